@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { ErrorBody } from "./errors.ts";
+import { Message, OutgoingMessage, RequestId, TurnState } from "./messages.ts";
+import { FileChange, ServerStatus } from "./preview.ts";
+
+/** The runtime answers exactly this text without waking the session object. */
+export const PING_TEXT = '{"type":"ping"}';
+export const PONG_TEXT = '{"type":"pong","data":{}}';
+
+/** A refused socket is accepted, sent an error frame and closed with one of these, as browsers hide HTTP statuses. */
+export const CloseCode = {
+  invalidToken: 4401,
+  forbidden: 4403,
+  notFound: 4404,
+  replaced: 4409,
+  invalid: 4422,
+} as const;
+
+const requestId = RequestId.optional();
+const Ping = z.object({ type: z.literal("ping"), requestId });
+
+export const ChatClientFrame = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("chat_message"), data: z.object({ message: OutgoingMessage }), requestId }),
+  z.object({ type: z.literal("get_session_status"), requestId }),
+  Ping,
+]);
+export type ChatClientFrame = z.input<typeof ChatClientFrame>;
+
+export const PreviewClientFrame = z.discriminatedUnion("type", [Ping]);
+
+const sharedServerFrames = [
+  z.object({ type: z.literal("connection_established"), data: z.object({ sessionId: z.string() }) }),
+  z.object({ type: z.literal("pong"), data: z.object({}), requestId }),
+  z.object({ type: z.literal("error"), data: ErrorBody, requestId }),
+] as const;
+
+export const ChatServerFrame = z.discriminatedUnion("type", [
+  ...sharedServerFrames,
+  /** A log entry that does not end a turn. A user's message comes back this way, which acknowledges it. */
+  z.object({ type: z.literal("chat_response"), data: z.object({ message: Message }), seq: z.number(), requestId }),
+  /** The log entry that ends a turn. */
+  z.object({
+    type: z.literal("summary"),
+    data: z.object({ text: z.string(), ok: z.boolean(), message: Message.optional() }),
+    seq: z.number().optional(),
+  }),
+  /** `text` is a ProgressStatus, "error" or "done."; `detail` says in plain words what is happening. */
+  z.object({ type: z.literal("status"), data: z.object({ text: z.string(), detail: z.string().nullish() }) }),
+  z.object({ type: z.literal("session_status"), data: TurnState, requestId }),
+]);
+export type ChatServerFrame = z.infer<typeof ChatServerFrame>;
+
+export const PreviewServerFrame = z.discriminatedUnion("type", [
+  ...sharedServerFrames,
+  z.object({ type: z.literal("file_change"), data: FileChange }),
+  z.object({ type: z.literal("server_status"), data: ServerStatus }),
+]);
+export type PreviewServerFrame = z.infer<typeof PreviewServerFrame>;

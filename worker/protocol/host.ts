@@ -1,0 +1,184 @@
+import * as z from "zod";
+import { Intent, MadeBy, ProgressStatus } from "./messages.ts";
+import { FileChange, ServerState } from "./preview.ts";
+import { Template } from "./sessions.ts";
+
+/** A JWT under HOST_SECRET that covers one request from the Worker to the host. */
+export const SIGNATURE_HEADER = "x-reshape-signature";
+export const SIGNATURE_AUDIENCE = "reshape-host";
+/** Repeats the signed session id in the clear, for a load balancer to hash on. */
+export const SESSION_HEADER = "x-reshape-session";
+/** Marks an answer to a preview request that came from the host itself, not from the app. */
+export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
+
+export const SignedRequest = z.object({
+  target: z.enum(["control", "preview"]),
+  sessionId: z.uuid().optional(),
+  method: z.string(),
+  path: z.string(),
+  /** A control request's input travels here, so that the signature covers it. */
+  input: z.unknown().optional(),
+});
+export type SignedRequest = z.infer<typeof SignedRequest>;
+
+/** A run is one stretch of a session's life on one host. Event numbers count from its start. */
+export const Attach = z.object({ token: z.string(), runId: z.uuid() });
+export type Attach = z.infer<typeof Attach>;
+
+export const HostHealth = z.object({ isolated: z.boolean() });
+
+export const CHECKPOINT_FORMAT = 1;
+
+export const BlobRef = z.object({ id: z.uuid(), parts: z.int().positive(), sha256: z.hash("sha256") });
+export type BlobRef = z.infer<typeof BlobRef>;
+
+/** A git bundle that holds `commit`, and needs only the checkpoints before it. */
+export const Checkpoint = z.object({ format: z.literal(CHECKPOINT_FORMAT), commit: z.hash("sha1"), bundle: BlobRef });
+export type Checkpoint = z.infer<typeof Checkpoint>;
+
+/** Codex's own record of the thread, gzipped. `path` is relative to Codex's home. */
+export const Conversation = z.object({
+  format: z.literal(CHECKPOINT_FORMAT),
+  threadId: z.string(),
+  path: z.string(),
+  file: BlobRef,
+});
+export type Conversation = z.infer<typeof Conversation>;
+
+export const TurnRequest = z.object({
+  id: z.string(),
+  text: z.string(),
+  intent: Intent.optional(),
+  /** Titles of the versions made without Codex since it last worked. */
+  changedMeanwhile: z.array(z.string()),
+});
+export type TurnRequest = z.infer<typeof TurnRequest>;
+
+export const OpenCommand = z.object({
+  type: z.literal("open"),
+  template: Template,
+  checkpoints: z.array(Checkpoint),
+  conversation: Conversation.optional(),
+});
+export type OpenCommand = z.infer<typeof OpenCommand>;
+
+/** Every command may arrive more than once. */
+export const HostCommand = z.discriminatedUnion("type", [
+  OpenCommand,
+  /** The dev server starts afresh whenever `generation` changes. */
+  z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
+  z.object({ type: z.literal("run_turn"), turn: TurnRequest }),
+  z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
+  z.object({ type: z.literal("ack"), seq: z.number() }),
+]);
+export type HostCommand = z.infer<typeof HostCommand>;
+
+/** Why the Worker will not pay for a model call. */
+export const AccessDenial = z.enum([
+  "no_credential",
+  "sign_in_expired",
+  "message_limit",
+  "demo_budget",
+  "model_unavailable",
+  "turn_over",
+]);
+export type AccessDenial = z.infer<typeof AccessDenial>;
+
+export const Payer = z.enum(["chatgpt", "api_key", "demo_key"]);
+export type Payer = z.infer<typeof Payer>;
+
+export const ModelAccessRequest = z.object({
+  turnId: z.string(),
+  /** The bearer token that the model service has just refused, if any. */
+  rejected: z.string().optional(),
+});
+
+export const ModelGrant = z.object({
+  granted: z.literal(true),
+  payer: Payer,
+  bearer: z.string(),
+  baseUrl: z.url(),
+  /** The operator's choice. Without one the host picks from what the account offers. */
+  model: z.string().optional(),
+});
+export type ModelGrant = z.infer<typeof ModelGrant>;
+
+export const ModelAccess = z.discriminatedUnion("granted", [
+  ModelGrant,
+  z.object({ granted: z.literal(false), reason: AccessDenial }),
+]);
+export type ModelAccess = z.infer<typeof ModelAccess>;
+
+export const FailureReason = z.enum([
+  ...AccessDenial.options,
+  "bad_credential",
+  "not_eligible",
+  "usage_limit",
+  "rate_limited",
+  "model_refused",
+  "conversation_too_long",
+  "turn_too_long",
+  "host_lost",
+  "internal",
+]);
+export type FailureReason = z.infer<typeof FailureReason>;
+
+/** Why a request that usually needs no model needed one this time. */
+export const Miss = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text_not_found"), text: z.string() }),
+  z.object({ type: z.literal("scenario_does_not_fit") }),
+]);
+export type Miss = z.infer<typeof Miss>;
+
+export const TurnOutcome = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("changed"),
+    madeBy: MadeBy,
+    title: z.string(),
+    summary: z.string(),
+    files: z.array(z.string()),
+    checkpoint: Checkpoint,
+  }),
+  z.object({ kind: z.literal("unchanged"), madeBy: MadeBy, reply: z.string() }),
+  z.object({
+    kind: z.literal("which_place"),
+    from: z.string(),
+    to: z.string(),
+    total: z.number(),
+    places: z.array(z.object({ id: z.string(), label: z.string() })),
+  }),
+  z.object({
+    kind: z.literal("failed"),
+    reason: FailureReason,
+    payer: Payer.optional(),
+    miss: Miss.optional(),
+    /** The model service's own words, where they help. */
+    detail: z.string().optional(),
+  }),
+  z.object({ kind: z.literal("stopped") }),
+]);
+export type TurnOutcome = z.infer<typeof TurnOutcome>;
+
+export const HostEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint }),
+  z.object({ type: z.literal("open_failed"), detail: z.string() }),
+  z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
+  z.object({ type: z.literal("file_change"), change: FileChange }),
+  z.object({
+    type: z.literal("turn_progress"),
+    turnId: z.string(),
+    status: ProgressStatus,
+    detail: z.string().nullable(),
+  }),
+  z.object({
+    type: z.literal("turn_ended"),
+    turnId: z.string(),
+    outcome: TurnOutcome,
+    modelAnswered: z.boolean(),
+    conversation: Conversation.optional(),
+  }),
+]);
+export type HostEvent = z.infer<typeof HostEvent>;
+
+export const NumberedEvent = z.object({ seq: z.int().positive(), event: HostEvent });
+export type NumberedEvent = z.infer<typeof NumberedEvent>;

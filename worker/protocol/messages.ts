@@ -1,0 +1,85 @@
+import * as z from "zod";
+import { MAX_MESSAGE_CHARS } from "./limits.ts";
+
+export const MessageContent = z
+  .string()
+  .trim()
+  .min(1, "Write a message first")
+  .max(MAX_MESSAGE_CHARS, `A message can have at most ${MAX_MESSAGE_CHARS} characters`);
+
+export const RequestId = z.string().min(1).max(128);
+
+/** What a button means, so that its message needs no interpreting. */
+export const Intent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("scenario"), name: z.string().max(100) }),
+  z.object({
+    type: z.literal("replace_text"),
+    from: z.string().min(1).max(MAX_MESSAGE_CHARS),
+    to: z.string().max(MAX_MESSAGE_CHARS),
+    places: z.union([z.literal("all"), z.array(z.string().max(200)).min(1).max(100)]),
+  }),
+]);
+export type Intent = z.infer<typeof Intent>;
+
+/** A button under a reply. */
+export const MessageAction = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("send"), label: z.string(), content: z.string(), intent: Intent.optional() }),
+  z.object({ type: z.literal("retry"), label: z.string(), turn_id: z.string() }),
+  z.object({ type: z.literal("connect"), label: z.string() }),
+  z.object({ type: z.literal("sign_up"), label: z.string() }),
+  z.object({ type: z.literal("link"), label: z.string(), url: z.url({ protocol: /^https$/ }) }),
+]);
+export type MessageAction = z.infer<typeof MessageAction>;
+
+export const MadeBy = z.enum(["codex", "direct_edit", "scenario"]);
+export type MadeBy = z.infer<typeof MadeBy>;
+
+/** How a turn ended. It comes from the files, never from the model's wording. */
+export const TurnResult = z.object({
+  kind: z.enum(["changed", "unchanged", "question", "kept", "failed", "stopped"]),
+  made_by: MadeBy.optional(),
+  version_id: z.number().optional(),
+  files: z.array(z.string()).optional(),
+  scenario: z.string().optional(),
+});
+export type TurnResult = z.infer<typeof TurnResult>;
+
+export const Message = z
+  .object({
+    id: z.string(),
+    seq: z.number().describe("Position in the session's log"),
+    role: z.enum(["user", "assistant", "system"]),
+    content: z.string(),
+    created_at: z.iso.datetime().describe("Rises strictly with seq"),
+    request_id: z.string().optional(),
+    result: TurnResult.optional().describe("On the one reply that ends a turn"),
+    actions: z.array(MessageAction).optional(),
+  })
+  .meta({ id: "Message" });
+export type Message = z.infer<typeof Message>;
+
+export const OutgoingMessage = z.object({
+  content: MessageContent,
+  role: z.literal("user").default("user"),
+  intent: Intent.optional(),
+});
+export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
+
+export const SendMessageRequest = OutgoingMessage.extend({
+  requestId: RequestId.optional().describe("A send that repeats a requestId returns the first one's message"),
+});
+
+export const ProgressStatus = z.enum(["working", "applying", "running"]);
+export type ProgressStatus = z.infer<typeof ProgressStatus>;
+
+export const TurnState = z
+  .object({
+    session_id: z.string(),
+    turn: z
+      .object({ id: z.string(), message_id: z.string(), status: ProgressStatus, detail: z.string().nullable() })
+      .nullable(),
+    queued: z.array(z.object({ id: z.string(), message_id: z.string() })),
+    last_seq: z.number(),
+  })
+  .meta({ id: "TurnState" });
+export type TurnState = z.infer<typeof TurnState>;

@@ -1,0 +1,69 @@
+import * as z from "zod";
+
+export const ServerState = z.object({
+  status: z.enum(["stopped", "starting", "running", "error"]),
+  port: z.number().nullable().describe("The dev server's port inside its sandbox"),
+  error: z.string().nullable(),
+});
+export type ServerState = z.infer<typeof ServerState>;
+
+export const ServerStatus = ServerState.extend({
+  session_id: z.string(),
+  running: z.boolean(),
+  server_info: z.object({ port: z.number() }).nullable(),
+  preview_url: z.string().describe("The preview's own origin. Whoever knows it can see the app"),
+}).meta({ id: "ServerStatus" });
+export type ServerStatus = z.infer<typeof ServerStatus>;
+
+export const ServerActionResult = ServerStatus.extend({ success: z.boolean() });
+export const BulkServerResult = z.object({ success: z.boolean(), session_ids: z.array(z.string()) });
+export const ServerLogs = z.object({ success: z.boolean(), logs: z.array(z.string()) });
+
+export const FileChange = z.object({
+  event_type: z.enum(["created", "modified", "deleted"]),
+  file_path: z.string(),
+  should_reload: z.boolean().describe("False when the dev server updates the page by itself"),
+});
+export type FileChange = z.infer<typeof FileChange>;
+
+export const ProjectDetection = z
+  .object({
+    project_type: z.string().nullable(),
+    confidence: z.number().min(0).max(1),
+    configuration: z.object({ name: z.string(), port: z.number().nullable() }),
+    file_structure: z.object({ all_files: z.array(z.string()) }),
+    fallback_mode: z.boolean(),
+  })
+  .meta({ id: "ProjectDetection" });
+export type ProjectDetection = z.infer<typeof ProjectDetection>;
+
+export const ProjectAnalysis = ProjectDetection.extend({
+  evidence: z.array(z.string()).describe("What the confidence rests on"),
+  dependencies: z.array(z.string()),
+  scripts: z.record(z.string(), z.string()),
+}).meta({ id: "ProjectAnalysis" });
+export type ProjectAnalysis = z.infer<typeof ProjectAnalysis>;
+
+export const ProjectType = z.object({ id: z.string(), name: z.string(), port: z.number() });
+
+export const Health = z
+  .object({
+    status: z.enum(["ok", "degraded"]),
+    host: z.object({ reachable: z.boolean(), isolated: z.boolean().nullable() }),
+  })
+  .meta({ id: "Health" });
+export type Health = z.infer<typeof Health>;
+
+/** Posted by the script that is injected into a preview. The page is untrusted, and can forge any of these. */
+export const BridgeMessage = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("reshape:route"),
+    path: z
+      .string()
+      .max(2_000)
+      .regex(/^\/(?![/\\])[!-~]*$/),
+  }),
+  z.object({ type: z.literal("reshape:error"), message: z.string().max(2_000) }),
+  z.object({ type: z.literal("reshape:form_blocked") }),
+]);
+export type BridgeMessage = z.infer<typeof BridgeMessage>;

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "./limits.ts";
+import { MadeBy, Message } from "./messages.ts";
+
+export const DEFAULT_SESSION_TITLE = "New Chat Session";
+
+export const Template = z.enum(["airbnb-clone", "react-starter"]);
+export type Template = z.infer<typeof Template>;
+
+const Title = z.string().trim().max(MAX_TITLE_CHARS);
+const Description = z.string().trim().max(MAX_DESCRIPTION_CHARS);
+
+export const CreateSessionRequest = z.object({ title: Title.nullish(), description: Description.nullish() });
+export const UpdateSessionRequest = z.object({ title: Title.min(1).optional(), description: Description.nullish() });
+
+export const Session = z
+  .object({
+    id: z.string(),
+    title: z.string(),
+    description: z.string().nullable(),
+    demo_id: z.string().nullable(),
+    created_at: z.iso.datetime(),
+    updated_at: z.iso.datetime(),
+  })
+  .meta({ id: "Session" });
+export type Session = z.infer<typeof Session>;
+
+export const SessionWithMessages = Session.extend({ messages: z.array(Message) }).meta({ id: "SessionWithMessages" });
+export type SessionWithMessages = z.infer<typeof SessionWithMessages>;
+
+export const Version = z
+  .object({
+    id: z.number(),
+    title: z.string(),
+    files: z.array(z.string()),
+    made_by: MadeBy.nullable().describe("Null for the starting point"),
+    commit: z.string(),
+    created_at: z.iso.datetime(),
+  })
+  .meta({ id: "Version" });
+export type Version = z.infer<typeof Version>;
+
+export const Success = z.object({ success: z.boolean() }).meta({ id: "Success" });
+
+export const Demo = z.object({ id: z.string(), demo_id: z.string(), name: z.string(), description: z.string() });
+export const DemoSessionRequest = z.object({ demo_id: z.string().max(100) });
+export const DemoSession = z.object({ session_id: z.string() });
+export const Scenario = z
+  .object({ name: z.string(), title: z.string(), prompt: z.string(), description: z.string() })
+  .meta({ id: "Scenario" });
+export type Scenario = z.infer<typeof Scenario>;
+export const QuickStart = z.object({
+  title: z.string(),
+  steps: z.array(z.object({ title: z.string(), description: z.string() })),
+});
+export const ApplyScenarioRequest = z.object({ scenario_name: z.string().max(100), session_id: z.string().optional() });
+export const AppliedScenario = z.object({ success: z.boolean(), session_id: z.string(), message: Message });
