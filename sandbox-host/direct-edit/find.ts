@@ -1,0 +1,82 @@
+import { nameContexts } from "./context.ts";
+import { hasLanguage } from "./languages/index.ts";
+import { type Match, matchesIn } from "./match.ts";
+import type { SourceFile } from "./passage.ts";
+import { isAppSource } from "./paths.ts";
+
+export type { SourceFile };
+
+/** One occurrence of a text. Plain data, so it can be stored while the user chooses. */
+export interface Place {
+  /** Derived from the file's content, so it matches nothing once the file changes. */
+  id: string;
+  path: string;
+  line: number;
+  /** The visible text that holds the match, shortened around it if long. */
+  text: string;
+  /** Where this is, for someone who does not read code. Different for each place of one search. */
+  context: string;
+  /** Whether the match is the entire visible text. */
+  whole: boolean;
+  /** What was searched for. */
+  search: string;
+}
+
+/** About a sentence on each side: enough to recognise, and many matches in one long text stay small. */
+const EXCERPT_MARGIN_CHARS = 120;
+
+export function isSearchable(path: string): boolean {
+  return hasLanguage(path) && isAppSource(path);
+}
+
+/**
+ * Letters that a file holding `text` contains, ignoring case, however the rest is wrapped or escaped.
+ * They may be part of a longer word: `caf` for "café".
+ */
+export function searchWord(text: string): string | undefined {
+  return text.match(/[a-z\d]{2,}/gi)?.reduce((longest, word) => (word.length > longest.length ? word : longest));
+}
+
+/** The places where a visitor reads `text`, whole texts first. */
+export async function findPlaces(files: SourceFile[], text: string): Promise<Place[]> {
+  const perFile = [];
+  for (const file of files.filter(({ path }) => isSearchable(path))) {
+    const lineAt = lineCounter(file.content);
+    const matches = await matchesIn(file, text);
+    perFile.push(matches.map((match) => ({ ...match, path: file.path, line: lineAt(match.sourceOffset) })));
+  }
+
+  const matches = preferSameCase(perFile.flat());
+  const contexts = nameContexts(matches.map(({ path, passage }) => ({ path, where: passage.where })));
+  return matches
+    .map((match, index) => {
+      const { id, path, line, whole } = match;
+      return { id, path, line, text: excerpt(match), context: contexts[index] ?? path, whole, search: text };
+    })
+    .sort((a, b) => Number(b.whole) - Number(a.whole));
+}
+
+function preferSameCase<T extends Match>(matches: T[]): T[] {
+  const sameCase = matches.filter((match) => match.sameCase);
+  if (sameCase.length === 0) return matches;
+  if (sameCase.some((match) => match.whole)) return sameCase;
+  // Someone typing in lower case may mean the button, not the sentence that happens to agree with them.
+  return matches.filter((match) => match.sameCase || match.whole);
+}
+
+function excerpt({ text, start, end, whole }: Match): string {
+  const from = whole ? start : Math.max(0, start - EXCERPT_MARGIN_CHARS);
+  const to = whole ? end : end + EXCERPT_MARGIN_CHARS;
+  const shown = text.slice(from, to).replace(/\s+/g, " ").trim().toWellFormed();
+  return whole ? shown : `${from > 0 ? "…" : ""}${shown}${to < text.length ? "…" : ""}`;
+}
+
+/** Offsets must be asked for in ascending order. */
+function lineCounter(content: string): (offset: number) => number {
+  let line = 1;
+  let position = 0;
+  return (offset) => {
+    for (; position < offset; position++) if (content[position] === "\n") line++;
+    return line;
+  };
+}

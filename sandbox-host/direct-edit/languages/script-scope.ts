@@ -1,0 +1,122 @@
+import type { JSXOpeningElement, Node } from "@babel/types";
+import { type Tag, type Use, useOfArgument, useOfAttribute, useOfName } from "../names.ts";
+import type { Whereabouts } from "../passage.ts";
+import { hidesContent, insideAttribute, insideElement } from "./elements.ts";
+
+/** What is known about a node from the nodes above it. */
+export interface Scope {
+  use: Use;
+  where: Whereabouts;
+  /** In a translation file every value is text, whatever its key. */
+  isTranslation?: boolean;
+  /** The element whose attributes are being read. */
+  tag?: Tag;
+  /** Within the argument of Angular's `@Component`. */
+  isComponentMetadata?: boolean;
+}
+
+/** Nodes whose strings end up wherever the node's own value does. */
+const TRANSPARENT =
+  /^(?:Array|Object|Parenthesized|TSAs|TSSatisfies|TSNonNull)Expression$|^(?:JSXExpressionContainer|SpreadElement|TemplateLiteral)$/;
+const NAME_FIELDS = new Set(["key", "id", "source", "specifiers", "attributes", "property"]);
+
+/** The scope of the child that `parent` holds in `field`, at `position` if that is a list. */
+export function scopeOfChild(parent: Node, field: string, position: number, scope: Scope): Scope {
+  const using = (use: Use, where = scope.where): Scope => ({ ...scope, use, where });
+  if (parent.type === "JSXElement" || parent.type === "JSXFragment") {
+    const name = parent.type === "JSXElement" ? nameOf(parent.openingElement.name) : "";
+    return using(hidesContent(name) ? "sealed" : "rendered", insideElement(scope.where, name));
+  }
+  if (scope.use === "sealed") return scope;
+  if (parent.type === "JSXOpeningElement") return { ...scope, tag: tagOf(parent) };
+  if (NAME_FIELDS.has(field)) return using("code");
+
+  const named = (name: string): Scope =>
+    using(scope.isTranslation ? "rendered" : useOfName(name), { ...scope.where, role: name });
+  const declared = (name: string): Scope =>
+    /^[A-Z][a-z]/.test(name)
+      ? using("unknown", { owner: name })
+      : using(named(name).use, { owner: scope.where.owner, area: name });
+
+  switch (parent.type) {
+    case "JSXAttribute": {
+      const name = nameOf(parent.name);
+      return using(scope.tag ? useOfAttribute(scope.tag, name) : "code", insideAttribute(scope.where, name));
+    }
+    case "ObjectProperty":
+    case "ClassProperty":
+      return named(nameOf(parent.key));
+    case "AssignmentExpression":
+    case "AssignmentPattern": {
+      const name = nameOf(parent.left);
+      if (name === "displayName" || ownerOf(parent.left) === "style") return using("sealed");
+      return /^(?:textContent|innerText)$/.test(name) ? using("rendered") : named(name);
+    }
+    case "VariableDeclarator":
+    case "FunctionDeclaration":
+    case "ClassDeclaration":
+      return declared(nameOf(parent.id));
+    case "CallExpression":
+    case "OptionalCallExpression":
+    case "NewExpression": {
+      const callee = nameOf(parent.callee);
+      const use = useOfArgument(ownerOf(parent.callee), callee, position);
+      if (field === "callee") return using(use === "compared" ? use : "unknown");
+      return { ...using(use), isComponentMetadata: callee === "Component" };
+    }
+    case "MemberExpression":
+    case "OptionalMemberExpression":
+      return scope.use === "compared" ? scope : using("unknown");
+    case "TaggedTemplateExpression":
+      return using(nameOf(parent.tag) === "html" ? "unknown" : "sealed");
+    case "BinaryExpression":
+      return parent.operator === "+" ? scope : using("compared");
+    case "ConditionalExpression":
+      return field === "test" ? using("code") : scope;
+    case "LogicalExpression":
+      return scope;
+    case "SwitchCase":
+      return using(field === "test" ? "compared" : "unknown");
+    case "TSLiteralType":
+      return using("compared");
+    case "TSEnumMember":
+    case "TSImportType":
+    case "TSExternalModuleReference":
+      return using("sealed");
+    default:
+      return TRANSPARENT.test(parent.type) ? scope : using("unknown");
+  }
+}
+
+function tagOf(element: JSXOpeningElement): Tag {
+  return {
+    name: nameOf(element.name),
+    attribute(name) {
+      const found = element.attributes.find((each) => each.type === "JSXAttribute" && nameOf(each.name) === name);
+      return found?.type === "JSXAttribute" && found.value?.type === "StringLiteral" ? found.value.value : undefined;
+    },
+  };
+}
+
+function nameOf(node: Node | null | undefined): string {
+  switch (node?.type) {
+    case "Identifier":
+    case "JSXIdentifier":
+      return node.name;
+    case "StringLiteral":
+      return node.value;
+    case "Import":
+      return "import";
+    case "MemberExpression":
+    case "OptionalMemberExpression":
+    case "JSXMemberExpression":
+      return nameOf(node.property);
+    default:
+      return "";
+  }
+}
+
+/** `classList` in `button.classList.add`. */
+function ownerOf(node: Node): string {
+  return node.type === "MemberExpression" || node.type === "OptionalMemberExpression" ? nameOf(node.object) : "";
+}

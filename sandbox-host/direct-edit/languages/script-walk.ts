@@ -1,0 +1,82 @@
+import type { Node, StringLiteral, TemplateLiteral } from "@babel/types";
+import { between, type Passage, type Range } from "../passage.ts";
+import { isVisible } from "../prose.ts";
+import { JSX_FILLER, jsxAttribute, jsxText } from "../syntax/entities.ts";
+import type { Syntax } from "../syntax/syntax.ts";
+import { type Scope, scopeOfChild } from "./script-scope.ts";
+
+const WHOLE_FILLER = new RegExp(`^${JSX_FILLER}$`, "u");
+const MARKUP = /<\/[a-z][\w-]*>|<!doctype|<[a-z][\w-]*\s+[\w-]+=/i;
+
+/** The visible text in a Babel syntax tree. */
+export function walkScript(root: Node, source: string, rootScope: Scope, stringSyntax: (quote?: string) => Syntax) {
+  const passages: Passage[] = [];
+  const uncertain = new Map<Passage, string>();
+  const comparedValues = new Set<string>();
+
+  function visitString(node: StringLiteral | TemplateLiteral, parent: Node | undefined, scope: Scope) {
+    const { use, where } = scope;
+    const outer = rangeOf(node);
+    const inner = { start: outer.start + 1, end: outer.end - 1 };
+    const quote = source.charAt(outer.start);
+    const syntaxes = [parent?.type === "JSXAttribute" ? jsxAttribute(quote) : stringSyntax(quote)];
+    const parts = node.type === "StringLiteral" ? [inner] : node.quasis.map(rangeOf);
+    const value = node.type === "StringLiteral" ? node.value : node.quasis.map((part) => part.value.cooked).join("0");
+    const isAngular = scope.isComponentMetadata && where.role === "template";
+    const mayBeMarkup = use === "unknown" || use === "labelled";
+
+    if (use === "compared") comparedValues.add(value);
+    if (isAngular || (mayBeMarkup && MARKUP.test(source.slice(inner.start, inner.end)))) {
+      const holes = between(inner, parts);
+      passages.push({ ...inner, syntaxes, where, markup: { language: isAngular ? "angular" : "html", holes } });
+    } else if (isVisible(value, use)) {
+      for (const part of parts) {
+        const passage = { ...part, syntaxes, where };
+        passages.push(passage);
+        if (use !== "rendered") uncertain.set(passage, value);
+      }
+    }
+  }
+
+  function isJsxText(node: Node): boolean {
+    if (node.type !== "JSXExpressionContainer") return node.type === "JSXText";
+    const { start, end } = rangeOf(node);
+    return node.expression.type === "StringLiteral" && WHOLE_FILLER.test(source.slice(start, end));
+  }
+
+  function visitJsxText(node: Node, { use, where }: Scope) {
+    if (use === "sealed") return;
+    const range = rangeOf(node);
+    const previous = passages.at(-1);
+    if (previous?.syntaxes[0] === jsxText && previous.end === range.start) previous.end = range.end;
+    else passages.push({ ...range, syntaxes: [jsxText], where });
+  }
+
+  function visit(node: Node, parent: Node | undefined, scope: Scope) {
+    if (node.type === "StringLiteral" || node.type === "TemplateLiteral") visitString(node, parent, scope);
+    for (const [field, value] of Object.entries(node)) {
+      const children: unknown[] = Array.isArray(value) ? value : [value];
+      children.forEach((child, position) => {
+        if (!isNode(child)) return;
+        const childScope = scopeOfChild(node, field, position, scope);
+        if (field === "children" && isJsxText(child)) visitJsxText(child, childScope);
+        else visit(child, node, childScope);
+      });
+    }
+  }
+
+  visit(root, undefined, rootScope);
+  // Renaming "Beach" in a list would break `category === "Beach"`, which is never edited.
+  return passages.filter((passage) => {
+    const value = uncertain.get(passage);
+    return value === undefined || !comparedValues.has(value);
+  });
+}
+
+function isNode(value: unknown): value is Node {
+  return typeof value === "object" && value !== null && "type" in value && "start" in value;
+}
+
+function rangeOf(node: Node): Range {
+  return { start: node.start ?? 0, end: node.end ?? 0 };
+}

@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { type Passage, type Range, rangesOf, type SourceFile } from "./passage.ts";
+import { readPassages } from "./read-passages.ts";
+import { type Decoder, decode, read } from "./syntax/syntax.ts";
+
+/** An occurrence of the searched text. Its range is within `text`, the passage as decoded. */
+export interface Match extends Range {
+  id: string;
+  passage: Passage;
+  text: string;
+  sourceOffset: number;
+  whole: boolean;
+  sameCase: boolean;
+}
+
+/** Evens out differences that nobody sees or types. */
+const typography: Decoder = {
+  escapes: /\s+|\.\.\.|[‘’‚ʼ“”„‐‑–—\u00ad\u200b]/g,
+  decode(token) {
+    if (/\s/.test(token)) return " ";
+    if (token === "...") return "…";
+    if ("‘’‚ʼ".includes(token)) return "'";
+    if ("“”„".includes(token)) return '"';
+    return "‐‑–—".includes(token) ? "-" : "";
+  },
+};
+
+/** Scripts written without spaces have a possible word boundary everywhere. */
+const WORD_CHARACTER = String.raw`[[\p{L}\p{N}\p{M}_]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]]`;
+const INSIDE_WORD = new RegExp(`(?<=${WORD_CHARACTER})${WORD_CHARACTER}`, "vy");
+/** Placeholders, tags and addresses within a text, whose parts are not words of it. */
+const EMBEDDED_CODE = /\{\{?\s?[\w.$]+\s?(?:\}\}?|,\s?\w+)|<\/?[a-z][^<>]*>|https?:\/\/\S+/gi;
+
+/** Every occurrence of `search` in the file's visible text, ignoring case, in source order. */
+export async function matchesIn(file: SourceFile, search: string): Promise<Match[]> {
+  const needle = decode(search, [typography]).trim();
+  if (!needle) return [];
+  const lowerNeedle = lowerCase(needle);
+  const fileHash = createHash("sha256").update(`${file.path}\0${file.content}\0${needle}\0`);
+
+  return ((await readPassages(file)) ?? []).flatMap((passage) => {
+    const raw = file.content.slice(passage.start, passage.end);
+    if (!lowerCase(decode(raw, [...passage.syntaxes, typography])).includes(lowerNeedle)) return [];
+
+    const visible = read(raw, passage.syntaxes);
+    const plain = read(visible.text, [typography]);
+    const whole = plain.text.trim().length === needle.length;
+    return occurrences(lowerCase(plain.text), lowerNeedle).map((index) => {
+      const start = plain.startOf(index);
+      const sourceOffset = passage.start + visible.startOf(start);
+      return {
+        id: fileHash.copy().update(`${sourceOffset}`).digest("hex").slice(0, 12),
+        passage,
+        text: visible.text,
+        start,
+        end: plain.endOf(index + needle.length - 1),
+        sourceOffset,
+        whole,
+        sameCase: plain.text.startsWith(needle, index),
+      };
+    });
+  });
+}
+
+function occurrences(text: string, needle: string): number[] {
+  const insideCode = new Uint8Array(text.length + 1);
+  for (const { start, end } of rangesOf(EMBEDDED_CODE, text, { start: 0, end: text.length })) {
+    insideCode.fill(1, start + 1, end);
+  }
+  const isBoundary = (index: number) => {
+    INSIDE_WORD.lastIndex = index;
+    return !insideCode[index] && !INSIDE_WORD.test(text);
+  };
+
+  const found: number[] = [];
+  let index = text.indexOf(needle);
+  while (index !== -1) {
+    const isMatch = isBoundary(index) && isBoundary(index + needle.length);
+    if (isMatch) found.push(index);
+    let next = index + (isMatch ? needle.length : 1);
+    while (next < text.length && !isBoundary(next)) next++;
+    index = text.indexOf(needle, next);
+  }
+  return found;
+}
+
+/** Keeps every index in place: İ is the one letter whose lower case is longer. */
+function lowerCase(text: string): string {
+  return text.replace(/[^İ]+/g, (part) => part.toLowerCase()).replaceAll("ς", "σ");
+}
