@@ -1,0 +1,46 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { lazy, Suspense } from "react";
+import { BrowserRouter, Route, Routes } from "react-router";
+import type { CONNECT_PATH } from "../../worker/protocol/codex-auth.ts";
+import { LandingPage } from "../landing/landing-page.tsx";
+import { queryClient } from "../lib/query-client.ts";
+import { ErrorBoundary } from "./error-boundary.tsx";
+import { Layout } from "./layout.tsx";
+import { NotFoundPage } from "./not-found-page.tsx";
+
+const DemoPage = lazy(() => import("../demo/demo-page.tsx"));
+const SignUpPage = lazy(() => import("../auth/sign-up-page.tsx"));
+const LoginPage = lazy(() => import("../auth/login-page.tsx"));
+const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
+const StartPage = lazy(() => import("../sessions/start-page.tsx"));
+const WorkspacePage = lazy(() => import("../workspace/workspace-page.tsx"));
+const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
+
+// Importing the value would pull zod into the first load; its type keeps the two equal.
+const connectPath: typeof CONNECT_PATH = "/connect-codex";
+
+export function App() {
+  return (
+    <ErrorBoundary>
+      <QueryClientProvider client={queryClient}>
+        <BrowserRouter>
+          <Suspense>
+            <Routes>
+              <Route path={connectPath} element={<ConnectPage />} />
+              <Route element={<Layout />}>
+                <Route index element={<LandingPage />} />
+                <Route path="demo" element={<DemoPage />} />
+                <Route path="signup" element={<SignUpPage />} />
+                <Route path="login" element={<LoginPage />} />
+                <Route path="dashboard" element={<DashboardPage />} />
+                <Route path="chat" element={<StartPage />} />
+                <Route path="chat/:sessionId" element={<WorkspacePage />} />
+                <Route path="*" element={<NotFoundPage />} />
+              </Route>
+            </Routes>
+          </Suspense>
+        </BrowserRouter>
+      </QueryClientProvider>
+    </ErrorBoundary>
+  );
+}

@@ -1,0 +1,63 @@
+import clsx from "clsx";
+import { lazy, Suspense, useState } from "react";
+import { Link, NavLink } from "react-router";
+import { useSnapshot } from "valtio";
+import { identity } from "../lib/identity.ts";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Wordmark } from "../ui/wordmark.tsx";
+import { ThemeToggle } from "./theme-toggle.tsx";
+
+const SignInDialog = lazy(() => import("../auth/sign-in-dialog.tsx"));
+const SignOutButton = lazy(() => import("../auth/sign-out-button.tsx"));
+
+const NAV_LINK = buttonClass({
+  variant: "ghost",
+  size: "sm",
+  className: "aria-[current=page]:bg-sunken aria-[current=page]:text-ink",
+});
+
+export function Header() {
+  const { user, restoring } = useSnapshot(identity);
+  const [signingIn, setSigningIn] = useState(false);
+
+  return (
+    <header className="flex shrink-0 flex-wrap items-center gap-x-4 border-b px-3 sm:px-5">
+      <Link to="/" className="my-3 rounded-md">
+        <Wordmark />
+      </Link>
+      <nav
+        aria-label="Main"
+        className={clsx("flex items-center gap-1", user && "max-sm:order-last max-sm:w-full max-sm:pb-2")}
+      >
+        <NavLink to="/" end className={NAV_LINK}>
+          Home
+        </NavLink>
+        {user && (
+          <>
+            <NavLink to="/chat" className={NAV_LINK}>
+              Chat
+            </NavLink>
+            <NavLink to="/dashboard" className={NAV_LINK}>
+              Account
+            </NavLink>
+          </>
+        )}
+      </nav>
+      <div className="flex min-w-0 flex-1 basis-0 items-center justify-end gap-2">
+        {user && (
+          <span className="max-w-64 truncate text-[13px] text-muted" title={user.email ?? undefined}>
+            {user.email}
+          </span>
+        )}
+        <ThemeToggle />
+        <Suspense>{user && <SignOutButton />}</Suspense>
+        {!user && !restoring && (
+          <Button size="sm" onClick={() => setSigningIn(true)}>
+            Sign In
+          </Button>
+        )}
+      </div>
+      <Suspense>{signingIn && <SignInDialog onClose={() => setSigningIn(false)} />}</Suspense>
+    </header>
+  );
+}

@@ -1,0 +1,42 @@
+import { lazy, Suspense } from "react";
+import { Outlet, useLocation } from "react-router";
+import { useSnapshot } from "valtio";
+import { identity } from "../lib/identity.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { Loading } from "../ui/spinner.tsx";
+import { Toasts } from "../ui/toasts.tsx";
+import { Header } from "./header.tsx";
+import { useIdentityLifecycle } from "./use-identity-lifecycle.ts";
+
+const IsolationBanner = lazy(() => import("./isolation-banner.tsx"));
+
+export function Layout() {
+  useIdentityLifecycle();
+  const { pathname } = useLocation();
+  const { restoring } = useSnapshot(identity);
+  const isLanding = pathname === "/";
+  const loading = <Loading label="Loading…" />;
+
+  return (
+    <div className="flex h-dvh flex-col">
+      <a
+        href="#main"
+        className={buttonClass({ variant: "primary", className: "fixed top-2 left-2 z-50 not-focus:-translate-y-20" })}
+      >
+        Skip to content
+      </a>
+      <Header />
+      <Suspense>{!isLanding && <IsolationBanner />}</Suspense>
+      {/* The key starts each screen scrolled to its top. */}
+      <main
+        key={pathname}
+        id="main"
+        tabIndex={-1}
+        className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none"
+      >
+        <Suspense fallback={loading}>{restoring && !isLanding ? loading : <Outlet />}</Suspense>
+      </main>
+      <Toasts />
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+import { Moon, Sun } from "lucide-react";
+import { Button } from "../ui/button.tsx";
+
+/** Choosing what the system prefers forgets the choice, so that the page follows the system again. */
+function toggleTheme() {
+  const dark = document.documentElement.classList.toggle("dark-mode");
+  if (dark === matchMedia("(prefers-color-scheme: dark)").matches) localStorage.removeItem("theme");
+  else localStorage.setItem("theme", dark ? "dark" : "light");
+}
+
+export const ThemeToggle = () => (
+  <Button variant="ghost" size="icon" aria-label="Switch theme" title="Switch theme" onClick={toggleTheme}>
+    <Moon className="dark:hidden" />
+    <Sun className="not-dark:hidden" />
+  </Button>
+);

@@ -1,0 +1,18 @@
+import { DEMO_DOMAIN, passwordProblems } from "../../worker/protocol/accounts.ts";
+
+/** The time alone could be guessed, so both carry a random part. */
+export function demoCredentials(now: number, randomHex: (bytes: number) => string) {
+  return {
+    email: `demo-${now}-${randomHex(4)}@${DEMO_DOMAIN}`,
+    password: `Demo${String(now).slice(-6)}-${randomHex(16)}`,
+  };
+}
+
+export const areFilledIn = (...values: string[]) => values.every((value) => value.trim() !== "");
+
+/** What to show under the two fields. An empty field is not wrong yet, but an empty password cannot be submitted. */
+export function checkNewPassword(password: string, confirmation: string) {
+  const problems = password === "" ? [] : passwordProblems(password);
+  const mismatch = confirmation !== "" && confirmation !== password ? ["Passwords do not match"] : [];
+  return { problems, mismatch, isValid: password !== "" && problems.length + mismatch.length === 0 };
+}

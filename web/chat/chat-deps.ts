@@ -1,0 +1,21 @@
+import type { Message, OutgoingMessage, TurnState } from "../../worker/protocol/messages.ts";
+import type { SessionWithMessages } from "../../worker/protocol/sessions.ts";
+import type { Socket, SocketEvents } from "../lib/channel.ts";
+import type { Clock } from "../lib/clock.ts";
+
+/** All that the chat store knows of the world outside, for one session. */
+export interface ChatDeps {
+  clock: Clock;
+  random(): number;
+  newId(): string;
+  connect(afterSeq: number, events: SocketEvents): Socket;
+  http: {
+    session(): Promise<SessionWithMessages>;
+    messages(): Promise<Message[]>;
+    send(message: OutgoingMessage & { requestId: string }): Promise<Message>;
+    stopTurn(): Promise<TurnState>;
+    retryTurn(turnId: string): Promise<TurnState>;
+  };
+  /** Called shortly after a turn has ended, when what depends on the files is worth fetching again. */
+  onTurnSettled(): void;
+}

@@ -1,0 +1,39 @@
+import { Pencil } from "lucide-react";
+import type { ReactNode } from "react";
+import { useSnapshot } from "valtio";
+import { LiveBadge } from "../ui/badge.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { ChatNotices } from "./chat-notices.tsx";
+import type { ChatStore } from "./chat-store.ts";
+import { Composer } from "./composer.tsx";
+import type { AccountActions } from "./message-actions.tsx";
+import { MessageList } from "./message-list.tsx";
+import { Suggestions } from "./suggestions.tsx";
+
+interface ChatPanelProps {
+  chat: ChatStore;
+  account: AccountActions;
+  composerNote: ReactNode;
+  onRename(): void;
+}
+
+export function ChatPanel({ chat, account, composerNote, onRename }: ChatPanelProps) {
+  const { session, link } = useSnapshot(chat.state);
+  return (
+    <section aria-label="Chat" className="card flex min-h-0 flex-1 flex-col">
+      <div className="flex h-12 shrink-0 items-center gap-1 border-b px-3.5">
+        <h1 className="truncate font-semibold" title={session?.title}>
+          {session?.title}
+        </h1>
+        <IconButton icon={Pencil} label="Rename session" className="mr-auto *:size-3.5" onClick={onRename} />
+        <LiveBadge live={link === "live"} />
+      </div>
+      <MessageList chat={chat} account={account} />
+      <div className="shrink-0 space-y-2 p-3 pt-1">
+        <ChatNotices chat={chat} />
+        {session?.demo_id && <Suggestions chat={chat} demoId={session.demo_id} />}
+        <Composer chat={chat} note={composerNote} />
+      </div>
+    </section>
+  );
+}

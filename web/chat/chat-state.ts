@@ -1,0 +1,62 @@
+import type { Intent, Message, TurnState } from "../../worker/protocol/messages.ts";
+import type { Session } from "../../worker/protocol/sessions.ts";
+import type { LinkState } from "../lib/channel.ts";
+
+/** A message of the user's that the server has not acknowledged. */
+export interface PendingMessage {
+  requestId: string;
+  content: string;
+  intent?: Intent;
+  createdAt: string;
+  failed: boolean;
+}
+
+/** A reply that exists only in this tab. It sorts after the message that it follows, whatever this clock says. */
+export interface LocalNote {
+  id: string;
+  role: "assistant" | "system";
+  content: string;
+  createdAt: string;
+  follows: string | null;
+}
+
+export interface ChatNotice {
+  text: string;
+  kind: "error" | "unsent" | "saved_offline" | "info";
+}
+
+export interface ChatState {
+  load: "loading" | "ready" | "missing" | "failed";
+  loadError: string | null;
+  session: Session | null;
+  link: LinkState;
+  /** In the order of the server's log. */
+  stored: Message[];
+  pending: PendingMessage[];
+  notes: LocalNote[];
+  draft: string;
+  notice: ChatNotice | null;
+  phase: "idle" | "working" | "done";
+  turns: TurnState | null;
+  progress: { status: string; detail: string | null };
+  playfulWord: string;
+}
+
+export const initialChatState = (): ChatState => ({
+  load: "loading",
+  loadError: null,
+  session: null,
+  link: "connecting",
+  stored: [],
+  pending: [],
+  notes: [],
+  draft: "",
+  notice: null,
+  phase: "idle",
+  turns: null,
+  progress: { status: "working", detail: null },
+  playfulWord: "",
+});
+
+export const isSending = (state: { pending: readonly { failed: boolean }[] }) =>
+  state.pending.some(({ failed }) => !failed);

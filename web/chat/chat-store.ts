@@ -1,0 +1,181 @@
+import { proxy } from "valtio/vanilla";
+import { type ChatClientFrame, ChatServerFrame } from "../../worker/protocol/frames.ts";
+import { type Intent, type Message, MessageContent, type TurnState } from "../../worker/protocol/messages.ts";
+import type { Session } from "../../worker/protocol/sessions.ts";
+import { errorText, hasCode } from "../lib/api-error.ts";
+import { Channel, type LinkState } from "../lib/channel.ts";
+import type { ChatDeps } from "./chat-deps.ts";
+import { initialChatState, isSending } from "./chat-state.ts";
+import { Outbox } from "./outbox.ts";
+import { mergeMessages } from "./timeline.ts";
+import { TurnTracker } from "./turn-tracker.ts";
+import { summaryText } from "./wording.ts";
+
+/** One session's conversation: a copy of the server's log, plus what this tab has yet to get into it. */
+export class ChatStore {
+  readonly state = proxy(initialChatState());
+  readonly #deps: ChatDeps;
+  readonly #channel: Channel<ChatServerFrame>;
+  readonly #outbox: Outbox;
+  readonly #tracker: TurnTracker;
+  /** The log is complete up to here. A message saved over HTTP may lie beyond a gap, so it does not count. */
+  #cursor = 0;
+  #active = false;
+
+  constructor(deps: ChatDeps) {
+    this.#deps = deps;
+    this.#tracker = new TurnTracker(this.state, deps);
+    this.#outbox = new Outbox(this.state, deps, {
+      sendFrame: (frame) => this.#sendFrame(frame),
+      onSaved: (message) => this.#store([message]),
+      onChange: () => this.#active && this.#tracker.sync(),
+    });
+    this.#channel = new Channel({
+      clock: deps.clock,
+      schema: ChatServerFrame,
+      connect: (events) => deps.connect(this.#cursor, events),
+      onFrame: (frame) => this.#onFrame(frame),
+      onState: (link) => this.#onLink(link),
+    });
+  }
+
+  async start() {
+    this.#active = true;
+    if (this.state.load !== "ready") this.state.load = "loading";
+    await this.#load();
+    if (this.#active && this.state.load === "ready") this.#channel.open();
+  }
+
+  stop() {
+    this.#active = false;
+    this.#channel.close();
+    this.#outbox.dispose();
+    this.#tracker.dispose();
+  }
+
+  wake() {
+    if (this.state.load !== "ready") return;
+    this.#channel.wake();
+    this.#sendFrame({ type: "get_session_status" });
+  }
+
+  /** Answers whether the message was taken. */
+  send(text: string, intent?: Intent): boolean {
+    if (this.state.load !== "ready" || isSending(this.state) || !text.trim()) return false;
+    const content = MessageContent.safeParse(text);
+    if (content.success) this.#outbox.send(content.data, intent);
+    else this.state.notice = { kind: "error", text: content.error.issues[0]?.message ?? "Failed to send message" };
+    return content.success;
+  }
+
+  sendDraft() {
+    const { draft } = this.state;
+    this.state.draft = "";
+    if (!this.send(draft)) this.state.draft = draft;
+  }
+
+  setDraft(draft: string) {
+    this.state.draft = draft;
+  }
+
+  setSession(session: Session) {
+    this.state.session = session;
+  }
+
+  dismissNotice() {
+    this.state.notice = null;
+  }
+
+  /** Tries every way to get in step again. What is already saved is not sent a second time. */
+  async reconnect() {
+    this.#outbox.flush();
+    if (this.state.link === "live") return;
+    this.#channel.open();
+    // Where sockets are blocked but HTTP works, this is how replies arrive.
+    this.#storeWholeLog(await this.#deps.http.messages().catch(() => []));
+  }
+
+  stopTurn() {
+    return this.#command(this.#deps.http.stopTurn(), "Failed to stop the change. Please try again.");
+  }
+
+  retryTurn(turnId: string) {
+    return this.#command(this.#deps.http.retryTurn(turnId), "Failed to run the request again. Please try again.");
+  }
+
+  async #load() {
+    try {
+      const { messages, ...session } = await this.#deps.http.session();
+      this.#storeWholeLog(messages);
+      this.state.session = session;
+      this.state.load = "ready";
+    } catch (error) {
+      if (hasCode(error, "session_not_found")) this.state.load = "missing";
+      else if (this.state.load !== "ready") this.state.load = "failed";
+      this.state.loadError = errorText(error, "Failed to fetch session");
+    }
+  }
+
+  async #command(answer: Promise<TurnState>, failure: string) {
+    this.state.notice = null;
+    try {
+      const turns = await answer;
+      // A live socket reports the same state, and in order: this answer may already be stale.
+      if (this.#active && this.state.link !== "live") this.#tracker.onTurnState(turns);
+    } catch (error) {
+      this.state.notice = { kind: "error", text: errorText(error, failure) };
+    }
+  }
+
+  #onLink(link: LinkState) {
+    this.state.link = link;
+    // HTTP says why: the session is gone, or the sign-in is.
+    if (link === "refused") void this.#load();
+  }
+
+  #onFrame(frame: ChatServerFrame) {
+    switch (frame.type) {
+      case "connection_established":
+        if (this.state.notice?.kind === "saved_offline") this.dismissNotice();
+        return this.#outbox.flush();
+      case "chat_response":
+        if (frame.requestId) this.#outbox.acknowledge(frame.requestId);
+        return this.#onEntry(frame.data.message);
+      case "summary": {
+        const { text, ok, message } = frame.data;
+        if (!message) return this.#tracker.onBareSummary(text, ok);
+        return this.#onEntry({ ...message, content: message.content || summaryText(text, ok) });
+      }
+      case "status":
+        return this.#tracker.onStatus(frame.data.text, frame.data.detail ?? null);
+      case "session_status":
+        return this.#tracker.onTurnState(frame.data);
+      case "error":
+        if (frame.requestId) this.#outbox.refuse(frame.requestId, frame.data.detail);
+        else this.state.notice = { kind: "error", text: frame.data.detail };
+    }
+  }
+
+  #onEntry(message: Message) {
+    const isNew = message.seq > this.#cursor;
+    this.#cursor = Math.max(this.#cursor, message.seq);
+    this.#store([message]);
+    // A repeated acknowledgement is followed by no turn state, so nothing else would end the wait.
+    if (isNew) this.#tracker.onMessage(message);
+    else this.#tracker.sync();
+  }
+
+  #storeWholeLog(messages: Message[]) {
+    this.#store(messages);
+    this.#cursor = Math.max(this.#cursor, messages.at(-1)?.seq ?? 0);
+  }
+
+  #store(messages: Message[]) {
+    this.state.stored = mergeMessages(this.state.stored, messages);
+    for (const { request_id } of messages) if (request_id) this.#outbox.acknowledge(request_id);
+  }
+
+  #sendFrame(frame: ChatClientFrame) {
+    this.#channel.send(JSON.stringify(frame));
+  }
+}

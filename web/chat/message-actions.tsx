@@ -1,0 +1,70 @@
+import { ExternalLink } from "lucide-react";
+import { type Snapshot, useSnapshot } from "valtio";
+import { Intent, type MessageAction } from "../../worker/protocol/messages.ts";
+import { Button, buttonClass } from "../ui/button.tsx";
+import type { ChatStore } from "./chat-store.ts";
+
+/** What a reply's buttons may do outside the chat. */
+export interface AccountActions {
+  codexConnected: boolean;
+  connectCodex(): void;
+  /** Null for someone who already has a full account. */
+  keepWork: (() => void) | null;
+}
+
+interface MessageActionsProps {
+  chat: ChatStore;
+  account: AccountActions;
+  actions: Snapshot<MessageAction[]>;
+  isNewest: boolean;
+}
+
+export function MessageActions({ chat, account, actions, isNewest }: MessageActionsProps) {
+  const working = useSnapshot(chat.state).phase === "working";
+  const shown = actions.filter(({ type }) => type === "link" || (isNewest && (type !== "sign_up" || account.keepWork)));
+  if (shown.length === 0) return null;
+
+  const offered = new Set(shown.map(({ type }) => type));
+  const primary =
+    offered.has("connect") && !account.codexConnected ? "connect" : offered.has("link") ? "link" : "retry";
+
+  function run(action: Snapshot<MessageAction>) {
+    // Parsing copies the intent out of the read-only snapshot.
+    if (action.type === "send") chat.send(action.content, action.intent && Intent.parse(action.intent));
+    if (action.type === "retry") void chat.retryTurn(action.turn_id);
+    if (action.type === "connect") account.connectCodex();
+    if (action.type === "sign_up") account.keepWork?.();
+  }
+
+  return (
+    <div className="mt-0.5 flex flex-wrap gap-1.5">
+      {shown.map((action) => {
+        const key = JSON.stringify(action);
+        const variant = isNewest && action.type === primary ? "primary" : "secondary";
+        return action.type === "link" ? (
+          <a
+            key={key}
+            href={action.url}
+            target="_blank"
+            rel="noreferrer"
+            className={buttonClass({ variant, size: "sm" })}
+          >
+            {action.label}
+            <ExternalLink className="size-3.5" />
+          </a>
+        ) : (
+          <Button
+            key={key}
+            variant={variant}
+            size="sm"
+            className="text-left wrap-anywhere"
+            disabled={working && (action.type === "send" || action.type === "retry")}
+            onClick={() => run(action)}
+          >
+            {action.label}
+          </Button>
+        );
+      })}
+    </div>
+  );
+}

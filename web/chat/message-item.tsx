@@ -1,0 +1,51 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { formatTime } from "../lib/format.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Avatar } from "./avatar.tsx";
+import { ResultLabel } from "./result-label.tsx";
+import type { TimelineEntry } from "./timeline.ts";
+
+interface MessageItemProps {
+  entry: TimelineEntry;
+  onResend(): void;
+  children: ReactNode;
+}
+
+export function MessageItem({ entry, onResend, children }: MessageItemProps) {
+  const { role, content, createdAt, result, delivery } = entry;
+  const isUser = role === "user";
+  return (
+    <article
+      data-role={role}
+      aria-label={isUser ? "You" : "Reply"}
+      className={clsx("flex gap-2.5", isUser && "flex-row-reverse")}
+    >
+      <Avatar isUser={isUser} />
+      <div className={clsx("flex min-w-0 flex-1 flex-col gap-1.5", isUser && "items-end pl-4")}>
+        <div
+          data-content
+          className={clsx(
+            "max-w-full leading-5.5",
+            isUser && "rounded-xl rounded-tr-sm bg-accent-soft px-3 py-2 wrap-anywhere whitespace-pre-wrap",
+            result?.kind === "failed" && "rounded-xl rounded-tl-sm bg-bad-soft px-3 py-2",
+          )}
+        >
+          {isUser ? content : <Markdown text={content} />}
+        </div>
+        {result && <ResultLabel result={result} />}
+        {children}
+        <div className="flex items-center gap-2 text-[11px] text-muted">
+          {delivery === "queued" && <Badge>Queued</Badge>}
+          {delivery === "failed" && (
+            <button type="button" className="rounded font-medium text-bad underline" onClick={onResend}>
+              Not delivered. Try again
+            </button>
+          )}
+          <time dateTime={createdAt}>{formatTime(createdAt)}</time>
+        </div>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,43 @@
+import { useSnapshot } from "valtio";
+import type { ChatStore } from "./chat-store.ts";
+import { type AccountActions, MessageActions } from "./message-actions.tsx";
+import { MessageItem } from "./message-item.tsx";
+import { ProgressBubble } from "./progress-bubble.tsx";
+import { timeline } from "./timeline.ts";
+import { useStickToEnd } from "./use-stick-to-end.ts";
+import { Welcome } from "./welcome.tsx";
+import { statusLine } from "./wording.ts";
+
+export function MessageList({ chat, account }: { chat: ChatStore; account: AccountActions }) {
+  const state = useSnapshot(chat.state);
+  const entries = timeline(state);
+  const newestReply = entries.findLast(({ role }) => role !== "user");
+  const scroller = useStickToEnd(entries.findLast(({ role }) => role === "user")?.key);
+  const working = state.phase === "working";
+  // A request that was kept or stopped did not go wrong, whatever status followed it.
+  const wentWrong = state.progress.status === "error" && (entries.at(-1)?.result?.kind ?? "failed") === "failed";
+
+  return (
+    <div
+      ref={scroller}
+      role="log"
+      aria-label="Messages"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus
+      tabIndex={0}
+      className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+    >
+      <div className="space-y-4 p-3.5">
+        <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
+        {entries.map((entry) => (
+          <MessageItem key={entry.key} entry={entry} onResend={() => chat.reconnect()}>
+            {entry.actions && (
+              <MessageActions chat={chat} account={account} actions={entry.actions} isNewest={entry === newestReply} />
+            )}
+          </MessageItem>
+        ))}
+        {working && <ProgressBubble chat={chat} />}
+        {!working && wentWrong && <p className="pl-8.5 text-xs text-muted">{statusLine("error")}</p>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import type { ChatClientFrame } from "../../worker/protocol/frames.ts";
+import type { Intent, Message } from "../../worker/protocol/messages.ts";
+import { isRefusal } from "../lib/api-error.ts";
+import { Timer } from "../lib/clock.ts";
+import type { ChatDeps } from "./chat-deps.ts";
+import type { ChatState, PendingMessage } from "./chat-state.ts";
+import { CHAT_TEXT } from "./wording.ts";
+
+/** After this long without an acknowledgement a message goes over HTTP as well. Its requestId makes that safe. */
+const ACK_TIMEOUT_MS = 5_000;
+
+interface OutboxPorts {
+  sendFrame(frame: ChatClientFrame): void;
+  onSaved(message: Message): void;
+  onChange(): void;
+}
+
+/** Gets each of the user's messages to the server exactly once, over the socket or else over HTTP. */
+export class Outbox {
+  readonly #state: ChatState;
+  readonly #deps: ChatDeps;
+  readonly #ports: OutboxPorts;
+  readonly #ackTimeout: Timer;
+  /** The user was told to retry this one, and may do so by typing it again. */
+  #toldToRetry: PendingMessage | null = null;
+
+  constructor(state: ChatState, deps: ChatDeps, ports: OutboxPorts) {
+    this.#state = state;
+    this.#deps = deps;
+    this.#ports = ports;
+    this.#ackTimeout = new Timer(deps.clock);
+  }
+
+  send(content: string, intent?: Intent) {
+    const state = this.#state;
+    const repeated = this.#toldToRetry?.content === content ? this.#toldToRetry : null;
+    if (!repeated || state.link === "live") this.#toldToRetry = null;
+    state.notice = null;
+
+    if (!repeated) {
+      const createdAt = new Date(this.#deps.clock.now()).toISOString();
+      state.pending.push({ requestId: this.#deps.newId(), content, intent, createdAt, failed: false });
+    } else if (!this.#find(repeated.requestId)) {
+      state.notice = { kind: "info", text: CHAT_TEXT.alreadySaved };
+    }
+    this.flush();
+  }
+
+  /** Sends everything that is unacknowledged, oldest first. */
+  flush() {
+    const { pending, link } = this.#state;
+    if (pending.length === 0) return;
+    for (const message of pending) message.failed = false;
+    this.#ports.onChange();
+
+    if (link !== "live" && link !== "connecting") return void this.#saveAll();
+    this.#ackTimeout.set(ACK_TIMEOUT_MS, () => void this.#saveAll());
+    for (const { requestId, content, intent, createdAt } of [...pending]) {
+      const message = { content, role: "user" as const, intent, timestamp: createdAt };
+      this.#ports.sendFrame({ type: "chat_message", data: { message }, requestId });
+    }
+  }
+
+  acknowledge(requestId: string) {
+    const state = this.#state;
+    if (!this.#find(requestId)) return;
+    state.pending = state.pending.filter((message) => message.requestId !== requestId);
+    if (state.pending.length > 0) return;
+    this.#ackTimeout.clear();
+    if (state.notice?.kind === "unsent") state.notice = null;
+  }
+
+  /** Hands the text back to the composer, so that a refusal loses nothing. */
+  refuse(requestId: string, reason: string) {
+    const message = this.#find(requestId);
+    if (!message) return;
+    this.acknowledge(requestId);
+    if (this.#toldToRetry?.requestId === requestId) this.#toldToRetry = null;
+    this.#state.draft = [message.content, this.#state.draft].filter(Boolean).join("\n\n");
+    this.#state.notice = { kind: "error", text: reason };
+    this.#ports.onChange();
+  }
+
+  dispose() {
+    this.#ackTimeout.clear();
+  }
+
+  async #saveAll() {
+    this.#ackTimeout.clear();
+    for (const message of [...this.#state.pending]) {
+      if (!(await this.#save(message))) return;
+    }
+  }
+
+  /** Answers false when the server is out of reach: later messages must then wait, or they would overtake. */
+  async #save(message: PendingMessage): Promise<boolean> {
+    const { requestId, content, intent } = message;
+    const state = this.#state;
+    try {
+      this.#ports.onSaved(await this.#deps.http.send({ content, role: "user", intent, requestId }));
+      this.acknowledge(requestId);
+      if (state.link !== "live") {
+        this.#toldToRetry = message;
+        state.notice = { kind: "saved_offline", text: CHAT_TEXT.savedOffline };
+      }
+    } catch (error) {
+      if (isRefusal(error)) this.refuse(requestId, error.message);
+      else if (this.#find(requestId)) {
+        for (const unsent of state.pending) unsent.failed = true;
+        this.#toldToRetry = state.pending.at(-1) ?? null;
+        state.notice = { kind: "unsent", text: CHAT_TEXT.sendFailed };
+        return false;
+      }
+    } finally {
+      this.#ports.onChange();
+    }
+    return true;
+  }
+
+  #find(requestId: string) {
+    return this.#state.pending.find((message) => message.requestId === requestId);
+  }
+}

@@ -1,0 +1,31 @@
+import { Square } from "lucide-react";
+import { useSnapshot } from "valtio";
+import { Button } from "../ui/button.tsx";
+import { Spinner } from "../ui/spinner.tsx";
+import { Avatar } from "./avatar.tsx";
+import type { ChatStore } from "./chat-store.ts";
+import { statusLine } from "./wording.ts";
+
+export function ProgressBubble({ chat }: { chat: ChatStore }) {
+  const { playfulWord, progress, turns } = useSnapshot(chat.state);
+  return (
+    <div role="status" aria-label="Progress" className="flex gap-2.5 motion-safe:animate-rise">
+      <Avatar />
+      <div className="min-w-0 flex-1 rounded-xl rounded-tl-sm border bg-canvas p-3 pt-1.5 pr-1.5">
+        <div className="flex items-center justify-between gap-2">
+          {/* Decoration: a screen reader would otherwise be interrupted every ten seconds. */}
+          <p aria-hidden className="flex items-center gap-2 font-medium text-accent-ink">
+            <Spinner />
+            {playfulWord}…
+          </p>
+          <Button variant="ghost" size="sm" disabled={!turns?.turn} onClick={() => chat.stopTurn()}>
+            <Square className="size-3 fill-current" />
+            Stop
+          </Button>
+        </div>
+        <p className="text-[13px]">{statusLine(progress.status)}</p>
+        {progress.detail && <p className="mt-0.5 line-clamp-3 text-xs/5 wrap-anywhere text-muted">{progress.detail}</p>}
+      </div>
+    </div>
+  );
+}

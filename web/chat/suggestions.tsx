@@ -1,0 +1,39 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { useSnapshot } from "valtio";
+import { scenariosQuery } from "../lib/queries.ts";
+import { isSending } from "./chat-state.ts";
+import type { ChatStore } from "./chat-store.ts";
+import { appliedScenarios } from "./timeline.ts";
+
+export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string }) {
+  const state = useSnapshot(chat.state);
+  const { data: scenarios = [] } = useQuery(scenariosQuery(demoId));
+  const applied = appliedScenarios(state.stored);
+  const remaining = scenarios.filter(({ name }) => !applied.has(name));
+  if (remaining.length === 0) return null;
+
+  return (
+    <ul
+      aria-label="Suggestions"
+      className={clsx(
+        "-mx-1 flex gap-1.5 overflow-x-auto p-1",
+        state.stored.length === 0 ? "flex-wrap" : "md:tall:flex-wrap",
+      )}
+    >
+      {remaining.map(({ name, title, prompt, description }) => (
+        <li key={name} className="shrink-0">
+          <button
+            type="button"
+            title={description}
+            disabled={isSending(state)}
+            className="rounded-full border px-2.5 py-1 text-xs font-medium hover:border-accent-ink hover:bg-accent-soft hover:text-accent-ink"
+            onClick={() => chat.send(prompt, { type: "scenario", name })}
+          >
+            {title}
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,37 @@
+import { Rocket, Sparkles } from "lucide-react";
+import { useId } from "react";
+import { useSnapshot } from "valtio";
+import { Button } from "../ui/button.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import type { ChatStore } from "./chat-store.ts";
+import { latestChange } from "./timeline.ts";
+
+export function SummaryStrip({ chat }: { chat: ChatStore }) {
+  const change = latestChange(useSnapshot(chat.state).stored);
+  const tooltipId = useId();
+  return (
+    <div className="card flex min-h-12 shrink-0 items-center gap-3 py-1.5 pr-2 pl-3.5">
+      <Sparkles className={change ? "text-accent-ink" : "text-muted"} />
+      <section aria-label="Summary of changes" className="line-clamp-2 min-w-0 flex-1 text-[13px]/4.5">
+        {change ? (
+          <Markdown text={change.content} inline />
+        ) : (
+          <p className="text-muted">A very short summary of changes done will appear here.</p>
+        )}
+      </section>
+      <div className="group relative flex">
+        <Button size="sm" aria-disabled aria-describedby={tooltipId} className="cursor-not-allowed opacity-60">
+          <Rocket />
+          Publish
+        </Button>
+        <span
+          id={tooltipId}
+          role="tooltip"
+          className="invisible absolute right-0 bottom-full mb-2 rounded-md bg-ink px-2 py-1 text-xs whitespace-nowrap text-canvas group-focus-within:visible group-hover:visible"
+        >
+          Publish coming soon
+        </span>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import type { Snapshot } from "valtio/vanilla";
+import type { Message } from "../../worker/protocol/messages.ts";
+import type { ChatState } from "./chat-state.ts";
+import { CHAT_TEXT, isNoise, saysDone } from "./wording.ts";
+
+export interface TimelineEntry extends Snapshot<Pick<Message, "role" | "content" | "result" | "actions">> {
+  /** The same before and after the server acknowledges a message. */
+  key: string;
+  createdAt: string;
+  delivery?: "sending" | "failed" | "queued";
+}
+
+const ROLE_ORDER = { user: 0, assistant: 1, system: 2 };
+
+const byTimeThenRole = (a: Message, b: Message) =>
+  Date.parse(a.created_at) - Date.parse(b.created_at) || ROLE_ORDER[a.role] - ROLE_ORDER[b.role] || a.seq - b.seq;
+
+/** Stored messages never change, so an id stands for its role, time and content too. Equal text alone is no repeat. */
+export function mergeMessages(known: readonly Message[], incoming: readonly Message[]): Message[] {
+  return [...new Map([...incoming, ...known].map((message) => [message.id, message])).values()].sort(byTimeThenRole);
+}
+
+/** Wording is a guess at meaning, so it never applies to what the user wrote or to a turn's verdict. */
+export const isRemark = (message: Snapshot<Message>) => message.role !== "user" && !message.result;
+
+const isHidden = (message: Snapshot<Message>) =>
+  isRemark(message) && (isNoise(message.content) || saysDone(message.content));
+
+type Sources = Snapshot<Pick<ChatState, "stored" | "pending" | "notes" | "turns">>;
+
+export function timeline({ stored, pending, notes, turns }: Sources): TimelineEntry[] {
+  const queued = new Set(turns?.queued.map((turn) => turn.message_id));
+  const notesAfter = (id: string | null): TimelineEntry[] =>
+    notes.filter((note) => note.follows === id).map((note) => ({ ...note, key: note.id }));
+
+  const entries = notesAfter(null);
+  for (const message of stored) {
+    if (!isHidden(message)) {
+      const { role, content, result, actions, created_at: createdAt } = message;
+      const key = role === "user" && message.request_id ? `request:${message.request_id}` : message.id;
+      const delivery = queued.has(message.id) ? "queued" : undefined;
+      entries.push({ key, role, content, result, actions, createdAt, delivery });
+    }
+    entries.push(...notesAfter(message.id));
+  }
+  for (const { requestId, content, createdAt, failed } of pending) {
+    entries.push({
+      key: `request:${requestId}`,
+      role: "user",
+      content,
+      createdAt,
+      delivery: failed ? "failed" : "sending",
+    });
+  }
+
+  const unsent = pending.findLast(({ failed }) => failed);
+  if (unsent) {
+    entries.push({
+      key: "trouble",
+      role: "assistant",
+      content: CHAT_TEXT.troubleConnecting,
+      createdAt: unsent.createdAt,
+    });
+  }
+  return entries;
+}
+
+export const latestChange = (stored: Snapshot<Message[]>) =>
+  stored.findLast(({ result }) => result?.kind === "changed");
+
+export const appliedScenarios = (stored: Snapshot<Message[]>) =>
+  new Set(stored.flatMap(({ result }) => (result?.kind === "changed" && result.scenario ? [result.scenario] : [])));

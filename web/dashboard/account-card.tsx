@@ -1,0 +1,70 @@
+import { useState } from "react";
+import type { User } from "../../worker/protocol/accounts.ts";
+import { ChangePasswordDialog } from "../auth/change-password-dialog.tsx";
+import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
+import { authApi } from "../lib/api/auth.ts";
+import { formatDate } from "../lib/format.ts";
+import { forgetIdentity } from "../lib/identity.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
+import { SectionCard } from "../ui/section-card.tsx";
+import { toast } from "../ui/toasts.tsx";
+
+async function deleteAccount() {
+  await authApi.deleteAccount();
+  forgetIdentity();
+  toast("good", "Your account and everything in it are deleted.");
+}
+
+export function AccountCard({ user }: { user: User }) {
+  const [dialog, setDialog] = useState<"keep-work" | "password" | "delete" | null>(null);
+  const close = () => setDialog(null);
+  const isFull = user.user_type === "connected";
+  const rows = {
+    Name: user.full_name,
+    Email: user.email,
+    "Account type": <Badge tone={isFull ? "good" : "warn"}>{isFull ? "Connected" : "Demo"}</Badge>,
+    "Member since": formatDate(user.created_at),
+  };
+
+  return (
+    <SectionCard title="Account Information">
+      <dl className="space-y-2.5">
+        {Object.entries(rows)
+          .filter(([, value]) => value)
+          .map(([label, value]) => (
+            <div key={label} className="flex gap-3">
+              <dt className="w-26 shrink-0 text-muted">{label}</dt>
+              <dd className="wrap-anywhere">{value}</dd>
+            </div>
+          ))}
+      </dl>
+      <div className="mt-5 flex flex-wrap gap-2">
+        {isFull ? (
+          <Button onClick={() => setDialog("password")}>Change password</Button>
+        ) : (
+          <Button variant="primary" onClick={() => setDialog("keep-work")}>
+            Keep this work
+          </Button>
+        )}
+        <Button variant="ghost" onClick={() => setDialog("delete")}>
+          Delete account
+        </Button>
+      </div>
+
+      {dialog === "keep-work" && <KeepWorkDialog onClose={close} />}
+      {dialog === "password" && <ChangePasswordDialog onClose={close} />}
+      {dialog === "delete" && (
+        <ConfirmDialog
+          title="Delete your account?"
+          description="This removes your account, all its sessions and its Codex connection. It cannot be undone."
+          confirmLabel="Delete everything"
+          failure="Failed to delete the account"
+          action={deleteAccount}
+          onClose={close}
+        />
+      )}
+    </SectionCard>
+  );
+}

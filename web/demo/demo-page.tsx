@@ -1,0 +1,90 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { Check, TriangleAlert } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Navigate, useSearchParams } from "react-router";
+import { demosApi } from "../lib/api/demos.ts";
+import { errorText } from "../lib/api-error.ts";
+import { Button, ButtonLink } from "../ui/button.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { Spinner } from "../ui/spinner.tsx";
+import { TONES } from "../ui/tone.ts";
+import { useTitle } from "../ui/use-title.ts";
+import { DEMO_STEPS, setUpDemo } from "./demo-setup.ts";
+
+export default function DemoPage() {
+  useTitle("Demo");
+  const [search] = useSearchParams();
+  const [step, setStep] = useState(0);
+  const { mutate, data, error } = useMutation({
+    mutationFn: () =>
+      setUpDemo({ withoutModel: search.get("model") === "none", scenario: search.get("scenario"), onStep: setStep }),
+    onError: (failure) => console.error("The demo could not be set up.", failure),
+  });
+
+  useEffect(() => {
+    // Deferred, because React runs and undoes each effect once more in development, and this one creates an account.
+    const timeout = setTimeout(() => mutate());
+    // Fetched meanwhile, so that the workspace opens without another wait.
+    void import("../workspace/workspace-page.tsx");
+    return () => clearTimeout(timeout);
+  }, [mutate]);
+
+  if (data?.kind === "ready") return <Navigate to={`/chat/${data.sessionId}`} replace />;
+  if (data) return <Navigate to="/dashboard" replace state={{ codexRequired: true, message: data.message }} />;
+  return error ? <DemoFailure error={error} /> : <DemoProgress step={step} />;
+}
+
+function DemoProgress({ step }: { step: number }) {
+  return (
+    <div className="m-auto w-full max-w-sm px-4 py-10">
+      <h1 className="text-center text-2xl font-semibold tracking-tight">Setting up your demo</h1>
+      <p className="mt-1.5 text-center text-muted">You get your own copy of a real app to change.</p>
+      <ol className="card mt-6 space-y-4 p-5">
+        {DEMO_STEPS.map((label, index) => (
+          <li
+            key={label}
+            aria-current={index === step ? "step" : undefined}
+            className={clsx("flex items-center gap-3", index > step ? "text-muted" : "font-medium")}
+          >
+            <span
+              className={clsx(
+                "grid size-7 place-items-center rounded-full text-xs",
+                index < step ? TONES.good : index === step ? TONES.accent : TONES.neutral,
+              )}
+            >
+              {index < step ? <Check /> : index === step ? <Spinner /> : index + 1}
+            </span>
+            {label}
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function DemoFailure({ error }: { error: Error }) {
+  const health = useQuery({ queryKey: ["demo-health"], queryFn: demosApi.health, staleTime: 0 });
+  const reason = errorText(error, "the server could not be reached").replace(/\.$/, "");
+  return (
+    <EmptyState
+      heading="h1"
+      tone="bad"
+      icon={<TriangleAlert />}
+      title="Demo Setup Failed"
+      actions={
+        <>
+          <Button variant="primary" onClick={() => location.reload()}>
+            Try Again
+          </Button>
+          <ButtonLink to="/">Go Home</ButtonLink>
+        </>
+      }
+    >
+      <p role="alert">{`Failed to start demo: ${reason}. Please check the console for details.`}</p>
+      {health.data?.host.reachable === false && (
+        <p className="mt-2">The machine that runs previews is not answering.</p>
+      )}
+    </EmptyState>
+  );
+}

@@ -1,0 +1,49 @@
+import { registerDemoAccount } from "../auth/auth-actions.ts";
+import { codexApi } from "../lib/api/codex.ts";
+import { demosApi } from "../lib/api/demos.ts";
+import { hasCode } from "../lib/api-error.ts";
+import { clearAuthError, identity } from "../lib/identity.ts";
+import { createDemoSession, DEMO_ID, tryToStartServer } from "./demo-session.ts";
+
+export const DEMO_STEPS = ["Preparing demo environment", "Loading AirBnB demo project", "Starting live preview"];
+
+const UNVERIFIED =
+  "We could not verify your Codex connection. Connect Codex from the dashboard before starting a demo session.";
+
+export type DemoOutcome = { kind: "ready"; sessionId: string } | { kind: "needs_codex"; message?: string };
+
+interface DemoOptions {
+  withoutModel: boolean;
+  scenario: string | null;
+  onStep(index: number): void;
+}
+
+async function checkCodex(): Promise<DemoOutcome | null> {
+  try {
+    return (await codexApi.status()).connected ? null : { kind: "needs_codex" };
+  } catch (error) {
+    if (hasCode(error, "invalid_token")) throw error;
+    return { kind: "needs_codex", message: UNVERIFIED };
+  }
+}
+
+export async function setUpDemo({ withoutModel, scenario, onStep }: DemoOptions): Promise<DemoOutcome> {
+  if (!identity.token) {
+    // Without an account the session is created anonymously.
+    await registerDemoAccount().catch(clearAuthError);
+  } else if (identity.user?.user_type !== "demo" && !withoutModel) {
+    const detour = await checkCodex();
+    if (detour) return detour;
+  }
+
+  onStep(1);
+  const sessionId = await createDemoSession();
+
+  onStep(2);
+  await tryToStartServer(sessionId);
+  if (scenario) {
+    // The workspace still suggests a scenario that could not be queued.
+    await demosApi.applyScenario(DEMO_ID, scenario, sessionId).catch((error) => console.warn(error));
+  }
+  return { kind: "ready", sessionId };
+}

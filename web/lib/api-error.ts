@@ -1,0 +1,18 @@
+/** A refusal that the server explained in a sentence for the user. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, detail: string) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+export const errorText = (error: unknown, fallback: string) => (error instanceof ApiError ? error.message : fallback);
+
+export const hasCode = (error: unknown, code: string) => error instanceof ApiError && error.code === code;
+
+/** True when asking again would get the same answer. */
+export const isRefusal = (error: unknown): error is ApiError => error instanceof ApiError && error.status < 500;

@@ -1,0 +1,27 @@
+import type * as z from "zod";
+import { Message, type SendMessageRequest, TurnState } from "../../../worker/protocol/messages.ts";
+import {
+  type CreateSessionRequest,
+  Session,
+  SessionWithMessages,
+  Success,
+  type UpdateSessionRequest,
+} from "../../../worker/protocol/sessions.ts";
+import { request } from "../http.ts";
+
+const session = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
+
+export const sessionsApi = {
+  list: () => request("GET", "/api/sessions/", Session.array()),
+  get: (id: string) => request("GET", session(id), SessionWithMessages),
+  create: (body: z.input<typeof CreateSessionRequest>) =>
+    request("POST", "/api/sessions/", SessionWithMessages, { body }),
+  update: (id: string, body: z.input<typeof UpdateSessionRequest>) => request("PUT", session(id), Session, { body }),
+  delete: (id: string) => request("DELETE", session(id), Success),
+  messages: (id: string) => request("GET", `${session(id)}/messages`, Message.array()),
+  send: (id: string, body: z.input<typeof SendMessageRequest>) =>
+    request("POST", `${session(id)}/messages`, Message, { body }),
+  stopTurn: (id: string) => request("POST", `${session(id)}/stop`, TurnState),
+  retryTurn: (id: string, turnId: string) =>
+    request("POST", `${session(id)}/turns/${encodeURIComponent(turnId)}/retry`, TurnState),
+};

@@ -1,0 +1,35 @@
+import { queryOptions } from "@tanstack/react-query";
+import { authApi } from "./api/auth.ts";
+import { codexApi } from "./api/codex.ts";
+import { demosApi } from "./api/demos.ts";
+import { serversApi } from "./api/servers.ts";
+import { sessionsApi } from "./api/sessions.ts";
+
+const HEALTH_POLL_MS = 30_000;
+const DEGRADED_POLL_MS = 5_000;
+
+export const healthQuery = queryOptions({
+  queryKey: ["health"],
+  queryFn: serversApi.health,
+  refetchInterval: ({ state }) => (state.data?.host.reachable ? HEALTH_POLL_MS : DEGRADED_POLL_MS),
+});
+
+/** A sign-in can finish after polling has stopped, so coming back to the tab always asks again. */
+export const codexStatusQuery = queryOptions({
+  queryKey: ["codex"],
+  queryFn: codexApi.status,
+  refetchOnWindowFocus: "always",
+});
+
+export const messageLimitQuery = queryOptions({ queryKey: ["message-limit"], queryFn: authApi.messageLimit });
+
+export const sessionsQuery = queryOptions({
+  queryKey: ["sessions"],
+  queryFn: sessionsApi.list,
+  refetchOnMount: "always",
+});
+
+export const serversQuery = queryOptions({ queryKey: ["servers"], queryFn: serversApi.list, refetchOnMount: "always" });
+
+export const scenariosQuery = (demoId: string) =>
+  queryOptions({ queryKey: ["scenarios", demoId], queryFn: () => demosApi.scenarios(demoId) });

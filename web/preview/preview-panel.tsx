@@ -1,0 +1,53 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { useSnapshot } from "valtio";
+import { queryClient } from "../lib/query-client.ts";
+import { PreviewDetails } from "./preview-details.tsx";
+import { PreviewFrame } from "./preview-frame.tsx";
+import { PreviewNotices } from "./preview-notices.tsx";
+import { PreviewPlaceholder } from "./preview-placeholder.tsx";
+import type { PreviewStore } from "./preview-store.ts";
+import { PreviewToolbar } from "./preview-toolbar.tsx";
+import { detectionQuery } from "./project-queries.ts";
+
+interface PreviewPanelProps {
+  sessionId: string;
+  preview: PreviewStore;
+  expanded: boolean;
+  onToggleExpanded(): void;
+}
+
+export function PreviewPanel({ sessionId, preview, expanded, onToggleExpanded }: PreviewPanelProps) {
+  const { server } = useSnapshot(preview.state);
+  const [showsDetails, setShowsDetails] = useState(false);
+  const detection = useQuery(detectionQuery(sessionId));
+  const running = server?.running ?? false;
+
+  useEffect(() => {
+    // An answer from before the workspace was open may have been a failure or a guess.
+    if (running) void queryClient.invalidateQueries({ queryKey: detectionQuery(sessionId).queryKey });
+  }, [running, sessionId]);
+
+  return (
+    <section aria-label="Preview" className="card @container flex min-h-0 flex-1 flex-col overflow-hidden">
+      <PreviewToolbar
+        sessionId={sessionId}
+        preview={preview}
+        expanded={expanded}
+        showsDetails={showsDetails}
+        onToggleExpanded={onToggleExpanded}
+        onToggleDetails={() => setShowsDetails(!showsDetails)}
+      />
+      <PreviewNotices preview={preview} />
+      <div className="relative flex min-h-40 flex-1 bg-canvas">
+        {server && (
+          <PreviewFrame sessionId={sessionId} frame={preview.frame} origin={server.preview_url} hidden={!running} />
+        )}
+        {!running && (
+          <PreviewPlaceholder preview={preview} detection={detection} onShowLogs={() => setShowsDetails(true)} />
+        )}
+      </div>
+      {showsDetails && <PreviewDetails sessionId={sessionId} preview={preview} detection={detection} />}
+    </section>
+  );
+}

@@ -1,0 +1,21 @@
+import type { ServerState } from "../../worker/protocol/preview.ts";
+
+export type ServerAction = "start" | "stop" | "restart";
+
+export function isAllowed(action: ServerAction, status: ServerState["status"] | undefined): boolean {
+  if (action === "start") return status !== "running";
+  if (action === "stop") return status === "running" || status === "starting";
+  return true;
+}
+
+export function confidenceTone(confidence: number): "good" | "warn" | "bad" {
+  if (confidence >= 0.9) return "good";
+  return confidence >= 0.7 ? "warn" : "bad";
+}
+
+/** The route comes from the previewed page. Resolving it first keeps `..` from climbing out of the proxy's path. */
+export function proxyPath(sessionId: string, route: string, version: number): string {
+  const { pathname, search, hash } = new URL(route, "http://preview.invalid");
+  const query = `${search ? `${search}&` : "?"}v=${version}`;
+  return `/api/preview/proxy/${sessionId}/${pathname.replace(/^\/+/, "")}${query}${hash}`;
+}

@@ -1,0 +1,139 @@
+import { proxy } from "valtio/vanilla";
+import { PreviewServerFrame } from "../../worker/protocol/frames.ts";
+import type { FileChange, ServerStatus } from "../../worker/protocol/preview.ts";
+import { errorText } from "../lib/api-error.ts";
+import { Channel, type LinkState, type Socket, type SocketEvents } from "../lib/channel.ts";
+import { type Clock, Timer } from "../lib/clock.ts";
+import type { FrameStore } from "./frame-store.ts";
+import type { ServerAction } from "./preview-rules.ts";
+
+const STATUS_POLL_MS = 3_000;
+const MAX_RETRY_DELAY_MS = 10_000;
+const KEPT_CHANGES = 5;
+
+const FAILURE_TEXT: Record<ServerAction, string> = {
+  start: "Failed to start development server",
+  stop: "Failed to stop development server",
+  restart: "Failed to restart development server",
+};
+
+export interface PreviewDeps {
+  clock: Clock;
+  connect(events: SocketEvents): Socket;
+  http: {
+    status(): Promise<ServerStatus>;
+    act(action: ServerAction): Promise<ServerStatus & { success: boolean }>;
+  };
+}
+
+interface PreviewState {
+  server: ServerStatus | null;
+  busy: ServerAction | null;
+  error: string | null;
+  link: LinkState;
+  /** Newest first. */
+  changes: (FileChange & { id: number })[];
+}
+
+/** One session's development server, as the socket and the poll report it. */
+export class PreviewStore {
+  readonly state = proxy<PreviewState>({ server: null, busy: null, error: null, link: "connecting", changes: [] });
+  readonly frame: FrameStore;
+  readonly #deps: PreviewDeps;
+  readonly #channel: Channel<PreviewServerFrame>;
+  readonly #poll: Timer;
+  /** Counts reports, so that a slow answer cannot overwrite a newer one and fake a restart. */
+  #revision = 0;
+  #mayAutoStart = true;
+
+  constructor(deps: PreviewDeps, frame: FrameStore) {
+    this.frame = frame;
+    this.#deps = deps;
+    this.#poll = new Timer(deps.clock);
+    this.#channel = new Channel({
+      clock: deps.clock,
+      schema: PreviewServerFrame,
+      maxRetryDelayMs: MAX_RETRY_DELAY_MS,
+      connect: deps.connect,
+      onFrame: (received) => this.#onFrame(received),
+      onState: (link) => {
+        this.state.link = link;
+      },
+    });
+  }
+
+  start() {
+    this.#channel.open();
+    this.#poll.repeat(STATUS_POLL_MS, () => void this.#fetchStatus());
+    void this.#fetchStatus();
+  }
+
+  stop() {
+    this.#revision++;
+    this.#channel.close();
+    this.#poll.clear();
+    this.frame.dispose();
+  }
+
+  wake() {
+    this.#channel.wake();
+  }
+
+  async refreshAfterTurn() {
+    if (this.state.server?.running) this.frame.reloadIfUnwell();
+    await this.#fetchStatus();
+  }
+
+  async act(action: ServerAction) {
+    this.#mayAutoStart = false;
+    this.state.busy = action;
+    this.state.error = null;
+    const revision = ++this.#revision;
+    try {
+      const { success, ...server } = await this.#deps.http.act(action);
+      if (revision === this.#revision) this.#onStatus(server);
+      if (!success) this.#fail(server.error ?? FAILURE_TEXT[action]);
+    } catch (error) {
+      this.#fail(errorText(error, FAILURE_TEXT[action]));
+    }
+  }
+
+  dismissError() {
+    this.state.error = null;
+  }
+
+  #fail(text: string) {
+    this.state.busy = null;
+    this.state.error = text;
+  }
+
+  async #fetchStatus() {
+    const revision = this.#revision;
+    const server = await this.#deps.http.status().catch(() => null);
+    if (revision !== this.#revision) return;
+    // A failed poll says nothing about the app, so the last known status stands.
+    if (server) this.#onStatus(server);
+    else if (this.#mayAutoStart) await this.act("start");
+  }
+
+  #onStatus(server: ServerStatus) {
+    this.#revision++;
+    const cameUp = server.running && !this.state.server?.running;
+    this.state.server = server;
+    if (server.status !== "starting") this.state.busy = null;
+    if (cameUp) {
+      this.state.error = null;
+      this.frame.reload();
+    }
+    if (this.#mayAutoStart && server.status === "stopped") void this.act("start");
+    this.#mayAutoStart = false;
+  }
+
+  #onFrame(frame: PreviewServerFrame) {
+    if (frame.type === "server_status") this.#onStatus(frame.data);
+    if (frame.type !== "file_change") return;
+    const { changes, server } = this.state;
+    this.state.changes = [{ ...frame.data, id: (changes[0]?.id ?? 0) + 1 }, ...changes].slice(0, KEPT_CHANGES);
+    if (frame.data.should_reload && server?.running) this.frame.reloadSoon();
+  }
+}

@@ -1,0 +1,101 @@
+import { ExternalLink, Maximize2, Minimize2, Play, RotateCw, Square, TextCursorInput } from "lucide-react";
+import { useSnapshot } from "valtio";
+import { API_BASE } from "../lib/http.ts";
+import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
+import { Button, buttonClass, IconButton } from "../ui/button.tsx";
+import { isAllowed, proxyPath } from "./preview-rules.ts";
+import type { PreviewStore } from "./preview-store.ts";
+
+interface PreviewToolbarProps {
+  sessionId: string;
+  preview: PreviewStore;
+  expanded: boolean;
+  showsDetails: boolean;
+  onToggleExpanded(): void;
+  onToggleDetails(): void;
+}
+
+export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...toggles }: PreviewToolbarProps) {
+  const { server, busy, link } = useSnapshot(preview.state);
+  const { route, allowForms, load } = useSnapshot(preview.frame.state);
+  const running = server?.running ?? false;
+
+  return (
+    <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b py-1.5 pr-2 pl-3.5">
+      <div className="flex min-h-8 items-center gap-2">
+        <div className="mr-1">
+          <h2 className="font-semibold">Live Preview</h2>
+          {expanded && <p className="text-xs text-muted">Project analysis and development server</p>}
+        </div>
+        <LiveBadge live={running && link === "live"} />
+        {server && <ServerBadge status={server.status} />}
+      </div>
+
+      <div className="flex min-w-24 flex-1 items-center rounded-lg bg-sunken @2xl:mx-auto @2xl:max-w-sm">
+        <IconButton
+          icon={RotateCw}
+          label="Reload preview"
+          className="*:size-3.5"
+          disabled={!running}
+          onClick={() => preview.frame.reload()}
+        />
+        <span className="w-0 flex-1 truncate pr-2 text-[13px] text-muted" title={route}>
+          {route}
+        </span>
+      </div>
+
+      <div className="flex items-center gap-0.5 @max-lg:-ml-2 @max-lg:w-full @max-lg:justify-between">
+        <Button
+          variant="ghost"
+          size="sm"
+          disabled={busy !== null || !isAllowed("start", server?.status)}
+          onClick={() => preview.act("start")}
+        >
+          <Play className="size-3.5" />
+          Start
+        </Button>
+        <Button
+          variant="ghost"
+          size="sm"
+          disabled={busy === "stop" || !isAllowed("stop", server?.status)}
+          onClick={() => preview.act("stop")}
+        >
+          <Square className="size-3.5" />
+          Stop
+        </Button>
+        {expanded && (
+          <Button variant="ghost" size="sm" disabled={busy === "restart"} onClick={() => preview.act("restart")}>
+            <RotateCw className="size-3.5" />
+            Restart
+          </Button>
+        )}
+        <IconButton
+          icon={TextCursorInput}
+          label="Allow forms and dialogs"
+          aria-pressed={allowForms}
+          className="aria-pressed:bg-accent-soft aria-pressed:text-accent-ink"
+          onClick={() => preview.frame.setAllowForms(!allowForms)}
+        />
+        <a
+          href={API_BASE + proxyPath(sessionId, route, load?.version ?? 0)}
+          target="_blank"
+          rel="noreferrer"
+          aria-label="Open in new tab"
+          title="Open in new tab"
+          className={buttonClass({ variant: "ghost", size: "icon" })}
+        >
+          <ExternalLink />
+        </a>
+        <IconButton
+          icon={expanded ? Minimize2 : Maximize2}
+          label={expanded ? "Collapse preview" : "Expand preview"}
+          className="max-md:hidden"
+          onClick={toggles.onToggleExpanded}
+        />
+        <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={toggles.onToggleDetails}>
+          {showsDetails ? "Hide" : "Details"}
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
+import { MessageSquarePlus, Plus } from "lucide-react";
+import { useState } from "react";
+import { useSnapshot } from "valtio";
+import { DemoGallery } from "../demo/demo-gallery.tsx";
+import { authApi } from "../lib/api/auth.ts";
+import { identity } from "../lib/identity.ts";
+import { Button } from "../ui/button.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { useTitle } from "../ui/use-title.ts";
+import { CreateSessionDialog } from "./session-dialogs.tsx";
+import { SessionList } from "./session-list.tsx";
+
+export default function StartPage() {
+  useTitle("Chat");
+  const { token } = useSnapshot(identity);
+  const guest = useQuery({ queryKey: ["guest"], queryFn: authApi.guestStatus, enabled: !token, gcTime: 0 });
+  const [creating, setCreating] = useState(false);
+
+  return (
+    <div className="mx-auto w-full max-w-3xl space-y-5 px-4 pb-12 sm:pt-6">
+      <EmptyState
+        heading="h1"
+        icon={<MessageSquarePlus />}
+        title="Start a new chat session"
+        actions={
+          <Button variant="primary" size="lg" onClick={() => setCreating(true)}>
+            <Plus />
+            Create New Session
+          </Button>
+        }
+      >
+        A session is one app and the conversation that shapes it.
+      </EmptyState>
+      {(token || guest.data?.is_guest) && <SessionList />}
+      <DemoGallery />
+      {creating && <CreateSessionDialog onClose={() => setCreating(false)} />}
+    </div>
+  );
+}

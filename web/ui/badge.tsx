@@ -1,0 +1,35 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import type { ServerState } from "../../worker/protocol/preview.ts";
+import { TONES, type Tone } from "./tone.ts";
+
+export function Badge({ tone = "neutral", dot, children }: { tone?: Tone; dot?: boolean; children: ReactNode }) {
+  return (
+    <span
+      className={clsx(
+        "inline-flex shrink-0 items-center gap-1.5 rounded-full px-2 py-0.5 text-xs font-medium",
+        TONES[tone],
+      )}
+    >
+      {dot && <span className="size-1.5 rounded-full bg-current" />}
+      {children}
+    </span>
+  );
+}
+
+export const LiveBadge = ({ live }: { live: boolean }) => (
+  <Badge tone={live ? "good" : "neutral"} dot>
+    {live ? "Live" : "Offline"}
+  </Badge>
+);
+
+const SERVER_LOOKS: Record<ServerState["status"], { tone: Tone; label: string }> = {
+  running: { tone: "accent", label: "Running" },
+  starting: { tone: "warn", label: "Starting" },
+  error: { tone: "bad", label: "Error" },
+  stopped: { tone: "neutral", label: "Stopped" },
+};
+
+export const ServerBadge = ({ status }: Pick<ServerState, "status">) => (
+  <Badge tone={SERVER_LOOKS[status].tone}>{SERVER_LOOKS[status].label}</Badge>
+);

@@ -1,0 +1,34 @@
+import { X } from "lucide-react";
+import { Dialog as Primitive } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { IconButton } from "./button.tsx";
+
+interface DialogProps {
+  title: string;
+  description: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered, so closing it also clears its fields. */
+export function Dialog({ title, description, onClose, children }: DialogProps) {
+  // Radix returns focus only to a trigger of its own, and these dialogs have none.
+  const [opener] = useState(document.activeElement);
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-40 grid place-items-center overflow-y-auto bg-black/50 p-4">
+          <Primitive.Content
+            className="relative w-full max-w-md min-w-0 rounded-2xl border bg-surface p-6 shadow-2xl outline-none motion-safe:animate-rise"
+            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          >
+            <Primitive.Title className="pr-8 text-lg font-semibold tracking-tight">{title}</Primitive.Title>
+            <Primitive.Description className="mt-1 mb-5 wrap-anywhere text-muted">{description}</Primitive.Description>
+            {children}
+            <IconButton icon={X} label="Close" className="absolute top-4 right-4" onClick={onClose} />
+          </Primitive.Content>
+        </Primitive.Overlay>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}

@@ -1,0 +1,48 @@
+import { ChatStore } from "../chat/chat-store.ts";
+import { serversApi } from "../lib/api/servers.ts";
+import { sessionsApi } from "../lib/api/sessions.ts";
+import { openSocket } from "../lib/browser-socket.ts";
+import { systemClock } from "../lib/clock.ts";
+import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
+import { queryClient } from "../lib/query-client.ts";
+import { randomHex } from "../lib/random.ts";
+import { recallFrame, rememberFrame } from "../preview/frame-memory.ts";
+import { FrameStore } from "../preview/frame-store.ts";
+import { PreviewStore } from "../preview/preview-store.ts";
+import { detectionQuery } from "../preview/project-queries.ts";
+
+/** Wires one session's stores to the real network, the real clock and each other. */
+export function createWorkspaceStores(sessionId: string) {
+  const preview = new PreviewStore(
+    {
+      clock: systemClock,
+      connect: (events) => openSocket(`/api/preview/ws/${sessionId}`, {}, events),
+      http: { status: () => serversApi.status(sessionId), act: (action) => serversApi.act(action, sessionId) },
+    },
+    new FrameStore(systemClock, recallFrame(sessionId), (memory) => rememberFrame(sessionId, memory)),
+  );
+
+  const chat = new ChatStore({
+    clock: systemClock,
+    random: Math.random,
+    newId: () => randomHex(16),
+    connect: (afterSeq, events) => openSocket("/api/chat/ws", { sessionId, after: String(afterSeq) }, events),
+    http: {
+      session: () => sessionsApi.get(sessionId),
+      messages: () => sessionsApi.messages(sessionId),
+      send: (message) => sessionsApi.send(sessionId, message),
+      stopTurn: () => sessionsApi.stopTurn(sessionId),
+      retryTurn: (turnId) => sessionsApi.retryTurn(sessionId, turnId),
+    },
+    onTurnSettled() {
+      void preview.refreshAfterTurn();
+      for (const { queryKey } of [detectionQuery(sessionId), messageLimitQuery, codexStatusQuery]) {
+        void queryClient.invalidateQueries({ queryKey });
+      }
+    },
+  });
+
+  return { chat, preview };
+}
+
+export type WorkspaceStores = ReturnType<typeof createWorkspaceStores>;
