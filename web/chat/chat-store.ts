@@ -92,7 +92,10 @@ export class ChatStore {
     if (this.state.link === "live") return;
     this.#channel.open();
     // Where sockets are blocked but HTTP works, this is how replies arrive.
-    this.#storeWholeLog(await this.#deps.http.messages().catch(() => []));
+    const messages = await this.#deps.http.messages().catch(() => []);
+    if (!this.#active) return;
+    for (const message of messages.filter(({ seq }) => seq > this.#cursor)) this.#onEntry(message);
+    this.#tracker.sync();
   }
 
   stopTurn() {
@@ -106,7 +109,8 @@ export class ChatStore {
   async #load() {
     try {
       const { messages, ...session } = await this.#deps.http.session();
-      this.#storeWholeLog(messages);
+      this.#store(messages);
+      this.#cursor = Math.max(this.#cursor, messages.at(-1)?.seq ?? 0);
       this.state.session = session;
       this.state.load = "ready";
     } catch (error) {
@@ -163,11 +167,6 @@ export class ChatStore {
     // A repeated acknowledgement is followed by no turn state, so nothing else would end the wait.
     if (isNew) this.#tracker.onMessage(message);
     else this.#tracker.sync();
-  }
-
-  #storeWholeLog(messages: Message[]) {
-    this.#store(messages);
-    this.#cursor = Math.max(this.#cursor, messages.at(-1)?.seq ?? 0);
   }
 
   #store(messages: Message[]) {

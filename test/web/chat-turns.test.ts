@@ -1,0 +1,123 @@
+import { describe, expect, it } from "vitest";
+import { CELEBRATIONS } from "../../web/chat/phrases.ts";
+import { liveChat, message, turnState, workingChat } from "./chat-fixture.ts";
+import { freezeTime, pass } from "./fake-network.ts";
+
+freezeTime();
+
+const verdict = (seq: number, text = "It is blue now.") =>
+  message(seq, "assistant", text, { result: { kind: "changed" } });
+
+describe("working", () => {
+  it("lasts without a gap from the send to the verdict", async () => {
+    const { chat, state, entry, turns } = await liveChat();
+    expect(state.phase).toBe("idle");
+    chat.send("Make it blue");
+    expect(state.phase).toBe("working");
+    entry(message(1, "user", "Make it blue", { request_id: "id1" }));
+    expect(state.phase).toBe("working");
+    turns(turnState(1, "m1"));
+    entry(verdict(2));
+    expect(state.phase).toBe("done");
+  });
+
+  it("changes its playful word every 10 seconds", async () => {
+    const { state, random } = await workingChat();
+    const first = state.playfulWord;
+    random.mockReturnValue(0.5);
+    await pass(9_999);
+    expect(state.playfulWord).toBe(first);
+    await pass(1);
+    expect(state.playfulWord).not.toBe(first);
+  });
+
+  it("goes on while another message is queued", async () => {
+    const { state, entry, status, turns } = await workingChat();
+    entry(message(2, "user", "And bigger"));
+    turns(turnState(2, "m1", ["m2"]));
+    entry(verdict(3));
+    status("done.");
+    expect(state.phase).toBe("working");
+  });
+
+  it("is not ended by a verdict that is older than the turn state", async () => {
+    const { state, entry, turns } = await workingChat();
+    turns(turnState(3, "m2"));
+    entry(verdict(3));
+    expect(state.phase).toBe("working");
+  });
+
+  it("ends when a reconnect finds no turn", async () => {
+    const { state, network, turns } = await workingChat();
+    network.drop();
+    await pass(1_000);
+    network.establish();
+    turns(turnState(1));
+    expect(state.phase).toBe("done");
+  });
+
+  it.each(["Changes applied", "I updated 3 files", "Please check the preview", "It applied successfully", "✅ Blue"])(
+    "is ended by the remark %j, but not by a user who says so",
+    async (text) => {
+      const { state, entry } = await workingChat();
+      entry(message(2, "user", text));
+      expect(state.phase).toBe("working");
+      entry(message(3, "assistant", text));
+      expect(state.phase).toBe("done");
+    },
+  );
+});
+
+describe("completion", () => {
+  it("refreshes once, 600 ms after the verdict, and does not celebrate as well", async () => {
+    const { entry, status, shown, onTurnSettled } = await workingChat();
+    entry(verdict(2));
+    status("done.");
+    await pass(599);
+    expect(onTurnSettled).not.toHaveBeenCalled();
+    await pass(5_000);
+    expect(onTurnSettled).toHaveBeenCalledOnce();
+    expect(shown()).toEqual(["Make it blue", "It is blue now."]);
+  });
+
+  it.each([
+    ["status", 300],
+    ["message", 500],
+  ])("celebrates a bare done %s after %i ms, once", async (source, delayMs) => {
+    const { state, entry, status, shown } = await workingChat();
+    if (source === "status") status("done.");
+    else entry(message(2, "assistant", "Done. 3s"));
+    expect(state.phase).toBe("done");
+    await pass(delayMs - 1);
+    expect(shown()).toEqual(["Make it blue"]);
+    await pass(1);
+    expect(shown()).toEqual(["Make it blue", "✅ Ship It!"]);
+    status("done.");
+    await pass(1_000);
+    expect(shown()).toHaveLength(2);
+  });
+
+  it("drops the celebration when the summary is right behind", async () => {
+    const { entry, status, shown } = await workingChat();
+    status("done.");
+    await pass(200);
+    entry(verdict(2));
+    await pass(1_000);
+    expect(shown()).toEqual(["Make it blue", "It is blue now."]);
+  });
+
+  it("has 30 different celebrations", () => {
+    expect(new Set(CELEBRATIONS).size).toBe(30);
+  });
+
+  it.each([
+    [true, "", "assistant", "Changes applied. Check the preview to confirm everything looks good."],
+    [false, "", "system", "Codex was unable to apply this change. Review the status output for details."],
+    [false, "Out of paint.", "system", "Out of paint."],
+  ])("words a summary with ok %s and text %j", async (ok, text, role, content) => {
+    const { state, network } = await workingChat();
+    network.deliver({ type: "summary", data: { ok, text } });
+    expect(state.notes).toMatchObject([{ role, content }]);
+    expect(state.phase).toBe("done");
+  });
+});
