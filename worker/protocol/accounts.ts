@@ -66,6 +66,6 @@ export const MessageLimitStatus = z
   .meta({ id: "MessageLimitStatus" });
 export type MessageLimitStatus = z.infer<typeof MessageLimitStatus>;
 
-export const ResetMessageCountRequest = z.object({
+export const ResetMessageCountQuery = z.object({
   email: TypedEmail.optional().describe("Whose count to reset; needs the X-Admin-Token header"),
 });

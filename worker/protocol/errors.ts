@@ -53,6 +53,12 @@ export function invalidInput(error: z.ZodError): AppError {
   return new AppError("invalid_input", issue?.code === "custom" ? issue.message : `${field}: ${issue?.message}`);
 }
 
+export function decodeInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw invalidInput(result.error);
+  return result.data;
+}
+
 /** Decodes JSON text, such as a socket frame, or throws the AppError that says what is wrong with it. */
 export function decodeJson<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> {
   let value: unknown;
@@ -61,7 +67,5 @@ export function decodeJson<Schema extends z.ZodType>(schema: Schema, text: strin
   } catch {
     throw new AppError("malformed_request", "That is not valid JSON.");
   }
-  const result = schema.safeParse(value);
-  if (!result.success) throw invalidInput(result.error);
-  return result.data;
+  return decodeInput(schema, value);
 }

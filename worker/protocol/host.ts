@@ -21,9 +21,15 @@ export const SignedRequest = z.object({
 });
 export type SignedRequest = z.infer<typeof SignedRequest>;
 
-/** A run is one stretch of a session's life on one host. Event numbers count from its start. */
-export const Attach = z.object({ token: z.string(), runId: z.uuid() });
+/**
+ * A run is one stretch of a session's life on one host, and event numbers count from its start.
+ * A host that holds `runId` carries on. Any other starts a new run, which it names when it dials.
+ */
+export const Attach = z.object({ token: z.string(), runId: z.uuid().nullable() });
 export type Attach = z.infer<typeof Attach>;
+
+/** The host pings this often. A socket that is silent for three of these counts as lost. */
+export const HOST_PING_MS = 10_000;
 
 export const HostHealth = z.object({ isolated: z.boolean() });
 

@@ -15,3 +15,5 @@ export const BLOB_PART_BYTES = 8 * 1024 * 1024;
 
 /** The host stops a turn at this age. The session object gives up on a silent host a little later. */
 export const MAX_TURN_MS = 20 * 60_000;
+
+export const MAX_LOG_LINES = 1_000;

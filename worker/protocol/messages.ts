@@ -37,6 +37,7 @@ export type MadeBy = z.infer<typeof MadeBy>;
 /** How a turn ended. It comes from the files, never from the model's wording. */
 export const TurnResult = z.object({
   kind: z.enum(["changed", "unchanged", "question", "kept", "failed", "stopped"]),
+  message_id: z.string().optional().describe("The request that this answers"),
   made_by: MadeBy.optional(),
   version_id: z.number().optional(),
   files: z.array(z.string()).optional(),

@@ -1,0 +1,33 @@
+import { eq } from "drizzle-orm";
+import { db } from "../db/client.ts";
+import { modelTurns, sessions, type UserRow, users } from "../db/schema.ts";
+import { deleteSession } from "../sessions/lifecycle.ts";
+import { listSessions } from "../sessions/queries.ts";
+import { isLocalInstall } from "../settings.ts";
+import { DAY_MS } from "../time.ts";
+import { revokeSignIns } from "./sign-ins.ts";
+import { accountObject } from "./users.ts";
+
+const IDLE_LIFETIME_MS = { guest: 7 * DAY_MS, demo: 30 * DAY_MS };
+
+/** When the account is removed unless it is used again. Undefined for one that stays. */
+export function expiryTime({ userType, lastSeenAt }: UserRow): number | undefined {
+  return isLocalInstall() || userType === "connected" ? undefined : lastSeenAt + IDLE_LIFETIME_MS[userType];
+}
+
+/** The user's row goes last, so that a removal that fails halfway can be run again. */
+export async function removeAccount(userId: string, eraseCredentials = () => accountObject(userId).erase()) {
+  for (const session of await listSessions(userId)) await deleteSession(session.id);
+  await eraseCredentials();
+  await db().delete(users).where(eq(users.id, userId));
+}
+
+/** Gives a guest's sessions to the account that the same browser has just signed in to. */
+export async function adoptGuest(guestId: string, userId: string) {
+  await revokeSignIns(guestId);
+  await db().batch([
+    db().update(sessions).set({ userId }).where(eq(sessions.userId, guestId)),
+    db().update(modelTurns).set({ userId }).where(eq(modelTurns.userId, guestId)),
+  ]);
+  await removeAccount(guestId);
+}

@@ -1,0 +1,52 @@
+import { and, eq, lt } from "drizzle-orm";
+import * as z from "zod";
+import { db } from "../db/client.ts";
+import { signIns, type UserRow, users } from "../db/schema.ts";
+import { listSessions, sessionObject } from "../sessions/queries.ts";
+import { DAY_MS } from "../time.ts";
+import { readToken, signToken } from "../tokens.ts";
+
+export const SIGN_IN_LIFETIME_MS = 30 * DAY_MS;
+
+export type Caller = { user: UserRow; signInId: string; renewedAt: number; expiresAt: number };
+
+const Claims = z.object({ sub: z.string(), sid: z.string(), exp: z.number() });
+
+/** Starts a sign-in, or extends the given one, and returns a token for it. */
+export async function issueToken(userId: string, existingSignInId?: string): Promise<string> {
+  const id = existingSignInId ?? crypto.randomUUID();
+  const now = Date.now();
+  await db().batch([
+    db()
+      .delete(signIns)
+      .where(and(eq(signIns.userId, userId), lt(signIns.renewedAt, now - SIGN_IN_LIFETIME_MS))),
+    // An update, never an upsert: a renewal that races a sign-out must not bring the row back.
+    existingSignInId
+      ? db().update(signIns).set({ renewedAt: now }).where(eq(signIns.id, id))
+      : db().insert(signIns).values({ id, userId, renewedAt: now }),
+    db().update(users).set({ lastSeenAt: now }).where(eq(users.id, userId)),
+  ]);
+  const exp = Math.floor((now + SIGN_IN_LIFETIME_MS) / 1_000);
+  return signToken("reshape-user", { sub: userId, sid: id, exp, jti: crypto.randomUUID() });
+}
+
+export async function findCaller(token: string | undefined): Promise<Caller | undefined> {
+  const claims = token && (await readToken("reshape-user", Claims, token));
+  if (!claims) return undefined;
+  const found = await db()
+    .select({ user: users, renewedAt: signIns.renewedAt })
+    .from(signIns)
+    .innerJoin(users, eq(users.id, signIns.userId))
+    .where(and(eq(signIns.id, claims.sid), eq(users.id, claims.sub)))
+    .get();
+  return found && { ...found, signInId: claims.sid, expiresAt: claims.exp * 1_000 };
+}
+
+/** Ends one sign-in, or all of a user's, along with the sockets that were opened with it. */
+export async function revokeSignIns(userId: string, onlySignInId?: string) {
+  await db()
+    .delete(signIns)
+    .where(and(eq(signIns.userId, userId), onlySignInId ? eq(signIns.id, onlySignInId) : undefined));
+  const sessions = await listSessions(userId);
+  await Promise.all(sessions.map(({ id }) => sessionObject(id).disconnectClients(onlySignInId)));
+}

@@ -1,0 +1,44 @@
+import { env } from "cloudflare:workers";
+import { eq } from "drizzle-orm";
+import { db } from "../db/client.ts";
+import { type UserRow, users } from "../db/schema.ts";
+import type { User } from "../protocol/accounts.ts";
+import { AppError } from "../protocol/errors.ts";
+import { isoTime } from "../time.ts";
+
+export type Identity = Pick<typeof users.$inferInsert, "email" | "passwordHash" | "fullName" | "userType">;
+
+export const accountObject = (userId: string) => env.ACCOUNTS.getByName(userId);
+
+export const findUser = (id: string) => db().select().from(users).where(eq(users.id, id)).get();
+export const findUserByEmail = (email: string) => db().select().from(users).where(eq(users.email, email)).get();
+
+function explainTakenEmail(error: unknown): never {
+  const cause = error instanceof Error ? `${error.cause ?? error}` : "";
+  if (!cause.includes("UNIQUE constraint failed: users.email")) throw error;
+  throw new AppError("email_taken", "An account with this email already exists. Sign in instead.");
+}
+
+export async function createUser(identity: Identity): Promise<UserRow> {
+  const now = Date.now();
+  const user = await db()
+    .insert(users)
+    .values({ id: crypto.randomUUID(), createdAt: now, lastSeenAt: now, ...identity })
+    .returning()
+    .get()
+    .catch(explainTakenEmail);
+  if (user.userType !== "connected") await accountObject(user.id).watchExpiry(user.id);
+  return user;
+}
+
+export async function updateUser(id: string, identity: Partial<Identity>) {
+  await db().update(users).set(identity).where(eq(users.id, id)).catch(explainTakenEmail);
+}
+
+export const presentUser = (user: UserRow): User => ({
+  id: user.id,
+  email: user.email,
+  full_name: user.fullName,
+  user_type: user.userType,
+  created_at: isoTime(user.createdAt),
+});

@@ -1,0 +1,36 @@
+import { accountObject } from "../accounts/users.ts";
+import type { UserRow } from "../db/schema.ts";
+import type { ModelAccess } from "../protocol/host.ts";
+import { reserveTurn } from "../quota/model-turns.ts";
+import { settings } from "../settings.ts";
+import type { Credential } from "./account-object.ts";
+
+/** The operator's key pays for demo users and guests only. */
+export const demoKeyFor = (user: UserRow) => (user.userType === "connected" ? undefined : settings().DEMO_API_KEY);
+
+/** Who would pay for this user's next turn: their plan, then their key, then the operator. */
+export async function findCredential(user: UserRow, rejected?: string): Promise<Credential> {
+  const own = await accountObject(user.id).credential(rejected);
+  const demoKey = demoKeyFor(user);
+  return own ?? (demoKey ? { payer: "demo_key", bearer: demoKey } : { denial: "no_credential" });
+}
+
+export async function grantModelAccess(user: UserRow, turnId: string, rejected?: string): Promise<ModelAccess> {
+  const credential = await findCredential(user, rejected);
+  if ("denial" in credential) return { granted: false, reason: credential.denial };
+  const { payer, bearer } = credential;
+  const denial = await reserveTurn(user, turnId, payer);
+  if (denial) return { granted: false, reason: denial };
+  const { MODEL_BASE_URL: baseUrl, CODEX_MODEL: model } = settings();
+  return { granted: true, payer, bearer, baseUrl, model };
+}
+
+/** Only a plain "unauthorized" counts: a restricted key may not list models, and a local server may have no list. */
+export async function isRejectedByModelService(bearer: string): Promise<boolean> {
+  const response = await fetch(`${settings().MODEL_BASE_URL}/models`, {
+    headers: { authorization: `Bearer ${bearer}` },
+    signal: AbortSignal.timeout(10_000),
+  }).catch(() => undefined);
+  await response?.body?.cancel();
+  return response?.status === 401;
+}

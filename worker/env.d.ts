@@ -1,0 +1,21 @@
+declare namespace Cloudflare {
+  /** The bindings of wrangler.toml. Settings are decoded in settings.ts. */
+  interface Env {
+    ASSETS: Fetcher;
+    DB: D1Database;
+    CHECKPOINTS: R2Bucket;
+    SESSIONS: DurableObjectNamespace<import("./session-object/session-object.ts").SessionObject>;
+    ACCOUNTS: DurableObjectNamespace<import("./codex-auth/account-object.ts").AccountObject>;
+    ADDRESS_THROTTLE: RateLimit;
+    PASSWORD_THROTTLE: RateLimit;
+  }
+}
+
+declare module "*?raw" {
+  const source: string;
+  export default source;
+}
+
+interface ImportMeta {
+  readonly env: { readonly DEV: boolean };
+}

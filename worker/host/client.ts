@@ -1,0 +1,66 @@
+import { SignJWT } from "jose";
+import * as z from "zod";
+import { logError } from "../log.ts";
+import { AppError, ErrorBody } from "../protocol/errors.ts";
+import {
+  HostHealth,
+  SESSION_HEADER,
+  SIGNATURE_AUDIENCE,
+  SIGNATURE_HEADER,
+  type SignedRequest,
+} from "../protocol/host.ts";
+import type { Health } from "../protocol/preview.ts";
+import { secretKey, settings } from "../settings.ts";
+
+/** Below the 30 seconds for which a Durable Object may hold back other requests. */
+const CONTROL_TIMEOUT_MS = 20_000;
+
+const hostUnavailable = (detail = "The sandbox host is not answering. Your work is safe; try again in a moment.") =>
+  new AppError("host_unavailable", detail);
+
+export async function fetchFromHost(signed: SignedRequest, init: RequestInit): Promise<Response> {
+  const signature = await new SignJWT(signed)
+    .setProtectedHeader({ alg: "HS256" })
+    .setAudience(SIGNATURE_AUDIENCE)
+    .setExpirationTime("1 minute")
+    .sign(secretKey("HOST_SECRET"));
+  const headers = new Headers(init.headers);
+  headers.set(SIGNATURE_HEADER, signature);
+  headers.set(SESSION_HEADER, signed.sessionId ?? "");
+  const url = `${settings().SANDBOX_HOST_URL}${signed.path}`;
+  return fetch(url, { ...init, method: signed.method, headers, redirect: "manual" }).catch(() => {
+    throw hostUnavailable();
+  });
+}
+
+export async function callHost<Answer>(
+  call: Omit<SignedRequest, "target">,
+  answer: z.ZodType<Answer>,
+): Promise<Answer> {
+  // A timer that is still pending would keep the calling object from hibernating.
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), CONTROL_TIMEOUT_MS);
+  try {
+    const response = await fetchFromHost({ ...call, target: "control" }, { signal: timeout.signal });
+    const body: unknown = await response.json().catch(() => undefined);
+    if (!response.ok) throw hostUnavailable(ErrorBody.safeParse(body).data?.detail);
+    return answer.parse(body);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** A host that is down now finds out later by itself, when it checks its leases. */
+export async function eraseOnHost(sessionId: string) {
+  await callHost({ method: "DELETE", path: "/session", sessionId }, z.unknown()).catch((error) =>
+    logError("Could not erase a session on its host", error, { sessionId }),
+  );
+}
+
+export async function health(): Promise<Health> {
+  const host = await callHost({ method: "GET", path: "/health" }, HostHealth).catch(() => undefined);
+  return {
+    status: host ? "ok" : "degraded",
+    host: { reachable: host !== undefined, isolated: host?.isolated ?? null },
+  };
+}

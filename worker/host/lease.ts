@@ -1,0 +1,15 @@
+import * as z from "zod";
+import { AppError } from "../protocol/errors.ts";
+import { bearerToken, readToken, signToken } from "../tokens.ts";
+
+/** Good for one session, until that session's object hands out a later lease. */
+const Lease = z.object({ sessionId: z.string(), lease: z.number() });
+export type Lease = z.infer<typeof Lease>;
+
+export const signLease = (lease: Lease) => signToken("reshape-lease", lease);
+
+export async function readLease(request: Request): Promise<Lease> {
+  const lease = await readToken("reshape-lease", Lease, bearerToken(request) ?? "");
+  if (!lease) throw new AppError("invalid_token", "This route is for a sandbox host that holds a lease.");
+  return lease;
+}

@@ -1,0 +1,28 @@
+import { env } from "cloudflare:workers";
+import { previewOrigin } from "../preview/addresses.ts";
+
+// The token lives in the page's storage, so no script but our own may ever run there.
+const contentPolicy = () =>
+  [
+    "default-src 'self'",
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data: blob:",
+    "font-src 'self' data:",
+    `frame-src 'self' ${previewOrigin("*")}`,
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+    "object-src 'none'",
+  ].join("; ");
+
+export async function servePage(request: Request): Promise<Response> {
+  const asset = await env.ASSETS.fetch(request);
+  const response = new Response(asset.body, asset);
+  // Vite's dev server adds inline scripts of its own.
+  if (!import.meta.env.DEV) response.headers.set("content-security-policy", contentPolicy());
+  response.headers.set("x-content-type-options", "nosniff");
+  const isHashedFile = new URL(request.url).pathname.startsWith("/assets/");
+  if (isHashedFile && response.ok && !response.headers.get("content-type")?.startsWith("text/html")) {
+    response.headers.set("cache-control", "public, max-age=31536000, immutable");
+  }
+  return response;
+}

@@ -1,0 +1,61 @@
+import { html } from "hono/html";
+import { fetchFromHost } from "../host/client.ts";
+import { PREVIEW_DOWN_HEADER } from "../protocol/host.ts";
+import { sessionObject } from "../sessions/queries.ts";
+import { findGrant } from "./addresses.ts";
+import bridgeSource from "./bridge.js?raw";
+import { rewriteResponse } from "./rewrite.ts";
+
+const BRIDGE_PATH = "/__reshape/bridge.js";
+
+async function notice(status: 404 | 503, text: string): Promise<Response> {
+  const page = await html`<!doctype html>
+    <html lang="en">
+      <meta charset="utf-8" />
+      <meta name="viewport" content="width=device-width" />
+      <meta name="color-scheme" content="light dark" />
+      ${status === 503 ? html`<meta http-equiv="refresh" content="2" />` : ""}
+      <title>Preview</title>
+      <body style="display:grid;place-items:center;height:90vh;font:16px system-ui">${text}</body>
+    </html>`;
+  return new Response(page.toString(), {
+    status,
+    headers: { "content-type": "text/html", "cache-control": "no-store" },
+  });
+}
+
+async function serverDown(sessionId: string): Promise<Response> {
+  const { status } = await sessionObject(sessionId).serverStatus({ wake: true });
+  const isComing = status === "starting" || status === "running";
+  return notice(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
+}
+
+/** Answers everything on a preview's host name, so that none of our own routes exists there. */
+export async function servePreview(request: Request, label: string): Promise<Response> {
+  const grant = await findGrant(label);
+  if (!grant) return notice(404, "There is no preview at this address.");
+  const { sessionId } = grant;
+
+  const url = new URL(request.url);
+  if (url.pathname === BRIDGE_PATH) {
+    return new Response(bridgeSource, {
+      headers: { "content-type": "text/javascript", "cache-control": "max-age=300" },
+    });
+  }
+
+  const headers = new Headers(request.headers);
+  headers.set("x-forwarded-host", url.host);
+  headers.set("x-forwarded-proto", url.protocol.slice(0, -1));
+  // The page is rewritten on its way through, and the hop to the host is short.
+  headers.set("accept-encoding", "identity");
+  const signed = { target: "preview", sessionId, method: request.method, path: url.pathname + url.search } as const;
+  const response = await fetchFromHost(signed, { headers, body: request.body }).catch(() => undefined);
+
+  if (!response || response.headers.has(PREVIEW_DOWN_HEADER)) {
+    await response?.body?.cancel();
+    return serverDown(sessionId);
+  }
+  // HTML that a script fetches is the app's data, not a page.
+  const isPage = request.headers.get("sec-fetch-dest") !== "empty";
+  return response.webSocket ? response : rewriteResponse(response, BRIDGE_PATH, isPage);
+}

@@ -1,0 +1,48 @@
+import * as z from "zod";
+
+/** A setting left empty, as in a copied .env file, counts as unset. */
+export const setting = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim() || undefined : value), schema);
+
+const NEEDS_ADDRESS = "must be an address that starts with http:// or https://";
+export const Address = z
+  .url({ protocol: /^https?$/, error: NEEDS_ADDRESS })
+  .transform((url) => url.replace(/\/+$/, ""));
+
+const NEEDS_SECRET = "must be a random text of at least 32 characters";
+export const Secret = z.string(NEEDS_SECRET).min(32, NEEDS_SECRET);
+
+const NEEDS_COUNT = "must be a whole number, 0 or more";
+export const Count = z.coerce.number(NEEDS_COUNT).int(NEEDS_COUNT).min(0, NEEDS_COUNT);
+
+const NEEDS_PORT = "must be a number from 1 to 65535";
+export const Port = z.coerce.number(NEEDS_PORT).int(NEEDS_PORT).min(1, NEEDS_PORT).max(65_535, NEEDS_PORT);
+
+export const WorkerSettings = z.object({
+  PUBLIC_URL: setting(Address),
+  PREVIEW_DOMAIN: setting(
+    z.hostname("must be a domain name alone, such as previews.example").toLowerCase().default("localhost"),
+  ),
+  SANDBOX_HOST_URL: setting(Address),
+  HOST_SECRET: setting(Secret),
+  AUTH_SECRET: setting(Secret),
+  CREDENTIAL_SECRET: setting(Secret),
+  ADMIN_TOKEN: setting(z.string().optional()),
+  MODEL_BASE_URL: setting(Address.default("https://api.openai.com/v1")),
+  CODEX_MODEL: setting(z.string().optional()),
+  DEMO_API_KEY: setting(z.string().optional()),
+  CHATGPT_ISSUER: setting(Address.default("https://auth.openai.com")),
+  CHATGPT_CLIENT_ID: setting(z.string().optional()),
+  CHATGPT_CLIENT_SECRET: setting(z.string().optional()),
+  MESSAGE_LIMIT_GUEST: setting(Count.default(5)),
+  MESSAGE_LIMIT_DEMO: setting(Count.default(20)),
+  MESSAGE_LIMIT_FULL: setting(Count.default(0)),
+  MESSAGE_LIMIT_DEMO_TOTAL: setting(Count.default(500)),
+});
+export type WorkerSettings = z.infer<typeof WorkerSettings>;
+
+export function describeBadSetting({ issues: [issue] }: z.ZodError): string {
+  return `The setting ${issue?.path.join(".")} ${issue?.message}.`;
+}
+
+export const isLoopback = (hostname: string) => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);

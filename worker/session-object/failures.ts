@@ -1,0 +1,90 @@
+import { CHATGPT_USAGE_URL } from "../protocol/codex-auth.ts";
+import type { FailureReason, Miss, Payer, TurnOutcome } from "../protocol/host.ts";
+import type { MessageAction } from "../protocol/messages.ts";
+
+type Failure = Extract<TurnOutcome, { kind: "failed" }>;
+
+/** `kept` marks a request that never reached a model, as against one that went wrong. */
+type Wording = { text: string; offers?: MessageAction[]; kept?: true };
+
+const CONNECT: MessageAction = { type: "connect", label: "Connect Codex" };
+const SIGN_UP: MessageAction = { type: "sign_up", label: "Keep this work" };
+
+const WITHOUT_A_MODEL = 'You can change any wording without a model: type Change "old text" to "new text".';
+const GENERAL_FAILURE = "Codex was unable to apply this change. Review the status output for details.";
+
+const WORDING: Record<FailureReason, Wording> = {
+  no_credential: {
+    text: `This request needs Codex, which is not connected yet. It is kept: connect Codex and it runs with one click. ${WITHOUT_A_MODEL}`,
+    offers: [CONNECT],
+    kept: true,
+  },
+  message_limit: {
+    text: `You have used today's messages, so this request is kept for later. Each message frees up a day after it was sent. ${WITHOUT_A_MODEL}`,
+    offers: [SIGN_UP],
+    kept: true,
+  },
+  demo_budget: {
+    text: `The demo's shared messages are used up for today, so this request is kept. Connect Codex to run it now. ${WITHOUT_A_MODEL}`,
+    offers: [CONNECT],
+    kept: true,
+  },
+  sign_in_expired: { text: "Your ChatGPT sign-in has expired. Connect Codex again, then retry.", offers: [CONNECT] },
+  bad_credential: {
+    text: "OpenAI did not accept your credential. Connect Codex again, then retry.",
+    offers: [CONNECT],
+  },
+  not_eligible: {
+    text: "Your ChatGPT plan cannot be used here, so it was disconnected. Connect with an OpenAI API key instead, then retry.",
+    offers: [CONNECT],
+  },
+  usage_limit: { text: "Usage limit reached. Add credit or raise the limit in your OpenAI account, then retry." },
+  rate_limited: { text: "The model is getting too many requests. Wait a minute, then retry." },
+  model_unavailable: { text: "The model service is not answering. Your app is unchanged; retry in a moment." },
+  model_refused: { text: "The model service refused this request. Your app is unchanged; reword it or retry." },
+  conversation_too_long: { text: "This request is more than the model can hold at once. Ask for it in smaller steps." },
+  turn_too_long: { text: "This change grew too big, so it was stopped and taken back. Ask for it in smaller steps." },
+  host_lost: { text: "The workspace could not be reached, so nothing was changed. Retry in a moment." },
+  turn_over: { text: GENERAL_FAILURE },
+  internal: { text: GENERAL_FAILURE },
+};
+
+/** Where the remedy depends on whose credential it was. */
+const WORDING_BY_PAYER: Record<Payer, Partial<Record<FailureReason, Wording>>> = {
+  chatgpt: {
+    usage_limit: {
+      text: "Usage limit reached. Your ChatGPT plan has no usage left for now. See when it returns, then retry.",
+      offers: [{ type: "link", label: "Manage usage", url: CHATGPT_USAGE_URL }],
+    },
+  },
+  api_key: {
+    bad_credential: {
+      text: "OpenAI did not accept your API key. Connect a working key, then retry.",
+      offers: [CONNECT],
+    },
+  },
+  demo_key: {
+    bad_credential: {
+      text: "The model service did not accept the demo's key (DEMO_API_KEY). Connect Codex with your own account, then retry.",
+      offers: [CONNECT],
+    },
+    usage_limit: {
+      text: "Usage limit reached on the demo's key. Connect Codex with your own account, then retry.",
+      offers: [CONNECT],
+    },
+  },
+};
+
+const describeMiss = (miss: Miss) =>
+  miss.type === "text_not_found"
+    ? `The text “${miss.text}” was not found in the app, so nothing was changed.`
+    : "This suggestion no longer fits the app as it is now, so nothing was changed.";
+
+export function describeFailure({ reason, payer, miss, detail }: Failure, turnId: string) {
+  const { text, offers = [], kept } = (payer && WORDING_BY_PAYER[payer][reason]) ?? WORDING[reason];
+  const retry: MessageAction = { type: "retry", label: kept ? "Run my request" : "Retry", turn_id: turnId };
+  const content = [kept && miss && describeMiss(miss), text, detail && `Details: ${detail}`]
+    .filter(Boolean)
+    .join("\n\n");
+  return { content, actions: [...offers, retry], kept };
+}

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { Message } from "../protocol/messages.ts";
+import { isoTime } from "../time.ts";
+import { jsonColumn, select } from "./storage.ts";
+
+export type Draft = Omit<Message, "id" | "seq" | "created_at">;
+
+const Row = z
+  .object({
+    ...Message.pick({ id: true, seq: true, role: true, content: true }).shape,
+    created_at: z.number().transform(isoTime),
+    request_id: z.string().nullable(),
+    extras: jsonColumn(Message.pick({ result: true, actions: true })),
+  })
+  .transform(({ extras, request_id, ...row }): Message => ({ ...row, ...extras, request_id: request_id ?? undefined }));
+
+/** The one authority on a session's messages and their order. */
+export class MessageLog {
+  constructor(private readonly sql: SqlStorage) {}
+
+  append({ role, content, request_id, ...extras }: Draft): Message {
+    const last = this.last();
+    // Clients sort by time, and the clock stands still within an event or may step back.
+    const time = Math.max(Date.now(), last ? Date.parse(last.created_at) + 1 : 0);
+    const inserted = this.sql.exec(
+      "INSERT INTO messages (id, created_at, role, content, request_id, extras) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
+      crypto.randomUUID(),
+      time,
+      role,
+      content,
+      request_id ?? null,
+      JSON.stringify(extras),
+    );
+    return Row.parse(inserted.one());
+  }
+
+  after(seq: number): Message[] {
+    return select(this.sql, Row, "SELECT * FROM messages WHERE seq > ? ORDER BY seq", seq);
+  }
+
+  last(): Message | undefined {
+    return select(this.sql, Row, "SELECT * FROM messages ORDER BY seq DESC LIMIT 1")[0];
+  }
+
+  byRequestId(requestId: string): Message | undefined {
+    return select(this.sql, Row, "SELECT * FROM messages WHERE request_id = ?", requestId)[0];
+  }
+
+  appliedScenarios(): string[] {
+    const query = "SELECT DISTINCT extras ->> '$.result.scenario' AS name FROM messages WHERE name IS NOT NULL";
+    return select(this.sql, z.object({ name: z.string() }), query).map(({ name }) => name);
+  }
+}

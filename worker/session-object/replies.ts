@@ -1,0 +1,76 @@
+import { SCENARIOS } from "../protocol/demos.ts";
+import type { TurnOutcome } from "../protocol/host.ts";
+import type { MessageAction } from "../protocol/messages.ts";
+import { describeFailure } from "./failures.ts";
+import type { Draft } from "./message-log.ts";
+import type { Turn } from "./turn-queue.ts";
+
+const MAX_SUGGESTIONS = 3;
+
+export const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
+
+type Circumstances = {
+  turn: Turn;
+  versionId: number | undefined;
+  /** Names of the scenarios that this session could still take. Looked up only when they are offered. */
+  openScenarios: () => string[];
+};
+
+const suggestions = (names: string[]): MessageAction[] =>
+  SCENARIOS.filter(({ name }) => names.includes(name))
+    .slice(0, MAX_SUGGESTIONS)
+    .map(({ name, title, prompt }) => ({
+      type: "send",
+      label: title,
+      content: prompt,
+      intent: { type: "scenario", name },
+    }));
+
+function askWhichPlace({ from, to, total, places }: Extract<TurnOutcome, { kind: "which_place" }>) {
+  const choice = (label: string, content: string, chosen: "all" | string[]): MessageAction => ({
+    type: "send",
+    label,
+    content,
+    intent: { type: "replace_text", from, to, places: chosen },
+  });
+  const shown = places.length < total ? ` Here are the first ${places.length}.` : "";
+  return {
+    content: `“${from}” appears in ${total} places.${shown} Which one should change, or all of them?`,
+    actions: [
+      ...places.map(({ id, label }) => choice(label, label, [id])),
+      choice(`All ${total} places`, "All of them", "all"),
+    ],
+  };
+}
+
+/** The one message that ends a turn. */
+export function replyTo(outcome: TurnOutcome, { turn, versionId, openScenarios }: Circumstances): Draft {
+  const answers = { message_id: turn.message_id };
+  const scenario = turn.intent?.type === "scenario" ? turn.intent.name : undefined;
+  switch (outcome.kind) {
+    case "changed": {
+      const { summary, madeBy: made_by, files } = outcome;
+      const result = { ...answers, kind: outcome.kind, made_by, version_id: versionId, files, scenario };
+      return { role: "assistant", content: summary || DEFAULT_SUMMARY, result };
+    }
+    case "unchanged": {
+      const content = outcome.reply || "Nothing in the app was changed.";
+      return { role: "assistant", content, result: { ...answers, kind: outcome.kind, made_by: outcome.madeBy } };
+    }
+    case "which_place":
+      return { role: "assistant", ...askWhichPlace(outcome), result: { ...answers, kind: "question" } };
+    case "stopped":
+      return {
+        role: "system",
+        content: "Stopped. Your app is as it was before this request.",
+        result: { ...answers, kind: outcome.kind },
+        actions: [{ type: "retry", label: "Run it again", turn_id: turn.id }],
+      };
+    case "failed": {
+      const { content, actions, kept } = describeFailure(outcome, turn.id);
+      if (!kept) return { role: "system", content, actions, result: { ...answers, kind: "failed" } };
+      const offered = [...actions, ...suggestions(openScenarios().filter((name) => name !== scenario))];
+      return { role: "assistant", content, actions: offered, result: { ...answers, kind: "kept" } };
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { accountObject } from "../accounts/users.ts";
+import { deleteBlob } from "../host/blobs.ts";
+import { SCENARIOS } from "../protocol/demos.ts";
+import type { Conversation, TurnOutcome } from "../protocol/host.ts";
+import { releaseTurn } from "../quota/model-turns.ts";
+import { requireOwner, updateSession } from "../sessions/queries.ts";
+import { frameOf, isOk } from "./clients.ts";
+import { replyTo } from "./replies.ts";
+import type { Session } from "./session.ts";
+import type { Turn } from "./turn-queue.ts";
+
+export type TurnEnd = { outcome: TurnOutcome; modelAnswered?: boolean; conversation?: Conversation };
+
+/** Records the version, the conversation and the reply together, then tells the clients. */
+export function endTurn(session: Session, turn: Turn, end: TurnEnd) {
+  const { ctx, log, queue, history, memory, clients } = session;
+  const { outcome, conversation } = end;
+  const replaced = conversation && memory.get().conversation;
+  const openScenarios = () => {
+    const applied = log.appliedScenarios();
+    return session.isDemo ? SCENARIOS.map(({ name }) => name).filter((name) => !applied.includes(name)) : [];
+  };
+
+  const reply = ctx.storage.transactionSync(() => {
+    const version = outcome.kind === "changed" ? history.add(outcome) : undefined;
+    if (conversation) memory.set({ conversation, seenVersionId: history.latest()?.id ?? 0 });
+    queue.end(turn.id);
+    return log.append(replyTo(outcome, { turn, versionId: version?.id, openScenarios }));
+  });
+
+  clients.toChat(frameOf(reply));
+  clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
+  session.inBackground(settleElsewhere(session, turn, end, replaced));
+}
+
+async function settleElsewhere({ ctx, info }: Session, turn: Turn, end: TurnEnd, replaced: Conversation | undefined) {
+  if (!end.modelAnswered) await releaseTurn(turn.id);
+  if (end.outcome.kind === "failed" && end.outcome.reason === "not_eligible") {
+    await accountObject((await requireOwner(info.id)).id).removePlan();
+  }
+  await updateSession(info.id);
+  // The old file must outlive every stored reference to it.
+  await ctx.storage.sync();
+  if (replaced) await deleteBlob(info.id, replaced.file);
+}

@@ -1,0 +1,29 @@
+import { SCENARIOS } from "../protocol/demos.ts";
+import type { Intent, Message } from "../protocol/messages.ts";
+
+const plain = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(/\bplease\b/g, "")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
+
+const ALL_PLACES = /^(change |in )?(all|both|everywhere)( of them| of those|( \d+)? places)?$/;
+const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
+
+function answerToQuestion(typed: string, question: Message): Intent | undefined {
+  const choices = question.actions?.filter((action) => action.type === "send") ?? [];
+  if (ALL_PLACES.test(typed)) return choices.at(-1)?.intent;
+  const name = typed.replace(/^(just |only )?(in )?(the )?| one$/g, "");
+  const position = /^\d+$/.test(name) ? Number(name) - 1 : ORDINALS.indexOf(name);
+  return (choices.find(({ label }) => plain(label) === name) ?? choices.slice(0, -1)[position])?.intent;
+}
+
+/** People type what a button says as often as they click it. */
+export function intentOfTypedText(text: string, previous: Message | undefined, isDemo: boolean): Intent | undefined {
+  const typed = plain(text);
+  const answer = previous?.result?.kind === "question" ? answerToQuestion(typed, previous) : undefined;
+  if (answer || !isDemo) return answer;
+  const scenario = SCENARIOS.find(({ title, prompt }) => [plain(title), plain(prompt)].includes(typed));
+  return scenario && { type: "scenario", name: scenario.name };
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { answers, createRouter, jsonBody } from "../http/router.ts";
+import { Message, SendMessageRequest, TurnState } from "../protocol/messages.ts";
+import { needsOwnSession, sessionParams } from "./guards.ts";
+import { sessionObject } from "./queries.ts";
+
+const tags = ["Chat"];
+
+export const chatRoutes = createRouter();
+
+chatRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions/{id}/messages",
+    summary: "A session's messages, in order",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(z.array(Message)),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).messages(), 200),
+);
+
+chatRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions/{id}/messages",
+    summary: "Store a message and queue its turn, as the chat socket does",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams, body: jsonBody(SendMessageRequest) },
+    responses: answers(Message),
+  },
+  async (c) => {
+    const { requestId, ...message } = c.req.valid("json");
+    return c.json(await sessionObject(c.var.session.id).send(message, requestId), 200);
+  },
+);
+
+chatRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions/{id}/turns/{turn_id}/retry",
+    summary: "Run a kept or failed request again. A second call for the same turn does nothing",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams.extend({ turn_id: z.string() }) },
+    responses: answers(TurnState),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).retryTurn(c.req.valid("param").turn_id), 200),
+);
+
+chatRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions/{id}/stop",
+    summary: "Stop the running turn and take back its edits",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(TurnState),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).stopTurn(), 200),
+);

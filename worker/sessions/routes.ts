@@ -1,0 +1,113 @@
+import * as z from "zod";
+import { needsToken } from "../accounts/guards.ts";
+import { answers, createRouter, jsonBody } from "../http/router.ts";
+import { throttleAddress } from "../http/throttle.ts";
+import {
+  CreateSessionRequest,
+  DEFAULT_SESSION_TITLE,
+  Session,
+  SessionWithMessages,
+  Success,
+  UpdateSessionRequest,
+  Version,
+} from "../protocol/sessions.ts";
+import { needsOwnSession, sessionParams } from "./guards.ts";
+import { createSession, deleteSession } from "./lifecycle.ts";
+import { listSessions, presentSession, sessionNotFound, sessionObject, updateSession } from "./queries.ts";
+
+const tags = ["Sessions"];
+
+export const sessionRoutes = createRouter();
+
+sessionRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions",
+    summary: "Your sessions, most recently used first",
+    tags,
+    ...needsToken,
+    responses: answers(z.array(Session)),
+  },
+  async (c) => c.json((await listSessions(c.var.caller.user.id)).map(presentSession), 200),
+);
+
+sessionRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions",
+    summary: "Create a session from the React starter, and start its server",
+    tags,
+    ...needsToken,
+    request: { body: jsonBody(CreateSessionRequest) },
+    responses: answers(SessionWithMessages),
+  },
+  async (c) => {
+    const { title, description } = c.req.valid("json");
+    await throttleAddress(c, "session");
+    const details = { title: title || DEFAULT_SESSION_TITLE, description: description || null, demoId: null };
+    const session = await createSession({ userId: c.var.caller.user.id, ...details }, "react-starter");
+    return c.json({ ...presentSession(session), messages: [] }, 200);
+  },
+);
+
+sessionRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions/{id}",
+    summary: "A session with its messages",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(SessionWithMessages),
+  },
+  async (c) => {
+    const messages = await sessionObject(c.var.session.id).messages();
+    return c.json({ ...presentSession(c.var.session), messages }, 200);
+  },
+);
+
+sessionRoutes.openapi(
+  {
+    method: "put",
+    path: "/api/sessions/{id}",
+    summary: "Change the fields that are given",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams, body: jsonBody(UpdateSessionRequest) },
+    responses: answers(Session),
+  },
+  async (c) => {
+    const session = await updateSession(c.var.session.id, c.req.valid("json"));
+    if (!session) throw sessionNotFound();
+    return c.json(presentSession(session), 200);
+  },
+);
+
+sessionRoutes.openapi(
+  {
+    method: "delete",
+    path: "/api/sessions/{id}",
+    summary: "Delete a session with its log, checkpoints, processes and files",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(Success),
+  },
+  async (c) => {
+    await deleteSession(c.var.session.id);
+    return c.json({ success: true }, 200);
+  },
+);
+
+sessionRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions/{id}/versions",
+    summary: "Every stored version of the app, oldest first",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(z.array(Version)),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).versions(), 200),
+);
