@@ -1,4 +1,3 @@
-import clsx from "clsx";
 import { lazy, Suspense, useState } from "react";
 import { Link, NavLink } from "react-router";
 import { useSnapshot } from "valtio";
@@ -21,14 +20,11 @@ export function Header() {
   const [signingIn, setSigningIn] = useState(false);
 
   return (
-    <header className="flex shrink-0 flex-wrap items-center gap-x-4 border-b px-3 sm:px-5">
-      <Link to="/" className="my-3 rounded-md">
-        <Wordmark />
+    <header className="sticky top-0 z-20 flex shrink-0 items-center gap-2 border-b bg-canvas px-3 sm:gap-4 sm:px-5">
+      <Link to="/" className="my-3 shrink-0 rounded-md">
+        <Wordmark markOnlyOnPhones={user !== null} />
       </Link>
-      <nav
-        aria-label="Main"
-        className={clsx("flex items-center gap-1", user && "max-sm:order-last max-sm:w-full max-sm:pb-2")}
-      >
+      <nav aria-label="Main" className="flex items-center sm:gap-1">
         <NavLink to="/" end className={NAV_LINK}>
           Home
         </NavLink>
@@ -43,9 +39,9 @@ export function Header() {
           </>
         )}
       </nav>
-      <div className="flex min-w-0 flex-1 basis-0 items-center justify-end gap-2">
+      <div className="flex min-w-0 flex-1 basis-0 items-center justify-end gap-1 sm:gap-2">
         {user && (
-          <span className="max-w-64 truncate text-[13px] text-muted" title={user.email ?? undefined}>
+          <span className="max-w-64 truncate text-[13px] text-muted max-sm:hidden" title={user.email ?? undefined}>
             {user.email}
           </span>
         )}

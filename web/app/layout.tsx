@@ -1,4 +1,4 @@
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { Outlet, useLocation } from "react-router";
 import { useSnapshot } from "valtio";
 import { identity } from "../lib/identity.ts";
@@ -17,8 +17,11 @@ export function Layout() {
   const isLanding = pathname === "/";
   const loading = <Loading label="Loading…" />;
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each screen starts at its top
+  useEffect(() => void scrollTo(0, 0), [pathname]);
+
   return (
-    <div className="flex h-dvh flex-col">
+    <div className="flex min-h-dvh flex-col has-data-fills-screen:h-dvh">
       <a
         href="#main"
         className={buttonClass({ variant: "primary", className: "fixed top-2 left-2 z-50 not-focus:-translate-y-20" })}
@@ -27,13 +30,7 @@ export function Layout() {
       </a>
       <Header />
       <Suspense>{!isLanding && <IsolationBanner />}</Suspense>
-      {/* The key starts each screen scrolled to its top. */}
-      <main
-        key={pathname}
-        id="main"
-        tabIndex={-1}
-        className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none"
-      >
+      <main id="main" tabIndex={-1} className="flex min-h-0 flex-1 flex-col outline-none">
         <Suspense fallback={loading}>{restoring && !isLanding ? loading : <Outlet />}</Suspense>
       </main>
       <Toasts />

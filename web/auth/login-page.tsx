@@ -18,7 +18,7 @@ export default function LoginPage() {
           </Link>
         </p>
       </div>
-      <p className="mt-4 px-6 text-center text-xs/5 text-muted">
+      <p className="mt-4 px-6 text-center text-xs/5 text-balance text-muted">
         Forgot your password? Whoever runs this reshape can reset it for you.
       </p>
     </div>

@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import clsx from "clsx";
 import { useSnapshot } from "valtio";
 import { scenariosQuery } from "../lib/queries.ts";
 import { isSending } from "./chat-state.ts";
@@ -14,13 +13,7 @@ export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string 
   if (remaining.length === 0) return null;
 
   return (
-    <ul
-      aria-label="Suggestions"
-      className={clsx(
-        "-mx-1 flex gap-1.5 overflow-x-auto p-1",
-        state.stored.length === 0 ? "flex-wrap" : "md:tall:flex-wrap",
-      )}
-    >
+    <ul aria-label="Suggestions" className="-mx-1 flex gap-1.5 overflow-x-auto p-1 md:tall:flex-wrap">
       {remaining.map(({ name, title, prompt, description }) => (
         <li key={name} className="shrink-0">
           <button

@@ -2,6 +2,7 @@ import { ArrowUp, Check } from "lucide-react";
 import { SketchedApp } from "./sketched-app.tsx";
 
 const EXCHANGES = [
+  { request: "Show three homes in each row", reply: "The results now come in rows of three." },
   { request: "Call the header button “Start hosting”", reply: "The header button now says “Start hosting”." },
   { request: "Put a badge on the best-rated homes", reply: "Homes rated 4.9 or higher now carry a badge." },
 ];
@@ -26,7 +27,7 @@ export function ProductIllustration() {
         </div>
         <div className="card flex flex-col justify-end gap-3.5 p-4 text-[13px]/5">
           {EXCHANGES.map(({ request, reply }) => (
-            <div key={request} className="space-y-3.5 max-md:first:hidden">
+            <div key={request} className="space-y-3.5 max-lg:first:hidden max-md:nth-2:hidden">
               <p className="ml-8 rounded-xl rounded-br-sm bg-accent-soft px-3 py-2">{request}</p>
               <p className="mr-4 flex gap-2">
                 <span className="grid size-5 shrink-0 place-items-center rounded-full bg-good-soft text-good">

@@ -44,7 +44,7 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
         </span>
       </div>
 
-      <div className="flex items-center gap-0.5 @max-lg:-ml-2 @max-lg:w-full @max-lg:justify-between">
+      <div className="flex flex-wrap items-center gap-0.5 @max-lg:-ml-2 @max-lg:w-full @max-lg:justify-between">
         <Button
           variant="ghost"
           size="sm"

@@ -17,7 +17,7 @@ export function Dialog({ title, description, onClose, children }: DialogProps) {
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-40 grid place-items-center overflow-y-auto bg-black/50 p-4">
+        <Primitive.Overlay className="fixed inset-0 z-40 grid place-items-center overflow-y-auto bg-black/45 p-4 backdrop-blur-xs">
           <Primitive.Content
             className="relative w-full max-w-md min-w-0 rounded-2xl border bg-surface p-6 shadow-2xl outline-none motion-safe:animate-rise"
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}

@@ -31,7 +31,7 @@ export function Workspace({ session, chat, preview }: WorkspaceStores & { sessio
   const keepWork = user?.user_type === "connected" ? null : () => setDialog("keep-work");
 
   return (
-    <Tabs defaultValue="chat" className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3">
+    <Tabs data-fills-screen defaultValue="chat" className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3">
       {health?.host.reachable === false && (
         <Notice tone="warn">
           The machine that runs previews cannot be reached. Your work is saved, and changes resume when it is back.
