@@ -1,10 +1,38 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+
+const workerd = cloudflareTest({
+  wrangler: { configPath: "wrangler.toml" },
+  remoteBindings: false,
+  miniflare: {
+    assets: { directory: "web/public" },
+    bindings: {
+      MIGRATIONS: await readD1Migrations("migrations"),
+      PUBLIC_URL: "http://localhost:8000",
+      SANDBOX_HOST_URL: "http://host.test",
+      MODEL_BASE_URL: "http://model.test/v1",
+      CHATGPT_ISSUER: "http://issuer.test",
+      HOST_SECRET: "host-secret-for-the-worker-tests-only",
+      AUTH_SECRET: "auth-secret-for-the-worker-tests-only",
+      CREDENTIAL_SECRET: "credential-secret-for-the-worker-tests",
+    },
+  },
+});
+
+// These bound a hang. No test passes or fails by how fast the machine is.
+const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 50 } } };
+
+const project = (name: string) => ({ name, include: [`test/${name}/**/*.test.ts`], ...patience });
 
 export default defineConfig({
   test: {
+    // A browser test runs a whole product beside a browser.
+    maxWorkers: 2,
     projects: [
-      { test: { name: "host", include: ["test/host/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000 } },
-      { test: { name: "web", include: ["test/web/**/*.test.ts"] } },
+      { plugins: [workerd], test: { ...project("worker"), setupFiles: ["test/worker/setup.ts"] } },
+      { test: project("host") },
+      { test: project("web") },
+      { test: project("e2e") },
     ],
   },
 });

@@ -1,0 +1,36 @@
+import { globSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { workerSettingsIn, workerStateFolder } from "./worker-settings.ts";
+
+const BUILD = resolve("dist/reshape");
+
+const { workerOptions, main = "" } = unstable_getMiniflareWorkerOptions(join(BUILD, "wrangler.json"));
+const chunks = globSync(join(BUILD, "assets/*.js"));
+
+// This is the runtime of `wrangler dev`, but with the public port joined straight to the Worker. The tooling's
+// own entry answers on every host name, previews included, and one of its routes reads R2 with no way to turn it off.
+const runtime = new Miniflare(
+  convertV4MiniflareOptions({
+    host: "127.0.0.1",
+    port: 0,
+    cf: false,
+    logRequests: false,
+    resourcePersistencePath: join(workerStateFolder(process.env.DATA_DIR ?? ""), "v3"),
+    workers: [
+      {
+        ...workerOptions,
+        name: "reshape",
+        modulesRoot: BUILD,
+        modules: [main, ...chunks].map((path) => ({ type: "ESModule", path })),
+        bindings: workerSettingsIn(process.env),
+        unsafeDirectSockets: [{ host: "127.0.0.1", port: Number(process.env.PORT) }],
+      },
+    ],
+  }),
+);
+
+process.on("disconnect", () => runtime.dispose().finally(() => process.exit()));
+await runtime.ready;
+process.send?.("ready");

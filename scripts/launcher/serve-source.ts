@@ -1,0 +1,9 @@
+import { createServer } from "vite";
+
+const vite = await createServer({
+  server: { host: "127.0.0.1", port: Number(process.env.PORT), strictPort: true },
+  logLevel: "warn",
+});
+process.on("disconnect", () => vite.close().finally(() => process.exit()));
+await vite.listen();
+process.send?.("ready");

@@ -1,0 +1,66 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import * as z from "zod";
+import { describeBadSetting, Port, setting } from "../../worker/protocol/settings.ts";
+import { refuse } from "./refusal.ts";
+
+const SECRET_NAMES = ["AUTH_SECRET", "CREDENTIAL_SECRET", "HOST_SECRET"];
+
+const LocalSettings = z.object({
+  PORT: setting(Port.default(8000)),
+  DATA_DIR: setting(z.string().default(".data")).transform((path) => resolve(path)),
+});
+
+// TextDecoder drops the byte-order mark that some editors write.
+const readEnvFile = (path: string) => (existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {});
+
+export function decodeSettings<Schema extends z.ZodType>(schema: Schema, env: NodeJS.ProcessEnv): z.output<Schema> {
+  const result = schema.safeParse(env);
+  return result.success ? result.data : refuse(describeBadSetting(result.error));
+}
+
+/** The environment, over `.env`. */
+export function loadSettings() {
+  const env = { ...readEnvFile(".env"), ...process.env };
+  const { PORT: port, DATA_DIR: dataDir } = decodeSettings(LocalSettings, env);
+  return { port, dataDir, env };
+}
+
+/** Fills in the secrets that are not set, from those that were generated on the first start. */
+export function withSecrets(env: NodeJS.ProcessEnv, dataDir: string): NodeJS.ProcessEnv {
+  const path = join(dataDir, "secrets.env");
+  if (!existsSync(path)) {
+    const lines = SECRET_NAMES.map((name) => `${name}=${randomBytes(32).toString("hex")}\n`);
+    writeFileSync(path, lines.join(""), { mode: 0o600, flush: true });
+  }
+  const generated = readEnvFile(path);
+  return { ...env, ...Object.fromEntries(SECRET_NAMES.map((name) => [name, env[name] || generated[name]])) };
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Two instances on one data folder would corrupt it. */
+export function claimDataDir(dataDir: string) {
+  const lockFile = join(dataDir, "launcher.pid");
+  const holder = existsSync(lockFile) ? Number(readFileSync(lockFile, "utf8")) : 0;
+  if (isRunning(holder)) {
+    refuse(
+      `Process ${holder} is already using ${dataDir}: stop it, set another DATA_DIR, or delete ${lockFile} if that is not reshape.`,
+    );
+  }
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(lockFile, `${process.pid}`);
+  } catch {
+    refuse(`The data folder ${dataDir} cannot be written: set DATA_DIR to one that can.`);
+  }
+  process.on("exit", () => rmSync(lockFile, { force: true }));
+}

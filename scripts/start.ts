@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { HostSettings } from "../sandbox-host/settings.ts";
+import { WorkerSettings } from "../worker/protocol/settings.ts";
+import { freePort, requireFreePort } from "./launcher/ports.ts";
+import { build, migrate } from "./launcher/prepare.ts";
+import { claimDataDir, decodeSettings, loadSettings, withSecrets } from "./launcher/settings.ts";
+import { Supervised } from "./launcher/supervised.ts";
+import { WORKER_SETTING_NAMES } from "./launcher/worker-settings.ts";
+
+const { dev } = parseArgs({ options: { dev: { type: "boolean" } } }).values;
+const { port, dataDir, env: given } = loadSettings();
+
+await requireFreePort(port);
+claimDataDir(dataDir);
+
+const hostPort = given.HOST_PORT || `${await freePort()}`;
+const env = {
+  ...withSecrets(given, dataDir),
+  PORT: `${port}`,
+  DATA_DIR: dataDir,
+  HOST_PORT: hostPort,
+  PUBLIC_URL: given.PUBLIC_URL || `http://localhost:${port}`,
+  SANDBOX_HOST_URL: given.SANDBOX_HOST_URL || `http://127.0.0.1:${hostPort}`,
+};
+const { PUBLIC_URL } = decodeSettings(WorkerSettings, env);
+decodeSettings(HostSettings, env);
+
+// The host runs untrusted code, so it does not even hold the Worker's secrets.
+const isForHost = (name: string) => name in HostSettings.shape || !WORKER_SETTING_NAMES.includes(name);
+const hostEnv = Object.fromEntries(Object.entries(env).filter(([name]) => isForHost(name)));
+
+const here = (path: string) => join(import.meta.dirname, path);
+const worker = new Supervised("Worker", here(dev ? "launcher/serve-source.ts" : "launcher/serve-build.ts"), env);
+const host = given.SANDBOX_HOST_URL
+  ? undefined
+  : new Supervised("sandbox host", here("../sandbox-host/main.ts"), hostEnv);
+
+async function stop(exitCode: number) {
+  // The host goes first, so that the Worker sees its sessions leave.
+  await host?.stop();
+  await worker.stop();
+  process.exit(exitCode);
+}
+
+await Promise.all([dev || build(), migrate(dataDir)]);
+
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop(0));
+const started = await Promise.all([worker.start(), host?.start()]);
+if (started.includes(false)) await stop(1);
+console.log(`reshape is running at ${PUBLIC_URL}`);

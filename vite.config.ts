@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { cloudflare } from "@cloudflare/vite-plugin";
+import tailwindcss from "@tailwindcss/vite";
+import react from "@vitejs/plugin-react";
+import { defineConfig, type Plugin } from "vite";
+import { workerSettingsIn, workerStateFolder } from "./scripts/launcher/worker-settings.ts";
+
+const here = (path: string) => join(import.meta.dirname, path);
+
+/** The local tooling answers on every host name, previews included, and one of its routes reads R2. */
+const hideLocalTooling: Plugin = {
+  name: "reshape:hide-local-tooling",
+  configureServer({ middlewares }) {
+    middlewares.use((request, response, next) => {
+      const { pathname } = new URL(request.url ?? "/", "http://localhost");
+      const steersTooling = Object.keys(request.headers).some((name) => name.startsWith("mf-"));
+      if (steersTooling || /^\/(cdn-cgi|__cf_local)\//.test(pathname)) response.writeHead(404).end();
+      else next();
+    });
+  },
+};
+
+export default defineConfig(({ command }) => ({
+  root: here("web"),
+  cacheDir: here("node_modules/.vite"),
+  plugins: [
+    hideLocalTooling,
+    react(),
+    tailwindcss(),
+    cloudflare({
+      configPath: here("wrangler.toml"),
+      remoteBindings: false,
+      inspectorPort: false,
+      // Settings reach a build only when it runs, so that no secret is ever written into one.
+      ...(command === "serve" && {
+        config: { vars: workerSettingsIn(process.env) },
+        persistState: { path: workerStateFolder(process.env.DATA_DIR ?? ".data") },
+      }),
+    }),
+  ],
+  build: { outDir: here("dist"), emptyOutDir: true, chunkSizeWarningLimit: 2_000 },
+  environments: {
+    client: { build: { rolldownOptions: { input: [here("web/index.html"), here("web/docs.html")] } } },
+  },
+  // Vite's default rule would let every preview on *.localhost read our responses.
+  server: { cors: false },
+}));
