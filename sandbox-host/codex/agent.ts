@@ -1,0 +1,158 @@
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import * as z from "zod";
+import type { Conversation, ModelGrant, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Machine } from "../isolation/probe.ts";
+import type { BlobStore } from "../session/blob-store.ts";
+import type { SessionFolders } from "../session/folders.ts";
+import { AppServer } from "./app-server.ts";
+import { chooseModel } from "./choose-model.ts";
+import { CONFINED_PROFILE } from "./config.ts";
+import { ConversationFile, type Thread } from "./conversation-file.ts";
+import { TurnFailure } from "./failures.ts";
+import { DEVELOPER_INSTRUCTIONS, describeChangesMeanwhile } from "./instructions.ts";
+import type { ModelMeter } from "./model-meter.ts";
+import { answerOf, type FinishedTurn, type Notification, type Progress, progressOf } from "./notifications.ts";
+
+/** How long Codex gets to end its own commands before it is killed. */
+const CLEAN_UP_GRACE_MS = 500;
+
+const OpenedThread = z.object({
+  thread: z.object({ id: z.string(), path: z.string() }),
+  activePermissionProfile: z.object({ id: z.string() }).nullish(),
+});
+
+export type AgentTurn = {
+  request: TurnRequest;
+  meter: ModelMeter;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+};
+
+type Live = { codex: AppServer; thread?: Thread; choice?: { bearer: string; model: string | undefined } };
+
+/** A session's Codex. It starts with the first request that needs it, and stays for the next. */
+export class Agent {
+  private readonly machine: Machine;
+  private readonly folders: SessionFolders;
+  private readonly file: ConversationFile;
+  private stored: Conversation | undefined;
+  private live: Live | undefined;
+  private listen: ((notification: Notification) => void) | undefined;
+
+  constructor(machine: Machine, folders: SessionFolders, blobs: BlobStore) {
+    this.machine = machine;
+    this.folders = folders;
+    this.file = new ConversationFile(machine.isolation, folders, blobs);
+  }
+
+  get hasConversation() {
+    return this.stored !== undefined;
+  }
+
+  /** The conversation that the next Codex process continues. */
+  remember(conversation: Conversation | undefined) {
+    this.stored = conversation;
+  }
+
+  /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */
+  async run({ request, meter, signal, onProgress }: AgentTurn): Promise<string> {
+    const grant = await meter.grant();
+    const live = this.live ?? (await this.start());
+    const model = await this.modelFor(live, grant, signal);
+    live.thread ??= await this.openThread(live.codex, model);
+    const { codex, thread } = live;
+
+    let answer = "";
+    const finished = Promise.withResolvers<FinishedTurn>();
+    this.listen = (notification) => {
+      if (notification.method === "turn/completed") finished.resolve(notification.params.turn);
+      answer = answerOf(notification) ?? answer;
+      const progress = progressOf(notification);
+      if (progress) onProgress(progress);
+    };
+    const ended = AbortSignal.any([signal, meter.failed]);
+    codex.relay.meter = meter;
+    try {
+      ended.throwIfAborted();
+      const aborted = once(ended, "abort");
+      const input = [{ type: "text", text: request.text }];
+      const meanwhile = { kind: "application", value: describeChangesMeanwhile(request.changedMeanwhile) };
+      const additionalContext = request.changedMeanwhile.length > 0 ? { meanwhile } : undefined;
+      await codex.request("turn/start", { threadId: thread.id, input, model, additionalContext }, z.unknown());
+      await Promise.race([finished.promise, codex.died, aborted]);
+      ended.throwIfAborted();
+    } finally {
+      codex.relay.meter = undefined;
+      this.listen = undefined;
+    }
+
+    const { status, error } = await finished.promise;
+    if (status !== "completed") throw meter.passingFailure ?? failureOf(error);
+    // A command that outlived the turn could change files after they were saved.
+    await this.endCommands(live);
+    return answer;
+  }
+
+  storeConversation(): Promise<Conversation> {
+    const thread = this.live?.thread;
+    if (!thread) throw new Error("Codex ended before its conversation was stored");
+    return this.file.store(thread);
+  }
+
+  async stop() {
+    const { live } = this;
+    if (!live) return;
+    this.live = undefined;
+    // Killing a sandbox ends all within it. Without one, only Codex knows where its commands are.
+    if (!this.machine.isolation.isolated) {
+      await Promise.race([this.endCommands(live).catch(() => {}), setTimeout(CLEAN_UP_GRACE_MS)]);
+    }
+    await live.codex.stop();
+  }
+
+  private async start(): Promise<Live> {
+    await this.file.restore(this.stored);
+    const live = {
+      codex: await AppServer.start(this.machine, this.folders, (notification) => this.listen?.(notification)),
+    };
+    this.live = live;
+    live.codex.died.catch(() => {
+      if (this.live === live) this.live = undefined;
+    });
+    return live;
+  }
+
+  private async modelFor(live: Live, grant: ModelGrant, signal: AbortSignal) {
+    if (live.choice?.bearer !== grant.bearer) {
+      live.choice = { bearer: grant.bearer, model: await chooseModel(live.codex, grant, signal) };
+    }
+    return live.choice.model;
+  }
+
+  private async openThread(codex: AppServer, model: string | undefined): Promise<Thread> {
+    const cwd = this.machine.isolation.pathOf(this.folders.workspace);
+    const options = { cwd, model, developerInstructions: DEVELOPER_INSTRUCTIONS };
+    const { thread, activePermissionProfile } = this.stored
+      ? await codex.request(
+          "thread/resume",
+          { ...options, threadId: this.stored.threadId, excludeTurns: true },
+          OpenedThread,
+        )
+      : await codex.request("thread/start", options, OpenedThread);
+    if (this.machine.codexConfinesCommands && activePermissionProfile?.id !== CONFINED_PROFILE) {
+      throw new Error("Codex dropped the permission profile");
+    }
+    return thread;
+  }
+
+  private async endCommands({ codex, thread }: Live) {
+    if (thread) await codex.request("thread/backgroundTerminals/clean", { threadId: thread.id }, z.unknown());
+  }
+}
+
+function failureOf(error: FinishedTurn["error"]): TurnFailure {
+  if (error?.codexErrorInfo === "contextWindowExceeded") return new TurnFailure("conversation_too_long");
+  const isCutOff = /stream (disconnected|closed)/i.test(error?.message ?? "");
+  return isCutOff ? new TurnFailure("model_unavailable") : new TurnFailure("internal", error?.message);
+}

@@ -1,0 +1,56 @@
+import { stringify } from "smol-toml";
+
+export const TICKET_VARIABLE = "RELAY_TICKET";
+export const CONFINED_PROFILE = "reshape";
+
+type Options = { relayPort: number; workspace: string; home: string; confineCommands: boolean };
+
+export function codexConfig({ relayPort, workspace, home, confineCommands }: Options): string {
+  const relay = `http://127.0.0.1:${relayPort}`;
+  return stringify({
+    model_provider: "relay",
+    // Whatever else Codex might call goes to the relay too, which refuses it.
+    openai_base_url: `${relay}/v1`,
+    chatgpt_base_url: `${relay}/backend-api`,
+    check_for_update_on_startup: false,
+    web_search: "disabled",
+    approval_policy: "never",
+    cli_auth_credentials_store: "ephemeral",
+    ...(confineCommands
+      ? {
+          default_permissions: CONFINED_PROFILE,
+          permissions: { [CONFINED_PROFILE]: { extends: ":workspace", filesystem: { [home]: "deny" } } },
+        }
+      : { sandbox_mode: "danger-full-access" }),
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    otel: { metrics_exporter: "none" },
+    features: {
+      plugins: false,
+      remote_plugin: false,
+      apps: false,
+      daemon_auto_start: false,
+      daemon_updates: false,
+      // A snapshot would write the ticket to disk.
+      shell_snapshot: false,
+      goals: false,
+      unbounded_connection_retries: false,
+    },
+    model_providers: {
+      relay: {
+        name: "reshape relay",
+        base_url: `${relay}/v1`,
+        wire_api: "responses",
+        env_key: TICKET_VARIABLE,
+        // The two multiply. Four tries in all ride out a hiccup, and report an outage within seconds.
+        request_max_retries: 0,
+        stream_max_retries: 3,
+      },
+    },
+    // Keeps the ticket from Codex's commands.
+    shell_environment_policy: { inherit: "core" },
+    agents: { enabled: false },
+    // A trusted project's own .codex/config.toml could switch the sandbox off.
+    projects: { [workspace]: { trust_level: "untrusted" } },
+  });
+}

@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import type { ProgressStatus } from "../../worker/protocol/messages.ts";
+
+const MAX_DETAIL_CHARS = 240;
+
+const Item = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("agentMessage"),
+    text: z.string(),
+    phase: z.string().nullish(),
+    questions: z.array(z.object({ title: z.string() })).nullish(),
+  }),
+  z.object({ type: z.literal("commandExecution"), commandActions: z.array(z.object({ type: z.string() })) }),
+  z.object({ type: z.literal("fileChange"), changes: z.array(z.object({ path: z.string() })) }),
+]);
+
+export const FinishedTurn = z.object({
+  status: z.string(),
+  error: z.object({ message: z.string(), codexErrorInfo: z.unknown() }).nullish(),
+});
+export type FinishedTurn = z.infer<typeof FinishedTurn>;
+
+/** The few of Codex's notifications that matter here. */
+export const Notification = z.discriminatedUnion("method", [
+  z.object({ method: z.enum(["item/started", "item/completed"]), params: z.object({ item: Item }) }),
+  z.object({ method: z.literal("error"), params: z.object({ willRetry: z.literal(true) }) }),
+  z.object({ method: z.literal("turn/completed"), params: z.object({ turn: FinishedTurn }) }),
+]);
+export type Notification = z.infer<typeof Notification>;
+
+export type Progress = { status: ProgressStatus; detail: string | null };
+
+/** "src/components/ListingCard.tsx" is "the listing card" to someone who does not read code. */
+function plainName(path: string): string {
+  if (/\.(css|scss|less)$/.test(path)) return "the styling";
+  const [stem = ""] = basename(path).split(".");
+  const words = stem
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim()
+    .toLowerCase();
+  return ["", "index", "main", "package"].includes(words) ? "the app" : `the ${words}`;
+}
+
+export function progressOf({ method, params }: Notification): Progress | undefined {
+  if (method === "error") return { status: "working", detail: "The model did not answer. Trying again" };
+  if (method === "turn/completed") return undefined;
+  const { item } = params;
+  if (item.type === "agentMessage") {
+    const isNote = method === "item/completed" && item.phase === "commentary";
+    return isNote ? { status: "working", detail: item.text.slice(0, MAX_DETAIL_CHARS).toWellFormed() } : undefined;
+  }
+  if (method === "item/completed") return undefined;
+  if (item.type === "fileChange") {
+    const names = [...new Set(item.changes.map(({ path }) => plainName(path)))].slice(0, 3);
+    return { status: "applying", detail: `Updating ${new Intl.ListFormat("en").format(names)}` };
+  }
+  const onlyReads = item.commandActions.length > 0 && item.commandActions.every(({ type }) => type !== "unknown");
+  return onlyReads ? { status: "working", detail: "Looking through the app" } : { status: "running", detail: null };
+}
+
+/** What Codex said that belongs in the chat: its answer, or a question that it asked on the way. */
+export function answerOf({ method, params }: Notification): string | undefined {
+  if (method !== "item/completed" || params.item.type !== "agentMessage") return undefined;
+  const { text, phase, questions } = params.item;
+  if (questions?.length) return text || questions.map(({ title }) => title).join("\n\n");
+  return phase === "commentary" ? undefined : text;
+}

@@ -1,0 +1,32 @@
+import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
+import { Attach, type SignedRequest } from "../../worker/protocol/host.ts";
+import type { Machine } from "../isolation/probe.ts";
+import type { Registry } from "../session/registry.ts";
+import { analyseProject } from "../workspace/detect.ts";
+
+/** Answers one of the Worker's signed calls with a value for JSON. */
+export async function answerControl(registry: Registry, machine: Machine, call: SignedRequest): Promise<unknown> {
+  const route = `${call.method} ${call.path}`;
+  if (route === "GET /health") return { isolated: machine.isolation.isolated };
+
+  const id = call.sessionId;
+  if (!id) throw new AppError("invalid_input", "sessionId: This call needs a session.");
+  switch (route) {
+    case "POST /attach":
+      await registry.attach(id, decodeInput(Attach, call.input));
+      return {};
+    case "DELETE /session":
+      await registry.erase(id);
+      return {};
+    case "GET /logs":
+      return registry.get(id)?.devServer.logs.lines ?? [];
+    case "GET /project": {
+      const session = registry.get(id);
+      if (!session) throw new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
+      await session.whenOpen;
+      return analyseProject(session.files);
+    }
+    default:
+      throw new AppError("not_found", "The sandbox host has no such route.");
+  }
+}

@@ -1,0 +1,50 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { AppError } from "../../worker/protocol/errors.ts";
+import type { SignedRequest } from "../../worker/protocol/host.ts";
+import type { Machine } from "../isolation/probe.ts";
+import { log } from "../log.ts";
+import type { Registry } from "../session/registry.ts";
+import { answerControl } from "./control.ts";
+import { proxyRequest, proxySocket } from "./preview-proxy.ts";
+import { readSignature } from "./signature.ts";
+
+/** Longer than callers keep an idle connection, so that we never close one just as it is reused. */
+const KEEP_ALIVE_MS = 120_000;
+/** A preview request carries the app's cookies, and its address twice. */
+const MAX_HEADER_BYTES = 128 * 1024;
+
+function sendJson(response: ServerResponse, status: number, body: unknown) {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+function sendError(response: ServerResponse, error: unknown) {
+  if (!(error instanceof AppError)) log.error({ err: error }, "A call from the Worker failed");
+  const refusal =
+    error instanceof AppError ? error : new AppError("internal", "The sandbox host failed. Please try again.");
+  sendJson(response, refusal.status, refusal.body);
+}
+
+export function createHostServer(registry: Registry, machine: Machine, secret: string): Server {
+  const previewTarget = ({ sessionId = "" }: SignedRequest) => registry.get(sessionId)?.devServer.target();
+
+  async function answer(request: IncomingMessage, response: ServerResponse) {
+    const signed = await readSignature(request, secret);
+    if (!signed) {
+      throw new AppError(
+        "forbidden",
+        "The sandbox host refused the call's signature. Check HOST_SECRET and both clocks.",
+      );
+    }
+    if (signed.target === "preview") await proxyRequest(request, response, await previewTarget(signed));
+    else sendJson(response, 200, await answerControl(registry, machine, signed));
+  }
+
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
+    answer(request, response).catch((error) => sendError(response, error));
+  }).on("upgrade", async (request, socket, head) => {
+    socket.on("error", () => socket.destroy());
+    const signed = await readSignature(request, secret);
+    if (signed?.target === "preview") await proxySocket(request, socket, head, await previewTarget(signed));
+    else socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
+  });
+}

@@ -1,0 +1,69 @@
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type Isolation, type Mount, QUIET_TOOLS } from "./sandbox.ts";
+import { NODE, SCRIPTS } from "./tools.ts";
+
+const GIB = 1024 ** 3;
+
+/** Per process. Next.js aborts with 1 GiB of data, and a limit on address space crashes Vite. */
+const LIMITS = [`--data=${3 * GIB}`, `--fsize=${GIB}`, "--nproc=1024", "--nofile=4096", "--core=0"];
+const TMP_BYTES = GIB;
+
+// Programs and libraries only: not all of /usr, where containers often keep the application and its data.
+const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include"];
+const SYSTEM_PATHS = [
+  ...["/usr", "/usr/local", "/"].flatMap((prefix) => PROGRAM_FOLDERS.map((name) => join(prefix, name))),
+  "/etc/alternatives",
+  "/etc/ld.so.cache",
+  "/etc/fonts",
+];
+
+const ETC_FILES = {
+  // Vite exits when it cannot resolve this name.
+  hosts: "127.0.0.1 localhost\n",
+  passwd: "workspace:x:1000:1000::/tmp/home:/bin/bash\n",
+  group: "workspace:x:1000:\n",
+};
+
+const FLAGS = [
+  ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--hostname", "workspace"],
+  // Root would keep its capabilities without the drop, and Codex cannot edit as a root that has none.
+  ["--cap-drop", "ALL", "--uid", "1000", "--gid", "1000"],
+  ["--proc", "/proc", "--dev", "/dev", "--size", `${TMP_BYTES}`, "--tmpfs", "/tmp", "--dir", "/tmp/home"],
+].flat();
+
+const mountFlags = ({ host, inside, writable }: Mount) => [writable ? "--bind" : "--ro-bind", host, inside];
+
+const systemFlags = () =>
+  SYSTEM_PATHS.filter(existsSync).flatMap((path) =>
+    lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
+  );
+
+export async function bubblewrap(program: string, hostFolder: string): Promise<Isolation> {
+  const etc = join(hostFolder, "etc");
+  await mkdir(etc, { recursive: true });
+  const etcMounts: Mount[] = [];
+  for (const [name, content] of Object.entries(ETC_FILES)) {
+    await writeFile(join(etc, name), content);
+    etcMounts.push({ host: join(etc, name), inside: `/etc/${name}` });
+  }
+  const common = [program, ...FLAGS, ...systemFlags(), ...[...etcMounts, NODE, SCRIPTS].flatMap(mountFlags)];
+
+  return {
+    isolated: true,
+    pathOf: (mount) => mount.inside,
+    prepare: ({ command, cwd, mounts = [], env }) => ({
+      command: [
+        ...common,
+        ...[cwd, ...mounts].flatMap(mountFlags),
+        // The root is memory too, and has no size limit.
+        ...["--remount-ro", "/", "--chdir", cwd.inside, "prlimit", ...LIMITS, "--"],
+        ...command,
+      ],
+      cwd: "/",
+      // Given to bubblewrap itself, whose own environment is readable inside, and kept off the command line.
+      env: { ...QUIET_TOOLS, HOME: "/tmp/home", PATH: `${dirname(NODE.inside)}:/usr/local/bin:/usr/bin:/bin`, ...env },
+    }),
+  };
+}

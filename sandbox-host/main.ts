@@ -1,0 +1,33 @@
+import { describeBadSetting } from "../worker/protocol/settings.ts";
+import { startHost } from "./host.ts";
+import { HostSettings, StartupError } from "./settings.ts";
+
+function refuse(sentence: string): never {
+  console.error(sentence);
+  process.exit(1);
+}
+
+const settings = HostSettings.safeParse(process.env);
+if (!settings.success) refuse(describeBadSetting(settings.error));
+
+const starting = startHost(settings.data).catch((error) => {
+  if (error instanceof StartupError) refuse(error.message);
+  throw error;
+});
+
+// "disconnect" means that the launcher is gone, however it went.
+const askedToStop = ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"].map(
+  (event) => new Promise((resolve) => process.on(event, resolve)),
+);
+
+const host = await starting;
+if (host.whyNotIsolated) {
+  const advice = "project code runs with your own rights, so open only projects that you trust";
+  console.error(`Isolation is off because ${host.whyNotIsolated}: ${advice}.`);
+}
+if (process.connected) process.send?.("ready");
+else console.log(`The sandbox host is listening on port ${host.port}.`);
+
+await Promise.race(askedToStop);
+await host.close();
+process.exit();

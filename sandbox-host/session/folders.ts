@@ -1,0 +1,41 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Mount } from "../isolation/sandbox.ts";
+
+export type SessionFolders = ReturnType<typeof sessionFolders>;
+
+export const sessionsFolder = (hostFolder: string) => join(hostFolder, "sessions");
+
+/** The templates' packages lie above every workspace, inside a sandbox and outside, where Node looks for them. */
+export const templateModules = (hostFolder: string): Mount => ({
+  host: join(hostFolder, "node_modules"),
+  inside: "/node_modules",
+});
+
+/** All of this can be rebuilt from the checkpoints. */
+export function sessionFolders(hostFolder: string, sessionId: string) {
+  const root = join(sessionsFolder(hostFolder), sessionId);
+  const own = (name: string): Mount => ({ host: join(root, name), inside: `/${name}`, writable: true });
+  return {
+    root,
+    workspace: own("workspace"),
+    /** Mounted for our git commands alone, so workspace code cannot touch the history. */
+    history: own("history"),
+    codexHome: own("codex-home"),
+    /** Written by the host, and only read in a sandbox. */
+    downloads: { ...own("downloads"), writable: false },
+    modules: templateModules(hostFolder),
+    leaseFile: join(root, "lease"),
+  };
+}
+
+export async function prepareFolders({ root, workspace, history, codexHome, downloads, modules }: SessionFolders) {
+  const paths = [
+    ...[history, codexHome, downloads, modules].map(({ host }) => host),
+    // Vite keeps its caches in the nearest node_modules, and the shared one is read-only.
+    join(workspace.host, "node_modules"),
+    // Without a sandbox, this keeps tools from taking a repository around DATA_DIR for the project's own.
+    join(root, ".git"),
+  ];
+  for (const path of paths) await mkdir(path, { recursive: true });
+}

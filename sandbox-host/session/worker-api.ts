@@ -1,0 +1,52 @@
+import { setTimeout } from "node:timers/promises";
+import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
+import { ModelAccess } from "../../worker/protocol/host.ts";
+
+/** About half a minute in all, which outlasts a restart of the Worker. */
+const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
+const REQUEST_TIMEOUT_MS = 120_000;
+
+/** The Worker's HTTP routes for the host that holds a session's lease. Each of them is safe to repeat. */
+export class WorkerApi {
+  readonly publicUrl: string;
+  private readonly closed: AbortSignal;
+  token: string;
+
+  constructor(publicUrl: string, token: string, closed: AbortSignal) {
+    this.publicUrl = publicUrl;
+    this.token = token;
+    this.closed = closed;
+  }
+
+  /** The whole body is read here, so that a connection that breaks halfway is retried too. */
+  async request(method: string, path: string, body?: string | Uint8Array<ArrayBuffer>): Promise<Buffer> {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await this.send(method, path, body);
+      } catch (error) {
+        const delay = RETRY_DELAYS_MS[tries];
+        if (error instanceof AppError || delay === undefined) throw error;
+        await setTimeout(delay, undefined, { signal: this.closed });
+      }
+    }
+  }
+
+  async modelAccess(turnId: string, rejected?: string): Promise<ModelAccess> {
+    const answer = await this.request("POST", "/model-access", JSON.stringify({ turnId, rejected }));
+    return ModelAccess.parse(JSON.parse(answer.toString()));
+  }
+
+  private async send(method: string, path: string, body?: string | Uint8Array<ArrayBuffer>) {
+    const response = await fetch(`${this.publicUrl}/api/host${path}`, {
+      method,
+      body,
+      headers: { authorization: `Bearer ${this.token}` },
+      signal: AbortSignal.any([this.closed, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]),
+    });
+    const answer = Buffer.from(await response.arrayBuffer());
+    if (response.ok) return answer;
+    if (response.status >= 500) throw new Error(`The Worker answered ${response.status}`);
+    const { code, detail } = ErrorBody.parse(JSON.parse(answer.toString()));
+    throw new AppError(code === "session_not_found" ? code : "upstream_failed", detail);
+  }
+}

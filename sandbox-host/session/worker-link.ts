@@ -1,0 +1,103 @@
+import { WebSocket } from "ws";
+import { decodeJson } from "../../worker/protocol/errors.ts";
+import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/frames.ts";
+import { HOST_PING_MS, HostCommand, type HostEvent, type NumberedEvent } from "../../worker/protocol/host.ts";
+import { log } from "../log.ts";
+import type { WorkerApi } from "./worker-api.ts";
+
+const MAX_REDIAL_DELAY_MS = 5_000;
+/** With no Worker for this long, nobody can be watching the session. */
+const GIVE_UP_AFTER_MS = 5 * 60_000;
+
+export type Command = Exclude<HostCommand, { type: "ack" }>;
+type Listener = { onCommand(command: Command): void; onDismissed(reason: "deleted" | "released"): void };
+
+/** The socket to a session's object. Events are kept, and sent again, until they are acknowledged. */
+export class WorkerLink {
+  private readonly api: WorkerApi;
+  private readonly runId: string;
+  private readonly listener: Listener;
+  private outbox: NumberedEvent[] = [];
+  private lastSeq = 0;
+  private socket: WebSocket | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private lastHeardAt = Date.now();
+  private greeted = Promise.withResolvers<void>();
+
+  constructor(api: WorkerApi, runId: string, listener: Listener) {
+    this.api = api;
+    this.runId = runId;
+    this.listener = listener;
+  }
+
+  /** Dials with the API's present token. Resolves when the session's object has sent its first command. */
+  connect(): Promise<void> {
+    this.greeted.resolve();
+    this.greeted = Promise.withResolvers();
+    this.dial(0);
+    return this.greeted.promise;
+  }
+
+  emit(event: HostEvent) {
+    const numbered = { seq: ++this.lastSeq, event };
+    this.outbox.push(numbered);
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(numbered));
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    const { socket } = this;
+    this.socket = undefined;
+    socket?.terminate();
+  }
+
+  private dial(failures: number) {
+    this.close();
+    const socket = new WebSocket(`${this.api.publicUrl}/api/host/socket?runId=${this.runId}`, {
+      headers: { authorization: `Bearer ${this.api.token}` },
+      handshakeTimeout: HOST_PING_MS,
+    });
+    this.socket = socket;
+    let wasGreeted = false;
+
+    socket.on("error", (error) => log.debug({ err: error }, "The socket to the Worker failed"));
+    socket.on("open", () => {
+      const openedAt = Date.now();
+      for (const numbered of this.outbox) socket.send(JSON.stringify(numbered));
+      this.timer = setInterval(() => {
+        if (Date.now() - Math.max(openedAt, this.lastHeardAt) > 3 * HOST_PING_MS) socket.terminate();
+        else socket.send(PING_TEXT);
+      }, HOST_PING_MS);
+    });
+    socket.on("message", (data) => {
+      if (socket === this.socket && this.receive(data.toString())) wasGreeted = true;
+    });
+    socket.on("close", (code) => {
+      if (socket === this.socket) this.afterClose(code, wasGreeted ? 0 : failures + 1);
+    });
+  }
+
+  private receive(text: string): boolean {
+    let command: HostCommand | undefined;
+    try {
+      command = text === PONG_TEXT ? undefined : decodeJson(HostCommand, text);
+    } catch (error) {
+      // A refusal's error frame lands here too. Its close code follows.
+      log.debug({ err: error }, "Ignored a frame from the Worker");
+      return false;
+    }
+    this.lastHeardAt = Date.now();
+    if (command?.type === "ack") this.outbox = this.outbox.filter(({ seq }) => seq > command.seq);
+    else if (command) this.listener.onCommand(command);
+    this.greeted.resolve();
+    return true;
+  }
+
+  private afterClose(code: number, failures: number) {
+    this.close();
+    const isRefused = code === CloseCode.replaced || code === CloseCode.invalidToken;
+    if (code === CloseCode.notFound) this.listener.onDismissed("deleted");
+    else if (isRefused || Date.now() - this.lastHeardAt > GIVE_UP_AFTER_MS) this.listener.onDismissed("released");
+    else this.timer = setTimeout(() => this.dial(failures), Math.min(MAX_REDIAL_DELAY_MS, 100 * 2 ** failures));
+  }
+}

@@ -1,0 +1,105 @@
+import { SCENARIOS } from "../../worker/protocol/demos.ts";
+import type { Miss, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
+import { findPlaces, isSearchable, searchWord } from "../direct-edit/find.ts";
+import { DirectEditError, replacePlaces } from "../direct-edit/replace.ts";
+import { parseTextRequest, parseUnquotedRequest, type TextRequest } from "../direct-edit/request.ts";
+import type { Files, TextFile } from "../workspace/files.ts";
+
+/** More buttons than this are no longer a choice. */
+const MAX_PLACES_OFFERED = 8;
+const MAX_QUOTE_CHARS = 80;
+
+export type Edit = { kind: "edit"; madeBy: MadeBy; title: string; summary: string; writes: TextFile[] };
+export type Plan = Edit | { kind: "reply"; outcome: TurnOutcome } | { kind: "needs_model"; miss?: Miss };
+
+type Choice = Extract<Intent, { type: "replace_text" }>["places"];
+
+export function shorten(text: string, maxChars = MAX_QUOTE_CHARS): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
+}
+
+const unchanged = (madeBy: MadeBy, reply: string): Plan => ({
+  kind: "reply",
+  outcome: { kind: "unchanged", madeBy, reply },
+});
+
+async function search(files: Files, text: string) {
+  const word = searchWord(text);
+  const paths = await (word ? files.pathsContaining(word) : files.paths());
+  const sources = await files.read(paths.filter(isSearchable));
+  return { sources, places: await findPlaces(sources, text) };
+}
+
+async function planTextEdit(files: Files, { from, to }: TextRequest, choice?: Choice): Promise<Plan> {
+  const { sources, places } = await search(files, from);
+  if (places.length === 0) return { kind: "needs_model", miss: { type: "text_not_found", text: shorten(from) } };
+
+  const picked = Array.isArray(choice) ? places.filter(({ id }) => choice.includes(id)) : places;
+  // A choice made before the file changed matches nothing now, so the question is asked again.
+  const isOpen = choice === undefined || picked.length === 0;
+  if (isOpen && places.length > 1) {
+    const offered = places.slice(0, MAX_PLACES_OFFERED).map(({ id, context, text, whole }) => ({
+      id,
+      label: whole ? context : `${context}: “${shorten(text)}”`,
+    }));
+    return { kind: "reply", outcome: { kind: "which_place", from, to, total: places.length, places: offered } };
+  }
+  if (picked.length === 0)
+    return unchanged("direct_edit", "That text has changed since you were asked. Please ask again.");
+
+  try {
+    const writes = await replacePlaces(sources, picked, to);
+    if (writes.length === 0) return unchanged("direct_edit", `The app already says “${shorten(to)}” there.`);
+    const change = `“${shorten(from)}” to “${shorten(to)}”`;
+    const where = picked.length > 1 ? `in ${picked.length} places` : `(${picked[0]?.context})`;
+    return {
+      kind: "edit",
+      madeBy: "direct_edit",
+      title: `Change ${change}`,
+      summary: `Changed ${change} ${where}.`,
+      writes,
+    };
+  } catch (error) {
+    if (error instanceof DirectEditError) return { kind: "needs_model" };
+    throw error;
+  }
+}
+
+async function planPreparedChange(files: Files, name: string): Promise<Plan> {
+  const scenario = SCENARIOS.find((known) => known.name === name);
+  if (!scenario) return { kind: "needs_model" };
+  const { planScenario } = await import("../scenarios/plan.ts");
+  const plan = await planScenario(scenario.name, async (path) => (await files.read([path]))[0]?.content);
+  switch (plan.kind) {
+    case "ready":
+      return { kind: "edit", madeBy: "scenario", title: scenario.title, summary: plan.summary, writes: plan.writes };
+    case "already_applied":
+      return unchanged("scenario", "The app already has this, so nothing was changed.");
+    case "does_not_fit":
+      return { kind: "needs_model", miss: { type: "scenario_does_not_fit" } };
+  }
+}
+
+/** What can be done for a request by rule. Reads the workspace as of its last snapshot, and writes nothing. */
+export async function planWithoutModel(files: Files, { text, intent }: TurnRequest): Promise<Plan> {
+  if (intent?.type === "scenario") return planPreparedChange(files, intent.name);
+  if (intent) return planTextEdit(files, intent, intent.places);
+  const request = parseTextRequest(text);
+  return request ? planTextEdit(files, request) : { kind: "needs_model" };
+}
+
+/**
+ * For when no model is available. Without quotes, "change the header to blue" reads like a text edit,
+ * so this needs exactly one reading that names a whole visible text in its own letter case.
+ */
+export async function planUnquotedEdit(files: Files, text: string): Promise<Plan> {
+  const readings = [];
+  for (const reading of parseUnquotedRequest(text)) {
+    const { places } = await search(files, reading.from);
+    if (places.some((place) => place.whole && place.text === reading.from)) readings.push(reading);
+  }
+  const [only] = readings;
+  return only && readings.length === 1 ? planTextEdit(files, only) : { kind: "needs_model" };
+}

@@ -1,0 +1,89 @@
+import { isUtf8 } from "node:buffer";
+import { runJob, shell } from "../isolation/sandbox.ts";
+import type { Git } from "./git.ts";
+
+export type TextFile = { path: string; content: string };
+
+/** The id of a git tree that holds the workspace as it was at one moment. */
+export type Snapshot = string;
+
+/** `mode` and `blob` are zeros for a deleted file. */
+export type Change = { path: string; kind: "created" | "modified" | "deleted"; mode: string; blob: string };
+
+/** Larger files are data or build output, not something that a person wrote. */
+const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
+
+const KINDS: Record<string, Change["kind"]> = { A: "created", D: "deleted" };
+
+// A repository within the project would be recorded as a bare pointer, without its files.
+const STAGE_EVERYTHING = `
+  find . -name node_modules -prune -o -path './*/.git' -prune -exec rm -rf {} +
+  git add --all`;
+
+/** Reads and writes a workspace without ever following one of its links on the host. */
+export class Files {
+  private readonly git: Git;
+
+  constructor(git: Git) {
+    this.git = git;
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return this.git.hash(`${STAGE_EVERYTHING}\ngit write-tree`);
+  }
+
+  async changesSince(before: Snapshot): Promise<Change[]> {
+    const script = `${STAGE_EVERYTHING}\ngit diff-index --cached --no-renames -z "$1"`;
+    const fields = await this.git.list(script, { values: [before] });
+    return Array.from({ length: fields.length / 2 }, (_, index) => {
+      const [, mode = "", , blob = "", status = ""] = fields[2 * index]?.split(" ") ?? [];
+      return { path: fields[2 * index + 1] ?? "", kind: KINDS[status] ?? "modified", mode, blob };
+    });
+  }
+
+  async revertTo(snapshot: Snapshot) {
+    await this.git.run(`${STAGE_EVERYTHING}\ngit read-tree --reset -u "$1"`, { values: [snapshot] });
+  }
+
+  /** As of the last snapshot or change. */
+  paths(): Promise<string[]> {
+    return this.git.list("git ls-files -z");
+  }
+
+  /** Text files that hold `word` in any letter case, as of the last snapshot or change. */
+  pathsContaining(word: string): Promise<string[]> {
+    return this.git.list(`git grep --cached -IFilz -e "$1" || test $? = 1`, { values: [word] });
+  }
+
+  /** As of the last snapshot or change. Leaves out what is absent, too large or not UTF-8. */
+  async read(wanted: string[]): Promise<TextFile[]> {
+    const asInput = (paths: string[]) => paths.map((path) => `:0:${path}\n`).join("");
+    const named = wanted.filter((path) => !/[\r\n]/.test(path));
+    const sizes = (await this.git.text("git cat-file --batch-check='%(objectsize)'", { input: asInput(named) })).split(
+      "\n",
+    );
+    const present = named
+      .map((path, index) => ({ path, size: Number(sizes[index]) }))
+      .filter(({ size }) => size <= MAX_TEXT_FILE_BYTES);
+    if (present.length === 0) return [];
+
+    const { stdout } = await this.git.run("git cat-file --batch='%(objectsize)'", {
+      input: asInput(present.map(({ path }) => path)),
+    });
+    const output = Buffer.from(stdout ?? []);
+    let offset = 0;
+    return present.flatMap(({ path }) => {
+      const start = output.indexOf("\n", offset) + 1;
+      const end = start + Number(output.toString("latin1", offset, start));
+      offset = end + 1;
+      const bytes = output.subarray(start, end);
+      return isUtf8(bytes) ? [{ path, content: bytes.toString() }] : [];
+    });
+  }
+
+  /** Sees the workspace alone, so a link in it cannot lead the write into the history. */
+  async write({ path, content }: TextFile) {
+    const command = shell(`mkdir -p "$(dirname "./$1")"; cat > "./$1"`, path);
+    await runJob(this.git.isolation, { command, cwd: this.git.folders.workspace }, { input: content });
+  }
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { zstdDecompressSync } from "node:zlib";
+import { sendJson, serveOnLoopback } from "./loopback.ts";
+
+export const DEMO_KEY = "sk-dummy-demo-key-0001";
+
+/** Fields that OpenAI documents as refused for a ChatGPT plan's token. */
+const REFUSED_ON_PLANS = [
+  ...["background", "conversation", "max_output_tokens", "max_tool_calls", "metadata", "moderation", "multi_agent"],
+  ...["previous_response_id", "prompt", "prompt_cache_retention", "safety_identifier", "temperature", "top_logprobs"],
+  ...["top_p", "truncation", "user"],
+];
+
+const tool = (input) => ({ type: "custom_tool_call", call_id: randomUUID(), name: "exec", input });
+const message = (text, phase) => ({
+  type: "message",
+  role: "assistant",
+  id: `msg_${randomUUID()}`,
+  phase,
+  content: [{ type: "output_text", text }],
+});
+
+// Each of these is the model's whole response to one call.
+export const say = (text) => ({ items: [message(text, "final_answer")] });
+export const run = (cmd, options = {}) => ({
+  items: [tool(`text(await tools.exec_command(${JSON.stringify({ cmd, ...options })}))`)],
+});
+export const patch = (...lines) => ({
+  items: [tool(`text(await tools.apply_patch(${JSON.stringify(["*** Begin Patch", ...lines, "*** End Patch"].join("\n"))}))`)],
+});
+export const addFile = (path, content) => patch(`*** Add File: ${path}`, ...content.split("\n").map((line) => `+${line}`));
+export const withNote = (note, step) => ({ items: [message(note, "commentary"), ...step.items] });
+export const refuse = (status, body) => ({ status, body });
+export const streamEvents = (...events) => ({ events });
+
+/** Holds its response back until `release` is called. `reached` says that the call has arrived. */
+export function held(step) {
+  const gate = Promise.withResolvers();
+  const arrival = Promise.withResolvers();
+  const respond = () => {
+    arrival.resolve();
+    return gate.promise.then(() => step);
+  };
+  return Object.assign(respond, { reached: arrival.promise, release: gate.resolve });
+}
+
+function objection(body, isPlan, models) {
+  if (!models.includes(body.model)) return [404, { error: { code: "model_not_found", message: `No model ${body.model}` } }];
+  if (body.stream !== true || !Array.isArray(body.input)) return [400, { detail: "stream and an input list are required" }];
+  if (!isPlan) return undefined;
+  if (body.store !== false) return [400, { detail: "store must be false" }];
+  const field = REFUSED_ON_PLANS.find((name) => name in body);
+  if (field) return [400, { detail: `Unsupported parameter: ${field}` }];
+  const hasRefusedItem = body.input.some((item) => item.role === "system" || item.type === "configuration_update");
+  if (hasRefusedItem || body.tools?.some(({ type }) => type === "tool_search")) {
+    return [400, { error: { code: "subscription_sharing_unsupported_capability", param: "input" } }];
+  }
+}
+
+/** Stands in for the Responses API: it checks each call as OpenAI would, and answers from a script. */
+export async function startModelService({ isPlanToken = (_token) => false } = {}) {
+  const state = { keys: new Set([DEMO_KEY]), models: ["gpt-5.5", "gpt-6.3-astra"], steps: [], calls: [] };
+
+  const server = await serveOnLoopback(async (request, response, raw) => {
+    const bearer = request.headers.authorization?.replace("Bearer ", "");
+    const isPlan = isPlanToken(bearer);
+    if (!isPlan && !state.keys.has(bearer)) {
+      return sendJson(response, 401, { error: { code: "invalid_api_key", message: `Incorrect API key: ${bearer}` } });
+    }
+    const route = `${request.method} ${request.url}`;
+    if (route === "GET /v1/models") {
+      const plan = { models: state.models.map((slug) => ({ slug, display_name: slug, visibility: "list" })) };
+      return sendJson(response, 200, isPlan ? plan : { object: "list", data: state.models.map((id) => ({ id })) });
+    }
+    if (route !== "POST /v1/responses") return sendJson(response, 404, { detail: "Not Found" });
+
+    const body = JSON.parse(request.headers["content-encoding"] === "zstd" ? zstdDecompressSync(raw) : raw);
+    const refusal = objection(body, isPlan, state.models);
+    if (refusal) return sendJson(response, ...refusal);
+    const call = { bearer, headers: request.headers, body, text: JSON.stringify(body.input) };
+    state.calls.push(call);
+
+    const next = state.steps.shift() ?? refuse(400, { detail: "The test's script has no step left" });
+    const step = typeof next === "function" ? await next(call) : next;
+    if (step.status) return sendJson(response, step.status, step.body);
+    const usage = step.usage ?? { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+    const events = step.events ?? [
+      ...step.items.map((item) => ({ type: "response.output_item.done", item })),
+      { type: "response.completed", response: { id: `resp_${randomUUID()}`, usage } },
+    ];
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+  });
+
+  return Object.assign(state, {
+    url: `${server.url}/v1`,
+    port: server.port,
+    close: server.close,
+    /** Replaces the script, and forgets the calls so far. */
+    script(...steps) {
+      state.steps = steps;
+      state.calls = [];
+    },
+    /** What the last tool call printed, as the model was told it. */
+    lastToolOutput() {
+      const { output } = state.calls.at(-1).body.input.findLast(({ type }) => type.endsWith("_call_output"));
+      return typeof output === "string" ? output : output.map(({ text }) => text).join("\n");
+    },
+  });
+}

@@ -1,0 +1,66 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { freePort } from "../../scripts/launcher/ports.ts";
+import { WORKER_SETTING_NAMES } from "../../scripts/launcher/worker-settings.ts";
+import { descendantsOf } from "./processes.ts";
+
+export const ROOT = join(import.meta.dirname, "../..");
+
+// Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
+const NEUTRAL_SETTINGS = {
+  ...Object.fromEntries([...WORKER_SETTING_NAMES, "SANDBOX", "HOST_PORT", "HOST_ADDRESS"].map((name) => [name, ""])),
+  MODEL_BASE_URL: "http://127.0.0.1:9/v1",
+  CHATGPT_ISSUER: "http://127.0.0.1:9",
+};
+
+/** Runs an npm script in a process group of its own, as a terminal does. */
+export function npmRun(args, settings, cwd = ROOT) {
+  const env = { ...process.env, ...NEUTRAL_SETTINGS, NODE_ENV: undefined, ...settings };
+  const child = spawn("npm", ["run", "--silent", ...args], { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const command = { child, output: "", ended: once(child, "close").then(([code]) => code) };
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (command.output += chunk));
+  return command;
+}
+
+/** The whole product, through `npm start`, on a port and a data folder of its own. */
+export async function startProduct(settings = {}, script = "start") {
+  const dataDir = await mkdtemp(join(tmpdir(), "reshape-test-"));
+  const [port, hostPort] = [await freePort(), await freePort()];
+  let running: ReturnType<typeof npmRun>;
+
+  const product = {
+    url: `http://localhost:${port}`,
+    hostUrl: `http://127.0.0.1:${hostPort}`,
+    port,
+    dataDir,
+    settings: { PORT: `${port}`, HOST_PORT: `${hostPort}`, DATA_DIR: dataDir, ...settings },
+    output: () => running.output,
+    processes: () => descendantsOf(running.child.pid),
+    workspace: (sessionId) => join(dataDir, "host/sessions", sessionId, "workspace"),
+
+    async start() {
+      running = npmRun([script], product.settings);
+      const { child, ended } = running;
+      await new Promise((resolve, reject) => {
+        child.stdout.on("data", () => running.output.includes("is running at") && resolve());
+        ended.then(() => reject(new Error(`npm ${script} ended early:\n${running.output}`)));
+      });
+    },
+
+    /** Presses Ctrl-C. */
+    async stop() {
+      if (running.child.exitCode === null && running.child.signalCode === null) process.kill(-running.child.pid, "SIGINT");
+      await running.ended;
+    },
+
+    async dispose() {
+      await product.stop();
+      await rm(dataDir, { recursive: true, force: true });
+    },
+  };
+  await product.start();
+  return product;
+}
