@@ -6,7 +6,7 @@ export function Logo() {
       <svg viewBox="0 0 32 32" className="size-8 fill-current" aria-hidden="true">
         <path
           fillRule="evenodd"
-          d="M3 16a13 13 0 0 1 26 0v11a3 3 0 0 1-3 3H6a3 3 0 0 1-3-3zM16 8.5a4 4 0 1 0 0 8 4 4 0 0 0 0-8M7 26h18v-3c-3-3-6-3-9 0-3-4-6-4-9-2z"
+          d="M3 16a13 13 0 0 1 26 0v11a3 3 0 0 1-3 3H6a3 3 0 0 1-3-3zM20 9a3 3 0 1 0 0 6 3 3 0 0 0 0-6M6.5 26.5h19l-5-7-2.5 3-5-8.5z"
         />
       </svg>
       tarry
