@@ -1,0 +1,151 @@
+import type { Locator, Page } from "playwright-core";
+import { afterAll, afterEach, expect, it } from "vitest";
+import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
+import { startProduct } from "../support/product.ts";
+
+const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterAll(() => Promise.all([browser.close(), product.dispose()]));
+
+const newPage = () => newVisitor(browser, product);
+const button = (scope: Page | Locator, name: string) => scope.getByRole("button", { name, exact: true });
+const composer = (page: Page) => page.getByPlaceholder("Describe what you'd like to change...");
+const messages = (page: Page, role: string) => page.locator(`article[data-role=${role}] [data-content]`);
+const chatIsLive = (page: Page) =>
+  page.getByRole("region", { name: "Chat" }).getByText("Live", { exact: true }).waitFor();
+
+async function quickDemoAccount(page: Page) {
+  await page.goto("/signup");
+  await page.getByRole("tab", { name: "Demo account" }).click();
+  await button(page, "Quick Demo").click();
+  await page.waitForURL("/chat");
+}
+
+it("sends a visitor who creates a session home", async () => {
+  const page = await newPage();
+  await page.goto("/chat");
+  await button(page, "Create New Session").click();
+  await button(page, "Create Session").click();
+  await page.waitForURL("/");
+  expect(await page.getByRole("alert").textContent()).toContain("Sign in to create a session");
+});
+
+it("creates, renames and deletes a session", async () => {
+  const page = await newPage();
+  await quickDemoAccount(page);
+  await button(page, "Create New Session").click();
+  await button(page, "Create Session").click();
+  await page.getByRole("heading", { name: "New Chat Session", exact: true }).waitFor();
+
+  await page.getByRole("link", { name: "Account" }).click();
+  await button(page, "Rename New Chat Session").click();
+  await page.getByLabel("Session Title").fill("Checkout ideas");
+  await button(page, "Save").click();
+  await page.getByRole("link", { name: /^Checkout ideas/ }).waitFor();
+
+  await page.goto("/chat");
+  await button(page, "Delete Checkout ideas").click();
+  await button(page, "Delete session").click();
+  await page.getByText("No sessions yet").waitFor();
+  expect(await (await page.request.get("/api/sessions/")).json()).toEqual([]);
+});
+
+it("replaces a demo user's lost session, once", async () => {
+  const page = await newPage();
+  const lost = `/chat/${crypto.randomUUID()}`;
+  await quickDemoAccount(page);
+  await page.goto(lost);
+  await chatIsLive(page);
+  const fresh = new URL(page.url());
+  expect(fresh.pathname).not.toBe(lost);
+
+  await page.request.delete(fresh.pathname.replace("/chat/", "/api/sessions/"), { headers: { origin: fresh.origin } });
+  await page.getByText("Demo session expired and could not be recreated automatically.").waitFor();
+});
+
+it("explains a demo that cannot be set up, and tries again", async () => {
+  const page = await newPage();
+  await page.route("/api/demos/create-session", (route) => route.abort(), { times: 1 });
+  await page.goto("/demo");
+  await page.getByRole("heading", { name: "Demo Setup Failed" }).waitFor();
+  expect(await page.getByRole("alert").textContent()).toMatch(/^Failed to start demo: .+\. Please check the console/);
+  await button(page, "Try Again").click();
+  await page.waitForURL("/chat/*");
+});
+
+it("saves a message while the chat is offline, and runs it once however it is retried", async () => {
+  const page = await newPage();
+  let online = false;
+  await page.routeWebSocket(/\/api\/chat\/ws/, (socket) =>
+    online ? socket.connectToServer() : socket.close({ code: 1011 }),
+  );
+  await page.goto("/demo");
+  await page.getByText("WebSocket connection error").waitFor();
+
+  const request = "Add a page about gift cards";
+  await composer(page).fill(request);
+  await composer(page).press("Enter");
+  await page.getByText("Chat service is offline. Your message was saved; please retry when connected.").waitFor();
+  await button(page.getByRole("alert"), "Retry").click();
+  online = true;
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await chatIsLive(page);
+  await composer(page).fill(request);
+  await composer(page).press("Enter");
+  await page.getByText("That message was already saved").waitFor();
+
+  await page.reload();
+  await chatIsLive(page);
+  expect(await messages(page, "user").allTextContents()).toEqual([request]);
+});
+
+it("sends on Enter, but not with Shift or while an input method is composing", async () => {
+  const page = await newPage();
+  await page.goto("/demo");
+  await chatIsLive(page);
+  await composer(page).fill("<b>one</b>");
+  await composer(page).press("Shift+Enter");
+
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
+  await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 13 });
+  await devtools.send("Input.insertText", { text: "日本" });
+  expect([await composer(page).inputValue(), await messages(page, "user").count()]).toEqual(["<b>one</b>\n日本", 0]);
+
+  await composer(page).press("Enter");
+  expect(await messages(page, "user").textContent()).toBe("<b>one</b>\n日本");
+  expect(await composer(page).inputValue()).toBe("");
+});
+
+it("keeps the preview's route through a reload and a stop, and shows the project's details", async () => {
+  const page = await newPage();
+  const { preview, previewFrame } = await tryDemo(page);
+  const panel = page.getByRole("region", { name: "Preview", exact: true });
+  const iframe = page.locator("iframe");
+  const previewPath = async () => {
+    await preview.getByText("Become a host").first().waitFor();
+    return new URL((await previewFrame()).url()).pathname;
+  };
+  expect(await iframe.getAttribute("sandbox")).toBe("allow-scripts allow-same-origin");
+  await preview.getByRole("link", { name: "Trips" }).first().click();
+  await panel.getByText("/trips", { exact: true }).waitFor();
+  await page.reload();
+  expect(await previewPath()).toBe("/trips");
+
+  await button(panel, "Stop").click();
+  await panel.getByText("Start server to see preview").waitFor();
+  await button(panel, "Start").click();
+  await panel.getByText("Running", { exact: true }).waitFor();
+  expect(await previewPath()).toBe("/trips");
+
+  await button(panel, "Allow forms and dialogs").click();
+  await expect.poll(() => iframe.getAttribute("sandbox")).toContain("allow-forms allow-modals");
+  await button(panel, "Details").click();
+  await panel.getByText("% confidence").waitFor();
+  await button(panel, "Analyze project").click();
+  await panel.getByText("Evidence").waitFor();
+
+  await page.getByRole("link", { name: "Account" }).click();
+  await button(page, "Stop all").click();
+  await page.getByText("0 active").waitFor();
+});
