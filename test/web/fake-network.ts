@@ -3,7 +3,7 @@ import type { Socket, SocketEvents } from "../../web/lib/channel.ts";
 import { type ChatServerFrame, PING_TEXT, PONG_TEXT, type PreviewServerFrame } from "../../worker/protocol/frames.ts";
 
 export function freezeTime() {
-  beforeEach(() => void vi.freezeTimers({ now: new Date("2026-01-01T12:00:00Z") }));
+  beforeEach(() => void vi.useFakeTimers({ now: new Date("2026-01-01T12:00:00Z") }));
   afterEach(() => void vi.useRealTimers());
 }
 

@@ -1,6 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { initialChatState } from "../../web/chat/chat-state.ts";
-import { appliedScenarios, latestChange, mergeMessages, timeline } from "../../web/chat/timeline.ts";
+import {
+  appliedScenarios,
+  latestChange,
+  mergeMessages,
+  scenariosInNewestReply,
+  timeline,
+} from "../../web/chat/timeline.ts";
 import { statusLine } from "../../web/chat/wording.ts";
 import { message, turnState } from "./chat-fixture.ts";
 
@@ -57,6 +63,13 @@ it("takes the summary and the used scenarios only from turns that changed files"
   ];
   expect(latestChange(stored)?.content).toBe("Dark");
   expect([...appliedScenarios(stored)]).toEqual(["dark-mode"]);
+});
+
+it("knows which scenarios the newest reply offers", () => {
+  const intent = { type: "scenario", name: "map-view" } as const;
+  const offer = message(1, "assistant", "Try", { actions: [{ type: "send", label: "Map", content: "Map", intent }] });
+  expect([...scenariosInNewestReply([offer, message(2, "user", "No")])]).toEqual(["map-view"]);
+  expect([...scenariosInNewestReply([offer, message(2, "assistant", "Later")])]).toEqual([]);
 });
 
 it.each([

@@ -3,13 +3,14 @@ import { useSnapshot } from "valtio";
 import { scenariosQuery } from "../lib/queries.ts";
 import { isSending } from "./chat-state.ts";
 import type { ChatStore } from "./chat-store.ts";
-import { appliedScenarios } from "./timeline.ts";
+import { appliedScenarios, scenariosInNewestReply } from "./timeline.ts";
 
 export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string }) {
   const state = useSnapshot(chat.state);
   const { data: scenarios = [] } = useQuery(scenariosQuery(demoId));
   const applied = appliedScenarios(state.stored);
-  const remaining = scenarios.filter(({ name }) => !applied.has(name));
+  const inReply = scenariosInNewestReply(state.stored);
+  const remaining = scenarios.filter(({ name }) => !applied.has(name) && !inReply.has(name));
   if (remaining.length === 0) return null;
 
   return (

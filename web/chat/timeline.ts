@@ -70,3 +70,13 @@ export const latestChange = (stored: Snapshot<Message[]>) =>
 
 export const appliedScenarios = (stored: Snapshot<Message[]>) =>
   new Set(stored.flatMap(({ result }) => (result?.kind === "changed" && result.scenario ? [result.scenario] : [])));
+
+/** These already have a button under the reply. */
+export function scenariosInNewestReply(stored: Snapshot<Message[]>) {
+  const actions = stored.findLast(({ role }) => role !== "user")?.actions ?? [];
+  return new Set(
+    actions.flatMap((action) =>
+      action.type === "send" && action.intent?.type === "scenario" ? [action.intent.name] : [],
+    ),
+  );
+}

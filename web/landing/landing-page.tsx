@@ -40,7 +40,7 @@ export function LandingPage() {
           <h1 className="mx-auto mt-6 max-w-3xl text-[2.125rem]/[1.1] font-semibold tracking-[-0.035em] text-balance sm:text-6xl/[1.05]">
             Shape your product with natural-language edits
           </h1>
-          <p className="mx-auto mt-5 max-w-xl text-base/7 text-pretty text-muted sm:text-lg/7">
+          <p className="mx-auto mt-5 max-w-xl text-base/7 text-balance text-muted sm:text-lg/7">
             Say what should be different, and watch the running app change beside your words.
           </p>
           <div className="mt-8 flex justify-center gap-3">
@@ -65,7 +65,7 @@ export function LandingPage() {
                 <Icon className="text-accent-ink" />
                 {title}
               </h3>
-              <p className="mt-2 leading-6 text-muted">{text}</p>
+              <p className="mt-2 leading-6 text-pretty text-muted">{text}</p>
             </div>
           ))}
         </section>

@@ -89,7 +89,6 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
         <IconButton
           icon={expanded ? Minimize2 : Maximize2}
           label={expanded ? "Collapse preview" : "Expand preview"}
-          className="max-md:hidden"
           onClick={toggles.onToggleExpanded}
         />
         <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={toggles.onToggleDetails}>
