@@ -17,11 +17,16 @@ interface MessageActionsProps {
   account: AccountActions;
   actions: Snapshot<MessageAction[]>;
   isNewest: boolean;
+  /** A kept request can be run from its own reply, however much has been said since. */
+  isKept: boolean;
 }
 
-export function MessageActions({ chat, account, actions, isNewest }: MessageActionsProps) {
+export function MessageActions({ chat, account, actions, isNewest, isKept }: MessageActionsProps) {
   const working = useSnapshot(chat.state).phase === "working";
-  const shown = actions.filter(({ type }) => type === "link" || (isNewest && (type !== "sign_up" || account.keepWork)));
+  const shown = actions.filter(({ type }) => {
+    if (type === "sign_up" && !account.keepWork) return false;
+    return type === "link" || isNewest || (isKept && type !== "send");
+  });
   if (shown.length === 0) return null;
 
   const offered = new Set(shown.map(({ type }) => type));
@@ -40,7 +45,7 @@ export function MessageActions({ chat, account, actions, isNewest }: MessageActi
     <div className="mt-0.5 flex flex-wrap gap-1.5">
       {shown.map((action) => {
         const key = JSON.stringify(action);
-        const variant = isNewest && action.type === primary ? "primary" : "secondary";
+        const variant = (isNewest || isKept) && action.type === primary ? "primary" : "secondary";
         return action.type === "link" ? (
           <a
             key={key}

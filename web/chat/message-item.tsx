@@ -2,8 +2,8 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { formatTime } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Markdown } from "../ui/markdown.tsx";
 import { Avatar } from "./avatar.tsx";
+import { MessageText } from "./message-text.tsx";
 import { ResultLabel } from "./result-label.tsx";
 import type { TimelineEntry } from "./timeline.ts";
 
@@ -14,7 +14,7 @@ interface MessageItemProps {
 }
 
 export function MessageItem({ entry, onResend, children }: MessageItemProps) {
-  const { role, content, createdAt, result, delivery } = entry;
+  const { role, createdAt, result, delivery } = entry;
   const isUser = role === "user";
   return (
     <article
@@ -28,11 +28,11 @@ export function MessageItem({ entry, onResend, children }: MessageItemProps) {
           data-content
           className={clsx(
             "max-w-full leading-5.5",
-            isUser && "rounded-xl rounded-tr-sm bg-accent-soft px-3 py-2 wrap-anywhere whitespace-pre-wrap",
+            isUser && "rounded-xl rounded-tr-sm bg-accent-soft px-3 py-2",
             result?.kind === "failed" && "rounded-xl rounded-tl-sm bg-bad-soft px-3 py-2",
           )}
         >
-          {isUser ? content : <Markdown text={content} />}
+          <MessageText message={entry} />
         </div>
         {result && <ResultLabel result={result} />}
         {children}

@@ -3,7 +3,7 @@ import type { ChatStore } from "./chat-store.ts";
 import { type AccountActions, MessageActions } from "./message-actions.tsx";
 import { MessageItem } from "./message-item.tsx";
 import { ProgressBubble } from "./progress-bubble.tsx";
-import { timeline } from "./timeline.ts";
+import { keptReplies, timeline } from "./timeline.ts";
 import { useStickToEnd } from "./use-stick-to-end.ts";
 import { Welcome } from "./welcome.tsx";
 import { statusLine } from "./wording.ts";
@@ -12,6 +12,7 @@ export function MessageList({ chat, account }: { chat: ChatStore; account: Accou
   const state = useSnapshot(chat.state);
   const entries = timeline(state);
   const newestReply = entries.findLast(({ role }) => role !== "user");
+  const kept = keptReplies(entries);
   const scroller = useStickToEnd(entries.findLast(({ role }) => role === "user")?.key);
   const working = state.phase === "working";
   // A request that was kept or stopped did not go wrong, whatever status followed it.
@@ -31,7 +32,13 @@ export function MessageList({ chat, account }: { chat: ChatStore; account: Accou
         {entries.map((entry) => (
           <MessageItem key={entry.key} entry={entry} onResend={() => chat.reconnect()}>
             {entry.actions && (
-              <MessageActions chat={chat} account={account} actions={entry.actions} isNewest={entry === newestReply} />
+              <MessageActions
+                chat={chat}
+                account={account}
+                actions={entry.actions}
+                isNewest={entry === newestReply}
+                isKept={kept.has(entry)}
+              />
             )}
           </MessageItem>
         ))}

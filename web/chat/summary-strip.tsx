@@ -2,8 +2,8 @@ import { Rocket, Sparkles } from "lucide-react";
 import { useId } from "react";
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
-import { Markdown } from "../ui/markdown.tsx";
 import type { ChatStore } from "./chat-store.ts";
+import { MessageText } from "./message-text.tsx";
 import { latestChange } from "./timeline.ts";
 
 export function SummaryStrip({ chat }: { chat: ChatStore }) {
@@ -14,7 +14,7 @@ export function SummaryStrip({ chat }: { chat: ChatStore }) {
       <Sparkles className={change ? "text-accent-ink" : "text-muted"} />
       <section aria-label="Summary of changes" className="line-clamp-2 min-w-0 flex-1 text-[13px]/4.5">
         {change ? (
-          <Markdown text={change.content} inline />
+          <MessageText message={change} inline />
         ) : (
           <p className="text-muted">A very short summary of changes done will appear here.</p>
         )}

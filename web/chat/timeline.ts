@@ -65,6 +65,12 @@ export function timeline({ stored, pending, notes, turns }: Sources): TimelineEn
   return entries;
 }
 
+/** Replies that kept a request for later, as long as that request has not been answered since. */
+export function keptReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
+  const lastReplyByRequest = new Map(entries.map((entry) => [entry.result?.message_id, entry]));
+  return new Set([...lastReplyByRequest.values()].filter(({ result }) => result?.kind === "kept"));
+}
+
 export const latestChange = (stored: Snapshot<Message[]>) =>
   stored.findLast(({ result }) => result?.kind === "changed");
 
