@@ -10,10 +10,13 @@ const here = (path: string) => join(import.meta.dirname, path);
 /** The local tooling answers on every host name, previews included, and one of its routes reads R2. */
 const hideLocalTooling: Plugin = {
   name: "reshape:hide-local-tooling",
-  configureServer({ middlewares }) {
+  enforce: "pre",
+  configureServer({ middlewares, config }) {
     middlewares.use((request, response, next) => {
       const { pathname } = new URL(request.url ?? "/", "http://localhost");
-      const steersTooling = Object.keys(request.headers).some((name) => name.startsWith("mf-"));
+      // The tooling sends such headers itself when it fetches assets, but not through the public port.
+      const isPublic = request.socket.localPort === config.server.port;
+      const steersTooling = isPublic && Object.keys(request.headers).some((name) => name.startsWith("mf-"));
       if (steersTooling || /^\/(cdn-cgi|__cf_local)\//.test(pathname)) response.writeHead(404).end();
       else next();
     });

@@ -14,7 +14,9 @@ export type PrivateSocket = { path: string; remove(): Promise<void> };
  * Gives `inherit` a listening Unix socket to pass to a child as a descriptor. The child never sees the path,
  * so it cannot swap the socket for a link to something else of the host's.
  */
-export async function withPrivateSocket<Child>(inherit: (descriptor: number) => Child): Promise<[Child, PrivateSocket]> {
+export async function withPrivateSocket<Child>(
+  inherit: (descriptor: number) => Child,
+): Promise<[Child, PrivateSocket]> {
   // Not under DATA_DIR, since a socket's path can have only about 100 bytes.
   const folder = await mkdtemp(join(tmpdir(), "reshape-"));
   const path = join(folder, "preview");

@@ -1,17 +1,22 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import * as z from "zod";
 import { refuse } from "./refusal.ts";
 
-async function tryListening(port: number, address: string): Promise<number> {
+async function tryListening(port: number, address: string) {
   const server = createServer().listen(port, address);
   await once(server, "listening");
-  const bound = z.object({ port: z.number() }).parse(server.address()).port;
   await once(server.close(), "close");
-  return bound;
 }
 
-export const freePort = () => tryListening(0, "127.0.0.1");
+/** From below the range that the system hands out, so that no outgoing connection takes it before it is used. */
+export function freePort(): Promise<number> {
+  const port = randomInt(20_000, 32_000);
+  return tryListening(port, "127.0.0.1").then(
+    () => port,
+    (error) => (error.code === "EADDRINUSE" ? freePort() : Promise.reject(error)),
+  );
+}
 
 export async function requireFreePort(port: number) {
   // A browser tries both for "localhost", so another program on either would get our visitors.
