@@ -28,6 +28,7 @@ export default defineConfig({
   test: {
     // A browser test runs a whole product beside a browser.
     maxWorkers: 2,
+    silent: "passed-only",
     projects: [
       { plugins: [workerd], test: { ...project("worker"), setupFiles: ["test/worker/setup.ts"] } },
       { test: project("host") },

@@ -54,7 +54,8 @@ export function apiClient(product, token) {
     token,
     call,
     session,
-    demoSession: async () => session((await call("POST", "/demos/create-session", { demo_id: "airbnb-clone" })).session_id),
+    demoSession: async () =>
+      session((await call("POST", "/demos/create-session", { demo_id: "airbnb-clone" })).session_id),
     starterSession: async () => session((await call("POST", "/sessions/", {})).id),
   };
 }

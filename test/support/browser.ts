@@ -16,7 +16,11 @@ export async function launchBrowser() {
 
 /** A person with a browser profile of their own. */
 export async function newVisitor(browser, product, options = {}) {
-  const context = await browser.newContext({ baseURL: product.url, viewport: { width: 1440, height: 900 }, ...options });
+  const context = await browser.newContext({
+    baseURL: product.url,
+    viewport: { width: 1440, height: 900 },
+    ...options,
+  });
   context.setDefaultTimeout(WAIT_MS);
   return context.newPage();
 }

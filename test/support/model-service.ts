@@ -26,9 +26,12 @@ export const run = (cmd, options = {}) => ({
   items: [tool(`text(await tools.exec_command(${JSON.stringify({ cmd, ...options })}))`)],
 });
 export const patch = (...lines) => ({
-  items: [tool(`text(await tools.apply_patch(${JSON.stringify(["*** Begin Patch", ...lines, "*** End Patch"].join("\n"))}))`)],
+  items: [
+    tool(`text(await tools.apply_patch(${JSON.stringify(["*** Begin Patch", ...lines, "*** End Patch"].join("\n"))}))`),
+  ],
 });
-export const addFile = (path, content) => patch(`*** Add File: ${path}`, ...content.split("\n").map((line) => `+${line}`));
+export const addFile = (path, content) =>
+  patch(`*** Add File: ${path}`, ...content.split("\n").map((line) => `+${line}`));
 export const withNote = (note, step) => ({ items: [message(note, "commentary"), ...step.items] });
 export const refuse = (status, body) => ({ status, body });
 export const streamEvents = (...events) => ({ events });
@@ -45,8 +48,10 @@ export function held(step) {
 }
 
 function objection(body, isPlan, models) {
-  if (!models.includes(body.model)) return [404, { error: { code: "model_not_found", message: `No model ${body.model}` } }];
-  if (body.stream !== true || !Array.isArray(body.input)) return [400, { detail: "stream and an input list are required" }];
+  if (!models.includes(body.model))
+    return [404, { error: { code: "model_not_found", message: `No model ${body.model}` } }];
+  if (body.stream !== true || !Array.isArray(body.input))
+    return [400, { detail: "stream and an input list are required" }];
   if (!isPlan) return undefined;
   if (body.store !== false) return [400, { detail: "store must be false" }];
   const field = REFUSED_ON_PLANS.find((name) => name in body);

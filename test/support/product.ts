@@ -19,7 +19,12 @@ const NEUTRAL_SETTINGS = {
 /** Runs an npm script in a process group of its own, as a terminal does. */
 export function npmRun(args, settings, cwd = ROOT) {
   const env = { ...process.env, ...NEUTRAL_SETTINGS, NODE_ENV: undefined, ...settings };
-  const child = spawn("npm", ["run", "--silent", ...args], { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn("npm", ["run", "--silent", ...args], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const command = { child, output: "", ended: once(child, "close").then(([code]) => code) };
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (command.output += chunk));
   return command;
@@ -52,7 +57,8 @@ export async function startProduct(settings = {}, script = "start") {
 
     /** Presses Ctrl-C. */
     async stop() {
-      if (running.child.exitCode === null && running.child.signalCode === null) process.kill(-running.child.pid, "SIGINT");
+      if (running.child.exitCode === null && running.child.signalCode === null)
+        process.kill(-running.child.pid, "SIGINT");
       await running.ended;
     },
 

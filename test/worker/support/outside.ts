@@ -1,0 +1,36 @@
+import { env } from "cloudflare:workers";
+import { jwtVerify } from "jose";
+import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../../worker/protocol/host.ts";
+
+const PROJECT = {
+  project_type: "vite",
+  confidence: 1,
+  configuration: { name: "Vite", port: 5173 },
+  file_structure: { all_files: [] },
+  fallback_mode: false,
+  evidence: [],
+  dependencies: [],
+  scripts: {},
+};
+
+const CONTROL_ANSWERS = { "/health": { isolated: true }, "/logs": ["one", "two", "three"], "/project": PROJECT };
+
+/** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
+export const outside = { services: {}, hostCalls: [], preview: (_request: Request) => new Response() };
+
+async function host(request: Request) {
+  const key = new TextEncoder().encode(env.HOST_SECRET);
+  const { payload } = await jwtVerify(request.headers.get(SIGNATURE_HEADER), key, { audience: SIGNATURE_AUDIENCE });
+  outside.hostCalls.push(payload);
+  return payload.target === "preview" ? outside.preview(request) : Response.json(CONTROL_ANSWERS[payload.path] ?? {});
+}
+
+function model(request: Request) {
+  const isKnown = request.headers.get("authorization")?.startsWith("Bearer sk-good");
+  return Response.json({ data: [] }, { status: isKnown ? 200 : 401 });
+}
+
+export function resetOutside() {
+  outside.hostCalls = [];
+  outside.services = { "host.test": host, "model.test": model };
+}

@@ -1,0 +1,37 @@
+import { expect } from "vitest";
+import { call, openSocket } from "./client.ts";
+import { outside } from "./outside.ts";
+
+export const blobRef = () => ({ id: crypto.randomUUID(), parts: 1, sha256: "0".repeat(64) });
+export const checkpoint = (digit = "a") => ({ format: 1, commit: digit.repeat(40), bundle: blobRef() });
+export const changed = (summary = "Changed it.") => ({
+  kind: "changed",
+  madeBy: "codex",
+  title: "A change",
+  summary,
+  files: ["src/App.tsx"],
+  checkpoint: checkpoint("b"),
+});
+
+export const attachesOf = (sessionId) =>
+  outside.hostCalls.filter((signed) => signed.sessionId === sessionId && signed.path === "/attach");
+
+/** Plays the host's side of a session's socket, with the newest lease unless given another. */
+export async function dialAsHost(sessionId, { runId = crypto.randomUUID(), token = undefined, seq = 0 } = {}) {
+  await expect.poll(() => attachesOf(sessionId)).not.toEqual([]);
+  const who = { token: token ?? attachesOf(sessionId).at(-1).input.token };
+  const socket = await openSocket(who, `/api/host/socket?runId=${runId}`);
+  const host = {
+    ...socket,
+    ...who,
+    runId,
+    seq,
+    emit: (event, number = ++host.seq) => socket.send(JSON.stringify({ seq: number, event })),
+    nextTurn: async () => (await socket.next("run_turn")).turn,
+    endTurn: (turn, outcome, more = {}) =>
+      host.emit({ type: "turn_ended", turnId: turn.id, outcome, modelAnswered: true, ...more }),
+    modelAccess: async (turn, rejected?) =>
+      (await call(who, "POST", "/api/host/model-access", { turnId: turn.id, rejected })).body,
+  };
+  return host;
+}
