@@ -46,7 +46,7 @@ export async function findPlaces(files: SourceFile[], text: string): Promise<Pla
     perFile.push(matches.map((match) => ({ ...match, path: file.path, line: lineAt(match.sourceOffset) })));
   }
 
-  const matches = preferSameCase(perFile.flat());
+  const matches = preferSameCase(withoutComparedValues(perFile.flat()));
   const contexts = nameContexts(matches.map(({ path, passage }) => ({ path, where: passage.where })));
   return matches
     .map((match, index) => {
@@ -54,6 +54,12 @@ export async function findPlaces(files: SourceFile[], text: string): Promise<Pla
       return { id, path, line, text: excerpt(match), context: contexts[index] ?? path, whole, search: text };
     })
     .sort((a, b) => Number(b.whole) - Number(a.whole));
+}
+
+/** Renaming "Beach" in a list would break `category === "Beach"`, in whichever file that is. */
+function withoutComparedValues<T extends Match>(matches: T[]): T[] {
+  const compared = new Set(matches.filter(({ passage }) => passage.standing === "compared").map(({ text }) => text));
+  return matches.filter(({ passage, text }) => !passage.standing || !compared.has(text));
 }
 
 function preferSameCase<T extends Match>(matches: T[]): T[] {

@@ -7,7 +7,7 @@
  * - `compared`: like `code`, and the program depends on this exact value.
  * - `sealed`: nothing inside it counts.
  */
-export type Use = "rendered" | "labelled" | "unknown" | "code" | "compared" | "sealed";
+export type Usage = "rendered" | "labelled" | "unknown" | "code" | "compared" | "sealed";
 
 export const wordSet = (words: string) => new Set(words.trim().split(/\s+/));
 
@@ -16,8 +16,8 @@ const TEXT_WORDS = wordSet(`
   label labels title text placeholder alt heading headline subheading subtitle caption description message tooltip
   hint cta tagline summary legend question answer body blurb copy eyebrow children`);
 const CODE_WORDS = wordSet(`
-  id ids key keys slug href src srcset url uri path pathname route to as for ref rel type kind variant role icon value
-  color colour font family fill stroke d viewbox transform method target testid test cy qa event mode size locale
+  id ids key keys slug href src srcset url uri path pathname route to as for ref rel variant icon value
+  color colour font family fill stroke d viewbox transform method target testid test cy qa locale
   lang format pattern token secret env provide sql zone slot is`);
 const TEXT_ATTRIBUTES = wordSet(`
   placeholder title alt label aria-label aria-description aria-placeholder aria-roledescription aria-valuetext
@@ -33,7 +33,7 @@ export function wordsOf(name: string): string[] {
 }
 
 /** The last word of a name says what it holds: `buttonLabel` a label, `labelId` an id. */
-export function useOfName(name: string): Use {
+export function usageOfName(name: string): Usage {
   const words = wordsOf(name);
   const last = words.at(-1) ?? "";
   const lastTwo = words.slice(-2).join("");
@@ -48,7 +48,7 @@ export interface Tag {
   attribute(name: string): string | undefined;
 }
 
-export function useOfAttribute(tag: Tag, attribute: string): Use {
+export function usageOfAttribute(tag: Tag, attribute: string): Usage {
   const name = attribute.toLowerCase();
   if (TEXT_ATTRIBUTES.has(name)) return "rendered";
   if (tag.name === "input" && name === "value") {
@@ -58,11 +58,11 @@ export function useOfAttribute(tag: Tag, attribute: string): Use {
     return TEXT_META.test(tag.attribute("name") ?? tag.attribute("property") ?? "") ? "rendered" : "code";
   }
   if (/^(?:style|class)[:.]/.test(name)) return "sealed";
-  const use = useOfName(attribute);
+  const usage = usageOfName(attribute);
   const isComponent = /[A-Z.-]/.test(tag.name);
-  if (use === "sealed") return use;
+  if (usage === "sealed") return usage;
   // On a component `name` picks an icon, a field or a slot far more often than it is shown.
-  return isComponent && name !== "name" && !/^(?:data-|aria-|i18n)/.test(name) ? use : "code";
+  return isComponent && name !== "name" && !/^(?:data-|aria-|i18n)/.test(name) ? usage : "code";
 }
 
 const CODE_CALLS = wordSet(`
@@ -75,7 +75,7 @@ const COMPARING_CALLS = wordSet("includes startsWith endsWith indexOf has get ma
 const STYLE_CALLS = wordSet("clsx cn cx cva tv classNames classnames twMerge twJoin css styled makeStyles setProperty");
 const SILENT_OBJECTS = wordSet("console logger log classList StyleSheet");
 
-export function useOfArgument(object: string, callee: string, position: number): Use {
+export function usageOfArgument(object: string, callee: string, position: number): Usage {
   if (STYLE_CALLS.has(callee) || SILENT_OBJECTS.has(object)) return "sealed";
   if (position > 0) return "unknown";
   if (COMPARING_CALLS.has(callee)) return "compared";

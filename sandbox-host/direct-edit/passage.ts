@@ -25,6 +25,8 @@ export interface Passage extends Range {
   /** How the text is written, outermost first: HTML inside a string has two. */
   syntaxes: Syntax[];
   where: Whereabouts;
+  /** `data` may or may not be shown. `compared` is never edited, and nor is data that has to equal it. */
+  standing?: "data" | "compared";
   /** For a literal that cannot hold every text, such as an unquoted one: how to write it afresh. */
   requote?: Range & { isNeededFor(replacement: string): boolean; write(text: string): string };
   /** For a string that holds markup: its language, and the `${}` parts, which are not part of it. */
@@ -56,4 +58,16 @@ export function rangesOf(pattern: RegExp, source: string, { start, end }: Range)
     start: start + match.index,
     end: start + match.index + match[0].length,
   }));
+}
+
+/** The source of a range with its holes filled, so that a parser skips them and offsets stay true. */
+export function blankOut(source: string, range: Range, holes: Range[], filler: string): string {
+  const pieces = holes.map(
+    ({ start, end }, index) => source.slice(holes[index - 1]?.end ?? range.start, start) + filler.repeat(end - start),
+  );
+  return pieces.join("") + source.slice(holes.at(-1)?.end ?? range.start, range.end);
+}
+
+export function inset({ start, end }: Range, width: number): Range {
+  return { start: start + width, end: end - width };
 }

@@ -1,20 +1,21 @@
-import { type Use, wordSet } from "./names.ts";
+import { type Usage, wordSet } from "./names.ts";
 
-const ADDRESS = /^(?:[a-z][a-z+.-]*:\/\/|(?:mailto|tel|data):|\.{0,2}\/\S|#[\w-]|@\/)/;
+const ADDRESS = /^(?:[a-z][a-z+.-]*:\/\/|(?:mailto|tel|data):|\.{0,2}\/[\w:*]|#[\w-]|@\/)/;
 const DOTTED_OR_SNAKE_KEY = /^[\w$-]+(?:[.:][\w$-]+)+$|^[a-zA-Z\d]+_\w+$/;
 const UTILITY_CLASS =
   /^(?:[\w-]+:)*[!-]?(?:bg|text|font|border|ring|shadow|rounded|flex|grid|gap|items|justify|btn|col|[pm][xytblr]?|[wh])-\S/;
 const BARE_CLASSES = wordSet("flex grid block inline hidden relative absolute fixed sticky container btn row active");
 const CSS =
   /\d(?:px|rem|vh|vw|fr)\b|\b(?:rgba?|hsla?|oklch|var|calc|url|translate[XY]?)\(|\b(?:sans-serif|monospace)\b/;
+const SVG_PATH = /^[Mm][\d\s.,-][\d\s.,MLHVCSQTAZmlhvcsqtaz-]*$/;
 const SQL = /^(?:SELECT|INSERT INTO|DELETE FROM|UPDATE \w+ SET|CREATE TABLE) /;
 
 /** Whether a string in this position is text for a visitor. */
-export function isVisible(value: string, use: Use): boolean {
-  if (use === "rendered") return true;
+export function isVisible(value: string, usage: Usage): boolean {
+  if (usage === "rendered") return true;
   const text = value.trim();
-  if (use === "labelled") return !looksLikeCode(text);
-  return use === "unknown" && !looksLikeCode(text) && looksLikeProse(text);
+  if (usage === "labelled") return !looksLikeCode(text);
+  return usage === "unknown" && !looksLikeCode(text) && looksLikeProse(text);
 }
 
 function looksLikeCode(text: string): boolean {
@@ -23,6 +24,7 @@ function looksLikeCode(text: string): boolean {
 }
 
 function looksLikeProse(text: string): boolean {
+  if (SVG_PATH.test(text)) return false;
   const words = text.split(/\s+/);
   if (words.length === 1) {
     // A lone `active` or `SAVED` is usually a state, while `Beach`, `TV` and `$40` are usually read.

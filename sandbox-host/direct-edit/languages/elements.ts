@@ -1,7 +1,10 @@
-import { wordSet } from "../names.ts";
-import type { Whereabouts } from "../passage.ts";
+import { type Tag, usageOfAttribute, wordSet } from "../names.ts";
+import type { Passage, Range, Whereabouts } from "../passage.ts";
+import { isVisible } from "../prose.ts";
+import { htmlAttribute } from "../syntax/entities.ts";
+import type { Scope } from "./script-scope.ts";
 
-const HIDDEN_CONTENT = wordSet("script style");
+const HIDDEN_CONTENT = wordSet("script style iframe noembed noframes xmp");
 const AREAS = new Map(
   Object.entries({
     header: "header",
@@ -38,6 +41,34 @@ export function insideElement(where: Whereabouts, tagName: string): Whereabouts 
   return { ...where, area: AREAS.get(name) ?? where.area, role: role ?? where.role };
 }
 
-export function insideAttribute(where: Whereabouts, name: string): Whereabouts {
-  return { ...where, role: name === "alt" ? "image description" : name.replace(/^aria-/, "screen reader ") };
+export function attributeScope(tag: Tag, name: string, where: Whereabouts): Scope {
+  const role = name === "alt" ? "image description" : name.replace(/^aria-/, "screen reader ");
+  return { usage: usageOfAttribute(tag, name), where: { ...where, role } };
+}
+
+/** The range within the quotes of the attribute `name="value"`, given the range of all of it. */
+export function attributeValue(source: string, { start, end }: Range): Range | undefined {
+  const opening = /=\s*(["']?)/.exec(source.slice(start, end));
+  if (!opening) return undefined;
+  return { start: start + opening.index + opening[0].length, end: opening[1] ? end - 1 : end };
+}
+
+/** The text in an attribute's value, whose literal `parts` are all of it unless it holds expressions. */
+export function attributePassages(
+  source: string,
+  value: Range,
+  { usage, where }: Scope,
+  parts = [value],
+  syntaxFor = htmlAttribute,
+): Passage[] {
+  if (!isVisible(parts.map(({ start, end }) => source.slice(start, end)).join("0"), usage)) return [];
+  const standing = usage === "rendered" ? undefined : "data";
+  const quote = source.charAt(value.start - 1);
+  if (quote === '"' || quote === "'") {
+    return parts.map((part) => ({ ...part, syntaxes: [syntaxFor(quote)], where, standing }));
+  }
+  if (parts[0]?.start !== value.start || parts[0].end !== value.end) return [];
+  const syntax = syntaxFor('"');
+  const requote = { ...value, isNeededFor: () => true, write: (text: string) => `"${syntax.encode(text)}"` };
+  return [{ ...value, syntaxes: [syntax], where, standing, requote }];
 }

@@ -8,8 +8,23 @@ interface Language {
   load(): Promise<{ passagesOf: PassageReader }>;
 }
 
+const ANGULAR_PATH = /\.(?:component|ng)\.html$|(?:^|\/)src\/app\//;
+const ANGULAR_SYNTAX = /\s\*ng[A-Z]|@(?:if|for|switch) ?\(|\s[[(]{1,2}[\w.-]+[\])]{1,2}="|<ng-/;
+
+function isAngularTemplate({ path, content }: SourceFile): boolean {
+  return !/<!doctype/i.test(content) && (ANGULAR_PATH.test(path) || ANGULAR_SYNTAX.test(content));
+}
+
 export const LANGUAGES = {
   script: { extensions: /\.(?:[cm]?[jt]s|[jt]sx)$/i, load: () => import("./script.ts") },
+  angular: { extensions: /\.html$/i, claims: isAngularTemplate, load: () => import("./angular.ts") },
+  html: { extensions: /\.html?$/i, load: () => import("./html.ts") },
+  vue: { extensions: /\.vue$/i, load: () => import("./vue.ts") },
+  svelte: { extensions: /\.svelte$/i, load: () => import("./svelte.ts") },
+  astro: { extensions: /\.astro$/i, load: () => import("./astro.ts") },
+  json: { extensions: /\.json$/i, load: () => import("./json.ts") },
+  yaml: { extensions: /\.ya?ml$/i, load: () => import("./yaml.ts") },
+  markdown: { extensions: /\.(?:md|markdown)$/i, load: () => import("./markdown.ts") },
 } satisfies Record<string, Language>;
 
 const IN_ORDER: Language[] = Object.values(LANGUAGES);

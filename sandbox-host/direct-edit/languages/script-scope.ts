@@ -1,11 +1,11 @@
 import type { JSXOpeningElement, Node } from "@babel/types";
-import { type Tag, type Use, useOfArgument, useOfAttribute, useOfName } from "../names.ts";
+import { type Tag, type Usage, usageOfArgument, usageOfName } from "../names.ts";
 import type { Whereabouts } from "../passage.ts";
-import { hidesContent, insideAttribute, insideElement } from "./elements.ts";
+import { attributeScope, hidesContent, insideElement } from "./elements.ts";
 
 /** What is known about a node from the nodes above it. */
 export interface Scope {
-  use: Use;
+  usage: Usage;
   where: Whereabouts;
   /** In a translation file every value is text, whatever its key. */
   isTranslation?: boolean;
@@ -22,27 +22,25 @@ const NAME_FIELDS = new Set(["key", "id", "source", "specifiers", "attributes", 
 
 /** The scope of the child that `parent` holds in `field`, at `position` if that is a list. */
 export function scopeOfChild(parent: Node, field: string, position: number, scope: Scope): Scope {
-  const using = (use: Use, where = scope.where): Scope => ({ ...scope, use, where });
+  const using = (usage: Usage, where = scope.where): Scope => ({ ...scope, usage, where });
   if (parent.type === "JSXElement" || parent.type === "JSXFragment") {
     const name = parent.type === "JSXElement" ? nameOf(parent.openingElement.name) : "";
     return using(hidesContent(name) ? "sealed" : "rendered", insideElement(scope.where, name));
   }
-  if (scope.use === "sealed") return scope;
+  if (scope.usage === "sealed") return scope;
   if (parent.type === "JSXOpeningElement") return { ...scope, tag: tagOf(parent) };
   if (NAME_FIELDS.has(field)) return using("code");
 
   const named = (name: string): Scope =>
-    using(scope.isTranslation ? "rendered" : useOfName(name), { ...scope.where, role: name });
+    using(scope.isTranslation ? "rendered" : usageOfName(name), { ...scope.where, role: name });
   const declared = (name: string): Scope =>
     /^[A-Z][a-z]/.test(name)
       ? using("unknown", { owner: name })
-      : using(named(name).use, { owner: scope.where.owner, area: name });
+      : using(named(name).usage, { owner: scope.where.owner, area: name });
 
   switch (parent.type) {
-    case "JSXAttribute": {
-      const name = nameOf(parent.name);
-      return using(scope.tag ? useOfAttribute(scope.tag, name) : "code", insideAttribute(scope.where, name));
-    }
+    case "JSXAttribute":
+      return scope.tag ? attributeScope(scope.tag, nameOf(parent.name), scope.where) : using("code");
     case "ObjectProperty":
     case "ClassProperty":
       return named(nameOf(parent.key));
@@ -60,13 +58,13 @@ export function scopeOfChild(parent: Node, field: string, position: number, scop
     case "OptionalCallExpression":
     case "NewExpression": {
       const callee = nameOf(parent.callee);
-      const use = useOfArgument(ownerOf(parent.callee), callee, position);
-      if (field === "callee") return using(use === "compared" ? use : "unknown");
-      return { ...using(use), isComponentMetadata: callee === "Component" };
+      const usage = usageOfArgument(ownerOf(parent.callee), callee, position);
+      if (field === "callee") return using(usage === "compared" ? usage : "unknown");
+      return { ...using(usage), isComponentMetadata: callee === "Component" };
     }
     case "MemberExpression":
     case "OptionalMemberExpression":
-      return scope.use === "compared" ? scope : using("unknown");
+      return scope.usage === "compared" ? scope : using("unknown");
     case "TaggedTemplateExpression":
       return using(nameOf(parent.tag) === "html" ? "unknown" : "sealed");
     case "BinaryExpression":

@@ -1,5 +1,5 @@
 import type { Node, StringLiteral, TemplateLiteral } from "@babel/types";
-import { between, type Passage, type Range } from "../passage.ts";
+import { between, inset, type Passage, type Range } from "../passage.ts";
 import { isVisible } from "../prose.ts";
 import { JSX_FILLER, jsxAttribute, jsxText } from "../syntax/entities.ts";
 import type { Syntax } from "../syntax/syntax.ts";
@@ -11,30 +11,26 @@ const MARKUP = /<\/[a-z][\w-]*>|<!doctype|<[a-z][\w-]*\s+[\w-]+=/i;
 /** The visible text in a Babel syntax tree. */
 export function walkScript(root: Node, source: string, rootScope: Scope, stringSyntax: (quote?: string) => Syntax) {
   const passages: Passage[] = [];
-  const uncertain = new Map<Passage, string>();
-  const comparedValues = new Set<string>();
 
   function visitString(node: StringLiteral | TemplateLiteral, parent: Node | undefined, scope: Scope) {
-    const { use, where } = scope;
+    const { usage, where } = scope;
     const outer = rangeOf(node);
-    const inner = { start: outer.start + 1, end: outer.end - 1 };
+    const inner = inset(outer, 1);
     const quote = source.charAt(outer.start);
     const syntaxes = [parent?.type === "JSXAttribute" ? jsxAttribute(quote) : stringSyntax(quote)];
     const parts = node.type === "StringLiteral" ? [inner] : node.quasis.map(rangeOf);
     const value = node.type === "StringLiteral" ? node.value : node.quasis.map((part) => part.value.cooked).join("0");
     const isAngular = scope.isComponentMetadata && where.role === "template";
-    const mayBeMarkup = use === "unknown" || use === "labelled";
+    const mayBeMarkup = usage === "unknown" || usage === "labelled";
 
-    if (use === "compared") comparedValues.add(value);
-    if (isAngular || (mayBeMarkup && MARKUP.test(source.slice(inner.start, inner.end)))) {
+    if (usage === "compared") {
+      if (parts.length === 1) passages.push({ ...inner, syntaxes, where, standing: "compared" });
+    } else if (isAngular || (mayBeMarkup && MARKUP.test(source.slice(inner.start, inner.end)))) {
       const holes = between(inner, parts);
       passages.push({ ...inner, syntaxes, where, markup: { language: isAngular ? "angular" : "html", holes } });
-    } else if (isVisible(value, use)) {
-      for (const part of parts) {
-        const passage = { ...part, syntaxes, where };
-        passages.push(passage);
-        if (use !== "rendered") uncertain.set(passage, value);
-      }
+    } else if (isVisible(value, usage)) {
+      const standing = usage === "rendered" ? undefined : "data";
+      for (const part of parts) passages.push({ ...part, syntaxes, where, standing });
     }
   }
 
@@ -44,8 +40,8 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
     return node.expression.type === "StringLiteral" && WHOLE_FILLER.test(source.slice(start, end));
   }
 
-  function visitJsxText(node: Node, { use, where }: Scope) {
-    if (use === "sealed") return;
+  function visitJsxText(node: Node, { usage, where }: Scope) {
+    if (usage === "sealed") return;
     const range = rangeOf(node);
     const previous = passages.at(-1);
     if (previous?.syntaxes[0] === jsxText && previous.end === range.start) previous.end = range.end;
@@ -66,11 +62,7 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
   }
 
   visit(root, undefined, rootScope);
-  // Renaming "Beach" in a list would break `category === "Beach"`, which is never edited.
-  return passages.filter((passage) => {
-    const value = uncertain.get(passage);
-    return value === undefined || !comparedValues.has(value);
-  });
+  return passages;
 }
 
 function isNode(value: unknown): value is Node {

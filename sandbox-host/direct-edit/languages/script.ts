@@ -24,7 +24,7 @@ function dialectOf(path: string): ParserPlugin[] {
 
 export function passagesOf(source: string, path: string): Passage[] {
   const { program } = parse(source, optionsFor(dialectOf(path)));
-  const scope: Scope = { use: "unknown", where: {}, isTranslation: isTranslationFile(path) };
+  const scope: Scope = { usage: "unknown", where: {}, isTranslation: isTranslationFile(path) };
   return walkScript(program, source, scope, scriptString);
 }
 
@@ -33,13 +33,24 @@ export function scriptBlockPassages(source: string, { start, end }: Range, lang 
   return shift(passagesOf(source.slice(start, end), `block.${lang}`), start);
 }
 
-/** The text in an expression in a template. One in a dialect of its own, such as a filter, has none. */
-export function expressionPassages(source: string, { start, end }: Range, scope: Scope): Passage[] {
-  const code = source.slice(start, end);
+/** The text in an expression in a template, or in `code` that stands in for it. */
+export function expressionPassages(
+  source: string,
+  range: Range,
+  scope: Scope,
+  code = source.slice(range.start, range.end),
+): Passage[] {
   if (!/["'`]/.test(code)) return [];
-  try {
+  return unlessInvalid(() => {
     const expression = parseExpression(code, optionsFor(["typescript"]));
-    return shift(walkScript(expression, code, scope, templateExpressionString), start);
+    return shift(walkScript(expression, code, scope, templateExpressionString), range.start);
+  });
+}
+
+/** For code in a dialect of its own, such as a pipe or a server's placeholder, within a file that is otherwise fine. */
+export function unlessInvalid(readCode: () => Passage[]): Passage[] {
+  try {
+    return readCode();
   } catch (error) {
     if (error instanceof SyntaxError) return [];
     throw error;
