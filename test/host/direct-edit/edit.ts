@@ -1,0 +1,11 @@
+import { findPlaces } from "../../../sandbox-host/direct-edit/find.ts";
+import { replacePlaces } from "../../../sandbox-host/direct-edit/replace.ts";
+
+/** The file with `from` replaced in every place, or undefined if there is none. */
+export async function edit(path: string, content: string, from: string, to: string): Promise<string | undefined> {
+  const files = [{ path, content }];
+  const places = await findPlaces(files, from);
+  if (places.length === 0) return undefined;
+  const [changed] = await replacePlaces(files, places, to);
+  return changed?.content ?? content;
+}

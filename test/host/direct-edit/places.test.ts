@@ -1,0 +1,128 @@
+import { describe, expect, test } from "vitest";
+import { findPlaces, isSearchable, searchWord } from "../../../sandbox-host/direct-edit/find.ts";
+import { replacePlaces } from "../../../sandbox-host/direct-edit/replace.ts";
+import { edit } from "./edit.ts";
+
+const filesOf = (contents: Record<string, string>) =>
+  Object.entries(contents).map(([path, content]) => ({ path, content }));
+
+describe("matching", () => {
+  test.for<[string, string[], string[]]>([
+    ["Save", ["Save 20% today", "Save", "SAVE", "Saved"], ["Save", "Save 20% today"]],
+    ["save", ["Save", "SAVE"], ["Save", "SAVE"]],
+    ["save", ["Book and save", "Save", "Save more"], ["Save", "Book and save"]],
+    ["caf", ["café"], []],
+    ["host", ["ghost", "hosts", "the host’s home"], ["the host’s home"]],
+    ["ホスト", ["今すぐホストになる"], ["今すぐホストになる"]],
+    ["izmir", ["İİ Izmir"], ["İİ Izmir"]],
+    ["  ", ["Save now"], []],
+  ])("%j among %j", async ([search, texts, expected]) => {
+    const files = filesOf({ "index.html": texts.map((text) => `<p>${text}</p>`).join("") });
+    expect((await findPlaces(files, search)).map(({ text }) => text)).toEqual(expected);
+  });
+
+  test("data that another file compares with is not offered", async () => {
+    const files = filesOf({
+      "data.ts": 'export const categories = ["Beach", "Beach huts"]',
+      "filter.ts": 'export const isSunny = (category) => category === "Beach"',
+    });
+    expect((await findPlaces(files, "Beach")).map(({ text }) => text)).toEqual(["Beach huts"]);
+  });
+});
+
+describe("places", () => {
+  const files = filesOf({
+    "src/ListingCard.tsx": "export const ListingCard = () => (\n  <p>\n    Save for later</p>)",
+    "src/App.jsx":
+      "function App() { return <><header><a>Save</a></header><footer><a>Save</a><button>Save</button></footer></> }",
+    "src/routes/about/+page.svelte": "<p>Save</p><p>Save</p>",
+    "public/locales/fr/common.json": '{ "save": "Save" }',
+    "src/App.test.jsx": "<p>Save</p>",
+  });
+
+  test("are named in plain words, whole texts first", async () => {
+    const places = await findPlaces(files, "Save");
+    expect(places.map(({ context }) => context)).toEqual([
+      "Main page, header",
+      "Main page, footer, link",
+      "Main page, footer, button",
+      "About page (1 of 2)",
+      "About page (2 of 2)",
+      "French translation",
+      "Listing card",
+    ]);
+    expect(places.at(-1)).toMatchObject({ path: "src/ListingCard.tsx", line: 3, text: "Save for later", whole: false });
+  });
+
+  test("only the chosen one changes, even after being stored", async () => {
+    const chosen = JSON.parse(JSON.stringify((await findPlaces(files, "Save"))[4]));
+    expect(await replacePlaces(files, [chosen], "Keep")).toEqual(
+      filesOf({ "src/routes/about/+page.svelte": "<p>Save</p><p>Keep</p>" }),
+    );
+    expect(await replacePlaces(files, [chosen], "Save")).toEqual([]);
+  });
+
+  test("keep their ids until their file changes, and are then refused", async () => {
+    const before = filesOf({ "a.html": "<p>Save</p>" });
+    const after = filesOf({ "a.html": "<b>Save</b>" });
+    const places = await findPlaces(before, "Save");
+    expect(await findPlaces([...before, ...files], "Save")).toContainEqual(places[0]);
+    expect((await findPlaces(after, "Save"))[0]?.id).not.toBe(places[0]?.id);
+    await expect(replacePlaces(after, places, "Keep")).rejects.toMatchObject({ code: "stale" });
+    await expect(replacePlaces([], places, "Keep")).rejects.toMatchObject({ code: "stale" });
+  });
+});
+
+test.for([
+  ["a.jsx", (line: string) => `<>${line}</>`, "<p>Save</p>\n"],
+  ["a.html", (line: string) => `<p>${line}</p>`, "Save &amp; "],
+  ["a.yml", (line: string) => line, "title: Save\n"],
+] as const)("10,000 places in %s are edited at once", async ([path, wrap, line]) => {
+  const source = wrap(line.repeat(10_000));
+  const started = performance.now();
+  expect(await edit(path, source, "Save", "Keep")).toBe(source.replaceAll("Save", "Keep"));
+  expect(performance.now() - started).toBeLessThan(10_000);
+});
+
+test("an Astro file that overwhelms its parser is skipped, and the next one is still read", async () => {
+  const files = filesOf({ "huge.astro": "<p>Save {a}</p>\n".repeat(20_000), "small.astro": "<p>Save</p>" });
+  expect((await findPlaces(files, "Save")).map(({ path }) => path)).toEqual(["small.astro"]);
+});
+
+test.for([
+  "src/App.tsx",
+  "site.config.ts",
+  "apps/web/app/build/page.tsx",
+  "src/content/blog/first.md",
+  "src/site-config.ts",
+  "config/locales/fr.yml",
+  "index.html",
+])("%s is searched", (path) => expect(isSearchable(path)).toBe(true));
+
+test.for([
+  "package.json",
+  "package-lock.json",
+  "pnpm-lock.yaml",
+  "tsconfig.app.json",
+  "vite.config.ts",
+  "karma.conf.js",
+  "README.md",
+  "packages/ui/README.md",
+  "src/App.test.tsx",
+  "src/types.d.ts",
+  "src/index.css",
+  "e2e/home.ts",
+  "dist/index.html",
+  "app/dist/index.html",
+  "public/lib.min.js",
+  ".github/workflows/ci.yml",
+  "node_modules/a/index.js",
+])("%s is not searched", (path) => expect(isSearchable(path)).toBe(false));
+
+test.for([
+  ["Become a host", "Become"],
+  ["Don’t", "Don"],
+  ["café & tea", "caf"],
+  ["ホスト", undefined],
+  ["$5", undefined],
+])("the search word of %j is %j", ([text = "", word]) => expect(searchWord(text)).toBe(word));
