@@ -63,7 +63,11 @@ function install() {
   // npm's own retries would keep silent for minutes about a registry that is not there.
   const patience = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"];
   const flags = ["--include=dev", "--include=optional", "--loglevel=error", ...patience];
-  const npm = spawnSync("npm", ["ci", ...flags], { cwd: root, encoding: "utf8" });
+  // The npm among our own packages is for workspaces, and this install is about to delete it.
+  const PATH = process.env.PATH?.split(delimiter)
+    .filter((folder) => folder !== tools)
+    .join(delimiter);
+  const npm = spawnSync("npm", ["ci", ...flags], { cwd: root, encoding: "utf8", env: { ...process.env, PATH } });
   if (npm.error) refuse("npm was not found: install Node 20 or later with npm, then run this again.");
   if (npm.signal) process.exit(1);
   if (npm.status !== 0) refuse(explainFailedInstall(npm.stderr));

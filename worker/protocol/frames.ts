@@ -26,7 +26,12 @@ export const ChatClientFrame = z.discriminatedUnion("type", [
 ]);
 export type ChatClientFrame = z.input<typeof ChatClientFrame>;
 
-export const PreviewClientFrame = z.discriminatedUnion("type", [Ping]);
+export const PreviewClientFrame = z.discriminatedUnion("type", [
+  /** With a timestamp it says that someone is looking, which keeps the session awake or wakes it. */
+  Ping.extend({ timestamp: z.unknown().optional() }),
+  /** An error in the open preview. It feeds the verdict on a host that has no browser. */
+  z.object({ type: z.literal("page_error"), data: z.object({ message: z.string().max(2_000) }), requestId }),
+]);
 
 const sharedServerFrames = [
   z.object({ type: z.literal("connection_established"), data: z.object({ sessionId: z.string() }) }),

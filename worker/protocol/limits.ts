@@ -16,4 +16,8 @@ export const BLOB_PART_BYTES = 8 * 1024 * 1024;
 /** The host stops a turn at this age. The session object gives up on a silent host a little later. */
 export const MAX_TURN_MS = 20 * 60_000;
 
+export const MAX_ZIP_BYTES = 100 * 1024 * 1024;
+export const MAX_PROJECT_BYTES = 500 * 1024 * 1024;
+export const MAX_PROJECT_FILES = 50_000;
+
 export const MAX_LOG_LINES = 1_000;

@@ -9,6 +9,12 @@ export const MessageContent = z
 
 export const RequestId = z.string().min(1).max(128);
 
+/** A path within the previewed app, with its query. */
+export const PagePath = z
+  .string()
+  .max(2_000)
+  .regex(/^\/(?![/\\])[!-~]*$/);
+
 /** What a button means, so that its message needs no interpreting. */
 export const Intent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("scenario"), name: z.string().max(100) }),
@@ -31,8 +37,17 @@ export const MessageAction = z.discriminatedUnion("type", [
 ]);
 export type MessageAction = z.infer<typeof MessageAction>;
 
-export const MadeBy = z.enum(["codex", "direct_edit", "scenario"]);
+export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo"]);
 export type MadeBy = z.infer<typeof MadeBy>;
+
+/** What loading the changed app showed, compared with before the change. */
+export const Verdict = z.object({
+  status: z.enum(["passed", "partial", "not_checked", "broken"]),
+  note: z.string().optional().describe("In plain words: what was not checked and why, or what broke"),
+  pages: z.array(z.object({ path: z.string(), checked: z.boolean() })),
+  repairs: z.number().describe("How often Codex was asked to repair its own change"),
+});
+export type Verdict = z.infer<typeof Verdict>;
 
 /** How a turn ended. It comes from the files, never from the model's wording. */
 export const TurnResult = z.object({
@@ -42,6 +57,8 @@ export const TurnResult = z.object({
   version_id: z.number().optional(),
   files: z.array(z.string()).optional(),
   scenario: z.string().optional(),
+  verdict: Verdict.optional(),
+  attempt_version_id: z.number().optional().describe("A change that broke the app and was set aside"),
 });
 export type TurnResult = z.infer<typeof TurnResult>;
 
@@ -63,6 +80,7 @@ export const OutgoingMessage = z.object({
   content: MessageContent,
   role: z.literal("user").default("user"),
   intent: Intent.optional(),
+  page_path: PagePath.optional().describe("The page that the user is on, which is checked first"),
 });
 export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
 
@@ -70,16 +88,22 @@ export const SendMessageRequest = OutgoingMessage.extend({
   requestId: RequestId.optional().describe("A send that repeats a requestId returns the first one's message"),
 });
 
-export const ProgressStatus = z.enum(["working", "applying", "running"]);
+export const ProgressStatus = z.enum(["working", "applying", "running", "checking"]);
 export type ProgressStatus = z.infer<typeof ProgressStatus>;
 
+/** An import is a turn with no message. */
 export const TurnState = z
   .object({
     session_id: z.string(),
     turn: z
-      .object({ id: z.string(), message_id: z.string(), status: ProgressStatus, detail: z.string().nullable() })
+      .object({
+        id: z.string(),
+        message_id: z.string().nullable(),
+        status: ProgressStatus,
+        detail: z.string().nullable(),
+      })
       .nullable(),
-    queued: z.array(z.object({ id: z.string(), message_id: z.string() })),
+    queued: z.array(z.object({ id: z.string(), message_id: z.string().nullable() })),
     last_seq: z.number(),
   })
   .meta({ id: "TurnState" });

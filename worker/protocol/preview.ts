@@ -1,9 +1,37 @@
 import * as z from "zod";
+import { PagePath } from "./messages.ts";
+
+export const AppChoice = z.object({ root: z.string(), name: z.string() });
+
+/** What the user can do about a server's `error`. */
+export const ServerFailure = z.object({
+  kind: z.enum(["choose_app", "needs_consent", "no_project", "install", "start", "busy", "host"]),
+  choices: z.array(AppChoice).optional().describe("For choose_app: save one's `root` in the project's settings"),
+  fix_request: z.string().optional().describe("Where code is the likely cause: a message that asks Codex to fix it"),
+});
+export type ServerFailure = z.infer<typeof ServerFailure>;
+
+export const StartPhase = z.object({
+  name: z.enum(["fetching", "installing", "building", "starting"]),
+  started_at: z.iso.datetime(),
+  deadline_at: z.iso.datetime(),
+});
+export type StartPhase = z.infer<typeof StartPhase>;
+
+export const BlockedHost = z.object({
+  host: z.string(),
+  can_allow: z.boolean().describe("False on a private network, which only the operator can open (EGRESS_ALLOW)"),
+});
+export type BlockedHost = z.infer<typeof BlockedHost>;
 
 export const ServerState = z.object({
   status: z.enum(["stopped", "starting", "running", "error"]),
   port: z.number().nullable().describe("The dev server's port inside its sandbox"),
   error: z.string().nullable(),
+  failure: ServerFailure.optional(),
+  phase: StartPhase.optional(),
+  blocked_hosts: z.array(BlockedHost).optional().describe("Hosts that the app or its install was kept from calling"),
+  asleep: z.boolean().optional().describe("Stopped for being idle. Looking at the session wakes it"),
 });
 export type ServerState = z.infer<typeof ServerState>;
 
@@ -11,6 +39,7 @@ export const ServerStatus = ServerState.extend({
   session_id: z.string(),
   running: z.boolean(),
   server_info: z.object({ port: z.number() }).nullable(),
+  import_error: z.string().optional().describe("Why the last import was refused. The session is as it was"),
   preview_url: z.string().describe("The preview's own origin. Whoever knows it can see the app"),
 }).meta({ id: "ServerStatus" });
 export type ServerStatus = z.infer<typeof ServerStatus>;
@@ -39,6 +68,12 @@ export type ProjectDetection = z.infer<typeof ProjectDetection>;
 
 export const ProjectAnalysis = ProjectDetection.extend({
   evidence: z.array(z.string()).describe("What the confidence rests on"),
+  root: z.string().optional().describe("The app's folder"),
+  apps: z.array(AppChoice).optional(),
+  package_manager: z.string().nullish(),
+  commands: z
+    .object({ install: z.string().nullable(), build: z.string().nullable(), start: z.string().nullable() })
+    .optional(),
   dependencies: z.array(z.string()),
   scripts: z.record(z.string(), z.string()),
 }).meta({ id: "ProjectAnalysis" });
@@ -58,12 +93,11 @@ export type Health = z.infer<typeof Health>;
 export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("reshape:route"),
-    path: z
-      .string()
-      .max(2_000)
-      .regex(/^\/(?![/\\])[!-~]*$/),
+    path: PagePath,
   }),
   z.object({ type: z.literal("reshape:error"), message: z.string().max(2_000) }),
+  /** The page has loaded and shows something. A blank page, a server error or a compile error is an error instead. */
+  z.object({ type: z.literal("reshape:loaded") }),
   z.object({ type: z.literal("reshape:form_blocked") }),
 ]);
 export type BridgeMessage = z.infer<typeof BridgeMessage>;

@@ -34,11 +34,17 @@ export const Version = z
     title: z.string(),
     files: z.array(z.string()),
     made_by: MadeBy.nullable().describe("Null for the starting point"),
+    set_aside: z.boolean().optional().describe("An attempt that broke the app. Later versions do not build on it"),
     commit: z.string(),
     created_at: z.iso.datetime(),
   })
   .meta({ id: "Version" });
 export type Version = z.infer<typeof Version>;
+
+export const VersionAction = z.object({
+  message: Message.describe("The request, as the chat shows it"),
+  reply: Message.optional().describe("Absent while it is still queued or running"),
+});
 
 export const Success = z.object({ success: z.boolean() }).meta({ id: "Success" });
 

@@ -1,0 +1,99 @@
+import * as z from "zod";
+
+const MAX_COMMAND_CHARS = 2_000;
+const MAX_ENV_CHARS = 64_000;
+export const MAX_ALLOWED_HOSTS = 50;
+
+/** A folder within the project, as people type it: `./apps/web/`, `apps\web`. The project's root is "". */
+export const ProjectFolder = z
+  .string()
+  .max(500)
+  .transform((path) =>
+    path
+      .trim()
+      .normalize("NFC")
+      .split(/[\\/]/)
+      .filter((name) => name !== "" && name !== "."),
+  )
+  .refine((names) => !names.includes(".."), "root: The folder must be inside the project.")
+  .transform((names) => names.join("/"));
+
+const Token = z
+  .string()
+  .trim()
+  .max(2_000)
+  .regex(/^[\x21-\x7e]*$/, "Paste the token alone, with no spaces or other text");
+
+export const GitImportRequest = z.object({
+  git_url: z.string().trim().min(1).max(2_000),
+  branch: z.string().trim().max(250).nullish(),
+  root: ProjectFolder.nullish(),
+  token: Token.nullish().describe("For a private repository. Use `name:token` where the service needs a user name"),
+});
+export type GitImportRequest = z.input<typeof GitImportRequest>;
+
+/** A host name with an optional port. A whole address may be pasted. */
+export const HostName = z
+  .string()
+  .trim()
+  .max(2_000)
+  .transform((typed) => URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.host ?? "")
+  .pipe(z.string().regex(/^[\w.:[\]-]+$/, "Enter a host name such as api.company.com"));
+
+const Command = z.string().trim().max(MAX_COMMAND_CHARS);
+const RegistryAddress = z
+  .string()
+  .trim()
+  .max(2_000)
+  .transform((typed) => (typed === "" || typed.includes("://") ? typed : `https://${typed}`))
+  .refine(
+    (address) => address === "" || /^https?:\/\/[^\s@"'$]+$/.test(URL.parse(address)?.href ?? ""),
+    "registry_url: Enter the registry's address, such as https://npm.company.com, with the token in its own field.",
+  )
+  .transform((address) => address && new URL(address).href.replace(/\/*$/, "/"));
+
+/** A field that is left out stays as it is. Null, or "" for any but `root`, goes back to what is detected. */
+export const UpdateProjectSettings = z.object({
+  root: ProjectFolder.nullish(),
+  install_command: Command.nullish(),
+  build_command: Command.nullish(),
+  start_command: Command.nullish(),
+  env: z.string().max(MAX_ENV_CHARS).nullish().describe("The text of a .env file. It replaces all variables"),
+  registry_url: RegistryAddress.nullish(),
+  registry_scope: z
+    .string()
+    .trim()
+    .regex(/^(@?[\w.-]{1,200})?$/, "Enter one scope, such as @company")
+    .transform((scope) => scope.replace(/^(?=[^@])/, "@"))
+    .nullish()
+    .describe("Use the registry for this scope's packages alone"),
+  registry_token: Token.nullish(),
+  allowed_hosts: z.array(HostName).max(MAX_ALLOWED_HOSTS).optional(),
+  run_without_isolation: z.boolean().optional().describe("Consent to run an imported project while isolation is off"),
+});
+export type UpdateProjectSettings = z.input<typeof UpdateProjectSettings>;
+
+export const ImportSource = z.object({
+  kind: z.enum(["git", "zip"]),
+  url: z.string().optional(),
+  branch: z.string().optional(),
+});
+export type ImportSource = z.infer<typeof ImportSource>;
+
+/** Null means detected. Secrets are never sent back. */
+export const ProjectSettings = z
+  .object({
+    source: ImportSource.nullable().describe("Null for the starter and the demo"),
+    root: z.string().nullable(),
+    install_command: z.string().nullable(),
+    build_command: z.string().nullable(),
+    start_command: z.string().nullable(),
+    env_names: z.array(z.string()),
+    registry_url: z.string().nullable(),
+    registry_scope: z.string().nullable(),
+    has_registry_token: z.boolean(),
+    allowed_hosts: z.array(z.string()),
+    run_without_isolation: z.boolean(),
+  })
+  .meta({ id: "ProjectSettings" });
+export type ProjectSettings = z.infer<typeof ProjectSettings>;
