@@ -37,7 +37,7 @@ export function HostPage() {
       <div className="grid items-center gap-x-14 gap-y-8 md:grid-cols-2">
         <div>
           <h1 className="text-4xl font-bold tracking-tight text-balance">Your place could be someone's best week</h1>
-          <p className="mt-6 text-muted">Each month, you could earn about</p>
+          <p className="mt-6 mb-1 text-muted">Each month, you could earn about</p>
           <output className="text-6xl font-bold tracking-tight text-brand">{formatPrice(rate * nights)}</output>
           <label className="my-6 block">
             <span className="font-semibold">{plural(nights, "night")}</span> at {formatPrice(rate)}

@@ -7,7 +7,7 @@ const SCENE: Scene = { building: "tent", landscape: "dunes", light: "night", wal
 export function NotFoundPage() {
   return (
     <div className="grid justify-items-center pt-12 text-center">
-      <div className="size-64 overflow-hidden rounded-t-full rounded-b-3xl">
+      <div className="size-64 overflow-hidden rounded-t-[8rem] rounded-b-3xl">
         <Picture scene={SCENE} />
       </div>
       <h1 className="mt-8 text-3xl font-semibold tracking-tight">You have wandered off the map</h1>

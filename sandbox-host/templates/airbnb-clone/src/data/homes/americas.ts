@@ -35,7 +35,7 @@ export const AMERICAS: Listing[] = [
     id: "canopy-nest",
     title: "Treehouse in the cloud forest",
     description:
-      "Twelve metres up a fig tree, level with the toucans. Coffee from the next hillside arrives by pulley each morning.",
+      "Twelve meters up a fig tree, level with the toucans. Coffee from the next hillside arrives by pulley each morning.",
     place: { town: "Monteverde", country: "Costa Rica", latitude: 10.3, longitude: -84.8 },
     type: "home",
     categories: ["tropical", "unusual", "cabin"],
@@ -78,7 +78,7 @@ export const AMERICAS: Listing[] = [
   },
   {
     id: "painted-townhouse",
-    title: "Sunny room on the old harbour",
+    title: "Sunny room on the old harbor",
     description:
       "A tall, tiled room behind the yellow front on the quay. Breakfast is served in the courtyard, and the music starts on the square at nine.",
     place: { town: "Cartagena", country: "Colombia", latitude: 10.4, longitude: -75.5 },

@@ -3,7 +3,7 @@ import type { Listing } from "../types.ts";
 export const EUROPE: Listing[] = [
   {
     id: "caldera-house",
-    title: "Blue-domed house above the sea",
+    title: "Blue dome above the sea",
     description:
       "Whitewashed rooms step down the cliff to a terrace that faces the sunset. The bakery is forty steps up, and the swimming rocks are two hundred down.",
     place: { town: "Oia", country: "Greece", latitude: 36.5, longitude: 25.4 },

@@ -1,0 +1,15 @@
+import { insertBefore } from "../edits.ts";
+import type { Scenario } from "../scenario.ts";
+
+export const darkMode: Scenario = {
+  summary:
+    "The site now has a dark theme on every page. The button in the header switches between dark and light, and remembers the choice.",
+  connections: [
+    {
+      file: "src/components/Header.tsx",
+      name: "ThemeToggle",
+      from: "src/components/ThemeToggle.tsx",
+      edit: insertBefore("MainNav"),
+    },
+  ],
+};

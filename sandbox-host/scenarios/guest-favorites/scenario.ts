@@ -1,0 +1,21 @@
+import { insertBefore } from "../edits.ts";
+import type { Scenario } from "../scenario.ts";
+
+export const guestFavorites: Scenario = {
+  summary:
+    "Homes rated 4.9 or higher now carry a Guest favorite badge on their card, and a note that explains it on their own page.",
+  connections: [
+    {
+      file: "src/components/ListingCard.tsx",
+      name: "GuestFavoriteBadge",
+      from: "src/components/GuestFavoriteBadge.tsx",
+      edit: insertBefore("WishlistButton", ["listing"]),
+    },
+    {
+      file: "src/pages/ListingPage.tsx",
+      name: "GuestFavoriteNote",
+      from: "src/components/GuestFavoriteNote.tsx",
+      edit: insertBefore("HostSummary", ["listing"]),
+    },
+  ],
+};

@@ -1,0 +1,21 @@
+import { insertBefore, spreadIntoArray } from "../edits.ts";
+import type { Scenario } from "../scenario.ts";
+
+export const promoBanner: Scenario = {
+  summary:
+    "A banner at the top of every page now offers 15% off stays of a week or more. Pick seven nights on any home to see the discount in its price.",
+  connections: [
+    {
+      file: "src/lib/pricing.ts",
+      name: "weeklyDiscount",
+      from: "src/lib/weekly-discount.ts",
+      edit: spreadIntoArray("hostCharges", ["lodging", "nights"]),
+    },
+    {
+      file: "src/App.tsx",
+      name: "PromoBanner",
+      from: "src/components/PromoBanner.tsx",
+      edit: insertBefore("Header"),
+    },
+  ],
+};
