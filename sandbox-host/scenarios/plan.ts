@@ -87,12 +87,10 @@ async function loadAdditions(name: ScenarioName): Promise<Write[]> {
   const entries = await readdir(root, { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
   return Promise.all(
-    files
-      .sort()
-      .map(async (file) => ({
-        path: relative(root, file).replaceAll(sep, "/"),
-        content: await readFile(file, "utf8"),
-      })),
+    files.sort().map(async (file) => ({
+      path: relative(root, file).replaceAll(sep, "/"),
+      content: await readFile(file, "utf8"),
+    })),
   );
 }
 

@@ -6,7 +6,7 @@ export type Pin = { listing: Listing; home: Point; label: Point };
 
 export const MAP_WIDTH = 940;
 export const MAP_HEIGHT = 360;
-const BOUNDS = { west: -172, east: 186, north: 79, south: -60 };
+const BOUNDS = { west: -172, east: 186, north: 83, south: -60 };
 const DOT_SPACING = 6;
 const LABEL = { width: 48, height: 26 };
 
