@@ -1,0 +1,140 @@
+import type { Page, Request, Response } from "playwright-core";
+import { ownUrl } from "./report.ts";
+import { isOutdated } from "./server-errors.ts";
+
+/** A page in a loop can fail without end. */
+const MAX_KEPT = 50;
+const MAX_ERROR_CHARS = 4_000;
+const MAX_SUBJECT_CHARS = 200;
+
+const CODE = new Set(["document", "script", "stylesheet"]);
+const DATA = new Set(["fetch", "xhr"]);
+
+/** The error in React's report of one that a boundary caught, or in React Router's of one from a loader. */
+function caughtError(logged: string): string | undefined {
+  const end = logged.indexOf("The above error occurred in");
+  if (end < 0 && !logged.startsWith("Error handled by React Router")) return undefined;
+  // Routers also throw responses and plain objects, to steer and not because they failed.
+  return /\b\w*Error: .*/s.exec(end < 0 ? logged : logged.slice(0, end))?.[0];
+}
+
+/** What has happened in one document. A reload or a redirect starts another. */
+class Load {
+  status = 200;
+  /** Chromium's reason, if the document itself did not arrive. */
+  failure: string | undefined;
+  leftTheApp = false;
+  isOutdated = false;
+  wantedOtherHosts = false;
+  readonly exceptions: string[] = [];
+  readonly failed: Response[] = [];
+  readonly code = new Set<Request>();
+  readonly data = new Set<Request>();
+  /** Requests that repeat an earlier one. That is polling, which never ends. */
+  readonly polls = new Set<Request>();
+  readonly dataAskedFor = new Set<string>();
+}
+
+/** Follows what a page asks for and what goes wrong in it. */
+export class PageActivity {
+  load = new Load();
+  /** Rises whenever something that is waited for starts or ends. */
+  steps = 0;
+  lastCodeAt = performance.now();
+  hasCrashed = false;
+  private arriving: Response | undefined;
+  private readonly page: Page;
+  private readonly origin: string;
+
+  constructor(page: Page, origin: string) {
+    this.page = page;
+    this.origin = origin;
+    page.on("request", (request) => this.started(request));
+    page.on("response", (response) => this.answered(response));
+    page.on("requestfinished", (request) => this.ended(request));
+    page.on("requestfailed", (request) => {
+      const reason = request.failure()?.errorText;
+      if (this.isDocument(request) && reason !== "net::ERR_ABORTED") this.load.failure = reason;
+      this.ended(request);
+    });
+    page.on("framenavigated", (frame) => {
+      if (frame === page.mainFrame()) this.arrived();
+    });
+    page.on("pageerror", ({ name, message, stack = "" }) => {
+      this.threw(stack.includes(message) && stack ? stack : `${name || "Error"}: ${message}\n${stack}`);
+    });
+    page.on("console", (message) => {
+      const caught = message.type() === "error" && caughtError(message.text().slice(0, 2 * MAX_ERROR_CHARS));
+      if (caught) this.threw(caught);
+    });
+    page.on("crash", () => {
+      this.hasCrashed = true;
+    });
+  }
+
+  private isDocument(request: Request) {
+    try {
+      return request.isNavigationRequest() && request.frame() === this.page.mainFrame();
+    } catch {
+      // A service worker's request has no frame, nor has that of a frame which is still being made.
+      return false;
+    }
+  }
+
+  private started(request: Request) {
+    const url = ownUrl(request.url(), this.origin);
+    const { load } = this;
+    if (!url && this.isDocument(request)) load.leftTheApp = true;
+    const type = request.resourceType();
+    if (!url) {
+      load.wantedOtherHosts ||= request.url().startsWith("http") && (DATA.has(type) || type === "script");
+    } else if (CODE.has(type)) {
+      load.code.add(request);
+      this.lastCodeAt = performance.now();
+      this.steps++;
+    } else if (DATA.has(type)) {
+      // GraphQL asks one path for everything, while a poll often varies its query to get past caches.
+      const subject = `${url.pathname} ${request.postData()?.slice(0, MAX_SUBJECT_CHARS)}`;
+      if (load.dataAskedFor.has(subject)) return void load.polls.add(request);
+      load.dataAskedFor.add(subject);
+      load.data.add(request);
+      this.steps++;
+    }
+  }
+
+  private answered(response: Response) {
+    const { load } = this;
+    const status = response.status();
+    if (!ownUrl(response.url(), this.origin)) return;
+    if (this.isDocument(response.request()) && !response.headers().location) {
+      load.status = status;
+      this.arriving = response;
+    }
+    if (isOutdated(status, response.statusText())) load.isOutdated = true;
+    if (status >= 500 && load.failed.length < MAX_KEPT) load.failed.push(response);
+    if (response.headers()["content-type"]?.startsWith("text/event-stream")) this.ended(response.request());
+  }
+
+  /** The old document runs until this moment, and the requests that it leaves behind are never heard of again. */
+  private arrived() {
+    const { arriving, load: old } = this;
+    if (!arriving) return;
+    this.load = new Load();
+    this.load.failure = old.failure;
+    if (old.code.has(arriving.request())) this.load.code.add(arriving.request());
+    this.answered(arriving);
+    this.arriving = undefined;
+    this.steps++;
+  }
+
+  private ended(request: Request) {
+    this.load.polls.delete(request);
+    const wasCode = this.load.code.delete(request);
+    if (wasCode) this.lastCodeAt = performance.now();
+    if (wasCode || this.load.data.delete(request)) this.steps++;
+  }
+
+  private threw(text: string) {
+    if (this.load.exceptions.length < MAX_KEPT) this.load.exceptions.push(text.slice(0, MAX_ERROR_CHARS));
+  }
+}

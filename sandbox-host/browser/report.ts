@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** HTTP and WebSockets over this Unix socket reach a dev server that believes it is http://localhost:<port>. */
+export type AppTarget = { socketPath: string; port: number };
+
+/** The message comes from the app, so it is untrusted. */
+export type Problem = { kind: "compile_error" | "exception" | "server_error" | "blank_page"; message: string };
+
+/** A page that was not reached has no problems and no links: nothing is known about it. */
+export type PageReport = { path: string; reached: boolean; whyNot?: string; problems: Problem[]; links: string[] };
+
+/** How long a page is waited for. A healthy one meets none of these limits. */
+export const PATIENCE = {
+  /** For the page and its code. A first Next.js compile of a large app takes tens of seconds. */
+  loadMs: 60_000,
+  /** For a page whose script does not yield. */
+  frozenMs: 15_000,
+  /** For data, when the page shows something. A long poll never answers. */
+  dataMs: 3_000,
+  /** For data, when the page shows nothing yet. */
+  firstDataMs: 20_000,
+  /** For a page that shows nothing and asks for nothing, but may have a timer running. */
+  blankMs: 1_500,
+};
+export type Patience = typeof PATIENCE;
+
+export const MAX_PROBLEMS = 10;
+const MAX_MESSAGE_CHARS = 1_500;
+
+/** The address, if it is one of the app's own. */
+export function ownUrl(address: string, base: string): URL | undefined {
+  const url = URL.parse(address, base);
+  return url?.protocol === "http:" && url.origin === URL.parse(base)?.origin ? url : undefined;
+}
+
+export function problem(kind: Problem["kind"], text: string): Problem {
+  const message = stripVTControlCharacters(text.slice(0, 2 * MAX_MESSAGE_CHARS))
+    .replaceAll(/http:\/\/localhost:\d+/g, "")
+    .replaceAll(/\?[tv]=\w+/g, "")
+    .trim();
+  return { kind, message: message.slice(0, MAX_MESSAGE_CHARS).toWellFormed() };
+}
+
+export const notReached = (path: string, whyNot: string): PageReport => ({
+  path,
+  reached: false,
+  whyNot,
+  problems: [],
+  links: [],
+});

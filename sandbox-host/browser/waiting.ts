@@ -1,0 +1,18 @@
+export class TooSlow extends Error {}
+
+/** Stops waiting for the work, which itself goes on, as soon as the signal aborts. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** The same, and rejects with `TooSlow` once the time is up. */
+export function within<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(() => late.reject(new TooSlow(`No answer within ${ms} ms`)), Math.max(ms, 0));
+  return unlessAborted(Promise.race([work, late.promise]), signal).finally(() => clearTimeout(timer));
+}
