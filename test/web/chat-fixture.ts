@@ -43,6 +43,7 @@ export function createChat(messages: Message[] = []) {
   };
   const random = vi.fn(() => 0);
   const onTurnSettled = vi.fn();
+  const onImported = vi.fn();
   let ids = 0;
   const chat = new ChatStore({
     clock: systemClock,
@@ -54,6 +55,7 @@ export function createChat(messages: Message[] = []) {
     },
     http,
     onTurnSettled,
+    onImported,
   });
 
   return {
@@ -64,6 +66,7 @@ export function createChat(messages: Message[] = []) {
     cursors,
     random,
     onTurnSettled,
+    onImported,
     shown: () => timeline(chat.state).map(({ content }) => content),
     sentRequestIds: () =>
       network.current.sent

@@ -1,43 +1,9 @@
-import { describe, expect, it, vi } from "vitest";
-import { systemClock } from "../../web/lib/clock.ts";
-import { FrameStore } from "../../web/preview/frame-store.ts";
-import { type PreviewDeps, PreviewStore } from "../../web/preview/preview-store.ts";
+import { describe, expect, it } from "vitest";
 import type { ServerStatus } from "../../worker/protocol/preview.ts";
-import { FakeNetwork, freezeTime, pass } from "./fake-network.ts";
+import { freezeTime, pass } from "./fake-network.ts";
+import { openPreview, server } from "./preview-fixture.ts";
 
 freezeTime();
-
-function server(status: ServerStatus["status"]): ServerStatus {
-  const rest = { session_id: "session", port: null, error: null, server_info: null, preview_url: "http://p.localhost" };
-  return { status, running: status === "running", ...rest };
-}
-
-async function openPreview(initial: ServerStatus["status"] = "running") {
-  const network = new FakeNetwork();
-  const http = {
-    status: vi.fn<PreviewDeps["http"]["status"]>(async () => server(initial)),
-    act: vi.fn<PreviewDeps["http"]["act"]>(async () => ({ ...server("starting"), success: true })),
-  };
-  const remember = vi.fn();
-  const frame = new FrameStore(systemClock, { route: "/trips", allowForms: false }, remember);
-  const preview = new PreviewStore({ clock: systemClock, connect: network.connect, http }, frame);
-  preview.start();
-  network.establish();
-  await pass(1_000);
-
-  const firstLoad = frame.state.load;
-  return {
-    preview,
-    frame,
-    network,
-    http,
-    remember,
-    hasReloaded: () => frame.state.load !== firstLoad,
-    report: (status: ServerStatus["status"]) => network.deliver({ type: "server_status", data: server(status) }),
-    change: (file_path: string, should_reload: boolean) =>
-      network.deliver({ type: "file_change", data: { event_type: "modified", file_path, should_reload } }),
-  };
-}
 
 describe("the server", () => {
   it("is started once when found stopped, and polled every 3 s", async () => {

@@ -7,7 +7,7 @@ import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";
 import { initialChatState, isSending } from "./chat-state.ts";
 import { Outbox } from "./outbox.ts";
-import { mergeMessages } from "./timeline.ts";
+import { isImport, mergeMessages } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
 import { summaryText } from "./wording.ts";
 
@@ -167,6 +167,7 @@ export class ChatStore {
     // A repeated acknowledgement is followed by no turn state, so nothing else would end the wait.
     if (isNew) this.#tracker.onMessage(message);
     else this.#tracker.sync();
+    if (isNew && isImport(message)) this.#deps.onImported();
   }
 
   #store(messages: Message[]) {

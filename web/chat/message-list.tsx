@@ -1,10 +1,10 @@
 import { useSnapshot } from "valtio";
+import { useStickToEnd } from "../ui/use-stick-to-end.ts";
 import type { ChatStore } from "./chat-store.ts";
 import { type AccountActions, MessageActions } from "./message-actions.tsx";
 import { MessageItem } from "./message-item.tsx";
 import { ProgressBubble } from "./progress-bubble.tsx";
 import { keptReplies, timeline } from "./timeline.ts";
-import { useStickToEnd } from "./use-stick-to-end.ts";
 import { Welcome } from "./welcome.tsx";
 import { statusLine } from "./wording.ts";
 

@@ -23,7 +23,9 @@ export function ProgressBubble({ chat }: { chat: ChatStore }) {
             Stop
           </Button>
         </div>
-        <p className="text-[13px]">{statusLine(progress.status)}</p>
+        <p className="text-[13px]">
+          {turns?.turn?.message_id === null ? "Importing your project…" : statusLine(progress.status)}
+        </p>
         {progress.detail && <p className="mt-0.5 line-clamp-3 text-xs/5 wrap-anywhere text-muted">{progress.detail}</p>}
       </div>
     </div>

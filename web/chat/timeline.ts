@@ -71,6 +71,8 @@ export function keptReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
   return new Set([...lastReplyByRequest.values()].filter(({ result }) => result?.kind === "kept"));
 }
 
+export const isImport = ({ result }: Snapshot<Message>) => result?.kind === "changed" && result.made_by === "import";
+
 export const latestChange = (stored: Snapshot<Message[]>) =>
   stored.findLast(({ result }) => result?.kind === "changed");
 

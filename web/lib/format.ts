@@ -11,3 +11,14 @@ export function formatAge(iso: string, now: number): string {
   if (minutes < 24 * 60) return `${countOf(Math.floor(minutes / 60), "hour")} ago`;
   return `on ${formatDate(iso)}`;
 }
+
+/** As a stopwatch shows it: 0:07, 12:30. */
+export function formatElapsed(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1_000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+export function formatSize(bytes: number): string {
+  const kilobytes = Math.ceil(bytes / 1024);
+  return kilobytes < 1024 ? `${kilobytes} KB` : `${Math.ceil((kilobytes / 1024) * 10) / 10} MB`;
+}

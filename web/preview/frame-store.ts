@@ -4,6 +4,8 @@ import { type Clock, Timer } from "../lib/clock.ts";
 
 const RELOAD_DELAY_MS = 500;
 const MIN_RELOAD_GAP_MS = 400;
+/** A large app may compile for most of a minute before its first page shows. */
+const LOAD_PATIENCE_MS = 60_000;
 
 /** What survives a reload of our own page. */
 export interface FrameMemory {
@@ -14,6 +16,8 @@ export interface FrameMemory {
 interface FrameState extends FrameMemory {
   /** What the iframe was last told to load. It changes only to reload, never because the user navigated inside. */
   load: { route: string; version: number } | null;
+  /** "silent" has said neither that it loaded nor that it failed, for too long. */
+  page: "loading" | "loaded" | "broken" | "silent";
   pageError: string | null;
   formBlocked: boolean;
 }
@@ -24,24 +28,42 @@ export class FrameStore {
   readonly #clock: Clock;
   readonly #remember: (memory: FrameMemory) => void;
   readonly #reload: Timer;
+  readonly #patience: Timer;
   #loadedAt = -Infinity;
-  #health: "silent" | "well" | "broken" = "silent";
+  #heardFromPage = false;
 
   constructor(clock: Clock, memory: FrameMemory, remember: (memory: FrameMemory) => void) {
-    this.state = proxy<FrameState>({ ...memory, load: null, pageError: null, formBlocked: false });
+    this.state = proxy<FrameState>({ ...memory, load: null, page: "loading", pageError: null, formBlocked: false });
     this.#clock = clock;
     this.#remember = remember;
     this.#reload = new Timer(clock);
+    this.#patience = new Timer(clock);
   }
 
   reload() {
     const waitMs = this.#loadedAt + MIN_RELOAD_GAP_MS - this.#clock.now();
     if (waitMs > 0) return this.#reload.set(waitMs, () => this.reload());
-    this.#reload.clear();
+    this.unload();
     this.#loadedAt = this.#clock.now();
-    this.#health = "silent";
-    this.state.pageError = null;
     this.state.load = { route: this.state.route, version: this.#loadedAt };
+    this.#patience.set(LOAD_PATIENCE_MS, () => this.#setPage("silent"));
+  }
+
+  /** A page whose server has gone would only report errors that are nobody's fault. */
+  unload() {
+    this.#reload.clear();
+    this.#heardFromPage = false;
+    this.#setPage("loading");
+    this.state.pageError = null;
+    this.state.load = null;
+  }
+
+  /** For another app, in which the last one's route means nothing. */
+  goHome() {
+    if (this.state.route === "/") return;
+    this.state.route = "/";
+    this.#save();
+    if (this.state.load) this.reload();
   }
 
   /** A burst of file changes ends in one reload. */
@@ -51,17 +73,21 @@ export class FrameStore {
 
   /** Hot reload cannot revive a page that crashed or never started. */
   reloadIfUnwell() {
-    if (this.#health !== "well") this.reload();
+    const { page } = this.state;
+    if (page === "loading" ? !this.#heardFromPage : page !== "loaded") this.reload();
   }
 
   onBridgeMessage(message: BridgeMessage) {
     switch (message.type) {
       case "reshape:route":
-        if (this.#health === "silent") this.#health = "well";
+        this.#heardFromPage = true;
         this.state.route = message.path;
         return this.#save();
+      case "reshape:loaded":
+        this.state.pageError = null;
+        return this.#setPage("loaded");
       case "reshape:error":
-        this.#health = "broken";
+        this.#setPage("broken");
         this.state.pageError = message.message;
         return;
       case "reshape:form_blocked":
@@ -87,6 +113,12 @@ export class FrameStore {
 
   dispose() {
     this.#reload.clear();
+    this.#patience.clear();
+  }
+
+  #setPage(page: FrameState["page"]) {
+    this.#patience.clear();
+    this.state.page = page;
   }
 
   #save() {

@@ -1,10 +1,9 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { useSnapshot } from "valtio";
 import type { ProjectDetection } from "../../worker/protocol/preview.ts";
-import { errorText } from "../lib/api-error.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { ProjectInfo } from "./project-info.tsx";
-import { logsQuery } from "./project-queries.ts";
+import { ServerLog } from "./server-log.tsx";
 
 const SHOWN_CHANGES = 3;
 const HEADING = "mb-2 text-xs font-medium text-muted";
@@ -17,8 +16,6 @@ interface PreviewDetailsProps {
 
 export function PreviewDetails({ sessionId, preview, detection }: PreviewDetailsProps) {
   const { server, changes } = useSnapshot(preview.state);
-  const logs = useQuery(logsQuery(sessionId, server?.status));
-  const noLogs = logs.error ? errorText(logs.error, "Failed to fetch the logs") : "No output yet.";
 
   return (
     <section
@@ -41,9 +38,7 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
       </div>
       <div className="flex min-w-0 flex-col">
         <h3 className={HEADING}>Server logs</h3>
-        <pre className="flex-1 rounded-lg bg-sunken p-3 text-xs/5 wrap-anywhere whitespace-pre-wrap">
-          {logs.isPending ? "Loading…" : logs.data?.logs.join("\n") || noLogs}
-        </pre>
+        <ServerLog sessionId={sessionId} status={server?.status} className="max-h-64 flex-1 rounded-lg" />
       </div>
     </section>
   );

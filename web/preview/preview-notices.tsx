@@ -1,12 +1,20 @@
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { BlockedHosts } from "./blocked-hosts.tsx";
+import type { Dismissals } from "./dismissals.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
-export function PreviewNotices({ preview }: { preview: PreviewStore }) {
+interface PreviewNoticesProps {
+  sessionId: string;
+  preview: PreviewStore;
+  dismissals: Dismissals;
+}
+
+export function PreviewNotices({ sessionId, preview, dismissals }: PreviewNoticesProps) {
   const { frame } = preview;
   const { error, link, server } = useSnapshot(preview.state);
-  const { pageError, formBlocked } = useSnapshot(frame.state);
+  const { page, pageError, formBlocked } = useSnapshot(frame.state);
   const action = (label: string, onClick: () => void) => (
     <Button size="sm" onClick={onClick}>
       {label}
@@ -14,11 +22,16 @@ export function PreviewNotices({ preview }: { preview: PreviewStore }) {
   );
 
   return (
-    <div className="shrink-0 space-y-2 border-b p-2 empty:hidden">
+    <div className="max-h-[45%] shrink-0 space-y-2 overflow-y-auto border-b p-2 empty:hidden">
       {error && <Notice onDismiss={() => preview.dismissError()}>{error}</Notice>}
       {link === "offline" && (
         <Notice tone="warn" actions={action("Reconnect preview", () => preview.wake())}>
           The preview no longer hears about changes.
+        </Notice>
+      )}
+      {page === "silent" && (
+        <Notice tone="warn" actions={action("Reload", () => frame.reload())}>
+          The server is running, but the page has not loaded after a minute.
         </Notice>
       )}
       {formBlocked && (
@@ -35,6 +48,7 @@ export function PreviewNotices({ preview }: { preview: PreviewStore }) {
           <span className="line-clamp-2">{pageError}</span>
         </Notice>
       )}
+      <BlockedHosts sessionId={sessionId} preview={preview} dismissals={dismissals} />
     </div>
   );
 }

@@ -2,10 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useSnapshot } from "valtio";
 import { queryClient } from "../lib/query-client.ts";
+import type { Dismissals } from "./dismissals.ts";
+import type { PreviewActions } from "./preview-actions.ts";
 import { PreviewDetails } from "./preview-details.tsx";
 import { PreviewFrame } from "./preview-frame.tsx";
 import { PreviewNotices } from "./preview-notices.tsx";
 import { PreviewPlaceholder } from "./preview-placeholder.tsx";
+import { showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { PreviewToolbar } from "./preview-toolbar.tsx";
 import { detectionQuery } from "./project-queries.ts";
@@ -13,15 +16,24 @@ import { detectionQuery } from "./project-queries.ts";
 interface PreviewPanelProps {
   sessionId: string;
   preview: PreviewStore;
+  dismissals: Dismissals;
+  actions: PreviewActions;
   expanded: boolean;
   onToggleExpanded(): void;
 }
 
-export function PreviewPanel({ sessionId, preview, expanded, onToggleExpanded }: PreviewPanelProps) {
+export function PreviewPanel({
+  sessionId,
+  preview,
+  dismissals,
+  actions,
+  expanded,
+  onToggleExpanded,
+}: PreviewPanelProps) {
   const { server } = useSnapshot(preview.state);
   const [showsDetails, setShowsDetails] = useState(false);
   const detection = useQuery(detectionQuery(sessionId));
-  const running = server?.running ?? false;
+  const running = showsApp(server);
 
   useEffect(() => {
     // An answer from before the workspace was open may have been a failure or a guess.
@@ -37,14 +49,14 @@ export function PreviewPanel({ sessionId, preview, expanded, onToggleExpanded }:
         showsDetails={showsDetails}
         onToggleExpanded={onToggleExpanded}
         onToggleDetails={() => setShowsDetails(!showsDetails)}
+        onOpenSettings={actions.openSettings}
       />
-      <PreviewNotices preview={preview} />
-      <div className="relative flex min-h-40 flex-1 bg-canvas">
-        {server && (
-          <PreviewFrame sessionId={sessionId} frame={preview.frame} origin={server.preview_url} hidden={!running} />
-        )}
-        {!running && (
-          <PreviewPlaceholder preview={preview} detection={detection} onShowLogs={() => setShowsDetails(true)} />
+      <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} />
+      <div className="relative flex min-h-40 flex-1 overflow-y-auto bg-canvas">
+        {server && running ? (
+          <PreviewFrame sessionId={sessionId} frame={preview.frame} origin={server.preview_url} />
+        ) : (
+          <PreviewPlaceholder sessionId={sessionId} preview={preview} detection={detection} actions={actions} />
         )}
       </div>
       {showsDetails && <PreviewDetails sessionId={sessionId} preview={preview} detection={detection} />}

@@ -1,50 +1,44 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { AppWindow, FolderSearch, TriangleAlert } from "lucide-react";
+import { AppWindow, FolderSearch } from "lucide-react";
 import { useSnapshot } from "valtio";
 import type { ProjectDetection } from "../../worker/protocol/preview.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Spinner } from "../ui/spinner.tsx";
+import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
+import { StartFailure } from "./start-failure.tsx";
+import { StartProgress } from "./start-progress.tsx";
 
 interface PreviewPlaceholderProps {
+  sessionId: string;
   preview: PreviewStore;
   detection: UseQueryResult<ProjectDetection>;
-  onShowLogs(): void;
+  actions: PreviewActions;
 }
 
-export function PreviewPlaceholder({ preview, detection, onShowLogs }: PreviewPlaceholderProps) {
+export function PreviewPlaceholder({ sessionId, preview, detection, actions }: PreviewPlaceholderProps) {
   const { server, busy } = useSnapshot(preview.state);
   const startButton = (label: string) => (
-    <Button variant="primary" onClick={() => preview.act(server?.status === "error" ? "restart" : "start")}>
+    <Button variant="primary" onClick={() => preview.act("start")}>
       {label}
     </Button>
   );
 
-  if (server?.status === "starting" || busy === "start" || busy === "restart") {
-    return (
-      <EmptyState icon={<Spinner />} title="Starting your app…">
-        You can already write in the chat.
-      </EmptyState>
-    );
+  if (server?.status === "starting" || server?.phase?.name === "fetching" || busy === "start" || busy === "restart") {
+    return <StartProgress sessionId={sessionId} preview={preview} />;
   }
-  if (server?.status === "error") {
-    const actions = (
+  if (server?.status === "error") return <StartFailure sessionId={sessionId} preview={preview} actions={actions} />;
+  if (detection.isPending) return <EmptyState icon={<Spinner />} title="Detecting project..." />;
+  if (detection.data?.project_type === null) {
+    const buttons = (
       <>
-        {startButton("Try again")}
-        <Button onClick={onShowLogs}>Show logs</Button>
+        {startButton("Start server")}
+        <Button onClick={actions.openSettings}>Open settings</Button>
       </>
     );
     return (
-      <EmptyState tone="bad" icon={<TriangleAlert />} title="No preview available" actions={actions}>
-        <p className="line-clamp-6">{server.error ?? "Failed to start development server"}</p>
-      </EmptyState>
-    );
-  }
-  if (detection.isPending) return <EmptyState icon={<Spinner />} title="Detecting project..." />;
-  if (detection.data?.project_type === null) {
-    return (
-      <EmptyState tone="warn" icon={<FolderSearch />} title="No project detected" actions={startButton("Start server")}>
+      <EmptyState tone="warn" icon={<FolderSearch />} title="No project detected" actions={buttons}>
         These files do not look like an app that reshape knows how to run.
       </EmptyState>
     );

@@ -8,6 +8,10 @@ export function isAllowed(action: ServerAction, status: ServerState["status"] | 
   return true;
 }
 
+/** An app that an import is about to replace may still be running, but it is not what the user is waiting for. */
+export const showsApp = (server: Pick<ServerState, "status" | "phase"> | null) =>
+  server?.status === "running" && server.phase?.name !== "fetching";
+
 export function confidenceTone(confidence: number): "good" | "warn" | "bad" {
   if (confidence >= 0.9) return "good";
   return confidence >= 0.7 ? "warn" : "bad";

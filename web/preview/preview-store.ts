@@ -1,11 +1,13 @@
 import { proxy } from "valtio/vanilla";
 import { PreviewServerFrame } from "../../worker/protocol/frames.ts";
-import type { FileChange, ServerStatus } from "../../worker/protocol/preview.ts";
+import type { FileChange, ServerStatus, StartPhase } from "../../worker/protocol/preview.ts";
+import type { UpdateProjectSettings } from "../../worker/protocol/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Channel, type LinkState, type Socket, type SocketEvents } from "../lib/channel.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
 import type { FrameStore } from "./frame-store.ts";
-import type { ServerAction } from "./preview-rules.ts";
+import { type ServerAction, showsApp } from "./preview-rules.ts";
+import { withPhase } from "./start-steps.ts";
 
 const STATUS_POLL_MS = 3_000;
 const MAX_RETRY_DELAY_MS = 10_000;
@@ -28,6 +30,8 @@ export interface PreviewDeps {
 
 interface PreviewState {
   server: ServerStatus | null;
+  /** Those of the start that is under way, oldest first. */
+  phases: StartPhase[];
   busy: ServerAction | null;
   error: string | null;
   link: LinkState;
@@ -37,7 +41,14 @@ interface PreviewState {
 
 /** One session's development server, as the socket and the poll report it. */
 export class PreviewStore {
-  readonly state = proxy<PreviewState>({ server: null, busy: null, error: null, link: "connecting", changes: [] });
+  readonly state = proxy<PreviewState>({
+    server: null,
+    phases: [],
+    busy: null,
+    error: null,
+    link: "connecting",
+    changes: [],
+  });
   readonly frame: FrameStore;
   readonly #deps: PreviewDeps;
   readonly #channel: Channel<PreviewServerFrame>;
@@ -79,9 +90,18 @@ export class PreviewStore {
     this.#channel.wake();
   }
 
-  async refreshAfterTurn() {
-    if (this.state.server?.running) this.frame.reloadIfUnwell();
-    await this.#fetchStatus();
+  refresh() {
+    return this.#fetchStatus();
+  }
+
+  refreshAfterTurn() {
+    if (showsApp(this.state.server)) this.frame.reloadIfUnwell();
+    return this.#fetchStatus();
+  }
+
+  onSettingsSaved(changes: UpdateProjectSettings) {
+    if (changes.root !== undefined) this.frame.goHome();
+    return this.#fetchStatus();
   }
 
   async act(action: ServerAction) {
@@ -92,7 +112,8 @@ export class PreviewStore {
     try {
       const { success, ...server } = await this.#deps.http.act(action);
       if (revision === this.#revision) this.#onStatus(server);
-      if (!success) this.#fail(server.error ?? FAILURE_TEXT[action]);
+      // A status of "error" has a screen of its own.
+      if (!success) this.#fail(server.status === "error" ? null : (server.error ?? FAILURE_TEXT[action]));
     } catch (error) {
       this.#fail(errorText(error, FAILURE_TEXT[action]));
     }
@@ -102,7 +123,7 @@ export class PreviewStore {
     this.state.error = null;
   }
 
-  #fail(text: string) {
+  #fail(text: string | null) {
     this.state.busy = null;
     this.state.error = text;
   }
@@ -118,8 +139,10 @@ export class PreviewStore {
 
   #onStatus(server: ServerStatus) {
     this.#revision++;
-    const cameUp = server.running && !this.state.server?.running;
+    const cameUp = showsApp(server) && !showsApp(this.state.server);
     this.state.server = server;
+    this.state.phases = withPhase(this.state.phases, server.phase);
+    if (!showsApp(server)) this.frame.unload();
     if (server.status !== "starting") this.state.busy = null;
     if (cameUp) {
       this.state.error = null;
@@ -134,6 +157,6 @@ export class PreviewStore {
     if (frame.type !== "file_change") return;
     const { changes, server } = this.state;
     this.state.changes = [{ ...frame.data, id: (changes[0]?.id ?? 0) + 1 }, ...changes].slice(0, KEPT_CHANGES);
-    if (frame.data.should_reload && server?.running) this.frame.reloadSoon();
+    if (frame.data.should_reload && showsApp(server)) this.frame.reloadSoon();
   }
 }

@@ -1,9 +1,9 @@
-import { ExternalLink, Maximize2, Minimize2, Play, RotateCw, Square, TextCursorInput } from "lucide-react";
+import { ExternalLink, Maximize2, Minimize2, Play, RotateCw, Settings, Square, TextCursorInput } from "lucide-react";
 import { useSnapshot } from "valtio";
 import { API_BASE } from "../lib/http.ts";
 import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
 import { Button, buttonClass, IconButton } from "../ui/button.tsx";
-import { isAllowed, proxyPath } from "./preview-rules.ts";
+import { isAllowed, proxyPath, showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
 interface PreviewToolbarProps {
@@ -13,12 +13,13 @@ interface PreviewToolbarProps {
   showsDetails: boolean;
   onToggleExpanded(): void;
   onToggleDetails(): void;
+  onOpenSettings(): void;
 }
 
-export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...toggles }: PreviewToolbarProps) {
+export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...handlers }: PreviewToolbarProps) {
   const { server, busy, link } = useSnapshot(preview.state);
-  const { route, allowForms, load } = useSnapshot(preview.frame.state);
-  const running = server?.running ?? false;
+  const { route, allowForms, load, page } = useSnapshot(preview.frame.state);
+  const running = showsApp(server);
 
   return (
     <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b py-1.5 pr-2 pl-3.5">
@@ -27,7 +28,7 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
           <h2 className="font-semibold">Live Preview</h2>
           {expanded && <p className="text-xs text-muted">Project analysis and development server</p>}
         </div>
-        <LiveBadge live={running && link === "live"} />
+        <LiveBadge live={running && page === "loaded" && link === "live"} />
         {server && <ServerBadge status={server.status} />}
       </div>
 
@@ -89,9 +90,10 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
         <IconButton
           icon={expanded ? Minimize2 : Maximize2}
           label={expanded ? "Collapse preview" : "Expand preview"}
-          onClick={toggles.onToggleExpanded}
+          onClick={handlers.onToggleExpanded}
         />
-        <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={toggles.onToggleDetails}>
+        <IconButton icon={Settings} label="Session settings" onClick={handlers.onOpenSettings} />
+        <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={handlers.onToggleDetails}>
           {showsDetails ? "Hide" : "Details"}
         </Button>
       </div>

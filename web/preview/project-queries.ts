@@ -1,9 +1,12 @@
 import { queryOptions } from "@tanstack/react-query";
+import type { ServerState } from "../../worker/protocol/preview.ts";
 import { projectsApi } from "../lib/api/projects.ts";
 import { serversApi } from "../lib/api/servers.ts";
 
 const LOG_LINES = 20;
-const LOGS_POLL_MS = 5_000;
+/** An install's or a crash's cause is rarely within its last few lines. */
+const START_LOG_LINES = 200;
+const LOGS_POLL_MS = { starting: 1_000, running: 5_000, error: false, stopped: false } as const;
 
 export const detectionQuery = (sessionId: string) =>
   queryOptions({ queryKey: ["detection", sessionId], queryFn: () => projectsApi.detect(sessionId) });
@@ -11,10 +14,12 @@ export const detectionQuery = (sessionId: string) =>
 export const projectTypesQuery = queryOptions({ queryKey: ["project-types"], queryFn: projectsApi.types });
 
 /** The status is part of the key, so that the lines that explain a failure are fetched when it happens. */
-export const logsQuery = (sessionId: string, status: string | undefined) =>
+export const logsQuery = (sessionId: string, status: ServerState["status"] = "stopped") =>
   queryOptions({
     queryKey: ["logs", sessionId, status],
-    queryFn: () => serversApi.logs(sessionId, LOG_LINES),
+    queryFn: () =>
+      serversApi.logs(sessionId, status === "starting" || status === "error" ? START_LOG_LINES : LOG_LINES),
     staleTime: 0,
-    refetchInterval: status === "running" || status === "starting" ? LOGS_POLL_MS : false,
+    gcTime: 0,
+    refetchInterval: LOGS_POLL_MS[status],
   });

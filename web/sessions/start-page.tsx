@@ -8,7 +8,7 @@ import { identity } from "../lib/identity.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { useTitle } from "../ui/use-title.ts";
-import { CreateSessionDialog } from "./session-dialogs.tsx";
+import { CreateSessionDialog } from "./create-session-dialog.tsx";
 import { SessionList } from "./session-list.tsx";
 
 export default function StartPage() {

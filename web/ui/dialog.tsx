@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useState } from "react";
@@ -6,12 +7,14 @@ import { IconButton } from "./button.tsx";
 interface DialogProps {
   title: string;
   description: string;
+  /** For a long form: it is wider, stays put as it grows, and a stray click outside does not throw it away. */
+  large?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered, so closing it also clears its fields. */
-export function Dialog({ title, description, onClose, children }: DialogProps) {
+export function Dialog({ title, description, large, onClose, children }: DialogProps) {
   // Radix returns focus only to a trigger of its own, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   return (
@@ -19,7 +22,11 @@ export function Dialog({ title, description, onClose, children }: DialogProps) {
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-40 grid place-items-center overflow-y-auto bg-black/45 p-4 backdrop-blur-xs">
           <Primitive.Content
-            className="relative w-full max-w-md min-w-0 rounded-2xl border bg-surface p-6 shadow-2xl outline-none motion-safe:animate-rise"
+            className={clsx(
+              "relative w-full min-w-0 rounded-2xl border bg-surface shadow-2xl outline-none motion-safe:animate-rise",
+              large ? "max-w-xl self-start p-5 sm:p-6 sm:tall:mt-[6vh]" : "max-w-md p-6",
+            )}
+            onInteractOutside={(event) => large && event.preventDefault()}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           >
             <Primitive.Title className="pr-8 text-lg font-semibold tracking-tight">{title}</Primitive.Title>

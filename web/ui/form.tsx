@@ -1,6 +1,11 @@
 import type { ReactNode } from "react";
 import { Notice } from "./notice.tsx";
 
+/** In a long form the button that was pressed may be a screen below the error. */
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 export function Form({ error, onSubmit, children }: { error?: string | null; onSubmit(): void; children: ReactNode }) {
   return (
     <form
@@ -10,7 +15,11 @@ export function Form({ error, onSubmit, children }: { error?: string | null; onS
         onSubmit();
       }}
     >
-      {error && <Notice>{error}</Notice>}
+      {error && (
+        <div key={error} ref={reveal} className="scroll-m-6">
+          <Notice>{error}</Notice>
+        </div>
+      )}
       {children}
     </form>
   );

@@ -6,6 +6,7 @@ import { systemClock } from "../lib/clock.ts";
 import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { randomHex } from "../lib/random.ts";
+import { Dismissals } from "../preview/dismissals.ts";
 import { recallFrame, rememberFrame } from "../preview/frame-memory.ts";
 import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
@@ -40,9 +41,10 @@ export function createWorkspaceStores(sessionId: string) {
         void queryClient.invalidateQueries({ queryKey });
       }
     },
+    onImported: () => preview.frame.goHome(),
   });
 
-  return { chat, preview };
+  return { chat, preview, dismissals: new Dismissals(sessionId) };
 }
 
 export type WorkspaceStores = ReturnType<typeof createWorkspaceStores>;

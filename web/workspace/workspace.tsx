@@ -4,39 +4,57 @@ import { AppWindow, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/sessions.ts";
-import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { ChatPanel } from "../chat/chat-panel.tsx";
 import { SummaryStrip } from "../chat/summary-strip.tsx";
 import { connectCodex } from "../codex/codex-store.ts";
 import { identity } from "../lib/identity.ts";
-import { codexStatusQuery, healthQuery } from "../lib/queries.ts";
+import { codexStatusQuery } from "../lib/queries.ts";
+import type { PreviewActions } from "../preview/preview-actions.ts";
 import { PreviewPanel } from "../preview/preview-panel.tsx";
-import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { AccountBar } from "./account-bar.tsx";
 import { ComposerNote } from "./composer-note.tsx";
+import { type DialogName, WorkspaceDialogs } from "./workspace-dialogs.tsx";
+import { WorkspaceNotices } from "./workspace-notices.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-// Both panels stay mounted on a phone, so that switching tabs costs the preview nothing.
-const PANEL = "flex min-h-0 min-w-0 flex-col gap-2 max-md:data-[state=inactive]:hidden";
+// Both panels stay mounted on a phone, so that switching tabs costs the preview nothing. They also keep their size,
+// because a page in a frame with none would take itself for blank.
+const PANEL =
+  "flex min-h-0 min-w-0 flex-col gap-2 max-md:col-start-1 max-md:row-start-1 max-md:data-[state=inactive]:invisible";
 
-export function Workspace({ session, chat, preview }: WorkspaceStores & { session: Session }) {
+export function Workspace({ session, ...stores }: WorkspaceStores & { session: Session }) {
+  const { chat, preview, dismissals } = stores;
   const { user } = useSnapshot(identity);
+  const { phase } = useSnapshot(chat.state);
   const { data: codex } = useQuery(codexStatusQuery);
-  const { data: health } = useQuery(healthQuery);
+  const [tab, setTab] = useState("chat");
   const [expanded, setExpanded] = useState(false);
-  const [dialog, setDialog] = useState<"rename" | "keep-work" | null>(null);
-  const closeDialog = () => setDialog(null);
+  const [dialog, setDialog] = useState<DialogName | null>(null);
   const keepWork = user?.user_type === "connected" ? null : () => setDialog("keep-work");
 
+  function showChat() {
+    setTab("chat");
+    setExpanded(false);
+  }
+
+  const previewActions: PreviewActions = {
+    turnIsRunning: phase === "working",
+    sendMessage(text) {
+      chat.send(text);
+      showChat();
+    },
+    openSettings: () => setDialog("settings"),
+  };
+
   return (
-    <Tabs data-fills-screen defaultValue="chat" className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3">
-      {health?.host.reachable === false && (
-        <Notice tone="warn">
-          The machine that runs previews cannot be reached. Your work is saved, and changes resume when it is back.
-        </Notice>
-      )}
+    <Tabs
+      data-fills-screen
+      value={tab}
+      onValueChange={setTab}
+      className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3"
+    >
+      <WorkspaceNotices preview={preview} dismissals={dismissals} onImport={() => setDialog("import")} />
       <TabList aria-label="Workspace" className="md:hidden">
         <Tab value="chat">
           <MessageSquare />
@@ -55,6 +73,8 @@ export function Workspace({ session, chat, preview }: WorkspaceStores & { sessio
           <PreviewPanel
             sessionId={session.id}
             preview={preview}
+            dismissals={dismissals}
+            actions={previewActions}
             expanded={expanded}
             onToggleExpanded={() => setExpanded(!expanded)}
           />
@@ -71,14 +91,7 @@ export function Workspace({ session, chat, preview }: WorkspaceStores & { sessio
         </TabPanel>
       </div>
 
-      {dialog === "keep-work" && <KeepWorkDialog onClose={closeDialog} />}
-      {dialog === "rename" && (
-        <RenameSessionDialog
-          session={session}
-          onRenamed={(renamed) => chat.setSession(renamed)}
-          onClose={closeDialog}
-        />
-      )}
+      <WorkspaceDialogs session={session} {...stores} dialog={dialog} onDialog={setDialog} />
     </Tabs>
   );
 }

@@ -1,8 +1,20 @@
-import { ProjectAnalysis, ProjectDetection, ProjectType } from "../../../worker/protocol/preview.ts";
-import { request } from "../http.ts";
+import { ProjectAnalysis, ProjectDetection, ProjectType, ServerStatus } from "../../../worker/protocol/preview.ts";
+import {
+  type GitImportRequest,
+  ProjectSettings,
+  type UpdateProjectSettings,
+} from "../../../worker/protocol/projects.ts";
+import { request, type UploadOptions, uploadZip } from "../http.ts";
 
 export const projectsApi = {
   detect: (sessionId: string) => request("GET", `/api/projects/detect/${sessionId}`, ProjectDetection),
   analyze: (sessionId: string) => request("POST", `/api/projects/analyze/${sessionId}`, ProjectAnalysis),
   types: () => request("GET", "/api/projects/types", ProjectType.array()),
+  importGit: (sessionId: string, body: GitImportRequest) =>
+    request("POST", `/api/projects/import/${sessionId}`, ServerStatus, { body }),
+  importZip: (sessionId: string, file: Blob, options: UploadOptions) =>
+    uploadZip(`/api/projects/import/${sessionId}`, file, ServerStatus, options),
+  settings: (sessionId: string) => request("GET", `/api/projects/settings/${sessionId}`, ProjectSettings),
+  updateSettings: (sessionId: string, body: UpdateProjectSettings) =>
+    request("PUT", `/api/projects/settings/${sessionId}`, ProjectSettings, { body }),
 };

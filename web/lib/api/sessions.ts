@@ -17,7 +17,7 @@ export const sessionsApi = {
   create: (body: z.input<typeof CreateSessionRequest>) =>
     request("POST", "/api/sessions/", SessionWithMessages, { body }),
   update: (id: string, body: z.input<typeof UpdateSessionRequest>) => request("PUT", session(id), Session, { body }),
-  delete: (id: string) => request("DELETE", session(id), Success),
+  delete: (id: string) => request("DELETE", session(id), Success, { keepalive: true }),
   messages: (id: string) => request("GET", `${session(id)}/messages`, Message.array()),
   send: (id: string, body: z.input<typeof SendMessageRequest>) =>
     request("POST", `${session(id)}/messages`, Message, { body }),

@@ -1,0 +1,76 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { useSnapshot } from "valtio";
+import { projectsApi } from "../lib/api/projects.ts";
+import { errorText } from "../lib/api-error.ts";
+import { SAVE_FAILED } from "../project/settings-queries.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import type { Dismissals } from "./dismissals.ts";
+import type { PreviewStore } from "./preview-store.ts";
+
+const SHOWN_HOSTS = 2;
+
+interface BlockedHostsProps {
+  sessionId: string;
+  preview: PreviewStore;
+  dismissals: Dismissals;
+}
+
+export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsProps) {
+  const { server } = useSnapshot(preview.state);
+  const dismissed = useSnapshot(dismissals.state).hosts;
+  const [showsAll, setShowsAll] = useState(false);
+  const allow = useMutation({
+    async mutationFn(host: string) {
+      const saved = await projectsApi.settings(sessionId);
+      const changes = { allowed_hosts: [...new Set([...saved.allowed_hosts, host])] };
+      await projectsApi.updateSettings(sessionId, changes);
+      await preview.onSettingsSaved(changes);
+    },
+  });
+
+  const blocked = server?.blocked_hosts?.filter(({ host }) => !dismissed.includes(host)) ?? [];
+  if (blocked.length === 0) return null;
+  const shown = showsAll ? blocked : blocked.slice(0, SHOWN_HOSTS);
+
+  return (
+    <Notice
+      tone="neutral"
+      onDismiss={() => dismissals.update({ hosts: [...dismissed, ...blocked.map(({ host }) => host)] })}
+    >
+      <ul aria-label="Blocked hosts" className="-m-1.5 max-h-44 overflow-y-auto px-1.5">
+        {shown.map(({ host, can_allow }) => (
+          <li key={host} className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 py-1.5">
+            <p>
+              The app was kept from calling <strong className="font-medium text-ink">{host}</strong>.
+              {!can_allow && " It is on a private network, which only whoever runs reshape can open."}
+            </p>
+            {can_allow && (
+              <Button
+                size="sm"
+                className="min-h-7! py-0!  @lg:-my-1"
+                aria-description={host}
+                busy={allow.isPending && allow.variables === host}
+                disabled={allow.isPending}
+                onClick={() => allow.mutate(host)}
+              >
+                Allow this host
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      {shown.length < blocked.length && (
+        <button type="button" className="link mt-2" onClick={() => setShowsAll(true)}>
+          Show {blocked.length - shown.length} more
+        </button>
+      )}
+      {allow.error && (
+        <p role="alert" className="mt-2 text-bad">
+          {errorText(allow.error, SAVE_FAILED)}
+        </p>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,30 @@
+import { proxy } from "valtio/vanilla";
+import * as z from "zod";
+import { decodeJson } from "../../worker/protocol/errors.ts";
+
+const Stored = z.object({ hosts: z.array(z.string()), importError: z.string().nullable() });
+type Dismissed = z.infer<typeof Stored>;
+
+/** The server repeats these in every status, so the tab has to remember which the user has waved away. */
+export class Dismissals {
+  readonly state: Dismissed;
+  readonly #key: string;
+
+  constructor(sessionId: string) {
+    this.#key = `dismissed:${sessionId}`;
+    this.state = proxy(this.#recall());
+  }
+
+  update(change: Partial<Dismissed>) {
+    Object.assign(this.state, change);
+    sessionStorage.setItem(this.#key, JSON.stringify(this.state));
+  }
+
+  #recall(): Dismissed {
+    try {
+      return decodeJson(Stored, sessionStorage.getItem(this.#key) ?? "");
+    } catch {
+      return { hosts: [], importError: null };
+    }
+  }
+}

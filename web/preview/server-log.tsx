@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import type { ServerState } from "../../worker/protocol/preview.ts";
+import { errorText } from "../lib/api-error.ts";
+import { useStickToEnd } from "../ui/use-stick-to-end.ts";
+import { logsQuery } from "./project-queries.ts";
+
+interface ServerLogProps {
+  sessionId: string;
+  status: ServerState["status"] | undefined;
+  className: string;
+}
+
+export function ServerLog({ sessionId, status, className }: ServerLogProps) {
+  const { data, error, isPending } = useQuery(logsQuery(sessionId, status));
+  const scroller = useStickToEnd(status);
+  const text = data?.logs.join("\n");
+  const noLogs = error ? errorText(error, "Failed to fetch the logs") : "No output yet.";
+
+  return (
+    <div
+      ref={scroller}
+      role="log"
+      aria-label="Server log"
+      aria-live="off"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus
+      tabIndex={0}
+      className={clsx("overflow-y-auto bg-sunken text-left -outline-offset-2", className)}
+    >
+      <pre className={clsx("p-3 text-xs/5 wrap-anywhere whitespace-pre-wrap", !text && "text-muted")}>
+        {isPending ? "Loading…" : text || noLogs}
+      </pre>
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import clsx from "clsx";
+import { Circle, CircleCheck } from "lucide-react";
+import { useState } from "react";
+import { useSnapshot } from "valtio";
+import { formatElapsed } from "../lib/format.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Spinner } from "../ui/spinner.tsx";
+import { useNow } from "../ui/use-now.ts";
+import type { PreviewStore } from "./preview-store.ts";
+import { ServerLog } from "./server-log.tsx";
+import { startSteps } from "./start-steps.ts";
+
+/** The server reports a missed deadline itself. Past this much more, it is the server that has gone quiet. */
+const OVERDUE_MS = 60_000;
+
+const ICONS = {
+  done: <CircleCheck className="text-good" />,
+  current: <Spinner className="text-accent-ink" />,
+  ahead: <Circle className="text-line-strong" />,
+};
+
+export function StartProgress({ sessionId, preview }: { sessionId: string; preview: PreviewStore }) {
+  const { phases } = useSnapshot(preview.state);
+  const now = useNow(1_000);
+  const [since, setSince] = useState(now);
+  const phase = phases.at(-1);
+  const overdue = now > Math.max(since, phase ? Date.parse(phase.deadline_at) : 0) + OVERDUE_MS;
+  const title = phase?.name === "fetching" ? "Importing your project…" : "Starting your app…";
+
+  function restart() {
+    setSince(now);
+    void preview.act("restart");
+  }
+
+  return (
+    <div className="m-auto w-full max-w-lg p-4 sm:p-6">
+      <h3 className="text-base font-semibold tracking-tight">{title}</h3>
+      <p className="mt-1 text-muted">You can already write in the chat.</p>
+      <div className="card mt-4 overflow-hidden">
+        <ol aria-label="Steps" className="space-y-2.5 p-4">
+          {startSteps(phases, now - since, now).map(({ label, state, elapsedMs }) => (
+            <li key={label} aria-current={state === "current" && "step"} className="flex items-center gap-2.5">
+              {ICONS[state]}
+              <span className={clsx("flex-1", state === "current" ? "font-medium" : "text-muted")}>{label}</span>
+              <span className="text-[13px] text-muted tabular-nums">
+                {elapsedMs !== null && formatElapsed(elapsedMs)}
+                {state === "current" &&
+                  phase &&
+                  ` of at most ${formatElapsed(Date.parse(phase.deadline_at) - Date.parse(phase.started_at))}`}
+              </span>
+            </li>
+          ))}
+        </ol>
+        <ServerLog sessionId={sessionId} status="starting" className="h-36 border-t" />
+      </div>
+      {overdue && (
+        <Notice
+          tone="warn"
+          className="mt-3"
+          actions={
+            <Button size="sm" onClick={restart}>
+              Retry
+            </Button>
+          }
+        >
+          This is taking longer than it should. Your work is saved.
+        </Notice>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import type { StartPhase } from "../../worker/protocol/preview.ts";
+
+type PhaseName = StartPhase["name"];
+
+const ORDER: PhaseName[] = ["fetching", "installing", "building", "starting"];
+const LABELS: Record<PhaseName, string> = {
+  fetching: "Fetching the project",
+  installing: "Installing packages",
+  building: "Building the app",
+  starting: "Starting the app",
+};
+
+export interface StartStep {
+  label: string;
+  state: "done" | "current" | "ahead";
+  /** Null for a step that is ahead. */
+  elapsedMs: number | null;
+}
+
+/** The phases of this start so far. Going back to an earlier one means that it has begun again. */
+export function withPhase(seen: readonly StartPhase[], phase: StartPhase | undefined): StartPhase[] {
+  if (!phase) return [];
+  return [...seen.filter(({ name }) => ORDER.indexOf(name) < ORDER.indexOf(phase.name)), phase];
+}
+
+/** Many apps need no install or no build, so the only step that is promised is the last. */
+export function startSteps(phases: readonly StartPhase[], waitedMs: number, now: number): StartStep[] {
+  const steps = phases.map(({ name, started_at }, index): StartStep => {
+    const next = phases[index + 1];
+    const elapsedMs = (next ? Date.parse(next.started_at) : now) - Date.parse(started_at);
+    return { label: LABELS[name], state: next ? "done" : "current", elapsedMs };
+  });
+  if (steps.length === 0) steps.push({ label: "Getting ready", state: "current", elapsedMs: waitedMs });
+  if (phases.at(-1)?.name !== "starting") steps.push({ label: LABELS.starting, state: "ahead", elapsedMs: null });
+  return steps;
+}

@@ -1,0 +1,50 @@
+import type { ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/projects.ts";
+
+const PLAIN_FIELDS = [
+  "root",
+  "install_command",
+  "build_command",
+  "start_command",
+  "registry_url",
+  "registry_scope",
+] as const;
+const SECRET_FIELDS = ["env", "registry_token"] as const;
+
+/** An empty field means "detect it", so the project's top folder needs a spelling of its own. */
+export const TOP_FOLDER = ".";
+
+export type PlainField = (typeof PLAIN_FIELDS)[number] | "allowed_hosts";
+export type SecretField = (typeof SECRET_FIELDS)[number];
+
+/** The settings as typed. A secret is never read back: "" keeps the saved one, and null removes it. */
+export type SettingsForm = Record<PlainField, string> & Record<SecretField, string | null>;
+
+export const formOf = (saved: ProjectSettings): SettingsForm => ({
+  root: saved.root === "" ? TOP_FOLDER : (saved.root ?? ""),
+  install_command: saved.install_command ?? "",
+  build_command: saved.build_command ?? "",
+  start_command: saved.start_command ?? "",
+  registry_url: saved.registry_url ?? "",
+  registry_scope: saved.registry_scope ?? "",
+  allowed_hosts: saved.allowed_hosts.join("\n"),
+  env: "",
+  registry_token: "",
+});
+
+export const hostsIn = (text: string) => [...new Set(text.split(/[\s,]+/).filter(Boolean))];
+
+/** Only what differs, so that saving cannot overwrite what another tab has changed meanwhile. */
+export function changesIn(form: SettingsForm, saved: ProjectSettings): UpdateProjectSettings {
+  const before = formOf(saved);
+  const changes: UpdateProjectSettings = {};
+  for (const name of PLAIN_FIELDS) {
+    const typed = form[name].trim();
+    if (typed !== before[name]) changes[name] = typed || null;
+  }
+  for (const name of SECRET_FIELDS) {
+    if (form[name]?.trim() !== "") changes[name] = form[name];
+  }
+  const hosts = hostsIn(form.allowed_hosts);
+  if (hosts.join("\n") !== before.allowed_hosts) changes.allowed_hosts = hosts;
+  return changes;
+}

@@ -1,0 +1,172 @@
+import { type ReactNode, useId } from "react";
+import type { ProjectAnalysis } from "../../worker/protocol/preview.ts";
+import type { ProjectSettings } from "../../worker/protocol/projects.ts";
+import { countOf } from "../lib/format.ts";
+import { Button } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Disclosure } from "../ui/disclosure.tsx";
+import { Field, SECRET, TextAreaField, VERBATIM } from "../ui/field.tsx";
+import { hostsIn, type SecretField, type SettingsForm, TOP_FOLDER } from "./settings-form.ts";
+
+const CODE = "font-mono sm:text-[13px]/5";
+const COMMANDS = [
+  ["install", "Install command"],
+  ["build", "Build command"],
+  ["start", "Start command"],
+] as const;
+
+interface SectionProps {
+  saved: ProjectSettings;
+  form: SettingsForm;
+  errors: Map<string, string[]>;
+  onChange(change: Partial<SettingsForm>): void;
+}
+
+const bind = ({ form, errors, onChange }: SectionProps, name: keyof SettingsForm) => ({
+  ...VERBATIM,
+  value: form[name] ?? "",
+  errors: errors.get(name),
+  onValue: (value: string) => onChange({ [name]: value }),
+});
+
+const Intro = ({ children }: { children: ReactNode }) => <p className="text-[13px]/5 text-muted">{children}</p>;
+
+export function StartSection({
+  detected,
+  reveal,
+  ...section
+}: SectionProps & { detected: ProjectAnalysis | undefined; reveal: boolean }) {
+  const appsId = useId();
+  const names = ["root", "install_command", "build_command", "start_command"] as const;
+  return (
+    <Disclosure
+      title="How the app starts"
+      summary={names.some((name) => section.form[name].trim()) ? "Customised" : "Automatic"}
+      reveal={reveal || names.some((name) => section.errors.has(name))}
+    >
+      <Intro>An empty field uses what reshape found, shown in grey.</Intro>
+      <Field
+        label="Folder"
+        list={appsId}
+        className={CODE}
+        placeholder={detected?.root === "" ? "The top folder" : (detected?.root ?? "Automatic")}
+        {...bind(section, "root")}
+      />
+      <datalist id={appsId}>
+        {detected?.apps?.map(({ root, name }) => (
+          <option key={root} value={root || TOP_FOLDER} label={name} />
+        ))}
+      </datalist>
+      {COMMANDS.map(([step, label]) => (
+        <Field
+          key={step}
+          label={label}
+          className={CODE}
+          placeholder={detected?.commands ? (detected.commands[step] ?? "None") : "Automatic"}
+          {...bind(section, `${step}_command`)}
+        />
+      ))}
+    </Disclosure>
+  );
+}
+
+export function EnvSection(section: SectionProps) {
+  const names = section.saved.env_names;
+  return (
+    <Disclosure
+      title="Environment variables"
+      summary={names.length > 0 ? `${names.length} saved` : "None"}
+      reveal={section.errors.has("env")}
+    >
+      <Intro>Keys and addresses that the app needs. They are encrypted, and kept out of versions and exports.</Intro>
+      {names.length > 0 && (
+        <SavedSecret {...section} name="env" removeLabel="Remove all">
+          <span className="font-mono text-xs/5">{names.join(", ")}</span>
+        </SavedSecret>
+      )}
+      <TextAreaField
+        label={names.length > 0 ? "Paste a .env file to replace them all" : "Paste a .env file"}
+        rows={4}
+        className={CODE}
+        placeholder="API_URL=https://api.company.com"
+        hint="Only the names are shown again."
+        {...bind(section, "env")}
+      />
+    </Disclosure>
+  );
+}
+
+export function RegistrySection(section: SectionProps) {
+  const { saved, errors } = section;
+  return (
+    <Disclosure
+      title="Private packages"
+      summary={URL.parse(saved.registry_url ?? "")?.host ?? "None"}
+      reveal={["registry_url", "registry_scope", "registry_token"].some((name) => errors.has(name))}
+    >
+      <Intro>For an app that installs packages from your company's own registry.</Intro>
+      <div className="grid gap-3.5 sm:grid-cols-[3fr_2fr]">
+        <Field label="Registry address" placeholder="https://npm.company.com" {...bind(section, "registry_url")} />
+        <Field label="Scope (optional)" placeholder="@company" {...bind(section, "registry_scope")} />
+      </div>
+      {saved.has_registry_token && (
+        <SavedSecret {...section} name="registry_token" removeLabel="Remove token">
+          A token is saved.
+        </SavedSecret>
+      )}
+      <Field
+        label={saved.has_registry_token ? "New registry token" : "Registry token"}
+        {...bind(section, "registry_token")}
+        {...SECRET}
+      />
+    </Disclosure>
+  );
+}
+
+export function HostsSection(section: SectionProps) {
+  const count = hostsIn(section.form.allowed_hosts).length;
+  return (
+    <Disclosure
+      title="Allowed hosts"
+      summary={count > 0 ? countOf(count, "host") : "None"}
+      reveal={section.errors.has("allowed_hosts")}
+    >
+      <Intro>The app's server can reach only the services that are listed here.</Intro>
+      <TextAreaField
+        label="Hosts, one on each line"
+        className={CODE}
+        placeholder="api.company.com"
+        {...bind(section, "allowed_hosts")}
+      />
+    </Disclosure>
+  );
+}
+
+export function AddressSection({ address }: { address: string }) {
+  return (
+    <Disclosure title="Preview address">
+      <Intro>
+        If your API or sign-in accepts only known addresses (a CORS or redirect allow-list), add this one. Anyone who
+        has it can see the app.
+      </Intro>
+      <div className="flex items-center gap-3 rounded-lg bg-sunken py-1.5 pr-1.5 pl-3">
+        <code className="min-w-0 flex-1 text-xs/5 wrap-anywhere select-all">{address}</code>
+        <CopyButton text={address} />
+      </div>
+    </Disclosure>
+  );
+}
+
+type SavedSecretProps = SectionProps & { name: SecretField; removeLabel: string; children: ReactNode };
+
+function SavedSecret({ form, onChange, name, removeLabel, children }: SavedSecretProps) {
+  const removed = form[name] === null;
+  return (
+    <div className="flex items-center gap-3 rounded-lg bg-sunken py-1.5 pr-1.5 pl-3 text-[13px]">
+      <p className="min-w-0 flex-1 wrap-anywhere">{removed ? "Removed when you save." : children}</p>
+      <Button size="sm" onClick={() => onChange({ [name]: removed ? "" : null })}>
+        {removed ? "Keep" : removeLabel}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { useSnapshot } from "valtio";
+import type { Session } from "../../worker/protocol/sessions.ts";
+import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
+import { ImportDialog } from "../project/import-dialog.tsx";
+import { SettingsDialog } from "../project/settings-dialog.tsx";
+import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
+import type { WorkspaceStores } from "./workspace-stores.ts";
+
+export type DialogName = "rename" | "keep-work" | "settings" | "import";
+
+interface WorkspaceDialogsProps extends WorkspaceStores {
+  session: Session;
+  dialog: DialogName | null;
+  onDialog(dialog: DialogName | null): void;
+}
+
+export function WorkspaceDialogs({ session, chat, preview, dismissals, dialog, onDialog }: WorkspaceDialogsProps) {
+  const { server } = useSnapshot(preview.state);
+  const close = () => onDialog(null);
+
+  switch (dialog) {
+    case null:
+      return null;
+    case "keep-work":
+      return <KeepWorkDialog onClose={close} />;
+    case "rename":
+      return (
+        <RenameSessionDialog session={session} onRenamed={(renamed) => chat.setSession(renamed)} onClose={close} />
+      );
+    case "settings":
+      return (
+        <SettingsDialog
+          sessionId={session.id}
+          previewUrl={server?.preview_url}
+          showsCommands={server?.status === "error"}
+          onSaved={(changes) => void preview.onSettingsSaved(changes)}
+          onImport={() => onDialog("import")}
+          onClose={close}
+        />
+      );
+    case "import":
+      return (
+        <ImportDialog
+          sessionId={session.id}
+          onAccepted={() => void preview.refresh().then(() => dismissals.update({ importError: null }))}
+          onClose={close}
+        />
+      );
+  }
+}
