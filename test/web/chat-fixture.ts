@@ -40,15 +40,18 @@ export function createChat(messages: Message[] = []) {
     send: vi.fn<ChatDeps["http"]["send"]>(),
     stopTurn: vi.fn<ChatDeps["http"]["stopTurn"]>(),
     retryTurn: vi.fn<ChatDeps["http"]["retryTurn"]>(),
+    withdrawTurn: vi.fn<ChatDeps["http"]["withdrawTurn"]>(),
   };
   const random = vi.fn(() => 0);
   const onTurnSettled = vi.fn();
   const onImported = vi.fn();
+  const pagePath = vi.fn<ChatDeps["pagePath"]>();
   let ids = 0;
   const chat = new ChatStore({
     clock: systemClock,
     random,
     newId: () => `id${++ids}`,
+    pagePath,
     connect(afterSeq, events) {
       cursors.push(afterSeq);
       return network.connect(events);
@@ -64,6 +67,7 @@ export function createChat(messages: Message[] = []) {
     network,
     http,
     cursors,
+    pagePath,
     random,
     onTurnSettled,
     onImported,

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, vi } from "vitest";
 import type { Socket, SocketEvents } from "../../web/lib/channel.ts";
-import { type ChatServerFrame, PING_TEXT, PONG_TEXT, type PreviewServerFrame } from "../../worker/protocol/frames.ts";
+import { type ChatServerFrame, PONG_TEXT, type PreviewServerFrame } from "../../worker/protocol/frames.ts";
 
 export function freezeTime() {
   beforeEach(() => void vi.useFakeTimers({ now: new Date("2026-01-01T12:00:00Z") }));
@@ -9,7 +9,7 @@ export function freezeTime() {
 
 export const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
 
-/** Sockets whose every delivery is the test's decision. Like the runtime, it answers the fixed ping by itself. */
+/** Sockets whose every delivery is the test's decision. Like the server, it answers pings by itself. */
 export class FakeNetwork {
   readonly sockets: { events: SocketEvents; sent: string[]; closed: boolean; openedAt: number }[] = [];
   answersPings = true;
@@ -20,7 +20,7 @@ export class FakeNetwork {
     return {
       send: (text) => {
         socket.sent.push(text);
-        if (text === PING_TEXT && this.answersPings) events.message(PONG_TEXT);
+        if (JSON.parse(text).type === "ping" && this.answersPings) events.message(PONG_TEXT);
       },
       close() {
         socket.closed = true;

@@ -2,6 +2,7 @@ import { vi } from "vitest";
 import { systemClock } from "../../web/lib/clock.ts";
 import { FrameStore } from "../../web/preview/frame-store.ts";
 import { type PreviewDeps, PreviewStore } from "../../web/preview/preview-store.ts";
+import { PreviewClientFrame } from "../../worker/protocol/frames.ts";
 import type { ServerStatus } from "../../worker/protocol/preview.ts";
 import { FakeNetwork, pass } from "./fake-network.ts";
 
@@ -17,8 +18,9 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
     act: vi.fn<PreviewDeps["http"]["act"]>(async () => ({ ...server("starting"), success: true })),
   };
   const remember = vi.fn();
+  const isVisible = vi.fn(() => true);
   const frame = new FrameStore(systemClock, { route: "/trips", allowForms: false }, remember);
-  const preview = new PreviewStore({ clock: systemClock, connect: network.connect, http }, frame);
+  const preview = new PreviewStore({ clock: systemClock, isVisible, connect: network.connect, http }, frame);
   preview.start();
   network.establish();
   await pass(1_000);
@@ -30,6 +32,8 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
     network,
     http,
     remember,
+    isVisible,
+    sent: () => network.current.sent.map((text) => PreviewClientFrame.parse(JSON.parse(text))),
     hasReloaded: () => frame.state.load !== firstLoad,
     report: (status: ServerStatus["status"], extra?: Partial<ServerStatus>) =>
       network.deliver({ type: "server_status", data: server(status, extra) }),

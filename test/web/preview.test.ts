@@ -114,7 +114,7 @@ describe("the frame", () => {
       frame.onBridgeMessage({ type: "reshape:route", path: "/" });
     }
     await preview.refreshAfterTurn();
-    expect([hasReloaded(), frame.state.pageError]).toEqual([true, null]);
+    expect([hasReloaded(), frame.state.errors]).toEqual([true, []]);
   });
 
   it("offers to allow a blocked form, and reloads for that to take effect", async () => {

@@ -8,6 +8,8 @@ export interface ChatDeps {
   clock: Clock;
   random(): number;
   newId(): string;
+  /** The page of the app that the user is on. */
+  pagePath(): string | undefined;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
     session(): Promise<SessionWithMessages>;
@@ -15,6 +17,7 @@ export interface ChatDeps {
     send(message: OutgoingMessage & { requestId: string }): Promise<Message>;
     stopTurn(): Promise<TurnState>;
     retryTurn(turnId: string): Promise<TurnState>;
+    withdrawTurn(turnId: string): Promise<TurnState>;
   };
   /** Called shortly after a turn has ended, when what depends on the files is worth fetching again. */
   onTurnSettled(): void;

@@ -1,4 +1,4 @@
-import { Pencil } from "lucide-react";
+import { History, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { LiveBadge } from "../ui/badge.tsx";
@@ -15,9 +15,10 @@ interface ChatPanelProps {
   account: AccountActions;
   composerNote: ReactNode;
   onRename(): void;
+  onHistory(): void;
 }
 
-export function ChatPanel({ chat, account, composerNote, onRename }: ChatPanelProps) {
+export function ChatPanel({ chat, account, composerNote, onRename, onHistory }: ChatPanelProps) {
   const { session, link } = useSnapshot(chat.state);
   return (
     <section aria-label="Chat" className="card flex min-h-0 flex-1 flex-col">
@@ -26,6 +27,7 @@ export function ChatPanel({ chat, account, composerNote, onRename }: ChatPanelPr
           {session?.title}
         </h1>
         <IconButton icon={Pencil} label="Rename session" className="mr-auto *:size-3.5" onClick={onRename} />
+        <IconButton icon={History} label="History" className="md:hidden" onClick={onHistory} />
         <LiveBadge live={link === "live"} />
       </div>
       <MessageList chat={chat} account={account} />

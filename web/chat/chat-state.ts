@@ -7,6 +7,7 @@ export interface PendingMessage {
   requestId: string;
   content: string;
   intent?: Intent;
+  pagePath?: string;
   createdAt: string;
   failed: boolean;
 }

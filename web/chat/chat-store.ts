@@ -106,6 +106,10 @@ export class ChatStore {
     return this.#command(this.#deps.http.retryTurn(turnId), "Failed to run the request again. Please try again.");
   }
 
+  withdrawTurn(turnId: string) {
+    return this.#command(this.#deps.http.withdrawTurn(turnId), "Failed to withdraw the message. Please try again.");
+  }
+
   async #load() {
     try {
       const { messages, ...session } = await this.#deps.http.session();

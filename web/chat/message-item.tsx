@@ -6,15 +6,17 @@ import { Avatar } from "./avatar.tsx";
 import { MessageText } from "./message-text.tsx";
 import { ResultLabel } from "./result-label.tsx";
 import type { TimelineEntry } from "./timeline.ts";
+import { VerdictLine } from "./verdict-line.tsx";
 
 interface MessageItemProps {
   entry: TimelineEntry;
   onResend(): void;
+  onWithdraw(turnId: string): void;
   children: ReactNode;
 }
 
-export function MessageItem({ entry, onResend, children }: MessageItemProps) {
-  const { role, createdAt, result, delivery } = entry;
+export function MessageItem({ entry, onResend, onWithdraw, children }: MessageItemProps) {
+  const { role, createdAt, result, delivery, queuedTurnId } = entry;
   const isUser = role === "user";
   return (
     <article
@@ -35,9 +37,15 @@ export function MessageItem({ entry, onResend, children }: MessageItemProps) {
           <MessageText message={entry} />
         </div>
         {result && <ResultLabel result={result} />}
+        {result?.verdict && <VerdictLine verdict={result.verdict} reply={entry.content} />}
         {children}
         <div className="flex items-center gap-2 text-[11px] text-muted">
           {delivery === "queued" && <Badge>Queued</Badge>}
+          {queuedTurnId && (
+            <button type="button" className="link py-1 text-xs" onClick={() => onWithdraw(queuedTurnId)}>
+              Withdraw
+            </button>
+          )}
           {delivery === "failed" && (
             <button type="button" className="rounded font-medium text-bad underline" onClick={onResend}>
               Not delivered. Try again

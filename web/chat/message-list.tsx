@@ -30,7 +30,12 @@ export function MessageList({ chat, account }: { chat: ChatStore; account: Accou
       <div className="space-y-4 p-3.5">
         <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
         {entries.map((entry) => (
-          <MessageItem key={entry.key} entry={entry} onResend={() => chat.reconnect()}>
+          <MessageItem
+            key={entry.key}
+            entry={entry}
+            onResend={() => chat.reconnect()}
+            onWithdraw={(turnId) => chat.withdrawTurn(turnId)}
+          >
             {entry.actions && (
               <MessageActions
                 chat={chat}

@@ -39,7 +39,8 @@ export class Outbox {
 
     if (!repeated) {
       const createdAt = new Date(this.#deps.clock.now()).toISOString();
-      state.pending.push({ requestId: this.#deps.newId(), content, intent, createdAt, failed: false });
+      const pagePath = this.#deps.pagePath();
+      state.pending.push({ requestId: this.#deps.newId(), content, intent, pagePath, createdAt, failed: false });
     } else if (!this.#find(repeated.requestId)) {
       state.notice = { kind: "info", text: CHAT_TEXT.alreadySaved };
     }
@@ -55,8 +56,8 @@ export class Outbox {
 
     if (link !== "live" && link !== "connecting") return void this.#saveAll();
     this.#ackTimeout.set(ACK_TIMEOUT_MS, () => void this.#saveAll());
-    for (const { requestId, content, intent, createdAt } of [...pending]) {
-      const message = { content, role: "user" as const, intent, timestamp: createdAt };
+    for (const { requestId, content, intent, pagePath, createdAt } of [...pending]) {
+      const message = { content, role: "user" as const, intent, page_path: pagePath, timestamp: createdAt };
       this.#ports.sendFrame({ type: "chat_message", data: { message }, requestId });
     }
   }
@@ -94,10 +95,12 @@ export class Outbox {
 
   /** Answers false when the server is out of reach: later messages must then wait, or they would overtake. */
   async #save(message: PendingMessage): Promise<boolean> {
-    const { requestId, content, intent } = message;
+    const { requestId, content, intent, pagePath } = message;
     const state = this.#state;
     try {
-      this.#ports.onSaved(await this.#deps.http.send({ content, role: "user", intent, requestId }));
+      this.#ports.onSaved(
+        await this.#deps.http.send({ content, role: "user", intent, page_path: pagePath, requestId }),
+      );
       this.acknowledge(requestId);
       if (state.link !== "live") {
         this.#toldToRetry = message;

@@ -1,4 +1,4 @@
-import { Rocket, Sparkles } from "lucide-react";
+import { History, Rocket, Sparkles } from "lucide-react";
 import { useId } from "react";
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
@@ -6,7 +6,7 @@ import type { ChatStore } from "./chat-store.ts";
 import { MessageText } from "./message-text.tsx";
 import { latestChange } from "./timeline.ts";
 
-export function SummaryStrip({ chat }: { chat: ChatStore }) {
+export function SummaryStrip({ chat, onHistory }: { chat: ChatStore; onHistory(): void }) {
   const change = latestChange(useSnapshot(chat.state).stored);
   const tooltipId = useId();
   return (
@@ -19,6 +19,10 @@ export function SummaryStrip({ chat }: { chat: ChatStore }) {
           <p className="text-muted">A very short summary of changes done will appear here.</p>
         )}
       </section>
+      <Button size="sm" className="-mr-1 max-md:hidden" onClick={onHistory}>
+        <History />
+        History
+      </Button>
       <div className="group relative flex">
         <Button size="sm" aria-disabled aria-describedby={tooltipId} className="cursor-not-allowed opacity-60">
           <Rocket />

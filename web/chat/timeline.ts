@@ -8,6 +8,8 @@ export interface TimelineEntry extends Snapshot<Pick<Message, "role" | "content"
   key: string;
   createdAt: string;
   delivery?: "sending" | "failed" | "queued";
+  /** The turn to withdraw, while it is queued. */
+  queuedTurnId?: string;
 }
 
 const ROLE_ORDER = { user: 0, assistant: 1, system: 2 };
@@ -29,7 +31,7 @@ const isHidden = (message: Snapshot<Message>) =>
 type Sources = Snapshot<Pick<ChatState, "stored" | "pending" | "notes" | "turns">>;
 
 export function timeline({ stored, pending, notes, turns }: Sources): TimelineEntry[] {
-  const queued = new Set(turns?.queued.map((turn) => turn.message_id));
+  const queued = new Map(turns?.queued.map((turn) => [turn.message_id, turn.id]));
   const notesAfter = (id: string | null): TimelineEntry[] =>
     notes.filter((note) => note.follows === id).map((note) => ({ ...note, key: note.id }));
 
@@ -39,7 +41,7 @@ export function timeline({ stored, pending, notes, turns }: Sources): TimelineEn
       const { role, content, result, actions, created_at: createdAt } = message;
       const key = role === "user" && message.request_id ? `request:${message.request_id}` : message.id;
       const delivery = queued.has(message.id) ? "queued" : undefined;
-      entries.push({ key, role, content, result, actions, createdAt, delivery });
+      entries.push({ key, role, content, result, actions, createdAt, delivery, queuedTurnId: queued.get(message.id) });
     }
     entries.push(...notesAfter(message.id));
   }
@@ -76,8 +78,16 @@ export const isImport = ({ result }: Snapshot<Message>) => result?.kind === "cha
 export const latestChange = (stored: Snapshot<Message[]>) =>
   stored.findLast(({ result }) => result?.kind === "changed");
 
-export const appliedScenarios = (stored: Snapshot<Message[]>) =>
-  new Set(stored.flatMap(({ result }) => (result?.kind === "changed" && result.scenario ? [result.scenario] : [])));
+/** Going back may have taken out any earlier scenario, so those are worth offering again. */
+export function appliedScenarios(stored: Snapshot<Message[]>) {
+  const applied = new Set<string>();
+  for (const { result } of stored) {
+    if (result?.kind !== "changed") continue;
+    if (result.made_by === "restore" || result.made_by === "undo") applied.clear();
+    if (result.scenario) applied.add(result.scenario);
+  }
+  return applied;
+}
 
 /** These already have a button under the reply. */
 export function scenariosInNewestReply(stored: Snapshot<Message[]>) {

@@ -58,7 +58,7 @@ export class TurnTracker {
 
   /** Call once the message is in the state. */
   onMessage(message: Message) {
-    if (message.result) this.#end(message.seq);
+    if (message.result) this.#end(message.seq, message.result.message_id);
     else if (!isRemark(message)) return;
     else if (saysDone(message.content)) this.#onDone(CELEBRATE_AFTER_MESSAGE_MS);
     else if (message.role === "assistant" && soundsSuccessful(message.content)) this.#end(message.seq);
@@ -81,10 +81,15 @@ export class TurnTracker {
     });
   }
 
-  #end(seq = Infinity) {
+  #end(seq = Infinity, answeredId?: string) {
     const { turns } = this.#state;
     // A turn state that is newer than the verdict already describes the next turn.
-    if (turns && turns.last_seq < seq) turns.turn = null;
+    if (turns && turns.last_seq < seq) {
+      // A message that is withdrawn from the queue is answered while another turn runs on.
+      const queued = turns.queued.filter(({ message_id }) => message_id !== answeredId);
+      if (queued.length < turns.queued.length) turns.queued = queued;
+      else turns.turn = null;
+    }
     this.#celebration.clear();
     this.sync();
     this.#settle.set(SETTLE_MS, () => this.#deps.onTurnSettled());

@@ -10,6 +10,7 @@ export const CHAT_TEXT = {
 export function statusLine(status: string): string {
   const text = status.toLowerCase();
   if (text.includes("error")) return "Encountered an issue. Please check the preview or try again.";
+  if (text === "checking") return "Checking the app…";
   if (text.includes("applying")) return "Applying your change…";
   if (text.includes("running") || text.includes("exec")) return "Running the update…";
   return "Working on your request…";

@@ -28,6 +28,8 @@ interface ChannelOptions<Frame> {
   clock: Clock;
   schema: z.ZodType<Frame>;
   maxRetryDelayMs?: number;
+  /** While true, pings carry a timestamp, which tells the server that someone is looking. */
+  isWatched?(): boolean;
   connect(events: SocketEvents): Socket;
   onFrame(frame: Frame): void;
   onState(state: LinkState): void;
@@ -66,8 +68,7 @@ export class Channel<Frame extends { type: string }> {
   /** For when the tab or the network comes back: start again, or make sure that the connection survived. */
   wake() {
     if (this.#state === "offline" || this.#state === "retrying") this.open();
-    else if (this.#state === "live")
-      this.#probe(JSON.stringify({ type: "ping", timestamp: this.#options.clock.now() }));
+    else if (this.#state === "live") this.#probe();
   }
 
   send(text: string) {
@@ -91,8 +92,9 @@ export class Channel<Frame extends { type: string }> {
     // The server accepts even a socket that it is about to refuse, so only this frame counts as success.
     if (frame.type === "connection_established") {
       this.#retries = 0;
-      this.#ping.repeat(PING_INTERVAL_MS, () => this.#probe(PING_TEXT));
+      this.#ping.repeat(PING_INTERVAL_MS, () => this.#probe());
       this.#setState("live");
+      if (this.#options.isWatched?.()) this.#probe();
     }
     this.#options.onFrame(frame);
   }
@@ -106,9 +108,10 @@ export class Channel<Frame extends { type: string }> {
     }
   }
 
-  #probe(text: string) {
+  #probe() {
+    const { clock, isWatched } = this.#options;
     this.#expectAnswer();
-    this.send(text);
+    this.send(isWatched?.() ? JSON.stringify({ type: "ping", timestamp: clock.now() }) : PING_TEXT);
   }
 
   #expectAnswer() {

@@ -4,6 +4,7 @@ import { codexApi } from "./api/codex.ts";
 import { demosApi } from "./api/demos.ts";
 import { serversApi } from "./api/servers.ts";
 import { sessionsApi } from "./api/sessions.ts";
+import { versionsApi } from "./api/versions.ts";
 
 const HEALTH_POLL_MS = 30_000;
 const DEGRADED_POLL_MS = 5_000;
@@ -30,6 +31,10 @@ export const sessionsQuery = queryOptions({
 });
 
 export const serversQuery = queryOptions({ queryKey: ["servers"], queryFn: serversApi.list, refetchOnMount: "always" });
+
+/** Never kept after the panel closes: an old list would mark the wrong version as the current one. */
+export const versionsQuery = (sessionId: string) =>
+  queryOptions({ queryKey: ["versions", sessionId], queryFn: () => versionsApi.list(sessionId), gcTime: 0 });
 
 export const scenariosQuery = (demoId: string) =>
   queryOptions({ queryKey: ["scenarios", demoId], queryFn: () => demosApi.scenarios(demoId) });

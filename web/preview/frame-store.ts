@@ -1,11 +1,15 @@
 import { proxy } from "valtio/vanilla";
+import { PagePath } from "../../worker/protocol/messages.ts";
 import type { BridgeMessage } from "../../worker/protocol/preview.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
+import type { PageError } from "./page-errors.ts";
 
 const RELOAD_DELAY_MS = 500;
 const MIN_RELOAD_GAP_MS = 400;
 /** A large app may compile for most of a minute before its first page shows. */
 const LOAD_PATIENCE_MS = 60_000;
+/** One fault often raises several errors, and the last is seldom its cause. */
+const KEPT_ERRORS = 3;
 
 /** What survives a reload of our own page. */
 export interface FrameMemory {
@@ -18,7 +22,8 @@ interface FrameState extends FrameMemory {
   load: { route: string; version: number } | null;
   /** "silent" has said neither that it loaded nor that it failed, for too long. */
   page: "loading" | "loaded" | "broken" | "silent";
-  pageError: string | null;
+  /** Since the page last loaded, oldest first. */
+  errors: PageError[];
   formBlocked: boolean;
 }
 
@@ -29,15 +34,22 @@ export class FrameStore {
   readonly #remember: (memory: FrameMemory) => void;
   readonly #reload: Timer;
   readonly #patience: Timer;
+  /** An error that repeats on a timer would otherwise be back at once. */
+  readonly #dismissed = new Set<string>();
   #loadedAt = -Infinity;
   #heardFromPage = false;
 
   constructor(clock: Clock, memory: FrameMemory, remember: (memory: FrameMemory) => void) {
-    this.state = proxy<FrameState>({ ...memory, load: null, page: "loading", pageError: null, formBlocked: false });
+    this.state = proxy<FrameState>({ ...memory, load: null, page: "loading", errors: [], formBlocked: false });
     this.#clock = clock;
     this.#remember = remember;
     this.#reload = new Timer(clock);
     this.#patience = new Timer(clock);
+  }
+
+  /** The page that the user is on, unless the server would refuse it as a path. */
+  pagePath() {
+    return PagePath.safeParse(this.state.route).data;
   }
 
   reload() {
@@ -54,7 +66,7 @@ export class FrameStore {
     this.#reload.clear();
     this.#heardFromPage = false;
     this.#setPage("loading");
-    this.state.pageError = null;
+    this.#forgetErrors();
     this.state.load = null;
   }
 
@@ -84,12 +96,11 @@ export class FrameStore {
         this.state.route = message.path;
         return this.#save();
       case "reshape:loaded":
-        this.state.pageError = null;
+        this.#forgetErrors();
         return this.#setPage("loaded");
       case "reshape:error":
         this.#setPage("broken");
-        this.state.pageError = message.message;
-        return;
+        return this.#addError(message.message);
       case "reshape:form_blocked":
         this.state.formBlocked = !this.state.allowForms;
     }
@@ -103,8 +114,9 @@ export class FrameStore {
     if (this.state.load) this.reload();
   }
 
-  dismissPageError() {
-    this.state.pageError = null;
+  dismissErrors() {
+    for (const { message } of this.state.errors) this.#dismissed.add(message);
+    this.state.errors = [];
   }
 
   dismissFormBlocked() {
@@ -114,6 +126,17 @@ export class FrameStore {
   dispose() {
     this.#reload.clear();
     this.#patience.clear();
+  }
+
+  #addError(message: string) {
+    const { errors, route } = this.state;
+    if (this.#dismissed.has(message) || errors.some((error) => error.message === message)) return;
+    this.state.errors = [...errors, { path: route, message }].slice(-KEPT_ERRORS);
+  }
+
+  #forgetErrors() {
+    this.#dismissed.clear();
+    this.state.errors = [];
   }
 
   #setPage(page: FrameState["page"]) {

@@ -4,17 +4,17 @@ import { useSnapshot } from "valtio";
 import { BridgeMessage } from "../../worker/protocol/preview.ts";
 import { API_BASE } from "../lib/http.ts";
 import { Spinner } from "../ui/spinner.tsx";
-import type { FrameStore } from "./frame-store.ts";
 import { proxyPath } from "./preview-rules.ts";
+import type { PreviewStore } from "./preview-store.ts";
 
 interface PreviewFrameProps {
   sessionId: string;
-  frame: FrameStore;
+  preview: PreviewStore;
   origin: string;
 }
 
-export function PreviewFrame({ sessionId, frame, origin }: PreviewFrameProps) {
-  const { load, page, allowForms } = useSnapshot(frame.state);
+export function PreviewFrame({ sessionId, preview, origin }: PreviewFrameProps) {
+  const { load, page, allowForms } = useSnapshot(preview.frame.state);
   const iframe = useRef<HTMLIFrameElement>(null);
 
   useEffect(() => {
@@ -22,11 +22,11 @@ export function PreviewFrame({ sessionId, frame, origin }: PreviewFrameProps) {
     const onMessage = (event: MessageEvent) => {
       if (event.origin !== expectedOrigin || event.source !== iframe.current?.contentWindow) return;
       const message = BridgeMessage.safeParse(event.data);
-      if (message.success) frame.onBridgeMessage(message.data);
+      if (message.success) preview.onBridgeMessage(message.data);
     };
     addEventListener("message", onMessage);
     return () => removeEventListener("message", onMessage);
-  }, [frame, origin]);
+  }, [preview, origin]);
 
   return (
     <>

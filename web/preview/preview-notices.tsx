@@ -3,18 +3,21 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { BlockedHosts } from "./blocked-hosts.tsx";
 import type { Dismissals } from "./dismissals.ts";
+import { PageErrorNotice } from "./page-error-notice.tsx";
+import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
 interface PreviewNoticesProps {
   sessionId: string;
   preview: PreviewStore;
   dismissals: Dismissals;
+  actions: PreviewActions;
 }
 
-export function PreviewNotices({ sessionId, preview, dismissals }: PreviewNoticesProps) {
+export function PreviewNotices({ sessionId, preview, dismissals, actions }: PreviewNoticesProps) {
   const { frame } = preview;
-  const { error, link, server } = useSnapshot(preview.state);
-  const { page, pageError, formBlocked } = useSnapshot(frame.state);
+  const { error, link } = useSnapshot(preview.state);
+  const { page, formBlocked } = useSnapshot(frame.state);
   const action = (label: string, onClick: () => void) => (
     <Button size="sm" onClick={onClick}>
       {label}
@@ -43,11 +46,7 @@ export function PreviewNotices({ sessionId, preview, dismissals }: PreviewNotice
           This page tried to submit a form, which previews block by default. Allowing it reloads the page.
         </Notice>
       )}
-      {pageError && server?.running && (
-        <Notice tone="warn" title="The app reported an error" onDismiss={() => frame.dismissPageError()}>
-          <span className="line-clamp-2">{pageError}</span>
-        </Notice>
-      )}
+      <PageErrorNotice frame={frame} actions={actions} />
       <BlockedHosts sessionId={sessionId} preview={preview} dismissals={dismissals} />
     </div>
   );

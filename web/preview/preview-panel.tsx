@@ -51,10 +51,10 @@ export function PreviewPanel({
         onToggleDetails={() => setShowsDetails(!showsDetails)}
         onOpenSettings={actions.openSettings}
       />
-      <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} />
+      <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions} />
       <div className="relative flex min-h-40 flex-1 overflow-y-auto bg-canvas">
         {server && running ? (
-          <PreviewFrame sessionId={sessionId} frame={preview.frame} origin={server.preview_url} />
+          <PreviewFrame sessionId={sessionId} preview={preview} origin={server.preview_url} />
         ) : (
           <PreviewPlaceholder sessionId={sessionId} preview={preview} detection={detection} actions={actions} />
         )}

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { AppWindow, FolderSearch } from "lucide-react";
+import { AppWindow, FolderSearch, Moon } from "lucide-react";
 import { useSnapshot } from "valtio";
 import type { ProjectDetection } from "../../worker/protocol/preview.ts";
 import { Button } from "../ui/button.tsx";
@@ -27,6 +27,13 @@ export function PreviewPlaceholder({ sessionId, preview, detection, actions }: P
 
   if (server?.status === "starting" || server?.phase?.name === "fetching" || busy === "start" || busy === "restart") {
     return <StartProgress sessionId={sessionId} preview={preview} />;
+  }
+  if (server?.asleep) {
+    return (
+      <EmptyState icon={<Moon />} title="Your app is asleep" actions={startButton("Wake it up")}>
+        It rests while nobody is looking, and wakes when you come back. Everything is saved.
+      </EmptyState>
+    );
   }
   if (server?.status === "error") return <StartFailure sessionId={sessionId} preview={preview} actions={actions} />;
   if (detection.isPending) return <EmptyState icon={<Spinner />} title="Detecting project..." />;

@@ -1,10 +1,12 @@
 import { proxy } from "valtio/vanilla";
-import { PreviewServerFrame } from "../../worker/protocol/frames.ts";
-import type { FileChange, ServerStatus, StartPhase } from "../../worker/protocol/preview.ts";
+import type * as z from "zod";
+import { type PreviewClientFrame, PreviewServerFrame } from "../../worker/protocol/frames.ts";
+import type { BridgeMessage, FileChange, ServerStatus, StartPhase } from "../../worker/protocol/preview.ts";
 import type { UpdateProjectSettings } from "../../worker/protocol/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Channel, type LinkState, type Socket, type SocketEvents } from "../lib/channel.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
+import { ErrorReporter } from "./error-reporter.ts";
 import type { FrameStore } from "./frame-store.ts";
 import { type ServerAction, showsApp } from "./preview-rules.ts";
 import { withPhase } from "./start-steps.ts";
@@ -21,6 +23,8 @@ const FAILURE_TEXT: Record<ServerAction, string> = {
 
 export interface PreviewDeps {
   clock: Clock;
+  /** Whether the user can see this tab. */
+  isVisible(): boolean;
   connect(events: SocketEvents): Socket;
   http: {
     status(): Promise<ServerStatus>;
@@ -32,6 +36,8 @@ interface PreviewState {
   server: ServerStatus | null;
   /** Those of the start that is under way, oldest first. */
   phases: StartPhase[];
+  /** The start that is under way ends a sleep. */
+  waking: boolean;
   busy: ServerAction | null;
   error: string | null;
   link: LinkState;
@@ -44,6 +50,7 @@ export class PreviewStore {
   readonly state = proxy<PreviewState>({
     server: null,
     phases: [],
+    waking: false,
     busy: null,
     error: null,
     link: "connecting",
@@ -53,6 +60,7 @@ export class PreviewStore {
   readonly #deps: PreviewDeps;
   readonly #channel: Channel<PreviewServerFrame>;
   readonly #poll: Timer;
+  readonly #errors: ErrorReporter;
   /** Counts reports, so that a slow answer cannot overwrite a newer one and fake a restart. */
   #revision = 0;
   #mayAutoStart = true;
@@ -61,10 +69,12 @@ export class PreviewStore {
     this.frame = frame;
     this.#deps = deps;
     this.#poll = new Timer(deps.clock);
+    this.#errors = new ErrorReporter(deps.clock, (message) => this.#send({ type: "page_error", data: { message } }));
     this.#channel = new Channel({
       clock: deps.clock,
       schema: PreviewServerFrame,
       maxRetryDelayMs: MAX_RETRY_DELAY_MS,
+      isWatched: deps.isVisible,
       connect: deps.connect,
       onFrame: (received) => this.#onFrame(received),
       onState: (link) => {
@@ -75,7 +85,7 @@ export class PreviewStore {
 
   start() {
     this.#channel.open();
-    this.#poll.repeat(STATUS_POLL_MS, () => void this.#fetchStatus());
+    this.#poll.repeat(STATUS_POLL_MS, () => this.#pollStatus());
     void this.#fetchStatus();
   }
 
@@ -83,11 +93,19 @@ export class PreviewStore {
     this.#revision++;
     this.#channel.close();
     this.#poll.clear();
+    this.#errors.clear();
     this.frame.dispose();
   }
 
   wake() {
     this.#channel.wake();
+    this.#pollStatus();
+  }
+
+  onBridgeMessage(message: BridgeMessage) {
+    this.frame.onBridgeMessage(message);
+    if (message.type === "reshape:error") this.#errors.report(message.message);
+    if (message.type === "reshape:loaded") this.#errors.clear();
   }
 
   refresh() {
@@ -128,6 +146,14 @@ export class PreviewStore {
     this.state.error = text;
   }
 
+  #send(frame: z.input<typeof PreviewClientFrame>) {
+    this.#channel.send(JSON.stringify(frame));
+  }
+
+  #pollStatus() {
+    if (this.#deps.isVisible()) void this.#fetchStatus();
+  }
+
   async #fetchStatus() {
     const revision = this.#revision;
     const server = await this.#deps.http.status().catch(() => null);
@@ -142,6 +168,7 @@ export class PreviewStore {
     const cameUp = showsApp(server) && !showsApp(this.state.server);
     this.state.server = server;
     this.state.phases = withPhase(this.state.phases, server.phase);
+    this.state.waking = server.asleep === true || (this.state.waking && server.status === "starting");
     if (!showsApp(server)) this.frame.unload();
     if (server.status !== "starting") this.state.busy = null;
     if (cameUp) {

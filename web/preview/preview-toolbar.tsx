@@ -29,7 +29,7 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
           {expanded && <p className="text-xs text-muted">Project analysis and development server</p>}
         </div>
         <LiveBadge live={running && page === "loaded" && link === "live"} />
-        {server && <ServerBadge status={server.status} />}
+        {server && <ServerBadge status={server.status} asleep={server.asleep} />}
       </div>
 
       <div className="flex min-w-24 flex-1 items-center rounded-lg bg-sunken @2xl:mx-auto @2xl:max-w-sm">

@@ -21,12 +21,12 @@ const ICONS = {
 };
 
 export function StartProgress({ sessionId, preview }: { sessionId: string; preview: PreviewStore }) {
-  const { phases } = useSnapshot(preview.state);
+  const { phases, waking } = useSnapshot(preview.state);
   const now = useNow(1_000);
   const [since, setSince] = useState(now);
   const phase = phases.at(-1);
   const overdue = now > Math.max(since, phase ? Date.parse(phase.deadline_at) : 0) + OVERDUE_MS;
-  const title = phase?.name === "fetching" ? "Importing your project…" : "Starting your app…";
+  const title = phase?.name === "fetching" ? "Importing your project…" : `${waking ? "Waking" : "Starting"} your app…`;
 
   function restart() {
     setSince(now);

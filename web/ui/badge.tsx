@@ -30,6 +30,7 @@ const SERVER_LOOKS: Record<ServerState["status"], { tone: Tone; label: string }>
   stopped: { tone: "neutral", label: "Stopped" },
 };
 
-export const ServerBadge = ({ status }: Pick<ServerState, "status">) => (
-  <Badge tone={SERVER_LOOKS[status].tone}>{SERVER_LOOKS[status].label}</Badge>
-);
+export function ServerBadge({ status, asleep }: Pick<ServerState, "status" | "asleep">) {
+  const { tone, label } = SERVER_LOOKS[status];
+  return <Badge tone={tone}>{status === "stopped" && asleep ? "Asleep" : label}</Badge>;
+}

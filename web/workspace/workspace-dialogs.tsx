@@ -1,20 +1,30 @@
 import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
+import { HistoryPanel } from "../history/history-panel.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
 import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-export type DialogName = "rename" | "keep-work" | "settings" | "import";
+export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history";
 
 interface WorkspaceDialogsProps extends WorkspaceStores {
   session: Session;
   dialog: DialogName | null;
   onDialog(dialog: DialogName | null): void;
+  onShowChat(): void;
 }
 
-export function WorkspaceDialogs({ session, chat, preview, dismissals, dialog, onDialog }: WorkspaceDialogsProps) {
+export function WorkspaceDialogs({
+  session,
+  chat,
+  preview,
+  dismissals,
+  dialog,
+  onDialog,
+  onShowChat,
+}: WorkspaceDialogsProps) {
   const { server } = useSnapshot(preview.state);
   const close = () => onDialog(null);
 
@@ -35,6 +45,20 @@ export function WorkspaceDialogs({ session, chat, preview, dismissals, dialog, o
           showsCommands={server?.status === "error"}
           onSaved={(changes) => void preview.onSettingsSaved(changes)}
           onImport={() => onDialog("import")}
+          onClose={close}
+        />
+      );
+    case "history":
+      return (
+        <HistoryPanel
+          sessionId={session.id}
+          pagePath={() => preview.frame.pagePath()}
+          onShowChat={() => {
+            close();
+            onShowChat();
+            // Without a socket, nothing else would bring the reply.
+            void chat.reconnect();
+          }}
           onClose={close}
         />
       );

@@ -24,10 +24,13 @@ function useLiveStore(store: LiveStore, enabled: boolean) {
   useEffect(() => {
     if (!enabled) return;
     const wake = () => store.wake();
+    const wakeIfVisible = () => document.visibilityState === "visible" && wake();
     store.start();
+    document.addEventListener("visibilitychange", wakeIfVisible);
     addEventListener("focus", wake);
     addEventListener("online", wake);
     return () => {
+      document.removeEventListener("visibilitychange", wakeIfVisible);
       removeEventListener("focus", wake);
       removeEventListener("online", wake);
       store.stop();

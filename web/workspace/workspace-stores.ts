@@ -3,7 +3,7 @@ import { serversApi } from "../lib/api/servers.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { openSocket } from "../lib/browser-socket.ts";
 import { systemClock } from "../lib/clock.ts";
-import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
+import { codexStatusQuery, messageLimitQuery, versionsQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { randomHex } from "../lib/random.ts";
 import { Dismissals } from "../preview/dismissals.ts";
@@ -17,6 +17,7 @@ export function createWorkspaceStores(sessionId: string) {
   const preview = new PreviewStore(
     {
       clock: systemClock,
+      isVisible: () => document.visibilityState === "visible",
       connect: (events) => openSocket(`/api/preview/ws/${sessionId}`, {}, events),
       http: { status: () => serversApi.status(sessionId), act: (action) => serversApi.act(action, sessionId) },
     },
@@ -27,6 +28,7 @@ export function createWorkspaceStores(sessionId: string) {
     clock: systemClock,
     random: Math.random,
     newId: () => randomHex(16),
+    pagePath: () => preview.frame.pagePath(),
     connect: (afterSeq, events) => openSocket("/api/chat/ws", { sessionId, after: String(afterSeq) }, events),
     http: {
       session: () => sessionsApi.get(sessionId),
@@ -34,12 +36,12 @@ export function createWorkspaceStores(sessionId: string) {
       send: (message) => sessionsApi.send(sessionId, message),
       stopTurn: () => sessionsApi.stopTurn(sessionId),
       retryTurn: (turnId) => sessionsApi.retryTurn(sessionId, turnId),
+      withdrawTurn: (turnId) => sessionsApi.withdrawTurn(sessionId, turnId),
     },
     onTurnSettled() {
       void preview.refreshAfterTurn();
-      for (const { queryKey } of [detectionQuery(sessionId), messageLimitQuery, codexStatusQuery]) {
-        void queryClient.invalidateQueries({ queryKey });
-      }
+      const stale = [detectionQuery(sessionId), versionsQuery(sessionId), messageLimitQuery, codexStatusQuery];
+      for (const { queryKey } of stale) void queryClient.invalidateQueries({ queryKey });
     },
     onImported: () => preview.frame.goHome(),
   });

@@ -78,7 +78,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             expanded={expanded}
             onToggleExpanded={() => setExpanded(!expanded)}
           />
-          <SummaryStrip chat={chat} />
+          <SummaryStrip chat={chat} onHistory={() => setDialog("history")} />
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>
           <ChatPanel
@@ -86,12 +86,13 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             account={{ codexConnected: codex?.connected ?? false, connectCodex, keepWork }}
             composerNote={codex && <ComposerNote codex={codex} />}
             onRename={() => setDialog("rename")}
+            onHistory={() => setDialog("history")}
           />
           <AccountBar sessionId={session.id} codex={codex} onKeepWork={keepWork} />
         </TabPanel>
       </div>
 
-      <WorkspaceDialogs session={session} {...stores} dialog={dialog} onDialog={setDialog} />
+      <WorkspaceDialogs session={session} {...stores} dialog={dialog} onDialog={setDialog} onShowChat={showChat} />
     </Tabs>
   );
 }

@@ -24,4 +24,6 @@ export const sessionsApi = {
   stopTurn: (id: string) => request("POST", `${session(id)}/stop`, TurnState),
   retryTurn: (id: string, turnId: string) =>
     request("POST", `${session(id)}/turns/${encodeURIComponent(turnId)}/retry`, TurnState),
+  withdrawTurn: (id: string, turnId: string) =>
+    request("DELETE", `${session(id)}/turns/${encodeURIComponent(turnId)}`, TurnState),
 };

@@ -1,0 +1,117 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { versionsApi } from "../lib/api/versions.ts";
+import { errorText, hasCode } from "../lib/api-error.ts";
+import { versionsQuery } from "../lib/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Sheet } from "../ui/sheet.tsx";
+import { Loading } from "../ui/spinner.tsx";
+import { toast } from "../ui/toasts.tsx";
+import { useNow } from "../ui/use-now.ts";
+import { VersionItem } from "./version-item.tsx";
+import { currentOf, type VersionVerb } from "./versions.ts";
+
+const PAGE_SIZE = 40;
+const FAILURES: Record<VersionVerb, string> = {
+  restore: "Failed to restore that version. Please try again.",
+  undo: "Failed to undo that change. Please try again.",
+  fork: "Failed to copy that version. Please try again.",
+};
+
+interface HistoryPanelProps {
+  sessionId: string;
+  pagePath(): string | undefined;
+  /** The chat tells how a restore or an undo went. */
+  onShowChat(): void;
+  onClose(): void;
+}
+
+export function HistoryPanel({ sessionId, pagePath, onShowChat, onClose }: HistoryPanelProps) {
+  const navigate = useNavigate();
+  const now = useNow(60_000);
+  const { data: versions = [], error, isPending, refetch } = useQuery(versionsQuery(sessionId));
+  const [shown, setShown] = useState(PAGE_SIZE);
+  const current = currentOf(versions);
+  const action = useMutation({
+    async mutationFn({ verb, id }: { verb: VersionVerb; id: number }) {
+      if (verb === "fork") return versionsApi.fork(sessionId, id);
+      await versionsApi.act(verb, sessionId, id, pagePath());
+      return null;
+    },
+  });
+
+  function act(verb: VersionVerb, id: number) {
+    action.mutate(
+      { verb, id },
+      {
+        onSuccess(copy) {
+          if (!copy) return onShowChat();
+          toast("good", `This is a copy of version ${id}. The session that it came from is unchanged.`);
+          void navigate(`/chat/${copy.id}`);
+        },
+      },
+    );
+  }
+
+  const button = (label: string, onClick: () => void) => (
+    <Button size="sm" onClick={onClick}>
+      {label}
+    </Button>
+  );
+  const isConflict = action.variables?.verb === "undo" && hasCode(action.error, "conflict");
+  const failure = action.error && (
+    <Notice
+      tone={isConflict ? "warn" : "bad"}
+      className="mt-1 mb-2"
+      actions={isConflict && button("Continue in the chat", onShowChat)}
+    >
+      {errorText(action.error, FAILURES[action.variables.verb])}
+    </Notice>
+  );
+
+  return (
+    <Sheet
+      title="History"
+      description="Going back makes a new version, so nothing here is ever lost."
+      onClose={onClose}
+    >
+      {isPending && <Loading label="Loading the history…" />}
+      {error && (
+        <Notice className="m-4" actions={button("Try Again", () => void refetch())}>
+          {errorText(error, "Failed to fetch the history")}
+        </Notice>
+      )}
+      {!isPending && !error && versions.length === 0 && (
+        <p className="p-10 text-center text-muted">The first version appears once the app has started.</p>
+      )}
+      <ol aria-label="Versions" className="divide-y border-b empty:hidden">
+        {versions
+          .slice(-shown)
+          .reverse()
+          .map((version) => {
+            const verb = action.variables?.id === version.id ? action.variables.verb : null;
+            return (
+              <VersionItem
+                key={version.id}
+                version={version}
+                isCurrent={version === current}
+                now={now}
+                pending={action.isPending ? verb : null}
+                disabled={action.isPending}
+                onAct={(chosen) => act(chosen, version.id)}
+              >
+                {verb && failure}
+              </VersionItem>
+            );
+          })}
+      </ol>
+      {versions.length > shown && (
+        <Button className="m-4" onClick={() => setShown(shown * 2)}>
+          Show earlier versions ({versions.length - shown})
+        </Button>
+      )}
+    </Sheet>
+  );
+}

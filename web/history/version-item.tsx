@@ -1,0 +1,73 @@
+import clsx from "clsx";
+import { History, Split, Undo2 } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import type { Version } from "../../worker/protocol/sessions.ts";
+import { formatAge } from "../lib/format.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Spinner } from "../ui/spinner.tsx";
+import { factsAbout, type VersionVerb, verbsFor } from "./versions.ts";
+
+const VERBS = {
+  restore: { icon: History, label: "Restore", hint: "Put the whole app back as it was here" },
+  undo: { icon: Undo2, label: "Undo this change", hint: "Take out this change and keep the later ones" },
+  fork: { icon: Split, label: "Try another direction", hint: "Copy this version into a new session" },
+};
+
+interface VersionItemProps {
+  version: Version;
+  isCurrent: boolean;
+  now: number;
+  /** What is being done with this version. */
+  pending: VersionVerb | null;
+  disabled: boolean;
+  onAct(verb: VersionVerb): void;
+  children: ReactNode;
+}
+
+export function VersionItem({ version, isCurrent, now, pending, disabled, onAct, children }: VersionItemProps) {
+  const titleId = useId();
+  return (
+    <li className={clsx("px-4 pt-3.5 pb-2 sm:px-5", isCurrent && "bg-accent-soft/40")}>
+      <div className="flex items-start justify-between gap-3">
+        <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", version.set_aside && "text-muted")}>
+          {version.title}
+        </h3>
+        {isCurrent && (
+          <Badge tone="accent" dot>
+            Current
+          </Badge>
+        )}
+        {version.set_aside && <Badge tone="warn">Set aside</Badge>}
+      </div>
+      <p className="mt-0.5 text-xs/5 text-muted">
+        {factsAbout(version).join(" · ")} ·{" "}
+        <time dateTime={version.created_at}>{formatAge(version.created_at, now)}</time>
+      </p>
+      {version.set_aside && (
+        <p className="text-xs/5 text-warn">This attempt broke the app, so it was not kept in it.</p>
+      )}
+      <div className="-mx-2 mt-1 flex flex-wrap">
+        {verbsFor(version, isCurrent).map((verb) => {
+          const { icon: Icon, label, hint } = VERBS[verb];
+          return (
+            <Button
+              key={verb}
+              variant="ghost"
+              size="sm"
+              title={hint}
+              aria-describedby={titleId}
+              className="px-2!"
+              disabled={disabled}
+              onClick={() => onAct(verb)}
+            >
+              {pending === verb ? <Spinner className="size-3.5" /> : <Icon className="size-3.5 max-sm:hidden" />}
+              {label}
+            </Button>
+          );
+        })}
+      </div>
+      {children}
+    </li>
+  );
+}

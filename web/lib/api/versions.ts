@@ -1,0 +1,13 @@
+import { Session, Version, VersionAction } from "../../../worker/protocol/sessions.ts";
+import { request } from "../http.ts";
+
+const versions = (sessionId: string) => `/api/sessions/${encodeURIComponent(sessionId)}/versions`;
+
+export const versionsApi = {
+  list: (sessionId: string) => request("GET", versions(sessionId), Version.array()),
+  act(action: "restore" | "undo", sessionId: string, id: number, pagePath: string | undefined) {
+    const query = pagePath ? `?page_path=${encodeURIComponent(pagePath)}` : "";
+    return request("POST", `${versions(sessionId)}/${id}/${action}${query}`, VersionAction);
+  },
+  fork: (sessionId: string, id: number) => request("POST", `${versions(sessionId)}/${id}/fork`, Session),
+};
