@@ -24,8 +24,8 @@ export function verdictText({ status, note, pages, repairs }: Snapshot<Verdict>,
   const sentences = [
     !isBroken && checked.length > 0 && `No new errors on ${pageList(checked)}.`,
     !isBroken && !note && missed.length > 0 && `Could not check ${pageList(missed)}.`,
-    repairs > 0 && (isBroken ? `Codex tried to repair it ${times}.` : `Codex repaired its own change ${times}.`),
     note && !reply.includes(note) && note,
+    repairs > 0 && (isBroken ? `Codex tried to repair it ${times}.` : `Codex repaired its own change ${times}.`),
   ];
   return { headline: HEADLINES[status], detail: sentences.filter(Boolean).join(" ") };
 }

@@ -44,9 +44,7 @@ export function VersionItem({ version, isCurrent, now, pending, disabled, onAct,
         {factsAbout(version).join(" · ")} ·{" "}
         <time dateTime={version.created_at}>{formatAge(version.created_at, now)}</time>
       </p>
-      {version.set_aside && (
-        <p className="text-xs/5 text-warn">This attempt broke the app, so it was not kept in it.</p>
-      )}
+      {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}
       <div className="-mx-2 mt-1 flex flex-wrap">
         {verbsFor(version, isCurrent).map((verb) => {
           const { icon: Icon, label, hint } = VERBS[verb];

@@ -44,12 +44,12 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
           <li key={host} className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 py-1.5">
             <p>
               The app was kept from calling <strong className="font-medium text-ink">{host}</strong>.
-              {!can_allow && " It is on a private network, which only whoever runs reshape can open."}
+              {!can_allow && " Only the operator of reshape can open a private network."}
             </p>
             {can_allow && (
               <Button
                 size="sm"
-                className="min-h-7! py-0!  @lg:-my-1"
+                className="min-h-7! py-0! @lg:-my-1"
                 aria-description={host}
                 busy={allow.isPending && allow.variables === host}
                 disabled={allow.isPending}

@@ -32,7 +32,7 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
         {server && <ServerBadge status={server.status} asleep={server.asleep} />}
       </div>
 
-      <div className="flex min-w-24 flex-1 items-center rounded-lg bg-sunken @2xl:mx-auto @2xl:max-w-sm">
+      <div className="flex min-w-32 flex-1 items-center rounded-lg bg-sunken @2xl:mx-auto @2xl:max-w-sm">
         <IconButton
           icon={RotateCw}
           label="Reload preview"
@@ -53,7 +53,7 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
           onClick={() => preview.act("start")}
         >
           <Play className="size-3.5" />
-          Start
+          <span className="@max-sm:sr-only">Start</span>
         </Button>
         <Button
           variant="ghost"
@@ -62,12 +62,12 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
           onClick={() => preview.act("stop")}
         >
           <Square className="size-3.5" />
-          Stop
+          <span className="@max-sm:sr-only">Stop</span>
         </Button>
         {expanded && (
           <Button variant="ghost" size="sm" disabled={busy === "restart"} onClick={() => preview.act("restart")}>
             <RotateCw className="size-3.5" />
-            Restart
+            <span className="@max-sm:sr-only">Restart</span>
           </Button>
         )}
         <IconButton

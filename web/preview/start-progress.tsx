@@ -1,4 +1,3 @@
-import clsx from "clsx";
 import { Circle, CircleCheck } from "lucide-react";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
@@ -9,7 +8,7 @@ import { Spinner } from "../ui/spinner.tsx";
 import { useNow } from "../ui/use-now.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { ServerLog } from "./server-log.tsx";
-import { startSteps } from "./start-steps.ts";
+import { startSteps, timeLimitOf } from "./start-steps.ts";
 
 /** The server reports a missed deadline itself. Past this much more, it is the server that has gone quiet. */
 const OVERDUE_MS = 60_000;
@@ -40,15 +39,15 @@ export function StartProgress({ sessionId, preview }: { sessionId: string; previ
       <div className="card mt-4 overflow-hidden">
         <ol aria-label="Steps" className="space-y-2.5 p-4">
           {startSteps(phases, now - since, now).map(({ label, state, elapsedMs }) => (
-            <li key={label} aria-current={state === "current" && "step"} className="flex items-center gap-2.5">
+            <li key={label} aria-current={state === "current" && "step"} className="flex gap-2.5 *:[svg]:mt-0.5">
               {ICONS[state]}
-              <span className={clsx("flex-1", state === "current" ? "font-medium" : "text-muted")}>{label}</span>
-              <span className="text-[13px] text-muted tabular-nums">
-                {elapsedMs !== null && formatElapsed(elapsedMs)}
-                {state === "current" &&
-                  phase &&
-                  ` of at most ${formatElapsed(Date.parse(phase.deadline_at) - Date.parse(phase.started_at))}`}
-              </span>
+              <div className="flex-1">
+                <p className={state === "current" ? "font-medium" : "text-muted"}>{label}</p>
+                {state === "current" && phase && <p className="text-xs/5 text-muted">{timeLimitOf(phase)}</p>}
+              </div>
+              {elapsedMs !== null && (
+                <span className="text-[13px]/5 text-muted tabular-nums">{formatElapsed(elapsedMs)}</span>
+              )}
             </li>
           ))}
         </ol>

@@ -1,4 +1,5 @@
 import type { StartPhase } from "../../worker/protocol/preview.ts";
+import { countOf } from "../lib/format.ts";
 
 type PhaseName = StartPhase["name"];
 
@@ -33,4 +34,9 @@ export function startSteps(phases: readonly StartPhase[], waitedMs: number, now:
   if (steps.length === 0) steps.push({ label: "Getting ready", state: "current", elapsedMs: waitedMs });
   if (phases.at(-1)?.name !== "starting") steps.push({ label: LABELS.starting, state: "ahead", elapsedMs: null });
   return steps;
+}
+
+export function timeLimitOf({ started_at, deadline_at }: StartPhase): string {
+  const seconds = Math.round((Date.parse(deadline_at) - Date.parse(started_at)) / 1_000);
+  return `Time limit: ${seconds < 120 ? countOf(seconds, "second") : countOf(Math.round(seconds / 60), "minute")}`;
 }

@@ -87,14 +87,14 @@ function Settings({
           Import a project
         </Button>
       </div>
-      <div className="-mt-2 divide-y border-b">
+      <div className="-mt-2 divide-y">
         <StartSection {...section} detected={detected} reveal={showsCommands} />
         <EnvSection {...section} />
         <RegistrySection {...section} />
         <HostsSection {...section} />
         {previewUrl && <AddressSection address={new URL(previewUrl).origin} />}
       </div>
-      <FormActions>
+      <FormActions pinned>
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" variant="primary" busy={save.isPending} disabled={Object.keys(changes).length === 0}>
           Save and restart

@@ -20,7 +20,7 @@ export function Dialog({ title, description, large, onClose, children }: DialogP
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-40 grid place-items-center overflow-y-auto bg-black/45 p-4 backdrop-blur-xs">
+        <Primitive.Overlay className="fixed inset-0 z-40 grid scroll-pb-24 place-items-center overflow-y-auto bg-black/45 p-4 backdrop-blur-xs">
           <Primitive.Content
             className={clsx(
               "relative w-full min-w-0 rounded-2xl border bg-surface shadow-2xl outline-none motion-safe:animate-rise",

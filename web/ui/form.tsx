@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Notice } from "./notice.tsx";
 
@@ -25,6 +26,14 @@ export function Form({ error, onSubmit, children }: { error?: string | null; onS
   );
 }
 
-export const FormActions = ({ children }: { children: ReactNode }) => (
-  <div className="mt-1 flex flex-wrap justify-end gap-2">{children}</div>
+/** `pinned` keeps the buttons in view while a long dialog scrolls. */
+export const FormActions = ({ pinned, children }: { pinned?: boolean; children: ReactNode }) => (
+  <div
+    className={clsx(
+      "flex flex-wrap justify-end gap-2",
+      pinned ? "sticky -bottom-4 -mx-1 -my-4 border-t bg-surface px-1 py-4" : "mt-1",
+    )}
+  >
+    {children}
+  </div>
 );
