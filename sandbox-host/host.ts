@@ -1,25 +1,33 @@
 import { once } from "node:events";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
 import { isLoopback } from "../worker/protocol/settings.ts";
+import { findBrowser } from "./browser/find-browser.ts";
 import { createHostServer } from "./http/server.ts";
+import { portOf } from "./isolation/handover.ts";
 import { probeMachine } from "./isolation/probe.ts";
 import { log } from "./log.ts";
+import { readOperatorNpm } from "./project/operator-npm.ts";
 import { sessionsFolder, templateModules } from "./session/folders.ts";
 import { Registry } from "./session/registry.ts";
 import { type HostSettings, StartupError } from "./settings.ts";
+import { Watchdog } from "./watchdog/watchdog.ts";
 import { provideTemplateModules } from "./workspace/template-modules.ts";
 
+const MB = 1024 ** 2;
 const SWEEP_INTERVAL_MS = 60 * 60_000;
 
 export async function startHost(settings: HostSettings) {
   await mkdir(sessionsFolder(join(settings.DATA_DIR, "host")), { recursive: true, mode: 0o700 });
   // Codex and Vite compare paths with their links resolved.
   const hostFolder = await realpath(join(settings.DATA_DIR, "host"));
-  await provideTemplateModules(templateModules(hostFolder).host);
+  const provided = await provideTemplateModules(templateModules(hostFolder).host);
 
-  const machine = await probeMachine(settings.SANDBOX, hostFolder);
+  const [machine, browserPath, operatorNpm] = await Promise.all([
+    probeMachine(settings.SANDBOX, hostFolder),
+    findBrowser(),
+    readOperatorNpm(),
+  ]);
   const isLocal = isLoopback(settings.HOST_ADDRESS) && isLoopback(new URL(settings.PUBLIC_URL).hostname);
   if (!machine.isolation.isolated && !isLocal) {
     throw new StartupError(
@@ -27,7 +35,13 @@ export async function startHost(settings: HostSettings) {
     );
   }
 
-  const registry = new Registry({ hostFolder, publicUrl: settings.PUBLIC_URL, machine });
+  const watchdog = new Watchdog({
+    memoryBytes: settings.SANDBOX_MEMORY_MB * MB,
+    processes: settings.SANDBOX_PROCESSES,
+    diskBytes: settings.SANDBOX_DISK_MB * MB,
+    logBytesPerMinute: settings.SANDBOX_LOG_MB * MB,
+  });
+  const registry = new Registry({ settings, hostFolder, machine, provided, browserPath, watchdog, operatorNpm });
   const server = createHostServer(registry, machine, settings.HOST_SECRET);
   await once(server.listen(settings.HOST_PORT ?? 0, settings.HOST_ADDRESS), "listening");
 
@@ -37,7 +51,7 @@ export async function startHost(settings: HostSettings) {
   void sweep();
 
   return {
-    port: z.object({ port: z.number() }).parse(server.address()).port,
+    port: portOf(server),
     whyNotIsolated: machine.whyNotIsolated,
     async close() {
       clearInterval(sweeper);

@@ -1,6 +1,14 @@
+import { totalmem } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
-import { Address, Port, Secret, setting } from "../worker/protocol/settings.ts";
+import { Address, Count, Port, Secret, setting } from "../worker/protocol/settings.ts";
+
+const Amount = Count.min(1, "must be a whole number, 1 or more");
+const HostList = setting(z.string().default("")).transform((list) => list.split(/[\s,]+/).filter(Boolean));
+
+/** A framework's dev server with Codex and a browser takes about this much. */
+const SESSION_BYTES = 1024 ** 3;
+const MAX_TIMER_SECONDS = 2_000_000;
 
 export const HostSettings = z.object({
   DATA_DIR: setting(z.string().default(".data")).transform((path) => resolve(path)),
@@ -9,6 +17,14 @@ export const HostSettings = z.object({
   HOST_ADDRESS: setting(z.string().default("127.0.0.1")),
   /** Unset, the system picks a free one. */
   HOST_PORT: setting(Port.optional()),
+  EGRESS_ALLOW: HostList,
+  GIT_ALLOW: HostList,
+  IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),
+  MAX_LIVE_SESSIONS: setting(Amount.default(Math.max(2, Math.floor(totalmem() / SESSION_BYTES)))),
+  SANDBOX_MEMORY_MB: setting(Amount.default(4_096)),
+  SANDBOX_PROCESSES: setting(Amount.default(200)),
+  SANDBOX_DISK_MB: setting(Amount.default(8_192)),
+  SANDBOX_LOG_MB: setting(Amount.default(50)),
   SANDBOX: setting(
     z
       .string()

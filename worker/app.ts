@@ -1,4 +1,3 @@
-import { bodyLimit } from "hono/body-limit";
 import { version } from "../package.json";
 import { accountRoutes } from "./accounts/routes.ts";
 import { chatGptRoutes } from "./codex-auth/chatgpt-routes.ts";
@@ -8,15 +7,17 @@ import { devServerRoutes } from "./dev-servers/routes.ts";
 import { hostRoutes } from "./host/routes.ts";
 import { errorResponse } from "./http/errors.ts";
 import { servePage } from "./http/pages.ts";
-import { createRouter } from "./http/router.ts";
+import { createRouter, limitJson } from "./http/router.ts";
 import { previewRoutes } from "./preview/routes.ts";
+import { importRoutes } from "./projects/import-routes.ts";
 import { projectRoutes } from "./projects/routes.ts";
+import { projectSettingsRoutes } from "./projects/settings-routes.ts";
 import { AppError } from "./protocol/errors.ts";
-import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "./protocol/limits.ts";
 import { quotaRoutes } from "./quota/routes.ts";
 import { chatRoutes } from "./sessions/chat-routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { socketRoutes } from "./sessions/socket-routes.ts";
+import { versionRoutes } from "./sessions/version-routes.ts";
 
 export const app = createRouter();
 
@@ -24,17 +25,9 @@ app.onError(errorResponse);
 
 // These come before the limit on JSON, as they take larger bodies.
 app.route("/", hostRoutes);
+app.route("/", importRoutes);
 
-app.use(
-  "/api/*",
-  bodyLimit({
-    maxSize: MAX_JSON_BYTES,
-    onError: () => {
-      const limits = `${MAX_JSON_BYTES / 1024} KB, and a message's content ${MAX_MESSAGE_CHARS} characters`;
-      throw new AppError("too_large", `The request body is too large: it can have at most ${limits}.`);
-    },
-  }),
-);
+app.use("/api/*", limitJson);
 
 for (const routes of [
   accountRoutes,
@@ -43,7 +36,9 @@ for (const routes of [
   sessionRoutes,
   chatRoutes,
   devServerRoutes,
+  versionRoutes,
   projectRoutes,
+  projectSettingsRoutes,
   codexAuthRoutes,
   chatGptRoutes,
   previewRoutes,

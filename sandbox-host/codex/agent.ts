@@ -3,8 +3,8 @@ import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
 import type { Conversation, ModelGrant, TurnRequest } from "../../worker/protocol/host.ts";
 import type { Machine } from "../isolation/probe.ts";
-import type { BlobStore } from "../session/blob-store.ts";
 import type { SessionFolders } from "../session/folders.ts";
+import type { SessionParts } from "../session/parts.ts";
 import { AppServer } from "./app-server.ts";
 import { chooseModel } from "./choose-model.ts";
 import { CONFINED_PROFILE } from "./config.ts";
@@ -23,7 +23,7 @@ const OpenedThread = z.object({
 });
 
 export type AgentTurn = {
-  request: TurnRequest;
+  request: Pick<TurnRequest, "text" | "changedMeanwhile">;
   meter: ModelMeter;
   signal: AbortSignal;
   onProgress(progress: Progress): void;
@@ -35,12 +35,14 @@ type Live = { codex: AppServer; thread?: Thread; choice?: { bearer: string; mode
 export class Agent {
   private readonly machine: Machine;
   private readonly folders: SessionFolders;
+  private readonly guard: SessionParts["guard"];
   private readonly file: ConversationFile;
   private stored: Conversation | undefined;
   private live: Live | undefined;
   private listen: ((notification: Notification) => void) | undefined;
 
-  constructor(machine: Machine, folders: SessionFolders, blobs: BlobStore) {
+  constructor({ host: { machine }, folders, blobs, guard }: SessionParts) {
+    this.guard = guard;
     this.machine = machine;
     this.folders = folders;
     this.file = new ConversationFile(machine.isolation, folders, blobs);
@@ -117,6 +119,10 @@ export class Agent {
       codex: await AppServer.start(this.machine, this.folders, (notification) => this.listen?.(notification)),
     };
     this.live = live;
+    this.guard(live.codex.service, (sentence) => {
+      live.codex.relay.meter?.giveUp(new TurnFailure("over_budget", sentence));
+      void live.codex.stop();
+    });
     live.codex.died.catch(() => {
       if (this.live === live) this.live = undefined;
     });

@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { Server } from "node:net";
 import { createInterface } from "node:readline";
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { LogTail } from "../dev-server/log-tail.ts";
+import { receiveListeners } from "../isolation/handover.ts";
 import type { Machine } from "../isolation/probe.ts";
 import { Service } from "../isolation/sandbox.ts";
 import { codexFolder, NODE, SCRIPTS } from "../isolation/tools.ts";
@@ -25,7 +24,7 @@ export class AppServer {
   readonly relay: Relay;
   /** Rejects when the process ends, for whatever reason. */
   readonly died: Promise<never>;
-  private readonly service: Service;
+  readonly service: Service;
   private readonly rpc: JSONRPCServerAndClient;
 
   private constructor(service: Service, relay: Relay, onNotification: (notification: Notification) => void) {
@@ -74,9 +73,9 @@ export class AppServer {
     const service = new Service(isolation, job, ["pipe", "pipe", "pipe", "ipc"]);
     const server = new AppServer(service, new Relay(ticket), onNotification);
     try {
-      const handover = once(service.child, "message", { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-      const [, listener] = await Promise.race([handover, server.died]);
-      const relayPort = server.relay.serve(z.instanceof(Server).parse(listener));
+      const [listener] = await Promise.race([server.died, receiveListeners(service, 1)]);
+      if (!listener) throw new Error("Codex did not start");
+      const relayPort = server.relay.serve(listener);
       service.child.send(
         codexConfig({ relayPort, workspace: isolation.pathOf(folders.workspace), home, confineCommands }),
       );

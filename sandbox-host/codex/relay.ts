@@ -5,8 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { zstdCompress } from "node:zlib";
 import { createParser } from "eventsource-parser";
-import * as z from "zod";
 import type { ModelGrant } from "../../worker/protocol/host.ts";
+import { portOf } from "../isolation/handover.ts";
 import { log } from "../log.ts";
 import { classify, ErrorBody, TurnFailure } from "./failures.ts";
 import type { ModelMeter } from "./model-meter.ts";
@@ -84,7 +84,7 @@ export class Relay {
   /** Takes over a listener that was opened inside the sandbox, and returns its port there. */
   serve(listener: Server): number {
     this.listener = listener.on("connection", (socket) => this.http.emit("connection", socket));
-    return z.object({ port: z.number() }).parse(listener.address()).port;
+    return portOf(listener);
   }
 
   close() {

@@ -1,112 +1,172 @@
-import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
-import type { HostEvent } from "../../worker/protocol/host.ts";
-import type { ServerState } from "../../worker/protocol/preview.ts";
-import { Port } from "../../worker/protocol/settings.ts";
-import { type Isolation, Service } from "../isolation/sandbox.ts";
-import { NODE, SCRIPTS } from "../isolation/tools.ts";
-import type { SessionFolders } from "../session/folders.ts";
+import type { BlockedHost, ServerState } from "../../worker/protocol/preview.ts";
+import { affectsInstall } from "../project/install.ts";
+import { LaunchFailure } from "../project/plan.ts";
+import type { SessionParts } from "../session/parts.ts";
+import { launch, PHASE_LIMITS_MS, type RunningApp } from "./launch.ts";
 import { LogTail } from "./log-tail.ts";
-import { type PrivateSocket, withPrivateSocket } from "./private-socket.ts";
 
-const START_TIMEOUT_MS = 90_000;
+/** A server that has run is restarted after each of these pauses, and then left down. */
+const CRASH_DELAYS_MS = [500, 1_000, 2_000, 4_000, 8_000];
+/** One that lasted this long starts that count afresh. */
+const STABLE_AFTER_MS = 60_000;
+/** How long a page that is asked for early is held, so that it simply loads. */
+const HOLD_REQUEST_MS = 10_000;
+const MAX_BLOCKED_HOSTS = 10;
+
+const DOWN = { port: null, error: null };
 
 type Wish = { run: boolean; generation: number };
-export type PreviewTarget = { socketPath: string; port: number };
 
 /** Keeps a session's dev server as the session's object last wished it. */
 export class DevServer {
   readonly logs = new LogTail();
-  private readonly isolation: Isolation;
-  private readonly folders: SessionFolders;
-  private readonly whenOpen: Promise<void>;
-  private readonly emit: (event: HostEvent) => void;
+  state: ServerState = { status: "stopped", ...DOWN };
+  /** Set while it is running. */
+  app: RunningApp | undefined;
+  private readonly session: SessionParts;
   private readonly steps = new PQueue({ concurrency: 1 });
-  private wish: Wish | undefined;
-  private state: ServerState = { status: "stopped", port: null, error: null };
-  private running: [Service, PrivateSocket] | undefined;
-  private settled = Promise.withResolvers<void>();
+  private readonly blocked = new Map<string, BlockedHost>();
+  private wish: Wish = { run: false, generation: 0 };
+  private current = new AbortController();
+  private change = Promise.withResolvers<void>();
 
-  constructor(
-    isolation: Isolation,
-    folders: SessionFolders,
-    whenOpen: Promise<void>,
-    emit: (event: HostEvent) => void,
-  ) {
-    this.isolation = isolation;
-    this.folders = folders;
-    this.whenOpen = whenOpen;
-    this.emit = emit;
+  constructor(session: SessionParts) {
+    this.session = session;
   }
 
   set(wish: Wish) {
-    if (wish.generation === this.wish?.generation) return this.report(this.wish, this.state);
+    if (wish.generation === this.wish.generation) return this.report(this.state);
     this.wish = wish;
-    this.report(wish, { status: wish.run ? "starting" : "stopped", port: null, error: null });
-    this.steps
-      .add(() => this.apply(wish))
-      .catch((error) => this.fail(wish, `The preview could not start: ${error.message}`));
+    this.blocked.clear();
+    this.relaunch();
   }
 
-  /** Waits for a server that is starting, so that a page requested early simply loads. */
-  async target(): Promise<PreviewTarget | undefined> {
-    if (this.state.status === "starting") await this.settled.promise;
-    const { port } = this.state;
-    return this.running && port !== null ? { socketPath: this.running[1].path, port } : undefined;
+  /** Ends whatever runs or is starting, and starts again if that is wished. */
+  relaunch() {
+    const signal = this.cancel();
+    this.report({ status: this.wish.run ? "starting" : "stopped", ...DOWN });
+    if (this.wish.run) void this.steps.add(() => this.keepRunning(signal));
   }
 
-  async close() {
-    this.set({ run: false, generation: -1 });
+  /** Makes changed files show. Returns whether the page must be reloaded for that. */
+  refresh(paths: string[]): boolean {
+    const refresh = paths.some(affectsInstall) ? "restart" : (this.app?.refresh ?? "restart");
+    if (refresh === "restart") this.relaunch();
+    return refresh === "reload";
+  }
+
+  /** Stops it until the next `relaunch` or wish. */
+  async pause() {
+    this.cancel();
     await this.steps.onIdle();
   }
 
-  private async apply(wish: Wish) {
-    const [service, socket] = this.running ?? [];
-    this.running = undefined;
-    await service?.stop();
-    await socket?.remove();
-    if (!wish.run) return;
-    await this.whenOpen;
-    if (wish !== this.wish) return;
-    this.running = await withPrivateSocket((listener) => {
-      const { isolation, folders } = this;
-      const command = [
-        isolation.pathOf(NODE),
-        `${isolation.pathOf(SCRIPTS)}/serve-vite.mjs`,
-        isolation.pathOf(folders.modules),
-      ];
-      const job = { command, cwd: folders.workspace, mounts: [folders.modules] };
-      return new Service(isolation, job, ["pipe", "pipe", "pipe", listener, "pipe"]);
+  close(): Promise<void> {
+    // A turn that is being taken back must not start it again.
+    this.wish = { run: false, generation: this.wish.generation };
+    return this.pause();
+  }
+
+  /** Resolves when it is no longer starting. */
+  async settled(signal: AbortSignal) {
+    const aborted = Promise.withResolvers<void>();
+    signal.addEventListener("abort", () => aborted.resolve(), { once: true });
+    while (this.state.status === "starting" && !signal.aborted)
+      await Promise.race([this.change.promise, aborted.promise]);
+  }
+
+  async target(): Promise<RunningApp | undefined> {
+    if (!this.app) await this.settled(AbortSignal.timeout(HOLD_REQUEST_MS));
+    return this.app;
+  }
+
+  private cancel(): AbortSignal {
+    this.current.abort();
+    this.current = new AbortController();
+    this.app = undefined;
+    return this.current.signal;
+  }
+
+  private async keepRunning(cancelled: AbortSignal) {
+    const overBudget = new AbortController();
+    const signal = AbortSignal.any([cancelled, overBudget.signal]);
+    const aborted = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    try {
+      for (let crashes = 0, hasRun = false; ; crashes++) {
+        let failure: unknown;
+        try {
+          const app = await this.start(signal, overBudget);
+          const startedAt = Date.now();
+          hasRun = true;
+          if (!signal.aborted) {
+            this.app = app;
+            this.report({ status: "running", port: app.port, error: null });
+          }
+          failure = await Promise.race([app.crashed, aborted]);
+          if (this.app === app) this.app = undefined;
+          await app.stop();
+          if (Date.now() - startedAt > STABLE_AFTER_MS) crashes = 0;
+        } catch (error) {
+          failure = error;
+        }
+        signal.throwIfAborted();
+        const delay = hasRun ? CRASH_DELAYS_MS[crashes] : undefined;
+        if (delay === undefined) throw failure;
+        this.logs.add("The server stopped by itself, and is being started again.");
+        this.report({ status: "starting", ...DOWN });
+        await setTimeout(delay, undefined, { signal });
+      }
+    } catch (error) {
+      if (!cancelled.aborted) this.fail(overBudget.signal.reason ?? error);
+    }
+  }
+
+  private async start(signal: AbortSignal, overBudget: AbortController): Promise<RunningApp> {
+    const { host, folders, files, api, whenOpen, guard } = this.session;
+    signal.throwIfAborted();
+    const [settings] = await Promise.all([api.launchSettings(), whenOpen]);
+    return launch({
+      host,
+      folders,
+      files,
+      settings,
+      signal,
+      logs: this.logs,
+      onBlocked: (blocked) => this.noteBlocked(blocked),
+      guard: (service) =>
+        guard(service, (sentence) => overBudget.abort(new LaunchFailure(sentence, { kind: "start" }))),
+      onPhase: (name) => {
+        const [started_at, deadline_at] = [
+          new Date().toISOString(),
+          new Date(Date.now() + PHASE_LIMITS_MS[name]).toISOString(),
+        ];
+        this.report({ status: "starting", ...DOWN, phase: { name, started_at, deadline_at } });
+      },
     });
-    void this.watch(wish, this.running[0]);
   }
 
-  private async watch(wish: Wish, service: Service) {
-    const [, stdout, stderr, , portPipe] = service.child.stdio;
-    this.logs.follow(stdout);
-    this.logs.follow(stderr);
-    const announced = portPipe ? once(portPipe, "data").catch(() => []) : [];
-    const first = await Promise.race([announced, service.ended, setTimeout(START_TIMEOUT_MS, "slow", { ref: false })]);
-    portPipe?.destroy();
-    const port = Array.isArray(first) ? Port.safeParse(String(first[0])).data : undefined;
-    if (port) this.report(wish, { status: "running", port, error: null });
-    else await service.stop();
-    const how = await service.ended;
-    const what = first === "slow" ? `did not start within ${START_TIMEOUT_MS / 1_000} seconds` : `stopped (${how})`;
-    this.fail(wish, `The development server ${what}. Its log is under Details.`);
+  private noteBlocked(blocked: BlockedHost) {
+    if (this.blocked.has(blocked.host) || this.blocked.size >= MAX_BLOCKED_HOSTS) return;
+    this.blocked.set(blocked.host, blocked);
+    this.logs.add(`Blocked: ${blocked.host}`);
+    this.report(this.state);
   }
 
-  private fail(wish: Wish, error: string) {
-    this.report(wish, { status: "error", port: null, error });
+  private fail(error: unknown) {
+    if (!(error instanceof LaunchFailure)) this.session.log.error({ err: error }, "Could not start a dev server");
+    const { message, failure } =
+      error instanceof LaunchFailure
+        ? error
+        : new LaunchFailure("The preview could not start. Please try again.", { kind: "host" });
+    this.report({ status: "error", port: null, error: message, failure });
   }
 
-  private report(wish: Wish, state: ServerState) {
-    if (wish !== this.wish) return;
-    this.state = state;
-    this.emit({ type: "server_state", state, generation: wish.generation });
-    if (state.status === "starting") return;
-    this.settled.resolve();
-    this.settled = Promise.withResolvers();
+  private report(state: ServerState) {
+    this.state = { ...state, blocked_hosts: [...this.blocked.values()] };
+    this.session.emit({ type: "server_state", state: this.state, generation: this.wish.generation });
+    this.change.resolve();
+    this.change = Promise.withResolvers();
   }
 }

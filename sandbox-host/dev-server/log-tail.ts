@@ -3,19 +3,44 @@ import { stripVTControlCharacters } from "node:util";
 import { MAX_LOG_LINES } from "../../worker/protocol/limits.ts";
 
 const MAX_LINE_CHARS = 2_000;
+/** Hiding shorter values, such as "1" or "true", would garble the log and protect nothing. */
+const MIN_SECRET_CHARS = 6;
 
-/** The last lines of some output, in bounded memory however much is printed. */
+/** The last lines of some output, in bounded memory however much is printed, and with no secret in them. */
 export class LogTail {
   private kept: string[] = [];
+  private total = 0;
+  private secrets: string[] = [];
 
   get lines(): string[] {
     return this.kept.slice(-MAX_LOG_LINES);
   }
 
+  hide(values: string[]) {
+    const parts = values.flatMap((value) => [...value.split(/\r?\n/), encodeURIComponent(value.toWellFormed())]);
+    const all = new Set([...this.secrets, ...parts.filter(({ length }) => length >= MIN_SECRET_CHARS)]);
+    this.secrets = [...all].sort((a, b) => b.length - a.length);
+  }
+
+  redact(text: string): string {
+    return this.secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
+  }
+
   add(line: string) {
-    const text = stripVTControlCharacters(line.slice(0, MAX_LINE_CHARS)).trimEnd();
-    if (text) this.kept.push(text);
-    if (this.kept.length > 2 * MAX_LOG_LINES) this.kept = this.lines;
+    const text = this.redact(stripVTControlCharacters(line)).slice(0, MAX_LINE_CHARS).trimEnd();
+    if (!text) return;
+    this.total++;
+    if (this.kept.push(text) > 2 * MAX_LOG_LINES) this.kept = this.lines;
+  }
+
+  /** Notes a command, and returns a mark for `since`. */
+  announce(command: string): number {
+    this.add(`$ ${command}`);
+    return this.total;
+  }
+
+  since(mark: number): string[] {
+    return this.total > mark ? this.lines.slice(mark - this.total) : [];
   }
 
   follow(stream: Readable | null) {
@@ -24,7 +49,8 @@ export class LogTail {
       ?.setEncoding("utf8")
       .on("data", (chunk: string) => {
         const lines = (partial + chunk).split(/[\r\n]/);
-        partial = lines.pop()?.slice(0, MAX_LINE_CHARS) ?? "";
+        // Far longer than what is kept, so that a secret is never cut in two before it is hidden.
+        partial = lines.pop()?.slice(0, 64 * MAX_LINE_CHARS) ?? "";
         for (const line of lines) this.add(line);
       })
       .on("end", () => this.add(partial));

@@ -1,8 +1,9 @@
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
 import { Attach, type SignedRequest } from "../../worker/protocol/host.ts";
 import type { Machine } from "../isolation/probe.ts";
+import { analyseProject } from "../project/plan.ts";
+import { ProjectTree } from "../project/project-tree.ts";
 import type { Registry } from "../session/registry.ts";
-import { analyseProject } from "../workspace/detect.ts";
 
 /** Answers one of the Worker's signed calls with a value for JSON. */
 export async function answerControl(registry: Registry, machine: Machine, call: SignedRequest): Promise<unknown> {
@@ -19,12 +20,13 @@ export async function answerControl(registry: Registry, machine: Machine, call: 
       await registry.erase(id);
       return {};
     case "GET /logs":
-      return registry.get(id)?.devServer.logs.lines ?? [];
+      return registry.get(id)?.parts.devServer.logs.lines ?? [];
     case "GET /project": {
       const session = registry.get(id);
       if (!session) throw new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
-      await session.whenOpen;
-      return analyseProject(session.files);
+      const { whenOpen, api, files } = session.parts;
+      const [settings] = await Promise.all([api.launchSettings(), whenOpen]);
+      return analyseProject(await ProjectTree.read(files, settings.root), settings);
     }
     default:
       throw new AppError("not_found", "The sandbox host has no such route.");

@@ -1,36 +1,70 @@
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { createProxyServer, proxyUpgrade } from "httpxy";
-import { PREVIEW_DOWN_HEADER, SESSION_HEADER, SIGNATURE_HEADER } from "../../worker/protocol/host.ts";
-import type { PreviewTarget } from "../dev-server/dev-server.ts";
+import {
+  PREVIEW_DOWN_HEADER,
+  PREVIEW_ORIGIN_HEADER,
+  SESSION_HEADER,
+  SIGNATURE_HEADER,
+} from "../../worker/protocol/host.ts";
+import type { RunningApp } from "../dev-server/launch.ts";
 
-const agent = new Agent({ keepAlive: true });
-const proxy = createProxyServer({ agent });
+/** Ours, and those by which an app could tell that it is not being visited directly. */
+const HIDDEN_HEADERS = [
+  SIGNATURE_HEADER,
+  SESSION_HEADER,
+  PREVIEW_ORIGIN_HEADER,
+  "x-forwarded-host",
+  "x-forwarded-proto",
+  "forwarded",
+];
+const REDIRECT_HEADERS = ["location", "x-action-redirect", "x-nextjs-redirect"];
 
-/** The app sees an ordinary local request, and nothing with which it could call the host. */
-function disguise(request: IncomingMessage, { port }: PreviewTarget) {
-  delete request.headers[SIGNATURE_HEADER];
-  delete request.headers[SESSION_HEADER];
-  request.headers.host = `localhost:${port}`;
+// Below the five seconds after which a Node server closes an idle connection, perhaps just as it is reused.
+const agent = new Agent({ keepAlive: true, timeout: 4_000 });
+
+const proxy = createProxyServer({ agent }).on("proxyRes", ({ headers }, request) => {
+  const port = request.headers.host?.split(":")[1];
+  const ownAddress = new RegExp(
+    `^https?://(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?\\]):${port}(/+|$|(?=[?#]))`,
+    "i",
+  );
+  for (const name of REDIRECT_HEADERS) {
+    const value = headers[name];
+    if (typeof value === "string") headers[name] = value.replace(ownAddress, "/");
+  }
+});
+
+/** The app sees a visit to its own localhost port throughout, so that its host and origin checks all agree. */
+function disguise({ headers }: IncomingMessage, { port }: RunningApp) {
+  const previewOrigin = String(headers[PREVIEW_ORIGIN_HEADER]);
+  for (const name of HIDDEN_HEADERS) delete headers[name];
+  headers.host = `localhost:${port}`;
+  for (const name of ["origin", "referer"] as const) {
+    const value = headers[name];
+    if (value && `${value}/`.startsWith(`${previewOrigin}/`))
+      headers[name] = `http://${headers.host}${value.slice(previewOrigin.length)}`;
+  }
 }
 
-export async function proxyRequest(request: IncomingMessage, response: ServerResponse, target?: PreviewTarget) {
+export async function proxyRequest(request: IncomingMessage, response: ServerResponse, app?: RunningApp) {
   const answerDown = () => {
     if (response.headersSent) response.destroy();
     else response.writeHead(503, { [PREVIEW_DOWN_HEADER]: "1" }).end();
   };
-  if (!target) return answerDown();
-  disguise(request, target);
-  await proxy.web(request, response, { target: { socketPath: target.socketPath } }).catch(answerDown);
+  if (!app) return answerDown();
+  if (request.url === "/" && app.entry !== "/") return void response.writeHead(302, { location: app.entry }).end();
+  disguise(request, app);
+  await proxy.web(request, response, { target: { socketPath: app.socketPath } }).catch(answerDown);
 }
 
-export async function proxySocket(request: IncomingMessage, socket: Duplex, head: Buffer, target?: PreviewTarget) {
-  if (!target)
+export async function proxySocket(request: IncomingMessage, socket: Duplex, head: Buffer, app?: RunningApp) {
+  if (!app)
     return void socket.end(
       `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: 1\r\nconnection: close\r\n\r\n`,
     );
-  disguise(request, target);
-  await proxyUpgrade({ socketPath: target.socketPath }, request, socket, head, { xfwd: false }).catch(() =>
+  disguise(request, app);
+  await proxyUpgrade({ socketPath: app.socketPath }, request, socket, head, { xfwd: false }).catch(() =>
     socket.destroy(),
   );
 }

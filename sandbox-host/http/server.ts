@@ -25,7 +25,13 @@ function sendError(response: ServerResponse, error: unknown) {
 }
 
 export function createHostServer(registry: Registry, machine: Machine, secret: string): Server {
-  const previewTarget = ({ sessionId = "" }: SignedRequest) => registry.get(sessionId)?.devServer.target();
+  function visit({ sessionId = "" }: SignedRequest, request: IncomingMessage) {
+    const session = registry.get(sessionId);
+    if (!session) return undefined;
+    session.idleness.touch();
+    session.parts.verifier.cookie = request.headers.cookie;
+    return session.parts.devServer.target();
+  }
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
     const signed = await readSignature(request, secret);
@@ -35,7 +41,7 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
         "The sandbox host refused the call's signature. Check HOST_SECRET and both clocks.",
       );
     }
-    if (signed.target === "preview") await proxyRequest(request, response, await previewTarget(signed));
+    if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request));
     else sendJson(response, 200, await answerControl(registry, machine, signed));
   }
 
@@ -44,7 +50,8 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
   }).on("upgrade", async (request, socket, head) => {
     socket.on("error", () => socket.destroy());
     const signed = await readSignature(request, secret);
-    if (signed?.target === "preview") await proxySocket(request, socket, head, await previewTarget(signed));
+    if (signed?.target === "preview")
+      await proxySocket(request, socket, head, await registry.get(signed.sessionId ?? "")?.parts.devServer.target());
     else socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
   });
 }

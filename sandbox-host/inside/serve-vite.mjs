@@ -1,40 +1,44 @@
-// Runs the project's Vite. Descriptor 3 is the host's listening socket, and descriptor 4 takes the port once it is up.
-import { writeSync } from "node:fs";
 import { createRequire } from "node:module";
-import { connect, createServer } from "node:net";
 import { pathToFileURL } from "node:url";
 
-const [sharedModules = ""] = process.argv.slice(2);
-const root = process.cwd();
-
-// The host holds the other end, so this fires even when the host is killed.
-process.stdin.on("end", () => process.exit()).resume();
-
-/** @type {typeof import("vite")} */
-const vite = await import(pathToFileURL(createRequire(`${root}/`).resolve("vite")).href);
-const server = await vite.createServer({
-  clearScreen: false,
-  server: {
-    host: "127.0.0.1",
-    open: false,
-    cors: false,
-    fs: { allow: [root, sharedModules] },
+/** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
+const previewable = {
+  name: "reshape:preview",
+  enforce: "post",
+  config(config) {
+    const { https: _https, origin: _origin, hmr: _hmr, ws: _ws, ...rest } = config.server ?? {};
     // Under `npm run dev` the outer Vite would claim a hot-reload socket at "/".
-    ws: { path: "/__preview_hmr" },
-    // Without this the watcher loses a second write that comes within 50 ms of the first.
-    watch: { awaitWriteFinish: { stabilityThreshold: 10, pollInterval: 5 } },
+    config.server = { ...rest, ws: { path: "/__preview_hmr" } };
   },
-});
-await server.listen();
+};
 
-/** Vite may move to another port when it restarts. */
-const port = () => Number(new URL(server.resolvedUrls?.local[0] ?? "http://localhost").port);
-
-createServer({ allowHalfOpen: true }, (outer) => {
-  const inner = connect({ host: "127.0.0.1", port: port(), allowHalfOpen: true, noDelay: true });
-  outer.on("error", () => inner.destroy()).pipe(inner);
-  inner.on("error", () => outer.destroy()).pipe(outer);
-}).listen({ fd: 3 });
-
-console.log(`Vite ${vite.version} is serving on port ${port()}`);
-writeSync(4, `${port()}\n`);
+/**
+ * Runs the project's own Vite in this process, which saves the memory of a second one.
+ * @param {import("../project/start-command.ts").ViteFlags} flags
+ * @param {string[]} readableFolders
+ */
+export async function serveVite({ mode, base, config }, readableFolders) {
+  const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
+  /** @type {typeof import("vite")} */
+  const vite = loaded.default ?? loaded;
+  const server = await vite.createServer({
+    mode,
+    base,
+    configFile: config,
+    clearScreen: false,
+    plugins: [previewable],
+    server: {
+      host: "127.0.0.1",
+      strictPort: false,
+      open: false,
+      cors: false,
+      fs: { allow: readableFolders },
+      // Without this the watcher loses a second write that comes within 50 ms of the first.
+      watch: { awaitWriteFinish: { stabilityThreshold: 10, pollInterval: 5 } },
+    },
+  });
+  await server.listen();
+  console.log("Vite is ready");
+  // Read anew each time, since Vite replaces its server when its settings change.
+  return () => server.httpServer?.address();
+}

@@ -1,6 +1,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { NODE } from "./tools.ts";
 
@@ -35,6 +36,8 @@ export const noIsolation = (home: string): Isolation => ({
 /** No file or git operation on a project within the limits takes nearly this long. */
 const JOB_TIMEOUT_MS = 5 * 60_000;
 
+const DRAIN_MS = 500;
+
 type Streams = { input?: string | Uint8Array | Readable; buffer?: boolean };
 
 /** A short job. Await it for its output as bytes, or set `buffer` to false and read `stdout`. */
@@ -61,6 +64,8 @@ export class Service {
   readonly child: ChildProcess;
   /** Says how it ended. */
   readonly ended: Promise<string>;
+  /** It has ended, and its last output has been read. */
+  readonly drained: Promise<unknown>;
 
   constructor(isolation: Isolation, job: Job, stdio: StdioOptions) {
     const { command, cwd, env } = isolation.prepare(job);
@@ -75,6 +80,9 @@ export class Service {
         resolve(signal ?? `exit code ${code}`);
       });
     });
+    // Without a sandbox, a process that left the group can hold the pipes open for ever.
+    const closed = new Promise((resolve) => this.child.once("close", resolve));
+    this.drained = this.ended.then(() => Promise.race([closed, setTimeout(DRAIN_MS)]));
   }
 
   async stop() {

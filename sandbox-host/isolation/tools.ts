@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { StartupError } from "../settings.ts";
 import type { Mount } from "./sandbox.ts";
 
@@ -19,6 +20,11 @@ export const NODE: Mount = { host: process.execPath, inside: "/opt/reshape/bin/n
 
 /** Scripts of ours that run in a sandbox. They are plain JavaScript, which starts faster and smaller. */
 export const SCRIPTS: Mount = { host: join(import.meta.dirname, "../inside"), inside: "/opt/reshape/scripts" };
+
+export const npmFolder = (): Mount => ({
+  host: dirname(fileURLToPath(import.meta.resolve("npm/package.json"))),
+  inside: "/opt/reshape/npm",
+});
 
 /** Holds the binary with its helpers, bubblewrap among them. */
 export const codexFolder = (): Mount => ({ host: findCodexFolder(), inside: "/opt/reshape/codex" });

@@ -1,23 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
+import { inParts } from "../../worker/protocol/blob-parts.ts";
 import type { BlobRef } from "../../worker/protocol/host.ts";
-import { BLOB_PART_BYTES } from "../../worker/protocol/limits.ts";
 import type { WorkerApi } from "./worker-api.ts";
-
-async function* inParts(source: AsyncIterable<Uint8Array>) {
-  let chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of source) {
-    chunks.push(chunk);
-    size += chunk.length;
-    while (size > BLOB_PART_BYTES) {
-      const joined = Buffer.concat(chunks);
-      yield joined.subarray(0, BLOB_PART_BYTES);
-      chunks = [joined.subarray(BLOB_PART_BYTES)];
-      size -= BLOB_PART_BYTES;
-    }
-  }
-  yield Buffer.concat(chunks);
-}
 
 /** A session's files in R2, streamed through the Worker one part at a time. */
 export class BlobStore {

@@ -22,16 +22,30 @@ export function sessionFolders(hostFolder: string, sessionId: string) {
     /** Mounted for our git commands alone, so workspace code cannot touch the history. */
     history: own("history"),
     codexHome: own("codex-home"),
+    /** The session's home folder, package cache and package manager. */
+    cache: own("cache"),
+    /** A project on its way in, as a bare repository. It exists only during an import. */
+    incoming: own("incoming"),
     /** Written by the host, and only read in a sandbox. */
     downloads: { ...own("downloads"), writable: false },
     modules: templateModules(hostFolder),
+    browser: join(root, "browser"),
+    installStamp: join(root, "installed"),
     leaseFile: join(root, "lease"),
   };
 }
 
-export async function prepareFolders({ root, workspace, history, codexHome, downloads, modules }: SessionFolders) {
+export async function prepareFolders({
+  root,
+  workspace,
+  history,
+  codexHome,
+  cache,
+  downloads,
+  modules,
+}: SessionFolders) {
   const paths = [
-    ...[history, codexHome, downloads, modules].map(({ host }) => host),
+    ...[history, codexHome, cache, downloads, modules].map(({ host }) => host),
     // Vite keeps its caches in the nearest node_modules, and the shared one is read-only.
     join(workspace.host, "node_modules"),
     // Without a sandbox, this keeps tools from taking a repository around DATA_DIR for the project's own.

@@ -1,40 +1,29 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import PQueue from "p-queue";
-import type { HostEvent, OpenCommand, TurnRequest } from "../../worker/protocol/host.ts";
+import type { OpenCommand, TurnRequest } from "../../worker/protocol/host.ts";
 import { Agent } from "../codex/agent.ts";
 import { DevServer } from "../dev-server/dev-server.ts";
-import type { Machine } from "../isolation/probe.ts";
+import type { HostContext } from "../host-context.ts";
 import { log } from "../log.ts";
-import { runTurn } from "../turns/run-turn.ts";
+import { Turn, type TurnParts } from "../turns/turn.ts";
+import { Verifier } from "../turns/verifier.ts";
 import { Files } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
 import { History } from "../workspace/history.ts";
 import { BlobStore } from "./blob-store.ts";
-import { prepareFolders, type SessionFolders } from "./folders.ts";
+import { prepareFolders, sessionFolders } from "./folders.ts";
+import { Idleness } from "./idleness.ts";
+import type { SessionParts } from "./parts.ts";
 import { WorkerApi } from "./worker-api.ts";
 import { type Command, WorkerLink } from "./worker-link.ts";
-
-export type SessionOptions = {
-  id: string;
-  token: string;
-  publicUrl: string;
-  machine: Machine;
-  folders: SessionFolders;
-  onDismissed(reason: "deleted" | "released"): void;
-};
 
 /** One run of a session on this host: its workspace, dev server and Codex. */
 export class HostSession {
   readonly runId = randomUUID();
-  readonly log;
-  readonly api;
-  readonly files;
-  readonly history;
-  readonly agent;
-  readonly devServer;
-  private readonly folders;
-  private readonly link;
+  readonly parts: TurnParts;
+  readonly idleness: Idleness;
+  private readonly link: WorkerLink;
   private readonly closed = new AbortController();
   /** Opening and turns all change the workspace, so they take turns. */
   private readonly work = new PQueue({ concurrency: 1 });
@@ -42,91 +31,103 @@ export class HostSession {
   private readonly filesInPlace = Promise.withResolvers<void>();
   private openState: "new" | "opened" | "failed" = "new";
 
-  constructor({ id, token, publicUrl, machine, folders, onDismissed }: SessionOptions) {
-    this.log = log.child({ sessionId: id });
-    this.folders = folders;
-    this.api = new WorkerApi(publicUrl, token, this.closed.signal);
-    const blobs = new BlobStore(this.api);
-    const git = new Git(machine.isolation, folders);
-    this.files = new Files(git);
-    this.history = new History(git, blobs);
-    this.agent = new Agent(machine, folders, blobs);
-    this.devServer = new DevServer(machine.isolation, folders, this.whenOpen, (event) => this.emit(event));
-    this.link = new WorkerLink(this.api, this.runId, { onCommand: (command) => this.obey(command), onDismissed });
-    this.whenOpen.catch(() => {});
-  }
-
-  get whenOpen(): Promise<void> {
-    return this.filesInPlace.promise;
+  constructor(host: HostContext, id: string, token: string, onDismissed: (reason: "deleted" | "released") => void) {
+    const folders = sessionFolders(host.hostFolder, id);
+    const api = new WorkerApi(host.settings.PUBLIC_URL, token, this.closed.signal);
+    const blobs = new BlobStore(api);
+    const git = new Git(host.machine.isolation, folders);
+    this.link = new WorkerLink(api, this.runId, { onCommand: (command) => this.obey(command), onDismissed });
+    const parts: SessionParts = {
+      ...{ host, folders, api, blobs, git, files: new Files(git), history: new History(git, blobs) },
+      log: log.child({ sessionId: id }),
+      whenOpen: this.filesInPlace.promise,
+      emit: (event) => this.link.emit(event),
+      guard: ({ child }, onBreach) =>
+        host.watchdog.watch(child, { folders: [folders.root], onBreach: ({ sentence }) => onBreach(sentence) }),
+    };
+    const devServer = new DevServer(parts);
+    this.parts = { ...parts, devServer, agent: new Agent(parts), verifier: new Verifier(parts, devServer) };
+    const isBusy = () => this.work.pending > 0 || devServer.state.status === "starting";
+    this.idleness = new Idleness(host.settings.IDLE_SLEEP_SECONDS * 1_000, isBusy, () => this.askToSleep());
+    parts.whenOpen.catch(() => {});
   }
 
   /** Resolves once the session's object has answered. */
   async connect(token: string) {
-    this.api.token = token;
+    this.parts.api.token = token;
     await this.link.connect();
   }
 
   async rememberLease() {
-    await mkdir(this.folders.root, { recursive: true });
-    await writeFile(this.folders.leaseFile, this.api.token);
+    const { folders, api } = this.parts;
+    await mkdir(folders.root, { recursive: true });
+    await writeFile(folders.leaseFile, api.token);
   }
 
-  emit(event: HostEvent) {
-    this.link.emit(event);
+  /** The session's object decides, since it alone knows whether a turn is on its way. It agrees by releasing us. */
+  askToSleep() {
+    this.link.emit({ type: "sleepy" });
   }
 
   async close() {
+    const { devServer, agent, verifier } = this.parts;
     this.link.close();
+    this.idleness.stop();
     this.closed.abort();
     this.filesInPlace.reject(new Error("The session was closed"));
-    await this.devServer.close();
+    await devServer.close();
     await this.work.onIdle();
-    await this.agent.stop();
+    await Promise.all([agent.stop(), verifier.close()]);
   }
 
   private obey(command: Command) {
+    const { devServer, verifier } = this.parts;
+    this.idleness.touch(command.type === "keep_awake");
     switch (command.type) {
       case "open":
         if (this.openState === "new") void this.work.add(() => this.open(command));
         return;
       case "set_server":
-        return this.devServer.set(command);
+        // Other settings, or another project, make other pages.
+        verifier.forget();
+        return devServer.set(command);
       case "run_turn":
         return this.startTurn(command.turn);
       case "stop_turn":
         return this.turns.get(command.turnId)?.abort();
+      case "page_error":
+        return verifier.notePreviewError(command.message);
     }
   }
 
-  private async open({ template, checkpoints, conversation }: OpenCommand) {
+  private async open({ template, checkpoints, head, conversation }: OpenCommand) {
     if (this.openState !== "new") return;
     this.openState = "opened";
-    this.agent.remember(conversation);
+    const { folders, history, agent, emit } = this.parts;
+    agent.remember(conversation);
     try {
-      await prepareFolders(this.folders);
-      if (checkpoints.length > 0) await this.history.restore(checkpoints);
-      const base = checkpoints.length > 0 ? undefined : await this.history.createFrom(template);
+      await prepareFolders(folders);
+      if (head) await history.restore(checkpoints, head);
+      const base = head ? undefined : await history.createFrom(template);
       // The dev server starts while the first commit is being stored.
       this.filesInPlace.resolve();
-      if (base) this.emit({ type: "base_saved", checkpoint: await this.history.store(base) });
+      if (base) emit({ type: "base_saved", checkpoint: await history.store(base, "new_base") });
     } catch (error) {
       this.openState = "failed";
       this.filesInPlace.reject(error);
-      if (!this.closed.signal.aborted) this.log.error({ err: error }, "Could not open a workspace");
-      this.emit({
-        type: "open_failed",
-        detail: "The project's files could not be loaded. The host's log has the cause.",
-      });
+      if (!this.closed.signal.aborted) this.parts.log.error({ err: error }, "Could not open a workspace");
+      emit({ type: "open_failed", detail: "The project's files could not be loaded. The host's log has the cause." });
     }
   }
 
-  private startTurn(turn: TurnRequest) {
-    if (this.turns.has(turn.id)) return;
+  private startTurn(request: TurnRequest) {
+    if (this.turns.has(request.id)) return;
     const stop = new AbortController();
-    this.turns.set(turn.id, stop);
+    this.turns.set(request.id, stop);
     void this.work.add(async () => {
       if (this.openState === "failed" || this.closed.signal.aborted) return;
-      this.emit(await runTurn(this, turn, AbortSignal.any([stop.signal, this.closed.signal])));
+      this.link.emit(await new Turn(this.parts, request, AbortSignal.any([stop.signal, this.closed.signal])).run());
+      this.idleness.touch();
     });
   }
 }

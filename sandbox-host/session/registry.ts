@@ -1,26 +1,29 @@
 import { readdir, readFile, rm } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
+import PQueue from "p-queue";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { Attach } from "../../worker/protocol/host.ts";
-import type { Machine } from "../isolation/probe.ts";
+import type { HostContext } from "../host-context.ts";
 import { log } from "../log.ts";
 import { sessionFolders, sessionsFolder } from "./folders.ts";
 import { HostSession } from "./host-session.ts";
 import { WorkerApi } from "./worker-api.ts";
 
 const DIAL_TIMEOUT_MS = 10_000;
-
-type Options = { hostFolder: string; publicUrl: string; machine: Machine };
+/** How long a newcomer waits for another session to fall asleep. */
+const MAKE_ROOM_MS = 3_000;
 
 /** The sessions that are live on this host. */
 export class Registry {
-  private readonly options: Options;
+  private readonly host: HostContext;
   private readonly live = new Map<string, HostSession>();
   /** The last pending step of each session. An old run must be gone before a new one uses its folder. */
   private readonly steps = new Map<string, Promise<unknown>>();
+  /** Two newcomers must not both take the last place. */
+  private readonly admissions = new PQueue({ concurrency: 1 });
 
-  constructor(options: Options) {
-    this.options = options;
+  constructor(host: HostContext) {
+    this.host = host;
   }
 
   get(id: string): HostSession | undefined {
@@ -32,7 +35,7 @@ export class Registry {
       const held = this.live.get(id);
       if (held?.runId === runId) return held;
       await this.closeNow(id);
-      return this.create(id, token);
+      return this.admissions.add(() => this.admit(id, token));
     });
     const timedOut = setTimeout(DIAL_TIMEOUT_MS, true, { ref: false });
     if (await Promise.race([session.connect(token), timedOut])) {
@@ -43,17 +46,19 @@ export class Registry {
   erase(id: string): Promise<void> {
     return this.inOrder(id, async () => {
       await this.closeNow(id);
-      await rm(sessionFolders(this.options.hostFolder, id).root, { recursive: true, force: true });
+      await rm(sessionFolders(this.host.hostFolder, id).root, { recursive: true, force: true });
     });
   }
 
   /** Removes the folders of sessions that were deleted while this host could not be told. */
   async sweep(signal: AbortSignal) {
-    const { hostFolder, publicUrl } = this.options;
+    const { hostFolder, settings } = this.host;
     for (const id of await readdir(sessionsFolder(hostFolder))) {
       const token = await readFile(sessionFolders(hostFolder, id).leaseFile, "utf8").catch(() => undefined);
       if (!token || this.live.has(id)) continue;
-      const answer = await new WorkerApi(publicUrl, token, signal).request("GET", "/lease").catch((error) => error);
+      const answer = await new WorkerApi(settings.PUBLIC_URL, token, signal)
+        .request("GET", "/lease")
+        .catch((error) => error);
       if (answer instanceof AppError && answer.code === "session_not_found") await this.erase(id);
     }
   }
@@ -63,25 +68,34 @@ export class Registry {
     await Promise.all([...this.live.keys()].map((id) => this.inOrder(id, () => this.closeNow(id))));
   }
 
-  private async create(id: string, token: string): Promise<HostSession> {
-    const { hostFolder, publicUrl, machine } = this.options;
+  private async admit(id: string, token: string): Promise<HostSession> {
+    await this.makeRoom();
     const onDismissed = (reason: "deleted" | "released") => {
       const leave = () => this.inOrder(id, async () => this.live.get(id) === session && this.closeNow(id));
       (reason === "deleted" ? this.erase(id) : leave()).catch((err) =>
         log.error({ err, sessionId: id }, "Could not close a session"),
       );
     };
-    const session = new HostSession({
-      id,
-      token,
-      publicUrl,
-      machine,
-      folders: sessionFolders(hostFolder, id),
-      onDismissed,
-    });
-    await session.rememberLease();
+    const session = new HostSession(this.host, id, token, onDismissed);
     this.live.set(id, session);
+    await session.rememberLease();
     return session;
+  }
+
+  private async makeRoom() {
+    const isFull = () => this.live.size >= this.host.settings.MAX_LIVE_SESSIONS;
+    if (!isFull()) return;
+    const [longestIdle] = [...this.live.values()]
+      .filter(({ idleness }) => idleness.canYield)
+      .sort((a, b) => a.idleness.lastUsedAt - b.idleness.lastUsedAt);
+    longestIdle?.askToSleep();
+    for (const deadline = Date.now() + MAKE_ROOM_MS; longestIdle && isFull() && Date.now() < deadline; )
+      await setTimeout(20);
+    if (isFull())
+      throw new AppError(
+        "host_busy",
+        "The host is busy with other sessions. This one starts as soon as there is room.",
+      );
   }
 
   private async closeNow(id: string) {

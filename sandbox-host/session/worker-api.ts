@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
 import { ModelAccess } from "../../worker/protocol/host.ts";
+import { LaunchSettings } from "../../worker/protocol/launch.ts";
 
 /** About half a minute in all, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
@@ -34,6 +35,10 @@ export class WorkerApi {
   async modelAccess(turnId: string, rejected?: string): Promise<ModelAccess> {
     const answer = await this.request("POST", "/model-access", JSON.stringify({ turnId, rejected }));
     return ModelAccess.parse(JSON.parse(answer.toString()));
+  }
+
+  async launchSettings(): Promise<LaunchSettings> {
+    return LaunchSettings.parse(JSON.parse((await this.request("GET", "/launch-settings")).toString()));
   }
 
   private async send(method: string, path: string, body?: string | Uint8Array<ArrayBuffer>) {

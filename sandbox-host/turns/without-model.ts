@@ -1,17 +1,22 @@
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
-import type { Miss, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Miss, Task, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
 import { findPlaces, isSearchable, searchWord } from "../direct-edit/find.ts";
 import { DirectEditError, replacePlaces } from "../direct-edit/replace.ts";
 import { parseTextRequest, parseUnquotedRequest, type TextRequest } from "../direct-edit/request.ts";
+import { planScenario } from "../scenarios/plan.ts";
+import type { SessionParts } from "../session/parts.ts";
 import type { Files, TextFile } from "../workspace/files.ts";
 
 /** More buttons than this are no longer a choice. */
 const MAX_PLACES_OFFERED = 8;
 const MAX_QUOTE_CHARS = 80;
 
-export type Edit = { kind: "edit"; madeBy: MadeBy; title: string; summary: string; writes: TextFile[] };
-export type Plan = Edit | { kind: "reply"; outcome: TurnOutcome } | { kind: "needs_model"; miss?: Miss };
+export type Description = { madeBy: MadeBy; title: string; summary: string };
+export type Plan =
+  | ({ kind: "edit"; write(): Promise<void> } & Description)
+  | { kind: "reply"; outcome: TurnOutcome }
+  | { kind: "needs_model"; miss?: Miss };
 
 type Choice = Extract<Intent, { type: "replace_text" }>["places"];
 
@@ -24,6 +29,12 @@ const unchanged = (madeBy: MadeBy, reply: string): Plan => ({
   kind: "reply",
   outcome: { kind: "unchanged", madeBy, reply },
 });
+
+function writing(files: Files, writes: TextFile[]) {
+  return async () => {
+    for (const file of writes) await files.write(file);
+  };
+}
 
 async function search(files: Files, text: string) {
   const word = searchWord(text);
@@ -59,7 +70,7 @@ async function planTextEdit(files: Files, { from, to }: TextRequest, choice?: Ch
       madeBy: "direct_edit",
       title: `Change ${change}`,
       summary: `Changed ${change} ${where}.`,
-      writes,
+      write: writing(files, writes),
     };
   } catch (error) {
     if (error instanceof DirectEditError) return { kind: "needs_model" };
@@ -70,11 +81,16 @@ async function planTextEdit(files: Files, { from, to }: TextRequest, choice?: Ch
 async function planPreparedChange(files: Files, name: string): Promise<Plan> {
   const scenario = SCENARIOS.find((known) => known.name === name);
   if (!scenario) return { kind: "needs_model" };
-  const { planScenario } = await import("../scenarios/plan.ts");
   const plan = await planScenario(scenario.name, async (path) => (await files.read([path]))[0]?.content);
   switch (plan.kind) {
     case "ready":
-      return { kind: "edit", madeBy: "scenario", title: scenario.title, summary: plan.summary, writes: plan.writes };
+      return {
+        kind: "edit",
+        madeBy: "scenario",
+        title: scenario.title,
+        summary: plan.summary,
+        write: writing(files, plan.writes),
+      };
     case "already_applied":
       return unchanged("scenario", "The app already has this, so nothing was changed.");
     case "does_not_fit":
@@ -82,10 +98,36 @@ async function planPreparedChange(files: Files, name: string): Promise<Plan> {
   }
 }
 
+async function planVersionAction(
+  { files, history }: SessionParts,
+  task: Extract<Task, { commit: string }>,
+): Promise<Plan> {
+  const { type: madeBy, versionId, commit } = task;
+  const changes = await (madeBy === "restore" ? history.changesToRestore(commit) : history.changesToUndo(commit));
+  if (!changes) return { kind: "reply", outcome: { kind: "undo_conflict" } };
+  const [title, summary, needless] =
+    madeBy === "restore"
+      ? [
+          `Back to version ${versionId}`,
+          `The app is as it was in version ${versionId}.`,
+          `The app is already as it was in version ${versionId}.`,
+        ]
+      : [
+          `Undo: ${shorten(task.title)}`,
+          `Took out version ${versionId}, and kept the later changes.`,
+          "That change is already out of the app.",
+        ];
+  return changes.length === 0
+    ? unchanged(madeBy, needless)
+    : { kind: "edit", madeBy, title, summary, write: () => files.apply(changes) };
+}
+
 /** What can be done for a request by rule. Reads the workspace as of its last snapshot, and writes nothing. */
-export async function planWithoutModel(files: Files, { text, intent }: TurnRequest): Promise<Plan> {
-  if (intent?.type === "scenario") return planPreparedChange(files, intent.name);
-  if (intent) return planTextEdit(files, intent, intent.places);
+export async function planWithoutModel(session: SessionParts, { text, task }: TurnRequest): Promise<Plan> {
+  const { files } = session;
+  if (task?.type === "scenario") return planPreparedChange(files, task.name);
+  if (task?.type === "replace_text") return planTextEdit(files, task, task.places);
+  if (task && "commit" in task) return planVersionAction(session, task);
   const request = parseTextRequest(text);
   return request ? planTextEdit(files, request) : { kind: "needs_model" };
 }

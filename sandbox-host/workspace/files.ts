@@ -7,13 +7,23 @@ export type TextFile = { path: string; content: string };
 /** The id of a git tree that holds the workspace as it was at one moment. */
 export type Snapshot = string;
 
-/** `mode` and `blob` are zeros for a deleted file. */
-export type Change = { path: string; kind: "created" | "modified" | "deleted"; mode: string; blob: string };
+/** An entry is a file's mode and blob id, which are zeros where there is no file. */
+export type Change = { path: string; kind: "created" | "modified" | "deleted"; entry: string; oldEntry: string };
 
 /** Larger files are data or build output, not something that a person wrote. */
 const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
 
 const KINDS: Record<string, Change["kind"]> = { A: "created", D: "deleted" };
+
+/** Reads git's raw diff format, as listed under `-z`. */
+export const parseChanges = (fields: string[]): Change[] =>
+  Array.from({ length: fields.length / 2 }, (_, index) => {
+    const [oldMode, mode, oldBlob, blob, status = ""] = fields[2 * index]?.slice(1).split(" ") ?? [];
+    const path = fields[2 * index + 1] ?? "";
+    return { path, kind: KINDS[status] ?? "modified", entry: `${mode} ${blob}`, oldEntry: `${oldMode} ${oldBlob}` };
+  });
+
+export const asIndexInfo = (changes: Change[]) => changes.map(({ entry, path }) => `${entry}\t${path}\0`).join("");
 
 // A repository within the project would be recorded as a bare pointer, without its files.
 const STAGE_EVERYTHING = `
@@ -34,11 +44,15 @@ export class Files {
 
   async changesSince(before: Snapshot): Promise<Change[]> {
     const script = `${STAGE_EVERYTHING}\ngit diff-index --cached --no-renames -z "$1"`;
-    const fields = await this.git.list(script, { values: [before] });
-    return Array.from({ length: fields.length / 2 }, (_, index) => {
-      const [, mode = "", , blob = "", status = ""] = fields[2 * index]?.split(" ") ?? [];
-      return { path: fields[2 * index + 1] ?? "", kind: KINDS[status] ?? "modified", mode, blob };
-    });
+    return parseChanges(await this.git.list(script, { values: [before] }));
+  }
+
+  /** Writes files from the history into the workspace. */
+  async apply(changes: Change[]) {
+    const script = `
+      tree=$(export GIT_INDEX_FILE="$GIT_DIR/scratch-index"; cp "$GIT_DIR/index" "$GIT_INDEX_FILE"; git update-index -z --index-info; git write-tree)
+      git read-tree --reset -u "$tree"`;
+    await this.git.run(script, { input: asIndexInfo(changes) });
   }
 
   async revertTo(snapshot: Snapshot) {
@@ -48,6 +62,11 @@ export class Files {
   /** As of the last snapshot or change. */
   paths(): Promise<string[]> {
     return this.git.list("git ls-files -z");
+  }
+
+  /** A text that changes whenever a file with one of these names does, in any folder. */
+  versionsOf(names: string[]): Promise<string> {
+    return this.git.text('git ls-files --stage -- "$@"', { values: names.map((name) => `:(glob)**/${name}`) });
   }
 
   /** Text files that hold `word` in any letter case, as of the last snapshot or change. */

@@ -4,12 +4,14 @@ import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { Template } from "../../worker/protocol/sessions.ts";
 import type { Mount } from "../isolation/sandbox.ts";
-import { Manifest } from "./manifest.ts";
+import { Manifest } from "../project/manifest.ts";
 
 export const templateFolder = (template: Template): Mount => ({
   host: join(import.meta.dirname, "../templates", template),
   inside: "/template",
 });
+
+const STATIC_FILE_SERVER = "sirv";
 
 type Package = { name: string; folder: string; manifest: Manifest };
 
@@ -38,6 +40,7 @@ async function neededPackages(): Promise<Package[]> {
     const { dependencies, devDependencies } = await readManifest(folder);
     await visit(folder, Object.keys({ ...dependencies, ...devDependencies }));
   }
+  await visit(import.meta.dirname, [STATIC_FILE_SERVER]);
   // A package that is nested in another comes along with it.
   const folders = [...found.keys()];
   return [...found.values()].filter(
@@ -58,11 +61,12 @@ async function linkTree(source: string, target: string) {
  * Gives the templates their packages from our own installation, so that starting one installs nothing.
  * Only these are shown to a workspace: code written there must still run from its own package.json.
  */
-export async function provideTemplateModules(target: string) {
+export async function provideTemplateModules(target: string): Promise<Map<string, string | undefined>> {
   const packages = await neededPackages();
+  const versions = new Map(packages.map(({ name, manifest }) => [name, manifest.version]));
   const stampFile = join(target, ".provided");
   const stamp = packages.map(({ name, manifest }) => `${name}@${manifest.version}`).join("\n");
-  if (existsSync(stampFile) && (await readFile(stampFile, "utf8")) === stamp) return;
+  if (existsSync(stampFile) && (await readFile(stampFile, "utf8")) === stamp) return versions;
 
   await rm(target, { recursive: true, force: true });
   await mkdir(join(target, ".bin"), { recursive: true });
@@ -74,4 +78,5 @@ export async function provideTemplateModules(target: string) {
     }
   }
   await writeFile(stampFile, stamp);
+  return versions;
 }

@@ -106,7 +106,11 @@ test("any other request is kept, and after connecting one click runs it", async 
 
 test("a suggestion that no longer fits goes to Codex if connected, and otherwise changes nothing", async () => {
   const session = await user.demoSession();
-  model.script(run("rm -r src/components src/pages"), say("Cleared."), say("There is nothing to add it to."));
+  model.script(
+    run("rm -r src/components src/pages; echo 'document.body.append(\"Empty\")' > src/main.tsx"),
+    say("Cleared."),
+    say("There is nothing to add it to."),
+  );
   await session.ask("Clear the app");
   const { name, prompt } = SCENARIOS[0];
   const suggest = () => session.ask(prompt, { intent: { type: "scenario", name } });

@@ -41,11 +41,11 @@ async function emptyHost() {
 /** The starter, and one version with whatever `edit` does. */
 async function twoVersions(edit) {
   const host = await emptyHost();
-  const base = await host.history.store(await host.history.createFrom("react-starter"));
+  const base = await host.history.store(await host.history.createFrom("react-starter"), "new_base");
   const before = await host.files.snapshot();
   await edit(host);
   const commit = await host.history.commit(await host.files.changesSince(before), "-- $(a title) `as` 'text'");
-  return [base, await host.history.store(commit)];
+  return [base, await host.history.store(commit, "next")];
 }
 
 test("another host rebuilds every byte, name and mode", async () => {
@@ -65,7 +65,7 @@ test("another host rebuilds every byte, name and mode", async () => {
   });
 
   const other = await emptyHost();
-  await other.history.restore(checkpoints);
+  await other.history.restore(checkpoints, checkpoints[1].commit);
   for (const [name, content] of Object.entries(contents))
     expect(await readFile(other.path(name), "utf8")).toBe(content);
   expect((await lstat(other.path("windows.txt"))).mode & 0o100).toBeTruthy();
@@ -82,21 +82,21 @@ test("a large version travels in parts, and damage to one is noticed", async () 
   const { id, parts: count } = checkpoints[1].bundle;
   expect(count).toBe(2);
   const other = await emptyHost();
-  await other.history.restore(checkpoints);
+  await other.history.restore(checkpoints, checkpoints[1].commit);
   expect((await readFile(other.path("large.bin"))).equals(large)).toBe(true);
 
   parts.get(`/blobs/${id}/1`)[0] ^= 1;
-  await expect((await emptyHost()).history.restore(checkpoints)).rejects.toThrow(/damaged/);
+  await expect((await emptyHost()).history.restore(checkpoints, checkpoints[1].commit)).rejects.toThrow(/damaged/);
 });
 
 test("a host that kept its folder drops what was never stored, and keeps installed packages", async () => {
   const host = await emptyHost();
-  const base = await host.history.store(await host.history.createFrom("react-starter"));
+  const base = await host.history.store(await host.history.createFrom("react-starter"), "new_base");
   await mkdir(host.path("node_modules/kept"));
   await host.files.write({ path: "unsaved.txt", content: "half done" });
   await host.files.snapshot();
   parts.clear();
-  await host.history.restore([base]);
+  await host.history.restore([base], base.commit);
   await expect(lstat(host.path("unsaved.txt"))).rejects.toThrow("ENOENT");
   expect((await lstat(host.path("node_modules/kept"))).isDirectory()).toBe(true);
 });

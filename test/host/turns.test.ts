@@ -3,6 +3,7 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
 import {
   addFile,
   DEMO_KEY,
@@ -54,7 +55,10 @@ describe("the outcome of a turn comes from the files", () => {
   test("a claim of success with no edit makes no version", async () => {
     const before = await session.versions();
     model.script(say("Changes applied!"));
-    expect((await session.ask("Make it pop")).result.kind).toBe("unchanged");
+    expect(await session.ask("Make it pop")).toMatchObject({
+      content: "Changes applied!\n\nNo files were changed.",
+      result: { kind: "unchanged" },
+    });
     expect(await session.versions()).toEqual(before);
   });
 
@@ -121,7 +125,7 @@ describe("a model that fails ends the turn with what to do", () => {
 
   test("a hiccup is retried without the user", async () => {
     model.script(outage[0], say("Here after all."));
-    expect((await session.ask("Hello?")).content).toBe("Here after all.");
+    expect((await session.ask("Hello?")).content).toContain("Here after all.");
   });
 
   test("a turn that passes its token cap is stopped and taken back", async () => {
@@ -151,7 +155,7 @@ test("messages sent during a turn run after it, in order", async () => {
   const sent = [await session.send("first"), await session.send("second"), await session.send("third")];
   first.release();
   await session.replyTo(sent[2]);
-  const lastSix = (await session.messages()).slice(-6).map(({ content }) => content);
+  const lastSix = (await session.messages()).slice(-6).map(({ content }) => content.split("\n")[0]);
   expect(lastSix).toEqual(["first", "second", "third", "one", "two", "three"]);
 });
 
@@ -173,7 +177,7 @@ test("a turn that a restart cuts short runs again on a wiped host, with the conv
 
 test("cleanup frees the processes and the disk, but never work", async () => {
   await session.running();
-  const serving = product.processes().filter(({ command }) => /serve-vite|app-server/.test(command));
+  const serving = product.processes().filter(({ command }) => /serve\.mjs|app-server/.test(command));
   expect(serving).not.toEqual([]);
   expect((await user.call("POST", "/dev-servers/cleanup")).session_ids).toEqual([session.id]);
   expect(existsSync(inWorkspace(""))).toBe(false);
@@ -191,8 +195,7 @@ test("detection reads the workspace", async () => {
     configuration: { name: "React with Vite", port: 5173 },
     file_structure: { all_files: expect.arrayContaining(["src/a.txt", "package.json"]) },
   });
-  model.script(run("echo '{}' > package.json"), say("Emptied."));
-  await session.ask("Empty the manifest");
+  await session.import(await zipOf({ "notes.txt": "No app here" }));
   expect(await user.call("POST", `/projects/analyze/${session.id}`)).toMatchObject({
     confidence: 0,
     fallback_mode: true,
@@ -200,7 +203,9 @@ test("detection reads the workspace", async () => {
 });
 
 test("deleting a session removes its processes and files", async () => {
-  const serving = product.processes().filter(({ command }) => /serve-vite|app-server/.test(command));
+  await session.import(await zipOf({ "index.html": "<p>Hello</p>" }));
+  const serving = product.processes().filter(({ command }) => /serve\.mjs|app-server/.test(command));
+  expect(serving).not.toEqual([]);
   const { preview_url } = await session.status();
   await user.call("DELETE", `/sessions/${session.id}`);
   expect(existsSync(inWorkspace(".."))).toBe(false);

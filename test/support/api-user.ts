@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { on } from "node:events";
 import { get } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, vi } from "vitest";
+import { WebSocket } from "ws";
 
 export const PASSWORD = "correct horse 1";
 
@@ -20,8 +22,12 @@ export function apiClient(product, token) {
   async function call(method, path, body?) {
     const response = await fetch(`${product.url}/api${path}`, {
       method,
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" },
-      body: body && JSON.stringify(body),
+      headers: {
+        authorization: `Bearer ${token}`,
+        "content-type": Buffer.isBuffer(body) ? "application/zip" : "application/json",
+        connection: "close",
+      },
+      body: Buffer.isBuffer(body) ? body : body && JSON.stringify(body),
     });
     const answer = await response.json();
     if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${answer.detail}`);
@@ -45,6 +51,33 @@ export function apiClient(product, token) {
         await vi.waitFor(async () => expect(await own.status()).toMatchObject({ status: "running" }), 45_000);
         return own;
       },
+      /** The status once the server is no longer starting. */
+      async settled(timeout = 90_000) {
+        return vi.waitFor(async () => {
+          const status = await own.status();
+          expect(status.status).not.toBe("starting");
+          return status;
+        }, timeout);
+      },
+      /** A zip's bytes, or a git request. Returns the settled status. */
+      async import(project, timeout?) {
+        await call("POST", `/projects/import/${id}`, project);
+        return own.settled(timeout);
+      },
+      async configure(settings, timeout?) {
+        await call("PUT", `/projects/settings/${id}`, settings);
+        return own.settled(timeout);
+      },
+      async turnState() {
+        const socket = new WebSocket(`${product.url}/api/chat/ws?sessionId=${id}&token=${token}`);
+        for await (const [text] of on(socket, "message")) {
+          const { type, data } = JSON.parse(text);
+          if (type !== "session_status") continue;
+          socket.close();
+          return data;
+        }
+      },
+      logs: async () => (await call("GET", `/dev-servers/logs/${id}?lines=1000`)).logs.join("\n"),
       preview: async (path, headers?) => fetchPreview((await own.status()).preview_url, path, headers),
     };
     return own;

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { HostSettings } from "../../sandbox-host/settings.ts";
 import { freePort } from "../../scripts/launcher/ports.ts";
 import { WORKER_SETTING_NAMES } from "../../scripts/launcher/worker-settings.ts";
 import { descendantsOf } from "./processes.ts";
@@ -11,7 +12,7 @@ export const ROOT = join(import.meta.dirname, "../..");
 
 // Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
 const NEUTRAL_SETTINGS = {
-  ...Object.fromEntries([...WORKER_SETTING_NAMES, "SANDBOX", "HOST_PORT", "HOST_ADDRESS"].map((name) => [name, ""])),
+  ...Object.fromEntries([...WORKER_SETTING_NAMES, ...Object.keys(HostSettings.shape)].map((name) => [name, ""])),
   MODEL_BASE_URL: "http://127.0.0.1:9/v1",
   CHATGPT_ISSUER: "http://127.0.0.1:9",
 };

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
 import { call, newGuest, newSession, ok, openSocket, PASSWORD, register } from "./support/client.ts";
+import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
 
 // Statuses for the session's owner, another user, a guest, nobody and an expired token, in that order.
 const PUBLIC = [200, 200, 200, 200, 200];
@@ -51,6 +52,13 @@ const ROUTES = [
   ["GET /api/sessions/{id}/versions", OWNER_ONLY],
   ["POST /api/sessions/{id}/stop", OWNER_ONLY],
   ["POST /api/sessions/{id}/turns/{turn_id}/retry", OWNER_ONLY],
+  ["DELETE /api/sessions/{id}/turns/{turn_id}", OWNER_ONLY],
+  ["POST /api/sessions/{id}/versions/{v}/restore", OWNER_ONLY],
+  ["POST /api/sessions/{id}/versions/{v}/undo", [409, 404, 404, 401, 401]],
+  ["POST /api/sessions/{id}/versions/{v}/fork", OWNER_ONLY],
+  ["POST /api/projects/import/{id}", [202, 404, 404, 401, 401], () => ({ git_url: "github.com/team/app" })],
+  ["GET /api/projects/settings/{id}", OWNER_ONLY],
+  ["PUT /api/projects/settings/{id}", OWNER_ONLY, () => ({ start_command: "node ." })],
   ["POST /api/dev-servers/start/{id}", OWNER_ONLY],
   ["POST /api/dev-servers/stop/{id}", OWNER_ONLY],
   ["POST /api/dev-servers/restart/{id}", OWNER_ONLY],
@@ -86,6 +94,13 @@ async function cast() {
   return { ...owner, callers, id: await newSession(owner) };
 }
 
+async function hostWithStartingPoint(id) {
+  const host = await dialAsHost(id);
+  host.emit({ type: "base_saved", checkpoint: checkpoint() });
+  await host.next("ack");
+  return host;
+}
+
 async function stoppedTurn({ token, id }) {
   await ok({ token }, "POST", `/api/sessions/${id}/messages`, { content: "Hello" });
   await ok({ token }, "POST", `/api/sessions/${id}/stop`);
@@ -98,7 +113,11 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
     const [method, template] = route.split(" ");
     const path = template
       .replace("{id}", template.startsWith("/api/demos") ? demo.demo_id : scene.id)
+      .replace("{v}", "1")
       .replace("{turn_id}", template.includes("{turn_id}") ? await stoppedTurn(scene) : "");
+
+    const host = /\{v\}|import/.test(template) ? await hostWithStartingPoint(scene.id) : undefined;
+    const served = /restore|import/.test(template) && host.nextTurn().then((turn) => host.endTurn(turn, changed()));
 
     const statuses = [];
     // The owner goes last, since some routes remove what the others must be refused.
@@ -107,6 +126,7 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
       if (answer.status >= 400) expect(answer.body).toEqual({ detail: expect.any(String), code: expect.any(String) });
       statuses.unshift(answer.status);
     }
+    await served;
     expect(statuses).toEqual(expected);
   });
 
@@ -126,12 +146,15 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
     expect(others.flatMap(({ frames }) => frames.map(({ type }) => type))).toEqual(Array(4).fill("error"));
   });
 
-  test.each(["GET /api/host/lease", `PUT /api/host/blobs/${crypto.randomUUID()}/0`, "POST /api/host/model-access"])(
-    "a host's route refuses them all: %#",
-    async (route) => {
-      for (const who of (await cast()).callers) expect((await call(who, ...route.split(" "))).status).toBe(401);
-    },
-  );
+  test.each([
+    "GET /api/host/lease",
+    "GET /api/host/launch-settings",
+    "PUT /api/host/found-env",
+    `PUT /api/host/blobs/${crypto.randomUUID()}/0`,
+    "POST /api/host/model-access",
+  ])("a host's route refuses them all: %#", async (route) => {
+    for (const who of (await cast()).callers) expect((await call(who, ...route.split(" "))).status).toBe(401);
+  });
 });
 
 test("the table covers every documented route", async () => {

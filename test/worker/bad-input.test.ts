@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
-import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
+import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS, MAX_ZIP_BYTES } from "../../worker/protocol/limits.ts";
 import { call, chatFrame, newSession, ok, openChat, openSocket, register } from "./support/client.ts";
 
 let user: Awaited<ReturnType<typeof register>>;
@@ -26,12 +26,25 @@ test.each([
   ["POST /api/demos/airbnb-clone/apply-scenario", { scenario_name: "constructor" }, 404, /^scenario_name:/],
   ["POST /api/codex-auth/auth/api-key", { api_key: "sk-good\r\nx: y" }, 422, /^api_key:/],
   ["GET /api/dev-servers/logs/{id}?lines=many", undefined, 422, /^lines:/],
+  ["POST /api/projects/import/{id}", { git_url: "~/code/app" }, 422, /^git_url:.*folder/],
+  ["POST /api/projects/import/{id}", { git_url: "github.com/a/b", root: "../x" }, 422, /^root:/],
+  ["POST /api/projects/import/{id}", { git_url: "x".repeat(MAX_JSON_BYTES) }, 413, /too large/],
+  ["PUT /api/projects/settings/{id}", { env: "just words" }, 422, /^env:/],
+  ["PUT /api/projects/settings/{id}", { registry_url: "ftp://x" }, 422, /^registry_url:/],
+  ["PUT /api/projects/settings/{id}", { allowed_hosts: ["*"] }, 422, /^allowed_hosts/],
+  ["POST /api/sessions/{id}/versions/seven/undo", undefined, 422, /^v:/],
   ["GET /api/chat/ws", undefined, 426, /WebSocket/],
   ["GET /api/nothing", undefined, 404, /no route/],
 ])("%s refuses case %$", async (route, body, status, detail) => {
   const answer = await call(user, ...route.replace("{id}", id).split(" "), body);
   expect(answer).toMatchObject({ status, body: { detail: expect.stringMatching(detail) } });
   expect(await ok(user, "GET", `/api/sessions/${id}/messages`)).toEqual([]);
+});
+
+test("a zip past the limit is refused by its declared size, unread", async () => {
+  const headers = { "content-type": "application/zip", "content-length": `${MAX_ZIP_BYTES + 1}` };
+  const answer = await call(user, "POST", `/api/projects/import/${id}`, new ReadableStream(), headers);
+  expect(answer).toMatchObject({ status: 413, body: { detail: expect.stringContaining("100 MB") } });
 });
 
 test("a body that is not sent as JSON says so", async () => {
@@ -60,7 +73,7 @@ test("a bad frame gets an error that names the field, and the socket stays open"
   expect((await chat.next("chat_response")).seq).toBe(1);
 });
 
-test("the preview channel takes pings and nothing else", async () => {
+test("the preview channel takes no chat message", async () => {
   const preview = await openSocket(user, `/api/preview/ws/${id}`);
   preview.send(chatFrame("hello"));
   expect((await preview.next("error")).data.detail).toMatch(/^type:/);

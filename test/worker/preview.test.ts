@@ -67,6 +67,19 @@ test("the workspace may frame an app that forbids framing, and the rest of its p
   );
 });
 
+test.each([
+  ["default-src 'none'; img-src *", "default-src 'self' ; img-src *", BRIDGE],
+  [
+    "script-src 'nonce-abc' 'strict-dynamic'",
+    "script-src 'self' 'nonce-abc' 'strict-dynamic'",
+    BRIDGE.replace(">", ' nonce="abc">'),
+  ],
+])("the policy %s admits the bridge", async (policy, expected, tag) => {
+  serve("<p>", { "content-security-policy": policy });
+  const { headers, body } = await call({}, "GET", origin);
+  expect([headers.get("content-security-policy").split(", ")[1], body]).toEqual([expected, `${tag}<p>`]);
+});
+
 test("a server that is not up gives a page that says so", async () => {
   outside.preview = () => new Response(null, { status: 503, headers: { [PREVIEW_DOWN_HEADER]: "1" } });
   expect(await call({}, "GET", origin)).toMatchObject({ status: 503, body: expect.stringContaining("starting") });

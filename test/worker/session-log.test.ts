@@ -113,7 +113,7 @@ describe("the log", () => {
   test("typing what a button says counts as clicking it", async () => {
     await post(`${SCENARIOS[0].title.toUpperCase()}, please.`);
     const first = await host.nextTurn();
-    expect(first.intent).toEqual({ type: "scenario", name: SCENARIOS[0].name });
+    expect(first.task).toEqual({ type: "scenario", name: SCENARIOS[0].name });
 
     const places = [
       { id: "p1", label: "Header" },
@@ -130,7 +130,7 @@ describe("the log", () => {
       await chat.next("summary");
       await post(typed);
       turn = await host.nextTurn();
-      expect(turn.intent?.places).toEqual(chosen);
+      expect(turn.task?.places).toEqual(chosen);
     }
   });
 });

@@ -40,7 +40,8 @@ for (const [action, summary] of [
     },
     async (c) => {
       const status = await sessionObject(c.var.session.id).controlServer(action);
-      if (status.error) throw new AppError("host_unavailable", status.error);
+      if (status.error)
+        throw new AppError(status.failure?.kind === "busy" ? "host_busy" : "host_unavailable", status.error);
       return c.json({ ...status, success: true }, 200);
     },
   );
@@ -56,7 +57,7 @@ devServerRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(ServerStatus),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).serverStatus({ wake: true }), 200),
+  async (c) => c.json(await sessionObject(c.var.session.id).serverStatus("poll"), 200),
 );
 
 devServerRoutes.openapi(
@@ -70,7 +71,7 @@ devServerRoutes.openapi(
   },
   async (c) => {
     const sessions = await listSessions(c.var.caller.user.id);
-    return c.json(await Promise.all(sessions.map(({ id }) => sessionObject(id).serverStatus({ wake: false }))), 200);
+    return c.json(await Promise.all(sessions.map(({ id }) => sessionObject(id).serverStatus("list"))), 200);
   },
 );
 
@@ -113,7 +114,7 @@ devServerRoutes.openapi(
   },
   async (c) => {
     const result = await forOwnSessions(c, async (id) => {
-      const { status } = await sessionObject(id).serverStatus({ wake: false });
+      const { status } = await sessionObject(id).serverStatus("list");
       await sessionObject(id).controlServer("stop");
       return status !== "stopped";
     });

@@ -1,4 +1,7 @@
 import { env } from "cloudflare:workers";
+import { createHash } from "node:crypto";
+import { inParts } from "../protocol/blob-parts.ts";
+import { AppError } from "../protocol/errors.ts";
 import type { BlobRef } from "../protocol/host.ts";
 
 const sessionPrefix = (sessionId: string) => `sessions/${sessionId}/`;
@@ -6,7 +9,33 @@ const sessionPrefix = (sessionId: string) => `sessions/${sessionId}/`;
 export const partKey = (sessionId: string, blobId: string, part: number) =>
   `${sessionPrefix(sessionId)}${blobId}/${part}`;
 
-export async function deleteBlob(sessionId: string, { id, parts }: BlobRef) {
+export async function storeBlob(sessionId: string, source: AsyncIterable<Uint8Array>): Promise<BlobRef> {
+  const id = crypto.randomUUID();
+  const hash = createHash("sha256");
+  let parts = 0;
+  try {
+    for await (const part of inParts(source)) {
+      hash.update(part);
+      await env.CHECKPOINTS.put(partKey(sessionId, id, parts++), part);
+    }
+  } catch (error) {
+    if (parts > 0) await deleteBlob(sessionId, { id, parts });
+    throw error;
+  }
+  return { id, parts, sha256: hash.digest("hex") };
+}
+
+export async function copyBlob(fromSessionId: string, toSessionId: string, { id, parts }: BlobRef) {
+  for (let part = 0; part < parts; part++) {
+    const stored = await env.CHECKPOINTS.get(partKey(fromSessionId, id, part));
+    if (!stored) throw missingPart();
+    await env.CHECKPOINTS.put(partKey(toSessionId, id, part), stored.body);
+  }
+}
+
+export const missingPart = () => new AppError("not_found", "A stored checkpoint is missing.");
+
+export async function deleteBlob(sessionId: string, { id, parts }: Pick<BlobRef, "id" | "parts">) {
   await env.CHECKPOINTS.delete(Array.from({ length: parts }, (_, part) => partKey(sessionId, id, part)));
 }
 

@@ -43,7 +43,9 @@ export async function callHost<Answer>(
   try {
     const response = await fetchFromHost({ ...call, target: "control" }, { signal: timeout.signal });
     const body: unknown = await response.json().catch(() => undefined);
-    if (!response.ok) throw hostUnavailable(ErrorBody.safeParse(body).data?.detail);
+    const refusal = ErrorBody.safeParse(body).data;
+    if (refusal?.code === "host_busy") throw new AppError(refusal.code, refusal.detail);
+    if (!response.ok) throw hostUnavailable(refusal?.detail);
     return answer.parse(body);
   } finally {
     clearTimeout(timer);

@@ -6,10 +6,11 @@ import { type AppContext, createRouter } from "../http/router.ts";
 import { upgradeOrRefuse } from "../http/sockets.ts";
 import { AppError, decodeInput, decodeJson } from "../protocol/errors.ts";
 import { type ModelAccess, ModelAccessRequest } from "../protocol/host.ts";
+import { EnvVariables } from "../protocol/launch.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
 import { connectSocket } from "../session-object/admission.ts";
 import { requireOwner, sessionObject } from "../sessions/queries.ts";
-import { partKey } from "./blobs.ts";
+import { missingPart, partKey } from "./blobs.ts";
 import { readLease } from "./lease.ts";
 
 const PartParams = z.object({ blobId: z.uuid(), part: z.coerce.number().int().min(0) });
@@ -38,6 +39,15 @@ hostRoutes.get("/api/host/socket", (c) =>
 
 hostRoutes.get("/api/host/lease", async (c) => c.json(await leaseholder(c)));
 
+hostRoutes.get("/api/host/launch-settings", async (c) =>
+  c.json(await sessionObject((await leaseholder(c)).sessionId).launchSettings()),
+);
+
+hostRoutes.put("/api/host/found-env", async (c) => {
+  await sessionObject((await leaseholder(c)).sessionId).adoptVariables(decodeJson(EnvVariables, await c.req.text()));
+  return c.body(null, 204);
+});
+
 hostRoutes.put(
   "/api/host/blobs/:blobId/:part",
   bodyLimit({
@@ -60,7 +70,7 @@ hostRoutes.put(
 
 hostRoutes.get("/api/host/blobs/:blobId/:part", async (c) => {
   const part = await env.CHECKPOINTS.get(await requestedPartKey(c));
-  if (!part) throw new AppError("not_found", "A stored checkpoint is missing.");
+  if (!part) throw missingPart();
   return c.body(part.body);
 });
 

@@ -1,9 +1,11 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import type * as z from "zod";
 import type { Caller } from "../accounts/sign-ins.ts";
 import type { SessionRow } from "../db/schema.ts";
-import { ErrorBody, invalidInput } from "../protocol/errors.ts";
+import { AppError, ErrorBody, invalidInput } from "../protocol/errors.ts";
+import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "../protocol/limits.ts";
 
 /** `caller` is set by the `signedIn` guard, and `session` by `ownsSession`. */
 export type AppEnv = { Variables: { caller: Caller; session: SessionRow } };
@@ -17,6 +19,14 @@ export function createRouter() {
     },
   });
 }
+
+export const limitJson = bodyLimit({
+  maxSize: MAX_JSON_BYTES,
+  onError: () => {
+    const limits = `${MAX_JSON_BYTES / 1024} KB, and a message's content ${MAX_MESSAGE_CHARS} characters`;
+    throw new AppError("too_large", `The request body is too large: it can have at most ${limits}.`);
+  },
+});
 
 const json = <Schema extends z.ZodType>(schema: Schema) => ({ "application/json": { schema } });
 

@@ -1,9 +1,7 @@
 // Runs first in every previewed page, and tells the workspace around the frame what happens inside it.
 (() => {
-  if (window.parent === window) return;
-
   // Only the workspace may frame a preview, so whoever the parent is may hear this.
-  const post = (message) => window.parent.postMessage(message, "*");
+  const post = (message) => window.parent !== window && window.parent.postMessage(message, "*");
 
   const reportRoute = () => post({ type: "reshape:route", path: location.pathname + location.search + location.hash });
   for (const name of ["pushState", "replaceState"]) {
@@ -21,6 +19,56 @@
     post({ type: "reshape:error", message: String(error?.message ?? error).slice(0, 2000) });
   addEventListener("error", (event) => reportError(event.error ?? event.message));
   addEventListener("unhandledrejection", (event) => reportError(event.reason));
+
+  const isOurs = (address) => URL.parse(address, location.href)?.origin === location.origin;
+  addEventListener(
+    "error",
+    ({ target }) => {
+      if (target instanceof HTMLScriptElement && isOurs(target.src))
+        reportError(`${new URL(target.src).pathname} did not load`);
+    },
+    true,
+  );
+
+  // Live means that there is something to see. The page is watched on, since hot reload can break or mend it.
+  const BLANK_AFTER_MS = 10_000;
+  let lastState;
+  let lastSeenAt = Date.now();
+  const pageState = () => {
+    const status = performance.getEntriesByType("navigation")[0]?.responseStatus;
+    if (status >= 500) return `The server answered this page with error ${status}`;
+    const overlay = document.querySelector("vite-error-overlay")?.shadowRoot;
+    if (overlay) return [".message-body", ".file"].map((part) => overlay.querySelector(part)?.textContent).join("\n");
+    if (
+      document.body?.querySelector("img, svg, canvas, video, iframe, input, button") ||
+      // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts, not scripts
+      document.body?.innerText.trim()
+    ) {
+      lastSeenAt = Date.now();
+      return "loaded";
+    }
+    return Date.now() - lastSeenAt > BLANK_AFTER_MS ? "The page is blank" : lastState;
+  };
+  const watchPage = () => {
+    const state = pageState();
+    if (state === "loaded" && lastState !== state) post({ type: "reshape:loaded" });
+    else if (state !== lastState) reportError(state);
+    lastState = state;
+    setTimeout(watchPage, state ? 1_000 : 50);
+  };
+  addEventListener("DOMContentLoaded", () => {
+    lastSeenAt = Date.now();
+    watchPage();
+  });
+
+  // A cross-site frame keeps only partitioned cookies. The proxy does the same for those that the server sets.
+  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  Object.defineProperty(Document.prototype, "cookie", {
+    ...cookie,
+    set(text) {
+      cookie.set.call(this, `${text}; SameSite=None; Secure; Partitioned`);
+    },
+  });
 
   // A frame without allow-forms drops a submission silently: no submit event follows the click or the key.
   let answered = false;

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { fetchFromHost } from "../host/client.ts";
-import { PREVIEW_DOWN_HEADER } from "../protocol/host.ts";
+import { PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER } from "../protocol/host.ts";
 import { sessionObject } from "../sessions/queries.ts";
 import { findGrant } from "./addresses.ts";
 import bridgeSource from "./bridge.js?raw";
@@ -24,8 +24,10 @@ async function notice(status: 404 | 503, text: string): Promise<Response> {
   });
 }
 
-async function serverDown(sessionId: string): Promise<Response> {
-  const { status } = await sessionObject(sessionId).serverStatus({ wake: true });
+async function serverDown(request: Request, sessionId: string): Promise<Response> {
+  // A forgotten tab keeps retrying its hot-reload socket, which must not end a sleep.
+  const isVisit = !request.headers.has("upgrade") && request.headers.get("accept")?.includes("text/html");
+  const { status } = await sessionObject(sessionId).serverStatus(isVisit ? "visit" : "poll");
   const isComing = status === "starting" || status === "running";
   return notice(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
 }
@@ -44,8 +46,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
   }
 
   const headers = new Headers(request.headers);
-  headers.set("x-forwarded-host", url.host);
-  headers.set("x-forwarded-proto", url.protocol.slice(0, -1));
+  headers.set(PREVIEW_ORIGIN_HEADER, url.origin);
   // The page is rewritten on its way through, and the hop to the host is short.
   headers.set("accept-encoding", "identity");
   const signed = { target: "preview", sessionId, method: request.method, path: url.pathname + url.search } as const;
@@ -53,7 +54,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
 
   if (!response || response.headers.has(PREVIEW_DOWN_HEADER)) {
     await response?.body?.cancel();
-    return serverDown(sessionId);
+    return serverDown(request, sessionId);
   }
   // HTML that a script fetches is the app's data, not a page.
   const isPage = request.headers.get("sec-fetch-dest") !== "empty";

@@ -6,17 +6,31 @@ function workspaceOrigins(): string {
   return ["localhost", "127.0.0.1"].map((name) => `${url.protocol}//${name}${url.port && `:${url.port}`}`).join(" ");
 }
 
-/** Lets the workspace, and nothing else, frame the app. */
+/** Lets the workspace, and nothing else, frame the app. The rest of its policy stays, but admits our script. */
 function allowFraming(headers: Headers) {
-  headers.delete("x-frame-options");
-  const ownPolicy = headers.get("content-security-policy")?.replace(/frame-ancestors[^;,]*;?/gi, "");
+  for (const name of ["x-frame-options", "cross-origin-resource-policy"]) headers.delete(name);
+  const ownPolicy = headers
+    .get("content-security-policy")
+    ?.replace(/frame-ancestors[^;,]*;?/gi, "")
+    .replace(/\b(default-src|script-src|script-src-elem)\s+(?:'none'|(?![^;,]*'self'))/gi, "$1 'self' ");
   headers.set("content-security-policy", `frame-ancestors 'self' ${workspaceOrigins()}`);
   if (ownPolicy?.trim()) headers.append("content-security-policy", ownPolicy);
 }
 
+/** The frame is cross-site, where a browser keeps no other kind of cookie. No cookie may reach other previews. */
+function partitionCookies(headers: Headers) {
+  const cookies = headers.getSetCookie();
+  headers.delete("set-cookie");
+  for (const cookie of cookies) {
+    const rest = cookie.replace(/;\s*(samesite|secure|partitioned|domain)\s*(=[^;]*)?(?=;|$)/gi, "");
+    headers.append("set-cookie", `${rest}; SameSite=None; Secure; Partitioned`);
+  }
+}
+
 /** The script goes before the page's first element of substance, since a page need not spell out its head. */
 function injectScript(response: Response, path: string): Response {
-  const tag = `<script src="${path}"></script>`;
+  const nonce = /'nonce-([\w+/=-]+)'/.exec(response.headers.get("content-security-policy") ?? "")?.[1];
+  const tag = `<script src="${path}"${nonce ? ` nonce="${nonce}"` : ""}></script>`;
   let isInjected = false;
   return new HTMLRewriter()
     .on("*", {
@@ -32,6 +46,7 @@ function injectScript(response: Response, path: string): Response {
 export function rewriteResponse(original: Response, bridgePath: string, isPage: boolean): Response {
   const response = new Response(original.body, original);
   allowFraming(response.headers);
+  partitionCookies(response.headers);
   // The host name is the secret that opens the preview, so links out of it must not carry it.
   response.headers.set("referrer-policy", "same-origin");
   const isHtml = response.headers.get("content-type")?.toLowerCase().startsWith("text/html");

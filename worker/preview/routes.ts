@@ -6,7 +6,7 @@ import { sessionObject } from "../sessions/queries.ts";
 async function redirectToPreview(c: AppContext) {
   const { id } = c.var.session;
   const requested = new URL(c.req.url);
-  const target = new URL((await sessionObject(id).serverStatus({ wake: true })).preview_url);
+  const target = new URL((await sessionObject(id).serverStatus("visit")).preview_url);
   target.pathname = requested.pathname.slice(`/api/preview/proxy/${id}`.length);
   // Only the last `v` is ours, and the app's own query keeps its exact spelling.
   target.search = requested.search.replace(/[?&]v=[^&]*$/, "");

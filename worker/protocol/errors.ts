@@ -14,11 +14,13 @@ export const STATUS_BY_ERROR_CODE = {
   too_large: 413,
   unsupported_media_type: 415,
   invalid_input: 422,
+  import_refused: 422,
   upgrade_required: 426,
   too_many_requests: 429,
   internal: 500,
   upstream_failed: 502,
   host_unavailable: 503,
+  host_busy: 503,
   not_configured: 503,
 } as const;
 export type ErrorCode = keyof typeof STATUS_BY_ERROR_CODE;

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { Intent, MadeBy, ProgressStatus } from "./messages.ts";
+import { Intent, MadeBy, ProgressStatus, Verdict } from "./messages.ts";
 import { FileChange, ServerState } from "./preview.ts";
+import { ImportSource } from "./projects.ts";
 import { Template } from "./sessions.ts";
 
 /** A JWT under HOST_SECRET that covers one request from the Worker to the host. */
@@ -8,6 +9,7 @@ export const SIGNATURE_HEADER = "x-reshape-signature";
 export const SIGNATURE_AUDIENCE = "reshape-host";
 /** Repeats the signed session id in the clear, for a load balancer to hash on. */
 export const SESSION_HEADER = "x-reshape-session";
+export const PREVIEW_ORIGIN_HEADER = "x-reshape-preview-origin";
 /** Marks an answer to a preview request that came from the host itself, not from the app. */
 export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
 
@@ -51,10 +53,31 @@ export const Conversation = z.object({
 });
 export type Conversation = z.infer<typeof Conversation>;
 
+export const ImportRequest = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("zip"), file: BlobRef }),
+  z.object({
+    kind: z.literal("git"),
+    url: z.url(),
+    treePath: z.array(z.string()),
+    branch: z.string().optional(),
+    root: z.string().optional(),
+  }),
+]);
+export type ImportRequest = z.infer<typeof ImportRequest>;
+
+/** What a turn does, where its text need not be interpreted. */
+export const Task = z.discriminatedUnion("type", [
+  ...Intent.options,
+  z.object({ type: z.literal("import"), request: ImportRequest }),
+  z.object({ type: z.enum(["restore", "undo"]), versionId: z.number(), commit: z.hash("sha1"), title: z.string() }),
+]);
+export type Task = z.infer<typeof Task>;
+
 export const TurnRequest = z.object({
   id: z.string(),
   text: z.string(),
-  intent: Intent.optional(),
+  task: Task.optional(),
+  pagePath: z.string().optional(),
   /** Titles of the versions made without Codex since it last worked. */
   changedMeanwhile: z.array(z.string()),
 });
@@ -64,6 +87,8 @@ export const OpenCommand = z.object({
   type: z.literal("open"),
   template: Template,
   checkpoints: z.array(Checkpoint),
+  /** The current version's commit. Absent until the starting point is stored. */
+  head: z.hash("sha1").optional(),
   conversation: Conversation.optional(),
 });
 export type OpenCommand = z.infer<typeof OpenCommand>;
@@ -75,6 +100,8 @@ export const HostCommand = z.discriminatedUnion("type", [
   z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
   z.object({ type: z.literal("run_turn"), turn: TurnRequest }),
   z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
+  z.object({ type: z.literal("keep_awake") }),
+  z.object({ type: z.literal("page_error"), message: z.string() }),
   z.object({ type: z.literal("ack"), seq: z.number() }),
 ]);
 export type HostCommand = z.infer<typeof HostCommand>;
@@ -125,6 +152,8 @@ export const FailureReason = z.enum([
   "conversation_too_long",
   "turn_too_long",
   "host_lost",
+  "import_refused",
+  "over_budget",
   "internal",
 ]);
 export type FailureReason = z.infer<typeof FailureReason>;
@@ -136,15 +165,23 @@ export const Miss = z.discriminatedUnion("type", [
 ]);
 export type Miss = z.infer<typeof Miss>;
 
+const StoredChange = z.object({
+  madeBy: MadeBy,
+  title: z.string(),
+  files: z.array(z.string()),
+  checkpoint: Checkpoint,
+  verdict: Verdict.optional(),
+});
+
 export const TurnOutcome = z.discriminatedUnion("kind", [
-  z.object({
+  StoredChange.extend({
     kind: z.literal("changed"),
-    madeBy: MadeBy,
-    title: z.string(),
     summary: z.string(),
-    files: z.array(z.string()),
-    checkpoint: Checkpoint,
+    imported: z.object({ source: ImportSource, root: z.string().nullable() }).optional(),
   }),
+  /** The change broke the app and was taken back, but is stored. */
+  StoredChange.extend({ kind: z.literal("set_aside") }),
+  z.object({ kind: z.literal("undo_conflict") }),
   z.object({ kind: z.literal("unchanged"), madeBy: MadeBy, reply: z.string() }),
   z.object({
     kind: z.literal("which_place"),
@@ -169,6 +206,8 @@ export const HostEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint }),
   z.object({ type: z.literal("open_failed"), detail: z.string() }),
   z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
+  /** Asks to be released. The session object refuses by saying nothing, if a turn has just begun. */
+  z.object({ type: z.literal("sleepy") }),
   z.object({ type: z.literal("file_change"), change: FileChange }),
   z.object({
     type: z.literal("turn_progress"),

@@ -17,7 +17,7 @@ export const signedOut = () => new AppError("invalid_token", "Your sign-in has e
 export function greetClient(session: Session, socket: WebSocket, { channel, after }: ClientAdmission) {
   sendFrame(socket, { type: "connection_established", data: { sessionId: session.info.id } });
   if (channel === "preview") {
-    session.inBackground(session.server.wake());
+    session.watched();
     sendFrame(socket, { type: "server_status", data: session.server.status() });
     return;
   }
@@ -40,7 +40,10 @@ export function receiveFromClient(
     ({ requestId } = decodeJson(Envelope, data));
     const frame = decodeJson(client.channel === "chat" ? ChatClientFrame : PreviewClientFrame, data);
     switch (frame.type) {
+      case "page_error":
+        return session.link.send({ type: "page_error", message: frame.data.message });
       case "ping":
+        if (client.channel === "preview") session.watched();
         return sendFrame(socket, { type: "pong", data: {}, requestId });
       case "get_session_status":
         return sendFrame(socket, { type: "session_status", data: session.turns.state(), requestId });

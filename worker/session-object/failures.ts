@@ -45,6 +45,8 @@ const WORDING: Record<FailureReason, Wording> = {
   conversation_too_long: { text: "This request is more than the model can hold at once. Ask for it in smaller steps." },
   turn_too_long: { text: "This change grew too big, so it was stopped and taken back. Ask for it in smaller steps." },
   host_lost: { text: "The workspace could not be reached, so nothing was changed. Retry in a moment." },
+  over_budget: { text: "This request used more than the workspace may, so it was stopped and taken back." },
+  import_refused: { text: "The project could not be imported." },
   turn_over: { text: GENERAL_FAILURE },
   internal: { text: GENERAL_FAILURE },
 };
@@ -81,6 +83,7 @@ const describeMiss = (miss: Miss) =>
     : "This suggestion no longer fits the app as it is now, so nothing was changed.";
 
 export function describeFailure({ reason, payer, miss, detail }: Failure, turnId: string) {
+  if (reason === "import_refused" && detail) return { content: detail, actions: [] };
   const { text, offers = [], kept } = (payer && WORDING_BY_PAYER[payer][reason]) ?? WORDING[reason];
   const retry: MessageAction = { type: "retry", label: kept ? "Run my request" : "Retry", turn_id: turnId };
   const content = [kept && miss && describeMiss(miss), text, detail && `Details: ${detail}`]

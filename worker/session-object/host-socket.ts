@@ -6,7 +6,13 @@ import type { Session } from "./session.ts";
 /** Tells a host everything, whether or not it has heard it before. */
 export function greetHost({ info, link, history, memory, server, turns }: Session, isNewRun: boolean) {
   const { conversation } = memory.get();
-  link.send({ type: "open", template: info.template, checkpoints: history.checkpoints(), conversation });
+  link.send({
+    type: "open",
+    template: info.template,
+    checkpoints: history.checkpoints(),
+    head: history.current()?.commit,
+    conversation,
+  });
   server.hostConnected(isNewRun);
   turns.hostConnected(isNewRun);
 }
@@ -27,13 +33,23 @@ function handleEvent(session: Session, event: HostEvent) {
   const { history, server, turns, clients } = session;
   switch (event.type) {
     case "base_saved":
-      if (!history.latest())
-        history.add({ title: "Starting point", files: [], madeBy: null, checkpoint: event.checkpoint });
+      if (history.current()) return;
+      history.add({
+        title: "Starting point",
+        files: [],
+        made_by: null,
+        set_aside: false,
+        checkpoint: event.checkpoint,
+      });
       return;
     case "open_failed":
       session.releaseHost();
-      server.fail(event.detail);
+      server.fail(event.detail, "host");
       return turns.end({ outcome: { kind: "failed", reason: "host_lost", detail: event.detail } });
+    case "sleepy":
+      if (turns.runningTurnId) return;
+      session.link.abandonRun();
+      return server.fellAsleep();
     case "server_state":
       return server.report(event.state, event.generation);
     case "file_change":

@@ -7,10 +7,12 @@ import type { Turn } from "./turn-queue.ts";
 
 const MAX_SUGGESTIONS = 3;
 
-export const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
+const NOTHING_CHANGED = "No files were changed.";
+const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
 
 type Circumstances = {
   turn: Turn;
+  withdrawn: boolean;
   versionId: number | undefined;
   /** Names of the scenarios that this session could still take. Looked up only when they are offered. */
   openScenarios: () => string[];
@@ -44,25 +46,45 @@ function askWhichPlace({ from, to, total, places }: Extract<TurnOutcome, { kind:
 }
 
 /** The one message that ends a turn. */
-export function replyTo(outcome: TurnOutcome, { turn, versionId, openScenarios }: Circumstances): Draft {
-  const answers = { message_id: turn.message_id };
-  const scenario = turn.intent?.type === "scenario" ? turn.intent.name : undefined;
+export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, openScenarios }: Circumstances): Draft {
+  const answers = { message_id: turn.message_id ?? undefined };
+  const scenario = turn.task?.type === "scenario" ? turn.task.name : undefined;
   switch (outcome.kind) {
     case "changed": {
-      const { summary, madeBy: made_by, files } = outcome;
-      const result = { ...answers, kind: outcome.kind, made_by, version_id: versionId, files, scenario };
+      const { summary, madeBy: made_by, files, verdict } = outcome;
+      const result = { ...answers, kind: outcome.kind, made_by, version_id: versionId, files, scenario, verdict };
       return { role: "assistant", content: summary || DEFAULT_SUMMARY, result };
     }
+    case "set_aside":
+      return {
+        role: "system",
+        content: `That change broke the app, so the app is back at the last good version. The attempt is kept in the history as version ${versionId}.`,
+        result: { ...answers, kind: "failed", attempt_version_id: versionId, verdict: outcome.verdict },
+        actions: [{ type: "retry", label: "Try again", turn_id: turn.id }],
+      };
     case "unchanged": {
-      const content = outcome.reply || "Nothing in the app was changed.";
+      // Said by us, since the model's own words may claim a change.
+      const content = outcome.madeBy === "codex" ? `${outcome.reply}\n\n${NOTHING_CHANGED}`.trim() : outcome.reply;
       return { role: "assistant", content, result: { ...answers, kind: outcome.kind, made_by: outcome.madeBy } };
+    }
+    case "undo_conflict": {
+      const title = turn.task?.type === "undo" ? turn.task.title : turn.text;
+      const content = `Undo this earlier change, and keep everything that came after it: ${title}`;
+      return {
+        role: "assistant",
+        content: "Later changes build on that one, so it cannot simply be taken out. Nothing was changed.",
+        result: { ...answers, kind: "question" },
+        actions: [{ type: "send", label: "Have Codex undo it", content }],
+      };
     }
     case "which_place":
       return { role: "assistant", ...askWhichPlace(outcome), result: { ...answers, kind: "question" } };
     case "stopped":
       return {
         role: "system",
-        content: "Stopped. Your app is as it was before this request.",
+        content: withdrawn
+          ? `Withdrawn before it ran: ${turn.text.slice(0, 80).toWellFormed()}`
+          : "Stopped. Your app is as it was before this request.",
         result: { ...answers, kind: outcome.kind },
         actions: [{ type: "retry", label: "Run it again", turn_id: turn.id }],
       };

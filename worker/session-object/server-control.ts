@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toAppError } from "../http/errors.ts";
 import { previewOrigin } from "../preview/addresses.ts";
-import { ServerState, type ServerStatus } from "../protocol/preview.ts";
+import { type ServerFailure, ServerState, type ServerStatus, StartPhase } from "../protocol/preview.ts";
 import type { Clients } from "./clients.ts";
 import type { HostLink } from "./host-link.ts";
 import type { SessionInfo } from "./session.ts";
@@ -13,11 +13,13 @@ const STOPPED: ServerState = { status: "stopped", port: null, error: null };
 const STARTING: ServerState = { status: "starting", port: null, error: null };
 
 const Wish = z.object({ run: z.boolean(), generation: z.number() });
+const ImportProgress = z.object({ phase: StartPhase.optional(), error: z.string().optional() });
 
 /** Keeps what the user wants of the dev server apart from what the host last reported. */
 export class ServerControl {
   private readonly wish;
   private readonly state;
+  private readonly importing;
 
   constructor(
     storage: SyncKvStorage,
@@ -27,15 +29,18 @@ export class ServerControl {
   ) {
     this.wish = new Stored(storage, "server-wish", Wish.default({ run: false, generation: 0 }));
     this.state = new Stored(storage, "server-state", ServerState.default(STOPPED));
+    this.importing = new Stored(storage, "import-progress", ImportProgress.default({}));
   }
 
   status(): ServerStatus {
-    const state = this.state.get();
+    const { phase, error } = this.importing.get();
+    const state = phase ? { ...STARTING, phase } : this.state.get();
     return {
       ...state,
       session_id: this.info.id,
       running: state.status === "running",
       server_info: state.port === null ? null : { port: state.port },
+      import_error: error,
       preview_url: previewOrigin(this.info.previewLabel),
     };
   }
@@ -49,12 +54,19 @@ export class ServerControl {
     this.tellHost();
   }
 
-  /** Brings back a server that should be running but whose host went away. */
-  async wake() {
-    if (!this.wish.get().run || this.link.isConnected) return;
-    if (this.state.get().status !== "error") this.publish(STARTING);
+  /** For a turn. A server that failed stays so, since the turn may be the one that fixes it. */
+  startIfStopped() {
+    if (this.state.get().status === "stopped" || !this.wish.get().run) this.control("start");
+  }
+
+  /** Brings back a server that should be running but whose host went away. Polling does not end a sleep. */
+  async wake({ evenIfAsleep }: { evenIfAsleep: boolean }) {
+    const { status, asleep } = this.state.get();
+    if (!this.wish.get().run || this.link.isConnected || (asleep && !evenIfAsleep)) return;
+    if (status !== "error") this.publish(STARTING);
     await this.link.attach().catch((error) => {
-      if (this.wish.get().run && !this.link.isConnected) this.fail(toAppError(error).message);
+      const { message, code } = toAppError(error);
+      if (this.wish.get().run && !this.link.isConnected) this.fail(message, code === "host_busy" ? "busy" : "host");
     });
   }
 
@@ -64,7 +76,11 @@ export class ServerControl {
   }
 
   hostLost() {
-    if (this.state.get().status !== "error") this.publish(STOPPED);
+    if (["running", "starting"].includes(this.state.get().status)) this.publish(STOPPED);
+  }
+
+  fellAsleep() {
+    this.publish({ ...STOPPED, asleep: this.wish.get().run });
   }
 
   /** A report about an earlier wish says nothing about the present one. */
@@ -72,8 +88,14 @@ export class ServerControl {
     if (generation === this.wish.get().generation) this.publish(state);
   }
 
-  fail(error: string) {
-    this.publish({ status: "error", port: null, error });
+  fail(error: string, kind: ServerFailure["kind"]) {
+    this.publish({ status: "error", port: null, error, failure: { kind } });
+  }
+
+  /** While an import has a phase, that is shown in place of the old project's server. */
+  showImport(progress: z.infer<typeof ImportProgress>) {
+    this.importing.set(progress);
+    this.announce();
   }
 
   private tellHost() {
@@ -83,6 +105,10 @@ export class ServerControl {
   private publish(state: ServerState) {
     if (JSON.stringify(state) === JSON.stringify(this.state.get())) return;
     this.state.set(state);
+    this.announce();
+  }
+
+  private announce() {
     this.clients.toPreview({ type: "server_status", data: this.status() });
   }
 }

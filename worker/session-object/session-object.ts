@@ -3,13 +3,22 @@ import { eraseOnHost } from "../host/client.ts";
 import { upgradeOrRefuse } from "../http/sockets.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
+import type { ImportRequest } from "../protocol/host.ts";
+import type { LaunchSettings } from "../protocol/launch.ts";
 import type { OutgoingMessage } from "../protocol/messages.ts";
+import type { Template } from "../protocol/sessions.ts";
 import { sessionNotFound } from "../sessions/queries.ts";
 import { ADMISSION_HEADER, Admission } from "./admission.ts";
 import { greetClient, receiveFromClient, signedOut } from "./client-socket.ts";
 import { greetHost, hostSocketClosed, receiveFromHost } from "./host-socket.ts";
+import { startImport } from "./imports.ts";
+import type { SettingsChange } from "./project-store.ts";
 import type { ServerAction } from "./server-control.ts";
 import { Session, SessionInfo } from "./session.ts";
+import { requestVersionAction, requireVersion, type VersionVerb } from "./version-actions.ts";
+import type { StoredVersion } from "./version-history.ts";
+
+export type SessionCopy = { template: Template; versions: StoredVersion[]; settings: LaunchSettings };
 
 const staleLease = () => new AppError("conflict", "Another host has taken over this session.");
 
@@ -30,9 +39,21 @@ export class SessionObject extends DurableObject {
     return this.existing;
   }
 
-  create(info: SessionInfo) {
+  async create(info: SessionInfo, copied?: SessionCopy) {
     this.ctx.storage.kv.put("info", info);
     this.existing = new Session(this.ctx, info);
+    for (const version of copied?.versions ?? []) this.existing.history.add(version);
+    if (copied) await this.existing.project.copyFrom(copied.settings);
+  }
+
+  /** What a new session needs to start from one of this one's versions. */
+  async copyUpTo(versionId: number): Promise<SessionCopy> {
+    const { history, project, info } = this.session;
+    requireVersion(this.session, versionId);
+    const versions = history
+      .upTo(versionId)
+      .map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
+    return { template: info.template, versions, settings: await project.forHost() };
   }
 
   async destroy() {
@@ -45,8 +66,8 @@ export class SessionObject extends DurableObject {
     await this.ctx.storage.deleteAll();
   }
 
-  messages() {
-    return this.session.log.after(0);
+  messages(afterSeq = 0) {
+    return this.session.log.after(afterSeq);
   }
 
   versions() {
@@ -62,21 +83,56 @@ export class SessionObject extends DurableObject {
     return this.session.turns.state();
   }
 
+  withdrawTurn(turnId: string) {
+    this.session.turns.withdraw(this.session.requireTurn(turnId));
+    return this.session.turns.state();
+  }
+
+  isTurnOpen(turnId: string) {
+    return this.session.queue.find(turnId)?.ended === 0;
+  }
+
+  actOnVersion(verb: VersionVerb, versionId: number, pagePath?: string) {
+    return requestVersionAction(this.session, verb, versionId, pagePath);
+  }
+
+  startImport(request: ImportRequest, gitToken?: string) {
+    return startImport(this.session, request, gitToken);
+  }
+
+  projectSettings() {
+    return this.session.project.forOwner();
+  }
+
+  changeProjectSettings(change: SettingsChange) {
+    return this.session.project.change(change);
+  }
+
+  launchSettings() {
+    return this.session.project.forHost();
+  }
+
+  /** From .env files in an imported zip. What the owner has set stays. */
+  adoptVariables(found: Record<string, string>) {
+    return this.session.project.changeSecrets(({ env }) => ({ env: { ...found, ...env } }));
+  }
+
   stopTurn() {
     this.session.turns.stop();
     return this.session.turns.state();
   }
 
-  /** `wake` is for someone who is looking at this session, as against listing it. */
-  serverStatus({ wake }: { wake: boolean }) {
-    if (wake) this.session.inBackground(this.session.server.wake());
+  /** A list leaves the session be, a poll brings back a lost host, and a visit also ends a sleep. */
+  serverStatus(purpose: "list" | "poll" | "visit") {
+    if (purpose === "visit") this.session.watched();
+    if (purpose === "poll") this.session.inBackground(this.session.server.wake({ evenIfAsleep: false }));
     return this.session.server.status();
   }
 
   async controlServer(action: ServerAction) {
     const { server } = this.session;
     server.control(action);
-    await server.wake();
+    await server.wake({ evenIfAsleep: true });
     return server.status();
   }
 

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { logError } from "../log.ts";
 import { AppError } from "../protocol/errors.ts";
-import { Conversation } from "../protocol/host.ts";
+import { Conversation, type Task } from "../protocol/host.ts";
 import type { Message, OutgoingMessage } from "../protocol/messages.ts";
 import { Template } from "../protocol/sessions.ts";
 import { Clients, frameOf } from "./clients.ts";
 import { HostLink } from "./host-link.ts";
 import { MessageLog } from "./message-log.ts";
+import { ProjectStore } from "./project-store.ts";
 import { ServerControl } from "./server-control.ts";
 import { migrate, Stored } from "./storage.ts";
 import { TurnQueue } from "./turn-queue.ts";
@@ -20,12 +21,15 @@ export type SessionInfo = z.infer<typeof SessionInfo>;
 /** What Codex knows: its conversation, and the last version that existed when it worked. */
 const CodexMemory = z.object({ conversation: Conversation.optional(), seenVersionId: z.number() });
 
+type Request = { content: string; task?: Task; pagePath?: string; requestId?: string };
+
 /** Puts together the parts of one existing session. All of their state is in storage, so eviction loses nothing. */
 export class Session {
   readonly log;
   readonly queue;
   readonly history;
   readonly memory;
+  readonly project;
   readonly clients;
   readonly link;
   readonly server;
@@ -41,6 +45,7 @@ export class Session {
     this.queue = new TurnQueue(sql);
     this.history = new VersionHistory(sql);
     this.memory = new Stored(kv, "codex-memory", CodexMemory.default({ seenVersionId: 0 }));
+    this.project = new ProjectStore(kv);
     this.clients = new Clients(ctx);
     this.link = new HostLink(ctx, info.id);
     this.server = new ServerControl(kv, info, this.link, this.clients);
@@ -50,33 +55,48 @@ export class Session {
   }
 
   get isDemo() {
-    return this.info.template === "airbnb-clone";
+    return this.info.template === "airbnb-clone" && !this.project.isImported;
   }
 
   /** Nothing here waits, so messages are stored in the order of their arrival. */
-  send({ content, intent }: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
+  send({ content, intent, page_path }: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
     const earlier = requestId === undefined ? undefined : this.log.byRequestId(requestId);
     if (earlier && earlier.content !== content) {
       throw new AppError("conflict", "requestId: This id was already used for a different message.");
     }
     if (earlier) return { message: earlier, isRepeat: true };
-    const meaning = intent ?? intentOfTypedText(content, this.log.last(), this.isDemo);
-    const message = this.ctx.storage.transactionSync(() => {
-      const stored = this.log.append({ role: "user", content, request_id: requestId });
-      this.queue.add(stored.id, meaning);
-      return stored;
+    const task = intent ?? intentOfTypedText(content, this.log.last(), this.isDemo);
+    return { message: this.ask({ content, task, pagePath: page_path, requestId }).message, isRepeat: false };
+  }
+
+  ask({ content, task, pagePath, requestId }: Request): { message: Message; turnId: string } {
+    const asked = this.ctx.storage.transactionSync(() => {
+      const message = this.log.append({ role: "user", content, request_id: requestId });
+      return { message, turnId: this.queue.add(message.id, task, { pagePath }) };
     });
-    this.clients.toChat(frameOf(message));
+    this.clients.toChat(frameOf(asked.message));
     this.turns.advance();
-    return { message, isRepeat: false };
+    return asked;
+  }
+
+  /** Leaves out imports, which are not requests in the chat. */
+  requireTurn(turnId: string) {
+    const turn = this.queue.find(turnId);
+    if (!turn?.message_id) throw new AppError("not_found", "This session has no such turn.");
+    return turn;
   }
 
   retry(turnId: string) {
-    const turn = this.queue.find(turnId);
-    if (!turn) throw new AppError("not_found", "This session has no such turn.");
+    const turn = this.requireTurn(turnId);
     if (!turn.ended) throw new AppError("conflict", "That request has not finished yet.");
-    this.queue.add(turn.message_id, turn.intent, turn.id);
+    this.queue.add(turn.message_id, turn.task, { pagePath: turn.page_path, retryOf: turn.id });
     this.turns.advance();
+  }
+
+  /** Someone has the session in front of them. */
+  watched() {
+    this.link.send({ type: "keep_awake" });
+    this.inBackground(this.server.wake({ evenIfAsleep: true }));
   }
 
   /** The host stops the session's processes when it loses its lease. */

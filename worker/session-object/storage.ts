@@ -14,8 +14,9 @@ const MIGRATIONS = [
    CREATE TABLE turns (
      position INTEGER PRIMARY KEY,
      id TEXT NOT NULL UNIQUE,
-     message_id TEXT NOT NULL REFERENCES messages (id),
-     intent TEXT,
+     message_id TEXT REFERENCES messages (id),
+     task TEXT,
+     page_path TEXT,
      retry_of TEXT UNIQUE,
      ended INTEGER NOT NULL DEFAULT 0
    );
@@ -26,6 +27,7 @@ const MIGRATIONS = [
      title TEXT NOT NULL,
      files TEXT NOT NULL,
      made_by TEXT,
+     set_aside INTEGER NOT NULL,
      checkpoint TEXT NOT NULL
    );`,
 ];

@@ -5,6 +5,7 @@ import type { Conversation, TurnOutcome } from "../protocol/host.ts";
 import { releaseTurn } from "../quota/model-turns.ts";
 import { requireOwner, updateSession } from "../sessions/queries.ts";
 import { frameOf, isOk } from "./clients.ts";
+import { finishImport } from "./imports.ts";
 import { replyTo } from "./replies.ts";
 import type { Session } from "./session.ts";
 import type { Turn } from "./turn-queue.ts";
@@ -15,6 +16,7 @@ export type TurnEnd = { outcome: TurnOutcome; modelAnswered?: boolean; conversat
 export function endTurn(session: Session, turn: Turn, end: TurnEnd) {
   const { ctx, log, queue, history, memory, clients } = session;
   const { outcome, conversation } = end;
+  const wasRunning = queue.first()?.id === turn.id;
   const replaced = conversation && memory.get().conversation;
   const openScenarios = () => {
     const applied = log.appliedScenarios();
@@ -22,14 +24,19 @@ export function endTurn(session: Session, turn: Turn, end: TurnEnd) {
   };
 
   const reply = ctx.storage.transactionSync(() => {
-    const version = outcome.kind === "changed" ? history.add(outcome) : undefined;
-    if (conversation) memory.set({ conversation, seenVersionId: history.latest()?.id ?? 0 });
+    const hasVersion = outcome.kind === "changed" || outcome.kind === "set_aside";
+    const version = hasVersion
+      ? history.add({ ...outcome, made_by: outcome.madeBy, set_aside: outcome.kind === "set_aside" })
+      : undefined;
+    if (conversation) memory.set({ conversation, seenVersionId: history.current()?.id ?? 0 });
     queue.end(turn.id);
-    return log.append(replyTo(outcome, { turn, versionId: version?.id, openScenarios }));
+    if (turn.message_id === null && !version) return undefined;
+    return log.append(replyTo(outcome, { turn, withdrawn: !wasRunning, versionId: version?.id, openScenarios }));
   });
 
-  clients.toChat(frameOf(reply));
-  clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
+  if (turn.task?.type === "import") finishImport(session, turn.task.request, outcome);
+  if (reply) clients.toChat(frameOf(reply));
+  if (reply && wasRunning) clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
   session.inBackground(settleElsewhere(session, turn, end, replaced));
 }
 

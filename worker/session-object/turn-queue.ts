@@ -1,30 +1,44 @@
 import * as z from "zod";
 import { AppError } from "../protocol/errors.ts";
+import { Task } from "../protocol/host.ts";
 import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
-import { Intent } from "../protocol/messages.ts";
 import { jsonColumn, select } from "./storage.ts";
 
-const Summary = z.object({ id: z.string(), message_id: z.string() });
-const Turn = Summary.extend({ text: z.string(), intent: jsonColumn(Intent).nullable(), ended: z.number() });
+const Summary = z.object({ id: z.string(), message_id: z.string().nullable() });
+const Turn = Summary.extend({
+  text: z.string(),
+  task: jsonColumn(Task).nullable(),
+  page_path: z.string().nullable(),
+  ended: z.number(),
+});
 export type Turn = z.infer<typeof Turn>;
 
-const WITH_TEXT = "SELECT turns.*, content AS text FROM turns JOIN messages ON messages.id = message_id";
+const WITH_TEXT =
+  "SELECT turns.*, coalesce(content, '') AS text FROM turns LEFT JOIN messages ON messages.id = message_id";
 
 /** Turns in the order that they were asked for. The first open one is the running one. */
 export class TurnQueue {
   constructor(private readonly sql: SqlStorage) {}
 
-  add(messageId: string, intent: Intent | null | undefined, retryOf?: string) {
+  /** Returns the turn's id. A second retry of one turn adds nothing. */
+  add(
+    messageId: string | null,
+    task: Task | null | undefined,
+    more: { pagePath?: string | null; retryOf?: string } = {},
+  ) {
     if (this.open().length >= MAX_QUEUED_TURNS) {
       throw new AppError("too_many_requests", `${MAX_QUEUED_TURNS} messages are waiting. Let some finish first.`);
     }
+    const id = crypto.randomUUID();
     this.sql.exec(
-      "INSERT INTO turns (id, message_id, intent, retry_of) VALUES (?, ?, ?, ?) ON CONFLICT (retry_of) DO NOTHING",
-      crypto.randomUUID(),
+      "INSERT INTO turns (id, message_id, task, page_path, retry_of) VALUES (?, ?, ?, ?, ?) ON CONFLICT (retry_of) DO NOTHING",
+      id,
       messageId,
-      intent ? JSON.stringify(intent) : null,
-      retryOf ?? null,
+      task ? JSON.stringify(task) : null,
+      more.pagePath ?? null,
+      more.retryOf ?? null,
     );
+    return id;
   }
 
   open() {

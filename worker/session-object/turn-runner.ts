@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AppError } from "../protocol/errors.ts";
 import type { HostEvent, TurnOutcome } from "../protocol/host.ts";
 import { MAX_TURN_MS } from "../protocol/limits.ts";
 import { ProgressStatus, type TurnState } from "../protocol/messages.ts";
@@ -6,6 +7,7 @@ import { MINUTE_MS } from "../time.ts";
 import type { Session } from "./session.ts";
 import { Stored } from "./storage.ts";
 import { endTurn, type TurnEnd } from "./turn-end.ts";
+import type { Turn } from "./turn-queue.ts";
 
 const ATTACH_RETRY_MS = 2_000;
 /** Counted rather than timed, so that a turn survives the whole product being off for a while. */
@@ -57,7 +59,7 @@ export class TurnRunner {
     if (next) {
       const counters = { attachTries: 0, runs: 0, deadline: null };
       this.running.set({ turnId: next.id, status: "working", detail: null, stopRequested: false, ...counters });
-      server.control("start");
+      server.startIfStopped();
       this.dispatch();
       this.watch();
     }
@@ -89,6 +91,14 @@ export class TurnRunner {
     this.session.link.send({ type: "stop_turn", turnId });
   }
 
+  withdraw(turn: Turn) {
+    if (turn.ended) return;
+    if (turn.id === this.runningTurnId)
+      throw new AppError("conflict", "That request has already started. Stop it instead.");
+    endTurn(this.session, turn, { outcome: { kind: "stopped" } });
+    this.advance();
+  }
+
   end(end: TurnEnd) {
     const turn = this.session.queue.first();
     if (!turn || turn.id !== this.runningTurnId) return;
@@ -106,10 +116,11 @@ export class TurnRunner {
       if (running.deadline && Date.now() > running.deadline)
         return this.giveUp({ kind: "failed", reason: "turn_too_long" });
     } else {
-      if (running.attachTries >= MAX_ATTACH_TRIES) return this.giveUp({ kind: "failed", reason: "host_lost" });
+      const detail = server.status().error ?? undefined;
+      if (running.attachTries >= MAX_ATTACH_TRIES) return this.giveUp({ kind: "failed", reason: "host_lost", detail });
       this.running.update({ attachTries: running.attachTries + 1 });
-      server.control("start");
-      this.session.inBackground(server.wake());
+      server.startIfStopped();
+      this.session.inBackground(server.wake({ evenIfAsleep: true }));
     }
     void ctx.storage.setAlarm(Date.now() + (link.isConnected ? WATCH_INTERVAL_MS : ATTACH_RETRY_MS));
   }
@@ -131,7 +142,13 @@ export class TurnRunner {
     const changedMeanwhile = history.titlesAfter(memory.get().seenVersionId);
     link.send({
       type: "run_turn",
-      turn: { id: turn.id, text: turn.text, intent: turn.intent ?? undefined, changedMeanwhile },
+      turn: {
+        id: turn.id,
+        text: turn.text,
+        task: turn.task ?? undefined,
+        pagePath: turn.page_path ?? undefined,
+        changedMeanwhile,
+      },
     });
     if (running.stopRequested) link.send({ type: "stop_turn", turnId: turn.id });
   }

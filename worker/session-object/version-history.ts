@@ -8,28 +8,39 @@ import { jsonColumn, select } from "./storage.ts";
 /** Enough for Codex to know that the files are not as it left them. */
 const MAX_TITLES_FOR_CODEX = 20;
 
-const WithCheckpoint = z.object({ checkpoint: jsonColumn(Checkpoint) });
-const Row = WithCheckpoint.extend({
+const StoredRow = z.object({
   id: z.number(),
-  created_at: z.number().transform(isoTime),
+  created_at: z.number(),
   title: z.string(),
   files: jsonColumn(z.array(z.string())),
   made_by: MadeBy.nullable(),
-}).transform(({ checkpoint, ...row }): Version => ({ ...row, commit: checkpoint.commit }));
+  set_aside: z.number().transform(Boolean),
+  checkpoint: jsonColumn(Checkpoint),
+});
+export type StoredVersion = z.infer<typeof StoredRow>;
 
-type NewVersion = { title: string; files: string[]; madeBy: MadeBy | null; checkpoint: Checkpoint };
+const Row = StoredRow.transform(
+  ({ checkpoint, created_at, ...row }): Version => ({
+    ...row,
+    created_at: isoTime(created_at),
+    commit: checkpoint.commit,
+  }),
+);
+
+type NewVersion = Omit<StoredVersion, "id" | "created_at"> & { created_at?: number };
 
 /** A row here is what commits a bundle in R2: without one, the bundle is no part of the session. */
 export class VersionHistory {
   constructor(private readonly sql: SqlStorage) {}
 
-  add({ title, files, madeBy, checkpoint }: NewVersion): Version {
+  add({ title, files, made_by, set_aside, checkpoint, created_at = Date.now() }: NewVersion): Version {
     const inserted = this.sql.exec(
-      "INSERT INTO versions (created_at, title, files, made_by, checkpoint) VALUES (?, ?, ?, ?, ?) RETURNING *",
-      Date.now(),
+      "INSERT INTO versions (created_at, title, files, made_by, set_aside, checkpoint) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
+      created_at,
       title,
       JSON.stringify(files),
-      madeBy,
+      made_by,
+      Number(set_aside),
       JSON.stringify(checkpoint),
     );
     return Row.parse(inserted.one());
@@ -39,17 +50,29 @@ export class VersionHistory {
     return select(this.sql, Row, "SELECT * FROM versions ORDER BY id");
   }
 
-  latest(): Version | undefined {
-    return select(this.sql, Row, "SELECT * FROM versions ORDER BY id DESC LIMIT 1")[0];
+  find(id: number): Version | undefined {
+    return select(this.sql, Row, "SELECT * FROM versions WHERE id = ?", id)[0];
+  }
+
+  /** The version that the app is at. */
+  current(): Version | undefined {
+    return select(this.sql, Row, "SELECT * FROM versions WHERE set_aside = 0 ORDER BY id DESC LIMIT 1")[0];
+  }
+
+  upTo(id: number): StoredVersion[] {
+    return select(this.sql, StoredRow, "SELECT * FROM versions WHERE id <= ? ORDER BY id", id);
   }
 
   checkpoints(): Checkpoint[] {
-    return select(this.sql, WithCheckpoint, "SELECT checkpoint FROM versions ORDER BY id").map((row) => row.checkpoint);
+    const row = StoredRow.pick({ checkpoint: true });
+    return select(this.sql, row, "SELECT checkpoint FROM versions ORDER BY id").map(({ checkpoint }) => checkpoint);
   }
 
   titlesAfter(id: number): string[] {
-    const query = "SELECT title FROM versions WHERE id > ? AND made_by IS NOT NULL ORDER BY id DESC LIMIT ?";
-    const rows = select(this.sql, z.object({ title: z.string() }), query, id, MAX_TITLES_FOR_CODEX);
-    return rows.map(({ title }) => title).reverse();
+    const query = "SELECT title, set_aside FROM versions WHERE id > ? AND made_by IS NOT NULL ORDER BY id DESC LIMIT ?";
+    const rows = select(this.sql, StoredRow.pick({ title: true, set_aside: true }), query, id, MAX_TITLES_FOR_CODEX);
+    return rows
+      .map(({ title, set_aside }) => (set_aside ? `Taken back, as it broke the app: ${title}` : title))
+      .reverse();
   }
 }

@@ -6,6 +6,8 @@ import { sessionObject } from "./queries.ts";
 
 const tags = ["Chat"];
 
+const turnParams = sessionParams.extend({ turn_id: z.string() });
+
 export const chatRoutes = createRouter();
 
 chatRoutes.openapi(
@@ -44,10 +46,23 @@ chatRoutes.openapi(
     summary: "Run a kept or failed request again. A second call for the same turn does nothing",
     tags,
     ...needsOwnSession,
-    request: { params: sessionParams.extend({ turn_id: z.string() }) },
+    request: { params: turnParams },
     responses: answers(TurnState),
   },
   async (c) => c.json(await sessionObject(c.var.session.id).retryTurn(c.req.valid("param").turn_id), 200),
+);
+
+chatRoutes.openapi(
+  {
+    method: "delete",
+    path: "/api/sessions/{id}/turns/{turn_id}",
+    summary: "Withdraw a request that is still waiting",
+    tags,
+    ...needsOwnSession,
+    request: { params: turnParams },
+    responses: answers(TurnState),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).withdrawTurn(c.req.valid("param").turn_id), 200),
 );
 
 chatRoutes.openapi(

@@ -1,25 +1,49 @@
 import { eq } from "drizzle-orm";
+import PQueue from "p-queue";
 import { db } from "../db/client.ts";
 import { previewGrants, type SessionRow, sessions } from "../db/schema.ts";
-import { deleteSessionBlobs } from "../host/blobs.ts";
+import { copyBlob, deleteSessionBlobs } from "../host/blobs.ts";
 import { newPreviewLabel } from "../preview/addresses.ts";
+import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { Template } from "../protocol/sessions.ts";
+import type { SessionCopy } from "../session-object/session-object.ts";
 import { sessionObject } from "./queries.ts";
+
+/** Each holds a read and a write open, and a Worker may wait on six connections. */
+const PARALLEL_COPIES = 3;
 
 type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "demoId">;
 
-export async function createSession(details: NewSession, template: Template): Promise<SessionRow> {
+export async function createSession(details: NewSession, start: Template | SessionCopy, id = crypto.randomUUID()) {
   const now = Date.now();
-  const session = { id: crypto.randomUUID(), createdAt: now, updatedAt: now, ...details };
+  const session: SessionRow = { id, createdAt: now, updatedAt: now, ...details };
   const previewLabel = newPreviewLabel();
+  const [template, copied] = typeof start === "string" ? [start] : [start.template, start];
   // The object comes first, so that no listed session is ever without one.
-  await sessionObject(session.id).create({ id: session.id, template, previewLabel });
+  await sessionObject(id).create({ id, template, previewLabel }, copied);
   await db().batch([
     db().insert(sessions).values(session),
-    db().insert(previewGrants).values({ label: previewLabel, sessionId: session.id }),
+    db().insert(previewGrants).values({ label: previewLabel, sessionId: id }),
   ]);
-  await sessionObject(session.id).controlServer("start");
+  await sessionObject(id).controlServer("start");
   return session;
+}
+
+/** The new session has its own copy of every checkpoint, so that either can be deleted. */
+export async function forkSession({ id, userId, title, description, demoId }: SessionRow, versionId: number) {
+  const copy = await sessionObject(id).copyUpTo(versionId);
+  const forkId = crypto.randomUUID();
+  const copying = new PQueue({ concurrency: PARALLEL_COPIES });
+  await copying.addAll(
+    copy.versions.map(
+      ({ checkpoint }) =>
+        () =>
+          copyBlob(id, forkId, checkpoint.bundle),
+    ),
+  );
+  const suffix = ` (from version ${versionId})`;
+  const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
+  return createSession({ userId, title: forkTitle, description, demoId }, copy, forkId);
 }
 
 /** The index row goes last, so that a deletion that fails halfway can be run again. */

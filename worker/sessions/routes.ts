@@ -9,7 +9,6 @@ import {
   SessionWithMessages,
   Success,
   UpdateSessionRequest,
-  Version,
 } from "../protocol/sessions.ts";
 import { needsOwnSession, sessionParams } from "./guards.ts";
 import { createSession, deleteSession } from "./lifecycle.ts";
@@ -97,17 +96,4 @@ sessionRoutes.openapi(
     await deleteSession(c.var.session.id);
     return c.json({ success: true }, 200);
   },
-);
-
-sessionRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/sessions/{id}/versions",
-    summary: "Every stored version of the app, oldest first",
-    tags,
-    ...needsOwnSession,
-    request: { params: sessionParams },
-    responses: answers(z.array(Version)),
-  },
-  async (c) => c.json(await sessionObject(c.var.session.id).versions(), 200),
 );

@@ -18,7 +18,7 @@ export function request(who: Who, method: string, path: string, body?, headers =
       ...(who.origin && { origin: who.origin }),
       ...headers,
     },
-    body: typeof body === "object" ? JSON.stringify(body) : body,
+    body: body?.constructor === Object ? JSON.stringify(body) : body,
   });
 }
 

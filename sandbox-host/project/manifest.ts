@@ -1,12 +1,16 @@
 import * as z from "zod";
 
 const Table = z.record(z.string(), z.string()).catch({});
+const Text = z.string().optional().catch(undefined);
 
 /** The parts of a package.json that we read. A field of the wrong type counts as absent, as it does for npm. */
 export const Manifest = z.object({
-  name: z.string().optional().catch(undefined),
-  version: z.string().optional().catch(undefined),
+  name: Text,
+  version: Text,
+  main: Text,
+  packageManager: Text,
   bin: z.union([z.string(), Table]).optional(),
+  workspaces: z.unknown().optional(),
   scripts: Table,
   dependencies: Table,
   devDependencies: Table,
@@ -14,9 +18,12 @@ export const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export function parseManifest(text: string | undefined): Manifest | undefined {
+export const dependenciesOf = (manifest?: Manifest) => ({ ...manifest?.dependencies, ...manifest?.devDependencies });
+
+export function parseManifest(text: string): Manifest | undefined {
   try {
-    return Manifest.parse(JSON.parse(text?.trim() ?? ""));
+    // Trimming also drops a byte-order mark.
+    return Manifest.parse(JSON.parse(text.trim()));
   } catch {
     return undefined;
   }

@@ -1,0 +1,61 @@
+import { lookup } from "node:dns/promises";
+import ipaddr from "ipaddr.js";
+
+export type Destination = { hostname: string; port: number };
+
+/** Each entry is a host name, with or without a port, or `*.domain`. */
+export type EgressRules = {
+  /** The operator's: may be on a private network. */
+  trusted: string[];
+  /** The user's: only ever reached at a public address. */
+  publicOnly: string[];
+};
+
+export type Ruling = { address: string } | { refusal: "not_allowed" | "private" | "unknown_name" };
+
+export function destinationOf(url: URL): Destination {
+  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+  return { hostname: url.hostname.replace(/^\[|\]$|\.$/g, ""), port };
+}
+
+export const nameOf = ({ hostname, port }: Destination) =>
+  (hostname.includes(":") ? `[${hostname}]` : hostname) + ([80, 443].includes(port) ? "" : `:${port}`);
+
+/** An entry that admits exactly this address's host and port. */
+export function ruleFor(address: string): string {
+  const url = new URL(address);
+  return `${url.hostname}:${destinationOf(url).port}`;
+}
+
+export function parseRule(rule: string): { hostname: string; port?: number } {
+  const [, hostname = "", port] = /^(?:\w+:\/\/)?(\[.*\]|[^:/]*)(?::(\d+))?/.exec(rule.toLowerCase()) ?? [];
+  return { hostname: hostname.replace(/^\[|\]$/g, ""), port: port === undefined ? undefined : Number(port) };
+}
+
+const admits = (rules: string[], destination: Destination) =>
+  rules.map(parseRule).some(({ hostname, port = destination.port }) => {
+    const isName = hostname.startsWith("*.")
+      ? destination.hostname.endsWith(hostname.slice(1))
+      : hostname === destination.hostname;
+    return isName && port === destination.port;
+  });
+
+const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
+
+/** Told without a look-up, since even a DNS query could carry data out of a sandbox. */
+const looksPrivate = (hostname: string) =>
+  ipaddr.isValid(hostname)
+    ? !isPublicAddress(hostname)
+    : /^[^.]*$|\.(localhost|local|internal|lan|corp|home\.arpa)$/.test(hostname);
+
+/** The caller connects to the address that is returned, never to the name, whose answer could change meanwhile. */
+export async function judge(rules: EgressRules, destination: Destination, resolve = lookup): Promise<Ruling> {
+  const isTrusted = admits(rules.trusted, destination);
+  if (!isTrusted && looksPrivate(destination.hostname)) return { refusal: "private" };
+  if (!isTrusted && !admits(rules.publicOnly, destination)) return { refusal: "not_allowed" };
+  const found = await resolve(destination.hostname, { all: true, order: "ipv4first" }).catch(() => []);
+  if (!found[0]) return { refusal: "unknown_name" };
+  return isTrusted || found.every(({ address }) => isPublicAddress(address))
+    ? { address: found[0].address }
+    : { refusal: "private" };
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { get } from "node:http";
+import { setTimeout } from "node:timers/promises";
+
+const POLL_MS = 100;
+
+/** @typedef {{ port: number, entry: string }} Found */
+
+/** Waits as long as it takes, since a first page may compile for a minute. @param {number} port @param {string} path */
+function ask(port, path) {
+  /** @type {Promise<import("node:http").IncomingMessage | undefined>} */
+  const answer = new Promise((resolve) => {
+    const headers = { accept: "text/html", host: `localhost:${port}` };
+    get({ host: "127.0.0.1", port, path, headers, agent: false }, resolve).on("error", () => resolve(undefined));
+  });
+  return answer.then((response) => {
+    response?.destroy();
+    const { statusCode: status = 0, headers } = response ?? {};
+    const isHtml = headers?.["content-type"]?.includes("html") ?? false;
+    // An error page counts: the app is up, and the next edit may mend it. 503 is how some say "still starting".
+    return (
+      response && { status, isPage: headers?.location !== undefined || (isHtml && status !== 404 && status !== 503) }
+    );
+  });
+}
+
+/** @param {number} port @param {string[]} basePaths */
+async function probe(port, basePaths) {
+  const root = await ask(port, "/");
+  if (!root) return undefined;
+  for (const entry of root.status === 404 ? basePaths : []) {
+    if ((await ask(port, entry))?.isPage) return { port, entry, isPage: true };
+  }
+  return { port, entry: "/", isPage: root.isPage };
+}
+
+/**
+ * Finds the port that serves the app. One that answers with something else than a page, such as an API beside the
+ * app, is taken only when no better one has come up for `patienceMs`.
+ * @param {{ portsFile: string, expectedPort: number, basePaths: string[], patienceMs: number }} search
+ * @returns {Promise<Found>}
+ */
+export async function findPage({ portsFile, expectedPort, basePaths, patienceMs }) {
+  /** @type {Set<number>} */
+  const probing = new Set();
+  /** @type {Found | undefined} */
+  let best;
+  /** @type {(Found & { since: number }) | undefined} */
+  let fallback;
+  for (;;) {
+    const reported = readFileSync(portsFile, "utf8")
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => line.split(" ").map(Number));
+    for (const [port = 0, asked] of [[expectedPort, expectedPort], ...reported]) {
+      if (probing.has(port)) continue;
+      probing.add(port);
+      void probe(port, basePaths).then((found) => {
+        probing.delete(port);
+        // A port that was left to chance is usually a tool's own helper.
+        if (found?.isPage && asked !== 0) best ??= found;
+        else if (found)
+          fallback = found.isPage || !fallback ? { ...found, since: fallback?.since ?? Date.now() } : fallback;
+      });
+    }
+    await setTimeout(POLL_MS);
+    if (best) return best;
+    const isOtherCompiling = [...probing].some(
+      (port) => port !== fallback?.port && reported.some(([other]) => other === port),
+    );
+    if (fallback && !isOtherCompiling && Date.now() - fallback.since > patienceMs) return fallback;
+  }
+}

@@ -1,0 +1,96 @@
+import { FRAMEWORKS, type Framework, PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/frameworks.ts";
+import { dependenciesOf, type Manifest } from "./manifest.ts";
+import { folderOf, inFolder, mayHoldApp, type ProjectTree } from "./project-tree.ts";
+
+const START_SCRIPTS = ["dev", "develop", "start:dev", "dev:web", "serve", "start"];
+const MAIN_FILES = ["server", "app", "index", "main"].flatMap((name) =>
+  ["js", "mjs", "cjs"].map((type) => `${name}.${type}`),
+);
+
+export type App = {
+  root: string;
+  framework: Framework;
+  manifest?: Manifest;
+  /** The script that starts it, if one is fit to. */
+  script?: string;
+  mainFile?: string;
+};
+
+export type Evidence = { percent: number; text: string };
+
+function startScript(framework: Framework, { scripts }: Manifest): string | undefined {
+  const usable = START_SCRIPTS.filter((name) => scripts[name] && !framework.productionScript?.test(scripts[name]));
+  // A static site's scripts only serve its files or build its styles, and a library's `dev` only compiles it.
+  return framework === PLAIN_NODE ? usable.find((name) => framework.program?.test(scripts[name] ?? "")) : usable[0];
+}
+
+/** What runs in a folder, if anything. */
+export function appAt(tree: ProjectTree, root: string): App | undefined {
+  const manifest = tree.manifests.get(root);
+  const hasPage = tree.has(root, "index.html");
+  if (manifest) {
+    const dependencies = dependenciesOf(manifest);
+    const framework = FRAMEWORKS.find(({ packages }) => packages.every((name) => name in dependencies)) ?? PLAIN_NODE;
+    const script = startScript(framework, manifest);
+    const mainFiles = framework === PLAIN_NODE ? ["server.js"] : [manifest.main ?? "", ...MAIN_FILES];
+    const mainFile = mainFiles.find((name) => tree.has(root, name));
+    // Vite also builds and tests libraries, which have neither a page nor a script that serves one.
+    const servesPage = hasPage || /\bvite(?!\s+build)\b/.test(manifest.scripts[script ?? ""] ?? "");
+    const runs = framework.id.startsWith("vite") ? servesPage : (framework.command ?? script ?? mainFile) !== undefined;
+    if (runs) return { root, framework, manifest, script, mainFile };
+    const anyScript = START_SCRIPTS.find((name) => manifest.scripts[name]);
+    const isLibrary = manifest.main !== undefined || root !== "" || tree.isWorkspaceRoot(root);
+    const isBundled = Object.keys(dependencies).some((name) => /^(webpack|parcel|@vue\/cli|gatsby)/.test(name));
+    if (anyScript && (isBundled || !(isLibrary || hasPage)))
+      return { root, framework: PLAIN_NODE, manifest, script: anyScript };
+  }
+  if (hasPage) return { root, framework: STATIC_SITE };
+  return tree.has(root, "server.js") ? { root, framework: PLAIN_NODE, mainFile: "server.js" } : undefined;
+}
+
+/** One app needs no asking. Several do. */
+export function findApps(tree: ProjectTree): App[] {
+  const apps = [...tree.manifests.keys()]
+    .flatMap((folder) => appAt(tree, folder) ?? [])
+    .filter(({ framework }) => framework !== STATIC_SITE);
+  const [top] = apps.filter(({ root }) => root === "");
+  // The root of a monorepo often lists its apps' frameworks, and has scripts that start them all.
+  const isOnlyUmbrella =
+    top && apps.length > 1 && (tree.isWorkspaceRoot("") || top.framework === PLAIN_NODE) && !hasMarker(tree, top);
+  if (top && !isOnlyUmbrella) return [top];
+  if (apps.length > 0) return apps.filter((app) => app !== top);
+
+  const atRoot = appAt(tree, "");
+  if (atRoot) return [atRoot];
+  const folders = tree.paths.filter((path) => path.endsWith("/index.html") && mayHoldApp(path)).map(folderOf);
+  const depth = (folder: string) => folder.split("/").length;
+  const shallowest = folders.reduce((least, folder) => Math.min(least, depth(folder)), Infinity);
+  return folders.filter((folder) => depth(folder) === shallowest).map((root) => ({ root, framework: STATIC_SITE }));
+}
+
+const markerOf = (tree: ProjectTree, { root, framework }: App) =>
+  tree.within(root).find((path) => framework.marker?.test(path));
+const hasMarker = (tree: ProjectTree, app: App) => markerOf(tree, app) !== undefined;
+
+/** The percentages add up to the confidence. */
+export function evidenceFor(tree: ProjectTree, app: App): Evidence[] {
+  const { root, framework, manifest, script } = app;
+  const marker = markerOf(tree, app);
+  const scriptText = manifest?.scripts[script ?? ""] ?? "";
+  const isStatic = framework === STATIC_SITE;
+  const candidates = [
+    framework.packages.length > 0 && {
+      percent: 70,
+      text: `${inFolder(root, "package.json")} depends on ${framework.packages.join(" and ")}.`,
+    },
+    framework === PLAIN_NODE && {
+      percent: 45,
+      text: "No known framework is among the dependencies, but there is something to run.",
+    },
+    framework.program?.test(scriptText) && { percent: 20, text: `The "${script}" script runs ${scriptText}.` },
+    marker !== undefined && { percent: isStatic ? 70 : 10, text: `${inFolder(root, marker)} is present.` },
+    isStatic &&
+      !tree.manifests.has(root) && { percent: 20, text: "There is no package.json, so nothing needs building." },
+  ];
+  return candidates.filter((evidence) => typeof evidence === "object");
+}

@@ -1,0 +1,51 @@
+import type { LaunchSettings } from "../../worker/protocol/launch.ts";
+import type { OperatorNpm } from "./operator-npm.ts";
+
+export type Registries = { main: string; scopes: Record<string, string>; all: string[] };
+
+/**
+ * The owner's registry serves one scope if they named one, what the project's own settings give it if those mention it,
+ * and otherwise everything.
+ */
+export function chooseRegistries(operator: OperatorNpm, settings: LaunchSettings, projectConfig: string): Registries {
+  const { registry_url: own, registry_scope: scope } = settings;
+  const isScopedByProject =
+    own !== null && projectConfig.split("\n").some((line) => /^\s*"?@/.test(line) && line.includes(new URL(own).host));
+  const main = own && !scope && !isScopedByProject ? own : operator.registry;
+  const scopes = { ...operator.scopes, ...(own && scope && { [scope]: own }) };
+  return { main, scopes, all: [main, ...Object.values(scopes), ...(own ? [own] : [])] };
+}
+
+/** The same settings as npm, pnpm and both kinds of Yarn read them. The environment overrules a project's own files. */
+export function registryConfig({ main, scopes }: Registries, settings: LaunchSettings, proxyUrl: string) {
+  const { registry_url: own, registry_token: token } = settings;
+  const scoped = Object.entries(scopes);
+  const isPrivate = own !== null && token !== undefined;
+  const npmrc = [
+    `registry=${main}`,
+    ...scoped.map(([scope, address]) => `${scope}:registry=${address}`),
+    ...(isPrivate ? [`${own.replace(/^https?:/, "")}:_authToken=${JSON.stringify(token)}`, "always-auth=true"] : []),
+  ];
+  const yarnrc = {
+    npmScopes: Object.fromEntries(scoped.map(([scope, address]) => [scope.slice(1), { npmRegistryServer: address }])),
+    npmRegistries: isPrivate ? { [own]: { npmAuthToken: token, npmAlwaysAuth: true } } : {},
+    unsafeHttpWhitelist: ["*"],
+    httpProxy: proxyUrl,
+    httpsProxy: proxyUrl,
+  };
+  const env = {
+    npm_config_registry: main,
+    pnpm_config_registry: main,
+    ...Object.fromEntries(scoped.map(([scope, address]) => [`npm_config_${scope}:registry`, address])),
+    YARN_NPM_REGISTRY_SERVER: main,
+    // The names that a project's own .npmrc most often takes its token from.
+    NPM_TOKEN: token ?? settings.env.NPM_TOKEN ?? "",
+    NODE_AUTH_TOKEN: token ?? settings.env.NODE_AUTH_TOKEN ?? "",
+  };
+  const homeFiles = {
+    ".npmrc": npmrc.join("\n"),
+    ".yarnrc": `registry ${JSON.stringify(main)}`,
+    ".yarnrc.yml": JSON.stringify(yarnrc),
+  };
+  return { env, homeFiles };
+}

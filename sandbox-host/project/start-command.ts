@@ -1,0 +1,65 @@
+import { parseArgs } from "node:util";
+import { STATIC_SITE } from "../../worker/protocol/frameworks.ts";
+import type { App } from "./detect.ts";
+
+export type ViteFlags = { mode?: string; base?: string; config?: string };
+export type Start = { kind: "files" } | { kind: "vite"; flags: ViteFlags } | { kind: "command"; command: string };
+
+const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** A script with the one that npm would run before it. */
+export function scriptCommand({ manifest }: App, name: string): string {
+  return [manifest?.scripts[`pre${name}`], manifest?.scripts[name]].filter(Boolean).join(" && ");
+}
+
+/** Null for a site that is only files. The script's text is run directly, which spares an npm process per session. */
+export function detectedStartCommand(app: App): string | null {
+  if (app.framework === STATIC_SITE) return null;
+  return app.script ? scriptCommand(app, app.script) : (app.framework.command ?? `node ${quote(`./${app.mainFile}`)}`);
+}
+
+/** A server that starts from compiled output needs compiling first. */
+export function detectedBuildCommand(app: App): string | null {
+  const { framework, manifest, script = "" } = app;
+  const runsOutput =
+    framework.refresh === "restart" && /\b(dist|build|out|lib)\//.test(manifest?.scripts[script] ?? "");
+  return runsOutput && manifest?.scripts.build ? scriptCommand(app, "build") : null;
+}
+
+/** Takes out what assumes a developer's own computer: a browser to open, a host name, a certificate, a .env file. */
+export function forPreview(command: string): string {
+  return command
+    .replace(/\s(--open(=\S+|\s+\/\S*)?|-o|--ssl|--https|--experimental-https)(?=\s|$)/g, "")
+    .replace(/\s(--host|--hostname|-H)(=\S+|\s+(?!-)[\w.:[\]-]+)?(?=\s|$)/g, "")
+    .replace(/\b(HOST|HTTPS|BROWSER)=\S+\s+/g, "")
+    .replace(/--env-file(?=[= ])/g, "--env-file-if-exists");
+}
+
+const TEXT = { type: "string" } as const;
+const SWITCH = { type: "boolean" } as const;
+const VITE_OPTIONS = {
+  mode: { ...TEXT, short: "m" },
+  config: { ...TEXT, short: "c" },
+  base: TEXT,
+  port: TEXT,
+  strictPort: SWITCH,
+  force: SWITCH,
+};
+
+/** Undefined unless the command is Vite alone, with flags that we know. */
+function viteFlags(command: string): ViteFlags | undefined {
+  const flags = /^vite(?: dev| serve)?((?: [\w./=-]+)*)$/.exec(command.trim().replace(/\s+/g, " "))?.[1];
+  try {
+    return flags === undefined
+      ? undefined
+      : parseArgs({ args: flags.split(" ").slice(1), options: VITE_OPTIONS }).values;
+  } catch {
+    return undefined;
+  }
+}
+
+export function howToStart(command: string | null): Start {
+  if (command === null) return { kind: "files" };
+  const flags = viteFlags(command);
+  return flags ? { kind: "vite", flags } : { kind: "command", command };
+}

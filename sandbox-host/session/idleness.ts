@@ -1,0 +1,30 @@
+/** A visible tab says so every 30 seconds. */
+const WATCHED_FOR_MS = 45_000;
+
+/** How long a session has gone unused, and the timer that puts it to sleep. */
+export class Idleness {
+  lastUsedAt = Date.now();
+  private lastWatchedAt = 0;
+  private readonly isBusy: () => boolean;
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(limitMs: number, isBusy: () => boolean, onIdle: () => void) {
+    this.isBusy = isBusy;
+    this.timer = setInterval(() => (isBusy() ? this.touch() : onIdle()), limitMs);
+  }
+
+  /** Whether it may sleep early, to make room for another. */
+  get canYield(): boolean {
+    return !this.isBusy() && Date.now() - this.lastWatchedAt > WATCHED_FOR_MS;
+  }
+
+  touch(isWatched = false) {
+    this.lastUsedAt = Date.now();
+    if (isWatched) this.lastWatchedAt = this.lastUsedAt;
+    this.timer.refresh();
+  }
+
+  stop() {
+    clearInterval(this.timer);
+  }
+}

@@ -1,0 +1,67 @@
+import type { DevServer } from "../dev-server/dev-server.ts";
+import type { SessionParts } from "../session/parts.ts";
+import type { Change, Snapshot } from "../workspace/files.ts";
+
+/** Enough to fill the list of recent changes. */
+const MAX_ANNOUNCED_FILES = 20;
+
+/** The files that one turn has changed so far, and the way back from them. */
+export class Edit {
+  private readonly session: SessionParts;
+  private readonly devServer: DevServer;
+  private readonly before: Snapshot;
+  private readonly byPath = new Map<string, Change>();
+
+  constructor(session: SessionParts, devServer: DevServer, before: Snapshot) {
+    this.session = session;
+    this.devServer = devServer;
+    this.before = before;
+  }
+
+  /** Without those that a repair put back as they were. */
+  get changes(): Change[] {
+    return [...this.byPath.values()].filter(({ entry, oldEntry }) => entry !== oldEntry);
+  }
+
+  /** Counts what `write` changes, but not what a restarted dev server has written since the last step. */
+  async step<Result>(write: () => Promise<Result>): Promise<Result> {
+    const { files } = this.session;
+    const start = this.byPath.size === 0 ? this.before : await files.snapshot();
+    const result = await write();
+    const changes = await files.changesSince(start);
+    for (const change of changes) {
+      this.byPath.set(change.path, { ...change, oldEntry: this.byPath.get(change.path)?.oldEntry ?? change.oldEntry });
+    }
+    this.show(changes);
+    return result;
+  }
+
+  async asBefore<Result>(look: () => Promise<Result>): Promise<Result> {
+    const after = await this.session.files.snapshot();
+    await this.moveTo(this.before);
+    const result = await look();
+    await this.moveTo(after);
+    return result;
+  }
+
+  takeBack(): Promise<void> {
+    return this.moveTo(this.before);
+  }
+
+  private async moveTo(snapshot: Snapshot) {
+    const { files } = this.session;
+    const changes = await files.changesSince(snapshot);
+    if (changes.length === 0) return;
+    await files.revertTo(snapshot);
+    const opposite = { created: "deleted", modified: "modified", deleted: "created" } as const;
+    this.show(changes.map((change) => ({ ...change, kind: opposite[change.kind] })));
+  }
+
+  private show(changes: Change[]) {
+    if (changes.length === 0) return;
+    const should_reload = this.devServer.refresh(changes.map(({ path }) => path));
+    for (const { kind, path } of changes.slice(0, MAX_ANNOUNCED_FILES)) {
+      this.session.emit({ type: "file_change", change: { event_type: kind, file_path: path, should_reload } });
+    }
+  }
+}

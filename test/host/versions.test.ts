@@ -1,0 +1,102 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
+import { DEMO_KEY, held, refuse, say, startModelService } from "../support/model-service.ts";
+import { startProduct } from "../support/product.ts";
+
+const model = await startModelService();
+let product: Awaited<ReturnType<typeof startProduct>>;
+let user: Awaited<ReturnType<typeof register>>;
+let session: Awaited<ReturnType<typeof user.starterSession>>;
+const ids = {};
+
+const texts = async (shown = session) =>
+  [...(await shown.preview("/")).text.matchAll(/<p>(.*)<\/p>/g)].map(([, text]) => text);
+const edit = async (from, to) => (await session.ask(`Change "${from}" to "${to}"`)).result.version_id;
+const act = async (verb, versionId) =>
+  session.replyTo((await user.call("POST", `/sessions/${session.id}/versions/${versionId}/${verb}`)).message);
+
+beforeAll(async () => {
+  product = await startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY });
+  user = await register(product);
+  session = await user.starterSession();
+  await session.import(await zipOf({ "index.html": "<p>Top</p>\r\n<hr>\r\n<hr>\r\n<p>Bottom</p>\r\n" }));
+  ids.top = await edit("Top", "Upper");
+  ids.bottom = await edit("Bottom", "Lower");
+  await edit("Lower", "Lowest");
+});
+
+afterAll(async () => {
+  await product?.dispose();
+  model.close();
+});
+
+test("undo takes out one change, keeps the later ones, and is a version", async () => {
+  expect((await act("undo", ids.top)).result).toMatchObject({
+    kind: "changed",
+    made_by: "undo",
+    files: ["index.html"],
+  });
+  expect(await texts()).toEqual(["Top", "Lowest"]);
+  expect((await act("undo", ids.top)).result.kind).toBe("unchanged");
+});
+
+test("an undo that conflicts changes nothing, and offers it to Codex, who hears of every earlier step", async () => {
+  const versions = await session.versions();
+  await user
+    .call("POST", `/sessions/${session.id}/versions/${ids.bottom}/undo`)
+    .catch((error) => expect(error.message).toContain("409"));
+  await expect.poll(async () => (await session.messages()).at(-1).actions).toBeDefined();
+  expect([await session.versions(), await texts()]).toEqual([versions, ["Top", "Lowest"]]);
+
+  model.script(say("I would need to know more."));
+  await session.ask((await session.messages()).at(-1).actions[0].content);
+  expect(model.calls[0].text).toMatch(/Undo: Change “Top” to “Upper”/);
+  expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
+});
+
+test("restore goes to any version, even across an import, and loses none", async () => {
+  const count = (await session.versions()).length;
+  await act("restore", 1);
+  expect((await session.preview("/")).text).toContain("/@vite/client");
+  await act("restore", ids.bottom);
+  expect(await texts()).toEqual(["Upper", "Lower"]);
+  expect(await session.versions()).toHaveLength(count + 2);
+});
+
+test("another direction copies a version with its settings, and outlives the original", async () => {
+  await session.configure({ env: "NAME=dummy-value", allowed_hosts: ["api.company.example"] });
+  const { id, title } = await user.call("POST", `/sessions/${session.id}/versions/${ids.top}/fork`);
+  const original = await user.call("GET", `/projects/settings/${session.id}`);
+  await user.call("DELETE", `/sessions/${session.id}`);
+  await user.call("POST", "/dev-servers/cleanup");
+  await user.call("POST", `/dev-servers/start/${id}`);
+
+  session = await user.session(id).running();
+  expect(title).toContain(`version ${ids.top}`);
+  expect(await texts()).toEqual(["Upper", "Bottom"]);
+  expect(await user.call("GET", `/projects/settings/${id}`)).toEqual(original);
+  await act("undo", ids.top);
+  expect(await texts()).toEqual(["Top", "Bottom"]);
+});
+
+test("a waiting message can be withdrawn, and a running one cannot", async () => {
+  const first = held(say("one"));
+  model.script(first, say("three"));
+  const sent = [await session.send("first"), await session.send("second"), await session.send("third")];
+  await first.reached;
+  const { turn, queued } = await session.turnState();
+  const withdraw = ({ id }) => user.call("DELETE", `/sessions/${session.id}/turns/${id}`);
+  await expect(withdraw(turn)).rejects.toThrow("409");
+  expect((await withdraw(queued[0])).queued).toEqual([queued[1]]);
+  first.release();
+  expect((await session.replyTo(sent[2])).content).toContain("three");
+  expect((await session.replyTo(sent[1])).result.kind).toBe("stopped");
+  expect(model.calls[1].text).not.toContain('"second"');
+});
+
+test("a conversation that is too long for the model goes on in a fresh one", async () => {
+  model.script(refuse(400, { error: { code: "context_length_exceeded" } }), say("Still here."));
+  expect((await session.ask("One more thing")).content).toContain("Still here.");
+  expect(model.calls.map(({ text }) => text.includes('"third"'))).toEqual([true, false]);
+});

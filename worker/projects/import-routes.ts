@@ -1,0 +1,80 @@
+import * as z from "zod";
+import { deleteBlob, storeBlob } from "../host/blobs.ts";
+import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";
+import { AppError, decodeJson } from "../protocol/errors.ts";
+import type { ImportRequest } from "../protocol/host.ts";
+import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
+import { ServerStatus } from "../protocol/preview.ts";
+import { GitImportRequest } from "../protocol/projects.ts";
+import { needsOwnSession, sessionParams } from "../sessions/guards.ts";
+import { sessionObject } from "../sessions/queries.ts";
+import { waitForTurn } from "../sessions/wait-for-turn.ts";
+import { parseGitAddress } from "./git-address.ts";
+
+// Windows names a zip differently.
+const ZIP_TYPES = /^application\/(zip|x-zip-compressed|octet-stream)\b/i;
+
+const zipTooLarge = () =>
+  new AppError(
+    "too_large",
+    `The zip is larger than ${MAX_ZIP_BYTES / 2 ** 20} MB. Leave out node_modules and large media.`,
+  );
+
+async function* withinLimit(body: AsyncIterable<Uint8Array>) {
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_ZIP_BYTES) throw zipTooLarge();
+    yield chunk;
+  }
+}
+
+async function importZip(c: AppContext): Promise<string> {
+  const { id } = c.var.session;
+  if (Number(c.req.header("content-length")) > MAX_ZIP_BYTES) throw zipTooLarge();
+  if (!c.req.raw.body) throw new AppError("invalid_input", "body: The zip is empty.");
+  const file = await storeBlob(id, withinLimit(c.req.raw.body));
+  try {
+    return await sessionObject(id).startImport({ kind: "zip", file });
+  } catch (error) {
+    await deleteBlob(id, file);
+    throw error;
+  }
+}
+
+async function importFromGit(c: AppContext): Promise<string> {
+  await limitJson(c, async () => {});
+  const { git_url, branch, root, token } = decodeJson(GitImportRequest, await c.req.text());
+  const { url, treePath, token: pastedToken } = parseGitAddress(git_url);
+  const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
+  return sessionObject(c.var.session.id).startImport(request, token || pastedToken);
+}
+
+export const importRoutes = createRouter();
+
+importRoutes.on("POST", ["/api/projects/import/:id"], ...needsOwnSession.middleware, async (c) => {
+  const { id } = c.var.session;
+  const turnId = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? importZip(c) : importFromGit(c));
+  await waitForTurn(id, turnId);
+  const status = await sessionObject(id).serverStatus("list");
+  if (status.import_error) throw new AppError("import_refused", status.import_error);
+  return c.json(status, 202);
+});
+
+importRoutes.openAPIRegistry.registerPath({
+  method: "post",
+  path: "/api/projects/import/{id}",
+  summary: "Replace the project with a zip or a git repository, as a new version. Progress shows in the server status",
+  tags: ["Projects"],
+  security: needsOwnSession.security,
+  request: {
+    params: sessionParams,
+    body: {
+      content: {
+        "application/json": { schema: GitImportRequest },
+        "application/zip": { schema: z.string().meta({ format: "binary" }) },
+      },
+    },
+  },
+  responses: accepts(ServerStatus),
+});

@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { accepts, answers, createRouter } from "../http/router.ts";
+import { throttleAddress } from "../http/throttle.ts";
+import { AppError } from "../protocol/errors.ts";
+import { PagePath } from "../protocol/messages.ts";
+import { Session, Version, VersionAction } from "../protocol/sessions.ts";
+import { needsOwnSession, sessionParams } from "./guards.ts";
+import { forkSession } from "./lifecycle.ts";
+import { presentSession, sessionObject } from "./queries.ts";
+import { waitForTurn } from "./wait-for-turn.ts";
+
+const tags = ["Versions"];
+
+const versionParams = sessionParams.extend({ v: z.coerce.number().int().describe("The version's id") });
+
+export const versionRoutes = createRouter();
+
+versionRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions/{id}/versions",
+    summary: "Every stored version of the app, oldest first",
+    tags,
+    ...needsOwnSession,
+    request: { params: sessionParams },
+    responses: answers(z.array(Version)),
+  },
+  async (c) => c.json(await sessionObject(c.var.session.id).versions(), 200),
+);
+
+for (const [verb, summary] of [
+  ["restore", "Go back to a version, as a new version"],
+  ["undo", "Take out one change and keep the later ones, as a new version. A conflict is a 409 and changes nothing"],
+] as const) {
+  versionRoutes.openapi(
+    {
+      method: "post",
+      path: `/api/sessions/{id}/versions/{v}/${verb}`,
+      summary,
+      tags,
+      ...needsOwnSession,
+      request: { params: versionParams, query: z.object({ page_path: PagePath.optional() }) },
+      responses: { ...answers(VersionAction), ...accepts(VersionAction) },
+    },
+    async (c) => {
+      const { id } = c.var.session;
+      const { v } = c.req.valid("param");
+      const { message, turnId } = await sessionObject(id).actOnVersion(verb, v, c.req.valid("query").page_path);
+      if (!(await waitForTurn(id, turnId))) return c.json({ message }, 202);
+      const later = await sessionObject(id).messages(message.seq);
+      const reply = later.find(({ result }) => result?.message_id === message.id);
+      if (reply?.result?.kind === "question") throw new AppError("conflict", reply.content);
+      return c.json({ message, reply }, 200);
+    },
+  );
+}
+
+versionRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions/{id}/versions/{v}/fork",
+    summary: "Copy a version, with the project's settings, into a new session",
+    tags,
+    ...needsOwnSession,
+    request: { params: versionParams },
+    responses: answers(Session),
+  },
+  async (c) => {
+    await throttleAddress(c, "session");
+    return c.json(presentSession(await forkSession(c.var.session, c.req.valid("param").v)), 200);
+  },
+);
