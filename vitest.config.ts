@@ -34,6 +34,8 @@ export default defineConfig({
       { test: project("host") },
       { test: project("web") },
       { test: project("e2e") },
+      // The long suites run only when their npm script names them.
+      ...["frameworks", "chaos"].filter((name) => process.argv.includes(name)).map((name) => ({ test: project(name) })),
     ],
   },
 });
