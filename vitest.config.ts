@@ -8,6 +8,7 @@ const workerd = cloudflareTest({
     assets: { directory: "web/public" },
     bindings: {
       MIGRATIONS: await readD1Migrations("migrations"),
+      CHAOS: process.env.CHAOS ?? "",
       PUBLIC_URL: "http://localhost:8000",
       SANDBOX_HOST_URL: "http://host.test",
       MODEL_BASE_URL: "http://model.test/v1",
@@ -34,8 +35,8 @@ export default defineConfig({
       { test: project("host") },
       { test: project("web") },
       { test: project("e2e") },
-      // The long suites run only when their npm script names them.
-      ...["frameworks", "chaos"].filter((name) => process.argv.includes(name)).map((name) => ({ test: project(name) })),
+      // The long suite runs only when its npm script names it.
+      ...(process.argv.includes("frameworks") ? [{ test: project("frameworks") }] : []),
     ],
   },
 });

@@ -105,7 +105,10 @@ export class DevServer {
             this.report({ status: "running", port: app.port, error: null });
           }
           failure = await Promise.race([app.crashed, aborted]);
-          if (this.app === app) this.app = undefined;
+          if (this.app === app) {
+            this.app = undefined;
+            this.report({ status: "starting", ...DOWN });
+          }
           await app.stop();
           if (Date.now() - startedAt > STABLE_AFTER_MS) crashes = 0;
         } catch (error) {

@@ -170,6 +170,7 @@ export class Turn {
   }
 
   private tell(request: Pick<TurnRequest, "text" | "changedMeanwhile">): Promise<string> {
+    this.session.verifier.beginEdit();
     const onProgress = (progress: Progress) => {
       if (progress.status === "applying") this.session.verifier.beginEdit();
       this.report(progress);

@@ -8,6 +8,7 @@ import type { SessionParts } from "../session/parts.ts";
 const MAX_PAGES = 3;
 /** For a dev server whose watcher we cannot hurry, and for the open preview to report back. */
 const WATCHER_DELAY_MS = 700;
+const CRASH_NOTICE_MS = 200;
 const MAX_REMEMBERED_ERRORS = 50;
 
 const NO_BROWSER =
@@ -101,7 +102,8 @@ export class Verifier {
   }
 
   /** Undefined when the server is not running. */
-  private async look(paths: string[], { changedFiles, signal }: Subject): Promise<Inspection | undefined> {
+  private async look(paths: string[], subject: Subject, mayRepeat = true): Promise<Inspection | undefined> {
+    const { changedFiles, signal } = subject;
     await this.devServer.settled(signal);
     signal.throwIfAborted();
     const { app, logs } = this.devServer;
@@ -117,6 +119,11 @@ export class Verifier {
       changedFiles: inApp,
       signal,
     });
+    if (mayRepeat && pages.some(({ problems }) => problems.length > 0)) {
+      // A server that died under the check says nothing about the change, unless it does so again.
+      await setTimeout(CRASH_NOTICE_MS, undefined, { signal });
+      if (this.devServer.app !== app) return this.look(paths, subject, false);
+    }
     // These go to the model and into the chat.
     const redact = (problem: Problem) => ({ ...problem, message: logs.redact(problem.message) });
     return {

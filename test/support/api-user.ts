@@ -43,7 +43,7 @@ export function apiClient(product, token) {
       send: (content, extra = {}) => call("POST", `/sessions/${id}/messages`, { content, role: "user", ...extra }),
       async replyTo(message, nth = 0) {
         const replies = async () => (await own.messages()).filter(({ result }) => result?.message_id === message.id);
-        await expect.poll(async () => (await replies()).length).toBeGreaterThan(nth);
+        await vi.waitFor(async () => expect((await replies()).length).toBeGreaterThan(nth), 90_000);
         return (await replies())[nth];
       },
       ask: async (content, extra = {}) => own.replyTo(await own.send(content, extra)),

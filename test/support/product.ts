@@ -32,7 +32,7 @@ export function npmRun(args, settings, cwd = ROOT) {
 }
 
 /** The whole product, through `npm start`, on a port and a data folder of its own. */
-export async function startProduct(settings = {}, script = "start") {
+export async function startProduct(settings = {}, script = "start", prepareData = async (_dataDir) => {}) {
   const dataDir = await mkdtemp(join(tmpdir(), "reshape-test-"));
   const [port, hostPort] = [await freePort(), await freePort()];
   let running: ReturnType<typeof npmRun>;
@@ -68,6 +68,7 @@ export async function startProduct(settings = {}, script = "start") {
       await rm(dataDir, { recursive: true, force: true });
     },
   };
+  await prepareData(dataDir);
   await product.start();
   return product;
 }

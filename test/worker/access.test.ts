@@ -96,7 +96,9 @@ async function cast() {
 
 async function hostWithStartingPoint(id) {
   const host = await dialAsHost(id);
-  host.emit({ type: "base_saved", checkpoint: checkpoint() });
+  const base = checkpoint();
+  await call(host, "PUT", `/api/host/blobs/${base.bundle.id}/0`, "bundle");
+  host.emit({ type: "base_saved", checkpoint: base });
   await host.next("ack");
   return host;
 }

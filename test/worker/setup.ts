@@ -7,13 +7,13 @@ await applyD1Migrations(env.DB, env.MIGRATIONS);
 
 const initialSettings = { ...env };
 
-beforeEach(() => {
-  resetOutside();
-  vi.spyOn(globalThis, "fetch").mockImplementation(async (input, init) => {
-    const request = new Request(input, init);
-    return outside.services[new URL(request.url).hostname](request);
-  });
-});
+// Never put back, since an alarm may still call out after the last test.
+globalThis.fetch = async (input, init) => {
+  const request = new Request(input, init);
+  return outside.services[new URL(request.url).hostname](request);
+};
+
+beforeEach(resetOutside);
 
 afterEach(() => {
   vi.useRealTimers();

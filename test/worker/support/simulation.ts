@@ -1,0 +1,221 @@
+import { ChatStore } from "../../../web/chat/chat-store.ts";
+import { PING_TEXT, PONG_TEXT } from "../../../worker/protocol/frames.ts";
+import { greetClient, receiveFromClient } from "../../../worker/session-object/client-socket.ts";
+import { greetHost, hostSocketClosed, receiveFromHost } from "../../../worker/session-object/host-socket.ts";
+import { Session } from "../../../worker/session-object/session.ts";
+import { changed } from "./scripted-host.ts";
+
+const INFO = { id: crypto.randomUUID(), template: "react-starter", previewLabel: "label" };
+const CLIENT = { channel: "chat", signInId: "sign-in", expiresAt: Infinity };
+
+/** Lets promise chains in the stores run, with no real time passing. */
+export async function settlePromises() {
+  for (let turn = 0; turn < 12; turn++) await undefined;
+}
+
+/**
+ * The real session, on real Durable Object storage, with real client stores. Only the wires between them and the
+ * host are simulated, so that a schedule decides what arrives, when, and how often.
+ */
+export class Simulation {
+  /** Each is an ordered stream of deliveries. A broken one delivers nothing more. */
+  wires = [];
+  /** HTTP requests and answers, which keep no order. */
+  parcels = [];
+  sent = [];
+  tabs = [];
+  private sockets = [];
+  private timers = new Set();
+  private now = 0;
+  private host = { lease: 0, runId: "", seq: 0, outbox: [], taken: new Set(), link: undefined };
+
+  constructor(storage) {
+    this.ctx = {
+      storage: {
+        sql: storage.sql,
+        kv: storage.kv,
+        transactionSync: (work) => storage.transactionSync(work),
+        setAlarm() {},
+        sync() {},
+      },
+      getWebSockets: (tag) => this.sockets.filter((socket) => socket.admission.channel === tag),
+      getWebSocketAutoResponseTimestamp: () => new Date(),
+      waitUntil: (work) => this.background.push(work),
+    };
+    this.background = [];
+    this.evict();
+  }
+
+  evict() {
+    this.session = new Session(this.ctx, INFO);
+    // Here the schedule decides when a host dials.
+    this.session.link.attach = async () => {};
+  }
+
+  /** A connection, as two wires. `atServer` and `atPeer` take what arrives. */
+  private connect(admission, { atServer, atPeer, peerClosed, serverClosed = () => {} }) {
+    const [up, down] = [[], []];
+    const link = { wires: [up, down], isBroken: false };
+    const socket = {
+      admission,
+      readyState: WebSocket.OPEN,
+      deserializeAttachment: () => admission,
+      send: (text) => link.isBroken || down.push(() => atPeer(text)),
+      close: () => link.drop(true),
+    };
+    link.send = (text) => link.isBroken || up.push(() => atServer(socket, text));
+    link.drop = (isNoticed) => {
+      if (link.isBroken) return;
+      link.isBroken = true;
+      up.length = down.length = 0;
+      if (!isNoticed) return;
+      socket.readyState = WebSocket.CLOSED;
+      up.push(serverClosed);
+      down.push(peerClosed);
+    };
+    link.open = (greet) =>
+      up.push(() => {
+        up.hasOpened = true;
+        greet(socket, () => this.sockets.push(socket));
+      });
+    for (const wire of link.wires) this.wires.push(Object.assign(wire, { link }));
+    return link;
+  }
+
+  private http(handle) {
+    return new Promise((resolve, reject) => {
+      const lose = () => reject(new TypeError("Failed to fetch"));
+      const deliver = () => {
+        const answer = structuredClone(handle());
+        this.parcels.push({ deliver: () => resolve(answer), lose });
+      };
+      this.parcels.push({ deliver, lose });
+    });
+  }
+
+  openTab() {
+    const clock = {
+      now: () => this.now,
+      after: (delay, run) => {
+        const timer = { at: this.now + delay, run };
+        this.timers.add(timer);
+        return () => this.timers.delete(timer);
+      },
+    };
+    const connect = (after, events) => {
+      const link = this.connect(CLIENT, {
+        atServer: (socket, text) =>
+          text === PING_TEXT ? socket.send(PONG_TEXT) : receiveFromClient(this.session, socket, CLIENT, text),
+        atPeer: events.message,
+        peerClosed: () => events.close(1006),
+      });
+      link.open((socket, accept) => {
+        accept();
+        greetClient(this.session, socket, { ...CLIENT, after });
+      });
+      return { send: link.send, close: () => link.drop(true) };
+    };
+    const http = {
+      session: () => this.http(() => ({ id: INFO.id, messages: this.session.log.after(0) })),
+      messages: () => this.http(() => this.session.log.after(0)),
+      send: ({ requestId, ...message }) => this.http(() => this.session.send(message, requestId).message),
+      stopTurn: () =>
+        this.http(() => {
+          this.session.turns.stop();
+          return this.session.turns.state();
+        }),
+    };
+    const nothing = () => undefined;
+    const tab = new ChatStore({
+      clock,
+      connect,
+      http,
+      random: () => 0,
+      newId: () => crypto.randomUUID(),
+      pagePath: nothing,
+      onTurnSettled: nothing,
+      onImported: nothing,
+    });
+    this.tabs.push(tab);
+    void tab.start();
+  }
+
+  type(tab) {
+    const text = `Request ${this.sent.length}`;
+    if (tab.send(text)) this.sent.push(text);
+  }
+
+  /** A host that starts afresh loses the turn that it held, and its unsent events. */
+  dialHost(isFresh) {
+    const { host } = this;
+    host.link?.drop(true);
+    if (isFresh || !host.runId)
+      Object.assign(host, { runId: crypto.randomUUID(), seq: 0, outbox: [], taken: new Set() });
+    const admission = { channel: "host", lease: ++host.lease, runId: host.runId };
+    const link = this.connect(admission, {
+      atServer: (_socket, text) => receiveFromHost(this.session, admission, text),
+      atPeer: (text) => this.obey(JSON.parse(text)),
+      peerClosed() {},
+      serverClosed: () => hostSocketClosed(this.session, admission),
+    });
+    link.open((_socket, accept) => {
+      const isNewRun = this.session.link.admit(admission);
+      accept();
+      // A real host that is told of a new run has started one.
+      if (isNewRun && host.seq > 0) this.dialHost(true);
+      else greetHost(this.session, isNewRun);
+    });
+    host.link = link;
+    for (const text of host.outbox) link.send(text);
+  }
+
+  private obey(command) {
+    const { host } = this;
+    if (command.type === "ack") host.outbox = host.outbox.filter((text) => JSON.parse(text).seq > command.seq);
+    if (command.type !== "run_turn" || host.taken.has(command.turn.id)) return;
+    host.taken.add(command.turn.id);
+    const event = { type: "turn_ended", turnId: command.turn.id, outcome: changed("Done."), modelAnswered: true };
+    const text = JSON.stringify({ seq: ++host.seq, event });
+    host.outbox.push(text);
+    host.link.send(text);
+  }
+
+  advance(ms) {
+    const until = this.now + ms;
+    for (;;) {
+      const [next] = [...this.timers].filter(({ at }) => at <= until).sort((a, b) => a.at - b.at);
+      if (!next) break;
+      this.timers.delete(next);
+      this.now = next.at;
+      next.run();
+    }
+    this.now = until;
+  }
+
+  busyWires = () => this.wires.filter((wire) => wire.length > 0);
+
+  async deliverEverything() {
+    while (this.busyWires().length + this.parcels.length > 0) {
+      for (const wire of this.busyWires()) wire.shift()?.();
+      this.parcels.shift()?.deliver();
+      await settlePromises();
+    }
+  }
+
+  /** The network mends, and each user comes back to their tab. */
+  async heal() {
+    await this.deliverEverything();
+    this.dialHost(false);
+    for (const tab of this.tabs) {
+      if (tab.state.load !== "ready") void tab.start();
+      else tab.wake();
+    }
+    for (const wait of [11_000, 17_000]) {
+      await this.deliverEverything();
+      this.advance(wait);
+    }
+    await this.deliverEverything();
+    for (const tab of this.tabs) void tab.reconnect();
+    await this.deliverEverything();
+  }
+}
