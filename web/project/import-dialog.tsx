@@ -20,7 +20,7 @@ export function ImportDialog({ sessionId, onAccepted, onClose }: ImportDialogPro
   const upload = useRef<AbortController>(null);
   useEffect(() => () => upload.current?.abort(), []);
 
-  const { mutate, error, isPending } = useMutation({
+  const { mutate, reset, error, isPending } = useMutation({
     mutationFn() {
       upload.current = new AbortController();
       setUploaded(0);
@@ -42,7 +42,10 @@ export function ImportDialog({ sessionId, onAccepted, onClose }: ImportDialogPro
           source={source}
           busy={isPending}
           uploaded={uploaded}
-          onChange={setSource}
+          onChange={(changed) => {
+            setSource(changed);
+            if (changed.kind !== source.kind) reset();
+          }}
         />
         <FormActions>
           <Button onClick={onClose}>Cancel</Button>

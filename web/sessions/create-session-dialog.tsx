@@ -64,7 +64,11 @@ export function CreateSessionDialog({ onClose }: { onClose(): void }) {
           source={source}
           busy={busy}
           uploaded={uploaded}
-          onChange={setSource}
+          onChange={(changed) => {
+            setSource(changed);
+            // A refusal stays in view while its cause is corrected, but says nothing about another kind of source.
+            if (changed.kind !== source.kind) create.reset();
+          }}
         />
         <FormActions>
           <Button onClick={onClose}>Cancel</Button>

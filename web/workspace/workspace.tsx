@@ -27,6 +27,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
   const { chat, preview, dismissals } = stores;
   const { user } = useSnapshot(identity);
   const { phase } = useSnapshot(chat.state);
+  const { server } = useSnapshot(preview.state);
   const { data: codex } = useQuery(codexStatusQuery);
   const [tab, setTab] = useState("chat");
   const [expanded, setExpanded] = useState(false);
@@ -63,6 +64,9 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
         <Tab value="preview">
           <AppWindow />
           Preview
+          {server?.status === "error" && (
+            <span role="img" aria-label="needs your attention" className="size-2 rounded-full bg-warn" />
+          )}
         </Tab>
       </TabList>
 
