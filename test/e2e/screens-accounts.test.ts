@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
-import { PASSWORD } from "../support/api-user.ts";
+import { PASSWORD, register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
+import { button, closeVisitors, signInWith } from "../web/screen-support.ts";
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 
 const newPage = () => newVisitor(browser, product);
 const newEmail = () => `${randomUUID()}@example.test`;
-const button = (scope: Page | Locator, name: string) => scope.getByRole("button", { name, exact: true });
 const storedKeys = (page: Page) => page.evaluate(() => Object.keys(localStorage).sort());
 
 async function submitAccountForm(scope: Page | Locator, email: string) {
@@ -25,6 +25,12 @@ async function signUp(page: Page) {
   await page.goto("/signup");
   await submitAccountForm(page, email);
   await page.waitForURL("/chat");
+  return email;
+}
+
+async function signedIn(page: Page) {
+  const { email, token } = await register(product, "connected");
+  await signInWith(page, token);
   return email;
 }
 
@@ -84,11 +90,11 @@ it("signs out, and in again through the modal", async () => {
 
 it("changes the password, which sends other sign-ins home", async () => {
   const [page, other] = [await newPage(), await newPage()];
-  const email = await signUp(page);
+  const email = await signedIn(page);
   await other.goto("/chat");
   await (await signIn(other, email, PASSWORD)).waitFor({ state: "detached" });
 
-  await page.getByRole("link", { name: "Account" }).click();
+  await page.goto("/dashboard");
   await button(page, "Change password").click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Current password").fill("wrong-1");
@@ -111,8 +117,8 @@ it("changes the password, which sends other sign-ins home", async () => {
 
 it("deletes the account", async () => {
   const page = await newPage();
-  const email = await signUp(page);
-  await page.getByRole("link", { name: "Account" }).click();
+  const email = await signedIn(page);
+  await page.goto("/dashboard");
   await button(page, "Delete account").click();
   await button(page, "Delete everything").click();
   await page.waitForURL("/");
@@ -123,7 +129,7 @@ it("deletes the account", async () => {
 
 it("keeps the token through a network failure at start-up", async () => {
   const page = await newPage();
-  await signUp(page);
+  await signedIn(page);
   await page.route("/api/auth/refresh", (route) => route.abort(), { times: 1 });
   await page.goto("/dashboard");
   await page.getByRole("heading", { name: "Access Denied" }).waitFor();
@@ -134,7 +140,7 @@ it("keeps the token through a network failure at start-up", async () => {
 
 it("asks a full account for Codex before a demo, and lets it go on without", async () => {
   const page = await newPage();
-  await signUp(page);
+  await signedIn(page);
   await page.goto("/demo");
   const banner = page.getByRole("alert").filter({ hasText: "Codex connection required" });
   expect(await banner.textContent()).toContain("Connect your Codex account before starting a demo session.");

@@ -1,30 +1,17 @@
 import { gzipSync } from "node:zlib";
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
+import { audit, closeVisitors } from "../web/screen-support.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 
 const isDark = (page: Page) => page.evaluate(() => getComputedStyle(document.documentElement).colorScheme === "dark");
-
-async function audit(page: Page, screen: string) {
-  // The previewed app is the user's, not ours.
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .options({ iframes: false, resultTypes: ["violations"] })
-    .analyze();
-  const findings = violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
-  const overflows = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
-  expect.soft({ findings, overflows }, screen).toEqual({ findings: [], overflows: false });
-}
 
 it.each([
   ["light", 1440],

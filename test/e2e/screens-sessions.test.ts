@@ -1,14 +1,14 @@
-import type { Locator, Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
+import { button, closeVisitors } from "../web/screen-support.ts";
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 
 const newPage = () => newVisitor(browser, product);
-const button = (scope: Page | Locator, name: string) => scope.getByRole("button", { name, exact: true });
 const composer = (page: Page) => page.getByPlaceholder("Describe what you'd like to change...");
 const messages = (page: Page, role: string) => page.locator(`article[data-role=${role}] [data-content]`);
 const chatIsLive = (page: Page) =>

@@ -1,0 +1,130 @@
+import type { Locator, Page } from "playwright-core";
+import { afterAll, afterEach, expect, it } from "vitest";
+import { register } from "../support/api-user.ts";
+import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { startProduct } from "../support/product.ts";
+import {
+  audit,
+  button,
+  closeVisitors,
+  htmlPage,
+  previewIsLive,
+  previewPanel,
+  signInWith,
+  zipOf,
+} from "../web/screen-support.ts";
+
+const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+afterEach(() => closeVisitors(browser, product.url));
+afterAll(() => Promise.all([browser.close(), product.dispose()]));
+
+const serverOf = (text: string) =>
+  `require("node:http").createServer((_, response) => {
+    response.setHeader("content-type", "text/html");
+    response.end("<!doctype html><html><head></head><body><h1>" + ${text} + "</h1></body></html>");
+  }).listen(process.env.PORT ?? 3000);`;
+const manifestOf = (name: string) => JSON.stringify({ name, scripts: { start: "node server.js" } });
+
+async function openForm(options = {}) {
+  const user = await register(product);
+  const page: Page = await newVisitor(browser, product, { reducedMotion: "reduce", ...options });
+  await signInWith(page, user.token);
+  await page.goto("/chat");
+  await button(page, "Create New Session").click();
+  return { user, page, dialog: page.getByRole("dialog"), ...workspaceOf(page) };
+}
+
+async function sendZip(dialog: Locator, buffer: Buffer, submit = "Create Session") {
+  await dialog.getByRole("radio", { name: "Zip file" }).click();
+  await dialog.getByLabel("Zip file of the project").setInputFiles({ name: "shop.zip", mimeType: "", buffer });
+  await button(dialog, submit).click();
+}
+
+it("refuses a damaged zip in the form, then takes a static site to a live preview in the same session", async () => {
+  const { user, page, dialog, preview, log, sessionId } = await openForm();
+  const zip = await zipOf({ "shop/index.html": htmlPage("<h1>Corner shop</h1>") });
+  await dialog.getByLabel("Session Title").fill("Corner shop ideas");
+  await sendZip(dialog, zip.subarray(0, zip.length / 2));
+  expect(await dialog.getByRole("alert").textContent()).toMatch(/zip/i);
+  expect(await dialog.getByLabel("Session Title").inputValue()).toBe("Corner shop ideas");
+  await audit(page, "a refused zip");
+
+  await sendZip(dialog, zip);
+  await preview.getByRole("heading", { name: "Corner shop" }).waitFor();
+  await previewIsLive(page);
+  await log.getByText(/Version \d+ · Imported/).waitFor();
+  expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
+});
+
+it("leaves no session behind when a refused address is given up", async () => {
+  const { user, page, dialog } = await openForm({ colorScheme: "dark", viewport: { width: 375, height: 800 } });
+  await dialog.getByRole("radio", { name: "Git address" }).click();
+  await dialog.getByLabel("Repository address").fill("my old laptop");
+  await dialog.getByText("Branch, folder or private access").click();
+  await button(dialog, "Create Session").click();
+  expect(await dialog.getByRole("alert").textContent()).toMatch(/address/i);
+  await audit(page, "a refused address");
+  await button(dialog, "Cancel").click();
+  await expect.poll(() => user.call("GET", "/sessions/")).toEqual([]);
+});
+
+it("asks which app to run, and imports another project from the settings", async () => {
+  const { page, dialog, preview } = await openForm();
+  const apps = ["storefront", "admin"].flatMap((name) => [
+    [`apps/${name}/package.json`, manifestOf(name)],
+    [`apps/${name}/server.js`, serverOf(`"The ${name}"`)],
+  ]);
+  await sendZip(dialog, await zipOf({ "README.md": "Two apps", ...Object.fromEntries(apps) }));
+  await page.getByRole("heading", { name: "Which app do you want to work on?" }).waitFor();
+  await audit(page, "the choice of app");
+  await page.getByRole("button", { name: "apps/admin" }).click();
+  await preview.getByText("The admin").waitFor();
+
+  await button(page, "Session settings").click();
+  await button(dialog, "Import a project").click();
+  await sendZip(dialog, await zipOf({ "index.html": htmlPage("<h1>Second thoughts</h1>") }), "Import");
+  await preview.getByText("Second thoughts").waitFor();
+  await previewIsLive(page);
+});
+
+it("shows why an app did not start, and starts it once the settings hold what it needs", async () => {
+  const { page, dialog, preview, log } = await openForm({ permissions: ["clipboard-read", "clipboard-write"] });
+  const guard = 'if (!process.env.GREETING) throw new Error("GREETING is not set");';
+  const files = { "package.json": manifestOf("shop"), "server.js": `${guard}\n${serverOf("process.env.GREETING")}` };
+  await sendZip(dialog, await zipOf(files));
+  const panel = previewPanel(page);
+  await panel.getByRole("heading", { name: "No preview available" }).waitFor();
+  await panel.getByText("GREETING is not set").waitFor();
+  await button(panel, "Show logs").click();
+  await panel.getByRole("log").getByText("GREETING is not set").waitFor();
+  await audit(page, "a failed start");
+  await button(panel, "Ask Codex to fix").click();
+  await log.getByRole("article", { name: "You" }).getByText("GREETING is not set").waitFor();
+
+  await button(panel, "Open settings").click();
+  await expect.poll(() => dialog.getByLabel("Start command").getAttribute("placeholder")).toMatch(/start|server\.js/);
+  for (const title of ["Environment variables", "Private packages", "Allowed hosts", "Preview address"]) {
+    await dialog.getByText(title, { exact: true }).click();
+  }
+  await dialog.getByLabel("Paste a .env file").fill("GREETING=Good morning");
+  await dialog.getByLabel("Folder").fill("../elsewhere");
+  await button(dialog, "Save and restart").click();
+  await dialog.getByText("The folder must be inside the project.").waitFor();
+  await button(dialog, "Copy").click();
+  await button(dialog, "Copied").waitFor();
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  await audit(page, "the settings");
+
+  await dialog.getByLabel("Folder").clear();
+  const saving = page.waitForRequest((request) => request.method() === "PUT");
+  await button(dialog, "Save and restart").click();
+  expect((await saving).postDataJSON()).toEqual({ env: "GREETING=Good morning" });
+  await preview.getByText("Good morning").waitFor();
+  await previewIsLive(page);
+  expect(await preview.locator("body").evaluate(() => location.origin)).toBe(copied);
+
+  await button(panel, "Session settings").click();
+  await dialog.getByText("1 saved").click();
+  await dialog.getByText("GREETING", { exact: true }).waitFor();
+  expect(await dialog.getByLabel("Paste a .env file").inputValue()).toBe("");
+});

@@ -1,0 +1,57 @@
+import { buffer } from "node:stream/consumers";
+import AxeBuilder from "@axe-core/playwright";
+import type { Browser, Locator, Page } from "playwright-core";
+import { expect } from "vitest";
+import { ZipFile } from "yazl";
+
+/** This rule visits every element, and finds nothing that is rated serious. */
+const SKIPPED_RULES = { region: { enabled: false } };
+
+export const button = (scope: Page | Locator, name: string) => scope.getByRole("button", { name, exact: true });
+
+export const previewPanel = (page: Page) => page.getByRole("region", { name: "Preview", exact: true });
+
+export const previewIsLive = (page: Page) => previewPanel(page).getByText("Live", { exact: true }).waitFor();
+
+/** Signs the page in without the forms, for a test that is about something else. */
+export async function signInWith(page: Page, token: string) {
+  await page.goto("/favicon.svg");
+  await page.evaluate((token) => {
+    localStorage.setItem("auth_token", token);
+    localStorage.setItem("auth-storage", JSON.stringify({ token }));
+  }, token);
+}
+
+/** Also stops their previews, which would go on compiling on the cores that the next test needs. */
+export async function closeVisitors(browser: Browser, origin: string) {
+  for (const context of browser.contexts()) {
+    await Promise.all(context.pages().map((page) => page.close()));
+    await context.request.post("/api/dev-servers/shutdown-all", { headers: { origin }, data: {} });
+    await context.close();
+  }
+}
+
+export function zipOf(files: Record<string, string>): Promise<Buffer> {
+  const zip = new ZipFile();
+  for (const [path, text] of Object.entries(files)) zip.addBuffer(Buffer.from(text), path);
+  zip.end();
+  return buffer(zip.outputStream);
+}
+
+export const htmlPage = (...lines: string[]) =>
+  ["<!doctype html>", '<html lang="en">', "<title>Shop</title>", "<body>", ...lines, "</body>", "</html>", ""].join(
+    "\n",
+  );
+
+export async function audit(page: Page, screen: string) {
+  // The previewed app is the user's, not ours.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ iframes: false, resultTypes: ["violations"], rules: SKIPPED_RULES })
+    .analyze();
+  const findings = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
+  const overflows = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+  expect.soft({ findings, overflows }, screen).toEqual({ findings: [], overflows: false });
+}
