@@ -187,6 +187,7 @@ export class Turn {
     return this.session.verifier.verify({
       pagePath: request.pagePath,
       changedFiles,
+      followLinks: this.meter.answered,
       wasRunning,
       signal,
       asBefore: (look) => edit.asBefore(look),

@@ -20,6 +20,8 @@ export type Finding = { faults: Fault[]; verdict: Omit<Verdict, "repairs"> };
 export type Subject = {
   pagePath: string | undefined;
   changedFiles: string[];
+  /** Whether to check linked pages too. A model's change can reach further than one made by rule. */
+  followLinks: boolean;
   wasRunning: boolean;
   signal: AbortSignal;
   /** Runs `look` with the files as they were before the change. */
@@ -85,7 +87,8 @@ export class Verifier {
     let { pages } = current;
     let faults = await this.blame(pages, subject);
     if (faults.length === 0) {
-      const others = [...new Set([...this.recentPaths, "/", ...(pages[0]?.links ?? [])])].slice(1, MAX_PAGES);
+      const links = (subject.followLinks && pages[0]?.links) || [];
+      const others = [...new Set([...this.recentPaths, "/", ...links])].slice(1, MAX_PAGES);
       const rest = others.length > 0 ? ((await this.look(others, subject))?.pages ?? []) : [];
       faults = await this.blame(rest, subject);
       pages = [...pages, ...rest];
