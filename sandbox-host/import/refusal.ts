@@ -5,13 +5,12 @@ export const refusal = (sentence: string) => new TurnFailure("import_refused", s
 
 export const tooLarge = () => refusal(`The project is larger than ${MAX_PROJECT_BYTES / 2 ** 20} MB.`);
 
+export const tooManyFiles = () =>
+  refusal(`The project has more than ${MAX_PROJECT_FILES.toLocaleString("en")} files, not counting ignored folders.`);
+
 export function checkLimits(sizes: number[]) {
   if (sizes.length === 0) throw refusal("There are no project files in it.");
-  if (sizes.length > MAX_PROJECT_FILES) {
-    throw refusal(
-      `The project has more than ${MAX_PROJECT_FILES.toLocaleString("en")} files, not counting ignored folders.`,
-    );
-  }
+  if (sizes.length > MAX_PROJECT_FILES) throw tooManyFiles();
   if (sizes.reduce((sum, size) => sum + size, 0) > MAX_PROJECT_BYTES) throw tooLarge();
 }
 

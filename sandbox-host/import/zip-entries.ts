@@ -7,9 +7,11 @@ import { type Entry, getFileNameLowLevel, type ZipFile } from "yauzl";
 import { MAX_PROJECT_FILES } from "../../worker/protocol/limits.ts";
 import { ancestry, folderOf } from "../project/project-tree.ts";
 import { GENERATED_FOLDERS } from "../workspace/history.ts";
-import { checkLimits, refusal } from "./refusal.ts";
+import { checkLimits, refusal, tooManyFiles } from "./refusal.ts";
 
 const UTF8_NAMES_FLAG = 0x800;
+/** What .gitignore leaves out is known only after listing, so the listing has a looser limit of its own. */
+const MAX_LISTED_FILES = 4 * MAX_PROJECT_FILES;
 const MAX_SETTINGS_FILE_BYTES = 256 * 1024;
 
 const NOT_THE_PROJECT = new Set([...GENERATED_FOLDERS, ".git", "__macosx", ".ds_store", "thumbs.db"]);
@@ -51,7 +53,7 @@ function withoutWrapper(items: ZipItem[]): ZipItem[] {
 
 async function ignoreRules(zip: ZipFile, items: ZipItem[]): Promise<(path: string) => boolean> {
   const rules = new Map<string, Ignore>();
-  for (const item of items.filter(({ path }) => posix.basename(path) === ".gitignore").slice(0, MAX_PROJECT_FILES)) {
+  for (const item of items.filter(({ path }) => posix.basename(path) === ".gitignore")) {
     rules.set(
       folderOf(item.path),
       ignore({ ignorecase: false, allowRelativePaths: true }).add(await textOf(zip, item)),
@@ -71,7 +73,7 @@ export async function listProject(zip: ZipFile): Promise<{ items: ZipItem[]; env
     const names = namesOf(entry);
     if (names.length === 0 || names.some((name) => NOT_THE_PROJECT.has(name.toLowerCase()))) continue;
     if (entry.isEncrypted()) throw refusal("The zip is protected by a password. Make one without, and import that.");
-    byPath.set(names.join("/"), entry);
+    if (byPath.set(names.join("/"), entry).size > MAX_LISTED_FILES) throw tooManyFiles();
   }
   const all = withoutWrapper([...byPath].map(([path, entry]) => ({ path, entry })));
   const isIgnored = await ignoreRules(zip, all);

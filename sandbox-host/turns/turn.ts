@@ -38,6 +38,7 @@ export class Turn {
   private readonly stopped: AbortSignal;
   private readonly signal: AbortSignal;
   private readonly deadline = AbortSignal.timeout(MAX_TURN_MS);
+  private readonly wasStarting: boolean;
   private meter: ModelMeter;
   private edit: Edit | undefined;
   private wasRunning = false;
@@ -49,6 +50,7 @@ export class Turn {
     this.request = request;
     this.stopped = stopped;
     this.signal = AbortSignal.any([stopped, this.deadline]);
+    this.wasStarting = session.devServer.state.status === "starting";
     this.meter = this.newMeter();
   }
 
@@ -83,12 +85,11 @@ export class Turn {
   }
 
   private async work(snapshot: Snapshot): Promise<TurnOutcome> {
-    const wasStarting = this.session.devServer.state.status === "starting";
     let plan = await planWithoutModel(this.session, this.request);
     if (plan.kind === "needs_model") plan = await this.findPayer(plan);
     if (plan.kind === "reply") return plan.outcome;
 
-    const edit = await this.beginEdit(snapshot, wasStarting);
+    const edit = await this.beginEdit(snapshot);
     if (plan.kind === "needs_model") return this.askCodex(edit);
     this.report({ status: "applying", detail: null });
     await edit.step(plan.write);
@@ -110,7 +111,7 @@ export class Turn {
   }
 
   /** A server writes files of its own as it starts, and those are no part of this turn. */
-  private async beginEdit(snapshot: Snapshot, wasStarting: boolean): Promise<Edit> {
+  private async beginEdit(snapshot: Snapshot): Promise<Edit> {
     const { devServer, files, verifier } = this.session;
     const isStarting = devServer.state.status === "starting";
     if (isStarting) this.report({ status: "working", detail: "Waiting for the app to start" });
@@ -118,7 +119,7 @@ export class Turn {
     this.signal.throwIfAborted();
     this.wasRunning = devServer.state.status === "running";
     verifier.beginTurn();
-    this.edit = new Edit(this.session, devServer, wasStarting || isStarting ? await files.snapshot() : snapshot);
+    this.edit = new Edit(this.session, devServer, this.wasStarting || isStarting ? await files.snapshot() : snapshot);
     return this.edit;
   }
 

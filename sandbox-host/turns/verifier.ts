@@ -38,6 +38,8 @@ export class Verifier {
   private readonly checker: Checker;
   /** Pages as they are at the current version. */
   private known = new Map<string, PageReport>();
+  /** Pages whose earlier state has been loaded during this turn. */
+  private readonly compared = new Set<string>();
   private latest: PageReport[] = [];
   private recentPaths: string[] = [];
   private readonly oldPreviewErrors = new Set<string>();
@@ -60,7 +62,7 @@ export class Verifier {
   beginTurn() {
     if (this.oldPreviewErrors.size > MAX_REMEMBERED_ERRORS) this.oldPreviewErrors.clear();
     for (const message of this.previewErrors.splice(0)) this.oldPreviewErrors.add(message);
-    this.latest = [];
+    this.compared.clear();
   }
 
   /** What the open preview said of a half-made change does not count against the finished one. */
@@ -97,7 +99,7 @@ export class Verifier {
     this.latest = pages;
 
     const listed = pages.map(({ path, reached }) => ({ path, checked: reached }));
-    return { faults, verdict: { ...judge(pages, faults, current.full), pages: listed } };
+    return { faults, verdict: { ...judge(pages, faults, current.full, subject.wasRunning), pages: listed } };
   }
 
   close() {
@@ -139,14 +141,18 @@ export class Verifier {
     };
   }
 
-  /** Looks at the earlier state only when there is something to explain, so a sound change costs nothing extra. */
+  /**
+   * Looks at the earlier state only when there is something to explain, so a sound change costs nothing extra.
+   * The last check can clear a change but not convict it: a back end or a sign-in may have failed since.
+   */
   private async blame(pages: PageReport[], subject: Subject): Promise<Fault[]> {
     if (!subject.wasRunning) return [];
     const suspects = newProblems([...this.known.values()], pages).map(({ path }) => path);
-    const unseen = [...new Set(suspects)].filter((path) => !this.known.has(path));
+    const unseen = [...new Set(suspects)].filter((path) => !this.compared.has(path));
     if (unseen.length > 0) {
       const before = await subject.asBefore(() => this.look(unseen, subject));
       for (const page of before?.pages ?? []) this.known.set(page.path, page);
+      for (const path of unseen) this.compared.add(path);
     }
     return newProblems([...this.known.values()], pages);
   }
@@ -178,6 +184,7 @@ function judge(
   [current, ...others]: PageReport[],
   [fault]: Fault[],
   isFull: boolean,
+  wasRunning: boolean,
 ): Pick<Verdict, "status" | "note"> {
   if (fault)
     return {
@@ -188,6 +195,8 @@ function judge(
     return { status: "not_checked", note: `The page ${current?.path} was not checked: ${current?.whyNot}` };
   if (!isFull) return { status: "partial", note: NO_BROWSER };
   const troubled = [current, ...others].find(({ problems }) => problems.length > 0);
+  if (troubled && !wasRunning)
+    return { status: "partial", note: `The app starts now, but the page ${troubled.path} has an error.` };
   return {
     status: "passed",
     note: troubled && `The page ${troubled.path} has an error that this change did not cause.`,

@@ -1,19 +1,11 @@
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { DEMO_KEY, held, run, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
-import {
-  audit,
-  button,
-  closeVisitors,
-  htmlPage,
-  previewIsLive,
-  previewPanel,
-  signInWith,
-  zipOf,
-} from "../web/screen-support.ts";
+import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
 
 const model = await startModelService();
 const [product, browser] = await Promise.all([
@@ -31,12 +23,7 @@ const SHOP = await zipOf({
 async function openShop() {
   const user = await register(product);
   const session = await user.starterSession();
-  const imported = await fetch(`${product.url}/api/projects/import/${session.id}`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${user.token}`, "content-type": "application/zip" },
-    body: SHOP,
-  });
-  expect(imported.status).toBe(202);
+  await session.import(SHOP);
   const page: Page = await newVisitor(browser, product, { reducedMotion: "reduce" });
   await signInWith(page, user.token);
   await page.goto(`/chat/${session.id}`);

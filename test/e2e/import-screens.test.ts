@@ -1,22 +1,16 @@
 import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { startGitServer } from "../support/git-server.ts";
 import { startProduct } from "../support/product.ts";
-import {
-  audit,
-  button,
-  closeVisitors,
-  htmlPage,
-  previewIsLive,
-  previewPanel,
-  signInWith,
-  zipOf,
-} from "../web/screen-support.ts";
+import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
 
-const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+const git = await startGitServer();
+const [product, browser] = await Promise.all([startProduct({ GIT_ALLOW: git.url }), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser.close(), product.dispose()]));
+afterAll(() => Promise.all([browser.close(), product.dispose(), git.close()]));
 
 const serverOf = (text: string) =>
   `require("node:http").createServer((_, response) => {
@@ -54,6 +48,41 @@ it("refuses a damaged zip in the form, then takes a static site to a live previe
   await previewIsLive(page);
   await log.getByText(/Version \d+ · Imported/).waitFor();
   expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
+});
+
+it("imports a private repository, then offers what the app turns out to need", async () => {
+  const page = htmlPage(
+    "<h1>Intranet</h1>",
+    "<script>early()</script>",
+    '<form action="/call"><button>Look up</button></form>',
+  );
+  const server = `require("node:http").createServer(async ({ url }, response) => {
+    response.setHeader("content-type", "text/html");
+    if (url !== "/call?") return response.end(${JSON.stringify(page)});
+    await fetch("https://api.company.example/").catch(() => {});
+    response.writeHead(302, { location: "/" }).end();
+  }).listen(3000);`;
+  await git.commit("private/intranet", { "package.json": manifestOf("intranet"), "server.js": server });
+
+  const { user, dialog, preview, sessionId, ...form } = await openForm();
+  await dialog.getByRole("radio", { name: "Git address" }).click();
+  await dialog.getByLabel("Repository address").fill(`${git.url}/private/intranet`);
+  await dialog.getByText("Branch, folder or private access").click();
+  await dialog.getByLabel("Access token").fill(git.token);
+  await button(dialog, "Create Session").click();
+
+  await preview.getByRole("button", { name: "Look up" }).click();
+  const panel = previewPanel(form.page);
+  await panel.getByText("This page tried to submit a form").waitFor();
+  await panel.getByRole("alert").getByText("early is not defined").waitFor();
+  const reloaded = form.page.waitForEvent("framenavigated");
+  await panel.getByText("Allow forms and dialogs").click();
+  await reloaded;
+  await preview.getByRole("button", { name: "Look up" }).click();
+  await button(panel, "Allow this host").click();
+  await expect
+    .poll(() => user.call("GET", `/projects/settings/${sessionId()}`))
+    .toMatchObject({ allowed_hosts: ["api.company.example"] });
 });
 
 it("leaves no session behind when a refused address is given up", async () => {

@@ -4,7 +4,7 @@ import { afterAll, afterEach, expect, it } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
-import { button, closeVisitors, signInWith } from "../web/screen-support.ts";
+import { button, closeVisitors, signInWith } from "../support/screens.ts";
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
-import { audit, closeVisitors } from "../web/screen-support.ts";
+import { audit, closeVisitors } from "../support/screens.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 

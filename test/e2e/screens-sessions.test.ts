@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
-import { button, closeVisitors } from "../web/screen-support.ts";
+import { button, closeVisitors } from "../support/screens.ts";
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
@@ -104,6 +104,13 @@ describe("with a browser", () => {
       verdict: { status: "passed", note: expect.stringContaining("did not cause") },
     });
     expect(await read("index.html")).toContain("Start");
+  });
+
+  test("nor is one that began after the last check", async () => {
+    await session.import(await site({ "index.html": page("Home", "</script><script src=/api.js>"), "api.js": "" }));
+    expect((await session.ask('Change "Home" to "Start"')).result.verdict.note).toBeUndefined();
+    await writeFile(join(product.workspace(session.id), "api.js"), "backEndIsDown()");
+    expect((await session.ask('Change "Start" to "Begin"')).result.verdict.status).toBe("passed");
   });
 
   test("the user's page is loaded with their cookies; behind a login it is not checked; a server error is caught", async () => {

@@ -8,11 +8,10 @@ const NAMED_FILES = 20;
 
 export function ResultLabel({ result }: { result: Snapshot<TurnResult> }) {
   const { kind, version_id: version, attempt_version_id: attempt, files = [], made_by: madeBy } = result;
-  if (kind !== "changed" && kind !== "unchanged" && attempt === undefined) return null;
+  if (kind !== "changed" && attempt === undefined) return null;
   const extent = madeBy === "import" ? "Imported" : countOf(files.length, "file");
   return (
     <div className="flex flex-wrap gap-1.5">
-      {kind === "unchanged" && <Badge>No files changed</Badge>}
       {kind === "changed" && (
         <>
           <span title={files.slice(0, NAMED_FILES).join("\n")} className="flex">

@@ -15,8 +15,11 @@
   addEventListener("hashchange", reportRoute);
   reportRoute();
 
-  const reportError = (error) =>
-    post({ type: "reshape:error", message: String(error?.message ?? error).slice(0, 2000) });
+  let lastError;
+  const reportError = (error) => {
+    lastError = String(error?.message ?? error).slice(0, 2000);
+    post({ type: "reshape:error", message: lastError });
+  };
   addEventListener("error", (event) => reportError(event.error ?? event.message));
   addEventListener("unhandledrejection", (event) => reportError(event.reason));
 
@@ -51,8 +54,11 @@
   };
   const watchPage = () => {
     const state = pageState();
-    if (state === "loaded" && lastState !== state) post({ type: "reshape:loaded" });
-    else if (state !== lastState) reportError(state);
+    if (state === "loaded" && lastState !== state) {
+      post({ type: "reshape:loaded" });
+      // Showing something does not mend an error that was thrown on the way.
+      if (lastState === undefined && lastError !== undefined) reportError(lastError);
+    } else if (state !== lastState) reportError(state);
     lastState = state;
     setTimeout(watchPage, state ? 1_000 : 50);
   };

@@ -1,8 +1,6 @@
-import { buffer } from "node:stream/consumers";
 import AxeBuilder from "@axe-core/playwright";
 import type { Browser, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
-import { ZipFile } from "yazl";
 
 /** This rule visits every element, and finds nothing that is rated serious. */
 const SKIPPED_RULES = { region: { enabled: false } };
@@ -29,13 +27,6 @@ export async function closeVisitors(browser: Browser, origin: string) {
     await context.request.post("/api/dev-servers/shutdown-all", { headers: { origin }, data: {} });
     await context.close();
   }
-}
-
-export function zipOf(files: Record<string, string>): Promise<Buffer> {
-  const zip = new ZipFile();
-  for (const [path, text] of Object.entries(files)) zip.addBuffer(Buffer.from(text), path);
-  zip.end();
-  return buffer(zip.outputStream);
 }
 
 export const htmlPage = (...lines: string[]) =>
