@@ -58,7 +58,7 @@ it("imports a private repository, then offers what the app turns out to need", a
   );
   const server = `require("node:http").createServer(async ({ url }, response) => {
     response.setHeader("content-type", "text/html");
-    if (url !== "/call?") return response.end(${JSON.stringify(page)});
+    if (!url.startsWith("/call")) return response.end(${JSON.stringify(page)});
     await fetch("https://api.company.example/").catch(() => {});
     response.writeHead(302, { location: "/" }).end();
   }).listen(3000);`;
