@@ -1,6 +1,7 @@
 import type { DevServer } from "../dev-server/dev-server.ts";
 import type { SessionParts } from "../session/parts.ts";
 import type { Change, Snapshot } from "../workspace/files.ts";
+import { formatRepairs } from "./keep-format.ts";
 
 /** Enough to fill the list of recent changes. */
 const MAX_ANNOUNCED_FILES = 20;
@@ -24,11 +25,14 @@ export class Edit {
   }
 
   /** Counts what `write` changes, but not what a restarted dev server has written since the last step. */
-  async step<Result>(write: () => Promise<Result>): Promise<Result> {
+  async step<Result>(write: () => Promise<Result>, { mendFormat = false } = {}): Promise<Result> {
     const { files } = this.session;
     const start = this.byPath.size === 0 ? this.before : await files.snapshot();
     const result = await write();
-    const changes = await files.changesSince(start);
+    let changes = await files.changesSince(start);
+    const repairs = mendFormat ? await formatRepairs(files, start, changes) : [];
+    for (const file of repairs) await files.write(file);
+    if (repairs.length > 0) changes = await files.changesSince(start);
     for (const change of changes) {
       this.byPath.set(change.path, { ...change, oldEntry: this.byPath.get(change.path)?.oldEntry ?? change.oldEntry });
     }

@@ -126,7 +126,7 @@ export class Turn {
   private async askCodex(edit: Edit): Promise<TurnOutcome> {
     const { agent, verifier } = this.session;
     verifier.warmUp();
-    let answer = await edit.step(() => this.firstAnswer(edit));
+    let answer = await edit.step(() => this.firstAnswer(edit), { mendFormat: true });
     let finding = await this.verify(edit);
     const tried: Fault[] = [];
     const description = { madeBy: "codex", title: shorten(this.request.text), summary: "" } as const;
@@ -138,7 +138,7 @@ export class Turn {
       const { faults } = finding;
       tried.push(...faults);
       this.report({ status: "working", detail: "That broke something. Repairing it" });
-      const repaired = await edit.step(() => this.repair(faults));
+      const repaired = await edit.step(() => this.repair(faults), { mendFormat: true });
       if (repaired === undefined) return this.conclude(edit, description, finding, repairs + 1);
       answer = repaired;
       finding = await this.verify(edit);

@@ -74,9 +74,9 @@ export class Files {
     return this.git.list(`git grep --cached -IFilz -e "$1" || test $? = 1`, { values: [word] });
   }
 
-  /** As of the last snapshot or change. Leaves out what is absent, too large or not UTF-8. */
-  async read(wanted: string[]): Promise<TextFile[]> {
-    const asInput = (paths: string[]) => paths.map((path) => `:0:${path}\n`).join("");
+  /** From a snapshot, by default the last one or the last change. Leaves out what is absent, too large or not UTF-8. */
+  async read(wanted: string[], from: Snapshot = ":0"): Promise<TextFile[]> {
+    const asInput = (paths: string[]) => paths.map((path) => `${from}:${path}\n`).join("");
     const named = wanted.filter((path) => !/[\r\n]/.test(path));
     const sizes = (await this.git.text("git cat-file --batch-check='%(objectsize)'", { input: asInput(named) })).split(
       "\n",

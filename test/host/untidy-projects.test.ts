@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { DEMO_KEY, patch, run, say, startModelService } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { startProduct } from "../support/product.ts";
 
@@ -186,6 +186,17 @@ describe("starting", () => {
     expect(JSON.stringify(await user.call("GET", `/projects/settings/${session.id}`))).not.toContain("secret");
     expect(existsSync(join(product.workspace(session.id), ".env"))).toBe(false);
   });
+});
+
+test("CRLF and a byte-order mark survive Codex's edits too", async () => {
+  const original = "\ufeff<!doctype html>\r\n<h1>Old</h1>\r\n<p>More</p>\r\n";
+  await session.import(await zipOf({ "index.html": original, "other.html": original }));
+  const edit = patch("*** Update File: index.html", "@@", "-<h1>Old</h1>", "+<h1>New</h1>");
+  model.script(edit, run("printf '<!doctype html>\\n<h1>New</h1>\\n<p>More</p>\\n' > other.html"), say("Done."));
+  await session.ask("Make them new");
+  for (const name of ["index.html", "other.html"]) {
+    expect(await readFile(join(product.workspace(session.id), name), "utf8")).toBe(original.replace("Old", "New"));
+  }
 });
 
 test("the app reaches what the operator allows; a public host can be allowed, a private one cannot", async () => {
