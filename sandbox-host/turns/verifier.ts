@@ -189,7 +189,7 @@ function judge(
   if (fault)
     return {
       status: "broken",
-      note: `The page ${fault.path} ${FAULT_WORDS[fault.kind]}: ${fault.message.split("\n")[0]}`,
+      note: `The page ${fault.path} ${FAULT_WORDS[fault.kind]}: “${fault.message.split("\n")[0]}”.`,
     };
   if (!current?.reached)
     return { status: "not_checked", note: `The page ${current?.path} was not checked: ${current?.whyNot}` };

@@ -7,24 +7,19 @@ import { Badge } from "../ui/badge.tsx";
 const NAMED_FILES = 20;
 
 export function ResultLabel({ result }: { result: Snapshot<TurnResult> }) {
-  const { kind, version_id: version, attempt_version_id: attempt, files = [], made_by: madeBy } = result;
-  if (kind !== "changed" && attempt === undefined) return null;
+  const { kind, version_id: version, files = [], made_by: madeBy } = result;
+  if (kind !== "changed") return null;
   const extent = madeBy === "import" ? "Imported" : countOf(files.length, "file");
   return (
     <div className="flex flex-wrap gap-1.5">
-      {kind === "changed" && (
-        <>
-          <span title={files.slice(0, NAMED_FILES).join("\n")} className="flex">
-            <Badge tone="good">
-              <Check className="size-3" />
-              {version !== undefined && `Version ${version} · `}
-              {extent}
-            </Badge>
-          </span>
-          {(madeBy === "direct_edit" || madeBy === "scenario") && <Badge>Made without a model</Badge>}
-        </>
-      )}
-      {attempt !== undefined && <Badge>Kept in the history as version {attempt}</Badge>}
+      <span title={files.slice(0, NAMED_FILES).join("\n")} className="flex">
+        <Badge tone="good">
+          <Check className="size-3" />
+          {version !== undefined && `Version ${version} · `}
+          {extent}
+        </Badge>
+      </span>
+      {(madeBy === "direct_edit" || madeBy === "scenario") && <Badge>Made without a model</Badge>}
     </div>
   );
 }
