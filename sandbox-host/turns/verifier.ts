@@ -192,7 +192,7 @@ function judge(
       note: `The page ${fault.path} ${FAULT_WORDS[fault.kind]}: “${fault.message.split("\n")[0]}”.`,
     };
   if (!current?.reached)
-    return { status: "not_checked", note: `The page ${current?.path} was not checked: ${current?.whyNot}` };
+    return { status: "not_checked", note: `The page ${current?.path} was not checked: ${current?.whyNot}.` };
   if (!isFull) return { status: "partial", note: NO_BROWSER };
   const troubled = [current, ...others].find(({ problems }) => problems.length > 0);
   if (troubled && !wasRunning)
