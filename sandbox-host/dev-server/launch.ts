@@ -146,7 +146,7 @@ async function serve(
       basePaths,
       patienceMs: PATIENCE_MS[refresh],
     };
-    await service.begin(() => ({ ...order, env: { ...framework.env, ...commands.envFor(root), PORT: `${port}` } }));
+    await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...framework.env, PORT: `${port}` } }));
     const first = await Promise.race([announcement(service, signal), crashed]);
     if (first instanceof LaunchFailure) throw first;
     return {

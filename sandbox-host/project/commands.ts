@@ -51,8 +51,8 @@ const UNATTENDED = {
   npm_config_fund: "false",
   npm_config_update_notifier: "false",
   npm_config_engine_strict: "false",
-  npm_config_manage_package_manager_versions: "false",
-  npm_config_package_manager_strict: "false",
+  // pnpm would otherwise install again before each script, since the lock file is put back as it was.
+  pnpm_config_verify_deps_before_run: "false",
   // npm would otherwise keep silent for minutes about a registry that it cannot reach.
   npm_config_fetch_retries: "1",
   npm_config_fetch_retry_mintimeout: "1000",

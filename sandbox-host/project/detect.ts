@@ -34,9 +34,9 @@ export function appAt(tree: ProjectTree, root: string): App | undefined {
     const script = startScript(framework, manifest);
     const mainFiles = framework === PLAIN_NODE ? ["server.js"] : [manifest.main ?? "", ...MAIN_FILES];
     const mainFile = mainFiles.find((name) => tree.has(root, name));
-    // Vite also builds and tests libraries, which have neither a page nor a script that serves one.
-    const servesPage = hasPage || /\bvite(?!\s+build)\b/.test(manifest.scripts[script ?? ""] ?? "");
-    const runs = framework.id.startsWith("vite") ? servesPage : (framework.command ?? script ?? mainFile) !== undefined;
+    const runs = framework.pageScript
+      ? hasPage || framework.pageScript.test(manifest.scripts[script ?? ""] ?? "")
+      : (framework.command ?? script ?? mainFile) !== undefined;
     if (runs) return { root, framework, manifest, script, mainFile };
     const anyScript = START_SCRIPTS.find((name) => manifest.scripts[name]);
     const isLibrary = manifest.main !== undefined || root !== "" || tree.isWorkspaceRoot(root);

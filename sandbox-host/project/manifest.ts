@@ -9,6 +9,10 @@ export const Manifest = z.object({
   version: Text,
   main: Text,
   packageManager: Text,
+  devEngines: z
+    .object({ packageManager: z.object({ name: z.string(), version: z.string() }) })
+    .optional()
+    .catch(undefined),
   bin: z.union([z.string(), Table]).optional(),
   workspaces: z.unknown().optional(),
   scripts: Table,

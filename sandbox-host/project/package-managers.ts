@@ -1,3 +1,4 @@
+import type { Manifest } from "./manifest.ts";
 import { ancestry, type ProjectTree } from "./project-tree.ts";
 
 export type PackageManager = {
@@ -34,6 +35,8 @@ const pnpm = (version: string): PackageManager => ({
   ],
 });
 
+const USUAL_PNPM = pnpm("10");
+
 const YARN_CLASSIC: PackageManager = {
   name: "yarn",
   tool: "yarn@1",
@@ -54,15 +57,28 @@ export const LOCK_FILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-loc
 export const installFolder = (tree: ProjectTree, appRoot: string) =>
   ancestry(appRoot).find((folder) => tree.isWorkspaceRoot(folder)) ?? appRoot;
 
-/** The project's own word wins over its lock files. Bun's lock file, and none at all, mean npm. */
-export function choosePackageManager(tree: ProjectTree, folder: string): PackageManager {
-  const [, named, major = "", rest = ""] =
-    /^(npm|pnpm|yarn)@(\d+)(\.\d+\.\d+)/.exec(tree.manifests.get(folder)?.packageManager ?? "") ?? [];
+const yarnFor = (tree: ProjectTree, folder: string) =>
+  tree.has(folder, ".yarnrc.yml") ? yarnModern("4") : YARN_CLASSIC;
+
+function namedBy({ packageManager, devEngines }: Partial<Manifest> = {}): PackageManager | undefined {
+  const word = packageManager ?? `${devEngines?.packageManager.name}@${devEngines?.packageManager.version}`;
+  const [, name, major = "", rest = ""] = /^(npm|pnpm|yarn)@[\^~>= ]*(\d+)(\.\d+\.\d+)?/.exec(word) ?? [];
   // pnpm before 7.33 cannot fetch on a current Node.
-  if (named === "pnpm") return pnpm(Number(major) < 8 ? "7" : major + rest);
-  if (named === "yarn") return major === "1" ? YARN_CLASSIC : yarnModern(major);
-  if (named === "npm") return NPM;
-  if (tree.has(folder, "pnpm-lock.yaml") || tree.has(folder, "pnpm-workspace.yaml")) return pnpm("10");
-  if (tree.has(folder, "yarn.lock")) return tree.has(folder, ".yarnrc.yml") ? yarnModern("4") : YARN_CLASSIC;
-  return NPM;
+  if (name === "pnpm") return pnpm(Number(major) < 8 ? "7" : major + rest);
+  if (name === "yarn") return major === "1" ? YARN_CLASSIC : yarnModern(major);
+  return name === "npm" ? NPM : undefined;
+}
+
+/** Bun's lock file, and none at all, mean npm. */
+function impliedByLockFile(tree: ProjectTree, folder: string): PackageManager {
+  if (tree.has(folder, "pnpm-lock.yaml") || tree.has(folder, "pnpm-workspace.yaml")) return USUAL_PNPM;
+  return tree.has(folder, "yarn.lock") ? yarnFor(tree, folder) : NPM;
+}
+
+/** The owner's install command wins over the project's own word, and that over its lock files. */
+export function choosePackageManager(tree: ProjectTree, folder: string, ownCommand: string | null): PackageManager {
+  const detected = namedBy(tree.manifests.get(folder)) ?? impliedByLockFile(tree, folder);
+  const typed = /(?:^|[\s;&])(pnpm|yarn)(?=\s|$)/.exec(ownCommand ?? "")?.[1] ?? detected.name;
+  if (typed === detected.name) return detected;
+  return typed === "pnpm" ? USUAL_PNPM : yarnFor(tree, folder);
 }

@@ -68,7 +68,7 @@ function chooseApp(tree: ProjectTree, { root, start_command }: OpenProjectSettin
 export function planLaunch(tree: ProjectTree, settings: OpenProjectSettings): Plan {
   const app = chooseApp(tree, settings);
   const folder = installFolder(tree, app.root);
-  const manager = choosePackageManager(tree, folder);
+  const manager = choosePackageManager(tree, folder, settings.install_command);
   const hasPackages =
     app.manifest && (tree.isWorkspaceRoot(folder) || Object.keys(dependenciesOf(app.manifest)).length > 0);
   const detectedStart = settings.start_command === null ? detectedStartCommand(app) : null;

@@ -26,13 +26,25 @@ export function detectedBuildCommand(app: App): string | null {
   return runsOutput && manifest?.scripts.build ? scriptCommand(app, "build") : null;
 }
 
+/** Where a word ends in a script, which may hold other commands in quotes. */
+const END = String.raw`(?=[\s"';&|)]|$)`;
+const VALUE = String.raw`[^\s"';&|)]+`;
+
+const LOCAL_HABITS = [
+  String.raw`\s--(open|ssl|https|experimental-https)(=${VALUE}|\s+(true|false|/${VALUE}))?${END}`,
+  // With a value it names an output file, as for Tailwind or esbuild.
+  String.raw`\s-o(?=\s+-|\s*(["';&|)]|$))`,
+  String.raw`\s(--host|--hostname|-H)(=${VALUE}|\s+(?!-)${VALUE}|(?!\s+["']))${END}`,
+  String.raw`\b(set|export)\s+(HOST|HTTPS|BROWSER)=${VALUE}\s*(&&|;)\s*`,
+  String.raw`\b(HOST|HTTPS|BROWSER)=${VALUE}\s+(?![&;])`,
+].map((pattern) => new RegExp(pattern, "g"));
+
 /** Takes out what assumes a developer's own computer: a browser to open, a host name, a certificate, a .env file. */
 export function forPreview(command: string): string {
-  return command
-    .replace(/\s(--open(=\S+|\s+\/\S*)?|-o|--ssl|--https|--experimental-https)(?=\s|$)/g, "")
-    .replace(/\s(--host|--hostname|-H)(=\S+|\s+(?!-)[\w.:[\]-]+)?(?=\s|$)/g, "")
-    .replace(/\b(HOST|HTTPS|BROWSER)=\S+\s+/g, "")
-    .replace(/--env-file(?=[= ])/g, "--env-file-if-exists");
+  return LOCAL_HABITS.reduce((rest, pattern) => rest.replace(pattern, ""), command).replace(
+    /--env-file(?=[= ])/g,
+    "--env-file-if-exists",
+  );
 }
 
 const TEXT = { type: "string" } as const;

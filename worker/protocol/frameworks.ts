@@ -12,8 +12,11 @@ export type Framework = {
   program?: RegExp;
   /** A script that serves a finished build, and so would never show an edit. */
   productionScript?: RegExp;
+  /** For a tool that also builds libraries: an app has an index.html, or a script like this that serves one. */
+  pageScript?: RegExp;
   /** How an edit reaches the page: by the server's own doing, by restarting it, or by reloading the page. */
   refresh: "hot" | "restart" | "reload";
+  /** Overrules the project's own variables. */
   env?: Record<string, string>;
 };
 
@@ -27,6 +30,8 @@ const VITE = {
   productionScript: /\bvite preview\b/,
   refresh: "hot",
 } as const;
+
+const VITE_APP = { ...VITE, pageScript: /\bvite(?!\s+build)\b/ } as const;
 
 const NODE_SERVER = {
   port: 3000,
@@ -103,8 +108,14 @@ export const FRAMEWORKS: Framework[] = [
     program: /\b(react-scripts|craco|react-app-rewired)\b/,
     productionScript: /\bserve -s\b/,
     refresh: "hot",
-    // Makes the hot-reload socket use the page's own port.
-    env: { WDS_SOCKET_PORT: "0" },
+    env: {
+      // These make the hot-reload socket use the page's own address.
+      WDS_SOCKET_PORT: "0",
+      HOST: "0.0.0.0",
+      HTTPS: "false",
+      // Before version 5 it hashes with MD4, which Node no longer offers unasked.
+      NODE_OPTIONS: "--openssl-legacy-provider",
+    },
   },
   {
     id: "react-router",
@@ -117,10 +128,10 @@ export const FRAMEWORKS: Framework[] = [
     productionScript: /\breact-router-serve\b/,
     refresh: "hot",
   },
-  { id: "vite-vue", name: "Vue with Vite", packages: ["vite", "vue"], ...VITE },
-  { id: "vite-svelte", name: "Svelte with Vite", packages: ["vite", "svelte"], ...VITE },
-  { id: "vite-react", name: "React with Vite", packages: ["vite", "react"], ...VITE },
-  { id: "vite", name: "Vite", packages: ["vite"], ...VITE },
+  { id: "vite-vue", name: "Vue with Vite", packages: ["vite", "vue"], ...VITE_APP },
+  { id: "vite-svelte", name: "Svelte with Vite", packages: ["vite", "svelte"], ...VITE_APP },
+  { id: "vite-react", name: "React with Vite", packages: ["vite", "react"], ...VITE_APP },
+  { id: "vite", name: "Vite", packages: ["vite"], ...VITE_APP },
   { id: "express", name: "Express", packages: ["express"], ...NODE_SERVER },
   { id: "fastify", name: "Fastify", packages: ["fastify"], ...NODE_SERVER },
   { id: "koa", name: "Koa", packages: ["koa"], ...NODE_SERVER },
