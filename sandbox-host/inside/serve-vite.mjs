@@ -10,6 +10,10 @@ const previewable = {
     // Under `npm run dev` the outer Vite would claim a hot-reload socket at "/".
     config.server = { ...rest, ws: { path: "/__preview_hmr" } };
   },
+  configResolved({ server }) {
+    // Certificate plugins set this later still. The preview's own address has whatever encryption there is.
+    Object.defineProperty(server, "https", { get: () => undefined, set() {} });
+  },
 };
 
 /**

@@ -1,12 +1,11 @@
 // Runs a dev server. Descriptor 3 is the host's listening socket, and descriptor 4 takes its port once it answers.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, writeFileSync, writeSync } from "node:fs";
 import http from "node:http";
-import { createRequire } from "node:module";
 import { connect, createServer } from "node:net";
 import { findPage } from "./find-page.mjs";
 import { endWithHost, handOver } from "./handover.mjs";
+import { serveFiles } from "./serve-files.mjs";
 import { serveVite } from "./serve-vite.mjs";
 
 /** @typedef {{ entry: string, address(): { port: number } | string | null | undefined }} Served */
@@ -20,21 +19,13 @@ Object.assign(process.env, env);
 mkdirSync(`${env.HOME}`, { recursive: true });
 process.chdir(cwd);
 
-/** @returns {Promise<Served>} */
-async function serveFiles() {
-  const sirv = createRequire(`${sharedModules}/`)("sirv");
-  const server = http.createServer(sirv(cwd, { dev: true, extensions: ["html", "htm"] })).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  console.log("Serving the files as they are");
-  return { entry: "/", address: () => server.address() };
-}
-
 /** @param {string} command @returns {Promise<Served>} */
 async function serveByCommand(command) {
   const portsFile = `${env.HOME}/.ports`;
   writeFileSync(portsFile, "");
-  const hook = `${import.meta.resolve("./report-ports.mjs")}?to=${encodeURIComponent(portsFile)}`;
-  process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --import=${hook}`;
+  const hooks = [`./report-ports.mjs?to=${encodeURIComponent(portsFile)}`, "./small-workers.mjs"];
+  const imports = hooks.map((hook) => `--import=${import.meta.resolve(hook)}`);
+  process.env.NODE_OPTIONS = [process.env.NODE_OPTIONS ?? "", ...imports].join(" ");
   // Some servers quit when their input ends, so it stays open.
   spawn("sh", ["-c", command], { stdio: ["pipe", "inherit", "inherit"] }).on("exit", (code) =>
     process.exit(code ?? 137),
@@ -45,7 +36,7 @@ async function serveByCommand(command) {
 
 /** @returns {Promise<Served>} */
 async function serve() {
-  if (start.kind === "files") return serveFiles();
+  if (start.kind === "files") return { entry: "/", address: await serveFiles(cwd, sharedModules) };
   if (start.kind === "command") return serveByCommand(start.command);
   http.setGlobalProxyFromEnv();
   return { entry: "/", address: await serveVite(start.flags, [workspace, sharedModules]) };

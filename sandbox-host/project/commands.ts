@@ -123,6 +123,8 @@ export class ProjectCommands {
     ];
     return {
       ...UNATTENDED,
+      // Each native build tool would reserve 1 GiB at once, which the sandbox's limit counts though it stays unused.
+      MIMALLOC_ARENA_RESERVE: "64MiB",
       ...settings.env,
       // A production .env would otherwise switch off hot reload and leave out the tools that the app is built with.
       NODE_ENV: "development",

@@ -79,6 +79,8 @@ async function reloadDeepRoute(workspace, { link, path, text }) {
 export async function editText({ workspace, session }, { text, file }, newText = NEW_WORDS) {
   const request = `Change "${text}" to "${newText}"`;
   const sent = async () => (await session.messages()).find(({ content }) => content === request);
+  // A server-rendered page shows before its scripts have come, and hears of no edit until then.
+  await (await workspace.previewFrame()).waitForLoadState("networkidle");
   await workspace.send(request);
   await expect.poll(sent).toBeDefined();
   const { result, content } = await session.replyTo(await sent());
@@ -96,6 +98,7 @@ export async function journey(stage, kind, row = {}) {
   const source = await sourceOf(stage, kind, files);
   const session = await user.starterSession();
   const workspace = workspaceOf(page);
+  const live = page.getByRole("region", { name: "Preview" }).getByText("Live", { exact: true });
   const folder = product.workspace(session.id);
   try {
     if (kind.settings) await session.configure(kind.settings);
@@ -106,7 +109,7 @@ export async function journey(stage, kind, row = {}) {
     await expect.poll(status, { timeout: JOURNEY_TIMEOUT_MS - 60_000, interval: 250 }).not.toBe("starting");
     expect(await session.status()).toMatchObject({ status: "running", error: null });
     await workspace.preview.getByText(kind.edit.text).waitFor();
-    await page.getByRole("region", { name: "Preview" }).getByText("Live", { exact: true }).waitFor();
+    await live.waitFor();
     row.seconds = Math.round((Date.now() - startedAt) / 1000);
 
     const analysis = await user.call("POST", `/projects/analyze/${session.id}`);
@@ -120,6 +123,7 @@ export async function journey(stage, kind, row = {}) {
     const scene = { ...stage, workspace, session, folder, files };
     await editText(scene, kind.edit);
     await kind.more?.(scene);
+    await live.waitFor();
     for (const path of Object.keys(files).filter((name) => INSTALL_FILES.test(name)))
       expect(await readFile(join(folder, kind.wrapper ? path.slice(kind.wrapper.length + 1) : path), "utf8")).toBe(
         String(files[path]),

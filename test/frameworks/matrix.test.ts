@@ -3,6 +3,7 @@ import { DEMO_KEY, startModelService } from "../support/model-service.ts";
 import { JOURNEY_TIMEOUT_MS, journey, startStage } from "./journey.ts";
 import { next } from "./kinds/next.ts";
 import { nextMonorepo, startCompany } from "./kinds/next-monorepo.ts";
+import { vite5 } from "./kinds/older-releases.ts";
 import { astro, nuxt, reactRouter } from "./kinds/own-fixtures.ts";
 import { express, plainNode, staticHtml } from "./kinds/servers.ts";
 import { angular, createReactApp } from "./kinds/single-page.ts";
@@ -12,7 +13,7 @@ const model = await startModelService();
 const company = await startCompany();
 
 const KINDS = [
-  ...[viteReact, viteVue, viteSvelte, next(model), nextMonorepo(company), nuxt, svelteKit, astro],
+  ...[viteReact, vite5, viteVue, viteSvelte, next(model), nextMonorepo(company), nuxt, svelteKit, astro],
   ...[angular, createReactApp, reactRouter, express, plainNode, staticHtml],
 ];
 

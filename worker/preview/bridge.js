@@ -1,5 +1,8 @@
 // Runs first in every previewed page, and tells the workspace around the frame what happens inside it.
 (() => {
+  // An app that hydrates the whole document must find only its own elements in it.
+  document.currentScript?.remove();
+
   // Only the workspace may frame a preview, so whoever the parent is may hear this.
   const post = (message) => window.parent !== window && window.parent.postMessage(message, "*");
 

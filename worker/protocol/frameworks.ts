@@ -97,6 +97,8 @@ export const FRAMEWORKS: Framework[] = [
     program: /\bng\b/,
     productionScript: /\bdist\//,
     refresh: "hot",
+    // A thread for each of the host's cores would pass the sandbox's memory limit.
+    env: { NG_BUILD_MAX_WORKERS: "1" },
   },
   {
     id: "create-react-app",

@@ -67,7 +67,7 @@ export const staticHtml = {
   files: () => ({
     "README.md": "# Bakery\n",
     ...inFolder("site", {
-      "index.html": '\ufeff<!doctype html>\r\n<h1>Fresh bread daily</h1>\r\n<a href="shop/menu/">Menu</a>\r\n',
+      "index.html": '\ufeff<!doctype html>\r\n<h1>Fresh bread daily</h1>\r\n<a href="shop/menu">Menu</a>\r\n',
       "shop/menu/index.html":
         '<!doctype html><h1>Rye and spelt</h1><img src="../../logo.svg" alt=""><img src="loaf.svg" alt="">',
       "shop/menu/loaf.svg": PICTURE,

@@ -10,7 +10,8 @@ export const angular = {
   detected: { project_type: "angular", package_manager: "npm", confidence: 1 },
   edit: { text: "Your app is running", file: "src/app/app.html" },
   async files() {
-    const files = await scaffold("@angular/cli@22.3.1 new app --defaults --skip-install --skip-git --ssr=false");
+    const flags = "--defaults --skip-install --skip-git --ssr=false --style=scss";
+    const files = await scaffold(`@angular/cli@22.3.1 new app ${flags}`);
     return withManifest(files, { scripts: { start: "ng serve -o --host 0.0.0.0 --port 4300" } });
   },
 };
