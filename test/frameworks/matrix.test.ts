@@ -13,8 +13,8 @@ const model = await startModelService();
 const company = await startCompany();
 
 const KINDS = [
-  ...[viteReact, vite5, viteVue, viteSvelte, next(model), nextMonorepo(company), nuxt, svelteKit, astro],
-  ...[angular, createReactApp, reactRouter, express, plainNode, staticHtml],
+  ...[staticHtml, plainNode, express, viteReact, vite5, viteVue, viteSvelte, svelteKit, reactRouter, angular],
+  ...[next(model), nextMonorepo(company), nuxt, astro, createReactApp],
 ];
 
 let stage: Awaited<ReturnType<typeof startStage>>;
