@@ -87,7 +87,7 @@ export async function editText({ workspace, session }, { text, file }, newText =
   expect(result, content).toMatchObject({ kind: "changed", files: [file] });
   expect(result.verdict.status, result.verdict.note).toBe("passed");
   expect(result.verdict.note ?? undefined).toBeUndefined();
-  await workspace.preview.getByText(newText).waitFor();
+  await workspace.preview.getByText(newText).first().waitFor();
   expect((await session.versions()).at(-1).files).toEqual([file]);
 }
 
@@ -108,7 +108,7 @@ export async function journey(stage, kind, row = {}) {
     const status = async () => (await session.status()).status;
     await expect.poll(status, { timeout: JOURNEY_TIMEOUT_MS - 60_000, interval: 250 }).not.toBe("starting");
     expect(await session.status()).toMatchObject({ status: "running", error: null });
-    await workspace.preview.getByText(kind.edit.text).waitFor();
+    await workspace.preview.getByText(kind.edit.text).first().waitFor();
     await live.waitFor();
     row.seconds = Math.round((Date.now() - startedAt) / 1000);
 

@@ -14,12 +14,13 @@ export const express = {
   package: "express",
   from: "git",
   detected: { project_type: "express", package_manager: "yarn", confidence: 1 },
-  edit: { text: "Welcome to", file: "views/index.ejs" },
+  edit: { text: "Order desk", file: "routes/index.js" },
   async files() {
     let files = await scaffold("express-generator@4.16.1 --view=ejs app");
     files = { ...files, ...(await lockFile("yarn1", files)) };
     const registry = /(?<=resolved ")\S+?(?=[\w.-]+\/-\/)/g;
     files = withText(files, "yarn.lock", registry, "https://artifacts.corp.example/api/npm/");
+    files = withText(files, "routes/index.js", "'Express'", "'Order desk'");
     return withText(files, "app.js", "app.use(logger", `${FORBID_FRAMING}$&`);
   },
 };
