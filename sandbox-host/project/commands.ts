@@ -51,8 +51,8 @@ const UNATTENDED = {
   npm_config_fund: "false",
   npm_config_update_notifier: "false",
   npm_config_engine_strict: "false",
-  npm_config_manage_package_manager_versions: "false",
-  npm_config_package_manager_strict: "false",
+  // pnpm would otherwise install again before each script, since the lock file is put back as it was.
+  pnpm_config_verify_deps_before_run: "false",
   // npm would otherwise keep silent for minutes about a registry that it cannot reach.
   npm_config_fetch_retries: "1",
   npm_config_fetch_retry_mintimeout: "1000",
@@ -123,6 +123,8 @@ export class ProjectCommands {
     ];
     return {
       ...UNATTENDED,
+      // Each native build tool would reserve 1 GiB at once, which the sandbox's limit counts though it stays unused.
+      MIMALLOC_ARENA_RESERVE: "64MiB",
       ...settings.env,
       // A production .env would otherwise switch off hot reload and leave out the tools that the app is built with.
       NODE_ENV: "development",
