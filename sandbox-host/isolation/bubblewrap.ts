@@ -6,8 +6,8 @@ import { NODE, SCRIPTS } from "./tools.ts";
 
 const GIB = 1024 ** 3;
 
-/** Per process. Next.js aborts with 1 GiB of data, and a limit on address space crashes Vite. */
-const LIMITS = [`--data=${3 * GIB}`, `--fsize=${GIB}`, "--nproc=1024", "--nofile=4096", "--core=0"];
+/** Per process. The data limit counts memory that is only reserved, as Angular does by the gigabyte; the watchdog counts real use. */
+const LIMITS = [`--data=${8 * GIB}`, `--fsize=${GIB}`, "--nproc=1024", "--nofile=4096", "--core=0"];
 const TMP_BYTES = GIB;
 
 // Programs and libraries only: not all of /usr, where containers often keep the application and its data.
