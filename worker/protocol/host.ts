@@ -162,6 +162,8 @@ export type FailureReason = z.infer<typeof FailureReason>;
 export const Miss = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text_not_found"), text: z.string() }),
   z.object({ type: z.literal("scenario_does_not_fit") }),
+  /** `why` is a sentence for the user. */
+  z.object({ type: z.literal("not_safe_in_place"), why: z.string() }),
 ]);
 export type Miss = z.infer<typeof Miss>;
 
@@ -190,6 +192,8 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
     total: z.number(),
     places: z.array(z.object({ id: z.string(), label: z.string() })),
   }),
+  /** An edit in place would change other places too. `warning` says which, in a sentence for the user. */
+  z.object({ kind: z.literal("changes_more"), warning: z.string() }),
   z.object({
     kind: z.literal("failed"),
     reason: FailureReason,

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { Attachment, MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from "./attachments.ts";
+import { EditStyle, EditText, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
 import { MAX_MESSAGE_CHARS } from "./limits.ts";
 
 export const MessageContent = z
@@ -24,12 +26,24 @@ export const Intent = z.discriminatedUnion("type", [
     to: z.string().max(MAX_MESSAGE_CHARS),
     places: z.union([z.literal("all"), z.array(z.string().max(200)).min(1).max(100)]),
   }),
+  EditText,
+  EditStyle,
 ]);
 export type Intent = z.infer<typeof Intent>;
 
+export const Mode = z.enum(["change", "ask"]).describe("In `ask`, Codex answers or plans, and cannot write");
+export type Mode = z.infer<typeof Mode>;
+
 /** A button under a reply. */
 export const MessageAction = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("send"), label: z.string(), content: z.string(), intent: Intent.optional() }),
+  z.object({
+    type: z.literal("send"),
+    label: z.string(),
+    content: z.string(),
+    intent: Intent.optional(),
+    mode: Mode.optional(),
+  }),
+  z.object({ type: z.literal("pick"), label: z.string() }),
   z.object({ type: z.literal("retry"), label: z.string(), turn_id: z.string() }),
   z.object({ type: z.literal("connect"), label: z.string() }),
   z.object({ type: z.literal("sign_up"), label: z.string() }),
@@ -72,6 +86,10 @@ export const Message = z
     request_id: z.string().optional(),
     result: TurnResult.optional().describe("On the one reply that ends a turn"),
     actions: z.array(MessageAction).optional(),
+    mode: Mode.optional(),
+    elements: z.array(PickedElement).optional(),
+    viewport: Viewport.optional(),
+    attachments: z.array(Attachment).optional(),
   })
   .meta({ id: "Message" });
 export type Message = z.infer<typeof Message>;
@@ -81,6 +99,10 @@ export const OutgoingMessage = z.object({
   role: z.literal("user").default("user"),
   intent: Intent.optional(),
   page_path: PagePath.optional().describe("The page that the user is on, which is checked first"),
+  mode: Mode.optional(),
+  elements: z.array(PickedElement).max(MAX_ELEMENTS).optional().describe("What the user pointed at"),
+  viewport: Viewport.optional().describe("The size of the user's preview"),
+  attachment_ids: z.array(z.string().max(100)).max(MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS).optional(),
 });
 export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
 

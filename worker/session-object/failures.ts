@@ -77,10 +77,16 @@ const WORDING_BY_PAYER: Record<Payer, Partial<Record<FailureReason, Wording>>> =
   },
 };
 
-const describeMiss = (miss: Miss) =>
-  miss.type === "text_not_found"
-    ? `The text “${miss.text}” was not found in the app, so nothing was changed.`
-    : "This suggestion no longer fits the app as it is now, so nothing was changed.";
+function describeMiss(miss: Miss): string {
+  switch (miss.type) {
+    case "text_not_found":
+      return `The text “${miss.text}” was not found in the app, so nothing was changed.`;
+    case "scenario_does_not_fit":
+      return "This suggestion no longer fits the app as it is now, so nothing was changed.";
+    case "not_safe_in_place":
+      return `${miss.why} Nothing was changed.`;
+  }
+}
 
 export function describeFailure({ reason, payer, miss, detail }: Failure, turnId: string) {
   if (reason === "import_refused" && detail) return { content: detail, actions: [] };

@@ -45,6 +45,24 @@ function askWhichPlace({ from, to, total, places }: Extract<TurnOutcome, { kind:
   };
 }
 
+function scopeChoices({ task, text }: Turn): MessageAction[] {
+  if (!task || !("element" in task)) return [];
+  return [
+    {
+      type: "send",
+      label: "Change them all",
+      content: `${text}, everywhere`,
+      intent: { ...task, scope: "everywhere" },
+    },
+    {
+      type: "send",
+      label: "Only this one, with Codex",
+      content: `${text}, in this one place only`,
+      intent: { ...task, scope: "only_here" },
+    },
+  ];
+}
+
 /** The one message that ends a turn. */
 export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, openScenarios }: Circumstances): Draft {
   const answers = { message_id: turn.message_id ?? undefined };
@@ -79,6 +97,13 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
     }
     case "which_place":
       return { role: "assistant", ...askWhichPlace(outcome), result: { ...answers, kind: "question" } };
+    case "changes_more":
+      return {
+        role: "assistant",
+        content: `${outcome.warning} Nothing has been changed yet.`,
+        result: { ...answers, kind: "question" },
+        actions: scopeChoices(turn),
+      };
     case "stopped":
       return {
         role: "system",

@@ -11,9 +11,12 @@ const plain = (text: string) =>
 const ALL_PLACES = /^(change |in )?(all|both|everywhere)( of them| of those|( \d+)? places)?$/;
 const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
 
+const reachesAll = (intent: Intent) =>
+  "element" in intent ? intent.scope === "everywhere" : intent.type === "replace_text" && intent.places === "all";
+
 function answerToQuestion(typed: string, question: Message): Intent | undefined {
   const choices = question.actions?.filter((action) => action.type === "send") ?? [];
-  if (ALL_PLACES.test(typed)) return choices.at(-1)?.intent;
+  if (ALL_PLACES.test(typed)) return choices.find(({ intent }) => intent && reachesAll(intent))?.intent;
   const name = typed.replace(/^(just |only )?(in )?(the )?| one$/g, "");
   const position = /^\d+$/.test(name) ? Number(name) - 1 : ORDINALS.indexOf(name);
   return (choices.find(({ label }) => plain(label) === name) ?? choices.slice(0, -1)[position])?.intent;

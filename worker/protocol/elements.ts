@@ -1,0 +1,69 @@
+import * as z from "zod";
+
+export const MAX_ELEMENTS = 10;
+export const MAX_ELEMENT_TEXT_CHARS = 300;
+const MAX_EDITED_TEXT_CHARS = 5_000;
+
+/** Added to elements as a page is served, never to the project's files. */
+export const SOURCE_ATTRIBUTE = "data-reshape-source";
+
+/** Something on the page that the user pointed at. The page describes it, so all of this is untrusted. */
+export const PickedElement = z
+  .object({
+    selector: z.string().min(1).max(1_000),
+    tag: z.string().min(1).max(100),
+    text: z.string().max(MAX_ELEMENT_TEXT_CHARS),
+    source: z.string().max(600).optional().describe("`file:line:column` of its opening tag, from the project's root"),
+    classes: z.string().max(2_000).optional().describe("Its class attribute, as rendered"),
+    copies: z.int().min(1).optional().describe("How many elements on the page have the same source, itself included"),
+  })
+  .meta({ id: "PickedElement" });
+export type PickedElement = z.infer<typeof PickedElement>;
+
+const Pixels = z.int().min(0).max(100_000);
+export const Viewport = z.object({ width: Pixels, height: Pixels });
+export type Viewport = z.infer<typeof Viewport>;
+
+const Colour = z
+  .string()
+  .toLowerCase()
+  .regex(/^#[\da-f]{6}$/, "Give a colour as #rrggbb");
+const Spacing = z.int().min(0).max(400);
+
+/** Sizes are in pixels. */
+export const StyleChange = z
+  .object({
+    color: Colour.optional(),
+    background: Colour.optional(),
+    font_size: z.int().min(6).max(400).optional(),
+    padding: Spacing.optional(),
+    margin: Spacing.optional(),
+    hidden: z.literal(true).optional(),
+  })
+  .refine((style) => Object.values(style).some((value) => value !== undefined), "style: Say what to change.");
+export type StyleChange = z.infer<typeof StyleChange>;
+
+const InPlace = z.object({
+  element: PickedElement,
+  scope: z
+    .enum(["everywhere", "only_here"])
+    .optional()
+    .describe("The answer, once the user has been told that other places would change too"),
+});
+
+export const EditText = InPlace.extend({
+  type: z.literal("edit_text"),
+  from: z.string().min(1).max(MAX_EDITED_TEXT_CHARS),
+  to: z.string().max(MAX_EDITED_TEXT_CHARS),
+});
+export const EditStyle = InPlace.extend({ type: z.literal("edit_style"), style: StyleChange });
+export type InPlaceEdit = z.infer<typeof EditText> | z.infer<typeof EditStyle>;
+
+/** How an element is named to someone who does not read code. */
+export function nameElement({ tag, text }: Pick<PickedElement, "tag" | "text">, maxChars = 40): string {
+  const words = text.replace(/\s+/g, " ").trim();
+  if (words) return `“${words.length > maxChars ? `${words.slice(0, maxChars - 1).toWellFormed()}…` : words}”`;
+  if (["img", "svg", "picture"].includes(tag)) return "a picture";
+  if (["input", "select", "textarea"].includes(tag)) return "a field";
+  return ["button", "a"].includes(tag) ? "a button" : "an area";
+}
