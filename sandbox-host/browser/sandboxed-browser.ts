@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import * as z from "zod";
 import { LogTail } from "../dev-server/log-tail.ts";
-import { noteTimers } from "../inside/browser-page.mjs";
+import { noteQueuedWork } from "../inside/browser-page.mjs";
 import { type Isolation, Service } from "../isolation/sandbox.ts";
 import { browserJob } from "./browser-job.ts";
 import { Gateway } from "./gateway.ts";
@@ -98,7 +98,7 @@ export class SandboxedBrowser {
       viewport: { width: 1280, height: 800 },
       acceptDownloads: false,
     });
-    await context.addInitScript(noteTimers);
+    await context.addInitScript(noteQueuedWork);
     return context.newPage();
   }
 }

@@ -9,6 +9,8 @@ import { TooSlow, within } from "./waiting.ts";
 const POLL_MS = 15;
 /** A look fails when its document is replaced. This many failures in one document have another cause. */
 const MAX_FAILED_LOOKS = 20;
+/** On a crowded machine a page gets little done in the time allowed, so it is also given this many turns to run. */
+const MIN_BUSY_LOOKS = 12;
 
 const View = z.object({
   isBusy: z.boolean(),
@@ -41,6 +43,7 @@ export async function settle(page: Page, activity: PageActivity, visit: Visit, d
   const sinceCode = () => performance.now() - activity.lastCodeAt;
   let quietSince = performance.now();
   let failedLooks = 0;
+  let busyLooks = 0;
 
   function isSettled(view: View, stepsBefore: number) {
     const { code, data, polls } = activity.load;
@@ -49,7 +52,8 @@ export async function settle(page: Page, activity: PageActivity, visit: Visit, d
     const isWorking = view.isBusy || activity.steps !== stepsBefore || data.size > 0 || (isEarly && polls.size > 0);
     if (isLoading || isWorking) quietSince = performance.now();
     if (isLoading) return false;
-    if (isWorking) return sinceCode() > (isEarly ? patience.firstDataMs : patience.dataMs);
+    if (isWorking)
+      return ++busyLooks >= MIN_BUSY_LOOKS && sinceCode() > (isEarly ? patience.firstDataMs : patience.dataMs);
     return !isEarly || performance.now() - quietSince > patience.blankMs;
   }
 
@@ -60,6 +64,7 @@ export async function settle(page: Page, activity: PageActivity, visit: Visit, d
     // Looking at a page that is still fetching would only slow it.
     if (load.code.size > 0 && sinceCode() < patience.frozenMs) {
       quietSince = performance.now();
+      busyLooks = 0;
       continue;
     }
     try {

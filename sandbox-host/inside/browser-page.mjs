@@ -1,13 +1,30 @@
 // @ts-nocheck: this runs in the checked page, and the DOM's types would change those of the whole host.
 // Each function is sent as text, so it can use nothing from outside its own body.
 
-/** Notes short timers, behind which React commits a lazy page, Vite reloads and mock data arrives. */
-export function noteTimers() {
+/**
+ * Notes the work that a page has put off: queued tasks, in which React renders, and short timers, behind which it
+ * commits a lazy page, Vite reloads and mock data arrives.
+ */
+export function noteQueuedWork() {
   const SHORT_MS = 500;
+  const DRAIN_MS = 100;
   const { setTimeout: set, clearTimeout: clear } = window;
   const seen = new Set();
   const pending = new Set();
-  Object.defineProperty(window, Symbol.for("reshape.timers"), { value: pending });
+  const postTask = scheduler.postTask.bind(scheduler);
+  const nextFrame = requestAnimationFrame.bind(window);
+
+  async function isBusy() {
+    const hadTimers = pending.size > 0;
+    await new Promise((resolve) => nextFrame(resolve));
+    // A background task runs only once no other is queued. Unlike an idle period, that also comes while animating.
+    const hasDrained = await new Promise((resolve) => {
+      postTask(() => resolve(true), { priority: "background" });
+      set(resolve, DRAIN_MS, false);
+    });
+    return !hasDrained || hadTimers || pending.size > 0;
+  }
+  Object.defineProperty(window, Symbol.for("reshape.isBusy"), { value: isBusy });
 
   window.setTimeout = (callback, delay = 0, ...values) => {
     const id = set(callback, delay, ...values);
@@ -30,11 +47,7 @@ export function noteTimers() {
 export async function lookAtPage() {
   const MAX_CHARS = 4_000;
   const MAX_LINKS = 200;
-  const timers = window[Symbol.for("reshape.timers")];
-  const hadTimers = timers?.size > 0;
-  await new Promise((resolve) => requestAnimationFrame(resolve));
-  // An idle period may never come on a page that animates.
-  await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 100 }));
+  const isBusy = (await window[Symbol.for("reshape.isBusy")]?.()) ?? false;
 
   // biome-ignore lint/performance/useDomNodeTextContent: only what is shown matters, with its line breaks.
   const textOf = (element) => (element?.innerText ?? element?.textContent ?? "").trim();
@@ -91,7 +104,7 @@ export async function lookAtPage() {
     '[aria-busy="true"], [role="progressbar"], [class*="spin"], [class*="loader"]',
   );
   return {
-    isBusy: hadTimers || timers?.size > 0,
+    isBusy,
     isParsed: document.readyState !== "loading",
     isBlank: !shows(document.documentElement ?? document),
     saysLoading: text.length < 40 && (spinner !== null || /loading|please wait/i.test(text)),

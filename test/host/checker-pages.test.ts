@@ -115,6 +115,27 @@ test("a page that waits for its data, polls or draws in a shadow tree is not bla
   expect(messages(pages)).toEqual([[], [], [], ["The page is blank."]]);
 });
 
+test("work that a page has queued is waited for, and work that never ends is no problem", async () => {
+  // As React's scheduler does: slices of work, each of which queues the next.
+  const inSlices = (count, then) =>
+    script(
+      `const { port1, port2 } = new MessageChannel();
+      let left = ${count};
+      port1.onmessage = () => {
+        for (const end = performance.now() + 60; performance.now() < end; );
+        if (--left > 0) port2.postMessage(0);
+        else { ${then} }
+      };
+      port2.postMessage(0);`,
+      "Shop",
+    );
+  const pages = await inspect({
+    "/sliced": inSlices(8, 'setTimeout(() => { throw new Error("late failure") }, 200)'),
+    "/endless": inSlices(Infinity, ""),
+  });
+  expect(messages(pages)).toEqual([[expect.stringMatching(/^Error: late failure/)], []]);
+});
+
 test("other hosts that cannot be reached are no problem of a change", async () => {
   const pages = {
     "/analytics": script(`await fetch("http://metrics.invalid/")`, '<img src="http://images.invalid/a.png">Shop'),
