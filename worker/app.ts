@@ -14,6 +14,7 @@ import { projectRoutes } from "./projects/routes.ts";
 import { projectSettingsRoutes } from "./projects/settings-routes.ts";
 import { AppError } from "./protocol/errors.ts";
 import { quotaRoutes } from "./quota/routes.ts";
+import { attachmentRoutes } from "./sessions/attachment-routes.ts";
 import { chatRoutes } from "./sessions/chat-routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { socketRoutes } from "./sessions/socket-routes.ts";
@@ -26,6 +27,7 @@ app.onError(errorResponse);
 // These come before the limit on JSON, as they take larger bodies.
 app.route("/", hostRoutes);
 app.route("/", importRoutes);
+app.route("/", attachmentRoutes);
 
 app.use("/api/*", limitJson);
 

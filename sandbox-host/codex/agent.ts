@@ -1,18 +1,26 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import type { Conversation, ModelGrant, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Conversation, ModelGrant } from "../../worker/protocol/host.ts";
 import type { Machine } from "../isolation/probe.ts";
 import type { SessionFolders } from "../session/folders.ts";
 import type { SessionParts } from "../session/parts.ts";
 import { AppServer } from "./app-server.ts";
+import type { Briefing } from "./briefing.ts";
 import { chooseModel } from "./choose-model.ts";
-import { CONFINED_PROFILE } from "./config.ts";
+import { CONFINED_PROFILE, READ_ONLY_PROFILE } from "./config.ts";
 import { ConversationFile, type Thread } from "./conversation-file.ts";
 import { TurnFailure } from "./failures.ts";
-import { DEVELOPER_INSTRUCTIONS, describeChangesMeanwhile } from "./instructions.ts";
+import { DEVELOPER_INSTRUCTIONS } from "./instructions.ts";
 import type { ModelMeter } from "./model-meter.ts";
-import { answerOf, type FinishedTurn, type Notification, type Progress, progressOf } from "./notifications.ts";
+import {
+  type Answer,
+  type FinishedTurn,
+  type Notification,
+  type Progress,
+  progressOf,
+  withMessage,
+} from "./notifications.ts";
 
 /** How long Codex gets to end its own commands before it is killed. */
 const CLEAN_UP_GRACE_MS = 500;
@@ -23,7 +31,7 @@ const OpenedThread = z.object({
 });
 
 export type AgentTurn = {
-  request: Pick<TurnRequest, "text" | "changedMeanwhile">;
+  briefing: Briefing;
   meter: ModelMeter;
   signal: AbortSignal;
   onProgress(progress: Progress): void;
@@ -58,18 +66,18 @@ export class Agent {
   }
 
   /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */
-  async run({ request, meter, signal, onProgress }: AgentTurn): Promise<string> {
+  async run({ briefing: { mayWrite, ...told }, meter, signal, onProgress }: AgentTurn): Promise<Answer> {
     const grant = await meter.grant();
     const live = this.live ?? (await this.start());
     const model = await this.modelFor(live, grant, signal);
     live.thread ??= await this.openThread(live.codex, model);
     const { codex, thread } = live;
 
-    let answer = "";
+    let answer: Answer = { text: "", questions: [] };
     const finished = Promise.withResolvers<FinishedTurn>();
     this.listen = (notification) => {
       if (notification.method === "turn/completed") finished.resolve(notification.params.turn);
-      answer = answerOf(notification) ?? answer;
+      answer = withMessage(answer, notification);
       const progress = progressOf(notification);
       if (progress) onProgress(progress);
     };
@@ -78,10 +86,8 @@ export class Agent {
     try {
       ended.throwIfAborted();
       const aborted = once(ended, "abort");
-      const input = [{ type: "text", text: request.text }];
-      const meanwhile = { kind: "application", value: describeChangesMeanwhile(request.changedMeanwhile) };
-      const additionalContext = request.changedMeanwhile.length > 0 ? { meanwhile } : undefined;
-      await codex.request("turn/start", { threadId: thread.id, input, model, additionalContext }, z.unknown());
+      const permissions = this.permissions(mayWrite);
+      await codex.request("turn/start", { threadId: thread.id, model, permissions, ...told }, z.unknown());
       await Promise.race([finished.promise, codex.died, aborted]);
       ended.throwIfAborted();
     } finally {
@@ -138,7 +144,7 @@ export class Agent {
 
   private async openThread(codex: AppServer, model: string | undefined): Promise<Thread> {
     const cwd = this.machine.isolation.pathOf(this.folders.workspace);
-    const options = { cwd, model, developerInstructions: DEVELOPER_INSTRUCTIONS };
+    const options = { cwd, model, permissions: this.permissions(true), developerInstructions: DEVELOPER_INSTRUCTIONS };
     const { thread, activePermissionProfile } = this.stored
       ? await codex.request(
           "thread/resume",
@@ -150,6 +156,11 @@ export class Agent {
       throw new Error("Codex dropped the permission profile");
     }
     return thread;
+  }
+
+  private permissions(mayWrite: boolean) {
+    if (!this.machine.codexConfinesCommands) return undefined;
+    return mayWrite ? CONFINED_PROFILE : READ_ONLY_PROFILE;
   }
 
   private async endCommands({ codex, thread }: Live) {

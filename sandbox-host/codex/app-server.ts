@@ -67,7 +67,7 @@ export class AppServer {
         `${isolation.pathOf(codex)}/bin/codex`,
       ],
       cwd: folders.workspace,
-      mounts: [folders.codexHome, folders.modules, codex],
+      mounts: [folders.codexHome, folders.attachments, folders.modules, codex],
       env: { CODEX_HOME: home, [TICKET_VARIABLE]: ticket },
     };
     const service = new Service(isolation, job, ["pipe", "pipe", "pipe", "ipc"]);

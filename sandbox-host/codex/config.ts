@@ -2,6 +2,7 @@ import { stringify } from "smol-toml";
 
 export const TICKET_VARIABLE = "RELAY_TICKET";
 export const CONFINED_PROFILE = "reshape";
+export const READ_ONLY_PROFILE = "reshape-ask";
 
 type Options = { relayPort: number; workspace: string; home: string; confineCommands: boolean };
 
@@ -19,7 +20,10 @@ export function codexConfig({ relayPort, workspace, home, confineCommands }: Opt
     ...(confineCommands
       ? {
           default_permissions: CONFINED_PROFILE,
-          permissions: { [CONFINED_PROFILE]: { extends: ":workspace", filesystem: { [home]: "deny" } } },
+          permissions: {
+            [CONFINED_PROFILE]: { extends: ":workspace", filesystem: { [home]: "deny" } },
+            [READ_ONLY_PROFILE]: { extends: ":read-only", filesystem: { [home]: "deny" } },
+          },
         }
       : { sandbox_mode: "danger-full-access" }),
     analytics: { enabled: false },

@@ -1,15 +1,21 @@
 import { basename } from "node:path";
 import * as z from "zod";
+import type { Question } from "../../worker/protocol/host.ts";
 import type { ProgressStatus } from "../../worker/protocol/messages.ts";
 
 const MAX_DETAIL_CHARS = 240;
+const MAX_QUESTIONS = 3;
+const MAX_QUESTION_CHARS = 1_000;
+const MAX_OPTIONS = 6;
+
+const cut = (text: string, maxChars: number) => text.slice(0, maxChars).toWellFormed();
 
 const Item = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("agentMessage"),
     text: z.string(),
     phase: z.string().nullish(),
-    questions: z.array(z.object({ title: z.string() })).nullish(),
+    questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
   }),
   z.object({ type: z.literal("commandExecution"), commandActions: z.array(z.object({ type: z.string() })) }),
   z.object({ type: z.literal("fileChange"), changes: z.array(z.object({ path: z.string() })) }),
@@ -49,7 +55,7 @@ export function progressOf({ method, params }: Notification): Progress | undefin
   const { item } = params;
   if (item.type === "agentMessage") {
     const isNote = method === "item/completed" && item.phase === "commentary";
-    return isNote ? { status: "working", detail: item.text.slice(0, MAX_DETAIL_CHARS).toWellFormed() } : undefined;
+    return isNote ? { status: "working", detail: cut(item.text, MAX_DETAIL_CHARS) } : undefined;
   }
   if (method === "item/completed") return undefined;
   if (item.type === "fileChange") {
@@ -60,10 +66,19 @@ export function progressOf({ method, params }: Notification): Progress | undefin
   return onlyReads ? { status: "working", detail: "Looking through the app" } : { status: "running", detail: null };
 }
 
-/** What Codex said that belongs in the chat: its answer, or a question that it asked on the way. */
-export function answerOf({ method, params }: Notification): string | undefined {
-  if (method !== "item/completed" || params.item.type !== "agentMessage") return undefined;
+/** What Codex said that belongs in the chat. */
+export type Answer = { text: string; questions: Question[] };
+
+export function withMessage(answer: Answer, { method, params }: Notification): Answer {
+  if (method !== "item/completed" || params.item.type !== "agentMessage") return answer;
   const { text, phase, questions } = params.item;
-  if (questions?.length) return text || questions.map(({ title }) => title).join("\n\n");
-  return phase === "commentary" ? undefined : text;
+  if (!questions?.length) return phase === "commentary" ? answer : { ...answer, text };
+  const asked = questions.map(({ title, options }) => ({
+    title: cut(title, MAX_QUESTION_CHARS),
+    options: [...new Set(options)]
+      .filter((option) => option.trim())
+      .slice(0, MAX_OPTIONS)
+      .map((option) => cut(option, MAX_DETAIL_CHARS)),
+  }));
+  return { ...answer, questions: [...answer.questions, ...asked].slice(-MAX_QUESTIONS) };
 }

@@ -28,6 +28,7 @@ export function sessionFolders(hostFolder: string, sessionId: string) {
     incoming: own("incoming"),
     /** Written by the host, and only read in a sandbox. */
     downloads: { ...own("downloads"), writable: false },
+    attachments: { ...own("attachments"), writable: false },
     modules: templateModules(hostFolder),
     browser: join(root, "browser"),
     installStamp: join(root, "installed"),
@@ -42,10 +43,11 @@ export async function prepareFolders({
   codexHome,
   cache,
   downloads,
+  attachments,
   modules,
 }: SessionFolders) {
   const paths = [
-    ...[history, codexHome, cache, downloads, modules].map(({ host }) => host),
+    ...[history, codexHome, cache, downloads, attachments, modules].map(({ host }) => host),
     // Vite keeps its caches in the nearest node_modules, and the shared one is read-only.
     join(workspace.host, "node_modules"),
     // Without a sandbox, this keeps tools from taking a repository around DATA_DIR for the project's own.

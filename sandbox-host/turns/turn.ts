@@ -3,6 +3,7 @@ import type {
   HostEvent,
   ImportRequest,
   Miss,
+  Question,
   TurnOutcome,
   TurnRequest,
 } from "../../worker/protocol/host.ts";
@@ -10,15 +11,17 @@ import { MAX_MESSAGE_CHARS, MAX_TURN_MS } from "../../worker/protocol/limits.ts"
 import type { Verdict } from "../../worker/protocol/messages.ts";
 import { sameProblem } from "../browser/compare.ts";
 import type { Agent } from "../codex/agent.ts";
+import { type Briefing, brief } from "../codex/briefing.ts";
 import { TurnFailure } from "../codex/failures.ts";
 import { describeFaults } from "../codex/instructions.ts";
 import { ModelMeter } from "../codex/model-meter.ts";
-import type { Progress } from "../codex/notifications.ts";
+import type { Answer, Progress } from "../codex/notifications.ts";
 import type { DevServer } from "../dev-server/dev-server.ts";
 import { importProject } from "../import/import-project.ts";
 import type { SessionParts } from "../session/parts.ts";
 import type { Snapshot } from "../workspace/files.ts";
 import { Edit } from "./edit.ts";
+import { refuseProtectedChanges } from "./protected-paths.ts";
 import type { Fault, Finding, Verifier } from "./verifier.ts";
 import { type Description, type Plan, planUnquotedEdit, planWithoutModel, shorten } from "./without-model.ts";
 
@@ -27,6 +30,8 @@ const MAX_REPAIRS = 2;
 const MAX_LISTED_FILES = 1_000;
 
 const NO_MODEL_REASONS = ["no_credential", "message_limit", "demo_budget"];
+
+const summaryOf = ({ text }: Answer) => text.trim().slice(0, MAX_MESSAGE_CHARS).toWellFormed();
 
 export type TurnParts = SessionParts & { agent: Agent; devServer: DevServer; verifier: Verifier };
 type TurnEnded = Extract<HostEvent, { type: "turn_ended" }>;
@@ -85,15 +90,20 @@ export class Turn {
   }
 
   private async work(snapshot: Snapshot): Promise<TurnOutcome> {
-    let plan = await planWithoutModel(this.session, this.request);
+    let plan: Plan = this.mayUseRules ? await planWithoutModel(this.session, this.request) : { kind: "needs_model" };
     if (plan.kind === "needs_model") plan = await this.findPayer(plan);
     if (plan.kind === "reply") return plan.outcome;
 
     const edit = await this.beginEdit(snapshot);
-    if (plan.kind === "needs_model") return this.askCodex(edit);
+    if (plan.kind === "needs_model") return this.request.mode === "ask" ? this.consultCodex(edit) : this.askCodex(edit);
     this.report({ status: "applying", detail: null });
     await edit.step(plan.write);
     return this.conclude(edit, plan, await this.verify(edit), 0);
+  }
+
+  /** Only a model can answer a question or look at an image. */
+  private get mayUseRules() {
+    return this.request.mode !== "ask" && this.request.attachments.length === 0;
   }
 
   /** With nobody to pay, a text edit without quotes is the last thing to try. */
@@ -104,6 +114,7 @@ export class Turn {
       return plan;
     } catch (error) {
       if (!(error instanceof TurnFailure) || !NO_MODEL_REASONS.includes(error.reason)) throw error;
+      if (!this.mayUseRules || this.request.task) throw error;
       const guess = await planUnquotedEdit(this.session.files, this.request.text);
       if (guess.kind === "needs_model") throw error;
       return guess;
@@ -121,6 +132,14 @@ export class Turn {
     verifier.beginTurn();
     this.edit = new Edit(this.session, devServer, this.wasStarting || isStarting ? await files.snapshot() : snapshot);
     return this.edit;
+  }
+
+  private async consultCodex(edit: Edit): Promise<TurnOutcome> {
+    const answer = await this.firstAnswer(edit);
+    // For a machine on which no sandbox could keep Codex from writing.
+    if (!this.session.host.machine.codexConfinesCommands) await edit.takeBack();
+    this.conversation = await this.session.agent.storeConversation();
+    return { kind: "unchanged", madeBy: "codex", reply: summaryOf(answer), questions: answer.questions };
   }
 
   private async askCodex(edit: Edit): Promise<TurnOutcome> {
@@ -144,47 +163,53 @@ export class Turn {
       finding = await this.verify(edit);
     }
     this.conversation = await agent.storeConversation();
-    const summary = answer.trim().slice(0, MAX_MESSAGE_CHARS).toWellFormed();
-    return this.conclude(edit, { ...description, summary }, finding, repairs);
+    const { questions } = answer;
+    return this.conclude(edit, { ...description, summary: summaryOf(answer), questions }, finding, repairs);
   }
 
   /** Codex shortens a long conversation by itself. Where even that fails, the request runs in a fresh one. */
-  private firstAnswer(edit: Edit): Promise<string> {
+  private async firstAnswer(edit: Edit): Promise<Answer> {
     const { agent } = this.session;
-    return this.tell(this.request).catch(async (error) => {
+    const briefing = await brief(this.session, this.request);
+    return this.tell(briefing).catch(async (error) => {
       if (error?.reason !== "conversation_too_long" || !agent.hasConversation) throw error;
       await agent.stop();
       await edit.takeBack();
       agent.remember(undefined);
       this.meter = this.newMeter();
-      return this.tell(this.request);
+      return this.tell(briefing);
     });
   }
 
   /** Undefined when the model fails, which leaves an attempt that is still worth keeping. */
-  private repair(faults: Fault[]): Promise<string | undefined> {
-    return this.tell({ text: describeFaults(faults), changedMeanwhile: [] }).catch(async (error) => {
-      if (!(error instanceof TurnFailure)) throw error;
-      await this.session.agent.stop();
-      return undefined;
-    });
+  private repair(faults: Fault[]): Promise<Answer | undefined> {
+    return this.tell({ input: [{ type: "text", text: describeFaults(faults) }], mayWrite: true }).catch(
+      async (error) => {
+        if (!(error instanceof TurnFailure)) throw error;
+        await this.session.agent.stop();
+        return undefined;
+      },
+    );
   }
 
-  private tell(request: Pick<TurnRequest, "text" | "changedMeanwhile">): Promise<string> {
+  private tell(briefing: Briefing): Promise<Answer> {
     this.session.verifier.beginEdit();
     const onProgress = (progress: Progress) => {
       if (progress.status === "applying") this.session.verifier.beginEdit();
       this.report(progress);
     };
-    return this.session.agent.run({ request, signal: this.signal, meter: this.meter, onProgress });
+    return this.session.agent.run({ briefing, signal: this.signal, meter: this.meter, onProgress });
   }
 
   /** Undefined when no file has changed. */
   private async verify(edit: Edit): Promise<Finding | undefined> {
     const changedFiles = edit.changes.map(({ path }) => path);
     if (changedFiles.length === 0) return undefined;
-    this.report({ status: "checking", detail: null });
     const { wasRunning, signal, request } = this;
+    // Going back is the owner's own decision about exactly these files.
+    if (!(request.task && "commit" in request.task))
+      refuseProtectedChanges(edit.changes, request.guidance.protected_paths);
+    this.report({ status: "checking", detail: null });
     return this.session.verifier.verify({
       pagePath: request.pagePath,
       changedFiles,
@@ -197,12 +222,12 @@ export class Turn {
 
   private async conclude(
     edit: Edit,
-    { madeBy, title, summary }: Description,
+    { madeBy, title, summary, questions }: Description & { questions?: Question[] },
     finding: Finding | undefined,
     repairs: number,
   ): Promise<TurnOutcome> {
     const { history, verifier } = this.session;
-    if (!finding) return { kind: "unchanged", madeBy, reply: summary };
+    if (!finding) return { kind: "unchanged", madeBy, reply: summary, questions };
     const commit = await history.commit(edit.changes, title);
     this.signal.throwIfAborted();
     const verdict: Verdict = { ...finding.verdict, repairs };
@@ -214,7 +239,7 @@ export class Turn {
     }
     const checkpoint = await history.store(commit, "next");
     verifier.accept();
-    return { kind: "changed", ...change, summary, checkpoint };
+    return { kind: "changed", ...change, summary, questions, checkpoint };
   }
 
   private async takeBack() {

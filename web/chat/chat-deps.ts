@@ -1,3 +1,4 @@
+import type { Viewport } from "../../worker/protocol/elements.ts";
 import type { Message, OutgoingMessage, TurnState } from "../../worker/protocol/messages.ts";
 import type { SessionWithMessages } from "../../worker/protocol/sessions.ts";
 import type { Socket, SocketEvents } from "../lib/channel.ts";
@@ -10,6 +11,7 @@ export interface ChatDeps {
   newId(): string;
   /** The page of the app that the user is on. */
   pagePath(): string | undefined;
+  viewport?(): Viewport | undefined;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
     session(): Promise<SessionWithMessages>;

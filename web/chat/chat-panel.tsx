@@ -1,5 +1,5 @@
-import { History, Pencil } from "lucide-react";
-import type { ReactNode } from "react";
+import { History, NotebookPen, Pencil } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { useSnapshot } from "valtio";
 import { LiveBadge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
@@ -8,6 +8,7 @@ import type { ChatStore } from "./chat-store.ts";
 import { Composer } from "./composer.tsx";
 import type { AccountActions } from "./message-actions.tsx";
 import { MessageList } from "./message-list.tsx";
+import { NotesDialog } from "./notes-dialog.tsx";
 import { Suggestions } from "./suggestions.tsx";
 
 interface ChatPanelProps {
@@ -16,26 +17,31 @@ interface ChatPanelProps {
   composerNote: ReactNode;
   onRename(): void;
   onHistory(): void;
+  onPick?(): void;
 }
 
-export function ChatPanel({ chat, account, composerNote, onRename, onHistory }: ChatPanelProps) {
+export function ChatPanel({ chat, account, composerNote, onRename, onHistory, onPick }: ChatPanelProps) {
   const { session, link } = useSnapshot(chat.state);
+  const [showsNotes, setShowsNotes] = useState(false);
+  if (!session) return null;
   return (
     <section aria-label="Chat" className="card flex min-h-0 flex-1 flex-col">
       <div className="flex h-12 shrink-0 items-center gap-1 border-b px-3.5">
-        <h1 className="truncate font-semibold" title={session?.title}>
-          {session?.title}
+        <h1 className="truncate font-semibold" title={session.title}>
+          {session.title}
         </h1>
         <IconButton icon={Pencil} label="Rename session" className="mr-auto *:size-3.5" onClick={onRename} />
+        <IconButton icon={NotebookPen} label="Project notes" onClick={() => setShowsNotes(true)} />
         <IconButton icon={History} label="History" className="md:hidden" onClick={onHistory} />
         <LiveBadge live={link === "live"} />
       </div>
-      <MessageList chat={chat} account={account} />
+      <MessageList chat={chat} sessionId={session.id} account={account} onPick={onPick} />
       <div className="shrink-0 space-y-2 p-3 pt-1">
         <ChatNotices chat={chat} />
-        {session?.demo_id && <Suggestions chat={chat} demoId={session.demo_id} />}
-        <Composer chat={chat} note={composerNote} />
+        {session.demo_id && <Suggestions chat={chat} demoId={session.demo_id} />}
+        <Composer chat={chat} sessionId={session.id} note={composerNote} />
       </div>
+      {showsNotes && <NotesDialog sessionId={session.id} onClose={() => setShowsNotes(false)} />}
     </section>
   );
 }

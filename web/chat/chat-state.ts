@@ -1,13 +1,23 @@
-import type { Intent, Message, TurnState } from "../../worker/protocol/messages.ts";
+import type { Attachment } from "../../worker/protocol/attachments.ts";
+import type { PickedElement } from "../../worker/protocol/elements.ts";
+import type { Message, Mode, OutgoingMessage, TurnState } from "../../worker/protocol/messages.ts";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import type { LinkState } from "../lib/channel.ts";
 
+/** What a message can carry besides its text. */
+export type MessageDetails = Pick<OutgoingMessage, "intent" | "mode" | "elements"> & { attachments?: Attachment[] };
+
+/** An image in the composer. It has no attachment while it is being uploaded. */
+export interface DraftImage {
+  key: string;
+  name: string;
+  attachment?: Attachment;
+}
+
 /** A message of the user's that the server has not acknowledged. */
-export interface PendingMessage {
+export interface PendingMessage extends MessageDetails, Pick<OutgoingMessage, "page_path" | "viewport"> {
   requestId: string;
   content: string;
-  intent?: Intent;
-  pagePath?: string;
   createdAt: string;
   failed: boolean;
 }
@@ -36,6 +46,9 @@ export interface ChatState {
   pending: PendingMessage[];
   notes: LocalNote[];
   draft: string;
+  draftElements: PickedElement[];
+  draftImages: DraftImage[];
+  mode: Mode;
   notice: ChatNotice | null;
   phase: "idle" | "working" | "done";
   turns: TurnState | null;
@@ -52,12 +65,18 @@ export const initialChatState = (): ChatState => ({
   pending: [],
   notes: [],
   draft: "",
+  draftElements: [],
+  draftImages: [],
+  mode: "change",
   notice: null,
   phase: "idle",
   turns: null,
   progress: { status: "working", detail: null },
   playfulWord: "",
 });
+
+export const isUploading = (state: { draftImages: readonly DraftImage[] }) =>
+  state.draftImages.some(({ attachment }) => !attachment);
 
 export const isSending = (state: { pending: readonly { failed: boolean }[] }) =>
   state.pending.some(({ failed }) => !failed);

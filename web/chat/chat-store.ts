@@ -1,11 +1,12 @@
 import { proxy } from "valtio/vanilla";
+import type { PickedElement } from "../../worker/protocol/elements.ts";
 import { type ChatClientFrame, ChatServerFrame } from "../../worker/protocol/frames.ts";
-import { type Intent, type Message, MessageContent, type TurnState } from "../../worker/protocol/messages.ts";
+import { type Message, MessageContent, type Mode, type TurnState } from "../../worker/protocol/messages.ts";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";
-import { initialChatState, isSending } from "./chat-state.ts";
+import { initialChatState, isSending, isUploading, type MessageDetails } from "./chat-state.ts";
 import { Outbox } from "./outbox.ts";
 import { isImport, mergeMessages } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
@@ -60,18 +61,33 @@ export class ChatStore {
   }
 
   /** Answers whether the message was taken. */
-  send(text: string, intent?: Intent): boolean {
+  send(text: string, details: MessageDetails = {}): boolean {
     if (this.state.load !== "ready" || isSending(this.state) || !text.trim()) return false;
     const content = MessageContent.safeParse(text);
-    if (content.success) this.#outbox.send(content.data, intent);
+    if (content.success) this.#outbox.send(content.data, details);
     else this.state.notice = { kind: "error", text: content.error.issues[0]?.message ?? "Failed to send message" };
     return content.success;
   }
 
   sendDraft() {
-    const { draft } = this.state;
-    this.state.draft = "";
-    if (!this.send(draft)) this.state.draft = draft;
+    if (isUploading(this.state)) return;
+    const { draft, draftElements, draftImages, mode } = this.state;
+    const attachments = draftImages.flatMap(({ attachment }) => attachment ?? []);
+    Object.assign(this.state, { draft: "", draftElements: [], draftImages: [] });
+    const isTaken = this.send(draft, {
+      mode: mode === "ask" ? mode : undefined,
+      elements: draftElements.length > 0 ? draftElements : undefined,
+      attachments: attachments.length > 0 ? attachments : undefined,
+    });
+    if (!isTaken) Object.assign(this.state, { draft, draftElements, draftImages });
+  }
+
+  selectElements(elements: PickedElement[]) {
+    this.state.draftElements = elements;
+  }
+
+  setMode(mode: Mode) {
+    this.state.mode = mode;
   }
 
   setDraft(draft: string) {

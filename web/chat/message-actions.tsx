@@ -13,6 +13,7 @@ export interface AccountActions {
 }
 
 interface MessageActionsProps {
+  onPick: (() => void) | undefined;
   chat: ChatStore;
   account: AccountActions;
   actions: Snapshot<MessageAction[]>;
@@ -21,7 +22,7 @@ interface MessageActionsProps {
   isKept: boolean;
 }
 
-export function MessageActions({ chat, account, actions, isNewest, isKept }: MessageActionsProps) {
+export function MessageActions({ chat, account, actions, isNewest, isKept, onPick }: MessageActionsProps) {
   const working = useSnapshot(chat.state).phase === "working";
   const shown = actions.filter(({ type }) => {
     if (type === "sign_up" && !account.keepWork) return false;
@@ -34,8 +35,12 @@ export function MessageActions({ chat, account, actions, isNewest, isKept }: Mes
     offered.has("connect") && !account.codexConnected ? "connect" : offered.has("link") ? "link" : "retry";
 
   function run(action: Snapshot<MessageAction>) {
-    // Parsing copies the intent out of the read-only snapshot.
-    if (action.type === "send") chat.send(action.content, action.intent && Intent.parse(action.intent));
+    if (action.type === "send") {
+      if (action.mode) chat.setMode(action.mode);
+      // Parsing copies the intent out of the read-only snapshot.
+      chat.send(action.content, { mode: action.mode, intent: action.intent && Intent.parse(action.intent) });
+    }
+    if (action.type === "pick") onPick?.();
     if (action.type === "retry") void chat.retryTurn(action.turn_id);
     if (action.type === "connect") account.connectCodex();
     if (action.type === "sign_up") account.keepWork?.();

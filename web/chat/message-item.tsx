@@ -5,17 +5,19 @@ import { Badge } from "../ui/badge.tsx";
 import { Avatar } from "./avatar.tsx";
 import { MessageText } from "./message-text.tsx";
 import { ResultLabel } from "./result-label.tsx";
+import { SentAlong } from "./sent-along.tsx";
 import type { TimelineEntry } from "./timeline.ts";
 import { VerdictLine } from "./verdict-line.tsx";
 
 interface MessageItemProps {
+  sessionId: string;
   entry: TimelineEntry;
   onResend(): void;
   onWithdraw(turnId: string): void;
   children: ReactNode;
 }
 
-export function MessageItem({ entry, onResend, onWithdraw, children }: MessageItemProps) {
+export function MessageItem({ sessionId, entry, onResend, onWithdraw, children }: MessageItemProps) {
   const { role, createdAt, result, delivery, queuedTurnId } = entry;
   const isUser = role === "user";
   return (
@@ -36,10 +38,12 @@ export function MessageItem({ entry, onResend, onWithdraw, children }: MessageIt
         >
           <MessageText message={entry} />
         </div>
+        <SentAlong sessionId={sessionId} entry={entry} />
         {result && <ResultLabel result={result} />}
         {result?.verdict && <VerdictLine verdict={result.verdict} reply={entry.content} />}
         {children}
         <div className="flex items-center gap-2 text-[11px] text-muted">
+          {entry.mode === "ask" && <Badge>Ask</Badge>}
           {delivery === "queued" && <Badge>Queued</Badge>}
           {queuedTurnId && (
             <button type="button" className="link py-1 text-xs" onClick={() => onWithdraw(queuedTurnId)}>

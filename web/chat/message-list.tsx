@@ -8,7 +8,14 @@ import { keptReplies, timeline } from "./timeline.ts";
 import { Welcome } from "./welcome.tsx";
 import { statusLine } from "./wording.ts";
 
-export function MessageList({ chat, account }: { chat: ChatStore; account: AccountActions }) {
+interface MessageListProps {
+  chat: ChatStore;
+  sessionId: string;
+  account: AccountActions;
+  onPick: (() => void) | undefined;
+}
+
+export function MessageList({ chat, sessionId, account, onPick }: MessageListProps) {
   const state = useSnapshot(chat.state);
   const entries = timeline(state);
   const newestReply = entries.findLast(({ role }) => role !== "user");
@@ -32,6 +39,7 @@ export function MessageList({ chat, account }: { chat: ChatStore; account: Accou
         {entries.map((entry) => (
           <MessageItem
             key={entry.key}
+            sessionId={sessionId}
             entry={entry}
             onResend={() => chat.reconnect()}
             onWithdraw={(turnId) => chat.withdrawTurn(turnId)}
@@ -42,6 +50,7 @@ export function MessageList({ chat, account }: { chat: ChatStore; account: Accou
                 account={account}
                 actions={entry.actions}
                 isNewest={entry === newestReply}
+                onPick={onPick}
                 isKept={kept.has(entry)}
               />
             )}

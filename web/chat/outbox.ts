@@ -1,9 +1,9 @@
 import type { ChatClientFrame } from "../../worker/protocol/frames.ts";
-import type { Intent, Message } from "../../worker/protocol/messages.ts";
+import type { Message, OutgoingMessage } from "../../worker/protocol/messages.ts";
 import { isRefusal } from "../lib/api-error.ts";
 import { Timer } from "../lib/clock.ts";
 import type { ChatDeps } from "./chat-deps.ts";
-import type { ChatState, PendingMessage } from "./chat-state.ts";
+import type { ChatState, MessageDetails, PendingMessage } from "./chat-state.ts";
 import { CHAT_TEXT } from "./wording.ts";
 
 /** After this long without an acknowledgement a message goes over HTTP as well. Its requestId makes that safe. */
@@ -13,6 +13,19 @@ interface OutboxPorts {
   sendFrame(frame: ChatClientFrame): void;
   onSaved(message: Message): void;
   onChange(): void;
+}
+
+function outgoing({
+  content,
+  intent,
+  mode,
+  elements,
+  attachments,
+  page_path,
+  viewport,
+}: PendingMessage): OutgoingMessage {
+  const attachment_ids = attachments?.map(({ id }) => id);
+  return { content, role: "user", intent, mode, elements, attachment_ids, page_path, viewport };
 }
 
 /** Gets each of the user's messages to the server exactly once, over the socket or else over HTTP. */
@@ -31,7 +44,7 @@ export class Outbox {
     this.#ackTimeout = new Timer(deps.clock);
   }
 
-  send(content: string, intent?: Intent) {
+  send(content: string, details: MessageDetails) {
     const state = this.#state;
     const repeated = this.#toldToRetry?.content === content ? this.#toldToRetry : null;
     if (!repeated || state.link === "live") this.#toldToRetry = null;
@@ -39,8 +52,8 @@ export class Outbox {
 
     if (!repeated) {
       const createdAt = new Date(this.#deps.clock.now()).toISOString();
-      const pagePath = this.#deps.pagePath();
-      state.pending.push({ requestId: this.#deps.newId(), content, intent, pagePath, createdAt, failed: false });
+      const view = { page_path: this.#deps.pagePath(), viewport: this.#deps.viewport?.() };
+      state.pending.push({ requestId: this.#deps.newId(), content, ...details, ...view, createdAt, failed: false });
     } else if (!this.#find(repeated.requestId)) {
       state.notice = { kind: "info", text: CHAT_TEXT.alreadySaved };
     }
@@ -56,9 +69,9 @@ export class Outbox {
 
     if (link !== "live" && link !== "connecting") return void this.#saveAll();
     this.#ackTimeout.set(ACK_TIMEOUT_MS, () => void this.#saveAll());
-    for (const { requestId, content, intent, pagePath, createdAt } of [...pending]) {
-      const message = { content, role: "user" as const, intent, page_path: pagePath, timestamp: createdAt };
-      this.#ports.sendFrame({ type: "chat_message", data: { message }, requestId });
+    for (const unsent of [...pending]) {
+      const message = { ...outgoing(unsent), timestamp: unsent.createdAt };
+      this.#ports.sendFrame({ type: "chat_message", data: { message }, requestId: unsent.requestId });
     }
   }
 
@@ -71,13 +84,17 @@ export class Outbox {
     if (state.notice?.kind === "unsent") state.notice = null;
   }
 
-  /** Hands the text back to the composer, so that a refusal loses nothing. */
+  /** Hands it all back to the composer, so that a refusal loses nothing. */
   refuse(requestId: string, reason: string) {
     const message = this.#find(requestId);
     if (!message) return;
     this.acknowledge(requestId);
     if (this.#toldToRetry?.requestId === requestId) this.#toldToRetry = null;
     this.#state.draft = [message.content, this.#state.draft].filter(Boolean).join("\n\n");
+    this.#state.draftElements.push(...(message.elements ?? []));
+    for (const attachment of message.attachments ?? []) {
+      this.#state.draftImages.push({ key: attachment.id, name: attachment.name, attachment });
+    }
     this.#state.notice = { kind: "error", text: reason };
     this.#ports.onChange();
   }
@@ -95,12 +112,10 @@ export class Outbox {
 
   /** Answers false when the server is out of reach: later messages must then wait, or they would overtake. */
   async #save(message: PendingMessage): Promise<boolean> {
-    const { requestId, content, intent, pagePath } = message;
+    const { requestId } = message;
     const state = this.#state;
     try {
-      this.#ports.onSaved(
-        await this.#deps.http.send({ content, role: "user", intent, page_path: pagePath, requestId }),
-      );
+      this.#ports.onSaved(await this.#deps.http.send({ ...outgoing(message), requestId }));
       this.acknowledge(requestId);
       if (state.link !== "live") {
         this.#toldToRetry = message;

@@ -3,7 +3,8 @@ import type { Message } from "../../worker/protocol/messages.ts";
 import type { ChatState } from "./chat-state.ts";
 import { CHAT_TEXT, isNoise, saysDone } from "./wording.ts";
 
-export interface TimelineEntry extends Snapshot<Pick<Message, "role" | "content" | "result" | "actions">> {
+export interface TimelineEntry
+  extends Snapshot<Pick<Message, "role" | "content" | "result" | "actions" | "mode" | "elements" | "attachments">> {
   /** The same before and after the server acknowledges a message. */
   key: string;
   createdAt: string;
@@ -38,19 +39,18 @@ export function timeline({ stored, pending, notes, turns }: Sources): TimelineEn
   const entries = notesAfter(null);
   for (const message of stored) {
     if (!isHidden(message)) {
-      const { role, content, result, actions, created_at: createdAt } = message;
+      const { role, created_at: createdAt } = message;
       const key = role === "user" && message.request_id ? `request:${message.request_id}` : message.id;
       const delivery = queued.has(message.id) ? "queued" : undefined;
-      entries.push({ key, role, content, result, actions, createdAt, delivery, queuedTurnId: queued.get(message.id) });
+      entries.push({ ...message, key, createdAt, delivery, queuedTurnId: queued.get(message.id) });
     }
     entries.push(...notesAfter(message.id));
   }
-  for (const { requestId, content, createdAt, failed } of pending) {
+  for (const { requestId, failed, ...message } of pending) {
     entries.push({
       key: `request:${requestId}`,
       role: "user",
-      content,
-      createdAt,
+      ...message,
       delivery: failed ? "failed" : "sending",
     });
   }

@@ -42,44 +42,44 @@ export async function request<Schema extends z.ZodType>(
 }
 
 export interface UploadOptions {
-  signal: AbortSignal;
+  signal?: AbortSignal;
   /** From 0 to 1. */
-  onProgress(fraction: number): void;
+  onProgress?(fraction: number): void;
 }
 
 /** Unlike fetch, XMLHttpRequest reports how much has been sent. A slow line may take its time while bytes move. */
-export async function uploadZip<Schema extends z.ZodType>(
+export async function upload<Schema extends z.ZodType>(
   path: string,
   file: Blob,
   schema: Schema,
-  { signal, onProgress }: UploadOptions,
+  { signal, onProgress }: UploadOptions = {},
 ): Promise<z.output<Schema>> {
-  signal.throwIfAborted();
+  signal?.throwIfAborted();
   const token = requestToken();
-  const upload = new XMLHttpRequest();
+  const transfer = new XMLHttpRequest();
   const stall = new Timer(systemClock);
-  const abort = () => upload.abort();
+  const abort = () => transfer.abort();
 
-  upload.open("POST", API_BASE + path);
-  upload.withCredentials = true;
-  upload.responseType = "json";
-  upload.setRequestHeader("Content-Type", "application/zip");
-  if (token) upload.setRequestHeader("Authorization", `Bearer ${token}`);
-  upload.upload.addEventListener("progress", ({ loaded, total }) => {
+  transfer.open("POST", API_BASE + path);
+  transfer.withCredentials = true;
+  transfer.responseType = "json";
+  transfer.setRequestHeader("Content-Type", "application/octet-stream");
+  if (token) transfer.setRequestHeader("Authorization", `Bearer ${token}`);
+  transfer.upload.addEventListener("progress", ({ loaded, total }) => {
     stall.set(REQUEST_TIMEOUT_MS, abort);
-    onProgress(total ? loaded / total : 0);
+    onProgress?.(total ? loaded / total : 0);
   });
-  signal.addEventListener("abort", abort);
+  signal?.addEventListener("abort", abort);
   stall.set(REQUEST_TIMEOUT_MS, abort);
   await new Promise((resolve) => {
-    upload.addEventListener("loadend", resolve);
-    upload.send(file);
+    transfer.addEventListener("loadend", resolve);
+    transfer.send(file);
   });
   stall.clear();
 
-  if (upload.status >= 200 && upload.status < 300) return schema.parse(upload.response);
-  if (upload.status === 401) onTokenRefused(token);
-  throw failureOf(`POST ${path}`, upload.status, upload.response);
+  if (transfer.status >= 200 && transfer.status < 300) return schema.parse(transfer.response);
+  if (transfer.status === 401) onTokenRefused(token);
+  throw failureOf(`POST ${path}`, transfer.status, transfer.response);
 }
 
 function onTokenRefused(token: string | null) {

@@ -1,5 +1,6 @@
 import { env } from "cloudflare:workers";
 import { createHash } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { inParts } from "../protocol/blob-parts.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { BlobRef } from "../protocol/host.ts";
@@ -9,7 +10,10 @@ const sessionPrefix = (sessionId: string) => `sessions/${sessionId}/`;
 export const partKey = (sessionId: string, blobId: string, part: number) =>
   `${sessionPrefix(sessionId)}${blobId}/${part}`;
 
-export async function storeBlob(sessionId: string, source: AsyncIterable<Uint8Array>): Promise<BlobRef> {
+export async function storeBlob(
+  sessionId: string,
+  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<BlobRef> {
   const id = crypto.randomUUID();
   const hash = createHash("sha256");
   let parts = 0;
@@ -25,6 +29,25 @@ export async function storeBlob(sessionId: string, source: AsyncIterable<Uint8Ar
   return { id, parts, sha256: hash.digest("hex") };
 }
 
+export async function* readBlob(sessionId: string, { id, parts }: Pick<BlobRef, "id" | "parts">) {
+  for (let part = 0; part < parts; part++) {
+    const stored = await env.CHECKPOINTS.get(partKey(sessionId, id, part));
+    if (!stored) throw missingPart();
+    yield* stored.body;
+  }
+}
+
+/** An SVG can hold scripts, which must not run on our origin. */
+export const imageResponse = async (sessionId: string, file: BlobRef, type: string) =>
+  new Response(await buffer(readBlob(sessionId, file)), {
+    headers: {
+      "content-type": type,
+      "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+      "x-content-type-options": "nosniff",
+      "cache-control": "private, max-age=86400, immutable",
+    },
+  });
+
 export async function copyBlob(fromSessionId: string, toSessionId: string, { id, parts }: BlobRef) {
   for (let part = 0; part < parts; part++) {
     const stored = await env.CHECKPOINTS.get(partKey(fromSessionId, id, part));
@@ -33,7 +56,7 @@ export async function copyBlob(fromSessionId: string, toSessionId: string, { id,
   }
 }
 
-export const missingPart = () => new AppError("not_found", "A stored checkpoint is missing.");
+export const missingPart = () => new AppError("not_found", "A stored file is missing.");
 
 export async function deleteBlob(sessionId: string, { id, parts }: Pick<BlobRef, "id" | "parts">) {
   await env.CHECKPOINTS.delete(Array.from({ length: parts }, (_, part) => partKey(sessionId, id, part)));

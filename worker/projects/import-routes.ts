@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { deleteBlob, storeBlob } from "../host/blobs.ts";
 import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";
+import { limitedBody } from "../http/uploads.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
 import type { ImportRequest } from "../protocol/host.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
@@ -20,20 +21,10 @@ const zipTooLarge = () =>
     `The zip is larger than ${MAX_ZIP_BYTES / 2 ** 20} MB. Leave out node_modules and large media.`,
   );
 
-async function* withinLimit(body: AsyncIterable<Uint8Array>) {
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > MAX_ZIP_BYTES) throw zipTooLarge();
-    yield chunk;
-  }
-}
-
 async function importZip(c: AppContext): Promise<string> {
   const { id } = c.var.session;
-  if (Number(c.req.header("content-length")) > MAX_ZIP_BYTES) throw zipTooLarge();
   if (!c.req.raw.body) throw new AppError("invalid_input", "body: The zip is empty.");
-  const file = await storeBlob(id, withinLimit(c.req.raw.body));
+  const file = await storeBlob(id, limitedBody(c.req.raw, MAX_ZIP_BYTES, zipTooLarge));
   try {
     return await sessionObject(id).startImport({ kind: "zip", file });
   } catch (error) {

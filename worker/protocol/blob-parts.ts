@@ -1,7 +1,9 @@
 import { BLOB_PART_BYTES } from "./limits.ts";
 
 /** Regroups a stream into parts of BLOB_PART_BYTES. There is always at least one, and the last may be shorter. */
-export async function* inParts(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+export async function* inParts(
+  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   let pending: Uint8Array[] = [];
   let size = 0;
   const take = () => {

@@ -1,5 +1,8 @@
 import * as z from "zod";
-import { Intent, MadeBy, ProgressStatus, Verdict } from "./messages.ts";
+import { Attachment } from "./attachments.ts";
+import { PickedElement, Viewport } from "./elements.ts";
+import { Guidance } from "./guidance.ts";
+import { Intent, MadeBy, Mode, ProgressStatus, Verdict } from "./messages.ts";
 import { FileChange, ServerState } from "./preview.ts";
 import { ImportSource } from "./projects.ts";
 import { Template } from "./sessions.ts";
@@ -53,6 +56,9 @@ export const Conversation = z.object({
 });
 export type Conversation = z.infer<typeof Conversation>;
 
+export const StoredAttachment = Attachment.extend({ file: BlobRef });
+export type StoredAttachment = z.infer<typeof StoredAttachment>;
+
 export const ImportRequest = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("zip"), file: BlobRef }),
   z.object({
@@ -80,6 +86,12 @@ export const TurnRequest = z.object({
   pagePath: z.string().optional(),
   /** Titles of the versions made without Codex since it last worked. */
   changedMeanwhile: z.array(z.string()),
+  mode: Mode.optional(),
+  elements: z.array(PickedElement),
+  viewport: Viewport.optional(),
+  attachments: z.array(StoredAttachment),
+  earlierAttachments: z.array(StoredAttachment),
+  guidance: Guidance,
 });
 export type TurnRequest = z.infer<typeof TurnRequest>;
 
@@ -154,6 +166,7 @@ export const FailureReason = z.enum([
   "host_lost",
   "import_refused",
   "over_budget",
+  "protected_path",
   "internal",
 ]);
 export type FailureReason = z.infer<typeof FailureReason>;
@@ -167,6 +180,10 @@ export const Miss = z.discriminatedUnion("type", [
 ]);
 export type Miss = z.infer<typeof Miss>;
 
+/** One that Codex asked the user. */
+export const Question = z.object({ title: z.string(), options: z.array(z.string()) });
+export type Question = z.infer<typeof Question>;
+
 const StoredChange = z.object({
   madeBy: MadeBy,
   title: z.string(),
@@ -179,12 +196,18 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   StoredChange.extend({
     kind: z.literal("changed"),
     summary: z.string(),
+    questions: z.array(Question).optional(),
     imported: z.object({ source: ImportSource, root: z.string().nullable() }).optional(),
   }),
   /** The change broke the app and was taken back, but is stored. */
   StoredChange.extend({ kind: z.literal("set_aside") }),
   z.object({ kind: z.literal("undo_conflict") }),
-  z.object({ kind: z.literal("unchanged"), madeBy: MadeBy, reply: z.string() }),
+  z.object({
+    kind: z.literal("unchanged"),
+    madeBy: MadeBy,
+    reply: z.string(),
+    questions: z.array(Question).optional(),
+  }),
   z.object({
     kind: z.literal("which_place"),
     from: z.string(),

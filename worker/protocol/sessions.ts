@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Guidance, UpdateGuidance } from "./guidance.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "./limits.ts";
 import { MadeBy, Message } from "./messages.ts";
 
@@ -11,7 +12,10 @@ const Title = z.string().trim().max(MAX_TITLE_CHARS);
 const Description = z.string().trim().max(MAX_DESCRIPTION_CHARS);
 
 export const CreateSessionRequest = z.object({ title: Title.nullish(), description: Description.nullish() });
-export const UpdateSessionRequest = z.object({ title: Title.min(1).optional(), description: Description.nullish() });
+export const UpdateSessionRequest = UpdateGuidance.extend({
+  title: Title.min(1).optional(),
+  description: Description.nullish(),
+});
 
 export const Session = z
   .object({
@@ -25,7 +29,12 @@ export const Session = z
   .meta({ id: "Session" });
 export type Session = z.infer<typeof Session>;
 
-export const SessionWithMessages = Session.extend({ messages: z.array(Message) }).meta({ id: "SessionWithMessages" });
+export const GuidedSession = Session.extend(Guidance.shape);
+export type GuidedSession = z.infer<typeof GuidedSession>;
+
+export const SessionWithMessages = GuidedSession.extend({ messages: z.array(Message) }).meta({
+  id: "SessionWithMessages",
+});
 export type SessionWithMessages = z.infer<typeof SessionWithMessages>;
 
 export const Version = z

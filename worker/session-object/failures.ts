@@ -46,6 +46,9 @@ const WORDING: Record<FailureReason, Wording> = {
   turn_too_long: { text: "This change grew too big, so it was stopped and taken back. Ask for it in smaller steps." },
   host_lost: { text: "The workspace could not be reached, so nothing was changed. Retry in a moment." },
   over_budget: { text: "This request used more than the workspace may, so it was stopped and taken back." },
+  protected_path: {
+    text: "This request changed something that your project notes protect, so all of it was undone. Ask in another way, or change the notes and retry.",
+  },
   import_refused: { text: "The project could not be imported." },
   turn_over: { text: GENERAL_FAILURE },
   internal: { text: GENERAL_FAILURE },

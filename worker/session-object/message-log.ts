@@ -5,12 +5,21 @@ import { jsonColumn, select } from "./storage.ts";
 
 export type Draft = Omit<Message, "id" | "seq" | "created_at">;
 
+export const MessageExtras = Message.pick({
+  result: true,
+  actions: true,
+  mode: true,
+  elements: true,
+  viewport: true,
+  attachments: true,
+});
+
 const Row = z
   .object({
     ...Message.pick({ id: true, seq: true, role: true, content: true }).shape,
     created_at: z.number().transform(isoTime),
     request_id: z.string().nullable(),
-    extras: jsonColumn(Message.pick({ result: true, actions: true })),
+    extras: jsonColumn(MessageExtras),
   })
   .transform(({ extras, request_id, ...row }): Message => ({ ...row, ...extras, request_id: request_id ?? undefined }));
 

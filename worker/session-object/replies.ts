@@ -1,5 +1,5 @@
 import { SCENARIOS } from "../protocol/demos.ts";
-import type { TurnOutcome } from "../protocol/host.ts";
+import type { Question, TurnOutcome } from "../protocol/host.ts";
 import type { MessageAction } from "../protocol/messages.ts";
 import { describeFailure } from "./failures.ts";
 import type { Draft } from "./message-log.ts";
@@ -8,6 +8,13 @@ import type { Turn } from "./turn-queue.ts";
 const MAX_SUGGESTIONS = 3;
 
 const NOTHING_CHANGED = "No files were changed.";
+const PICK: MessageAction = { type: "pick", label: "Point at it and change it yourself" };
+const CARRY_OUT: MessageAction = {
+  type: "send",
+  label: "Carry out this plan",
+  content: "Carry out what you have just proposed.",
+  mode: "change",
+};
 const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
 
 type Circumstances = {
@@ -45,6 +52,31 @@ function askWhichPlace({ from, to, total, places }: Extract<TurnOutcome, { kind:
   };
 }
 
+/** An answer stays in the mode of the request that led to the question. */
+const answerChoices = (questions: Question[], { extras: { mode } }: Turn): MessageAction[] =>
+  questions.flatMap(({ title, options }) =>
+    options.map((label) => ({
+      type: "send",
+      label,
+      content: questions.length > 1 ? `${title} ${label}` : label,
+      mode,
+    })),
+  );
+
+const withQuestions = (text: string, questions: Question[]) =>
+  [text, ...questions.map(({ title }) => title).filter((title) => !text.includes(title))].join("\n\n").trim();
+
+function replyWithoutChange(
+  { madeBy, reply, questions = [] }: Extract<TurnOutcome, { kind: "unchanged" }>,
+  turn: Turn,
+) {
+  const text = withQuestions(reply, questions);
+  const choices = questions.length > 0 ? answerChoices(questions, turn) : undefined;
+  if (turn.extras.mode === "ask") return { content: text || NOTHING_CHANGED, actions: choices ?? [CARRY_OUT] };
+  // Said by us, since the model's own words may claim a change.
+  return { content: madeBy === "codex" ? `${text}\n\n${NOTHING_CHANGED}`.trim() : text, actions: choices };
+}
+
 function scopeChoices({ task, text }: Turn): MessageAction[] {
   if (!task || !("element" in task)) return [];
   return [
@@ -69,9 +101,10 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
   const scenario = turn.task?.type === "scenario" ? turn.task.name : undefined;
   switch (outcome.kind) {
     case "changed": {
-      const { summary, madeBy: made_by, files, verdict } = outcome;
+      const { summary, madeBy: made_by, files, verdict, questions = [] } = outcome;
       const result = { ...answers, kind: outcome.kind, made_by, version_id: versionId, files, scenario, verdict };
-      return { role: "assistant", content: summary || DEFAULT_SUMMARY, result };
+      const actions = questions.length > 0 ? answerChoices(questions, turn) : undefined;
+      return { role: "assistant", content: withQuestions(summary || DEFAULT_SUMMARY, questions), result, actions };
     }
     case "set_aside":
       return {
@@ -81,9 +114,8 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
         actions: [{ type: "retry", label: "Try again", turn_id: turn.id }],
       };
     case "unchanged": {
-      // Said by us, since the model's own words may claim a change.
-      const content = outcome.madeBy === "codex" ? `${outcome.reply}\n\n${NOTHING_CHANGED}`.trim() : outcome.reply;
-      return { role: "assistant", content, result: { ...answers, kind: outcome.kind, made_by: outcome.madeBy } };
+      const result = { ...answers, kind: outcome.kind, made_by: outcome.madeBy };
+      return { role: "assistant", ...replyWithoutChange(outcome, turn), result };
     }
     case "undo_conflict": {
       const title = turn.task?.type === "undo" ? turn.task.title : turn.text;
@@ -116,7 +148,12 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
     case "failed": {
       const { content, actions, kept } = describeFailure(outcome, turn.id);
       if (!kept) return { role: "system", content, actions, result: { ...answers, kind: "failed" } };
-      const offered = [...actions, ...suggestions(openScenarios().filter((name) => name !== scenario))];
+      const canPick = turn.extras.mode !== "ask" && outcome.miss?.type !== "not_safe_in_place";
+      const offered = [
+        ...actions,
+        ...(canPick ? [PICK] : []),
+        ...suggestions(openScenarios().filter((name) => name !== scenario)),
+      ];
       return { role: "assistant", content, actions: offered, result: { ...answers, kind: "kept" } };
     }
   }

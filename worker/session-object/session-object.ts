@@ -3,7 +3,8 @@ import { eraseOnHost } from "../host/client.ts";
 import { upgradeOrRefuse } from "../http/sockets.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
-import type { ImportRequest } from "../protocol/host.ts";
+import type { Guidance } from "../protocol/guidance.ts";
+import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
 import type { LaunchSettings } from "../protocol/launch.ts";
 import type { OutgoingMessage } from "../protocol/messages.ts";
 import type { Template } from "../protocol/sessions.ts";
@@ -18,7 +19,12 @@ import { Session, SessionInfo } from "./session.ts";
 import { requestVersionAction, requireVersion, type VersionVerb } from "./version-actions.ts";
 import type { StoredVersion } from "./version-history.ts";
 
-export type SessionCopy = { template: Template; versions: StoredVersion[]; settings: LaunchSettings };
+export type SessionCopy = {
+  template: Template;
+  versions: StoredVersion[];
+  settings: LaunchSettings;
+  guidance: Guidance;
+};
 
 const staleLease = () => new AppError("conflict", "Another host has taken over this session.");
 
@@ -43,17 +49,18 @@ export class SessionObject extends DurableObject {
     this.ctx.storage.kv.put("info", info);
     this.existing = new Session(this.ctx, info);
     for (const version of copied?.versions ?? []) this.existing.history.add(version);
+    if (copied) this.existing.guidance.set(copied.guidance);
     if (copied) await this.existing.project.copyFrom(copied.settings);
   }
 
   /** What a new session needs to start from one of this one's versions. */
   async copyUpTo(versionId: number): Promise<SessionCopy> {
-    const { history, project, info } = this.session;
+    const { history, project, guidance, info } = this.session;
     requireVersion(this.session, versionId);
     const versions = history
       .upTo(versionId)
       .map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
-    return { template: info.template, versions, settings: await project.forHost() };
+    return { template: info.template, versions, guidance: guidance.get(), settings: await project.forHost() };
   }
 
   async destroy() {
@@ -68,6 +75,24 @@ export class SessionObject extends DurableObject {
 
   messages(afterSeq = 0) {
     return this.session.log.after(afterSeq);
+  }
+
+  guidance() {
+    return this.session.guidance.get();
+  }
+
+  changeGuidance({ notes, protected_paths }: Partial<Guidance>) {
+    const old = this.guidance();
+    this.session.guidance.set({ notes: notes ?? old.notes, protected_paths: protected_paths ?? old.protected_paths });
+    return this.guidance();
+  }
+
+  addAttachment(attachment: StoredAttachment) {
+    return this.session.attachments.add(attachment);
+  }
+
+  attachment(id: string) {
+    return this.session.attachments.require(id);
   }
 
   versions() {

@@ -1,12 +1,15 @@
 import * as z from "zod";
 import { logError } from "../log.ts";
+import { Attachment } from "../protocol/attachments.ts";
 import { AppError } from "../protocol/errors.ts";
+import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
 import { Conversation, type Task } from "../protocol/host.ts";
 import type { Message, OutgoingMessage } from "../protocol/messages.ts";
 import { Template } from "../protocol/sessions.ts";
+import { AttachmentStore } from "./attachment-store.ts";
 import { Clients, frameOf } from "./clients.ts";
 import { HostLink } from "./host-link.ts";
-import { MessageLog } from "./message-log.ts";
+import { type Draft, MessageLog } from "./message-log.ts";
 import { ProjectStore } from "./project-store.ts";
 import { ServerControl } from "./server-control.ts";
 import { migrate, Stored } from "./storage.ts";
@@ -21,7 +24,7 @@ export type SessionInfo = z.infer<typeof SessionInfo>;
 /** What Codex knows: its conversation, and the last version that existed when it worked. */
 const CodexMemory = z.object({ conversation: Conversation.optional(), seenVersionId: z.number() });
 
-type Request = { content: string; task?: Task; pagePath?: string; requestId?: string };
+type Request = Omit<Draft, "role"> & { task?: Task; pagePath?: string };
 
 /** Puts together the parts of one existing session. All of their state is in storage, so eviction loses nothing. */
 export class Session {
@@ -30,6 +33,8 @@ export class Session {
   readonly history;
   readonly memory;
   readonly project;
+  readonly guidance;
+  readonly attachments;
   readonly clients;
   readonly link;
   readonly server;
@@ -46,6 +51,8 @@ export class Session {
     this.history = new VersionHistory(sql);
     this.memory = new Stored(kv, "codex-memory", CodexMemory.default({ seenVersionId: 0 }));
     this.project = new ProjectStore(kv);
+    this.guidance = new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE));
+    this.attachments = new AttachmentStore(sql);
     this.clients = new Clients(ctx);
     this.link = new HostLink(ctx, info.id);
     this.server = new ServerControl(kv, info, this.link, this.clients);
@@ -59,19 +66,25 @@ export class Session {
   }
 
   /** Nothing here waits, so messages are stored in the order of their arrival. */
-  send({ content, intent, page_path }: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
+  send(outgoing: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
+    const { content, intent, page_path: pagePath, mode, elements, viewport, attachment_ids } = outgoing;
     const earlier = requestId === undefined ? undefined : this.log.byRequestId(requestId);
     if (earlier && earlier.content !== content) {
       throw new AppError("conflict", "requestId: This id was already used for a different message.");
     }
     if (earlier) return { message: earlier, isRepeat: true };
-    const task = intent ?? intentOfTypedText(content, this.log.last(), this.isDemo);
-    return { message: this.ask({ content, task, pagePath: page_path, requestId }).message, isRepeat: false };
+    if (intent && mode === "ask") throw new AppError("invalid_input", "mode: A message that only asks has no intent.");
+    const attachments =
+      attachment_ids && [...new Set(attachment_ids)].map((id) => Attachment.parse(this.attachments.require(id)));
+    const task = mode === "ask" ? undefined : (intent ?? intentOfTypedText(content, this.log.last(), this.isDemo));
+    const request = { content, task, pagePath, mode, elements, viewport, attachments, request_id: requestId };
+    return { message: this.ask(request).message, isRepeat: false };
   }
 
-  ask({ content, task, pagePath, requestId }: Request): { message: Message; turnId: string } {
+  ask({ task, pagePath, ...draft }: Request): { message: Message; turnId: string } {
     const asked = this.ctx.storage.transactionSync(() => {
-      const message = this.log.append({ role: "user", content, request_id: requestId });
+      const message = this.log.append({ ...draft, role: "user" });
+      for (const { id } of draft.attachments ?? []) this.attachments.markSent(id);
       return { message, turnId: this.queue.add(message.id, task, { pagePath }) };
     });
     this.clients.toChat(frameOf(asked.message));

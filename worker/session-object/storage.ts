@@ -30,6 +30,7 @@ const MIGRATIONS = [
      set_aside INTEGER NOT NULL,
      checkpoint TEXT NOT NULL
    );`,
+  `CREATE TABLE attachments (id TEXT PRIMARY KEY, attachment TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0);`,
 ];
 
 export function migrate(storage: DurableObjectStorage) {

@@ -2,11 +2,13 @@ import * as z from "zod";
 import { AppError } from "../protocol/errors.ts";
 import { Task } from "../protocol/host.ts";
 import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
+import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, select } from "./storage.ts";
 
 const Summary = z.object({ id: z.string(), message_id: z.string().nullable() });
 const Turn = Summary.extend({
   text: z.string(),
+  extras: jsonColumn(MessageExtras),
   task: jsonColumn(Task).nullable(),
   page_path: z.string().nullable(),
   ended: z.number(),
@@ -14,7 +16,7 @@ const Turn = Summary.extend({
 export type Turn = z.infer<typeof Turn>;
 
 const WITH_TEXT =
-  "SELECT turns.*, coalesce(content, '') AS text FROM turns LEFT JOIN messages ON messages.id = message_id";
+  "SELECT turns.*, coalesce(content, '') AS text, coalesce(extras, '{}') AS extras FROM turns LEFT JOIN messages ON messages.id = message_id";
 
 /** Turns in the order that they were asked for. The first open one is the running one. */
 export class TurnQueue {

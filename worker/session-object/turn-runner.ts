@@ -8,6 +8,7 @@ import type { Session } from "./session.ts";
 import { Stored } from "./storage.ts";
 import { endTurn, type TurnEnd } from "./turn-end.ts";
 import type { Turn } from "./turn-queue.ts";
+import { requestFor } from "./turn-request.ts";
 
 const ATTACH_RETRY_MS = 2_000;
 /** Counted rather than timed, so that a turn survives the whole product being off for a while. */
@@ -132,24 +133,14 @@ export class TurnRunner {
   }
 
   private dispatch() {
-    const { link, queue, history, memory } = this.session;
+    const { link, queue } = this.session;
     const running = this.running.get();
     const turn = queue.first();
     if (!running || !turn || !link.isConnected) return;
     if (running.deadline === null) {
       this.running.update({ runs: running.runs + 1, deadline: Date.now() + MAX_TURN_MS + MINUTE_MS });
     }
-    const changedMeanwhile = history.titlesAfter(memory.get().seenVersionId);
-    link.send({
-      type: "run_turn",
-      turn: {
-        id: turn.id,
-        text: turn.text,
-        task: turn.task ?? undefined,
-        pagePath: turn.page_path ?? undefined,
-        changedMeanwhile,
-      },
-    });
+    link.send({ type: "run_turn", turn: requestFor(this.session, turn) });
     if (running.stopRequested) link.send({ type: "stop_turn", turnId: turn.id });
   }
 }

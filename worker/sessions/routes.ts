@@ -2,9 +2,11 @@ import * as z from "zod";
 import { needsToken } from "../accounts/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
+import { NO_GUIDANCE } from "../protocol/guidance.ts";
 import {
   CreateSessionRequest,
   DEFAULT_SESSION_TITLE,
+  GuidedSession,
   Session,
   SessionWithMessages,
   Success,
@@ -45,7 +47,7 @@ sessionRoutes.openapi(
     await throttleAddress(c, "session");
     const details = { title: title || DEFAULT_SESSION_TITLE, description: description || null, demoId: null };
     const session = await createSession({ userId: c.var.caller.user.id, ...details }, "react-starter");
-    return c.json({ ...presentSession(session), messages: [] }, 200);
+    return c.json({ ...presentSession(session), ...NO_GUIDANCE, messages: [] }, 200);
   },
 );
 
@@ -60,8 +62,9 @@ sessionRoutes.openapi(
     responses: answers(SessionWithMessages),
   },
   async (c) => {
-    const messages = await sessionObject(c.var.session.id).messages();
-    return c.json({ ...presentSession(c.var.session), messages }, 200);
+    const session = sessionObject(c.var.session.id);
+    const [messages, guidance] = await Promise.all([session.messages(), session.guidance()]);
+    return c.json({ ...presentSession(c.var.session), ...guidance, messages }, 200);
   },
 );
 
@@ -73,12 +76,17 @@ sessionRoutes.openapi(
     tags,
     ...needsOwnSession,
     request: { params: sessionParams, body: jsonBody(UpdateSessionRequest) },
-    responses: answers(Session),
+    responses: answers(GuidedSession),
   },
   async (c) => {
-    const session = await updateSession(c.var.session.id, c.req.valid("json"));
+    const { notes, protected_paths, ...details } = c.req.valid("json");
+    const session = await updateSession(c.var.session.id, details);
     if (!session) throw sessionNotFound();
-    return c.json(presentSession(session), 200);
+    const guidance = await sessionObject(session.id).changeGuidance({
+      notes: notes === null ? "" : notes,
+      protected_paths: protected_paths === null ? [] : protected_paths,
+    });
+    return c.json({ ...presentSession(session), ...guidance }, 200);
   },
 );
 

@@ -4,7 +4,7 @@ import {
   ProjectSettings,
   type UpdateProjectSettings,
 } from "../../../worker/protocol/projects.ts";
-import { request, type UploadOptions, uploadZip } from "../http.ts";
+import { request, type UploadOptions, upload } from "../http.ts";
 
 export const projectsApi = {
   detect: (sessionId: string) => request("GET", `/api/projects/detect/${sessionId}`, ProjectDetection),
@@ -13,7 +13,7 @@ export const projectsApi = {
   importGit: (sessionId: string, body: GitImportRequest) =>
     request("POST", `/api/projects/import/${sessionId}`, ServerStatus, { body }),
   importZip: (sessionId: string, file: Blob, options: UploadOptions) =>
-    uploadZip(`/api/projects/import/${sessionId}`, file, ServerStatus, options),
+    upload(`/api/projects/import/${sessionId}`, file, ServerStatus, options),
   settings: (sessionId: string) => request("GET", `/api/projects/settings/${sessionId}`, ProjectSettings),
   updateSettings: (sessionId: string, body: UpdateProjectSettings) =>
     request("PUT", `/api/projects/settings/${sessionId}`, ProjectSettings, { body }),

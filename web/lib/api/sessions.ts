@@ -1,13 +1,15 @@
 import type * as z from "zod";
+import { Attachment } from "../../../worker/protocol/attachments.ts";
 import { Message, type SendMessageRequest, TurnState } from "../../../worker/protocol/messages.ts";
 import {
   type CreateSessionRequest,
+  GuidedSession,
   Session,
   SessionWithMessages,
   Success,
   type UpdateSessionRequest,
 } from "../../../worker/protocol/sessions.ts";
-import { request } from "../http.ts";
+import { API_BASE, request, upload } from "../http.ts";
 
 const session = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
 
@@ -16,11 +18,19 @@ export const sessionsApi = {
   get: (id: string) => request("GET", session(id), SessionWithMessages),
   create: (body: z.input<typeof CreateSessionRequest>) =>
     request("POST", "/api/sessions/", SessionWithMessages, { body }),
-  update: (id: string, body: z.input<typeof UpdateSessionRequest>) => request("PUT", session(id), Session, { body }),
+  update: (id: string, body: z.input<typeof UpdateSessionRequest>) =>
+    request("PUT", session(id), GuidedSession, { body }),
   delete: (id: string) => request("DELETE", session(id), Success, { keepalive: true }),
   messages: (id: string) => request("GET", `${session(id)}/messages`, Message.array()),
   send: (id: string, body: z.input<typeof SendMessageRequest>) =>
     request("POST", `${session(id)}/messages`, Message, { body }),
+  attach: (id: string, file: File) =>
+    upload(
+      `${session(id)}/attachments?name=${encodeURIComponent(file.name.toWellFormed() || "image")}`,
+      file,
+      Attachment,
+    ),
+  attachmentUrl: (id: string, attachmentId: string) => `${API_BASE}${session(id)}/attachments/${attachmentId}`,
   stopTurn: (id: string) => request("POST", `${session(id)}/stop`, TurnState),
   retryTurn: (id: string, turnId: string) =>
     request("POST", `${session(id)}/turns/${encodeURIComponent(turnId)}/retry`, TurnState),

@@ -1,0 +1,84 @@
+import { posix } from "node:path";
+import type { TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnParts } from "../turns/turn.ts";
+import { type Image, provideImages } from "./images.ts";
+import {
+  ASK_MODE,
+  CHANGE_MODE,
+  describeChangesMeanwhile,
+  describeEarlierImages,
+  describeImages,
+  describeNotes,
+  describeProjectInstructions,
+  describeProtectedPaths,
+  describeView,
+} from "./instructions.ts";
+
+/** Codex cuts the middle out of a context value of more than 4,000 bytes. */
+const MAX_CONTEXT_BYTES = 3_900;
+/** As much of AGENTS.md as Codex itself would read. */
+const MAX_PROJECT_INSTRUCTION_CHARS = 32 * 1024;
+
+type Input = { type: "text"; text: string } | { type: "localImage"; path: string };
+
+/** All that Codex is told for one request. It repeats a context entry to the model only when that has changed. */
+export type Briefing = {
+  input: Input[];
+  additionalContext?: Record<string, { kind: "application"; value: string }>;
+  mayWrite: boolean;
+};
+
+function* inPieces(text: string) {
+  const room = new Uint8Array(MAX_CONTEXT_BYTES);
+  for (let rest = text; rest; ) {
+    const { read } = new TextEncoder().encodeInto(rest, room);
+    yield rest.slice(0, read);
+    rest = rest.slice(read);
+  }
+}
+
+/** Codex orders entries by their names. */
+const asContext = (texts: Record<string, string>): Briefing["additionalContext"] =>
+  Object.fromEntries(
+    Object.entries(texts).flatMap(([name, text]) =>
+      Array.from(inPieces(text), (value, index) => [
+        `${name}_${String(index + 1).padStart(2, "0")}`,
+        { kind: "application", value },
+      ]),
+    ),
+  );
+
+/** Codex loads no AGENTS.md from an untrusted project, so those from the root down to the app are read here. */
+async function projectInstructions({ files, devServer }: TurnParts): Promise<string> {
+  const names = devServer.app?.root.split("/").filter(Boolean) ?? [];
+  const paths = ["", ...names].map((_, depth) => posix.join(...names.slice(0, depth), "AGENTS.md"));
+  const found = await files.read(paths);
+  return found.map(describeProjectInstructions).join("\n\n").slice(0, MAX_PROJECT_INSTRUCTION_CHARS).toWellFormed();
+}
+
+/** The model cannot look at an SVG, but can read it. */
+const asPictures = (images: Image[]): Input[] =>
+  images.filter(({ type }) => type !== "image/svg+xml").map(({ path }) => ({ type: "localImage", path }));
+
+export async function brief(session: TurnParts, request: TurnRequest): Promise<Briefing> {
+  const { text, task, mode, guidance, changedMeanwhile, attachments, earlierAttachments } = request;
+  const [project, images] = await Promise.all([
+    projectInstructions(session),
+    provideImages(session, [...attachments, ...earlierAttachments]),
+  ]);
+  const attached = images.slice(0, attachments.length);
+  const elements = task && "element" in task ? [task.element] : request.elements;
+  const texts = [text, describeView({ ...request, elements }), describeImages(attached)].filter(Boolean);
+  return {
+    input: [...texts.map((text): Input => ({ type: "text", text })), ...asPictures(attached)],
+    additionalContext: asContext({
+      project,
+      notes: describeNotes(guidance.notes),
+      protected: describeProtectedPaths(guidance.protected_paths),
+      images: describeEarlierImages(images.slice(attachments.length)),
+      meanwhile: describeChangesMeanwhile(changedMeanwhile),
+      mode: mode === "ask" ? ASK_MODE : CHANGE_MODE,
+    }),
+    mayWrite: mode !== "ask",
+  };
+}

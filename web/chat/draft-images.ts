@@ -1,0 +1,43 @@
+import {
+  type Attachment,
+  attachmentTooLarge,
+  MAX_ATTACHMENT_BYTES,
+  MAX_ATTACHMENTS,
+  TOO_MANY_ATTACHMENTS,
+} from "../../worker/protocol/attachments.ts";
+import { errorText } from "../lib/api-error.ts";
+import { randomHex } from "../lib/random.ts";
+import type { ChatState } from "./chat-state.ts";
+
+type Draft = Pick<ChatState, "draftImages" | "notice">;
+
+export function removeImage(state: Draft, key: string) {
+  state.draftImages = state.draftImages.filter((image) => image.key !== key);
+}
+
+/** Takes every file that it can, and says why it did not take each of the others. */
+export async function attachImages(state: Draft, files: File[], upload: (file: File) => Promise<Attachment>) {
+  const refusals = new Set<string>();
+  const refuse = (sentence: string) => {
+    state.notice = { kind: "error", text: [...refusals.add(sentence)].join(" ") };
+  };
+
+  async function attach(file: File) {
+    if (file.size > MAX_ATTACHMENT_BYTES) return refuse(attachmentTooLarge(file.name));
+    if (state.draftImages.length >= MAX_ATTACHMENTS) return refuse(TOO_MANY_ATTACHMENTS);
+    const key = randomHex(8);
+    state.draftImages.push({ key, name: file.name });
+    try {
+      const attachment = await upload(file);
+      state.draftImages = state.draftImages.map((image) => (image.key === key ? { ...image, attachment } : image));
+    } catch (error) {
+      removeImage(state, key);
+      refuse(errorText(error, `“${file.name}” could not be uploaded. Please try again.`));
+    }
+  }
+
+  if (state.notice?.kind === "error") state.notice = null;
+  // A file that is going to be refused must not take an image's place.
+  const isImage = ({ type }: File) => Number(type.startsWith("image/"));
+  await Promise.all(files.toSorted((a, b) => isImage(b) - isImage(a)).map(attach));
+}

@@ -1,0 +1,70 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { type Guidance, MAX_NOTES_CHARS } from "../../worker/protocol/guidance.ts";
+import { sessionsApi } from "../lib/api/sessions.ts";
+import { errorText } from "../lib/api-error.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { TextAreaField, VERBATIM } from "../ui/field.tsx";
+import { Form, FormActions } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Loading } from "../ui/spinner.tsx";
+
+interface NotesProps {
+  sessionId: string;
+  onClose(): void;
+}
+
+export function NotesDialog({ sessionId, onClose }: NotesProps) {
+  // Fetched afresh, so that saving does not drop what another tab wrote.
+  const { data, error } = useQuery({
+    queryKey: ["notes", sessionId],
+    queryFn: () => sessionsApi.get(sessionId),
+    gcTime: 0,
+  });
+  return (
+    <Dialog large title="Project notes" description="These hold for every request in this session." onClose={onClose}>
+      {data && <NotesForm sessionId={sessionId} saved={data} onClose={onClose} />}
+      {!data && (error ? <Notice>{errorText(error, "Failed to fetch session")}</Notice> : <Loading label="Loading…" />)}
+    </Dialog>
+  );
+}
+
+function NotesForm({ sessionId, saved, onClose }: NotesProps & { saved: Guidance }) {
+  const [notes, setNotes] = useState(saved.notes);
+  const [paths, setPaths] = useState(saved.protected_paths.join("\n"));
+  const save = useMutation({
+    mutationFn: () => sessionsApi.update(sessionId, { notes, protected_paths: paths.split(/[\n,;]/) }),
+    onSuccess: onClose,
+  });
+  const isTooLong = notes.length > MAX_NOTES_CHARS;
+
+  return (
+    <Form error={save.error && errorText(save.error, "Failed to update session")} onSubmit={save.mutate}>
+      <TextAreaField
+        label="Standing instructions"
+        rows={6}
+        placeholder="Use our brand colours: navy and coral. Write in British English."
+        hint="Codex reads these, and the project's own AGENTS.md if it has one."
+        errors={isTooLong ? [`Notes can have at most ${MAX_NOTES_CHARS} characters.`] : []}
+        value={notes}
+        onValue={setNotes}
+      />
+      <TextAreaField
+        label="Protected files and folders"
+        placeholder={"billing/\n*.sql"}
+        hint="One on each line. A request that changes any of them is refused and undone."
+        className="font-mono"
+        value={paths}
+        onValue={setPaths}
+        {...VERBATIM}
+      />
+      <FormActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={save.isPending} disabled={isTooLong}>
+          Save
+        </Button>
+      </FormActions>
+    </Form>
+  );
+}

@@ -1,0 +1,12 @@
+import type { AppError } from "../protocol/errors.ts";
+
+/** A request's body, which is refused as soon as it is known to pass the limit. */
+export async function* limitedBody(request: Request, maxBytes: number, tooLarge: () => AppError) {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge();
+    yield chunk;
+  }
+}
