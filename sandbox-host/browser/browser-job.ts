@@ -6,6 +6,12 @@ import { NODE, SCRIPTS } from "../isolation/tools.ts";
 /** What the launch scripts of Linux distributions read or run, beyond the system's program folders. */
 const DISTRIBUTION_PATHS = ["/etc/chromium", "/etc/chromium.d", "/opt/google/chrome"];
 
+/** Each of these starts a process for every window, which more than doubles the cost of loading a small page. */
+export const COSTLY_FEATURES = [
+  ["InitialWebUI", "PreloadTopChromeWebUI", "WebUIReloadButton", "SpareRendererForSitePerProcess"],
+  ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"],
+].join();
+
 const FLAGS = [
   ["--headless", "--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--mute-audio"],
   ["--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars", "--force-color-profile=srgb"],
@@ -13,7 +19,7 @@ const FLAGS = [
   ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad"],
   ["--disable-field-trial-config", "--disable-back-forward-cache", "--password-store=basic", "--use-mock-keychain"],
   ["--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-hang-monitor"],
-  ["--disable-features=HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate"],
+  [`--disable-features=HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate,${COSTLY_FEATURES}`],
   // Without a sandbox, these alone keep a page from the network. Loopback and WebRTC bypass a proxy unless told not to.
   ["--proxy-bypass-list=<-loopback>", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"],
   ["--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"],

@@ -1,4 +1,5 @@
 import { chromium } from "playwright-core";
+import { COSTLY_FEATURES } from "../../sandbox-host/browser/browser-job.ts";
 import { findBrowser } from "../../sandbox-host/browser/find-browser.ts";
 
 const WAIT_MS = 45_000;
@@ -8,7 +9,9 @@ export async function launchBrowser() {
     executablePath: await findBrowser(),
     args: [
       // Replaces Playwright's own list, which turns off the storage partitioning that a framed preview relies on.
-      "--disable-features=Translate,OptimizationHints,MediaRouter",
+      `--disable-features=Translate,OptimizationHints,MediaRouter,${COSTLY_FEATURES}`,
+      // Otherwise a machine without a graphics card emulates one, at several times the cost of drawing directly.
+      "--disable-gpu",
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1",
     ],
   });
