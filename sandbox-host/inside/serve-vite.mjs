@@ -1,5 +1,7 @@
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { sourceMarks } from "./marks-vite.mjs";
 
 /** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
 const previewable = {
@@ -19,9 +21,10 @@ const previewable = {
 /**
  * Runs the project's own Vite in this process, which saves the memory of a second one.
  * @param {import("../project/start-command.ts").ViteFlags} flags
- * @param {string[]} readableFolders
+ * @param {string} workspace
+ * @param {string} sharedModules
  */
-export async function serveVite({ mode, base, config }, readableFolders) {
+export async function serveVite({ mode, base, config }, workspace, sharedModules) {
   const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
   /** @type {typeof import("vite")} */
   const vite = loaded.default ?? loaded;
@@ -30,13 +33,13 @@ export async function serveVite({ mode, base, config }, readableFolders) {
     base,
     configFile: config,
     clearScreen: false,
-    plugins: [previewable],
+    plugins: [previewable, sourceMarks(realpathSync(workspace))],
     server: {
       host: "127.0.0.1",
       strictPort: false,
       open: false,
       cors: false,
-      fs: { allow: readableFolders },
+      fs: { allow: [workspace, sharedModules] },
       // Without this the watcher loses a second write that comes within 50 ms of the first.
       watch: { awaitWriteFinish: { stabilityThreshold: 10, pollInterval: 5 } },
     },

@@ -36,10 +36,10 @@ async function serveByCommand(command) {
 
 /** @returns {Promise<Served>} */
 async function serve() {
-  if (start.kind === "files") return { entry: "/", address: await serveFiles(cwd, sharedModules) };
+  if (start.kind === "files") return { entry: "/", address: await serveFiles(cwd, sharedModules, workspace) };
   if (start.kind === "command") return serveByCommand(start.command);
   http.setGlobalProxyFromEnv();
-  return { entry: "/", address: await serveVite(start.flags, [workspace, sharedModules]) };
+  return { entry: "/", address: await serveVite(start.flags, workspace, sharedModules) };
 }
 
 const { entry, address } = await serve();

@@ -26,5 +26,11 @@ export const npmFolder = (): Mount => ({
   inside: "/opt/reshape/npm",
 });
 
+/** What the scripts import to mark a page's elements, placed where Node looks for their packages. */
+export const PARSERS: Mount[] = ["@babel/parser", "parse5", "entities"].map((name) => ({
+  host: join(import.meta.dirname, "../../node_modules", name),
+  inside: `/opt/reshape/node_modules/${name}`,
+}));
+
 /** Holds the binary with its helpers, bubblewrap among them. */
 export const codexFolder = (): Mount => ({ host: findCodexFolder(), inside: "/opt/reshape/codex" });

@@ -6,7 +6,7 @@ import { type OnlineJob, OnlineService } from "../egress/online-service.ts";
 import { ruleFor } from "../egress/policy.ts";
 import type { HostContext } from "../host-context.ts";
 import type { Service } from "../isolation/sandbox.ts";
-import { NODE, npmFolder, SCRIPTS } from "../isolation/tools.ts";
+import { NODE, npmFolder, PARSERS, SCRIPTS } from "../isolation/tools.ts";
 import type { SessionFolders } from "../session/folders.ts";
 import { ancestry, inFolder } from "./project-tree.ts";
 import type { Start } from "./start-command.ts";
@@ -94,7 +94,7 @@ export class ProjectCommands {
     const service = new OnlineService(host.machine.isolation, {
       script,
       cwd: folders.workspace,
-      mounts: [folders.cache, npmFolder(), ...(usesSharedModules ? [folders.modules] : [])],
+      mounts: [folders.cache, npmFolder(), ...PARSERS, ...(usesSharedModules ? [folders.modules] : [])],
       rules: {
         trusted: [...host.settings.EGRESS_ALLOW, ...operatorRegistries],
         publicOnly: [...settings.allowed_hosts, ...(settings.registry_url ? [ruleFor(settings.registry_url)] : [])],

@@ -1,0 +1,34 @@
+import { readFile } from "node:fs/promises";
+import { addMarks, projectPath } from "./marks.mjs";
+import { htmlTags } from "./marks-html.mjs";
+import { jsxTags } from "./marks-jsx.mjs";
+import { vueTags } from "./marks-vue.mjs";
+
+const MAY_HOLD_TAGS = /<\/[\w.-]*>|\/>/;
+
+/** Tells the page where each of its elements is written. @param {string} workspace @returns {import("vite").Plugin} */
+export function sourceMarks(workspace) {
+  /** @param {string} code @param {string} file @param {typeof jsxTags} findTags */
+  async function mark(code, file, findTags) {
+    const path = projectPath(workspace, file);
+    if (!path || !MAY_HOLD_TAGS.test(code)) return code;
+    // Positions in what another plugin made of the file would be wrong.
+    if (code !== (await readFile(file, "utf8").catch(() => undefined))) return code;
+    return addMarks(code, path, (text) => findTags(text, file));
+  }
+
+  return {
+    name: "reshape:source-marks",
+    enforce: "pre",
+    transform: {
+      order: "pre",
+      async handler(code, id) {
+        const [file = ""] = id.split("?");
+        const findTags = /\.(jsx?|tsx)$/.test(file) ? jsxTags : id.endsWith(".vue") ? vueTags : undefined;
+        const marked = findTags ? await mark(code, file, findTags) : code;
+        return marked === code ? undefined : { code: marked, map: null };
+      },
+    },
+    transformIndexHtml: { order: "pre", handler: (html, { filename }) => mark(html, filename, htmlTags) },
+  };
+}
