@@ -28,12 +28,14 @@ export type Briefing = {
   mayWrite: boolean;
 };
 
+/** Breaks between lines where it can. */
 function* inPieces(text: string) {
   const room = new Uint8Array(MAX_CONTEXT_BYTES);
   for (let rest = text; rest; ) {
     const { read } = new TextEncoder().encodeInto(rest, room);
-    yield rest.slice(0, read);
-    rest = rest.slice(read);
+    const end = (read < rest.length && rest.lastIndexOf("\n", read - 1) + 1) || read;
+    yield rest.slice(0, end);
+    rest = rest.slice(end);
   }
 }
 

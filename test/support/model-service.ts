@@ -32,6 +32,16 @@ export const patch = (...lines) => ({
 });
 export const addFile = (path, content) =>
   patch(`*** Add File: ${path}`, ...content.split("\n").map((line) => `+${line}`));
+export const askUser = (...questions) => ({
+  items: [
+    {
+      type: "function_call",
+      call_id: randomUUID(),
+      name: "request_user_input_async",
+      arguments: JSON.stringify({ questions }),
+    },
+  ],
+});
 export const withNote = (note, step) => ({ items: [message(note, "commentary"), ...step.items] });
 export const refuse = (status, body) => ({ status, body });
 export const streamEvents = (...events) => ({ events });

@@ -3,6 +3,7 @@ import { decodeJwt, SignJWT } from "jose";
 import { describe, expect, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
+import { PNG } from "../support/images.ts";
 import { call, newGuest, newSession, ok, openSocket, PASSWORD, register } from "./support/client.ts";
 import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
 
@@ -49,6 +50,8 @@ const ROUTES = [
   ["DELETE /api/sessions/{id}", OWNER_ONLY],
   ["GET /api/sessions/{id}/messages", OWNER_ONLY],
   ["POST /api/sessions/{id}/messages", OWNER_ONLY, () => ({ content: "Hello", role: "user" })],
+  ["POST /api/sessions/{id}/attachments", OWNER_ONLY, () => PNG],
+  ["GET /api/sessions/{id}/attachments/{attachment_id}", OWNER_ONLY],
   ["GET /api/sessions/{id}/versions", OWNER_ONLY],
   ["POST /api/sessions/{id}/stop", OWNER_ONLY],
   ["POST /api/sessions/{id}/turns/{turn_id}/retry", OWNER_ONLY],
@@ -109,6 +112,8 @@ async function stoppedTurn({ token, id }) {
   return (await ok({ token }, "GET", `/api/sessions/${id}/messages`)).at(-1).actions[0].turn_id;
 }
 
+const uploadedImage = async ({ token, id }) => (await ok({ token }, "POST", `/api/sessions/${id}/attachments`, PNG)).id;
+
 describe("as owner, another user, a guest, nobody and an expired token", () => {
   test.each(ROUTES)("%s answers %j", async (route, expected, body = () => undefined) => {
     const scene = await cast();
@@ -116,6 +121,7 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
     const path = template
       .replace("{id}", template.startsWith("/api/demos") ? demo.demo_id : scene.id)
       .replace("{v}", "1")
+      .replace("{attachment_id}", template.includes("{attachment_id}") ? await uploadedImage(scene) : "")
       .replace("{turn_id}", template.includes("{turn_id}") ? await stoppedTurn(scene) : "");
 
     const host = /\{v\}|import/.test(template) ? await hostWithStartingPoint(scene.id) : undefined;
