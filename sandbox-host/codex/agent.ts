@@ -67,7 +67,7 @@ export class Agent {
 
   /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */
   async run({ briefing: { mayWrite, ...told }, meter, signal, onProgress }: AgentTurn): Promise<Answer> {
-    const grant = await meter.grant();
+    const grant = await meter.anyGrant();
     const live = this.live ?? (await this.start());
     const model = await this.modelFor(live, grant, signal);
     live.thread ??= await this.openThread(live.codex, model);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { TurnRequest } from "../../worker/protocol/host.ts";
-import type { TurnParts } from "../turns/turn.ts";
+import type { TurnParts } from "../session/parts.ts";
 import { type Image, provideImages } from "./images.ts";
 import {
   ASK_MODE,

@@ -3,9 +3,10 @@ import { relative } from "node:path";
 import { Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { CHECKPOINT_FORMAT, type Conversation } from "../../worker/protocol/host.ts";
-import { type Isolation, runJob, shell } from "../isolation/sandbox.ts";
+import { type Isolation, runJob } from "../isolation/sandbox.ts";
 import type { BlobStore } from "../session/blob-store.ts";
 import type { SessionFolders } from "../session/folders.ts";
+import { writeWithin } from "../workspace/write-within.ts";
 
 export type Thread = { id: string; path: string };
 
@@ -34,7 +35,6 @@ export class ConversationFile {
     await mkdir(this.home.host);
     if (!conversation) return;
     const input = Readable.from(this.blobs.download(conversation.file), { objectMode: false }).compose(createGunzip());
-    const command = shell(`mkdir -p "$(dirname "./$1")"; cat > "./$1"`, conversation.path);
-    await runJob(this.isolation, { command, cwd: this.home }, { input });
+    await writeWithin(this.isolation, this.home, conversation.path, input);
   }
 }

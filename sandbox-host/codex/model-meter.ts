@@ -21,11 +21,11 @@ const StreamEvent = ServiceError.extend({
 
 /** One turn's use of the model: who pays, how much it has taken, and what went wrong. */
 export class ModelMeter {
-  payer: Payer | undefined;
   /** A turn counts against the user's limit only when this is true. */
   answered = false;
   /** The last fault that was left for Codex to retry. */
   passingFailure: TurnFailure | undefined;
+  private lastGrant: ModelGrant | undefined;
   private tokens = 0;
   private calls = 0;
   private readonly abort = new AbortController();
@@ -33,6 +33,10 @@ export class ModelMeter {
 
   constructor(askWorker: (rejected?: string) => Promise<ModelAccess>) {
     this.askWorker = askWorker;
+  }
+
+  get payer(): Payer | undefined {
+    return this.lastGrant?.payer;
   }
 
   /** Aborts, with a TurnFailure, when there is no point in going on. */
@@ -44,8 +48,13 @@ export class ModelMeter {
   async grant(rejected?: string): Promise<ModelGrant> {
     const access = await this.askWorker(rejected);
     if (!access.granted) throw new TurnFailure(access.reason);
-    this.payer = access.payer;
+    this.lastGrant = access;
     return access;
+  }
+
+  /** For choosing a model, which needs no fresh answer. */
+  async anyGrant(): Promise<ModelGrant> {
+    return this.lastGrant ?? this.grant();
   }
 
   countCall() {

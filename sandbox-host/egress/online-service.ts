@@ -22,6 +22,8 @@ export type OnlineJob = {
   descriptors?: (number | "pipe")[];
 };
 
+type Order = (proxyUrl: string) => { env: Record<string, string> };
+
 /**
  * A script of ours in a sandbox whose only way out is an egress proxy. It waits for `begin`, which is how secrets reach
  * it without appearing on a command line.
@@ -61,8 +63,24 @@ export class OnlineService extends Service {
     this.proxy = new EgressProxy(rules, onBlocked);
   }
 
+  /** For a job that ends by itself. Says whether it succeeded. */
+  async runToEnd(order: Order, signal: AbortSignal): Promise<boolean> {
+    const stop = () => void this.stop();
+    signal.addEventListener("abort", stop);
+    try {
+      signal.throwIfAborted();
+      await this.begin(order);
+      await this.drained;
+    } finally {
+      signal.removeEventListener("abort", stop);
+      await this.stop();
+    }
+    signal.throwIfAborted();
+    return this.child.exitCode === 0;
+  }
+
   /** Gives the proxy's address to `order`, and its result to the script. */
-  async begin(order: (proxyUrl: string) => { env: Record<string, string> }) {
+  async begin(order: Order) {
     const listeners = await receiveListeners(this, this.forwardedPorts.length + 1);
     let proxyUrl = "";
     for (const [index, listener] of listeners.entries()) {

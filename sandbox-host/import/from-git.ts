@@ -62,20 +62,10 @@ class Remote {
     errors.hide([this.token ?? ""]);
     errors.follow(service.child.stderr);
     const output = service.child.stdout ? text(service.child.stdout) : "";
-    const stop = () => void service.stop();
-    signal.addEventListener("abort", stop);
-    try {
-      signal.throwIfAborted();
-      const cwd = isolation.pathOf(folders.incoming);
-      const withCa = `[ -z "$NODE_EXTRA_CA_CERTS" ] || export GIT_SSL_CAINFO="$NODE_EXTRA_CA_CERTS"; ${command}`;
-      await service.begin(() => ({ command: withCa, values, cwd, env: this.env(cwd) }));
-      await service.drained;
-    } finally {
-      signal.removeEventListener("abort", stop);
-      await service.stop();
-    }
-    signal.throwIfAborted();
-    return { succeeded: service.child.exitCode === 0, output: await output, errors: errors.lines.join("\n") };
+    const cwd = isolation.pathOf(folders.incoming);
+    const withCa = `[ -z "$NODE_EXTRA_CA_CERTS" ] || export GIT_SSL_CAINFO="$NODE_EXTRA_CA_CERTS"; ${command}`;
+    const succeeded = await service.runToEnd(() => ({ command: withCa, values, cwd, env: this.env(cwd) }), signal);
+    return { succeeded, output: await output, errors: errors.lines.join("\n") };
   }
 
   private env(folder: string): Record<string, string> {

@@ -141,21 +141,9 @@ export class ProjectCommands {
     order: (proxyUrl: string) => Omit<CommandOrder, "cwd"> & { env?: Record<string, string> },
     signal: AbortSignal,
   ) {
-    signal.throwIfAborted();
-    const service = this.start("run.mjs");
-    const stop = () => void service.stop();
-    signal.addEventListener("abort", stop);
-    try {
-      await service.begin((proxyUrl) => {
-        const { env, ...rest } = order(proxyUrl);
-        return { ...rest, cwd: this.pathOf(folder), env: { ...this.envFor(folder), ...env } };
-      });
-      await service.drained;
-    } finally {
-      signal.removeEventListener("abort", stop);
-      await service.stop();
-    }
-    signal.throwIfAborted();
-    return service.child.exitCode === 0;
+    return this.start("run.mjs").runToEnd((proxyUrl) => {
+      const { env, ...rest } = order(proxyUrl);
+      return { ...rest, cwd: this.pathOf(folder), env: { ...this.envFor(folder), ...env } };
+    }, signal);
   }
 }

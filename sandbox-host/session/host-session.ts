@@ -6,7 +6,7 @@ import { Agent } from "../codex/agent.ts";
 import { DevServer } from "../dev-server/dev-server.ts";
 import type { HostContext } from "../host-context.ts";
 import { log } from "../log.ts";
-import { Turn, type TurnParts } from "../turns/turn.ts";
+import { Turn } from "../turns/turn.ts";
 import { Verifier } from "../turns/verifier.ts";
 import { Files } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
@@ -14,7 +14,7 @@ import { History } from "../workspace/history.ts";
 import { BlobStore } from "./blob-store.ts";
 import { prepareFolders, sessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
-import type { SessionParts } from "./parts.ts";
+import type { SessionParts, TurnParts } from "./parts.ts";
 import { WorkerApi } from "./worker-api.ts";
 import { type Command, WorkerLink } from "./worker-link.ts";
 

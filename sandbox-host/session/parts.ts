@@ -1,7 +1,10 @@
 import type { Logger } from "pino";
 import type { HostEvent } from "../../worker/protocol/host.ts";
+import type { Agent } from "../codex/agent.ts";
+import type { DevServer } from "../dev-server/dev-server.ts";
 import type { HostContext } from "../host-context.ts";
 import type { Service } from "../isolation/sandbox.ts";
+import type { Verifier } from "../turns/verifier.ts";
 import type { Files } from "../workspace/files.ts";
 import type { Git } from "../workspace/git.ts";
 import type { History } from "../workspace/history.ts";
@@ -25,3 +28,5 @@ export type SessionParts = {
   /** Puts a process under the watchdog, which calls `onBreach` once. The caller stops the process. */
   guard(service: Service, onBreach: (sentence: string) => void): void;
 };
+
+export type TurnParts = SessionParts & { agent: Agent; devServer: DevServer; verifier: Verifier };

@@ -1,39 +1,22 @@
-import type {
-  Conversation,
-  HostEvent,
-  ImportRequest,
-  Miss,
-  Question,
-  TurnOutcome,
-  TurnRequest,
-} from "../../worker/protocol/host.ts";
-import { MAX_MESSAGE_CHARS, MAX_TURN_MS } from "../../worker/protocol/limits.ts";
+import type { HostEvent, ImportRequest, Miss, Question, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
 import type { Verdict } from "../../worker/protocol/messages.ts";
-import { sameProblem } from "../browser/compare.ts";
-import type { Agent } from "../codex/agent.ts";
-import { type Briefing, brief } from "../codex/briefing.ts";
 import { TurnFailure } from "../codex/failures.ts";
-import { describeFaults } from "../codex/instructions.ts";
-import { ModelMeter } from "../codex/model-meter.ts";
-import type { Answer, Progress } from "../codex/notifications.ts";
-import type { DevServer } from "../dev-server/dev-server.ts";
+import type { Progress } from "../codex/notifications.ts";
 import { importProject } from "../import/import-project.ts";
-import type { SessionParts } from "../session/parts.ts";
+import type { TurnParts } from "../session/parts.ts";
 import type { Snapshot } from "../workspace/files.ts";
+import { CodexWork } from "./codex-work.ts";
 import { Edit } from "./edit.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
-import type { Fault, Finding, Verifier } from "./verifier.ts";
+import type { Finding } from "./verifier.ts";
 import { type Description, type Plan, planUnquotedEdit, planWithoutModel, shorten } from "./without-model.ts";
 
-const MAX_REPAIRS = 2;
 /** Keeps a version's row and frames bounded. */
 const MAX_LISTED_FILES = 1_000;
 
 const NO_MODEL_REASONS = ["no_credential", "message_limit", "demo_budget"];
 
-const summaryOf = ({ text }: Answer) => text.trim().slice(0, MAX_MESSAGE_CHARS).toWellFormed();
-
-export type TurnParts = SessionParts & { agent: Agent; devServer: DevServer; verifier: Verifier };
 type TurnEnded = Extract<HostEvent, { type: "turn_ended" }>;
 
 /** Either the turn's changes are checked, committed and stored, or the workspace is put back as it was. */
@@ -44,10 +27,9 @@ export class Turn {
   private readonly signal: AbortSignal;
   private readonly deadline = AbortSignal.timeout(MAX_TURN_MS);
   private readonly wasStarting: boolean;
-  private meter: ModelMeter;
+  private readonly codex: CodexWork;
   private edit: Edit | undefined;
   private wasRunning = false;
-  private conversation: Conversation | undefined;
   private miss: Miss | undefined;
 
   constructor(session: TurnParts, request: TurnRequest, stopped: AbortSignal) {
@@ -56,7 +38,7 @@ export class Turn {
     this.stopped = stopped;
     this.signal = AbortSignal.any([stopped, this.deadline]);
     this.wasStarting = session.devServer.state.status === "starting";
-    this.meter = this.newMeter();
+    this.codex = new CodexWork(session, request, this.signal);
   }
 
   async run(): Promise<TurnEnded> {
@@ -66,14 +48,14 @@ export class Turn {
       const { task } = this.request;
       const snapshot = await files.snapshot();
       outcome = await (task?.type === "import" ? this.import(task.request, snapshot) : this.work(snapshot));
-      if (this.conversation) agent.remember(this.conversation);
+      if (this.codex.conversation) agent.remember(this.codex.conversation);
     } catch (error) {
       outcome = this.explain(error);
-      this.conversation = undefined;
+      this.codex.conversation = undefined;
       await this.takeBack().catch((err) => this.logError(err, "Could not take back a turn"));
     }
-    const { request, meter, conversation } = this;
-    return { type: "turn_ended", turnId: request.id, outcome, modelAnswered: meter.answered, conversation };
+    const { meter, conversation } = this.codex;
+    return { type: "turn_ended", turnId: this.request.id, outcome, modelAnswered: meter.answered, conversation };
   }
 
   private async import(request: ImportRequest, snapshot: Snapshot): Promise<TurnOutcome> {
@@ -95,7 +77,7 @@ export class Turn {
     if (plan.kind === "reply") return plan.outcome;
 
     const edit = await this.beginEdit(snapshot);
-    if (plan.kind === "needs_model") return this.request.mode === "ask" ? this.consultCodex(edit) : this.askCodex(edit);
+    if (plan.kind === "needs_model") return this.askCodex(edit);
     this.report({ status: "applying", detail: null });
     await edit.step(plan.write);
     return this.conclude(edit, plan, await this.verify(edit), 0);
@@ -110,7 +92,7 @@ export class Turn {
   private async findPayer(plan: Extract<Plan, { kind: "needs_model" }>): Promise<Plan> {
     this.miss = plan.miss;
     try {
-      await this.meter.grant();
+      await this.codex.meter.grant();
       return plan;
     } catch (error) {
       if (!(error instanceof TurnFailure) || !NO_MODEL_REASONS.includes(error.reason)) throw error;
@@ -134,71 +116,14 @@ export class Turn {
     return this.edit;
   }
 
-  private async consultCodex(edit: Edit): Promise<TurnOutcome> {
-    const answer = await this.firstAnswer(edit);
-    // For a machine on which no sandbox could keep Codex from writing.
-    if (!this.session.host.machine.codexConfinesCommands) await edit.takeBack();
-    this.conversation = await this.session.agent.storeConversation();
-    return { kind: "unchanged", madeBy: "codex", reply: summaryOf(answer), questions: answer.questions };
-  }
-
   private async askCodex(edit: Edit): Promise<TurnOutcome> {
-    const { agent, verifier } = this.session;
-    verifier.warmUp();
-    let answer = await edit.step(() => this.firstAnswer(edit), { mendFormat: true });
-    let finding = await this.verify(edit);
-    const tried: Fault[] = [];
-    const description = { madeBy: "codex", title: shorten(this.request.text), summary: "" } as const;
-    let repairs = 0;
-    // An error that comes back after a repair will not yield to another.
-    const isWorthRepairing = ({ faults }: Finding) =>
-      faults.length > 0 && !faults.some((fault) => tried.some((old) => sameProblem(old, fault)));
-    for (; finding && repairs < MAX_REPAIRS && isWorthRepairing(finding); repairs++) {
-      const { faults } = finding;
-      tried.push(...faults);
-      this.report({ status: "working", detail: "That broke something. Repairing it" });
-      const repaired = await edit.step(() => this.repair(faults), { mendFormat: true });
-      if (repaired === undefined) return this.conclude(edit, description, finding, repairs + 1);
-      answer = repaired;
-      finding = await this.verify(edit);
+    const { codex, request } = this;
+    if (request.mode === "ask") {
+      const { summary: reply, questions } = await codex.answer(edit);
+      return { kind: "unchanged", madeBy: "codex", reply, questions };
     }
-    this.conversation = await agent.storeConversation();
-    const { questions } = answer;
-    return this.conclude(edit, { ...description, summary: summaryOf(answer), questions }, finding, repairs);
-  }
-
-  /** Codex shortens a long conversation by itself. Where even that fails, the request runs in a fresh one. */
-  private async firstAnswer(edit: Edit): Promise<Answer> {
-    const { agent } = this.session;
-    const briefing = await brief(this.session, this.request);
-    return this.tell(briefing).catch(async (error) => {
-      if (error?.reason !== "conversation_too_long" || !agent.hasConversation) throw error;
-      await agent.stop();
-      await edit.takeBack();
-      agent.remember(undefined);
-      this.meter = this.newMeter();
-      return this.tell(briefing);
-    });
-  }
-
-  /** Undefined when the model fails, which leaves an attempt that is still worth keeping. */
-  private repair(faults: Fault[]): Promise<Answer | undefined> {
-    return this.tell({ input: [{ type: "text", text: describeFaults(faults) }], mayWrite: true }).catch(
-      async (error) => {
-        if (!(error instanceof TurnFailure)) throw error;
-        await this.session.agent.stop();
-        return undefined;
-      },
-    );
-  }
-
-  private tell(briefing: Briefing): Promise<Answer> {
-    this.session.verifier.beginEdit();
-    const onProgress = (progress: Progress) => {
-      if (progress.status === "applying") this.session.verifier.beginEdit();
-      this.report(progress);
-    };
-    return this.session.agent.run({ briefing, signal: this.signal, meter: this.meter, onProgress });
+    const { finding, repairs, ...said } = await codex.change(edit, () => this.verify(edit));
+    return this.conclude(edit, { madeBy: "codex", title: shorten(request.text), ...said }, finding, repairs);
   }
 
   /** Undefined when no file has changed. */
@@ -213,7 +138,7 @@ export class Turn {
     return this.session.verifier.verify({
       pagePath: request.pagePath,
       changedFiles,
-      followLinks: this.meter.answered,
+      followLinks: this.codex.meter.answered,
       wasRunning,
       signal,
       asBefore: (look) => edit.asBefore(look),
@@ -252,14 +177,16 @@ export class Turn {
     if (this.stopped.aborted) return { kind: "stopped" };
     if (this.deadline.aborted) return { kind: "failed", reason: "turn_too_long" };
     if (error instanceof TurnFailure) {
-      return { kind: "failed", reason: error.reason, detail: error.detail, payer: this.meter.payer, miss: this.miss };
+      return {
+        kind: "failed",
+        reason: error.reason,
+        detail: error.detail,
+        payer: this.codex.meter.payer,
+        miss: this.miss,
+      };
     }
     this.logError(error, "A turn failed");
     return { kind: "failed", reason: this.request.task?.type === "import" ? "import_refused" : "internal" };
-  }
-
-  private newMeter() {
-    return new ModelMeter((rejected) => this.session.api.modelAccess(this.request.id, rejected));
   }
 
   private report(progress: Progress) {

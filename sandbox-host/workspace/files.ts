@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { runJob, shell } from "../isolation/sandbox.ts";
 import type { Git } from "./git.ts";
+import { writeWithin } from "./write-within.ts";
 
 export type TextFile = { path: string; content: string };
 
@@ -100,9 +100,7 @@ export class Files {
     });
   }
 
-  /** Sees the workspace alone, so a link in it cannot lead the write into the history. */
   async write({ path, content }: TextFile) {
-    const command = shell(`mkdir -p "$(dirname "./$1")"; cat > "./$1"`, path);
-    await runJob(this.git.isolation, { command, cwd: this.git.folders.workspace }, { input: content });
+    await writeWithin(this.git.isolation, this.git.folders.workspace, path, content);
   }
 }
