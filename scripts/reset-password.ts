@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import * as z from "zod";
 import { hashPassword } from "../worker/accounts/passwords.ts";
-import { localDatabaseFlags } from "./launcher/prepare.ts";
+import { workerStateFolder } from "./launcher/worker-settings.ts";
 import { refuse } from "./launcher/refusal.ts";
 import { loadSettings } from "./launcher/settings.ts";
 
@@ -19,7 +19,7 @@ const sql = `
   DELETE FROM sign_ins WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});
   UPDATE users SET password_hash = ${literal(hashPassword(password))} WHERE email = ${literal(email)} RETURNING id`;
 
-const where = values.remote ? ["--remote"] : localDatabaseFlags(loadSettings().dataDir);
+const where = values.remote ? ["--remote"] : ["--local", "--persist-to", workerStateFolder(loadSettings().dataDir)];
 const flags = ["--config", "wrangler.toml", "--json", "--command", sql, ...where];
 const { failed, stdout } = await execa("wrangler", ["d1", "execute", "DB", ...flags], { reject: false });
 if (failed) refuse(`${stdout}\nThe database could not be changed: check DATA_DIR, or add --remote for a deployment.`);

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { HostSettings } from "../sandbox-host/settings.ts";
 import { WorkerSettings } from "../worker/protocol/settings.ts";
 import { freePort, requireFreePort } from "./launcher/ports.ts";
-import { build, migrate } from "./launcher/prepare.ts";
+import { build } from "./launcher/build.ts";
 import { claimDataDir, decodeSettings, loadSettings, withSecrets } from "./launcher/settings.ts";
 import { Supervised } from "./launcher/supervised.ts";
 import { WORKER_SETTING_NAMES } from "./launcher/worker-settings.ts";
@@ -43,7 +43,7 @@ async function stop(exitCode: number) {
   process.exit(exitCode);
 }
 
-await Promise.all([dev || build(), migrate(dataDir)]);
+if (!dev) await build();
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop(0));
 const started = await Promise.all([worker.start(), host?.start()]);

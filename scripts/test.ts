@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
 import { findBrowser } from "../sandbox-host/browser/find-browser.ts";
-import { build } from "./launcher/prepare.ts";
+import { build } from "./launcher/build.ts";
 import { refuse } from "./launcher/refusal.ts";
 
 async function installBrowser() {

@@ -90,7 +90,9 @@ checkMachine();
 install();
 
 const [program = "", ...args] = process.argv.slice(2);
-const env = { ...process.env, ...OFFLINE_TOOLS, PATH: `${tools}${delimiter}${process.env.PATH}` };
+// Compiled code and stripped types are kept between starts.
+const NODE_COMPILE_CACHE = join(root, "node_modules/.cache/node");
+const env = { NODE_COMPILE_CACHE, ...process.env, ...OFFLINE_TOOLS, PATH: `${tools}${delimiter}${process.env.PATH}` };
 const child = spawn(join(tools, program), args, { cwd: root, env, stdio: "inherit" });
 child.on("exit", (code) => process.exit(code ?? 1));
 for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))

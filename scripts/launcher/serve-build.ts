@@ -1,12 +1,14 @@
 import { globSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { BUILD, runtimeOptions } from "./build.ts";
+import { migrate } from "./migrate.ts";
 import { workerSettingsIn, workerStateFolder } from "./worker-settings.ts";
 
-const BUILD = resolve("dist/reshape");
+const dataDir = process.env.DATA_DIR ?? "";
+await migrate(dataDir);
 
-const { workerOptions, main = "" } = unstable_getMiniflareWorkerOptions(join(BUILD, "wrangler.json"));
+const { workerOptions, main } = runtimeOptions();
 const chunks = globSync(join(BUILD, "assets/*.js"));
 
 // This is the runtime of `wrangler dev`, but with the public port joined straight to the Worker. The tooling's
@@ -17,7 +19,7 @@ const runtime = new Miniflare(
     port: 0,
     cf: false,
     logRequests: false,
-    resourcePersistencePath: join(workerStateFolder(process.env.DATA_DIR ?? ""), "v3"),
+    resourcePersistencePath: join(workerStateFolder(dataDir), "v3"),
     workers: [
       {
         ...workerOptions,

@@ -1,4 +1,7 @@
 import { createServer } from "vite";
+import { migrate } from "./migrate.ts";
+
+await migrate(process.env.DATA_DIR ?? "");
 
 const vite = await createServer({
   server: { host: "127.0.0.1", port: Number(process.env.PORT), strictPort: true },
