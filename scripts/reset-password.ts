@@ -3,9 +3,9 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import * as z from "zod";
 import { hashPassword } from "../worker/accounts/passwords.ts";
-import { workerStateFolder } from "./launcher/worker-settings.ts";
 import { refuse } from "./launcher/refusal.ts";
 import { loadSettings } from "./launcher/settings.ts";
+import { workerStateFolder } from "./launcher/worker-settings.ts";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { remote: { type: "boolean" } } });
 const email =

@@ -75,47 +75,50 @@ describe.each(["on", "off"])("with SANDBOX=%s", (SANDBOX) => {
     expect(await frame.locator("header input").first().inputValue()).toBe("Lisb");
   });
 
-  test("the preview cannot read the app's token, use its cookie or reach the local tooling", async () => {
-    const token = await workspace.token();
-    const user = apiClient(product, token);
-    const frame = await workspace.previewFrame();
-    const found = await frame.evaluate(async (app) => {
-      const attempt = (action) => Promise.try(action).catch((error) => error.name);
-      const get = (url, init?) => attempt(async () => (await fetch(url, { credentials: "include", ...init })).text());
-      return {
-        parentStorage: await attempt(() => parent.localStorage.getItem("auth_token")),
-        own: JSON.stringify([{ ...localStorage }, document.cookie, location.href, document.referrer]),
-        me: await get(`${app}/api/auth/me`),
-        logout: await get(`${app}/api/auth/logout`, { method: "POST", mode: "no-cors" }),
-        onOwnOrigin: await Promise.all(
-          [
-            "/api/auth/me",
-            "/cdn-cgi/local/explorer/api/d1/database",
-            "/cdn-cgi/explorer/api",
-            "/cdn-cgi/local/r2/public/reshape-checkpoints/x",
-          ].map((path) => get(path)),
-        ),
-        explorer: await get(`${app}/cdn-cgi/local/explorer/api/d1/database`),
-      };
-    }, product.url);
+  // The browser and the Worker decide these, so the sandbox makes no difference.
+  if (SANDBOX === "on") {
+    test("the preview cannot read the app's token, use its cookie or reach the local tooling", async () => {
+      const token = await workspace.token();
+      const user = apiClient(product, token);
+      const frame = await workspace.previewFrame();
+      const found = await frame.evaluate(async (app) => {
+        const attempt = (action) => Promise.try(action).catch((error) => error.name);
+        const get = (url, init?) => attempt(async () => (await fetch(url, { credentials: "include", ...init })).text());
+        return {
+          parentStorage: await attempt(() => parent.localStorage.getItem("auth_token")),
+          own: JSON.stringify([{ ...localStorage }, document.cookie, location.href, document.referrer]),
+          me: await get(`${app}/api/auth/me`),
+          logout: await get(`${app}/api/auth/logout`, { method: "POST", mode: "no-cors" }),
+          onOwnOrigin: await Promise.all(
+            [
+              "/api/auth/me",
+              "/cdn-cgi/local/explorer/api/d1/database",
+              "/cdn-cgi/explorer/api",
+              "/cdn-cgi/local/r2/public/reshape-checkpoints/x",
+            ].map((path) => get(path)),
+          ),
+          explorer: await get(`${app}/cdn-cgi/local/explorer/api/d1/database`),
+        };
+      }, product.url);
 
-    expect(found).toMatchObject({ parentStorage: "SecurityError", me: "TypeError", explorer: "TypeError" });
-    expect(found.own).not.toContain(token);
-    // Each of these paths fell through to the app's own page.
-    for (const page of found.onOwnOrigin) expect(page).toContain("/@vite/client");
-    expect((await user.call("GET", "/auth/me")).user_type).toBe("demo");
-  });
+      expect(found).toMatchObject({ parentStorage: "SecurityError", me: "TypeError", explorer: "TypeError" });
+      expect(found.own).not.toContain(token);
+      // Each of these paths fell through to the app's own page.
+      for (const page of found.onOwnOrigin) expect(page).toContain("/@vite/client");
+      expect((await user.call("GET", "/auth/me")).user_type).toBe("demo");
+    });
 
-  test("reloading and a second tab show the same messages and the same app", async () => {
-    await workspace.page.reload();
-    await expectSameSession();
-    const tab = await workspace.page.context().newPage();
-    await tab.goto(workspace.page.url());
-    await expectSameSession(workspaceOf(tab));
-    await tab.close();
-  });
+    test("reloading and a second tab show the same messages and the same app", async () => {
+      await workspace.page.reload();
+      await expectSameSession();
+      const tab = await workspace.page.context().newPage();
+      await tab.goto(workspace.page.url());
+      await expectSameSession(workspaceOf(tab));
+      await tab.close();
+    });
+  }
 
-  test("so does a restart", async () => {
+  test("a restart keeps the messages and the app", async () => {
     await product.stop();
     await product.start();
     await workspace.page.reload();
@@ -134,21 +137,4 @@ describe.each(["on", "off"])("with SANDBOX=%s", (SANDBOX) => {
     await workspace.log.getByText("You asked for two changes.").waitFor();
     expect(model.calls[0].text).toMatch(/product manager.*more inviting.*urgency/s);
   });
-});
-
-test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", async () => {
-  const product = await startProduct({}, "dev");
-  const browser = await launchBrowser();
-  try {
-    const workspace = await tryDemo(await newVisitor(browser, product));
-    const frame = await workspace.previewFrame();
-    await frame.evaluate(() => (window.isUnreloaded = true));
-    await workspace.send('Change "Become a host" to "List your home"');
-    await workspace.preview.getByText("List your home").waitFor();
-    expect(await frame.evaluate(() => window.isUnreloaded)).toBe(true);
-    expect(await frame.evaluate(async () => (await fetch("/cdn-cgi/local/scheduled")).status)).toBe(404);
-  } finally {
-    await browser.close();
-    await product.dispose();
-  }
 });

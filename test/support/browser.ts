@@ -22,6 +22,8 @@ export async function newVisitor(browser, product, options = {}) {
   const context = await browser.newContext({
     baseURL: product.url,
     viewport: { width: 1440, height: 900 },
+    // A spinner redraws the window without pause, on the cores that the awaited work needs.
+    reducedMotion: "reduce",
     ...options,
   });
   context.setDefaultTimeout(WAIT_MS);

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { decodeJwt, SignJWT } from "jose";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
 import { PNG } from "../support/images.ts";
@@ -88,13 +88,24 @@ const SOCKETS = {
   "GET /api/preview/ws/{id}": (id, token) => `/api/preview/ws/${id}${token ? `?token=${token}` : ""}`,
 };
 
-async function cast() {
+async function newCallers() {
   const owner = await register();
   const expired = await new SignJWT({ ...decodeJwt(owner.token), exp: Math.floor(Date.now() / 1_000) - 1 })
     .setProtectedHeader({ alg: "HS256" })
     .sign(new TextEncoder().encode(env.AUTH_SECRET));
   const callers = [owner, await register(), await newGuest(), {}, { token: expired }];
-  return { ...owner, callers, id: await newSession(owner) };
+  return { ...owner, callers };
+}
+
+let sharedCallers: ReturnType<typeof newCallers> | undefined;
+
+/** Hashing passwords takes most of a test's time, so only the routes that change an account get new ones. */
+async function cast(route?: string) {
+  sharedCallers ??= newCallers();
+  const owner = await (!route || /^(POST|DELETE) .*auth\//.test(route) ? newCallers() : sharedCallers);
+  const id = await newSession(owner);
+  onTestFinished(async () => void (await call(owner, "DELETE", `/api/sessions/${id}`)));
+  return { ...owner, id };
 }
 
 async function hostWithStartingPoint(id) {
@@ -116,7 +127,7 @@ const uploadedImage = async ({ token, id }) => (await ok({ token }, "POST", `/ap
 
 describe("as owner, another user, a guest, nobody and an expired token", () => {
   test.each(ROUTES)("%s answers %j", async (route, expected, body = () => undefined) => {
-    const scene = await cast();
+    const scene = await cast(route);
     const [method, template] = route.split(" ");
     const path = template
       .replace("{id}", template.startsWith("/api/demos") ? demo.demo_id : scene.id)
@@ -138,8 +149,8 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
     expect(statuses).toEqual(expected);
   });
 
-  test.each(Object.entries(SOCKETS))("%s admits the owner alone", async (_route, address) => {
-    const { callers, id } = await cast();
+  test.each(Object.entries(SOCKETS))("%s admits the owner alone", async (route, address) => {
+    const { callers, id } = await cast(route);
     const [owner, ...others] = await Promise.all(
       callers.map(({ token, cookie }) => openSocket({ cookie }, address(id, token))),
     );

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseTextRequest, parseUnquotedRequest } from "../../../sandbox-host/direct-edit/request.ts";
+import { cpuTimeOf } from "../../support/cpu-time.ts";
 
 describe("a request with quotes", () => {
   test.for([
@@ -87,13 +88,15 @@ describe("a request without quotes", () => {
 
 test.for([" ", '"', '" ', '" to ', " to ", "please ", "' ", ". ", '" please ', "text "])(
   "32,000 characters of %j are read at once",
-  (filler) => {
+  async (filler) => {
     const long = filler.repeat(32_000 / filler.length);
-    const started = performance.now();
-    for (const message of [`${long}x`, `Change ${long}x`, `Change "a${long}x`, `Change "a" to "${long}x"`]) {
-      parseTextRequest(message);
-      parseUnquotedRequest(message);
-    }
-    expect(performance.now() - started).toBeLessThan(500);
+    const spent = await cpuTimeOf(() => {
+      for (const message of [`${long}x`, `Change ${long}x`, `Change "a${long}x`, `Change "a" to "${long}x"`]) {
+        parseTextRequest(message);
+        parseUnquotedRequest(message);
+      }
+    });
+    // Reading takes a few milliseconds, and a pattern that backtracks takes seconds.
+    expect(spent).toBeLessThan(500);
   },
 );
