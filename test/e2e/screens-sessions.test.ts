@@ -128,7 +128,7 @@ it("keeps the preview's route through a reload and a stop, and shows the project
   };
   expect(await iframe.getAttribute("sandbox")).toBe("allow-scripts allow-same-origin");
   await preview.getByRole("link", { name: "Trips" }).first().click();
-  await panel.getByText("/trips", { exact: true }).waitFor();
+  await panel.getByTitle("/trips", { exact: true }).waitFor();
   await page.reload();
   expect(await previewPath()).toBe("/trips");
 

@@ -18,8 +18,9 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
     act: vi.fn<PreviewDeps["http"]["act"]>(async () => ({ ...server("starting"), success: true })),
   };
   const remember = vi.fn();
+  const command = vi.fn();
   const isVisible = vi.fn(() => true);
-  const frame = new FrameStore(systemClock, { route: "/trips", allowForms: false }, remember);
+  const frame = new FrameStore(systemClock, { route: "/trips", allowForms: false }, remember, command);
   const preview = new PreviewStore({ clock: systemClock, isVisible, connect: network.connect, http }, frame);
   preview.start();
   network.establish();
@@ -32,6 +33,7 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
     network,
     http,
     remember,
+    command,
     isVisible,
     sent: () => network.current.sent.map((text) => PreviewClientFrame.parse(JSON.parse(text))),
     hasReloaded: () => frame.state.load !== firstLoad,

@@ -5,9 +5,10 @@ import type { FrameMemory } from "./frame-store.ts";
 const Stored = z.object({ route: z.string().startsWith("/"), allowForms: z.boolean() });
 const key = (sessionId: string) => `preview:${sessionId}`;
 
+/** A tab has its own memory. A new tab starts at the session's last route, with forms blocked again. */
 export function recallFrame(sessionId: string): FrameMemory {
   try {
-    return decodeJson(Stored, sessionStorage.getItem(key(sessionId)) ?? "");
+    return decodeJson(Stored, sessionStorage.getItem(key(sessionId)) ?? localStorage.getItem(key(sessionId)) ?? "");
   } catch {
     return { route: "/", allowForms: false };
   }
@@ -15,4 +16,5 @@ export function recallFrame(sessionId: string): FrameMemory {
 
 export function rememberFrame(sessionId: string, memory: FrameMemory) {
   sessionStorage.setItem(key(sessionId), JSON.stringify(memory));
+  localStorage.setItem(key(sessionId), JSON.stringify({ ...memory, allowForms: false }));
 }

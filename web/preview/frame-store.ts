@@ -1,6 +1,6 @@
 import { proxy } from "valtio/vanilla";
 import { PagePath } from "../../worker/protocol/messages.ts";
-import type { BridgeMessage } from "../../worker/protocol/preview.ts";
+import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
 import type { PageError } from "./page-errors.ts";
 
@@ -10,6 +10,9 @@ const MIN_RELOAD_GAP_MS = 400;
 const LOAD_PATIENCE_MS = 60_000;
 /** One fault often raises several errors, and the last is seldom its cause. */
 const KEPT_ERRORS = 3;
+const KEPT_ROUTES = 50;
+/** A page that has left the app, or has hung, never answers. */
+const BACK_PATIENCE_MS = 2_000;
 
 /** What survives a reload of our own page. */
 export interface FrameMemory {
@@ -25,6 +28,8 @@ interface FrameState extends FrameMemory {
   /** Since the page last loaded, oldest first. */
   errors: PageError[];
   formBlocked: boolean;
+  /** The routes that Back leads to, oldest first. Unlike the frame's own history, they outlast a reload. */
+  trail: string[];
 }
 
 /** Decides when the iframe reloads. Every reload costs the user the page's state, so there are as few as possible. */
@@ -32,15 +37,32 @@ export class FrameStore {
   readonly state: FrameState;
   readonly #clock: Clock;
   readonly #remember: (memory: FrameMemory) => void;
+  readonly #command: (command: BridgeCommand) => void;
   readonly #reload: Timer;
+  readonly #goingBack: Timer;
   readonly #patience: Timer;
   /** An error that repeats on a timer would otherwise be back at once. */
   readonly #dismissed = new Set<string>();
   #loadedAt = -Infinity;
   #heardFromPage = false;
+  #previousInPage: string | undefined;
 
-  constructor(clock: Clock, memory: FrameMemory, remember: (memory: FrameMemory) => void) {
-    this.state = proxy<FrameState>({ ...memory, load: null, page: "loading", errors: [], formBlocked: false });
+  constructor(
+    clock: Clock,
+    memory: FrameMemory,
+    remember: (memory: FrameMemory) => void,
+    command: (command: BridgeCommand) => void,
+  ) {
+    this.state = proxy<FrameState>({
+      ...memory,
+      load: null,
+      page: "loading",
+      errors: [],
+      formBlocked: false,
+      trail: [],
+    });
+    this.#command = command;
+    this.#goingBack = new Timer(clock);
     this.#clock = clock;
     this.#remember = remember;
     this.#reload = new Timer(clock);
@@ -64,7 +86,9 @@ export class FrameStore {
   /** A page whose server has gone would only report errors that are nobody's fault. */
   unload() {
     this.#reload.clear();
+    this.#goingBack.clear();
     this.#heardFromPage = false;
+    this.#previousInPage = undefined;
     this.#setPage("loading");
     this.#forgetErrors();
     this.state.load = null;
@@ -72,10 +96,24 @@ export class FrameStore {
 
   /** For another app, in which the last one's route means nothing. */
   goHome() {
-    if (this.state.route === "/") return;
-    this.state.route = "/";
-    this.#save();
-    if (this.state.load) this.reload();
+    this.state.trail = [];
+    if (this.state.route !== "/") this.#open("/");
+  }
+
+  goTo(route: string) {
+    if (route !== this.state.route) this.#leaveRoute();
+    this.#open(route);
+  }
+
+  /** The page goes back by itself where it can, which keeps its state. */
+  back() {
+    const route = this.state.trail.pop();
+    if (route === undefined) return;
+    if (route !== this.#previousInPage) return this.#open(route);
+    this.#previousInPage = undefined;
+    this.state.route = route;
+    this.#goingBack.set(BACK_PATIENCE_MS, () => this.#open(route));
+    this.#command({ type: "reshape:back" });
   }
 
   /** A burst of file changes ends in one reload. */
@@ -92,9 +130,7 @@ export class FrameStore {
   onBridgeMessage(message: BridgeMessage) {
     switch (message.type) {
       case "reshape:route":
-        this.#heardFromPage = true;
-        this.state.route = message.path;
-        return this.#save();
+        return this.#onRoute(message);
       case "reshape:loaded":
         this.#forgetErrors();
         return this.#setPage("loaded");
@@ -125,7 +161,31 @@ export class FrameStore {
 
   dispose() {
     this.#reload.clear();
+    this.#goingBack.clear();
     this.#patience.clear();
+  }
+
+  #open(route: string) {
+    this.state.route = route;
+    this.#save();
+    if (this.state.load) this.reload();
+  }
+
+  #leaveRoute() {
+    this.state.trail = [...this.state.trail, this.state.route].slice(-KEPT_ROUTES);
+  }
+
+  #onRoute({ path, move, previous }: Extract<BridgeMessage, { type: "reshape:route" }>) {
+    // A first report that differs from what was asked for is a redirect, which Back must not lead into again.
+    if (this.#heardFromPage && path !== this.state.route && move !== "replace") {
+      if (move === "traverse" && path === this.state.trail.at(-1)) this.state.trail.pop();
+      else this.#leaveRoute();
+    }
+    this.#goingBack.clear();
+    this.#heardFromPage = true;
+    this.#previousInPage = previous;
+    this.state.route = path;
+    this.#save();
   }
 
   #addError(message: string) {

@@ -2,7 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useSnapshot } from "valtio";
 import { queryClient } from "../lib/query-client.ts";
+import type { EditorStore } from "../picker/editor-store.ts";
+import { PickerDock } from "../picker/picker-dock.tsx";
+import type { PickerStore } from "../picker/picker-store.ts";
+import { TextEditor } from "../picker/text-editor.tsx";
 import type { Dismissals } from "./dismissals.ts";
+import type { FrameLink } from "./frame-link.ts";
 import type { PreviewActions } from "./preview-actions.ts";
 import { PreviewDetails } from "./preview-details.tsx";
 import { PreviewFrame } from "./preview-frame.tsx";
@@ -12,10 +17,15 @@ import { showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { PreviewToolbar } from "./preview-toolbar.tsx";
 import { detectionQuery } from "./project-queries.ts";
+import type { ScreenStore } from "./screen-store.ts";
 
 interface PreviewPanelProps {
   sessionId: string;
   preview: PreviewStore;
+  link: FrameLink;
+  screen: ScreenStore;
+  picker: PickerStore;
+  editor: EditorStore;
   dismissals: Dismissals;
   actions: PreviewActions;
   expanded: boolean;
@@ -25,6 +35,10 @@ interface PreviewPanelProps {
 export function PreviewPanel({
   sessionId,
   preview,
+  link,
+  screen,
+  picker,
+  editor,
   dismissals,
   actions,
   expanded,
@@ -45,6 +59,8 @@ export function PreviewPanel({
       <PreviewToolbar
         sessionId={sessionId}
         preview={preview}
+        picker={picker}
+        screen={screen}
         expanded={expanded}
         showsDetails={showsDetails}
         onToggleExpanded={onToggleExpanded}
@@ -54,7 +70,18 @@ export function PreviewPanel({
       <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions} />
       <div className="relative flex min-h-40 flex-1 overflow-y-auto bg-canvas">
         {server && running ? (
-          <PreviewFrame sessionId={sessionId} preview={preview} origin={server.preview_url} />
+          <>
+            <PreviewFrame
+              sessionId={sessionId}
+              frame={preview.frame}
+              link={link}
+              screen={screen}
+              origin={server.preview_url}
+            >
+              <TextEditor editor={editor} screen={screen} />
+            </PreviewFrame>
+            <PickerDock picker={picker} editor={editor} screen={screen} />
+          </>
         ) : (
           <PreviewPlaceholder sessionId={sessionId} preview={preview} detection={detection} actions={actions} />
         )}

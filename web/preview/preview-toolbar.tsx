@@ -1,14 +1,21 @@
 import { ExternalLink, Maximize2, Minimize2, Play, RotateCw, Settings, Square, TextCursorInput } from "lucide-react";
 import { useSnapshot } from "valtio";
 import { API_BASE } from "../lib/http.ts";
+import { PickerButton } from "../picker/picker-button.tsx";
+import type { PickerStore } from "../picker/picker-store.ts";
 import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
 import { Button, buttonClass, IconButton } from "../ui/button.tsx";
+import { AddressBar } from "./address-bar.tsx";
+import { DeviceSwitch } from "./device-switch.tsx";
 import { isAllowed, proxyPath, showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
+import type { ScreenStore } from "./screen-store.ts";
 
 interface PreviewToolbarProps {
   sessionId: string;
   preview: PreviewStore;
+  picker: PickerStore;
+  screen: ScreenStore;
   expanded: boolean;
   showsDetails: boolean;
   onToggleExpanded(): void;
@@ -16,7 +23,15 @@ interface PreviewToolbarProps {
   onOpenSettings(): void;
 }
 
-export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...handlers }: PreviewToolbarProps) {
+export function PreviewToolbar({
+  sessionId,
+  preview,
+  picker,
+  screen,
+  expanded,
+  showsDetails,
+  ...handlers
+}: PreviewToolbarProps) {
   const { server, busy, link } = useSnapshot(preview.state);
   const { route, allowForms, load, page } = useSnapshot(preview.frame.state);
   const running = showsApp(server);
@@ -32,20 +47,13 @@ export function PreviewToolbar({ sessionId, preview, expanded, showsDetails, ...
         {server && <ServerBadge status={server.status} asleep={server.asleep} />}
       </div>
 
-      <div className="flex min-w-32 flex-1 items-center rounded-lg bg-sunken @2xl:mx-auto @2xl:max-w-sm">
-        <IconButton
-          icon={RotateCw}
-          label="Reload preview"
-          className="*:size-3.5"
-          disabled={!running}
-          onClick={() => preview.frame.reload()}
-        />
-        <span className="w-0 flex-1 truncate pr-2 text-[13px] text-muted" title={route}>
-          {route}
-        </span>
+      <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[60rem]:order-last @max-[60rem]:-ml-1.5 @max-[60rem]:basis-full @[60rem]:mx-auto @[60rem]:max-w-xl">
+        <PickerButton picker={picker} disabled={!running} />
+        <AddressBar frame={preview.frame} previewUrl={server?.preview_url} disabled={!running} />
+        <DeviceSwitch screen={screen} />
       </div>
 
-      <div className="flex flex-wrap items-center gap-0.5 @max-lg:-ml-2 @max-lg:w-full @max-lg:justify-between">
+      <div className="flex flex-wrap items-center gap-0.5 @max-2xl:-ml-2 @max-2xl:basis-full @max-2xl:justify-between @2xl:@max-[60rem]:ml-auto">
         <Button
           variant="ghost"
           size="sm"

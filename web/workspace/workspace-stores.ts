@@ -7,13 +7,20 @@ import { codexStatusQuery, messageLimitQuery, versionsQuery } from "../lib/queri
 import { queryClient } from "../lib/query-client.ts";
 import { randomHex } from "../lib/random.ts";
 import { Dismissals } from "../preview/dismissals.ts";
+import { FrameLink } from "../preview/frame-link.ts";
 import { recallFrame, rememberFrame } from "../preview/frame-memory.ts";
 import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
 import { detectionQuery } from "../preview/project-queries.ts";
+import { ScreenStore } from "../preview/screen-store.ts";
+import { LayoutStore } from "./layout-store.ts";
+import { connectPointing } from "./pointing.ts";
 
 /** Wires one session's stores to the real network, the real clock and each other. */
 export function createWorkspaceStores(sessionId: string) {
+  const link = new FrameLink();
+  const screen = new ScreenStore();
+  const layout = new LayoutStore();
   const preview = new PreviewStore(
     {
       clock: systemClock,
@@ -21,14 +28,21 @@ export function createWorkspaceStores(sessionId: string) {
       connect: (events) => openSocket(`/api/preview/ws/${sessionId}`, {}, events),
       http: { status: () => serversApi.status(sessionId), act: (action) => serversApi.act(action, sessionId) },
     },
-    new FrameStore(systemClock, recallFrame(sessionId), (memory) => rememberFrame(sessionId, memory)),
+    new FrameStore(
+      systemClock,
+      recallFrame(sessionId),
+      (memory) => rememberFrame(sessionId, memory),
+      (command) => link.send(command),
+    ),
   );
+  link.listen((message) => preview.onBridgeMessage(message));
 
   const chat = new ChatStore({
     clock: systemClock,
     random: Math.random,
     newId: () => randomHex(16),
     pagePath: () => preview.frame.pagePath(),
+    viewport: () => screen.viewport(),
     connect: (afterSeq, events) => openSocket("/api/chat/ws", { sessionId, after: String(afterSeq) }, events),
     http: {
       session: () => sessionsApi.get(sessionId),
@@ -46,7 +60,8 @@ export function createWorkspaceStores(sessionId: string) {
     onImported: () => preview.frame.goHome(),
   });
 
-  return { chat, preview, dismissals: new Dismissals(sessionId) };
+  const pointing = connectPointing(chat, link, () => layout.showChat());
+  return { chat, preview, link, screen, layout, ...pointing, dismissals: new Dismissals(sessionId) };
 }
 
 export type WorkspaceStores = ReturnType<typeof createWorkspaceStores>;

@@ -24,19 +24,19 @@ const PANEL =
   "flex min-h-0 min-w-0 flex-col gap-2 max-md:col-start-1 max-md:row-start-1 max-md:data-[state=inactive]:invisible";
 
 export function Workspace({ session, ...stores }: WorkspaceStores & { session: Session }) {
-  const { chat, preview, dismissals } = stores;
+  const { chat, preview, dismissals, layout, link, screen, picker, editor } = stores;
   const { user } = useSnapshot(identity);
   const { phase } = useSnapshot(chat.state);
   const { server } = useSnapshot(preview.state);
   const { data: codex } = useQuery(codexStatusQuery);
-  const [tab, setTab] = useState("chat");
-  const [expanded, setExpanded] = useState(false);
+  const { tab, expanded } = useSnapshot(layout.state);
   const [dialog, setDialog] = useState<DialogName | null>(null);
   const keepWork = user?.user_type === "connected" ? null : () => setDialog("keep-work");
+  const showChat = () => layout.showChat();
 
-  function showChat() {
-    setTab("chat");
-    setExpanded(false);
+  function leadToPicker() {
+    layout.setTab("preview");
+    picker.start({ guided: true });
   }
 
   const previewActions: PreviewActions = {
@@ -52,7 +52,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
     <Tabs
       data-fills-screen
       value={tab}
-      onValueChange={setTab}
+      onValueChange={(next) => layout.setTab(next)}
       className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3"
     >
       <WorkspaceNotices preview={preview} dismissals={dismissals} onImport={() => setDialog("import")} />
@@ -77,10 +77,14 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
           <PreviewPanel
             sessionId={session.id}
             preview={preview}
+            link={link}
+            screen={screen}
+            picker={picker}
+            editor={editor}
             dismissals={dismissals}
             actions={previewActions}
             expanded={expanded}
-            onToggleExpanded={() => setExpanded(!expanded)}
+            onToggleExpanded={() => layout.toggleExpanded()}
           />
           <SummaryStrip chat={chat} onHistory={() => setDialog("history")} />
         </TabPanel>
@@ -89,6 +93,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             chat={chat}
             account={{ codexConnected: codex?.connected ?? false, connectCodex, keepWork }}
             composerNote={codex && <ComposerNote codex={codex} />}
+            onPick={leadToPicker}
             onRename={() => setDialog("rename")}
             onHistory={() => setDialog("history")}
           />

@@ -6,17 +6,53 @@
   // Only the workspace may frame a preview, so whoever the parent is may hear this.
   const post = (message) => window.parent !== window && window.parent.postMessage(message, "*");
 
-  const reportRoute = () => post({ type: "reshape:route", path: location.pathname + location.search + location.hash });
-  for (const name of ["pushState", "replaceState"]) {
-    const original = history[name];
-    history[name] = function (...values) {
+  // Unlike `history`, which the frame shares with the workspace, this holds the app's own entries only.
+  const { navigation } = window;
+  const pathOf = ({ pathname, search, hash }) => pathname + search + hash;
+  const reportRoute = (move) => {
+    const before = navigation?.entries?.()[navigation.currentEntry?.index - 1]?.url;
+    const previous = before ? pathOf(new URL(before)).slice(0, 2000) : undefined;
+    post({ type: "reshape:route", path: pathOf(location), move, previous });
+  };
+  for (const move of ["push", "replace"]) {
+    const original = history[`${move}State`];
+    history[`${move}State`] = function (...values) {
       original.apply(this, values);
-      reportRoute();
+      reportRoute(move);
     };
   }
-  addEventListener("popstate", reportRoute);
-  addEventListener("hashchange", reportRoute);
-  reportRoute();
+  for (const name of ["popstate", "hashchange"]) addEventListener(name, () => reportRoute("traverse"));
+  const arrival = navigation?.activation?.navigationType ?? "push";
+  reportRoute(arrival === "reload" ? "replace" : arrival);
+
+  // An import adds no element to the page, and a content policy treats it as it treats this script.
+  let picker;
+  let wanted;
+  const withPicker = (use) => {
+    picker ??= import("/__reshape/picker/main.js").then(({ startPicker }) => startPicker(post));
+    picker.then(use, () => (picker = undefined));
+  };
+  addEventListener("message", (event) => {
+    const { source, data, isTrusted } = event;
+    if (!isTrusted || source !== window.parent || source === window) return;
+    if (data?.type === "reshape:back") {
+      if (navigation?.canGoBack) navigation.back().committed.catch(() => {});
+    } else if (data?.type === "reshape:picker") {
+      wanted = data;
+      if (picker || data.picking || data.marks.length > 0 || data.watch) withPicker(({ show }) => show(wanted));
+    } else return;
+    event.stopImmediatePropagation();
+  });
+  addEventListener(
+    "dblclick",
+    (event) => {
+      if (!event.isTrusted || !wanted?.reportsDoubleClicks) return;
+      // The app's own handlers go first.
+      setTimeout(() => withPicker(({ onDoubleClick }) => onDoubleClick(event)));
+    },
+    true,
+  );
+  post({ type: "reshape:hello" });
 
   let lastError;
   const reportError = (error) => {

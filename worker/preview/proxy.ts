@@ -3,10 +3,8 @@ import { fetchFromHost } from "../host/client.ts";
 import { PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER } from "../protocol/host.ts";
 import { sessionObject } from "../sessions/queries.ts";
 import { findGrant } from "./addresses.ts";
-import bridgeSource from "./bridge.js?raw";
 import { rewriteResponse } from "./rewrite.ts";
-
-const BRIDGE_PATH = "/__reshape/bridge.js";
+import { BRIDGE_PATH, PAGE_SCRIPTS } from "./scripts.ts";
 
 async function notice(status: 404 | 503, text: string): Promise<Response> {
   const page = await html`<!doctype html>
@@ -39,8 +37,9 @@ export async function servePreview(request: Request, label: string): Promise<Res
   const { sessionId } = grant;
 
   const url = new URL(request.url);
-  if (url.pathname === BRIDGE_PATH) {
-    return new Response(bridgeSource, {
+  const script = PAGE_SCRIPTS.get(url.pathname);
+  if (script) {
+    return new Response(script, {
       headers: { "content-type": "text/javascript", "cache-control": "max-age=300" },
     });
   }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PagePath } from "./messages.ts";
+import { PICKER_MESSAGES, type PickerCommand } from "./picker.ts";
 
 export const AppChoice = z.object({ root: z.string(), name: z.string() });
 
@@ -94,10 +95,17 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("reshape:route"),
     path: PagePath,
+    move: z.enum(["push", "replace", "traverse"]).optional(),
+    /** Where the frame's own history would go back to. */
+    previous: z.string().max(2_000).optional(),
   }),
   z.object({ type: z.literal("reshape:error"), message: z.string().max(2_000) }),
   /** The page has loaded and shows something. A blank page, a server error or a compile error is an error instead. */
   z.object({ type: z.literal("reshape:loaded") }),
   z.object({ type: z.literal("reshape:form_blocked") }),
+  ...PICKER_MESSAGES,
 ]);
 export type BridgeMessage = z.infer<typeof BridgeMessage>;
+
+/** Posted to that script by the page around the frame. */
+export type BridgeCommand = PickerCommand | { type: "reshape:back" };

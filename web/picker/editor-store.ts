@@ -1,0 +1,130 @@
+import { proxy, type Snapshot, snapshot, subscribe } from "valtio/vanilla";
+import { type InPlaceEdit, StyleChange } from "../../worker/protocol/elements.ts";
+import type { Inspection, Look, TextRun } from "../../worker/protocol/picker.ts";
+import type { BridgeMessage } from "../../worker/protocol/preview.ts";
+import type { PickerStore } from "./picker-store.ts";
+
+export interface EditorDeps {
+  isInUse(): boolean;
+  /** Answers whether the edit was taken. */
+  submit(edit: InPlaceEdit): boolean;
+}
+
+interface EditorState {
+  /** The one selected element. Its `look` is that from before the try-out. */
+  subject: Inspection | null;
+  style: StyleChange;
+  typing: { run: TextRun; draft: string } | null;
+}
+
+/** Edits in place. The page only describes things: an edit leaves here when the user saves or applies it in our page. */
+export class EditorStore {
+  readonly state = proxy<EditorState>({ subject: null, style: {}, typing: null });
+  readonly #picker: PickerStore;
+  readonly #deps: EditorDeps;
+  #selector: string | undefined;
+
+  constructor(picker: PickerStore, deps: EditorDeps) {
+    this.#picker = picker;
+    this.#deps = deps;
+    subscribe(picker.state, () => this.#followSelection(), true);
+    picker.show({ reportsDoubleClicks: true });
+  }
+
+  onBridgeMessage(message: BridgeMessage) {
+    if (message.type === "reshape:inspected") this.#onInspected(message.inspection);
+    if (message.type === "reshape:double_clicked" && !this.state.typing && this.#deps.isInUse())
+      this.#type(message.text);
+  }
+
+  /** A container is often covered by what it holds, and cannot be clicked. */
+  selectParent() {
+    const { subject } = snapshot(this.state);
+    if (subject?.parent) this.#picker.swap(subject.element.selector, subject.parent);
+  }
+
+  editText() {
+    if (this.state.subject?.text) this.#type(snapshot(this.state.subject.text));
+  }
+
+  setDraft(draft: string) {
+    if (this.state.typing) this.state.typing.draft = draft;
+  }
+
+  saveText() {
+    if (!this.state.typing) return;
+    const { run, draft } = snapshot(this.state.typing);
+    const to = draft.replace(/\s+/g, " ").trim();
+    if (to === run.value || this.#submit({ type: "edit_text", element: run.element, from: run.value, to })) {
+      this.cancelText();
+    }
+  }
+
+  cancelText() {
+    this.state.typing = null;
+    this.#watch();
+  }
+
+  /** Undefined, or the value that the element has anyway, takes a setting back. */
+  setStyle<Key extends keyof StyleChange>(key: Key, value: StyleChange[Key]) {
+    const { subject, style } = this.state;
+    if (!subject) return;
+    if (value === undefined || value === startingStyle(subject.look)[key]) delete style[key];
+    else style[key] = value;
+    this.#watch();
+  }
+
+  applyStyle() {
+    const { subject, style } = snapshot(this.state);
+    const change = StyleChange.safeParse(style.hidden ? { hidden: true } : style).data;
+    if (subject && change) this.#submit({ type: "edit_style", element: subject.element, style: change });
+  }
+
+  #type(run: TextRun) {
+    this.state.typing = { run, draft: run.value };
+    this.#watch();
+  }
+
+  #submit(edit: InPlaceEdit) {
+    const selector = this.#selector;
+    if (!this.#deps.submit(edit)) return false;
+    // Which also ends the try-out: from here on, the page shows only what the files say.
+    if (selector) this.#picker.unselect(selector);
+    return true;
+  }
+
+  #onInspected(inspection: Inspection | null) {
+    const { typing, subject, style } = this.state;
+    if (typing) {
+      // Only its place follows the page. What is being replaced stays what the user saw.
+      if (inspection?.text?.element.selector === typing.run.element.selector) typing.run.box = inspection.text.box;
+    } else if (!inspection) this.state.subject = null;
+    else if (inspection.element.selector === this.#selector) {
+      const isTryingOut = subject && Object.keys(style).length > 0;
+      if (!isTryingOut) this.state.subject = inspection;
+    }
+  }
+
+  #followSelection() {
+    const { picking, selected } = this.#picker.state;
+    const selector = picking && selected.length === 1 ? selected[0]?.selector : undefined;
+    if (selector === this.#selector) return;
+    this.#selector = selector;
+    Object.assign(this.state, { subject: null, style: {} });
+    this.#watch();
+  }
+
+  #watch() {
+    const { typing, style } = this.state;
+    const mark = this.#picker.state.selected.find(({ selector }) => selector === this.#selector);
+    if (typing) this.#picker.show({ watch: { selector: typing.run.element.selector, run: typing.run.index } });
+    else this.#picker.show({ watch: mark ? { ...mark, tryOut: StyleChange.safeParse(style).data } : null });
+  }
+}
+
+/** What each setting starts from. There is no single value for a transparent colour, or for sides that differ. */
+export function startingStyle({ color, background, font_size, padding, margin }: Snapshot<Look>): StyleChange {
+  const common = (sides: readonly number[]) => (new Set(sides).size === 1 ? sides[0] : undefined);
+  const colours = { color: color ?? undefined, background: background ?? undefined };
+  return { ...colours, font_size, padding: common(padding), margin: common(margin) };
+}

@@ -1,0 +1,54 @@
+import clsx from "clsx";
+import { useSnapshot } from "valtio";
+import { MAX_ELEMENTS } from "../../worker/protocol/elements.ts";
+import { pageSize, type ScreenStore } from "../preview/screen-store.ts";
+import type { EditorStore } from "./editor-store.ts";
+import type { PickerStore } from "./picker-store.ts";
+import { StylePanel } from "./style-panel.tsx";
+
+function hint(count: number, isFull: boolean, guided: boolean): string {
+  if (isFull) return `You can select up to ${MAX_ELEMENTS} elements. Click one again to let it go.`;
+  if (count > 0) return `${count} selected. Say in the chat what should change.`;
+  if (guided) return "Click what you want to change, then choose its colour, size or text.";
+  return "Click to select. Double-click a text to edit it.";
+}
+
+interface PickerDockProps {
+  picker: PickerStore;
+  editor: EditorStore;
+  screen: ScreenStore;
+}
+
+/** Floats over the app while the picker is on: the tools for one selected element, or else a hint. */
+export function PickerDock({ picker, editor, screen }: PickerDockProps) {
+  const { picking, guided, selected, isFull } = useSnapshot(picker.state);
+  const { subject, typing } = useSnapshot(editor.state);
+  const { height } = pageSize(useSnapshot(screen.state));
+  if (!picking || typing) return null;
+
+  // It keeps out of the element's way, also of a double-click's second half.
+  const isAbove = subject !== null && subject.box.top > height / 2;
+  return (
+    <div
+      className={clsx(
+        "pointer-events-none absolute inset-2 z-10 flex justify-center",
+        isAbove ? "items-start" : "items-end",
+      )}
+    >
+      {subject ? (
+        <StylePanel
+          key={subject.element.selector}
+          editor={editor}
+          onClose={() => picker.unselect(subject.element.selector)}
+        />
+      ) : (
+        <p
+          role="status"
+          className="mb-2 rounded-2xl bg-ink px-3.5 py-1.5 text-center text-[13px] text-surface shadow-lg"
+        >
+          {hint(selected.length, isFull, guided)}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+import { proxy } from "valtio/vanilla";
+import { MAX_ELEMENTS, type PickedElement } from "../../worker/protocol/elements.ts";
+import type { Mark, PickerCommand } from "../../worker/protocol/picker.ts";
+import type { BridgeMessage } from "../../worker/protocol/preview.ts";
+
+export interface PickerDeps {
+  send(command: PickerCommand): void;
+  /** Whether the user has just acted in the frame. */
+  isInUse(): boolean;
+  /** The selection belongs to whoever uses it, who calls `sync` when it changes. */
+  selection(): readonly PickedElement[];
+  select(elements: PickedElement[]): void;
+}
+
+/** What a feature on top of the picker wants of the page. */
+type Extras = Pick<PickerCommand, "watch" | "reportsDoubleClicks"> & { pins: Mark[] };
+
+interface PickerState {
+  picking: boolean;
+  /** The user was led here, and has yet to find out what it is for. */
+  guided: boolean;
+  selected: Mark[];
+  isFull: boolean;
+}
+
+/** Lets the user point at elements of a framed app, and keeps them outlined. */
+export class PickerStore {
+  readonly state = proxy<PickerState>({ picking: false, guided: false, selected: [], isFull: false });
+  readonly #deps: PickerDeps;
+  /** On another page, the same selector would mean another element. */
+  readonly #pickedOn = new Map<string, string>();
+  #extras: Extras = { watch: null, reportsDoubleClicks: false, pins: [] };
+
+  constructor(deps: PickerDeps) {
+    this.#deps = deps;
+  }
+
+  start({ guided = false } = {}) {
+    Object.assign(this.state, { picking: true, guided });
+    this.#tellPage();
+  }
+
+  stop() {
+    Object.assign(this.state, { picking: false, guided: false, isFull: false });
+    this.#tellPage();
+  }
+
+  unselect(selector: string) {
+    this.#select(this.#deps.selection().filter((element) => element.selector !== selector));
+  }
+
+  /** Puts another element of the same page in a selected one's place. */
+  swap(selector: string, element: PickedElement) {
+    const pathname = this.#pickedOn.get(selector);
+    if (pathname) this.#pickedOn.set(element.selector, pathname);
+    this.#select(this.#deps.selection().map((selected) => (selected.selector === selector ? element : selected)));
+  }
+
+  show(extras: Partial<Extras>) {
+    this.#extras = { ...this.#extras, ...extras };
+    this.#tellPage();
+  }
+
+  sync() {
+    const selection = this.#deps.selection();
+    this.state.isFull &&= selection.length >= MAX_ELEMENTS;
+    this.state.selected = selection.map(({ selector }, index) => ({
+      selector,
+      label: selection.length > 1 ? `${index + 1}` : undefined,
+      pathname: this.#pickedOn.get(selector),
+    }));
+    this.#tellPage();
+  }
+
+  onBridgeMessage(message: BridgeMessage) {
+    if (message.type === "reshape:hello") this.#tellPage();
+    if (!this.state.picking) return;
+    if (message.type === "reshape:escape") this.stop();
+    if (message.type === "reshape:picked" && this.#deps.isInUse()) this.#toggle(message.element, message.pathname);
+  }
+
+  #toggle(element: PickedElement, pathname: string) {
+    const selection = this.#deps.selection();
+    const others = selection.filter(({ selector }) => selector !== element.selector);
+    const isSelected = others.length < selection.length && this.#pickedOn.get(element.selector) === pathname;
+    if (isSelected) return this.#select(others);
+    this.state.isFull = others.length >= MAX_ELEMENTS;
+    if (this.state.isFull) return;
+    this.#pickedOn.set(element.selector, pathname);
+    this.#select([...others, element]);
+  }
+
+  #select(elements: PickedElement[]) {
+    this.#deps.select(elements);
+    this.sync();
+  }
+
+  #tellPage() {
+    const { pins, ...extras } = this.#extras;
+    const { picking, selected } = this.state;
+    this.#deps.send({ type: "reshape:picker", picking, marks: [...pins, ...selected], ...extras });
+  }
+}

@@ -1,0 +1,57 @@
+import clsx from "clsx";
+import { type ReactNode, useCallback } from "react";
+import { useSnapshot } from "valtio";
+import type { FrameLink } from "./frame-link.ts";
+import { pageSize, type ScreenStore } from "./screen-store.ts";
+
+interface AppFrameProps {
+  /** Null shows no page. */
+  src: string | null;
+  /** The app's origin, where `src` may lead by a redirect. */
+  origin: string;
+  allowForms: boolean;
+  link: FrameLink;
+  screen: ScreenStore;
+  /** Laid over the app, in its own pixels. */
+  children?: ReactNode;
+}
+
+/** An app in a frame, at the chosen width. It fills its positioned parent. */
+export function AppFrame({ src, origin, allowForms, link, screen, children }: AppFrameProps) {
+  const state = useSnapshot(screen.state);
+  const { width, height, scale } = pageSize(state);
+  const connect = useCallback((iframe: HTMLIFrameElement) => link.connect(iframe, origin), [link, origin]);
+  const measure = useCallback(
+    (room: HTMLDivElement) => {
+      const report = () => screen.setRoom({ width: room.clientWidth, height: room.clientHeight });
+      const observer = new ResizeObserver(report);
+      observer.observe(room);
+      report();
+      return () => observer.disconnect();
+    },
+    [screen],
+  );
+
+  const isNarrow = width < state.room.width;
+  return (
+    <div ref={measure} className={clsx("absolute inset-0 overflow-clip", isNarrow && "dotted")}>
+      <div
+        className={clsx("relative mx-auto origin-top-left", isNarrow && "shadow-lg ring ring-line-strong")}
+        style={isNarrow || scale < 1 ? { width, height, transform: `scale(${scale})` } : { height: "100%" }}
+      >
+        {src && (
+          <iframe
+            // A new element for each load: changing src would add an entry to the browser's history.
+            key={src}
+            ref={connect}
+            title="Live preview"
+            src={src}
+            sandbox={clsx("allow-scripts allow-same-origin", allowForms && "allow-forms allow-modals")}
+            className="size-full bg-white"
+          />
+        )}
+        {children}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import { proxy } from "valtio/vanilla";
+import type { Viewport } from "../../worker/protocol/elements.ts";
+
+export type Device = "phone" | "tablet" | "desktop";
+
+const WIDTHS: Record<Device, number> = { phone: 390, tablet: 768, desktop: 1024 };
+
+interface ScreenState {
+  /** Until one is chosen, the app fills the room. */
+  device: Device | null;
+  room: Viewport;
+}
+
+/** The app's own size, and how far it must shrink to fit. A phone is never wider than the room, nor a desktop narrower. */
+export function pageSize({ device, room }: ScreenState) {
+  let width = device ? WIDTHS[device] : room.width;
+  if (device === "phone") width = Math.min(width, room.width);
+  if (device === "desktop") width = Math.max(width, room.width);
+  const scale = room.width > 0 ? Math.min(1, room.width / width) : 1;
+  return { width, height: Math.round(room.height / scale), scale };
+}
+
+export function shownDevice({ device, room }: ScreenState): Device {
+  if (device) return device;
+  if (room.width === 0 || room.width > 900) return "desktop";
+  return room.width > 600 ? "tablet" : "phone";
+}
+
+/** The screen on which the app is shown. */
+export class ScreenStore {
+  readonly state = proxy<ScreenState>({ device: null, room: { width: 0, height: 0 } });
+
+  choose(device: Device) {
+    this.state.device = device;
+  }
+
+  setRoom(room: Viewport) {
+    this.state.room = room;
+  }
+
+  viewport(): Viewport | undefined {
+    const { width, height } = pageSize(this.state);
+    return height > 0 ? { width, height } : undefined;
+  }
+}

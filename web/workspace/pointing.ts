@@ -1,0 +1,62 @@
+import { subscribe } from "valtio/vanilla";
+import type { InPlaceEdit } from "../../worker/protocol/elements.ts";
+import type { ChatStore } from "../chat/chat-store.ts";
+import { editWording } from "../picker/edit-wording.ts";
+import { EditorStore } from "../picker/editor-store.ts";
+import { PickerStore } from "../picker/picker-store.ts";
+import type { FrameLink } from "../preview/frame-link.ts";
+
+type Link = Pick<FrameLink, "send" | "listen" | "isInUse">;
+
+/** Joins the picker to the chat: the selection is the composer's, and each edit in place is a message. */
+export function connectPointing(chat: ChatStore, link: Link, showChat: () => void) {
+  /** The request ids of edits that have no outcome yet. */
+  const awaited = new Set<string>();
+
+  function submit(intent: InPlaceEdit) {
+    const isTaken = chat.send(editWording(intent), { intent });
+    const sent = chat.state.pending.at(-1);
+    if (isTaken && sent) awaited.add(sent.requestId);
+    // The chat shows why not: its last message is still on its way.
+    else showChat();
+    return isTaken;
+  }
+
+  /** A change speaks for itself in the preview. A question, a refusal or a failure is only in the chat. */
+  function showOutcomes() {
+    const { stored, pending } = chat.state;
+    for (const requestId of awaited) {
+      const request = stored.find(({ request_id }) => request_id === requestId);
+      const result = request && stored.find(({ result }) => result?.message_id === request.id)?.result;
+      const isOnItsWay = request ? !result : pending.some((unsent) => unsent.requestId === requestId && !unsent.failed);
+      if (isOnItsWay) continue;
+      awaited.delete(requestId);
+      if (result?.kind !== "changed") showChat();
+    }
+  }
+
+  const isInUse = () => link.isInUse();
+  const picker = new PickerStore({
+    isInUse,
+    send: (command) => link.send(command),
+    selection: () => chat.state.draftElements,
+    select: (elements) => chat.selectElements(elements),
+  });
+  const editor = new EditorStore(picker, { isInUse, submit });
+
+  link.listen((message) => {
+    picker.onBridgeMessage(message);
+    editor.onBridgeMessage(message);
+  });
+  subscribe(chat.state, () => {
+    showOutcomes();
+    const { draftElements, pending } = chat.state;
+    const selectors = (list: { selector: string }[]) => list.map(({ selector }) => selector).join("\n");
+    if (selectors(draftElements) === selectors(picker.state.selected)) return;
+    picker.sync();
+    // The selection has gone off with a message, and the user will want to try the result.
+    if (draftElements.length === 0 && pending.some(({ elements }) => elements)) picker.stop();
+  });
+
+  return { picker, editor };
+}

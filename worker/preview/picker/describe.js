@@ -1,0 +1,49 @@
+// Turns an element into a PickedElement. The attribute and the lengths are those of protocol/elements.ts.
+const SOURCE_ATTRIBUTE = "data-reshape-source";
+
+/** Classes are left out, because a change of style would change them. */
+const NAMING_ATTRIBUTES = ["data-testid", "name", "href", "aria-label", "alt"];
+/** Frameworks number their ids anew on each load. */
+const STABLE_ID = /^[a-z][a-z_-]*\d?$/i;
+
+export const tidy = (text) => text.replace(/\s+/g, " ").trim();
+const cut = (text, length) => text?.slice(0, length).toWellFormed() || undefined;
+const isUnique = (selector) => document.querySelectorAll(selector).length === 1;
+
+function stepTo(element) {
+  const id = element.getAttribute("id") ?? "";
+  if (STABLE_ID.test(id) && isUnique(`#${id}`)) return `#${id}`;
+  const tag = CSS.escape(element.localName);
+  if (isUnique(tag)) return tag;
+  for (const name of NAMING_ATTRIBUTES) {
+    const value = element.getAttribute(name) ?? "";
+    const step = `${tag}[${name}="${value}"]`;
+    if (/^[^"\\\p{Cc}]{1,60}$/u.test(value) && isUnique(step)) return step;
+  }
+  const alike = [...element.parentNode.children].filter(({ localName }) => localName === element.localName);
+  return alike.length > 1 ? `${tag}:nth-of-type(${alike.indexOf(element) + 1})` : tag;
+}
+
+/** Climbs to an element with a name of its own: a mere position that is unique now may not be after an edit. */
+function selectorOf(element) {
+  const steps = [];
+  for (let at = element; at; at = at.parentElement) {
+    steps.unshift(stepTo(at));
+    if (!steps[0].includes(":nth-of-type(") && isUnique(steps[0])) break;
+  }
+  const short = `${steps[0]} ${steps.at(-1)}`;
+  return steps.length > 2 && isUnique(short) ? short : steps.join(" > ");
+}
+
+export function describe(element, selector = selectorOf(element)) {
+  const source = element.getAttribute(SOURCE_ATTRIBUTE);
+  return {
+    selector,
+    tag: cut(element.localName, 100),
+    // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts
+    text: cut(tidy(element.innerText ?? ""), 300) ?? "",
+    source: cut(source, 600),
+    classes: cut(element.getAttribute("class"), 2000),
+    copies: source ? document.querySelectorAll(`[${SOURCE_ATTRIBUTE}="${CSS.escape(source)}"]`).length : undefined,
+  };
+}

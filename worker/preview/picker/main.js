@@ -1,0 +1,107 @@
+// The picker's half inside the page. It shows what the last PickerCommand says, and decides nothing itself.
+import { describe } from "./describe.js";
+import { inspect, textAt } from "./inspect.js";
+import { draw } from "./overlay.js";
+import { stylePage } from "./page-styles.js";
+import { capturePointer, elementAt } from "./pointer.js";
+
+const CONTROLS = "a, button, label, summary, input, textarea, select, [role=button], [role=link], [ondblclick]";
+/** Outlines follow every frame, but an inspection reads much more of the page. */
+const INSPECT_EVERY_MS = 100;
+
+const isField = (element) => element?.isContentEditable || element?.matches("input, textarea, select");
+const isPlainText = (element) =>
+  !element.closest(CONTROLS) && !isField(element) && getComputedStyle(element).cursor !== "pointer";
+
+export function startPicker(post) {
+  let wanted = { picking: false, marks: [], watch: null };
+  let capture;
+  let hovered;
+  let nextFrame;
+  let inspected = {};
+  const found = new Map();
+
+  /** Keeps to the element that was found first, and looks again once hot reload has replaced it. */
+  function find({ selector, pathname = location.pathname }) {
+    if (pathname !== location.pathname) return undefined;
+    try {
+      if (!found.get(selector)?.isConnected) found.set(selector, document.querySelector(selector));
+    } catch {
+      return undefined;
+    }
+    return found.get(selector);
+  }
+
+  function reportWatched(now) {
+    if (now - inspected.at < INSPECT_EVERY_MS) return;
+    const element = find(wanted.watch);
+    const inspection = element ? inspect(element, wanted.watch) : null;
+    const json = JSON.stringify(inspection);
+    if (json !== inspected.json) post({ type: "reshape:inspected", inspection });
+    inspected = { at: now, json };
+  }
+
+  function paint() {
+    cancelAnimationFrame(nextFrame);
+    const { picking, marks, watch } = wanted;
+    const outlines = marks.map((mark) => ({ element: find(mark), kind: "mark", label: mark.label }));
+    const isTyping = watch?.run !== undefined;
+    const underPointer = hovered?.();
+    // A tint over a selected element would falsify the colour that is being tried on it.
+    if (!outlines.some(({ element }) => element === underPointer))
+      outlines.unshift({ element: underPointer, kind: "hover" });
+    draw(isTyping ? [] : outlines);
+    if (watch) reportWatched(performance.now());
+    if (picking || marks.length > 0 || watch) nextFrame = requestAnimationFrame(paint);
+  }
+
+  function onPick(element) {
+    if (!element) return;
+    const mark = wanted.marks.find((mark) => find(mark) === element);
+    const description = describe(element, mark?.selector);
+    found.set(description.selector, element);
+    post({ type: "reshape:picked", element: description, pathname: location.pathname });
+  }
+
+  function onKey(event) {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    post({ type: "reshape:escape" });
+  }
+
+  function setPicking(picking) {
+    if (picking === Boolean(capture)) return;
+    capture?.abort();
+    hovered = undefined;
+    capture = picking ? new AbortController() : undefined;
+    if (!capture) return;
+    capturePointer({ onPick, onHover: (locate) => (hovered = locate) }, capture.signal);
+    addEventListener("keydown", onKey, { capture: true, signal: capture.signal });
+  }
+
+  return {
+    show(command) {
+      const { watch } = command;
+      const startsTyping = watch?.run !== undefined && wanted.watch?.run === undefined;
+      if (startsTyping) find(watch)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+      wanted = command;
+      inspected = {};
+      setPicking(command.picking);
+      stylePage(command);
+      paint();
+    },
+
+    /** Outside picking, a double-click that may mean something to the app is left to it. */
+    onDoubleClick({ clientX, clientY, defaultPrevented, target }) {
+      const element = elementAt(clientX, clientY);
+      if (!element) return;
+      const isTheApps = defaultPrevented || target !== element || isField(document.activeElement);
+      if (!wanted.picking && (isTheApps || !isPlainText(element))) return;
+      const text = textAt(element, clientX, clientY);
+      if (!text) return;
+      getSelection().removeAllRanges();
+      post({ type: "reshape:double_clicked", text });
+    },
+  };
+}
