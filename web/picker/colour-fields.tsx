@@ -10,7 +10,6 @@ const SWATCHES = {
   Green: "#16a34a",
   Blue: "#2563eb",
   Purple: "#9333ea",
-  Pink: "#db2777",
 };
 
 const DOT = "shrink-0 rounded-full border border-ink/25";
