@@ -1,9 +1,12 @@
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
+import type { InPlaceEdit } from "../../worker/protocol/elements.ts";
 import type { Miss, Task, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
-import { findPlaces, isSearchable, searchWord } from "../direct-edit/find.ts";
+import { findPlaces } from "../direct-edit/find.ts";
 import { DirectEditError, replacePlaces } from "../direct-edit/replace.ts";
 import { parseTextRequest, parseUnquotedRequest, type TextRequest } from "../direct-edit/request.ts";
+import { planInPlace } from "../in-place/plan.ts";
+import { sourcesWith } from "../in-place/project.ts";
 import { planScenario } from "../scenarios/plan.ts";
 import type { SessionParts } from "../session/parts.ts";
 import type { Files, TextFile } from "../workspace/files.ts";
@@ -37,9 +40,7 @@ function writing(files: Files, writes: TextFile[]) {
 }
 
 async function search(files: Files, text: string) {
-  const word = searchWord(text);
-  const paths = await (word ? files.pathsContaining(word) : files.paths());
-  const sources = await files.read(paths.filter(isSearchable));
+  const sources = await sourcesWith(files, text);
   return { sources, places: await findPlaces(sources, text) };
 }
 
@@ -75,6 +76,24 @@ async function planTextEdit(files: Files, { from, to }: TextRequest, choice?: Ch
   } catch (error) {
     if (error instanceof DirectEditError) return { kind: "needs_model" };
     throw error;
+  }
+}
+
+async function planEditInPlace(files: Files, edit: InPlaceEdit): Promise<Plan> {
+  const plan = await planInPlace(files, edit);
+  switch (plan.kind) {
+    case "edit": {
+      const { title, summary, writes } = plan;
+      return { kind: "edit", madeBy: "direct_edit", title, summary, write: writing(files, writes) };
+    }
+    case "changes_more":
+      return { kind: "reply", outcome: plan };
+    case "not_safe":
+      return { kind: "needs_model", miss: { type: "not_safe_in_place", why: plan.why } };
+    case "ambiguous":
+      return planTextEdit(files, plan.request);
+    case "unchanged":
+      return unchanged("direct_edit", "It is already like that, so nothing was changed.");
   }
 }
 
@@ -127,6 +146,7 @@ export async function planWithoutModel(session: SessionParts, { text, task }: Tu
   const { files } = session;
   if (task?.type === "scenario") return planPreparedChange(files, task.name);
   if (task?.type === "replace_text") return planTextEdit(files, task, task.places);
+  if (task?.type === "edit_text" || task?.type === "edit_style") return planEditInPlace(files, task);
   if (task && "commit" in task) return planVersionAction(session, task);
   const request = parseTextRequest(text);
   return request ? planTextEdit(files, request) : { kind: "needs_model" };

@@ -65,10 +65,10 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
   return passages;
 }
 
-function isNode(value: unknown): value is Node {
+export function isNode(value: unknown): value is Node {
   return typeof value === "object" && value !== null && "type" in value && "start" in value;
 }
 
-function rangeOf(node: Node): Range {
+export function rangeOf(node: Node): Range {
   return { start: node.start ?? 0, end: node.end ?? 0 };
 }

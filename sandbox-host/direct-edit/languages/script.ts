@@ -22,8 +22,10 @@ function dialectOf(path: string): ParserPlugin[] {
   return /\.tsx$/i.test(path) ? ["typescript", "jsx"] : ["jsx", "flow"];
 }
 
+export const parseScript = (source: string, path: string) => parse(source, optionsFor(dialectOf(path))).program;
+
 export function passagesOf(source: string, path: string): Passage[] {
-  const { program } = parse(source, optionsFor(dialectOf(path)));
+  const program = parseScript(source, path);
   const scope: Scope = { usage: "unknown", where: {}, isTranslation: isTranslationFile(path) };
   return walkScript(program, source, scope, scriptString);
 }

@@ -1,0 +1,56 @@
+import { extendTailwindMerge } from "tailwind-merge";
+import type { Setting } from "./properties.ts";
+import type { Theme } from "./tailwind-theme.ts";
+
+const UTILITIES = {
+  color: ["text", "color"],
+  background: ["bg", "color"],
+  font_size: ["text", "text"],
+  padding: ["p", "spacing"],
+  margin: ["m", "spacing"],
+} as const;
+const SCREEN = /^(?:(?:max-|min-)?(?:sm|md|lg|2?xl)|(?:max|min)-\[.*|@.*)$/;
+const OTHER_ELEMENT = /^(?:before|after|placeholder|file|marker|selection|backdrop|first-l\w+|\*+|\[&.*[_>].*)$/;
+
+function plain(value: string): string {
+  const rem = /^([\d.]+)rem$/.exec(value)?.[1];
+  if (rem) return Number(rem) === 0 ? "0" : `${Number(rem) * 16}px`;
+  return value.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
+}
+
+const namesIn = ({ values }: Theme, group: string) =>
+  [...values.keys()]
+    .filter((name) => name.startsWith(`${group}-`) && !name.includes("--"))
+    .map((name) => name.slice(group.length + 1));
+
+/** By its name in the theme if it has one, and as an arbitrary value otherwise. */
+export function utilityFor({ key, value }: Setting, theme: Theme): string {
+  if (key === "hidden") return "hidden";
+  const [prefix, group] = UTILITIES[key];
+  const name = namesIn(theme, group).find((each) => plain(theme.values.get(`${group}-${each}`) ?? "") === value);
+  return `${prefix}-${name ?? `[${value === "0" ? "0px" : value}]`}`;
+}
+
+/** A class that sets the same thing: always, on some screens, or in a state such as hover or dark mode. */
+export type Rivalry = { when: "always" | "screen" | "state"; important: boolean; utility: string };
+
+export function rivalryWith(utility: string, theme: Theme): (name: string) => Rivalry | undefined {
+  const merge = extendTailwindMerge({
+    extend: { theme: { text: namesIn(theme, "text"), spacing: namesIn(theme, "spacing") } },
+    // A line height that was chosen separately outlasts a change of size.
+    override: { conflictingClassGroups: { "font-size": [] } },
+  });
+  const isScreen = (variant: string) =>
+    SCREEN.test(variant) || theme.values.has(`breakpoint-${variant.replace(/^max-/, "")}`);
+  return (name) => {
+    const variants = name.split(/:(?![^[(]*[\])])/);
+    const last = variants.pop() ?? "";
+    const bare = last.replace(/^!|!$/g, "");
+    const isPicture =
+      utility.startsWith("bg-") && /^bg-(?:gradient|linear|radial|conic|\[(?:url|image|\w+-gradient))/.test(bare);
+    if (variants.some((variant) => OTHER_ELEMENT.test(variant))) return undefined;
+    if (!isPicture && merge(bare, utility) !== utility) return undefined;
+    const when = variants.length === 0 ? "always" : variants.every(isScreen) ? "screen" : "state";
+    return { when, important: bare !== last, utility: isPicture ? "picture" : bare };
+  };
+}
