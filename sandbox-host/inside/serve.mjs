@@ -1,6 +1,6 @@
 // Runs a dev server. Descriptor 3 is the host's listening socket, and descriptor 4 takes its port once it answers.
 import { spawn } from "node:child_process";
-import { mkdirSync, writeFileSync, writeSync } from "node:fs";
+import { mkdirSync, realpathSync, writeFileSync, writeSync } from "node:fs";
 import http from "node:http";
 import { connect, createServer } from "node:net";
 import { findPage } from "./find-page.mjs";
@@ -23,7 +23,11 @@ process.chdir(cwd);
 async function serveByCommand(command) {
   const portsFile = `${env.HOME}/.ports`;
   writeFileSync(portsFile, "");
-  const hooks = [`./report-ports.mjs?to=${encodeURIComponent(portsFile)}`, "./small-workers.mjs"];
+  const hooks = [
+    `./report-ports.mjs?to=${encodeURIComponent(portsFile)}`,
+    "./small-workers.mjs",
+    `./marks-vite-command.mjs?workspace=${encodeURIComponent(realpathSync(workspace))}`,
+  ];
   const imports = hooks.map((hook) => `--import=${import.meta.resolve(hook)}`);
   process.env.NODE_OPTIONS = [process.env.NODE_OPTIONS ?? "", ...imports].join(" ");
   // Some servers quit when their input ends, so it stays open.

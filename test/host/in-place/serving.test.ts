@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import react from "@vitejs/plugin-react";
 import { compileTemplate, parse } from "@vue/compiler-sfc";
+import { execa } from "execa";
 import { createServer } from "vite";
 import { afterAll, expect, test } from "vitest";
 import { addMarks } from "../../../sandbox-host/inside/marks.mjs";
@@ -70,6 +72,23 @@ test("Vite serves React, Vue and the page with locations from the workspace's ro
   } finally {
     await vite.close();
   }
+});
+
+test("a Vite that is started as a command marks too", async () => {
+  await write({ "plain/index.html": "<h1>Hi</h1>" });
+  const hook = `${pathToFileURL("sandbox-host/inside/marks-vite-command.mjs")}?workspace=${workspace}`;
+  const command = [`--import=${hook}`, resolve("node_modules/.bin/vite"), "--host", "127.0.0.1", "--port", "0"];
+  const vite = execa(process.execPath, command, {
+    cwd: join(workspace, "plain"),
+    env: { NO_COLOR: "1" },
+    reject: false,
+  });
+  let page = "";
+  for await (const line of vite.iterable()) {
+    const address = /http:\S+/.exec(line)?.[0];
+    if (address) page = await (await fetch(address)).text().finally(() => vite.kill());
+  }
+  expect(page).toContain(`<h1 ${SOURCE_ATTRIBUTE}="plain/index.html:1:1">`);
 });
 
 test("a static page keeps its other bytes, whatever its encoding", async () => {

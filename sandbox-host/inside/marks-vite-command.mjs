@@ -1,0 +1,20 @@
+// Loaded into each Node process of a dev server, for a Vite that a longer script starts. Its command line has no way to
+// add a plugin, so the call that it makes is extended as it loads. A Vite that is written otherwise runs without marks.
+import modules from "node:module";
+
+const workspace = new URL(import.meta.url).searchParams.get("workspace") ?? "";
+
+if (/\/(\.bin\/vite|vite\/bin\/vite\.js)$/.test(process.argv[1] ?? "")) {
+  const module = JSON.stringify(new URL("marks-vite.mjs", import.meta.url));
+  const plugin = `(await import(${module})).sourceMarks(${JSON.stringify(workspace)})`;
+  const withMarks = `async (config) => createServer({ ...config, plugins: [...(config.plugins ?? []), ${plugin}] })`;
+  const hooks = modules.registerHooks?.({
+    load(url, context, next) {
+      const loaded = next(url, context);
+      if (!url.endsWith("/dist/node/cli.js")) return loaded;
+      hooks.deregister();
+      const source = `${loaded.source}`.replace("await createServer({", () => `await (${withMarks})({`);
+      return { ...loaded, source };
+    },
+  });
+}
