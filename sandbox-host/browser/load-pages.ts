@@ -9,6 +9,9 @@ import { NO_ANSWER } from "./server-errors.ts";
 import { type Ending, settle } from "./settle.ts";
 import { unlessAborted, within } from "./waiting.ts";
 
+/** For the browser's own steps, which say nothing about the app. */
+const BROWSER_STEP_MS = 60_000;
+
 async function addCookies(context: BrowserContext, header = "") {
   const cookies = header.split(";").flatMap((pair) => {
     const [, name, value = ""] = /^\s*([^=\s]+)=(.*)$/.exec(pair.trimEnd()) ?? [];
@@ -60,16 +63,16 @@ async function loadPage(page: Page, visit: Visit, path: string, asked: URL): Pro
 }
 
 export async function loadPages(browser: SandboxedBrowser, visit: Visit, paths: string[]): Promise<PageReport[]> {
-  const { target, cookie, signal, patience } = visit;
+  const { target, cookie, signal } = visit;
   browser.gateway.leadTo(target);
   const first = await browser.freshPage();
   const context = first.context();
   const unused = [first];
   try {
-    await within(patience.loadMs, addCookies(context, cookie), signal);
+    await within(BROWSER_STEP_MS, addCookies(context, cookie), signal);
     return await eachPage(target, paths, async (path, url) => {
       // A tab for each page, so that nothing of one is blamed on the next, and a frozen one can be left behind.
-      const page = unused.pop() ?? (await within(patience.loadMs, context.newPage(), signal));
+      const page = unused.pop() ?? (await within(BROWSER_STEP_MS, context.newPage(), signal));
       const report = await unlessAborted(loadPage(page, visit, path, url), signal);
       page.close().catch(() => {});
       return report;

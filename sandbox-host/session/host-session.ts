@@ -41,7 +41,11 @@ export class HostSession {
       ...{ host, folders, api, blobs, git, files: new Files(git), history: new History(git, blobs) },
       log: log.child({ sessionId: id }),
       whenOpen: this.filesInPlace.promise,
-      emit: (event) => this.link.emit(event),
+      emit: (event) => {
+        // Time spent starting is not idle time.
+        if (event.type === "server_state" && event.state.status === "running") this.idleness.touch();
+        this.link.emit(event);
+      },
       guard: ({ child }, onBreach) =>
         host.watchdog.watch(child, { folders: [folders.root], onBreach: ({ sentence }) => onBreach(sentence) }),
     };

@@ -4,15 +4,17 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
 import { signInWith } from "../support/screens.ts";
 
-test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", async () => {
+test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", { timeout: 240_000 }, async () => {
   const product = await startProduct({}, "dev");
   const browser = await launchBrowser();
   try {
     const user = await register(product);
     const page = await newVisitor(browser, product);
     await signInWith(page, user.token);
-    await page.goto(`/chat/${(await user.starterSession()).id}`);
+    const session = await (await user.starterSession()).running();
+    await page.goto(`/chat/${session.id}`);
     const workspace = workspaceOf(page);
+    await workspace.composer.waitFor();
     await workspace.preview.getByText("Welcome to your new app").waitFor();
     const frame = await workspace.previewFrame();
     await frame.evaluate(() => (window.isUnreloaded = true));

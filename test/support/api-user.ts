@@ -7,6 +7,9 @@ import { WebSocket } from "ws";
 
 export const PASSWORD = "correct horse 1";
 
+/** Asking more often would take a good part of a core from the work that is awaited. */
+const patiently = (timeout) => ({ timeout, interval: 125 });
+
 /** Node does not resolve names under .localhost everywhere, as browsers do. */
 export function fetchPreview(previewUrl, path, headers = {}) {
   const { host, port } = new URL(previewUrl);
@@ -43,12 +46,12 @@ export function apiClient(product, token) {
       send: (content, extra = {}) => call("POST", `/sessions/${id}/messages`, { content, role: "user", ...extra }),
       async replyTo(message, nth = 0) {
         const replies = async () => (await own.messages()).filter(({ result }) => result?.message_id === message.id);
-        await vi.waitFor(async () => expect((await replies()).length).toBeGreaterThan(nth), 90_000);
+        await vi.waitFor(async () => expect((await replies()).length).toBeGreaterThan(nth), patiently(90_000));
         return (await replies())[nth];
       },
       ask: async (content, extra = {}) => own.replyTo(await own.send(content, extra)),
       async running() {
-        await vi.waitFor(async () => expect(await own.status()).toMatchObject({ status: "running" }), 45_000);
+        await vi.waitFor(async () => expect(await own.status()).toMatchObject({ status: "running" }), patiently(45_000));
         return own;
       },
       /** The status once the server is no longer starting. */
@@ -57,7 +60,7 @@ export function apiClient(product, token) {
           const status = await own.status();
           expect(status.status).not.toBe("starting");
           return status;
-        }, timeout);
+        }, patiently(timeout));
       },
       /** A zip's bytes, or a git request. Returns the settled status. */
       async import(project, timeout?) {
