@@ -4,7 +4,7 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
 import { signInWith } from "../support/screens.ts";
 
-test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", { timeout: 240_000 }, async () => {
+test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", async () => {
   const product = await startProduct({}, "dev");
   const browser = await launchBrowser();
   try {

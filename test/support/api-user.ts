@@ -51,7 +51,10 @@ export function apiClient(product, token) {
       },
       ask: async (content, extra = {}) => own.replyTo(await own.send(content, extra)),
       async running() {
-        await vi.waitFor(async () => expect(await own.status()).toMatchObject({ status: "running" }), patiently(45_000));
+        await vi.waitFor(
+          async () => expect(await own.status()).toMatchObject({ status: "running" }),
+          patiently(45_000),
+        );
         return own;
       },
       /** The status once the server is no longer starting. */
