@@ -205,6 +205,8 @@ describe.each(PROJECTS)("$name", ({ open, link, plain, other, isSinglePage, copi
     await audit(page, "the text editor");
     await field.press("Escape");
     expect(await picker().getAttribute("aria-pressed")).toBe("true");
+    await preview.getByText(link.text).click();
+    await panel().waitFor();
 
     await setPicker(false);
     await edit();
@@ -213,6 +215,9 @@ describe.each(PROJECTS)("$name", ({ open, link, plain, other, isSinglePage, copi
     expect(reply.result).toMatchObject({ kind: "changed", made_by: "direct_edit", files: [plain.file] });
     await preview.getByText("Fish & chips").waitFor();
     expect(await linesSince(before, plain.file)).toHaveLength(1);
+    // The selection has outlasted the update of the page.
+    await outlines().waitFor();
+    await button(page, `Remove “${link.text}”`).click();
     expect(model.calls).toEqual([]);
   });
 
@@ -260,19 +265,22 @@ describe.each(PROJECTS)("$name", ({ open, link, plain, other, isSinglePage, copi
     await user.call("POST", "/codex-auth/auth/api-key", { api_key: KEY });
     model.script(say("Seen."));
     await button(page, "Tablet width").click();
+    await inPage(() => history.replaceState(history.state, "", "/?from=mail"));
     await setPicker(true);
     await preview.getByText(link.text).click();
+    await panel().waitFor();
     await preview.locator("svg > *").first().click({ force: true });
     await expect.poll(() => outlines().count()).toBe(2);
     await button(page, "Reload preview").click();
     await expect.poll(() => outlines().count()).toBe(2);
-    expect(await address().inputValue()).toBe("/");
+    expect(await address().inputValue()).toBe("/?from=mail");
 
     const { request } = await turnOf(() => workspace.send("Line these up"));
     const line = (await lines(link.file)).findIndex((text) => text.includes(link.tag)) + 1;
     expect(request.elements).toMatchObject([{ tag: "a", text: link.text }, { tag: "svg" }]);
     expect(request.viewport).toEqual(await inPage(() => ({ width: innerWidth, height: innerHeight })));
-    for (const fact of [link.text, `${link.file}:${line}`, "768"]) expect(model.calls[0].text).toContain(fact);
+    for (const fact of ["/?from=mail", link.text, `${link.file}:${line}`, "768"])
+      expect(model.calls[0].text).toContain(fact);
     expect(await picker().getAttribute("aria-pressed")).toBe("false");
     await expect.poll(() => outlines().count()).toBe(0);
     expect(pageErrors).toEqual([]);

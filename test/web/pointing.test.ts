@@ -115,6 +115,13 @@ describe("an edit in place", () => {
     expect(state.pending).toMatchObject([{ content: "Change “Old” to “New words”", intent }]);
   });
 
+  it("leaves another element selected", async () => {
+    const { state, editor, click } = await typed("New");
+    click("footer");
+    editor.saveText();
+    expect([state.pending.length, state.draftElements.length]).toEqual([1, 1]);
+  });
+
   it("sends nothing for an unchanged text", async () => {
     const { state, editor } = await typed("Old ");
     editor.saveText();

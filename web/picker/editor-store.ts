@@ -87,9 +87,10 @@ export class EditorStore {
 
   #submit(edit: InPlaceEdit) {
     const selector = this.#selector;
+    const isSelected = [selector, this.state.subject?.text?.element.selector].includes(edit.element.selector);
     if (!this.#deps.submit(edit)) return false;
     // Which also ends the try-out: from here on, the page shows only what the files say.
-    if (selector) this.#picker.unselect(selector);
+    if (selector && isSelected) this.#picker.unselect(selector);
     return true;
   }
 
