@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { versionsApi } from "../lib/api/versions.ts";
 import { formatTime } from "../lib/format.ts";
+import { ChangePictures } from "../pictures/change-pictures.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Avatar } from "./avatar.tsx";
 import { MessageText } from "./message-text.tsx";
@@ -39,6 +41,12 @@ export function MessageItem({ sessionId, entry, onResend, onWithdraw, children }
           <MessageText message={entry} />
         </div>
         <SentAlong sessionId={sessionId} entry={entry} />
+        {result?.pictures && (
+          <ChangePictures
+            pages={result.pictures}
+            urlOf={(pictureId) => versionsApi.pictureUrl(sessionId, result.version_id ?? 0, pictureId)}
+          />
+        )}
         {result && <ResultLabel result={result} />}
         {result?.verdict && <VerdictLine verdict={result.verdict} reply={entry.content} />}
         {children}

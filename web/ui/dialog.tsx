@@ -9,12 +9,14 @@ interface DialogProps {
   description: string;
   /** For a long form: it is wider, stays put as it grows, and a stray click outside does not throw it away. */
   large?: boolean;
+  /** For pictures. */
+  wide?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered, so closing it also clears its fields. */
-export function Dialog({ title, description, large, onClose, children }: DialogProps) {
+export function Dialog({ title, description, large, wide, onClose, children }: DialogProps) {
   // Radix returns focus only to a trigger of its own, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   return (
@@ -24,7 +26,7 @@ export function Dialog({ title, description, large, onClose, children }: DialogP
           <Primitive.Content
             className={clsx(
               "relative w-full min-w-0 rounded-2xl border bg-surface shadow-2xl outline-none motion-safe:animate-rise",
-              large ? "max-w-xl self-start p-5 sm:p-6 sm:tall:mt-[6vh]" : "max-w-md p-6",
+              large ? "max-w-xl self-start p-5 sm:p-6 sm:tall:mt-[6vh]" : [wide ? "max-w-5xl" : "max-w-md", "p-6"],
             )}
             onInteractOutside={(event) => large && event.preventDefault()}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}

@@ -38,7 +38,7 @@ export async function* readBlob(sessionId: string, { id, parts }: Pick<BlobRef, 
 }
 
 /** An SVG can hold scripts, which must not run on our origin. */
-export const imageResponse = async (sessionId: string, file: BlobRef, type: string) =>
+export const imageResponse = async (sessionId: string, file: Pick<BlobRef, "id" | "parts">, type: string) =>
   new Response(await buffer(readBlob(sessionId, file)), {
     headers: {
       "content-type": type,

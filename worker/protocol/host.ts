@@ -3,6 +3,7 @@ import { Attachment } from "./attachments.ts";
 import { PickedElement, Viewport } from "./elements.ts";
 import { Guidance } from "./guidance.ts";
 import { Intent, MadeBy, Mode, ProgressStatus, Verdict } from "./messages.ts";
+import { PagePictures } from "./pictures.ts";
 import { FileChange, ServerState } from "./preview.ts";
 import { ImportSource } from "./projects.ts";
 import { Template } from "./sessions.ts";
@@ -196,6 +197,7 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   StoredChange.extend({
     kind: z.literal("changed"),
     summary: z.string(),
+    pictures: z.array(PagePictures).optional(),
     questions: z.array(Question).optional(),
     imported: z.object({ source: ImportSource, root: z.string().nullable() }).optional(),
   }),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Attachment, MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from "./attachments.ts";
 import { EditStyle, EditText, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
 import { MAX_MESSAGE_CHARS } from "./limits.ts";
+import { PagePictures } from "./pictures.ts";
 
 export const MessageContent = z
   .string()
@@ -72,6 +73,7 @@ export const TurnResult = z.object({
   files: z.array(z.string()).optional(),
   scenario: z.string().optional(),
   verdict: Verdict.optional(),
+  pictures: z.array(PagePictures).optional().describe("The user's page, then the others that changed"),
   attempt_version_id: z.number().optional().describe("A change that broke the app and was set aside"),
 });
 export type TurnResult = z.infer<typeof TurnResult>;

@@ -23,6 +23,9 @@ const Row = z
   })
   .transform(({ extras, request_id, ...row }): Message => ({ ...row, ...extras, request_id: request_id ?? undefined }));
 
+/** Spelled as in its index. */
+const VERSION_ID = "extras ->> '$.result.version_id'";
+
 /** The one authority on a session's messages and their order. */
 export class MessageLog {
   constructor(private readonly sql: SqlStorage) {}
@@ -53,6 +56,19 @@ export class MessageLog {
 
   byRequestId(requestId: string): Message | undefined {
     return select(this.sql, Row, "SELECT * FROM messages WHERE request_id = ?", requestId)[0];
+  }
+
+  /** The replies that report a version, oldest first. */
+  changesAfter(versionId: number): Message[] {
+    return select(this.sql, Row, `SELECT * FROM messages WHERE ${VERSION_ID} > ? ORDER BY ${VERSION_ID}`, versionId);
+  }
+
+  changeOf(versionId: number): Message | undefined {
+    return select(this.sql, Row, `SELECT * FROM messages WHERE ${VERSION_ID} = ?`, versionId)[0];
+  }
+
+  byId(id: string): Message | undefined {
+    return select(this.sql, Row, "SELECT * FROM messages WHERE id = ?", id)[0];
   }
 
   appliedScenarios(): string[] {

@@ -101,8 +101,17 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
   const scenario = turn.task?.type === "scenario" ? turn.task.name : undefined;
   switch (outcome.kind) {
     case "changed": {
-      const { summary, madeBy: made_by, files, verdict, questions = [] } = outcome;
-      const result = { ...answers, kind: outcome.kind, made_by, version_id: versionId, files, scenario, verdict };
+      const { summary, madeBy: made_by, files, verdict, pictures, questions = [] } = outcome;
+      const result = {
+        ...answers,
+        kind: outcome.kind,
+        made_by,
+        version_id: versionId,
+        files,
+        scenario,
+        verdict,
+        pictures,
+      };
       const actions = questions.length > 0 ? answerChoices(questions, turn) : undefined;
       return { role: "assistant", content: withQuestions(summary || DEFAULT_SUMMARY, questions), result, actions };
     }

@@ -95,6 +95,10 @@ export class SessionObject extends DurableObject {
     return this.session.attachments.require(id);
   }
 
+  pictures(versionId: number) {
+    return this.session.log.changeOf(versionId)?.result?.pictures ?? [];
+  }
+
   versions() {
     return this.session.history.all();
   }

@@ -8,6 +8,7 @@ import type { Message, OutgoingMessage } from "../protocol/messages.ts";
 import { Template } from "../protocol/sessions.ts";
 import { AttachmentStore } from "./attachment-store.ts";
 import { Clients, frameOf } from "./clients.ts";
+import { CommentStore } from "./comment-store.ts";
 import { HostLink } from "./host-link.ts";
 import { type Draft, MessageLog } from "./message-log.ts";
 import { ProjectStore } from "./project-store.ts";
@@ -35,6 +36,7 @@ export class Session {
   readonly project;
   readonly guidance;
   readonly attachments;
+  readonly comments;
   readonly clients;
   readonly link;
   readonly server;
@@ -53,6 +55,7 @@ export class Session {
     this.project = new ProjectStore(kv);
     this.guidance = new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE));
     this.attachments = new AttachmentStore(sql);
+    this.comments = new CommentStore(sql);
     this.clients = new Clients(ctx);
     this.link = new HostLink(ctx, info.id);
     this.server = new ServerControl(kv, info, this.link, this.clients);

@@ -31,6 +31,8 @@ const MIGRATIONS = [
      checkpoint TEXT NOT NULL
    );`,
   `CREATE TABLE attachments (id TEXT PRIMARY KEY, attachment TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0);`,
+  `CREATE INDEX messages_by_version ON messages (extras ->> '$.result.version_id');`,
+  `CREATE TABLE comments (id TEXT PRIMARY KEY, comment TEXT NOT NULL);`,
 ];
 
 export function migrate(storage: DurableObjectStorage) {

@@ -1,11 +1,12 @@
 import * as z from "zod";
-import { accepts, answers, createRouter } from "../http/router.ts";
+import { accepts, answers, createRouter, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { AppError } from "../protocol/errors.ts";
 import { PagePath } from "../protocol/messages.ts";
 import { Session, Version, VersionAction } from "../protocol/sessions.ts";
 import { needsOwnSession, sessionParams } from "./guards.ts";
 import { forkSession } from "./lifecycle.ts";
+import { pictureResponse } from "./pictures.ts";
 import { presentSession, sessionObject } from "./queries.ts";
 import { waitForTurn } from "./wait-for-turn.ts";
 
@@ -26,6 +27,22 @@ versionRoutes.openapi(
     responses: answers(z.array(Version)),
   },
   async (c) => c.json(await sessionObject(c.var.session.id).versions(), 200),
+);
+
+versionRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/sessions/{id}/versions/{v}/pictures/{picture_id}",
+    summary: "A picture that the version's reply names in `result.pictures`",
+    tags,
+    ...needsOwnSession,
+    request: { params: versionParams.extend({ picture_id: z.string() }) },
+    responses: { 200: { description: "A WebP image" }, ...refusals },
+  },
+  (c) => {
+    const { v, picture_id } = c.req.valid("param");
+    return pictureResponse(c.var.session.id, v, picture_id);
+  },
 );
 
 for (const [verb, summary] of [

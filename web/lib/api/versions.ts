@@ -1,5 +1,5 @@
 import { Session, Version, VersionAction } from "../../../worker/protocol/sessions.ts";
-import { request } from "../http.ts";
+import { API_BASE, request } from "../http.ts";
 
 const versions = (sessionId: string) => `/api/sessions/${encodeURIComponent(sessionId)}/versions`;
 
@@ -9,5 +9,7 @@ export const versionsApi = {
     const query = pagePath ? `?page_path=${encodeURIComponent(pagePath)}` : "";
     return request("POST", `${versions(sessionId)}/${id}/${action}${query}`, VersionAction);
   },
+  pictureUrl: (sessionId: string, id: number, pictureId: string) =>
+    `${API_BASE}${versions(sessionId)}/${id}/pictures/${pictureId}`,
   fork: (sessionId: string, id: number) => request("POST", `${versions(sessionId)}/${id}/fork`, Session),
 };

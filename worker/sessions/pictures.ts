@@ -1,0 +1,12 @@
+import { imageResponse } from "../host/blobs.ts";
+import { AppError } from "../protocol/errors.ts";
+import { PICTURE_TYPE, pictureIds } from "../protocol/pictures.ts";
+import { sessionObject } from "./queries.ts";
+
+/** Only what the version names as a picture, since the session's other files have ids of the same kind. */
+export async function pictureResponse(sessionId: string, versionId: number, pictureId: string): Promise<Response> {
+  if (!pictureIds(await sessionObject(sessionId).pictures(versionId)).includes(pictureId)) {
+    throw new AppError("not_found", "This version has no such picture.");
+  }
+  return imageResponse(sessionId, { id: pictureId, parts: 1 }, PICTURE_TYPE);
+}
