@@ -6,7 +6,13 @@ import type { AppTarget, Patience } from "./report.ts";
 const MAX_BODY_CHARS = 2 * 1024 ** 2;
 
 /** What every page of one inspection is loaded with. */
-export type Visit = { target: AppTarget; cookie?: string; signal: AbortSignal; patience: Patience };
+export type Visit = {
+  target: AppTarget;
+  cookie?: string;
+  pictureWidth?: number;
+  signal: AbortSignal;
+  patience: Patience;
+};
 
 export type Answer = { status: number; location: string | undefined; type: string; body: string };
 

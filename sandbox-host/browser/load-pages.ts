@@ -7,6 +7,7 @@ import { notReached, type PageReport, problem } from "./report.ts";
 import type { SandboxedBrowser } from "./sandboxed-browser.ts";
 import { NO_ANSWER } from "./server-errors.ts";
 import { type Ending, settle } from "./settle.ts";
+import { SCREEN_HEIGHT, takeShot } from "./take-shot.ts";
 import { unlessAborted, within } from "./waiting.ts";
 
 /** For the browser's own steps, which say nothing about the app. */
@@ -63,7 +64,7 @@ async function loadPage(page: Page, visit: Visit, path: string, asked: URL): Pro
 }
 
 export async function loadPages(browser: SandboxedBrowser, visit: Visit, paths: string[]): Promise<PageReport[]> {
-  const { target, cookie, signal } = visit;
+  const { target, cookie, pictureWidth: width, signal } = visit;
   browser.gateway.leadTo(target);
   const first = await browser.freshPage();
   const context = first.context();
@@ -73,7 +74,10 @@ export async function loadPages(browser: SandboxedBrowser, visit: Visit, paths: 
     return await eachPage(target, paths, async (path, url) => {
       // A tab for each page, so that nothing of one is blamed on the next, and a frozen one can be left behind.
       const page = unused.pop() ?? (await within(BROWSER_STEP_MS, context.newPage(), signal));
+      if (width) await within(BROWSER_STEP_MS, page.setViewportSize({ width, height: SCREEN_HEIGHT }), signal);
       const report = await unlessAborted(loadPage(page, visit, path, url), signal);
+      const showsSomething = report.reached && !report.problems.some(({ kind }) => kind === "blank_page");
+      if (width && showsSomething) report.shot = await takeShot(page, width, signal);
       page.close().catch(() => {});
       return report;
     });

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { Shot } from "./take-shot.ts";
 
 /** HTTP and WebSockets over this Unix socket reach a dev server that believes it is http://localhost:<port>. */
 export type AppTarget = { socketPath: string; port: number };
@@ -7,7 +8,14 @@ export type AppTarget = { socketPath: string; port: number };
 export type Problem = { kind: "compile_error" | "exception" | "server_error" | "blank_page"; message: string };
 
 /** A page that was not reached has no problems and no links: nothing is known about it. */
-export type PageReport = { path: string; reached: boolean; whyNot?: string; problems: Problem[]; links: string[] };
+export type PageReport = {
+  path: string;
+  reached: boolean;
+  whyNot?: string;
+  problems: Problem[];
+  links: string[];
+  shot?: Shot;
+};
 
 /** How long a page is waited for. A healthy one meets none of these limits. */
 export const PATIENCE = {

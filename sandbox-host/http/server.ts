@@ -25,11 +25,12 @@ function sendError(response: ServerResponse, error: unknown) {
 }
 
 export function createHostServer(registry: Registry, machine: Machine, secret: string): Server {
-  function visit({ sessionId = "" }: SignedRequest, request: IncomingMessage) {
+  async function visit({ sessionId = "" }: SignedRequest, request: IncomingMessage) {
     const session = registry.get(sessionId);
     if (!session) return undefined;
     session.idleness.touch();
     session.parts.verifier.cookie = request.headers.cookie;
+    await session.parts.gate.pass();
     return session.parts.devServer.target();
   }
 
@@ -50,8 +51,10 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
   }).on("upgrade", async (request, socket, head) => {
     socket.on("error", () => socket.destroy());
     const signed = await readSignature(request, secret);
-    if (signed?.target === "preview")
-      await proxySocket(request, socket, head, await registry.get(signed.sessionId ?? "")?.parts.devServer.target());
-    else socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
+    if (signed?.target !== "preview") return void socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
+    const parts = registry.get(signed.sessionId ?? "")?.parts;
+    await parts?.gate.pass();
+    parts?.gate.follow(socket);
+    await proxySocket(request, socket, head, await parts?.devServer.target());
   });
 }

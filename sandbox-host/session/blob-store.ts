@@ -11,7 +11,7 @@ export class BlobStore {
     this.api = api;
   }
 
-  async upload(source: AsyncIterable<Uint8Array>): Promise<BlobRef> {
+  async upload(source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<BlobRef> {
     const id = randomUUID();
     const hash = createHash("sha256");
     let parts = 0;

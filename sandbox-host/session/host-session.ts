@@ -15,6 +15,7 @@ import { BlobStore } from "./blob-store.ts";
 import { prepareFolders, sessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
 import type { SessionParts, TurnParts } from "./parts.ts";
+import { PreviewGate } from "./preview-gate.ts";
 import { WorkerApi } from "./worker-api.ts";
 import { type Command, WorkerLink } from "./worker-link.ts";
 
@@ -39,6 +40,7 @@ export class HostSession {
     this.link = new WorkerLink(api, this.runId, { onCommand: (command) => this.obey(command), onDismissed });
     const parts: SessionParts = {
       ...{ host, folders, api, blobs, git, files: new Files(git), history: new History(git, blobs) },
+      gate: new PreviewGate(),
       log: log.child({ sessionId: id }),
       whenOpen: this.filesInPlace.promise,
       emit: (event) => {

@@ -10,6 +10,7 @@ import type { Git } from "../workspace/git.ts";
 import type { History } from "../workspace/history.ts";
 import type { BlobStore } from "./blob-store.ts";
 import type { SessionFolders } from "./folders.ts";
+import type { PreviewGate } from "./preview-gate.ts";
 import type { WorkerApi } from "./worker-api.ts";
 
 /** What a session's dev server, Codex and turns all work with. */
@@ -22,6 +23,7 @@ export type SessionParts = {
   git: Git;
   files: Files;
   history: History;
+  gate: PreviewGate;
   /** Resolves when the workspace's files are in place. */
   whenOpen: Promise<void>;
   emit(event: HostEvent): void;

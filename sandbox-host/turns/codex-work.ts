@@ -8,7 +8,8 @@ import { ModelMeter } from "../codex/model-meter.ts";
 import type { Answer, Progress } from "../codex/notifications.ts";
 import type { TurnParts } from "../session/parts.ts";
 import type { Edit } from "./edit.ts";
-import type { Fault, Finding } from "./verifier.ts";
+import type { Fault } from "./judge.ts";
+import type { Finding } from "./verifier.ts";
 
 const MAX_REPAIRS = 2;
 
@@ -27,6 +28,8 @@ export class CodexWork {
   private readonly session: TurnParts;
   private readonly request: TurnRequest;
   private readonly signal: AbortSignal;
+  /** Aborts when Codex starts on anything that could write. */
+  private readonly untouched = new AbortController();
 
   constructor(session: TurnParts, request: TurnRequest, signal: AbortSignal) {
     this.session = session;
@@ -45,8 +48,12 @@ export class CodexWork {
 
   /** Has Codex make the change, and repair what `verify` finds. */
   async change(edit: Edit, verify: () => Promise<Finding | undefined>) {
-    this.session.verifier.warmUp();
-    let answer = await edit.step(() => this.firstAnswer(edit), { mendFormat: true });
+    // It ends by being cut short as often as not.
+    this.session.verifier
+      .lookAhead(this.request, AbortSignal.any([this.signal, this.untouched.signal]))
+      .catch(() => {});
+    const firstAnswer = () => this.firstAnswer(edit).finally(() => this.untouched.abort());
+    let answer = await edit.step(firstAnswer, { mendFormat: true });
     let finding = await verify();
     const tried: Fault[] = [];
     let repairs = 0;
@@ -95,6 +102,7 @@ export class CodexWork {
     verifier.beginEdit();
     const onProgress = (progress: Progress) => {
       if (progress.status === "applying") verifier.beginEdit();
+      if (progress.status !== "working") this.untouched.abort();
       this.report(progress);
     };
     return agent.run({ briefing, signal: this.signal, meter: this.meter, onProgress });

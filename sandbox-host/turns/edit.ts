@@ -40,25 +40,27 @@ export class Edit {
     return result;
   }
 
-  async asBefore<Result>(look: () => Promise<Result>): Promise<Result> {
+  /** `unannounced` is for when no open preview can see it. */
+  async asBefore<Result>(look: () => Promise<Result>, { unannounced = false } = {}): Promise<Result> {
     const after = await this.session.files.snapshot();
-    await this.moveTo(this.before);
+    const back = await this.moveTo(this.before);
+    if (!unannounced) this.show(back);
     const result = await look();
-    await this.moveTo(after);
+    const forth = await this.moveTo(after);
+    if (!unannounced) this.show(forth);
     return result;
   }
 
-  takeBack(): Promise<void> {
-    return this.moveTo(this.before);
+  async takeBack() {
+    this.show(await this.moveTo(this.before));
   }
 
-  private async moveTo(snapshot: Snapshot) {
+  private async moveTo(snapshot: Snapshot): Promise<Change[]> {
     const { files } = this.session;
     const changes = await files.changesSince(snapshot);
-    if (changes.length === 0) return;
-    await files.revertTo(snapshot);
+    if (changes.length > 0) await files.revertTo(snapshot);
     const opposite = { created: "deleted", modified: "modified", deleted: "created" } as const;
-    this.show(changes.map((change) => ({ ...change, kind: opposite[change.kind] })));
+    return changes.map((change) => ({ ...change, kind: opposite[change.kind] }));
   }
 
   private show(changes: Change[]) {

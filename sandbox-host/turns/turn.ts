@@ -1,15 +1,16 @@
 import type { HostEvent, ImportRequest, Miss, Question, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
-import type { Verdict } from "../../worker/protocol/messages.ts";
+import { PAGE_IS_SOUND, type Verdict } from "../../worker/protocol/messages.ts";
 import { TurnFailure } from "../codex/failures.ts";
 import type { Progress } from "../codex/notifications.ts";
 import { importProject } from "../import/import-project.ts";
+import { type PageShots, storePictures } from "../pictures/store-pictures.ts";
 import type { TurnParts } from "../session/parts.ts";
 import type { Snapshot } from "../workspace/files.ts";
 import { CodexWork } from "./codex-work.ts";
 import { Edit } from "./edit.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
-import type { Finding } from "./verifier.ts";
+import type { Finding, Subject } from "./verifier.ts";
 import { type Description, type Plan, planUnquotedEdit, planWithoutModel, shorten } from "./without-model.ts";
 
 /** Keeps a version's row and frames bounded. */
@@ -128,21 +129,33 @@ export class Turn {
 
   /** Undefined when no file has changed. */
   private async verify(edit: Edit): Promise<Finding | undefined> {
-    const changedFiles = edit.changes.map(({ path }) => path);
-    if (changedFiles.length === 0) return undefined;
-    const { wasRunning, signal, request } = this;
+    if (edit.changes.length === 0) return undefined;
+    const { task, guidance } = this.request;
     // Going back is the owner's own decision about exactly these files.
-    if (!(request.task && "commit" in request.task))
-      refuseProtectedChanges(edit.changes, request.guidance.protected_paths);
+    if (!(task && "commit" in task)) refuseProtectedChanges(edit.changes, guidance.protected_paths);
     this.report({ status: "checking", detail: null });
-    return this.session.verifier.verify({
+    return this.session.verifier.verify(this.subjectOf(edit));
+  }
+
+  private subjectOf(edit: Edit): Subject {
+    const { wasRunning, signal, request } = this;
+    return {
       pagePath: request.pagePath,
-      changedFiles,
-      followLinks: this.codex.meter.answered,
+      viewport: request.viewport,
+      changedFiles: edit.changes.map(({ path }) => path),
       wasRunning,
       signal,
-      asBefore: (look) => edit.asBefore(look),
-    });
+      asBefore: (look, options) => edit.asBefore(look, options),
+      onPageSound: () => this.report({ status: "checking", detail: PAGE_IS_SOUND }),
+    };
+  }
+
+  /** A change stands without its pictures. */
+  private async storePictures(shots: PageShots[]) {
+    const pictures = await storePictures(this.session.blobs, shots).catch((error) =>
+      this.logError(error, "Could not store pictures"),
+    );
+    return pictures?.length ? pictures : undefined;
   }
 
   private async conclude(
@@ -153,18 +166,20 @@ export class Turn {
   ): Promise<TurnOutcome> {
     const { history, verifier } = this.session;
     if (!finding) return { kind: "unchanged", madeBy, reply: summary, questions };
+    // Whoever restores a version gets that version, even a broken one.
+    const isSetAside = finding.faults.length > 0 && madeBy !== "restore";
+    const shots = isSetAside ? [] : await verifier.shots(this.subjectOf(edit));
     const commit = await history.commit(edit.changes, title);
     this.signal.throwIfAborted();
     const verdict: Verdict = { ...finding.verdict, repairs };
     const change = { madeBy, title, verdict, files: edit.changes.slice(0, MAX_LISTED_FILES).map(({ path }) => path) };
-    // Whoever restores a version gets that version, even a broken one.
-    if (finding.faults.length > 0 && madeBy !== "restore") {
+    if (isSetAside) {
       await edit.takeBack();
       return { kind: "set_aside", ...change, checkpoint: await history.store(commit, "set_aside") };
     }
-    const checkpoint = await history.store(commit, "next");
+    const [checkpoint, pictures] = await Promise.all([history.store(commit, "next"), this.storePictures(shots)]);
     verifier.accept();
-    return { kind: "changed", ...change, summary, questions, checkpoint };
+    return { kind: "changed", ...change, summary, questions, pictures, checkpoint };
   }
 
   private async takeBack() {

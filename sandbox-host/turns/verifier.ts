@@ -1,32 +1,46 @@
 import { setTimeout } from "node:timers/promises";
+import type { TurnRequest } from "../../worker/protocol/host.ts";
 import type { Verdict } from "../../worker/protocol/messages.ts";
-import { Checker, type Inspection, type PageReport, type Problem } from "../browser/checker.ts";
+import { Checker, type PageReport, type Problem } from "../browser/checker.ts";
 import { newProblems } from "../browser/compare.ts";
 import type { DevServer } from "../dev-server/dev-server.ts";
+import type { PageShots } from "../pictures/store-pictures.ts";
+import { affectsInstall } from "../project/install.ts";
 import type { SessionParts } from "../session/parts.ts";
+import type { Edit } from "./edit.ts";
+import { type Fault, judge } from "./judge.ts";
 
-const MAX_PAGES = 3;
 /** For a dev server whose watcher we cannot hurry, and for the open preview to report back. */
 const WATCHER_DELAY_MS = 700;
 const CRASH_NOTICE_MS = 200;
 const MAX_REMEMBERED_ERRORS = 50;
+/** After this, the app's own data may have moved on, and would show as a change. */
+const SHOT_KEEPS_MS = 10 * 60_000;
+/** Bounds how long an open preview's requests can be held. */
+const MAX_LOOK_BACK_MS = 10_000;
 
-const NO_BROWSER =
-  "Only the development server and your open preview were asked. For the full check, install Chrome or Chromium on the computer that runs reshape.";
-
-export type Fault = Problem & { path: string };
 export type Finding = { faults: Fault[]; verdict: Omit<Verdict, "repairs"> };
 
-export type Subject = {
-  pagePath: string | undefined;
+/** Where the user is. */
+export type View = Pick<TurnRequest, "pagePath" | "viewport">;
+
+export type Subject = View & {
   changedFiles: string[];
-  /** Whether to check linked pages too. A model's change can reach further than one made by rule. */
-  followLinks: boolean;
   wasRunning: boolean;
   signal: AbortSignal;
   /** Runs `look` with the files as they were before the change. */
-  asBefore<Result>(look: () => Promise<Result>): Promise<Result>;
+  asBefore: Edit["asBefore"];
+  /** Called when the user's page is found sound, while others are still to be checked. */
+  onPageSound(): void;
 };
+
+/** `sight` says by whom and at what width, as pictures can be compared only where that is the same. */
+type SeenPage = PageReport & { seenAt: number; sight: string };
+
+type Looking = View & Pick<Subject, "changedFiles" | "signal">;
+
+/** Phone, tablet or desktop, so that resizing a window does not outdate the pictures. */
+const widthFor = ({ viewport }: View) => [390, 768].find((width) => viewport && viewport.width <= width + 100) ?? 1_280;
 
 const notChecked = (note: string): Finding => ({ faults: [], verdict: { status: "not_checked", note, pages: [] } });
 
@@ -36,23 +50,35 @@ export class Verifier {
   cookie: string | undefined;
   private readonly devServer: DevServer;
   private readonly checker: Checker;
+  private readonly gate: SessionParts["gate"];
+  private readonly maxPages: number;
   /** Pages as they are at the current version. */
-  private known = new Map<string, PageReport>();
+  private known = new Map<string, SeenPage>();
   /** Pages whose earlier state has been loaded during this turn. */
   private readonly compared = new Set<string>();
-  private latest: PageReport[] = [];
+  private latest: SeenPage[] = [];
   private recentPaths: string[] = [];
   private readonly oldPreviewErrors = new Set<string>();
   private previewErrors: string[] = [];
 
-  constructor({ host, folders }: SessionParts, devServer: DevServer) {
+  constructor({ host, folders, gate }: SessionParts, devServer: DevServer) {
     this.devServer = devServer;
+    this.gate = gate;
+    this.maxPages = host.settings.CHECK_PAGES;
     this.checker = new Checker(host.machine.isolation, host.browserPath, folders.browser);
   }
 
-  /** Starts the browser while the model is still thinking. */
-  warmUp() {
+  /** Uses the time in which the model thinks. `untouched` aborts before it can write. */
+  async lookAhead(view: View, untouched: AbortSignal) {
     void this.checker.isFull();
+    const looking = { ...view, changedFiles: [], signal: untouched };
+    const learn = async (path: string) => {
+      if (this.shotOf(path, view)) return;
+      for (const page of (await this.look([path], looking, false))?.pages ?? []) this.known.set(page.path, page);
+    };
+    const first = view.pagePath ?? "/";
+    await learn(first);
+    for (const path of this.otherPaths(first, this.known.get(first))) await learn(path);
   }
 
   notePreviewError(message: string) {
@@ -81,7 +107,7 @@ export class Verifier {
 
   async verify(subject: Subject): Promise<Finding> {
     const first = subject.pagePath ?? "/";
-    this.recentPaths = [...new Set([first, ...this.recentPaths])].slice(0, MAX_PAGES);
+    this.recentPaths = [...new Set([first, ...this.recentPaths])].slice(0, this.maxPages);
     this.latest = [];
     const current = await this.look([first], subject);
     if (!current) return this.judgeStoppedServer(subject, first);
@@ -89,8 +115,8 @@ export class Verifier {
     let { pages } = current;
     let faults = await this.blame(pages, subject);
     if (faults.length === 0) {
-      const links = (subject.followLinks && pages[0]?.links) || [];
-      const others = [...new Set([...this.recentPaths, "/", ...links])].slice(1, MAX_PAGES);
+      const others = this.otherPaths(first, pages[0]);
+      if (others.length > 0 && pages[0]?.reached && current.full) subject.onPageSound();
       const rest = others.length > 0 ? ((await this.look(others, subject))?.pages ?? []) : [];
       faults = await this.blame(rest, subject);
       pages = [...pages, ...rest];
@@ -102,12 +128,56 @@ export class Verifier {
     return { faults, verdict: { ...judge(pages, faults, current.full, subject.wasRunning), pages: listed } };
   }
 
+  /** The pages of the last look, each with its picture from before. The user's page comes first, or there are none. */
+  async shots(subject: Subject): Promise<PageShots[]> {
+    if (!this.latest[0]?.shot) return [];
+    const pages = this.latest.flatMap(({ path, shot }) => (shot ? [{ path, after: shot }] : []));
+    const unseen = pages
+      .map(({ path }) => path)
+      .filter((path) => !this.compared.has(path) && !this.shotOf(path, subject));
+    // Going back must not cost the user a restart.
+    const needsRestart = this.devServer.app?.refresh === "restart" || subject.changedFiles.some(affectsInstall);
+    if (unseen.length > 0 && subject.wasRunning && !needsRestart) await this.lookBackUnseen(unseen, subject);
+    return pages.map((page) => ({ ...page, before: this.shotOf(page.path, subject) }));
+  }
+
   close() {
     return this.checker.close();
   }
 
+  private otherPaths(first: string, page: PageReport | undefined): string[] {
+    return [...new Set([first, ...this.recentPaths, "/", ...(page?.links ?? [])])].slice(1, this.maxPages);
+  }
+
+  /** A sign-in shows in the cookies' names. Their values may change with every request. */
+  private sightOf(view: View): string {
+    return `${widthFor(view)} ${this.cookie?.replace(/=[^;]*/g, "")}`;
+  }
+
+  private shotOf(path: string, view: View) {
+    const page = this.known.get(path);
+    return page?.sight === this.sightOf(view) && Date.now() - page.seenAt < SHOT_KEEPS_MS ? page.shot : undefined;
+  }
+
+  private async lookBackUnseen(paths: string[], subject: Subject) {
+    const look = async () => {
+      const signal = AbortSignal.any([subject.signal, AbortSignal.timeout(MAX_LOOK_BACK_MS)]);
+      // The files must come back whatever happens here.
+      const before = await this.look(paths, { ...subject, signal }, false).catch(() => undefined);
+      for (const page of before?.pages ?? []) this.known.set(page.path, page);
+    };
+    await this.gate.closedDuring(async () => {
+      await subject.asBefore(look, { unannounced: true });
+      if (!this.devServer.app?.seesEditsAtOnce) await setTimeout(WATCHER_DELAY_MS);
+    });
+  }
+
   /** Undefined when the server is not running. */
-  private async look(paths: string[], subject: Subject, mayRepeat = true): Promise<Inspection | undefined> {
+  private async look(
+    paths: string[],
+    subject: Looking,
+    mayRepeat = true,
+  ): Promise<{ full: boolean; pages: SeenPage[] } | undefined> {
     const { changedFiles, signal } = subject;
     await this.devServer.settled(signal);
     signal.throwIfAborted();
@@ -117,11 +187,13 @@ export class Verifier {
     const prefix = app.root && `${app.root}/`;
     const inApp = changedFiles.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
     const asked = paths.map((path) => (path === "/" ? app.entry : path));
+    const seen = { seenAt: Date.now(), sight: this.sightOf(subject) };
     const { full, pages } = await this.checker.inspect({
       target: app,
       paths: asked,
       cookie: this.cookie,
       changedFiles: inApp,
+      pictureWidth: widthFor(subject),
       signal,
     });
     if (mayRepeat && pages.some(({ problems }) => problems.length > 0)) {
@@ -135,6 +207,7 @@ export class Verifier {
       full,
       pages: pages.map((page, index) => ({
         ...page,
+        ...seen,
         path: paths[index] ?? page.path,
         problems: page.problems.map(redact),
       })),
@@ -171,34 +244,4 @@ export class Verifier {
     const faults: Fault[] = [{ kind: "server_error", message: failure?.fix_request ?? error, path }];
     return { faults, verdict: { status: "broken", note: error, pages: [{ path, checked: true }] } };
   }
-}
-
-const FAULT_WORDS: Record<Problem["kind"], string> = {
-  compile_error: "could not be built",
-  exception: "crashed",
-  server_error: "got an error from the server",
-  blank_page: "was blank",
-};
-
-function judge(
-  [current, ...others]: PageReport[],
-  [fault]: Fault[],
-  isFull: boolean,
-  wasRunning: boolean,
-): Pick<Verdict, "status" | "note"> {
-  if (fault)
-    return {
-      status: "broken",
-      note: `The page ${fault.path} ${FAULT_WORDS[fault.kind]}: “${fault.message.split("\n")[0]}”.`,
-    };
-  if (!current?.reached)
-    return { status: "not_checked", note: `The page ${current?.path} was not checked: ${current?.whyNot}.` };
-  if (!isFull) return { status: "partial", note: NO_BROWSER };
-  const troubled = [current, ...others].find(({ problems }) => problems.length > 0);
-  if (troubled && !wasRunning)
-    return { status: "partial", note: `The app starts now, but the page ${troubled.path} has an error.` };
-  return {
-    status: "passed",
-    note: troubled && `The page ${troubled.path} has an error that this change did not cause.`,
-  };
 }

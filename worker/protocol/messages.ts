@@ -115,6 +115,9 @@ export const SendMessageRequest = OutgoingMessage.extend({
 export const ProgressStatus = z.enum(["working", "applying", "running", "checking"]);
 export type ProgressStatus = z.infer<typeof ProgressStatus>;
 
+/** The detail of `checking`, from the verdict on the user's page until that on the others. */
+export const PAGE_IS_SOUND = "This page works. Checking other pages";
+
 /** An import is a turn with no message. */
 export const TurnState = z
   .object({

@@ -2,7 +2,7 @@ import * as z from "zod";
 
 export const PICTURE_TYPE = "image/webp";
 
-const Region = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
+export const Region = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 export type Region = z.infer<typeof Region>;
 
 /** One page before and after a change. Both pictures have this size, and show the same part of the page. */
