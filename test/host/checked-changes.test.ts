@@ -23,6 +23,7 @@ async function start(settings = {}) {
   product = await startProduct({
     MODEL_BASE_URL: model.url,
     DEMO_API_KEY: DEMO_KEY,
+    CHECK_PAGES: "2",
     MESSAGE_LIMIT_DEMO: "0",
     ...settings,
   });

@@ -1,0 +1,101 @@
+import sharp from "sharp";
+import { afterAll, afterEach, expect, test } from "vitest";
+import { register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
+import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { startProduct } from "../support/product.ts";
+import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
+
+const model = await startModelService();
+const [product, browser] = await Promise.all([
+  startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PAGES: "3" }),
+  launchBrowser(),
+]);
+afterEach(() => closeVisitors(browser, product.url));
+afterAll(() => Promise.all([browser.close(), product.dispose(), model.close()]));
+
+const at = (left, top) => `position: absolute; left: ${left}px; top: ${top}px; width: 96px; height: 96px`;
+
+const RESTLESS = [
+  "<style>@keyframes turn { to { rotate: 1turn } }</style>",
+  `<div style="${at(200, 300)}; background: red; animation: turn 1.3s linear infinite"></div>`,
+  `<div id="ticks" style="${at(400, 300)}"></div><canvas style="${at(600, 300)}"></canvas>`,
+  `<input autofocus aria-label="Search" style="${at(800, 300)}">`,
+  `<script>(function draw() {
+    ticks.textContent = Date.now() % 1e6;
+    const paint = document.querySelector("canvas").getContext("2d");
+    paint.fillStyle = "hsl(" + Math.random() * 360 + " 100% 50%)";
+    paint.fillRect(0, 0, 300, 150);
+    requestAnimationFrame(draw);
+  })()</script>`,
+];
+const LOGO = '<link rel="stylesheet" href="/logo.css">';
+
+test("a change is marked where it is, on each page that it reaches, and nothing that only moves is", async () => {
+  const user = await register(product);
+  const session = await user.starterSession();
+  await session.import(
+    await zipOf({
+      "logo.css": `.logo { ${at(32, 32)}; background: #f00 }`,
+      "index.html": htmlPage(
+        LOGO,
+        '<p class="logo"></p><a href="/long.html">A</a> <a href="/plain.html">B</a>',
+        ...RESTLESS,
+      ),
+      "long.html": htmlPage(LOGO, '<div style="height: 3000px">Long</div><p class="logo" style="top: 2000px"></p>'),
+      "plain.html": htmlPage("<h1>Plain</h1>"),
+    }),
+  );
+  model.script(run("sed -i s/f00/00f/ logo.css"), say("The logo is blue."));
+  const { pictures, version_id } = (await session.ask("Make the logo blue")).result;
+  expect(pictures).toMatchObject([
+    { path: "/", regions: [{ x: 32, y: 48, width: 96, height: 96 }] },
+    { path: "/long.html", regions: [{ x: 32, y: 200, width: 96, height: 96 }] },
+  ]);
+
+  async function colourAt(pictureId, left, top) {
+    const address = `${product.url}/api/sessions/${session.id}/versions/${version_id}/pictures/${pictureId}`;
+    const response = await fetch(address, { headers: { authorization: `Bearer ${user.token}` } });
+    const pixel = sharp(await response.bytes()).extract({ left, top, width: 1, height: 1 });
+    return [...(await pixel.raw().toBuffer())].map((channel) => Math.round(channel / 255));
+  }
+  expect(await colourAt(pictures[1].before, 80, 250)).toEqual([1, 0, 0]);
+  expect(await colourAt(pictures[1].after, 80, 250)).toEqual([0, 0, 1]);
+
+  const onPhone = { page_path: "/plain.html", viewport: { width: 390, height: 700 } };
+  const direct = (await session.ask('Change "Plain" to "Simple"', onPhone)).result;
+  expect(direct.pictures).toMatchObject([
+    { path: "/plain.html", width: 390, before: expect.any(String), regions: [{}] },
+  ]);
+});
+
+test("on the demo the card compares the pages, and the open preview never goes back", async () => {
+  const user = await register(product);
+  const session = await user.demoSession();
+  const page = await newVisitor(browser, product);
+  await signInWith(page, user.token);
+  await page.goto(`/chat/${session.id}`);
+  const { log, preview, previewFrame, send } = workspaceOf(page);
+  await preview.getByText("Become a host").waitFor();
+  const frame = await previewFrame();
+  await frame.evaluate(() => {
+    const header = document.querySelector("header");
+    window.seen = [];
+    const note = () => window.seen.push(/Become a host|List your home/.exec(header.textContent)[0]);
+    new MutationObserver(note).observe(header, { subtree: true, childList: true, characterData: true });
+  });
+
+  await send('Change "Become a host" to "List your home"');
+  const card = log.getByRole("figure", { name: "Before and after" });
+  await card.waitFor({ timeout: 90_000 });
+  expect(await card.locator("[data-changed-region]").count()).toBe(1);
+  await expect.poll(() => card.getByAltText("/ before the change").evaluate((image) => image.naturalWidth)).toBe(1280);
+  expect(await card.textContent()).toContain("Also changed:");
+  await card.getByRole("slider").fill("100");
+  expect(await card.getByAltText("/ before the change").evaluate(({ style }) => style.clipPath)).toMatch("0px 0% 0px");
+  await button(card, "Enlarge pictures").click();
+  await page.getByRole("dialog").getByRole("button", { pressed: false, name: /^\// }).first().click();
+  await audit(page, "the pictures");
+  expect(new Set(await frame.evaluate(() => window.seen))).toEqual(new Set(["List your home"]));
+});
