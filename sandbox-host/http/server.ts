@@ -30,7 +30,7 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
     if (!session) return undefined;
     session.idleness.touch();
     session.parts.verifier.cookie = request.headers.cookie;
-    await session.parts.gate.pass();
+    await session.parts.gate.pass(request);
     return session.parts.devServer.target();
   }
 
@@ -53,7 +53,7 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
     const signed = await readSignature(request, secret);
     if (signed?.target !== "preview") return void socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
     const parts = registry.get(signed.sessionId ?? "")?.parts;
-    await parts?.gate.pass();
+    await parts?.gate.pass(request);
     parts?.gate.follow(socket);
     await proxySocket(request, socket, head, await parts?.devServer.target());
   });

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 
@@ -9,11 +10,14 @@ const MAX_WAIT_FOR_QUIET_MS = 2_000;
 export class PreviewGate {
   private readonly sockets = new Set<Duplex>();
   private lastRequestAt = 0;
+  private knock = new AbortController();
   private opened: Promise<unknown> = Promise.resolve();
 
-  /** Resolves when a request may go on to the app. */
-  async pass() {
+  /** Resolves when a request may go on to the app. An app that polls for its data would never leave a pause. */
+  async pass({ headers }: IncomingMessage) {
+    if (headers["sec-fetch-dest"] === "empty" && !headers.upgrade) return;
     this.lastRequestAt = performance.now();
+    this.knock.abort();
     await this.opened;
   }
 
@@ -21,16 +25,23 @@ export class PreviewGate {
     this.sockets.add(socket.once("close", () => this.sockets.delete(socket)));
   }
 
-  /** Hot-reload messages arrive afterwards, when the files that they name are the present ones again. */
-  async closedDuring<Result>(work: () => Promise<Result>): Promise<Result> {
+  /**
+   * `work` must wind up when its signal aborts, since someone is then waiting for a page.
+   * Hot-reload messages arrive afterwards, when the files that they name are the present ones again.
+   */
+  async closedDuring(work: (someoneWaits: AbortSignal) => Promise<void>) {
     const deadline = performance.now() + MAX_WAIT_FOR_QUIET_MS;
-    while (performance.now() < Math.min(deadline, this.lastRequestAt + QUIET_MS)) await setTimeout(QUIET_MS / 5);
+    while (performance.now() < this.lastRequestAt + QUIET_MS) {
+      if (performance.now() > deadline) return;
+      await setTimeout(QUIET_MS / 5);
+    }
 
     const held = [...this.sockets];
     for (const socket of held) socket.cork();
-    const working = work();
+    this.knock = new AbortController();
+    const working = work(this.knock.signal);
     this.opened = Promise.allSettled([working]);
-    return working.finally(() => {
+    await working.finally(() => {
       for (const socket of held) socket.uncork();
     });
   }

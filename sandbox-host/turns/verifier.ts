@@ -16,8 +16,8 @@ const CRASH_NOTICE_MS = 200;
 const MAX_REMEMBERED_ERRORS = 50;
 /** After this, the app's own data may have moved on, and would show as a change. */
 const SHOT_KEEPS_MS = 10 * 60_000;
-/** Bounds how long an open preview's requests can be held. */
-const MAX_LOOK_BACK_MS = 10_000;
+/** A look back gives way to the user's next page, and is then tried again. */
+const MAX_LOOKS_BACK = 3;
 
 export type Finding = { faults: Fault[]; verdict: Omit<Verdict, "repairs"> };
 
@@ -160,16 +160,18 @@ export class Verifier {
   }
 
   private async lookBackUnseen(paths: string[], subject: Subject) {
-    const look = async () => {
-      const signal = AbortSignal.any([subject.signal, AbortSignal.timeout(MAX_LOOK_BACK_MS)]);
-      // The files must come back whatever happens here.
-      const before = await this.look(paths, { ...subject, signal }, false).catch(() => undefined);
-      for (const page of before?.pages ?? []) this.known.set(page.path, page);
-    };
-    await this.gate.closedDuring(async () => {
-      await subject.asBefore(look, { unannounced: true });
-      if (!this.devServer.app?.seesEditsAtOnce) await setTimeout(WATCHER_DELAY_MS);
-    });
+    let before: SeenPage[] | undefined;
+    for (let tries = 0; !before && tries < MAX_LOOKS_BACK; tries++) {
+      subject.signal.throwIfAborted();
+      await this.gate.closedDuring(async (someoneWaits) => {
+        const signal = AbortSignal.any([subject.signal, someoneWaits]);
+        // The files must come back whatever happens here.
+        const look = () => this.look(paths, { ...subject, signal }, false).catch(() => undefined);
+        before = (await subject.asBefore(look, { unannounced: true }))?.pages;
+        if (!this.devServer.app?.seesEditsAtOnce) await setTimeout(WATCHER_DELAY_MS);
+      });
+    }
+    for (const page of before ?? []) this.known.set(page.path, page);
   }
 
   /** Undefined when the server is not running. */

@@ -34,7 +34,7 @@ export function Comparison({ page: { path, width, height, before, after, regions
         <span
           key={`${region.x} ${region.y}`}
           data-changed-region
-          className="pointer-events-none absolute rounded-sm border-2 border-[#e11d8f]"
+          className="pointer-events-none absolute rounded-xs outline-2 outline-offset-1 outline-[#e11d8f]"
           style={{
             left: percent(region.x, width),
             top: percent(region.y, height),

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { parseTextRequest, parseUnquotedRequest } from "../../../sandbox-host/direct-edit/request.ts";
-import { cpuTimeOf } from "../../support/cpu-time.ts";
 
 describe("a request with quotes", () => {
   test.for([
@@ -86,17 +85,14 @@ describe("a request without quotes", () => {
   });
 });
 
+// At this length a pattern that backtracks would never finish.
 test.for([" ", '"', '" ', '" to ', " to ", "please ", "' ", ". ", '" please ', "text "])(
-  "32,000 characters of %j are read at once",
-  async (filler) => {
-    const long = filler.repeat(32_000 / filler.length);
-    const spent = await cpuTimeOf(() => {
-      for (const message of [`${long}x`, `Change ${long}x`, `Change "a${long}x`, `Change "a" to "${long}x"`]) {
-        parseTextRequest(message);
-        parseUnquotedRequest(message);
-      }
-    });
-    // Reading takes a few milliseconds, and a pattern that backtracks takes seconds.
-    expect(spent).toBeLessThan(500);
+  "a million characters of %j are read",
+  (filler) => {
+    const long = filler.repeat(1_000_000 / filler.length);
+    for (const message of [`${long}x`, `Change ${long}x`, `Change "a${long}x`, `Change "a" to "${long}x"`]) {
+      const readings = [parseTextRequest(message) ?? [], parseUnquotedRequest(message)].flat();
+      expect(readings.filter(({ to }) => !to.endsWith("x") && !to.endsWith('x"'))).toEqual([]);
+    }
   },
 );
