@@ -14,6 +14,8 @@ import { projectRoutes } from "./projects/routes.ts";
 import { projectSettingsRoutes } from "./projects/settings-routes.ts";
 import { AppError } from "./protocol/errors.ts";
 import { quotaRoutes } from "./quota/routes.ts";
+import { ownerReviewRoutes } from "./review/owner-routes.ts";
+import { reviewerRoutes } from "./review/reviewer-routes.ts";
 import { attachmentRoutes } from "./sessions/attachment-routes.ts";
 import { chatRoutes } from "./sessions/chat-routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
@@ -39,6 +41,8 @@ for (const routes of [
   chatRoutes,
   devServerRoutes,
   versionRoutes,
+  ownerReviewRoutes,
+  reviewerRoutes,
   projectRoutes,
   projectSettingsRoutes,
   codexAuthRoutes,

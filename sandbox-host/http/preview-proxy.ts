@@ -1,5 +1,5 @@
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
-import type { Duplex } from "node:stream";
+import { type Duplex, finished } from "node:stream";
 import { createProxyServer, proxyUpgrade } from "httpxy";
 import {
   PREVIEW_DOWN_HEADER,
@@ -64,7 +64,11 @@ export async function proxySocket(request: IncomingMessage, socket: Duplex, head
       `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: 1\r\nconnection: close\r\n\r\n`,
     );
   disguise(request, app);
-  await proxyUpgrade({ socketPath: app.socketPath }, request, socket, head, { xfwd: false }).catch(() =>
-    socket.destroy(),
+  const target = { socketPath: app.socketPath };
+  const upstream = await proxyUpgrade(target, request, socket, head, { xfwd: false }).catch(
+    () => void socket.destroy(),
   );
+  // A pipe passes on an orderly end only.
+  finished(socket, (error) => error && upstream?.destroy());
+  return upstream;
 }

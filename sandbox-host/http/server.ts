@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Writable } from "node:stream";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { SignedRequest } from "../../worker/protocol/host.ts";
 import type { Machine } from "../isolation/probe.ts";
@@ -6,6 +7,7 @@ import { log } from "../log.ts";
 import type { Registry } from "../session/registry.ts";
 import { answerControl } from "./control.ts";
 import { proxyRequest, proxySocket } from "./preview-proxy.ts";
+import { muteHotReload } from "./reviewers.ts";
 import { readSignature } from "./signature.ts";
 
 /** Longer than callers keep an idle connection, so that we never close one just as it is reused. */
@@ -25,11 +27,17 @@ function sendError(response: ServerResponse, error: unknown) {
 }
 
 export function createHostServer(registry: Registry, machine: Machine, secret: string): Server {
-  async function visit({ sessionId = "" }: SignedRequest, request: IncomingMessage) {
+  /** A request that came through a review link is held, so that revoking the link can end it. */
+  function sessionFor({ sessionId = "", reviewGrant }: SignedRequest, connection: Writable) {
     const session = registry.get(sessionId);
+    return !reviewGrant || session?.reviewers.admit(reviewGrant, connection) ? session : undefined;
+  }
+
+  async function visit(signed: SignedRequest, request: IncomingMessage, response: ServerResponse) {
+    const session = sessionFor(signed, response);
     if (!session) return undefined;
     session.idleness.touch();
-    session.parts.verifier.cookie = request.headers.cookie;
+    if (!signed.reviewGrant) session.parts.verifier.cookie = request.headers.cookie;
     await session.parts.gate.pass(request);
     return session.parts.devServer.target();
   }
@@ -42,7 +50,7 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
         "The sandbox host refused the call's signature. Check HOST_SECRET and both clocks.",
       );
     }
-    if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request));
+    if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request, response));
     else sendJson(response, 200, await answerControl(registry, machine, signed));
   }
 
@@ -52,9 +60,10 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
     socket.on("error", () => socket.destroy());
     const signed = await readSignature(request, secret);
     if (signed?.target !== "preview") return void socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
-    const parts = registry.get(signed.sessionId ?? "")?.parts;
+    const parts = sessionFor(signed, socket)?.parts;
     await parts?.gate.pass(request);
     parts?.gate.follow(socket);
-    await proxySocket(request, socket, head, await parts?.devServer.target());
+    const upstream = await proxySocket(request, socket, head, await parts?.devServer.target());
+    if (upstream && signed.reviewGrant) muteHotReload(request, socket, upstream);
   });
 }

@@ -5,6 +5,7 @@ import type { OpenCommand, TurnRequest } from "../../worker/protocol/host.ts";
 import { Agent } from "../codex/agent.ts";
 import { DevServer } from "../dev-server/dev-server.ts";
 import type { HostContext } from "../host-context.ts";
+import { Reviewers } from "../http/reviewers.ts";
 import { log } from "../log.ts";
 import { Turn } from "../turns/turn.ts";
 import { Verifier } from "../turns/verifier.ts";
@@ -24,6 +25,7 @@ export class HostSession {
   readonly runId = randomUUID();
   readonly parts: TurnParts;
   readonly idleness: Idleness;
+  readonly reviewers = new Reviewers();
   private readonly link: WorkerLink;
   private readonly closed = new AbortController();
   /** Opening and turns all change the workspace, so they take turns. */
@@ -101,6 +103,8 @@ export class HostSession {
         return this.startTurn(command.turn);
       case "stop_turn":
         return this.turns.get(command.turnId)?.abort();
+      case "set_review":
+        return this.reviewers.allowOnly(command.grant);
       case "page_error":
         return verifier.notePreviewError(command.message);
     }

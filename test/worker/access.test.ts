@@ -5,6 +5,7 @@ import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
 import { PNG } from "../support/images.ts";
 import { call, newGuest, newSession, ok, openSocket, PASSWORD, register } from "./support/client.ts";
+import { newComment, share } from "./support/review.ts";
 import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
 
 // Statuses for the session's owner, another user, a guest, nobody and an expired token, in that order.
@@ -60,6 +61,21 @@ const ROUTES = [
   ["POST /api/sessions/{id}/versions/{v}/restore", OWNER_ONLY],
   ["POST /api/sessions/{id}/versions/{v}/undo", [409, 404, 404, 401, 401]],
   ["POST /api/sessions/{id}/versions/{v}/fork", OWNER_ONLY],
+  ["GET /api/sessions/{id}/review", OWNER_ONLY],
+  ["POST /api/sessions/{id}/review", OWNER_ONLY],
+  ["DELETE /api/sessions/{id}/review", OWNER_ONLY],
+  ["GET /api/sessions/{id}/review/file", OWNER_ONLY],
+  ["GET /api/sessions/{id}/comments", OWNER_ONLY],
+  ["PUT /api/sessions/{id}/comments/{comment_id}", OWNER_ONLY, () => ({ resolved: true })],
+  ["DELETE /api/sessions/{id}/comments/{comment_id}", OWNER_ONLY],
+  ["POST /api/sessions/{id}/comments/{comment_id}/send", OWNER_ONLY],
+  ["GET /api/review/{token}", PUBLIC],
+  ["POST /api/review/{token}/start", PUBLIC],
+  ["GET /api/review/{token}/changes", PUBLIC],
+  // review.test.ts fetches one that exists.
+  ["GET /api/review/{token}/changes/{v}/pictures/{picture_id}", Array(5).fill(404)],
+  ["GET /api/review/{token}/comments", PUBLIC],
+  ["POST /api/review/{token}/comments", PUBLIC, () => newComment()],
   ["POST /api/projects/import/{id}", [202, 404, 404, 401, 401], () => ({ git_url: "github.com/team/app" })],
   ["GET /api/projects/settings/{id}", OWNER_ONLY],
   ["PUT /api/projects/settings/{id}", OWNER_ONLY, () => ({ start_command: "node ." })],
@@ -126,12 +142,16 @@ async function stoppedTurn({ token, id }) {
 
 const uploadedImage = async ({ token, id }) => (await ok({ token }, "POST", `/api/sessions/${id}/attachments`, PNG)).id;
 
+const sentComment = async (scene) => (await (await share(scene, scene.id)).comment()).id;
+
 describe("as owner, another user, a guest, nobody and an expired token", () => {
   test.each(ROUTES)("%s answers %j", async (route, expected, body = () => undefined) => {
     const scene = await cast(route);
     const [method, template] = route.split(" ");
     const path = template
       .replace("{id}", template.startsWith("/api/demos") ? demo.demo_id : scene.id)
+      .replace("{token}", template.includes("{token}") ? (await share(scene, scene.id)).token : "")
+      .replace("{comment_id}", template.includes("{comment_id}") ? await sentComment(scene) : "")
       .replace("{v}", "1")
       .replace("{attachment_id}", template.includes("{attachment_id}") ? await uploadedImage(scene) : "")
       .replace("{turn_id}", template.includes("{turn_id}") ? await stoppedTurn(scene) : "");

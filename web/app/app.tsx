@@ -14,6 +14,7 @@ const LoginPage = lazy(() => import("../auth/login-page.tsx"));
 const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
 const StartPage = lazy(() => import("../sessions/start-page.tsx"));
 const WorkspacePage = lazy(() => import("../workspace/workspace-page.tsx"));
+const ReviewPage = lazy(() => import("../review/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
 
 // Importing the value would pull zod into the first load; its type keeps the two equal.
@@ -27,6 +28,7 @@ export function App() {
           <Suspense>
             <Routes>
               <Route path={connectPath} element={<ConnectPage />} />
+              <Route path="review/:token" element={<ReviewPage />} />
               <Route element={<Layout />}>
                 <Route index element={<LandingPage />} />
                 <Route path="demo" element={<DemoPage />} />

@@ -26,6 +26,8 @@ export interface PreviewDeps {
   /** Whether the user can see this tab. */
   isVisible(): boolean;
   connect(events: SocketEvents): Socket;
+  /** Also called with each new socket, since changes may have been missed. */
+  onCommentsChanged?(): void;
   http: {
     status(): Promise<ServerStatus>;
     act(action: ServerAction): Promise<ServerStatus & { success: boolean }>;
@@ -181,6 +183,7 @@ export class PreviewStore {
 
   #onFrame(frame: PreviewServerFrame) {
     if (frame.type === "server_status") this.#onStatus(frame.data);
+    if (["comments_changed", "connection_established"].includes(frame.type)) this.#deps.onCommentsChanged?.();
     if (frame.type !== "file_change") return;
     const { changes, server } = this.state;
     this.state.changes = [{ ...frame.data, id: (changes[0]?.id ?? 0) + 1 }, ...changes].slice(0, KEPT_CHANGES);

@@ -13,6 +13,8 @@ import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
 import { detectionQuery } from "../preview/project-queries.ts";
 import { ScreenStore } from "../preview/screen-store.ts";
+import { PinStore } from "../review/pin-store.ts";
+import { refetchComments } from "../review/review-api.ts";
 import { LayoutStore } from "./layout-store.ts";
 import { connectPointing } from "./pointing.ts";
 
@@ -26,6 +28,7 @@ export function createWorkspaceStores(sessionId: string) {
       clock: systemClock,
       isVisible: () => document.visibilityState === "visible",
       connect: (events) => openSocket(`/api/preview/ws/${sessionId}`, {}, events),
+      onCommentsChanged: () => void refetchComments(sessionId),
       http: { status: () => serversApi.status(sessionId), act: (action) => serversApi.act(action, sessionId) },
     },
     new FrameStore(
@@ -61,7 +64,8 @@ export function createWorkspaceStores(sessionId: string) {
   });
 
   const pointing = connectPointing(chat, link, () => layout.showChat());
-  return { chat, preview, link, screen, layout, ...pointing, dismissals: new Dismissals(sessionId) };
+  const pins = new PinStore(pointing.picker, preview.frame);
+  return { chat, preview, link, screen, layout, pins, ...pointing, dismissals: new Dismissals(sessionId) };
 }
 
 export type WorkspaceStores = ReturnType<typeof createWorkspaceStores>;

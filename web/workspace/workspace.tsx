@@ -11,6 +11,8 @@ import { identity } from "../lib/identity.ts";
 import { codexStatusQuery } from "../lib/queries.ts";
 import type { PreviewActions } from "../preview/preview-actions.ts";
 import { PreviewPanel } from "../preview/preview-panel.tsx";
+import { ChosenComment } from "../review/chosen-comment.tsx";
+import { ShareButtons } from "../review/share-buttons.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { AccountBar } from "./account-bar.tsx";
 import { ComposerNote } from "./composer-note.tsx";
@@ -24,7 +26,7 @@ const PANEL =
   "flex min-h-0 min-w-0 flex-col gap-2 max-md:col-start-1 max-md:row-start-1 max-md:data-[state=inactive]:invisible";
 
 export function Workspace({ session, ...stores }: WorkspaceStores & { session: Session }) {
-  const { chat, preview, dismissals, layout, link, screen, picker, editor } = stores;
+  const { chat, preview, dismissals, layout, link, screen, picker, editor, pins } = stores;
   const { user } = useSnapshot(identity);
   const { phase } = useSnapshot(chat.state);
   const { server } = useSnapshot(preview.state);
@@ -86,7 +88,10 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             expanded={expanded}
             onToggleExpanded={() => layout.toggleExpanded()}
           />
-          <SummaryStrip chat={chat} onHistory={() => setDialog("history")} />
+          <ChosenComment pins={pins} />
+          <SummaryStrip chat={chat} onHistory={() => setDialog("history")}>
+            <ShareButtons sessionId={session.id} pins={pins} onSent={showChat} />
+          </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>
           <ChatPanel

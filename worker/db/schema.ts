@@ -49,6 +49,8 @@ export const previewGrants = sqliteTable(
     sessionId: text("session_id")
       .notNull()
       .references(() => sessions.id, { onDelete: "cascade" }),
+    /** The secret in a review link. Null for the owner's grant. */
+    reviewToken: text("review_token").unique(),
   },
   (table) => [index("preview_grants_session").on(table.sessionId)],
 );

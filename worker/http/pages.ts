@@ -20,7 +20,13 @@ export async function servePage(request: Request): Promise<Response> {
   // Vite's dev server adds inline scripts of its own.
   if (!import.meta.env.DEV) response.headers.set("content-security-policy", contentPolicy());
   response.headers.set("x-content-type-options", "nosniff");
-  const isHashedFile = new URL(request.url).pathname.startsWith("/assets/");
+  const { pathname } = new URL(request.url);
+  // This address is the secret that opens a review.
+  if (/^\/review\//i.test(pathname)) {
+    response.headers.set("referrer-policy", "no-referrer");
+    response.headers.set("x-robots-tag", "noindex");
+  }
+  const isHashedFile = pathname.startsWith("/assets/");
   if (isHashedFile && response.ok && !response.headers.get("content-type")?.startsWith("text/html")) {
     response.headers.set("cache-control", "public, max-age=31536000, immutable");
   }

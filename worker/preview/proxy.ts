@@ -1,12 +1,13 @@
 import { html } from "hono/html";
 import { fetchFromHost } from "../host/client.ts";
 import { PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER } from "../protocol/host.ts";
+import { isDeveloperTool } from "../review/developer-tools.ts";
 import { sessionObject } from "../sessions/queries.ts";
 import { findGrant } from "./addresses.ts";
 import { rewriteResponse } from "./rewrite.ts";
 import { BRIDGE_PATH, PAGE_SCRIPTS } from "./scripts.ts";
 
-async function notice(status: 404 | 503, text: string): Promise<Response> {
+async function notice(status: 403 | 404 | 503, text: string): Promise<Response> {
   const page = await html`<!doctype html>
     <html lang="en">
       <meta charset="utf-8" />
@@ -37,6 +38,8 @@ export async function servePreview(request: Request, label: string): Promise<Res
   const { sessionId } = grant;
 
   const url = new URL(request.url);
+  const reviewGrant = grant.reviewToken === null ? undefined : label;
+  if (reviewGrant && isDeveloperTool(url)) return notice(403, "A review link does not open the developer's tools.");
   const script = PAGE_SCRIPTS.get(url.pathname);
   if (script) {
     return new Response(script, {
@@ -48,7 +51,8 @@ export async function servePreview(request: Request, label: string): Promise<Res
   headers.set(PREVIEW_ORIGIN_HEADER, url.origin);
   // The page is rewritten on its way through, and the hop to the host is short.
   headers.set("accept-encoding", "identity");
-  const signed = { target: "preview", sessionId, method: request.method, path: url.pathname + url.search } as const;
+  const path = url.pathname + url.search;
+  const signed = { target: "preview", sessionId, reviewGrant, method: request.method, path } as const;
   const response = await fetchFromHost(signed, { headers, body: request.body }).catch(() => undefined);
 
   if (!response || response.headers.has(PREVIEW_DOWN_HEADER)) {

@@ -59,5 +59,6 @@ export const PreviewServerFrame = z.discriminatedUnion("type", [
   ...sharedServerFrames,
   z.object({ type: z.literal("file_change"), data: FileChange }),
   z.object({ type: z.literal("server_status"), data: ServerStatus }),
+  z.object({ type: z.literal("comments_changed"), data: z.object({ revision: z.number() }) }),
 ]);
 export type PreviewServerFrame = z.infer<typeof PreviewServerFrame>;

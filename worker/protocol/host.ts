@@ -20,6 +20,8 @@ export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
 export const SignedRequest = z.object({
   target: z.enum(["control", "preview"]),
   sessionId: z.uuid().optional(),
+  /** The preview label of the review link that a preview request came through. Absent for the owner's. */
+  reviewGrant: z.string().optional(),
   method: z.string(),
   path: z.string(),
   /** A control request's input travels here, so that the signature covers it. */
@@ -113,6 +115,8 @@ export const HostCommand = z.discriminatedUnion("type", [
   z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
   z.object({ type: z.literal("run_turn"), turn: TurnRequest }),
   z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
+  /** Names the one review link that is good, which ends the connections of any other. */
+  z.object({ type: z.literal("set_review"), grant: z.string().nullable() }),
   z.object({ type: z.literal("keep_awake") }),
   z.object({ type: z.literal("page_error"), message: z.string() }),
   z.object({ type: z.literal("ack"), seq: z.number() }),

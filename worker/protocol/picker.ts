@@ -62,6 +62,8 @@ export interface Mark {
   selector: string;
   label?: string;
   pathname?: string;
+  /** Scrolls to the element, once for each new value. */
+  reveal?: number;
 }
 
 /** All that the page should show. Each one replaces the last, so it can be repeated to a new document. */

@@ -4,7 +4,7 @@ import type { HostAdmission } from "./admission.ts";
 import type { Session } from "./session.ts";
 
 /** Tells a host everything, whether or not it has heard it before. */
-export function greetHost({ info, link, history, memory, server, turns }: Session, isNewRun: boolean) {
+export function greetHost({ info, link, history, memory, server, sharing, turns }: Session, isNewRun: boolean) {
   const { conversation } = memory.get();
   link.send({
     type: "open",
@@ -13,6 +13,7 @@ export function greetHost({ info, link, history, memory, server, turns }: Sessio
     head: history.current()?.commit,
     conversation,
   });
+  sharing.tellHost();
   server.hostConnected(isNewRun);
   turns.hostConnected(isNewRun);
 }

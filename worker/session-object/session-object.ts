@@ -8,6 +8,7 @@ import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
 import type { LaunchSettings } from "../protocol/launch.ts";
 import type { OutgoingMessage } from "../protocol/messages.ts";
 import type { Template } from "../protocol/sessions.ts";
+import { ReviewCalls } from "../review/review-calls.ts";
 import { sessionNotFound } from "../sessions/queries.ts";
 import { ADMISSION_HEADER, Admission } from "./admission.ts";
 import { greetClient, receiveFromClient, signedOut } from "./client-socket.ts";
@@ -97,6 +98,10 @@ export class SessionObject extends DurableObject {
 
   pictures(versionId: number) {
     return this.session.log.changeOf(versionId)?.result?.pictures ?? [];
+  }
+
+  review() {
+    return new ReviewCalls(this.session);
   }
 
   versions() {

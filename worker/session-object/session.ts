@@ -6,6 +6,7 @@ import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
 import { Conversation, type Task } from "../protocol/host.ts";
 import type { Message, OutgoingMessage } from "../protocol/messages.ts";
 import { Template } from "../protocol/sessions.ts";
+import { Sharing } from "../review/sharing.ts";
 import { AttachmentStore } from "./attachment-store.ts";
 import { Clients, frameOf } from "./clients.ts";
 import { CommentStore } from "./comment-store.ts";
@@ -40,6 +41,7 @@ export class Session {
   readonly clients;
   readonly link;
   readonly server;
+  readonly sharing;
   readonly turns: TurnRunner;
 
   constructor(
@@ -55,10 +57,11 @@ export class Session {
     this.project = new ProjectStore(kv);
     this.guidance = new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE));
     this.attachments = new AttachmentStore(sql);
-    this.comments = new CommentStore(sql);
+    this.comments = new CommentStore(sql, kv);
     this.clients = new Clients(ctx);
     this.link = new HostLink(ctx, info.id);
     this.server = new ServerControl(kv, info, this.link, this.clients);
+    this.sharing = new Sharing(kv, info.id, this.link);
     this.turns = new TurnRunner(this);
     // A restart of the Worker drops sockets without a close event.
     if (!this.link.isConnected) this.server.hostLost();

@@ -19,6 +19,7 @@ export function startPicker(post) {
   let hovered;
   let nextFrame;
   let inspected = {};
+  let revealed;
   const found = new Map();
 
   /** Keeps to the element that was found first, and looks again once hot reload has replaced it. */
@@ -45,6 +46,11 @@ export function startPicker(post) {
     cancelAnimationFrame(nextFrame);
     const { picking, marks, watch } = wanted;
     const outlines = marks.map((mark) => ({ element: find(mark), kind: "mark", label: mark.label }));
+    const sought = marks.find((mark) => mark.reveal && mark.reveal !== revealed && find(mark));
+    if (sought) {
+      revealed = sought.reveal;
+      find(sought).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    }
     const isTyping = watch?.run !== undefined;
     const underPointer = hovered?.();
     // A tint over a selected element would falsify the colour that is being tried on it.

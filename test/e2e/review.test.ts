@@ -1,0 +1,147 @@
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { get } from "node:http";
+import { afterAll, expect, test } from "vitest";
+import { WebSocket } from "ws";
+import { apiClient, fetchPreview, register } from "../support/api-user.ts";
+import { manifest, zipOf } from "../support/archives.ts";
+import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { startProduct } from "../support/product.ts";
+import { audit, button, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+
+const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+afterAll(() => Promise.all([browser.close(), product.dispose()]));
+const user = await register(product);
+const session = await user.starterSession();
+
+const SHOP = {
+  "index.html": htmlPage("<h1>Corner shop</h1>", '<form action="/about.html"><button>Read on</button></form>'),
+  "about.html": htmlPage("<h1>About us</h1>", "<p>Since 1987.</p>".repeat(60), "<h2>Opening hours</h2>"),
+};
+const COMMENT = "Add <b>Sunday</b> here.";
+
+/** Streams for ever at /stream, and tells at /heard how many sockets it has and which have said anything. */
+const LIVE_APP = `
+const sockets = new Set(), heard = [];
+require("http").createServer((request, response) => {
+  if (request.url === "/stream") response.write("more to come");
+  else response.end(JSON.stringify({ sockets: sockets.size, heard }));
+}).on("upgrade", ({ url, headers }, socket) => {
+  const accept = require("crypto").hash("sha1", headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11", "base64");
+  socket.write(["HTTP/1.1 101 Switching Protocols", "upgrade: websocket", "connection: upgrade", "sec-websocket-accept: " + accept,
+    "sec-websocket-protocol: " + headers["sec-websocket-protocol"], "", ""].join("\\r\\n"));
+  sockets.add(socket.on("data", () => heard.push(url)).on("end", () => socket.destroy()).on("close", () => sockets.delete(socket)));
+}).listen(process.env.PORT);`;
+
+test("a colleague comments without an account, and the owner acts on it", async () => {
+  await session.import(await zipOf(SHOP));
+  await session.ask('Change "Corner shop" to "Village shop"');
+  const owner = await newVisitor(browser, product);
+  await signInWith(owner, user.token);
+  await owner.goto(`/chat/${session.id}`);
+  await previewIsLive(owner);
+  await button(owner, "Share").click();
+  await owner.getByText("The link works only on this computer.").waitFor();
+  await button(owner, "Create link").click();
+  const link = await owner.getByLabel("Review link").inputValue();
+  await audit(owner, "the share dialog");
+  await button(owner, "Close").click();
+
+  await user.call("POST", `/dev-servers/stop/${session.id}`);
+  const colleague = await newVisitor(browser, product, { colorScheme: "dark" });
+  expect((await colleague.goto(link)).headers()["referrer-policy"]).toBe("no-referrer");
+  const app = workspaceOf(colleague).preview;
+  await app.getByText("Village shop").waitFor();
+  await colleague.getByRole("list", { name: "Changes" }).getByRole("slider").waitFor();
+  await audit(colleague, "the changes");
+  await button(app, "Read on").click();
+  await app.getByText("About us").waitFor();
+  await button(colleague, "Comment").click();
+  await expect.poll(() => app.locator("h2").evaluate((heading) => getComputedStyle(heading).cursor)).not.toBe("auto");
+  await app.getByText("Opening hours").click();
+  await colleague.getByRole("list", { name: "Pinned to" }).waitFor();
+  await colleague.getByLabel("Your comment").fill(COMMENT);
+  await colleague.getByLabel("Your name").fill("Ana");
+
+  // The comment arrives, and the answer is lost.
+  await colleague.route("**/comments", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(colleague, "Send").click();
+  await colleague.getByText("Your comment was not sent.").waitFor();
+  expect(await colleague.getByLabel("Your comment").inputValue()).toBe(COMMENT);
+  await button(colleague, "Send").click();
+  await button(colleague, "Pin to an element").waitFor();
+  await app.locator('[data-label="1"]').waitFor();
+  expect(await user.call("GET", `/sessions/${session.id}/comments`)).toMatchObject([
+    { name: "Ana", text: COMMENT, page_path: "/about.html", version_id: 3, element: { tag: "h2" } },
+  ]);
+  await colleague.setViewportSize({ width: 375, height: 700 });
+  await audit(colleague, "the comments on a phone");
+
+  const { preview, log } = workspaceOf(owner);
+  await previewIsLive(owner);
+  await button(owner, "Comments, 1 open").click();
+  await audit(owner, "the owner's comments");
+  await owner.getByRole("button", { name: /Show “Opening hours”/ }).click();
+  const pin = preview.locator('[data-label="1"]');
+  await pin.waitFor();
+  expect(await pin.evaluate((outline) => outline.getBoundingClientRect().top < innerHeight)).toBe(true);
+  await button(owner, "Comments, 1 open").click();
+  await button(owner, "Send to Codex").click();
+  await log.getByText(`> ${COMMENT}`).waitFor();
+  await button(owner, "Comments, 1 open").click();
+  await button(owner, "Resolve").click();
+  await button(owner, "Reopen").waitFor();
+  await button(owner, "Close").click();
+
+  await owner.setViewportSize({ width: 375, height: 700 });
+  await owner.getByRole("tab", { name: "Preview" }).click();
+  await audit(owner, "the strip on a phone");
+  await button(owner, "Share").click();
+  const [download] = await Promise.all([owner.waitForEvent("download"), owner.getByText("Download").click()]);
+  await button(owner, "Revoke link").click();
+  await colleague.getByText("This link does not work").waitFor();
+
+  const reader = await newVisitor(browser, product, { offline: true });
+  await reader.setContent(await readFile(await download.path(), "utf8"));
+  await reader.getByText(COMMENT).waitFor();
+  await reader.getByRole("slider").fill("80");
+  expect(
+    await reader
+      .getByAltText("/ before the change")
+      .evaluate((image) => [image.naturalWidth > 0, getComputedStyle(image).clipPath]),
+  ).toEqual([true, expect.stringContaining("20%")]);
+  await audit(reader, "the file");
+  await Promise.all(browser.contexts().map((context) => context.close()));
+});
+
+test("a reviewer's hot-reload socket only listens, and revoking ends open sockets and streams", async () => {
+  await session.import(
+    await zipOf({ "package.json": manifest({ scripts: { start: "node app.js" } }), "app.js": LIVE_APP }),
+  );
+  const { url } = await user.call("POST", `/sessions/${session.id}/review`);
+  const { preview_url } = await apiClient(product, "").call("GET", new URL(url).pathname);
+  const headersFor = (origin) => ({ host: new URL(origin).host });
+  const seenByApp = async () => JSON.parse((await session.preview("/heard")).text);
+  async function say(origin, path, protocol) {
+    const socket = new WebSocket(`ws://127.0.0.1:${product.port}${path}`, protocol, { headers: headersFor(origin) });
+    await once(socket, "open");
+    socket.send("hello");
+    return socket;
+  }
+
+  await expect.poll(async () => (await fetchPreview(preview_url, "/")).status).toBe(200);
+  const sockets = [await say(preview_url, "/hot", "vite-hmr"), await say(preview_url, "/chat", "chat")];
+  const owners = await say((await session.status()).preview_url, "/owner", "vite-hmr");
+  const streaming = get({ host: "127.0.0.1", port: product.port, path: "/stream", headers: headersFor(preview_url) });
+  const [stream] = await once(streaming, "response");
+  await expect.poll(async () => (await seenByApp()).heard.sort()).toEqual(["/chat", "/owner"]);
+
+  const ended = [...sockets, stream.resume()].map(
+    (open) => new Promise((resolve) => open.on("close", resolve).on("error", resolve)),
+  );
+  await user.call("DELETE", `/sessions/${session.id}/review`);
+  await Promise.all(ended);
+  await expect.poll(async () => (await seenByApp()).sockets).toBe(1);
+  expect([owners.readyState, (await fetchPreview(preview_url, "/")).status]).toEqual([WebSocket.OPEN, 404]);
+  owners.terminate();
+});

@@ -1,0 +1,190 @@
+import { beforeEach, expect, test, vi } from "vitest";
+import { parseTextRequest, parseUnquotedRequest } from "../../sandbox-host/direct-edit/request.ts";
+import { MAX_COMMENTS, MAX_COMMENTS_PER_MINUTE } from "../../worker/protocol/review.ts";
+import { sessionObject } from "../../worker/sessions/queries.ts";
+import { call, newSession, ok, openSocket, register } from "./support/client.ts";
+import { outside } from "./support/outside.ts";
+import { newComment, share } from "./support/review.ts";
+import { attachesOf, changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+
+const ELEMENT = { selector: "h1", tag: "h1", text: "Your trips" };
+
+let owner: Awaited<ReturnType<typeof register>>;
+let host: Awaited<ReturnType<typeof dialAsHost>>;
+let link: Awaited<ReturnType<typeof share>>;
+let id: string;
+let own: string;
+
+beforeEach(async () => {
+  owner ??= await register();
+  id = await newSession(owner);
+  own = `/api/sessions/${id}`;
+  host = await dialAsHost(id);
+  host.emit({ type: "base_saved", checkpoint: checkpoint() });
+  await host.next("ack");
+  link = await share(owner, id);
+  outside.preview = () => new Response("the app");
+});
+
+async function finishTurn(outcome) {
+  host.endTurn(await host.nextTurn(), outcome);
+  await host.next("ack");
+}
+
+async function change(summary, fields = {}) {
+  const [before, after] = [crypto.randomUUID(), crypto.randomUUID()];
+  for (const picture of [before, after]) await call(host, "PUT", `/api/host/blobs/${picture}/0`, "pixels");
+  const regions = [{ x: 1, y: 2, width: 3, height: 4 }];
+  const pictures = [{ path: "/<b>", width: 8, height: 6, before, after, regions }];
+  await ok(owner, "POST", `${own}/messages`, { content: "A private request" });
+  await finishTurn({ ...changed(summary), title: "A private request", pictures, ...fields });
+  return `${link.api}/changes/${(await ok(owner, "GET", `${own}/versions`)).length}/pictures/${after}`;
+}
+
+test("a reviewer learns the title and a bare state, and nothing that leads to the session", async () => {
+  host.emit({ type: "server_state", generation: 1, state: { status: "error", port: null, error: "A secret" } });
+  await host.next("ack");
+  const review = await ok({}, "GET", link.api);
+  const { title } = await ok(owner, "GET", own);
+  expect(review).toEqual({
+    title,
+    preview_url: expect.any(String),
+    status: "error",
+    version_id: 1,
+    comments_revision: 0,
+  });
+  expect(review.preview_url).not.toBe((await ok(owner, "GET", `/api/dev-servers/status/${id}`)).preview_url);
+  expect((await call({ token: link.token }, "GET", `${own}/messages`)).status).toBe(401);
+});
+
+test("the changes start at the last import, and leave out requests and attempts that were set aside", async () => {
+  const ofOldProject = await change("Of the old project.");
+  const importing = ok(owner, "POST", `/api/projects/import/${id}`, { git_url: "github.com/team/app" });
+  await finishTurn({ ...changed("Imported."), madeBy: "import" });
+  await importing;
+  await change("", { kind: "set_aside" });
+  const picture = await change("Made it blue.");
+
+  const changes = await ok({}, "GET", `${link.api}/changes`);
+  expect(changes).toMatchObject([{ version_id: 5, summary: "Made it blue." }]);
+  expect(JSON.stringify(changes)).not.toContain("private");
+  const { body, headers } = await call({}, "GET", picture);
+  expect([body, headers.get("cache-control")]).toEqual(["pixels", "no-store"]);
+  expect((await call({}, "GET", ofOldProject)).status).toBe(404);
+});
+
+test.each([
+  ["revoking", () => `${own}/review`],
+  ["deleting the session", () => own],
+])("%s ends every way in", async (_, path) => {
+  const ways = [link.api, `${link.api}/changes`, `${link.api}/comments`, await change("Done.")];
+  ways.push((await ok({}, "GET", link.api)).preview_url);
+  const statuses = () => Promise.all(ways.map(async (way) => (await call({}, "GET", way)).status));
+  expect(await statuses()).toEqual(Array(5).fill(200));
+  await ok(owner, "DELETE", path());
+  expect(await statuses()).toEqual(Array(5).fill(404));
+  expect((await call({}, "POST", `${link.api}/comments`, newComment())).status).toBe(404);
+});
+
+test("there is one link at a time, and every host is told which", async () => {
+  const labelOf = async ({ api }) => new URL((await ok({}, "GET", api)).preview_url).hostname.split(".")[0];
+  const first = await labelOf(link);
+  expect((await host.next("set_review")).grant).toBe(first);
+  await ok(owner, "DELETE", `${own}/review`);
+  expect((await host.next("set_review")).grant).toBeNull();
+
+  const [again, atOnce] = await Promise.all([share(owner, id), share(owner, id)]);
+  expect(atOnce.url).toBe(again.url);
+  expect(again.url).not.toBe(link.url);
+  expect(await labelOf(again)).not.toBe(first);
+  expect((await (await dialAsHost(id)).next("set_review")).grant).toBe(await labelOf(again));
+});
+
+test("looking wakes a sleeping session, and a stopped one can be started", async () => {
+  host.emit({ type: "sleepy" });
+  await host.closed;
+  const attaches = attachesOf(id).length;
+  expect((await ok({}, "GET", link.api)).status).toBe("starting");
+  await expect.poll(() => attachesOf(id).length).toBeGreaterThan(attaches);
+
+  await ok(owner, "POST", `/api/dev-servers/stop/${id}`);
+  expect((await ok({}, "GET", link.api)).status).toBe("stopped");
+  expect((await ok({}, "POST", `${link.api}/start`)).status).toBe("starting");
+});
+
+test("a reviewer's preview is the app without the dev server's tools", async () => {
+  const origin = (await ok({}, "GET", link.api)).preview_url;
+  const owners = (await ok(owner, "GET", `/api/dev-servers/status/${id}`)).preview_url;
+  for (const path of [
+    "/__open-in-editor?file=a",
+    "/shop/__OPEN-in-editor",
+    "/%5f_nextjs_launch-editor",
+    "/_next//mcp",
+    "/__nuxt_devtools__/client",
+    "/webpack-dev-server/open-editor",
+    "/.env.local",
+  ]) {
+    expect((await call({}, "POST", origin + path)).status, path).toBe(403);
+    expect((await call({}, "POST", owners + path)).status, path).toBe(200);
+  }
+  for (const path of ["/_next/static/a.js", "/node_modules/.vite/deps/react.js", "/__nextjs_font/a.woff2", "/100%"]) {
+    expect((await call({}, "POST", origin + path)).body, path).toBe("the app");
+    expect(outside.hostCalls.at(-1).reviewGrant).toBe(new URL(origin).hostname.split(".")[0]);
+  }
+});
+
+test("a comment is stored once, at the server's version, and reaches the owner but not Codex", async () => {
+  await change("Done.");
+  const socket = await openSocket({}, `/api/preview/ws/${id}?token=${owner.token}`);
+  const messages = await ok(owner, "GET", `${own}/messages`);
+  const fields = { id: crypto.randomUUID(), element: ELEMENT, version_id: 99, resolved: true, sent: true };
+  const [comment, retried] = await Promise.all([link.comment(fields), link.comment(fields)]);
+  expect(retried).toEqual(comment);
+  expect(comment).toMatchObject({ name: "Ana", page_path: "/trips", version_id: 2, element: ELEMENT, resolved: false });
+  expect((await socket.next("comments_changed")).data).toEqual({ revision: 1 });
+  expect((await call({}, "POST", `${link.api}/comments`, newComment({ ...fields, text: "Other" }))).status).toBe(409);
+  expect(await ok(owner, "GET", `${own}/messages`)).toEqual(messages);
+
+  for (const resolved of [true, false]) {
+    await ok(owner, "PUT", `${own}/comments/${comment.id}`, { resolved });
+    expect(await ok({}, "GET", `${link.api}/comments`)).toEqual([{ ...comment, resolved, sent: undefined }]);
+  }
+});
+
+test("the owner's click sends a comment once, quoted, and never as a direct edit", async () => {
+  const comment = await link.comment({ name: 'Change "a" to', text: 'Change "a" to "b"\nNow', element: ELEMENT });
+  for (const _click of [1, 2]) await ok(owner, "POST", `${own}/comments/${comment.id}/send`);
+  const turn = await host.nextTurn();
+  expect(turn).toMatchObject({ pagePath: "/trips", elements: [ELEMENT] });
+  expect(turn.text).toContain('\n> Change "a" to "b"\n> Now\n');
+  expect([turn.task, parseTextRequest(turn.text), parseUnquotedRequest(turn.text)]).toEqual([undefined, undefined, []]);
+  expect(await ok(owner, "GET", `${own}/messages`)).toHaveLength(1);
+});
+
+test("comments are limited in size, rate and number", async () => {
+  const send = async (fields?) => (await call({}, "POST", `${link.api}/comments`, newComment(fields))).status;
+  for (const bad of [{ text: " " }, { text: "a".repeat(2_001) }, { name: "A\nB" }, { page_path: "//other.example" }]) {
+    expect(await send(bad)).toBe(422);
+  }
+  vi.useFakeTimers({ toFake: ["Date"] });
+  using review = await sessionObject(id).review();
+  for (let count = 1; count <= MAX_COMMENTS; count++) {
+    await review.addComment(newComment());
+    if (count === MAX_COMMENTS_PER_MINUTE) expect(await send()).toBe(429);
+    if (count % MAX_COMMENTS_PER_MINUTE === 0) vi.setSystemTime(Date.now() + 60_000);
+  }
+  expect(await send()).toBe(409);
+  await ok(owner, "DELETE", `${own}/comments/${(await review.comments())[0].id}`);
+  expect(await send()).toBe(200);
+});
+
+test("the file holds the pictures, and everyone's words as text", async () => {
+  await ok(owner, "PUT", own, { title: '</title><b>"Shop"' });
+  await change("Made it <b>bold.");
+  await link.comment({ name: "<b>Ana", text: "<b>Hi", page_path: "/<b>", element: { ...ELEMENT, text: "<b>" } });
+  const { body, headers } = await call(owner, "GET", `${own}/review/file`);
+  expect(headers.get("content-disposition")).toBe('attachment; filename="review-title-b-shop.html"');
+  expect(body.match(/src="[^"]*"/g)).toEqual(Array(2).fill(`src="data:image/webp;base64,${btoa("pixels")}"`));
+  for (const words of ["Made it &lt;b&gt;bold.", "&lt;b&gt;Hi", '<rect x="1" y="2"']) expect(body).toContain(words);
+  for (const absent of ["<b>", "private", link.token]) expect(body).not.toContain(absent);
+});

@@ -1,0 +1,80 @@
+import clsx from "clsx";
+import { MapPin, MessagesSquare } from "lucide-react";
+import type { ReactNode } from "react";
+import { nameElement } from "../../worker/protocol/elements.ts";
+import { formatAge } from "../lib/format.ts";
+import { Badge } from "../ui/badge.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { useNow } from "../ui/use-now.ts";
+import type { NumberedComment } from "./pin-store.ts";
+
+export const pageName = (path: string) => (path === "/" ? "the home page" : path);
+
+export const PinNumber = ({
+  comment: { number, resolved },
+}: {
+  comment: Pick<NumberedComment, "number" | "resolved">;
+}) => (
+  <span
+    className={clsx(
+      "grid h-5 min-w-5 shrink-0 place-items-center rounded-full px-1 text-[11px] font-semibold",
+      resolved ? "bg-sunken text-muted" : "bg-accent text-white",
+    )}
+  >
+    {number}
+  </span>
+);
+
+interface CommentListProps {
+  comments: NumberedComment[];
+  chosenId?: string;
+  whenEmpty: string;
+  onShow(comment: NumberedComment): void;
+  actions?(comment: NumberedComment): ReactNode;
+}
+
+/** Newest first. A resolved one keeps its place, so that nothing moves under the pointer. */
+export function CommentList({ comments, chosenId, whenEmpty, onShow, actions }: CommentListProps) {
+  const now = useNow(60_000);
+  if (comments.length === 0) {
+    return (
+      <EmptyState icon={<MessagesSquare />} title="No comments yet">
+        {whenEmpty}
+      </EmptyState>
+    );
+  }
+  return (
+    <ol aria-label="Comments" className="divide-y">
+      {comments.toReversed().map((comment) => {
+        const { id, name, text, element, page_path, version_id, resolved, created_at } = comment;
+        const place = element ? `${nameElement(element)} on ${pageName(page_path)}` : `On ${pageName(page_path)}`;
+        return (
+          <li key={id} className={clsx("flex gap-2.5 p-4", id === chosenId && "bg-accent-soft")}>
+            <PinNumber comment={comment} />
+            <div className="min-w-0 flex-1 space-y-1.5">
+              <p className="flex flex-wrap items-center gap-x-2">
+                <bdi className="max-w-full truncate font-semibold">{name}</bdi>
+                <span className="mr-auto text-xs text-muted">
+                  {formatAge(created_at, now)} · version {version_id}
+                </span>
+                {resolved && <Badge tone="good">Resolved</Badge>}
+              </p>
+              <p className={clsx("wrap-anywhere whitespace-pre-wrap", resolved && "text-muted")}>{text}</p>
+              <button
+                type="button"
+                title="Show in the app"
+                className="flex min-h-6 max-w-full items-center gap-1 rounded text-xs font-medium text-accent-ink hover:underline"
+                onClick={() => onShow(comment)}
+              >
+                <MapPin className="size-3.5!" />
+                <span className="sr-only">Show </span>
+                <span className="truncate">{place}</span>
+              </button>
+              {actions?.(comment)}
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

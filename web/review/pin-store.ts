@@ -1,0 +1,47 @@
+import { proxy } from "valtio/vanilla";
+import type { Comment } from "../../worker/protocol/review.ts";
+import type { PickerStore } from "../picker/picker-store.ts";
+import type { FrameStore } from "../preview/frame-store.ts";
+
+/** Its number is its place among all of the session's comments, and is what its pin says. */
+export type NumberedComment = Comment & { number: number };
+
+export const numbered = (comments: Comment[] = []): NumberedComment[] =>
+  comments.map((comment, index) => ({ ...comment, number: index + 1 }));
+
+/** Draws comments as pins on the app, and leads to the one that is chosen. */
+export class PinStore {
+  readonly state = proxy<{ chosen: NumberedComment | null }>({ chosen: null });
+  readonly #picker: PickerStore;
+  readonly #frame: FrameStore;
+  #pinned: NumberedComment[] = [];
+  #choices = 0;
+
+  constructor(picker: PickerStore, frame: FrameStore) {
+    this.#picker = picker;
+    this.#frame = frame;
+  }
+
+  /** These show whether or not one is chosen. */
+  pin(comments: NumberedComment[]) {
+    this.#pinned = comments;
+    this.#draw();
+  }
+
+  choose(comment: NumberedComment | null) {
+    this.state.chosen = comment;
+    this.#choices++;
+    if (comment && comment.page_path !== this.#frame.state.route) this.#frame.goTo(comment.page_path);
+    this.#draw();
+  }
+
+  #draw() {
+    const { chosen } = this.state;
+    const pins = (chosen ? [chosen] : this.#pinned).flatMap(({ element, number, page_path }) => {
+      const pathname = page_path.replace(/[?#].*/, "");
+      const reveal = chosen ? this.#choices : undefined;
+      return element ? { selector: element.selector, label: `${number}`, pathname, reveal } : [];
+    });
+    this.#picker.show({ pins });
+  }
+}

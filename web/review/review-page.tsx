@@ -1,0 +1,58 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link2Off, TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import { useParams } from "react-router";
+import { ThemeToggle } from "../app/theme-toggle.tsx";
+import { errorText, hasCode } from "../lib/api-error.ts";
+import { Badge } from "../ui/badge.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { Loading } from "../ui/spinner.tsx";
+import { useTitle } from "../ui/use-title.ts";
+import { Wordmark } from "../ui/wordmark.tsx";
+import { ReviewPanels } from "./review-panels.tsx";
+import { createReviewerStores } from "./reviewer-stores.ts";
+
+/** What a colleague sees. It stands outside the app's layout, since it needs no account and offers none. */
+export default function ReviewPage() {
+  const { token = "" } = useParams();
+  return <ReviewLoader key={token} token={token} />;
+}
+
+function ReviewLoader({ token }: { token: string }) {
+  const [stores] = useState(() => createReviewerStores(token));
+  const { data, error } = useQuery(stores.queries.review);
+  const hasEnded = hasCode(error, "not_found");
+  const review = hasEnded ? undefined : data;
+  useTitle(review ? `Review: ${review.title}` : "Review");
+
+  return (
+    <div className="flex h-dvh min-h-128 flex-col">
+      <header className="flex h-13 shrink-0 items-center gap-3 border-b px-3 sm:px-5">
+        <Wordmark markOnlyOnPhones={review !== undefined} />
+        {review && (
+          <>
+            <h1 className="truncate border-l pl-3 font-semibold">{review.title}</h1>
+            <Badge tone={error ? "warn" : "accent"}>{error ? "Offline" : "Review"}</Badge>
+          </>
+        )}
+        <span className="ml-auto">
+          <ThemeToggle />
+        </span>
+      </header>
+      <main className="flex min-h-0 flex-1 flex-col">
+        {review && <ReviewPanels review={review} stores={stores} />}
+        {!review && !error && <Loading label="Opening the review…" />}
+        {hasEnded && (
+          <EmptyState heading="h1" tone="neutral" icon={<Link2Off />} title="This link does not work">
+            It has been turned off, or was not copied whole. Ask the person who shared it for a new one.
+          </EmptyState>
+        )}
+        {!review && error && !hasEnded && (
+          <EmptyState heading="h1" tone="bad" icon={<TriangleAlert />} title="The review did not open">
+            {errorText(error, "Check your connection.")} This page keeps trying.
+          </EmptyState>
+        )}
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { proxy, subscribe } from "valtio/vanilla";
+import { hasCode } from "../lib/api-error.ts";
+import { systemClock } from "../lib/clock.ts";
+import { queryClient } from "../lib/query-client.ts";
+import { PickerStore } from "../picker/picker-store.ts";
+import { FrameLink } from "../preview/frame-link.ts";
+import { FrameStore } from "../preview/frame-store.ts";
+import { ScreenStore } from "../preview/screen-store.ts";
+import { DraftStore } from "./draft-store.ts";
+import { PinStore } from "./pin-store.ts";
+import { reviewerApi } from "./review-api.ts";
+
+const POLL_MS = 3_000;
+const STARTING_POLL_MS = 1_000;
+
+/** Only a small state is polled. It says when the two lists are worth fetching again. */
+function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
+  const list = <Item>(name: string, revision: number, queryFn: () => Promise<Item[]>) =>
+    queryOptions({
+      queryKey: ["review", token, name, revision],
+      queryFn,
+      placeholderData: keepPreviousData,
+      gcTime: 0,
+    });
+  return {
+    review: queryOptions({
+      queryKey: ["review", token],
+      // Opening the link starts the app. A tab that is left open does not undo the owner's Stop.
+      queryFn: ({ queryKey }) => (queryClient.getQueryData(queryKey) ? api.look() : api.start()),
+      refetchOnWindowFocus: "always",
+      refetchInterval: ({ state: { data, error } }) =>
+        !hasCode(error, "not_found") && (data?.status === "starting" ? STARTING_POLL_MS : POLL_MS),
+    }),
+    changes: (versionId: number) => list("changes", versionId, api.changes),
+    comments: (revision: number) => list("comments", revision, api.comments),
+  };
+}
+
+/** Wires the stores of one review link's page to each other. */
+export function createReviewerStores(token: string) {
+  const api = reviewerApi(token);
+  const queries = queriesOf(token, api);
+  const refresh = () => queryClient.invalidateQueries({ queryKey: queries.review.queryKey, exact: true });
+  const layout = proxy({ tab: "app" });
+  const link = new FrameLink();
+  const send = link.send.bind(link);
+  const frame = new FrameStore(systemClock, { route: "/", allowForms: true }, () => {}, send);
+
+  const draft = new DraftStore(
+    () => frame.pagePath() ?? "/",
+    async (comment) => {
+      await api.comment(comment);
+      pins.choose(null);
+      await refresh();
+    },
+  );
+  const picker: PickerStore = new PickerStore({
+    send,
+    isInUse: () => link.isInUse(),
+    selection: () => (draft.state.target ? [draft.state.target.element] : []),
+    select(elements) {
+      draft.pinTo(elements.at(-1));
+      picker.stop();
+      layout.tab = "comments";
+    },
+  });
+  const pins = new PinStore(picker, frame);
+  subscribe(draft.state, () => picker.sync());
+  link.listen((message) => {
+    frame.onBridgeMessage(message);
+    picker.onBridgeMessage(message);
+  });
+
+  return { api, queries, refresh, layout, link, frame, screen: new ScreenStore(), draft, picker, pins };
+}
+
+export type ReviewerStores = ReturnType<typeof createReviewerStores>;

@@ -1,0 +1,79 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { MessagesSquare, Share2 } from "lucide-react";
+import { useState } from "react";
+import { Button } from "../ui/button.tsx";
+import { Sheet } from "../ui/sheet.tsx";
+import { CommentActions } from "./comment-actions.tsx";
+import { CommentList } from "./comment-list.tsx";
+import { Fetched } from "./fetched.tsx";
+import { numbered, type PinStore } from "./pin-store.ts";
+import { commentsQuery } from "./review-api.ts";
+import { ShareDialog } from "./share-dialog.tsx";
+
+interface ShareButtonsProps {
+  sessionId: string;
+  pins: PinStore;
+  onSent(): void;
+}
+
+/** The owner's way to the review link and, once there are any, to the comments. */
+export function ShareButtons({ sessionId, pins, onSent }: ShareButtonsProps) {
+  const [shown, setShown] = useState<"share" | "comments" | null>(null);
+  const query = useQuery(commentsQuery(sessionId));
+  const comments = numbered(query.data);
+  const open = comments.filter(({ resolved }) => !resolved).length;
+  const close = () => setShown(null);
+
+  return (
+    <>
+      <span role="status" className="sr-only">
+        {open > 0 && `Open comments: ${open}`}
+      </span>
+      {comments.length > 0 && (
+        <Button size="sm" aria-label={`Comments, ${open} open`} onClick={() => setShown("comments")}>
+          <MessagesSquare />
+          <span className="max-xl:hidden">Comments</span>
+          <span
+            className={clsx("min-w-5 rounded-full px-1 text-[11px]/5", open > 0 ? "bg-accent text-white" : "bg-sunken")}
+          >
+            {open}
+          </span>
+        </Button>
+      )}
+      <Button size="sm" onClick={() => setShown("share")}>
+        <Share2 />
+        Share
+      </Button>
+      {shown === "share" && <ShareDialog sessionId={sessionId} onClose={close} />}
+      {shown === "comments" && (
+        <Sheet
+          title="Comments"
+          description="From your review link. Codex sees one only when you send it."
+          onClose={close}
+        >
+          <Fetched query={query} what="the comments">
+            <CommentList
+              comments={comments}
+              whenEmpty="Those of your reviewers appear here as they are written."
+              onShow={(comment) => {
+                pins.choose(comment);
+                close();
+              }}
+              actions={(comment) => (
+                <CommentActions
+                  sessionId={sessionId}
+                  comment={comment}
+                  onSent={() => {
+                    close();
+                    onSent();
+                  }}
+                />
+              )}
+            />
+          </Fetched>
+        </Sheet>
+      )}
+    </>
+  );
+}

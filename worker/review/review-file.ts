@@ -1,0 +1,91 @@
+import { buffer } from "node:stream/consumers";
+import { html, raw } from "hono/html";
+import type { SessionRow } from "../db/schema.ts";
+import { readBlob } from "../host/blobs.ts";
+import { nameElement } from "../protocol/elements.ts";
+import { type PagePictures, PICTURE_TYPE } from "../protocol/pictures.ts";
+import type { Comment, ReviewedChange } from "../protocol/review.ts";
+import styles from "./review-file.css?raw";
+
+type Subject = Pick<SessionRow, "id" | "title">;
+
+const SLIDER = `addEventListener("input", ({ target }) => target.parentNode.style.setProperty("--split", target.value + "%"))`;
+
+const day = (time: string | number) => new Date(time).toLocaleDateString("en", { dateStyle: "long", timeZone: "UTC" });
+const pageName = (path: string) => (path === "/" ? "Home page" : path);
+
+/** Codex writes Markdown, whose commonest marks would be noise in plain text. */
+const plainSummary = ({ summary, made_by }: ReviewedChange) =>
+  made_by === "codex" ? summary.replace(/!?\[([^[\]]*)\]\([^()]*\)|\*\*|`/g, "$1") : summary;
+
+/** A lost picture must not cut the download short. */
+async function dataAddress(sessionId: string, id: string | null) {
+  const bytes = id && (await buffer(readBlob(sessionId, { id, parts: 1 })).catch(() => undefined));
+  return bytes && `data:${PICTURE_TYPE};base64,${bytes.toString("base64")}`;
+}
+
+async function comparison(sessionId: string, page: PagePictures) {
+  const { path, width, height, regions } = page;
+  const [before, after] = await Promise.all([page.before, page.after].map((id) => dataAddress(sessionId, id)));
+  if (!after) return "";
+  const split = Math.round(Math.min(50, Math.max(8, (100 * (regions[0]?.x ?? width)) / width - 3)));
+  const marks = regions.map(
+    (box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}"/>`,
+  );
+  const slider =
+    before &&
+    html`<img class="before" src="${before}" alt="${path} before the change"><span class="tag left">Before</span>
+      <span class="line"></span><input type="range" value="${split}" aria-label="Compare ${path} before and after">`;
+  return html`<figure><figcaption>${pageName(path)}</figcaption>
+    <div class="compare" style="--split: ${split}%; max-width: ${width}px">
+      <img src="${after}" alt="${path} after the change"><span class="tag">After</span>${slider}
+      <svg viewBox="0 0 ${width} ${height}" aria-hidden="true">${marks}</svg>
+    </div></figure>`;
+}
+
+function commentCard({ name, text, element, page_path, version_id, resolved, created_at }: Comment) {
+  const facts = [element && nameElement(element), pageName(page_path), `Version ${version_id}`, day(created_at)];
+  return html`<article><h3>${name} ${resolved && html`<span class="resolved">Resolved</span>`}</h3>
+    <p class="text">${text}</p><p class="facts">${facts.filter(Boolean).join(" · ")}</p></article>`;
+}
+
+async function* pieces({ id, title }: Subject, changes: ReviewedChange[], comments: Comment[]) {
+  const nonce = crypto.randomUUID();
+  yield html`<!doctype html><html lang="en"><meta charset="utf-8">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'">
+    <title>${title}: review</title><style>${raw(styles)}</style><script nonce="${nonce}">${raw(SLIDER)}</script>
+    <main><h1>${title}</h1><p class="facts">A review from reshape, saved on ${day(Date.now())}</p>
+    <h2>Changes (${changes.length})</h2>`;
+  for (const change of changes) {
+    yield html`<article><h3>Version ${change.version_id} <span class="facts">${day(change.created_at)}</span></h3>
+      <p class="text">${plainSummary(change)}</p>`;
+    for (const page of change.pictures) yield comparison(id, page);
+    yield "</article>";
+  }
+  yield html`<h2>Comments (${comments.length})</h2>`;
+  yield* comments.map(commentCard);
+  yield "</main></html>";
+}
+
+/** Each piece is made when the last has been taken, so only one page's pictures are ever in memory. */
+export function reviewFile(session: Subject, changes: ReviewedChange[], comments: Comment[]): Response {
+  const source = pieces(session, changes, comments);
+  const body = new ReadableStream({
+    async pull(stream) {
+      const { done, value } = await source.next();
+      if (done) stream.close();
+      else stream.enqueue(new TextEncoder().encode(`${value}\n`));
+    },
+  });
+  const name = ["review", ...(session.title.toLowerCase().match(/[a-z\d]+/g) ?? [])].join("-").slice(0, 60);
+  return new Response(body, {
+    headers: {
+      "content-type": "text/html; charset=utf-8",
+      "content-disposition": `attachment; filename="${name}.html"`,
+      "content-security-policy": "sandbox",
+      "cache-control": "no-store",
+    },
+  });
+}

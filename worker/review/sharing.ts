@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import { and, eq, isNotNull } from "drizzle-orm";
+import PQueue from "p-queue";
+import * as z from "zod";
+import { db } from "../db/client.ts";
+import { previewGrants } from "../db/schema.ts";
+import { newPreviewLabel } from "../preview/addresses.ts";
+import type { HostLink } from "../session-object/host-link.ts";
+import { Stored } from "../session-object/storage.ts";
+
+const Grant = z.object({ token: z.string(), label: z.string() });
+
+/** A session's one review link. Its row in D1 admits new requests, and the host holds those that are open. */
+export class Sharing {
+  private readonly grant;
+  // D1 is waited for, so two calls could otherwise leave a link that nobody can revoke.
+  private readonly oneAtATime = new PQueue({ concurrency: 1 });
+
+  constructor(
+    storage: SyncKvStorage,
+    private readonly sessionId: string,
+    private readonly link: HostLink,
+  ) {
+    this.grant = new Stored(storage, "review-grant", Grant.optional());
+  }
+
+  get token(): string | undefined {
+    return this.grant.get()?.token;
+  }
+
+  share() {
+    return this.oneAtATime.add(async () => {
+      if (this.token) return this.token;
+      const grant = { token: randomBytes(24).toString("hex"), label: newPreviewLabel() };
+      await db()
+        .insert(previewGrants)
+        .values({ sessionId: this.sessionId, label: grant.label, reviewToken: grant.token });
+      this.grant.set(grant);
+      this.tellHost();
+      return grant.token;
+    });
+  }
+
+  revoke() {
+    return this.oneAtATime.add(async () => {
+      const isLink = and(eq(previewGrants.sessionId, this.sessionId), isNotNull(previewGrants.reviewToken));
+      await db().delete(previewGrants).where(isLink);
+      this.grant.set(undefined);
+      this.tellHost();
+    });
+  }
+
+  tellHost() {
+    this.link.send({ type: "set_review", grant: this.grant.get()?.label ?? null });
+  }
+}
