@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { register } from "../support/api-user.ts";
+import { fetchPreview, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { DEMO_KEY, refuse, run, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
@@ -136,6 +136,10 @@ describe("with a browser", () => {
     });
 
     await session.preview("/account", { cookie: "user=pat" });
+    // A reviewer's cookies must not take their place.
+    const { url } = await user.call("POST", `/sessions/${session.id}/review`);
+    const { preview_url } = await user.call("GET", new URL(url).pathname);
+    await expect.poll(async () => (await fetchPreview(preview_url, "/", { cookie: "user=ana" })).status).toBe(200);
     model.script(write("server.js", server(500)), say("Done."), say("I cannot."));
     const { verdict } = (await session.ask("Break it", onAccount)).result;
     expect(verdict).toMatchObject({

@@ -21,7 +21,9 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
   const command = vi.fn();
   const isVisible = vi.fn(() => true);
   const frame = new FrameStore(systemClock, { route: "/trips", allowForms: false }, remember, command);
-  const preview = new PreviewStore({ clock: systemClock, isVisible, connect: network.connect, http }, frame);
+  const onCommentsChanged = vi.fn();
+  const deps = { clock: systemClock, isVisible, connect: network.connect, http, onCommentsChanged };
+  const preview = new PreviewStore(deps, frame);
   preview.start();
   network.establish();
   await pass(1_000);
@@ -35,6 +37,7 @@ export async function openPreview(initial: ServerStatus["status"] = "running") {
     remember,
     command,
     isVisible,
+    onCommentsChanged,
     sent: () => network.current.sent.map((text) => PreviewClientFrame.parse(JSON.parse(text))),
     hasReloaded: () => frame.state.load !== firstLoad,
     report: (status: ServerStatus["status"], extra?: Partial<ServerStatus>) =>
