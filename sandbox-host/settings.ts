@@ -22,6 +22,7 @@ export const HostSettings = z.object({
   IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),
   MAX_LIVE_SESSIONS: setting(Amount.default(Math.max(2, Math.floor(totalmem() / SESSION_BYTES)))),
   CHECK_PAGES: setting(Amount.max(10, "must be 10 at most").default(3)),
+  CHECK_PICTURES: setting(z.stringbool("must be on or off").default(true)),
   SANDBOX_MEMORY_MB: setting(Amount.default(4_096)),
   SANDBOX_PROCESSES: setting(Amount.default(200)),
   SANDBOX_DISK_MB: setting(Amount.default(8_192)),

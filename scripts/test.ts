@@ -9,7 +9,7 @@ async function installBrowser() {
   const run = execa({ stdio: "inherit", reject: false, env: { DEBIAN_FRONTEND: "noninteractive" } });
   if (process.getuid?.() === 0 && existsSync("/etc/debian_version")) {
     await run`apt-get update -qq`;
-    await run`apt-get install -y -qq --no-install-recommends chromium fonts-liberation`;
+    await run`apt-get install -y -qq --no-install-recommends chromium-headless-shell fonts-liberation`;
   }
   // Also for Ubuntu, whose package is only a pointer to a snap.
   if (!(await findBrowser())) await run`playwright-core install chromium --no-shell`;

@@ -9,7 +9,8 @@ const MAX_BODY_CHARS = 2 * 1024 ** 2;
 export type Visit = {
   target: AppTarget;
   cookie?: string;
-  pictureWidth?: number;
+  width?: number;
+  takesPictures?: boolean;
   signal: AbortSignal;
   patience: Patience;
 };

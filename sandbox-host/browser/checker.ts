@@ -23,8 +23,8 @@ export type InspectInput = {
   cookie?: string;
   /** Relative to the app's folder. Used only without a browser. */
   changedFiles?: string[];
-  /** Loads the pages at this width, and takes their pictures. */
-  pictureWidth?: number;
+  width?: number;
+  takesPictures?: boolean;
   signal: AbortSignal;
 };
 export type Inspection = { full: boolean; pages: PageReport[] };

@@ -64,7 +64,7 @@ async function loadPage(page: Page, visit: Visit, path: string, asked: URL): Pro
 }
 
 export async function loadPages(browser: SandboxedBrowser, visit: Visit, paths: string[]): Promise<PageReport[]> {
-  const { target, cookie, pictureWidth: width, signal } = visit;
+  const { target, cookie, width, takesPictures, signal } = visit;
   browser.gateway.leadTo(target);
   const first = await browser.freshPage();
   const context = first.context();
@@ -77,7 +77,7 @@ export async function loadPages(browser: SandboxedBrowser, visit: Visit, paths: 
       if (width) await within(BROWSER_STEP_MS, page.setViewportSize({ width, height: SCREEN_HEIGHT }), signal);
       const report = await unlessAborted(loadPage(page, visit, path, url), signal);
       const showsSomething = report.reached && !report.problems.some(({ kind }) => kind === "blank_page");
-      if (width && showsSomething) report.shot = await takeShot(page, width, signal);
+      if (width && takesPictures && showsSomething) report.shot = await takeShot(page, width, signal);
       page.close().catch(() => {});
       return report;
     });

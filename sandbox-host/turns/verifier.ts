@@ -7,6 +7,7 @@ import type { DevServer } from "../dev-server/dev-server.ts";
 import type { PageShots } from "../pictures/store-pictures.ts";
 import { affectsInstall } from "../project/install.ts";
 import type { SessionParts } from "../session/parts.ts";
+import type { HostSettings } from "../settings.ts";
 import type { Edit } from "./edit.ts";
 import { type Fault, judge } from "./judge.ts";
 
@@ -51,7 +52,7 @@ export class Verifier {
   private readonly devServer: DevServer;
   private readonly checker: Checker;
   private readonly gate: SessionParts["gate"];
-  private readonly maxPages: number;
+  private readonly settings: HostSettings;
   /** Pages as they are at the current version. */
   private known = new Map<string, SeenPage>();
   /** Pages whose earlier state has been loaded during this turn. */
@@ -64,13 +65,13 @@ export class Verifier {
   constructor({ host, folders, gate }: SessionParts, devServer: DevServer) {
     this.devServer = devServer;
     this.gate = gate;
-    this.maxPages = host.settings.CHECK_PAGES;
+    this.settings = host.settings;
     this.checker = new Checker(host.machine.isolation, host.browserPath, folders.browser);
   }
 
   /** Uses the time in which the model thinks. `untouched` aborts before it can write. */
   async lookAhead(view: View, untouched: AbortSignal) {
-    void this.checker.isFull();
+    if (!(await this.checker.isFull()) || !this.settings.CHECK_PICTURES) return;
     const looking = { ...view, changedFiles: [], signal: untouched };
     const learn = async (path: string) => {
       if (this.shotOf(path, view)) return;
@@ -107,7 +108,7 @@ export class Verifier {
 
   async verify(subject: Subject): Promise<Finding> {
     const first = subject.pagePath ?? "/";
-    this.recentPaths = [...new Set([first, ...this.recentPaths])].slice(0, this.maxPages);
+    this.recentPaths = [...new Set([first, ...this.recentPaths])].slice(0, this.settings.CHECK_PAGES);
     this.latest = [];
     const current = await this.look([first], subject);
     if (!current) return this.judgeStoppedServer(subject, first);
@@ -146,7 +147,7 @@ export class Verifier {
   }
 
   private otherPaths(first: string, page: PageReport | undefined): string[] {
-    return [...new Set([first, ...this.recentPaths, "/", ...(page?.links ?? [])])].slice(1, this.maxPages);
+    return [...new Set([first, ...this.recentPaths, "/", ...(page?.links ?? [])])].slice(1, this.settings.CHECK_PAGES);
   }
 
   /** A sign-in shows in the cookies' names. Their values may change with every request. */
@@ -195,7 +196,8 @@ export class Verifier {
       paths: asked,
       cookie: this.cookie,
       changedFiles: inApp,
-      pictureWidth: widthFor(subject),
+      width: widthFor(subject),
+      takesPictures: this.settings.CHECK_PICTURES,
       signal,
     });
     if (mayRepeat && pages.some(({ problems }) => problems.length > 0)) {

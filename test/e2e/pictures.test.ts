@@ -9,7 +9,7 @@ import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/s
 
 const model = await startModelService();
 const [product, browser] = await Promise.all([
-  startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PAGES: "3" }),
+  startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PAGES: "", CHECK_PICTURES: "" }),
   launchBrowser(),
 ]);
 afterEach(() => closeVisitors(browser, product.url));

@@ -13,8 +13,9 @@ export const ROOT = join(import.meta.dirname, "../..");
 // Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
 const NEUTRAL_SETTINGS = {
   ...Object.fromEntries([...WORKER_SETTING_NAMES, ...Object.keys(HostSettings.shape)].map((name) => [name, ""])),
-  // Each further page costs a load and a picture for every change. The tests of that ask for more.
+  // Further pages and pictures multiply the cost of every change. The tests of those ask for them.
   CHECK_PAGES: "1",
+  CHECK_PICTURES: "off",
   MODEL_BASE_URL: "http://127.0.0.1:9/v1",
   CHATGPT_ISSUER: "http://127.0.0.1:9",
 };
