@@ -15,6 +15,7 @@ export const COSTLY_FEATURES = [
 const FLAGS = [
   ["--headless", "--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--mute-audio"],
   ["--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars", "--force-color-profile=srgb"],
+  ["--font-render-hinting=none", "--disable-lcd-text"],
   ["--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-default-apps"],
   ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad"],
   ["--disable-field-trial-config", "--disable-back-forward-cache", "--password-store=basic", "--use-mock-keychain"],

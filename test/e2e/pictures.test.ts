@@ -89,7 +89,12 @@ test("on the demo the card compares the pages, and the open preview never goes b
   await send('Change "Become a host" to "List your home"');
   const card = log.getByRole("figure", { name: "Before and after" });
   await card.waitFor({ timeout: 90_000 });
-  expect(await card.locator("[data-changed-region]").count()).toBe(1);
+  const [{ regions }] = (await session.messages()).at(-1).result.pictures;
+  expect(
+    regions.filter(({ y, height }) => y + height > 96),
+    "regions below the header",
+  ).toEqual([]);
+  expect(await card.locator("[data-changed-region]").count()).toBe(regions.length);
   await expect.poll(() => card.getByAltText("/ before the change").evaluate((image) => image.naturalWidth)).toBe(1280);
   expect(await card.textContent()).toContain("Also changed:");
   await card.getByRole("slider").fill("100");
