@@ -13,6 +13,7 @@ const workerd = cloudflareTest({
       SANDBOX_HOST_URL: "http://host.test",
       MODEL_BASE_URL: "http://model.test/v1",
       CHATGPT_ISSUER: "http://issuer.test",
+      GITHUB_API_URL: "http://api.github.test",
       HOST_SECRET: "host-secret-for-the-worker-tests-only",
       AUTH_SECRET: "auth-secret-for-the-worker-tests-only",
       CREDENTIAL_SECRET: "credential-secret-for-the-worker-tests",

@@ -4,6 +4,7 @@ import { chatGptRoutes } from "./codex-auth/chatgpt-routes.ts";
 import { codexAuthRoutes } from "./codex-auth/routes.ts";
 import { demoRoutes } from "./demos/routes.ts";
 import { devServerRoutes } from "./dev-servers/routes.ts";
+import { exportRoutes } from "./export/routes.ts";
 import { hostRoutes } from "./host/routes.ts";
 import { errorResponse } from "./http/errors.ts";
 import { servePage } from "./http/pages.ts";
@@ -43,6 +44,7 @@ for (const routes of [
   versionRoutes,
   ownerReviewRoutes,
   reviewerRoutes,
+  exportRoutes,
   projectRoutes,
   projectSettingsRoutes,
   codexAuthRoutes,

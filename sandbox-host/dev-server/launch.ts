@@ -49,8 +49,8 @@ export type LaunchScene = Pick<CommandScene, "host" | "folders" | "logs" | "onBl
   onPhase(phase: Phase): void;
 };
 
-/** Detects, installs, builds and starts a project. Throws a LaunchFailure that says which of these went wrong. */
-export async function launch(scene: LaunchScene): Promise<RunningApp> {
+/** Detects a project and installs its packages, so that its own commands can run. */
+export async function prepareProject(scene: LaunchScene) {
   const { host, files, settings, logs } = scene;
   logs.hide([...Object.values(settings.env), settings.registry_token ?? ""]);
   if (settings.source && !host.machine.isolation.isolated && !settings.run_without_isolation) {
@@ -69,6 +69,13 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
 
   const installer = new Installer(commands, files, plan);
   if (await installer.isNeeded()) await inPhase(scene, "installing", (signal) => installer.install(signal));
+  return { tree, plan, commands };
+}
+
+/** Detects, installs, builds and starts a project. Throws a LaunchFailure that says which of these went wrong. */
+export async function launch(scene: LaunchScene): Promise<RunningApp> {
+  const { files, logs } = scene;
+  const { tree, plan, commands } = await prepareProject(scene);
   const { build } = plan.commands;
   if (build !== null) {
     await inPhase(scene, "building", async (signal) => {

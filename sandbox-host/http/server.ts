@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { Writable } from "node:stream";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { SignedRequest } from "../../worker/protocol/host.ts";
+import { answerExport } from "../export/routes.ts";
 import type { Machine } from "../isolation/probe.ts";
 import { log } from "../log.ts";
 import type { Registry } from "../session/registry.ts";
@@ -51,6 +52,8 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
       );
     }
     if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request, response));
+    else if (signed.path.startsWith("/export/"))
+      await answerExport(registry.get(signed.sessionId ?? ""), signed, response);
     else sendJson(response, 200, await answerControl(registry, machine, signed));
   }
 

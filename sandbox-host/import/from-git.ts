@@ -95,6 +95,11 @@ class Remote {
   }
 }
 
+export async function openRemote(session: SessionParts, url: string, token: string | undefined) {
+  const address = new URL(url);
+  return new Remote(session, await rulesFor(address, session.host.settings.GIT_ALLOW), address.origin, token);
+}
+
 function explain(errors: string, hasToken: boolean) {
   if (
     /SIGXFSZ|signal 25|File (size limit|too large)|index-pack (failed|died)|invalid index-pack/i.test(errors) &&
@@ -131,11 +136,13 @@ function chooseRef(listing: string, { branch, treePath }: GitRequest) {
 }
 
 /** Puts one branch, with its ancestry, into the incoming repository. */
-export async function fetchGit(session: SessionParts, request: GitRequest, signal: AbortSignal) {
-  const address = new URL(request.url);
-  const rules = await rulesFor(address, session.host.settings.GIT_ALLOW);
-  const { git_token: token } = await session.api.launchSettings();
-  const remote = new Remote(session, rules, address.origin, token);
+export async function fetchGit(
+  session: SessionParts,
+  request: GitRequest,
+  token: string | undefined,
+  signal: AbortSignal,
+) {
+  const remote = await openRemote(session, request.url, token);
 
   // Hosting services take the address with or without its ending. A plain git server takes only one.
   const other = request.url.endsWith(".git") ? request.url.slice(0, -4) : `${request.url}.git`;

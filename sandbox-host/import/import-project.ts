@@ -1,10 +1,11 @@
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import type { ImportRequest, TurnOutcome } from "../../worker/protocol/host.ts";
 import { MAX_FETCH_MS } from "../../worker/protocol/limits.ts";
 import type { SessionParts } from "../session/parts.ts";
 import type { Git } from "../workspace/git.ts";
 import { fetchGit } from "./from-git.ts";
 import { fetchZip } from "./from-zip.ts";
+import { withIncoming } from "./incoming.ts";
 import { checkLimits, checkLinks, refusal } from "./refusal.ts";
 
 const LINK_MODE = "120000";
@@ -12,7 +13,7 @@ const SUBMODULE_MODE = "160000";
 const MAX_LINK_BYTES = 4_096;
 
 /** Refuses what breaks a limit or leads out of the workspace, before any of it is put there. */
-async function inspect(git: Git, root: string | null) {
+export async function inspect(git: Git, root: string | null) {
   const listing = await git.inIncoming("git ls-tree -r -l -z imported");
   const entries = listing
     .split("\0")
@@ -41,7 +42,8 @@ async function fetchProject(session: SessionParts, request: ImportRequest, signa
     const variables = await fetchZip(session, request.file, signal);
     return { source: { kind: request.kind }, root: null, from: "a zip", variables };
   }
-  const { url, branch, root } = await fetchGit(session, request, signal);
+  const { git_token } = await session.api.launchSettings();
+  const { url, branch, root } = await fetchGit(session, request, git_token, signal);
   return {
     source: { kind: request.kind, url, branch },
     root,
@@ -59,11 +61,7 @@ export async function importProject(
 ): Promise<TurnOutcome> {
   const { folders, git, history, api } = session;
   const deadline = AbortSignal.timeout(MAX_FETCH_MS);
-  const clear = () => rm(folders.incoming.host, { recursive: true, force: true });
-  await clear();
-  await mkdir(folders.incoming.host);
-  try {
-    await git.inIncoming("git init --quiet --bare --template=");
+  return withIncoming<TurnOutcome>(git, async () => {
     const { source, root, from, variables } = await fetchProject(
       session,
       request,
@@ -91,9 +89,7 @@ export async function importProject(
       checkpoint: await history.store(commit, "new_base"),
       imported: { source, root },
     };
-  } catch (error) {
+  }).catch((error) => {
     throw deadline.aborted ? refusal(`Fetching the project took more than ${MAX_FETCH_MS / 60_000} minutes.`) : error;
-  } finally {
-    await clear();
-  }
+  });
 }

@@ -24,7 +24,7 @@ export function sessionFolders(hostFolder: string, sessionId: string) {
     codexHome: own("codex-home"),
     /** The session's home folder, package cache and package manager. */
     cache: own("cache"),
-    /** A project on its way in, as a bare repository. It exists only during an import. */
+    /** A project on its way in or out, as a bare repository. It exists only during an import, update or push. */
     incoming: own("incoming"),
     /** Written by the host, and only read in a sandbox. */
     downloads: { ...own("downloads"), writable: false },

@@ -77,6 +77,11 @@ export class HostSession {
     this.link.emit({ type: "sleepy" });
   }
 
+  /** For work that needs the workspace or the incoming repository to itself. */
+  betweenTurns<Result>(job: (closed: AbortSignal) => Promise<Result>): Promise<Result> {
+    return this.work.add(() => job(this.closed.signal));
+  }
+
   async close() {
     const { devServer, agent, verifier } = this.parts;
     this.link.close();

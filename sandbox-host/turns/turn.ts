@@ -3,6 +3,14 @@ import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
 import { PAGE_IS_SOUND, type Verdict } from "../../worker/protocol/messages.ts";
 import { TurnFailure } from "../codex/failures.ts";
 import type { Progress } from "../codex/notifications.ts";
+import {
+  askToResolve,
+  beyondUpdate,
+  fetchUpdate,
+  namedConflicts,
+  refuseUnresolved,
+  type Update,
+} from "../export/update.ts";
 import { importProject } from "../import/import-project.ts";
 import { type PageShots, storePictures } from "../pictures/store-pictures.ts";
 import type { TurnParts } from "../session/parts.ts";
@@ -28,7 +36,8 @@ export class Turn {
   private readonly signal: AbortSignal;
   private readonly deadline = AbortSignal.timeout(MAX_TURN_MS);
   private readonly wasStarting: boolean;
-  private readonly codex: CodexWork;
+  private codex: CodexWork;
+  private update: Update | undefined;
   private edit: Edit | undefined;
   private wasRunning = false;
   private miss: Miss | undefined;
@@ -72,7 +81,37 @@ export class Turn {
     });
   }
 
+  /** Conflicts reach the workspace only when Codex is there to resolve them. */
+  private async mergeUpstream(snapshot: Snapshot, mayResolve: boolean): Promise<TurnOutcome> {
+    const { session, request, signal } = this;
+    const unchanged = (reply: string): TurnOutcome => ({ kind: "unchanged", madeBy: "update", reply });
+    if (!request.upstream) return unchanged("This project did not come from a git repository.");
+    this.report({ status: "working", detail: "Fetching the latest commits" });
+    const update = await fetchUpdate(session, request.upstream, signal);
+    if (!update) return unchanged("The repository has nothing new.");
+    const hasConflicts = update.conflicts.length > 0;
+    if (hasConflicts && !mayResolve) return { kind: "update_conflict", files: namedConflicts(update) };
+    if (hasConflicts) {
+      this.codex = new CodexWork(session, { ...request, text: askToResolve(update) }, signal);
+      await this.codex.meter.grant();
+    }
+    this.update = update;
+    const edit = await this.beginEdit(snapshot);
+    await edit.step(() => session.files.apply(update.changes));
+    const { finding, repairs, summary } = hasConflicts
+      ? await this.codex.change(edit, () => this.verify(edit))
+      : { finding: await this.verify(edit), repairs: 0, summary: "" };
+    const said = `Brought in the latest commits of ${update.branch}, and kept your changes.\n\n${summary}`.trim();
+    return this.conclude(
+      edit,
+      { madeBy: "update", title: shorten(`Update from ${update.branch}`), summary: said },
+      finding,
+      repairs,
+    );
+  }
+
   private async work(snapshot: Snapshot): Promise<TurnOutcome> {
+    if (this.request.task?.type === "update") return this.mergeUpstream(snapshot, this.request.task.resolve);
     let plan: Plan = this.mayUseRules ? await planWithoutModel(this.session, this.request) : { kind: "needs_model" };
     if (plan.kind === "needs_model") plan = await this.findPayer(plan);
     if (plan.kind === "reply") return plan.outcome;
@@ -129,10 +168,13 @@ export class Turn {
 
   /** Undefined when no file has changed. */
   private async verify(edit: Edit): Promise<Finding | undefined> {
+    const { update } = this;
+    if (update) await refuseUnresolved(this.session, update, edit.changes);
     if (edit.changes.length === 0) return undefined;
     const { task, guidance } = this.request;
     // Going back is the owner's own decision about exactly these files.
-    if (!(task && "commit" in task)) refuseProtectedChanges(edit.changes, guidance.protected_paths);
+    if (!(task && "commit" in task))
+      refuseProtectedChanges(update ? beyondUpdate(update, edit.changes) : edit.changes, guidance.protected_paths);
     this.report({ status: "checking", detail: null });
     return this.session.verifier.verify(this.subjectOf(edit));
   }
@@ -165,14 +207,26 @@ export class Turn {
     repairs: number,
   ): Promise<TurnOutcome> {
     const { history, verifier } = this.session;
+    const upstream = this.update?.upstream;
+    // Upstream may hold just what the app does, as when our pull request was merged. It is the new base even so.
+    if (!finding && upstream) {
+      const checkpoint = await history.store(await history.commit([], title, upstream), "next");
+      return { kind: "changed", madeBy, title, summary, upstream, files: [], checkpoint };
+    }
     if (!finding) return { kind: "unchanged", madeBy, reply: summary, questions };
     // Whoever restores a version gets that version, even a broken one.
     const isSetAside = finding.faults.length > 0 && madeBy !== "restore";
     const shots = isSetAside ? [] : await verifier.shots(this.subjectOf(edit));
-    const commit = await history.commit(edit.changes, title);
+    const commit = await history.commit(edit.changes, title, upstream);
     this.signal.throwIfAborted();
     const verdict: Verdict = { ...finding.verdict, repairs };
-    const change = { madeBy, title, verdict, files: edit.changes.slice(0, MAX_LISTED_FILES).map(({ path }) => path) };
+    const change = {
+      madeBy,
+      title,
+      verdict,
+      upstream,
+      files: edit.changes.slice(0, MAX_LISTED_FILES).map(({ path }) => path),
+    };
     if (isSetAside) {
       await edit.takeBack();
       return { kind: "set_aside", ...change, checkpoint: await history.store(commit, "set_aside") };

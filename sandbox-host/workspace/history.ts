@@ -20,7 +20,7 @@ const INITIALISE = `
   git init --quiet --template=
   git symbolic-ref HEAD refs/heads/main
   mkdir -p "$GIT_DIR/info"
-  echo '* -text -filter -ident -working-tree-encoding' > "$GIT_DIR/info/attributes"
+  echo '* -text -filter -ident -working-tree-encoding -export-ignore -export-subst' > "$GIT_DIR/info/attributes"
   printf '%s\\n' ${GENERATED_FOLDERS.join(" ")} '**/.yarn/install-state.gz' > "$GIT_DIR/info/exclude"
   rm -f "$GIT_DIR"/*.lock "$GIT_DIR"/refs/heads/*.lock`;
 
@@ -28,7 +28,7 @@ const INITIALISE = `
 export class History {
   private readonly git: Git;
   private readonly blobs: BlobStore;
-  private head = "";
+  head = "";
 
   constructor(git: Git, blobs: BlobStore) {
     this.git = git;
@@ -87,13 +87,13 @@ export class History {
   }
 
   /** Commits these changes alone, so that what a dev server wrote for itself stays out. */
-  commit(changes: Change[], title: string): Promise<string> {
+  commit(changes: Change[], title: string, merged?: string): Promise<string> {
     const script = `
       export GIT_INDEX_FILE="$GIT_DIR/scratch-index"
       git read-tree "$1"
       git update-index -z --index-info
-      git commit-tree -p "$1" -m "$2" "$(git write-tree)"`;
-    return this.git.hash(script, { values: [this.head, title], input: asIndexInfo(changes) });
+      git commit-tree -p "$1" \${3:+-p "$3"} -m "$2" "$(git write-tree)"`;
+    return this.git.hash(script, { values: [this.head, title, merged ?? ""], input: asIndexInfo(changes) });
   }
 
   async changesToRestore(commit: string): Promise<Change[]> {

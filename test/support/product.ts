@@ -18,6 +18,7 @@ const NEUTRAL_SETTINGS = {
   CHECK_PICTURES: "off",
   MODEL_BASE_URL: "http://127.0.0.1:9/v1",
   CHATGPT_ISSUER: "http://127.0.0.1:9",
+  GITHUB_API_URL: "http://127.0.0.1:9",
 };
 
 /** Runs an npm script in a process group of its own, as a terminal does. */

@@ -76,6 +76,7 @@ describe("the settings form", () => {
     root: "",
     install_command: null,
     build_command: null,
+    check_command: null,
     start_command: "npm start",
     env_names: ["API_KEY"],
     registry_url: "https://npm.example.test/",

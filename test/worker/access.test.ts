@@ -77,6 +77,13 @@ const ROUTES = [
   ["GET /api/review/{token}/comments", PUBLIC],
   ["POST /api/review/{token}/comments", PUBLIC, () => newComment()],
   ["POST /api/projects/import/{id}", [202, 404, 404, 401, 401], () => ({ git_url: "github.com/team/app" })],
+  ["GET /api/sessions/{id}/export", OWNER_ONLY],
+  ["GET /api/sessions/{id}/export/github", OWNER_ONLY],
+  ["POST /api/sessions/{id}/export/github", [409, 404, 404, 401, 401], () => ({})],
+  ["POST /api/sessions/{id}/update", [409, 404, 404, 401, 401], () => ({})],
+  ["GET /api/github/token", SIGNED_IN],
+  ["PUT /api/github/token", [400, 400, 403, 401, 401], () => ({ token: "dummy-unknown" })],
+  ["DELETE /api/github/token", SIGNED_IN],
   ["GET /api/projects/settings/{id}", OWNER_ONLY],
   ["PUT /api/projects/settings/{id}", OWNER_ONLY, () => ({ start_command: "node ." })],
   ["POST /api/dev-servers/start/{id}", OWNER_ONLY],
@@ -156,7 +163,7 @@ describe("as owner, another user, a guest, nobody and an expired token", () => {
       .replace("{attachment_id}", template.includes("{attachment_id}") ? await uploadedImage(scene) : "")
       .replace("{turn_id}", template.includes("{turn_id}") ? await stoppedTurn(scene) : "");
 
-    const host = /\{v\}|import/.test(template) ? await hostWithStartingPoint(scene.id) : undefined;
+    const host = /\{v\}|export$|import/.test(template) ? await hostWithStartingPoint(scene.id) : undefined;
     const served = /restore|import/.test(template) && host.nextTurn().then((turn) => host.endTurn(turn, changed()));
 
     const statuses = [];

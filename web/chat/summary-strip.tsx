@@ -1,6 +1,7 @@
 import { History, Rocket, Sparkles } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import { useSnapshot } from "valtio";
+import { ExportButton } from "../export/export-button.tsx";
 import { Button } from "../ui/button.tsx";
 import type { ChatStore } from "./chat-store.ts";
 import { MessageText } from "./message-text.tsx";
@@ -34,6 +35,7 @@ export function SummaryStrip({ chat, onHistory, children }: SummaryStripProps) {
         History
       </Button>
       {children}
+      <ExportButton chat={chat} />
       <div className="group relative flex">
         <Button size="sm" aria-disabled aria-describedby={tooltipId} className="cursor-not-allowed opacity-60">
           <Rocket />

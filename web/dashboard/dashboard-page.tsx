@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Navigate } from "react-router";
 import { useSnapshot } from "valtio";
 import { CodexCard } from "../codex/codex-card.tsx";
+import { GitHubCard } from "../export/github-card.tsx";
 import { identity } from "../lib/identity.ts";
 import { codexStatusQuery } from "../lib/queries.ts";
 import { SessionList } from "../sessions/session-list.tsx";
@@ -56,6 +57,7 @@ export default function DashboardPage() {
       </div>
       <QuickActions />
       <SessionList />
+      <GitHubCard />
       <ServersCard />
     </div>
   );

@@ -11,6 +11,7 @@ const MAKERS: Record<MadeBy, string> = {
   import: "Imported",
   restore: "Restored",
   undo: "Undone",
+  update: "From the repository",
 };
 
 /** Takes the versions oldest first, as the server lists them. */

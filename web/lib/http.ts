@@ -41,6 +41,16 @@ export async function request<Schema extends z.ZodType>(
   throw failureOf(`${method} ${path}`, response.status, await response.json().catch(() => null));
 }
 
+/** A file that the server makes. A large project may take its time. */
+export async function download(path: string): Promise<Blob> {
+  const token = requestToken();
+  const headers = { ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(API_BASE + path, { credentials: "include", headers });
+  if (response.ok) return response.blob();
+  if (response.status === 401) onTokenRefused(token);
+  throw failureOf(`GET ${path}`, response.status, await response.json().catch(() => null));
+}
+
 export interface UploadOptions {
   signal?: AbortSignal;
   /** From 0 to 1. */

@@ -12,7 +12,14 @@ import { Loading } from "../ui/spinner.tsx";
 import { fieldErrors } from "./field-errors.ts";
 import { changesIn, formOf, type SettingsForm } from "./settings-form.ts";
 import { analysisQuery, SAVE_FAILED, settingsQuery } from "./settings-queries.ts";
-import { AddressSection, EnvSection, HostsSection, RegistrySection, StartSection } from "./settings-sections.tsx";
+import {
+  AddressSection,
+  CheckSection,
+  EnvSection,
+  HostsSection,
+  RegistrySection,
+  StartSection,
+} from "./settings-sections.tsx";
 
 interface SettingsDialogProps {
   sessionId: string;
@@ -92,6 +99,7 @@ function Settings({
         <EnvSection {...section} />
         <RegistrySection {...section} />
         <HostsSection {...section} />
+        <CheckSection {...section} />
         {previewUrl && <AddressSection address={new URL(previewUrl).origin} />}
       </div>
       <FormActions pinned>

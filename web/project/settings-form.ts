@@ -5,6 +5,7 @@ const PLAIN_FIELDS = [
   "install_command",
   "build_command",
   "start_command",
+  "check_command",
   "registry_url",
   "registry_scope",
 ] as const;
@@ -24,6 +25,7 @@ export const formOf = (saved: ProjectSettings): SettingsForm => ({
   install_command: saved.install_command ?? "",
   build_command: saved.build_command ?? "",
   start_command: saved.start_command ?? "",
+  check_command: saved.check_command ?? "",
   registry_url: saved.registry_url ?? "",
   registry_scope: saved.registry_scope ?? "",
   allowed_hosts: saved.allowed_hosts.join("\n"),

@@ -70,6 +70,19 @@ export function StartSection({
   );
 }
 
+export function CheckSection(section: SectionProps) {
+  return (
+    <Disclosure
+      title="Check before export"
+      summary={section.form.check_command.trim() ? "Set" : "None"}
+      reveal={section.errors.has("check_command")}
+    >
+      <Intro>The project's own lint or test command. An export to GitHub goes ahead only if it passes.</Intro>
+      <Field label="Check command" className={CODE} placeholder="npm run lint" {...bind(section, "check_command")} />
+    </Disclosure>
+  );
+}
+
 export function EnvSection(section: SectionProps) {
   const names = section.saved.env_names;
   return (

@@ -9,15 +9,18 @@ import { Sealed } from "../vault.ts";
 import { ChatGptPlan } from "./chatgpt-plan.ts";
 import { type Callback, ChatGptSignIn, type SignInStart } from "./chatgpt-sign-in.ts";
 
+const GitHubToken = z.object({ token: z.string(), login: z.string() });
+
 export type Credential = { payer: Payer; bearer: string } | { denial: AccessDenial };
 
-/** Holds one user's model credential, and the alarm that removes an idle guest or demo account. */
+/** Holds one user's model credential and GitHub token, and the alarm that removes an idle guest or demo account. */
 export class AccountObject extends DurableObject {
   // Storage is atomic between awaits only, and these operations wait for OpenAI.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
   private readonly plan = new ChatGptPlan(this.ctx.storage.kv);
   private readonly signIn = new ChatGptSignIn(this.ctx.storage.kv, this.plan);
   private readonly apiKey = new Sealed(this.ctx.storage.kv, "api-key", z.string());
+  private readonly gitHubToken = new Sealed(this.ctx.storage.kv, "github", GitHubToken);
 
   async connection(): Promise<Pick<CodexStatus, "method" | "label">> {
     const account = await this.plan.account();
@@ -37,6 +40,14 @@ export class AccountObject extends DurableObject {
 
   connectApiKey(key: string) {
     return this.oneAtATime.add(() => this.apiKey.set(key));
+  }
+
+  gitHub() {
+    return this.gitHubToken.get();
+  }
+
+  setGitHub(account: z.infer<typeof GitHubToken> | undefined) {
+    return this.oneAtATime.add(async () => (account ? this.gitHubToken.set(account) : this.gitHubToken.clear()));
   }
 
   beginSignIn(start: SignInStart) {

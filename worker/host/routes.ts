@@ -43,6 +43,10 @@ hostRoutes.get("/api/host/launch-settings", async (c) =>
   c.json(await sessionObject((await leaseholder(c)).sessionId).launchSettings()),
 );
 
+hostRoutes.post("/api/host/upstream-token", async (c) =>
+  c.json({ token: await sessionObject((await leaseholder(c)).sessionId).tokenForUpdate(await c.req.text()) }),
+);
+
 hostRoutes.put("/api/host/found-env", async (c) => {
   await sessionObject((await leaseholder(c)).sessionId).adoptVariables(decodeJson(EnvVariables, await c.req.text()));
   return c.body(null, 204);

@@ -4,6 +4,7 @@ export const STATUS_BY_ERROR_CODE = {
   malformed_request: 400,
   wrong_password: 400,
   bad_api_key: 400,
+  bad_github_token: 400,
   invalid_token: 401,
   invalid_credentials: 401,
   forbidden: 403,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Attachment } from "./attachments.ts";
 import { PickedElement, Viewport } from "./elements.ts";
+import { Upstream } from "./export.ts";
 import { Guidance } from "./guidance.ts";
 import { Intent, MadeBy, Mode, ProgressStatus, Verdict } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
@@ -95,6 +96,8 @@ export const TurnRequest = z.object({
   attachments: z.array(StoredAttachment),
   earlierAttachments: z.array(StoredAttachment),
   guidance: Guidance,
+  /** For an update of a project that came from git. */
+  upstream: Upstream.optional(),
 });
 export type TurnRequest = z.infer<typeof TurnRequest>;
 
@@ -172,6 +175,7 @@ export const FailureReason = z.enum([
   "import_refused",
   "over_budget",
   "protected_path",
+  "unresolved",
   "internal",
 ]);
 export type FailureReason = z.infer<typeof FailureReason>;
@@ -195,6 +199,8 @@ const StoredChange = z.object({
   files: z.array(z.string()),
   checkpoint: Checkpoint,
   verdict: Verdict.optional(),
+  /** The commit that an update merged. */
+  upstream: z.hash("sha1").optional(),
 });
 
 export const TurnOutcome = z.discriminatedUnion("kind", [
@@ -208,6 +214,7 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   /** The change broke the app and was taken back, but is stored. */
   StoredChange.extend({ kind: z.literal("set_aside") }),
   z.object({ kind: z.literal("undo_conflict") }),
+  z.object({ kind: z.literal("update_conflict"), files: z.array(z.string()) }),
   z.object({
     kind: z.literal("unchanged"),
     madeBy: MadeBy,

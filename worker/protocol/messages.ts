@@ -29,6 +29,7 @@ export const Intent = z.discriminatedUnion("type", [
   }),
   EditText,
   EditStyle,
+  z.object({ type: z.literal("update"), resolve: z.boolean().describe("Have Codex resolve any conflict") }),
 ]);
 export type Intent = z.infer<typeof Intent>;
 
@@ -52,7 +53,7 @@ export const MessageAction = z.discriminatedUnion("type", [
 ]);
 export type MessageAction = z.infer<typeof MessageAction>;
 
-export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo"]);
+export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo", "update"]);
 export type MadeBy = z.infer<typeof MadeBy>;
 
 /** What loading the changed app showed, compared with before the change. */

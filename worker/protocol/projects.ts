@@ -18,7 +18,7 @@ export const ProjectFolder = z
   .refine((names) => !names.includes(".."), "root: The folder must be inside the project.")
   .transform((names) => names.join("/"));
 
-const Token = z
+export const Token = z
   .string()
   .trim()
   .max(2_000)
@@ -58,6 +58,7 @@ export const UpdateProjectSettings = z.object({
   install_command: Command.nullish(),
   build_command: Command.nullish(),
   start_command: Command.nullish(),
+  check_command: Command.nullish().describe("A lint or test command that must pass before an export to GitHub"),
   env: z.string().max(MAX_ENV_CHARS).nullish().describe("The text of a .env file. It replaces all variables"),
   registry_url: RegistryAddress.nullish(),
   registry_scope: z
@@ -88,6 +89,7 @@ export const ProjectSettings = z
     install_command: z.string().nullable(),
     build_command: z.string().nullable(),
     start_command: z.string().nullable(),
+    check_command: z.string().nullable().default(null),
     env_names: z.array(z.string()),
     registry_url: z.string().nullable(),
     registry_scope: z.string().nullable(),

@@ -34,6 +34,7 @@ export const WorkerSettings = z.object({
   CHATGPT_ISSUER: setting(Address.default("https://auth.openai.com")),
   CHATGPT_CLIENT_ID: setting(z.string().optional()),
   CHATGPT_CLIENT_SECRET: setting(z.string().optional()),
+  GITHUB_API_URL: setting(Address.default("https://api.github.com")),
   MESSAGE_LIMIT_GUEST: setting(Count.default(5)),
   MESSAGE_LIMIT_DEMO: setting(Count.default(20)),
   MESSAGE_LIMIT_FULL: setting(Count.default(0)),

@@ -49,6 +49,7 @@ const WORDING: Record<FailureReason, Wording> = {
   protected_path: {
     text: "This request changed something that your project notes protect, so all of it was undone. Ask in another way, or change the notes and retry.",
   },
+  unresolved: { text: "Codex did not finish resolving the conflicts, so the update was taken back." },
   import_refused: { text: "The project could not be imported." },
   turn_over: { text: GENERAL_FAILURE },
   internal: { text: GENERAL_FAILURE },

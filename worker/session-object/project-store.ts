@@ -13,6 +13,7 @@ const DETECTED = {
   install_command: null,
   build_command: null,
   start_command: null,
+  check_command: null,
   run_without_isolation: false,
 };
 const DEFAULTS = { ...DETECTED, source: null, registry_url: null, registry_scope: null, allowed_hosts: [] };

@@ -15,6 +15,12 @@ const CARRY_OUT: MessageAction = {
   content: "Carry out what you have just proposed.",
   mode: "change",
 };
+const RESOLVE: MessageAction = {
+  type: "send",
+  label: "Have Codex resolve it",
+  content: "Update from repository, and resolve the conflicts",
+  intent: { type: "update", resolve: true },
+};
 const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
 
 type Circumstances = {
@@ -136,6 +142,13 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
         actions: [{ type: "send", label: "Have Codex undo it", content }],
       };
     }
+    case "update_conflict":
+      return {
+        role: "assistant",
+        content: `Your team changed the same places as you did, in ${outcome.files.join(", ")}. Nothing was changed.`,
+        result: { ...answers, kind: "question" },
+        actions: [RESOLVE],
+      };
     case "which_place":
       return { role: "assistant", ...askWhichPlace(outcome), result: { ...answers, kind: "question" } };
     case "changes_more":
@@ -157,7 +170,8 @@ export function replyTo(outcome: TurnOutcome, { turn, withdrawn, versionId, open
     case "failed": {
       const { content, actions, kept } = describeFailure(outcome, turn.id);
       if (!kept) return { role: "system", content, actions, result: { ...answers, kind: "failed" } };
-      const canPick = turn.extras.mode !== "ask" && outcome.miss?.type !== "not_safe_in_place";
+      const canPick =
+        turn.extras.mode !== "ask" && turn.task?.type !== "update" && outcome.miss?.type !== "not_safe_in_place";
       const offered = [
         ...actions,
         ...(canPick ? [PICK] : []),

@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { eraseOnHost } from "../host/client.ts";
 import { upgradeOrRefuse } from "../http/sockets.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
+import type { GitHubExportRequest } from "../protocol/export.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
 import type { Guidance } from "../protocol/guidance.ts";
 import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
@@ -132,6 +133,26 @@ export class SessionObject extends DurableObject {
 
   startImport(request: ImportRequest, gitToken?: string) {
     return startImport(this.session, request, gitToken);
+  }
+
+  prepareDownload() {
+    return this.session.exports.prepareDownload();
+  }
+
+  exportStatus() {
+    return this.session.exports.status();
+  }
+
+  exportToGitHub(token: string, request: GitHubExportRequest) {
+    return this.session.exports.startGitHubExport(token, request);
+  }
+
+  requestUpdate(token?: string) {
+    return this.session.exports.requestUpdate(token);
+  }
+
+  tokenForUpdate(url: string) {
+    return this.session.exports.tokenForUpdate(url);
   }
 
   projectSettings() {

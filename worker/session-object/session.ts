@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SessionExports } from "../export/session-exports.ts";
 import { logError } from "../log.ts";
 import { Attachment } from "../protocol/attachments.ts";
 import { AppError } from "../protocol/errors.ts";
@@ -43,6 +44,7 @@ export class Session {
   readonly server;
   readonly sharing;
   readonly turns: TurnRunner;
+  readonly exports: SessionExports;
 
   constructor(
     readonly ctx: DurableObjectState,
@@ -63,6 +65,7 @@ export class Session {
     this.server = new ServerControl(kv, info, this.link, this.clients);
     this.sharing = new Sharing(kv, info.id, this.link);
     this.turns = new TurnRunner(this);
+    this.exports = new SessionExports(this);
     // A restart of the Worker drops sockets without a close event.
     if (!this.link.isConnected) this.server.hostLost();
   }

@@ -33,6 +33,7 @@ const MIGRATIONS = [
   `CREATE TABLE attachments (id TEXT PRIMARY KEY, attachment TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0);`,
   `CREATE INDEX messages_by_version ON messages (extras ->> '$.result.version_id');`,
   `CREATE TABLE comments (id TEXT PRIMARY KEY, comment TEXT NOT NULL);`,
+  `ALTER TABLE versions ADD COLUMN origin TEXT NOT NULL DEFAULT '{}';`,
 ];
 
 export function migrate(storage: DurableObjectStorage) {

@@ -1,4 +1,5 @@
 import { accountObject } from "../accounts/users.ts";
+import { originOf } from "../export/lineage.ts";
 import { deleteBlob } from "../host/blobs.ts";
 import { SCENARIOS } from "../protocol/demos.ts";
 import type { Conversation, TurnOutcome } from "../protocol/host.ts";
@@ -26,7 +27,12 @@ export function endTurn(session: Session, turn: Turn, end: TurnEnd) {
   const reply = ctx.storage.transactionSync(() => {
     const hasVersion = outcome.kind === "changed" || outcome.kind === "set_aside";
     const version = hasVersion
-      ? history.add({ ...outcome, made_by: outcome.madeBy, set_aside: outcome.kind === "set_aside" })
+      ? history.add({
+          ...outcome,
+          origin: originOf(outcome, turn.task),
+          made_by: outcome.madeBy,
+          set_aside: outcome.kind === "set_aside",
+        })
       : undefined;
     if (conversation) memory.set({ conversation, seenVersionId: history.current()?.id ?? 0 });
     queue.end(turn.id);
@@ -35,6 +41,8 @@ export function endTurn(session: Session, turn: Turn, end: TurnEnd) {
   });
 
   if (turn.task?.type === "import") finishImport(session, turn.task.request, outcome);
+  // A reply's button runs the update again, and needs its token.
+  if (turn.task?.type === "update" && !reply?.actions?.length) session.exports.forgetUpdateToken();
   if (reply) clients.toChat(frameOf(reply));
   if (reply && wasRunning) clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
   session.inBackground(settleElsewhere(session, turn, end, replaced));

@@ -3,7 +3,7 @@ import type { Session } from "./session.ts";
 import type { Turn } from "./turn-queue.ts";
 
 /** All that a host needs to run a turn, as things stand when it starts. */
-export function requestFor({ history, memory, guidance, attachments }: Session, turn: Turn): TurnRequest {
+export function requestFor({ history, memory, guidance, attachments, exports }: Session, turn: Turn): TurnRequest {
   const { mode, viewport, elements = [], attachments: attached = [] } = turn.extras;
   const ids = attached.map(({ id }) => id);
   return {
@@ -18,5 +18,6 @@ export function requestFor({ history, memory, guidance, attachments }: Session, 
     attachments: ids.map((id) => attachments.require(id)),
     earlierAttachments: attachments.recentlySent().filter(({ id }) => !ids.includes(id)),
     guidance: guidance.get(),
+    upstream: turn.task?.type === "update" ? exports.upstream() : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Origin } from "../protocol/export.ts";
 import { Checkpoint } from "../protocol/host.ts";
 import { MadeBy } from "../protocol/messages.ts";
 import type { Version } from "../protocol/sessions.ts";
@@ -16,32 +17,34 @@ const StoredRow = z.object({
   made_by: MadeBy.nullable(),
   set_aside: z.number().transform(Boolean),
   checkpoint: jsonColumn(Checkpoint),
+  origin: jsonColumn(Origin),
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
 const Row = StoredRow.transform(
-  ({ checkpoint, created_at, ...row }): Version => ({
+  ({ checkpoint, origin, created_at, ...row }): Version => ({
     ...row,
     created_at: isoTime(created_at),
     commit: checkpoint.commit,
   }),
 );
 
-type NewVersion = Omit<StoredVersion, "id" | "created_at"> & { created_at?: number };
+type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin"> & { created_at?: number; origin?: Origin };
 
 /** A row here is what commits a bundle in R2: without one, the bundle is no part of the session. */
 export class VersionHistory {
   constructor(private readonly sql: SqlStorage) {}
 
-  add({ title, files, made_by, set_aside, checkpoint, created_at = Date.now() }: NewVersion): Version {
+  add({ title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() }: NewVersion): Version {
     const inserted = this.sql.exec(
-      "INSERT INTO versions (created_at, title, files, made_by, set_aside, checkpoint) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
+      "INSERT INTO versions (created_at, title, files, made_by, set_aside, checkpoint, origin) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *",
       created_at,
       title,
       JSON.stringify(files),
       made_by,
       Number(set_aside),
       JSON.stringify(checkpoint),
+      JSON.stringify(origin),
     );
     return Row.parse(inserted.one());
   }

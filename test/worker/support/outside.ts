@@ -30,7 +30,9 @@ function model(request: Request) {
   return Response.json({ data: [] }, { status: isKnown ? 200 : 401 });
 }
 
+const gitHub = () => Response.json({ message: "Bad credentials" }, { status: 401 });
+
 export function resetOutside() {
   outside.hostCalls = [];
-  outside.services = { "host.test": host, "model.test": model };
+  outside.services = { "host.test": host, "model.test": model, "api.github.test": gitHub };
 }

@@ -1,0 +1,48 @@
+import { AppError } from "../../worker/protocol/errors.ts";
+import type { DownloadOrder } from "../../worker/protocol/export.ts";
+import type { Git } from "../workspace/git.ts";
+import { commitAs, mergeTrees, treeOf } from "./commits.ts";
+
+// `git am` strips carriage returns from a plain mail, so a patch that holds any is sent as base64.
+const WRITE_MAILS = `
+  export LC_ALL=C
+  mail=$(mktemp "$GIT_DIR/mail.XXXXXX")
+  trap 'rm -f "$mail"' EXIT
+  number=0
+  for commit in "$@"; do
+    number=$((number + 1))
+    git format-patch --stdout -1 --binary --no-renames --no-signature --subject-prefix="PATCH $number/$#" "$commit" > "$mail"
+    if grep -aq "$(printf '\\r')" "$mail"; then
+      sed '/^$/q' "$mail" | grep -aEv '^(MIME-Version:|Content-|$)'
+      printf 'MIME-Version: 1.0\\nContent-Type: text/plain; charset=UTF-8\\nContent-Transfer-Encoding: base64\\n\\n'
+      sed '1,/^$/d' "$mail" | base64 | fold -w 76
+    else
+      cat "$mail"
+    fi
+    echo
+  done`;
+
+/** One commit for each change that is still in the app. Where those do not add up to the app, one for the whole. */
+async function series(git: Git, { base, head, author, changes, whole }: DownloadOrder): Promise<string[]> {
+  let [tip, tipTree] = [base, await treeOf(git, base)];
+  const goal = await treeOf(git, head);
+  if (goal === tipTree) throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
+  const commits = [];
+  for (const { commit, ...stamp } of changes) {
+    const { tree, conflicts } = await mergeTrees(git, `${commit}^`, tip, commit);
+    if (conflicts.length > 0) break;
+    if (tree === tipTree) continue;
+    [tip, tipTree] = [await commitAs(git, author, stamp, tree, [tip]), tree];
+    commits.push(tip);
+  }
+  return tipTree === goal ? commits : [await commitAs(git, author, whole, goal, [base])];
+}
+
+/** Reads stored commits only, so a turn may run meanwhile. */
+export async function startDownload(git: Git, order: DownloadOrder) {
+  const [script, values] =
+    order.format === "zip"
+      ? ['git archive --format=zip "$1^{tree}"', [order.head]]
+      : [WRITE_MAILS, await series(git, order)];
+  return { job: git.run(script, { values, buffer: false }) };
+}

@@ -1,0 +1,45 @@
+import { useMutation } from "@tanstack/react-query";
+import { FileDiff, FolderArchive } from "lucide-react";
+import type { ExportFormat } from "../../worker/protocol/export.ts";
+import { errorText } from "../lib/api-error.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { exportApi } from "./api.ts";
+import { Part } from "./part.tsx";
+
+/** The browser reads the file after the click has returned. */
+const KEEP_FILE_MS = 60_000;
+
+const WORDING = {
+  zip: { icon: FolderArchive, title: "The whole app", text: "Runs with the project's own commands." },
+  patch: { icon: FileDiff, title: "Only your changes", text: "An engineer applies them with git am." },
+};
+
+function save(file: Blob, name: string) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
+}
+
+interface DownloadPartProps {
+  sessionId: string;
+  name: string;
+  format: ExportFormat;
+  isEmpty?: boolean;
+}
+
+export function DownloadPart({ sessionId, name, format, isEmpty }: DownloadPartProps) {
+  const download = useMutation({
+    mutationFn: async () => save(await exportApi.download(sessionId, format), `${name}.${format}`),
+  });
+  const action = (
+    <Button size="sm" busy={download.isPending} disabled={isEmpty} onClick={() => download.mutate()}>
+      Download {format}
+    </Button>
+  );
+  return (
+    <Part {...WORDING[format]} {...(isEmpty && { text: "Nothing has been changed yet." })} action={action}>
+      {download.isError && <Notice>{errorText(download.error, "The download failed. Please try again.")}</Notice>}
+    </Part>
+  );
+}

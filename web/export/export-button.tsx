@@ -1,0 +1,29 @@
+import { Download } from "lucide-react";
+import { useState } from "react";
+import { useSnapshot } from "valtio";
+import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
+import type { ChatStore } from "../chat/chat-store.ts";
+import { Button } from "../ui/button.tsx";
+import { ExportDialog } from "./export-dialog.tsx";
+
+export function ExportButton({ chat }: { chat: ChatStore }) {
+  const { session } = useSnapshot(chat.state);
+  const [dialog, setDialog] = useState<"export" | "keep-work" | null>(null);
+  return (
+    <>
+      <Button size="sm" className="-mr-1" disabled={!session} onClick={() => setDialog("export")}>
+        <Download />
+        <span className="max-md:sr-only">Export</span>
+      </Button>
+      {dialog === "export" && session && (
+        <ExportDialog
+          session={session}
+          chat={chat}
+          onKeepWork={() => setDialog("keep-work")}
+          onClose={() => setDialog(null)}
+        />
+      )}
+      {dialog === "keep-work" && <KeepWorkDialog onClose={() => setDialog("export")} />}
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import { fileStem } from "../../worker/protocol/file-stem.ts";
+import type { ChatStore } from "../chat/chat-store.ts";
+import { errorText } from "../lib/api-error.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Spinner } from "../ui/spinner.tsx";
+import { exportStatusQuery, gitHubAccountQuery } from "./api.ts";
+import { DownloadPart } from "./download-part.tsx";
+import { GitHubPart } from "./github-part.tsx";
+import { UpdatePart } from "./update-part.tsx";
+
+interface ExportDialogProps {
+  session: { id: string; title: string };
+  chat: ChatStore;
+  onKeepWork(): void;
+  onClose(): void;
+}
+
+export function ExportDialog({ session, chat, onKeepWork, onClose }: ExportDialogProps) {
+  const status = useQuery(exportStatusQuery(session.id));
+  const account = useQuery(gitHubAccountQuery);
+  const own = { sessionId: session.id, name: fileStem(session.title) };
+  const failure = status.error ?? account.error;
+
+  function askCodex(request: string) {
+    chat.send(request, { mode: "change" });
+    onClose();
+  }
+
+  function showUpdate() {
+    // Without a socket, nothing else would bring the reply.
+    void chat.reconnect();
+    onClose();
+  }
+
+  const retry = (
+    <Button size="sm" onClick={() => Promise.all([status.refetch(), account.refetch()])}>
+      Try again
+    </Button>
+  );
+  return (
+    <Dialog large title="Export" description="Hand your work to engineers, or take a copy." onClose={onClose}>
+      <div className="divide-y rounded-xl border">
+        <DownloadPart {...own} format="zip" />
+        <DownloadPart {...own} format="patch" isEmpty={status.data?.changes === 0} />
+        {status.data && account.data ? (
+          <GitHubPart {...own} status={status.data} account={account.data} onKeepWork={onKeepWork} onFix={askCodex} />
+        ) : (
+          <div className="grid p-4">
+            {failure ? (
+              <Notice actions={retry}>{errorText(failure, "GitHub's options did not load.")}</Notice>
+            ) : (
+              <Spinner />
+            )}
+          </div>
+        )}
+        {status.data?.source?.kind === "git" && (
+          <UpdatePart sessionId={session.id} branch={status.data.source.branch} onStarted={showUpdate} />
+        )}
+      </div>
+    </Dialog>
+  );
+}

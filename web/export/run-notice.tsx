@@ -1,0 +1,49 @@
+import type { ExportRun } from "../../worker/protocol/export.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+
+interface RunNoticeProps {
+  run: ExportRun;
+  checkCommand: string | null;
+  onFix(request: string): void;
+}
+
+/** How the export is going, or how the last one went. */
+export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
+  if (run.status === "running") {
+    const steps = {
+      preparing: "Getting ready",
+      checking: `Running ${checkCommand}`,
+      pushing: "Sending your changes to GitHub",
+      describing: "Writing the pull request",
+    };
+    return <Notice tone="neutral">{steps[run.step]}…</Notice>;
+  }
+  if (run.status === "done") {
+    return (
+      <Notice tone="good" title="Last export">
+        {[run.detail, ...run.notes].join(" ")}
+      </Notice>
+    );
+  }
+  const { detail, output, fix_request } = run;
+  const fix = fix_request && (
+    <Button size="sm" onClick={() => onFix(fix_request)}>
+      Have Codex fix it
+    </Button>
+  );
+  return (
+    <Notice actions={fix}>
+      {detail}
+      {output && (
+        <textarea
+          readOnly
+          aria-label="Output of the check"
+          rows={Math.min(8, output.split("\n").length + 1)}
+          value={output}
+          className="mt-2 block w-full resize-none rounded-md bg-surface p-2 font-mono text-xs text-ink"
+        />
+      )}
+    </Notice>
+  );
+}

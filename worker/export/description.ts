@@ -1,0 +1,83 @@
+import type { PushResult } from "../protocol/export.ts";
+import type { Verdict } from "../protocol/messages.ts";
+import type { Comment } from "../protocol/review.ts";
+import { plainMarkdown, plainTitle } from "./plain-text.ts";
+
+/** Four sections of this size stay within GitHub's 65,536 characters. */
+const MAX_SECTION_CHARS = 15_000;
+const MAX_QUOTE_CHARS = 1_500;
+const MAX_NAME_CHARS = 200;
+const MAX_TITLES_IN_COMMIT = 30;
+
+export type DescribedChange = { id: number; title: string; request?: string; verdict?: Verdict };
+
+export type Facts = Pick<PushResult, "files" | "fileCount"> & {
+  changes: DescribedChange[];
+  comments: Comment[];
+  checkCommand: string | null;
+  /** The imported branch, if it is not the one that the pull request aims at. */
+  otherBranch: string | undefined;
+};
+
+const VERDICTS: Record<Verdict["status"], string> = {
+  passed: "loaded with no new errors",
+  partial: "partly checked",
+  not_checked: "not checked",
+  broken: "showed errors",
+};
+
+const name = (text: string) => plainMarkdown(text, MAX_NAME_CHARS);
+
+function section(heading: string, items: string[], total = items.length): string {
+  if (total === 0) return "";
+  let room = MAX_SECTION_CHARS;
+  const shown = items.filter(({ length }) => {
+    room -= length + "- \n".length;
+    return room >= 0;
+  });
+  if (shown.length < total) shown.push(`and ${total - shown.length} more`);
+  return `## ${heading}\n\n${shown.map((item) => `- ${item}`).join("\n")}`;
+}
+
+function describeVerdict({ id, verdict }: DescribedChange): string {
+  const pages = verdict?.pages.filter(({ checked }) => checked).map(({ path }) => path) ?? [];
+  const where = pages.length > 0 ? ` (pages: ${name(pages.join(", "))})` : "";
+  const note = verdict?.note ? `. ${name(verdict.note)}` : "";
+  return `Version ${id}: ${verdict ? VERDICTS[verdict.status] : "no check is on record"}${where}${note}`;
+}
+
+function describeComment({ name: who, text, page_path, version_id, resolved }: Comment): string {
+  const about = `on ${name(page_path)}, version ${version_id}, ${resolved ? "resolved" : "open"}`;
+  return `${name(who)} (${about}): ${plainMarkdown(text, MAX_QUOTE_CHARS)}`;
+}
+
+export function describePullRequest({ changes, files, fileCount, comments, checkCommand, otherBranch }: Facts): string {
+  const asked = changes.map(
+    ({ id, title, request }) => `${plainMarkdown(request ?? title, MAX_QUOTE_CHARS)} (version ${id})`,
+  );
+  const changed = files.map(({ path, kind }) => `${name(path)} (${kind})`);
+  const command = checkCommand ? `This command passed: ${name(checkCommand)}` : "No lint or test command was run.";
+  return [
+    "These changes were made and previewed in reshape. Each export writes this description anew.",
+    otherBranch &&
+      `They build on the branch ${name(otherBranch)}, whose unmerged commits are part of this pull request.`,
+    section("What was asked", asked),
+    section("What changed", changed, fileCount),
+    section("What was checked", [command, ...changes.map(describeVerdict)]),
+    section("Reviewers' comments", comments.map(describeComment)),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function titleOf(changes: { title: string }[]): string {
+  const [first, ...rest] = changes;
+  const more = rest.length > 0 ? `, and ${rest.length} more ${rest.length === 1 ? "change" : "changes"}` : "";
+  return plainTitle(first?.title ?? "Update the app") + more;
+}
+
+/** Each line has a bullet, so none can read as a trailer or as the start of a patch. */
+export function commitMessage(changes: { title: string }[]): string {
+  const list = changes.slice(0, MAX_TITLES_IN_COMMIT).map(({ title }) => `* ${plainTitle(title)}`);
+  return changes.length > 1 ? `${titleOf(changes)}\n\n${list.join("\n")}` : titleOf(changes);
+}

@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { AppError } from "../protocol/errors.ts";
+import { Attempt, type GitHubExportRequest } from "../protocol/export.ts";
+import type { Stored } from "../session-object/storage.ts";
+import type { GitHub, Repository } from "./github.ts";
+
+const Sent = Attempt.extend({ changeIds: z.array(z.number()) });
+
+/** Where a project's exports go. Each step is noted before it is taken, so that a repeat finds what it made. */
+export const Destination = z.object({
+  repository: z.string().optional(),
+  /** A repository that we asked for, and heard nothing back about. */
+  requested: z.string().optional(),
+  /** Of the repository or the pull request, once there is something to see. */
+  url: z.string().optional(),
+  /** Rises when a pull request was merged or closed, which needs a new branch. */
+  round: z.number().default(1),
+  attempts: z.array(Sent).default([]),
+  /** The last attempt that is known to have arrived, and the last that was merged. */
+  arrived: Sent.optional(),
+  merged: Sent.optional(),
+});
+export type Destination = z.infer<typeof Destination>;
+
+export async function requireRepository(github: GitHub, fullName: string): Promise<Repository> {
+  const repository = await github.findRepository(fullName);
+  if (repository) return repository;
+  throw new AppError("not_found", `${fullName} is gone from GitHub, or the token may not see it. Check its access.`);
+}
+
+/** The repository that this project was exported to before, else a new one. Never one that someone else filled. */
+export async function ownRepository(
+  github: GitHub,
+  stored: Stored<Destination>,
+  login: string,
+  { repository: typed, private: isPrivate }: GitHubExportRequest,
+): Promise<Repository> {
+  const { repository: known, requested } = stored.get();
+  const wanted = typed && (typed.includes("/") ? typed : `${login}/${typed}`);
+  const adopt = (repository: Repository) => {
+    stored.set(Destination.parse({ repository: repository.full_name }));
+    return repository;
+  };
+  const madeBefore = requested && (await github.findRepository(requested));
+  if (madeBefore) return adopt(madeBefore);
+  if (known && (!wanted || wanted.toLowerCase() === known.toLowerCase())) return requireRepository(github, known);
+  if (!wanted) throw new AppError("invalid_input", "Give the new repository a name.");
+
+  const taken = new AppError("conflict", `The name ${wanted} is taken on GitHub. Choose another.`);
+  if (await github.findRepository(wanted)) throw taken;
+  stored.update({ requested: wanted });
+  try {
+    const created = await github.createRepository(wanted, login, isPrivate);
+    if (!created) throw taken;
+    return adopt(created);
+  } catch (error) {
+    if (error instanceof AppError && error.code !== "upstream_failed") stored.update({ requested: undefined });
+    throw error;
+  }
+}
+
+/** The branch to push to, with its open pull request if it has one. */
+export async function currentBranch(github: GitHub, stored: Stored<Destination>, repository: Repository, stem: string) {
+  for (;;) {
+    const { round, arrived, merged } = stored.get();
+    const branch = round === 1 ? stem : `${stem}-${round}`;
+    const pull = await github.findPull(repository, branch);
+    if (!pull || pull.state === "open") return { branch, pull };
+    const nowMerged = pull.merged_at ? (arrived ?? merged) : merged;
+    stored.update({ round: round + 1, attempts: [], arrived: undefined, merged: nowMerged });
+  }
+}

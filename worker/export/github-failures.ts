@@ -1,0 +1,42 @@
+import { RequestError } from "@octokit/request-error";
+import { AppError } from "../protocol/errors.ts";
+
+const MAX_QUOTED_CHARS = 300;
+
+export const statusOf = (error: unknown) => (error instanceof RequestError ? error.status : undefined);
+export const saidBy = (error: unknown) => (error instanceof RequestError ? error.message : "");
+
+function minutesToWait({ response }: RequestError): number {
+  const { "retry-after": after, "x-ratelimit-reset": reset } = response?.headers ?? {};
+  const seconds = Number(after) || Number(reset) - Date.now() / 1_000 || 60;
+  return Math.max(1, Math.ceil(seconds / 60));
+}
+
+/** Never passes on Octokit's error, which holds the request. `upstream_failed` alone leaves the outcome unknown. */
+export const explainGitHub =
+  (toDo: string, permission?: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof RequestError)) throw error;
+    const { status, message } = error;
+    if (status === 401) {
+      const advice = "It may be mistyped, expired or revoked. Connect a new one.";
+      throw new AppError("bad_github_token", `GitHub did not accept the token. ${advice}`);
+    }
+    if (status === 429 || (status === 403 && /rate limit/i.test(message))) {
+      const minutes = minutesToWait(error);
+      const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
+      throw new AppError(
+        "too_many_requests",
+        `GitHub's rate limit is reached. Nothing was lost: try again in ${wait}.`,
+      );
+    }
+    if (status === 403 && /SAML/.test(message))
+      throw new AppError("forbidden", "Your organisation uses single sign-on. Authorise the token for it on GitHub.");
+    if (status === 403 || status === 404) {
+      const needed = permission ? `the ${permission} permission (read and write)` : "access to it";
+      throw new AppError("forbidden", `The token may not ${toDo}. Connect one with ${needed}, or the repo scope.`);
+    }
+    if (status >= 500)
+      throw new AppError("upstream_failed", "GitHub is not answering. Nothing was lost: try again in a moment.");
+    throw new AppError("conflict", `GitHub refused: ${message.slice(0, MAX_QUOTED_CHARS).toWellFormed()}`);
+  };

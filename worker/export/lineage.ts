@@ -1,0 +1,51 @@
+import type { Origin } from "../protocol/export.ts";
+import type { Task, TurnOutcome } from "../protocol/host.ts";
+import type { ImportSource } from "../protocol/projects.ts";
+import type { StoredVersion } from "../session-object/version-history.ts";
+
+/** A version as a commit of the user's own, plus the changes that are still on top of it. */
+export type Lineage = {
+  head: string;
+  base: string;
+  /** The import or the starting point that it goes back to. */
+  startId: number;
+  source: ImportSource | null;
+  changes: StoredVersion[];
+};
+
+export const originOf = (outcome: Extract<TurnOutcome, { checkpoint: unknown }>, task: Task | null): Origin => ({
+  target: task && "versionId" in task ? task.versionId : undefined,
+  source: "imported" in outcome ? outcome.imported?.source : undefined,
+  upstream: outcome.upstream,
+});
+
+type Step = { before: Lineage | undefined; after: Lineage };
+
+/** An undo reverses what its target did, even if that was an undo, a restore or an update. */
+function reverse(now: Lineage, { before = now, after }: Step): Lineage {
+  const added = after.changes.filter((change) => !before.changes.includes(change));
+  const removed = before.changes.filter((change) => !after.changes.includes(change));
+  const changes = [...new Set([...now.changes.filter((change) => !added.includes(change)), ...removed])];
+  return { ...(now.base === after.base ? before : now), changes: changes.sort((a, b) => a.id - b.id) };
+}
+
+function next(now: Lineage | undefined, version: StoredVersion, target: Step | undefined): Omit<Lineage, "head"> {
+  const { id, made_by, origin, checkpoint } = version;
+  if (!now || made_by === null || made_by === "import")
+    return { base: checkpoint.commit, startId: id, source: origin.source ?? null, changes: [] };
+  if (origin.upstream) return { ...now, base: origin.upstream };
+  if (target) return made_by === "restore" ? target.after : reverse(now, target);
+  return { ...now, changes: [...now.changes, version] };
+}
+
+/** Of the current version. Undefined until the starting point is stored. */
+export function traceLineage(versions: StoredVersion[]): Lineage | undefined {
+  const steps = new Map<number | undefined, Step>();
+  let now: Lineage | undefined;
+  for (const version of versions) {
+    const after = { ...next(now, version, steps.get(version.origin.target)), head: version.checkpoint.commit };
+    steps.set(version.id, { before: now, after });
+    if (!version.set_aside) now = after;
+  }
+  return now;
+}
