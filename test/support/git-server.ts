@@ -14,21 +14,41 @@ const GIT_ENV = {
   ),
 };
 
-/** The real `git http-backend` on loopback. Repositories under `private/` need the token. */
-export async function startGitServer(token = "dummy-git-token") {
+const REFUSE_PROTECTED = `#!/bin/sh
+while read -r old new ref; do
+  case "$ref" in refs/heads/$PROTECTED) echo "error: GH006: Protected branch update failed for $ref." >&2; exit 1;; esac
+done`;
+
+export const passwordOf = (request) =>
+  Buffer.from(request.headers.authorization?.replace("Basic ", "") ?? "", "base64")
+    .toString()
+    .split(":")[1];
+
+/**
+ * The real `git http-backend` on loopback. Repositories under `private/` need the token.
+ * `gate` may answer a request itself, by returning the response. Only a server with a gate takes pushes.
+ */
+export async function startGitServer(token = "dummy-git-token", gate?) {
   const root = await mkdtemp(join(tmpdir(), "reshape-git-"));
   const requests = [];
+  const passwords = new Set();
+  /** `protected` is a shell pattern of branch names. */
+  const rules = { protected: "" };
+  await writeFile(join(root, "pre-receive"), REFUSE_PROTECTED, { mode: 0o755 });
+  const run = async (name, ...args) => (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
 
   const server = await serveOnLoopback(async (request, response, body) => {
     const url = new URL(request.url, "http://git");
     requests.push(url.pathname);
-    const password = Buffer.from(request.headers.authorization?.replace("Basic ", "") ?? "", "base64")
-      .toString()
-      .split(":")[1];
+    const password = passwordOf(request);
+    passwords.add(password);
+    if (await gate?.(request, response, body)) return;
     if (url.pathname.startsWith("/private/") && password !== token)
       return response.writeHead(401, { "www-authenticate": "Basic" }).end();
     const env = {
       ...GIT_ENV,
+      GIT_CONFIG_PARAMETERS: `'core.hooksPath=${root}' 'http.receivepack=${gate !== undefined}'`,
+      PROTECTED: rules.protected,
       GIT_PROJECT_ROOT: root,
       GIT_HTTP_EXPORT_ALL: "1",
       PATH_INFO: url.pathname,
@@ -63,6 +83,14 @@ export async function startGitServer(token = "dummy-git-token") {
     ...server,
     token,
     requests,
+    passwords,
+    rules,
+    run,
+    async create(name) {
+      await mkdir(join(root, `${name}.git`), { recursive: true });
+      await run(name, "init", "--quiet", "--bare", "--initial-branch=main");
+    },
+    hasBranch: async (name, branch) => (await run(name, "branch", "--list", branch)) !== "",
     /** Adds a commit with these files to a branch, and returns its id. A repository's first branch is its default. */
     async commit(name, files, branch = "trunk") {
       const folder = join(root, `${name}.git`);
@@ -70,7 +98,8 @@ export async function startGitServer(token = "dummy-git-token") {
       const git = execa({ cwd: folder, env: GIT_ENV });
       await git`git init --quiet --initial-branch ${branch}`;
       const { stdout: defaultBranch } = await git`git symbolic-ref --short HEAD`;
-      await git`git checkout --quiet -B ${branch}`;
+      const exists = (await run(name, "branch", "--list", branch)) !== "";
+      await git`git checkout --quiet ${exists ? [] : ["-B"]} ${branch}`;
       for (const [path, content] of Object.entries(files)) {
         await mkdir(dirname(join(folder, path)), { recursive: true });
         await (content.linkTo ? symlink(content.linkTo, join(folder, path)) : writeFile(join(folder, path), content));

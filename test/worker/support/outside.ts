@@ -16,12 +16,13 @@ const PROJECT = {
 const CONTROL_ANSWERS = { "/health": { isolated: true }, "/logs": ["one", "two", "three"], "/project": PROJECT };
 
 /** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
-export const outside = { services: {}, hostCalls: [], preview: (_request: Request) => new Response() };
+export const outside = { services: {}, exports: {}, hostCalls: [], preview: (_request: Request) => new Response() };
 
 async function host(request: Request) {
   const key = new TextEncoder().encode(env.HOST_SECRET);
   const { payload } = await jwtVerify(request.headers.get(SIGNATURE_HEADER), key, { audience: SIGNATURE_AUDIENCE });
   outside.hostCalls.push(payload);
+  if (payload.path in outside.exports) return outside.exports[payload.path](payload.input);
   return payload.target === "preview" ? outside.preview(request) : Response.json(CONTROL_ANSWERS[payload.path] ?? {});
 }
 
@@ -34,5 +35,6 @@ const gitHub = () => Response.json({ message: "Bad credentials" }, { status: 401
 
 export function resetOutside() {
   outside.hostCalls = [];
+  outside.exports = {};
   outside.services = { "host.test": host, "model.test": model, "api.github.test": gitHub };
 }

@@ -1,0 +1,246 @@
+import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { execa } from "execa";
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { fromBufferPromise } from "yauzl";
+import { register } from "../support/api-user.ts";
+import { launchBrowser, newVisitor } from "../support/browser.ts";
+import { startGitServer } from "../support/git-server.ts";
+import { TOKENS } from "../support/github-api.ts";
+import { startGitHub } from "../support/github-service.ts";
+import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { ROOT, startProduct } from "../support/product.ts";
+import { audit, button, signInWith } from "../support/screens.ts";
+
+const [model, { git, api, apiUrl }, elsewhere] = await Promise.all([startModelService(), startGitHub(), startGitServer()]);
+const scratch = await mkdtemp(join(tmpdir(), "reshape-export-"));
+
+let product: Awaited<ReturnType<typeof startProduct>>;
+let user: Awaited<ReturnType<typeof register>>;
+let session: Awaited<ReturnType<typeof user.starterSession>>;
+
+const page = (...texts) => `<!doctype html>\r\n${texts.map((text) => `<p>${text}</p>\r\n<hr>\r\n<hr>\r\n`).join("")}`;
+const edit = async (from, to) => (await session.ask(`Change "${from}" to "${to}"`)).result.version_id;
+const act = (verb, id) => finished(user.call("POST", `/sessions/${session.id}/versions/${id}/${verb}`));
+const update = (body = {}) => finished(user.call("POST", `/sessions/${session.id}/update`, body));
+const finished = async (asked) => session.replyTo((await asked).message);
+const shown = async () => [...(await session.preview("/")).text.matchAll(/<p[^>]*>(.*?)<\/p>/g)].map(([, text]) => text);
+
+const download = (format) =>
+  fetch(`${product.url}/api/sessions/${session.id}/export?format=${format}`, {
+    headers: { authorization: `Bearer ${user.token}` },
+  });
+
+async function unzipped() {
+  const zip = await fromBufferPromise(Buffer.from(await (await download("zip")).arrayBuffer()));
+  const files = {};
+  for await (const entry of zip.eachEntry()) {
+    if (!entry.fileName.endsWith("/")) files[entry.fileName] = await buffer(await zip.openReadStreamPromise(entry));
+  }
+  return files;
+}
+
+async function toGitHub(body = {}) {
+  const path = `/sessions/${session.id}/export/github`;
+  await user.call("POST", path, body);
+  return vi.waitUntil(
+    async () => {
+      const { run } = await user.call("GET", path);
+      return run.status !== "running" && run;
+    },
+    { timeout: 90_000, interval: 100 },
+  );
+}
+
+beforeAll(async () => {
+  const GIT_ALLOW = `127.0.0.1:${git.port},127.0.0.1:${elsewhere.port}`;
+  product = await startProduct({ GIT_ALLOW, GITHUB_API_URL: apiUrl, MODEL_BASE_URL: model.url, CHECK_PAGES: "1" });
+  user = await register(product, "connected");
+  await user.call("POST", "/codex-auth/auth/api-key", { api_key: DEMO_KEY });
+  await user.call("PUT", "/github/token", { token: TOKENS.full });
+  session = await user.starterSession();
+});
+
+afterEach(() => {
+  expect(api.faults).toEqual([]);
+  expect(product.output()).not.toContain(TOKENS.full);
+});
+
+afterAll(async () => {
+  await product?.dispose();
+  await Promise.all([model.close(), git.close(), elsewhere.close(), rm(scratch, { recursive: true })]);
+});
+
+describe("the starter", () => {
+  test("has no patch yet, and its zip builds with its own script", async () => {
+    expect(await (await download("patch")).json()).toMatchObject({ detail: /Nothing has been changed/, code: "conflict" });
+    const folder = join(scratch, "starter");
+    for (const [path, content] of Object.entries(await unzipped())) {
+      expect(content).toEqual(await readFile(join(ROOT, "sandbox-host/templates/react-starter", path)));
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), content);
+    }
+    await symlink(join(ROOT, "node_modules"), join(scratch, "node_modules"));
+    await execa("npm", ["run", "build"], { cwd: folder, env: { NODE_ENV: "production" } });
+    expect(await readdir(join(folder, "dist"))).toContain("index.html");
+  });
+
+  test("goes to a new private repository, with none of our commits", async () => {
+    expect(await toGitHub({ repository: "fresh" })).toMatchObject({ status: "done" });
+    expect(await toGitHub()).toMatchObject({ detail: "GitHub already has this version." });
+    expect(await git.run("pat/fresh", "log", "--format=%an %cn %s", "main")).toBe("pat pat Initial commit");
+    expect(api.repositories.get("pat/fresh").data.private).toBe(true);
+  });
+});
+
+describe("a project from another git server", () => {
+  const name = "private/site";
+
+  test("git am gives the same tree as the zip, whatever the files and the titles are", async () => {
+    await elsewhere.commit(name, {
+      "index.html": page("One", "Two"),
+      "kept.txt": "$Format:%H$\n",
+      ".gitattributes": "kept.txt export-ignore export-subst\n",
+    });
+    await session.import({ git_url: `${elsewhere.url}/${name}.git`, token: elsewhere.token });
+    await session.configure({ env: "KEY=dummy-env-secret" });
+    const undone = await edit("One", "Regretted");
+    await edit("Two", "Zwei ü");
+    model.script(run(`printf '\\0\\1\\377' > 'a "b" é.bin'; printf 'From x\\n---\\n\\377' > ./-odd.txt`), say("Added."));
+    await session.ask("[PATCH] --- diff --git a/x b/x 日本語 fixes #1");
+    await act("undo", undone);
+    await user.call("POST", "/dev-servers/cleanup", {});
+
+    const patch = Buffer.from(await (await download("patch")).arrayBuffer());
+    await writeFile(join(scratch, "series.patch"), patch);
+    await elsewhere.run(name, "checkout", "--quiet", "--detach");
+    await elsewhere.run(name, "am", join(scratch, "series.patch"));
+    expect((await elsewhere.run(name, "log", "--format=%s", "trunk..")).replaceAll("\u200b", "").split("\n")).toEqual([
+      "(PATCH) --- diff --git a/x b/x 日本語 fixes #1",
+      "Change “Two” to “Zwei ü”",
+    ]);
+    const history = join(product.dataDir, "host/sessions", session.id, "history");
+    const head = await execa("git", ["--git-dir", history, "rev-parse", "main^{tree}"]);
+    expect(await elsewhere.run(name, "rev-parse", "HEAD^{tree}")).toBe(head.stdout);
+    await elsewhere.run(name, "checkout", "--quiet", "trunk");
+
+    const files = await unzipped();
+    expect(Object.keys(files)).toEqual(["-odd.txt", ".gitattributes", 'a "b" é.bin', "index.html", "kept.txt"]);
+    expect([`${files["index.html"]}`, `${files["kept.txt"]}`]).toEqual([page("One", "Zwei ü"), "$Format:%H$\n"]);
+    expect(`${patch}`).not.toMatch(/reshape|dummy-env-secret/);
+  });
+
+  test("an update asks for that server's own token, and is inspected as an import is", async () => {
+    expect((await update()).content).toContain("add a token");
+    expect((await update({ token: elsewhere.token })).content).toBe("The repository has nothing new.");
+    await elsewhere.commit(name, { way: { linkTo: "../../outside" } });
+    expect((await update({ token: elsewhere.token })).content).toContain("leads out of the project");
+    expect(elsewhere.passwords).not.toContain(TOKENS.full);
+  });
+});
+
+describe("a project from GitHub", () => {
+  const name = "team/shop";
+  const pull = () => api.pullsOf(name).at(-1);
+  const onBranch = (path) => git.run(name, "show", `${pull().head}:${path}`);
+  const subjects = async () => (await git.run(name, "log", "--format=%s", `trunk..${pull().head}`)).split("\n");
+
+  beforeAll(async () => {
+    await git.commit(name, { "index.html": page("Top", "Middle", "Bottom") });
+    api.addRepository(name);
+    await session.import({ git_url: `${git.url}/${name}`, token: TOKENS.full });
+    await act("undo", await edit("Bottom", "Regretted"));
+    await edit("Top", "Upper");
+  });
+
+  test("a failing check, a token that may only read and a protected branch each stop the export", async () => {
+    await session.configure({ env: "KEY=dummy-env-secret", check_command: "echo bad $KEY; echo x > index.html; false" });
+    expect(await toGitHub()).toMatchObject({ status: "failed", output: "bad [hidden]", fix_request: expect.any(String) });
+    expect(await shown()).toEqual(["Upper", "Middle", "Bottom"]);
+    await session.configure({ check_command: "grep -q Upper index.html" });
+
+    await user.call("PUT", "/github/token", { token: TOKENS.readOnly });
+    expect((await toGitHub()).detail).toContain("may not write to this repository");
+    await user.call("PUT", "/github/token", { token: TOKENS.full });
+    git.rules.protected = "*";
+    expect((await toGitHub()).detail).toContain("is protected");
+    git.rules.protected = "trunk";
+    expect([api.pullsOf(name), await git.run(name, "branch")]).toEqual([[], "* trunk"]);
+  });
+
+  test("the dialog downloads a zip, and opens a draft pull request with the net change", async ({ onTestFinished }) => {
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const tab = await newVisitor(browser, product, { viewport: { width: 375, height: 800 } });
+    await signInWith(tab, user.token);
+    await tab.goto(`/chat/${session.id}`);
+    await button(tab, "Export").click();
+    const [file] = await Promise.all([tab.waitForEvent("download"), button(tab, "Download zip").click()]);
+    expect(file.suggestedFilename()).toMatch(/\.zip$/);
+    await button(tab, "Remove token").click();
+    await tab.getByLabel("GitHub token").fill(TOKENS.full);
+    await button(tab, "Connect GitHub").click();
+    await button(tab, "Open pull request").click();
+    expect(await tab.getByRole("link", { name: "View on GitHub" }).getAttribute("href")).toBe(pull().html_url);
+    await audit(tab, "export");
+    // SHOTS
+    await tab.screenshot({path:"/tmp/export-phone.png"}); await tab.setViewportSize({width:1280,height:860}); await tab.screenshot({path:"/tmp/export-light.png"}); await tab.emulateMedia({colorScheme:"dark"}); await tab.reload(); await button(tab, "Export").click(); await button(tab, "Remove token").click(); await tab.getByLabel("GitHub token").fill(TOKENS.full); await tab.screenshot({path:"/tmp/export-dark.png"}); await button(tab, "Connect GitHub").click(); await button(tab,"Remove token").waitFor(); await tab.keyboard.press("Escape"); await tab.setViewportSize({width:375,height:800}); await tab.screenshot({path:"/tmp/export-strip.png"});
+    // END
+
+    expect(pull()).toMatchObject({ draft: true, base: "trunk", title: "Change “Top” to “Upper”" });
+    expect(pull().body).toMatch(/asked[\s\S]*Upper[\s\S]*index.html \(modified\)[\s\S]*passed: grep -q Upper/);
+    expect(await subjects()).toHaveLength(1);
+    expect((await git.run(name, "log", "--all", "-p")) + pull().body).not.toContain("Regretted");
+  });
+
+  test("exporting again keeps an engineer's commit, and says that upstream has moved", async () => {
+    await session.configure({ check_command: null });
+    await git.commit(name, { "review.txt": "tidied" }, pull().head);
+    await git.commit(name, { "news.txt": "news" });
+    await edit("Upper", "Uppermost");
+    expect((await toGitHub()).notes.join()).toMatch(/Their work is kept.*newer commits/);
+    expect([await onBranch("review.txt"), api.pullsOf(name).length]).toEqual(["tidied", 1]);
+    expect(await onBranch("index.html")).toContain("Uppermost");
+  });
+
+  test("an update is a checked version", async () => {
+    const { result } = await update();
+    expect(result).toMatchObject({ kind: "changed", made_by: "update", files: ["news.txt"], verdict: {} });
+    expect(await (await download("patch")).text()).not.toContain("news.txt");
+  });
+
+  test("a conflict changes nothing, until Codex resolves it and leaves no marker", async () => {
+    const upstream = await git.commit(name, { "index.html": page("Theirs", "Middle", "Their end") });
+    const [{ content, intent }] = (await update()).actions;
+    model.script(say("Resolved."));
+    expect((await session.ask(content, { intent })).content).toContain("did not finish resolving");
+    expect(await shown()).toEqual(["Uppermost", "Middle", "Bottom"]);
+
+    model.script(run("sed -i '/^<<<<<<</d; /^=======/,/^>>>>>>>/d; s/Uppermost/Both/' index.html"), say("Kept both."));
+    expect((await session.ask(content, { intent })).result.kind).toBe("changed");
+    expect(await shown()).toEqual(["Both", "Middle", "Their end"]);
+    expect(await toGitHub()).toMatchObject({ status: "done" });
+    expect(await git.run(name, "merge-base", "trunk", pull().head)).toBe(upstream);
+    expect(await git.run(name, "diff", "--name-only", `trunk...${pull().head}`)).toBe("index.html\nreview.txt");
+  });
+
+  test("after a merge, a new pull request holds only what came later", async () => {
+    await git.run(name, "merge", "--quiet", "--squash", pull().head);
+    await git.run(name, "commit", "--quiet", "--message", "Squashed");
+    Object.assign(pull(), { state: "closed", merged_at: new Date().toISOString() });
+    expect((await toGitHub()).detail).toContain("no new changes");
+    await edit("Middle", "Centre");
+    await toGitHub();
+    expect([pull().number, await subjects()]).toEqual([2, ["Change “Middle” to “Centre”"]]);
+    expect(pull().body).not.toContain("Upper");
+  });
+
+  test("an engineer's change to the same lines is never overwritten", async () => {
+    const theirs = await git.commit(name, { "index.html": page("Both", "Core", "Their end") }, pull().head);
+    await edit("Centre", "Heart");
+    expect((await toGitHub()).detail).toContain("changed the same lines on GitHub (index.html)");
+    expect(await git.run(name, "rev-parse", pull().head)).toBe(theirs);
+  });
+});

@@ -1,0 +1,40 @@
+import Ajv from "ajv";
+import description from "../fixtures/github-api/operations.json" with { type: "json" };
+
+const ajv = new Ajv({ strict: false });
+
+const BLANKS = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
+
+function problemWith(schema, value) {
+  const unknown = Object.keys(value ?? {}).find((name) => schema.properties && !(name in schema.properties));
+  if (unknown) return `${unknown} is not in GitHub's description`;
+  return ajv.validate(schema, value) ? undefined : ajv.errorsText();
+}
+
+/** Adds the required fields that no test cares about. */
+function filled(schema, value) {
+  if (schema.anyOf) return filled(schema.anyOf[0], value);
+  if (schema.items) return value.map((item) => filled(schema.items, item));
+  const blank = ({ type, enum: choices }) => choices?.[0] ?? BLANKS[type] ?? null;
+  return { ...Object.fromEntries((schema.required ?? []).map((name) => [name, blank(schema.properties[name])])), ...value };
+}
+
+/** The operation of GitHub's published description that a request names. Throws if the request departs from it. */
+export function describedOperation(method: string, path: string, query, body) {
+  for (const [route, operation] of Object.entries(description.operations)) {
+    const match = new RegExp(`^${route.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`).exec(`${method} ${path}`);
+    if (!match) continue;
+    const problem = problemWith(operation.query, query) ?? (operation.body && problemWith(operation.body, body));
+    if (problem) throw new Error(`${route}: ${problem}`);
+    function answer(status: number, value, headers = {}) {
+      // Statuses that any route may give, such as 401, are not listed for each. They have GitHub's basic error shape.
+      const schema = operation.responses[status] ?? description.operations["GET /user"].responses[401];
+      const whole = filled(schema, value);
+      const fault = problemWith(schema, whole);
+      if (fault) throw new Error(`The stand-in's ${status} for ${route}: ${fault}`);
+      return Response.json(whole, { status, headers });
+    }
+    return { route, params: { ...match.groups }, answer };
+  }
+  throw new Error(`${method} ${path} is not among the described operations`);
+}

@@ -1,0 +1,19 @@
+import { passwordOf, startGitServer } from "./git-server.ts";
+import { gitHubApi, TOKENS } from "./github-api.ts";
+
+/** GitHub as an Enterprise server is laid out: the real git server, with the stand-in API under /api/v3. */
+export async function startGitHub() {
+  const git = await startGitServer(undefined, async (request, response, body) => {
+    if (request.url.startsWith("/api/v3/")) {
+      const init = { method: request.method, headers: request.headers, body: body.length > 0 ? body : undefined };
+      const answer = await api.fetch(new Request(git.url + request.url, init));
+      return response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+    }
+    const token = passwordOf(request);
+    if (!Object.values(TOKENS).includes(token)) return response.writeHead(401, { "www-authenticate": "Basic" }).end();
+    if (request.url.includes("git-receive-pack") && token !== TOKENS.full)
+      return response.writeHead(403, { "content-type": "text/plain" }).end("Write access to repository not granted.");
+  });
+  const api = gitHubApi(() => git.url, git);
+  return { git, api, apiUrl: `${git.url}/api/v3` };
+}
