@@ -3,6 +3,8 @@ import type { Git } from "../workspace/git.ts";
 
 export type Merge = { tree: string; conflicts: string[] };
 
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
 export const treeOf = (git: Git, revision: string) => git.hash('git rev-parse "$1^{tree}"', { values: [revision] });
 
 export const isAncestor = async (git: Git, commit: string, of: string) =>
@@ -21,6 +23,19 @@ export async function mergeTrees(git: Git, base: string, ours: string, theirs: s
     git merge-tree --write-tree --name-only --no-messages -z "$ours" "$theirs" || test $? = 1`;
   const [tree = "", ...conflicts] = await git.list(script, { values: [base, ours, theirs] });
   return { tree, conflicts };
+}
+
+/** A version's tree, less the private .env files that engineers do not already have in `shared`. */
+export function withoutSecrets(git: Git, version: string, shared: string): Promise<string> {
+  const script = `
+    export GIT_INDEX_FILE="$(mktemp -u "$GIT_DIR/export.XXXXXX")"
+    trap 'rm -f "$GIT_INDEX_FILE"' EXIT
+    git read-tree "$1"
+    git diff-index --cached -z --name-only --no-renames --diff-filter=A "$2" -- ':(glob)**/.env' ':(glob)**/.env*.local' > "$GIT_INDEX_FILE.list"
+    git update-index -z --force-remove --stdin < "$GIT_INDEX_FILE.list"
+    rm "$GIT_INDEX_FILE.list"
+    git write-tree`;
+  return git.hash(script, { values: [version, shared] });
 }
 
 /** A commit in the user's name, on no branch. */

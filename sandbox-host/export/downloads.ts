@@ -1,7 +1,7 @@
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { DownloadOrder } from "../../worker/protocol/export.ts";
 import type { Git } from "../workspace/git.ts";
-import { commitAs, mergeTrees, treeOf } from "./commits.ts";
+import { commitAs, EMPTY_TREE, mergeTrees, treeOf, withoutSecrets } from "./commits.ts";
 
 // `git am` strips carriage returns from a plain mail, so a patch that holds any is sent as base64.
 const WRITE_MAILS = `
@@ -25,12 +25,13 @@ const WRITE_MAILS = `
 /** One commit for each change that is still in the app. Where those do not add up to the app, one for the whole. */
 async function series(git: Git, { base, head, author, changes, whole }: DownloadOrder): Promise<string[]> {
   let [tip, tipTree] = [base, await treeOf(git, base)];
-  const goal = await treeOf(git, head);
+  const goal = await withoutSecrets(git, head, base);
   if (goal === tipTree) throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
   const commits = [];
   for (const { commit, ...stamp } of changes) {
-    const { tree, conflicts } = await mergeTrees(git, `${commit}^`, tip, commit);
-    if (conflicts.length > 0) break;
+    const merge = await mergeTrees(git, `${commit}^`, tip, commit);
+    if (merge.conflicts.length > 0) break;
+    const tree = await withoutSecrets(git, merge.tree, base);
     if (tree === tipTree) continue;
     [tip, tipTree] = [await commitAs(git, author, stamp, tree, [tip]), tree];
     commits.push(tip);
@@ -42,7 +43,10 @@ async function series(git: Git, { base, head, author, changes, whole }: Download
 export async function startDownload(git: Git, order: DownloadOrder) {
   const [script, values] =
     order.format === "zip"
-      ? ['git archive --format=zip "$1^{tree}"', [order.head]]
+      ? [
+          'git archive --format=zip "$1"',
+          [await withoutSecrets(git, order.head, order.hasAncestry ? order.base : EMPTY_TREE)],
+        ]
       : [WRITE_MAILS, await series(git, order)];
   return { job: git.run(script, { values, buffer: false }) };
 }

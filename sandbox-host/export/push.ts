@@ -6,7 +6,7 @@ import { copyFromIncoming, copyToIncoming, withIncoming } from "../import/incomi
 import type { SessionParts } from "../session/parts.ts";
 import { parseChanges } from "../workspace/files.ts";
 import { commitAs, isAncestor } from "./commits.ts";
-import { lastExportOn, netCommit } from "./net-commit.ts";
+import { exportableTree, lastExportOn, netCommit } from "./net-commit.ts";
 import { explainPush } from "./push-failures.ts";
 
 const MAX_LISTED_FILES = 200;
@@ -39,10 +39,12 @@ export function pushChange(session: SessionParts, order: PushOrder, closed: Abor
     const merged = order.merged?.base === base ? order.merged : undefined;
     async function startOfBranch() {
       if (merged && into) return fetchBranch(into);
-      return hasAncestry ? base : commitAs(git, author, { message: "Initial commit", at }, base, []);
+      return hasAncestry
+        ? base
+        : commitAs(git, author, { message: "Initial commit", at }, await exportableTree(git, order, base), []);
     }
     const tip = existing ? await fetchBranch(branch) : await startOfBranch();
-    const last = (existing && (await lastExportOn(git, tip, order))) || merged;
+    const last = existing ? ((await lastExportOn(git, tip, order)) ?? merged) : (merged ?? { head: base, base, at });
     const { commit, keptOthersWork } = await netCommit(git, order, tip, last);
 
     const pushed = commit !== tip || (!existing && !into);
@@ -50,9 +52,8 @@ export function pushChange(session: SessionParts, order: PushOrder, closed: Abor
       await copyToIncoming(git, commit, "outgoing");
       await onRemote('git push --quiet -- "$1" "refs/heads/outgoing:refs/heads/$2"', branch);
     }
-    const files = parseChanges(
-      await git.list('git diff-tree -r --no-renames -z "$1" "$2"', { values: [merged?.head ?? base, head] }),
-    );
+    const values = [await exportableTree(git, order, merged?.head ?? base), await exportableTree(git, order, head)];
+    const files = parseChanges(await git.list('git diff-tree -r --no-renames -z "$1" "$2"', { values }));
     return {
       pushed,
       hasBranch: pushed || existing !== undefined,

@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { fromBufferPromise } from "yauzl";
 import { register } from "../support/api-user.ts";
+import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { TOKENS } from "../support/github-api.ts";
@@ -14,7 +15,11 @@ import { DEMO_KEY, run, say, startModelService } from "../support/model-service.
 import { ROOT, startProduct } from "../support/product.ts";
 import { audit, button, signInWith } from "../support/screens.ts";
 
-const [model, { git, api, apiUrl }, elsewhere] = await Promise.all([startModelService(), startGitHub(), startGitServer()]);
+const [model, { git, api, apiUrl }, elsewhere] = await Promise.all([
+  startModelService(),
+  startGitHub(),
+  startGitServer(),
+]);
 const scratch = await mkdtemp(join(tmpdir(), "reshape-export-"));
 
 let product: Awaited<ReturnType<typeof startProduct>>;
@@ -26,7 +31,8 @@ const edit = async (from, to) => (await session.ask(`Change "${from}" to "${to}"
 const act = (verb, id) => finished(user.call("POST", `/sessions/${session.id}/versions/${id}/${verb}`));
 const update = (body = {}) => finished(user.call("POST", `/sessions/${session.id}/update`, body));
 const finished = async (asked) => session.replyTo((await asked).message);
-const shown = async () => [...(await session.preview("/")).text.matchAll(/<p[^>]*>(.*?)<\/p>/g)].map(([, text]) => text);
+const shown = async () =>
+  [...(await session.preview("/")).text.matchAll(/<p[^>]*>(.*?)<\/p>/g)].map(([, text]) => text);
 
 const download = (format) =>
   fetch(`${product.url}/api/sessions/${session.id}/export?format=${format}`, {
@@ -75,7 +81,10 @@ afterAll(async () => {
 
 describe("the starter", () => {
   test("has no patch yet, and its zip builds with its own script", async () => {
-    expect(await (await download("patch")).json()).toMatchObject({ detail: /Nothing has been changed/, code: "conflict" });
+    expect(await (await download("patch")).json()).toMatchObject({
+      detail: /Nothing has been changed/,
+      code: "conflict",
+    });
     const folder = join(scratch, "starter");
     for (const [path, content] of Object.entries(await unzipped())) {
       expect(content).toEqual(await readFile(join(ROOT, "sandbox-host/templates/react-starter", path)));
@@ -95,6 +104,18 @@ describe("the starter", () => {
   });
 });
 
+test("a zip's private .env file is in no export, and a later change is one more commit", async () => {
+  await session.import(
+    await zipOf({ "index.html": page("Old"), ".env": "KEY=dummy-env-secret", ".env.example": "KEY=" }),
+  );
+  expect(Object.keys(await unzipped())).toEqual([".env.example", "index.html"]);
+  await toGitHub({ repository: "zipped" });
+  await edit("Old", "New");
+  await toGitHub();
+  expect(await git.run("pat/zipped", "log", "--format=%s")).toBe("Change “Old” to “New”\nInitial commit");
+  expect(await git.run("pat/zipped", "log", "-p")).not.toContain("dummy-env-secret");
+});
+
 describe("a project from another git server", () => {
   const name = "private/site";
 
@@ -108,7 +129,10 @@ describe("a project from another git server", () => {
     await session.configure({ env: "KEY=dummy-env-secret" });
     const undone = await edit("One", "Regretted");
     await edit("Two", "Zwei ü");
-    model.script(run(`printf '\\0\\1\\377' > 'a "b" é.bin'; printf 'From x\\n---\\n\\377' > ./-odd.txt`), say("Added."));
+    model.script(
+      run(`printf '\\0\\1\\377' > 'a "b" é.bin'; printf 'From x\\n---\\n\\377' > ./-odd.txt`),
+      say("Added."),
+    );
     await session.ask("[PATCH] --- diff --git a/x b/x 日本語 fixes #1");
     await act("undo", undone);
     await user.call("POST", "/dev-servers/cleanup", {});
@@ -156,8 +180,15 @@ describe("a project from GitHub", () => {
   });
 
   test("a failing check, a token that may only read and a protected branch each stop the export", async () => {
-    await session.configure({ env: "KEY=dummy-env-secret", check_command: "echo bad $KEY; echo x > index.html; false" });
-    expect(await toGitHub()).toMatchObject({ status: "failed", output: "bad [hidden]", fix_request: expect.any(String) });
+    await session.configure({
+      env: "KEY=dummy-env-secret",
+      check_command: "echo bad $KEY; echo x > index.html; false",
+    });
+    expect(await toGitHub()).toMatchObject({
+      status: "failed",
+      output: "bad [hidden]",
+      fix_request: expect.any(String),
+    });
     expect(await shown()).toEqual(["Upper", "Middle", "Bottom"]);
     await session.configure({ check_command: "grep -q Upper index.html" });
 
@@ -176,6 +207,7 @@ describe("a project from GitHub", () => {
     const tab = await newVisitor(browser, product, { viewport: { width: 375, height: 800 } });
     await signInWith(tab, user.token);
     await tab.goto(`/chat/${session.id}`);
+    await tab.getByRole("tab", { name: "Preview" }).click();
     await button(tab, "Export").click();
     const [file] = await Promise.all([tab.waitForEvent("download"), button(tab, "Download zip").click()]);
     expect(file.suggestedFilename()).toMatch(/\.zip$/);
@@ -185,9 +217,6 @@ describe("a project from GitHub", () => {
     await button(tab, "Open pull request").click();
     expect(await tab.getByRole("link", { name: "View on GitHub" }).getAttribute("href")).toBe(pull().html_url);
     await audit(tab, "export");
-    // SHOTS
-    await tab.screenshot({path:"/tmp/export-phone.png"}); await tab.setViewportSize({width:1280,height:860}); await tab.screenshot({path:"/tmp/export-light.png"}); await tab.emulateMedia({colorScheme:"dark"}); await tab.reload(); await button(tab, "Export").click(); await button(tab, "Remove token").click(); await tab.getByLabel("GitHub token").fill(TOKENS.full); await tab.screenshot({path:"/tmp/export-dark.png"}); await button(tab, "Connect GitHub").click(); await button(tab,"Remove token").waitFor(); await tab.keyboard.press("Escape"); await tab.setViewportSize({width:375,height:800}); await tab.screenshot({path:"/tmp/export-strip.png"});
-    // END
 
     expect(pull()).toMatchObject({ draft: true, base: "trunk", title: "Change “Top” to “Upper”" });
     expect(pull().body).toMatch(/asked[\s\S]*Upper[\s\S]*index.html \(modified\)[\s\S]*passed: grep -q Upper/);

@@ -35,7 +35,8 @@ export async function startGitServer(token = "dummy-git-token", gate?) {
   /** `protected` is a shell pattern of branch names. */
   const rules = { protected: "" };
   await writeFile(join(root, "pre-receive"), REFUSE_PROTECTED, { mode: 0o755 });
-  const run = async (name, ...args) => (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
+  const run = async (name, ...args) =>
+    (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
 
   const server = await serveOnLoopback(async (request, response, body) => {
     const url = new URL(request.url, "http://git");

@@ -9,7 +9,10 @@ const invalid = (resource, message, headline = "Validation Failed") => [
 const NOT_FOUND = [404, { message: "Not Found" }];
 
 /** Stands in for GitHub's REST API, as a fetch handler. `git` is the server that holds its repositories. */
-export function gitHubApi(site: () => string, git = { create: async (_name) => {}, hasBranch: async (_name, _branch) => true }) {
+export function gitHubApi(
+  site: () => string,
+  git = { create: async (_name) => {}, hasBranch: async (_name, _branch) => true },
+) {
   const state = {
     repositories: new Map(),
     pulls: [],
@@ -54,7 +57,8 @@ export function gitHubApi(site: () => string, git = { create: async (_name) => {
 
   async function serve(route, { owner, repo, org, pull_number }, query, body) {
     if (route === "GET /user") return [200, { id: 42, login: "pat" }];
-    if (route.endsWith("/repos")) return [undefined, "team"].includes(org) ? createRepository(org ?? "pat", body) : NOT_FOUND;
+    if (route.endsWith("/repos"))
+      return [undefined, "team"].includes(org) ? createRepository(org ?? "pat", body) : NOT_FOUND;
     const name = `${owner}/${repo}`;
     if (!state.repositories.has(name)) return NOT_FOUND;
     if (route === "GET /repos/{owner}/{repo}") return [200, state.repositories.get(name).data];
@@ -72,7 +76,12 @@ export function gitHubApi(site: () => string, git = { create: async (_name) => {
     const url = new URL(request.url);
     const query = Object.fromEntries(url.searchParams);
     const body = request.method === "GET" ? undefined : await request.json();
-    const { route, params, answer } = describedOperation(request.method, url.pathname.replace("/api/v3", ""), query, body);
+    const { route, params, answer } = describedOperation(
+      request.method,
+      url.pathname.replace("/api/v3", ""),
+      query,
+      body,
+    );
     state.calls.push(route);
     const token = /^(?:token|bearer) (.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
     if (!request.headers.get("user-agent")) return answer(403, { message: "A User-Agent header is required" });

@@ -16,7 +16,10 @@ function filled(schema, value) {
   if (schema.anyOf) return filled(schema.anyOf[0], value);
   if (schema.items) return value.map((item) => filled(schema.items, item));
   const blank = ({ type, enum: choices }) => choices?.[0] ?? BLANKS[type] ?? null;
-  return { ...Object.fromEntries((schema.required ?? []).map((name) => [name, blank(schema.properties[name])])), ...value };
+  return {
+    ...Object.fromEntries((schema.required ?? []).map((name) => [name, blank(schema.properties[name])])),
+    ...value,
+  };
 }
 
 /** The operation of GitHub's published description that a request names. Throws if the request departs from it. */

@@ -9,7 +9,12 @@ const LIVE = /#\d|GH-\d|@\w|:\/\/|www\.|:tada:|\[skip ci/;
 
 const bodyWith = (text, count = 1) =>
   describePullRequest({
-    changes: Array(count).fill({ id: 2, title: text, request: text, verdict: { status: "partial", note: text, pages: [] } }),
+    changes: Array(count).fill({
+      id: 2,
+      title: text,
+      request: text,
+      verdict: { status: "partial", note: text, pages: [] },
+    }),
     files: Array(count).fill({ path: text, kind: "modified" }),
     fileCount: count,
     comments: Array(count).fill({ name: text, text, page_path: "/", version_id: 2, resolved: false }),

@@ -68,7 +68,10 @@ describe("a new repository", () => {
     ["a lost answer", "POST /user/repos", "lost", "GitHub is not answering"],
   ])("%s is explained, and a repeat makes one repository", async (_what, route, answer, sentence) => {
     api.next[route] = answer;
-    expect(await toGitHub({ repository: "app" })).toEqual({ status: "failed", detail: expect.stringContaining(sentence) });
+    expect(await toGitHub({ repository: "app" })).toEqual({
+      status: "failed",
+      detail: expect.stringContaining(sentence),
+    });
     expect((await toGitHub({ repository: "app" })).status).toBe("done");
     expect([...api.repositories.keys()]).toEqual(["pat/app"]);
   });

@@ -60,14 +60,20 @@ export class SessionExports {
 
   async prepareDownload(): Promise<Omit<DownloadOrder, "format" | "author">> {
     await this.session.link.attach();
-    const { head, base, changes } = await this.storedLineage();
+    const { head, base, source, changes } = await this.storedLineage();
     const series = changes.map(({ checkpoint: { commit }, title, created_at }) => ({
       commit,
       message: plainTitle(title),
       at: inSeconds(created_at),
     }));
     const whole = { message: commitMessage(changes), at: inSeconds(Date.now()) };
-    return { head, base, whole, changes: series.length > MAX_PATCHES ? [] : series };
+    return {
+      head,
+      base,
+      whole,
+      hasAncestry: source?.kind === "git",
+      changes: series.length > MAX_PATCHES ? [] : series,
+    };
   }
 
   /** A second click joins the export that is under way. */

@@ -83,10 +83,14 @@ export type Author = z.infer<typeof Author>;
 const Stamp = z.object({ message: z.string(), at: z.int() });
 export type Stamp = z.infer<typeof Stamp>;
 
+/** Whether `base` is a commit of the user's own repository, and not one that we made. */
+const HasAncestry = z.boolean();
+
 export const DownloadOrder = z.object({
   format: ExportFormat,
   base: Commit,
   head: Commit,
+  hasAncestry: HasAncestry,
   author: Author,
   changes: z.array(Stamp.extend({ commit: Commit })),
   whole: Stamp,
@@ -108,8 +112,7 @@ export const PushOrder = Attempt.extend({
   branch: z.string(),
   /** The branch that a pull request aims at. */
   into: z.string().optional(),
-  /** Whether `base` is a commit of the user's own repository, and not one that we made. */
-  hasAncestry: z.boolean(),
+  hasAncestry: HasAncestry,
   author: Author,
   message: z.string(),
   earlier: z.array(Attempt),
