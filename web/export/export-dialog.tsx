@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
+import { toast } from "../ui/toasts.tsx";
 import { exportStatusQuery, gitHubAccountQuery } from "./api.ts";
 import { DownloadPart } from "./download-part.tsx";
 import { GitHubPart } from "./github-part.tsx";
@@ -24,15 +25,21 @@ export function ExportDialog({ session, chat, onKeepWork, onClose }: ExportDialo
   const own = { sessionId: session.id, name: fileStem(session.title) };
   const failure = status.error ?? account.error;
 
+  // On a phone the chat is in another tab.
+  function leaveForChat() {
+    toast("neutral", "Started. The result will be in the chat.");
+    onClose();
+  }
+
   function askCodex(request: string) {
     chat.send(request, { mode: "change" });
-    onClose();
+    leaveForChat();
   }
 
   function showUpdate() {
     // Without a socket, nothing else would bring the reply.
     void chat.reconnect();
-    onClose();
+    leaveForChat();
   }
 
   const retry = (
