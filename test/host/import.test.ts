@@ -17,7 +17,7 @@ let user: Awaited<ReturnType<typeof register>>;
 let session: Awaited<ReturnType<typeof user.starterSession>>;
 
 const allFiles = async () => (await user.call("GET", `/projects/detect/${session.id}`)).file_structure.all_files;
-const heading = async (path = "/") => /<h1>(.*)<\/h1>/.exec((await session.preview(path)).text)?.[1];
+const heading = async (path = "/") => /<h1[^>]*>(.*)<\/h1>/.exec((await session.preview(path)).text)?.[1];
 
 beforeAll(async () => {
   [git, unlisted] = [await startGitServer(), await startGitServer()];
