@@ -82,7 +82,7 @@ afterAll(async () => {
 describe("the starter", () => {
   test("has no patch yet, and its zip builds with its own script", async () => {
     expect(await (await download("patch")).json()).toMatchObject({
-      detail: /Nothing has been changed/,
+      detail: expect.stringContaining("Nothing has been changed"),
       code: "conflict",
     });
     const folder = join(scratch, "starter");

@@ -11,9 +11,9 @@ export function ExportButton({ chat }: { chat: ChatStore }) {
   const [dialog, setDialog] = useState<"export" | "keep-work" | null>(null);
   return (
     <>
-      <Button size="sm" className="-mr-1" disabled={!session} onClick={() => setDialog("export")}>
+      <Button size="sm" disabled={!session} onClick={() => setDialog("export")}>
         <Download />
-        <span className="max-md:sr-only">Export</span>
+        Export
       </Button>
       {dialog === "export" && session && (
         <ExportDialog
