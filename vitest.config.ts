@@ -36,8 +36,10 @@ export default defineConfig({
       { test: project("host") },
       { test: project("web") },
       { test: project("e2e") },
-      // The long suite runs only when its npm script names it.
-      ...(process.argv.includes("frameworks") ? [{ test: project("frameworks") }] : []),
+      // A long suite runs only when its npm script names it.
+      ...["frameworks", "install"]
+        .filter((name) => process.argv.includes(name))
+        .map((name) => ({ test: project(name) })),
     ],
   },
 });

@@ -12,6 +12,8 @@ if (!settings.success) refuse(describeBadSetting(settings.error));
 
 const starting = startHost(settings.data).catch((error) => {
   if (error instanceof StartupError) refuse(error.message);
+  if (["listen", "getaddrinfo"].includes(error.syscall))
+    refuse(`The host cannot listen (${error.message}): choose another HOST_PORT or HOST_ADDRESS.`);
   throw error;
 });
 

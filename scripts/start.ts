@@ -3,16 +3,17 @@ import { parseArgs } from "node:util";
 import { HostSettings } from "../sandbox-host/settings.ts";
 import { WorkerSettings } from "../worker/protocol/settings.ts";
 import { build } from "./launcher/build.ts";
+import { hostEnvironment } from "./launcher/host-environment.ts";
 import { freePort, requireFreePort } from "./launcher/ports.ts";
 import { claimDataDir, decodeSettings, loadSettings, withSecrets } from "./launcher/settings.ts";
 import { Supervised } from "./launcher/supervised.ts";
-import { WORKER_SETTING_NAMES } from "./launcher/worker-settings.ts";
 
 const { dev } = parseArgs({ options: { dev: { type: "boolean" } } }).values;
 const { port, dataDir, env: given } = loadSettings();
 
 await requireFreePort(port);
-claimDataDir(dataDir);
+claimDataDir(dataDir, "launcher");
+if (!given.SANDBOX_HOST_URL) claimDataDir(dataDir, "host");
 
 const hostPort = given.HOST_PORT || `${await freePort()}`;
 const env = {
@@ -26,15 +27,11 @@ const env = {
 const { PUBLIC_URL } = decodeSettings(WorkerSettings, env);
 decodeSettings(HostSettings, env);
 
-// The host runs untrusted code, so it does not even hold the Worker's secrets.
-const isForHost = (name: string) => name in HostSettings.shape || !WORKER_SETTING_NAMES.includes(name);
-const hostEnv = Object.fromEntries(Object.entries(env).filter(([name]) => isForHost(name)));
-
 const here = (path: string) => join(import.meta.dirname, path);
 const worker = new Supervised("Worker", here(dev ? "launcher/serve-source.ts" : "launcher/serve-build.ts"), env);
 const host = given.SANDBOX_HOST_URL
   ? undefined
-  : new Supervised("sandbox host", here("../sandbox-host/main.ts"), hostEnv);
+  : new Supervised("sandbox host", here("../sandbox-host/main.ts"), hostEnvironment(env));
 
 async function stop(exitCode: number) {
   // The host goes first, so that the Worker sees its sessions leave.
@@ -43,7 +40,7 @@ async function stop(exitCode: number) {
   process.exit(exitCode);
 }
 
-if (!dev) await build();
+if (!dev) await build(dataDir);
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop(0));
 const started = await Promise.all([worker.start(), host?.start()]);

@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { findBrowser } from "../sandbox-host/browser/find-browser.ts";
 import { build } from "./launcher/build.ts";
 import { refuse } from "./launcher/refusal.ts";
+import { loadSettings } from "./launcher/settings.ts";
 
 async function installBrowser() {
   console.log("Installing Chromium for the browser tests.");
@@ -18,7 +19,7 @@ async function installBrowser() {
 }
 
 if (!(await findBrowser())) await installBrowser();
-await build();
+await build(loadSettings().dataDir);
 
 const { exitCode } = await execa("vitest", ["run", ...process.argv.slice(2)], { stdio: "inherit", reject: false });
 process.exit(exitCode ?? 1);

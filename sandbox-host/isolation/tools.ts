@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { StartupError } from "../settings.ts";
 import type { Mount } from "./sandbox.ts";
 
@@ -12,8 +11,16 @@ function findCodexFolder(): string {
     const vendor = join(dirname(fromCodex.resolve(`${name}/package.json`)), "vendor");
     return join(vendor, ...readdirSync(vendor).slice(0, 1));
   } catch {
-    throw new StartupError(`Codex (${name}) is not installed: delete node_modules and start again.`);
+    throw new StartupError(`Codex (${name}) is not installed: install reshape again, with its optional packages.`);
   }
+}
+
+/** npm may have put it above our own folder. Not every package exports its package.json, so it cannot be resolved. */
+function packageFolder(name: string): string {
+  const searched = createRequire(import.meta.url).resolve.paths(name) ?? [];
+  const folder = searched.map((modules) => join(modules, name)).find(existsSync);
+  if (!folder) throw new StartupError(`${name} is not installed: install reshape again.`);
+  return folder;
 }
 
 export const NODE: Mount = { host: process.execPath, inside: "/opt/reshape/bin/node" };
@@ -22,13 +29,13 @@ export const NODE: Mount = { host: process.execPath, inside: "/opt/reshape/bin/n
 export const SCRIPTS: Mount = { host: join(import.meta.dirname, "../inside"), inside: "/opt/reshape/scripts" };
 
 export const npmFolder = (): Mount => ({
-  host: dirname(fileURLToPath(import.meta.resolve("npm/package.json"))),
+  host: packageFolder("npm"),
   inside: "/opt/reshape/npm",
 });
 
 /** What the scripts import to mark a page's elements, placed where Node looks for their packages. */
 export const PARSERS: Mount[] = ["@babel/parser", "parse5", "entities"].map((name) => ({
-  host: join(import.meta.dirname, "../../node_modules", name),
+  host: packageFolder(name),
   inside: `/opt/reshape/node_modules/${name}`,
 }));
 

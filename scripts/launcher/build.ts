@@ -1,32 +1,53 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
+import { IS_CHECKOUT, packageFolder, ROOT } from "../boot/installation.mjs";
+import { buildInCopy } from "./build-in-copy.ts";
 import { refuse } from "./refusal.ts";
 import { runOnce } from "./run-once.ts";
 
-export const BUILD = resolve("dist/reshape");
+const SOURCES = [
+  "web/**",
+  "worker/**",
+  "scripts/launcher/**",
+  "vite.config.ts",
+  "wrangler.toml",
+  "{package*,tsconfig.base}.json",
+];
+
+/** An installed package may be read-only. */
+const buildFolder = (dataDir: string) => (IS_CHECKOUT ? join(ROOT, "dist") : join(dataDir, "build"));
 
 /** wrangler.toml in the runtime's own terms. Loading wrangler to translate it would double the Worker's start-up. */
-const OPTIONS_FILE = resolve("dist/runtime-options.json");
+const optionsFile = (dataDir: string) => join(buildFolder(dataDir), "runtime-options.json");
 
 // The runtime checks its options itself.
 const RuntimeOptions = z.object({ main: z.string(), workerOptions: z.looseObject({}) });
 
-export const runtimeOptions = () => RuntimeOptions.parse(JSON.parse(readFileSync(OPTIONS_FILE, "utf8")));
+export const runtimeOptions = (dataDir: string) =>
+  RuntimeOptions.parse(JSON.parse(readFileSync(optionsFile(dataDir), "utf8")));
 
-async function run() {
+async function viteBuild(cwd: string) {
   const { execa } = await import("execa");
-  const { failed, all } = await execa("vite", ["build"], { all: true, reject: false, stdin: "ignore" });
+  const vite = join(packageFolder("vite"), "bin/vite.js");
+  const options = { cwd, all: true, reject: false, stdin: "ignore" } as const;
+  const { failed, all } = await execa(process.execPath, [vite, "build"], options);
   if (failed) refuse(`${all}\nThe build failed: fix the error above, then run this again.`);
-  const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
-  writeFileSync(OPTIONS_FILE, JSON.stringify(unstable_getMiniflareWorkerOptions(join(BUILD, "wrangler.json"))));
 }
 
-export const build = () =>
-  runOnce({
+export function build(dataDir: string) {
+  const folder = buildFolder(dataDir);
+  return runOnce({
     doing: "Building.",
-    // This file is named by its full path, so a moved folder is built again: the options hold full paths too.
-    inputs: ["web/**", "worker/**", "vite.config.ts", "wrangler.toml", "package*.json", import.meta.filename],
-    stampFile: "dist/.built",
-    run,
+    inputs: SOURCES,
+    // The options hold full paths, so a moved folder is built again.
+    variant: folder,
+    stampFile: join(folder, ".built"),
+    async run() {
+      await (IS_CHECKOUT ? viteBuild(ROOT) : buildInCopy(SOURCES, viteBuild, folder));
+      const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
+      const options = unstable_getMiniflareWorkerOptions(join(folder, "reshape/wrangler.json"));
+      writeFileSync(optionsFile(dataDir), JSON.stringify(options));
+    },
   });
+}

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import * as z from "zod";
+import { ROOT } from "../boot/installation.mjs";
 import { refuse } from "./refusal.ts";
 import { runOnce } from "./run-once.ts";
 import { workerStateFolder } from "./worker-settings.ts";
@@ -17,7 +18,7 @@ const Config = z.object({ d1_databases: z.tuple([z.object({ database_id: z.strin
 const Applied = z.array(z.tuple([z.string()]));
 
 async function applyMigrations(dataDir: string) {
-  const [{ database_id }] = Config.parse(parse(readFileSync("wrangler.toml", "utf8"))).d1_databases;
+  const [{ database_id }] = Config.parse(parse(readFileSync(join(ROOT, "wrangler.toml"), "utf8"))).d1_databases;
   const runtime = new Miniflare(
     convertV4MiniflareOptions({
       host: "127.0.0.1",
@@ -31,11 +32,11 @@ async function applyMigrations(dataDir: string) {
     const database = await runtime.getD1Database("DB");
     await database.prepare(LEDGER).run();
     const applied = Applied.parse(await database.prepare("SELECT name FROM d1_migrations").raw()).flat();
-    for (const path of globSync(MIGRATIONS).sort()) {
+    for (const path of globSync(MIGRATIONS, { cwd: ROOT }).sort()) {
       if (applied.includes(basename(path))) continue;
       // A batch is one transaction.
       await database.batch([
-        database.prepare(readFileSync(path, "utf8").trim()),
+        database.prepare(readFileSync(join(ROOT, path), "utf8").trim()),
         database.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(basename(path)),
       ]);
     }

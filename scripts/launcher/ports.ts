@@ -1,7 +1,10 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { IS_CHECKOUT } from "../boot/installation.mjs";
 import { refuse } from "./refusal.ts";
+
+const START = IS_CHECKOUT ? "npm start --" : "reshape";
 
 async function tryListening(port: number, address: string) {
   const server = createServer().listen(port, address);
@@ -24,8 +27,8 @@ export async function requireFreePort(port: number) {
     await tryListening(port, address).catch(({ code }) => {
       const other = port === 8001 ? 8002 : 8001;
       if (code === "EADDRINUSE")
-        refuse(`Port ${port} is in use: stop what is using it, or run "PORT=${other} npm start".`);
-      if (code === "EACCES") refuse(`You may not listen on port ${port}: run "PORT=${other} npm start".`);
+        refuse(`Port ${port} is in use: stop what is using it, or run "${START} --port ${other}".`);
+      if (code === "EACCES") refuse(`You may not listen on port ${port}: run "${START} --port ${other}".`);
     });
   }
 }

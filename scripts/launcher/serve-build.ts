@@ -1,15 +1,16 @@
 import { globSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { BUILD, runtimeOptions } from "./build.ts";
+import { runtimeOptions } from "./build.ts";
 import { migrate } from "./migrate.ts";
 import { workerSettingsIn, workerStateFolder } from "./worker-settings.ts";
 
 const dataDir = process.env.DATA_DIR ?? "";
 await migrate(dataDir);
 
-const { workerOptions, main } = runtimeOptions();
-const chunks = globSync(join(BUILD, "assets/*.js"));
+const { workerOptions, main } = runtimeOptions(dataDir);
+const modulesRoot = dirname(main);
+const chunks = globSync("assets/*.js", { cwd: modulesRoot }).map((path) => join(modulesRoot, path));
 
 // This is the runtime of `wrangler dev`, but with the public port joined straight to the Worker. The tooling's
 // own entry answers on every host name, previews included, and one of its routes reads R2 with no way to turn it off.
@@ -24,7 +25,7 @@ const runtime = new Miniflare(
       {
         ...workerOptions,
         name: "reshape",
-        modulesRoot: BUILD,
+        modulesRoot,
         modules: [main, ...chunks].map((path) => ({ type: "ESModule", path })),
         bindings: workerSettingsIn(process.env),
         unsafeDirectSockets: [{ host: "127.0.0.1", port: Number(process.env.PORT) }],

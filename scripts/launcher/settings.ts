@@ -40,16 +40,18 @@ export function withSecrets(env: NodeJS.ProcessEnv, dataDir: string): NodeJS.Pro
 }
 
 function isRunning(pid: number): boolean {
+  // A restarted container hands out the same few numbers again, to our own threads among others.
+  if ([process.pid, process.ppid].some((own) => pid === own || existsSync(`/proc/${own}/task/${pid}`))) return false;
   try {
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+    return pid > 0 && process.kill(pid, 0);
   } catch {
     return false;
   }
 }
 
 /** Two instances on one data folder would corrupt it. */
-export function claimDataDir(dataDir: string) {
-  const lockFile = join(dataDir, "launcher.pid");
+export function claimDataDir(dataDir: string, part: "launcher" | "host") {
+  const lockFile = join(dataDir, `${part}.pid`);
   const holder = existsSync(lockFile) ? Number(readFileSync(lockFile, "utf8")) : 0;
   if (isRunning(holder)) {
     refuse(

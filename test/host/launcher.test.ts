@@ -29,12 +29,12 @@ describe("one sentence says what to do about", () => {
   test("a busy port", async () => {
     const other = await serveOnLoopback(() => {});
     const sentence = await refusal({ PORT: `${other.port}` }).finally(other.close);
-    expect(sentence).toBe(`Port ${other.port} is in use: stop what is using it, or run "PORT=8001 npm start".`);
+    expect(sentence).toBe(`Port ${other.port} is in use: stop what is using it, or run "npm start -- --port 8001".`);
   });
 
   test("an unreachable registry", async () => {
     const clone = join(scratch, "clone");
-    for (const path of ["package.json", "package-lock.json", ".npmrc", "scripts"])
+    for (const path of ["package.json", "package-lock.json", ".npmrc", "bin", "scripts"])
       await cp(join(ROOT, path), join(clone, path), { recursive: true });
     const offline = {
       npm_config_registry: `http://127.0.0.1:${await freePort()}`,

@@ -1,0 +1,11 @@
+import type { Machine } from "../../sandbox-host/isolation/probe.ts";
+import type { HostSettings } from "../../sandbox-host/settings.ts";
+import { broken, type Finding, note, ok } from "./finding.ts";
+
+export function checkIsolation({ isolation, whyNotIsolated }: Machine, mode: HostSettings["SANDBOX"]): Finding {
+  if (isolation.isolated) return ok("A sandbox sees neither this computer's data nor its network.");
+  const isExpected = mode === "off" || (mode === "auto" && process.platform !== "linux");
+  return isExpected
+    ? note(`Off because ${whyNotIsolated}: open only projects that you trust.`)
+    : broken(`Off because ${whyNotIsolated}: use Linux with bubblewrap and prlimit, and allow user namespaces.`);
+}
