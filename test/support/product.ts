@@ -11,7 +11,7 @@ import { descendantsOf } from "./processes.ts";
 export const ROOT = join(import.meta.dirname, "../..");
 
 // Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
-const NEUTRAL_SETTINGS = {
+export const NEUTRAL_SETTINGS = {
   ...Object.fromEntries([...WORKER_SETTING_NAMES, ...Object.keys(HostSettings.shape)].map((name) => [name, ""])),
   // Further pages and pictures multiply the cost of every change. The tests of those ask for them.
   CHECK_PAGES: "1",
