@@ -116,16 +116,11 @@ test("reshape host makes changes for a Worker, takes flags over .env, and leaves
   await expect.poll(() => survivors(processes)).toEqual([]);
 });
 
-test("a thread of the package loads TypeScript too", async () => {
-  const parser = join(modules, "reshape/sandbox-host/direct-edit/languages/astro-parse.ts");
-  const script = join(home, "thread.mjs");
-  await writeFile(
-    script,
-    `import { parseAstro } from ${JSON.stringify(parser)};
-    console.log((await parseAstro("<h1>Hello</h1>")).ast.type);`,
-  );
-  const withTools = installedCommand("node", home);
-  const runner = `import { runWithTools } from ${JSON.stringify(join(modules, "reshape/scripts/boot/run.mjs"))};
-    runWithTools("node", [${JSON.stringify(script)}], {});`;
-  expect((await withTools.run(["--input-type=module", "--eval", runner])).all).toBe("root");
+test("a thread that asks for no flags, like the Astro parser's, loads the package's TypeScript too", async () => {
+  const inPackage = (path) => JSON.stringify(join(modules, "reshape", path));
+  const thread = `new worker_threads.Worker(${inPackage("sandbox-host/settings.ts")}, { execArgv: [] })`;
+  const script = `import { runWithTools } from ${inPackage("scripts/boot/run.mjs")};
+    runWithTools("node", ["--eval", ${JSON.stringify(thread)}], {});`;
+  const node = installedCommand(process.execPath, home);
+  expect(await node.run(["--input-type=module", "--eval", script])).toMatchObject({ exitCode: 0, all: "" });
 });
