@@ -41,7 +41,12 @@ export default defineConfig(({ command }) => ({
       }),
     }),
   ],
-  build: { outDir: here("dist"), emptyOutDir: true, chunkSizeWarningLimit: 2_000 },
+  build: {
+    // A deployment's build has routes, which would spoil the one that `npm start` serves.
+    outDir: here(process.env.CLOUDFLARE_ENV ? `.wrangler/${process.env.CLOUDFLARE_ENV}` : "dist"),
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 2_000,
+  },
   environments: {
     client: { build: { rolldownOptions: { input: [here("web/index.html"), here("web/docs.html")] } } },
   },

@@ -21,7 +21,9 @@ const sql = `
   DELETE FROM sign_ins WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});
   UPDATE users SET password_hash = ${literal(hashPassword(password))} WHERE email = ${literal(email)} RETURNING id`;
 
-const where = values.remote ? ["--remote"] : ["--local", "--persist-to", workerStateFolder(loadSettings().dataDir)];
+const where = values.remote
+  ? ["--remote", "--env", "production"]
+  : ["--local", "--persist-to", workerStateFolder(loadSettings().dataDir)];
 const flags = ["--config", join(ROOT, "wrangler.toml"), "--json", "--command", sql, ...where];
 const wrangler = join(packageFolder("wrangler"), "bin/wrangler.js");
 const { failed, stdout } = await execa("node", [wrangler, "d1", "execute", "DB", ...flags], { reject: false });
