@@ -42,7 +42,8 @@ export async function startHost(settings: HostSettings) {
     logBytesPerMinute: settings.SANDBOX_LOG_MB * MB,
   });
   const registry = new Registry({ settings, hostFolder, machine, provided, browserPath, watchdog, operatorNpm });
-  const server = createHostServer(registry, machine, settings.HOST_SECRET);
+  const abilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };
+  const server = createHostServer(registry, abilities, settings.HOST_SECRET);
   await once(server.listen(settings.HOST_PORT ?? 0, settings.HOST_ADDRESS), "listening");
 
   const closed = new AbortController();

@@ -1,7 +1,8 @@
 import { pino } from "pino";
+import { logLevelOf } from "../worker/protocol/settings.ts";
 
 /** JSON lines on stderr. Callers pass identifiers, never a user's text or a secret. */
 export const log = pino(
-  { level: process.env.LOG_LEVEL || "warn", base: null, formatters: { level: (level) => ({ level }) } },
+  { level: logLevelOf(process.env), base: null, formatters: { level: (level) => ({ level }) } },
   process.stderr,
 );

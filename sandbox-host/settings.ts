@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
-import { Address, Count, Port, Secret, setting } from "../worker/protocol/settings.ts";
+import { Address, Count, LogLevel, Port, Secret, setting } from "../worker/protocol/settings.ts";
 
 const Amount = Count.min(1, "must be a whole number, 1 or more");
 const HostList = setting(z.string().default("")).transform((list) => list.split(/[\s,]+/).filter(Boolean));
@@ -17,6 +17,7 @@ export const HostSettings = z.object({
   HOST_ADDRESS: setting(z.string().default("127.0.0.1")),
   /** Unset, the system picks a free one. */
   HOST_PORT: setting(Port.optional()),
+  LOG_LEVEL: setting(LogLevel.optional()),
   EGRESS_ALLOW: HostList,
   GIT_ALLOW: HostList,
   IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),

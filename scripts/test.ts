@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
+import { provideNginx } from "../deploy/find-nginx.ts";
 import { findBrowser } from "../sandbox-host/browser/find-browser.ts";
 import { build } from "./launcher/build.ts";
 import { refuse } from "./launcher/refusal.ts";
@@ -19,6 +20,7 @@ async function installBrowser() {
 }
 
 if (!(await findBrowser())) await installBrowser();
+await provideNginx();
 await build(loadSettings().dataDir);
 
 const { exitCode } = await execa("vitest", ["run", ...process.argv.slice(2)], { stdio: "inherit", reject: false });

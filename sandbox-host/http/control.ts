@@ -1,14 +1,19 @@
+import manifest from "../../package.json" with { type: "json" };
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
-import { Attach, type SignedRequest } from "../../worker/protocol/host.ts";
-import type { Machine } from "../isolation/probe.ts";
+import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host.ts";
 import { analyseProject } from "../project/plan.ts";
 import { ProjectTree } from "../project/project-tree.ts";
 import type { Registry } from "../session/registry.ts";
 
+export type Abilities = Pick<HostHealth, "isolated" | "browser">;
+
 /** Answers one of the Worker's signed calls with a value for JSON. */
-export async function answerControl(registry: Registry, machine: Machine, call: SignedRequest): Promise<unknown> {
+export async function answerControl(registry: Registry, abilities: Abilities, call: SignedRequest): Promise<unknown> {
   const route = `${call.method} ${call.path}`;
-  if (route === "GET /health") return { isolated: machine.isolation.isolated };
+  if (route === "GET /health") {
+    // Anyone may read this, so the load is in tenths and gives away no count.
+    return { ...abilities, version: manifest.version, load: Math.round(registry.load * 10) / 10 } satisfies HostHealth;
+  }
 
   const id = call.sessionId;
   if (!id) throw new AppError("invalid_input", "sessionId: This call needs a session.");

@@ -4,10 +4,12 @@ import { createProxyServer, proxyUpgrade } from "httpxy";
 import {
   PREVIEW_DOWN_HEADER,
   PREVIEW_ORIGIN_HEADER,
+  PreviewDown,
   SESSION_HEADER,
   SIGNATURE_HEADER,
 } from "../../worker/protocol/host.ts";
 import type { RunningApp } from "../dev-server/launch.ts";
+import { answerBeforeHangingUp, keepFromNextHost } from "./next-host.ts";
 
 /** Ours, and those by which an app could tell that it is not being visited directly. */
 const HIDDEN_HEADERS = [
@@ -23,7 +25,9 @@ const REDIRECT_HEADERS = ["location", "x-action-redirect", "x-nextjs-redirect"];
 // Below the five seconds after which a Node server closes an idle connection, perhaps just as it is reused.
 const agent = new Agent({ keepAlive: true, timeout: 4_000 });
 
-const proxy = createProxyServer({ agent }).on("proxyRes", ({ headers }, request) => {
+const proxy = createProxyServer({ agent }).on("proxyRes", (answer, request) => {
+  keepFromNextHost(answer);
+  const { headers } = answer;
   const port = request.headers.host?.split(":")[1];
   const ownAddress = new RegExp(
     `^https?://(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?\\]):${port}(/+|$|(?=[?#]))`,
@@ -50,7 +54,7 @@ function disguise({ headers }: IncomingMessage, { port }: RunningApp) {
 export async function proxyRequest(request: IncomingMessage, response: ServerResponse, app?: RunningApp) {
   const answerDown = () => {
     if (response.headersSent) response.destroy();
-    else response.writeHead(503, { [PREVIEW_DOWN_HEADER]: "1" }).end();
+    else response.writeHead(503, { [PREVIEW_DOWN_HEADER]: PreviewDown.notRunning }).end();
   };
   if (!app) return answerDown();
   if (request.url === "/" && app.entry !== "/") return void response.writeHead(302, { location: app.entry }).end();
@@ -61,12 +65,13 @@ export async function proxyRequest(request: IncomingMessage, response: ServerRes
 export async function proxySocket(request: IncomingMessage, socket: Duplex, head: Buffer, app?: RunningApp) {
   if (!app)
     return void socket.end(
-      `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: 1\r\nconnection: close\r\n\r\n`,
+      `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: ${PreviewDown.notRunning}\r\nconnection: close\r\n\r\n`,
     );
   disguise(request, app);
+  answerBeforeHangingUp(request.socket);
   const target = { socketPath: app.socketPath };
   const upstream = await proxyUpgrade(target, request, socket, head, { xfwd: false }).catch(
-    () => void socket.destroy(),
+    () => void request.socket.destroySoon(),
   );
   // A pipe passes on an orderly end only.
   finished(socket, (error) => error && upstream?.destroy());

@@ -3,10 +3,10 @@ import type { Writable } from "node:stream";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { SignedRequest } from "../../worker/protocol/host.ts";
 import { answerExport } from "../export/routes.ts";
-import type { Machine } from "../isolation/probe.ts";
 import { log } from "../log.ts";
 import type { Registry } from "../session/registry.ts";
-import { answerControl } from "./control.ts";
+import { type Abilities, answerControl } from "./control.ts";
+import { askNextHost, askNextHostForSocket } from "./next-host.ts";
 import { proxyRequest, proxySocket } from "./preview-proxy.ts";
 import { muteHotReload } from "./reviewers.ts";
 import { readSignature } from "./signature.ts";
@@ -15,6 +15,7 @@ import { readSignature } from "./signature.ts";
 const KEEP_ALIVE_MS = 120_000;
 /** A preview request carries the app's cookies, and its address twice. */
 const MAX_HEADER_BYTES = 128 * 1024;
+const FOR_ANY_HOST = ["/health", "/attach", "/session"];
 
 function sendJson(response: ServerResponse, status: number, body: unknown) {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
@@ -27,7 +28,12 @@ function sendError(response: ServerResponse, error: unknown) {
   sendJson(response, refusal.status, refusal.body);
 }
 
-export function createHostServer(registry: Registry, machine: Machine, secret: string): Server {
+export function createHostServer(registry: Registry, abilities: Abilities, secret: string): Server {
+  function isElsewhere({ target, path, sessionId = "" }: SignedRequest) {
+    const isForAnyHost = target === "control" && FOR_ANY_HOST.includes(path);
+    return !isForAnyHost && !registry.get(sessionId);
+  }
+
   /** A request that came through a review link is held, so that revoking the link can end it. */
   function sessionFor({ sessionId = "", reviewGrant }: SignedRequest, connection: Writable) {
     const session = registry.get(sessionId);
@@ -51,10 +57,11 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
         "The sandbox host refused the call's signature. Check HOST_SECRET and both clocks.",
       );
     }
-    if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request, response));
+    if (isElsewhere(signed)) askNextHost(signed, response);
+    else if (signed.target === "preview") await proxyRequest(request, response, await visit(signed, request, response));
     else if (signed.path.startsWith("/export/"))
       await answerExport(registry.get(signed.sessionId ?? ""), signed, response);
-    else sendJson(response, 200, await answerControl(registry, machine, signed));
+    else sendJson(response, 200, await answerControl(registry, abilities, signed));
   }
 
   return createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
@@ -63,6 +70,7 @@ export function createHostServer(registry: Registry, machine: Machine, secret: s
     socket.on("error", () => socket.destroy());
     const signed = await readSignature(request, secret);
     if (signed?.target !== "preview") return void socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
+    if (isElsewhere(signed)) return askNextHostForSocket(socket);
     const parts = sessionFor(signed, socket)?.parts;
     await parts?.gate.pass(request);
     parts?.gate.follow(socket);

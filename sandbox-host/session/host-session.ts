@@ -43,7 +43,7 @@ export class HostSession {
     const parts: SessionParts = {
       ...{ host, folders, api, blobs, git, files: new Files(git), history: new History(git, blobs) },
       gate: new PreviewGate(),
-      log: log.child({ sessionId: id }),
+      log: log.child({ sessionId: id, runId: this.runId }),
       whenOpen: this.filesInPlace.promise,
       emit: (event) => {
         // Time spent starting is not idle time.
@@ -60,6 +60,10 @@ export class HostSession {
     parts.whenOpen.catch(() => {});
   }
 
+  get holdsLease() {
+    return this.link.holdsLease;
+  }
+
   /** Resolves once the session's object has answered. */
   async connect(token: string) {
     this.parts.api.token = token;
@@ -74,6 +78,7 @@ export class HostSession {
 
   /** The session's object decides, since it alone knows whether a turn is on its way. It agrees by releasing us. */
   askToSleep() {
+    this.parts.log.info("Asked to sleep");
     this.link.emit({ type: "sleepy" });
   }
 
@@ -141,7 +146,11 @@ export class HostSession {
     this.turns.set(request.id, stop);
     void this.work.add(async () => {
       if (this.openState === "failed" || this.closed.signal.aborted) return;
-      this.link.emit(await new Turn(this.parts, request, AbortSignal.any([stop.signal, this.closed.signal])).run());
+      const [log, startedAt] = [this.parts.log.child({ turnId: request.id }), Date.now()];
+      log.info("Turn started");
+      const ended = await new Turn(this.parts, request, AbortSignal.any([stop.signal, this.closed.signal])).run();
+      this.link.emit(ended);
+      log.info({ outcome: ended.outcome.kind, durationMs: Date.now() - startedAt }, "Turn ended");
       this.idleness.touch();
     });
   }

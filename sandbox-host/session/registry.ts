@@ -26,8 +26,14 @@ export class Registry {
     this.host = host;
   }
 
+  /** Leaves out a run that may have been replaced, since its files would be stale. */
   get(id: string): HostSession | undefined {
-    return this.live.get(id);
+    const session = this.live.get(id);
+    return session?.holdsLease ? session : undefined;
+  }
+
+  get load(): number {
+    return this.live.size / this.host.settings.MAX_LIVE_SESSIONS;
   }
 
   async attach(id: string, { token, runId }: Attach) {
@@ -71,6 +77,7 @@ export class Registry {
   private async admit(id: string, token: string): Promise<HostSession> {
     await this.makeRoom();
     const onDismissed = (reason: "deleted" | "released") => {
+      session.parts.log.info({ reason }, "Session left");
       const leave = () => this.inOrder(id, async () => this.live.get(id) === session && this.closeNow(id));
       (reason === "deleted" ? this.erase(id) : leave()).catch((err) =>
         log.error({ err, sessionId: id }, "Could not close a session"),
@@ -78,6 +85,7 @@ export class Registry {
     };
     const session = new HostSession(this.host, id, token, onDismissed);
     this.live.set(id, session);
+    session.parts.log.info("Session attached");
     await session.rememberLease();
     return session;
   }

@@ -1,7 +1,13 @@
 import { WebSocket } from "ws";
 import { decodeJson } from "../../worker/protocol/errors.ts";
 import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/frames.ts";
-import { HOST_PING_MS, HostCommand, type HostEvent, type NumberedEvent } from "../../worker/protocol/host.ts";
+import {
+  HOST_LOST_MS,
+  HOST_PING_MS,
+  HostCommand,
+  type HostEvent,
+  type NumberedEvent,
+} from "../../worker/protocol/host.ts";
 import { log } from "../log.ts";
 import type { WorkerApi } from "./worker-api.ts";
 
@@ -22,12 +28,19 @@ export class WorkerLink {
   private socket: WebSocket | undefined;
   private timer: NodeJS.Timeout | undefined;
   private lastHeardAt = Date.now();
+  /** When we sent what the object last answered. An answer itself may have lain unread while we were frozen. */
+  private confirmedAt = Date.now();
   private greeted = Promise.withResolvers<void>();
 
   constructor(api: WorkerApi, runId: string, listener: Listener) {
     this.api = api;
     this.runId = runId;
     this.listener = listener;
+  }
+
+  /** False once the session may have gone to another host. */
+  get holdsLease(): boolean {
+    return Date.now() - this.confirmedAt < HOST_LOST_MS;
   }
 
   /** Dials with the API's present token. Resolves when the session's object has sent its first command. */
@@ -59,18 +72,25 @@ export class WorkerLink {
     });
     this.socket = socket;
     let wasGreeted = false;
+    const dialledAt = Date.now();
+    const pingTimes: number[] = [];
 
     socket.on("error", (error) => log.debug({ err: error }, "The socket to the Worker failed"));
     socket.on("open", () => {
       const openedAt = Date.now();
       for (const numbered of this.outbox) socket.send(JSON.stringify(numbered));
       this.timer = setInterval(() => {
-        if (Date.now() - Math.max(openedAt, this.lastHeardAt) > 3 * HOST_PING_MS) socket.terminate();
-        else socket.send(PING_TEXT);
+        if (Date.now() - Math.max(openedAt, this.lastHeardAt) > HOST_LOST_MS) return socket.terminate();
+        pingTimes.push(Date.now());
+        socket.send(PING_TEXT);
       }, HOST_PING_MS);
     });
     socket.on("message", (data) => {
-      if (socket === this.socket && this.receive(data.toString())) wasGreeted = true;
+      const text = data.toString();
+      if (socket !== this.socket || !this.receive(text)) return;
+      if (!wasGreeted) this.confirmedAt = dialledAt;
+      if (text === PONG_TEXT) this.confirmedAt = pingTimes.shift() ?? this.confirmedAt;
+      wasGreeted = true;
     });
     socket.on("close", (code) => {
       if (socket === this.socket) this.afterClose(code, wasGreeted ? 0 : failures + 1);
@@ -95,6 +115,7 @@ export class WorkerLink {
 
   private afterClose(code: number, failures: number) {
     this.close();
+    this.confirmedAt = 0;
     const isRefused = code === CloseCode.replaced || code === CloseCode.invalidToken;
     if (code === CloseCode.notFound) this.listener.onDismissed("deleted");
     else if (isRefused || Date.now() - this.lastHeardAt > GIVE_UP_AFTER_MS) this.listener.onDismissed("released");

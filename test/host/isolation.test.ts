@@ -164,7 +164,7 @@ describe("the host refuses a call", () => {
     const socket = new WebSocket(product.hostUrl);
     expect(String(await new Promise((resolve) => socket.on("error", resolve)))).toContain("403");
     const health = await send("GET", "/health", await sign({ target: "control", method: "GET", path: "/health" }));
-    expect(await health.json()).toEqual({ isolated: true });
+    expect(await health.json()).toMatchObject({ isolated: true });
   });
 
   test("to its own routes that comes through a preview", async () => {

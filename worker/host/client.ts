@@ -8,6 +8,7 @@ import {
   SIGNATURE_AUDIENCE,
   SIGNATURE_HEADER,
   type SignedRequest,
+  STATUS_HEADER,
 } from "../protocol/host.ts";
 import type { Health } from "../protocol/preview.ts";
 import { secretKey, settings } from "../settings.ts";
@@ -28,9 +29,20 @@ export async function fetchFromHost(signed: SignedRequest, init: RequestInit): P
   headers.set(SIGNATURE_HEADER, signature);
   headers.set(SESSION_HEADER, signed.sessionId ?? "");
   const url = `${settings().SANDBOX_HOST_URL}${signed.path}`;
-  return fetch(url, { ...init, method: signed.method, headers, redirect: "manual" }).catch(() => {
+  // Every session's files have the same addresses here, so Cloudflare's cache would show one session another's.
+  const options = { ...init, method: signed.method, headers, redirect: "manual", cache: "no-store" } as const;
+  const response = await fetch(url, options).catch(() => {
     throw hostUnavailable();
   });
+  return withRealStatus(response);
+}
+
+function withRealStatus(response: Response): Response {
+  const status = Number(response.headers.get(STATUS_HEADER));
+  if (!status || response.webSocket) return response;
+  const headers = new Headers(response.headers);
+  headers.delete(STATUS_HEADER);
+  return new Response(response.body, { status, headers });
 }
 
 export async function callHost<Answer>(
@@ -59,10 +71,13 @@ export async function eraseOnHost(sessionId: string) {
   );
 }
 
+/** During an upgrade the host may be older than the Worker. */
+const AnyHostsHealth = HostHealth.partial({ version: true, browser: true, load: true });
+
 export async function health(): Promise<Health> {
-  const host = await callHost({ method: "GET", path: "/health" }, HostHealth).catch(() => undefined);
+  const host = await callHost({ method: "GET", path: "/health" }, AnyHostsHealth).catch(() => undefined);
   return {
     status: host ? "ok" : "degraded",
-    host: { reachable: host !== undefined, isolated: host?.isolated ?? null },
+    host: { reachable: host !== undefined, isolated: null, ...host },
   };
 }

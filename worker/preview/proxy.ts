@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { fetchFromHost } from "../host/client.ts";
-import { PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER } from "../protocol/host.ts";
+import { PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
 import { sessionObject } from "../sessions/queries.ts";
 import { findGrant } from "./addresses.ts";
@@ -23,9 +23,10 @@ async function notice(status: 403 | 404 | 503, text: string): Promise<Response> 
   });
 }
 
-async function serverDown(request: Request, sessionId: string): Promise<Response> {
+async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
   // A forgotten tab keeps retrying its hot-reload socket, which must not end a sleep.
   const isVisit = !request.headers.has("upgrade") && request.headers.get("accept")?.includes("text/html");
+  if (isVisit && why === PreviewDown.notHere) await sessionObject(sessionId).followBalancer();
   const { status } = await sessionObject(sessionId).serverStatus(isVisit ? "visit" : "poll");
   const isComing = status === "starting" || status === "running";
   return notice(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
@@ -57,7 +58,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
 
   if (!response || response.headers.has(PREVIEW_DOWN_HEADER)) {
     await response?.body?.cancel();
-    return serverDown(request, sessionId);
+    return serverDown(request, sessionId, response?.headers.get(PREVIEW_DOWN_HEADER));
   }
   // HTML that a script fetches is the app's data, not a page.
   const isPage = request.headers.get("sec-fetch-dest") !== "empty";

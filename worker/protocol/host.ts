@@ -17,6 +17,14 @@ export const SESSION_HEADER = "x-reshape-session";
 export const PREVIEW_ORIGIN_HEADER = "x-reshape-preview-origin";
 /** Marks an answer to a preview request that came from the host itself, not from the app. */
 export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
+/**
+ * A host that does not hold the session answers with this status, and a load balancer then asks the next one.
+ * It is one of the two that nginx retries without counting the host as failed.
+ */
+export const ASK_NEXT_HOST = 403;
+/** An answer's real status, where the one on the wire is chosen for the load balancer. */
+export const STATUS_HEADER = "x-reshape-status";
+export const PreviewDown = { notRunning: "not-running", notHere: "not-here" } as const;
 
 export const SignedRequest = z.object({
   target: z.enum(["control", "preview"]),
@@ -37,10 +45,17 @@ export type SignedRequest = z.infer<typeof SignedRequest>;
 export const Attach = z.object({ token: z.string(), runId: z.uuid().nullable() });
 export type Attach = z.infer<typeof Attach>;
 
-/** The host pings this often. A socket that is silent for three of these counts as lost. */
 export const HOST_PING_MS = 10_000;
+/** A host that has not pinged for this long counts as lost, and its session may go to another. */
+export const HOST_LOST_MS = 3 * HOST_PING_MS;
 
-export const HostHealth = z.object({ isolated: z.boolean() });
+export const HostHealth = z.object({
+  isolated: z.boolean(),
+  version: z.string(),
+  browser: z.boolean(),
+  load: z.number(),
+});
+export type HostHealth = z.infer<typeof HostHealth>;
 
 export const CHECKPOINT_FORMAT = 1;
 

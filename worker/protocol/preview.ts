@@ -85,7 +85,13 @@ export const ProjectType = z.object({ id: z.string(), name: z.string(), port: z.
 export const Health = z
   .object({
     status: z.enum(["ok", "degraded"]),
-    host: z.object({ reachable: z.boolean(), isolated: z.boolean().nullable() }),
+    host: z.object({
+      reachable: z.boolean(),
+      isolated: z.boolean().nullable(),
+      version: z.string().optional(),
+      browser: z.boolean().optional().describe("Without one, checks are partial"),
+      load: z.number().optional().describe("The share of the host's places for live sessions that is taken, 0 to 1"),
+    }),
   })
   .meta({ id: "Health" });
 export type Health = z.infer<typeof Health>;

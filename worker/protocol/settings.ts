@@ -18,7 +18,10 @@ export const Count = z.coerce.number(NEEDS_COUNT).int(NEEDS_COUNT).min(0, NEEDS_
 const NEEDS_PORT = "must be a number from 1 to 65535";
 export const Port = z.coerce.number(NEEDS_PORT).int(NEEDS_PORT).min(1, NEEDS_PORT).max(65_535, NEEDS_PORT);
 
+export const LogLevel = z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error");
+
 export const WorkerSettings = z.object({
+  LOG_LEVEL: setting(LogLevel.optional()),
   PUBLIC_URL: setting(Address),
   PREVIEW_DOMAIN: setting(
     z.hostname("must be a domain name alone, such as previews.example").toLowerCase().default("localhost"),
@@ -47,3 +50,11 @@ export function describeBadSetting({ issues: [issue] }: z.ZodError): string {
 }
 
 export const isLoopback = (hostname: string) => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+
+const LogSettings = z.object({ LOG_LEVEL: setting(LogLevel.optional()), PUBLIC_URL: setting(Address) });
+
+/** A deployment logs what happens, and a local install only what goes wrong. */
+export function logLevelOf(env: unknown): z.infer<typeof LogLevel> {
+  const given = LogSettings.safeParse(env).data;
+  return given?.LOG_LEVEL ?? (!given || isLoopback(new URL(given.PUBLIC_URL).hostname) ? "warn" : "info");
+}

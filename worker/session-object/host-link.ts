@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { callHost } from "../host/client.ts";
 import { signLease } from "../host/lease.ts";
+import { logInfo } from "../log.ts";
+import { AppError } from "../protocol/errors.ts";
 import { CloseCode } from "../protocol/frames.ts";
-import { type Attach, HOST_PING_MS, type HostCommand } from "../protocol/host.ts";
+import { type Attach, HOST_LOST_MS, type HostCommand } from "../protocol/host.ts";
 import { HostAdmission } from "./admission.ts";
 import { Stored } from "./storage.ts";
 
@@ -10,11 +12,22 @@ const State = z.object({
   issuedLease: z.number(),
   /** Leases below this are fenced off. It rises only when a newer one connects, so a failed attach costs nothing. */
   activeLease: z.number(),
+  /** Leases up to this were issued before the present run began, so they may name an earlier run to carry on. */
+  outdatedLease: z.number().default(0),
   runId: z.string().nullable(),
   lastEventSeq: z.number(),
   connectedAt: z.number(),
 });
-const NEVER_ATTACHED = { issuedLease: 0, activeLease: 0, runId: null, lastEventSeq: 0, connectedAt: 0 };
+const NEVER_ATTACHED = {
+  issuedLease: 0,
+  activeLease: 0,
+  outdatedLease: 0,
+  runId: null,
+  lastEventSeq: 0,
+  connectedAt: 0,
+};
+
+export const staleLease = () => new AppError("conflict", "Another host has taken over this session.");
 
 /** The session's side of its one socket to a sandbox host. */
 export class HostLink {
@@ -34,7 +47,11 @@ export class HostLink {
 
   /** Resolves once a host has dialled in, and throws when none does. */
   async attach(): Promise<void> {
-    if (this.isConnected) return;
+    if (!this.isConnected) await this.attachAgain();
+  }
+
+  /** Moves the session to the host that the call reaches. If that is the present one, its run carries on. */
+  attachAgain(): Promise<void> {
     this.attaching ??= this.sendAttach().finally(() => {
       this.attaching = undefined;
     });
@@ -49,16 +66,26 @@ export class HostLink {
   admit({ lease, runId }: HostAdmission): boolean {
     const state = this.state.get();
     const isNewRun = runId !== state.runId;
+    const fields = { sessionId: this.sessionId, runId, lease };
+    // A frozen host wakes to an attach that the load balancer has meanwhile given to another.
+    if (!this.holdsLease(lease) || (isNewRun && lease <= state.outdatedLease)) {
+      logInfo("Stale host refused", fields);
+      throw staleLease();
+    }
+    if (isNewRun && state.runId) logInfo("Host fenced off", { sessionId: this.sessionId, runId: state.runId });
+    logInfo("Host attached", { ...fields, isNewRun });
     this.closeSockets();
     const lastEventSeq = isNewRun ? 0 : state.lastEventSeq;
-    this.state.update({ activeLease: lease, runId, lastEventSeq, connectedAt: Date.now() });
+    const outdatedLease = isNewRun ? state.issuedLease : state.outdatedLease;
+    this.state.update({ activeLease: lease, outdatedLease, runId, lastEventSeq, connectedAt: Date.now() });
     return isNewRun;
   }
 
   /** Fences off the current run and any attach under way. Whoever attaches next rebuilds from the checkpoints. */
   abandonRun() {
-    const nextLease = this.state.get().issuedLease + 1;
-    this.state.update({ activeLease: nextLease, runId: null });
+    const { issuedLease, runId } = this.state.get();
+    if (runId) logInfo("Host fenced off", { sessionId: this.sessionId, runId });
+    this.state.update({ activeLease: issuedLease + 1, runId: null });
     this.closeSockets();
   }
 
@@ -92,7 +119,7 @@ export class HostLink {
   private socket(): WebSocket | undefined {
     return this.ctx.getWebSockets("host").find((socket) => {
       const lastPing = this.ctx.getWebSocketAutoResponseTimestamp(socket)?.getTime() ?? 0;
-      const isAlive = Date.now() - Math.max(lastPing, this.state.get().connectedAt) < 3 * HOST_PING_MS;
+      const isAlive = Date.now() - Math.max(lastPing, this.state.get().connectedAt) < HOST_LOST_MS;
       const isOpen = socket.readyState === WebSocket.OPEN;
       return isOpen && isAlive && this.isCurrent(HostAdmission.parse(socket.deserializeAttachment()));
     });

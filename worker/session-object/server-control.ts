@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { toAppError } from "../http/errors.ts";
+import { logInfo } from "../log.ts";
 import { previewOrigin } from "../preview/addresses.ts";
 import { type ServerFailure, ServerState, type ServerStatus, StartPhase } from "../protocol/preview.ts";
 import type { Clients } from "./clients.ts";
@@ -66,6 +67,7 @@ export class ServerControl {
     if (status !== "error") this.publish(STARTING);
     await this.link.attach().catch((error) => {
       const { message, code } = toAppError(error);
+      logInfo("Attach failed", { sessionId: this.info.id, code });
       if (this.wish.get().run && !this.link.isConnected) this.fail(message, code === "host_busy" ? "busy" : "host");
     });
   }
@@ -80,6 +82,7 @@ export class ServerControl {
   }
 
   fellAsleep() {
+    logInfo("Session fell asleep", { sessionId: this.info.id });
     this.publish({ ...STOPPED, asleep: this.wish.get().run });
   }
 

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { eraseOnHost } from "../host/client.ts";
 import { upgradeOrRefuse } from "../http/sockets.ts";
-import { AppError, decodeJson } from "../protocol/errors.ts";
+import { decodeJson } from "../protocol/errors.ts";
 import type { GitHubExportRequest } from "../protocol/export.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
 import type { Guidance } from "../protocol/guidance.ts";
@@ -13,6 +13,7 @@ import { ReviewCalls } from "../review/review-calls.ts";
 import { sessionNotFound } from "../sessions/queries.ts";
 import { ADMISSION_HEADER, Admission } from "./admission.ts";
 import { greetClient, receiveFromClient, signedOut } from "./client-socket.ts";
+import { staleLease } from "./host-link.ts";
 import { greetHost, hostSocketClosed, receiveFromHost } from "./host-socket.ts";
 import { startImport } from "./imports.ts";
 import type { SettingsChange } from "./project-store.ts";
@@ -27,8 +28,6 @@ export type SessionCopy = {
   settings: LaunchSettings;
   guidance: Guidance;
 };
-
-const staleLease = () => new AppError("conflict", "Another host has taken over this session.");
 
 /** Accepts sockets and calls for one session, and hands them to its parts. */
 export class SessionObject extends DurableObject {
@@ -196,6 +195,12 @@ export class SessionObject extends DurableObject {
     return this.session.link.attach();
   }
 
+  /** For a load balancer that does not find the host that holds the session. Moving a turn would run it again. */
+  followBalancer() {
+    const { turns, server, link } = this.session;
+    if (!turns.runningTurnId && server.status().running) this.session.inBackground(link.attachAgain());
+  }
+
   /** Frees the processes and the disk, unless a turn is using them. */
   async cleanUp(): Promise<boolean> {
     const { turns, server, info } = this.session;
@@ -221,7 +226,6 @@ export class SessionObject extends DurableObject {
     return upgradeOrRefuse(request, async () => {
       const { session } = this;
       const admission = decodeJson(Admission, request.headers.get(ADMISSION_HEADER) ?? "");
-      if (admission.channel === "host") this.checkLease(admission.lease);
       const isNewRun = admission.channel === "host" && session.link.admit(admission);
       const { 0: client, 1: socket } = new WebSocketPair();
       this.ctx.acceptWebSocket(socket, [admission.channel]);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { logInfo } from "../log.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { HostEvent, TurnOutcome } from "../protocol/host.ts";
 import { MAX_TURN_MS } from "../protocol/limits.ts";
@@ -19,6 +20,7 @@ const WATCH_INTERVAL_MS = 15_000;
 
 const Running = z.object({
   turnId: z.string(),
+  startedAt: z.number().optional(),
   status: ProgressStatus,
   detail: z.string().nullable(),
   stopRequested: z.boolean(),
@@ -58,7 +60,8 @@ export class TurnRunner {
     const { queue, server, clients } = this.session;
     const next = this.running.get() ? undefined : queue.first();
     if (next) {
-      const counters = { attachTries: 0, runs: 0, deadline: null };
+      const counters = { attachTries: 0, runs: 0, deadline: null, startedAt: Date.now() };
+      logInfo("Turn started", { sessionId: this.session.info.id, turnId: next.id });
       this.running.set({ turnId: next.id, status: "working", detail: null, stopRequested: false, ...counters });
       server.startIfStopped();
       this.dispatch();
@@ -102,9 +105,18 @@ export class TurnRunner {
 
   end(end: TurnEnd) {
     const turn = this.session.queue.first();
-    if (!turn || turn.id !== this.runningTurnId) return;
+    const running = this.running.get();
+    if (!turn || turn.id !== running?.turnId) return;
     this.running.set(undefined);
     endTurn(this.session, turn, end);
+    logInfo("Turn ended", {
+      sessionId: this.session.info.id,
+      turnId: turn.id,
+      outcome: end.outcome.kind,
+      reason: end.outcome.kind === "failed" ? end.outcome.reason : undefined,
+      durationMs: running.startedAt && Date.now() - running.startedAt,
+      runs: running.runs,
+    });
     this.advance();
   }
 
