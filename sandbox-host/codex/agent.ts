@@ -39,7 +39,7 @@ export type AgentTurn = {
 
 type Live = { codex: AppServer; thread?: Thread; choice?: { bearer: string; model: string | undefined } };
 
-/** A session's Codex. It starts with the first request that needs it, and stays for the next. */
+/** A session's Codex. It starts when a request is first written or sent, and stays for the next. */
 export class Agent {
   private readonly machine: Machine;
   private readonly folders: SessionFolders;
@@ -63,6 +63,10 @@ export class Agent {
   /** The conversation that the next Codex process continues. */
   remember(conversation: Conversation | undefined) {
     this.stored = conversation;
+  }
+
+  async warmUp() {
+    if (!this.live) await this.start();
   }
 
   /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */

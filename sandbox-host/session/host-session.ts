@@ -8,7 +8,7 @@ import type { HostContext } from "../host-context.ts";
 import { Reviewers } from "../http/reviewers.ts";
 import { log } from "../log.ts";
 import { Turn } from "../turns/turn.ts";
-import { Verifier } from "../turns/verifier.ts";
+import { Verifier, type View } from "../turns/verifier.ts";
 import { Files } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
 import { History } from "../workspace/history.ts";
@@ -32,6 +32,7 @@ export class HostSession {
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
   private readonly filesInPlace = Promise.withResolvers<void>();
+  private preparing = new AbortController();
   private openState: "new" | "opened" | "failed" = "new";
 
   constructor(host: HostContext, id: string, token: string, onDismissed: (reason: "deleted" | "released") => void) {
@@ -111,6 +112,8 @@ export class HostSession {
         return devServer.set(command);
       case "run_turn":
         return this.startTurn(command.turn);
+      case "prepare":
+        return this.prepare(command);
       case "stop_turn":
         return this.turns.get(command.turnId)?.abort();
       case "set_review":
@@ -140,8 +143,19 @@ export class HostSession {
     }
   }
 
+  /** Starts Codex, and takes the pictures from before, while the user writes. */
+  private prepare(view: View) {
+    const { agent, verifier, devServer, log } = this.parts;
+    if (this.work.pending > 0 || !devServer.app) return;
+    this.preparing.abort();
+    this.preparing = new AbortController();
+    verifier.lookAhead(view, AbortSignal.any([this.preparing.signal, this.closed.signal]));
+    this.work.add(() => agent.warmUp()).catch((err) => log.warn({ err }, "Codex did not start ahead of a request"));
+  }
+
   private startTurn(request: TurnRequest) {
     if (this.turns.has(request.id)) return;
+    this.preparing.abort();
     const stop = new AbortController();
     this.turns.set(request.id, stop);
     void this.work.add(async () => {

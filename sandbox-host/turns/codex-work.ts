@@ -48,10 +48,7 @@ export class CodexWork {
 
   /** Has Codex make the change, and repair what `verify` finds. */
   async change(edit: Edit, verify: () => Promise<Finding | undefined>) {
-    // It ends by being cut short as often as not.
-    this.session.verifier
-      .lookAhead(this.request, AbortSignal.any([this.signal, this.untouched.signal]))
-      .catch(() => {});
+    this.session.verifier.lookAhead(this.request, AbortSignal.any([this.signal, this.untouched.signal]));
     const firstAnswer = () => this.firstAnswer(edit).finally(() => this.untouched.abort());
     let answer = await edit.step(firstAnswer, { mendFormat: true });
     let finding = await verify();

@@ -69,8 +69,13 @@ export class Verifier {
     this.checker = new Checker(host.machine.isolation, host.browserPath, folders.browser);
   }
 
-  /** Uses the time in which the model thinks. `untouched` aborts before it can write. */
-  async lookAhead(view: View, untouched: AbortSignal) {
+  /** Uses the time in which the user writes or the model thinks. `untouched` aborts before any file changes. */
+  lookAhead(view: View, untouched: AbortSignal) {
+    // It ends by being cut short as often as not.
+    this.learnPages(view, untouched).catch(() => {});
+  }
+
+  private async learnPages(view: View, untouched: AbortSignal) {
     if (!(await this.checker.isFull()) || !this.settings.CHECK_PICTURES) return;
     const looking = { ...view, changedFiles: [], signal: untouched };
     const learn = async (path: string) => {

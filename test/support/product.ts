@@ -49,6 +49,18 @@ export async function startProduct(settings = {}, script = "start", prepareData 
     settings: { PORT: `${port}`, HOST_PORT: `${hostPort}`, DATA_DIR: dataDir, ...settings },
     output: () => running.output,
     processes: () => descendantsOf(running.child.pid),
+    /** Every process in the session's sandboxes. */
+    processesOf(sessionId) {
+      const folder = join(dataDir, "host/sessions", sessionId);
+      const sandboxes = product.processes().filter(({ command }) => command.includes(folder));
+      const all = sandboxes.flatMap((sandbox) =>
+        [sandbox, ...descendantsOf(sandbox.pid)].map((each) => [
+          each.pid,
+          { ...each, isChecker: sandbox.command.includes(`${folder}/browser`) },
+        ]),
+      );
+      return [...new Map(all).values()];
+    },
     workspace: (sessionId) => join(dataDir, "host/sessions", sessionId, "workspace"),
 
     async start() {

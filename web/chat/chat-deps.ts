@@ -1,5 +1,5 @@
 import type { Viewport } from "../../worker/protocol/elements.ts";
-import type { Message, OutgoingMessage, TurnState } from "../../worker/protocol/messages.ts";
+import type { Message, MessageRange, OutgoingMessage, TurnState } from "../../worker/protocol/messages.ts";
 import type { SessionWithMessages } from "../../worker/protocol/sessions.ts";
 import type { Socket, SocketEvents } from "../lib/channel.ts";
 import type { Clock } from "../lib/clock.ts";
@@ -14,8 +14,8 @@ export interface ChatDeps {
   viewport?(): Viewport | undefined;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
-    session(): Promise<SessionWithMessages>;
-    messages(): Promise<Message[]>;
+    session(range: MessageRange): Promise<SessionWithMessages>;
+    messages(range: MessageRange): Promise<Message[]>;
     send(message: OutgoingMessage & { requestId: string }): Promise<Message>;
     stopTurn(): Promise<TurnState>;
     retryTurn(turnId: string): Promise<TurnState>;

@@ -12,6 +12,10 @@ import { isImport, mergeMessages } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
 import { summaryText } from "./wording.ts";
 
+const PAGE_SIZE = 30;
+/** Well within the minute for which the host keeps its browser. */
+const PREPARE_EVERY_MS = 20_000;
+
 /** One session's conversation: a copy of the server's log, plus what this tab has yet to get into it. */
 export class ChatStore {
   readonly state = proxy(initialChatState());
@@ -22,6 +26,7 @@ export class ChatStore {
   /** The log is complete up to here. A message saved over HTTP may lie beyond a gap, so it does not count. */
   #cursor = 0;
   #active = false;
+  #preparedAt = Number.NEGATIVE_INFINITY;
 
   constructor(deps: ChatDeps) {
     this.#deps = deps;
@@ -84,6 +89,7 @@ export class ChatStore {
 
   selectElements(elements: PickedElement[]) {
     this.state.draftElements = elements;
+    if (elements.length > 0) this.#prepare();
   }
 
   setMode(mode: Mode) {
@@ -92,6 +98,7 @@ export class ChatStore {
 
   setDraft(draft: string) {
     this.state.draft = draft;
+    this.#prepare();
   }
 
   setSession(session: Session) {
@@ -108,10 +115,18 @@ export class ChatStore {
     if (this.state.link === "live") return;
     this.#channel.open();
     // Where sockets are blocked but HTTP works, this is how replies arrive.
-    const messages = await this.#deps.http.messages().catch(() => []);
+    const messages = await this.#deps.http.messages({ after: this.#cursor }).catch(() => []);
     if (!this.#active) return;
     for (const message of messages.filter(({ seq }) => seq > this.#cursor)) this.#onEntry(message);
     this.#tracker.sync();
+  }
+
+  async loadEarlier() {
+    try {
+      this.#store(await this.#deps.http.messages({ before: this.state.stored[0]?.seq ?? 0, limit: PAGE_SIZE }));
+    } catch (error) {
+      this.state.notice = { kind: "error", text: errorText(error, "Failed to fetch messages") };
+    }
   }
 
   stopTurn() {
@@ -126,9 +141,20 @@ export class ChatStore {
     return this.#command(this.#deps.http.withdrawTurn(turnId), "Failed to withdraw the message. Please try again.");
   }
 
+  /** A request is on its way, so the host can get ready for it. */
+  #prepare() {
+    const { clock, pagePath, viewport } = this.#deps;
+    if (clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
+    this.#preparedAt = clock.now();
+    this.#sendFrame({ type: "prepare", data: { page_path: pagePath(), viewport: viewport?.() } });
+  }
+
   async #load() {
     try {
-      const { messages, ...session } = await this.#deps.http.session();
+      const { messages, ...session } = await this.#deps.http.session(
+        // Only a first load may leave messages out, or there would be a gap.
+        this.#cursor === 0 ? { limit: PAGE_SIZE } : { after: this.#cursor },
+      );
       this.#store(messages);
       this.#cursor = Math.max(this.#cursor, messages.at(-1)?.seq ?? 0);
       this.state.session = session;

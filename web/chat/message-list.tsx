@@ -1,10 +1,11 @@
 import { useSnapshot } from "valtio";
+import { Button } from "../ui/button.tsx";
 import { useStickToEnd } from "../ui/use-stick-to-end.ts";
 import type { ChatStore } from "./chat-store.ts";
 import { type AccountActions, MessageActions } from "./message-actions.tsx";
 import { MessageItem } from "./message-item.tsx";
 import { ProgressBubble } from "./progress-bubble.tsx";
-import { keptReplies, timeline } from "./timeline.ts";
+import { hasEarlier, keptReplies, timeline } from "./timeline.ts";
 import { Welcome } from "./welcome.tsx";
 import { statusLine } from "./wording.ts";
 
@@ -35,7 +36,13 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
       className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
     >
       <div className="space-y-4 p-3.5">
-        <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
+        {hasEarlier(state.stored) ? (
+          <Button size="sm" className="w-full" onClick={() => chat.loadEarlier()}>
+            Show earlier messages
+          </Button>
+        ) : (
+          <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
+        )}
         {entries.map((entry) => (
           <MessageItem
             key={entry.key}

@@ -19,7 +19,7 @@ export function NotesDialog({ sessionId, onClose }: NotesProps) {
   // Fetched afresh, so that saving does not drop what another tab wrote.
   const { data, error } = useQuery({
     queryKey: ["notes", sessionId],
-    queryFn: () => sessionsApi.get(sessionId),
+    queryFn: () => sessionsApi.get(sessionId, { limit: 0 }),
     gcTime: 0,
   });
   return (

@@ -3,7 +3,7 @@ import { useSnapshot } from "valtio";
 import { scenariosQuery } from "../lib/queries.ts";
 import { isSending } from "./chat-state.ts";
 import type { ChatStore } from "./chat-store.ts";
-import { appliedScenarios, isImport, scenariosInNewestReply } from "./timeline.ts";
+import { appliedScenarios, hasEarlier, isImport, scenariosInNewestReply } from "./timeline.ts";
 
 export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string }) {
   const state = useSnapshot(chat.state);
@@ -11,8 +11,8 @@ export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string 
   const applied = appliedScenarios(state.stored);
   const inReply = scenariosInNewestReply(state.stored);
   const remaining = scenarios.filter(({ name }) => !applied.has(name) && !inReply.has(name));
-  // The scenarios are written for the demo's own files.
-  if (remaining.length === 0 || state.stored.some(isImport)) return null;
+  // The scenarios are written for the demo's own files, which a long chat has left behind.
+  if (remaining.length === 0 || hasEarlier(state.stored) || state.stored.some(isImport)) return null;
 
   return (
     <ul aria-label="Suggestions" className="-mx-1 flex gap-1.5 overflow-x-auto p-1 md:tall:flex-wrap">

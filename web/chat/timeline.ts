@@ -73,6 +73,9 @@ export function keptReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
   return new Set([...lastReplyByRequest.values()].filter(({ result }) => result?.kind === "kept"));
 }
 
+/** The log counts from 1, with no gaps. */
+export const hasEarlier = (stored: Snapshot<Message[]>) => (stored[0]?.seq ?? 1) > 1;
+
 export const isImport = ({ result }: Snapshot<Message>) => result?.kind === "changed" && result.made_by === "import";
 
 export const latestChange = (stored: Snapshot<Message[]>) =>

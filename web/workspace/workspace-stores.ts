@@ -48,8 +48,8 @@ export function createWorkspaceStores(sessionId: string) {
     viewport: () => screen.viewport(),
     connect: (afterSeq, events) => openSocket("/api/chat/ws", { sessionId, after: String(afterSeq) }, events),
     http: {
-      session: () => sessionsApi.get(sessionId),
-      messages: () => sessionsApi.messages(sessionId),
+      session: (range) => sessionsApi.get(sessionId, range),
+      messages: (range) => sessionsApi.messages(sessionId, range),
       send: (message) => sessionsApi.send(sessionId, message),
       stopTurn: () => sessionsApi.stopTurn(sessionId),
       retryTurn: (turnId) => sessionsApi.retryTurn(sessionId, turnId),

@@ -22,6 +22,8 @@ const Ping = z.object({ type: z.literal("ping"), requestId });
 export const ChatClientFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("chat_message"), data: z.object({ message: OutgoingMessage }), requestId }),
   z.object({ type: z.literal("get_session_status"), requestId }),
+  /** The user has begun to write. It is only a hint, and has no answer. */
+  z.object({ type: z.literal("prepare"), data: OutgoingMessage.pick({ page_path: true, viewport: true }), requestId }),
   Ping,
 ]);
 export type ChatClientFrame = z.input<typeof ChatClientFrame>;

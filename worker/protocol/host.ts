@@ -136,6 +136,7 @@ export const HostCommand = z.discriminatedUnion("type", [
   /** Names the one review link that is good, which ends the connections of any other. */
   z.object({ type: z.literal("set_review"), grant: z.string().nullable() }),
   z.object({ type: z.literal("keep_awake") }),
+  TurnRequest.pick({ pagePath: true, viewport: true }).extend({ type: z.literal("prepare") }),
   z.object({ type: z.literal("page_error"), message: z.string() }),
   z.object({ type: z.literal("ack"), seq: z.number() }),
 ]);

@@ -97,6 +97,16 @@ export const Message = z
   .meta({ id: "Message" });
 export type Message = z.infer<typeof Message>;
 
+const Seq = z.coerce.number().int().min(0);
+
+/** With no field, the whole log. */
+export const MessageRange = z.object({
+  after: Seq.optional().describe("Only messages with a higher seq"),
+  before: Seq.optional().describe("Only messages with a lower seq"),
+  limit: Seq.optional().describe("Only the newest so many"),
+});
+export type MessageRange = z.infer<typeof MessageRange>;
+
 export const OutgoingMessage = z.object({
   content: MessageContent,
   role: z.literal("user").default("user"),

@@ -21,7 +21,7 @@ export function greetClient(session: Session, socket: WebSocket, { channel, afte
     sendFrame(socket, { type: "server_status", data: session.server.status() });
     return;
   }
-  for (const message of after === undefined ? [] : session.log.after(after)) sendFrame(socket, frameOf(message));
+  for (const message of after === undefined ? [] : session.log.range({ after })) sendFrame(socket, frameOf(message));
   sendFrame(socket, { type: "session_status", data: session.turns.state() });
 }
 
@@ -42,6 +42,8 @@ export function receiveFromClient(
     switch (frame.type) {
       case "page_error":
         return session.link.send({ type: "page_error", message: frame.data.message });
+      case "prepare":
+        return session.link.send({ type: "prepare", pagePath: frame.data.page_path, viewport: frame.data.viewport });
       case "ping":
         if (client.channel === "preview") session.watched();
         return sendFrame(socket, { type: "pong", data: {}, requestId });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Message } from "../protocol/messages.ts";
+import { Message, type MessageRange } from "../protocol/messages.ts";
 import { isoTime } from "../time.ts";
 import { jsonColumn, select } from "./storage.ts";
 
@@ -46,8 +46,10 @@ export class MessageLog {
     return Row.parse(inserted.one());
   }
 
-  after(seq: number): Message[] {
-    return select(this.sql, Row, "SELECT * FROM messages WHERE seq > ? ORDER BY seq", seq);
+  /** Oldest first. */
+  range({ after = 0, before = Number.MAX_SAFE_INTEGER, limit = -1 }: MessageRange): Message[] {
+    const query = "SELECT * FROM messages WHERE seq > ? AND seq < ? ORDER BY seq DESC LIMIT ?";
+    return select(this.sql, Row, query, after, before, limit).reverse();
   }
 
   last(): Message | undefined {
@@ -72,7 +74,7 @@ export class MessageLog {
   }
 
   appliedScenarios(): string[] {
-    const query = "SELECT DISTINCT extras ->> '$.result.scenario' AS name FROM messages WHERE name IS NOT NULL";
+    const query = `SELECT DISTINCT extras ->> '$.result.scenario' AS name FROM messages WHERE ${VERSION_ID} > 0 AND name IS NOT NULL`;
     return select(this.sql, z.object({ name: z.string() }), query).map(({ name }) => name);
   }
 }

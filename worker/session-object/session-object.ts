@@ -7,7 +7,7 @@ import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
 import type { Guidance } from "../protocol/guidance.ts";
 import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
 import type { LaunchSettings } from "../protocol/launch.ts";
-import type { OutgoingMessage } from "../protocol/messages.ts";
+import type { MessageRange, OutgoingMessage } from "../protocol/messages.ts";
 import type { Template } from "../protocol/sessions.ts";
 import { ReviewCalls } from "../review/review-calls.ts";
 import { sessionNotFound } from "../sessions/queries.ts";
@@ -74,8 +74,8 @@ export class SessionObject extends DurableObject {
     await this.ctx.storage.deleteAll();
   }
 
-  messages(afterSeq = 0) {
-    return this.session.log.after(afterSeq);
+  messages(range: MessageRange) {
+    return this.session.log.range(range);
   }
 
   guidance() {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { Message, SendMessageRequest, TurnState } from "../protocol/messages.ts";
+import { Message, MessageRange, SendMessageRequest, TurnState } from "../protocol/messages.ts";
 import { needsOwnSession, sessionParams } from "./guards.ts";
 import { sessionObject } from "./queries.ts";
 
@@ -17,10 +17,10 @@ chatRoutes.openapi(
     summary: "A session's messages, in order",
     tags,
     ...needsOwnSession,
-    request: { params: sessionParams },
+    request: { params: sessionParams, query: MessageRange },
     responses: answers(z.array(Message)),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).messages(), 200),
+  async (c) => c.json(await sessionObject(c.var.session.id).messages(c.req.valid("query")), 200),
 );
 
 chatRoutes.openapi(

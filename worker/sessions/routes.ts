@@ -3,6 +3,7 @@ import { needsToken } from "../accounts/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { NO_GUIDANCE } from "../protocol/guidance.ts";
+import { MessageRange } from "../protocol/messages.ts";
 import {
   CreateSessionRequest,
   DEFAULT_SESSION_TITLE,
@@ -58,12 +59,12 @@ sessionRoutes.openapi(
     summary: "A session with its messages",
     tags,
     ...needsOwnSession,
-    request: { params: sessionParams },
+    request: { params: sessionParams, query: MessageRange },
     responses: answers(SessionWithMessages),
   },
   async (c) => {
     const session = sessionObject(c.var.session.id);
-    const [messages, guidance] = await Promise.all([session.messages(), session.guidance()]);
+    const [messages, guidance] = await Promise.all([session.messages(c.req.valid("query")), session.guidance()]);
     return c.json({ ...presentSession(c.var.session), ...guidance, messages }, 200);
   },
 );

@@ -64,7 +64,7 @@ for (const [verb, summary] of [
       const { v } = c.req.valid("param");
       const { message, turnId } = await sessionObject(id).actOnVersion(verb, v, c.req.valid("query").page_path);
       if (!(await waitForTurn(id, turnId))) return c.json({ message }, 202);
-      const later = await sessionObject(id).messages(message.seq);
+      const later = await sessionObject(id).messages({ after: message.seq });
       const reply = later.find(({ result }) => result?.message_id === message.id);
       if (reply?.result?.kind === "question") throw new AppError("conflict", reply.content);
       return c.json({ message, reply }, 200);

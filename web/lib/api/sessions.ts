@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { Attachment } from "../../../worker/protocol/attachments.ts";
-import { Message, type SendMessageRequest, TurnState } from "../../../worker/protocol/messages.ts";
+import { Message, type MessageRange, type SendMessageRequest, TurnState } from "../../../worker/protocol/messages.ts";
 import {
   type CreateSessionRequest,
   GuidedSession,
@@ -13,15 +13,19 @@ import { API_BASE, request, upload } from "../http.ts";
 
 const session = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
 
+const asQuery = (range: MessageRange) =>
+  new URLSearchParams(Object.entries(range).map(([name, seq]) => [name, `${seq}`]));
+
 export const sessionsApi = {
   list: () => request("GET", "/api/sessions/", Session.array()),
-  get: (id: string) => request("GET", session(id), SessionWithMessages),
+  get: (id: string, range: MessageRange) => request("GET", `${session(id)}?${asQuery(range)}`, SessionWithMessages),
   create: (body: z.input<typeof CreateSessionRequest>) =>
     request("POST", "/api/sessions/", SessionWithMessages, { body }),
   update: (id: string, body: z.input<typeof UpdateSessionRequest>) =>
     request("PUT", session(id), GuidedSession, { body }),
   delete: (id: string) => request("DELETE", session(id), Success, { keepalive: true }),
-  messages: (id: string) => request("GET", `${session(id)}/messages`, Message.array()),
+  messages: (id: string, range: MessageRange) =>
+    request("GET", `${session(id)}/messages?${asQuery(range)}`, Message.array()),
   send: (id: string, body: z.input<typeof SendMessageRequest>) =>
     request("POST", `${session(id)}/messages`, Message, { body }),
   attach: (id: string, file: File) =>

@@ -1,0 +1,52 @@
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import { launchBrowser } from "../support/browser.ts";
+import { startModelService } from "../support/model-service.ts";
+import { capacity } from "./capacity.ts";
+import { edits } from "./edits.ts";
+import { history } from "./history.ts";
+import { sockets } from "./sockets.ts";
+import { starts } from "./starts.ts";
+
+const TARGETS = { demo: 0.4, wake: 0.5, turn: 1.2, direct: 5, proxy: 1.8, verdict: 3, history: 1.3, memory: 0.9 };
+const GROUPS = { starts, edits, history, capacity, sockets };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { json: { type: "boolean" }, runs: { type: "string", default: "7" } },
+});
+const runs = Number(values.runs);
+if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !(name in GROUPS))) {
+  console.error(`Usage: npm run bench -- [--json] [--runs N] [${Object.keys(GROUPS).join(" | ")}]...`);
+  process.exit(1);
+}
+
+// In a process of its own, so that what it prints stays out of the results.
+await execa("node", ["-e", 'await (await import("./scripts/launcher/build.ts")).build()']);
+const [browser, model] = await Promise.all([launchBrowser(), startModelService()]);
+const results = {};
+const note = (line) => (values.json ? console.error(line) : console.log(line));
+
+try {
+  for (const name of positionals.length > 0 ? positionals : Object.keys(GROUPS)) {
+    console.error(`Measuring ${name}.`);
+    await using cleanUp = new AsyncDisposableStack();
+    Object.assign(results, await GROUPS[name]({ browser, model, runs, note, cleanUp }));
+  }
+} finally {
+  await browser.close();
+  model.close();
+}
+
+for (const [name, result] of Object.entries(results)) {
+  Object.assign(result, { at_most: TARGETS[name], met: result.ratio <= TARGETS[name] });
+}
+if (values.json) console.log(JSON.stringify(results, null, 2));
+else {
+  const both = ({ median, p95 }, unit) => `${median} / ${p95} ${unit}`;
+  const rows = Object.entries(results).map(([name, { product, baseline, unit, ratio, at_most, met }]) => [
+    name,
+    { "median / p95": both(product, unit), baseline: both(baseline, unit), ratio, "at most": at_most, met },
+  ]);
+  console.table(Object.fromEntries(rows));
+}
