@@ -42,6 +42,7 @@ export async function startHost(settings: HostSettings) {
     logBytesPerMinute: settings.SANDBOX_LOG_MB * MB,
   });
   const registry = new Registry({ settings, hostFolder, machine, provided, browserPath, watchdog, operatorNpm });
+  await registry.ready.start();
   const abilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };
   const server = createHostServer(registry, abilities, settings.HOST_SECRET);
   await once(server.listen(settings.HOST_PORT ?? 0, settings.HOST_ADDRESS), "listening");

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { Address, Count, LogLevel, Port, Secret, setting } from "../worker/protocol/settings.ts";
 
 const Amount = Count.min(1, "must be a whole number, 1 or more");
+const Switch = setting(z.stringbool("must be on or off").default(true));
 const HostList = setting(z.string().default("")).transform((list) => list.split(/[\s,]+/).filter(Boolean));
 
 /** A framework's dev server with Codex and a browser takes about this much. */
@@ -23,7 +24,8 @@ export const HostSettings = z.object({
   IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),
   MAX_LIVE_SESSIONS: setting(Amount.default(Math.max(2, Math.floor(totalmem() / SESSION_BYTES)))),
   CHECK_PAGES: setting(Amount.max(10, "must be 10 at most").default(3)),
-  CHECK_PICTURES: setting(z.stringbool("must be on or off").default(true)),
+  CHECK_PICTURES: Switch,
+  READY_WORKSPACE: Switch,
   SANDBOX_MEMORY_MB: setting(Amount.default(4_096)),
   SANDBOX_PROCESSES: setting(Amount.default(200)),
   SANDBOX_DISK_MB: setting(Amount.default(8_192)),

@@ -22,6 +22,7 @@ import { chatRoutes } from "./sessions/chat-routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { socketRoutes } from "./sessions/socket-routes.ts";
 import { versionRoutes } from "./sessions/version-routes.ts";
+import { wakeEarly } from "./sessions/wake-early.ts";
 
 export const app = createRouter();
 
@@ -51,6 +52,7 @@ for (const routes of [
   chatGptRoutes,
   previewRoutes,
   socketRoutes,
+  wakeEarly,
 ]) {
   app.route("/", routes);
 }

@@ -51,10 +51,10 @@ const asContext = (texts: Record<string, string>): Briefing["additionalContext"]
   );
 
 /** Codex loads no AGENTS.md from an untrusted project, so those from the root down to the app are read here. */
-async function projectInstructions({ files, devServer }: TurnParts): Promise<string> {
+async function projectInstructions({ files, history, devServer }: TurnParts): Promise<string> {
   const names = devServer.app?.root.split("/").filter(Boolean) ?? [];
   const paths = ["", ...names].map((_, depth) => posix.join(...names.slice(0, depth), "AGENTS.md"));
-  const found = await files.read(paths);
+  const found = await files.read(paths, history.head);
   return found.map(describeProjectInstructions).join("\n\n").slice(0, MAX_PROJECT_INSTRUCTION_CHARS).toWellFormed();
 }
 

@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
-import { createRequire } from "node:module";
+import { existsSync, realpathSync } from "node:fs";
+import { createRequire, enableCompileCache, flushCompileCache } from "node:module";
 import { pathToFileURL } from "node:url";
 import { sourceMarks } from "./marks-vite.mjs";
 
@@ -25,6 +25,8 @@ const previewable = {
  * @param {string} sharedModules
  */
 export async function serveVite({ mode, base, config }, workspace, sharedModules) {
+  // The next start of this session is then spared compiling Vite itself.
+  enableCompileCache(`${process.env.HOME}/.compile-cache`);
   const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
   /** @type {typeof import("vite")} */
   const vite = loaded.default ?? loaded;
@@ -39,6 +41,8 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       strictPort: false,
       open: false,
       cors: false,
+      // Compiles the app while the browser is still on its way.
+      warmup: { clientFiles: existsSync("index.html") ? ["./index.html"] : [] },
       fs: { allow: [workspace, sharedModules] },
       // Without this the watcher loses a second write that comes within 50 ms of the first.
       watch: { awaitWriteFinish: { stabilityThreshold: 10, pollInterval: 5 } },
@@ -46,6 +50,8 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
   });
   await server.listen();
   console.log("Vite is ready");
+  // A sandbox is killed, so Node never gets to do this as it ends.
+  setTimeout(flushCompileCache, 3_000);
   // Read anew each time, since Vite replaces its server when its settings change.
   return () => server.httpServer?.address();
 }

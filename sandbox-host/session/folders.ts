@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Mount } from "../isolation/sandbox.ts";
 
-export type SessionFolders = ReturnType<typeof sessionFolders>;
+export type SessionFolders = ReturnType<typeof foldersAt>;
 
 export const sessionsFolder = (hostFolder: string) => join(hostFolder, "sessions");
 
@@ -12,9 +12,11 @@ export const templateModules = (hostFolder: string): Mount => ({
   inside: "/node_modules",
 });
 
+export const sessionFolders = (hostFolder: string, sessionId: string) =>
+  foldersAt(join(sessionsFolder(hostFolder), sessionId), hostFolder);
+
 /** All of this can be rebuilt from the checkpoints. */
-export function sessionFolders(hostFolder: string, sessionId: string) {
-  const root = join(sessionsFolder(hostFolder), sessionId);
+export function foldersAt(root: string, hostFolder: string) {
   const own = (name: string): Mount => ({ host: join(root, name), inside: `/${name}`, writable: true });
   return {
     root,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import PQueue from "p-queue";
 import type { OpenCommand, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Template } from "../../worker/protocol/sessions.ts";
 import { Agent } from "../codex/agent.ts";
 import { DevServer } from "../dev-server/dev-server.ts";
 import type { HostContext } from "../host-context.ts";
@@ -13,7 +14,7 @@ import { Files } from "../workspace/files.ts";
 import { Git } from "../workspace/git.ts";
 import { History } from "../workspace/history.ts";
 import { BlobStore } from "./blob-store.ts";
-import { prepareFolders, sessionFolders } from "./folders.ts";
+import { prepareFolders, type SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
 import type { SessionParts, TurnParts } from "./parts.ts";
 import { PreviewGate } from "./preview-gate.ts";
@@ -33,18 +34,23 @@ export class HostSession {
   private readonly turns = new Map<string, AbortController>();
   private readonly filesInPlace = Promise.withResolvers<void>();
   private preparing = new AbortController();
+  private onDismissed: ((reason: "deleted" | "released") => void) | undefined;
+  /** The first commit of a workspace that was made ahead. */
+  private base: string | undefined;
   private openState: "new" | "opened" | "failed" = "new";
 
-  constructor(host: HostContext, id: string, token: string, onDismissed: (reason: "deleted" | "released") => void) {
-    const folders = sessionFolders(host.hostFolder, id);
-    const api = new WorkerApi(host.settings.PUBLIC_URL, token, this.closed.signal);
+  constructor(host: HostContext, folders: SessionFolders) {
+    const api = new WorkerApi(host.settings.PUBLIC_URL, "", this.closed.signal);
     const blobs = new BlobStore(api);
     const git = new Git(host.machine.isolation, folders);
-    this.link = new WorkerLink(api, this.runId, { onCommand: (command) => this.obey(command), onDismissed });
+    this.link = new WorkerLink(api, this.runId, {
+      onCommand: (command) => this.obey(command),
+      onDismissed: (reason) => this.onDismissed?.(reason),
+    });
     const parts: SessionParts = {
       ...{ host, folders, api, blobs, git, files: new Files(git), history: new History(git, blobs) },
       gate: new PreviewGate(),
-      log: log.child({ sessionId: id, runId: this.runId }),
+      log: log.child({ runId: this.runId }),
       whenOpen: this.filesInPlace.promise,
       emit: (event) => {
         // Time spent starting is not idle time.
@@ -52,11 +58,11 @@ export class HostSession {
         this.link.emit(event);
       },
       guard: ({ child }, onBreach) =>
-        host.watchdog.watch(child, { folders: [folders.root], onBreach: ({ sentence }) => onBreach(sentence) }),
+        host.watchdog.watch(child, { folders: [`${folders.root}/`], onBreach: ({ sentence }) => onBreach(sentence) }),
     };
     const devServer = new DevServer(parts);
     this.parts = { ...parts, devServer, agent: new Agent(parts), verifier: new Verifier(parts, devServer) };
-    const isBusy = () => this.work.pending > 0 || devServer.state.status === "starting";
+    const isBusy = () => !api.token || this.work.pending > 0 || devServer.state.status === "starting";
     this.idleness = new Idleness(host.settings.IDLE_SLEEP_SECONDS * 1_000, isBusy, () => this.askToSleep());
     parts.whenOpen.catch(() => {});
   }
@@ -71,8 +77,28 @@ export class HostSession {
     await this.link.connect();
   }
 
-  async rememberLease() {
-    const { folders, api } = this.parts;
+  /** Runs a template as a new session would first ask for it. What it reports waits for that session. */
+  startAhead(template: Template) {
+    const { folders, history, devServer, log } = this.parts;
+    const create = async () => {
+      await prepareFolders(folders);
+      this.base = await history.createFrom(template);
+      this.filesInPlace.resolve();
+      if (!this.closed.signal.aborted) devServer.set({ run: true, generation: 1 });
+    };
+    this.work
+      .add(create)
+      .then(() => devServer.settled(this.closed.signal))
+      .then(() => devServer.app && log.info("The next demo is ready"))
+      .catch((err) => log.error({ err }, "Could not get a workspace ready"));
+  }
+
+  async belongTo(id: string, token: string, onDismissed: HostSession["onDismissed"]) {
+    const { folders, api, log } = this.parts;
+    log.setBindings({ sessionId: id });
+    api.token = token;
+    this.onDismissed = onDismissed;
+    this.idleness.touch();
     await mkdir(folders.root, { recursive: true });
     await writeFile(folders.leaseFile, api.token);
   }
@@ -97,6 +123,8 @@ export class HostSession {
     await devServer.close();
     await this.work.onIdle();
     await Promise.all([agent.stop(), verifier.close()]);
+    // The ready workspace's folder, or the link that has stood for it.
+    if (this.base) await rm(this.parts.folders.root, { recursive: true, force: true });
   }
 
   private obey(command: Command) {
@@ -131,7 +159,7 @@ export class HostSession {
     try {
       await prepareFolders(folders);
       if (head) await history.restore(checkpoints, head);
-      const base = head ? undefined : await history.createFrom(template);
+      const base = head ? undefined : (this.base ?? (await history.createFrom(template)));
       // The dev server starts while the first commit is being stored.
       this.filesInPlace.resolve();
       if (base) emit({ type: "base_saved", checkpoint: await history.store(base, "new_base") });

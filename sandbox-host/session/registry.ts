@@ -7,6 +7,7 @@ import type { HostContext } from "../host-context.ts";
 import { log } from "../log.ts";
 import { sessionFolders, sessionsFolder } from "./folders.ts";
 import { HostSession } from "./host-session.ts";
+import { ReadyWorkspace } from "./ready-workspace.ts";
 import { WorkerApi } from "./worker-api.ts";
 
 const DIAL_TIMEOUT_MS = 10_000;
@@ -15,6 +16,7 @@ const MAKE_ROOM_MS = 3_000;
 
 /** The sessions that are live on this host. */
 export class Registry {
+  readonly ready: ReadyWorkspace;
   private readonly host: HostContext;
   private readonly live = new Map<string, HostSession>();
   /** The last pending step of each session. An old run must be gone before a new one uses its folder. */
@@ -24,6 +26,7 @@ export class Registry {
 
   constructor(host: HostContext) {
     this.host = host;
+    this.ready = new ReadyWorkspace(host);
   }
 
   /** Leaves out a run that may have been replaced, since its files would be stale. */
@@ -36,12 +39,12 @@ export class Registry {
     return this.live.size / this.host.settings.MAX_LIVE_SESSIONS;
   }
 
-  async attach(id: string, { token, runId }: Attach) {
+  async attach(id: string, { token, runId, isNewDemo }: Attach) {
     const session = await this.inOrder(id, async () => {
       const held = this.live.get(id);
       if (held?.runId === runId) return held;
       await this.closeNow(id);
-      return this.admissions.add(() => this.admit(id, token));
+      return this.admissions.add(() => this.admit(id, token, isNewDemo));
     });
     const timedOut = setTimeout(DIAL_TIMEOUT_MS, true, { ref: false });
     if (await Promise.race([session.connect(token), timedOut])) {
@@ -71,10 +74,11 @@ export class Registry {
 
   async closeAll() {
     await Promise.allSettled(this.steps.values());
+    await this.ready.close();
     await Promise.all([...this.live.keys()].map((id) => this.inOrder(id, () => this.closeNow(id))));
   }
 
-  private async admit(id: string, token: string): Promise<HostSession> {
+  private async admit(id: string, token: string, isNewDemo = false): Promise<HostSession> {
     await this.makeRoom();
     const onDismissed = (reason: "deleted" | "released") => {
       session.parts.log.info({ reason }, "Session left");
@@ -83,10 +87,11 @@ export class Registry {
         log.error({ err, sessionId: id }, "Could not close a session"),
       );
     };
-    const session = new HostSession(this.host, id, token, onDismissed);
+    const session =
+      (isNewDemo && this.ready.take(id)) || new HostSession(this.host, sessionFolders(this.host.hostFolder, id));
     this.live.set(id, session);
+    await session.belongTo(id, token, onDismissed);
     session.parts.log.info("Session attached");
-    await session.rememberLease();
     return session;
   }
 

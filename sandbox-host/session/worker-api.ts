@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
 import { ModelAccess } from "../../worker/protocol/host.ts";
-import { LaunchSettings } from "../../worker/protocol/launch.ts";
+import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/launch.ts";
 
 /** About half a minute in all, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
@@ -38,6 +38,8 @@ export class WorkerApi {
   }
 
   async launchSettings(): Promise<LaunchSettings> {
+    // The ready workspace has no session to ask yet.
+    if (!this.token) return { ...DEFAULT_PROJECT_SETTINGS, env: {} };
     return LaunchSettings.parse(JSON.parse((await this.request("GET", "/launch-settings")).toString()));
   }
 

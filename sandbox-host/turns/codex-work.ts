@@ -25,6 +25,7 @@ export class CodexWork {
   meter: ModelMeter;
   /** Set once Codex has finished, and its conversation is stored. */
   conversation: Conversation | undefined;
+  private prepared: Promise<Briefing> | undefined;
   private readonly session: TurnParts;
   private readonly request: TurnRequest;
   private readonly signal: AbortSignal;
@@ -36,6 +37,14 @@ export class CodexWork {
     this.request = request;
     this.signal = signal;
     this.meter = this.newMeter();
+  }
+
+  /** Gathers what Codex is to be told, and throws when nobody would pay. None of it waits for the workspace. */
+  prepare(): Promise<Briefing> {
+    this.prepared ??= Promise.all([brief(this.session, this.request), this.meter.grant()]).then(
+      ([briefing]) => briefing,
+    );
+    return this.prepared;
   }
 
   async answer(edit: Edit): Promise<Said> {
@@ -73,7 +82,7 @@ export class CodexWork {
   /** Codex shortens a long conversation by itself. Where even that fails, the request runs in a fresh one. */
   private async firstAnswer(edit: Edit): Promise<Answer> {
     const { agent } = this.session;
-    const briefing = await brief(this.session, this.request);
+    const briefing = await this.prepare();
     return this.tell(briefing).catch(async (error) => {
       if (error?.reason !== "conversation_too_long" || !agent.hasConversation) throw error;
       await agent.stop();

@@ -3,6 +3,7 @@ import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
 import { PAGE_IS_SOUND, type Verdict } from "../../worker/protocol/messages.ts";
 import { TurnFailure } from "../codex/failures.ts";
 import type { Progress } from "../codex/notifications.ts";
+import { parseTextRequest } from "../direct-edit/request.ts";
 import {
   askToResolve,
   beyondUpdate,
@@ -56,6 +57,8 @@ export class Turn {
     let outcome: TurnOutcome;
     try {
       const { task } = this.request;
+      // Whatever goes wrong there is met again where it is waited for.
+      if (this.isForCodex) this.codex.prepare().catch(() => {});
       const snapshot = await files.snapshot();
       outcome = await (task?.type === "import" ? this.import(task.request, snapshot) : this.work(snapshot));
       if (this.codex.conversation) agent.remember(this.codex.conversation);
@@ -128,11 +131,17 @@ export class Turn {
     return this.request.mode !== "ask" && this.request.attachments.length === 0;
   }
 
+  /** A starting app has yet to say which folder's instructions apply. */
+  private get isForCodex() {
+    const { task, text } = this.request;
+    return !task && !this.wasStarting && !parseTextRequest(text);
+  }
+
   /** With nobody to pay, a text edit without quotes is the last thing to try. */
   private async findPayer(plan: Extract<Plan, { kind: "needs_model" }>): Promise<Plan> {
     this.miss = plan.miss;
     try {
-      await this.codex.meter.grant();
+      await (this.isForCodex ? this.codex.prepare() : this.codex.meter.grant());
       return plan;
     } catch (error) {
       if (!(error instanceof TurnFailure) || !NO_MODEL_REASONS.includes(error.reason)) throw error;

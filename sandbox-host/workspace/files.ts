@@ -76,28 +76,24 @@ export class Files {
 
   /** From a snapshot, by default the last one or the last change. Leaves out what is absent, too large or not UTF-8. */
   async read(wanted: string[], from: Snapshot = ":0"): Promise<TextFile[]> {
-    const asInput = (paths: string[]) => paths.map((path) => `${from}:${path}\n`).join("");
     const named = wanted.filter((path) => !/[\r\n]/.test(path));
-    const sizes = (await this.git.text("git cat-file --batch-check='%(objectsize)'", { input: asInput(named) })).split(
-      "\n",
-    );
-    const present = named
-      .map((path, index) => ({ path, size: Number(sizes[index]) }))
-      .filter(({ size }) => size <= MAX_TEXT_FILE_BYTES);
-    if (present.length === 0) return [];
-
-    const { stdout } = await this.git.run("git cat-file --batch='%(objectsize)'", {
-      input: asInput(present.map(({ path }) => path)),
-    });
+    if (named.length === 0) return [];
+    // Each file comes after a line with its size and its position among those asked for.
+    const script = `
+      { git cat-file --batch-check='%(objectname) %(objectsize) %(objecttype)' || kill $$; } |
+        awk 'NF == 3 && $3 == "blob" && $2 <= ${MAX_TEXT_FILE_BYTES} { print $1, NR - 1 }' |
+        git cat-file --batch='%(objectsize) %(rest)'`;
+    const { stdout } = await this.git.run(script, { input: named.map((path) => `${from}:${path}\n`).join("") });
     const output = Buffer.from(stdout ?? []);
-    let offset = 0;
-    return present.flatMap(({ path }) => {
+    const files: TextFile[] = [];
+    for (let offset = 0; offset < output.length; ) {
       const start = output.indexOf("\n", offset) + 1;
-      const end = start + Number(output.toString("latin1", offset, start));
-      offset = end + 1;
-      const bytes = output.subarray(start, end);
-      return isUtf8(bytes) ? [{ path, content: bytes.toString() }] : [];
-    });
+      const [size = 0, position = 0] = output.toString("latin1", offset, start).split(" ").map(Number);
+      offset = start + size + 1;
+      const bytes = output.subarray(start, start + size);
+      if (isUtf8(bytes)) files.push({ path: named[position] ?? "", content: bytes.toString() });
+    }
+    return files;
   }
 
   async write({ path, content }: TextFile) {

@@ -29,7 +29,7 @@ export async function capacity(scene) {
   }
 
   async function weighPlain() {
-    await using cleanUp = new AsyncDisposableStack();
+    await using cleanUp = scene.cleanUp.use(new AsyncDisposableStack());
     const installed = await installDemo(cleanUp);
     const servers = [];
     for (let count = 0; count < WEIGHED; count++) {

@@ -96,7 +96,7 @@ export async function edits(scene) {
     },
   });
 
-  const writes = await alternate(3 * runs, { plain: plain.timeWrite, ours: ours.timeWrite });
+  const writes = await alternate(2 * runs, { plain: plain.timeWrite, ours: ours.timeWrite });
   let lost = 0;
   for (const gap of GAPS_MS) {
     const first = ours.next();

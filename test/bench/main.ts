@@ -13,7 +13,7 @@ const GROUPS = { starts, edits, history, capacity, sockets };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: { type: "boolean" }, runs: { type: "string", default: "7" } },
+  options: { json: { type: "boolean" }, runs: { type: "string", default: "5" } },
 });
 const runs = Number(values.runs);
 if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !(name in GROUPS))) {
@@ -22,7 +22,12 @@ if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !(name in 
 }
 
 // In a process of its own, so that what it prints stays out of the results.
-await execa("node", ["-e", 'await (await import("./scripts/launcher/build.ts")).build()']);
+await execa("node", ["-e", 'await (await import("./scripts/launcher/build.ts")).build("")']);
+// Each product runs in a process group of its own, which Ctrl-C does not reach.
+let cleanUp = new AsyncDisposableStack();
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => cleanUp.disposeAsync().finally(() => process.exit(1)));
+
 const [browser, model] = await Promise.all([launchBrowser(), startModelService()]);
 const results = {};
 const note = (line) => (values.json ? console.error(line) : console.log(line));
@@ -30,10 +35,12 @@ const note = (line) => (values.json ? console.error(line) : console.log(line));
 try {
   for (const name of positionals.length > 0 ? positionals : Object.keys(GROUPS)) {
     console.error(`Measuring ${name}.`);
-    await using cleanUp = new AsyncDisposableStack();
+    cleanUp = new AsyncDisposableStack();
     Object.assign(results, await GROUPS[name]({ browser, model, runs, note, cleanUp }));
+    await cleanUp.disposeAsync();
   }
 } finally {
+  await cleanUp.disposeAsync();
   await browser.close();
   model.close();
 }

@@ -37,6 +37,7 @@ export async function alternate(runs, measures) {
     for (const [name, measure] of Object.entries(measures)) {
       await quiet();
       const sample = await measure(round);
+      console.error(`  ${name} ${JSON.stringify(sample, (_, value) => (value.toFixed ? Math.round(value) : value))}`);
       if (round > 0) samples[name].push(sample);
     }
   }

@@ -18,7 +18,7 @@ export async function starts(scene) {
 
   const samples = await alternate(runs, {
     async baseline() {
-      await using cleanUp = new AsyncDisposableStack();
+      await using cleanUp = scene.cleanUp.use(new AsyncDisposableStack());
       const { page, when, close } = await watchedVisitor(browser);
       cleanUp.defer(close);
       await quiet();
@@ -32,6 +32,9 @@ export async function starts(scene) {
       visitor = await watchedVisitor(browser, product.url);
       const { page, when } = visitor;
       await page.goto("/");
+      await until("the next demo is ready", () =>
+        product.processes().some(({ command }) => command.includes("/host/ready/")),
+      );
       await quiet();
       const tryDemo = page.getByRole("link", { name: "Try Demo" }).first();
       const [click, painted] = await Promise.all([when("click"), when("painted"), tryDemo.click()]);

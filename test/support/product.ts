@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, globSync, realpathSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -16,6 +17,7 @@ export const NEUTRAL_SETTINGS = {
   // Further pages and pictures multiply the cost of every change. The tests of those ask for them.
   CHECK_PAGES: "1",
   CHECK_PICTURES: "off",
+  READY_WORKSPACE: "off",
   MODEL_BASE_URL: "http://127.0.0.1:9/v1",
   CHATGPT_ISSUER: "http://127.0.0.1:9",
   GITHUB_API_URL: "http://127.0.0.1:9",
@@ -51,7 +53,10 @@ export async function startProduct(settings = {}, script = "start", prepareData 
     processes: () => descendantsOf(running.child.pid),
     /** Every process in the session's sandboxes. */
     processesOf(sessionId) {
-      const folder = join(dataDir, "host/sessions", sessionId);
+      const own = join(dataDir, "host/sessions", sessionId);
+      // A session that took the ready workspace runs under that one's name.
+      const folder =
+        globSync(join(dataDir, "host/ready/*")).find((link) => existsSync(link) && realpathSync(link) === own) ?? own;
       const sandboxes = product.processes().filter(({ command }) => command.includes(folder));
       const all = sandboxes.flatMap((sandbox) =>
         [sandbox, ...descendantsOf(sandbox.pid)].map((each) => [

@@ -7,13 +7,13 @@ import { queryClient } from "../lib/query-client.ts";
 import { ErrorBoundary } from "./error-boundary.tsx";
 import { Layout } from "./layout.tsx";
 import { NotFoundPage } from "./not-found-page.tsx";
+import { WorkspaceRoute } from "./workspace-route.tsx";
 
 const DemoPage = lazy(() => import("../demo/demo-page.tsx"));
 const SignUpPage = lazy(() => import("../auth/sign-up-page.tsx"));
 const LoginPage = lazy(() => import("../auth/login-page.tsx"));
 const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
 const StartPage = lazy(() => import("../sessions/start-page.tsx"));
-const WorkspacePage = lazy(() => import("../workspace/workspace-page.tsx"));
 const ReviewPage = lazy(() => import("../review/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
 
@@ -36,7 +36,7 @@ export function App() {
                 <Route path="login" element={<LoginPage />} />
                 <Route path="dashboard" element={<DashboardPage />} />
                 <Route path="chat" element={<StartPage />} />
-                <Route path="chat/:sessionId" element={<WorkspacePage />} />
+                <Route path="chat/:sessionId" element={<WorkspaceRoute />} />
                 <Route path="*" element={<NotFoundPage />} />
               </Route>
             </Routes>

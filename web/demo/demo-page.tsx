@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { Check, TriangleAlert } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Navigate, useSearchParams } from "react-router";
+import { preloadWorkspace } from "../app/workspace-route.tsx";
 import { demosApi } from "../lib/api/demos.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
@@ -26,7 +27,7 @@ export default function DemoPage() {
     // Deferred, because React runs and undoes each effect once more in development, and this one creates an account.
     const timeout = setTimeout(() => mutate());
     // Fetched meanwhile, so that the workspace opens without another wait.
-    void import("../workspace/workspace-page.tsx");
+    void preloadWorkspace();
     return () => clearTimeout(timeout);
   }, [mutate]);
 

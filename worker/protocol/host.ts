@@ -42,7 +42,12 @@ export type SignedRequest = z.infer<typeof SignedRequest>;
  * A run is one stretch of a session's life on one host, and event numbers count from its start.
  * A host that holds `runId` carries on. Any other starts a new run, which it names when it dials.
  */
-export const Attach = z.object({ token: z.string(), runId: z.uuid().nullable() });
+export const Attach = z.object({
+  token: z.string(),
+  runId: z.uuid().nullable(),
+  /** It has no version yet, so a demo that is already running will do. */
+  isNewDemo: z.boolean().optional(),
+});
 export type Attach = z.infer<typeof Attach>;
 
 export const HOST_PING_MS = 10_000;

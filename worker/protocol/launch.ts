@@ -17,3 +17,20 @@ export type OpenProjectSettings = z.infer<typeof OpenProjectSettings>;
 /** All that a host needs to fetch, install and start a project. It asks for this each time, and stores none of it. */
 export const LaunchSettings = OpenProjectSettings.extend(ProjectSecrets.shape);
 export type LaunchSettings = z.infer<typeof LaunchSettings>;
+
+/** What belongs to one project's code, and so starts afresh with an import. */
+export const DETECTED_SETTINGS = {
+  root: null,
+  install_command: null,
+  build_command: null,
+  start_command: null,
+  check_command: null,
+  run_without_isolation: false,
+};
+export const DEFAULT_PROJECT_SETTINGS: OpenProjectSettings = {
+  ...DETECTED_SETTINGS,
+  source: null,
+  registry_url: null,
+  registry_scope: null,
+  allowed_hosts: [],
+};

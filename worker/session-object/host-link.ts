@@ -37,6 +37,7 @@ export class HostLink {
   constructor(
     private readonly ctx: DurableObjectState,
     private readonly sessionId: string,
+    private readonly isNewDemo: () => boolean,
   ) {
     this.state = new Stored(ctx.storage.kv, "host-link", State.default(NEVER_ATTACHED));
   }
@@ -112,7 +113,11 @@ export class HostLink {
     const { issuedLease, runId } = this.state.get();
     const lease = issuedLease + 1;
     this.state.update({ issuedLease: lease });
-    const input: Attach = { token: await signLease({ sessionId: this.sessionId, lease }), runId };
+    const input: Attach = {
+      token: await signLease({ sessionId: this.sessionId, lease }),
+      runId,
+      isNewDemo: this.isNewDemo(),
+    };
     await callHost({ method: "POST", path: "/attach", sessionId: this.sessionId, input }, z.unknown());
   }
 

@@ -1,22 +1,17 @@
 import PQueue from "p-queue";
 import type * as z from "zod";
-import { type LaunchSettings, OpenProjectSettings, ProjectSecrets } from "../protocol/launch.ts";
+import {
+  DEFAULT_PROJECT_SETTINGS,
+  DETECTED_SETTINGS,
+  type LaunchSettings,
+  OpenProjectSettings,
+  ProjectSecrets,
+} from "../protocol/launch.ts";
 import type { ImportSource, ProjectSettings, UpdateProjectSettings } from "../protocol/projects.ts";
 import { Sealed } from "../vault.ts";
 import { Stored } from "./storage.ts";
 
 export type SettingsChange = Omit<z.output<typeof UpdateProjectSettings>, "env"> & { env?: ProjectSecrets["env"] };
-
-/** What belongs to one project's code, and so starts afresh with an import. */
-const DETECTED = {
-  root: null,
-  install_command: null,
-  build_command: null,
-  start_command: null,
-  check_command: null,
-  run_without_isolation: false,
-};
-const DEFAULTS = { ...DETECTED, source: null, registry_url: null, registry_scope: null, allowed_hosts: [] };
 
 /** How a session's project is installed and started. Its secrets are encrypted, and go to its host alone. */
 export class ProjectStore {
@@ -26,7 +21,7 @@ export class ProjectStore {
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
 
   constructor(storage: SyncKvStorage) {
-    this.open = new Stored(storage, "project-settings", OpenProjectSettings.default(DEFAULTS));
+    this.open = new Stored(storage, "project-settings", OpenProjectSettings.default(DEFAULT_PROJECT_SETTINGS));
     this.secrets = new Sealed(storage, "project-secrets", ProjectSecrets);
   }
 
@@ -70,7 +65,7 @@ export class ProjectStore {
   }
 
   imported(source: ImportSource, root: string | null) {
-    this.open.update({ ...DETECTED, source, root });
+    this.open.update({ ...DETECTED_SETTINGS, source, root });
   }
 
   async copyFrom(settings: LaunchSettings) {

@@ -40,7 +40,7 @@ export class Session {
   readonly attachments;
   readonly comments;
   readonly clients;
-  readonly link;
+  readonly link: HostLink;
   readonly server;
   readonly sharing;
   readonly turns: TurnRunner;
@@ -61,7 +61,7 @@ export class Session {
     this.attachments = new AttachmentStore(sql);
     this.comments = new CommentStore(sql, kv);
     this.clients = new Clients(ctx);
-    this.link = new HostLink(ctx, info.id);
+    this.link = new HostLink(ctx, info.id, () => this.isDemo && !this.history.current());
     this.server = new ServerControl(kv, info, this.link, this.clients);
     this.sharing = new Sharing(kv, info.id, this.link);
     this.turns = new TurnRunner(this);

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { HostContext } from "../host-context.ts";
+import { foldersAt, sessionFolders } from "./folders.ts";
+import { HostSession } from "./host-session.ts";
+
+/** Leaves the cores to the visitor who has just taken the last one. */
+const REPLACE_AFTER_MS = 8_000;
+
+/** One copy of the demo that is already running, and belongs to nobody until a new session takes it. */
+export class ReadyWorkspace {
+  private readonly host: HostContext;
+  private readonly folder: string;
+  private waiting: HostSession | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(host: HostContext) {
+    this.host = host;
+    this.folder = join(host.hostFolder, "ready");
+  }
+
+  async start() {
+    await rm(this.folder, { recursive: true, force: true });
+    // Only a sandbox does not notice that its folder is renamed.
+    if (this.host.settings.READY_WORKSPACE && this.host.machine.isolation.isolated) this.prepare();
+  }
+
+  /** Undefined when none is running, or when the session has files here already. */
+  take(id: string): HostSession | undefined {
+    const session = this.waiting;
+    const { root } = sessionFolders(this.host.hostFolder, id);
+    if (!session?.parts.devServer.app || existsSync(root)) return undefined;
+    // Its parts go on using the old name for this run.
+    renameSync(session.parts.folders.root, root);
+    symlinkSync(root, session.parts.folders.root);
+    this.waiting = undefined;
+    this.timer = setTimeout(() => this.prepare(), REPLACE_AFTER_MS);
+    return session;
+  }
+
+  async close() {
+    clearTimeout(this.timer);
+    await this.waiting?.close();
+  }
+
+  private prepare() {
+    this.waiting = new HostSession(this.host, foldersAt(join(this.folder, randomUUID()), this.host.hostFolder));
+    this.waiting.startAhead("airbnb-clone");
+  }
+}
