@@ -229,3 +229,15 @@ describe("hosts", () => {
     expect((await ok(user, "GET", `/api/dev-servers/status/${id}`)).status).toBe("stopped");
   });
 });
+
+test("the log can be read a page at a time", async () => {
+  const owner = await register();
+  const path = `/api/sessions/${await newSession(owner)}`;
+  for (const content of ["a", "b", "c", "d", "e"]) await ok(owner, "POST", `${path}/messages`, { content });
+  const read = async (query) =>
+    (await ok(owner, "GET", `${path}/messages?${query}`)).map(({ content }) => content).join("");
+  const queries = ["", "limit=2", "limit=2&before=4", "after=3", "limit=0", "before=1"];
+  expect(await Promise.all(queries.map(read))).toEqual(["abcde", "de", "bc", "de", "", ""]);
+  expect((await ok(owner, "GET", `${path}?limit=1`)).messages).toMatchObject([{ content: "e" }]);
+  expect((await call(owner, "GET", `${path}/messages?limit=-1`)).body.detail).toMatch(/^limit:/);
+});
