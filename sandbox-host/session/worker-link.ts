@@ -40,7 +40,9 @@ export class WorkerLink {
 
   /** False once the session may have gone to another host. */
   get holdsLease(): boolean {
-    return Date.now() - this.confirmedAt < HOST_LOST_MS;
+    // The close event comes some time after the socket is known to have ended.
+    const isEnding = this.socket !== undefined && this.socket.readyState >= WebSocket.CLOSING;
+    return !isEnding && Date.now() - this.confirmedAt < HOST_LOST_MS;
   }
 
   /** Dials with the API's present token. Resolves when the session's object has sent its first command. */
@@ -61,6 +63,7 @@ export class WorkerLink {
     clearTimeout(this.timer);
     const { socket } = this;
     this.socket = undefined;
+    if (socket) this.confirmedAt = 0;
     socket?.terminate();
   }
 
@@ -115,7 +118,6 @@ export class WorkerLink {
 
   private afterClose(code: number, failures: number) {
     this.close();
-    this.confirmedAt = 0;
     const isRefused = code === CloseCode.replaced || code === CloseCode.invalidToken;
     if (code === CloseCode.notFound) this.listener.onDismissed("deleted");
     else if (isRefused || Date.now() - this.lastHeardAt > GIVE_UP_AFTER_MS) this.listener.onDismissed("released");

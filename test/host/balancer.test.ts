@@ -50,8 +50,8 @@ const startHost = (host) =>
     PUBLIC_URL: product.url,
     HOST_SECRET: secrets.HOST_SECRET,
     LOG_LEVEL: "info",
-    CHECK_PAGES: "1",
-    CHECK_PICTURES: "off",
+    // A browser on each host would double the cost of every turn.
+    CHROME_PATH: "/nonexistent",
     MAX_LIVE_SESSIONS: "10",
   });
 const holderOf = ({ id }) => hosts.find((host) => host.logged("Session attached", id).length > 0);
@@ -119,7 +119,7 @@ test("sessions spread over the hosts", async () => {
       reachable: true,
       isolated: true,
       version: manifestOfProduct.version,
-      browser: true,
+      browser: false,
       load: expect.any(Number),
     },
   });
