@@ -18,6 +18,13 @@ const previewable = {
   },
 };
 
+/** Nobody debugs in a preview, and maps are two thirds of what a page downloads. @type {import("vite").Plugin} */
+const withoutSourceMaps = {
+  name: "reshape:no-source-maps",
+  enforce: "post",
+  transform: (code, _id, options) => (options?.ssr ? undefined : { code, map: { mappings: "" } }),
+};
+
 /**
  * Runs the project's own Vite in this process, which saves the memory of a second one.
  * @param {import("../project/start-command.ts").ViteFlags} flags
@@ -35,7 +42,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
     base,
     configFile: config,
     clearScreen: false,
-    plugins: [previewable, sourceMarks(realpathSync(workspace))],
+    plugins: [previewable, withoutSourceMaps, sourceMarks(realpathSync(workspace))],
     server: {
       host: "127.0.0.1",
       strictPort: false,

@@ -3,7 +3,7 @@ import PQueue from "p-queue";
 import { db } from "../db/client.ts";
 import { previewGrants, type SessionRow, sessions } from "../db/schema.ts";
 import { copyBlob, deleteSessionBlobs } from "../host/blobs.ts";
-import { newPreviewLabel } from "../preview/addresses.ts";
+import { forgetGrants, newPreviewLabel } from "../preview/addresses.ts";
 import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { Template } from "../protocol/sessions.ts";
 import type { SessionCopy } from "../session-object/session-object.ts";
@@ -51,4 +51,5 @@ export async function deleteSession(sessionId: string) {
   await sessionObject(sessionId).destroy();
   await deleteSessionBlobs(sessionId);
   await db().delete(sessions).where(eq(sessions.id, sessionId));
+  forgetGrants();
 }
