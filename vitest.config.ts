@@ -28,8 +28,8 @@ const project = (name: string) => ({ name, include: [`test/${name}/**/*.test.ts`
 
 export default defineConfig({
   test: {
-    // A browser test runs a whole product beside a browser.
-    maxWorkers: 2,
+    // A browser test runs a whole product beside a browser. A third worker fills the time that two spend waiting.
+    maxWorkers: 3,
     silent: "passed-only",
     projects: [
       { plugins: [workerd], test: { ...project("worker"), setupFiles: ["test/worker/setup.ts"] } },

@@ -37,17 +37,35 @@ function looksLikeElement({ openingElement: { attributes }, children }, name) {
   );
 }
 
-/** @param {string} source @param {string} file @returns {Promise<import("./marks.mjs").Tag[]>} */
-export async function jsxTags(source, file) {
+/** @param {string} source @param {string} file @returns {Node} */
+function parseWithBabel(source, file) {
   // Importing it would make Node scan all of it for exports first.
   /** @type {typeof import("@babel/parser")} */
   const { parse } = createRequire(import.meta.url)("@babel/parser");
-  const { program } = parse(source, {
+  return parse(source, {
     sourceType: "module",
     plugins: ["jsx", file.endsWith(".tsx") ? "typescript" : "flow", "decorators-legacy"],
     attachComment: false,
     allowUndeclaredExports: true,
-  });
+  }).program;
+}
+
+/**
+ * Vite 8 has a parser loaded already, which is quicker, and whose tree has the same shape in all that is read here.
+ * @param {typeof import("vite").parseSync} parse @param {string} source @param {string} file @returns {Node}
+ */
+function parseWithVite(parse, source, file) {
+  const { program, errors } = parse(file, source, { lang: file.endsWith(".tsx") ? "tsx" : "jsx" });
+  if (errors.length > 0) throw new SyntaxError(errors[0]?.message);
+  return Object(program);
+}
+
+/**
+ * @param {string} source @param {string} file @param {typeof import("vite").parseSync} [viteParser]
+ * @returns {Promise<import("./marks.mjs").Tag[]>}
+ */
+export async function jsxTags(source, file, viteParser) {
+  const program = viteParser ? parseWithVite(viteParser, source, file) : parseWithBabel(source, file);
   const drawsElsewhere = OTHER_RENDERER.test(source);
   const fragments = new Set();
   /** @type {import("./marks.mjs").Tag[]} */

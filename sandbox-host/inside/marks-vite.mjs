@@ -6,15 +6,18 @@ import { vueTags } from "./marks-vue.mjs";
 
 const MAY_HOLD_TAGS = /<\/[\w.-]*>|\/>/;
 
-/** Tells the page where each of its elements is written. @param {string} workspace @returns {import("vite").Plugin} */
-export function sourceMarks(workspace) {
+/**
+ * Tells the page where each of its elements is written.
+ * @param {string} workspace @param {typeof import("vite").parseSync} [viteParser] @returns {import("vite").Plugin}
+ */
+export function sourceMarks(workspace, viteParser) {
   /** @param {string} code @param {string} file @param {typeof jsxTags} findTags */
   async function mark(code, file, findTags) {
     const path = projectPath(workspace, file);
     if (!path || !MAY_HOLD_TAGS.test(code)) return code;
     // Positions in what another plugin made of the file would be wrong.
     if (code !== (await readFile(file, "utf8").catch(() => undefined))) return code;
-    return addMarks(code, path, (text) => findTags(text, file));
+    return addMarks(code, path, (text) => findTags(text, file, viteParser));
   }
 
   return {

@@ -42,7 +42,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
     base,
     configFile: config,
     clearScreen: false,
-    plugins: [previewable, withoutSourceMaps, sourceMarks(realpathSync(workspace))],
+    plugins: [previewable, withoutSourceMaps, sourceMarks(realpathSync(workspace), vite.parseSync)],
     server: {
       host: "127.0.0.1",
       strictPort: false,

@@ -25,17 +25,19 @@ export class PreviewGate {
     this.sockets.add(socket.once("close", () => this.sockets.delete(socket)));
   }
 
+  /** Leaves the dev server and the cores to an open page until it has taken up an edit. */
+  async letPreviewGoFirst() {
+    if (this.sockets.size === 0) return;
+    this.lastRequestAt = performance.now();
+    await this.goesQuiet();
+  }
+
   /**
    * `work` must wind up when its signal aborts, since someone is then waiting for a page.
    * Hot-reload messages arrive afterwards, when the files that they name are the present ones again.
    */
   async closedDuring(work: (someoneWaits: AbortSignal) => Promise<void>) {
-    const deadline = performance.now() + MAX_WAIT_FOR_QUIET_MS;
-    while (performance.now() < this.lastRequestAt + QUIET_MS) {
-      if (performance.now() > deadline) return;
-      await setTimeout(QUIET_MS / 5);
-    }
-
+    if (!(await this.goesQuiet())) return;
     const held = [...this.sockets];
     for (const socket of held) socket.cork();
     this.knock = new AbortController();
@@ -44,5 +46,14 @@ export class PreviewGate {
     await working.finally(() => {
       for (const socket of held) socket.uncork();
     });
+  }
+
+  private async goesQuiet(): Promise<boolean> {
+    const deadline = performance.now() + MAX_WAIT_FOR_QUIET_MS;
+    while (performance.now() < this.lastRequestAt + QUIET_MS) {
+      if (performance.now() > deadline) return false;
+      await setTimeout(QUIET_MS / 5);
+    }
+    return true;
   }
 }

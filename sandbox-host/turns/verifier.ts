@@ -115,6 +115,7 @@ export class Verifier {
     const first = subject.pagePath ?? "/";
     this.recentPaths = [...new Set([first, ...this.recentPaths])].slice(0, this.settings.CHECK_PAGES);
     this.latest = [];
+    await this.gate.letPreviewGoFirst();
     const current = await this.look([first], subject);
     if (!current) return this.judgeStoppedServer(subject, first);
 

@@ -11,7 +11,7 @@ import { benchProduct, LINK_TEXT, watchedVisitor } from "./watched-page.ts";
 const WEIGHED = 10;
 const AT_ONCE = 20;
 /** Node gives memory back after some idle seconds, on both sides. */
-const REST_MS = 30_000;
+const REST_MS = 20_000;
 
 function pssMiB(processes) {
   const kib = processes.map(({ pid }) => /^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]);

@@ -51,7 +51,7 @@ export async function edits(scene) {
   await manager.signIn(user.token);
   await Promise.all([manager.when("painted"), manager.page.goto(`/chat/${session.id}`)]);
   const [plain, ours] = [copyAt(folder, engineer), copyAt(product.workspace(session.id), manager)];
-  const { composer } = workspaceOf(manager.page);
+  const { composer, preview } = workspaceOf(manager.page);
 
   const scriptEdit = ({ from, to }) =>
     model.script(
@@ -105,7 +105,12 @@ export async function edits(scene) {
     await setTimeout(gap);
     const second = ours.next();
     ours.write(second);
-    if (!(await Promise.race([second.visible.catch(() => {}), setTimeout(5_000, 0, { ref: false })]))) lost++;
+    if (!(await Promise.race([second.visible.catch(() => {}), setTimeout(5_000, 0, { ref: false })]))) {
+      lost++;
+      console.error(
+        `  lost after ${gap} ms: ${second.to}, as the page says ${await preview.locator("header").textContent()}`,
+      );
+    }
   }
   note(`Writes: ${lost} lost, of ${GAPS_MS.length} that each came 0 to 100 ms after another.`);
 

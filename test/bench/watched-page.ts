@@ -39,7 +39,7 @@ function report() {
 export async function watchedVisitor(browser, baseURL?) {
   const context = await browser.newContext({ baseURL, viewport: { width: 1440, height: 900 } });
   context.setDefaultTimeout(120_000);
-  const events = new EventEmitter();
+  const events = new EventEmitter().setMaxListeners(0);
   await context.exposeFunction("tellBench", (what, time) => events.emit("told", what, time));
   await context.addInitScript(report);
   async function when(words) {

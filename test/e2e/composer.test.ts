@@ -7,12 +7,12 @@ import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { PNG, SVG } from "../support/images.ts";
 import { addFile, askUser, DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
 
 const model = await startModelService();
 const [product, browser] = await Promise.all([
-  startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY }),
+  startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY }),
   launchBrowser(),
 ]);
 afterEach(() => closeVisitors(browser, product.url));

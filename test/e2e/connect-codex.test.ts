@@ -5,7 +5,7 @@ import { register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { createChatGptIssuer } from "../support/chatgpt-issuer.ts";
 import { addFile, refuse, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
 const issuer = await createChatGptIssuer();
 const issuerServer = serve({ fetch: issuer.fetch, hostname: "127.0.0.1", port: 0 });
@@ -19,6 +19,7 @@ let page: Awaited<ReturnType<typeof newVisitor>>;
 
 beforeAll(async () => {
   product = await startProduct({
+    ...PARTIAL_CHECK,
     MODEL_BASE_URL: model.url,
     CHATGPT_ISSUER: `http://127.0.0.1:${issuerServer.address().port}`,
   });

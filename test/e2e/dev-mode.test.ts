@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { signInWith } from "../support/screens.ts";
 
 test("under npm run dev, hot reload passes through too, and the local tooling stays hidden", async () => {
-  const product = await startProduct({}, "dev");
+  const product = await startProduct(PARTIAL_CHECK, "dev");
   const browser = await launchBrowser();
   try {
     const user = await register(product);

@@ -4,11 +4,11 @@ import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
 
 const git = await startGitServer();
-const [product, browser] = await Promise.all([startProduct({ GIT_ALLOW: git.url }), launchBrowser()]);
+const [product, browser] = await Promise.all([startProduct({ ...PARTIAL_CHECK, GIT_ALLOW: git.url }), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose(), git.close()]));
 

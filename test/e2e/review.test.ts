@@ -9,7 +9,7 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startProduct } from "../support/product.ts";
 import { audit, button, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
 
-const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+const [product, browser] = await Promise.all([startProduct({ CHECK_PICTURES: "on" }), launchBrowser()]);
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 const user = await register(product);
 const session = await user.starterSession();

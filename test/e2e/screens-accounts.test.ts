@@ -3,10 +3,10 @@ import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor } from "../support/browser.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { button, closeVisitors, signInWith } from "../support/screens.ts";
 
-const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+const [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 

@@ -2,12 +2,12 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { audit, closeVisitors } from "../support/screens.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 
-const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+const [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 
@@ -28,7 +28,8 @@ it.each([
   await visit("/signup", "Why sign up?");
   await visit("/login", "Welcome back");
   await visit("/nowhere", "Page not found");
-  await visit("/docs", "/api/auth/login");
+  // Auditing its many routes takes as long as all other screens together, so it is done once.
+  if (colorScheme === "dark") await visit("/docs", "/api/auth/login");
   await visit("/", "How it works");
   expect(await isDark(page)).toBe(colorScheme === "dark");
   await page.getByRole("button", { name: "Sign In" }).click();

@@ -1,10 +1,10 @@
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { button, closeVisitors } from "../support/screens.ts";
 
-const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
+const [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser.close(), product.dispose()]));
 

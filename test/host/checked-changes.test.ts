@@ -5,7 +5,7 @@ import { WebSocket } from "ws";
 import { fetchPreview, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { DEMO_KEY, refuse, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
 const model = await startModelService();
 let product: Awaited<ReturnType<typeof startProduct>>;
@@ -155,7 +155,7 @@ describe("with a browser", () => {
 });
 
 describe("without a browser", () => {
-  beforeAll(() => start({ CHROME_PATH: "/nonexistent" }));
+  beforeAll(() => start(PARTIAL_CHECK));
 
   test("the verdict is partial and says how to get the full one, and a compile error is still caught", async () => {
     const { verdict } = (await session.ask('Change "Welcome to your new app" to "Hello"')).result;

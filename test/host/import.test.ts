@@ -6,7 +6,7 @@ import { MAX_PROJECT_BYTES, MAX_PROJECT_FILES } from "../../worker/protocol/limi
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { startGitServer } from "../support/git-server.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
 const page = (text) => `<!doctype html><h1>${text}</h1>`;
 
@@ -19,9 +19,16 @@ let session: Awaited<ReturnType<typeof user.starterSession>>;
 const allFiles = async () => (await user.call("GET", `/projects/detect/${session.id}`)).file_structure.all_files;
 const heading = async (path = "/") => /<h1[^>]*>(.*)<\/h1>/.exec((await session.preview(path)).text)?.[1];
 
+/** A slow refusal comes in the status, after a 202. */
+const refusalOf = (importing) =>
+  importing.then(
+    ({ import_error }) => import_error,
+    ({ message }) => message,
+  );
+
 beforeAll(async () => {
   [git, unlisted] = [await startGitServer(), await startGitServer()];
-  product = await startProduct({ GIT_ALLOW: `127.0.0.1:${git.port}` });
+  product = await startProduct({ ...PARTIAL_CHECK, GIT_ALLOW: `127.0.0.1:${git.port}` });
   user = await register(product);
   session = await user.starterSession();
 });
@@ -110,8 +117,8 @@ describe("a git address", () => {
 
   test("a token opens a private repository, and is stored and logged nowhere", async () => {
     const request = { git_url: `${git.url}/private/site` };
-    await expect(session.import(request)).rejects.toThrow(/422.*If it is private, add a token/);
-    await expect(session.import({ ...request, token: "wrong" })).rejects.toThrow(/422.*token may read it/);
+    expect(await refusalOf(session.import(request))).toMatch("If it is private, add a token");
+    expect(await refusalOf(session.import({ ...request, token: "wrong" }))).toMatch("token may read it");
     await session.import({ ...request, token: git.token });
     expect(await heading()).toBe("Private");
 
@@ -202,14 +209,14 @@ describe("a refusal says why, and the session is as it was", () => {
   ])("%s", async (_what, project, why) => {
     const stateOf = async () => [await session.versions(), await session.messages(), await allFiles(), await heading()];
     const before = await stateOf();
-    await expect(session.import(await project())).rejects.toThrow(why);
+    expect(await refusalOf(session.import(await project()))).toMatch(why);
     expect(await stateOf()).toEqual(before);
     expect(unlisted.requests).toEqual([]);
   });
 });
 
 test("with isolation off, an imported project runs only after consent", async () => {
-  const open = await startProduct({ SANDBOX: "off" });
+  const open = await startProduct({ ...PARTIAL_CHECK, SANDBOX: "off" });
   try {
     const own = await (await register(open)).starterSession();
     const server = 'require("http").createServer((_, out) => out.end("ran")).listen(process.env.PORT)';

@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
-const product = await startProduct({ READY_WORKSPACE: "on", LOG_LEVEL: "info" });
+const product = await startProduct({ ...PARTIAL_CHECK, READY_WORKSPACE: "on", LOG_LEVEL: "info" });
 afterAll(() => product.dispose());
 
 const readyFolder = join(product.dataDir, "host/ready");

@@ -15,7 +15,7 @@ import {
   streamEvents,
 } from "../support/model-service.ts";
 import { survivors } from "../support/processes.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
 let model: Awaited<ReturnType<typeof startModelService>>;
 let product: Awaited<ReturnType<typeof startProduct>>;
@@ -27,7 +27,12 @@ const used = async () => (await user.call("GET", "/auth/message-limit-status")).
 
 beforeAll(async () => {
   model = await startModelService();
-  product = await startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, MESSAGE_LIMIT_DEMO: "100" });
+  product = await startProduct({
+    ...PARTIAL_CHECK,
+    MODEL_BASE_URL: model.url,
+    DEMO_API_KEY: DEMO_KEY,
+    MESSAGE_LIMIT_DEMO: "100",
+  });
   user = await register(product);
   session = await (await user.starterSession()).running();
 });

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { DEMO_KEY, held, refuse, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 
 const model = await startModelService();
 let product: Awaited<ReturnType<typeof startProduct>>;
@@ -11,13 +11,13 @@ let session: Awaited<ReturnType<typeof user.starterSession>>;
 const ids = {};
 
 const texts = async (shown = session) =>
-  [...(await shown.preview("/")).text.matchAll(/<p>(.*)<\/p>/g)].map(([, text]) => text);
+  [...(await shown.preview("/")).text.matchAll(/<p[^>]*>(.*)<\/p>/g)].map(([, text]) => text);
 const edit = async (from, to) => (await session.ask(`Change "${from}" to "${to}"`)).result.version_id;
 const act = async (verb, versionId) =>
   session.replyTo((await user.call("POST", `/sessions/${session.id}/versions/${versionId}/${verb}`)).message);
 
 beforeAll(async () => {
-  product = await startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY });
+  product = await startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY });
   user = await register(product);
   session = await user.starterSession();
   await session.import(await zipOf({ "index.html": "<p>Top</p>\r\n<hr>\r\n<hr>\r\n<p>Bottom</p>\r\n" }));

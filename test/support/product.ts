@@ -23,6 +23,9 @@ export const NEUTRAL_SETTINGS = {
   GITHUB_API_URL: "http://127.0.0.1:9",
 };
 
+/** For tests that are not about the check, whose browser would take most of their time. Verdicts are then partial. */
+export const PARTIAL_CHECK = { CHROME_PATH: "/nonexistent" };
+
 /** Runs an npm script in a process group of its own, as a terminal does. */
 export function npmRun(args, settings, cwd = ROOT) {
   const env = { ...process.env, ...NEUTRAL_SETTINGS, NODE_ENV: undefined, ...settings };

@@ -97,7 +97,7 @@ test("there is one link at a time, and every host is told which", async () => {
   expect(atOnce.url).toBe(again.url);
   expect(again.url).not.toBe(link.url);
   expect(await labelOf(again)).not.toBe(first);
-  expect((await (await dialAsHost(id)).next("set_review")).grant).toBe(await labelOf(again));
+  expect((await (await dialAsHost(id, { runId: host.runId })).next("set_review")).grant).toBe(await labelOf(again));
 });
 
 test("looking wakes a sleeping session, and a stopped one can be started", async () => {

@@ -40,7 +40,7 @@ const schedule = fc.array(fc.tuple(fc.constantFrom(...Object.keys(MOVES), ...OFT
 });
 
 function expectAgreement({ session, sent, tabs }) {
-  const log = session.log.after(0);
+  const log = session.log.range({});
   const requests = log.filter(({ role }) => role === "user");
   expect(requests.map(({ content }) => content).sort(), "each message is stored once").toEqual(sent.toSorted());
   const answered = log.flatMap(({ result }) => result?.message_id ?? []);

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import react from "@vitejs/plugin-react";
 import { compileTemplate, parse } from "@vue/compiler-sfc";
 import { execa } from "execa";
-import { createServer } from "vite";
+import { createServer, parseSync } from "vite";
 import { afterAll, expect, test } from "vitest";
 import { addMarks } from "../../../sandbox-host/inside/marks.mjs";
 import { jsxTags } from "../../../sandbox-host/inside/marks-jsx.mjs";
@@ -35,6 +35,7 @@ test.each([
   ["<div><p></div>", []],
 ])("in %s, marks %j", async (code, names) => {
   const marked = await addMarks(code, "a.tsx", (text) => jsxTags(text, "a.tsx"));
+  expect(await addMarks(code, "a.tsx", (text) => jsxTags(text, "a.tsx", parseSync))).toBe(marked);
   expect([...marked.matchAll(/<([\w.]+(?:<\w+>)?) data-reshape/g)].map(([, name]) => name)).toEqual(names);
   expect(marked.replace(/ data-reshape-source="[^"]+"/g, "")).toBe(code);
 });

@@ -116,8 +116,8 @@ export class Simulation {
       return { send: link.send, close: () => link.drop(true) };
     };
     const http = {
-      session: () => this.http(() => ({ id: INFO.id, messages: this.session.log.after(0) })),
-      messages: () => this.http(() => this.session.log.after(0)),
+      session: (range) => this.http(() => ({ id: INFO.id, messages: this.session.log.range(range) })),
+      messages: (range) => this.http(() => this.session.log.range(range)),
       send: ({ requestId, ...message }) => this.http(() => this.session.send(message, requestId).message),
       stopTurn: () =>
         this.http(() => {
