@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { register } from "../support/api-user.ts";
@@ -16,6 +17,14 @@ const REST_MS = 20_000;
 function pssMiB(processes) {
   const kib = processes.map(({ pid }) => /^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]);
   return kib.reduce((sum, value) => sum + Number(value), 0) / 1024;
+}
+
+/** The profile behind a figure. */
+function breakDown(name, processes) {
+  const parts = processes.map(
+    (each) => `${basename(each.command?.split(" ")[0] ?? "npm")} ${Math.round(pssMiB([each]))}`,
+  );
+  console.error(`  ${name}: ${parts.join(", ")} MiB`);
 }
 
 const withChildren = ({ pid }) => [{ pid }, ...descendantsOf(pid)];
@@ -40,6 +49,7 @@ export async function capacity(scene) {
       await paint(servers.at(-1).url);
     }
     await setTimeout(REST_MS);
+    breakDown("npm run dev", withChildren(servers[0]));
     return servers.map((server) => pssMiB(withChildren(server)));
   }
   const plain = await weighPlain();
@@ -61,6 +71,7 @@ export async function capacity(scene) {
   const checker = pssMiB(product.processesOf(sessions.at(-1).id).filter(({ isChecker }) => isChecker));
   await setTimeout(REST_MS);
   const ours = sessions.map(({ id }) => pssMiB(product.processesOf(id).filter(({ isChecker }) => !isChecker)));
+  breakDown("a session", product.processesOf(sessions[0].id));
   const host = pssMiB(product.processes().filter(({ command }) => /sandbox-host\/main/.test(command)));
   const apart = { host_mib: Math.round(host), checker_mib: Math.round(checker) };
   note(`Memory apart: the host ${apart.host_mib} MiB; a checking browser ${apart.checker_mib} MiB, while it is open.`);

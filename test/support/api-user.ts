@@ -2,13 +2,23 @@ import { randomUUID } from "node:crypto";
 import { on } from "node:events";
 import { get } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, vi } from "vitest";
+import { setTimeout } from "node:timers/promises";
 import { WebSocket } from "ws";
 
 export const PASSWORD = "correct horse 1";
 
 /** Asking more often would take a good part of a core from the work that is awaited. */
-const patiently = (timeout) => ({ timeout, interval: 125 });
+const POLL_MS = 125;
+
+/** A failed call is asked again too, as the product may be restarting. */
+async function eventually(ask, isAwaited, timeout) {
+  for (const deadline = Date.now() + timeout; ; await setTimeout(POLL_MS)) {
+    const answer = await ask().catch((error) => error);
+    if (!(answer instanceof Error) && isAwaited(answer)) return answer;
+    if (Date.now() > deadline)
+      throw new Error(`Gave up waiting for ${isAwaited}. Last: ${answer.message ?? JSON.stringify(answer)}`);
+  }
+}
 
 /** Node does not resolve names under .localhost everywhere, as browsers do. */
 export function fetchPreview(previewUrl, path, headers = {}) {
@@ -46,25 +56,15 @@ export function apiClient(product, token) {
       send: (content, extra = {}) => call("POST", `/sessions/${id}/messages`, { content, role: "user", ...extra }),
       async replyTo(message, nth = 0) {
         const replies = async () => (await own.messages()).filter(({ result }) => result?.message_id === message.id);
-        await vi.waitFor(async () => expect((await replies()).length).toBeGreaterThan(nth), patiently(90_000));
-        return (await replies())[nth];
+        return (await eventually(replies, ({ length }) => length > nth, 90_000))[nth];
       },
       ask: async (content, extra = {}) => own.replyTo(await own.send(content, extra)),
       async running() {
-        await vi.waitFor(
-          async () => expect(await own.status()).toMatchObject({ status: "running" }),
-          patiently(45_000),
-        );
+        await eventually(own.status, ({ status }) => status === "running", 45_000);
         return own;
       },
       /** The status once the server is no longer starting. */
-      async settled(timeout = 90_000) {
-        return vi.waitFor(async () => {
-          const status = await own.status();
-          expect(status.status).not.toBe("starting");
-          return status;
-        }, patiently(timeout));
-      },
+      settled: (timeout = 90_000) => eventually(own.status, ({ status }) => status !== "starting", timeout),
       /** A zip's bytes, or a git request. Returns the settled status. */
       async import(project, timeout?) {
         await call("POST", `/projects/import/${id}`, project);
