@@ -125,6 +125,8 @@ export class ProjectCommands {
       ...UNATTENDED,
       // Each native build tool would reserve 1 GiB at once, which the sandbox's limit counts though it stays unused.
       MIMALLOC_ARENA_RESERVE: "64MiB",
+      // An idle server would otherwise keep what its bundler has freed.
+      MIMALLOC_PURGE_DELAY: "0",
       ...settings.env,
       // A production .env would otherwise switch off hot reload and leave out the tools that the app is built with.
       NODE_ENV: "development",

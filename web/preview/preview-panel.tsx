@@ -46,7 +46,9 @@ export function PreviewPanel({
 }: PreviewPanelProps) {
   const { server } = useSnapshot(preview.state);
   const [showsDetails, setShowsDetails] = useState(false);
-  const detection = useQuery(detectionQuery(sessionId));
+  // Detection reads the workspace, so it is not asked for while a page is waited for.
+  const isDown = server?.status === "error" || (server?.status === "stopped" && !server.asleep);
+  const detection = useQuery({ ...detectionQuery(sessionId), enabled: showsDetails || isDown });
   const running = showsApp(server);
 
   useEffect(() => {
