@@ -31,7 +31,7 @@ export function install() {
   const stamp = createHash("sha256").update(lock).update(`${process.platform} ${process.arch}`).digest("hex");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return tools;
 
-  console.log("Installing packages. This takes about a minute, once.");
+  console.error("Installing packages. This takes about a minute, once.");
   // npm's own retries would keep silent for minutes about a registry that is not there.
   const patience = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"];
   const flags = ["--include=dev", "--include=optional", "--loglevel=error", ...patience];
