@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire, enableCompileCache, flushCompileCache } from "node:module";
 import { pathToFileURL } from "node:url";
+import { giveBackMemory } from "./give-back-memory.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
 
 /** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
@@ -42,7 +43,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
     base,
     configFile: config,
     clearScreen: false,
-    plugins: [previewable, withoutSourceMaps, sourceMarks(realpathSync(workspace), vite.parseSync)],
+    plugins: [previewable, withoutSourceMaps, giveBackMemory, sourceMarks(realpathSync(workspace), vite.parseSync)],
     server: {
       host: "127.0.0.1",
       strictPort: false,

@@ -72,6 +72,7 @@ export async function capacity(scene) {
   await setTimeout(REST_MS);
   const ours = sessions.map(({ id }) => pssMiB(product.processesOf(id).filter(({ isChecker }) => !isChecker)));
   breakDown("a session", product.processesOf(sessions[0].id));
+  console.error(`  each: ${ours.map(Math.round).join(", ")} MiB, against ${plain.map(Math.round).join(", ")}`);
   const host = pssMiB(product.processes().filter(({ command }) => /sandbox-host\/main/.test(command)));
   const apart = { host_mib: Math.round(host), checker_mib: Math.round(checker) };
   note(`Memory apart: the host ${apart.host_mib} MiB; a checking browser ${apart.checker_mib} MiB, while it is open.`);
