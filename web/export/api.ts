@@ -6,18 +6,18 @@ import {
   type GitHubExportRequest,
 } from "../../worker/protocol/export.ts";
 import { VersionAction } from "../../worker/protocol/sessions.ts";
+import { sessionPath } from "../lib/api/sessions.ts";
 import { download, request } from "../lib/http.ts";
 
 const PROGRESS_POLL_MS = 700;
 const TOKEN = "/api/github/token";
 
-const session = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
-
 export const exportApi = {
-  download: (id: string, format: ExportFormat) => download(`${session(id)}/export?format=${format}`),
+  download: (id: string, format: ExportFormat) => download(`${sessionPath(id)}/export?format=${format}`),
   toGitHub: (id: string, body: GitHubExportRequest) =>
-    request("POST", `${session(id)}/export/github`, ExportStatus, { body }),
-  update: (id: string, token: string) => request("POST", `${session(id)}/update`, VersionAction, { body: { token } }),
+    request("POST", `${sessionPath(id)}/export/github`, ExportStatus, { body }),
+  update: (id: string, token: string) =>
+    request("POST", `${sessionPath(id)}/update`, VersionAction, { body: { token } }),
   connect: (token: string) => request("PUT", TOKEN, GitHubAccount, { body: { token } }),
   disconnect: () => request("DELETE", TOKEN, GitHubAccount),
 };
@@ -31,7 +31,7 @@ export const gitHubAccountQuery = queryOptions({
 export const exportStatusQuery = (id: string) =>
   queryOptions({
     queryKey: ["export", id],
-    queryFn: () => request("GET", `${session(id)}/export/github`, ExportStatus),
+    queryFn: () => request("GET", `${sessionPath(id)}/export/github`, ExportStatus),
     refetchInterval: ({ state }) => state.data?.run?.status === "running" && PROGRESS_POLL_MS,
     refetchIntervalInBackground: true,
     gcTime: 0,

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Maximize2 } from "lucide-react";
 import { useState } from "react";
 import type { Snapshot } from "valtio";
-import type { PagePictures } from "../../worker/protocol/pictures.ts";
+import { type PagePictures, pageLabel } from "../../worker/protocol/pictures.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Comparison, type ComparisonProps } from "./comparison.tsx";
@@ -36,7 +36,7 @@ export function ChangePictures({ pages, urlOf }: ChangePicturesProps) {
             )}
             onClick={() => setShown(page)}
           >
-            {page.path === "/" ? "Home page" : page.path}
+            {pageLabel(page.path)}
           </button>
         </span>
       ))}

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Snapshot } from "valtio";
-import type { PagePictures } from "../../worker/protocol/pictures.ts";
+import { openingSplit, type PagePictures } from "../../worker/protocol/pictures.ts";
 
 export interface ComparisonProps {
   page: Snapshot<PagePictures>;
@@ -13,8 +13,7 @@ const TAG = "pointer-events-none absolute bottom-1.5 rounded bg-black/75 px-1.5 
 
 /** The page before on the left of a slider and after on its right, with what changed outlined. */
 export function Comparison({ page: { path, width, height, before, after, regions }, urlOf }: ComparisonProps) {
-  // Starts beside the first change, so that it shows as it is now.
-  const [split, setSplit] = useState(() => Math.min(50, Math.max(8, (100 * (regions[0]?.x ?? width)) / width - 3)));
+  const [split, setSplit] = useState(() => openingSplit({ regions, width }));
   return (
     <div
       className="relative mx-auto w-full overflow-hidden rounded-lg border bg-white has-focus-visible:outline-2 has-focus-visible:outline-accent-ink"

@@ -1,25 +1,25 @@
 import { queryOptions } from "@tanstack/react-query";
 import { Comment, type NewComment, Review, ReviewedChange, ReviewLink } from "../../worker/protocol/review.ts";
 import { Success } from "../../worker/protocol/sessions.ts";
+import { sessionPath } from "../lib/api/sessions.ts";
 import { API_BASE, request } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";
 
-const own = (sessionId: string) => `/api/sessions/${encodeURIComponent(sessionId)}`;
-
 export const sharingApi = {
   link: (method: "GET" | "POST" | "DELETE", sessionId: string) =>
-    request(method, `${own(sessionId)}/review`, ReviewLink),
-  fileUrl: (sessionId: string) => `${API_BASE}${own(sessionId)}/review/file`,
+    request(method, `${sessionPath(sessionId)}/review`, ReviewLink),
+  fileUrl: (sessionId: string) => `${API_BASE}${sessionPath(sessionId)}/review/file`,
   resolve: (sessionId: string, id: string, resolved: boolean) =>
-    request("PUT", `${own(sessionId)}/comments/${id}`, Comment, { body: { resolved } }),
-  remove: (sessionId: string, id: string) => request("DELETE", `${own(sessionId)}/comments/${id}`, Success),
-  sendToCodex: (sessionId: string, id: string) => request("POST", `${own(sessionId)}/comments/${id}/send`, Comment),
+    request("PUT", `${sessionPath(sessionId)}/comments/${id}`, Comment, { body: { resolved } }),
+  remove: (sessionId: string, id: string) => request("DELETE", `${sessionPath(sessionId)}/comments/${id}`, Success),
+  sendToCodex: (sessionId: string, id: string) =>
+    request("POST", `${sessionPath(sessionId)}/comments/${id}/send`, Comment),
 };
 
 export const commentsQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["comments", sessionId],
-    queryFn: () => request("GET", `${own(sessionId)}/comments`, Comment.array()),
+    queryFn: () => request("GET", `${sessionPath(sessionId)}/comments`, Comment.array()),
     // For where sockets are blocked.
     refetchOnWindowFocus: "always",
   });

@@ -3,7 +3,7 @@ import { html, raw } from "hono/html";
 import type { SessionRow } from "../db/schema.ts";
 import { readBlob } from "../host/blobs.ts";
 import { nameElement } from "../protocol/elements.ts";
-import { type PagePictures, PICTURE_TYPE } from "../protocol/pictures.ts";
+import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/pictures.ts";
 import type { Comment, ReviewedChange } from "../protocol/review.ts";
 import styles from "./review-file.css?raw";
 
@@ -12,7 +12,6 @@ type Subject = Pick<SessionRow, "id" | "title">;
 const SLIDER = `addEventListener("input", ({ target }) => target.parentNode.style.setProperty("--split", target.value + "%"))`;
 
 const day = (time: string | number) => new Date(time).toLocaleDateString("en", { dateStyle: "long", timeZone: "UTC" });
-const pageName = (path: string) => (path === "/" ? "Home page" : path);
 
 /** Codex writes Markdown, whose commonest marks would be noise in plain text. */
 const plainSummary = ({ summary, made_by }: ReviewedChange) =>
@@ -28,7 +27,7 @@ async function comparison(sessionId: string, page: PagePictures) {
   const { path, width, height, regions } = page;
   const [before, after] = await Promise.all([page.before, page.after].map((id) => dataAddress(sessionId, id)));
   if (!after) return "";
-  const split = Math.round(Math.min(50, Math.max(8, (100 * (regions[0]?.x ?? width)) / width - 3)));
+  const split = Math.round(openingSplit(page));
   const marks = regions.map(
     (box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}"/>`,
   );
@@ -36,7 +35,7 @@ async function comparison(sessionId: string, page: PagePictures) {
     before &&
     html`<img class="before" src="${before}" alt="${path} before the change"><span class="tag left">Before</span>
       <span class="line"></span><input type="range" value="${split}" aria-label="Compare ${path} before and after">`;
-  return html`<figure><figcaption>${pageName(path)}</figcaption>
+  return html`<figure><figcaption>${pageLabel(path)}</figcaption>
     <div class="compare" style="--split: ${split}%; max-width: ${width}px">
       <img src="${after}" alt="${path} after the change"><span class="tag">After</span>${slider}
       <svg viewBox="0 0 ${width} ${height}" aria-hidden="true">${marks}</svg>
@@ -44,7 +43,7 @@ async function comparison(sessionId: string, page: PagePictures) {
 }
 
 function commentCard({ name, text, element, page_path, version_id, resolved, created_at }: Comment) {
-  const facts = [element && nameElement(element), pageName(page_path), `Version ${version_id}`, day(created_at)];
+  const facts = [element && nameElement(element), pageLabel(page_path), `Version ${version_id}`, day(created_at)];
   return html`<article><h3>${name} ${resolved && html`<span class="resolved">Resolved</span>`}</h3>
     <p class="text">${text}</p><p class="facts">${facts.filter(Boolean).join(" · ")}</p></article>`;
 }

@@ -11,33 +11,33 @@ import {
 } from "../../../worker/protocol/sessions.ts";
 import { API_BASE, request, upload } from "../http.ts";
 
-const session = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
+export const sessionPath = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
 
 const asQuery = (range: MessageRange) =>
   new URLSearchParams(Object.entries(range).map(([name, seq]) => [name, `${seq}`]));
 
 export const sessionsApi = {
   list: () => request("GET", "/api/sessions/", Session.array()),
-  get: (id: string, range: MessageRange) => request("GET", `${session(id)}?${asQuery(range)}`, SessionWithMessages),
+  get: (id: string, range: MessageRange) => request("GET", `${sessionPath(id)}?${asQuery(range)}`, SessionWithMessages),
   create: (body: z.input<typeof CreateSessionRequest>) =>
     request("POST", "/api/sessions/", SessionWithMessages, { body }),
   update: (id: string, body: z.input<typeof UpdateSessionRequest>) =>
-    request("PUT", session(id), GuidedSession, { body }),
-  delete: (id: string) => request("DELETE", session(id), Success, { keepalive: true }),
+    request("PUT", sessionPath(id), GuidedSession, { body }),
+  delete: (id: string) => request("DELETE", sessionPath(id), Success, { keepalive: true }),
   messages: (id: string, range: MessageRange) =>
-    request("GET", `${session(id)}/messages?${asQuery(range)}`, Message.array()),
+    request("GET", `${sessionPath(id)}/messages?${asQuery(range)}`, Message.array()),
   send: (id: string, body: z.input<typeof SendMessageRequest>) =>
-    request("POST", `${session(id)}/messages`, Message, { body }),
+    request("POST", `${sessionPath(id)}/messages`, Message, { body }),
   attach: (id: string, file: File) =>
     upload(
-      `${session(id)}/attachments?name=${encodeURIComponent(file.name.toWellFormed() || "image")}`,
+      `${sessionPath(id)}/attachments?name=${encodeURIComponent(file.name.toWellFormed() || "image")}`,
       file,
       Attachment,
     ),
-  attachmentUrl: (id: string, attachmentId: string) => `${API_BASE}${session(id)}/attachments/${attachmentId}`,
-  stopTurn: (id: string) => request("POST", `${session(id)}/stop`, TurnState),
+  attachmentUrl: (id: string, attachmentId: string) => `${API_BASE}${sessionPath(id)}/attachments/${attachmentId}`,
+  stopTurn: (id: string) => request("POST", `${sessionPath(id)}/stop`, TurnState),
   retryTurn: (id: string, turnId: string) =>
-    request("POST", `${session(id)}/turns/${encodeURIComponent(turnId)}/retry`, TurnState),
+    request("POST", `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}/retry`, TurnState),
   withdrawTurn: (id: string, turnId: string) =>
-    request("DELETE", `${session(id)}/turns/${encodeURIComponent(turnId)}`, TurnState),
+    request("DELETE", `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}`, TurnState),
 };

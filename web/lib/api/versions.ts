@@ -1,7 +1,8 @@
 import { Session, Version, VersionAction } from "../../../worker/protocol/sessions.ts";
 import { API_BASE, request } from "../http.ts";
+import { sessionPath } from "./sessions.ts";
 
-const versions = (sessionId: string) => `/api/sessions/${encodeURIComponent(sessionId)}/versions`;
+const versions = (sessionId: string) => `${sessionPath(sessionId)}/versions`;
 
 export const versionsApi = {
   list: (sessionId: string) => request("GET", versions(sessionId), Version.array()),
