@@ -4,6 +4,7 @@ import { AppError } from "../../worker/protocol/errors.ts";
 import type { HostEvent } from "../../worker/protocol/host.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import type { DataAction } from "../../worker/protocol/preview.ts";
+import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
 import type { LendOrder } from "../sandbox/inside/orders.ts";
 import { type Guard, type Mount, runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
@@ -34,10 +35,20 @@ type Needs = {
   log: Logger;
 };
 
+function withSetUp(saved: LaunchSettings, tried: FoundSetUp | undefined): LaunchSettings {
+  if (!tried) return saved;
+  const { variables, ...rest } = tried;
+  const given = Object.entries(rest).map(([name, value]) => [name, value === "" && name !== "root" ? null : value]);
+  const changes = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+  return { ...saved, ...changes, env: { ...variables, ...saved.env } };
+}
+
 /** A session's running app: its copy of the source, and the dev server that runs there. */
 export class App {
   readonly copy: RunningCopy;
   readonly server: DevServer;
+  /** Takes the place of the saved settings while Codex tries it. */
+  tried: FoundSetUp | undefined;
   private readonly needs: Needs;
   private linkedInstall = "";
 
@@ -107,7 +118,7 @@ export class App {
   async project(tree?: Tree): Promise<Project> {
     const { host, folders, filesAt, settingsOf, whenOpen } = this.needs;
     await whenOpen;
-    const settings = await settingsOf(this.copy.project);
+    const settings = withSetUp(await settingsOf(this.copy.project), this.tried);
     return {
       host,
       folders,
@@ -121,6 +132,14 @@ export class App {
   async analyse() {
     const { files, settings } = await this.project();
     return analyseProject(await ProjectTree.read(files, settings.root), settings);
+  }
+
+  /** For Codex, so with no variable's value. */
+  async describeSetUp() {
+    const [{ settings }, { root, apps, commands, recipe }] = await Promise.all([this.project(), this.analyse()]);
+    const { host_name, allowed_hosts, env } = settings;
+    const own = { recipe: settings.recipe ?? recipe, variables_that_stay: Object.keys(env), host_name, allowed_hosts };
+    return { root, apps, commands, ...own, parts: this.server.state.parts };
   }
 
   /** It has no plan if no app is found there. */

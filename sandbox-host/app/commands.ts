@@ -116,7 +116,7 @@ export class ProjectCommands {
   }
 
   envFor(folder: string): Record<string, string> {
-    const { host, folders, variablesFor } = this.scene;
+    const { host, folders, settings, variablesFor } = this.scene;
     const { pathOf, isolated } = host.isolation;
     const programs = [
       ...ancestry(folder).map((above) => this.pathOf(inFolder(above, "node_modules/.bin"))),
@@ -132,6 +132,11 @@ export class ProjectCommands {
       MIMALLOC_ARENA_RESERVE: "64MiB",
       // An idle server would otherwise keep what its bundler has freed.
       MIMALLOC_PURGE_DELAY: "0",
+      // Vite and Create React App refuse a host name that they were not told of.
+      ...(settings.host_name && {
+        __VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS: settings.host_name,
+        DANGEROUSLY_DISABLE_HOST_CHECK: "true",
+      }),
       ...variablesFor(folder),
       // A production .env would otherwise switch off hot reload and leave out the tools that the app is built with.
       NODE_ENV: "development",

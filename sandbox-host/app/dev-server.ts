@@ -179,8 +179,11 @@ export class DevServer {
     const { project, guard } = this.needs;
     signal.throwIfAborted();
     this.standing = {};
+    const scene = await project();
+    const is_imported = scene.settings.source !== null;
+    this.standing = { is_imported };
     return launch({
-      ...(await project()),
+      ...scene,
       signal,
       logs: this.logs,
       onBlocked: (blocked) => this.noteBlocked(blocked),
@@ -188,7 +191,7 @@ export class DevServer {
         guard(service, (sentence) => overBudget.abort(new LaunchFailure(sentence, { kind: "start" }))),
       onStanding: (standing) => {
         if (signal.aborted) return;
-        this.standing = standing;
+        this.standing = { ...standing, is_imported };
         this.report(this.state);
       },
       onPhase: (name) => {
@@ -202,9 +205,12 @@ export class DevServer {
   }
 
   private noteBlocked(blocked: BlockedHost) {
-    if (this.blocked.has(blocked.host) || this.blocked.size >= MAX_BLOCKED_HOSTS) return;
+    const isKnown = this.blocked.has(blocked.host);
+    if (!isKnown && this.blocked.size >= MAX_BLOCKED_HOSTS) return;
+    // An install may get by without a host that the next command fails for want of.
+    this.logs.addOnce(`Blocked: ${blocked.host}`);
+    if (isKnown) return;
     this.blocked.set(blocked.host, blocked);
-    this.logs.add(`Blocked: ${blocked.host}`);
     this.report(this.state);
   }
 

@@ -112,7 +112,7 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
   const migrates = ownsData && plan.recipe.setup.some(({ kind }) => kind !== "generate");
   const due = migrates ? await databases.prepare(await schemaOf(files), await schemaOf(versionFiles)) : undefined;
   const { parts, states, lastMigration, lastSeed } = partsOf(commands, tree, plan, due);
-  const standing = { is_imported: settings.source !== null, earlier_data_at: due && (await databases.leftAt()) };
+  const standing = { earlier_data_at: due && (await databases.leftAt()) };
   let recorded = Promise.resolve();
   const tell = () => onStanding?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
   tell();
@@ -125,7 +125,8 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
         states[states.findIndex(({ name }) => name === state.name)] = state;
         tell();
         // Seeding twice would double the rows, so one that has begun counts.
-        if (state.name === lastSeed) recorded = recorded.then(() => databases.record({ isSeeded: true }));
+        const seeded = { isSeeded: true, hasSeedFailed: state.status === "failed" };
+        if (state.name === lastSeed) recorded = recorded.then(() => databases.record(seeded));
         if (state.name === lastMigration && (state.status === "done" || due?.isAdopted))
           recorded = recorded.then(() => databases.record({ isMigrated: true }));
         recorded.catch(() => {});

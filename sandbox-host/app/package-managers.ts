@@ -1,4 +1,4 @@
-import type { Manifest } from "./manifest.ts";
+import { dependenciesOf, type Manifest } from "./manifest.ts";
 import { ancestry, inFolder, type ProjectTree } from "./project-tree.ts";
 
 export type Retry = { when: RegExp; flag: string; isAboutScripts?: true };
@@ -109,10 +109,26 @@ function impliedByLockFile(tree: ProjectTree, folder: string): PackageManager {
   return tree.has(folder, "yarn.lock") ? yarnFor(tree, folder) : NPM;
 }
 
+const NATIVE_PACKAGE = /^(better-sqlite3|sqlite3|bcrypt|argon2|canvas)$/;
+
+/** pnpm 10 builds only the packages that a project lists, and one that was written for pnpm 9 lists none. */
+function withNativeBuilds(manager: PackageManager, tree: ProjectTree, folder: string): PackageManager {
+  const own = JSON.stringify([
+    tree.manifests.get(folder)?.pnpm,
+    tree.settingsTexts.get(inFolder(folder, "pnpm-workspace.yaml")),
+  ]);
+  const names = [...tree.manifests.values()].flatMap((manifest) => Object.keys(dependenciesOf(manifest)));
+  const needsFlag =
+    manager.tool === "pnpm@10" &&
+    !/BuiltDependencies|allowBuilds/.test(own) &&
+    names.some((name) => NATIVE_PACKAGE.test(name));
+  return needsFlag ? { ...manager, install: `${manager.install} --config.dangerously-allow-all-builds=true` } : manager;
+}
+
 /** The owner's install command wins over the project's own word, and that over its lock files. */
 export function choosePackageManager(tree: ProjectTree, folder: string, ownCommand: string | null): PackageManager {
   const detected = namedBy(tree.manifests.get(folder)) ?? impliedByLockFile(tree, folder);
   const typed = /(?:^|[\s;&])(pnpm|yarn)(?=\s|$)/.exec(ownCommand ?? "")?.[1] ?? detected.name;
-  if (typed === detected.name) return detected;
+  if (typed === detected.name) return withNativeBuilds(detected, tree, folder);
   return typed === "pnpm" ? pnpmFor(tree, folder) : yarnFor(tree, folder);
 }

@@ -6,7 +6,7 @@ import { type Manifest, parseManifest } from "./manifest.ts";
 const MAX_APP_DEPTH = 4;
 const NOT_AN_APP = /(^|\/)(node_modules|examples?|fixtures?|__\w+__|tests?|e2e|templates?|vendor|coverage|\.[^/]+)\//;
 const SETTINGS_FILE =
-  /(^|\/)(\.?env[\w.-]*(?<!\.[cm]?[jt]s)|[\w.-]+\.env|(docker-)?compose[\w.-]*\.ya?ml|Procfile(\.dev)?|\w+\.prisma|config\/config\.json)$/;
+  /(^|\/)(\.?env[\w.-]*(?<!\.[cm]?[jt]s)|[\w.-]+\.env|(docker-)?compose[\w.-]*\.ya?ml|pnpm-workspace\.yaml|Procfile(\.dev)?|\w+\.prisma|config\/config\.json)$/;
 const STARTS_A_SERVER = /\.listen\(|\bcreateServer\(|(?:require\(|from |import )["']\.[^"']*server/;
 
 export const folderOf = (path: string) => posix.dirname(path).replace(/^\.$/, "");

@@ -1,10 +1,10 @@
 import { affectsInstall } from "./install.ts";
 import type { RunningApp } from "./launch.ts";
+import { isEnvExample } from "./recipe/env-files.ts";
 import { isMigration } from "./recipe/setup.ts";
 
 /** Whatever its folder, no process reads these. */
 const ONLY_READ_BY_PEOPLE = /(^|\/)(README|CHANGELOG|LICENSE)[^/]*$|\.(test|spec)\.\w+$/i;
-const IS_ENV_EXAMPLE = /(^|\/)\.env[.-]\w*\.?(example|sample|template|dist)$/;
 
 const isWithin = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 
@@ -27,7 +27,7 @@ export function effectOf(paths: string[], app: RunningApp | undefined) {
     reloads: app?.refresh === "reload",
     restartsAll:
       isSlow ||
-      paths.some((path) => IS_ENV_EXAMPLE.test(path)) ||
+      paths.some(isEnvExample) ||
       (isPages && app?.refresh === "restart") ||
       (parts.length > 0 && !app?.restartsPartsAlone),
   };

@@ -119,6 +119,7 @@ export class RunningCopy {
     return this.steps.add(async () => {
       await rm(this.installStamp, { force: true });
       await this.requireLedger().removeData();
+      await this.archive.emptyHome();
       await this.databases.forget();
     });
   }

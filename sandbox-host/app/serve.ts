@@ -78,7 +78,7 @@ export async function serve(
   commands: ProjectCommands,
   { plan, parts, basePaths, onPart, signal }: Order,
 ): Promise<Served> {
-  const { host, folders, logs } = commands.scene;
+  const { host, folders, logs, settings } = commands.scene;
   const { root, framework } = plan.app;
   const start = howToStart(plan.commands.start);
   const port = await portFor(commands, plan);
@@ -129,6 +129,7 @@ export async function serve(
   try {
     const order: ServeOrder = {
       ...{ start, parts, port, basePaths },
+      hostName: settings.host_name,
       cwd: commands.pathOf(root),
       workspace: commands.pathOf(""),
       sharedModules: host.isolation.pathOf(folders.modules),

@@ -14,6 +14,7 @@ import {
   describeProtectedPaths,
   describeTrouble,
   describeView,
+  SET_UP_MODE,
   type Situation,
   TOOL_GUIDE,
 } from "./instructions.ts";
@@ -74,7 +75,8 @@ export async function brief(
   request: TurnRequest,
   { files, appRoot, images, situation, project }: Sources,
 ): Promise<Briefing> {
-  const { text, mode, effort, guidance, changedMeanwhile, attachments } = request;
+  const { text, task, mode, effort, guidance, changedMeanwhile, attachments } = request;
+  const readOnlyMode = (task?.type === "set_up" && SET_UP_MODE) || (mode === "ask" && ASK_MODE);
   const attached = images.slice(0, attachments.length);
   const texts = [text, describeView(request, situation), describeTrouble(situation), describeImages(attached)].filter(
     Boolean,
@@ -89,9 +91,9 @@ export async function brief(
       protected: describeProtectedPaths(guidance.protected_paths),
       images: describeEarlierImages(images.slice(attachments.length)),
       meanwhile: describeChangesMeanwhile(changedMeanwhile),
-      mode: mode === "ask" ? ASK_MODE : CHANGE_MODE,
+      mode: readOnlyMode || CHANGE_MODE,
     }),
-    mayWrite: mode !== "ask",
+    mayWrite: !readOnlyMode,
     effort,
   };
 }

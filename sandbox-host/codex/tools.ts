@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { VariableName } from "../../worker/protocol/asks.ts";
 import { HostName } from "../../worker/protocol/projects.ts";
+import { FoundSetUp } from "../../worker/protocol/set-up.ts";
 
 /** The name under which Codex knows our MCP server. */
 export const TOOL_SERVER = "app";
@@ -59,6 +60,16 @@ export const TOOLS = {
     },
   ),
   remove_package: tool("Removes packages in the same way.", { names: packages(`^${NAME}$`, "dayjs") }),
+  try_recipe: tool(
+    "Only while you are asked to set the app up: starts it with other settings, and shows its page and its log.",
+    {
+      ...FoundSetUp.shape,
+      random_variables: z
+        .array(z.object({ name: VariableName, bytes: z.int().min(8).max(128), encoding: z.enum(["hex", "base64"]) }))
+        .max(20)
+        .default([]),
+    },
+  ),
   ask_for_variable: tool(
     "Shows the product manager a form for an environment variable, such as a key, and waits. The app gets the value. You never do.",
     { name: VariableName, reason },

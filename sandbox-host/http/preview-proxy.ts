@@ -2,6 +2,7 @@ import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import { type Duplex, finished } from "node:stream";
 import { createProxyServer, proxyUpgrade } from "httpxy";
 import {
+  BASIC_COOKIE,
   CALL_FAILED_HEADER,
   PREVIEW_DOWN_HEADER,
   PREVIEW_ORIGIN_HEADER,
@@ -31,7 +32,7 @@ const PAGE_PATIENCE_MS = 90_000;
 
 // Below the five seconds after which a Node server closes an idle connection, perhaps just as it is reused.
 const agent = new Agent({ keepAlive: true, timeout: 4_000 });
-/** A connection stays with the port of its first request, so only the page's are kept. */
+/** A connection's first request decides its port, and whether a Basic sign-in is looked for in it. */
 const oneOff = new Agent();
 
 const routes = new WeakMap<IncomingMessage, { route: Route; pagePort: number }>();
@@ -74,13 +75,14 @@ export async function proxyRequest(request: IncomingMessage, response: ServerRes
   // A path that starts with two slashes would lead to another host.
   if (route.sendOnTo) return void response.writeHead(307, { location: route.sendOnTo.replace(/^[/\\]+/, "/") }).end();
   const isPages = route.port === app.port;
+  const isUsual = isPages && !request.headers.cookie?.includes(BASIC_COOKIE);
   disguise(request, route);
   routes.set(request, { route, pagePort: app.port });
   const proxyTimeout = request.headers.accept?.includes("text/html") ? PAGE_PATIENCE_MS : undefined;
   const askedAt = Date.now();
   const doubt = setInterval(() => (response.headersSent ? clearInterval(doubt) : app.checkPulse()), DOUBT_AFTER_MS);
   await proxy
-    .web(request, response, { target: { socketPath: app.socketPath }, agent: isPages ? agent : oneOff, proxyTimeout })
+    .web(request, response, { target: { socketPath: app.socketPath }, agent: isUsual ? agent : oneOff, proxyTimeout })
     .catch(() =>
       answerDown(
         proxyTimeout && Date.now() - askedAt >= proxyTimeout

@@ -10,6 +10,7 @@ const MIN_SECRET_CHARS = 6;
 export class LogTail {
   private kept: string[] = [];
   private total = 0;
+  private lastMark = 0;
   private secrets: string[] = [];
   private readonly maxLines: number;
 
@@ -38,9 +39,15 @@ export class LogTail {
     if (this.kept.push(text) > 2 * this.maxLines) this.kept = this.lines;
   }
 
+  /** Says it once for each command. */
+  addOnce(line: string) {
+    if (!this.since(this.lastMark).includes(line)) this.add(line);
+  }
+
   /** Notes a command, and returns a mark for `since`. */
   announce(command: string): number {
     this.add(`$ ${command}`);
+    this.lastMark = this.total;
     return this.total;
   }
 

@@ -3,6 +3,7 @@ import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
 import { BaseCommit, UpstreamToken } from "../../worker/protocol/export.ts";
 import { ModelAccess, USER_AGENT } from "../../worker/protocol/host.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/launch.ts";
+import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
 
 /** About half a minute in all, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
@@ -60,6 +61,10 @@ export class WorkerApi {
 
   adoptVariables(found: Record<string, string>) {
     return this.request("PUT", "/found-env", JSON.stringify(found));
+  }
+
+  adoptSetUp(found: FoundSetUp) {
+    return this.request("PUT", "/found-set-up", JSON.stringify(found));
   }
 
   private async send(method: string, path: string, body?: string | Uint8Array<ArrayBuffer>) {

@@ -43,8 +43,8 @@ export class CodexWork {
     this.meter = needs.meter;
   }
 
-  async answer(request: TurnRequest, start: Tree) {
-    const answer = await this.firstAnswer(request, { start });
+  async answer(request: TurnRequest, start: Tree, tries?: Job["tries"]) {
+    const answer = await this.firstAnswer(request, { start, tries });
     this.conversation = await this.needs.agent.storeConversation();
     return this.said(answer);
   }

@@ -3,6 +3,7 @@ import type { Answer } from "../../worker/protocol/asks.ts";
 import type { HostEvent, ModelAccess, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
+import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
 import type { App } from "../app/app.ts";
 import type { Trial } from "../app/trial.ts";
 import type { CheckParts } from "../check/check.ts";
@@ -24,6 +25,7 @@ import { CodexWork } from "./codex-work.ts";
 import { Draft } from "./draft.ts";
 import { restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
+import { setUpTurn } from "./set-up.ts";
 import { Tidy } from "./tidy.ts";
 import { updateTurn } from "./update.ts";
 
@@ -33,6 +35,7 @@ export type TurnApi = {
   launchSettings(project: number): Promise<LaunchSettings>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
+  adoptSetUp(found: FoundSetUp): Promise<unknown>;
 };
 
 type Needs = {
@@ -133,7 +136,7 @@ export class Turns {
     request: TurnRequest,
     own: { draft: Draft; tidy: Tidy; codex: CodexWork; report(progress: Progress): void; signal: AbortSignal },
   ): Promise<TurnOutcome> {
-    const { git, history, checks, incoming, blobs, api } = this.needs;
+    const { git, history, app, checks, incoming, blobs, api } = this.needs;
     const { draft, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
@@ -148,6 +151,9 @@ export class Turns {
           request,
           task.resolve,
         );
+      case "set_up":
+        checks.forget();
+        return setUpTurn({ app, draft, codex, adoptSetUp: (found) => api.adoptSetUp(found) }, request);
       case "restore":
         return restoreVersion({ history, draft }, task);
       case "undo":

@@ -1,11 +1,9 @@
 // @module-tag slow
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { register } from "../support/api-user.ts";
-import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
-import { audit, button, closeVisitors, previewPanel, signInWith } from "../support/screens.ts";
+import { audit, button, closeVisitors, openImported } from "../support/screens.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 
 let product: Product;
@@ -18,16 +16,11 @@ afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 test("a product manager gives two variables, signs in on a second port, saves a note and resets the data", async () => {
-  const user = await register(product);
-  const session = await user.starterSession();
   const guard = `const unset = ["SHOP_NAME", "MAPS_KEY", "STRIPE_KEY"].filter((name) => !process.env[name]);
     if (unset.length) throw new Error("Missing variables: " + unset);`;
-  await session.import(await zipOf({ ...WHOLE_APP, "api/api.js": guard + WHOLE_APP["api/api.js"] }));
-  await session.configure({ ...WHOLE_APP_SETTINGS, env: "STRIPE_KEY=dummy-key" });
-  const page = await newVisitor(browser, product);
-  await signInWith(page, user.token);
-  await page.goto(`/chat/${session.id}`);
-  const [{ preview, previewFrame }, panel] = [workspaceOf(page), previewPanel(page)];
+  const files = { ...WHOLE_APP, "api/api.js": guard + WHOLE_APP["api/api.js"] };
+  const settings = { ...WHOLE_APP_SETTINGS, env: "STRIPE_KEY=dummy-key" };
+  const { user, session, page, panel, preview, previewFrame } = await openImported(browser, product, files, settings);
 
   await panel.getByText("it needs the variables SHOP_NAME and MAPS_KEY").waitFor();
   await audit(page, "a form for variables");
@@ -49,6 +42,15 @@ test("a product manager gives two variables, signs in on a second port, saves a 
     return [location.search, await failure("http://localhost:4100/private"), await failure("http://localhost:5432/")];
   });
   expect(tried).toEqual(["", expect.stringContaining("CORS"), expect.stringContaining("nothing of the app")]);
+
+  const reviewer = await newVisitor(browser, product);
+  await reviewer.goto((await user.call("POST", `/sessions/${session.id}/review`)).url);
+  const reviewed = workspaceOf(reviewer).preview;
+  await reviewed.getByText("Added").waitFor();
+  await reviewed.getByText("nobody").waitFor();
+  await reviewed.getByRole("link", { name: "Sign in" }).click();
+  await button(reviewed, "Continue as Pat").click();
+  await reviewed.getByText("user=Pat").waitFor();
 
   await button(panel, "Details").click();
   await button(panel, "api running").click();

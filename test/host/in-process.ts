@@ -64,6 +64,9 @@ export async function startInProcessHost() {
       },
       modelAccess: async () => ({ granted: true, payer: "demo_key", bearer: DEMO_KEY, baseUrl: model.url }),
       launchSettings: async () => ({ ...DEFAULT_PROJECT_SETTINGS, env: {}, ...session.settings }),
+      async adoptSetUp({ variables, ...found }) {
+        Object.assign(session.settings, found, { env: { ...variables, ...session.settings.env } });
+      },
       baseCommit: async () => kept.versions[current().project - 1].checkpoint.commit,
     };
 

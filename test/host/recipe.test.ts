@@ -62,6 +62,7 @@ describe("the recipe", () => {
       {
         "package.json": using(["next", "drizzle-kit"]),
         "drizzle.config.ts": "",
+        "drizzle/meta/_journal.json": '{"entries":[]}',
         "compose.yaml": "  image: postgres:16",
       },
       { services: ["postgres"], setup: [{ command: "drizzle-kit push --force" }] },
@@ -78,12 +79,32 @@ describe("the recipe", () => {
       },
     ],
     [
+      {
+        "package.json": using(["next", "drizzle-kit"], { "db:push": "dotenv drizzle-kit push:pg" }),
+        "drizzle.config.ts": "",
+      },
+      { setup: [{ command: "drizzle-kit push:pg" }] },
+    ],
+    [
+      { "package.json": using(["next", "drizzle-kit"]), "drizzle.config.ts": "", "db/0000_first.sql": "" },
+      { setup: [{ command: "drizzle-kit migrate" }] },
+    ],
+    [
       { Procfile: "web: python3 app.py\nworker: python3 jobs.py\nrelease: python3 migrate.py", "app.py": "" },
       { setup: [{ kind: "migrate" }], processes: [{ name: "worker", listens: false }] },
     ],
   ])("comes from %j", async (files, recipe) => {
     expect((await planOf(files)).recipe).toMatchObject(recipe);
   });
+});
+
+test.each([
+  [["next", "better-sqlite3"], {}, true],
+  [["next", "better-sqlite3"], { pnpm: { onlyBuiltDependencies: [] } }, false],
+  [["next"], {}, false],
+])("pnpm, with %j and %j, is told to build packages: %s", async (packages, fields, builds) => {
+  const { commands } = await planOf({ "package.json": using(packages, {}, fields), "pnpm-workspace.yaml": "" });
+  expect(commands.install.includes("allow-all-builds")).toBe(builds);
 });
 
 describe("variables", () => {
@@ -144,6 +165,7 @@ test.each([
   [["api/routes.js"], { parts: ["api"], restartsAll: false }],
   [["web/src/App.jsx"], { parts: [], restartsAll: false }],
   [["shared/money.js"], { parts: ["api"], restartsAll: false }],
+  [["api/example.env"], { restartsAll: true }],
   [["api/migrations/2.js"], { restartsAll: true }],
 ])("a change to %j has the effect %j", (paths, effect) => {
   const app = {

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { afterAll, expect, test } from "vitest";
+import { WebSocket } from "ws";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { manifest } from "../support/archives.ts";
 import { addFile, held, run, say, useTool } from "../support/model-service.ts";
@@ -121,4 +123,37 @@ test("a Procfile runs a program that is not Node", SLOW, async () => {
     "site/index.html": "Served",
   });
   expect(await session.preview("/")).toBe("Served");
+});
+
+test("Reset data also empties the app's home folder", async () => {
+  const session = await sessionOf({
+    "server.js": `const [fs, file] = [require("fs"), process.env.HOME + "/notes"];
+      require("http").createServer(({ url }, out) => {
+        fs.appendFileSync(file, url === "/add" ? "note" : "");
+        out.setHeader("content-type", "text/html").end(fs.readFileSync(file));
+      }).listen(4567);`,
+  });
+  expect(await session.preview("/add")).toBe("note");
+  await session.workspace.app.changeData("reset");
+  expect(await session.preview("/")).toBe("");
+});
+
+test("Vite serves its pages and its socket under the owner's host name", SLOW, async () => {
+  const session = await sessionOf(undefined, { project: { host_name: "acme.shop.test" } });
+  expect(await session.preview("/")).toContain("/@vite/client");
+  const { socketPath, port } = await session.workspace.app.target();
+  const socket = new WebSocket(`ws+unix:${socketPath}:/__preview_hmr`, "vite-hmr", { headers: { host: `localhost:${port}` } });
+  expect(JSON.parse((await once(socket, "message"))[0])).toEqual({ type: "connected" });
+  socket.close();
+});
+
+test("a step that fails for want of a host names it, also when the install got by without", async () => {
+  const fetchEngine = `node -e 'fetch("https://engines.invalid/").catch(() => { console.log("Error: ENGINE_CHECKSUM is missing"); process.exit(1) })'`;
+  const setup = [{ kind: "generate", folder: "", command: `NODE_USE_ENV_PROXY=1 ${fetchEngine}` }];
+  const project = { install_command: `${setup[0].command}; true`, recipe: { services: [], processes: [], setup } };
+  const session = await sessionOf({ "index.html": "Shop" }, { project: { ...project, start_command: "true" } });
+  expect(session.workspace.app.server.state).toMatchObject({
+    error: expect.stringContaining("tried to reach engines.invalid"),
+    blocked_hosts: [{ host: "engines.invalid", can_allow: true }],
+  });
 });

@@ -1,6 +1,9 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Browser, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
+import { register } from "./api-user.ts";
+import { zipOf } from "./archives.ts";
+import { newVisitor, workspaceOf } from "./browser.ts";
 
 /** This rule visits every element, and finds nothing that is rated serious. */
 const SKIPPED_RULES = { region: { enabled: false } };
@@ -18,6 +21,18 @@ export async function signInWith(page: Page, token: string) {
     localStorage.setItem("auth_token", token);
     localStorage.setItem("auth-storage", JSON.stringify({ token }));
   }, token);
+}
+
+/** A new user, in the workspace of a session into which these files were imported. */
+export async function openImported(browser: Browser, product, files, settings?) {
+  const user = await register(product);
+  const session = await user.starterSession();
+  await session.import(await zipOf(files));
+  if (settings) await session.configure(settings);
+  const page = await newVisitor(browser, product);
+  await signInWith(page, user.token);
+  await page.goto(`/chat/${session.id}`);
+  return { user, session, panel: previewPanel(page), ...workspaceOf(page) };
 }
 
 /** Also stops their previews, which would go on compiling on the cores that the next test needs. */

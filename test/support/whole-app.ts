@@ -2,7 +2,7 @@ import { manifest } from "./archives.ts";
 import { htmlPage } from "./screens.ts";
 
 const SQL = `const { execFileSync } = require("child_process");
-module.exports = (text) => execFileSync("psql", ["-qAt", "-v", "ON_ERROR_STOP=1", process.env.DATABASE_URL, "-c", text], { stdio: "pipe" }).toString().trim();`;
+module.exports = (text) => execFileSync("psql", ["-qAt", "-v", "ON_ERROR_STOP=1", process.env.DATABASE_URL + "?sslmode=require", "-c", text], { stdio: "pipe" }).toString().trim();`;
 
 const MIGRATE = `const [fs, sql] = [require("fs"), require("./sql.js")];
 sql("CREATE TABLE IF NOT EXISTS applied (name text)");

@@ -166,3 +166,19 @@ test("a fork carries the settings of the projects in its versions, and no others
   await early.import(BLOG);
   expect((await early.launchSettings(4)).env).toEqual({});
 });
+
+test("what Codex has set up is saved only during that turn, and replaces none of the owner's variables", async () => {
+  await session.configure({ env: "KEY=owner", allowed_hosts: ["api.test"] });
+  const found = { start_command: "node shop", variables: { KEY: "codex", PORT: "4000" }, allowed_hosts: ["else.test"] };
+  const adopt = async () => (await call(session.host, "PUT", "/api/host/found-set-up", found)).status;
+  const ordinary = await session.ask();
+  expect(await adopt()).toBe(409);
+  session.host.endTurn(ordinary, changed());
+  await session.ask("Set it up for me", { intent: { type: "set_up" } });
+  expect(await adopt()).toBe(204);
+  expect(await session.launchSettings()).toMatchObject({
+    start_command: "node shop",
+    env: { KEY: "owner", PORT: "4000" },
+    allowed_hosts: ["api.test"],
+  });
+});

@@ -2,6 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { lazy, Suspense } from "react";
 import { BrowserRouter, Route, Routes } from "react-router";
 import type { CONNECT_PATH } from "../../worker/protocol/codex-auth.ts";
+import type { RETURN_PATH } from "../../worker/protocol/outside-pages.ts";
 import { LandingPage } from "../landing/landing-page.tsx";
 import { queryClient } from "../lib/query-client.ts";
 import { ErrorBoundary } from "./error-boundary.tsx";
@@ -16,8 +17,10 @@ const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
 const StartPage = lazy(() => import("../start/start-page.tsx"));
 const ReviewPage = lazy(() => import("../reviewer/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
+const WindowReturnPage = lazy(() => import("../preview/window-return-page.tsx"));
 
-// Importing the value would pull zod into the first load; its type keeps the two equal.
+// Importing the values would pull zod into the first load; their types keep them equal.
+const returnPath: typeof RETURN_PATH = "/signed-in-elsewhere";
 const connectPath: typeof CONNECT_PATH = "/connect-codex";
 
 export function App() {
@@ -28,6 +31,7 @@ export function App() {
           <Suspense>
             <Routes>
               <Route path={connectPath} element={<ConnectPage />} />
+              <Route path={returnPath} element={<WindowReturnPage />} />
               <Route path="review/:token" element={<ReviewPage />} />
               <Route element={<Layout />}>
                 <Route index element={<LandingPage />} />

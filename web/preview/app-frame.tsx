@@ -4,6 +4,7 @@ import { useSnapshot } from "valtio";
 import { pageSize, type ScreenStore } from "../lib/screen-store.ts";
 import { BrowserLimitNotice } from "./browser-limit-notice.tsx";
 import type { FrameLink } from "./frame-link.ts";
+import { OutsidePageNotice } from "./outside-page-notice.tsx";
 
 const LIKE_A_TAB = "allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox allow-downloads";
 
@@ -57,6 +58,7 @@ export function AppFrame({ src, origin, allowForms, link, screen, children }: Ap
         {children}
       </div>
       <BrowserLimitNotice link={link} />
+      <OutsidePageNotice link={link} />
     </div>
   );
 }

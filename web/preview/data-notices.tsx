@@ -5,16 +5,18 @@ import { formatAge } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
+import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
+import { SetUpButton } from "./set-up-button.tsx";
 
 interface DataNoticesProps {
   sessionId: string;
   preview: PreviewStore;
-  turnIsRunning: boolean;
+  actions: PreviewActions;
 }
 
 /** What is amiss around the page: a part of the recipe that failed, or databases that are ahead of the version. */
-export function DataNotices({ sessionId, preview, turnIsRunning }: DataNoticesProps) {
+export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
   const { server } = useSnapshot(preview.state);
   const [dismissed, setDismissed] = useState<string[]>([]);
   const [isConfirming, setIsConfirming] = useState(false);
@@ -33,11 +35,16 @@ export function DataNotices({ sessionId, preview, turnIsRunning }: DataNoticesPr
   return (
     <>
       {failed?.map(({ name, detail }) => (
-        <Notice key={name} tone="warn" onDismiss={dismiss(name)}>
+        <Notice
+          key={name}
+          tone="warn"
+          actions={!detail && <SetUpButton size="sm" actions={actions} />}
+          onDismiss={dismiss(name)}
+        >
           {detail ?? `The app's “${name}” failed, so some things may be missing. Its log is under Details.`}
         </Notice>
       ))}
-      {at && !turnIsRunning && !dismissed.includes(at) && (
+      {at && !actions.turnIsRunning && !dismissed.includes(at) && (
         <Notice tone="accent" actions={rewind} onDismiss={dismiss(at)}>
           The app went back past a change to its database, and the database has not.
         </Notice>

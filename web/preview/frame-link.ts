@@ -1,5 +1,7 @@
 import { proxy } from "valtio/vanilla";
 import { BRIDGE_PATH, type BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
+import { randomHex } from "../lib/random.ts";
+import { type OutsidePage, returnChannel, WindowReturn } from "./outside-page.ts";
 
 /** A key pressed this recently in our page means that the user is typing there, not pointing at the app. */
 const TYPING_MS = 500;
@@ -11,14 +13,17 @@ export type BrowserLimit = "storage" | "cookies" | "address";
 
 /** The one line to the script in a framed app. It knows no session, so any page that frames an app can use it. */
 export class FrameLink {
-  readonly state = proxy<{ limit: BrowserLimit | null; dismissed: BrowserLimit | null }>({
+  readonly state = proxy<{ limit: BrowserLimit | null; dismissed: BrowserLimit | null; outside: OutsidePage | null }>({
     limit: null,
     dismissed: null,
+    outside: null,
   });
   readonly #listeners = new Set<(message: BridgeMessage) => void>();
   readonly #scriptless = new Set<() => void>();
   #peer: { iframe: HTMLIFrameElement; origin: string } | null = null;
   #typedAt = -Infinity;
+  /** Tells the windows that this page has opened from those of another tab. */
+  readonly #windowId = randomHex(16);
 
   /** Answers with the function that ends the connection. */
   connect(iframe: HTMLIFrameElement, address: string) {
@@ -29,7 +34,10 @@ export class FrameLink {
       if (event.origin !== origin || event.source !== iframe.contentWindow) return;
       const message = BridgeMessage.safeParse(event.data);
       if (!message.success) return;
-      if (message.data.type === "reshape:hello") [hellos, this.state.limit] = [hellos + 1, null];
+      if (message.data.type === "reshape:hello")
+        [hellos, this.state.limit, this.state.outside] = [hellos + 1, null, null];
+      if (message.data.type === "reshape:leaving")
+        this.state.outside = { id: this.#windowId, url: message.data.url, origin };
       if (message.data.type === "reshape:denied") this.state.limit = message.data.what;
       for (const listener of this.#listeners) listener(message.data);
     };
@@ -54,8 +62,14 @@ export class FrameLink {
     };
     addEventListener("message", onMessage, { signal: ended.signal });
     addEventListener("keydown", onKey, { signal: ended.signal, capture: true });
+    const returns = returnChannel();
+    returns.onmessage = ({ data }) => {
+      const { id, path = "/" } = WindowReturn.safeParse(data).data ?? {};
+      if (id === this.#windowId) this.comeBackTo(path);
+    };
     this.#peer = { iframe, origin };
     return () => {
+      returns.close();
       ended.abort();
       this.#peer = null;
     };
@@ -72,6 +86,16 @@ export class FrameLink {
 
   dismissLimit() {
     this.state.dismissed = this.state.limit;
+  }
+
+  dismissOutside() {
+    this.state.outside = null;
+  }
+
+  /** Ends an outside sign-in in the frame, which has the cookies and storage that it began with. */
+  comeBackTo(path: string) {
+    this.dismissOutside();
+    this.#peer?.iframe.contentWindow?.location.replace(this.#peer.origin + path);
   }
 
   send(command: BridgeCommand) {

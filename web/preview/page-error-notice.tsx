@@ -11,10 +11,12 @@ import { Notice } from "../ui/notice.tsx";
 import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { logsQuery } from "./project-queries.ts";
+import { SetUpButton } from "./set-up-button.tsx";
 import { VariablesForm } from "./variables-form.tsx";
 
 /** A broken page is reloaded shortly after a turn, and its old errors must not flash up before that. */
 const AFTER_TURN_MS = 1_000;
+const MAY_BE_SET_UP = /\berror 5\d\d$|page is blank|Failed to fetch|Network Error/;
 
 /** A server's error says little on the page, and its cause is in the log. */
 function useMissingVariables(sessionId: string, errors: readonly { message: string }[]) {
@@ -49,19 +51,23 @@ function Errors({ sessionId, preview, actions }: PageErrorNoticeProps) {
   const { frame } = preview;
   const { errors } = useSnapshot(frame.state);
   const names = useMissingVariables(sessionId, errors);
+  const setUp = <SetUpButton size="sm" actions={actions} />;
   if (names.length > 0) {
     return (
-      <Notice tone="warn" title="The app reported an error" onDismiss={() => frame.dismissErrors()}>
+      <Notice tone="warn" title="The app reported an error" actions={setUp} onDismiss={() => frame.dismissErrors()}>
         It looks as if {needsVariables(names)}
         <VariablesForm sessionId={sessionId} preview={preview} names={names} />
       </Notice>
     );
   }
   const fix = (
-    <Button size="sm" variant="primary" onClick={() => actions.sendFix(fixRequest(errors))}>
-      <Sparkles className="size-3.5" />
-      Fix it
-    </Button>
+    <>
+      <Button size="sm" variant="primary" onClick={() => actions.sendFix(fixRequest(errors))}>
+        <Sparkles className="size-3.5" />
+        Fix it
+      </Button>
+      {errors.some(({ message }) => MAY_BE_SET_UP.test(message)) && setUp}
+    </>
   );
   return (
     <Notice tone="warn" title="The app reported an error" actions={fix} onDismiss={() => frame.dismissErrors()}>

@@ -4,5 +4,7 @@ import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 export interface PreviewActions {
   turnIsRunning: boolean;
   sendFix(request: FixRequest): void;
+  /** Absent for the starter and the demo, which need no setting up. */
+  setUp: (() => void) | undefined;
   openSettings(): void;
 }

@@ -48,7 +48,7 @@ export function PreviewNotices({ sessionId, preview, dismissals, actions }: Prev
           the page.
         </Notice>
       )}
-      <DataNotices sessionId={sessionId} preview={preview} turnIsRunning={actions.turnIsRunning} />
+      <DataNotices sessionId={sessionId} preview={preview} actions={actions} />
       <PageErrorNotice sessionId={sessionId} preview={preview} actions={actions} />
       <BlockedHosts sessionId={sessionId} preview={preview} dismissals={dismissals} />
     </div>

@@ -14,6 +14,7 @@ import type { Tone } from "../ui/tone.ts";
 import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { ServerLog } from "./server-log.tsx";
+import { SetUpButton } from "./set-up-button.tsx";
 import { VariablesForm } from "./variables-form.tsx";
 
 const BROKEN = { tone: "bad", icon: <TriangleAlert />, title: "No preview available" } as const;
@@ -85,11 +86,14 @@ export function StartFailure({ sessionId, preview, actions }: StartFailureProps)
     );
   }
 
+  const isProjects = kind !== "busy" && kind !== "host";
+  const offersSetUp = isProjects && actions.setUp !== undefined;
   const buttons = (
     <>
+      {offersSetUp && <SetUpButton actions={actions} variant={variables ? "secondary" : "primary"} />}
       {fixRequest && (
         <Button
-          variant="primary"
+          variant={offersSetUp ? "secondary" : "primary"}
           disabled={actions.turnIsRunning}
           onClick={() => actions.sendFix({ content: "Fix what keeps the app from starting.", evidence: fixRequest })}
         >
@@ -97,10 +101,13 @@ export function StartFailure({ sessionId, preview, actions }: StartFailureProps)
           Ask Codex to fix
         </Button>
       )}
-      <Button variant={fixRequest || variables ? "secondary" : "primary"} onClick={() => preview.act("restart")}>
+      <Button
+        variant={fixRequest || variables || offersSetUp ? "secondary" : "primary"}
+        onClick={() => preview.act("restart")}
+      >
         Retry
       </Button>
-      {kind !== "busy" && kind !== "host" && <Button onClick={actions.openSettings}>Open settings</Button>}
+      {isProjects && <Button onClick={actions.openSettings}>Open settings</Button>}
     </>
   );
   return (

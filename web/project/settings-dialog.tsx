@@ -98,7 +98,7 @@ function Settings({
         <RegistrySection {...section} />
         <HostsSection {...section} />
         <ChecksSection {...section} detected={detected?.checks} />
-        {previewUrl && <AddressSection address={new URL(previewUrl).origin} />}
+        {previewUrl && <AddressSection {...section} address={new URL(previewUrl).origin} />}
       </div>
       <FormActions pinned>
         <Button onClick={onClose}>Cancel</Button>

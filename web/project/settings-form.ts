@@ -6,6 +6,7 @@ const PLAIN_FIELDS = [
   "build_command",
   "start_command",
   "check_command",
+  "host_name",
   "registry_url",
   "registry_scope",
 ] as const;
@@ -28,6 +29,7 @@ export const formOf = (saved: ProjectSettings): SettingsForm => ({
   build_command: saved.build_command ?? "",
   start_command: saved.start_command ?? "",
   check_command: saved.check_command ?? "",
+  host_name: saved.host_name ?? "",
   registry_url: saved.registry_url ?? "",
   registry_scope: saved.registry_scope ?? "",
   allowed_hosts: saved.allowed_hosts.join("\n"),

@@ -130,9 +130,13 @@ export function HostsSection(section: SectionProps) {
   );
 }
 
-export function AddressSection({ address }: { address: string }) {
+export function AddressSection({ address, ...section }: SectionProps & { address: string }) {
   return (
-    <Disclosure title="Preview address">
+    <Disclosure
+      title="Preview address"
+      summary={section.saved.host_name ?? undefined}
+      reveal={section.errors.has("host_name")}
+    >
       <Intro>
         If your API or sign-in accepts only known addresses (a CORS or redirect allow-list), add this one. Anyone who
         has it can see the app.
@@ -141,6 +145,13 @@ export function AddressSection({ address }: { address: string }) {
         <code className="min-w-0 flex-1 text-xs/5 wrap-anywhere select-all">{address}</code>
         <CopyButton text={address} />
       </div>
+      <Field
+        label="Host name that the app sees"
+        className={CODE}
+        placeholder="localhost"
+        hint="For an app whose server chooses a customer by it, such as acme.company.com."
+        {...bind(section, "host_name")}
+      />
     </Disclosure>
   );
 }

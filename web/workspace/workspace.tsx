@@ -47,12 +47,18 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
     picker.start({ guided: true });
   }
 
+  function setUp() {
+    chat.send("Set it up for me", { intent: { type: "set_up" } });
+    showChat();
+  }
+
   const previewActions: PreviewActions = {
     turnIsRunning: phase === "working",
     sendFix(request) {
       chat.sendFix(request);
       showChat();
     },
+    setUp: server?.is_imported ? setUp : undefined,
     openSettings: () => setDialog("settings"),
   };
 

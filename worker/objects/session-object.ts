@@ -14,6 +14,7 @@ import type { Guidance } from "../protocol/guidance.ts";
 import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
 import type { MessageRange, OutgoingMessage, Place } from "../protocol/messages.ts";
 import type { VersionVerb } from "../protocol/sessions.ts";
+import type { FoundSetUp } from "../protocol/set-up.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { deleteSessionBlobs } from "../storage/blobs.ts";
@@ -186,6 +187,10 @@ export class SessionObject extends DurableObject {
 
   adoptVariables(found: Record<string, string>) {
     return this.session.projects.adoptVariables(found);
+  }
+
+  adoptSetUp(found: FoundSetUp) {
+    return this.session.projects.adoptSetUp(found);
   }
 
   stopTurn(turnId?: string) {

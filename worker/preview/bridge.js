@@ -25,6 +25,15 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
   const arrival = navigation?.activation?.navigationType ?? "push";
   reportRoute(arrival === "reload" ? "replace" : arrival);
 
+  navigation?.addEventListener("navigate", (event) => {
+    const { origin, protocol, href } = new URL(event.destination.url);
+    const isFramed = window.parent !== window && window.parent === window.top;
+    const isPlain = !event.defaultPrevented && !event.formData && event.downloadRequest === null;
+    if (!isFramed || !isPlain || origin === location.origin || !/^https?:$/.test(protocol)) return;
+    event.preventDefault();
+    post({ type: "reshape:leaving", url: href });
+  });
+
   // An import adds no element to the page, and a content policy treats it as it treats this script.
   let picker;
   let wanted;

@@ -1,9 +1,9 @@
 import { isLocalInstall, settings } from "../lib/settings.ts";
 
-function workspaceOrigins(): string {
+export function workspaceOrigins(): string[] {
   const url = new URL(settings().PUBLIC_URL);
-  if (!isLocalInstall()) return url.origin;
-  return ["localhost", "127.0.0.1"].map((name) => `${url.protocol}//${name}${url.port && `:${url.port}`}`).join(" ");
+  if (!isLocalInstall()) return [url.origin];
+  return ["localhost", "127.0.0.1"].map((name) => `${url.protocol}//${name}${url.port && `:${url.port}`}`);
 }
 
 /** Lets the workspace, and nothing else, frame the app. The rest of its policy stays, but admits our script and its call. */
@@ -13,7 +13,7 @@ function allowFraming(headers: Headers) {
     .get("content-security-policy")
     ?.replace(/frame-ancestors[^;,]*;?/gi, "")
     .replace(/\b(default-src|script-src|script-src-elem|connect-src)\s+(?:'none'|(?![^;,]*'self'))/gi, "$1 'self' ");
-  headers.set("content-security-policy", `frame-ancestors 'self' ${workspaceOrigins()}`);
+  headers.set("content-security-policy", `frame-ancestors 'self' ${workspaceOrigins().join(" ")}`);
   if (ownPolicy?.trim()) headers.append("content-security-policy", ownPolicy);
 }
 
@@ -40,6 +40,7 @@ function injectScript(response: Response, path: string): Response {
         element.before(tag, { html: true });
       },
     })
+    .onDocument({ end: (end) => void (isInjected || end.append(tag, { html: true })) })
     .transform(response);
 }
 

@@ -5,6 +5,7 @@ import { AppError } from "../protocol/errors.ts";
 import type { ImportRequest } from "../protocol/host.ts";
 import { DETECTED_SETTINGS, type LaunchSettings } from "../protocol/launch.ts";
 import { MAX_ALLOWED_HOSTS, type ProjectSettings, type UpdateProjectSettings } from "../protocol/projects.ts";
+import type { FoundSetUp } from "../protocol/set-up.ts";
 import {
   INCOMING,
   importToken,
@@ -110,6 +111,13 @@ export class ProjectStore {
     const sealed = await secrets.seal({ ...inherited, env: { ...found, ...inherited.env } });
     if (!this.runningImport()) throw new AppError("conflict", "No import is under way in this session.");
     secrets.sealed = sealed;
+  }
+
+  /** What Codex has found. The owner's variables stay, also those entered meanwhile. */
+  async adoptSetUp({ variables, ...found }: FoundSetUp) {
+    if (this.queue.runningTask()?.type !== "set_up") throw new AppError("conflict", "No set-up is under way.");
+    const { env } = await this.secretsOf(this.history.project());
+    await this.change({ ...found, variables: { ...variables, ...env } });
   }
 
   /** Gives the import that has just made version `id` its settings. Returns whether it starts afresh. */

@@ -23,6 +23,8 @@ export const PREVIEW_ORIGIN_HEADER = "x-reshape-preview-origin";
 export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
 /** Has our script in the page fail a call as the browser would have: for want of CORS, or of anything on that port. */
 export const CALL_FAILED_HEADER = "x-reshape-call-failed";
+/** Holds an HTTP Basic sign-in, so that it goes wherever the visitor's cookies do. The app gets it as a header. */
+export const BASIC_COOKIE = "__reshape_basic";
 /**
  * A host that does not hold the session answers with this status, and a load balancer then asks the next one.
  * It is one of the two that nginx retries without counting the host as failed.

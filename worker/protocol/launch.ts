@@ -31,6 +31,7 @@ export const DETECTED_SETTINGS = {
   check_command: null,
   checks: null,
   recipe: null,
+  host_name: null,
   may_save_outside: false,
   run_without_isolation: false,
 };

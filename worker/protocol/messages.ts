@@ -26,6 +26,7 @@ export const Intent = z.discriminatedUnion("type", [
   EditText,
   EditStyle,
   z.object({ type: z.literal("update"), resolve: z.boolean().describe("Have Codex resolve any conflict") }),
+  z.object({ type: z.literal("set_up") }).describe("Have Codex find the settings with which the app starts"),
 ]);
 export type Intent = z.infer<typeof Intent>;
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { OutsideAddress } from "./outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "./picker.ts";
 import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
@@ -129,6 +130,8 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   /** The page has loaded and shows something. A blank page, a server error or a compile error is an error instead. */
   z.object({ type: z.literal("reshape:loaded") }),
   z.object({ type: z.literal("reshape:form_blocked") }),
+  /** The page was about to open another site in the frame, which shows only the app. */
+  z.object({ type: z.literal("reshape:leaving"), url: OutsideAddress }),
   /** The browser denies the frame this, which is no fault of the app's. */
   z.object({ type: z.literal("reshape:denied"), what: z.enum(["storage", "cookies"]) }),
   /** The answer to `reshape:share_view`, which a page that has hung never gives. */

@@ -43,6 +43,14 @@ export const HostName = z
   .transform((typed) => URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.host ?? "")
   .pipe(z.string().regex(/^[\w.:[\]-]+$/, "Enter a host name such as api.company.com"));
 
+/** What the app's server is told that it was visited as. A whole address may be pasted. */
+const SeenHostName = z
+  .string()
+  .trim()
+  .max(2_000)
+  .transform((typed) => typed && (URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.hostname ?? "?"))
+  .pipe(z.string().regex(/^[\w.-]{0,253}$/, "Enter a host name such as acme.company.com"));
+
 const Command = z.string().trim().max(MAX_COMMAND_CHARS);
 const RegistryAddress = z
   .string()
@@ -77,6 +85,7 @@ export const UpdateProjectSettings = z.object({
     .optional()
     .describe("Sets each of these, or with null removes it, and leaves the others be"),
   recipe: Recipe.nullish(),
+  host_name: SeenHostName.nullish().describe("The host name that the app's server sees, in place of localhost"),
   registry_url: RegistryAddress.nullish(),
   registry_scope: z
     .string()
@@ -113,6 +122,7 @@ export const ProjectSettings = z
     check_command: z.string().nullable().default(null),
     checks: z.array(ProjectCheck).nullable().default(null),
     recipe: Recipe.nullable().default(null),
+    host_name: z.string().nullable().default(null),
     env_names: z.array(z.string()),
     registry_url: z.string().nullable(),
     registry_scope: z.string().nullable(),

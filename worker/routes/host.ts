@@ -12,6 +12,7 @@ import { AppError, decodeInput, decodeJson } from "../protocol/errors.ts";
 import { type ModelAccess, ModelAccessRequest, ProjectId } from "../protocol/host.ts";
 import { EnvVariables } from "../protocol/launch.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
+import { FoundSetUp } from "../protocol/set-up.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { missingPart, partKey } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
@@ -62,6 +63,11 @@ hostRoutes.post("/api/host/upstream-token", async (c) =>
 
 hostRoutes.put("/api/host/found-env", async (c) => {
   await sessionObject((await leaseholder(c)).sessionId).adoptVariables(decodeJson(EnvVariables, await c.req.text()));
+  return c.body(null, 204);
+});
+
+hostRoutes.put("/api/host/found-set-up", async (c) => {
+  await sessionObject((await leaseholder(c)).sessionId).adoptSetUp(decodeJson(FoundSetUp, await c.req.text()));
   return c.body(null, 204);
 });
 

@@ -1,36 +1,22 @@
-import { html } from "hono/html";
 import { findGrant } from "../db/preview-grants.ts";
 import { fetchFromHost } from "../host/client.ts";
+import { insteadOfBareError, ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
+import { insteadOfSignIn, openWindow, returnFromWindow } from "../preview/sign-in-pages.ts";
 import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host.ts";
+import { WINDOW_PATH } from "../protocol/outside-pages.ts";
 import { BRIDGE_PATH } from "../protocol/preview.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
-async function notice(status: 403 | 404 | 503 | 504, text: string): Promise<Response> {
-  const page = await html`<!doctype html>
-    <html lang="en">
-      <meta charset="utf-8" />
-      <meta name="viewport" content="width=device-width" />
-      <meta name="color-scheme" content="light dark" />
-      ${status === 503 ? html`<meta http-equiv="refresh" content="2" />` : ""}
-      <title>Preview</title>
-      <body style="display:grid;place-items:center;height:90vh;font:16px system-ui">${text}</body>
-    </html>`;
-  return new Response(page.toString(), {
-    status,
-    headers: { "content-type": "text/html", "cache-control": "no-store" },
-  });
-}
-
 async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
   if (why === PreviewDown.silent) {
-    const page = await notice(504, "The app's server runs, but did not answer this page. Reload to try again.");
+    const page = await ownPage(504, "The app's server runs, but did not answer this page. Reload to try again.");
     return rewriteResponse(page, BRIDGE_PATH, true);
   }
   if (why === PreviewDown.noSuchPort) {
-    const page = await notice(404, "Nothing of the app answers on that port.");
+    const page = await ownPage(404, "Nothing of the app answers on that port.");
     page.headers.set(CALL_FAILED_HEADER, "port");
     return page;
   }
@@ -39,24 +25,27 @@ async function serverDown(request: Request, sessionId: string, why?: string | nu
   if (isVisit && why === PreviewDown.notHere) await sessionObject(sessionId).followBalancer();
   const { status } = await sessionObject(sessionId).serverStatus(isVisit ? "visit" : "poll");
   const isComing = status === "starting" || status === "running";
-  return notice(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
+  return ownPage(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
 }
 
 /** Answers everything on a preview's host name, so that none of our own routes exists there. */
 export async function servePreview(request: Request, label: string): Promise<Response> {
   const grant = await findGrant(label);
-  if (!grant) return notice(404, "There is no preview at this address.");
+  if (!grant) return ownPage(404, "There is no preview at this address.");
   const { sessionId } = grant;
 
   const url = new URL(request.url);
   const reviewGrant = grant.reviewToken === null ? undefined : label;
-  if (reviewGrant && isDeveloperTool(url)) return notice(403, "A review link does not open the developer's tools.");
+  if (reviewGrant && isDeveloperTool(url)) return ownPage(403, "A review link does not open the developer's tools.");
   const script = PAGE_SCRIPTS.get(url.pathname);
   if (script) {
     return new Response(script, {
       headers: { "content-type": "text/javascript", "cache-control": "max-age=300" },
     });
   }
+
+  const windowStep = url.pathname === WINDOW_PATH ? openWindow(url) : returnFromWindow(request);
+  if (windowStep) return windowStep;
 
   const headers = new Headers(request.headers);
   headers.set(PREVIEW_ORIGIN_HEADER, url.origin);
@@ -72,5 +61,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
   }
   // HTML that a script fetches is the app's data, not a page.
   const isPage = request.headers.get("sec-fetch-dest") !== "empty";
-  return response.webSocket ? response : rewriteResponse(response, BRIDGE_PATH, isPage);
+  if (response.webSocket) return response;
+  const ours = (await insteadOfSignIn(request, response)) ?? (await insteadOfBareError(request, response));
+  return rewriteResponse(ours ?? response, BRIDGE_PATH, isPage);
 }

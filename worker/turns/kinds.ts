@@ -69,6 +69,8 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
           if (!reply?.actions?.length) updates.forgetToken();
         },
       };
+    case "set_up":
+      return { isBeyondPointing: true };
     case "scenario":
       return { scenario: task.name };
     case "edit_text":

@@ -22,9 +22,10 @@ export const CACHES = [
 const OUR_FILES = ["home/.ports*", "home/.npmrc", "home/.yarnrc*"];
 
 const SKIPPED = [...CACHES, ...OUR_FILES].map((path) => `-path 'cache/${path}'`).join(" -o ");
+const FIND_IN_HOME = `[ ! -d cache/home ] || find cache/home \\( ${SKIPPED} \\) -prune -o ! -type d`;
 const LIST_CACHE = `cd -P ..
   [ ! -d cache/${SERVICES_FOLDER} ] || find cache/${SERVICES_FOLDER} -mindepth 1 -maxdepth 1 -print0
-  [ ! -d cache/home ] || find cache/home \\( ${SKIPPED} \\) -prune -o ! -type d -print0`;
+  ${FIND_IN_HOME} -print0`;
 const PACK = `cd -P ..; tar -cf - ${GENERATED_FOLDERS.map((name) => `--exclude=${name}`).join(" ")} --null -T -`;
 const UNPACK = `cd -P ..; tar -xzpf - --no-same-owner`;
 
@@ -53,6 +54,10 @@ export class DataArchive {
   pack(paths: string[], signal: AbortSignal) {
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
     return runJob(this.isolation, this.job(PACK), { input, buffer: false, signal });
+  }
+
+  async emptyHome() {
+    await runJob(this.isolation, this.job(`cd -P ..; ${FIND_IN_HOME} -exec rm -f {} +`));
   }
 
   async unpack(gzipped: Readable) {

@@ -10,6 +10,8 @@ import { isMigration } from "../recipe/setup.ts";
 import { SERVICES_FOLDER } from "./services.ts";
 
 const MAX_SNAPSHOTS = 3;
+/** Names a snapshot that belongs to no schema. */
+const MARKED = "marked";
 
 const SQLITE_NAMES = ["db", "sqlite", "sqlite3"].flatMap((type) =>
   ["", "-wal", "-shm", "-journal"].map((ending) => `-name '*.${type}${ending}'`),
@@ -30,6 +32,7 @@ const RESTORE = `test -f "$2/files.tar"
 const State = DatabaseProgress.extend({
   /** The version's, while `schema` belongs to a change that is only being tried. */
   triedOn: z.string().optional(),
+  hasSeedFailed: z.boolean().optional(),
   /** Oldest first. Each was taken as the databases left its schema. */
   snapshots: z.array(DatabaseProgress.extend({ at: z.iso.datetime() })),
 });
@@ -71,9 +74,28 @@ export class Databases {
     return { migrate: !state.isMigrated, seed: !state.isSeeded, isAdopted };
   }
 
-  async record(progress: Partial<Pick<State, "isMigrated" | "isSeeded">>) {
+  async record(progress: Partial<Pick<State, "isMigrated" | "isSeeded" | "hasSeedFailed">>) {
     const state = await this.read();
     if (state) await this.write({ ...state, ...progress });
+  }
+
+  /** For other commands: migrations can always run again, and so can a seed that has failed. */
+  async makeStepsDue() {
+    const state = await this.read();
+    if (state) await this.write({ ...state, isMigrated: false, isSeeded: state.isSeeded && !state.hasSeedFailed });
+  }
+
+  /** Keeps the databases as they are now, to go back to any number of times. */
+  async mark() {
+    const state = await this.read();
+    await this.run(SAVE, MARKED);
+    return {
+      goBack: async () => {
+        await this.run(RESTORE, MARKED);
+        await (state ? this.write(state) : rm(this.stateFile, { force: true }));
+      },
+      forget: () => this.run('rm -rf "$2"', MARKED),
+    };
   }
 
   async progress(): Promise<DatabaseProgress | undefined> {

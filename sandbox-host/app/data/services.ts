@@ -31,9 +31,13 @@ export const howToInstall = (service: ServiceName) =>
 const POSTGRES_SETTINGS = [
   ...["listen_addresses=127.0.0.1", `port=${SERVICE_PORTS.postgres}`, "unix_socket_directories=/tmp"],
   ...["shared_buffers=16MB", "dynamic_shared_memory_type=mmap", "max_wal_size=64MB", "min_wal_size=32MB"],
+  ...["ssl_key_file=/tmp/postgres.key", "ssl_cert_file=/tmp/postgres.crt"],
   // It is only ever killed, and what it has written then stays with the system.
   "fsync=off",
 ];
+
+/** An app that was written for a hosted database insists on TLS. */
+const MAKE_CERTIFICATE = `printf '[req]\\ndistinguished_name=req\\n' | openssl req -config /dev/stdin -x509 -subj /CN=localhost -nodes -days 365 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -keyout /tmp/postgres.key -out /tmp/postgres.crt 2>/dev/null`;
 
 /** An app whose settings spell out a user and a database finds those too. */
 function namesIn(tree: ProjectTree, pattern: RegExp): string[] {
@@ -62,7 +66,8 @@ function startPostgres(program: string, tree: ProjectTree): string {
       mv postgres.new postgres
     fi
     rm -f postgres/postmaster.pid
-    exec postgres -D postgres ${POSTGRES_SETTINGS.map((setting) => `-c ${setting}`).join(" ")}`;
+    ${MAKE_CERTIFICATE} && ssl=on || ssl=off
+    exec postgres -D postgres -c ssl=$ssl ${POSTGRES_SETTINGS.map((setting) => `-c ${setting}`).join(" ")}`;
 }
 
 const startRedis = (program: string) =>

@@ -9,6 +9,8 @@ const EXAMPLES = [
   ),
   ...[".env-example", ".env-sample", "env.example", "example.env", ".example.env", "sample.env"],
 ];
+export const isEnvExample = (path: string) => EXAMPLES.includes(path.split("/").at(-1) ?? "");
+
 const LOADED = [".env", ".env.development"];
 
 /** What the project's files say for a folder, the nearest winning: in its example, and in files that the app loads itself. */

@@ -34,9 +34,12 @@ function stepsIn(tree: ProjectTree, folder: string): Steps {
   }
   if ("drizzle-kit" in packages && has(/^drizzle\.config\./))
     return {
-      migrate: has(/meta\/_journal\.json$|\/migration\.sql$/)
+      migrate: has(/\/(\d{4,}_[^/]*|migration)\.sql$/)
         ? (migrate ?? "drizzle-kit migrate")
-        : "drizzle-kit push --force",
+        : // Before 0.21 the command names its database, and takes no such flag.
+          (Object.values(scripts)
+            .join(" ")
+            .match(/drizzle-kit push:\w+/)?.[0] ?? "drizzle-kit push --force"),
       seed,
     };
   if ("sequelize-cli" in packages) {

@@ -5,11 +5,14 @@ const POLL_MS = 100;
 
 /** @typedef {{ port: number, entry: string }} Found */
 
-/** Waits as long as it takes, since a first page may compile for a minute. @param {number} port @param {string} path */
-function ask(port, path) {
+/**
+ * Waits as long as it takes, since a first page may compile for a minute.
+ * @param {string} hostName @param {number} port @param {string} path
+ */
+function ask(hostName, port, path) {
   /** @type {Promise<import("node:http").IncomingMessage | undefined>} */
   const answer = new Promise((resolve) => {
-    const headers = { accept: "text/html", host: `localhost:${port}` };
+    const headers = { accept: "text/html", host: `${hostName}:${port}` };
     get({ host: "127.0.0.1", port, path, headers, agent: false }, resolve).on("error", () => resolve(undefined));
   });
   return answer.then((response) => {
@@ -17,18 +20,17 @@ function ask(port, path) {
     const { statusCode: status = 0, headers } = response ?? {};
     const isHtml = headers?.["content-type"]?.includes("html") ?? false;
     // An error page counts: the app is up, and the next edit may mend it. 503 is how some say "still starting".
-    return (
-      response && { status, isPage: headers?.location !== undefined || (isHtml && status !== 404 && status !== 503) }
-    );
+    const leadsOn = (headers?.location ?? headers?.["www-authenticate"]?.match(/^basic/i)?.[0]) !== undefined;
+    return response && { status, isPage: leadsOn || (isHtml && status !== 404 && status !== 503) };
   });
 }
 
-/** @param {number} port @param {string[]} basePaths */
-async function probe(port, basePaths) {
-  const root = await ask(port, "/");
+/** @param {string} hostName @param {number} port @param {string[]} basePaths */
+async function probe(hostName, port, basePaths) {
+  const root = await ask(hostName, port, "/");
   if (!root) return undefined;
   for (const entry of root.status === 404 ? basePaths : []) {
-    if ((await ask(port, entry))?.isPage) return { port, entry, isPage: true };
+    if ((await ask(hostName, port, entry))?.isPage) return { port, entry, isPage: true };
   }
   return { port, entry: "/", isPage: root.isPage };
 }
@@ -36,10 +38,10 @@ async function probe(port, basePaths) {
 /**
  * Finds the port that serves the app. One that answers with something else than a page, such as an API beside the
  * app, is taken only when no better one has come up for `patienceMs`.
- * @param {{ reportedPorts(): number[][], expectedPort: number | undefined, basePaths: string[], patienceMs: number, seenPorts(): number[][] }} search
+ * @param {{ reportedPorts(): number[][], expectedPort: number | undefined, basePaths: string[], hostName: string | null, patienceMs: number, seenPorts(): number[][] }} search
  * @returns {Promise<Found>}
  */
-export async function findPage({ reportedPorts, expectedPort, basePaths, patienceMs, seenPorts }) {
+export async function findPage({ reportedPorts, expectedPort, basePaths, hostName, patienceMs, seenPorts }) {
   /** @type {Set<number>} */
   const probing = new Set();
   /** @type {Found | undefined} */
@@ -53,7 +55,7 @@ export async function findPage({ reportedPorts, expectedPort, basePaths, patienc
     for (const [port = 0, asked] of [...(expectedPort ? [[expectedPort, expectedPort]] : []), ...reported, ...seen]) {
       if (probing.has(port)) continue;
       probing.add(port);
-      void probe(port, basePaths).then((found) => {
+      void probe(hostName ?? "localhost", port, basePaths).then((found) => {
         probing.delete(port);
         // A port that was left to chance is usually a tool's own helper.
         if (found?.isPage && asked !== 0) best ??= found;

@@ -1,24 +1,30 @@
 import { connect, createServer } from "node:net";
+import { bringsBasicSignIn, visitRelay } from "./relay-visit.mjs";
 
 const HOST_PORT = /\r\nhost: *[^\s:]+:(\d+)\r\n/i;
 
 /**
  * Joins each connection from the host to the port that its first request names.
  * @param {(asked: number | undefined) => number | undefined} portFor undefined for one that is not the app's
+ * @param {string | null} hostName
  */
-export function joinPorts(portFor) {
+export function joinPorts(portFor, hostName) {
+  const relay = visitRelay(hostName);
   createServer({ allowHalfOpen: true }, (outer) => {
     outer.on("error", () => outer.destroy());
     const hangUp = () => outer.destroy();
     outer.once("end", hangUp).once("data", (first) => {
-      const port = portFor(Number(HOST_PORT.exec(first.toString("latin1"))?.[1]) || undefined);
+      const head = first.toString("latin1");
+      const port = portFor(Number(HOST_PORT.exec(head)?.[1]) || undefined);
       if (!port) return hangUp();
+      outer.off("end", hangUp);
+      if (hostName || bringsBasicSignIn(head)) {
+        relay(outer, port);
+        return void outer.emit("data", first);
+      }
       const inner = connect({ host: "127.0.0.1", port, allowHalfOpen: true, noDelay: true });
       inner.write(first);
-      outer
-        .off("end", hangUp)
-        .on("error", () => inner.destroy())
-        .pipe(inner);
+      outer.on("error", () => inner.destroy()).pipe(inner);
       inner.on("error", hangUp).pipe(outer);
     });
   }).listen({ fd: 3 });

@@ -1,4 +1,7 @@
 // What the host sends to the scripts in this folder.
+import type { BASIC_COOKIE } from "../../../worker/protocol/host.ts";
+
+export type BasicCookie = typeof BASIC_COOKIE;
 
 export type ViteFlags = { mode?: string; base?: string; config?: string };
 export type Start = { kind: "files" } | { kind: "vite"; flags: ViteFlags } | { kind: "command"; command: string };
@@ -41,6 +44,7 @@ export type ServeOrder = {
   workspace: string;
   sharedModules: string;
   basePaths: string[];
+  hostName: string | null;
   patienceMs: number;
   /** Whatever listens in its network is then the app's. */
   ownsNetwork: boolean;

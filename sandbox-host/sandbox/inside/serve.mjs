@@ -17,7 +17,7 @@ import { serveVite } from "./serve-vite.mjs";
 const PORTS_EVERY_MS = 1_000;
 
 /** @type {{ env: Record<string, string> } & import("./orders.ts").ServeOrder} */
-const { env, cwd, start, parts, workspace, sharedModules, basePaths, patienceMs, ownsNetwork, ...order } =
+const { env, cwd, start, parts, workspace, sharedModules, basePaths, hostName, patienceMs, ownsNetwork, ...order } =
   await handOver(process.argv.slice(2).map(Number));
 endWithHost();
 mkdirSync(`${env.HOME}`, { recursive: true });
@@ -77,7 +77,7 @@ async function serveByCommand(command) {
   }).on("exit", (code) => process.exit(code ?? 137));
   const untaken = (/** @type {number[][]} */ ports) => ports.filter(([port = 0]) => !takenPorts.includes(port));
   const { port, entry } = await findPage({
-    ...{ expectedPort, basePaths, patienceMs },
+    ...{ expectedPort, basePaths, hostName, patienceMs },
     reportedPorts: () => untaken(reportedPorts()),
     seenPorts: () => untaken(seenPorts()),
   });
@@ -101,7 +101,7 @@ const pagePort = () => Number(Object(address()).port) || 1;
 const appPorts = () =>
   seenPorts().flatMap(([port = 0, asked]) => (asked === 0 || servicePorts.has(port) ? [] : [port]));
 const port = pagePort();
-joinPorts((asked = port) => (asked === port ? pagePort() : appPorts().find((open) => open === asked)));
+joinPorts((asked = port) => (asked === port ? pagePort() : appPorts().find((open) => open === asked)), hostName);
 
 function reportPorts() {
   const ports = appPorts();

@@ -81,7 +81,7 @@ export function askingTools(bench: Workbench): Pick<Tools, "ask_for_variable" | 
   const { asking, report } = bench.parts;
 
   async function ask(reason: string, form: Form, what: string, signal: AbortSignal): Promise<ToolResult> {
-    bench.requireWriting();
+    if (!bench.tries) bench.requireWriting();
     bench.step(`Asked you ${what}`);
     report({ status: "working", detail: "Waiting for your answer" });
     const isGranted = await asking.form(reason, form, signal);

@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import type { ToolResult, Tools } from "../../codex/tools.ts";
 import { browserTools } from "./browser-tools.ts";
 import { askingTools, projectTools } from "./project-tools.ts";
+import { setUpTools } from "./set-up-tools.ts";
 import { type Job, type ToolParts, Workbench } from "./workbench.ts";
 
 type Tool<Input> = (input: Input, signal: AbortSignal) => Promise<ToolResult>;
@@ -39,6 +40,7 @@ export async function withTools<Result>(
       run_checks: queued(project.run_checks),
       add_package: queued(project.add_package),
       remove_package: queued(project.remove_package),
+      try_recipe: queued(setUpTools(bench).try_recipe),
       ask_for_variable: queued(asking.ask_for_variable, forms),
       ask_for_host: queued(asking.ask_for_host, forms),
       ask_to_save: queued(asking.ask_to_save, forms),

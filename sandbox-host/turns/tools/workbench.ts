@@ -12,6 +12,7 @@ import type { ProjectChecks } from "../../upkeep/checks/project-checks.ts";
 import type { Packages } from "../../upkeep/packages/packages.ts";
 import type { Asking } from "../asking.ts";
 import type { Draft, Report, Vet } from "../draft.ts";
+import type { SetUpTries } from "../set-up-tries.ts";
 import type { Tidy } from "../tidy.ts";
 import { FROM_THE_APP, shortened } from "./describe.ts";
 
@@ -29,20 +30,22 @@ export type ToolParts = {
   step(text: string): void;
 };
 
-/** What Codex works on. Without `vet`, it is only asked, and nothing that it does may last. */
-export type Job = { start: Tree; vet?: Vet | undefined };
+/** What Codex works on. Without `vet`, it is only asked, and no file may change. With `tries`, it sets the app up. */
+export type Job = { start: Tree; vet?: Vet | undefined; tries?: SetUpTries | undefined };
 
 /** What the tools share: Codex's edits so far, and the app that runs them. */
 export class Workbench {
   readonly parts: ToolParts;
   readonly start: Tree;
+  readonly tries: SetUpTries | undefined;
   private readonly vet: Vet | undefined;
   private readonly signal: AbortSignal;
 
-  constructor(parts: ToolParts, { start, vet }: Job, signal: AbortSignal) {
+  constructor(parts: ToolParts, { start, vet, tries }: Job, signal: AbortSignal) {
     this.parts = parts;
     this.start = start;
     this.vet = vet;
+    this.tries = tries;
     this.signal = signal;
   }
 
@@ -51,6 +54,7 @@ export class Workbench {
   }
 
   get whyHeld(): string {
+    if (this.tries) return "Nothing is saved while the app is being set up";
     if (!this.vet) return "Nothing is saved while the product manager only asks";
     return this.maySave
       ? "They would sign the product manager out"
@@ -62,6 +66,7 @@ export class Workbench {
   }
 
   requireWriting() {
+    if (this.tries) throw new ToolRefusal("Setting up changes no file of the project.");
     if (!this.vet)
       throw new ToolRefusal("The product manager is only asking, so nothing may change. Put this into your plan.");
   }

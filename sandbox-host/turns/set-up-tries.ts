@@ -1,0 +1,71 @@
+import { randomBytes } from "node:crypto";
+import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
+import type { App } from "../app/app.ts";
+import { WHY_NOT } from "../check/browser/reach.ts";
+import type { Sight } from "../check/explorer.ts";
+import { type ToolInput, ToolRefusal } from "../codex/tools.ts";
+
+/** Only steps of their own kind are kept from a database that is not the preview's. */
+const TOUCHES_DATA = /migrat|\bseed|db[: ](push|reset|drop)/i;
+
+type Proposal = ToolInput<"try_recipe">;
+
+const showsPage = ({ whyNot, problems }: Sight) =>
+  [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
+  problems.every(({ kind }) => kind === "logged_error");
+
+/** The recipes that Codex tries in one turn. Each starts from the data as it was, and none is saved here. */
+export class SetUpTries {
+  /** The last one with which a page showed. */
+  best: FoundSetUp | undefined;
+  count = 0;
+  private readonly app: App;
+  private running: FoundSetUp | undefined;
+  private data: Awaited<ReturnType<App["copy"]["databases"]["mark"]>> | undefined;
+
+  constructor(app: App) {
+    this.app = app;
+  }
+
+  get left() {
+    return MAX_SET_UP_TRIES - this.count;
+  }
+
+  /** `look` opens the app once it has started, or has failed to. */
+  async attempt({ random_variables, ...proposal }: Proposal, look: () => Promise<Sight | undefined>) {
+    if (this.left === 0) throw new ToolRefusal("There is no try left. Say what is needed, and from whom.");
+    const { install_command, build_command, start_command, recipe } = proposal;
+    const unguarded = [
+      ...(recipe?.processes ?? []),
+      ...(recipe?.setup.filter(({ kind }) => kind === "generate") ?? []),
+    ];
+    const commands = [install_command, build_command, start_command, ...unguarded.map(({ command }) => command)];
+    if (commands.some((command) => TOUCHES_DATA.test(command ?? "")))
+      throw new ToolRefusal("Migrations and seeds belong in set-up steps of the kinds migrate and seed.");
+    const random = random_variables.map(({ name, bytes, encoding }) => [name, randomBytes(bytes).toString(encoding)]);
+    const tried = { ...proposal, variables: { ...proposal.variables, ...Object.fromEntries(random) } };
+    this.count++;
+    await this.run(tried);
+    const sight = await look();
+    const isShown = sight !== undefined && showsPage(sight);
+    if (isShown) this.best = tried;
+    return { sight, isShown };
+  }
+
+  /** Leaves the app running as `kept` says, or else as it did before. */
+  async end(kept: FoundSetUp | undefined) {
+    if (kept !== this.running) await this.run(kept);
+    this.app.tried = undefined;
+    await this.data?.forget();
+  }
+
+  private run(setUp: FoundSetUp | undefined) {
+    const { app } = this;
+    return app.whileStopped(async () => {
+      await this.data?.goBack();
+      this.data ??= await app.copy.databases.mark();
+      if (setUp) await app.copy.databases.makeStepsDue();
+      app.tried = this.running = setUp;
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import { ToolRefusal, type Tools } from "../../codex/tools.ts";
+import { describeSight } from "./describe.ts";
+import type { Workbench } from "./workbench.ts";
+
+const LOG_LINES = 80;
+
+export function setUpTools(bench: Workbench): Pick<Tools, "try_recipe"> {
+  const { app, draft, checking, report } = bench.parts;
+  return {
+    async try_recipe(proposal, signal) {
+      const { tries } = bench;
+      if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
+      await draft.closeExplorer();
+      report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
+      const { sight, isShown } = await tries.attempt(proposal, async () => {
+        await app.server.settled(signal);
+        signal.throwIfAborted();
+        checking.scout.forget();
+        return (await bench.explorer()).look(await bench.circumstances(false), { path: "/" });
+      });
+      bench.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
+      const parts = app.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
+      const verdict = isShown
+        ? "A page shows, so this is saved unless a later try shows one too."
+        : "No sound page shows.";
+      const page = sight ? [describeSight(sight, bench.whyHeld)] : [];
+      const lines = [`${verdict} Tries left: ${tries.left}.`, ...parts, ...page, bench.describeServer(LOG_LINES)];
+      return { text: lines.join("\n") };
+    },
+  };
+}
