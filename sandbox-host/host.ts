@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoopback } from "../worker/protocol/settings.ts";
+import { PackageStore } from "./app/packages/store.ts";
 import { readOperatorNpm } from "./app/registry-settings.ts";
 import { findBrowser } from "./check/browser/find-browser.ts";
 import { imageLibrary } from "./check/pictures/store-pictures.ts";
@@ -58,7 +59,13 @@ export async function startHost(settings: HostSettings) {
     diskBytes: settings.SANDBOX_DISK_MB * MB,
     logBytesPerMinute: settings.SANDBOX_LOG_MB * MB,
   });
-  const registry = new Registry({ settings, hostFolder, machine, provided, browserPath, disk, watchdog, operatorNpm });
+  const packages = new PackageStore(
+    join(hostFolder, "packages"),
+    settings.PACKAGES_DISK_MB * MB,
+    machine.canLayer === true,
+  );
+  const shared = { provided, browserPath, disk, watchdog, operatorNpm, packages };
+  const registry = new Registry({ settings, hostFolder, machine, ...shared });
   await registry.ready.start();
   const abilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };
   const server = createHostServer(registry, abilities, settings.HOST_SECRET);

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, readlink, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { prepareLayers } from "./app/packages/in-place.ts";
 import { AppServer } from "./codex/app-server.ts";
 import { log } from "./log.ts";
 import { bubblewrap } from "./sandbox/bubblewrap.ts";
+import { removeLayers } from "./sandbox/overlays.ts";
 import { type Isolation, type Machine, noIsolation, runJob, shell } from "./sandbox/sandbox.ts";
 import { codexFolder } from "./sandbox/tools.ts";
 import { prepareFolders, type SessionFolders, sessionFolders } from "./session/folders.ts";
@@ -34,6 +36,17 @@ async function proveIsolation(isolation: Isolation, folders: SessionFolders) {
   await runJob(isolation, { command, cwd: folders.source });
 }
 
+/** bubblewrap before 0.11 cannot, nor can a file system that is itself an overlay, as a container's may be. */
+async function canLayer(isolation: Isolation, { source, cache, layers }: SessionFolders) {
+  await mkdir(join(source.host, "layered"), { recursive: true });
+  await prepareLayers(layers, { paths: ["layered"] });
+  const overlays = [{ path: "layered", under: [cache.host], over: join(layers, "0") }];
+  return runJob(isolation, { command: ["touch", "layered/proof"], cwd: { ...source, overlays } }).then(
+    () => true,
+    () => false,
+  );
+}
+
 const canCodexConfine = (isolation: Isolation, folders: SessionFolders) =>
   proveCodexCanEdit(isolation, folders).then(
     () => true,
@@ -58,12 +71,17 @@ export async function probeMachine(
   try {
     let whyNotIsolated = mode === "off" ? "SANDBOX=off is set" : "bubblewrap runs on Linux only";
     let oursAlone: Machine | undefined;
+    const candidates = [];
     for (const program of mode === "off" ? [] : programs) {
       const isolation = await bubblewrap(program, hostFolder);
+      candidates.push({ program, isolation, canLayer: await canLayer(isolation, folders) });
+    }
+    for (const { program, ...found } of candidates.sort((a, b) => Number(b.canLayer) - Number(a.canLayer))) {
+      const { isolation } = found;
       try {
         await proveIsolation(isolation, folders);
-        if (await canCodexConfine(isolation, folders)) return { isolation, codexConfinesCommands: true };
-        oursAlone ??= { isolation, codexConfinesCommands: false };
+        if (await canCodexConfine(isolation, folders)) return { ...found, codexConfinesCommands: true };
+        oursAlone ??= { ...found, codexConfinesCommands: false };
       } catch (error) {
         log.info({ err: error, program }, "This bubblewrap does not work here");
         whyNotIsolated = `the sandbox does not work here (${firstLine(error)})`;
@@ -79,6 +97,7 @@ export async function probeMachine(
     const codexConfinesCommands = await canCodexConfine(isolation, folders);
     return { isolation, codexConfinesCommands, whyNotIsolated };
   } finally {
+    await removeLayers(folders.layers);
     await rm(folders.root, { recursive: true, force: true });
   }
 }

@@ -23,6 +23,7 @@ export const HostSettings = z.object({
   GIT_ALLOW: HostList,
   IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),
   KEEP_PACKAGES_HOURS: setting(Amount.default(72)),
+  PACKAGES_DISK_MB: setting(Count.default(10_240)),
   MAX_LIVE_SESSIONS: setting(Amount.default(Math.max(2, Math.floor(totalmem() / SESSION_BYTES)))),
   CHECK_PAGES: setting(Amount.max(10, "must be 10 at most").default(3)),
   CHECK_PICTURES: Switch,

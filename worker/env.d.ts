@@ -6,6 +6,7 @@ declare namespace Cloudflare {
     CHECKPOINTS: R2Bucket;
     SESSIONS: DurableObjectNamespace<import("./objects/session-object.ts").SessionObject>;
     ACCOUNTS: DurableObjectNamespace<import("./objects/account-object.ts").AccountObject>;
+    APPS: DurableObjectNamespace<import("./objects/app-object.ts").AppObject>;
     ADDRESS_THROTTLE: RateLimit;
     PASSWORD_THROTTLE: RateLimit;
   }

@@ -7,6 +7,7 @@ import { app } from "./routes/app.ts";
 import { servePreview } from "./routes/preview-proxy.ts";
 
 export { AccountObject } from "./objects/account-object.ts";
+export { AppObject } from "./objects/app-object.ts";
 export { SessionObject } from "./objects/session-object.ts";
 
 async function routeByHost(request: Request, env: Cloudflare.Env, ctx: ExecutionContext): Promise<Response> {

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { Logger } from "pino";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { HostEvent } from "../../worker/protocol/host.ts";
@@ -11,6 +10,7 @@ import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { Files, Tree } from "../source/files.ts";
 import type { AppHost } from "./commands.ts";
 import { DevServer, type Project } from "./dev-server.ts";
+import type { Base } from "./packages/share.ts";
 import { analyseProject, LaunchFailure, planLaunch } from "./plan.ts";
 import { folderOf, inFolder, ProjectTree } from "./project-tree.ts";
 import { type CopyFolders, RunningCopy } from "./running-copy.ts";
@@ -22,7 +22,8 @@ const LENT_FOLDERS = ["node_modules", ".nuxt", ".svelte-kit", ".astro", ".react-
 
 type Needs = {
   host: AppHost;
-  folders: CopyFolders & Record<"modules" | "runningCopy", Mount>;
+  folders: CopyFolders & Record<"modules" | "runningCopy", Mount> & { making: string };
+  base(): Promise<Base>;
   /** Without a tree, the current version's. */
   filesAt(tree?: Tree): Files;
   settingsOf(project: number): Promise<LaunchSettings>;
@@ -116,13 +117,16 @@ export class App {
 
   /** With the files that it runs, unless it is given others. */
   async project(tree?: Tree): Promise<Project> {
-    const { host, folders, filesAt, settingsOf, whenOpen } = this.needs;
+    const { host, folders, filesAt, settingsOf, whenOpen, base } = this.needs;
     await whenOpen;
     const settings = withSetUp(await settingsOf(this.copy.project), this.tried);
     return {
       host,
       folders,
       settings,
+      base,
+      making: folders.making,
+      overlays: () => this.copy.packages.overlays(),
       copy: this.copy,
       files: filesAt(tree ?? this.copy.tree),
       versionFiles: filesAt(),
@@ -156,8 +160,8 @@ export class App {
 
   /** Changes whenever the running copy's packages do. Empty while it has none of its own. */
   async installId(): Promise<string> {
-    const stamp = await readFile(this.copy.installStamp, "utf8").catch(() => "");
-    return stamp && `${this.copy.project} ${stamp}`;
+    const { key, isBorrowed } = await this.copy.packages.stamp();
+    return key && `${this.copy.project} ${key} ${isBorrowed && this.copy.packages.borrowed?.folder}`;
   }
 
   /** Makes types and tests work in the source's folder, for a sandbox that can read the running copy. */
@@ -171,17 +175,22 @@ export class App {
   }
 
   async lendPackages(to: Mount, packages: LendOrder["packages"], signal?: AbortSignal) {
+    const [view, borrowed] = [this.copy.packages.view(), this.copy.packages.borrowed?.paths ?? []];
     const { host, folders, filesAt } = this.needs;
     const { pathOf } = host.isolation;
     const manifests = (await filesAt(this.copy.tree).paths()).filter((path) => /(^|\/)package\.json$/.test(path));
     const paths = [...new Set(["", ...manifests.map(folderOf)])]
       .filter((folder) => !folder.includes("node_modules"))
       .flatMap((folder) => LENT_FOLDERS.map((name) => inFolder(folder, name)));
-    const order: LendOrder = { from: pathOf(folders.runningCopy), paths, packages };
+    const lent = [...new Set([...paths, ...borrowed])].map((path) => ({
+      path,
+      from: pathOf((borrowed.includes(path) && view) || folders.runningCopy),
+    }));
+    const order: LendOrder = { lent, packages };
     const command = [pathOf(NODE), `${pathOf(SCRIPTS)}/lend-packages.mjs`];
     await runJob(
       host.isolation,
-      { command, cwd: to, mounts: [folders.runningCopy] },
+      { command, cwd: to, mounts: [folders.runningCopy, ...(view ? [view] : [])] },
       { input: JSON.stringify(order), signal },
     );
   }

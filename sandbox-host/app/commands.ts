@@ -6,8 +6,10 @@ import { type OnlineJob, OnlineService } from "../sandbox/egress/online-service.
 import { ruleFor } from "../sandbox/egress/policy.ts";
 import type { CommandOrder } from "../sandbox/inside/orders.ts";
 import type { LogTail } from "../sandbox/log-tail.ts";
+import type { Overlay } from "../sandbox/overlays.ts";
 import type { Isolation, Mount, Service } from "../sandbox/sandbox.ts";
 import { NODE, NODE_HEADERS, npmFolder, PARSERS, SCRIPTS } from "../sandbox/tools.ts";
+import type { PackageStore } from "./packages/store.ts";
 import { ancestry, inFolder } from "./project-tree.ts";
 import type { OperatorNpm } from "./registry-settings.ts";
 
@@ -49,6 +51,7 @@ export type AppHost = {
   disk: Disk;
   operatorNpm: OperatorNpm;
   egressAllow: string[];
+  packages: PackageStore;
   /** The version of each package that the templates get from our own installation. */
   provided: Map<string, string | undefined>;
 };
@@ -62,6 +65,8 @@ export type CommandScene = {
   variablesFor(folder: string): Record<string, string>;
   /** What its commands see besides. */
   mounts?: Mount[];
+  /** Borrowed packages, which are known only once they are in place. */
+  overlays(): Overlay[];
   onBlocked(blocked: BlockedHost): void;
   /** Puts a process under the watchdog. */
   guard(service: Service): void;
@@ -91,7 +96,7 @@ export class ProjectCommands {
     const operatorRegistries = [operator.registry, ...Object.values(operator.scopes)].map(ruleFor);
     const service = new OnlineService(host.isolation, {
       script,
-      cwd: folders.workspace,
+      cwd: { ...folders.workspace, overlays: this.scene.overlays() },
       mounts: [
         folders.cache,
         npmFolder(),

@@ -23,7 +23,10 @@ const DOWN = { port: null, error: null };
 
 type Wish = { run: boolean; generation: number };
 
-export type Project = Pick<LaunchScene, "host" | "folders" | "files" | "versionFiles" | "copy" | "settings">;
+export type Project = Pick<
+  LaunchScene,
+  "host" | "folders" | "files" | "versionFiles" | "copy" | "settings" | "base" | "making" | "overlays"
+>;
 
 type Needs = {
   /** Asked anew for each start. */

@@ -6,8 +6,9 @@ import { type CommandScene, ProjectCommands } from "./commands.ts";
 import { schemaOf } from "./data/databases.ts";
 import { detectFormatters, type Formatter } from "./detect-formatters.ts";
 import { describeLog, explainFailure } from "./explain-failure.ts";
-import { INSTALL_INPUTS, Installer } from "./install.ts";
 import { dependenciesOf } from "./manifest.ts";
+import { Installer } from "./packages/install.ts";
+import type { Base } from "./packages/share.ts";
 import { ownsDatabase, partsOf, servicesOf } from "./parts.ts";
 import { LaunchFailure, type Plan, planLaunch } from "./plan.ts";
 import { inFolder, ProjectTree } from "./project-tree.ts";
@@ -40,14 +41,18 @@ export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor
   files: Files;
   /** Those of the current version, which differ while a change is being tried. */
   versionFiles: Files;
-  copy: Pick<RunningCopy, "installStamp" | "lend" | "databases">;
+  copy: Pick<RunningCopy, "packages" | "lend" | "databases">;
+  base(): Promise<Base>;
+  making: string;
   signal: AbortSignal;
   onPhase(phase: Phase): void;
   onStanding?(standing: Standing): void;
 };
 
 /** Detects a project, and says how its own commands run. */
-export async function planProject(scene: Omit<LaunchScene, "copy" | "versionFiles" | "signal" | "onPhase">) {
+export async function planProject(
+  scene: Omit<LaunchScene, "copy" | "base" | "making" | "versionFiles" | "signal" | "onPhase">,
+) {
   const { host, files, settings, logs } = scene;
   logs.hide([...Object.values(settings.env), settings.registry_token ?? ""]);
   if (settings.source && !host.isolation.isolated && !settings.run_without_isolation) {
@@ -76,15 +81,8 @@ export async function planProject(scene: Omit<LaunchScene, "copy" | "versionFile
 
 /** Also installs its packages. */
 export async function prepareProject(scene: LaunchScene) {
-  const { files, copy } = scene;
   const planned = await planProject(scene);
-  const { plan, commands } = planned;
-  const installer = new Installer(commands, files, plan, copy.installStamp);
-  if (await installer.isNeeded()) {
-    // We change nothing in a project unasked, whatever the install writes.
-    const inputs = installer.installs.flatMap(({ folder }) => INSTALL_INPUTS.map((name) => inFolder(folder, name)));
-    await inPhase(scene, "installing", (signal) => copy.lend(inputs, () => installer.install(signal)));
-  }
+  await new Installer({ ...scene, ...planned, installing: (work) => inPhase(scene, "installing", work) }).provide();
   return planned;
 }
 

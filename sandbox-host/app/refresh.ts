@@ -1,5 +1,5 @@
-import { affectsInstall } from "./install.ts";
 import type { RunningApp } from "./launch.ts";
+import { affectsInstall } from "./packages/install.ts";
 import { isEnvExample } from "./recipe/env-files.ts";
 import { isMigration } from "./recipe/setup.ts";
 

@@ -9,9 +9,9 @@ import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
 import { Ledger } from "./ledger.ts";
+import { type PackageFolders, PackagesInPlace } from "./packages/in-place.ts";
 
-export type CopyFolders = Record<"workspace" | "cache" | "history", Mount> &
-  Record<"projects" | "installStamp", string>;
+export type CopyFolders = PackageFolders & { history: Mount; projects: string };
 
 /**
  * The folder that the app runs in: a copy of the source, its packages, and whatever the app writes. Files only ever
@@ -21,8 +21,7 @@ export class RunningCopy {
   /** Zero until it is opened. */
   project = 0;
   tree: Tree = "";
-  /** Says what the packages in it were installed from. */
-  readonly installStamp: string;
+  readonly packages: PackagesInPlace;
   readonly archive: DataArchive;
   private readonly isolation: Isolation;
   private readonly folders: CopyFolders;
@@ -34,7 +33,7 @@ export class RunningCopy {
   constructor(isolation: Isolation, folders: CopyFolders) {
     this.isolation = isolation;
     this.folders = folders;
-    this.installStamp = folders.installStamp;
+    this.packages = new PackagesInPlace(isolation, folders);
     this.archive = new DataArchive(isolation, folders);
   }
 
@@ -117,7 +116,7 @@ export class RunningCopy {
   /** Nothing may be running in it. The next install brings back what the last one generated. */
   removeData() {
     return this.steps.add(async () => {
-      await rm(this.installStamp, { force: true });
+      await this.packages.forget();
       await this.requireLedger().removeData();
       await this.archive.emptyHome();
       await this.databases.forget();
@@ -130,6 +129,7 @@ export class RunningCopy {
   }
 
   close() {
+    this.packages.release();
     return this.steps.add(() => this.closeLedger());
   }
 
@@ -171,7 +171,7 @@ export class RunningCopy {
   }
 
   private async shrink(project: number) {
-    await rm(this.installStamp, { force: true });
+    await this.packages.forget();
     await runJob(this.isolation, { command: shell('rm -rf "$@"', ...CACHES), cwd: this.folders.cache });
     await (await this.openLedger(project)).leaveDataOnly();
   }

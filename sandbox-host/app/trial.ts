@@ -2,11 +2,13 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import PQueue from "p-queue";
 import { LogTail } from "../sandbox/log-tail.ts";
+import { removeLayers } from "../sandbox/overlays.ts";
 import type { Guard, Mount } from "../sandbox/sandbox.ts";
 import type { Tree } from "../source/files.ts";
 import { GENERATED_FOLDERS, type Git } from "../source/git.ts";
 import type { App } from "./app.ts";
 import { planProject } from "./launch.ts";
+import { prepareLayers } from "./packages/in-place.ts";
 
 /** Enough to compare two runs of a linter that has much to say. */
 const MAX_OUTPUT_LINES = 20_000;
@@ -18,7 +20,7 @@ const CHECK_OUT = `
   git clean -ffdxq ${GENERATED_FOLDERS.map((name) => `-e ${name}`).join(" ")}`;
 const TAKE = "git update-index -z --stdin; git write-tree";
 
-/** Links are made at once. Only with a copy does every tool behave as it would in a clone. */
+/** Links are made at once. Only with a copy, or with borrowed packages, does every tool behave as it would in a clone. */
 type Packages = "copy" | "link" | "none";
 type Options = { packages: Packages; mayCallOut: boolean; signal: AbortSignal };
 
@@ -29,7 +31,7 @@ export type Clone = Awaited<ReturnType<typeof planProject>> & {
   take(paths: string[]): Promise<Tree>;
 };
 
-type Needs = { app: App; git: Git; folder: Mount; runningCopy: Mount; guard: Guard };
+type Needs = { app: App; git: Git; folder: Mount; layers: string; runningCopy: Mount; guard: Guard };
 
 /** Where a project's own tools run on a tree: in a clone, in the app's kind of sandbox, and away from the app's data. */
 export class Trial {
@@ -54,7 +56,10 @@ export class Trial {
   }
 
   close() {
-    return this.queue.add(() => rm(this.needs.folder.host, { recursive: true, force: true }));
+    return this.queue.add(async () => {
+      for (const packages of ["copy", "link"] as const) await this.remove(packages);
+      await rm(this.needs.folder.host, { recursive: true, force: true });
+    });
   }
 
   private async clone(tree: Tree, { packages, mayCallOut, signal: stopped }: Options): Promise<Clone> {
@@ -77,7 +82,10 @@ export class Trial {
     if (isFresh) await this.remove(packages);
     await mkdir(folder.host, { recursive: true });
     await inClone(CHECK_OUT, [tree]);
-    if (isFresh && packages !== "none") await app.lendPackages(folder, packages, stopped);
+    const borrowed = packages === "none" ? undefined : app.copy.packages.borrowed;
+    const overlays = borrowed ? app.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
+    if (borrowed) await prepareLayers(this.layersFor(packages), borrowed);
+    if (isFresh && packages !== "none") await app.lendPackages(folder, borrowed ? "mount" : packages, stopped);
     this.installs.set(packages, install);
 
     const { host, folders, settings, files } = await app.project(tree);
@@ -86,6 +94,7 @@ export class Trial {
     const isOpen = mayCallOut || settings.may_save_outside;
     const planned = await planProject({
       ...{ files, logs, folders: { ...folders, workspace: folder }, mounts: packages === "link" ? [runningCopy] : [] },
+      overlays: () => overlays,
       host: isOpen ? host : { ...host, egressAllow: [] },
       settings: isOpen ? settings : { ...settings, allowed_hosts: [] },
       onBlocked: (blocked) => logs.add(`Blocked: ${blocked.host}`),
@@ -100,7 +109,12 @@ export class Trial {
     return { ...folder, host: join(folder.host, packages) };
   }
 
+  private layersFor(packages: Packages): string {
+    return join(this.needs.layers, `trial-${packages}`);
+  }
+
   private async remove(packages: Packages) {
+    await removeLayers(this.layersFor(packages));
     this.installs.delete(packages);
     await rm(this.folderFor(packages).host, { recursive: true, force: true });
   }

@@ -5,54 +5,65 @@ import { within } from "../sandbox/waiting.ts";
 import { redactVisitors } from "./secrets.ts";
 import type { View } from "./views.ts";
 
-/** Enough for the requests that wait behind a running turn. */
+/** For each visitor. Enough for the requests that wait behind a running turn. */
 const MAX_KEPT = 12;
 /** A view is sent just before its request, but by another way. */
 const ARRIVAL_MS = 1_000;
 
-export type Whereabouts = Pick<TurnRequest, "pagePath" | "viewId" | "viewport">;
+export type Whereabouts = Pick<TurnRequest, "visitor" | "pagePath" | "viewId" | "viewport">;
 
 /** Phone, tablet or desktop, so that resizing a window does not outdate the pictures. */
 const usualWidth = (own: number | undefined) => [390, 768].find((width) => own && own <= width + 100) ?? 1_280;
 
-/** The views that the owner's preview has sent. They stay in this memory, and go to nothing but the check's browser. */
+type Kept = SharedView & { cookie: string | undefined; visitor: string };
+
+/** The views that editors' previews have sent. Each serves its own visitor's requests only, and stays in this memory. */
 export class SharedViews {
-  /** The owner's, from their last request. */
-  cookie: string | undefined;
-  private readonly kept = new Map<string, SharedView & { cookie: string | undefined }>();
+  /** By visitor, from their last request. */
+  private readonly cookies = new Map<string, string | undefined>();
+  private kept: Kept[] = [];
   private arrival = Promise.withResolvers<void>();
 
-  add(view: SharedView, cookie: string | undefined) {
-    const { storage } = this.latest ?? {};
-    this.kept.set(view.id, {
-      ...view,
-      cookie,
-      storage: storage && isDeepStrictEqual(storage, view.storage) ? storage : view.storage,
-    });
-    for (const id of this.kept.keys().take(Math.max(0, this.kept.size - MAX_KEPT))) this.kept.delete(id);
+  noteCookie(cookie: string | undefined, visitor = "") {
+    this.cookies.set(visitor, cookie);
+  }
+
+  add(view: SharedView, cookie: string | undefined, visitor = "") {
+    const own = this.of(visitor);
+    const { storage } = own.at(-1) ?? {};
+    const dropped = own.filter(({ id }, at) => id === view.id || at <= own.length - MAX_KEPT);
+    this.kept = this.kept.filter((each) => !dropped.includes(each));
+    const isSame = storage && isDeepStrictEqual(storage, view.storage);
+    this.kept.push({ ...view, cookie, visitor, storage: isSame ? storage : view.storage });
     this.arrival.resolve();
     this.arrival = Promise.withResolvers();
   }
 
   /** Another project's pages get nothing of this one's. */
   clear() {
-    this.kept.clear();
+    this.kept = [];
   }
 
-  /** Without the view that a request names, the user is still who they last were. */
-  async viewFor({ viewId, pagePath = "/", viewport }: Whereabouts): Promise<View> {
-    const arrived = async (id: string) => {
-      while (!this.kept.has(id)) await this.arrival.promise;
-      return this.kept.get(id);
+  /** Waits a moment for it. */
+  async find(where: Whereabouts): Promise<Kept | undefined> {
+    const arrived = async () => {
+      while (!this.named(where)) await this.arrival.promise;
+      return this.named(where);
     };
-    const shared = viewId ? await within(ARRIVAL_MS, arrived(viewId)).catch(() => undefined) : undefined;
+    return where.viewId ? within(ARRIVAL_MS, arrived()).catch(() => undefined) : undefined;
+  }
+
+  /** Without the view that a request names, its author is still who they last were. */
+  async viewFor(where: Whereabouts): Promise<View> {
+    const { visitor = "", pagePath = "/", viewport } = where;
+    const shared = await this.find(where);
     if (!shared)
       return {
         path: pagePath,
         steps: [],
         width: usualWidth(viewport?.width),
-        cookie: this.cookie,
-        storage: this.latest?.storage,
+        cookie: this.cookies.get(visitor),
+        storage: this.of(visitor).at(-1)?.storage,
       };
     const { path, steps, cookie, storage } = shared;
     // A step needs the layout in which it was taken.
@@ -64,16 +75,20 @@ export class SharedViews {
   }
 
   /** What has gone wrong in the page of a view that has arrived. */
-  errorsIn(viewId = ""): SeenError[] {
-    return this.kept.get(viewId)?.errors ?? [];
+  errorsIn(where: Whereabouts): SeenError[] {
+    return this.named(where)?.errors ?? [];
   }
 
   /** For what the app says, which goes on to the model, the chat and reviewers. */
   redact(text: string): string {
-    return redactVisitors([{ cookie: this.cookie }, ...this.kept.values()], text);
+    return redactVisitors([...this.cookies.values().map((cookie) => ({ cookie })), ...this.kept], text);
   }
 
-  private get latest() {
-    return [...this.kept.values()].at(-1);
+  private of(visitor = "") {
+    return this.kept.filter((each) => each.visitor === visitor);
+  }
+
+  private named({ visitor, viewId }: Whereabouts) {
+    return this.of(visitor).find(({ id }) => id === viewId);
   }
 }

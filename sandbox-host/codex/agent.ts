@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
 import type { Conversation, ModelGrant, Question, StoredAttachment } from "../../worker/protocol/host.ts";
 import type { Effort } from "../../worker/protocol/messages.ts";
-import type { Guard, Machine } from "../sandbox/sandbox.ts";
+import type { Guard, Machine, Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { AppServer, type CodexFolders } from "./app-server.ts";
@@ -48,6 +48,8 @@ export type AgentTurn = {
 
 type Live = {
   codex: AppServer;
+  /** Where the borrowed packages that it sees are. */
+  packagesAt: string | undefined;
   thread?: Thread;
   turnId?: string;
   choice?: { bearer: string; models: Record<Effort, string | undefined> };
@@ -58,13 +60,21 @@ export class Agent {
   private readonly machine: Machine;
   private readonly folders: CodexFolders;
   private readonly guard: Guard;
+  private readonly packages: () => Mount | undefined;
   private readonly file: ConversationFile;
   private readonly blobs: BlobStore;
   private stored: Conversation | undefined;
   private live: Live | undefined;
   private listen: ((notification: Notification) => void) | undefined;
 
-  constructor(machine: Machine, folders: CodexFolders, blobs: BlobStore, guard: Guard) {
+  constructor(
+    machine: Machine,
+    folders: CodexFolders,
+    blobs: BlobStore,
+    guard: Guard,
+    packages: () => Mount | undefined,
+  ) {
+    this.packages = packages;
     this.guard = guard;
     this.blobs = blobs;
     this.machine = machine;
@@ -84,6 +94,12 @@ export class Agent {
   /** Puts exactly these images where Codex can read them. */
   provide(images: StoredAttachment[]) {
     return provideImages(this.machine.isolation, this.folders.attachments, this.blobs, images);
+  }
+
+  /** Between turns. A sandbox keeps the mounts that it started with. */
+  async stopIfOutdated() {
+    const packages = this.packages();
+    if (packages && packages.host !== this.live?.packagesAt) await this.stop();
   }
 
   async warmUp() {
@@ -164,8 +180,12 @@ export class Agent {
 
   private async start(): Promise<Live> {
     await this.file.restore(this.stored);
+    const packages = this.packages();
     const live = {
-      codex: await AppServer.start(this.machine, this.folders, (notification) => this.listen?.(notification)),
+      packagesAt: packages?.host,
+      codex: await AppServer.start(this.machine, { ...this.folders, packages }, (notification) =>
+        this.listen?.(notification),
+      ),
     };
     this.live = live;
     this.guard(live.codex.service, (sentence) => {

@@ -17,7 +17,9 @@ const REQUEST_TIMEOUT_MS = 60_000;
 
 const Envelope = z.looseObject({ method: z.string().optional(), id: z.unknown().optional() });
 
-export type CodexFolders = Record<"source" | "codexHome" | "attachments" | "modules" | "runningCopy", Mount>;
+export type CodexFolders = Record<"source" | "codexHome" | "attachments" | "modules" | "runningCopy", Mount> & {
+  packages?: Mount | undefined;
+};
 
 /** One `codex app-server` process in its sandbox, with the relay that is its only way out. */
 export class AppServer {
@@ -67,7 +69,14 @@ export class AppServer {
         `${isolation.pathOf(codex)}/bin/codex`,
       ],
       cwd: folders.source,
-      mounts: [folders.codexHome, folders.attachments, folders.modules, folders.runningCopy, codex],
+      mounts: [
+        folders.codexHome,
+        folders.attachments,
+        folders.modules,
+        folders.runningCopy,
+        codex,
+        ...(folders.packages ? [folders.packages] : []),
+      ],
       env: { CODEX_HOME: home, [TICKET_VARIABLE]: ticket },
     };
     const service = new Service(isolation, job, ["pipe", "pipe", "pipe", "ipc"]);

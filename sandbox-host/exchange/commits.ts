@@ -1,4 +1,4 @@
-import type { Author, Stamp } from "../../worker/protocol/export.ts";
+import type { CommitAuthor, Stamp } from "../../worker/protocol/export.ts";
 import type { Git } from "../source/git.ts";
 
 export type Merge = { tree: string; conflicts: string[] };
@@ -39,7 +39,7 @@ export function withoutSecrets(git: Git, version: string, shared: string): Promi
 }
 
 /** A commit in the user's name, on no branch. */
-export function commitAs(git: Git, author: Author, { message, at }: Stamp, tree: string, parents: string[]) {
+export function commitAs(git: Git, author: CommitAuthor, { message, at }: Stamp, tree: string, parents: string[]) {
   const script = `
     export GIT_AUTHOR_NAME="$1" GIT_AUTHOR_EMAIL="$2" GIT_AUTHOR_DATE="@$3 +0000"
     export GIT_COMMITTER_NAME="$1" GIT_COMMITTER_EMAIL="$2"

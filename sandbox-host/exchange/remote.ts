@@ -4,7 +4,7 @@ import { OnlineService } from "../sandbox/egress/online-service.ts";
 import { proxyFor } from "../sandbox/egress/operator-proxy.ts";
 import { admits, destinationOf, type EgressRules, judge, nameOf, ruleFor } from "../sandbox/egress/policy.ts";
 import { LogTail } from "../sandbox/log-tail.ts";
-import { gitConfig } from "../source/git.ts";
+import { type Git, gitConfig } from "../source/git.ts";
 import type { Incoming } from "./incoming.ts";
 import { refusal } from "./refusal.ts";
 
@@ -27,7 +27,11 @@ async function rulesFor(url: URL, gitAllow: string[]): Promise<EgressRules> {
 }
 
 /** Runs git in a sandbox of its own, which alone holds the token and sees nothing but the incoming repository. */
-export async function openRemote({ git, folder, network }: Incoming, url: string, token: string | undefined) {
+export async function openRemote(
+  { git, folder, network }: Pick<Incoming, "folder" | "network"> & { git: Pick<Git, "isolation"> },
+  url: string,
+  token: string | undefined,
+) {
   const address = new URL(url);
   const rules = await rulesFor(address, network.gitAllow);
   const caFile = network.caFile ?? SYSTEM_CA_FILES.find(existsSync);

@@ -3,9 +3,8 @@ import { type Change, changesBetween, type Tree } from "../source/files.ts";
 import type { GitScripts } from "../source/git.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { mergeTrees } from "./commits.ts";
-import { fetchGit } from "./import/from-git.ts";
-import { inspect } from "./import/import-project.ts";
 import type { Incoming } from "./incoming.ts";
+import { fetchLatest } from "./latest.ts";
 import { tookTooLong } from "./refusal.ts";
 
 const MAX_NAMED_FILES = 50;
@@ -29,10 +28,7 @@ export function fetchUpdate(
 ) {
   const { git } = incoming;
   return incoming.use(stopped, tookTooLong, async (signal): Promise<Update | undefined> => {
-    await incoming.give(base, "base");
-    const fetched = await fetchGit(incoming, { kind: "git", url, branch, treePath: [] }, token, signal);
-    await inspect(incoming, null);
-    const upstream = await incoming.take("imported");
+    const { commit: upstream, ...fetched } = await fetchLatest(incoming, { url, branch, base, token }, signal);
     if (upstream === base) return undefined;
     const { tree, conflicts } = await mergeTrees(git, base, ours, upstream);
     return { ours, upstream, branch: fetched.branch, tree, conflicts, changes: await changesBetween(git, ours, tree) };

@@ -1,7 +1,10 @@
+import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
+import { HeadOrder } from "../../worker/protocol/export.ts";
 import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host.ts";
 import { DataAction } from "../../worker/protocol/preview.ts";
+import { headOf } from "../exchange/latest.ts";
 import type { Registry } from "../session/registry.ts";
 
 export type Abilities = Pick<HostHealth, "isolated" | "browser">;
@@ -13,6 +16,15 @@ export async function answerControl(registry: Registry, abilities: Abilities, ca
     // Anyone may read this, so the load is in tenths and gives away no count.
     const load = Math.round(registry.load * 10) / 10;
     return { ...abilities, version: manifest.version, load, disk_full: registry.isDiskFull } satisfies HostHealth;
+  }
+
+  const { machine, settings, operatorNpm, packages } = registry.host;
+  if (route === "DELETE /packages") return packages.erase(decodeInput(z.uuid(), call.input)).then(() => ({}));
+  if (route === "POST /head") {
+    const network = { gitAllow: settings.GIT_ALLOW, caFile: operatorNpm.caFile };
+    return headOf(machine.isolation, network, decodeInput(HeadOrder, call.input)).catch((error) => {
+      throw new AppError("conflict", error?.detail ?? "The repository did not answer.");
+    });
   }
 
   const id = call.sessionId;

@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
-import { CheckOrder, DownloadOrder, PushOrder } from "../../worker/protocol/export.ts";
-import type { SignedRequest } from "../../worker/protocol/host.ts";
+import { BaseCommit, CheckOrder, DownloadOrder, PushOrder } from "../../worker/protocol/export.ts";
+import { type SignedRequest, SignInOrder } from "../../worker/protocol/host.ts";
 import type { HostSession } from "../session/host-session.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { answerSlowly } from "./slow-answer.ts";
@@ -20,19 +20,31 @@ async function sendDownload({ workspace, log }: HostSession, order: DownloadOrde
   );
 }
 
+function carryOut(
+  workspace: HostSession["workspace"],
+  { path, input }: SignedRequest,
+  closed: AbortSignal,
+): Promise<unknown> {
+  switch (path) {
+    case "/export/check":
+      return workspace.checkForExport(decodeInput(CheckOrder, input), closed);
+    case "/export/bundle":
+      return workspace.exports.bundle(decodeInput(BaseCommit, input).commit);
+    case "/export/sign-in":
+      return workspace.takeSignIn(decodeInput(SignInOrder, input));
+    default:
+      return workspace.exports.push(decodeInput(PushOrder, input), closed);
+  }
+}
+
 /** Answers the Worker's signed calls under /export/. */
 export async function answerExport(session: HostSession | undefined, call: SignedRequest, response: ServerResponse) {
   if (!session) throw new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
-  const { exports, whenOpen } = session.workspace;
-  await whenOpen;
+  await session.workspace.whenOpen;
   session.idleness.touch();
   if (call.path === "/export/download") return sendDownload(session, decodeInput(DownloadOrder, call.input), response);
   const work = session
-    .betweenTurns<unknown>((closed) =>
-      call.path === "/export/check"
-        ? session.workspace.checkForExport(decodeInput(CheckOrder, call.input), closed)
-        : exports.push(decodeInput(PushOrder, call.input), closed),
-    )
+    .betweenTurns((closed) => carryOut(session.workspace, call, closed))
     .catch((error) => {
       throw error instanceof TurnFailure && error.detail ? new AppError("upstream_failed", error.detail) : error;
     });

@@ -15,7 +15,9 @@ import { readSignature } from "./signature.ts";
 const KEEP_ALIVE_MS = 120_000;
 /** A preview request carries the app's cookies, and its address twice. */
 const MAX_HEADER_BYTES = 128 * 1024;
-const FOR_ANY_HOST = ["/health", "/attach", "/session", "/cleanup"];
+const FOR_ANY_HOST = ["/health", "/attach", "/session", "/cleanup", "/head", "/packages"];
+
+const onlyLooks = ({ reviewGrant, isViewer }: SignedRequest) => reviewGrant !== undefined || isViewer === true;
 
 function sendJson(response: ServerResponse, realStatus: number, body: unknown) {
   // Our own refusal of a signature is meant for the load balancer too.
@@ -38,10 +40,9 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     return !isForAnyHost && !registry.get(sessionId);
   }
 
-  /** A request that came through a review link is held, so that revoking the link can end it. */
-  function sessionFor({ sessionId = "", reviewGrant }: SignedRequest, connection: Writable) {
-    const session = registry.get(sessionId);
-    return !reviewGrant || session?.reviewers.admit(reviewGrant, connection) ? session : undefined;
+  function sessionFor(signed: SignedRequest, connection: Writable) {
+    const session = registry.get(signed.sessionId ?? "");
+    return session?.visits.admit(signed, connection) ? session : undefined;
   }
 
   async function visit(signed: SignedRequest, request: IncomingMessage, response: ServerResponse) {
@@ -49,12 +50,12 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     if (!session) return proxyRequest(request, response);
     session.idleness.touch();
     const { app, preview } = session.workspace;
-    const isOwner = !signed.reviewGrant;
-    if (isSharedView(request)) return receiveView(request, response, isOwner ? preview.views : undefined);
-    if (isOwner) preview.views.cookie = request.headers.cookie;
+    const [mayEdit, { visitor }] = [!onlyLooks(signed), signed];
+    if (isSharedView(request)) return receiveView(request, response, mayEdit ? preview.views : undefined, visitor);
+    if (mayEdit) preview.views.noteCookie(request.headers.cookie, visitor);
     preview.noteRequest(request);
     await proxyRequest(request, response, await app.target());
-    if (isOwner) preview.noteAnswer(request, response.statusCode);
+    if (mayEdit) preview.noteAnswer(request, response.statusCode);
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
@@ -82,6 +83,6 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     const workspace = sessionFor(signed, socket)?.workspace;
     workspace?.preview.noteSocket(socket);
     const upstream = await proxySocket(request, socket, head, await workspace?.app.target());
-    if (upstream && signed.reviewGrant) muteHotReload(request, socket, upstream);
+    if (upstream && onlyLooks(signed)) muteHotReload(request, socket, upstream);
   });
 }

@@ -6,8 +6,13 @@ import type { SharedViews } from "../check/shared-views.ts";
 
 export const isSharedView = ({ method, url }: IncomingMessage) => method === "POST" && url?.endsWith(VIEW_PATH);
 
-/** `views` is absent for a reviewer, whose page is never the one that the check opens. */
-export async function receiveView(request: IncomingMessage, response: ServerResponse, views: SharedViews | undefined) {
+/** `views` is absent for a reviewer or a viewer, whose page is never the one that the check opens. */
+export async function receiveView(
+  request: IncomingMessage,
+  response: ServerResponse,
+  views: SharedViews | undefined,
+  visitor: string | undefined,
+) {
   let bytes = 0;
   const body = await text(
     request.filter((chunk: Buffer) => {
@@ -15,6 +20,6 @@ export async function receiveView(request: IncomingMessage, response: ServerResp
       return bytes <= MAX_VIEW_BYTES;
     }),
   );
-  if (bytes <= MAX_VIEW_BYTES) views?.add(decodeJson(SharedView, body), request.headers.cookie);
+  if (bytes <= MAX_VIEW_BYTES) views?.add(decodeJson(SharedView, body), request.headers.cookie, visitor);
   response.writeHead(!views ? 403 : bytes > MAX_VIEW_BYTES ? 413 : 204).end();
 }

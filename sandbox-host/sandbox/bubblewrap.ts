@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { overlayFlags } from "./overlays.ts";
 import { type Isolation, type Mount, QUIET_TOOLS } from "./sandbox.ts";
 import { NODE, SCRIPTS } from "./tools.ts";
 
@@ -33,7 +34,10 @@ const FLAGS = [
   ["--proc", "/proc", "--dev", "/dev", "--size", `${TMP_BYTES}`, "--tmpfs", "/tmp", "--dir", "/tmp/home"],
 ].flat();
 
-const mountFlags = ({ host, inside, writable }: Mount) => [writable ? "--bind" : "--ro-bind", host, inside];
+const mountFlags = ({ host, inside, writable, overlays = [] }: Mount) => [
+  ...[writable ? "--bind" : "--ro-bind", host, inside],
+  ...overlays.flatMap((overlay) => overlayFlags(host, inside, overlay)),
+];
 
 const systemFlags = () =>
   SYSTEM_PATHS.filter(existsSync).flatMap((path) =>

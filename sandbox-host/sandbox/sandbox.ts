@@ -3,9 +3,10 @@ import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
+import type { Overlay } from "./overlays.ts";
 
 /** A file or folder of the host, and where a sandbox sees it. */
-export type Mount = { host: string; inside: string; writable?: boolean };
+export type Mount = { host: string; inside: string; writable?: boolean; overlays?: Overlay[] };
 
 /** A process sees its mounts and this environment, and nothing else of the host's. */
 export type Job = { command: string[]; cwd: Mount; mounts?: Mount[]; env?: Record<string, string> };
@@ -24,6 +25,8 @@ export type Machine = {
   isolation: Isolation;
   /** Whether Codex's own sandbox works for its commands. */
   codexConfinesCommands: boolean;
+  /** Whether a mount can have overlays. */
+  canLayer?: boolean;
   whyNotIsolated?: string;
 };
 

@@ -43,6 +43,10 @@ export function foldersAt(root: string, hostFolder: string) {
     modules: templateModules(hostFolder),
     browser: join(root, "browser"),
     installStamp: join(root, "installed"),
+    /** What the session has written among packages that it borrows. */
+    layers: join(root, "layers"),
+    /** An install on its way to the store. */
+    making: join(root, "making"),
     leaseFile: join(root, "lease"),
   };
 }
@@ -63,7 +67,7 @@ export async function freeFolders(isolation: Isolation, folders: SessionFolders)
   if (!existsSync(workspace.host)) return;
   const remove = (path: string) => rm(path, { recursive: true, force: true });
   const scratch = [source, trial, codexHome, incoming, downloads, attachments].map(({ host }) => host);
-  for (const path of [...scratch, folders.browser]) await remove(path);
+  for (const path of [...scratch, folders.browser, folders.making]) await remove(path);
   await prepareFolders(folders);
   const copy = new RunningCopy(isolation, folders);
   await copy.leaveDataOnly();

@@ -6,7 +6,7 @@ import type { Template } from "../../worker/protocol/sessions.ts";
 import { log } from "../log.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
-import { Reviewers } from "./reviewers.ts";
+import { Visits } from "./visits.ts";
 import { WorkerApi } from "./worker-api.ts";
 import { type Command, type Dismissal, WorkerLink } from "./worker-link.ts";
 import type { HostContext } from "./workspace.ts";
@@ -19,7 +19,7 @@ export class HostSession {
   readonly folders: SessionFolders;
   readonly workspace: Workspace;
   readonly idleness: Idleness;
-  readonly reviewers = new Reviewers();
+  readonly visits = new Visits();
   private readonly disk: HostContext["disk"];
   private readonly api: WorkerApi;
   private readonly link: WorkerLink;
@@ -135,7 +135,7 @@ export class HostSession {
       case "run_checks":
         return void this.work.add(() => this.closed.signal.aborted || this.workspace.runChecks(command.commit));
       case "set_review":
-        return this.reviewers.allowOnly(command.grant);
+        return this.visits.allow(command);
       case "page_error":
         return preview.errors.note(command.message);
     }
@@ -145,8 +145,8 @@ export class HostSession {
     if (this.openState !== "new") return;
     this.openState = "opened";
     try {
-      const checkpoint = await this.workspace.open(command);
-      if (checkpoint) this.link.emit({ type: "base_saved", checkpoint });
+      const base = await this.workspace.open(command);
+      if (base) this.link.emit({ type: "base_saved", ...base });
     } catch (err) {
       this.openState = "failed";
       if (!this.closed.signal.aborted) this.log.error({ err }, "Could not open a workspace");

@@ -5,6 +5,7 @@ import PQueue from "p-queue";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { Attach } from "../../worker/protocol/host.ts";
 import { log } from "../log.ts";
+import { removeLayers } from "../sandbox/overlays.ts";
 import { freeFolders, sessionFolders, sessionsFolder } from "./folders.ts";
 import { HostSession } from "./host-session.ts";
 import { ReadyWorkspace } from "./ready-workspace.ts";
@@ -20,7 +21,7 @@ const MAKE_ROOM_MS = 3_000;
 /** The sessions that are live on this host. */
 export class Registry {
   readonly ready: ReadyWorkspace;
-  private readonly host: HostContext;
+  readonly host: HostContext;
   private readonly live = new Map<string, HostSession>();
   /** The last pending step of each session. An old run must be gone before a new one uses its folder. */
   private readonly steps = new Map<string, Promise<unknown>>();
@@ -63,7 +64,9 @@ export class Registry {
   erase(id: string): Promise<void> {
     return this.inOrder(id, async () => {
       await this.closeNow(id);
-      await rm(sessionFolders(this.host.hostFolder, id).root, { recursive: true, force: true });
+      const { root, layers } = sessionFolders(this.host.hostFolder, id);
+      await removeLayers(layers);
+      await rm(root, { recursive: true, force: true });
     });
   }
 
@@ -91,6 +94,7 @@ export class Registry {
         .catch((error) => error);
       if (answer instanceof AppError && answer.code === "session_not_found") await this.erase(id);
     }
+    await this.host.packages.tidy();
   }
 
   async closeAll() {

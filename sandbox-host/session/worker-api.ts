@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
 import { BaseCommit, UpstreamToken } from "../../worker/protocol/export.ts";
+import { Guidance } from "../../worker/protocol/guidance.ts";
 import { ModelAccess, USER_AGENT } from "../../worker/protocol/host.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/launch.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
@@ -53,6 +54,10 @@ export class WorkerApi {
 
   async upstreamToken(url: string): Promise<string | undefined> {
     return UpstreamToken.parse(JSON.parse((await this.request("POST", "/upstream-token", url)).toString())).token;
+  }
+
+  async guidance(): Promise<Guidance> {
+    return Guidance.parse(JSON.parse((await this.request("GET", "/guidance")).toString()));
   }
 
   async baseCommit(): Promise<string> {

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
+import { AppError } from "../../worker/protocol/errors.ts";
 import type { CheckOrder } from "../../worker/protocol/export.ts";
-import type { HostEvent, OpenCommand } from "../../worker/protocol/host.ts";
+import type { AppStart, HostEvent, OpenCommand, SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
 import { App } from "../app/app.ts";
@@ -17,6 +18,7 @@ import { projectBrief } from "../codex/project-brief.ts";
 import { templateFolder } from "../demo/template-modules.ts";
 import { Exports } from "../exchange/export/exports.ts";
 import { Incoming } from "../exchange/incoming.ts";
+import { startFrom } from "../exchange/start-from.ts";
 import type { Guard, Machine } from "../sandbox/sandbox.ts";
 import type { Watchdog } from "../sandbox/watchdog/watchdog.ts";
 import type { HostSettings } from "../settings.ts";
@@ -31,7 +33,7 @@ import { Packages } from "../upkeep/packages/packages.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 
 /** What all sessions on a host share. */
-export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk"> & {
+export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "packages"> & {
   settings: HostSettings;
   hostFolder: string;
   machine: Machine;
@@ -55,6 +57,8 @@ export class Workspace {
   readonly checks: ProjectChecks;
   readonly exports: Exports;
   readonly checkForExport: (order: CheckOrder, closed: AbortSignal) => ReturnType<typeof checkForExport>;
+  private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
+  private readonly closed = new AbortController();
   private readonly runsChecks: boolean;
   private readonly trial: Trial;
   private brief: { project: number; text: Promise<string> } | undefined;
@@ -66,7 +70,7 @@ export class Workspace {
   private readonly filesInPlace = Promise.withResolvers<void>();
 
   constructor(host: HostContext, folders: SessionFolders, { api, emit, log }: Outside) {
-    const { machine, settings, operatorNpm, provided, disk } = host;
+    const { machine, settings, operatorNpm, provided, disk, packages } = host;
     const { isolation } = machine;
     const { whenOpen } = this;
     whenOpen.catch(() => {});
@@ -76,11 +80,15 @@ export class Workspace {
     const git = new Git(isolation, folders.history, folders.source, [folders.downloads]);
     const history = new History(git, blobs, folders.downloads);
     const incoming = new Incoming(git, folders.incoming, { gitAllow: settings.GIT_ALLOW, caFile: operatorNpm.caFile });
-    const agent = new Agent(machine, folders, blobs, guard);
-    const app = new App({
-      host: { isolation, operatorNpm, provided, disk, egressAllow: settings.EGRESS_ALLOW },
+    const agent: Agent = new Agent(machine, folders, blobs, guard, () => app.copy.packages.view());
+    const app: App = new App({
+      host: { isolation, operatorNpm, provided, disk, packages, egressAllow: settings.EGRESS_ALLOW },
       filesAt: (tree) => history.filesAt(tree),
       settingsOf: (project) => api.launchSettings(project),
+      async base() {
+        const commit = await baseCommit();
+        return { commit, files: history.filesAt(commit), writeTo: (folder) => history.writeTo(folder, commit) };
+      },
       restoreData: () => this.data.restore(),
       ...{ folders, whenOpen, emit, guard, log },
     });
@@ -93,7 +101,14 @@ export class Workspace {
     const scout = new Scout(pages, settings.CHECK_PAGES);
     const checking = { pages, scout, preview, redact };
     const source = new SourceFolder(git, folders.source);
-    const trial = new Trial({ app, git, guard, folder: folders.trial, runningCopy: folders.runningCopy });
+    const trial = new Trial({
+      app,
+      git,
+      guard,
+      folder: folders.trial,
+      layers: folders.layers,
+      runningCopy: folders.runningCopy,
+    });
     const baseCommit = async () => {
       const commit = await api.baseCommit();
       await history.provide([commit]);
@@ -117,6 +132,8 @@ export class Workspace {
     });
     this.exports = new Exports({ history, incoming });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
+    this.startFrom = (start) =>
+      startFrom({ history, incoming, tokenFor: (url) => api.upstreamToken(url), log }, start, this.closed.signal);
     this.runsChecks = settings.PROJECT_CHECKS;
     this.checks = checks;
     this.trial = trial;
@@ -142,13 +159,21 @@ export class Workspace {
   }
 
   /** Returns the starting point, if the session had none. The dev server starts while that is being stored. */
-  async open({ template, project, checkpoints, replaced, head, conversation, data = [] }: OpenCommand) {
+  async open({ template, project, checkpoints, replaced, head, start, conversation, data = [] }: OpenCommand) {
+    const { history } = this;
     this.agent.remember(conversation);
     this.data.remember(data);
-    await (head
-      ? this.bringUp(project, head, () => this.history.open(checkpoints, replaced, head))
-      : this.create(template));
-    return head ? undefined : this.history.store(this.history.head);
+    if (head) return void (await this.bringUp(project, head, () => history.open(checkpoints, replaced, head)));
+    if (start) return this.bringUp(project, "", () => this.startFrom(start));
+    await this.create(template);
+    return { checkpoint: await history.store(history.head) };
+  }
+
+  /** Who a visitor is in their preview, with the data in which that is so. */
+  async takeSignIn({ visitor, viewId }: SignInOrder): Promise<TakenSignIn> {
+    const shared = await this.preview.views.find({ visitor, viewId });
+    if (!shared) throw new AppError("conflict", "The preview did not answer. Reload it, sign in, and save again.");
+    return { cookie: shared.cookie ?? "", storage: shared.storage, data: await this.data.copy() };
   }
 
   /** Gets Codex and its files ready, and takes the pictures from before, while the user writes. */
@@ -156,6 +181,7 @@ export class Workspace {
     const { history, source, app } = this;
     void this.scout.lookAhead(await this.preview.views.viewFor(where), history.filesAt());
     await source.resetAhead(history.head);
+    await this.agent.stopIfOutdated();
     await Promise.all([app.linkPackagesInto(source.folder), this.agent.warmUp(), this.projectBrief()]);
   }
 
@@ -166,6 +192,7 @@ export class Workspace {
   /** `idle` resolves when the running turn has been taken back. */
   async close(idle: () => Promise<void>) {
     this.filesInPlace.reject(new Error("The session was closed"));
+    this.closed.abort();
     this.checks.stop();
     await this.app.server.close();
     await idle();
@@ -186,17 +213,18 @@ export class Workspace {
     return this.brief.text;
   }
 
-  private async bringUp(project: number, head: string, fetchHistory: () => Promise<void>) {
+  private async bringUp<Fetched>(project: number, head: string, fetchHistory: () => Promise<Fetched>) {
     const { app, history } = this;
     try {
       await prepareFolders(this.folders);
       const given = app.copy.lacksLedger ? await history.lastSeen(head) : undefined;
       await app.copy.open(project, given);
-      await fetchHistory();
+      const fetched = await fetchHistory();
       await this.data.restore();
       await app.copy.show(history.head);
       this.turns.project = project;
       this.filesInPlace.resolve();
+      return fetched;
     } catch (error) {
       this.filesInPlace.reject(error);
       throw error;

@@ -121,6 +121,22 @@ export class History {
     return { format: CHECKPOINT_FORMAT, commit, bundle };
   }
 
+  /** With its whole ancestry, for other sessions to start from. Not while a turn runs. */
+  async storeWhole(commit: string): Promise<Checkpoint> {
+    await this.provide([commit]);
+    return this.store(commit).finally(() =>
+      this.git.bytes('git update-ref refs/heads/main "$1"', { values: [this.head] }),
+    );
+  }
+
+  writeTo(folder: Mount, commit: string) {
+    const into = { ...folder, inside: "/into" };
+    const values = [commit, this.git.isolation.pathOf(into)];
+    const script = `export GIT_INDEX_FILE="$GIT_DIR/copy-index" GIT_WORK_TREE="$2"; cd "$2"
+      rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"; git read-tree --reset -u "$1"`;
+    return this.git.job(script, { values, mounts: [into] });
+  }
+
   private async revertOn(tree: Tree, commit: string): Promise<Tree | undefined> {
     const script = `
       export GIT_INDEX_FILE="$GIT_DIR/scratch-index"

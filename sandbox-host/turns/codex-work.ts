@@ -112,6 +112,7 @@ export class CodexWork {
   private async firstAnswer(request: TurnRequest, job: Job): Promise<Answer> {
     const { agent, source, history, app, draft, projectBrief } = this.needs;
     this.start = job.start;
+    await agent.stopIfOutdated();
     await source.reset(job.start);
     await app.linkPackagesInto(source.folder);
     const [images, situation, project] = await Promise.all([

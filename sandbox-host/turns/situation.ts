@@ -31,7 +31,7 @@ export async function situationOf({ history, app, checking, signal }: Needs, req
   // An earlier version's lines cannot be looked up in this one's scripts.
   const areEarlier = (request.askedAt ?? history.head) !== history.head;
   const errors = await Promise.all(
-    preview.views.errorsIn(request.viewId).map(async ({ text, path, after }) => {
+    preview.views.errorsIn(request).map(async ({ text, path, after }) => {
       const steps = after.map(
         (step) =>
           `${describeStep(step)}${step.action === "fill" && step.value ? ` (“${redact(step.value).slice(0, MAX_TYPED_CHARS)}”)` : ""}`,

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Answer } from "../../worker/protocol/asks.ts";
+import type { Guidance } from "../../worker/protocol/guidance.ts";
 import type { HostEvent, ModelAccess, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
@@ -33,6 +34,7 @@ import { updateTurn } from "./update.ts";
 export type TurnApi = {
   modelAccess(turnId: string, rejected?: string): Promise<ModelAccess>;
   launchSettings(project: number): Promise<LaunchSettings>;
+  guidance(): Promise<Guidance>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
   adoptSetUp(found: FoundSetUp): Promise<unknown>;
@@ -105,7 +107,8 @@ export class Turns {
       if (disk.isFull()) throw new TurnFailure("disk_full");
       // Its sandbox would go on seeing the earlier project's packages.
       if (request.project !== this.project) await agent.stop();
-      outcome = await this.handle(request, { draft, tidy, codex, report, signal });
+      const guidance = request.hasApp ? await api.guidance() : request.guidance;
+      outcome = await this.handle({ ...request, guidance }, { draft, tidy, codex, report, signal });
       if (outcome.kind === "changed") this.project = request.project;
       if (codex.conversation) agent.remember(codex.conversation);
     } catch (error) {

@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { launchBrowser } from "../support/browser.ts";
 import { startModelService } from "../support/model-service.ts";
+import { again } from "./again.ts";
 import { capacity } from "./capacity.ts";
 import { edits } from "./edits.ts";
 import { history } from "./history.ts";
@@ -13,6 +14,8 @@ import { verdicts } from "./verdicts/verdicts.ts";
 const TARGETS = {
   demo: 0.4,
   wake: 0.5,
+  again: 0.25,
+  disk: 2,
   turn: 1.2,
   direct: 5,
   proxy: 1.8,
@@ -27,7 +30,7 @@ const TARGETS = {
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
-  : { starts, edits, history, capacity, sockets, large };
+  : { starts, again, edits, history, capacity, sockets, large };
 
 const { values, positionals } = parseArgs({
   args: isVerdicts ? [] : undefined,

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { PackageStore } from "../../sandbox-host/app/packages/store.ts";
 import { provideTemplateModules } from "../../sandbox-host/demo/template-modules.ts";
 import { log } from "../../sandbox-host/log.ts";
 import { probeMachine } from "../../sandbox-host/probe.ts";
@@ -29,6 +30,8 @@ export async function startInProcessHost() {
   const provided = await provideTemplateModules(templateModules(hostFolder).host);
   const [machine, model] = await Promise.all([probeMachine("auto", hostFolder), startModelService()]);
 
+  const packages = new PackageStore(join(hostFolder, "packages"), Infinity, machine.canLayer);
+
   /** A session that runs these files, or else the starter, and ends with the test. */
   async function sessionOf(
     files?,
@@ -41,7 +44,15 @@ export async function startInProcessHost() {
     } = {},
   ) {
     const host = {
-      ...{ hostFolder, machine, provided, browserPath, disk: new Disk(hostFolder, 0), watchdog: { watch() {} } },
+      ...{
+        hostFolder,
+        machine,
+        provided,
+        packages,
+        browserPath,
+        disk: new Disk(hostFolder, 0),
+        watchdog: { watch() {} },
+      },
       operatorNpm: { registry, scopes: {} },
       settings: {
         EGRESS_ALLOW: [],
@@ -84,7 +95,7 @@ export async function startInProcessHost() {
 
       async open() {
         session.workspace = new Workspace(host, folders, { api, emit: (event) => session.events.push(event), log });
-        const checkpoint = await session.workspace.open({
+        const base = await session.workspace.open({
           template,
           project: current()?.project ?? 1,
           checkpoints: kept.versions.map(({ checkpoint }) => checkpoint),
@@ -96,7 +107,7 @@ export async function startInProcessHost() {
           conversation: kept.conversation,
           data: session.events.flatMap(({ type, data }) => (type === "data_stored" ? [data] : [])),
         });
-        if (checkpoint) kept.versions.push({ checkpoint, project: 1 });
+        if (base) kept.versions.push({ ...base, project: 1 });
       },
       close: () => session.workspace.close(async () => {}),
       async start() {

@@ -75,6 +75,22 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
     expect(model.lastToolOutput()).toContain("The app's server is running.");
   });
 
+  test("each imported session has become an app with that one session, from whose import a new change starts", async () => {
+    const [apps, sessions] = [await user.call("GET", "/apps"), await user.call("GET", "/sessions")];
+    const imported = [stored, twoImports?.stored, appData?.stored].filter(Boolean);
+    expect(apps).toHaveLength(imported.length);
+    for (const { session, settings } of imported) {
+      const { app_id } = sessions.find(({ id }) => id === session.id);
+      expect(await user.call("GET", `/apps/${app_id}`)).toMatchObject({ role: "owner", settings });
+      expect(sessions.filter((each) => each.app_id === app_id)).toHaveLength(1);
+    }
+    const next = await user
+      .session((await user.call("POST", "/sessions", { app_id: found.stored.session.app_id })).id)
+      .running();
+    expect((await next.preview("/")).text).toContain("Old words");
+    await user.call("DELETE", `/sessions/${next.id}`);
+  });
+
   if (shared) {
     test("keeps pictures, attachments and comments, and its review link still shows the app", async () => {
       expect(found.shared).toMatchObject(shared);

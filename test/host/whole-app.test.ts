@@ -142,7 +142,9 @@ test("Vite serves its pages and its socket under the owner's host name", SLOW, a
   const session = await sessionOf(undefined, { project: { host_name: "acme.shop.test" } });
   expect(await session.preview("/")).toContain("/@vite/client");
   const { socketPath, port } = await session.workspace.app.target();
-  const socket = new WebSocket(`ws+unix:${socketPath}:/__preview_hmr`, "vite-hmr", { headers: { host: `localhost:${port}` } });
+  const socket = new WebSocket(`ws+unix:${socketPath}:/__preview_hmr`, "vite-hmr", {
+    headers: { host: `localhost:${port}` },
+  });
   expect(JSON.parse((await once(socket, "message"))[0])).toEqual({ type: "connected" });
   socket.close();
 });

@@ -11,7 +11,7 @@ const AT_HOST = { pagePath: "/cart", viewId: VIEW, viewport };
 test("the hint that a request is coming names the view", async () => {
   const { chat, host } = await startedSession();
   chat.send({ type: "prepare", data: PLACE });
-  expect(await host.next("prepare")).toEqual({ type: "prepare", ...AT_HOST });
+  expect(await host.next("prepare")).toEqual({ visitor: expect.any(String), type: "prepare", ...AT_HOST });
 });
 
 test("a queued request keeps its view, whose id stays out of the log", async () => {

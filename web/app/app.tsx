@@ -15,6 +15,8 @@ const SignUpPage = lazy(() => import("../auth/sign-up-page.tsx"));
 const LoginPage = lazy(() => import("../auth/login-page.tsx"));
 const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
 const StartPage = lazy(() => import("../start/start-page.tsx"));
+const AppPage = lazy(() => import("../apps/app-page.tsx"));
+const InvitePage = lazy(() => import("../apps/invite-page.tsx"));
 const ReviewPage = lazy(() => import("../reviewer/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
 const WindowReturnPage = lazy(() => import("../preview/window-return-page.tsx"));
@@ -39,6 +41,8 @@ export function App() {
                 <Route path="signup" element={<SignUpPage />} />
                 <Route path="login" element={<LoginPage />} />
                 <Route path="dashboard" element={<DashboardPage />} />
+                <Route path="apps/:appId" element={<AppPage />} />
+                <Route path="invite/:token" element={<InvitePage />} />
                 <Route path="chat" element={<StartPage />} />
                 <Route path="chat/:sessionId" element={<WorkspaceRoute />} />
                 <Route path="*" element={<NotFoundPage />} />

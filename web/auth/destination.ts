@@ -2,7 +2,7 @@ import { dismissToast, toast } from "../ui/toasts.tsx";
 
 const KEY = "sign-in-destination";
 const EXPLANATION_MS = 10_000;
-const NEEDS_SIGN_IN = /^\/(chat|dashboard)(\/|$)/;
+const NEEDS_SIGN_IN = /^\/(apps|chat|dashboard)(\/|$)/;
 
 /** Says why the page was left, and remembers it for after the sign-in. */
 export function interruptForSignIn(explanation: string) {

@@ -1,11 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Snapshot } from "valtio";
+import { type Snapshot, useSnapshot } from "valtio";
 import type { Ask, Form as AskedForm, FormAnswer } from "../../worker/protocol/asks.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, SECRET, VERBATIM } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
+import { useMay } from "../ui/role.tsx";
+import { unlessOwn } from "./chat-state.ts";
 import type { ChatStore } from "./chat-store.ts";
 
 interface AskCardProps {
@@ -18,9 +20,17 @@ interface AskCardProps {
 
 /** The buttons or the form under something that Codex asks while it works. */
 export function AskCard({ chat, id, ask, answer }: AskCardProps) {
+  const state = useSnapshot(chat.state);
+  const asked = unlessOwn(state, state.turns?.turn?.author);
   if (ask.kind !== "question")
     return answer ? <p className="text-xs text-muted">{answer}</p> : <AskForm chat={chat} id={id} form={ask} />;
   if (answer) return null;
+  if (asked)
+    return (
+      <p className="text-xs text-muted">
+        Waiting for <bdi>{asked.name}</bdi> to answer.
+      </p>
+    );
   return (
     <div className="flex flex-wrap gap-1.5">
       {ask.options.map((option) => (
@@ -62,6 +72,16 @@ function AskForm({ chat, id, form }: { chat: ChatStore; id: string; form: AskedF
     gcTime: 0,
   });
   const { grant, text } = wordingOf(form);
+  if (!useMay("owner")) {
+    return (
+      <p className="text-xs text-muted">
+        Only an owner can grant this.{" "}
+        <button type="button" className="link" disabled={isPending} onClick={() => mutate({ granted: false })}>
+          Go on without it
+        </button>
+      </p>
+    );
+  }
   return (
     <div className="rounded-xl border bg-canvas p-3">
       <Form

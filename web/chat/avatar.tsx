@@ -1,6 +1,7 @@
 import clsx from "clsx";
+import { initialOf } from "../ui/people.tsx";
 
-export function Avatar({ isUser = false }: { isUser?: boolean }) {
+export function Avatar({ isUser = false, name = "User" }: { isUser?: boolean; name?: string | undefined }) {
   return (
     <span
       aria-hidden
@@ -9,7 +10,7 @@ export function Avatar({ isUser = false }: { isUser?: boolean }) {
         isUser ? "border bg-sunken text-muted" : "bg-accent text-white",
       )}
     >
-      {isUser ? "U" : "A"}
+      {isUser ? initialOf(name) : "A"}
     </span>
   );
 }

@@ -2,6 +2,7 @@ import type { Attachment } from "../../worker/protocol/attachments.ts";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import type { Effort, Message, Mode, OutgoingMessage, Place, TurnState } from "../../worker/protocol/messages.ts";
 import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Person } from "../../worker/protocol/team.ts";
 import type { LinkState } from "../lib/channel.ts";
 
 /** What a message can carry besides its text. */
@@ -45,6 +46,10 @@ export interface ChatState {
   session: Session | null;
   /** As the server last said. Later messages may have used some up. */
   openScenarios: string[];
+  /** Set in an app's session, where others may write too. */
+  ownId: string | undefined;
+  /** Who else has the session open. */
+  others: Person[];
   link: LinkState;
   /** In the order of the server's log. */
   stored: Message[];
@@ -67,6 +72,8 @@ export const initialChatState = (): ChatState => ({
   loadError: null,
   session: null,
   openScenarios: [],
+  ownId: undefined,
+  others: [],
   link: "connecting",
   stored: [],
   pending: [],
@@ -88,3 +95,7 @@ export const isUploading = (state: { draftImages: readonly DraftImage[] }) =>
 
 export const isSending = (state: { pending: readonly { failed: boolean }[] }) =>
   state.pending.some(({ failed }) => !failed);
+
+/** The author, unless that is the user. */
+export const unlessOwn = ({ ownId }: { ownId?: string | undefined }, author: Person | undefined) =>
+  ownId && author?.id !== ownId ? author : undefined;

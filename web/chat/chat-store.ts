@@ -2,7 +2,7 @@ import { proxy } from "valtio/vanilla";
 import type { FormAnswer } from "../../worker/protocol/asks.ts";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import { type ChatClientFrame, ChatServerFrame } from "../../worker/protocol/frames.ts";
+import { type ChatClientFrame, ChatServerFrame, CloseCode } from "../../worker/protocol/frames.ts";
 import {
   type Effort,
   type Message,
@@ -10,11 +10,11 @@ import {
   type Mode,
   type TurnState,
 } from "../../worker/protocol/messages.ts";
-import type { Session, VersionVerb } from "../../worker/protocol/sessions.ts";
+import type { Session, SessionWithMessages, VersionVerb } from "../../worker/protocol/sessions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";
-import { initialChatState, isSending, isUploading, type MessageDetails } from "./chat-state.ts";
+import { initialChatState, isSending, isUploading, type MessageDetails, unlessOwn } from "./chat-state.ts";
 import { Outbox } from "./outbox.ts";
 import { latestChange, mergeMessages, openQuestion, withCheck } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
@@ -50,7 +50,14 @@ export class ChatStore {
     this.#channel = new Channel({
       clock: deps.clock,
       schema: ChatServerFrame,
-      connect: (events) => deps.connect(this.#cursor, events),
+      connect: (events) =>
+        deps.connect(this.#cursor, {
+          ...events,
+          close: (code) => {
+            if (code === CloseCode.roleChanged) void this.refreshSession();
+            events.close(code);
+          },
+        }),
       onFrame: (frame) => this.#onFrame(frame),
       onState: (link) => this.#onLink(link),
     });
@@ -135,6 +142,12 @@ export class ChatStore {
     this.state.session = session;
   }
 
+  /** Its title, its app or the user's role may have changed. After a failure the next load brings them. */
+  async refreshSession() {
+    const answer = await this.#deps.http.session({ limit: 0 }).catch(() => undefined);
+    if (answer) this.#takeSession(answer);
+  }
+
   dismissNotice() {
     this.state.notice = null;
   }
@@ -214,17 +227,14 @@ export class ChatStore {
 
   async #load() {
     try {
-      const {
-        messages,
-        open_scenarios = [],
-        ...session
-      } = await this.#deps.http.session(
+      const answer = await this.#deps.http.session(
         // Only a first load may leave messages out, or there would be a gap.
         this.#cursor === 0 ? { limit: PAGE_SIZE } : this.#unsettled(),
       );
+      const { messages, open_scenarios = [] } = answer;
       this.#store(messages);
       this.#cursor = Math.max(this.#cursor, messages.at(-1)?.seq ?? 0);
-      this.state.session = session;
+      this.#takeSession(answer);
       this.state.openScenarios = open_scenarios;
       this.state.load = "ready";
     } catch (error) {
@@ -232,6 +242,11 @@ export class ChatStore {
       else if (this.state.load !== "ready") this.state.load = "failed";
       this.state.loadError = errorText(error, "Failed to fetch session");
     }
+  }
+
+  #takeSession({ messages, open_scenarios, your_id, ...session }: SessionWithMessages) {
+    this.state.session = session;
+    this.state.ownId = session.app_id ? your_id : undefined;
   }
 
   async #command(answer: Promise<TurnState>, failure: string) {
@@ -253,7 +268,11 @@ export class ChatStore {
 
   #onFrame(frame: ChatServerFrame) {
     switch (frame.type) {
+      case "presence":
+        this.state.others = frame.data.people.filter((person) => unlessOwn(this.state, person));
+        return;
       case "connection_established":
+        this.state.others = [];
         if (this.state.notice?.kind === "saved_offline") this.dismissNotice();
         return this.#outbox.flush();
       case "chat_response":

@@ -5,6 +5,7 @@ import { formatTime } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { ChangePictures } from "../ui/change-pictures.tsx";
 import { MessageText } from "../ui/message-text.tsx";
+import { For } from "../ui/role.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 import { Avatar } from "./avatar.tsx";
 import { ResultLabel } from "./result-label.tsx";
@@ -32,22 +33,23 @@ export function MessageItem({
   onWithdraw,
   children,
 }: MessageItemProps) {
-  const { role, createdAt, result, delivery, queuedTurnId } = entry;
+  const { role, createdAt, result, delivery, queuedTurnId, author } = entry;
   const isUser = role === "user";
   return (
     <article
       data-role={role}
-      aria-label={isUser ? "You" : "Reply"}
+      aria-label={isUser ? (author?.name ?? "You") : "Reply"}
       className={clsx("flex gap-2.5", isUser && "flex-row-reverse")}
     >
-      <Avatar isUser={isUser} />
+      <Avatar isUser={isUser} name={author?.name} />
       <div className={clsx("flex min-w-0 flex-1 flex-col gap-1.5", isUser && "items-end pl-4")}>
+        {isUser && author && <bdi className="max-w-full truncate text-xs font-medium text-muted">{author.name}</bdi>}
         {quoted && <p className="truncate border-l-2 border-line-strong pl-2 text-xs text-muted">About: {quoted}</p>}
         <div
           data-content
           className={clsx(
             "max-w-full leading-5.5",
-            isUser && "rounded-xl rounded-tr-sm bg-accent-soft px-3 py-2",
+            isUser && ["rounded-xl rounded-tr-sm px-3 py-2", author ? "bg-sunken" : "bg-accent-soft"],
             result?.kind === "failed" && "rounded-xl rounded-tl-sm bg-bad-soft px-3 py-2",
           )}
         >
@@ -75,9 +77,11 @@ export function MessageItem({
           {entry.mode === "ask" && <Badge>Ask</Badge>}
           {delivery === "queued" && <Badge>Queued</Badge>}
           {queuedTurnId && (
-            <button type="button" className="link py-1 text-xs" onClick={() => onWithdraw(queuedTurnId)}>
-              Withdraw
-            </button>
+            <For least="editor">
+              <button type="button" className="link py-1 text-xs" onClick={() => onWithdraw(queuedTurnId)}>
+                Withdraw
+              </button>
+            </For>
           )}
           {delivery === "failed" && (
             <button type="button" className="rounded font-medium text-bad underline" onClick={onResend}>

@@ -2,6 +2,7 @@ import { RotateCw } from "lucide-react";
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
 import { ProjectChecks } from "../ui/project-checks.tsx";
+import { useMay } from "../ui/role.tsx";
 import { useStickToEnd } from "../ui/use-stick-to-end.ts";
 import { AskCard } from "./ask-card.tsx";
 import type { ChatStore } from "./chat-store.ts";
@@ -26,7 +27,8 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
   const newestReply = entries.findLast(({ role, ask }) => role !== "user" && !ask);
   const currentChangeId = latestChange(state.stored)?.id;
   const open = openReplies(entries);
-  const toCheck = toCheckAgain(state.stored);
+  const mayEdit = useMay("editor");
+  const toCheck = mayEdit ? toCheckAgain(state.stored) : undefined;
   const scroller = useStickToEnd(entries.findLast(({ role }) => role === "user")?.key);
   const working = state.phase === "working";
   // A request that was kept or stopped did not go wrong, whatever status followed it.
@@ -48,7 +50,7 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
             Show earlier messages
           </Button>
         ) : (
-          <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
+          mayEdit && <Welcome demoId={state.session?.demo_id ?? null} isFresh={entries.length === 0} />
         )}
         {entries.map((entry, index) => (
           <MessageItem
@@ -76,8 +78,8 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
               onFix={entry.key === currentChangeId ? (request) => chat.sendFix(request) : undefined}
               disabled={working}
             />
-            {entry.ask && <AskCard chat={chat} id={entry.key} ask={entry.ask} answer={entry.answer} />}
-            {entry.actions && (
+            {entry.ask && mayEdit && <AskCard chat={chat} id={entry.key} ask={entry.ask} answer={entry.answer} />}
+            {entry.actions && mayEdit && (
               <MessageActions
                 chat={chat}
                 account={account}

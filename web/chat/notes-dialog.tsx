@@ -10,6 +10,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { TextAreaField, VERBATIM } from "../ui/field.tsx";
 import { Form, FormActions } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { useMay } from "../ui/role.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
 
@@ -39,7 +40,12 @@ export function NotesDialog({ sessionId, onClose }: NotesProps) {
     gcTime: 0,
   });
   return (
-    <Dialog large title="Project notes" description="These hold for every request in this session." onClose={onClose}>
+    <Dialog
+      large
+      title="Project notes"
+      description={`These hold for every request in ${data?.app_id ? "all sessions of this app" : "this session"}.`}
+      onClose={onClose}
+    >
       {data && <NotesForm sessionId={sessionId} saved={data} onClose={onClose} />}
       {!data && (error ? <Notice>{errorText(error, "Failed to fetch session")}</Notice> : <Loading label="Loading…" />)}
     </Dialog>
@@ -58,6 +64,7 @@ function NotesForm({ sessionId, saved, onClose }: NotesProps & { saved: Guidance
       onClose();
     },
   });
+  const isOwner = useMay("owner");
   const isTooLong = notes.length > MAX_NOTES_CHARS;
 
   return (
@@ -65,6 +72,7 @@ function NotesForm({ sessionId, saved, onClose }: NotesProps & { saved: Guidance
       <TextAreaField
         label="Standing instructions"
         rows={6}
+        readOnly={!isOwner}
         placeholder="Use our brand colours: navy and coral. Write in British English."
         hint="Codex reads these, and the project's own AGENTS.md if it has one."
         errors={isTooLong ? [`Notes can have at most ${MAX_NOTES_CHARS} characters.`] : []}
@@ -76,14 +84,16 @@ function NotesForm({ sessionId, saved, onClose }: NotesProps & { saved: Guidance
         placeholder={"billing/\n*.sql"}
         hint="One on each line. A request that changes any of them is refused and undone."
         className="font-mono"
+        readOnly={!isOwner}
         value={paths}
         onValue={setPaths}
         {...VERBATIM}
       />
       {unmatched && <Notice tone="warn">{unmatched}</Notice>}
+      {!isOwner && <Notice tone="neutral">Only an owner can change these.</Notice>}
       <FormActions>
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={save.isPending} disabled={isTooLong}>
+        <Button type="submit" variant="primary" busy={save.isPending} disabled={isTooLong || !isOwner}>
           Save
         </Button>
       </FormActions>

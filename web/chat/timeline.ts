@@ -2,14 +2,24 @@ import type { Snapshot } from "valtio/vanilla";
 import type { Message, MessageAction } from "../../worker/protocol/messages.ts";
 import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
 import type { RevisedCheck, VersionCheck } from "../../worker/protocol/verdicts.ts";
-import type { ChatState } from "./chat-state.ts";
+import { type ChatState, unlessOwn } from "./chat-state.ts";
 import { CHAT_TEXT, isNoise, saysDone } from "./wording.ts";
 
 export interface TimelineEntry
   extends Snapshot<
     Pick<
       Message,
-      "role" | "content" | "result" | "actions" | "mode" | "elements" | "attachments" | "evidence" | "ask" | "answers"
+      | "role"
+      | "content"
+      | "result"
+      | "actions"
+      | "mode"
+      | "elements"
+      | "attachments"
+      | "evidence"
+      | "ask"
+      | "answers"
+      | "author"
     >
   > {
   id?: string;
@@ -56,7 +66,7 @@ export const isRemark = (message: Snapshot<Message>) =>
 const isHidden = (message: Snapshot<Message>) =>
   isRemark(message) && (isNoise(message.content) || saysDone(message.content));
 
-type Sources = Snapshot<Pick<ChatState, "stored" | "pending" | "notes" | "turns">>;
+type Sources = Snapshot<Pick<ChatState, "stored" | "pending" | "notes" | "turns" | "ownId">>;
 
 const answersIn = ({ stored, pending }: Sources) =>
   new Map([...stored, ...pending].map(({ answers, content }) => [answers, content]));
@@ -69,8 +79,9 @@ function openQuestions(sources: Sources): string[] {
   return asked.map(({ id }) => id).filter((id) => !answers.has(id));
 }
 
-/** The one that the composer's text answers. */
-export const openQuestion = (sources: Sources): string | undefined => openQuestions(sources)[0];
+/** The one that the composer's text answers. Only a turn's author can answer it. */
+export const openQuestion = (sources: Sources): string | undefined =>
+  unlessOwn(sources, sources.turns?.turn?.author) ? undefined : openQuestions(sources)[0];
 
 export function timeline(sources: Sources): TimelineEntry[] {
   const { stored, pending, notes, turns } = sources;
@@ -90,6 +101,7 @@ export function timeline(sources: Sources): TimelineEntry[] {
       const delivery = queued.has(message.id) ? "queued" : undefined;
       entries.push({
         ...message,
+        author: unlessOwn(sources, message.author),
         key,
         createdAt,
         delivery,

@@ -8,6 +8,7 @@ import { GitHubCard } from "../export/github-card.tsx";
 import { identity } from "../lib/identity.ts";
 import { codexStatusQuery } from "../lib/queries.ts";
 import { SessionList } from "../sessions/session-list.tsx";
+import { AppList } from "../team/app-list.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -47,16 +48,17 @@ export default function DashboardPage() {
     <div className="mx-auto w-full max-w-5xl space-y-5 px-4 py-6 sm:py-12">
       <div>
         <h1 className="text-2xl font-semibold tracking-tight">Dashboard</h1>
-        <p className="mt-1 text-muted">Your account, your sessions and the model that works for you.</p>
+        <p className="mt-1 text-muted">Your work, your account and the model that works for you.</p>
       </div>
       <CodexRequiredBanner connected={codex.data?.connected ?? false} />
       {codex.isError && <Notice actions={retry}>Failed to load dashboard</Notice>}
+      <AppList />
+      <SessionList />
       <div className="grid gap-5 md:grid-cols-2">
         <AccountCard user={user} />
         <CodexCard />
       </div>
       <QuickActions />
-      <SessionList />
       <GitHubCard />
       <ServersCard />
     </div>

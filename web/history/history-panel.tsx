@@ -3,9 +3,10 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Place } from "../../worker/protocol/messages.ts";
+import { appsApi } from "../lib/api/apps.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
-import { versionsQuery } from "../lib/queries.ts";
+import { appQuery, refetchApps, versionsQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Sheet } from "../ui/sheet.tsx";
@@ -21,10 +22,12 @@ const FAILURES: Record<HistoryVerb, string> = {
   undo: "Failed to undo that change. Please try again.",
   check: "Failed to check that version. Please try again.",
   fork: "Failed to copy that version. Please try again.",
+  base: "Failed to mark that version. Please try again.",
 };
 
 interface HistoryPanelProps {
   sessionId: string;
+  appId: string | null;
   sharePlace(): Place;
   /** The chat tells how a restore, an undo or a check went. */
   onShowChat(): void;
@@ -32,16 +35,20 @@ interface HistoryPanelProps {
   onClose(): void;
 }
 
-export function HistoryPanel({ sessionId, sharePlace, onShowChat, onFix, onClose }: HistoryPanelProps) {
+export function HistoryPanel({ sessionId, appId, sharePlace, onShowChat, onFix, onClose }: HistoryPanelProps) {
   const navigate = useNavigate();
   const now = useNow(60_000);
   const { data: versions = [], error, isPending, refetch } = useQuery(versionsQuery(sessionId));
+  const { data: app } = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null });
+  const choosesBase = app?.role === "owner" && app.source.kind === "zip";
+  const importId = versions.findLast(({ made_by }) => made_by === "import")?.id ?? 0;
   const [shown, setShown] = useState(PAGE_SIZE);
   const current = currentOf(versions);
   const action = useMutation({
     async mutationFn({ verb, id }: { verb: HistoryVerb; id: number }) {
       if (verb === "fork") return versionsApi.fork(sessionId, id);
-      await versionsApi.act(verb, sessionId, id, sharePlace());
+      if (verb === "base") await appsApi.markAsBase(sessionId, id).then(refetchApps);
+      else await versionsApi.act(verb, sessionId, id, sharePlace());
       return null;
     },
   });
@@ -51,6 +58,7 @@ export function HistoryPanel({ sessionId, sharePlace, onShowChat, onFix, onClose
       { verb, id },
       {
         onSuccess(copy) {
+          if (verb === "base") return;
           if (!copy) return onShowChat();
           toast("good", `This is a copy of version ${id}. The session that it came from is unchanged.`);
           void navigate(`/chat/${copy.id}`);
@@ -101,6 +109,8 @@ export function HistoryPanel({ sessionId, sharePlace, onShowChat, onFix, onClose
                 key={version.id}
                 version={version}
                 isCurrent={version === current}
+                isBase={choosesBase && version.id >= importId ? version.commit === app.base.commit : undefined}
+                showsAuthor={appId !== null}
                 now={now}
                 pending={action.isPending ? verb : null}
                 disabled={action.isPending}

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { History, RotateCw, Split, Undo2 } from "lucide-react";
+import { Flag, History, RotateCw, Split, Undo2 } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
@@ -7,6 +7,7 @@ import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { ProjectChecks } from "../ui/project-checks.tsx";
+import { useMay } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 import { factsAbout, type HistoryVerb, verbsFor } from "./versions.ts";
@@ -16,11 +17,15 @@ const VERBS = {
   undo: { icon: Undo2, label: "Undo this change", hint: "Take out this change and keep the later ones" },
   check: { icon: RotateCw, label: "Check again", hint: "Check this version where your preview is now" },
   fork: { icon: Split, label: "Try another direction", hint: "Copy this version into a new session" },
+  base: { icon: Flag, label: "Mark as base", hint: "New changes of this app start from this version" },
 };
 
 interface VersionItemProps {
   version: Version;
   isCurrent: boolean;
+  /** Whether new changes start from it. Undefined where the user cannot choose that. */
+  isBase: boolean | undefined;
+  showsAuthor: boolean;
   now: number;
   /** What is being done with this version. */
   pending: HistoryVerb | null;
@@ -30,15 +35,32 @@ interface VersionItemProps {
   children: ReactNode;
 }
 
-export function VersionItem({ version, isCurrent, now, pending, disabled, onAct, onFix, children }: VersionItemProps) {
+export function VersionItem({
+  version,
+  isCurrent,
+  isBase,
+  showsAuthor,
+  now,
+  pending,
+  disabled,
+  onAct,
+  onFix,
+  children,
+}: VersionItemProps) {
   const titleId = useId();
-  const verbs = verbsFor(version, isCurrent);
+  const verbs = useMay("editor") ? verbsFor(version, isCurrent) : [];
+  if (isBase === false && !version.set_aside) verbs.push("base");
   return (
     <li className={clsx("px-4 pt-3.5 pb-2 sm:px-5", isCurrent && "bg-accent-soft/40")}>
       <div className="flex items-start justify-between gap-3">
         <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", version.set_aside && "text-muted")}>
           {version.title}
         </h3>
+        {isBase && (
+          <span className="ml-auto">
+            <Badge>Base</Badge>
+          </span>
+        )}
         {isCurrent && (
           <Badge tone="accent" dot>
             Current
@@ -48,6 +70,11 @@ export function VersionItem({ version, isCurrent, now, pending, disabled, onAct,
       </div>
       <p className="mt-0.5 text-xs/5 text-muted">
         {factsAbout(version).join(" · ")} ·{" "}
+        {showsAuthor && version.author && (
+          <>
+            <bdi>{version.author.name}</bdi> ·{" "}
+          </>
+        )}
         <time dateTime={version.created_at}>{formatAge(version.created_at, now)}</time>
       </p>
       {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}

@@ -3,7 +3,7 @@ import { isChange, isCheckable, type Version, type VersionVerb } from "../../wor
 import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
 import { countOf } from "../lib/format.ts";
 
-export type HistoryVerb = VersionVerb | "fork";
+export type HistoryVerb = VersionVerb | "fork" | "base";
 
 const MAKERS: Record<MadeBy, string> = {
   codex: "By Codex",

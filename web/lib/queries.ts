@@ -1,13 +1,15 @@
 import { queryOptions } from "@tanstack/react-query";
+import { appsApi } from "./api/apps.ts";
 import { authApi } from "./api/auth.ts";
 import { codexApi } from "./api/codex.ts";
 import { demosApi } from "./api/demos.ts";
 import { projectsApi } from "./api/projects.ts";
 import { serversApi } from "./api/servers.ts";
-import { sessionsApi } from "./api/sessions.ts";
 import { versionsApi } from "./api/versions.ts";
+import { queryClient } from "./query-client.ts";
 
 const HEALTH_POLL_MS = 30_000;
+const WORK_POLL_MS = 60_000;
 const DEGRADED_POLL_MS = 5_000;
 
 export const healthQuery = queryOptions({
@@ -25,11 +27,21 @@ export const codexStatusQuery = queryOptions({
 
 export const messageLimitQuery = queryOptions({ queryKey: ["message-limit"], queryFn: authApi.messageLimit });
 
-export const sessionsQuery = queryOptions({
-  queryKey: ["sessions"],
-  queryFn: sessionsApi.list,
-  refetchOnMount: "always",
-});
+/** Teammates and the repository change it too. */
+export const workQuery = (appId?: string) =>
+  queryOptions({
+    queryKey: appId ? ["work", appId] : ["work"],
+    queryFn: () => appsApi.work(appId),
+    staleTime: 0,
+    refetchInterval: WORK_POLL_MS,
+  });
+
+export const appsQuery = queryOptions({ queryKey: ["apps"], queryFn: appsApi.list, staleTime: 0 });
+
+export const appQuery = (id: string) =>
+  queryOptions({ queryKey: ["apps", id], queryFn: () => appsApi.get(id), staleTime: 0 });
+
+export const refetchApps = () => queryClient.invalidateQueries({ queryKey: appsQuery.queryKey });
 
 export const serversQuery = queryOptions({ queryKey: ["servers"], queryFn: serversApi.list, refetchOnMount: "always" });
 

@@ -5,6 +5,7 @@ import { projectsApi, SAVE_FAILED } from "../lib/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { useMay } from "../ui/role.tsx";
 import type { Dismissals } from "./dismissals.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
@@ -20,6 +21,7 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
   const { server } = useSnapshot(preview.state);
   const dismissed = useSnapshot(dismissals.state).hosts;
   const [showsAll, setShowsAll] = useState(false);
+  const isOwner = useMay("owner");
   const allow = useMutation({
     async mutationFn(host: string) {
       const saved = await projectsApi.settings(sessionId);
@@ -44,8 +46,9 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
             <p>
               The app was kept from calling <strong className="font-medium text-ink">{host}</strong>.
               {!can_allow && " Only the operator of reshape can open a private network."}
+              {can_allow && !isOwner && " An owner can allow it."}
             </p>
-            {can_allow && (
+            {can_allow && isOwner && (
               <Button
                 size="sm"
                 className="min-h-7! py-0! @lg:-my-1"

@@ -1,6 +1,7 @@
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { For } from "../ui/role.tsx";
 import { BlockedHosts } from "./blocked-hosts.tsx";
 import { DataNotices } from "./data-notices.tsx";
 import type { Dismissals } from "./dismissals.ts";
@@ -48,9 +49,11 @@ export function PreviewNotices({ sessionId, preview, dismissals, actions }: Prev
           the page.
         </Notice>
       )}
-      <DataNotices sessionId={sessionId} preview={preview} actions={actions} />
-      <PageErrorNotice sessionId={sessionId} preview={preview} actions={actions} />
-      <BlockedHosts sessionId={sessionId} preview={preview} dismissals={dismissals} />
+      <For least="editor">
+        <DataNotices sessionId={sessionId} preview={preview} actions={actions} />
+        <PageErrorNotice sessionId={sessionId} preview={preview} actions={actions} />
+        <BlockedHosts sessionId={sessionId} preview={preview} dismissals={dismissals} />
+      </For>
     </div>
   );
 }

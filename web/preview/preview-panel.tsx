@@ -4,6 +4,7 @@ import { useSnapshot } from "valtio";
 import { detectionQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";
+import { useMay } from "../ui/role.tsx";
 import type { Dismissals } from "./dismissals.ts";
 import type { FrameLink } from "./frame-link.ts";
 import type { PreviewActions } from "./preview-actions.ts";
@@ -40,7 +41,8 @@ export function PreviewPanel({
   onToggleExpanded,
 }: PreviewPanelProps) {
   const { server } = useSnapshot(preview.state);
-  const [showsDetails, setShowsDetails] = useState(false);
+  const [wantsDetails, setShowsDetails] = useState(false);
+  const showsDetails = useMay("editor") && wantsDetails;
   // Detection reads the workspace, so it is not asked for while a page is waited for.
   const isDown = server?.status === "error" || (server?.status === "stopped" && !server.asleep);
   const detection = useQuery({ ...detectionQuery(sessionId), enabled: showsDetails || isDown });

@@ -4,6 +4,7 @@ import { useSnapshot } from "valtio";
 import type { ProjectDetection } from "../../worker/protocol/preview.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { useMay } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
@@ -19,6 +20,7 @@ interface PreviewPlaceholderProps {
 
 export function PreviewPlaceholder({ sessionId, preview, detection, actions }: PreviewPlaceholderProps) {
   const { server, busy } = useSnapshot(preview.state);
+  const mayEdit = useMay("editor");
   const startButton = (label: string) => (
     <Button variant="primary" onClick={() => preview.act("start")}>
       {label}
@@ -35,9 +37,16 @@ export function PreviewPlaceholder({ sessionId, preview, detection, actions }: P
       </EmptyState>
     );
   }
+  if (server?.status === "error" && !mayEdit) {
+    return (
+      <EmptyState tone="warn" icon={<AppWindow />} title="No preview available" actions={startButton("Retry")}>
+        The app did not start. An editor can see why.
+      </EmptyState>
+    );
+  }
   if (server?.status === "error") return <StartFailure sessionId={sessionId} preview={preview} actions={actions} />;
   if (detection.isPending) return <EmptyState icon={<Spinner />} title="Detecting project..." />;
-  if (detection.data?.project_type === null) {
+  if (detection.data?.project_type === null && mayEdit) {
     const buttons = (
       <>
         {startButton("Start server")}

@@ -168,12 +168,14 @@ export class PreviewStore {
   #onStatus(server: ServerStatus) {
     this.#revision++;
     const cameUp = showsApp(server) && !showsApp(this.state.server);
+    // A change of role ends the address that the page came from.
+    const hasMoved = showsApp(server) && server.preview_url !== this.state.server?.preview_url;
     this.state.server = server;
     this.state.phases = withPhase(this.state.phases, server.phase);
     this.state.waking = server.asleep === true || (this.state.waking && server.status === "starting");
     if (!showsApp(server)) this.frame.unload();
     if (server.status !== "starting") this.state.busy = null;
-    if (cameUp) {
+    if (cameUp || hasMoved) {
       this.state.error = null;
       this.frame.followProject(server.is_imported === true);
       this.frame.reload();

@@ -5,6 +5,7 @@ import { API_BASE } from "../lib/http.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";
 import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
 import { Button, buttonClass, IconButton } from "../ui/button.tsx";
+import { useMay } from "../ui/role.tsx";
 import { AddressBar } from "./address-bar.tsx";
 import { DeviceSwitch } from "./device-switch.tsx";
 import { isAllowed, proxyPath, showsApp } from "./preview-rules.ts";
@@ -33,6 +34,7 @@ export function PreviewToolbar({
 }: PreviewToolbarProps) {
   const { server, busy, link } = useSnapshot(preview.state);
   const { route, allowForms, load, page } = useSnapshot(preview.frame.state);
+  const mayEdit = useMay("editor");
   const running = showsApp(server);
 
   return (
@@ -47,7 +49,7 @@ export function PreviewToolbar({
       </div>
 
       <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[60rem]:order-last @max-[60rem]:-ml-1.5 @max-[60rem]:basis-full @[60rem]:mx-auto @[60rem]:max-w-xl">
-        {pointButton}
+        {mayEdit && pointButton}
         <AddressBar frame={preview.frame} previewUrl={server?.preview_url} disabled={!running} />
         <DeviceSwitch screen={screen} />
       </div>
@@ -65,13 +67,13 @@ export function PreviewToolbar({
         <Button
           variant="ghost"
           size="sm"
-          disabled={busy === "stop" || !isAllowed("stop", server?.status)}
+          disabled={!mayEdit || busy === "stop" || !isAllowed("stop", server?.status)}
           onClick={() => preview.act("stop")}
         >
           <Square className="size-3.5" />
           <span className="@max-sm:sr-only">Stop</span>
         </Button>
-        {expanded && (
+        {expanded && mayEdit && (
           <Button variant="ghost" size="sm" disabled={busy === "restart"} onClick={() => preview.act("restart")}>
             <RotateCw className="size-3.5" />
             <span className="@max-sm:sr-only">Restart</span>
@@ -99,10 +101,14 @@ export function PreviewToolbar({
           label={expanded ? "Collapse preview" : "Expand preview"}
           onClick={handlers.onToggleExpanded}
         />
-        <IconButton icon={Settings} label="Session settings" onClick={handlers.onOpenSettings} />
-        <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={handlers.onToggleDetails}>
-          {showsDetails ? "Hide" : "Details"}
-        </Button>
+        {mayEdit && (
+          <>
+            <IconButton icon={Settings} label="Session settings" onClick={handlers.onOpenSettings} />
+            <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={handlers.onToggleDetails}>
+              {showsDetails ? "Hide" : "Details"}
+            </Button>
+          </>
+        )}
       </div>
     </div>
   );

@@ -4,6 +4,7 @@ import { useSnapshot } from "valtio";
 import { formatElapsed } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { For } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { useNow } from "../ui/use-now.ts";
 import type { PreviewStore } from "./preview-store.ts";
@@ -35,7 +36,9 @@ export function StartProgress({ sessionId, preview }: { sessionId: string; previ
   return (
     <div className="m-auto w-full max-w-lg p-4 sm:p-6">
       <h3 className="text-base font-semibold tracking-tight">{title}</h3>
-      <p className="mt-1 text-muted">You can already write in the chat.</p>
+      <For least="editor">
+        <p className="mt-1 text-muted">You can already write in the chat.</p>
+      </For>
       <div className="card mt-4 overflow-hidden">
         <ol aria-label="Steps" className="space-y-2.5 p-4">
           {startSteps(phases, now - since, now).map(({ label, state, elapsedMs }) => (
@@ -51,7 +54,9 @@ export function StartProgress({ sessionId, preview }: { sessionId: string; previ
             </li>
           ))}
         </ol>
-        <ServerLog sessionId={sessionId} status="starting" className="h-36 border-t" />
+        <For least="editor">
+          <ServerLog sessionId={sessionId} status="starting" className="h-36 border-t" />
+        </For>
       </div>
       {overdue && (
         <Notice

@@ -5,6 +5,7 @@ import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, SECRET, VERBATIM } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
+import { useMay } from "../ui/role.tsx";
 import type { PreviewStore } from "./preview-store.ts";
 
 interface VariablesFormProps {
@@ -21,6 +22,7 @@ export function VariablesForm({ sessionId, preview, names }: VariablesFormProps)
     mutationFn: () => projectsApi.updateSettings(sessionId, { variables: Object.fromEntries(given) }),
     onSuccess: () => preview.refresh(),
   });
+  if (!useMay("owner")) return <p className="mt-2">An owner of this app can enter that.</p>;
   return (
     <div className="mt-3 text-left text-ink">
       <Form error={save.error && errorText(save.error, SAVE_FAILED)} onSubmit={save.mutate}>

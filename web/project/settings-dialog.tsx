@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderInput } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/projects.ts";
 import { projectsApi, SAVE_FAILED } from "../lib/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
@@ -9,6 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Form, FormActions } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { useMay } from "../ui/role.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { ChecksSection } from "./checks-section.tsx";
 import { fieldErrors } from "./field-errors.ts";
@@ -26,6 +27,8 @@ interface SettingsDialogProps {
   onSaved(changes: UpdateProjectSettings): void;
   onImport(): void;
   onClose(): void;
+  /** Further sections, for a session of an app. */
+  children: ReactNode;
 }
 
 export function SettingsDialog(props: SettingsDialogProps) {
@@ -57,6 +60,7 @@ function Settings({
   onSaved,
   onImport,
   onClose,
+  children,
 }: SettingsDialogProps & { saved: ProjectSettings }) {
   const { data: detected } = useQuery(analysisQuery(sessionId));
   const [form, setForm] = useState(() => formOf(saved));
@@ -78,6 +82,7 @@ function Settings({
     setErrors(new Map([...errors].filter(([name]) => !(name in change))));
   }
 
+  const isOwner = useMay("owner");
   const section = { saved, form, errors, onChange };
   return (
     <Form error={save.error && errorText(save.error, SAVE_FAILED)} onSubmit={submit}>
@@ -85,13 +90,20 @@ function Settings({
         <div className="min-w-40 flex-1">
           <p className="font-medium">{detected?.project_type ? detected.configuration.name : "Project"}</p>
           <p className="text-[13px] wrap-anywhere text-muted">{originOf(saved)}</p>
+          {children && (
+            <p className="text-[13px] text-muted">
+              {isOwner
+                ? "These settings hold for all sessions of this app."
+                : "Only an owner can change these settings."}
+            </p>
+          )}
         </div>
-        <Button size="sm" onClick={onImport}>
+        <Button size="sm" disabled={!isOwner} onClick={onImport}>
           <FolderInput className="size-3.5" />
           Import a project
         </Button>
       </div>
-      <div className="-mt-2 divide-y">
+      <fieldset disabled={!isOwner} className="-mt-2 min-w-0 divide-y">
         <StartSection {...section} detected={detected} reveal={showsCommands} />
         <RecipeSection {...section} detected={detected?.recipe} />
         <VariablesSection {...section} />
@@ -99,7 +111,8 @@ function Settings({
         <HostsSection {...section} />
         <ChecksSection {...section} detected={detected?.checks} />
         {previewUrl && <AddressSection {...section} address={new URL(previewUrl).origin} />}
-      </div>
+        {children}
+      </fieldset>
       <FormActions pinned>
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" variant="primary" busy={save.isPending} disabled={Object.keys(changes).length === 0}>

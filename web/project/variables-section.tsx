@@ -15,7 +15,8 @@ export function VariablesSection(section: SectionProps) {
     >
       <Intro>
         Keys and addresses that the app needs. They are encrypted, and kept out of versions and exports. The rest come
-        from the project's example file.
+        from the project's example file. Nobody is shown a value again, but whoever can change the code can make the app
+        print it.
       </Intro>
       {names.map((name) => {
         const isRemoved = form.variables[name] === null;

@@ -9,6 +9,8 @@ export const sharingApi = {
   link: (method: "GET" | "POST" | "DELETE", sessionId: string) =>
     request(method, `${sessionPath(sessionId)}/review`, ReviewLink),
   fileUrl: (sessionId: string) => `${API_BASE}${sessionPath(sessionId)}/review/file`,
+  comment: (sessionId: string, body: Omit<NewComment, "name">) =>
+    request("POST", `${sessionPath(sessionId)}/comments`, Comment, { body }),
   resolve: (sessionId: string, id: string, resolved: boolean) =>
     request("PUT", `${sessionPath(sessionId)}/comments/${id}`, Comment, { body: { resolved } }),
   remove: (sessionId: string, id: string) => request("DELETE", `${sessionPath(sessionId)}/comments/${id}`, Success),

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { MessagesSquare, Share2 } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "../ui/button.tsx";
+import { For } from "../ui/role.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { CommentActions } from "./comment-actions.tsx";
 import { CommentList } from "./comment-list.tsx";
@@ -14,11 +15,13 @@ import { ShareDialog } from "./share-dialog.tsx";
 interface ShareButtonsProps {
   sessionId: string;
   pins: PinStore;
+  /** For a session that has members. */
+  commentBox: ReactNode;
   onSent(): void;
 }
 
-/** The owner's way to the review link and, once there are any, to the comments. */
-export function ShareButtons({ sessionId, pins, onSent }: ShareButtonsProps) {
+/** The way to the review link and, once there are any, to the comments. */
+export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButtonsProps) {
   const [shown, setShown] = useState<"share" | "comments" | null>(null);
   const query = useQuery(commentsQuery(sessionId));
   const comments = numbered(query.data);
@@ -41,15 +44,17 @@ export function ShareButtons({ sessionId, pins, onSent }: ShareButtonsProps) {
           </span>
         </Button>
       )}
-      <Button size="sm" onClick={() => setShown("share")}>
-        <Share2 />
-        Share
-      </Button>
+      <For least="editor">
+        <Button size="sm" onClick={() => setShown("share")}>
+          <Share2 />
+          Share
+        </Button>
+      </For>
       {shown === "share" && <ShareDialog sessionId={sessionId} onClose={close} />}
       {shown === "comments" && (
         <Sheet
           title="Comments"
-          description="From your review link. Codex sees one only when you send it."
+          description={`From your ${commentBox ? "team and your " : ""}review link. Codex sees one only when you send it.`}
           onClose={close}
         >
           <Fetched query={query} what="the comments">
@@ -61,17 +66,20 @@ export function ShareButtons({ sessionId, pins, onSent }: ShareButtonsProps) {
                 close();
               }}
               actions={(comment) => (
-                <CommentActions
-                  sessionId={sessionId}
-                  comment={comment}
-                  onSent={() => {
-                    close();
-                    onSent();
-                  }}
-                />
+                <For least="editor">
+                  <CommentActions
+                    sessionId={sessionId}
+                    comment={comment}
+                    onSent={() => {
+                      close();
+                      onSent();
+                    }}
+                  />
+                </For>
               )}
             />
           </Fetched>
+          {commentBox && <div className="border-t p-4">{commentBox}</div>}
         </Sheet>
       )}
     </>

@@ -1,5 +1,7 @@
-import { serversQuery, sessionsQuery } from "../lib/queries.ts";
+import { appsQuery, serversQuery, workQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 
 export const refetchLists = () =>
-  Promise.all([sessionsQuery, serversQuery].map(({ queryKey }) => queryClient.invalidateQueries({ queryKey })));
+  Promise.all(
+    [workQuery(), appsQuery, serversQuery].map(({ queryKey }) => queryClient.invalidateQueries({ queryKey })),
+  );

@@ -48,7 +48,7 @@ export function DeleteSessionDialog({ session, onClose }: SessionDialogProps) {
   return (
     <ConfirmDialog
       title="Delete this session?"
-      description={`“${session.title}” goes for good, with its conversation and every version of its app.`}
+      description={`“${session.title}” goes for good, with its conversation and every version of its app.${session.app_id ? " The app's settings and its other sessions stay." : ""}`}
       confirmLabel="Delete session"
       failure="Failed to delete session"
       action={() => sessionsApi.delete(session.id).then(refetchLists)}

@@ -1,18 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { AppWindow, MessageSquare, Pencil, Trash2 } from "lucide-react";
+import { AppWindow } from "lucide-react";
 import { useState } from "react";
-import { Link } from "react-router";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { errorText } from "../lib/api-error.ts";
-import { formatAge } from "../lib/format.ts";
-import { serversQuery, sessionsQuery } from "../lib/queries.ts";
-import { ServerBadge } from "../ui/badge.tsx";
-import { Button, IconButton } from "../ui/button.tsx";
+import { appsQuery, serversQuery, workQuery } from "../lib/queries.ts";
+import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { SectionCard } from "../ui/section-card.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { DeleteSessionDialog, RenameSessionDialog } from "./session-dialogs.tsx";
+import { SessionRow, STATES } from "./session-row.tsx";
+import { matches } from "./work-wording.ts";
 
 const NoSessions = () => (
   <EmptyState tone="neutral" icon={<AppWindow />} title="No sessions yet">
@@ -20,53 +19,61 @@ const NoSessions = () => (
   </EmptyState>
 );
 
-export function SessionList() {
-  const { data: sessions, error, isPending, refetch } = useQuery(sessionsQuery);
+/** All of the user's sessions, or those of one app. */
+export function SessionList({ appId }: { appId?: string }) {
+  const { data: sessions, error, isPending, refetch } = useQuery(workQuery(appId));
   const { data: servers } = useQuery(serversQuery);
+  const { data: apps } = useQuery({ ...appsQuery, enabled: !appId });
+  const [search, setSearch] = useState("");
   const [open, setOpen] = useState<{ dialog: "rename" | "delete"; session: Session } | null>(null);
   const close = () => setOpen(null);
+  const appNameOf = ({ app_id }: Session) => (appId ? undefined : apps?.find(({ id }) => id === app_id)?.name);
+  const found = sessions?.filter((session) => {
+    const { title, description, state, people } = session;
+    return matches(search, [
+      title,
+      description,
+      appNameOf(session),
+      STATES[state].label,
+      ...people.map(({ name }) => name),
+    ]);
+  });
   const retry = (
     <Button size="sm" onClick={() => refetch()}>
       Try Again
     </Button>
   );
+  const searchBox = sessions && sessions.length > 0 && (
+    <input
+      type="search"
+      aria-label="Search sessions"
+      placeholder="Search"
+      className="h-8 w-full rounded-lg border border-line-strong bg-surface px-2.5 text-base placeholder:text-muted sm:w-56 sm:text-sm"
+      value={search}
+      onChange={({ target }) => setSearch(target.value)}
+    />
+  );
 
   return (
-    <SectionCard title="Your sessions">
+    <SectionCard title={appId ? "Sessions" : "Your sessions"} aside={searchBox}>
       {isPending && <Loading label="Loading sessions…" />}
       {error && <Notice actions={retry}>{errorText(error, "Failed to fetch sessions")}</Notice>}
       {sessions?.length === 0 && <NoSessions />}
+      {searchBox && found?.length === 0 && (
+        <p role="status" className="text-muted">
+          No session matches that.
+        </p>
+      )}
       <ul className="-mx-2 -mb-2 empty:hidden">
-        {sessions?.map((session) => {
-          const status = servers?.find(({ session_id }) => session_id === session.id)?.status ?? "stopped";
-          return (
-            <li key={session.id} className="flex items-center gap-1 rounded-lg pr-1 hover:bg-canvas">
-              <Link to={`/chat/${session.id}`} className="flex min-w-0 flex-1 items-center gap-3 rounded-lg p-2">
-                <span className="grid size-9 shrink-0 place-items-center rounded-lg bg-accent-soft text-accent-ink max-sm:hidden">
-                  <MessageSquare />
-                </span>
-                <span className="min-w-0">
-                  <span className="block truncate font-medium">{session.title}</span>
-                  <span className="block truncate text-[13px] text-muted">
-                    Updated {formatAge(session.updated_at, Date.now())}
-                    {session.description && ` · ${session.description}`}
-                  </span>
-                </span>
-              </Link>
-              {status !== "stopped" && <ServerBadge status={status} />}
-              <IconButton
-                icon={Pencil}
-                label={`Rename ${session.title}`}
-                onClick={() => setOpen({ dialog: "rename", session })}
-              />
-              <IconButton
-                icon={Trash2}
-                label={`Delete ${session.title}`}
-                onClick={() => setOpen({ dialog: "delete", session })}
-              />
-            </li>
-          );
-        })}
+        {found?.map((session) => (
+          <SessionRow
+            key={session.id}
+            session={session}
+            appName={appNameOf(session)}
+            status={servers?.find(({ session_id }) => session_id === session.id)?.status ?? "stopped"}
+            onOpen={(dialog) => setOpen({ dialog, session })}
+          />
+        ))}
       </ul>
       {open?.dialog === "rename" && <RenameSessionDialog session={open.session} onClose={close} />}
       {open?.dialog === "delete" && <DeleteSessionDialog session={open.session} onClose={close} />}

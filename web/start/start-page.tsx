@@ -5,6 +5,7 @@ import { useSnapshot } from "valtio";
 import { authApi } from "../lib/api/auth.ts";
 import { identity } from "../lib/identity.ts";
 import { SessionList } from "../sessions/session-list.tsx";
+import { AppList } from "../team/app-list.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { useTitle } from "../ui/use-title.ts";
@@ -32,7 +33,12 @@ export default function StartPage() {
       >
         A session is one app and the conversation that shapes it.
       </EmptyState>
-      {(token || guest.data?.is_guest) && <SessionList />}
+      {(token || guest.data?.is_guest) && (
+        <>
+          <AppList />
+          <SessionList />
+        </>
+      )}
       <DemoGallery />
       {creating && <CreateSessionDialog onClose={() => setCreating(false)} />}
     </div>

@@ -2,6 +2,7 @@ import { ListChecks, ListX, Sparkles } from "lucide-react";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import { checksFixRequest, checksText, newFailures, type ShownRuns } from "../../worker/protocol/project-checks.ts";
 import { Button } from "./button.tsx";
+import { useMay } from "./role.tsx";
 import { Spinner } from "./spinner.tsx";
 
 interface ProjectChecksProps {
@@ -13,6 +14,7 @@ interface ProjectChecksProps {
 
 /** How the project's own type check, lint, tests and build fare on a version. */
 export function ProjectChecks({ runs = [], onFix, disabled }: ProjectChecksProps) {
+  const mayEdit = useMay("editor");
   if (runs.length === 0) return null;
   const hasFailed = newFailures(runs).length > 0;
   const isRunning = runs.some(({ status }) => status === "running");
@@ -31,7 +33,7 @@ export function ProjectChecks({ runs = [], onFix, disabled }: ProjectChecksProps
           <strong className="font-medium text-ink">Project checks</strong> · {checksText(runs).join(" ")}
         </span>
       </p>
-      {hasFailed && onFix && (
+      {hasFailed && onFix && mayEdit && (
         <Button
           size="sm"
           className="my-0.5 self-start"

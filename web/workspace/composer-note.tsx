@@ -5,14 +5,15 @@ import { PayerLine } from "../codex/payer-line.tsx";
 import { authApi } from "../lib/api/auth.ts";
 import { systemClock } from "../lib/clock.ts";
 import { countOf, formatComingTime } from "../lib/format.ts";
-import { messageLimitQuery } from "../lib/queries.ts";
+import { appQuery, messageLimitQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 
 /** Allows for this clock being a little ahead of the server's. */
 const RESET_MARGIN_MS = 2_000;
 
-export function ComposerNote({ codex }: { codex: CodexStatus }) {
-  if (!codex.connected && !codex.demo_key_available) return <p>No model connected</p>;
+export function ComposerNote({ codex, appId }: { codex: CodexStatus; appId: string | null }) {
+  const appKey = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null }).data?.api_key;
+  if (!codex.connected && !appKey && !codex.demo_key_available) return <p>No model connected</p>;
   return (
     <>
       {codex.connected && (
@@ -20,6 +21,7 @@ export function ComposerNote({ codex }: { codex: CodexStatus }) {
           <PayerLine status={codex} />
         </p>
       )}
+      {!codex.connected && appKey && <p>Using this app's key {appKey}</p>}
       <MessagesLeft />
     </>
   );

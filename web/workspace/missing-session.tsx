@@ -54,7 +54,7 @@ export function MissingSession() {
     >
       {isDemoUser
         ? "Demo session expired and could not be recreated automatically. Please try again from the demo page."
-        : "It may have been deleted, or it belongs to another account."}
+        : "It may have been deleted, or it belongs to another account. For a teammate's, ask them to invite you to its app."}
     </EmptyState>
   );
 }

@@ -5,6 +5,7 @@ import { HistoryPanel } from "../history/history-panel.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
 import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
+import { TestSignInSection } from "../team/test-sign-in-section.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
 export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history";
@@ -47,12 +48,21 @@ export function WorkspaceDialogs({
           onSaved={(changes) => void preview.onSettingsSaved(changes)}
           onImport={() => onDialog("import")}
           onClose={close}
-        />
+        >
+          {session.app_id && (
+            <TestSignInSection
+              sessionId={session.id}
+              appId={session.app_id}
+              shareView={() => preview.frame.shareView()}
+            />
+          )}
+        </SettingsDialog>
       );
     case "history":
       return (
         <HistoryPanel
           sessionId={session.id}
+          appId={session.app_id}
           sharePlace={sharePlace}
           onFix={(request) => chat.sendFix(request)}
           onShowChat={() => {

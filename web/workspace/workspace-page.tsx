@@ -5,6 +5,7 @@ import { useSnapshot } from "valtio";
 import { identity } from "../lib/identity.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { RoleContext } from "../ui/role.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { MissingSession } from "./missing-session.tsx";
@@ -63,5 +64,10 @@ function SessionLoader({ sessionId }: { sessionId: string }) {
       </EmptyState>
     );
   }
-  return session ? <Workspace session={session} {...stores} /> : <Loading label="Opening your session…" />;
+  if (!session) return <Loading label="Opening your session…" />;
+  return (
+    <RoleContext value={session.role}>
+      <Workspace session={session} {...stores} />
+    </RoleContext>
+  );
 }

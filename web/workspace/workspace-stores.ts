@@ -1,4 +1,5 @@
 import type { Place } from "../../worker/protocol/messages.ts";
+import { NEW_CHANGE_TITLE } from "../../worker/protocol/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { rememberUnsent } from "../chat/unsent-memory.ts";
 import { serversApi } from "../lib/api/servers.ts";
@@ -6,7 +7,7 @@ import { sessionsApi } from "../lib/api/sessions.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { openSocket } from "../lib/browser-socket.ts";
 import { systemClock } from "../lib/clock.ts";
-import { codexStatusQuery, detectionQuery, messageLimitQuery, versionsQuery } from "../lib/queries.ts";
+import { codexStatusQuery, detectionQuery, messageLimitQuery, versionsQuery, workQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { randomHex } from "../lib/random.ts";
 import { ScreenStore } from "../lib/screen-store.ts";
@@ -49,7 +50,7 @@ export function createWorkspaceStores(sessionId: string) {
     viewport: screen.viewport(),
   });
 
-  const chat = new ChatStore({
+  const chat: ChatStore = new ChatStore({
     clock: systemClock,
     random: Math.random,
     newId: () => randomHex(16),
@@ -67,11 +68,21 @@ export function createWorkspaceStores(sessionId: string) {
     },
     onTurnSettled() {
       void preview.refreshAfterTurn();
-      const stale = [detectionQuery(sessionId), versionsQuery(sessionId), messageLimitQuery, codexStatusQuery];
+      const stale = [
+        detectionQuery(sessionId),
+        versionsQuery(sessionId),
+        messageLimitQuery,
+        codexStatusQuery,
+        workQuery(),
+      ];
+      if (chat.state.session?.title === NEW_CHANGE_TITLE) void chat.refreshSession();
       for (const { queryKey } of stale) void queryClient.invalidateQueries({ queryKey });
     },
     onCheckRevised: () => void queryClient.invalidateQueries({ queryKey: versionsQuery(sessionId).queryKey }),
-    onProjectSwitched: () => preview.frame.goHome(),
+    onProjectSwitched() {
+      preview.frame.goHome();
+      void chat.refreshSession();
+    },
   });
   rememberUnsent(chat.state, sessionStorage, sessionId);
 

@@ -16,9 +16,13 @@ import type { PreviewActions } from "../preview/preview-actions.ts";
 import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
 import { ChosenComment } from "../review/chosen-comment.tsx";
+import { CommentBox } from "../review/comment-box.tsx";
 import { ShareButtons } from "../review/share-buttons.tsx";
+import { TeamBar } from "../team/team-bar.tsx";
+import { For } from "../ui/role.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { AccountBar } from "./account-bar.tsx";
+import { AppNotices } from "./app-notices.tsx";
 import { ComposerNote } from "./composer-note.tsx";
 import { ExportButton } from "./export-button.tsx";
 import { type DialogName, WorkspaceDialogs } from "./workspace-dialogs.tsx";
@@ -33,13 +37,15 @@ const PANEL =
 export function Workspace({ session, ...stores }: WorkspaceStores & { session: Session }) {
   const { chat, preview, dismissals, layout, link, screen, picker, editor, pins } = stores;
   const { user } = useSnapshot(identity);
-  const { phase } = useSnapshot(chat.state);
+  const { phase, others } = useSnapshot(chat.state);
   const { server } = useSnapshot(preview.state);
   const { data: codex } = useQuery(codexStatusQuery);
   const { data: quota } = useQuery(messageLimitQuery);
   const { tab, expanded } = useSnapshot(layout.state);
   const [dialog, setDialog] = useState<DialogName | null>(null);
   const keepWork = user?.user_type === "connected" ? null : () => setDialog("keep-work");
+  const appId = session.app_id;
+  const commentBox = appId && <CommentBox sessionId={session.id} pagePath={() => preview.frame.pagePath()} />;
   const showChat = () => layout.showChat();
 
   function leadToPicker() {
@@ -58,7 +64,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
       chat.sendFix(request);
       showChat();
     },
-    setUp: server?.is_imported ? setUp : undefined,
+    setUp: server?.is_imported && session.role === "owner" ? setUp : undefined,
     openSettings: () => setDialog("settings"),
   };
 
@@ -70,6 +76,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
       className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3"
     >
       <WorkspaceNotices preview={preview} dismissals={dismissals} onImport={() => setDialog("import")} />
+      {appId && <AppNotices sessionId={session.id} appId={appId} chat={chat} />}
       <TabList aria-label="Workspace" className="md:hidden">
         <Tab value="chat">
           <MessageSquare />
@@ -105,8 +112,10 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
           />
           <ChosenComment pins={pins} />
           <SummaryStrip chat={chat} onHistory={() => setDialog("history")}>
-            <ShareButtons sessionId={session.id} pins={pins} onSent={showChat} />
-            <ExportButton chat={chat} />
+            <ShareButtons sessionId={session.id} pins={pins} commentBox={commentBox} onSent={showChat} />
+            <For least="editor">
+              <ExportButton chat={chat} />
+            </For>
           </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>
@@ -118,12 +127,16 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               connectCodex,
               keepWork,
             }}
-            composerNote={codex && <ComposerNote codex={codex} />}
+            composerNote={codex && <ComposerNote codex={codex} appId={appId} />}
+            teamBar={appId && <TeamBar appId={appId} others={others} />}
+            forViewers={commentBox}
             onPick={leadToPicker}
             onRename={() => setDialog("rename")}
             onHistory={() => setDialog("history")}
           />
-          <AccountBar sessionId={session.id} codex={codex} onKeepWork={keepWork} />
+          <For least="editor">
+            <AccountBar sessionId={session.id} codex={codex} onKeepWork={keepWork} />
+          </For>
         </TabPanel>
       </div>
 

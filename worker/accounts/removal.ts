@@ -1,7 +1,8 @@
-import { eq } from "drizzle-orm";
+import { eq, isNull } from "drizzle-orm";
+import { adoptMemberships, leaveAllApps } from "../apps/members.ts";
+import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { modelTurns, sessions, type UserRow, users } from "../db/schema.ts";
-import { listSessions } from "../db/sessions.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { deleteSession } from "../sessions/lifecycle.ts";
@@ -17,17 +18,19 @@ export function expiryTime({ userType, lastSeenAt }: UserRow): number | undefine
 
 /** The user's row goes last, so that a removal that fails halfway can be run again. */
 export async function removeAccount(userId: string, eraseCredentials = () => accountObject(userId).erase()) {
-  for (const session of await listSessions(userId)) await deleteSession(session.id);
+  for (const { session } of await accessOf(userId, isNull(sessions.appId))) await deleteSession(session.id);
+  await leaveAllApps(userId);
   await eraseCredentials();
   await db().delete(users).where(eq(users.id, userId));
 }
 
-/** Gives the sessions of a guest or a demo account to the account that the same browser has just signed in to. */
+/** Gives the sessions and apps of a guest or a demo account to the account that the same browser has just signed in to. */
 export async function adoptWork(visitorId: string, userId: string) {
   await revokeSignIns(visitorId);
   await db().batch([
     db().update(sessions).set({ userId }).where(eq(sessions.userId, visitorId)),
     db().update(modelTurns).set({ userId }).where(eq(modelTurns.userId, visitorId)),
   ]);
+  await adoptMemberships(visitorId, userId);
   await removeAccount(visitorId);
 }

@@ -1,8 +1,8 @@
 import { and, eq, lt } from "drizzle-orm";
 import * as z from "zod";
+import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { signIns, type UserRow, users } from "../db/schema.ts";
-import { listSessions } from "../db/sessions.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { readToken, signToken } from "../lib/tokens.ts";
 import { sessionObject } from "../storage/stubs.ts";
@@ -48,6 +48,6 @@ export async function revokeSignIns(userId: string, onlySignInId?: string) {
   await db()
     .delete(signIns)
     .where(and(eq(signIns.userId, userId), onlySignInId ? eq(signIns.id, onlySignInId) : undefined));
-  const sessions = await listSessions(userId);
-  await Promise.all(sessions.map(({ id }) => sessionObject(id).disconnectClients(onlySignInId)));
+  const sessions = await accessOf(userId);
+  await Promise.all(sessions.map(({ session }) => sessionObject(session.id).disconnectClients(userId, onlySignInId)));
 }

@@ -3,22 +3,29 @@ import type { UserRow } from "../db/schema.ts";
 import { settings } from "../lib/settings.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { AccessDenial, ModelAccess, Payer } from "../protocol/host.ts";
-import { accountObject } from "../storage/stubs.ts";
+import { accountObject, appObject } from "../storage/stubs.ts";
 
 export type Credential = { payer: Payer; bearer: string } | { denial: AccessDenial };
 
 /** The operator's key pays for demo users and guests only. */
 export const demoKeyFor = (user: UserRow) => (user.userType === "connected" ? undefined : settings().DEMO_API_KEY);
 
-/** Who would pay for this user's next turn: their plan, then their key, then the operator. */
-export async function findCredential(user: UserRow, rejected?: string): Promise<Credential> {
+/** Who would pay for this user's next turn: their plan, then their key, then the app's, then the operator. */
+export async function findCredential(user: UserRow, appId: string | null, rejected?: string): Promise<Credential> {
   const own = await accountObject(user.id).credential(rejected);
-  const demoKey = demoKeyFor(user);
-  return own ?? (demoKey ? { payer: "demo_key", bearer: demoKey } : { denial: "no_credential" });
+  if (own) return own;
+  const [appKey, demoKey] = [appId && (await appObject(appId).apiKey()), demoKeyFor(user)];
+  if (appKey) return { payer: "app_key", bearer: appKey };
+  return demoKey ? { payer: "demo_key", bearer: demoKey } : { denial: "no_credential" };
 }
 
-export async function grantModelAccess(user: UserRow, turnId: string, rejected?: string): Promise<ModelAccess> {
-  const credential = await findCredential(user, rejected);
+export async function grantModelAccess(
+  user: UserRow,
+  appId: string | null,
+  turnId: string,
+  rejected?: string,
+): Promise<ModelAccess> {
+  const credential = await findCredential(user, appId, rejected);
   if ("denial" in credential) return { granted: false, reason: credential.denial };
   const { payer, bearer } = credential;
   const denial = await reserveTurn(user, turnId, payer);

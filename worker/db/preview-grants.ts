@@ -1,15 +1,33 @@
 import { eq } from "drizzle-orm";
+import type { SignedRequest } from "../protocol/host.ts";
+import { accessTo } from "./access.ts";
 import { db } from "./client.ts";
 import { previewGrants } from "./schema.ts";
 
-/** Covers the hundreds of requests of one page. Another isolate hears of a deleted session this much later. */
+/** Covers the hundreds of requests of one page. The host refuses an ended address before another isolate hears of it. */
 const REMEMBER_MS = 5_000;
 
-type Grant = typeof previewGrants.$inferSelect;
+export type Grant = {
+  sessionId: string;
+  /** Set for a member of an app. */
+  appId?: string | null;
+  ticket: Pick<SignedRequest, "reviewGrant" | "memberGrant" | "visitor" | "isViewer">;
+};
 
 const recent = { grants: new Map<string, Grant>(), until: 0 };
 
 export const forgetGrants = () => recent.grants.clear();
+
+async function lookUp(label: string): Promise<Grant | undefined> {
+  const row = await db().select().from(previewGrants).where(eq(previewGrants.label, label)).get();
+  if (!row) return undefined;
+  const { sessionId, userId, reviewToken } = row;
+  if (reviewToken) return { sessionId, ticket: { reviewGrant: label } };
+  const access = userId && (await accessTo(userId, sessionId));
+  if (!access) return undefined;
+  const ticket = { memberGrant: label, visitor: userId, isViewer: access.role === "viewer" };
+  return { sessionId, appId: access.session.appId, ticket };
+}
 
 /** A review link is looked up every time, since revoking it must work at once. */
 export async function findGrant(label: string): Promise<Grant | undefined> {
@@ -17,8 +35,7 @@ export async function findGrant(label: string): Promise<Grant | undefined> {
     forgetGrants();
     recent.until = Date.now() + REMEMBER_MS;
   }
-  const grant =
-    recent.grants.get(label) ?? (await db().select().from(previewGrants).where(eq(previewGrants.label, label)).get());
-  if (grant?.reviewToken === null) recent.grants.set(label, grant);
+  const grant = recent.grants.get(label) ?? (await lookUp(label));
+  if (grant?.ticket.memberGrant) recent.grants.set(label, grant);
   return grant;
 }

@@ -1,4 +1,4 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 export const users = sqliteTable("users", {
   id: text("id").primaryKey(),
@@ -24,6 +24,46 @@ export const signIns = sqliteTable(
   (table) => [index("sign_ins_user").on(table.userId)],
 );
 
+export const apps = sqliteTable("apps", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull(),
+  createdAt: integer("created_at").notNull(),
+});
+export type AppRow = typeof apps.$inferSelect;
+
+const role = () => text("role", { enum: ["viewer", "editor", "owner"] }).notNull();
+const appId = () =>
+  text("app_id")
+    .notNull()
+    .references(() => apps.id, { onDelete: "cascade" });
+
+export const appMembers = sqliteTable(
+  "app_members",
+  {
+    appId: appId(),
+    userId: text("user_id")
+      .notNull()
+      .references(() => users.id, { onDelete: "cascade" }),
+    role: role(),
+    joinedAt: integer("joined_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.userId] }), index("app_members_user").on(table.userId)],
+);
+
+export const invitations = sqliteTable(
+  "invitations",
+  {
+    id: text("id").primaryKey(),
+    tokenHash: text("token_hash").notNull().unique(),
+    appId: appId(),
+    role: role(),
+    expiresAt: integer("expires_at").notNull(),
+    /** The users who made it or have used it. */
+    knownTo: text("known_to", { mode: "json" }).$type<string[]>().notNull(),
+  },
+  (table) => [index("invitations_app").on(table.appId)],
+);
+
 export const sessions = sqliteTable(
   "sessions",
   {
@@ -36,8 +76,11 @@ export const sessions = sqliteTable(
     demoId: text("demo_id"),
     createdAt: integer("created_at").notNull(),
     updatedAt: integer("updated_at").notNull(),
+    appId: text("app_id").references(() => apps.id),
+    /** Its object may hold an import that is not an app yet. */
+    isUnsettled: integer("is_unsettled", { mode: "boolean" }).notNull().default(true),
   },
-  (table) => [index("sessions_user").on(table.userId, table.updatedAt)],
+  (table) => [index("sessions_user").on(table.userId, table.updatedAt), index("sessions_app").on(table.appId)],
 );
 export type SessionRow = typeof sessions.$inferSelect;
 
@@ -49,10 +92,12 @@ export const previewGrants = sqliteTable(
     sessionId: text("session_id")
       .notNull()
       .references(() => sessions.id, { onDelete: "cascade" }),
-    /** The secret in a review link. Null for the owner's grant. */
+    /** The secret in a review link. Null for a member's own address. */
     reviewToken: text("review_token").unique(),
+    /** Whose own address it is. It opens only while they have access. */
+    userId: text("user_id"),
   },
-  (table) => [index("preview_grants_session").on(table.sessionId)],
+  (table) => [uniqueIndex("preview_grants_member").on(table.sessionId, table.userId)],
 );
 
 /** A row outlives its user, so that deleting an account does not refill the demo key's total. */
@@ -61,7 +106,7 @@ export const modelTurns = sqliteTable(
   {
     turnId: text("turn_id").primaryKey(),
     userId: text("user_id").references(() => users.id, { onDelete: "set null" }),
-    payer: text("payer", { enum: ["chatgpt", "api_key", "demo_key"] }).notNull(),
+    payer: text("payer", { enum: ["chatgpt", "api_key", "app_key", "demo_key"] }).notNull(),
     createdAt: integer("created_at").notNull(),
   },
   (table) => [

@@ -1,37 +1,28 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { isoTime } from "../lib/time.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { Session } from "../protocol/sessions.ts";
+import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
+import { NEW_CHANGE_TITLE, type Session } from "../protocol/sessions.ts";
+import type { Role } from "../protocol/team.ts";
 import { db } from "./client.ts";
 import { type SessionRow, sessions, users } from "./schema.ts";
 
 export const sessionNotFound = () => new AppError("session_not_found", "Session not found.");
 
-export const listSessions = (userId: string) =>
-  db().select().from(sessions).where(eq(sessions.userId, userId)).orderBy(desc(sessions.updatedAt));
-
-/** Someone else's session is as absent as one that never existed. */
-export async function requireOwnSession(userId: string, sessionId: string): Promise<SessionRow> {
-  const session = await db()
-    .select()
-    .from(sessions)
-    .where(and(eq(sessions.id, sessionId), eq(sessions.userId, userId)))
-    .get();
-  if (!session) throw sessionNotFound();
-  return session;
-}
+export const sessionIdsOfApp = async (appId: string) =>
+  (await db().select({ id: sessions.id }).from(sessions).where(eq(sessions.appId, appId))).map(({ id }) => id);
 
 export const isListed = async (sessionId: string) => (await db().$count(sessions, eq(sessions.id, sessionId))) > 0;
 
-export async function requireOwner(sessionId: string) {
+export async function requireMaker(sessionId: string) {
   const found = await db()
-    .select({ owner: users })
+    .select({ maker: users, session: sessions })
     .from(sessions)
     .innerJoin(users, eq(users.id, sessions.userId))
     .where(eq(sessions.id, sessionId))
     .get();
   if (!found) throw sessionNotFound();
-  return found.owner;
+  return found;
 }
 
 export async function updateSession(id: string, changes: Partial<Pick<SessionRow, "title" | "description">> = {}) {
@@ -43,11 +34,23 @@ export async function updateSession(id: string, changes: Partial<Pick<SessionRow
   return session;
 }
 
-export const presentSession = (session: SessionRow): Session => ({
+/** A new change takes its name from the first thing that it changes. */
+export async function nameIfUnnamed(id: string, title: string) {
+  const isUnnamed = and(eq(sessions.id, id), eq(sessions.title, NEW_CHANGE_TITLE));
+  await db()
+    .update(sessions)
+    .set({ title: title.slice(0, MAX_TITLE_CHARS).toWellFormed() })
+    .where(isUnnamed);
+}
+
+export const presentSession = (session: SessionRow, role: Role): Session => ({
   id: session.id,
   title: session.title,
   description: session.description,
   demo_id: session.demoId,
+  app_id: session.appId,
+  role,
+  created_by: session.userId,
   created_at: isoTime(session.createdAt),
   updated_at: isoTime(session.updatedAt),
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AppError } from "../protocol/errors.ts";
 import { Attempt, type GitHubExportRequest } from "../protocol/export.ts";
-import type { Stored } from "../storage/stored.ts";
+import { Stored } from "../storage/stored.ts";
 import type { GitHub, Repository } from "./github.ts";
 
 const Sent = Attempt.extend({ changeIds: z.array(z.number()) });
@@ -21,6 +21,13 @@ export const Destination = z.object({
   merged: Sent.optional(),
 });
 export type Destination = z.infer<typeof Destination>;
+
+/** Each import is another project, with a destination of its own. */
+export const destinationOf = (kv: SyncKvStorage, project: number) =>
+  new Stored(kv, `export-destination-${project}`, Destination.prefault({}));
+
+export const branchOf = (sessionId: string, project: number, round: number) =>
+  `reshape/${sessionId.slice(0, 8)}-${project}${round === 1 ? "" : `-${round}`}`;
 
 export async function requireRepository(github: GitHub, fullName: string): Promise<Repository> {
   const repository = await github.findRepository(fullName);
@@ -60,10 +67,15 @@ export async function ownRepository(
 }
 
 /** The branch to push to, with its open pull request if it has one. */
-export async function currentBranch(github: GitHub, stored: Stored<Destination>, repository: Repository, stem: string) {
+export async function currentBranch(
+  github: GitHub,
+  stored: Stored<Destination>,
+  repository: Repository,
+  branchIn: (round: number) => string,
+) {
   for (;;) {
     const { round, arrived, merged } = stored.get();
-    const branch = round === 1 ? stem : `${stem}-${round}`;
+    const branch = branchIn(round);
     const pull = await github.findPull(repository, branch);
     if (!pull || pull.state === "open") return { branch, pull };
     const nowMerged = pull.merged_at ? (arrived ?? merged) : merged;

@@ -11,8 +11,9 @@ import type { CommentStore } from "../storage/comment-store.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { StoredVersion, VersionHistory } from "../storage/version-history.ts";
-import { commitMessage, type DescribedChange, describePullRequest, titleOf } from "./description.ts";
-import { currentBranch, type Destination, ownRepository, requireRepository } from "./destination.ts";
+import { signed } from "./authorship.ts";
+import { type DescribedChange, describePullRequest, titleOf } from "./description.ts";
+import { branchOf, currentBranch, type Destination, ownRepository, requireRepository } from "./destination.ts";
 import { GitHub, nameOnGitHub } from "./github.ts";
 import type { Lineage } from "./lineage.ts";
 import { exportReport } from "./report.ts";
@@ -25,12 +26,13 @@ export type ExportParts = {
   log: Pick<MessageLog, "changeOf" | "byId">;
   comments: Pick<CommentStore, "all">;
   link: Pick<HostLink, "attach">;
-  checkCommand(): string | null;
+  checkCommand(): Promise<string | null>;
 };
 
 type ExportJob = ExportParts & {
   lineage: Lineage;
   destination: Stored<Destination>;
+  exporterId: string;
   token: string;
   request: GitHubExportRequest;
   onStep(step: ExportStep): void;
@@ -62,7 +64,7 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
   const imported = importedName ? await requireRepository(github, importedName) : undefined;
 
   await job.link.attach();
-  const checkCommand = job.checkCommand();
+  const checkCommand = await job.checkCommand();
   if (checkCommand) {
     onStep("checking");
     const failure = await failedCheck(job, checkCommand);
@@ -72,7 +74,7 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
   onStep("pushing");
   const repository = imported ?? (await ownRepository(github, destination, login, job.request));
   const { branch, pull } = imported
-    ? await currentBranch(github, destination, imported, `reshape/${sessionId.slice(0, 8)}-${project}`)
+    ? await currentBranch(github, destination, imported, (round) => branchOf(sessionId, project, round))
     : { branch: repository.default_branch, pull: undefined };
   const { attempts, arrived, merged, round } = destination.get();
   const changes = lineage.changes.filter(({ id }) => !merged?.changeIds.includes(id));
@@ -85,8 +87,14 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
     earlier: earlier.map(({ changeIds, ...rest }) => rest),
     merged: merged && { head: merged.head, base: merged.base, at: merged.at },
     hasAncestry: source?.kind === "git",
-    author: { name: login, email: `${userId}+${login}@users.noreply.github.com` },
-    message: commitMessage(changes.filter(({ id }) => !arrived?.changeIds.includes(id))),
+    ...signed(
+      changes.filter(({ id }) => !arrived?.changeIds.includes(id)),
+      {
+        id: job.exporterId,
+        name: login,
+        email: `${userId}+${login}@users.noreply.github.com`,
+      },
+    ),
   });
   const result = PushResult.parse(answer);
   if (result.pushed || (result.hasBranch && !arrived)) destination.update({ arrived: attempt });

@@ -76,7 +76,7 @@ export class GitHub {
   }
 
   /** The open pull request of a branch, else its newest. */
-  async findPull({ full_name }: Repository, branch: string) {
+  async findPull({ full_name }: Pick<Repository, "full_name">, branch: string) {
     const names = split(full_name);
     const query = { ...names, head: `${names.owner}:${branch}`, state: "all" } as const;
     const found = await this.request("GET /repos/{owner}/{repo}/pulls", query).catch(explainPulls);

@@ -10,10 +10,11 @@ import {
   MAX_PATCHES,
 } from "../protocol/export.ts";
 import { variablesLeftOut } from "../protocol/projects.ts";
+import type { Author } from "../protocol/team.ts";
 import { Stored } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
-import { commitMessage } from "./description.ts";
-import { Destination } from "./destination.ts";
+import { asCommitAuthor, signed } from "./authorship.ts";
+import { destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
 import { type ExportParts, exportToGitHub } from "./github-export.ts";
 import { type Lineage, traceLineage } from "./lineage.ts";
@@ -43,15 +44,16 @@ export class SessionExports {
     private readonly parts: ExportParts,
   ) {}
 
-  status(): ExportStatus {
+  async status(): Promise<ExportStatus> {
     const { history, checkCommand } = this.parts;
+    const check_command = await checkCommand();
     const source = history.sourceOf(history.project());
     const imported = nameOnGitHub(source);
     const { destination, lastRun } = this.storedFor(history.project());
     const { repository = null, url = null } = destination.get();
     const lineage = this.lineage();
     return {
-      ...{ source, url, check_command: checkCommand(), changes: lineage?.changes.length ?? 0 },
+      ...{ source, url, check_command, changes: lineage?.changes.length ?? 0 },
       project_checks: lineage && history.checkOf(lineage.versionId)?.project_checks,
       report: lineage ? exportReport(history, lineage) : [],
       kind: imported ? "pull_request" : "repository",
@@ -60,19 +62,22 @@ export class SessionExports {
     };
   }
 
-  async prepareDownload(variableNames: string[]): Promise<Omit<DownloadOrder, "format" | "author">> {
+  async prepareDownload(exporter: Author, variableNames: string[]): Promise<Omit<DownloadOrder, "format">> {
     await this.parts.link.attach();
     const lineage = await this.storedLineage();
     const { head, base, project, changes } = lineage;
-    const series = changes.map(({ checkpoint: { commit }, title, created_at }) => ({
+    const series = changes.map(({ checkpoint: { commit }, title, created_at, author }) => ({
       commit,
+      author: asCommitAuthor(author?.email && author.id !== exporter.id ? author : exporter),
       message: plainTitle(title),
       at: inSeconds(created_at),
     }));
-    const whole = { message: commitMessage(changes), at: inSeconds(Date.now()) };
+    const { author, message } = signed(changes, exporter);
+    const whole = { message, at: inSeconds(Date.now()) };
     return {
       head,
       base,
+      author,
       whole,
       report: plainLine(
         [...exportReport(this.parts.history, lineage), ...variablesLeftOut(variableNames)].join(" "),
@@ -89,7 +94,7 @@ export class SessionExports {
   }
 
   /** A second click joins the export that is under way. */
-  async startGitHubExport(token: string, request: GitHubExportRequest): Promise<ExportStatus> {
+  async startGitHubExport(exporterId: string, token: string, request: GitHubExportRequest): Promise<ExportStatus> {
     const lineage = await this.storedLineage();
     if (this.step) return this.status();
     if (this.queue.running()) throw new AppError("conflict", "A change is under way. Export when it has finished.");
@@ -101,7 +106,7 @@ export class SessionExports {
     lastRun.set(INTERRUPTED);
     inBackground(
       this.parts.sessionId,
-      exportToGitHub({ ...this.parts, lineage, destination, token, request, onStep })
+      exportToGitHub({ ...this.parts, lineage, destination, exporterId, token, request, onStep })
         .catch((error): ExportRun => ({ status: "failed", detail: toAppError(error).message }))
         // A deleted session must stay empty.
         .then((run) => lastRun.get() && lastRun.set(run))
@@ -123,11 +128,10 @@ export class SessionExports {
     throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
   }
 
-  /** Each import is another project, with a destination of its own. */
   private storedFor(project: number) {
     const { kv } = this;
     return {
-      destination: new Stored(kv, `export-destination-${project}`, Destination.prefault({})),
+      destination: destinationOf(kv, project),
       lastRun: new Stored(kv, `export-run-${project}`, ExportRun.optional()),
     };
   }

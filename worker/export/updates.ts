@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { requireOwner } from "../db/sessions.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { Upstream } from "../protocol/export.ts";
 import { accountObject } from "../storage/stubs.ts";
@@ -8,16 +7,23 @@ import type { VersionHistory } from "../storage/version-history.ts";
 import { nameOnGitHub } from "./github.ts";
 import { traceLineage } from "./lineage.ts";
 
+/** It goes only to the GitHub that it belongs to. */
+export const gitHubTokenFor = async (userId: string, url: string) =>
+  nameOnGitHub({ url }) ? (await accountObject(userId).gitHub())?.token : undefined;
+
 /** Where a project's updates come from, and the token that fetches them. */
 export class Updates {
   private readonly typedToken;
 
   constructor(
     kv: SyncKvStorage,
-    private readonly sessionId: string,
     private readonly history: VersionHistory,
   ) {
-    this.typedToken = new Sealed(kv, "update-token", z.object({ url: z.string(), token: z.string() }));
+    this.typedToken = new Sealed(
+      kv,
+      "update-token",
+      z.object({ url: z.string(), token: z.string(), typedBy: z.string().optional() }),
+    );
   }
 
   upstream(): Upstream | undefined {
@@ -26,18 +32,16 @@ export class Updates {
     return url && base ? { url, branch, base } : undefined;
   }
 
-  async prepare(token: string | undefined) {
+  async prepare(userId: string, token: string | undefined) {
     const url = this.history.sourceOf(this.history.project())?.url;
     if (!url) throw new AppError("conflict", "This project did not come from a git repository.");
-    if (token) await this.typedToken.set({ url, token });
+    if (token) await this.typedToken.set({ url, token, typedBy: userId });
   }
 
-  /** A token goes only to the address that it was typed for, or to the GitHub that it belongs to. */
-  async tokenFor(url: string): Promise<string | undefined> {
+  /** A token serves only its own user, at the address that it was typed for. */
+  async tokenFor(userId: string, url: string): Promise<string | undefined> {
     const typed = await this.typedToken.get();
-    if (typed?.url === url) return typed.token;
-    if (!nameOnGitHub({ url })) return undefined;
-    return (await accountObject((await requireOwner(this.sessionId)).id).gitHub())?.token;
+    return typed?.url === url && (typed.typedBy ?? userId) === userId ? typed.token : gitHubTokenFor(userId, url);
   }
 
   forgetToken() {

@@ -10,6 +10,7 @@ import {
   SIGNATURE_AUDIENCE,
   SIGNATURE_HEADER,
   type SignedRequest,
+  type SignInOrder,
   STATUS_HEADER,
   USER_AGENT,
 } from "../protocol/host.ts";
@@ -92,7 +93,13 @@ export async function health(): Promise<Health> {
   };
 }
 
-type Orders = { download: DownloadOrder; check: CheckOrder; push: PushOrder };
+type Orders = {
+  download: DownloadOrder;
+  check: CheckOrder;
+  push: PushOrder;
+  bundle: { commit: string };
+  "sign-in": SignInOrder;
+};
 
 /** These may take minutes, and the host sets their time limits. */
 const order = <Job extends keyof Orders>(sessionId: string, job: Job, input: Orders[Job]) =>
@@ -111,7 +118,11 @@ export async function downloadFromHost(sessionId: string, input: DownloadOrder) 
 }
 
 /** A slow answer begins before its outcome is known, so the body alone says whether it failed. */
-export async function orderFromHost<Job extends "check" | "push">(sessionId: string, job: Job, input: Orders[Job]) {
+export async function orderFromHost<Job extends Exclude<keyof Orders, "download">>(
+  sessionId: string,
+  job: Job,
+  input: Orders[Job],
+) {
   const response = await order(sessionId, job, input);
   const body: unknown = await response.json().catch(() => undefined);
   if (!response.ok || body === undefined || ErrorBody.safeParse(body).success) throw failureIn(body);

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
 import { logInfo } from "../lib/log.ts";
-import { previewOrigin } from "../lib/preview-addresses.ts";
-import { type ServerFailure, ServerState, type ServerStatus, StartPhase } from "../protocol/preview.ts";
+import { type ServerFailure, ServerState, type SharedStatus, StartPhase } from "../protocol/preview.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { SessionInfo } from "../storage/session-values.ts";
 import { Stored } from "../storage/stored.ts";
@@ -29,14 +28,14 @@ export class ServerControl {
     storage: SyncKvStorage,
     private readonly info: SessionInfo,
     private readonly link: Pick<HostLink, "isConnected" | "send" | "attach" | "abandonRun">,
-    private readonly clients: Pick<Clients, "toPreview">,
+    private readonly clients: Pick<Clients, "toEachStatus">,
   ) {
     this.wish = new Stored(storage, "server-wish", Wish.default({ run: false, generation: 0 }));
     this.state = new Stored(storage, "server-state", ServerState.default(STOPPED));
     this.importing = new Stored(storage, "import-progress", ImportProgress.default({}));
   }
 
-  status(): ServerStatus {
+  status(): SharedStatus {
     const { phase, error } = this.importing.get();
     const state = phase ? { ...STARTING, phase } : this.present();
     return {
@@ -45,7 +44,6 @@ export class ServerControl {
       running: state.status === "running",
       server_info: state.port === null ? null : { port: state.port },
       import_error: error,
-      preview_url: previewOrigin(this.info.previewLabel),
     };
   }
 
@@ -139,7 +137,7 @@ export class ServerControl {
 
   private announce() {
     const data = this.status();
-    if (JSON.stringify(data) !== this.announced) this.clients.toPreview({ type: "server_status", data });
+    if (JSON.stringify(data) !== this.announced) this.clients.toEachStatus(data);
     this.announced = JSON.stringify(data);
   }
 }

@@ -2,11 +2,13 @@ import { createMiddleware } from "hono/factory";
 import * as z from "zod";
 import { type Caller, findCaller, issueToken, SIGN_IN_LIFETIME_MS } from "../accounts/sign-ins.ts";
 import { createUser } from "../accounts/users.ts";
-import { requireOwnSession } from "../db/sessions.ts";
+import { requireAccess, requireMembership } from "../apps/access.ts";
+import { actorOf } from "../db/access.ts";
 import { HOUR_MS } from "../lib/time.ts";
 import { bearerToken } from "../lib/tokens.ts";
 import type { AuthResponse } from "../protocol/accounts.ts";
 import { AppError } from "../protocol/errors.ts";
+import type { Role } from "../protocol/team.ts";
 import { readTokenCookie, refuseOtherOrigins, setTokenCookie } from "./cookie.ts";
 import type { AppContext, AppEnv } from "./router.ts";
 import { throttleAddress } from "./throttle.ts";
@@ -60,10 +62,29 @@ export const needsToken = { middleware: [signedIn], security: [{ bearer: [] }] }
 
 export const sessionParams = z.object({ id: z.string().describe("The session's id") });
 
-const ownsSession = createMiddleware<AppEnv>(async (c, next) => {
-  c.set("session", await requireOwnSession(c.var.caller.user.id, c.req.param("id") ?? ""));
-  await next();
+export const appParams = z.object({ id: z.string().describe("The app's id") });
+
+const guardedBy = (least: Role, admit: (c: AppContext, id: string) => Promise<void>) => ({
+  ...needsToken,
+  description: `For ${least === "owner" ? "owners" : `${least}s and above`}.`,
+  middleware: [
+    signedIn,
+    createMiddleware<AppEnv>(async (c, next) => {
+      await admit(c, c.req.param("id") ?? "");
+      await next();
+    }),
+  ],
 });
 
 /** Spread into a route whose path has the session's `{id}`. */
-export const needsOwnSession = { ...needsToken, middleware: [signedIn, ownsSession] };
+export const needsRole = (least: Role) =>
+  guardedBy(least, async (c, id) => {
+    const access = await requireAccess(c.var.caller.user.id, id, least);
+    c.set("access", access);
+    c.set("session", access.session);
+    c.set("actor", actorOf(c.var.caller.user, access.role));
+  });
+
+/** Spread into a route whose path has the app's `{id}`. */
+export const needsAppRole = (least: Role) =>
+  guardedBy(least, async (c, id) => c.set("membership", await requireMembership(c.var.caller.user.id, id, least)));

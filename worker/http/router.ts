@@ -3,12 +3,17 @@ import type { Context } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type * as z from "zod";
 import type { Caller } from "../accounts/sign-ins.ts";
+import type { Membership } from "../apps/access.ts";
+import type { Access } from "../db/access.ts";
 import type { SessionRow } from "../db/schema.ts";
 import { AppError, ErrorBody, invalidInput } from "../protocol/errors.ts";
 import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "../protocol/limits.ts";
+import type { Actor } from "../protocol/team.ts";
 
-/** `caller` is set by the `signedIn` guard, and `session` by `ownsSession`. */
-export type AppEnv = { Variables: { caller: Caller; session: SessionRow } };
+/** `caller` is set by the `signedIn` guard, `membership` by `needsAppRole`, and the rest by `needsRole`. */
+export type AppEnv = {
+  Variables: { caller: Caller; session: SessionRow; access: Access; actor: Actor; membership: Membership };
+};
 export type AppContext = Context<AppEnv>;
 
 export function createRouter() {

@@ -7,7 +7,7 @@ import { ChatClientFrame, PreviewClientFrame } from "../protocol/frames.ts";
 import { MAX_JSON_BYTES } from "../protocol/limits.ts";
 import { RequestId } from "../protocol/messages.ts";
 import type { ClientAdmission } from "../sockets/admission.ts";
-import { frameOf, sendFrame } from "../sockets/clients.ts";
+import { type Clients, frameOf, sendFrame, sendStatus } from "../sockets/clients.ts";
 import { closeWithError } from "../sockets/upgrade.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
@@ -27,29 +27,36 @@ type Parts = {
   turns: Pick<TurnRunner, "state">;
   server: Pick<ServerControl, "watched" | "status">;
   link: Pick<HostLink, "send">;
+  clients: Pick<Clients, "announcePresence">;
 };
 
 /** The session's side of a browser's chat or preview socket. */
 export class ClientSocket {
   constructor(private readonly parts: Parts) {}
 
-  greet(socket: WebSocket, { channel, after }: ClientAdmission) {
-    const { sessionId, log, history, turns, server } = this.parts;
+  greet(socket: WebSocket, { channel, after, actor }: ClientAdmission) {
+    const { sessionId, log, history, turns, server, clients } = this.parts;
     sendFrame(socket, { type: "connection_established", data: { sessionId } });
     if (channel === "preview") {
       server.watched();
-      return sendFrame(socket, { type: "server_status", data: server.status() });
+      return sendStatus(socket, server.status());
     }
     if (after !== undefined) {
       for (const message of log.range({ after })) sendFrame(socket, frameOf(message));
       for (const data of history.checksRevisedSince(after)) sendFrame(socket, { type: "check_revised", data });
     }
     sendFrame(socket, { type: "session_status", data: turns.state() });
+    clients.announcePresence(actor.id);
   }
 
   receive(socket: WebSocket, client: ClientAdmission, data: string | ArrayBuffer) {
     const { inbox, turns, server, link } = this.parts;
+    // A frame may have been on its way while the socket was closed.
+    if (socket.readyState !== WebSocket.OPEN) return;
     if (Date.now() > client.expiresAt) return closeWithError(socket, signedOut());
+    const { actor } = client;
+    // What a viewer sees or types must not reach a verdict.
+    const hint: typeof link.send = (command) => void (actor.role !== "viewer" && link.send(command));
     let requestId: string | undefined;
     try {
       if (typeof data !== "string") throw new AppError("malformed_request", "Frames are JSON text, not binary.");
@@ -59,10 +66,10 @@ export class ClientSocket {
       const frame = decodeJson(client.channel === "chat" ? ChatClientFrame : PreviewClientFrame, data);
       switch (frame.type) {
         case "page_error":
-          return link.send({ type: "page_error", message: frame.data.message });
+          return hint({ type: "page_error", message: frame.data.message });
         case "prepare": {
           const { page_path: pagePath, view_id: viewId, viewport } = frame.data;
-          return link.send({ type: "prepare", pagePath, viewId, viewport });
+          return hint({ type: "prepare", visitor: actor.id, pagePath, viewId, viewport });
         }
         case "ping":
           if (client.channel === "preview") server.watched();
@@ -70,7 +77,7 @@ export class ClientSocket {
         case "get_session_status":
           return sendFrame(socket, { type: "session_status", data: turns.state(), requestId });
         case "chat_message": {
-          const { message, isRepeat } = inbox.send(frame.data.message, requestId);
+          const { message, isRepeat } = inbox.send(actor, frame.data.message, requestId);
           if (isRepeat) sendFrame(socket, frameOf(message));
         }
       }

@@ -1,3 +1,4 @@
+import type { Beginning } from "../apps/beginning.ts";
 import type { HostLink } from "../host/host-link.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
@@ -17,6 +18,7 @@ import type { TurnRunner } from "../turns/turn-runner.ts";
 type Parts = {
   template: Template;
   history: VersionHistory;
+  beginning: Beginning;
   memory: Stored<CodexMemory>;
   appData: StoredAppData;
   link: HostLink;
@@ -34,7 +36,7 @@ export class HostSocket {
 
   /** Tells a host everything, whether or not it has heard it before. */
   greet(isNewRun: boolean) {
-    const { template, history, memory, appData, link, server, sharing, turns, checks } = this.parts;
+    const { template, history, beginning, memory, appData, link, server, sharing, turns, checks } = this.parts;
     turns.inStepWithHost(() => {
       const currentId = history.currentId();
       link.send({
@@ -44,6 +46,7 @@ export class HostSocket {
         checkpoints: history.checkpoints(),
         replaced: (history.lastImport() ?? 1) - 1,
         head: currentId ? history.require(currentId).commit : undefined,
+        start: beginning.pending,
         conversation: memory.get().conversation,
         data: appData.all(),
       });
@@ -71,18 +74,10 @@ export class HostSocket {
   }
 
   private handle(event: HostEvent) {
-    const { history, appData, server, turns, asks, checks, clients } = this.parts;
+    const { beginning, appData, server, turns, asks, checks, clients } = this.parts;
     switch (event.type) {
       case "base_saved":
-        if (history.currentId()) return;
-        history.add({
-          title: "Starting point",
-          files: [],
-          made_by: null,
-          set_aside: false,
-          checkpoint: event.checkpoint,
-        });
-        return;
+        return beginning.record(event);
       case "open_failed":
         server.releaseHost();
         server.fail(event.detail, "host");

@@ -5,7 +5,7 @@ import { staleLease } from "../host/host-link.ts";
 import type { ServerAction } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
-import type { SettingsChange } from "../projects/project-store.ts";
+import type { SettingsChange } from "../projects/settings-store.ts";
 import type { FormAnswer } from "../protocol/asks.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
 import type { GitHubExportRequest } from "../protocol/export.ts";
@@ -15,11 +15,14 @@ import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
 import type { MessageRange, OutgoingMessage, Place } from "../protocol/messages.ts";
 import type { VersionVerb } from "../protocol/sessions.ts";
 import type { FoundSetUp } from "../protocol/set-up.ts";
+import type { Actor, Role } from "../protocol/team.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
-import { deleteSessionBlobs } from "../storage/blobs.ts";
-import { type SessionCopy, type SessionInfo, sessionValues } from "../storage/session-values.ts";
+import { deleteAllBlobs } from "../storage/blobs.ts";
+import { pasteProject } from "../storage/project-values.ts";
+import { type SessionContents, type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import { signedOut } from "./client-socket.ts";
+import { actingUserId, copyUpTo, enforceRole, standingOf, upstreamToken, versionOfApp } from "./session-for-app.ts";
 import { assembleSession, type SessionParts } from "./session-parts.ts";
 
 /** Longer than copying the largest project takes. A session that is still unlisted by then has lost its request. */
@@ -43,15 +46,17 @@ export class SessionObject extends DurableObject {
     return this.existing;
   }
 
-  create(info: SessionInfo, copy?: SessionCopy) {
+  create(info: SessionInfo, { versions = [], projects = [], guidance, app, start, data }: SessionContents = {}) {
     void this.ctx.storage.setAlarm(Date.now() + MAX_CREATION_MS);
     this.values.isUnlisted.set(true);
     this.values.info.set(info);
     this.existing = assembleSession(this.ctx, info);
-    if (!copy) return;
-    for (const version of copy.versions) this.existing.history.add(version);
-    for (const project of copy.projects) this.existing.projects.paste(project);
-    this.existing.guidance.set(copy.guidance);
+    for (const version of versions) this.existing.history.add(version);
+    for (const project of projects) pasteProject(this.ctx.storage.kv, project);
+    if (guidance) this.values.guidance.set(guidance);
+    if (data) this.existing.appData.replace(data);
+    this.values.app.set(app);
+    this.values.start.set(start);
   }
 
   /** Ends the creation, and starts the server. */
@@ -61,12 +66,33 @@ export class SessionObject extends DurableObject {
     await this.controlServer("start");
   }
 
-  copyUpTo(versionId: number): SessionCopy {
-    const { history, projects, guidance, info } = this.session;
-    const versions = history
-      .upTo(history.require(versionId).id)
-      .map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
-    return { template: info.template, versions, guidance: guidance.get(), projects: projects.copyUpTo(versionId) };
+  copyUpTo(versionId: number, actor: Actor) {
+    return copyUpTo(this.session, versionId, actor);
+  }
+
+  async settleApp() {
+    await this.existing?.app.settle();
+  }
+
+  versionOfApp(versionId?: number) {
+    return versionOfApp(this.session, versionId);
+  }
+
+  standing() {
+    return standingOf(this.session);
+  }
+
+  watchPull(userId: string) {
+    return this.session.pulls.ask(userId);
+  }
+
+  enforceRole(userId: string, role: Role | null, endedLabel?: string) {
+    if (this.existing) enforceRole(this.existing, userId, role, endedLabel);
+  }
+
+  /** Undefined unless this turn is running. */
+  async actingUserId(turnId: string) {
+    return turnId === this.session.turns.runningTurnId ? actingUserId(this.session) : undefined;
   }
 
   async destroy() {
@@ -75,6 +101,7 @@ export class SessionObject extends DurableObject {
     this.existing = undefined;
     session.clients.disconnect(sessionNotFound());
     session.link.abandonRun();
+    await session.app.close();
     await eraseOnHost(session.info.id);
     await this.ctx.storage.deleteAll();
   }
@@ -88,13 +115,11 @@ export class SessionObject extends DurableObject {
   }
 
   guidance() {
-    return this.session.guidance.get();
+    return this.session.app.guidance();
   }
 
-  changeGuidance({ notes, protected_paths }: Partial<Guidance>) {
-    const old = this.guidance();
-    this.session.guidance.set({ notes: notes ?? old.notes, protected_paths: protected_paths ?? old.protected_paths });
-    return this.guidance();
+  changeGuidance(change: Partial<Guidance>) {
+    return this.session.app.changeGuidance(change);
   }
 
   addAttachment(attachment: StoredAttachment) {
@@ -117,16 +142,16 @@ export class SessionObject extends DurableObject {
     return this.session.history.all();
   }
 
-  send(message: OutgoingMessage, requestId?: string) {
-    return this.session.inbox.send(message, requestId).message;
+  send(actor: Actor, message: OutgoingMessage, requestId?: string) {
+    return this.session.inbox.send(actor, message, requestId).message;
   }
 
-  answerForm(messageId: string, answer: FormAnswer) {
-    return this.session.asks.answerForm(messageId, answer);
+  answerForm(actor: Actor, messageId: string, answer: FormAnswer) {
+    return this.session.asks.answerForm(actor, messageId, answer);
   }
 
-  retryTurn(turnId: string, place: Place) {
-    this.session.inbox.retry(turnId, place);
+  retryTurn(actor: Actor, turnId: string, place: Place) {
+    this.session.inbox.retry(actor, turnId, place);
     return this.session.turns.state();
   }
 
@@ -139,17 +164,20 @@ export class SessionObject extends DurableObject {
     return this.session.queue.find(turnId)?.ended === 0;
   }
 
-  actOnVersion(verb: VersionVerb, versionId: number, place: Place) {
-    return this.session.inbox.actOnVersion(verb, versionId, place);
+  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, place: Place) {
+    return this.session.inbox.actOnVersion(actor, verb, versionId, place);
   }
 
-  async startImport(request: ImportRequest, gitToken?: string) {
+  async startImport(actor: Actor, request: ImportRequest, gitToken?: string) {
+    await this.session.app.admitImport(actor.id);
     const keepToken = await this.session.projects.sealImportToken(gitToken);
-    return this.session.inbox.import(request, keepToken);
+    const turnId = this.session.inbox.import(actor, request, keepToken);
+    await this.settleApp();
+    return turnId;
   }
 
-  async prepareDownload() {
-    return this.session.exports.prepareDownload((await this.projectSettings()).env_names);
+  async prepareDownload(actor: Actor) {
+    return this.session.exports.prepareDownload(actor, (await this.projectSettings()).env_names);
   }
 
   baseCommit() {
@@ -160,17 +188,20 @@ export class SessionObject extends DurableObject {
     return this.session.exports.status();
   }
 
-  exportToGitHub(token: string, request: GitHubExportRequest) {
-    return this.session.exports.startGitHubExport(token, request);
+  exportToGitHub(exporterId: string, token: string, request: GitHubExportRequest) {
+    return this.session.exports.startGitHubExport(exporterId, token, request);
   }
 
-  async requestUpdate(token?: string) {
-    await this.session.updates.prepare(token);
-    return this.session.inbox.ask({ content: "Update from repository", task: { type: "update", resolve: false } });
+  async requestUpdate(actor: Actor, token?: string) {
+    await this.session.updates.prepare(actor.id, token);
+    return this.session.inbox.ask(actor, {
+      content: "Update from repository",
+      task: { type: "update", resolve: false },
+    });
   }
 
-  async tokenForUpdate(url: string) {
-    return this.session.queue.runningTask()?.type === "update" ? this.session.updates.tokenFor(url) : undefined;
+  upstreamToken(url: string) {
+    return upstreamToken(this.session, url);
   }
 
   projectSettings() {
@@ -209,6 +240,12 @@ export class SessionObject extends DurableObject {
     return this.session.controlServer(action);
   }
 
+  /** After the app's settings have changed. A server that was stopped on purpose stays so. */
+  async restartIfLive() {
+    const { link, server } = this.session;
+    if (link.isConnected && server.status().status !== "stopped") await this.controlServer("restart");
+  }
+
   /** For a question that only a host with the workspace open can answer. */
   attachHost() {
     return this.session.link.attach();
@@ -237,8 +274,11 @@ export class SessionObject extends DurableObject {
     return true;
   }
 
-  disconnectClients(onlySignInId?: string) {
-    this.existing?.clients.disconnect(signedOut(), onlySignInId);
+  disconnectClients(userId: string, onlySignInId?: string) {
+    this.existing?.clients.disconnect(
+      signedOut(),
+      ({ actor, signInId }) => actor.id === userId && signInId === (onlySignInId ?? signInId),
+    );
   }
 
   /** Returns the running turn's id. */
@@ -272,6 +312,7 @@ export class SessionObject extends DurableObject {
     const admission = Admission.parse(socket.deserializeAttachment());
     socket.close();
     if (admission.channel === "host") this.existing?.hostSocket.closed(admission);
+    if (admission.channel === "chat") this.existing?.clients.announcePresence(admission.actor.id);
   }
 
   override webSocketError(socket: WebSocket) {
@@ -281,7 +322,7 @@ export class SessionObject extends DurableObject {
   override async alarm() {
     const id = this.existing?.info.id;
     if (!id || !this.values.isUnlisted.get() || (await isListed(id))) return this.existing?.turns.watch();
-    await deleteSessionBlobs(id);
+    await deleteAllBlobs(id);
     await this.destroy();
   }
 }

@@ -1,3 +1,6 @@
+import { Beginning } from "../apps/beginning.ts";
+import { SessionApp } from "../apps/session-app.ts";
+import { PullWatch } from "../export/pull-watch.ts";
 import { SessionExports } from "../export/session-exports.ts";
 import { Updates } from "../export/updates.ts";
 import { HostLink } from "../host/host-link.ts";
@@ -36,7 +39,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { id: sessionId, template } = info;
   migrate(storage);
 
-  const { memory, guidance } = sessionValues(kv);
+  const { memory, guidance, start } = sessionValues(kv);
   const log = new MessageLog(sql);
   const queue = new TurnQueue(sql);
   const history = new VersionHistory(sql);
@@ -62,10 +65,13 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   }));
   const server = new ServerControl(kv, info, link, clients);
   const sharing = new Sharing(kv, sessionId, link);
-  const projects = new ProjectStore(kv, history, queue);
+  const app = new SessionApp(kv, { sessionId, history, log, queue });
+  const beginning = new Beginning({ start, history, log, clients, app, discard });
+  const projects = new ProjectStore(kv, { sessionId, history, queue, app });
   const appData = new StoredAppData(kv, { log, clients, discard });
-  const updates = new Updates(kv, sessionId, history);
-  const checkCommand = () => projects.checkCommand();
+  const updates = new Updates(kv, history);
+  const pulls = new PullWatch(kv, sessionId, history);
+  const checkCommand = async () => (await projects.forOwner()).check_command;
   const exports = new SessionExports(kv, queue, { sessionId, history, log, comments, link, checkCommand });
 
   const checks = new LaterChecks({ history, log, queue, link });
@@ -77,51 +83,25 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     return server.status();
   };
   const asks = new Asks({ log, queue, projects, link, clients, restartServer: () => controlServer("restart") });
-  const kind = (turn: Turn) => kindOf({ history, projects, server, updates, discard }, turn);
+  const kind = (turn: Turn) => kindOf({ history, projects, server, updates, app, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     ...{ sessionId, queue, link, server, clients },
     lastSeq: () => log.lastSeq(),
     setAlarm: (time) => void storage.setAlarm(time),
-    requestFor: (turn) => requestFor({ history, memory, guidance, attachments }, turn, kind(turn)),
+    requestFor: (turn) =>
+      requestFor({ history, memory, guidance, attachments, hasApp: app.link !== undefined }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
   });
   const inbox = new Inbox({ log, queue, history, attachments, turns, asks, server, clients, transact, isDemo });
 
   return {
-    ...{
-      info,
-      log,
-      queue,
-      history,
-      guidance,
-      attachments,
-      clients,
-      link,
-      server,
-      projects,
-      updates,
-      exports,
-      turns,
-      inbox,
-      asks,
-      controlServer,
-      openScenarios,
-    },
+    ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, projects, appData },
+    ...{ updates, pulls, exports, turns, inbox, asks, controlServer, openScenarios },
     review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox }),
-    clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link }),
+    clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
-      template,
-      history,
-      memory,
-      appData,
-      link,
-      server,
-      sharing,
-      turns,
-      asks,
-      checks,
-      clients,
+      ...{ template, history, beginning, memory, appData, link, server, sharing, turns, asks, checks, clients },
     }),
   };
 }

@@ -28,7 +28,7 @@ function partitionCookies(headers: Headers) {
 }
 
 /** The script goes before the page's first element of substance, since a page need not spell out its head. */
-function injectScript(response: Response, path: string): Response {
+function injectScript(response: Response, path: string, isShown: boolean): Response {
   const nonce = /'nonce-([\w+/=-]+)'/.exec(response.headers.get("content-security-policy") ?? "")?.[1];
   const tag = `<script src="${path}"${nonce ? ` nonce="${nonce}"` : ""}></script>`;
   let isInjected = false;
@@ -40,11 +40,15 @@ function injectScript(response: Response, path: string): Response {
         element.before(tag, { html: true });
       },
     })
-    .onDocument({ end: (end) => void (isInjected || end.append(tag, { html: true })) })
+    .onDocument({ end: (end) => void (isInjected || !isShown || end.append(tag, { html: true })) })
     .transform(response);
 }
 
-export function rewriteResponse(original: Response, bridgePath: string, isPage: boolean): Response {
+/**
+ * `destination` is the request's Sec-Fetch-Dest. HTML that a script fetches is the app's data, not a page. So may be a
+ * text without any element that a program fetches.
+ */
+export function rewriteResponse(original: Response, bridgePath: string, destination: string | null): Response {
   const response = new Response(original.body, original);
   allowFraming(response.headers);
   partitionCookies(response.headers);
@@ -54,5 +58,5 @@ export function rewriteResponse(original: Response, bridgePath: string, isPage: 
   // Cloudflare would otherwise rewrite the page's email addresses, and a hydrating app would not find its own markup.
   if (isHtml && !response.headers.get("cache-control")?.includes("no-transform"))
     response.headers.append("cache-control", "no-transform");
-  return isPage && isHtml ? injectScript(response, bridgePath) : response;
+  return isHtml && destination !== "empty" ? injectScript(response, bridgePath, destination !== null) : response;
 }

@@ -86,8 +86,12 @@ export const Upstream = z.object({ url: z.url(), branch: z.string().optional(), 
 export type Upstream = z.infer<typeof Upstream>;
 export const UpstreamToken = z.object({ token: z.string().optional() });
 
-const Author = z.object({ name: z.string(), email: z.string() });
-export type Author = z.infer<typeof Author>;
+export const HeadOrder = Upstream.omit({ base: true }).extend(UpstreamToken.shape);
+export type HeadOrder = z.infer<typeof HeadOrder>;
+export const Head = Commit.nullable();
+
+const CommitAuthor = z.object({ name: z.string(), email: z.string() });
+export type CommitAuthor = z.infer<typeof CommitAuthor>;
 
 /** `at` counts seconds, as git does. */
 const Stamp = z.object({ message: z.string(), at: z.int() });
@@ -101,8 +105,8 @@ export const DownloadOrder = z.object({
   base: Commit,
   head: Commit,
   hasAncestry: HasAncestry,
-  author: Author,
-  changes: z.array(Stamp.extend({ commit: Commit })),
+  author: CommitAuthor,
+  changes: z.array(Stamp.extend({ commit: Commit, author: CommitAuthor.optional() })),
   whole: Stamp,
   /** Becomes the zip's comment, or the signature under each patch. */
   report: z.string(),
@@ -127,7 +131,7 @@ export const PushOrder = Attempt.extend({
   /** The branch that a pull request aims at. */
   into: z.string().optional(),
   hasAncestry: HasAncestry,
-  author: Author,
+  author: CommitAuthor,
   message: z.string(),
   earlier: z.array(Attempt),
   /** What an earlier pull request has already brought into `into`. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ErrorBody } from "./errors.ts";
 import { Message, OutgoingMessage, Place, RequestId, TurnState } from "./messages.ts";
 import { FileChange, ServerStatus } from "./preview.ts";
+import { Person } from "./team.ts";
 import { RevisedCheck } from "./verdicts.ts";
 
 /** The runtime answers exactly this text without waking the session object. */
@@ -15,6 +16,8 @@ export const CloseCode = {
   notFound: 4404,
   replaced: 4409,
   invalid: 4422,
+  /** Sent with no error frame. Connecting again brings the new role. */
+  roleChanged: 4205,
 } as const;
 
 const requestId = RequestId.optional();
@@ -59,6 +62,8 @@ export const ChatServerFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("session_status"), data: TurnState, requestId }),
   /** A version's verdict, pictures or project checks have changed since its reply. */
   z.object({ type: z.literal("check_revised"), data: RevisedCheck }),
+  /** Who has the session open. Someone who has been alone since they connected gets none. */
+  z.object({ type: z.literal("presence"), data: z.object({ people: z.array(Person) }) }),
 ]);
 export type ChatServerFrame = z.infer<typeof ChatServerFrame>;
 

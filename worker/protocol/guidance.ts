@@ -37,3 +37,9 @@ export const Guidance = z.object({ notes: z.string(), protected_paths: z.array(z
 export type Guidance = z.infer<typeof Guidance>;
 
 export const NO_GUIDANCE: Guidance = { notes: "", protected_paths: [] };
+
+/** Null empties a field. */
+export const toGuidanceChange = ({ notes, protected_paths }: z.output<typeof UpdateGuidance>): Partial<Guidance> => ({
+  notes: notes === null ? "" : notes,
+  protected_paths: protected_paths === null ? [] : protected_paths,
+});

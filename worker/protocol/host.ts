@@ -11,7 +11,7 @@ import { CheckRun } from "./project-checks.ts";
 import { ImportSource } from "./projects.ts";
 import { Template } from "./sessions.ts";
 import { Verdict } from "./verdicts.ts";
-import { Trail, ViewId } from "./views.ts";
+import { PageStorage, Trail, ViewId } from "./views.ts";
 
 /** A JWT under HOST_SECRET that covers one request from the Worker to the host. */
 export const SIGNATURE_HEADER = "x-reshape-signature";
@@ -44,8 +44,12 @@ export const PreviewDown = {
 export const SignedRequest = z.object({
   target: z.enum(["control", "preview"]),
   sessionId: z.uuid().optional(),
-  /** The preview label of the review link that a preview request came through. Absent for the owner's. */
+  /** The preview label of the review link that a preview request came through. */
   reviewGrant: z.string().optional(),
+  /** The same for a member's own address, with whose it is. */
+  memberGrant: z.string().optional(),
+  visitor: z.string().optional(),
+  isViewer: z.boolean().optional(),
   method: z.string(),
   path: z.string(),
   /** A control request's input travels here, so that the signature covers it. */
@@ -158,6 +162,8 @@ export const TurnRequest = z.object({
   project: ProjectId,
   text: z.string(),
   task: Task.optional(),
+  /** The author, whose view the check opens. */
+  visitor: z.string().optional(),
   pagePath: z.string().optional(),
   viewId: ViewId.optional(),
   /** Titles of the versions made without Codex since it last worked. */
@@ -174,10 +180,21 @@ export const TurnRequest = z.object({
   attachments: z.array(StoredAttachment),
   earlierAttachments: z.array(StoredAttachment),
   guidance: Guidance,
+  /** The guidance is then the app's, and has to be asked for. */
+  hasApp: z.boolean().optional(),
   /** For an update of a project that came from git. */
   upstream: Upstream.optional(),
 });
 export type TurnRequest = z.infer<typeof TurnRequest>;
+
+/** What a new session of an app begins with. With `upstream`, the repository has moved on from there. */
+export const AppStart = z.object({ checkpoint: Checkpoint, upstream: Upstream.optional() });
+export type AppStart = z.infer<typeof AppStart>;
+
+export const SignInOrder = z.object({ visitor: z.string(), viewId: ViewId });
+export type SignInOrder = z.infer<typeof SignInOrder>;
+export const TakenSignIn = z.object({ cookie: z.string(), storage: PageStorage, data: StoredData.optional() });
+export type TakenSignIn = z.infer<typeof TakenSignIn>;
 
 export const OpenCommand = z.object({
   type: z.literal("open"),
@@ -188,6 +205,7 @@ export const OpenCommand = z.object({
   replaced: z.int().nonnegative(),
   /** The current version's commit. Absent until the starting point is stored. */
   head: z.hash("sha1").optional(),
+  start: AppStart.optional(),
   conversation: Conversation.optional(),
   data: z.array(StoredData).optional(),
 });
@@ -203,10 +221,12 @@ export const HostCommand = z.discriminatedUnion("type", [
   Answer.extend({ type: z.literal("answer") }),
   /** Starts the project's own checks in the background, if this is still the current version. */
   z.object({ type: z.literal("run_checks"), commit: z.hash("sha1") }),
-  /** Names the one review link that is good, which ends the connections of any other. */
-  z.object({ type: z.literal("set_review"), grant: z.string().nullable() }),
+  /** Names the one review link that is good, and members' addresses that are not. Other connections are ended. */
+  z.object({ type: z.literal("set_review"), grant: z.string().nullable(), ended: z.array(z.string()).optional() }),
   z.object({ type: z.literal("keep_awake") }),
-  TurnRequest.pick({ pagePath: true, viewId: true, viewport: true }).extend({ type: z.literal("prepare") }),
+  TurnRequest.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
+    type: z.literal("prepare"),
+  }),
   z.object({ type: z.literal("page_error"), message: z.string() }),
   z.object({ type: z.literal("ack"), seq: z.number() }),
 ]);
@@ -223,7 +243,7 @@ export const AccessDenial = z.enum([
 ]);
 export type AccessDenial = z.infer<typeof AccessDenial>;
 
-export const Payer = z.enum(["chatgpt", "api_key", "demo_key"]);
+export const Payer = z.enum(["chatgpt", "api_key", "app_key", "demo_key"]);
 export type Payer = z.infer<typeof Payer>;
 
 export const ModelAccessRequest = z.object({
@@ -345,7 +365,7 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
 export type TurnOutcome = z.infer<typeof TurnOutcome>;
 
 export const HostEvent = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint }),
+  z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint, whyNotLatest: z.string().optional() }),
   z.object({ type: z.literal("open_failed"), detail: z.string() }),
   z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
   /** Asks to be released. The session object refuses by saying nothing, if a turn has just begun. */

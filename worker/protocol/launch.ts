@@ -19,6 +19,8 @@ export const LaunchSettings = OpenProjectSettings.extend({
   ...ProjectSecrets.shape,
   /** The app's generated secrets derive from this, so that its sign-ins outlast a restart. */
   secret_seed: z.string().optional(),
+  /** Its sessions share their packages. */
+  app_id: z.uuid().optional(),
 });
 export type LaunchSettings = z.infer<typeof LaunchSettings>;
 

@@ -3,6 +3,7 @@ import { Ask } from "./asks.ts";
 import { Attachment, MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from "./attachments.ts";
 import { EditStyle, EditText, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
 import { MAX_MESSAGE_CHARS } from "./limits.ts";
+import { Person } from "./team.ts";
 import { VersionCheck } from "./verdicts.ts";
 import { PagePath, ViewId } from "./views.ts";
 
@@ -100,6 +101,7 @@ export const Message = z
     content: z.string(),
     created_at: z.iso.datetime().describe("Rises strictly with seq"),
     request_id: z.string().optional(),
+    author: Person.optional().describe("On what a person wrote or answered"),
     result: TurnResult.optional().describe("On the one reply that ends a turn"),
     actions: z.array(MessageAction).optional(),
     mode: Mode.optional(),
@@ -185,12 +187,13 @@ export const TurnState = z
       .object({
         id: z.string(),
         message_id: z.string().nullable(),
+        author: Person.optional(),
         status: ProgressStatus,
         detail: z.string().nullable(),
         steps: Steps.optional(),
       })
       .nullable(),
-    queued: z.array(z.object({ id: z.string(), message_id: z.string().nullable() })),
+    queued: z.array(z.object({ id: z.string(), message_id: z.string().nullable(), author: Person.optional() })),
     last_seq: z.number(),
   })
   .meta({ id: "TurnState" });

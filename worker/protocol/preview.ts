@@ -51,9 +51,12 @@ export const ServerStatus = ServerState.extend({
   running: z.boolean(),
   server_info: z.object({ port: z.number() }).nullable(),
   import_error: z.string().optional().describe("Why the last import was refused. The session is as it was"),
-  preview_url: z.string().describe("The preview's own origin. Whoever knows it can see the app"),
+  preview_url: z.string().describe("Your own origin for the preview. Whoever knows it can see the app"),
 }).meta({ id: "ServerStatus" });
 export type ServerStatus = z.infer<typeof ServerStatus>;
+
+/** What is the same for every member. */
+export type SharedStatus = Omit<ServerStatus, "preview_url">;
 
 export const ServerActionResult = ServerStatus.extend({ success: z.boolean() });
 export const BulkServerResult = z.object({ success: z.boolean(), session_ids: z.array(z.string()) });

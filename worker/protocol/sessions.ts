@@ -2,9 +2,12 @@ import * as z from "zod";
 import { Guidance, UpdateGuidance } from "./guidance.ts";
 import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "./limits.ts";
 import { MadeBy, Message } from "./messages.ts";
+import { Person, Role } from "./team.ts";
 import { Verdict, VersionCheck } from "./verdicts.ts";
 
 export const DEFAULT_SESSION_TITLE = "New Chat Session";
+
+export const NEW_CHANGE_TITLE = "New change";
 
 export const Template = z.enum(["airbnb-clone", "react-starter"]);
 export type Template = z.infer<typeof Template>;
@@ -12,7 +15,11 @@ export type Template = z.infer<typeof Template>;
 const Title = z.string().trim().max(MAX_TITLE_CHARS);
 const Description = z.string().trim().max(MAX_DESCRIPTION_CHARS);
 
-export const CreateSessionRequest = z.object({ title: Title.nullish(), description: Description.nullish() });
+export const CreateSessionRequest = z.object({
+  title: Title.nullish(),
+  description: Description.nullish(),
+  app_id: z.string().max(100).nullish().describe("Makes it a new change of this app"),
+});
 export const UpdateSessionRequest = UpdateGuidance.extend({
   title: Title.min(1).optional(),
   description: Description.nullish(),
@@ -24,6 +31,9 @@ export const Session = z
     title: z.string(),
     description: z.string().nullable(),
     demo_id: z.string().nullable(),
+    app_id: z.string().nullable().describe("Null for the starter and the demo"),
+    role: Role.describe("Yours"),
+    created_by: z.string().describe("A user's id"),
     created_at: z.iso.datetime(),
     updated_at: z.iso.datetime(),
   })
@@ -35,6 +45,7 @@ export type GuidedSession = z.infer<typeof GuidedSession>;
 
 export const SessionWithMessages = GuidedSession.extend({
   messages: z.array(Message),
+  your_id: z.string().optional().describe("Tells your messages from those of others"),
   open_scenarios: z.array(z.string()).optional().describe("The demo's prepared changes that are still to be had"),
 }).meta({
   id: "SessionWithMessages",
@@ -50,6 +61,7 @@ export const Version = z
     set_aside: z.boolean().optional().describe("An attempt that broke the app. Later versions do not build on it"),
     switched_project: z.boolean().optional().describe("The version before it is of another project"),
     commit: z.string(),
+    author: Person.optional(),
     verdict: Verdict.optional(),
     project_checks: VersionCheck.shape.project_checks,
     created_at: z.iso.datetime(),

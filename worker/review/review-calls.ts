@@ -12,6 +12,7 @@ import {
   type Review,
   ReviewedChange,
 } from "../protocol/review.ts";
+import type { Actor } from "../protocol/team.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { MessageLog } from "../storage/message-log.ts";
@@ -26,7 +27,7 @@ type Parts = {
   log: Pick<MessageLog, "changesAfter">;
   server: Pick<ServerControl, "startIfStopped" | "watched" | "status">;
   clients: Pick<Clients, "toPreview">;
-  inbox: { ask(request: { content: string; page_path: string; elements?: PickedElement[] }): void };
+  inbox: { ask(actor: Actor, request: { content: string; page_path: string; elements?: PickedElement[] }): void };
 };
 
 /** Lets go of the stub afterwards, since it would keep the session's object from hibernating. */
@@ -136,11 +137,11 @@ export class ReviewCalls extends RpcTarget {
   }
 
   /** A second click sends nothing: the chat has its own way to run a request again. */
-  sendToCodex(id: string): Comment {
+  sendToCodex(actor: Actor, id: string): Comment {
     const comment = this.#require(id);
     if (comment.sent) return comment;
     const { element, page_path } = comment;
-    this.#parts.inbox.ask({ content: asRequest(comment), page_path, elements: element && [element] });
+    this.#parts.inbox.ask(actor, { content: asRequest(comment), page_path, elements: element && [element] });
     return this.#save({ ...comment, sent: true });
   }
 

@@ -8,11 +8,15 @@ import type { HostLink } from "../host/host-link.ts";
 import { newPreviewLabel } from "../lib/preview-addresses.ts";
 import { Stored } from "../storage/stored.ts";
 
+/** The host needs to know of one only while a Worker may still remember it. */
+const MAX_ENDED = 100;
+
 const Grant = z.object({ token: z.string(), label: z.string() });
 
 /** A session's one review link. Its row in D1 admits new requests, and the host holds those that are open. */
 export class Sharing {
   private readonly grant;
+  private readonly ended;
   // D1 is waited for, so two calls could otherwise leave a link that nobody can revoke.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
 
@@ -22,6 +26,7 @@ export class Sharing {
     private readonly link: Pick<HostLink, "send">,
   ) {
     this.grant = new Stored(storage, "review-grant", Grant.optional());
+    this.ended = new Stored(storage, "ended-grants", z.array(z.string()).default([]));
   }
 
   get token(): string | undefined {
@@ -50,7 +55,13 @@ export class Sharing {
     });
   }
 
+  /** For a member's own address, whose row is gone. */
+  end(label: string) {
+    this.ended.set([...this.ended.get(), label].slice(-MAX_ENDED));
+    this.tellHost();
+  }
+
   tellHost() {
-    this.link.send({ type: "set_review", grant: this.grant.get()?.label ?? null });
+    this.link.send({ type: "set_review", grant: this.grant.get()?.label ?? null, ended: this.ended.get() });
   }
 }

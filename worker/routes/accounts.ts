@@ -173,7 +173,7 @@ accountRoutes.openapi(
   {
     method: "delete",
     path: "/api/auth/me",
-    summary: "Delete the account and all that it stored",
+    summary: "Delete the account and all that it stored. Apps that have other members stay, with their sessions",
     tags,
     ...needsToken,
     responses: answers(Success),

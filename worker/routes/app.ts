@@ -3,6 +3,7 @@ import { createRouter, limitJson } from "../http/router.ts";
 import { errorResponse } from "../lib/errors.ts";
 import { AppError } from "../protocol/errors.ts";
 import { accountRoutes } from "./accounts.ts";
+import { appRoutes } from "./apps.ts";
 import { attachmentRoutes } from "./attachments.ts";
 import { chatRoutes } from "./chat.ts";
 import { chatGptRoutes } from "./chatgpt.ts";
@@ -12,6 +13,7 @@ import { devServerRoutes } from "./dev-servers.ts";
 import { exportRoutes } from "./export.ts";
 import { hostRoutes } from "./host.ts";
 import { importRoutes } from "./imports.ts";
+import { memberRoutes } from "./members.ts";
 import { servePage, wakeEarly } from "./pages.ts";
 import { previewRoutes } from "./preview.ts";
 import { projectRoutes } from "./projects.ts";
@@ -37,6 +39,8 @@ for (const routes of [
   accountRoutes,
   quotaRoutes,
   demoRoutes,
+  appRoutes,
+  memberRoutes,
   sessionRoutes,
   chatRoutes,
   devServerRoutes,

@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { fileTypeFromBuffer } from "file-type";
 import isSvg from "is-svg";
 import * as z from "zod";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, refusals } from "../http/router.ts";
 import { limitedBody } from "../http/uploads.ts";
 import { IS_WHOLE } from "../http/whole-image.ts";
@@ -27,7 +27,7 @@ async function imageTypeOf(bytes: Buffer, name: string): Promise<ImageType> {
 
 export const attachmentRoutes = createRouter();
 
-attachmentRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsOwnSession.middleware, async (c) => {
+attachmentRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsRole("editor").middleware, async (c) => {
   const { id } = c.var.session;
   const { name } = decodeInput(UploadQuery, c.req.query());
   const tooLarge = () => new AppError("too_large", attachmentTooLarge(name));
@@ -47,7 +47,7 @@ attachmentRoutes.openAPIRegistry.registerPath({
   path: "/api/sessions/{id}/attachments",
   summary: "Upload an image, whose id a message can then name in `attachment_ids`",
   tags,
-  security: needsOwnSession.security,
+  security: needsRole("editor").security,
   request: {
     params: sessionParams,
     query: UploadQuery,
@@ -62,7 +62,7 @@ attachmentRoutes.openapi(
     path: "/api/sessions/{id}/attachments/{attachment_id}",
     summary: "An uploaded image",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams.extend({ attachment_id: z.string() }) },
     responses: { 200: { description: "The image" }, ...refusals },
   },

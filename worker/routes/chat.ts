@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { FormAnswer } from "../protocol/asks.ts";
 import { Message, MessageRange, PlaceQuery, SendMessageRequest, TurnState } from "../protocol/messages.ts";
@@ -20,7 +20,7 @@ chatRoutes.openapi(
     path: "/api/sessions/{id}/messages",
     summary: "A session's messages, in order",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams, query: MessageRange },
     responses: answers(z.array(Message)),
   },
@@ -33,13 +33,13 @@ chatRoutes.openapi(
     path: "/api/sessions/{id}/messages",
     summary: "Store a message and queue its turn, as the chat socket does",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams, body: jsonBody(SendMessageRequest) },
     responses: answers(Message),
   },
   async (c) => {
     const { requestId, ...message } = c.req.valid("json");
-    return c.json(await sessionObject(c.var.session.id).send(message, requestId), 200);
+    return c.json(await sessionObject(c.var.session.id).send(c.var.actor, message, requestId), 200);
   },
 );
 
@@ -48,14 +48,21 @@ chatRoutes.openapi(
     method: "post",
     path: "/api/sessions/{id}/messages/{message_id}/answer",
     summary:
-      "Fill in or decline a form that Codex asked for. Granting it restarts the server. A second answer is a 409",
+      "Fill in or decline a form that Codex asked for. Granting it takes an owner, and restarts the server. A second answer is a 409",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams.extend({ message_id: z.string() }), body: jsonBody(FormAnswer) },
     responses: answers(Message),
   },
   async (c) =>
-    c.json(await sessionObject(c.var.session.id).answerForm(c.req.valid("param").message_id, c.req.valid("json")), 200),
+    c.json(
+      await sessionObject(c.var.session.id).answerForm(
+        c.var.actor,
+        c.req.valid("param").message_id,
+        c.req.valid("json"),
+      ),
+      200,
+    ),
 );
 
 chatRoutes.openapi(
@@ -64,13 +71,13 @@ chatRoutes.openapi(
     path: "/api/sessions/{id}/turns/{turn_id}/retry",
     summary: "Run a kept or failed request again. A second call for the same turn does nothing",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: turnParams, query: PlaceQuery.omit({ viewport: true }) },
     responses: answers(TurnState),
   },
   async (c) => {
     const { turn_id } = c.req.valid("param");
-    return c.json(await sessionObject(c.var.session.id).retryTurn(turn_id, c.req.valid("query")), 200);
+    return c.json(await sessionObject(c.var.session.id).retryTurn(c.var.actor, turn_id, c.req.valid("query")), 200);
   },
 );
 
@@ -80,7 +87,7 @@ chatRoutes.openapi(
     path: "/api/sessions/{id}/turns/{turn_id}",
     summary: "Withdraw a request that is still waiting",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: turnParams },
     responses: answers(TurnState),
   },
@@ -93,7 +100,7 @@ chatRoutes.openapi(
     path: "/api/sessions/{id}/stop",
     summary: "Stop the running turn and take back its edits",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams, query: StopQuery },
     responses: answers(TurnState),
   },

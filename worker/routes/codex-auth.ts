@@ -1,6 +1,6 @@
 import { offersChatGpt } from "../codex-auth/chatgpt-sign-in.ts";
 import { checkKey, demoKeyFor, findCredential } from "../codex-auth/model-access.ts";
-import { cookieUser, needsOwnSession, needsToken, sessionParams, signInNewGuest } from "../http/guards.ts";
+import { cookieUser, needsRole, needsToken, sessionParams, signInNewGuest } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import {
@@ -19,6 +19,7 @@ const tags = ["Codex"];
 const PAYER_NAMES: Record<Payer, string> = {
   chatgpt: "your ChatGPT plan",
   api_key: "your OpenAI API key",
+  app_key: "this app's key",
   demo_key: "the demo's key",
 };
 
@@ -58,12 +59,12 @@ codexAuthRoutes.openapi(
     path: "/api/codex-auth/auth/status/container/{id}",
     summary: "Whether this session's next turn would have a credential. Refreshes a sign-in that is due",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams },
     responses: answers(CodexSessionStatus),
   },
   async (c) => {
-    const credential = await findCredential(c.var.caller.user);
+    const credential = await findCredential(c.var.caller.user, c.var.session.appId);
     if ("payer" in credential) {
       return c.json({ success: true, text: `Logged in using ${PAYER_NAMES[credential.payer]}.` }, 200);
     }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { listSessions, sessionNotFound } from "../db/sessions.ts";
+import { accessOf, actorOf } from "../db/access.ts";
+import { sessionNotFound } from "../db/sessions.ts";
 import { health } from "../host/client.ts";
 import { cookieGuest, needsToken, signInNewGuest } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
@@ -141,12 +142,20 @@ demoRoutes.openapi(
       const names = SCENARIOS.map((known) => known.name).join(", ");
       throw new AppError("not_found", `scenario_name: There is no such scenario. Choose from ${names}.`);
     }
-    const [session] = (await listSessions(c.var.caller.user.id))
-      .filter((own) => own.demoId === demoId && own.id === (wantedId ?? own.id))
-      .sort((a, b) => b.createdAt - a.createdAt);
-    if (!session) throw sessionNotFound();
+    const { user } = c.var.caller;
+    const [access] = (await accessOf(user.id))
+      .filter(
+        ({ session }) => session.demoId === demoId && (wantedId ? session.id === wantedId : session.userId === user.id),
+      )
+      .sort((a, b) => b.session.createdAt - a.session.createdAt);
+    if (!access) throw sessionNotFound();
+    const { session, role } = access;
     const intent = { type: "scenario", name } as const;
-    const message = await sessionObject(session.id).send({ role: "user", content: scenario.prompt, intent });
+    const message = await sessionObject(session.id).send(actorOf(user, role), {
+      role: "user",
+      content: scenario.prompt,
+      intent,
+    });
     return c.json({ success: true, session_id: session.id, message }, 202);
   },
 );

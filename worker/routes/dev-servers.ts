@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { listSessions } from "../db/sessions.ts";
+import { accessOf, withPreviewUrl } from "../db/access.ts";
 import { callHost } from "../host/client.ts";
-import { needsOwnSession, needsToken, sessionParams } from "../http/guards.ts";
+import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
 import { AppError } from "../protocol/errors.ts";
 import { MAX_LOG_LINES } from "../protocol/limits.ts";
@@ -16,9 +16,15 @@ const LogsQuery = z.object({
   part: z.string().optional().describe("Only those of this part of the recipe"),
 });
 
+/** Those that the caller has made, and may still change. */
+async function ownSessions(c: AppContext) {
+  const all = await accessOf(c.var.caller.user.id);
+  return all.filter(({ session, userId, role }) => session.userId === userId && role !== "viewer");
+}
+
 /** Runs `act` on each of the caller's sessions, and names those on which it did something. */
 async function forOwnSessions(c: AppContext, act: (sessionId: string) => Promise<boolean>) {
-  const ids = (await listSessions(c.var.caller.user.id)).map(({ id }) => id);
+  const ids = (await ownSessions(c)).map(({ session }) => session.id);
   const acted = await Promise.all(ids.map(act));
   return { success: true, session_ids: ids.filter((_, index) => acted[index]) };
 }
@@ -36,7 +42,7 @@ for (const [action, summary] of [
       path: `/api/dev-servers/${action}/{id}`,
       summary,
       tags,
-      ...needsOwnSession,
+      ...needsRole(action === "start" ? "viewer" : "editor"),
       request: { params: sessionParams },
       responses: answers(ServerActionResult),
     },
@@ -44,7 +50,7 @@ for (const [action, summary] of [
       const status = await sessionObject(c.var.session.id).controlServer(action);
       if (status.error)
         throw new AppError(status.failure?.kind === "busy" ? "host_busy" : "host_unavailable", status.error);
-      return c.json({ ...status, success: true }, 200);
+      return c.json({ ...(await withPreviewUrl(c.var.access, status)), success: true }, 200);
     },
   );
 }
@@ -55,11 +61,12 @@ devServerRoutes.openapi(
     path: "/api/dev-servers/status/{id}",
     summary: "The dev server's status",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams },
     responses: answers(ServerStatus),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).serverStatus("poll"), 200),
+  async (c) =>
+    c.json(await withPreviewUrl(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
 );
 
 devServerRoutes.openapi(
@@ -72,8 +79,10 @@ devServerRoutes.openapi(
     responses: answers(z.array(ServerStatus)),
   },
   async (c) => {
-    const sessions = await listSessions(c.var.caller.user.id);
-    return c.json(await Promise.all(sessions.map(({ id }) => sessionObject(id).serverStatus("list"))), 200);
+    const statuses = (await ownSessions(c)).map(async (access) =>
+      withPreviewUrl(access, await sessionObject(access.session.id).serverStatus("list")),
+    );
+    return c.json(await Promise.all(statuses), 200);
   },
 );
 
@@ -83,7 +92,7 @@ devServerRoutes.openapi(
     path: "/api/dev-servers/logs/{id}",
     summary: "The last lines that the dev server printed",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams, query: LogsQuery },
     responses: answers(ServerLogs),
   },

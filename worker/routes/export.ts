@@ -1,24 +1,17 @@
 import * as z from "zod";
-import type { UserRow } from "../db/schema.ts";
 import { downloadFromHost } from "../host/client.ts";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type Author, ExportFormat, ExportStatus, GitHubExportRequest, UpdateRequest } from "../protocol/export.ts";
+import { ExportFormat, ExportStatus, GitHubExportRequest, UpdateRequest } from "../protocol/export.ts";
 import { fileStem } from "../protocol/file-stem.ts";
 import { VersionAction } from "../protocol/sessions.ts";
 import { accountObject, sessionObject } from "../storage/stubs.ts";
 import { gitHubAccountRoutes, requireFullAccount } from "./github-account.ts";
 
-const common = { tags: ["Export"], ...needsOwnSession };
+const common = { tags: ["Export"], ...needsRole("editor") };
 
 const CONTENT_TYPES = { zip: "application/zip", patch: "text/x-patch" };
-
-/** Guests and demo accounts have no address of their own. */
-function authorOf({ userType, fullName, email }: UserRow): Author {
-  if (userType !== "connected" || !email) return { name: "Guest", email: "guest@example.invalid" };
-  return { name: fullName && /\p{L}/u.test(fullName) ? fullName.replace(/\p{Cc}/gu, " ") : email, email };
-}
 
 export const exportRoutes = createRouter().route("/", gitHubAccountRoutes);
 
@@ -34,7 +27,7 @@ exportRoutes.openapi(
   async (c) => {
     const { id, title } = c.var.session;
     const { format } = c.req.valid("query");
-    const order = { ...(await sessionObject(id).prepareDownload()), format, author: authorOf(c.var.caller.user) };
+    const order = { ...(await sessionObject(id).prepareDownload(c.var.actor)), format };
     const { body } = await downloadFromHost(id, order);
     const headers = {
       "content-type": CONTENT_TYPES[format],
@@ -70,7 +63,10 @@ exportRoutes.openapi(
     requireFullAccount(c.var.caller.user);
     const account = await accountObject(c.var.caller.user.id).gitHub();
     if (!account) throw new AppError("conflict", "Connect a GitHub token first.");
-    return c.json(await sessionObject(c.var.session.id).exportToGitHub(account.token, c.req.valid("json")), 202);
+    return c.json(
+      await sessionObject(c.var.session.id).exportToGitHub(c.var.actor.id, account.token, c.req.valid("json")),
+      202,
+    );
   },
 );
 
@@ -84,7 +80,7 @@ exportRoutes.openapi(
     responses: accepts(VersionAction),
   },
   async (c) => {
-    const { message } = await sessionObject(c.var.session.id).requestUpdate(c.req.valid("json").token);
+    const { message } = await sessionObject(c.var.session.id).requestUpdate(c.var.actor, c.req.valid("json").token);
     return c.json({ message }, 202);
   },
 );

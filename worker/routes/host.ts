@@ -2,8 +2,9 @@ import { env } from "cloudflare:workers";
 import { createHmac } from "node:crypto";
 import { bodyLimit } from "hono/body-limit";
 import * as z from "zod";
+import { findUser } from "../accounts/users.ts";
 import { grantModelAccess } from "../codex-auth/model-access.ts";
-import { requireOwner } from "../db/sessions.ts";
+import { accessTo } from "../db/access.ts";
 import { readLease } from "../host/lease.ts";
 import { connectSocket } from "../http/connect-socket.ts";
 import { type AppContext, createRouter } from "../http/router.ts";
@@ -46,19 +47,24 @@ hostRoutes.get("/api/host/lease", async (c) => c.json(await leaseholder(c)));
 
 hostRoutes.get("/api/host/launch-settings", async (c) => {
   const { sessionId } = await leaseholder(c);
+  const { project } = decodeInput(ProjectQuery, c.req.query());
+  const { seedId, ...settings } = await sessionObject(sessionId).launchSettings(project);
   const secret_seed = createHmac("sha256", secretKey("CREDENTIAL_SECRET"))
-    .update(`app secrets ${sessionId}`)
+    .update(`app secrets ${seedId}`)
     .digest("hex");
-  const settings = await sessionObject(sessionId).launchSettings(decodeInput(ProjectQuery, c.req.query()).project);
   return c.json({ ...settings, secret_seed });
 });
+
+hostRoutes.get("/api/host/guidance", async (c) =>
+  c.json(await sessionObject((await leaseholder(c)).sessionId).guidance()),
+);
 
 hostRoutes.get("/api/host/base-commit", async (c) =>
   c.json({ commit: await sessionObject((await leaseholder(c)).sessionId).baseCommit() }),
 );
 
 hostRoutes.post("/api/host/upstream-token", async (c) =>
-  c.json({ token: await sessionObject((await leaseholder(c)).sessionId).tokenForUpdate(await c.req.text()) }),
+  c.json({ token: await sessionObject((await leaseholder(c)).sessionId).upstreamToken(await c.req.text()) }),
 );
 
 hostRoutes.put("/api/host/found-env", async (c) => {
@@ -98,11 +104,13 @@ hostRoutes.get("/api/host/blobs/:blobId/:part", async (c) => {
 });
 
 hostRoutes.post("/api/host/model-access", async (c) => {
-  const { sessionId, runningTurnId } = await leaseholder(c);
+  const { sessionId } = await leaseholder(c);
   const { turnId, rejected } = decodeJson(ModelAccessRequest, await c.req.text());
-  const access: ModelAccess =
-    turnId === runningTurnId
-      ? await grantModelAccess(await requireOwner(sessionId), turnId, rejected)
+  const userId = await sessionObject(sessionId).actingUserId(turnId);
+  const [user, access] = userId ? await Promise.all([findUser(userId), accessTo(userId, sessionId)]) : [];
+  const answer: ModelAccess =
+    user && access && access.role !== "viewer"
+      ? await grantModelAccess(user, access.session.appId, turnId, rejected)
       : { granted: false, reason: "turn_over" };
-  return c.json(access);
+  return c.json(answer);
 });

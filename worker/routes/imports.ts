@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { withPreviewUrl } from "../db/access.ts";
 import { health } from "../host/client.ts";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";
 import { limitedBody } from "../http/uploads.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
@@ -27,7 +28,7 @@ async function importZip(c: AppContext): Promise<string> {
   if (!c.req.raw.body) throw new AppError("invalid_input", "body: The zip is empty.");
   const file = await storeBlob(id, limitedBody(c.req.raw, MAX_ZIP_BYTES, zipTooLarge));
   try {
-    return await sessionObject(id).startImport({ kind: "zip", file });
+    return await sessionObject(id).startImport(c.var.actor, { kind: "zip", file });
   } catch (error) {
     await deleteBlob(id, file);
     throw error;
@@ -39,12 +40,12 @@ async function importFromGit(c: AppContext): Promise<string> {
   const { git_url, branch, root, token } = decodeJson(GitImportRequest, await c.req.text());
   const { url, treePath, token: pastedToken } = parseGitAddress(git_url);
   const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
-  return sessionObject(c.var.session.id).startImport(request, token || pastedToken);
+  return sessionObject(c.var.session.id).startImport(c.var.actor, request, token || pastedToken);
 }
 
 export const importRoutes = createRouter();
 
-importRoutes.on("POST", ["/api/projects/import/:id"], ...needsOwnSession.middleware, async (c) => {
+importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").middleware, async (c) => {
   const { id } = c.var.session;
   // On one computer, the upload itself would take the last of the space.
   if ((await health()).host.disk_full) throw new AppError("import_refused", DISK_FULL);
@@ -52,7 +53,7 @@ importRoutes.on("POST", ["/api/projects/import/:id"], ...needsOwnSession.middlew
   await waitForTurn(id, turnId);
   const status = await sessionObject(id).serverStatus("list");
   if (status.import_error) throw new AppError("import_refused", status.import_error);
-  return c.json(status, 202);
+  return c.json(await withPreviewUrl(c.var.access, status), 202);
 });
 
 importRoutes.openAPIRegistry.registerPath({
@@ -60,7 +61,7 @@ importRoutes.openAPIRegistry.registerPath({
   path: "/api/projects/import/{id}",
   summary: "Replace the project with a zip or a git repository, as a new version. Progress shows in the server status",
   tags: ["Projects"],
-  security: needsOwnSession.security,
+  security: needsRole("owner").security,
   request: {
     params: sessionParams,
     body: {

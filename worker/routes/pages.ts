@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { requireOwnSession } from "../db/sessions.ts";
+import { requireAccess } from "../apps/access.ts";
 import { cookieUser } from "../http/guards.ts";
 import { createRouter } from "../http/router.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
@@ -28,8 +28,8 @@ export async function servePage(request: Request): Promise<Response> {
   if (!import.meta.env.DEV) response.headers.set("content-security-policy", contentPolicy());
   response.headers.set("x-content-type-options", "nosniff");
   const { pathname } = new URL(request.url);
-  // This address is the secret that opens a review.
-  if (/^\/review\//i.test(pathname)) {
+  // This address is the secret that opens a review or an invitation.
+  if (/^\/(review|invite)\//i.test(pathname)) {
     response.headers.set("referrer-policy", "no-referrer");
     response.headers.set("x-robots-tag", "noindex");
   }
@@ -40,13 +40,14 @@ export async function servePage(request: Request): Promise<Response> {
   return response;
 }
 
-/** Starts a sleeping session while its owner's browser is still loading the workspace. */
+/** Starts a sleeping session while a member's browser is still loading the workspace. */
 export const wakeEarly = createRouter();
 
 wakeEarly.get("/chat/:id", (c, next) => {
   async function wake() {
     const user = await cookieUser(c);
-    if (user) await sessionObject((await requireOwnSession(user.id, c.req.param("id"))).id).serverStatus("visit");
+    if (user)
+      await sessionObject((await requireAccess(user.id, c.req.param("id"), "viewer")).session.id).serverStatus("visit");
   }
   // The page itself says what is wrong with the address.
   c.executionCtx.waitUntil(wake().catch(() => {}));

@@ -4,6 +4,7 @@ import { insteadOfBareError, ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
 import { insteadOfSignIn, openWindow, returnFromWindow } from "../preview/sign-in-pages.ts";
+import { START_PATH, startSignedIn } from "../preview/test-sign-in.ts";
 import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host.ts";
 import { WINDOW_PATH } from "../protocol/outside-pages.ts";
 import { BRIDGE_PATH } from "../protocol/preview.ts";
@@ -13,7 +14,7 @@ import { sessionObject } from "../storage/stubs.ts";
 async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
   if (why === PreviewDown.silent) {
     const page = await ownPage(504, "The app's server runs, but did not answer this page. Reload to try again.");
-    return rewriteResponse(page, BRIDGE_PATH, true);
+    return rewriteResponse(page, BRIDGE_PATH, "iframe");
   }
   if (why === PreviewDown.noSuchPort) {
     const page = await ownPage(404, "Nothing of the app answers on that port.");
@@ -32,11 +33,15 @@ async function serverDown(request: Request, sessionId: string, why?: string | nu
 export async function servePreview(request: Request, label: string): Promise<Response> {
   const grant = await findGrant(label);
   if (!grant) return ownPage(404, "There is no preview at this address.");
-  const { sessionId } = grant;
+  const { sessionId, appId, ticket } = grant;
 
   const url = new URL(request.url);
-  const reviewGrant = grant.reviewToken === null ? undefined : label;
-  if (reviewGrant && isDeveloperTool(url)) return ownPage(403, "A review link does not open the developer's tools.");
+  if ((ticket.reviewGrant || ticket.isViewer) && isDeveloperTool(url))
+    return ownPage(
+      403,
+      `${ticket.isViewer ? "A viewer's address" : "A review link"} does not open the developer's tools.`,
+    );
+  if (url.pathname === START_PATH) return rewriteResponse(await startSignedIn(request, appId), BRIDGE_PATH, "empty");
   const script = PAGE_SCRIPTS.get(url.pathname);
   if (script) {
     return new Response(script, {
@@ -52,16 +57,14 @@ export async function servePreview(request: Request, label: string): Promise<Res
   // The page is rewritten on its way through, and the hop to the host is short.
   headers.set("accept-encoding", "identity");
   const path = url.pathname + url.search;
-  const signed = { target: "preview", sessionId, reviewGrant, method: request.method, path } as const;
+  const signed = { target: "preview", sessionId, ...ticket, method: request.method, path } as const;
   const response = await fetchFromHost(signed, { headers, body: request.body }).catch(() => undefined);
 
   if (!response || response.headers.has(PREVIEW_DOWN_HEADER)) {
     await response?.body?.cancel();
     return serverDown(request, sessionId, response?.headers.get(PREVIEW_DOWN_HEADER));
   }
-  // HTML that a script fetches is the app's data, not a page.
-  const isPage = request.headers.get("sec-fetch-dest") !== "empty";
   if (response.webSocket) return response;
   const ours = (await insteadOfSignIn(request, response)) ?? (await insteadOfBareError(request, response));
-  return rewriteResponse(ours ?? response, BRIDGE_PATH, isPage);
+  return rewriteResponse(ours ?? response, BRIDGE_PATH, request.headers.get("sec-fetch-dest"));
 }

@@ -1,17 +1,24 @@
 import * as z from "zod";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { previewUrlOf } from "../db/access.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { viaTestSignIn } from "../preview/test-sign-in.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
 
 async function redirectToPreview(c: AppContext) {
-  const { id } = c.var.session;
+  const { id, appId } = c.var.session;
   const requested = new URL(c.req.url);
-  const target = new URL((await sessionObject(id).serverStatus("visit")).preview_url);
+  const [previewUrl, app] = await Promise.all([
+    previewUrlOf(c.var.access),
+    appId ? appObject(appId).summary() : undefined,
+    sessionObject(id).serverStatus("visit"),
+  ]);
+  const target = new URL(previewUrl);
   target.pathname = requested.pathname.slice(`/api/preview/proxy/${id}`.length);
   // Only the last `v` is ours, and the app's own query keeps its exact spelling.
   target.search = requested.search.replace(/[?&]v=[^&]*$/, "");
   c.header("cache-control", "no-store");
-  return c.redirect(target.href);
+  return c.redirect(app?.testSignInAt ? viaTestSignIn(target) : target.href);
 }
 
 export const previewRoutes = createRouter();
@@ -22,11 +29,11 @@ previewRoutes.openapi(
     path: "/api/preview/proxy/{id}",
     summary: "Go to the session's preview. Whatever follows the id is the path within the app",
     tags: ["Preview"],
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams, query: z.object({ v: z.unknown().optional().describe("Defeats caches") }) },
     responses: { 302: { description: "To the preview's own origin" }, ...refusals },
   },
   redirectToPreview,
 );
 
-previewRoutes.on("GET", ["/api/preview/proxy/:id/*"], ...needsOwnSession.middleware, redirectToPreview);
+previewRoutes.on("GET", ["/api/preview/proxy/:id/*"], ...needsRole("viewer").middleware, redirectToPreview);

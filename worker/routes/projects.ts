@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { callHost } from "../host/client.ts";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { parseEnvFile } from "../projects/env-file.ts";
+import { toSettingsChange } from "../projects/settings-store.ts";
 import { FRAMEWORKS } from "../protocol/frameworks.ts";
 import { DataAction, ProjectAnalysis, ProjectDetection, ProjectType } from "../protocol/preview.ts";
 import { ProjectSettings, UpdateProjectSettings } from "../protocol/projects.ts";
@@ -39,7 +39,7 @@ projectRoutes.openapi(
     path: "/api/projects/detect/{id}",
     summary: "What kind of project the workspace holds",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams },
     responses: answers(ProjectDetection),
   },
@@ -52,7 +52,7 @@ projectRoutes.openapi(
     path: "/api/projects/analyze/{id}",
     summary: "The same, with the evidence, dependencies and scripts",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams },
     responses: answers(ProjectAnalysis),
   },
@@ -65,7 +65,7 @@ projectRoutes.openapi(
     path: "/api/projects/settings/{id}",
     summary: "How the project is installed and started",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams },
     responses: answers(ProjectSettings),
   },
@@ -76,21 +76,15 @@ projectRoutes.openapi(
   {
     method: "put",
     path: "/api/projects/settings/{id}",
-    summary: "Change the settings that are given, and restart the server",
+    summary: "Change the settings that are given, for all sessions of the app, and restart their servers",
     tags,
-    ...needsOwnSession,
+    ...needsRole("owner"),
     request: { params: sessionParams, body: jsonBody(UpdateProjectSettings) },
     responses: answers(ProjectSettings),
   },
   async (c) => {
-    const { env, more_env = "", variables, ...change } = c.req.valid("json");
-    const all = env === undefined ? undefined : parseEnvFile(env ?? "");
     const session = sessionObject(c.var.session.id);
-    await session.changeProjectSettings({
-      ...change,
-      env: all,
-      variables: { ...parseEnvFile(more_env), ...variables },
-    });
+    await session.changeProjectSettings(toSettingsChange(c.req.valid("json")));
     await session.controlServer("restart");
     return c.json(await session.projectSettings(), 200);
   },
@@ -102,7 +96,7 @@ projectRoutes.openapi(
     path: "/api/projects/data/{id}/{action}",
     summary: "Return the app's data to its seeded state, or its databases to `earlier_data_at`. A 409 during a turn",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams.extend({ action: DataAction }) },
     responses: answers(Success),
   },

@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
-import { Comment, ReviewLink } from "../protocol/review.ts";
+import { Comment, MAX_NAME_CHARS, NewComment, ReviewLink } from "../protocol/review.ts";
 import { Success } from "../protocol/sessions.ts";
 import { withReview } from "../review/review-calls.ts";
 import { reviewFile } from "../review/review-file.ts";
 
-const ofSession = { tags: ["Sharing"], ...needsOwnSession, request: { params: sessionParams } };
+const ofSession = { tags: ["Sharing"], ...needsRole("editor"), request: { params: sessionParams } };
+const forViewers = { ...ofSession, ...needsRole("viewer") };
 const ofComment = { ...ofSession, request: { params: sessionParams.extend({ comment_id: z.string() }) } };
 const ofLink = { ...ofSession, path: "/api/sessions/{id}/review", responses: answers(ReviewLink) };
 
@@ -37,7 +38,7 @@ ownerReviewRoutes.openapi(
 
 ownerReviewRoutes.openapi(
   {
-    ...ofSession,
+    ...forViewers,
     method: "get",
     path: "/api/sessions/{id}/review/file",
     summary: "The changes, their pictures and the comments, as one file",
@@ -53,13 +54,28 @@ ownerReviewRoutes.openapi(
 
 ownerReviewRoutes.openapi(
   {
-    ...ofSession,
+    ...forViewers,
     method: "get",
     path: "/api/sessions/{id}/comments",
-    summary: "The reviewers' comments, oldest first",
+    summary: "The reviewers' and members' comments, oldest first",
     responses: answers(z.array(Comment)),
   },
   async (c) => c.json(await withReview(c.var.session.id, (review) => review.comments()), 200),
+);
+
+ownerReviewRoutes.openapi(
+  {
+    ...forViewers,
+    method: "post",
+    path: "/api/sessions/{id}/comments",
+    summary: "Comment on a page, or on one of its elements, under your own name",
+    request: { params: sessionParams, body: jsonBody(NewComment.omit({ name: true })) },
+    responses: answers(Comment),
+  },
+  async (c) => {
+    const comment = { ...c.req.valid("json"), name: c.var.actor.name.slice(0, MAX_NAME_CHARS).toWellFormed() };
+    return c.json(await withReview(c.var.session.id, (review) => review.addComment(comment)), 200);
+  },
 );
 
 ownerReviewRoutes.openapi(
@@ -100,5 +116,8 @@ ownerReviewRoutes.openapi(
     responses: answers(Comment),
   },
   async (c) =>
-    c.json(await withReview(c.var.session.id, (review) => review.sendToCodex(c.req.valid("param").comment_id)), 200),
+    c.json(
+      await withReview(c.var.session.id, (review) => review.sendToCodex(c.var.actor, c.req.valid("param").comment_id)),
+      200,
+    ),
 );

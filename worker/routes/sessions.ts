@@ -1,19 +1,23 @@
 import * as z from "zod";
-import { listSessions, presentSession, sessionNotFound, updateSession } from "../db/sessions.ts";
-import { needsOwnSession, needsToken, sessionParams } from "../http/guards.ts";
+import { listAccess, requireMembership } from "../apps/access.ts";
+import { newChange } from "../apps/lifecycle.ts";
+import { presentSession, sessionNotFound, updateSession } from "../db/sessions.ts";
+import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
-import { NO_GUIDANCE } from "../protocol/guidance.ts";
+import { toGuidanceChange } from "../protocol/guidance.ts";
 import { MessageRange } from "../protocol/messages.ts";
 import {
   CreateSessionRequest,
   DEFAULT_SESSION_TITLE,
   GuidedSession,
+  NEW_CHANGE_TITLE,
   Session,
   SessionWithMessages,
   Success,
   UpdateSessionRequest,
 } from "../protocol/sessions.ts";
+import { requireRole } from "../protocol/team.ts";
 import { createSession, deleteSession } from "../sessions/lifecycle.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
@@ -25,30 +29,45 @@ sessionRoutes.openapi(
   {
     method: "get",
     path: "/api/sessions",
-    summary: "Your sessions, most recently used first",
+    summary: "Your sessions and those of your apps, most recently used first",
     tags,
     ...needsToken,
     responses: answers(z.array(Session)),
   },
-  async (c) => c.json((await listSessions(c.var.caller.user.id)).map(presentSession), 200),
+  async (c) =>
+    c.json(
+      (await listAccess(c.var.caller.user.id)).map(({ session, role }) => presentSession(session, role)),
+      200,
+    ),
 );
 
 sessionRoutes.openapi(
   {
     method: "post",
     path: "/api/sessions",
-    summary: "Create a session from the React starter, and start its server",
+    summary: "Create a session from the React starter or from an app, and start its server",
     tags,
     ...needsToken,
     request: { body: jsonBody(CreateSessionRequest) },
     responses: answers(SessionWithMessages),
   },
   async (c) => {
-    const { title, description } = c.req.valid("json");
+    const { title, description, app_id: appId } = c.req.valid("json");
+    const userId = c.var.caller.user.id;
+    const { role } = appId ? await requireMembership(userId, appId, "editor") : ({ role: "owner" } as const);
     await throttleAddress(c, "session");
-    const details = { title: title || DEFAULT_SESSION_TITLE, description: description || null, demoId: null };
-    const session = await createSession({ userId: c.var.caller.user.id, ...details }, "react-starter");
-    return c.json({ ...presentSession(session), ...NO_GUIDANCE, messages: [] }, 200);
+    const details = {
+      userId,
+      title: title || (appId ? NEW_CHANGE_TITLE : DEFAULT_SESSION_TITLE),
+      description: description || null,
+    };
+    const session = await (appId
+      ? newChange(appId, details)
+      : createSession({ ...details, demoId: null }, "react-starter"));
+    return c.json(
+      { ...presentSession(session, role), ...(await sessionObject(session.id).guidance()), messages: [] },
+      200,
+    );
   },
 );
 
@@ -58,7 +77,7 @@ sessionRoutes.openapi(
     path: "/api/sessions/{id}",
     summary: "A session with its messages",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams, query: MessageRange },
     responses: answers(SessionWithMessages),
   },
@@ -69,7 +88,16 @@ sessionRoutes.openapi(
       session.guidance(),
       session.openScenarios(),
     ]);
-    return c.json({ ...presentSession(c.var.session), ...guidance, messages, open_scenarios }, 200);
+    return c.json(
+      {
+        ...presentSession(c.var.session, c.var.actor.role),
+        ...guidance,
+        messages,
+        open_scenarios,
+        your_id: c.var.actor.id,
+      },
+      200,
+    );
   },
 );
 
@@ -77,21 +105,20 @@ sessionRoutes.openapi(
   {
     method: "put",
     path: "/api/sessions/{id}",
-    summary: "Change the fields that are given",
+    summary: "Change the fields that are given. Notes and protected paths are the app's, and take an owner",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams, body: jsonBody(UpdateSessionRequest) },
     responses: answers(GuidedSession),
   },
   async (c) => {
     const { notes, protected_paths, ...details } = c.req.valid("json");
+    const { role } = c.var.actor;
+    if (notes !== undefined || protected_paths !== undefined) requireRole(role, "owner");
     const session = await updateSession(c.var.session.id, details);
     if (!session) throw sessionNotFound();
-    const guidance = await sessionObject(session.id).changeGuidance({
-      notes: notes === null ? "" : notes,
-      protected_paths: protected_paths === null ? [] : protected_paths,
-    });
-    return c.json({ ...presentSession(session), ...guidance }, 200);
+    const guidance = await sessionObject(session.id).changeGuidance(toGuidanceChange({ notes, protected_paths }));
+    return c.json({ ...presentSession(session, role), ...guidance }, 200);
   },
 );
 
@@ -99,14 +126,16 @@ sessionRoutes.openapi(
   {
     method: "delete",
     path: "/api/sessions/{id}",
-    summary: "Delete a session with its log, checkpoints, processes and files",
+    summary: "Delete a session with its log, checkpoints, processes and files. Someone else's takes an owner",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: sessionParams },
     responses: answers(Success),
   },
   async (c) => {
-    await deleteSession(c.var.session.id);
+    const { session, actor } = c.var;
+    if (session.userId !== actor.id) requireRole(actor.role, "owner");
+    await deleteSession(session.id);
     return c.json({ success: true }, 200);
   },
 );

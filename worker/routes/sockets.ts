@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { requireOwnSession } from "../db/sessions.ts";
+import { requireAccess } from "../apps/access.ts";
+import { accessTo, actorOf, previewUrlOf } from "../db/access.ts";
 import { connectSocket } from "../http/connect-socket.ts";
 import { readTokenCookie } from "../http/cookie.ts";
 import { requireCaller, sessionParams } from "../http/guards.ts";
@@ -8,6 +9,7 @@ import { bearerToken } from "../lib/tokens.ts";
 import { decodeInput } from "../protocol/errors.ts";
 import type { Channel } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
+import { sessionObject } from "../storage/stubs.ts";
 
 const TokenQuery = z.object({ token: z.string().optional().describe("Without it, the cookie is used") });
 const ChatQuery = TokenQuery.extend({
@@ -18,8 +20,14 @@ const ChatQuery = TokenQuery.extend({
 
 async function connect(c: AppContext, channel: Channel, sessionId: string, after?: number) {
   const caller = await requireCaller(c.req.query("token") || (bearerToken(c.req.raw) ?? readTokenCookie(c)));
-  await requireOwnSession(caller.user.id, sessionId);
-  return connectSocket(sessionId, { channel, signInId: caller.signInId, expiresAt: caller.expiresAt, after });
+  const { user, signInId, expiresAt } = caller;
+  const access = await requireAccess(user.id, sessionId, "viewer");
+  const member = { actor: actorOf(user, access.role), previewUrl: await previewUrlOf(access) };
+  const connected = await connectSocket(sessionId, { channel, ...member, signInId, expiresAt, after });
+  // A change of role just now would have missed this socket.
+  const role = access.session.appId ? ((await accessTo(user.id, sessionId))?.role ?? null) : access.role;
+  if (role !== access.role) await sessionObject(sessionId).enforceRole(user.id, role);
+  return connected;
 }
 
 export const socketRoutes = createRouter();

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { presentSession } from "../db/sessions.ts";
-import { needsOwnSession, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
@@ -23,7 +23,7 @@ versionRoutes.openapi(
     path: "/api/sessions/{id}/versions",
     summary: "Every stored version of the app, oldest first",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: sessionParams },
     responses: answers(z.array(Version)),
   },
@@ -36,7 +36,7 @@ versionRoutes.openapi(
     path: "/api/sessions/{id}/versions/{v}/pictures/{picture_id}",
     summary: "A picture that the version's reply names in `result.pictures`",
     tags,
-    ...needsOwnSession,
+    ...needsRole("viewer"),
     request: { params: versionParams.extend({ picture_id: z.string() }) },
     responses: { 200: { description: "A WebP image" }, ...refusals },
   },
@@ -57,14 +57,14 @@ for (const [verb, summary] of [
       path: `/api/sessions/{id}/versions/{v}/${verb}`,
       summary,
       tags,
-      ...needsOwnSession,
+      ...needsRole("editor"),
       request: { params: versionParams, query: PlaceQuery },
       responses: { ...answers(VersionAction), ...accepts(VersionAction) },
     },
     async (c) => {
       const { id } = c.var.session;
       const { v } = c.req.valid("param");
-      const { message, turnId } = await sessionObject(id).actOnVersion(verb, v, c.req.valid("query"));
+      const { message, turnId } = await sessionObject(id).actOnVersion(c.var.actor, verb, v, c.req.valid("query"));
       if (!(await waitForTurn(id, turnId))) return c.json({ message }, 202);
       const later = await sessionObject(id).messages({ after: message.seq });
       const reply = later.find(({ result }) => result?.message_id === message.id);
@@ -78,14 +78,15 @@ versionRoutes.openapi(
   {
     method: "post",
     path: "/api/sessions/{id}/versions/{v}/fork",
-    summary: "Copy a version, with the project's settings, into a new session",
+    summary: "Copy a version into a new session of the same app",
     tags,
-    ...needsOwnSession,
+    ...needsRole("editor"),
     request: { params: versionParams },
     responses: answers(Session),
   },
   async (c) => {
     await throttleAddress(c, "session");
-    return c.json(presentSession(await forkSession(c.var.session, c.req.valid("param").v)), 200);
+    const { session, actor } = c.var;
+    return c.json(presentSession(await forkSession(session, c.req.valid("param").v, actor), actor.role), 200);
   },
 );

@@ -2,46 +2,51 @@ import { eq } from "drizzle-orm";
 import PQueue from "p-queue";
 import { db } from "../db/client.ts";
 import { forgetGrants } from "../db/preview-grants.ts";
-import { previewGrants, type SessionRow, sessions } from "../db/schema.ts";
+import { type SessionRow, sessions } from "../db/schema.ts";
 import { logError } from "../lib/log.ts";
-import { newPreviewLabel } from "../lib/preview-addresses.ts";
+import type { BlobRef } from "../protocol/host.ts";
 import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { Template } from "../protocol/sessions.ts";
-import { copyBlob, deleteSessionBlobs } from "../storage/blobs.ts";
-import type { SessionCopy } from "../storage/session-values.ts";
+import type { Actor } from "../protocol/team.ts";
+import { type BlobOwner, copyBlob, deleteAllBlobs } from "../storage/blobs.ts";
+import type { SessionContents } from "../storage/session-values.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
 /** Each holds a read and a write open, and a Worker may wait on six connections. */
 const PARALLEL_COPIES = 3;
 
-type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "demoId">;
+export type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "demoId"> & {
+  appId?: string | undefined;
+};
+
+/** The new session has its own copy of every file, so that it and its origin can each be deleted. */
+type Origin = { from: BlobOwner; blobs: BlobRef[]; contents: SessionContents };
 
 /** The object comes first: no listed session is then without one, and it removes itself if this request dies. */
-export async function createSession(details: NewSession, template: Template, fork?: { of: string; copy: SessionCopy }) {
-  const [id, now, previewLabel] = [crypto.randomUUID(), Date.now(), newPreviewLabel()];
-  const session: SessionRow = { id, createdAt: now, updatedAt: now, ...details };
+export async function createSession(details: NewSession, template: Template, origin?: Origin) {
+  const [id, now, appId] = [crypto.randomUUID(), Date.now(), details.appId ?? null];
+  // A copy from before the last import may hold an earlier one.
+  const isUnsettled = origin !== undefined && appId === null;
+  const session: SessionRow = { ...details, id, appId, isUnsettled, createdAt: now, updatedAt: now };
   try {
-    await sessionObject(id).create({ id, template, previewLabel }, fork?.copy);
-    if (fork) await copyCheckpoints(fork.of, id, fork.copy);
-    await db().batch([
-      db().insert(sessions).values(session),
-      db().insert(previewGrants).values({ label: previewLabel, sessionId: id }),
-    ]);
+    await sessionObject(id).create({ id, template }, origin?.contents);
+    if (origin) await copyBlobs(origin, id);
+    await db().insert(sessions).values(session);
     await sessionObject(id).listed();
     return session;
   } catch (error) {
     // The blobs go first, so that the object's alarm is still there if this fails too.
-    await deleteSessionBlobs(id)
+    await deleteAllBlobs(id)
       .then(() => deleteSession(id))
       .catch((cause) => logError("Could not remove a half-made session", cause, { sessionId: id }));
     throw error;
   }
 }
 
-async function copyCheckpoints(fromId: string, toId: string, { versions }: SessionCopy) {
+async function copyBlobs({ from, blobs }: Origin, toId: string) {
   const copying = new PQueue({ concurrency: PARALLEL_COPIES });
   try {
-    await copying.addAll(versions.map((version) => () => copyBlob(fromId, toId, version.checkpoint.bundle)));
+    await copying.addAll(blobs.map((blob) => () => copyBlob(from, toId, blob)));
   } finally {
     // After a failure, a copy that is still under way would outlast the clearing up.
     copying.clear();
@@ -49,18 +54,19 @@ async function copyCheckpoints(fromId: string, toId: string, { versions }: Sessi
   }
 }
 
-/** The new session has its own copy of every checkpoint, so that either can be deleted. */
-export async function forkSession({ id, userId, title, description, demoId }: SessionRow, versionId: number) {
-  const copy = await sessionObject(id).copyUpTo(versionId);
+export async function forkSession({ id, title, description, demoId }: SessionRow, versionId: number, actor: Actor) {
+  const { template, ...contents } = await sessionObject(id).copyUpTo(versionId, actor);
+  const blobs = contents.versions.map(({ checkpoint }) => checkpoint.bundle);
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
-  return createSession({ userId, title: forkTitle, description, demoId }, copy.template, { of: id, copy });
+  const details = { userId: actor.id, title: forkTitle, description, demoId, appId: contents.app?.id };
+  return createSession(details, template, { from: id, blobs, contents });
 }
 
 /** The index row goes last, so that a deletion that fails halfway can be run again. */
 export async function deleteSession(sessionId: string) {
   await sessionObject(sessionId).destroy();
-  await deleteSessionBlobs(sessionId);
+  await deleteAllBlobs(sessionId);
   await db().delete(sessions).where(eq(sessions.id, sessionId));
   forgetGrants();
 }

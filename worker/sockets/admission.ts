@@ -1,7 +1,10 @@
 import * as z from "zod";
+import { Actor } from "../protocol/team.ts";
 
 export const ClientAdmission = z.object({
   channel: z.enum(["chat", "preview"]),
+  actor: Actor,
+  previewUrl: z.string(),
   signInId: z.string(),
   expiresAt: z.number(),
   after: z.number().optional(),

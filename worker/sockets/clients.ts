@@ -1,6 +1,8 @@
 import type { AppError } from "../protocol/errors.ts";
-import type { ChatServerFrame, PreviewServerFrame } from "../protocol/frames.ts";
+import { type ChatServerFrame, CloseCode, type PreviewServerFrame } from "../protocol/frames.ts";
 import type { Message } from "../protocol/messages.ts";
+import type { SharedStatus } from "../protocol/preview.ts";
+import type { Person } from "../protocol/team.ts";
 import { type Channel, ClientAdmission } from "./admission.ts";
 import { closeWithError } from "./upgrade.ts";
 
@@ -17,6 +19,12 @@ export function frameOf(message: Message): ChatServerFrame {
     : { type: "chat_response", data: { message }, seq, requestId };
 }
 
+const admissionOf = (socket: WebSocket) => ClientAdmission.parse(socket.deserializeAttachment());
+
+export function sendStatus(socket: WebSocket, status: SharedStatus) {
+  sendFrame(socket, { type: "server_status", data: { ...status, preview_url: admissionOf(socket).previewUrl } });
+}
+
 /** The browsers that are watching a session. */
 export class Clients {
   constructor(private readonly ctx: DurableObjectState) {}
@@ -29,11 +37,29 @@ export class Clients {
     for (const socket of this.on("preview")) sendFrame(socket, frame);
   }
 
-  /** Closes every socket, or only those of one sign-in. */
-  disconnect(reason: AppError, onlySignInId?: string) {
+  toEachStatus(status: SharedStatus) {
+    for (const socket of this.on("preview")) sendStatus(socket, status);
+  }
+
+  present(): Person[] {
+    const actors = this.on("chat").map((socket) => admissionOf(socket).actor);
+    return [...new Map(actors.map(({ id, name }) => [id, { id, name }])).values()];
+  }
+
+  /** After this user has opened or closed a chat socket. */
+  announcePresence(userId: string) {
+    const people = this.present();
+    if (people.some(({ id }) => id !== userId)) this.toChat({ type: "presence", data: { people } });
+  }
+
+  /** With no reason, the clients are to connect again. */
+  disconnect(reason: AppError | undefined, only: (client: ClientAdmission) => boolean = () => true) {
     for (const socket of [...this.on("chat"), ...this.on("preview")]) {
-      const { signInId } = ClientAdmission.parse(socket.deserializeAttachment());
-      if (signInId === (onlySignInId ?? signInId)) closeWithError(socket, reason);
+      const client = admissionOf(socket);
+      if (!only(client)) continue;
+      if (reason) closeWithError(socket, reason);
+      else socket.close(CloseCode.roleChanged, "role_changed");
+      if (client.channel === "chat") this.announcePresence(client.actor.id);
     }
   }
 

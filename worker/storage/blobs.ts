@@ -5,10 +5,12 @@ import { inParts } from "../protocol/blob-parts.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { BlobRef } from "../protocol/host.ts";
 
-const sessionPrefix = (sessionId: string) => `sessions/${sessionId}/`;
+/** A session's id, or an app's. */
+export type BlobOwner = string | { appId: string };
 
-export const partKey = (sessionId: string, blobId: string, part: number) =>
-  `${sessionPrefix(sessionId)}${blobId}/${part}`;
+const prefixOf = (owner: BlobOwner) => (typeof owner === "string" ? `sessions/${owner}/` : `apps/${owner.appId}/`);
+
+export const partKey = (owner: BlobOwner, blobId: string, part: number) => `${prefixOf(owner)}${blobId}/${part}`;
 
 export async function storeBlob(
   sessionId: string,
@@ -48,23 +50,23 @@ export const imageResponse = async (sessionId: string, file: Pick<BlobRef, "id" 
     },
   });
 
-export async function copyBlob(fromSessionId: string, toSessionId: string, { id, parts }: BlobRef) {
+export async function copyBlob(from: BlobOwner, to: BlobOwner, { id, parts }: BlobRef) {
   for (let part = 0; part < parts; part++) {
-    const stored = await env.CHECKPOINTS.get(partKey(fromSessionId, id, part));
+    const stored = await env.CHECKPOINTS.get(partKey(from, id, part));
     if (!stored) throw missingPart();
-    await env.CHECKPOINTS.put(partKey(toSessionId, id, part), stored.body);
+    await env.CHECKPOINTS.put(partKey(to, id, part), stored.body);
   }
 }
 
 export const missingPart = () => new AppError("not_found", "A stored file is missing.");
 
-export async function deleteBlob(sessionId: string, { id, parts }: Pick<BlobRef, "id" | "parts">) {
-  await env.CHECKPOINTS.delete(Array.from({ length: parts }, (_, part) => partKey(sessionId, id, part)));
+export async function deleteBlob(owner: BlobOwner, { id, parts }: Pick<BlobRef, "id" | "parts">) {
+  await env.CHECKPOINTS.delete(Array.from({ length: parts }, (_, part) => partKey(owner, id, part)));
 }
 
-export async function deleteSessionBlobs(sessionId: string) {
+export async function deleteAllBlobs(owner: BlobOwner) {
   for (let more = true; more; ) {
-    const { objects, truncated } = await env.CHECKPOINTS.list({ prefix: sessionPrefix(sessionId) });
+    const { objects, truncated } = await env.CHECKPOINTS.list({ prefix: prefixOf(owner) });
     if (objects.length > 0) await env.CHECKPOINTS.delete(objects.map(({ key }) => key));
     more = truncated;
   }

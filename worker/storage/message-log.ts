@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
 import { Message, type MessageRange } from "../protocol/messages.ts";
+import { Person } from "../protocol/team.ts";
 import { CHECK_COLUMNS, CheckColumns } from "./check-columns.ts";
 import { jsonColumn, select } from "./stored.ts";
 
@@ -17,6 +18,7 @@ export const MessageExtras = Message.pick({
   evidence: true,
   ask: true,
   answers: true,
+  author: true,
 });
 
 const Row = z
@@ -50,7 +52,7 @@ const AFTER_ID = "seq > (SELECT seq FROM messages WHERE id = ?1) AND json_valid(
 export class MessageLog {
   constructor(private readonly sql: SqlStorage) {}
 
-  append({ role, content, request_id, ...extras }: Draft, id: string = crypto.randomUUID()): Message {
+  append({ role, content, request_id, author, ...extras }: Draft, id: string = crypto.randomUUID()): Message {
     const last = this.last();
     // Clients sort by time, and the clock stands still within an event or may step back.
     const time = Math.max(Date.now(), last ? Date.parse(last.created_at) + 1 : 0);
@@ -61,9 +63,23 @@ export class MessageLog {
       role,
       content,
       request_id ?? null,
-      JSON.stringify(extras),
+      JSON.stringify({ ...extras, author: author && Person.parse(author) }),
     );
     return Row.parse(this.sql.exec(BY_ID, id).one());
+  }
+
+  attributeAll(author: Person) {
+    const query =
+      "UPDATE messages SET extras = json_set(extras, '$.author', json(?)) WHERE role = 'user' AND json_valid(extras)";
+    this.sql.exec(query, JSON.stringify(Person.parse(author)));
+  }
+
+  /** In the order of their first messages, under their latest names. */
+  authors(): Person[] {
+    const query = `SELECT extras -> '$.author' AS author FROM messages
+      WHERE role = 'user' AND json_valid(extras) AND author IS NOT NULL GROUP BY author ORDER BY min(seq)`;
+    const rows = select(this.sql, z.object({ author: jsonColumn(Person) }), query);
+    return [...new Map(rows.map(({ author }) => [author.id, author])).values()];
   }
 
   /** Oldest first. */

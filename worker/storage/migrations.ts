@@ -56,6 +56,8 @@ const MIGRATIONS = [
   `ALTER TABLE versions ADD COLUMN project_checks TEXT;
    ALTER TABLE versions ADD COLUMN trails TEXT;
    CREATE INDEX tried_versions ON versions (id) WHERE trails IS NOT NULL;`,
+  `ALTER TABLE turns ADD COLUMN author TEXT;
+   ALTER TABLE versions ADD COLUMN author TEXT;`,
 ];
 
 export function migrate(storage: DurableObjectStorage) {

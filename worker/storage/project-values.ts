@@ -22,5 +22,16 @@ export const projectValues = (kv: SyncKvStorage, id: number | typeof INCOMING) =
   secrets: new Sealed(kv, `project-secrets-${id}`, Secrets),
 });
 
+export function copyOfProject(kv: SyncKvStorage, id: number): ProjectCopy {
+  const { open, secrets } = projectValues(kv, id);
+  return { id, open: open.get(), sealed: secrets.sealed };
+}
+
+export function pasteProject(kv: SyncKvStorage, { id, open, sealed }: ProjectCopy) {
+  const values = projectValues(kv, id);
+  values.open.set(open);
+  values.secrets.sealed = sealed;
+}
+
 /** Kept only while its import is queued or running. */
 export const importToken = (kv: SyncKvStorage) => new Sealed(kv, "import-token", ImportToken);

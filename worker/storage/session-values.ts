@@ -1,20 +1,30 @@
 import * as z from "zod";
 import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
-import { Conversation } from "../protocol/host.ts";
+import { AppStart, Conversation, ProjectId, type StoredData } from "../protocol/host.ts";
+import { ImportSource } from "../protocol/projects.ts";
 import { Template } from "../protocol/sessions.ts";
 import type { ProjectCopy } from "./project-values.ts";
 import { Stored } from "./stored.ts";
 import type { StoredVersion } from "./version-history.ts";
 
-const SessionInfo = z.object({ id: z.string(), template: Template, previewLabel: z.string() });
+const SessionInfo = z.object({ id: z.string(), template: Template });
 export type SessionInfo = z.infer<typeof SessionInfo>;
 
-/** What a new session needs to start from one of another's versions. */
-export type SessionCopy = {
-  template: Template;
-  versions: StoredVersion[];
-  projects: ProjectCopy[];
-  guidance: Guidance;
+/** The session's app, and which of its projects that is. */
+const AppLink = z.object({ id: z.string(), project: ProjectId });
+export type AppLink = z.infer<typeof AppLink>;
+
+const PendingStart = AppStart.extend({ source: ImportSource, whyNotLatest: z.string().optional() });
+export type PendingStart = z.infer<typeof PendingStart>;
+
+/** What a session begins with, when it comes from another's version or from an app. */
+export type SessionContents = {
+  versions?: StoredVersion[];
+  projects?: ProjectCopy[];
+  guidance?: Guidance;
+  app?: AppLink | undefined;
+  start?: PendingStart;
+  data?: StoredData | undefined;
 };
 
 /** What Codex knows: its conversation, and the last version that existed when it worked. */
@@ -27,5 +37,11 @@ export const sessionValues = (kv: SyncKvStorage) => ({
   /** From creation until the session is known to be in its owner's list. */
   isUnlisted: new Stored(kv, "unlisted", z.literal(true).optional()),
   memory: new Stored(kv, "codex-memory", CodexMemory.default({ seenVersionId: 0 })),
+  /** Counts only while the session has no app. */
   guidance: new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE)),
+  app: new Stored(kv, "app", AppLink.optional()),
+  /** While an app is being made, so that a second attempt finishes the same one. */
+  newAppId: new Stored(kv, "new-app-id", z.string().optional()),
+  /** Until a new change's first version is recorded. */
+  start: new Stored(kv, "start", PendingStart.optional()),
 });

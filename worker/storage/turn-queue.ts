@@ -4,6 +4,8 @@ import { AppError } from "../protocol/errors.ts";
 import { Task } from "../protocol/host.ts";
 import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
 import { type Place, ProgressStatus } from "../protocol/messages.ts";
+import { Author, Person } from "../protocol/team.ts";
+import { orAbsent } from "./check-columns.ts";
 import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
@@ -24,9 +26,10 @@ const Run = z.object({
   deadline: z.number().nullable().default(null),
 });
 
-const Summary = z.object({ id: z.string(), message_id: z.string().nullable() });
+const Summary = z.object({ id: z.string(), message_id: z.string().nullable(), author: orAbsent(jsonColumn(Person)) });
 const Running = Summary.extend({ run: jsonColumn(Run) }).transform(({ run, ...turn }) => ({ ...turn, ...run }));
 const Plain = Summary.extend({
+  author: orAbsent(jsonColumn(Author)),
   text: z.string(),
   page_path: z.string().nullable(),
   view_id: z.string().nullable(),
@@ -40,38 +43,44 @@ const Salvaged = Turn.or(Plain.transform((turn): Turn => ({ ...turn, extras: {},
 const BY_ID = `SELECT turns.*, coalesce(content, '') AS text, coalesce(extras, '{}') AS extras,
   created_at AS asked_at FROM turns LEFT JOIN messages ON messages.id = message_id WHERE turns.id = ?`;
 
+const asColumn = (author: Author) => JSON.stringify(Author.parse(author));
+
 /** Turns in the order that they were asked for. The first open one is the running one. */
 export class TurnQueue {
   constructor(private readonly sql: SqlStorage) {}
 
   /** Returns the turn's id. */
-  add(messageId: string | null, task: Task | undefined, { page_path, view_id }: Place = {}): string {
+  add(author: Author, messageId: string | null, task: Task | undefined, { page_path, view_id }: Place = {}): string {
     const id = this.admit();
-    const query = "INSERT INTO turns (id, message_id, task, page_path, view_id) VALUES (?, ?, ?, ?, ?)";
-    this.sql.exec(query, id, messageId, jsonOrNull(task), page_path ?? null, view_id ?? null);
+    const query = "INSERT INTO turns (id, message_id, task, page_path, view_id, author) VALUES (?, ?, ?, ?, ?, ?)";
+    this.sql.exec(query, id, messageId, jsonOrNull(task), page_path ?? null, view_id ?? null, asColumn(author));
     return id;
   }
 
   /** For an answer that came too late for its turn. It is stored already, so a full queue cannot refuse it. */
   addAnswer(turnId: string, messageId: string) {
     const query =
-      "INSERT INTO turns (id, message_id, page_path, view_id) SELECT ?, ?, page_path, view_id FROM turns WHERE id = ?";
+      "INSERT INTO turns (id, message_id, page_path, view_id, author) SELECT ?, ?, page_path, view_id, author FROM turns WHERE id = ?";
     this.sql.exec(query, crypto.randomUUID(), messageId, turnId);
   }
 
-  /** A second retry of one turn adds nothing. */
-  addRetry(turnId: string, viewId: string | null) {
-    const query = `INSERT INTO turns (id, message_id, task, page_path, view_id, retry_of)
-      SELECT ?, message_id, task, page_path, ?, id FROM turns WHERE id = ? ON CONFLICT (retry_of) DO NOTHING`;
-    this.sql.exec(query, this.admit(), viewId, turnId);
+  /** A second retry of one turn adds nothing. Whoever retries is the author, and pays. */
+  addRetry(author: Author, turnId: string, viewId: string | null) {
+    const query = `INSERT INTO turns (id, message_id, task, page_path, view_id, author, retry_of)
+      SELECT ?, message_id, task, page_path, ?, ?, id FROM turns WHERE id = ? ON CONFLICT (retry_of) DO NOTHING`;
+    this.sql.exec(query, this.admit(), viewId, asColumn(author), turnId);
   }
 
   open() {
-    return select(this.sql, Summary, "SELECT id, message_id FROM turns WHERE ended = 0 ORDER BY position");
+    return select(this.sql, Summary, "SELECT id, message_id, author FROM turns WHERE ended = 0 ORDER BY position");
+  }
+
+  hasImport(): boolean {
+    return this.open().some(({ message_id }) => message_id === null);
   }
 
   running() {
-    const query = "SELECT id, message_id, run FROM turns WHERE ended = 0 ORDER BY position LIMIT 1";
+    const query = "SELECT id, message_id, author, run FROM turns WHERE ended = 0 ORDER BY position LIMIT 1";
     return select(this.sql, Running, query)[0];
   }
 

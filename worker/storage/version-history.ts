@@ -4,8 +4,10 @@ import { AppError } from "../protocol/errors.ts";
 import { Origin } from "../protocol/export.ts";
 import { Checkpoint } from "../protocol/host.ts";
 import { MadeBy } from "../protocol/messages.ts";
+import { PagePictures } from "../protocol/pictures.ts";
 import type { ImportSource } from "../protocol/projects.ts";
 import type { Version } from "../protocol/sessions.ts";
+import { Author, Person } from "../protocol/team.ts";
 import type { RevisedCheck, VersionCheck } from "../protocol/verdicts.ts";
 import { Trail } from "../protocol/views.ts";
 import { CHECK_COLUMNS, CheckColumns, orAbsent } from "./check-columns.ts";
@@ -15,7 +17,7 @@ import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 const MAX_TITLES_FOR_CODEX = 20;
 const MAX_TRAILS = 8;
 
-/** The first version, and so the id of the project that is the starter or the demo. */
+/** The first version, and so the id of the project that is the starter, the demo or a new change's app. */
 export const STARTING_POINT = 1;
 
 const StoredRow = z.object({
@@ -30,6 +32,7 @@ const StoredRow = z.object({
   project: z.number(),
   verdict: CheckColumns.shape.verdict,
   trails: orAbsent(jsonColumn(z.array(Trail))),
+  author: orAbsent(jsonColumn(Author)),
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
@@ -38,7 +41,11 @@ const VERSIONS = `SELECT *, project != (
   ) AS switched FROM versions`;
 
 const Row = StoredRow.omit({ trails: true })
-  .extend({ switched: z.number().nullable(), project_checks: CheckColumns.shape.project_checks })
+  .extend({
+    author: orAbsent(jsonColumn(Person)),
+    switched: z.number().nullable(),
+    project_checks: CheckColumns.shape.project_checks,
+  })
   .transform(
     ({ checkpoint, origin, project, switched, created_at, ...row }): Version => ({
       ...row,
@@ -65,8 +72,8 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (project, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+      `INSERT INTO versions (project, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
       this.projectAfter({ made_by, target: origin.target }, this.lastId() + 1),
       created_at,
       title,
@@ -78,8 +85,26 @@ export class VersionHistory {
       jsonOrNull(version.verdict),
       jsonOrNull(version.pictures),
       jsonOrNull(version.trails),
+      jsonOrNull(version.author),
     );
     return z.number().parse(inserted.one().id);
+  }
+
+  attributeAll(author: Author) {
+    this.sql.exec("UPDATE versions SET author = ? WHERE made_by IS NOT NULL", JSON.stringify(author));
+  }
+
+  /** The project as it was last pictured. */
+  lastPicture() {
+    const query = `SELECT id, pictures ->> '$[0].after' AS after FROM versions
+      WHERE project = ? AND set_aside = 0 AND json_valid(pictures) AND after IS NOT NULL ORDER BY id DESC LIMIT 1`;
+    const [found] = select(
+      this.sql,
+      PagePictures.pick({ after: true }).extend({ id: z.number() }),
+      query,
+      this.project(),
+    );
+    return found ? { version_id: found.id, picture_id: found.after } : null;
   }
 
   all(): Version[] {
@@ -173,11 +198,16 @@ export class VersionHistory {
 
   /** Oldest first. */
   projects(): number[] {
-    return [STARTING_POINT, ...this.numbers("SELECT id FROM versions WHERE made_by = 'import' ORDER BY id")];
+    return [...new Set([STARTING_POINT, ...this.imports()])];
+  }
+
+  /** The starting point of an app's new change counts as one. */
+  imports(): number[] {
+    return this.numbers("SELECT id FROM versions WHERE made_by = 'import' ORDER BY id");
   }
 
   lastImport(): number | undefined {
-    return this.projects().slice(1).at(-1);
+    return this.imports().at(-1);
   }
 
   /** Null for the starter and the demo. */

@@ -4,6 +4,7 @@ import type { Form, FormAnswer } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { HostEvent } from "../protocol/host.ts";
 import type { Message } from "../protocol/messages.ts";
+import { type Actor, requireRole } from "../protocol/team.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { Draft, MessageLog } from "../storage/message-log.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
@@ -38,29 +39,33 @@ export class Asks {
   }
 
   /** Undefined unless the running turn waits for this answer. The message is then an ordinary request. */
-  answerQuestion(askId: string, answer: Pick<Draft, "content" | "request_id">): Message | undefined {
+  answerQuestion(askId: string, answer: Pick<Draft, "content" | "request_id" | "author">): Message | undefined {
     const { log, queue } = this.parts;
     const running = queue.running();
     if (!running?.asks.includes(askId) || log.byId(askId)?.ask?.kind !== "question" || log.answerTo(askId)) return;
+    // An answer steers the turn, and so spends its author's plan.
+    if (running.author && running.author.id !== answer.author?.id)
+      throw new AppError("conflict", `Codex asked this of ${running.author.name}, whose request it is working on.`);
     const { mode, effort } = queue.whole(running.id).extras;
     return this.record(askId, { ...answer, role: "user", mode, effort }, true);
   }
 
   /** A form stays good after its turn has ended. Its first answer is the one that counts. */
-  async answerForm(askId: string, { granted, value }: FormAnswer): Promise<Message> {
+  async answerForm(author: Actor, askId: string, { granted, value }: FormAnswer): Promise<Message> {
     const { log, projects, restartServer } = this.parts;
     const form = log.byId(askId)?.ask;
     if (!form || form.kind === "question") throw new AppError("not_found", "This session has no such form.");
     if (log.answerTo(askId) || this.saving.has(askId))
       throw new AppError("conflict", "That has been answered already.");
-    if (!granted) return this.record(askId, { role: "system", content: "Declined." }, false);
+    if (!granted) return this.record(askId, { role: "system", content: "Declined.", author }, false);
+    requireRole(author.role, "owner");
     if (log.hasSwitchedProjectSince(askId))
       throw new AppError("conflict", "That was asked for another project. Use the session's settings instead.");
     this.saving.add(askId);
     try {
       await projects.grant(form, value);
       await restartServer();
-      return this.record(askId, { role: "system", content: describeGrant(form) }, true);
+      return this.record(askId, { role: "system", content: describeGrant(form), author }, true);
     } finally {
       this.saving.delete(askId);
     }

@@ -12,6 +12,7 @@ const CONNECT: MessageAction = { type: "connect", label: "Connect Codex" };
 const SIGN_UP: MessageAction = { type: "sign_up", label: "Keep this work" };
 
 const WITHOUT_A_MODEL = 'You can change any wording without a model: type Change "old text" to "new text".';
+const FOR_THE_APPS_KEY = "Tell an owner, or connect Codex with your own account, then retry.";
 const GENERAL_FAILURE = "Codex was unable to apply this change. Review the status output for details.";
 
 const WORDING: Record<FailureReason, Wording> = {
@@ -83,6 +84,11 @@ const WORDING_BY_PAYER: Record<Payer, Partial<Record<FailureReason, Wording>>> =
       text: "OpenAI did not accept your API key. Connect a working key, then retry.",
       offers: [CONNECT],
     },
+  },
+  app_key: {
+    bad_credential: { text: `OpenAI did not accept this app's key. ${FOR_THE_APPS_KEY}`, offers: [CONNECT] },
+    usage_limit: { text: `Usage limit reached on this app's key. ${FOR_THE_APPS_KEY}`, offers: [CONNECT] },
+    no_credit: { text: `This app's key has no credit left. ${FOR_THE_APPS_KEY}`, offers: [CONNECT] },
   },
   demo_key: {
     bad_credential: {

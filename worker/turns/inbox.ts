@@ -6,6 +6,7 @@ import type { ImportRequest, Task } from "../protocol/host.ts";
 import { MAX_FETCH_MS } from "../protocol/limits.ts";
 import type { Message, OutgoingMessage, Place } from "../protocol/messages.ts";
 import { isChange, isCheckable, type VersionVerb } from "../protocol/sessions.ts";
+import { type Actor, isAtLeast, type Role, requireRole } from "../protocol/team.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
 import type { Draft, MessageLog } from "../storage/message-log.ts";
@@ -13,15 +14,16 @@ import type { Transact } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { Asks } from "./asks.ts";
+import { roleNeededFor } from "./permission.ts";
 import type { TurnRunner } from "./turn-runner.ts";
 import { meaningOfTypedText } from "./typed-intent.ts";
 
 type Parts = {
   log: MessageLog;
   queue: TurnQueue;
-  history: Pick<VersionHistory, "require" | "currentId">;
+  history: Pick<VersionHistory, "require" | "currentId" | "project" | "projectAfter">;
   attachments: AttachmentStore;
-  turns: Pick<TurnRunner, "advance" | "withdraw">;
+  turns: Pick<TurnRunner, "advance" | "withdraw" | "stop">;
   asks: Pick<Asks, "answerQuestion">;
   server: Pick<ServerControl, "showImport">;
   clients: Pick<Clients, "toChat">;
@@ -33,16 +35,17 @@ type Parts = {
 export class Inbox {
   constructor(private readonly parts: Parts) {}
 
-  send(outgoing: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
+  send(actor: Actor, outgoing: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
+    requireRole(actor.role, "editor");
     const { log, attachments: uploads, asks, isDemo } = this.parts;
     const { role, intent, attachment_ids, answers, ...said } = outgoing;
     const { content, mode } = said;
     const earlier = requestId === undefined ? undefined : log.byRequestId(requestId);
-    if (earlier && earlier.content !== content) {
+    if (earlier && (earlier.content !== content || (earlier.author?.id ?? actor.id) !== actor.id)) {
       throw new AppError("conflict", "requestId: This id was already used for a different message.");
     }
     if (earlier) return { message: earlier, isRepeat: true };
-    const answer = answers && asks.answerQuestion(answers, { content, request_id: requestId });
+    const answer = answers && asks.answerQuestion(answers, { content, request_id: requestId, author: actor });
     if (answer) return { message: answer, isRepeat: false };
     if (intent && mode === "ask") throw new AppError("invalid_input", "mode: A message that only asks has no intent.");
     const attachments =
@@ -50,15 +53,16 @@ export class Inbox {
     const meant = mode === "ask" || intent ? { intent } : meaningOfTypedText(content, log.last(), isDemo());
     const answered = answers && log.byId(answers)?.actions ? answers : meant.answers;
     const request = { ...said, task: meant.intent, answers: answered, attachments, request_id: requestId };
-    return { message: this.ask(request).message, isRepeat: false };
+    return { message: this.ask(actor, request).message, isRepeat: false };
   }
 
-  ask({ task, page_path, view_id, ...draft }: Omit<Draft, "role"> & Place & { task?: Task }) {
+  ask(actor: Actor, { task, page_path, view_id, ...draft }: Omit<Draft, "role"> & Place & { task?: Task }) {
     const { log, queue, attachments, turns, clients, transact } = this.parts;
+    this.admit(actor, task);
     const asked = transact(() => {
-      const message = log.append({ ...draft, role: "user" });
+      const message = log.append({ ...draft, role: "user", author: actor });
       for (const { id } of draft.attachments ?? []) attachments.markSent(id);
-      return { message, turnId: queue.add(message.id, task, { page_path, view_id }) };
+      return { message, turnId: queue.add(actor, message.id, task, { page_path, view_id }) };
     });
     clients.toChat(frameOf(asked.message));
     turns.advance();
@@ -66,7 +70,7 @@ export class Inbox {
   }
 
   /** Queued as a request in the chat, so that it keeps its place among the others. */
-  actOnVersion(verb: VersionVerb, versionId: number, place: Place) {
+  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, place: Place) {
     const version = this.parts.history.require(versionId);
     const { id, commit, title, set_aside } = version;
     if (verb === "check") this.admitCheck(id);
@@ -77,7 +81,7 @@ export class Inbox {
       throw new AppError("conflict", `Version ${id} ${why}.`);
     }
     const asked = { restore: `Restore version ${id}`, undo: `Undo version ${id}`, check: `Check version ${id} again` };
-    return this.ask({
+    return this.ask(actor, {
       content: `${asked[verb]}: ${title}`,
       task: { type: verb, versionId: id, commit, title },
       ...place,
@@ -85,12 +89,12 @@ export class Inbox {
   }
 
   /** An import is a turn with no message, so that one that is refused leaves no trace in the chat. Returns its id. */
-  import(request: ImportRequest, keepToken: () => void): string {
+  import(actor: Actor, request: ImportRequest, keepToken: () => void): string {
     const { queue, server, turns } = this.parts;
-    if (queue.open().some(({ message_id }) => message_id === null)) {
+    if (queue.hasImport()) {
       throw new AppError("conflict", "An import is already under way in this session. Wait for it, or stop it.");
     }
-    const turnId = queue.add(null, { type: "import", request });
+    const turnId = queue.add(actor, null, { type: "import", request });
     keepToken();
     const now = Date.now();
     server.showImport({
@@ -100,12 +104,13 @@ export class Inbox {
     return turnId;
   }
 
-  retry(turnId: string, place: Place) {
+  retry(actor: Actor, turnId: string, place: Place) {
     const { ended, task, page_path, view_id } = this.require(turnId);
+    this.admit(actor, task);
     if (!ended) throw new AppError("conflict", "That request has not finished yet.");
     if (task?.type === "check") this.admitCheck(task.versionId);
     // The request is still about its own page, so only a view of that page takes the place of its own.
-    this.parts.queue.addRetry(turnId, (place.page_path === page_path && place.view_id) || view_id);
+    this.parts.queue.addRetry(actor, turnId, (place.page_path === page_path && place.view_id) || view_id);
     this.parts.turns.advance();
   }
 
@@ -114,6 +119,21 @@ export class Inbox {
     if (turnId === this.parts.queue.running()?.id)
       throw new AppError("conflict", "That request has already started. Stop it instead.");
     if (!turn.ended) this.parts.turns.withdraw(turn);
+  }
+
+  /** Takes back what a user has asked for and may no longer do. The last goes first, so that none of them starts. */
+  enforceRole(userId: string, role: Role | null) {
+    const { queue, turns, history } = this.parts;
+    for (const { id } of queue.open().toReversed()) {
+      const turn = queue.find(id);
+      if (turn?.author?.id !== userId || (role && isAtLeast(role, roleNeededFor(turn.task, history)))) continue;
+      if (id === queue.running()?.id) turns.stop(id);
+      else turns.withdraw(turn);
+    }
+  }
+
+  private admit({ role }: Actor, task: Task | null | undefined) {
+    requireRole(role, roleNeededFor(task, this.parts.history));
   }
 
   /** A check never waits in the queue, where an earlier request could replace the version that it is for. */

@@ -1,3 +1,4 @@
+import type { SessionApp } from "../apps/session-app.ts";
 import type { Updates } from "../export/updates.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { ProjectStore } from "../projects/project-store.ts";
@@ -33,15 +34,17 @@ type Parts = {
   projects: Pick<ProjectStore, "settleImport" | "forgetImport">;
   server: Pick<ServerControl, "control" | "showImport">;
   updates: Pick<Updates, "upstream" | "forgetToken">;
+  app: Pick<SessionApp, "settleSoon" | "updatedTo">;
   discard(blob: BlobRef): void;
 };
 
-function importTurn({ history, projects, server, discard }: Parts, request?: ImportRequest): TurnKind {
+function importTurn({ history, projects, server, app, discard }: Parts, request?: ImportRequest): TurnKind {
   return {
     request: () => ({ project: history.projectAfter({ made_by: "import" }) }),
     recorded: (id, { imported }) => (projects.settleImport(id, imported?.root ?? null) ? [STARTS_AFRESH] : []),
     ended(outcome) {
       projects.forgetImport();
+      app.settleSoon();
       if (request?.kind === "zip") discard(request.file);
       if (outcome.kind === "changed") server.control("restart");
       const failure = outcome.kind === "failed" ? describeFailure(outcome, "").content : "The import was stopped.";
@@ -51,7 +54,7 @@ function importTurn({ history, projects, server, discard }: Parts, request?: Imp
 }
 
 export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
-  const { history, updates } = parts;
+  const { history, updates, app } = parts;
   switch (task?.type) {
     case "import":
       return importTurn(parts, task.request);
@@ -64,7 +67,8 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
       return {
         isBeyondPointing: true,
         request: () => ({ upstream: updates.upstream() }),
-        ended(_outcome, reply) {
+        ended(outcome, reply) {
+          if (outcome.kind === "changed" && outcome.upstream) app.updatedTo(outcome.upstream);
           // A reply's button runs the update again, and needs its token.
           if (!reply?.actions?.length) updates.forgetToken();
         },

@@ -1,5 +1,5 @@
 import { releaseTurn } from "../db/model-turns.ts";
-import { requireOwner, updateSession } from "../db/sessions.ts";
+import { nameIfUnnamed, requireMaker, updateSession } from "../db/sessions.ts";
 import { inBackground } from "../lib/log.ts";
 import type { BlobRef, Conversation, TurnOutcome } from "../protocol/host.ts";
 import type { Usage } from "../protocol/messages.ts";
@@ -48,7 +48,7 @@ export function endTurn(parts: Parts, turn: Turn, kind: TurnKind, end: TurnEnd) 
 
   const { reply, revised } = transact(() => {
     const [project, earlierId] = [history.project(), history.currentId()];
-    const versionId = "checkpoint" in outcome ? addVersion(history, kind, outcome) : undefined;
+    const versionId = "checkpoint" in outcome ? addVersion(history, turn, kind, outcome) : undefined;
     const currentId = history.currentId() ?? STARTING_POINT;
     const revised =
       outcome.kind === "checked"
@@ -78,7 +78,7 @@ export function endTurn(parts: Parts, turn: Turn, kind: TurnKind, end: TurnEnd) 
   if (reply) clients.toChat(frameOf(reply));
   if (reply && wasRunning) clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
   if (replaced) discard(replaced.file);
-  inBackground(sessionId, settleElsewhere(sessionId, turn.id, end));
+  inBackground(sessionId, settleElsewhere(sessionId, turn, end));
   kind.ended?.(outcome, reply);
 }
 
@@ -87,16 +87,22 @@ const withoutQuestions = (outcome: TurnOutcome, answered: string[]): TurnOutcome
     ? { ...outcome, questions: outcome.questions?.filter(({ id = "" }) => !answered.includes(id)) }
     : outcome;
 
-function addVersion(history: VersionHistory, kind: TurnKind, change: Extract<TurnOutcome, { checkpoint: unknown }>) {
+function addVersion(
+  history: VersionHistory,
+  { author }: Turn,
+  kind: TurnKind,
+  change: Extract<TurnOutcome, { checkpoint: unknown }>,
+) {
   const source = change.kind === "changed" ? change.imported?.source : undefined;
   const origin = { target: kind.target?.versionId, source, upstream: change.upstream, stale_locks: change.staleLocks };
-  return history.add({ ...change, origin, made_by: change.madeBy, set_aside: change.kind === "set_aside" });
+  return history.add({ ...change, origin, author, made_by: change.madeBy, set_aside: change.kind === "set_aside" });
 }
 
-async function settleElsewhere(sessionId: string, turnId: string, { outcome, modelAnswered }: TurnEnd) {
-  if (!modelAnswered) await releaseTurn(turnId);
+async function settleElsewhere(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {
+  if (!modelAnswered) await releaseTurn(id);
   if (outcome.kind === "failed" && outcome.reason === "not_eligible") {
-    await accountObject((await requireOwner(sessionId)).id).removePlan();
+    await accountObject((author ?? (await requireMaker(sessionId)).maker).id).removePlan();
   }
+  if (outcome.kind === "changed" && outcome.madeBy !== "update") await nameIfUnnamed(sessionId, outcome.title);
   await updateSession(sessionId);
 }

@@ -11,11 +11,16 @@ type Parts = {
   history: VersionHistory;
   memory: Stored<CodexMemory>;
   guidance: Stored<Guidance>;
+  hasApp: boolean;
   attachments: AttachmentStore;
 };
 
 /** All that a host needs to run a turn, as things stand when it starts. */
-export function requestFor({ history, memory, guidance, attachments }: Parts, turn: Turn, kind: TurnKind): TurnRequest {
+export function requestFor(
+  { history, memory, guidance, hasApp, attachments }: Parts,
+  turn: Turn,
+  kind: TurnKind,
+): TurnRequest {
   const { mode, effort, evidence, viewport, elements = [], attachments: attached = [] } = turn.extras;
   const ids = attached.map(({ id }) => id);
   const current = history.project();
@@ -27,6 +32,7 @@ export function requestFor({ history, memory, guidance, attachments }: Parts, tu
     project,
     text: turn.text,
     task: turn.task ?? undefined,
+    visitor: turn.author?.id,
     pagePath: place?.page_path ?? undefined,
     viewId: place?.view_id ?? undefined,
     changedMeanwhile: history.titlesAfter(memory.get().seenVersionId),
@@ -40,6 +46,7 @@ export function requestFor({ history, memory, guidance, attachments }: Parts, tu
     attachments: ids.map((id) => attachments.require(id)),
     earlierAttachments: attachments.recentlySent().filter(({ id }) => !ids.includes(id)),
     guidance: guidance.get(),
+    hasApp,
     upstream,
   };
 }

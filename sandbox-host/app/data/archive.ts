@@ -22,7 +22,7 @@ export const CACHES = [
 const OUR_FILES = ["home/.ports*", "home/.npmrc", "home/.yarnrc*"];
 
 const SKIPPED = [...CACHES, ...OUR_FILES].map((path) => `-path 'cache/${path}'`).join(" -o ");
-const FIND_IN_HOME = `[ ! -d cache/home ] || find cache/home \\( ${SKIPPED} \\) -prune -o ! -type d`;
+export const FIND_IN_HOME = `[ ! -d cache/home ] || find cache/home \\( ${SKIPPED} \\) -prune -o ! -type d`;
 const LIST_CACHE = `cd -P ..
   [ ! -d cache/${SERVICES_FOLDER} ] || find cache/${SERVICES_FOLDER} -mindepth 1 -maxdepth 1 -print0
   ${FIND_IN_HOME} -print0`;

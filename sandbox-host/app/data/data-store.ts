@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type { Logger } from "pino";
+import { AppError } from "../../../worker/protocol/errors.ts";
 import type { HostEvent, StoredData } from "../../../worker/protocol/host.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { History } from "../../source/history.ts";
@@ -75,6 +76,20 @@ export class DataStore {
     }
   }
 
+  /** A copy of the data as it is now, which belongs to whoever asks. Undefined if there is none. */
+  async copy(): Promise<StoredData | undefined> {
+    const { copy, whileStopped } = this.needs;
+    const { paths, deleted } = await copy.listData();
+    if (paths.length + deleted.length === 0) return undefined;
+    let data: StoredData | undefined;
+    await whileStopped(async () => {
+      data = await this.pack();
+    }).catch((error) => {
+      throw error instanceof TooLarge ? new AppError("conflict", "The app's data is too large to start from.") : error;
+    });
+    return data;
+  }
+
   private async hasChanged(): Promise<boolean> {
     const { copy } = this.needs;
     const [stored, { paths, deleted }] = [this.stored.get(copy.project), await copy.listData()];
@@ -91,7 +106,14 @@ export class DataStore {
   }
 
   private async upload() {
-    const { copy, history, blobs, emit } = this.needs;
+    const data = await this.pack();
+    await this.markAsSeen(data);
+    this.stored.set(data.project, data);
+    this.needs.emit({ type: "data_stored", data });
+  }
+
+  private async pack(): Promise<StoredData> {
+    const { copy, history, blobs } = this.needs;
     const { paths, deleted } = await copy.listData();
     const hash = createHash("sha256").update(deleted.join("\0"));
     async function* hashed(chunks: AsyncIterable<Uint8Array>) {
@@ -102,10 +124,7 @@ export class DataStore {
     }
     const file = await pipeline(hashed(this.packed(paths)), createGzip({ level: 1 }), (zipped) => blobs.upload(zipped));
     const databases = await copy.databases.progress();
-    const data = { project: copy.project, commit: history.head, digest: hash.digest("hex"), file, deleted, databases };
-    await this.markAsSeen(data);
-    this.stored.set(data.project, data);
-    emit({ type: "data_stored", data });
+    return { project: copy.project, commit: history.head, digest: hash.digest("hex"), file, deleted, databases };
   }
 
   private async *packed(paths: string[]): AsyncGenerator<Uint8Array> {

@@ -30,12 +30,12 @@ async function series(git: Git, { base, head, author, changes, whole }: Download
   const goal = await withoutSecrets(git, head, base);
   if (goal === tipTree) throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
   const commits = [];
-  for (const { commit, ...stamp } of changes) {
+  for (const { commit, author: own = author, ...stamp } of changes) {
     const merge = await mergeTrees(git, `${commit}^`, tip, commit);
     if (merge.conflicts.length > 0) break;
     const tree = await withoutSecrets(git, merge.tree, base);
     if (tree === tipTree) continue;
-    [tip, tipTree] = [await commitAs(git, author, stamp, tree, [tip]), tree];
+    [tip, tipTree] = [await commitAs(git, own, stamp, tree, [tip]), tree];
     commits.push(tip);
   }
   return tipTree === goal ? commits : [await commitAs(git, author, whole, goal, [base])];

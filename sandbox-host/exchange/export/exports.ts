@@ -20,6 +20,10 @@ export class Exports {
     return startDownload(incoming.git, order);
   }
 
+  bundle(commit: string) {
+    return this.needs.history.storeWhole(commit);
+  }
+
   async push(order: PushOrder, closed: AbortSignal) {
     const { history, incoming } = this.needs;
     const attempts = [order, ...order.earlier, ...(order.merged ? [order.merged] : [])];

@@ -12,7 +12,7 @@ const MAX_LISTING_BYTES = 16 * 1024 * 1024;
 const NOT_FOUND = /not found|not exported|is this a git repository|error: 404/i;
 const NEEDS_TOKEN = /Authentication failed|could not read Username|terminal prompts disabled|error: 40[13]/i;
 
-function explain(errors: string, hasToken: boolean) {
+export function explainFetch(errors: string, hasToken: boolean) {
   if (
     /SIGXFSZ|signal 25|File (size limit|too large)|index-pack (failed|died)|invalid index-pack/i.test(errors) &&
     !/early EOF/.test(errors)
@@ -68,8 +68,8 @@ export async function fetchGit(
     const { name, ref, folder } = chooseRef(listed.output, request);
     const fetch = `ulimit -f ${MAX_PROJECT_BYTES / 512} && git fetch --quiet --no-tags -- "$1" "$2" && git update-ref refs/heads/imported 'FETCH_HEAD^{commit}'`;
     const fetched = await remote.run(fetch, [url, ref], signal);
-    if (!fetched.succeeded) throw explain(fetched.errors, token !== undefined);
+    if (!fetched.succeeded) throw explainFetch(fetched.errors, token !== undefined);
     return { url, branch: name, root: request.root ?? (folder || null) };
   }
-  throw explain(errors, token !== undefined);
+  throw explainFetch(errors, token !== undefined);
 }

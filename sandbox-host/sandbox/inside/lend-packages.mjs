@@ -4,24 +4,24 @@ import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { giveWay } from "./give-way.mjs";
 
-const { from, paths, packages } = /** @type {import("./orders.ts").LendOrder} */ (await json(process.stdin));
+const { lent, packages } = /** @type {import("./orders.ts").LendOrder} */ (await json(process.stdin));
 
 const CACHE = /^\.(cache|tmp|vite.*)$/;
 
-/** A real folder of links, since tools write their caches beside the packages. @param {string} path */
-function link(path) {
+/** A real folder of links, since tools write their caches beside the packages. @param {string} from @param {string} path */
+function link(from, path) {
   mkdirSync(path, { recursive: true });
   for (const entry of readdirSync(join(from, path), { withFileTypes: true })) {
     const inner = join(path, entry.name);
     // A workspace's own packages are relative links, which then lead to their source.
     if (entry.isSymbolicLink()) symlinkSync(readlinkSync(join(from, inner)), inner);
-    else if (entry.name.startsWith("@") && entry.isDirectory()) link(inner);
+    else if (entry.name.startsWith("@") && entry.isDirectory()) link(from, inner);
     else if (!CACHE.test(entry.name)) symlinkSync(join(from, inner), inner);
   }
 }
 
-/** The running app rewrites its caches meanwhile. Where the disk can, the copies share their blocks. @param {string} path */
-function copy(path) {
+/** The running app rewrites its caches meanwhile. Where the disk can, the copies share their blocks. @param {string} from @param {string} path */
+function copy(from, path) {
   mkdirSync(path, { recursive: true });
   for (const name of readdirSync(join(from, path)).filter((entry) => !CACHE.test(entry)))
     cpSync(join(from, path, name), join(path, name), {
@@ -32,9 +32,10 @@ function copy(path) {
 }
 
 if (packages === "copy") giveWay();
-for (const path of paths) {
+for (const { from, path } of lent) {
   rmSync(path, { recursive: true, force: true });
   if (!existsSync(join(from, path))) continue;
-  if (packages === "link" && basename(path) === "node_modules") link(path);
-  else copy(path);
+  if (packages === "copy" || basename(path) !== "node_modules") copy(from, path);
+  else if (packages === "link") link(from, path);
+  else mkdirSync(path, { recursive: true });
 }

@@ -50,8 +50,8 @@ export type ServeOrder = {
   ownsNetwork: boolean;
 };
 
-/** `paths` are relative to `from`, and to the folder in which the script runs. */
-export type LendOrder = { from: string; paths: string[]; packages: "link" | "copy" };
+/** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
+export type LendOrder = { lent: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
 
 /** The check's questions to a dev server. The header is one that no preview request can bring. */
 export type CheckHeader = "x-reshape-check";

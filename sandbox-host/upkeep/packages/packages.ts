@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { INSTALL_INPUTS } from "../../app/install.ts";
 import { ManagerRun } from "../../app/manager-run.ts";
 import { parseManifest } from "../../app/manifest.ts";
 import { choosePackageManager, installFolder, LOCK_FILES } from "../../app/package-managers.ts";
+import { INSTALL_INPUTS } from "../../app/packages/install.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import { folderOf, inFolder } from "../../app/project-tree.ts";
 import type { Clone, Trial } from "../../app/trial.ts";

@@ -13,7 +13,12 @@ const PROJECT = {
   scripts: {},
 };
 
-const CONTROL_ANSWERS = { "/health": { isolated: true }, "/logs": ["one", "two", "three"], "/project": PROJECT };
+const CONTROL_ANSWERS = {
+  "/health": { isolated: true },
+  "/logs": ["one", "two", "three"],
+  "/project": PROJECT,
+  "/head": "b".repeat(40),
+};
 
 /** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
 export const outside = { services: {}, exports: {}, hostCalls: [], preview: (_request: Request) => new Response() };

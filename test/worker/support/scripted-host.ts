@@ -30,6 +30,12 @@ export async function dialAsHost(sessionId, { runId = crypto.randomUUID(), token
     nextTurn: async () => (await socket.next("run_turn")).turn,
     endTurn: (turn, outcome, more = {}) =>
       host.emit({ type: "turn_ended", turnId: turn.id, outcome, modelAnswered: true, ...more }),
+    /** A checkpoint whose bundle is there. */
+    async stored(digit = "b") {
+      const made = checkpoint(digit);
+      await call(who, "PUT", `/api/host/blobs/${made.bundle.id}/0`, "bundle");
+      return made;
+    },
     modelAccess: async (turn, rejected?) =>
       (await call(who, "POST", "/api/host/model-access", { turnId: turn.id, rejected })).body,
   };

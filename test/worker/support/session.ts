@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { call, newSession, ok, openChat, register } from "./client.ts";
-import { changed, checkpoint, dialAsHost } from "./scripted-host.ts";
+import { changed, dialAsHost } from "./scripted-host.ts";
 
 /** A session as its owner sees it, with the test as its host. */
 export async function hostedSession(user, id: string, dial = {}) {
@@ -30,10 +30,14 @@ export async function hostedSession(user, id: string, dial = {}) {
       return { turn, ...(await answer) };
     },
 
-    async import(url: string, { root = null, token = undefined, during = async (_turn) => {} } = {}) {
-      const { turn, status } = await session.through(`/api/projects/import/${id}`, { git_url: url, token }, (turn) =>
-        during(turn).then(() => ({ ...changed(), madeBy: "import", imported: { source: { kind: "git", url }, root } })),
-      );
+    /** With no address, the project counts as a zip. */
+    async import(url: string | null, { root = null, token = undefined, during = async (_turn) => {} } = {}) {
+      const imported = { source: url ? { kind: "git", url } : { kind: "zip" }, root };
+      const body = { git_url: url ?? "git.test/team/any", token };
+      const { turn, status } = await session.through(`/api/projects/import/${id}`, body, async (turn) => {
+        await during(turn);
+        return { ...changed(), checkpoint: await session.host.stored(), madeBy: "import", imported };
+      });
       expect(status).toBe(202);
       return { turn, reply: await session.reply() };
     },
@@ -51,11 +55,11 @@ export async function hostedSession(user, id: string, dial = {}) {
   return session;
 }
 
-/** A demo user's new session, whose starting point is stored. */
-export async function startedSession() {
-  const user = await register("demo");
+/** A new session of the demo, whose starting point is stored. */
+export async function startedSession(owner = undefined) {
+  const user = owner ?? (await register("demo"));
   const session = await hostedSession(user, await newSession(user));
-  session.host.emit({ type: "base_saved", checkpoint: checkpoint() });
+  session.host.emit({ type: "base_saved", checkpoint: await session.host.stored("a") });
   await session.host.next("ack");
   return session;
 }

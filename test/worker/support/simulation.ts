@@ -1,10 +1,12 @@
 import { ChatStore } from "../../../web/chat/chat-store.ts";
+import { ApiError } from "../../../web/lib/api-error.ts";
+import { enforceRole } from "../../../worker/objects/session-for-app.ts";
 import { assembleSession } from "../../../worker/objects/session-parts.ts";
 import { PING_TEXT, PONG_TEXT } from "../../../worker/protocol/frames.ts";
 import { changed } from "./scripted-host.ts";
 
-const INFO = { id: crypto.randomUUID(), template: "react-starter", previewLabel: "label" };
-const CLIENT = { channel: "chat", signInId: "sign-in", expiresAt: Infinity };
+const INFO = { id: crypto.randomUUID(), template: "react-starter" };
+export const AUTHORS = ["ana", "bo", "cy"];
 
 /** Lets promise chains in the stores run, with no real time passing. */
 export async function settlePromises() {
@@ -22,6 +24,11 @@ export class Simulation {
   parcels = [];
   sent = [];
   tabs = [];
+  roles = Object.fromEntries(AUTHORS.map((id) => [id, "editor"]));
+  /** Those who have been viewers at some time. */
+  lowered = new Set();
+  /** The turns that a host was given, with their authors' roles at that moment. */
+  given = [];
   private sockets = [];
   private timers = new Set();
   private now = 0;
@@ -46,6 +53,13 @@ export class Simulation {
     this.session = assembleSession(this.ctx, INFO);
     // Here the schedule decides when a host dials.
     this.session.link.attach = async () => {};
+    const send = this.session.link.send.bind(this.session.link);
+    this.session.link.send = (command) => {
+      const isToStop = this.session.queue.running()?.stopRequested;
+      if (command.type === "run_turn" && !isToStop)
+        this.given.push({ ...command.turn, role: this.roles[command.turn.visitor] });
+      send(command);
+    };
   }
 
   /** A connection, as two wires. `atServer` and `atPeer` take what arrives. */
@@ -82,14 +96,20 @@ export class Simulation {
     return new Promise((resolve, reject) => {
       const lose = () => reject(new TypeError("Failed to fetch"));
       const deliver = () => {
-        const answer = structuredClone(handle());
-        this.parcels.push({ deliver: () => resolve(answer), lose });
+        try {
+          const answer = structuredClone(handle());
+          this.parcels.push({ deliver: () => resolve(answer), lose });
+        } catch (error) {
+          if (error.code !== "forbidden") throw error;
+          this.parcels.push({ deliver: () => reject(new ApiError(403, error.code, error.message)), lose });
+        }
       };
       this.parcels.push({ deliver, lose });
     });
   }
 
-  openTab() {
+  openTab(id = AUTHORS[0]) {
+    const actor = () => ({ id, name: id, role: this.roles[id] });
     const clock = {
       now: () => this.now,
       after: (delay, run) => {
@@ -99,22 +119,27 @@ export class Simulation {
       },
     };
     const connect = (after, events) => {
-      const link = this.connect(CLIENT, {
+      const client = { channel: "chat", actor: actor(), previewUrl: "", signInId: id, expiresAt: 2 ** 50 };
+      const link = this.connect(client, {
         atServer: (socket, text) =>
-          text === PING_TEXT ? socket.send(PONG_TEXT) : this.session.clientSocket.receive(socket, CLIENT, text),
+          text === PING_TEXT ? socket.send(PONG_TEXT) : this.session.clientSocket.receive(socket, client, text),
         atPeer: events.message,
         peerClosed: () => events.close(1006),
+        serverClosed: () => this.session.clients.announcePresence(id),
       });
       link.open((socket, accept) => {
+        client.actor = actor();
         accept();
-        this.session.clientSocket.greet(socket, { ...CLIENT, after });
+        this.session.clientSocket.greet(socket, { ...client, after });
       });
       return { send: link.send, close: () => link.drop(true) };
     };
     const http = {
-      session: (range) => this.http(() => ({ id: INFO.id, messages: this.session.log.range(range) })),
+      session: (range) =>
+        this.http(() => ({ id: INFO.id, app_id: "app", your_id: id, messages: this.session.log.range(range) })),
       messages: (range) => this.http(() => this.session.log.range(range)),
-      send: ({ requestId, ...message }) => this.http(() => this.session.inbox.send(message, requestId).message),
+      send: ({ requestId, ...message }) =>
+        this.http(() => this.session.inbox.send(actor(), message, requestId).message),
       stopTurn: () =>
         this.http(() => {
           this.session.turns.stop();
@@ -133,13 +158,19 @@ export class Simulation {
       onTurnSettled: nothing,
       onProjectSwitched: nothing,
     });
-    this.tabs.push(tab);
+    this.tabs.push(Object.assign(tab, { author: id }));
     void tab.start();
   }
 
   type(tab) {
-    const text = `Request ${this.sent.length}`;
+    const text = `Request ${this.sent.length} of ${tab.author}`;
     if (tab.send(text)) this.sent.push(text);
+  }
+
+  setRole(id, role) {
+    this.roles[id] = role;
+    if (role === "viewer") this.lowered.add(id);
+    enforceRole(this.session, id, role);
   }
 
   /** A host that starts afresh loses the turn that it held, and its unsent events. */
@@ -201,6 +232,7 @@ export class Simulation {
 
   /** The network mends, and each user comes back to their tab. */
   async heal() {
+    for (const id of AUTHORS) this.setRole(id, "editor");
     await this.deliverEverything();
     this.dialHost(false);
     for (const tab of this.tabs) {

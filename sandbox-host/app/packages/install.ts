@@ -1,0 +1,108 @@
+import { createHash } from "node:crypto";
+import { log } from "../../log.ts";
+import type { Files } from "../../source/files.ts";
+import type { ProjectCommands } from "../commands.ts";
+import { CONFIG_FILES, ManagerRun } from "../manager-run.ts";
+import { LOCK_FILES } from "../package-managers.ts";
+import type { Install, Plan } from "../plan.ts";
+import { inFolder } from "../project-tree.ts";
+import type { RunningCopy } from "../running-copy.ts";
+import { type Base, SharedInstalls } from "./share.ts";
+import type { Installed } from "./store.ts";
+
+export const INSTALL_INPUTS = ["package.json", "pnpm-workspace.yaml", ...LOCK_FILES, ...CONFIG_FILES];
+
+export const affectsInstall = (path: string) =>
+  INSTALL_INPUTS.includes(path.split("/").at(-1) ?? "") || path.endsWith(".patch");
+
+type Needs = {
+  commands: ProjectCommands;
+  files: Files;
+  plan: Plan;
+  copy: Pick<RunningCopy, "packages" | "lend">;
+  base(): Promise<Base>;
+  /** Where an install for the store is made. */
+  making: string;
+  /** Runs what takes long. */
+  installing(work: (signal: AbortSignal) => Promise<void>): Promise<void>;
+};
+
+/** Gives a running copy its packages: those that it has, those of its app's other sessions, or new ones. */
+export class Installer {
+  private readonly needs: Needs;
+
+  constructor(needs: Needs) {
+    this.needs = needs;
+  }
+
+  async provide() {
+    const { commands, files, copy, installing } = this.needs;
+    const { packages } = copy;
+    if (this.installs.length === 0 || commands.scene.usesSharedModules) return packages.release();
+    const [key, had, shared] = await Promise.all([this.keyOf(files), packages.stamp(), this.shared()]);
+    if (had.key === key && !had.isBorrowed) return packages.release();
+
+    const found = await shared?.find(key);
+    if (found && had.key === key && packages.resume(found)) return;
+    if (found && commands.scene.host.packages.canLayer) return this.take(found, key);
+    await installing(async (signal) => {
+      const baseKey = shared && (await this.keyOf((await this.needs.base()).files));
+      const isBases = !found && baseKey === key;
+      const made = isBases ? await shared?.make(key, (own) => this.install(own, signal), signal) : found;
+      if (made) return this.take(made, key);
+
+      // A session's own change of the packages starts from its base's.
+      const start = baseKey && (had.isBorrowed || !had.key) ? await shared?.find(baseKey) : undefined;
+      await (start ? packages.copyFrom(start).finally(start.release) : packages.forget());
+      // We change nothing in a project unasked, whatever the install writes.
+      const inputs = this.installs.flatMap(({ folder }) => INSTALL_INPUTS.map((name) => inFolder(folder, name)));
+      await copy.lend(inputs, () => this.install(commands, signal));
+      await packages.markAsOwn(key);
+    });
+    commands.scene.host.packages.tidy().catch((err) => log.error({ err }, "Could not remove unused packages"));
+  }
+
+  private get installs(): Install[] {
+    const { manager, commands, installFolder: folder, furtherInstalls } = this.needs.plan;
+    // The page's comes last, since only one release of pnpm or Yarn is at hand at a time.
+    return [...furtherInstalls, ...(commands.install === null ? [] : [{ folder, manager, command: commands.install }])];
+  }
+
+  /** Without a sandbox, each session's folder has another path, which installs write into their files. */
+  private async shared(): Promise<SharedInstalls | undefined> {
+    const { commands, files, making: folder, base } = this.needs;
+    const { host, settings } = commands.scene;
+    if (!settings.app_id || !host.isolation.isolated) return undefined;
+    // The project's own files there would be hidden.
+    if ((await files.paths()).some((path) => /(^|\/)node_modules\//.test(path))) return undefined;
+    return new SharedInstalls({ store: host.packages, appId: settings.app_id, commands, folder, base });
+  }
+
+  private async take(installed: Installed, key: string) {
+    const { commands, copy } = this.needs;
+    try {
+      if (commands.scene.host.packages.canLayer) return await copy.packages.borrow(installed, key);
+      await copy.packages.copyFrom(installed);
+      await copy.packages.markAsOwn(key);
+    } finally {
+      if (copy.packages.borrowed !== installed) installed.release();
+    }
+  }
+
+  private async install(commands: ProjectCommands, signal: AbortSignal) {
+    for (const { folder, manager, command } of this.installs) {
+      const retries = command === commands.scene.settings.install_command ? [] : manager.retries;
+      await new ManagerRun(commands, this.needs.files, manager, folder).run({ command, retries }, signal);
+    }
+  }
+
+  private async keyOf(files: Files): Promise<string> {
+    const { installFolder, commands, furtherInstalls } = this.needs.plan;
+    const inputs = await files.versionsOf([...INSTALL_INPUTS, "*.patch"]);
+    const { registry_url } = this.needs.commands.scene.settings;
+    const facts = [inputs, installFolder, commands.install, registry_url, process.version];
+    return createHash("sha256")
+      .update(JSON.stringify([...facts, ...furtherInstalls.map(({ folder }) => folder)]))
+      .digest("hex");
+  }
+}

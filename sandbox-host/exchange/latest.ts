@@ -1,0 +1,43 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { HeadOrder, Upstream } from "../../worker/protocol/export.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
+import { explainFetch, fetchGit } from "./import/from-git.ts";
+import { inspect } from "./import/import-project.ts";
+import type { Incoming } from "./incoming.ts";
+import { openRemote } from "./remote.ts";
+
+/** Somebody waits for it, and has an earlier commit to start from. */
+const HEAD_PATIENCE_MS = 10_000;
+
+/** The branch's latest commit. Null for a tag or a commit, which do not move, and for a branch that is gone. */
+export async function headOf(isolation: Isolation, network: Incoming["network"], { url, branch, token }: HeadOrder) {
+  const folder = { host: await mkdtemp(join(tmpdir(), "reshape-remote-")), inside: "/incoming", writable: true };
+  try {
+    const remote = await openRemote({ git: { isolation }, folder, network }, url, token);
+    const ref = branch ? `refs/heads/${branch}` : "HEAD";
+    const listed = await remote.run('git ls-remote -- "$1" "$2"', [url, ref], AbortSignal.timeout(HEAD_PATIENCE_MS));
+    if (!listed.succeeded) throw explainFetch(listed.errors, token !== undefined);
+    return (
+      listed.output
+        .split("\n")
+        .find((line) => line.endsWith(`\t${ref}`))
+        ?.slice(0, 40) ?? null
+    );
+  } finally {
+    await rm(folder.host, { recursive: true, force: true });
+  }
+}
+
+/** Brings the branch's latest commit into the history. Only what `base` lacks is downloaded. */
+export async function fetchLatest(
+  incoming: Incoming,
+  { url, branch, base, token }: Upstream & { token?: string | undefined },
+  signal: AbortSignal,
+) {
+  await incoming.give(base, "base");
+  const fetched = await fetchGit(incoming, { kind: "git", url, branch, treePath: [] }, token, signal);
+  await inspect(incoming, null);
+  return { commit: await incoming.take("imported"), branch: fetched.branch };
+}

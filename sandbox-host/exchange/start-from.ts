@@ -1,0 +1,30 @@
+import type { Logger } from "pino";
+import type { AppStart, Checkpoint } from "../../worker/protocol/host.ts";
+import type { History } from "../source/history.ts";
+import { TurnFailure } from "../turn-failure.ts";
+import type { Incoming } from "./incoming.ts";
+import { fetchLatest } from "./latest.ts";
+import { tookTooLong } from "./refusal.ts";
+
+type Needs = { history: History; incoming: Incoming; tokenFor(url: string): Promise<string | undefined>; log: Logger };
+
+/** Begins a history at the repository's latest commit. Where that cannot be had, the app's base will do. */
+export async function startFrom(
+  { history, incoming, tokenFor, log }: Needs,
+  { checkpoint: base, upstream }: AppStart,
+  closed: AbortSignal,
+): Promise<{ checkpoint: Checkpoint; whyNotLatest?: string }> {
+  await history.open([base], 0, base.commit);
+  if (!upstream) return { checkpoint: base };
+  try {
+    const order = { ...upstream, token: await tokenFor(upstream.url) };
+    const { commit } = await incoming.use(closed, tookTooLong, (signal) => fetchLatest(incoming, order, signal));
+    const checkpoint = commit === base.commit ? base : await history.store(commit);
+    history.head = commit;
+    return { checkpoint };
+  } catch (err) {
+    closed.throwIfAborted();
+    if (!(err instanceof TurnFailure)) log.error({ err }, "Could not fetch the latest commit");
+    return { checkpoint: base, whyNotLatest: (err instanceof TurnFailure && err.detail) || "It could not be fetched." };
+  }
+}

@@ -1,0 +1,28 @@
+import type { Writable } from "node:stream";
+import type { HostCommand, SignedRequest } from "../../worker/protocol/host.ts";
+
+type Grants = Extract<HostCommand, { type: "set_review" }>;
+type Ticket = Pick<SignedRequest, "reviewGrant" | "memberGrant">;
+
+/** The responses and sockets that are open through a session's preview addresses, so that ending an address ends them. */
+export class Visits {
+  private grants: Omit<Grants, "type"> = { grant: null };
+  private readonly open = new Map<Writable, Ticket>();
+
+  allow(grants: Grants) {
+    this.grants = grants;
+    for (const [connection, ticket] of this.open) if (!this.isGood(ticket)) connection.destroy();
+  }
+
+  /** Refuses a request that the Worker signed just before its address was ended. */
+  admit(ticket: Ticket, connection: Writable): boolean {
+    if (!this.isGood(ticket) || connection.destroyed) return false;
+    this.open.set(connection, ticket);
+    connection.once("close", () => this.open.delete(connection));
+    return true;
+  }
+
+  private isGood({ reviewGrant, memberGrant = "" }: Ticket) {
+    return reviewGrant ? reviewGrant === this.grants.grant : !this.grants.ended?.includes(memberGrant);
+  }
+}

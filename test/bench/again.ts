@@ -1,0 +1,65 @@
+import { globSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { register } from "../support/api-user.ts";
+import { workspaceOf } from "../support/browser.ts";
+import { startGitServer } from "../support/git-server.ts";
+import { button } from "../support/screens.ts";
+import { alternate, compare, quiet } from "./measuring.ts";
+import { installDemo } from "./plain-project.ts";
+import { benchProduct, watchedVisitor } from "./watched-page.ts";
+
+const SESSIONS = 10;
+
+/** A second change to an app against its first import, and what many sessions of it cost in disk. */
+export async function again(scene) {
+  const { browser, runs, cleanUp } = scene;
+  // The demo with a lock file, as a repository. Installing it also warms the registry.
+  const cwd = await installDemo(cleanUp);
+  const paths = globSync("**", { cwd, exclude: ["node_modules"] }).filter((path) => statSync(join(cwd, path)).isFile());
+  const git = await startGitServer();
+  cleanUp.defer(git.close);
+  await git.commit("team/shop", Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path))])));
+  const product = await benchProduct(scene, {
+    GIT_ALLOW: git.url,
+    READY_WORKSPACE: "off",
+    MAX_LIVE_SESSIONS: `${SESSIONS}`,
+  });
+  const user = await register(product);
+  const { page, when, signIn, close } = await watchedVisitor(browser, product.url);
+  cleanUp.defer(close);
+  await signIn(user.token);
+
+  async function paintedAfter(name) {
+    await quiet();
+    const [click, painted] = await Promise.all([when("click"), when("painted"), button(page, name).click()]);
+    await user.call("POST", `/dev-servers/stop/${workspaceOf(page).sessionId()}`);
+    return painted - click;
+  }
+  async function firstImport() {
+    for (const { id } of await user.call("GET", "/apps")) await user.call("DELETE", `/apps/${id}`);
+    await page.goto("/chat");
+    await button(page, "Create New Session").click();
+    await page.getByRole("dialog").getByRole("radio", { name: "Git address" }).click();
+    await page.getByLabel("Repository address").fill(`${git.url}/team/shop.git`);
+    return paintedAfter("Create Session");
+  }
+  async function newChange() {
+    await page.goto("/dashboard");
+    return paintedAfter("New change");
+  }
+  // An overlay's work folder cannot be read, and holds nothing.
+  const megabytes = async () =>
+    Number.parseInt(
+      (await execa("du", ["-smc", "host/sessions", "host/packages"], { cwd: product.dataDir, reject: false })).stdout
+        .split("\n")
+        .at(-1),
+      10,
+    );
+
+  const samples = await alternate(runs, { firstImport, newChange });
+  await firstImport();
+  const one = await megabytes();
+  for (let count = 1; count < SESSIONS; count++) await newChange();
+  return { again: compare(samples.newChange, samples.firstImport), disk: compare([await megabytes()], [one], "MB") };
+}

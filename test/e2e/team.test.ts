@@ -1,0 +1,103 @@
+// @module-tag slow
+import { afterAll, expect, test } from "vitest";
+import { PASSWORD } from "../support/api-user.ts";
+import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { held, run, say, startModelService } from "../support/model-service.ts";
+import { startProduct } from "../support/product.ts";
+import { audit, button, openImported } from "../support/screens.ts";
+import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
+
+const TEAM_KEY = "sk-dummy-team-key";
+
+const [browser, model] = await Promise.all([launchBrowser(), startModelService()]);
+const product = await startProduct({ MODEL_BASE_URL: model.url });
+model.keys.add(TEAM_KEY);
+afterAll(() => Promise.all([browser.close(), product.dispose(), model.close()]));
+
+test("an owner sets an app up once, and a colleague on a phone joins it, changes it and is removed", {
+  timeout: 240_000,
+}, async () => {
+  const owner = await openImported(browser, product, WHOLE_APP, WHOLE_APP_SETTINGS);
+  const dialog = owner.page.getByRole("dialog");
+  await owner.preview.getByRole("link", { name: "Sign in" }).click();
+  await button(owner.preview, "Continue as Pat").click();
+  await owner.preview.getByText("user=Pat").waitFor();
+  await button(owner.preview, "New note").click();
+  await owner.preview.getByText("Added").waitFor();
+  await button(owner.panel, "Session settings").click();
+  await dialog.getByText("Test sign-in").click();
+  await button(dialog, "Save this sign-in and data").click();
+  await dialog.getByText("Saved just now").waitFor();
+  await button(dialog, "Cancel").click();
+
+  await owner.page.getByTitle("Its sessions and people").click();
+  const appAddress = owner.page.url();
+  await owner.page.getByLabel("Name", { exact: true }).fill("Notes");
+  await owner.page.getByLabel("OpenAI API key for the team").fill(TEAM_KEY);
+  await button(owner.page, "Save").click();
+  await button(owner.page, "Remove key").waitFor();
+  await audit(owner.page, "an app");
+  await button(owner.page, "Invite").click();
+  await dialog.getByText("answers on this computer only").waitFor();
+  await dialog.getByText("whoever can change the code can make the app print them").waitFor();
+  await button(dialog, "Create link").click();
+  const link = await dialog.getByLabel("Invitation link").inputValue();
+  await audit(owner.page, "an invitation");
+
+  const ana = workspaceOf(await newVisitor(browser, product, { viewport: { width: 375, height: 720 } }));
+  await ana.page.goto(link);
+  await ana.page.getByLabel("Full name").fill("Ana Ruiz");
+  await ana.page.getByLabel("Email").fill("ana@example.com");
+  for (const field of await ana.page.locator("[type=password]").all()) await field.fill(PASSWORD);
+  await audit(ana.page, "joining, on a phone");
+  await button(ana.page, "Create Account").click();
+  await ana.page.getByRole("heading", { name: "Notes" }).waitFor();
+  await audit(ana.page, "an app, on a phone");
+  await button(ana.page, "New change").click();
+  await ana.page.getByRole("tab", { name: "Preview" }).click();
+  await ana.preview.getByText("user=Pat").waitFor();
+  await ana.preview.getByText("Added").waitFor();
+  await ana.page.getByRole("tab", { name: "Chat" }).click();
+
+  await owner.page.goto(ana.page.url());
+  await owner.preview.getByText("user=Pat").waitFor();
+  await owner.page.context().clearCookies({ name: "user" });
+  await owner.page.reload();
+  await owner.preview.getByText("nobody").waitFor();
+  await owner.page.getByRole("list", { name: "Also here" }).getByText("Ana Ruiz is here").waitFor();
+  const edit = held(run("sed -i 's/<h1>Notes/<h1>Team notes/' web/index.html"));
+  model.script(edit, say("Renamed the heading."));
+  await ana.send("Call it Team notes");
+  await owner.progress.getByText("Working for Ana Ruiz").waitFor();
+  await owner.log.getByRole("article", { name: "Ana Ruiz" }).getByText("Call it Team notes").waitFor();
+  await audit(owner.page, "a colleague's turn");
+  edit.release();
+  await owner.log.getByText("Renamed the heading.").waitFor();
+  await owner.preview.getByText("Team notes").waitFor();
+  expect(model.calls.map(({ bearer }) => bearer)).toEqual([TEAM_KEY, TEAM_KEY]);
+  const signedInAs = async (who) => (await who.previewFrame()).locator("#me").textContent();
+  await expect.poll(() => Promise.all([owner, ana].map(signedInAs))).toEqual(["nobody", "user=Pat"]);
+
+  await owner.session.ask('Change "New note" to "Add a note"');
+  await owner.page.goto("/dashboard");
+  await owner.page.getByLabel("Search sessions").fill("ruiz");
+  const rows = owner.page.getByRole("region", { name: "Your sessions" }).getByRole("link");
+  await expect.poll(() => rows.allTextContents()).toEqual([expect.stringContaining("also changes web/index.html")]);
+  await audit(owner.page, "the dashboard");
+
+  await owner.page.goto(appAddress);
+  await owner.page.getByLabel("Role of Ana Ruiz").selectOption("viewer");
+  await ana.page.getByLabel("Comment on this page").fill("Looks good");
+  await button(ana.page, "Comment").click();
+  await ana.page.getByText("The team sees it").waitFor();
+  await audit(ana.page, "a viewer's chat, on a phone");
+  await ana.page.getByRole("tab", { name: "Preview" }).click();
+  await ana.preview.getByText("Team notes").waitFor();
+  await audit(ana.page, "a viewer's preview, on a phone");
+
+  await button(owner.page, "Remove Ana Ruiz").click();
+  await button(dialog, "Remove").click();
+  await ana.page.getByRole("heading", { name: "Session not found" }).waitFor();
+  await ana.page.goto(link);
+  await ana.page.getByText("was revoked").waitFor();
+});

@@ -1,0 +1,72 @@
+import { MessageSquare, Pencil, Trash2 } from "lucide-react";
+import { Link } from "react-router";
+import type { Work, WorkState } from "../../worker/protocol/apps.ts";
+import type { ServerState } from "../../worker/protocol/preview.ts";
+import { versionsApi } from "../lib/api/versions.ts";
+import { formatAge } from "../lib/format.ts";
+import { identity } from "../lib/identity.ts";
+import { Badge, ServerBadge } from "../ui/badge.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { People } from "../ui/people.tsx";
+import type { Tone } from "../ui/tone.ts";
+import { describeOverlap } from "./work-wording.ts";
+
+export const STATES: Record<WorkState, { tone: Tone; label: string }> = {
+  draft: { tone: "neutral", label: "Draft" },
+  in_review: { tone: "accent", label: "In review" },
+  pull_request_open: { tone: "accent", label: "Pull request open" },
+  merged: { tone: "good", label: "Merged" },
+};
+
+interface SessionRowProps {
+  session: Work;
+  appName: string | undefined;
+  status: ServerState["status"];
+  onOpen(dialog: "rename" | "delete"): void;
+}
+
+export function SessionRow({ session, appName, status, onOpen }: SessionRowProps) {
+  const { id, title, description, role, state, thumbnail, people, is_behind, overlaps } = session;
+  const mayDelete = role === "owner" || (role === "editor" && session.created_by === identity.user?.id);
+  const [overlap] = overlaps;
+  return (
+    <li className="flex items-center gap-1 rounded-lg pr-1 hover:bg-canvas">
+      <Link to={`/chat/${id}`} className="flex min-w-0 flex-1 items-start gap-3 rounded-lg p-2">
+        <span className="grid aspect-[8/5] w-14 shrink-0 place-items-center overflow-hidden rounded-md border bg-accent-soft text-accent-ink sm:w-24">
+          {thumbnail ? (
+            <img
+              alt=""
+              loading="lazy"
+              className="aspect-[8/5] w-full object-cover object-top"
+              src={versionsApi.pictureUrl(id, thumbnail.version_id, thumbnail.picture_id)}
+            />
+          ) : (
+            <MessageSquare />
+          )}
+        </span>
+        <div className="min-w-0">
+          <p className="truncate font-medium">{title}</p>
+          <p className="truncate text-[13px] text-muted">
+            {[appName, `Updated ${formatAge(session.updated_at, Date.now())}`, description].filter(Boolean).join(" · ")}
+          </p>
+          <div className="mt-1 flex flex-wrap items-center gap-1.5">
+            <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
+            {status !== "stopped" && <ServerBadge status={status} />}
+            {is_behind && <Badge tone="warn">Behind the repository</Badge>}
+            {session.app_id && <People label="On it" people={people} />}
+          </div>
+          {overlap && (
+            <p className="mt-1 text-xs wrap-anywhere text-warn">
+              {describeOverlap(overlap)}
+              {overlaps.length > 1 && " So do others."}
+            </p>
+          )}
+        </div>
+      </Link>
+      <div className="flex max-sm:flex-col">
+        {role !== "viewer" && <IconButton icon={Pencil} label={`Rename ${title}`} onClick={() => onOpen("rename")} />}
+        {mayDelete && <IconButton icon={Trash2} label={`Delete ${title}`} onClick={() => onOpen("delete")} />}
+      </div>
+    </li>
+  );
+}

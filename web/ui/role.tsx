@@ -1,0 +1,12 @@
+import { createContext, type ReactNode, use } from "react";
+import { isAtLeast, type Role } from "../../worker/protocol/team.ts";
+
+/** The user's role in what is on screen. It only hides what the server would refuse. */
+export const RoleContext = createContext<Role>("owner");
+
+export const useMay = (least: Role) => isAtLeast(use(RoleContext), least);
+
+export const For = ({ least, children }: { least: Role; children: ReactNode }) => useMay(least) && children;
+
+export const ROLE_NAMES: Record<Role, string> = { owner: "Owner", editor: "Editor", viewer: "Viewer" };
+export const AS_ROLE: Record<Role, string> = { owner: "an owner", editor: "an editor", viewer: "a viewer" };

@@ -1,0 +1,46 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { db } from "../db/client.ts";
+import { apps } from "../db/schema.ts";
+import { sessionIdsOfApp } from "../db/sessions.ts";
+import { callHost } from "../host/client.ts";
+import { logError } from "../lib/log.ts";
+import { AppError } from "../protocol/errors.ts";
+import { createSession, deleteSession, type NewSession } from "../sessions/lifecycle.ts";
+import { appObject } from "../storage/stubs.ts";
+import { STARTING_POINT } from "../storage/version-history.ts";
+import { askForHead } from "./repository.ts";
+
+/** Starts a session from the repository's latest commit, or from the app's base. */
+export async function newChange(appId: string, details: Pick<NewSession, "userId" | "title" | "description">) {
+  const { source, base, startingData } = await appObject(appId).summary();
+  const { url, branch } = source;
+  const { commit } = base.checkpoint;
+  const head = url ? await askForHead(appId, { url, branch }, details.userId).catch((error: unknown) => error) : null;
+  // A host that did not answer tries for itself once it has the session.
+  const whyNotLatest = head instanceof AppError && head.code === "conflict" ? head.message : undefined;
+  const upstream = url && !whyNotLatest && head !== null && head !== commit ? { url, branch, base: commit } : undefined;
+  return createSession({ ...details, appId, demoId: null }, "react-starter", {
+    from: { appId },
+    blobs: [base.checkpoint.bundle, ...(startingData ? [startingData.file] : [])],
+    contents: {
+      app: { id: appId, project: STARTING_POINT },
+      start: { checkpoint: base.checkpoint, upstream, source, whyNotLatest },
+      data: startingData && { ...startingData, project: STARTING_POINT, commit },
+    },
+  });
+}
+
+/** The index row goes last, so that a deletion that fails halfway can be run again. */
+export async function deleteApp(appId: string) {
+  for (const id of await sessionIdsOfApp(appId)) await deleteSession(id);
+  await appObject(appId).erase(appId);
+  await callHost({ method: "DELETE", path: "/packages", input: appId }, z.unknown()).catch((error) =>
+    logError("Could not erase an app's packages on a host", error, { appId }),
+  );
+  await db().delete(apps).where(eq(apps.id, appId));
+}
+
+export async function renameApp(appId: string, name: string) {
+  await db().update(apps).set({ name }).where(eq(apps.id, appId));
+}

@@ -1,0 +1,117 @@
+import { and, eq, exists, inArray, ne, notExists, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import { authorOf } from "../db/access.ts";
+import { db } from "../db/client.ts";
+import { forgetGrants } from "../db/preview-grants.ts";
+import { appMembers, previewGrants, sessions, users } from "../db/schema.ts";
+import { sessionIdsOfApp } from "../db/sessions.ts";
+import type { Member } from "../protocol/apps.ts";
+import { AppError } from "../protocol/errors.ts";
+import { Role } from "../protocol/team.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
+import { membershipsOf } from "./access.ts";
+import { revokeLinksKnownTo } from "./invitations.ts";
+import { deleteApp } from "./lifecycle.ts";
+
+const isMember = (appId: string, userId: string) => and(eq(appMembers.appId, appId), eq(appMembers.userId, userId));
+
+/** Owners first, and within a role those who joined first. */
+export async function listMembers(appId: string): Promise<Member[]> {
+  const rows = await db()
+    .select({ user: users, role: appMembers.role })
+    .from(appMembers)
+    .innerJoin(users, eq(users.id, appMembers.userId))
+    .where(eq(appMembers.appId, appId))
+    .orderBy(appMembers.joinedAt);
+  return rows
+    .sort((a, b) => Role.options.indexOf(b.role) - Role.options.indexOf(a.role))
+    .map(({ user, role }) => {
+      const { id, name, email = null } = authorOf(user);
+      return { user_id: id, name, email, role };
+    });
+}
+
+/** Null removes the member. The check and the change are one statement, so two owners cannot both step down. */
+export async function setRole(appId: string, userId: string, role: Role | null) {
+  const others = alias(appMembers, "others");
+  const otherOwners = db()
+    .select()
+    .from(others)
+    .where(and(eq(others.appId, appId), eq(others.role, "owner"), ne(others.userId, userId)));
+  const where = and(isMember(appId, userId), role === "owner" ? undefined : exists(otherOwners));
+  const [[before], [changed]] = await db().batch([
+    db().select().from(appMembers).where(isMember(appId, userId)),
+    role
+      ? db().update(appMembers).set({ role }).where(where).returning()
+      : db().delete(appMembers).where(where).returning(),
+  ]);
+  if (before && !changed) throw new AppError("conflict", "An app needs an owner. Make someone else an owner first.");
+  // Also for one who is gone already, so that a removal that failed halfway can be run again.
+  await enforceRole(appId, userId, before ? role : null);
+  if (!before) throw new AppError("not_found", "This app has no such member.");
+}
+
+/** Ends whatever was opened, queued or given under an earlier role. */
+export async function enforceRole(appId: string, userId: string, role: Role | null) {
+  const ofApp = db().select({ id: sessions.id }).from(sessions).where(eq(sessions.appId, appId));
+  const ownAddresses = and(eq(previewGrants.userId, userId), inArray(previewGrants.sessionId, ofApp));
+  // An owner's address opens no more than an editor's, so those keep theirs, and their sign-in there.
+  const ended = role && role !== "viewer" ? [] : await db().delete(previewGrants).where(ownAddresses).returning();
+  forgetGrants();
+  await revokeLinksKnownTo(appId, userId, role);
+  if (role !== "owner") await appObject(appId).forgetKeyOf(userId);
+  const endedIn = (id: string) => ended.find(({ sessionId }) => sessionId === id)?.label;
+  await Promise.all(
+    (await sessionIdsOfApp(appId)).map((id) => sessionObject(id).enforceRole(userId, role, endedIn(id))),
+  );
+}
+
+/** For an account that is being deleted. Its apps go on under another owner, unless nobody else is in them. */
+export async function leaveAllApps(userId: string) {
+  for (const { app } of await membershipsOf(userId)) {
+    const heir = (await listMembers(app.id)).find(({ user_id }) => user_id !== userId);
+    if (!heir) {
+      await deleteApp(app.id);
+      continue;
+    }
+    if (heir.role !== "owner") await setRole(app.id, heir.user_id, "owner");
+    await setRole(app.id, userId, null);
+  }
+  const owner = sql`(select user_id from app_members where app_id = sessions.app_id and role = 'owner')`;
+  await db()
+    .update(sessions)
+    .set({ userId: owner })
+    .where(and(eq(sessions.userId, userId), sql`app_id is not null`));
+}
+
+/** Where both are members, the higher role counts. The visitor's own rows go with their account. */
+export async function adoptMemberships(visitorId: string, userId: string) {
+  const own = alias(previewGrants, "own");
+  const taken = db()
+    .select()
+    .from(own)
+    .where(and(eq(own.sessionId, previewGrants.sessionId), eq(own.userId, userId)));
+  await db()
+    .update(previewGrants)
+    .set({ userId })
+    .where(and(eq(previewGrants.userId, visitorId), notExists(taken)));
+  forgetGrants();
+  for (const { app, role } of await membershipsOf(visitorId)) await join(app.id, userId, role);
+}
+
+/** Never lowers a role. */
+export async function join(appId: string, userId: string, role: Role) {
+  const lower = Role.options.slice(0, Role.options.indexOf(role));
+  const [changed] = await db()
+    .insert(appMembers)
+    .values({ appId, userId, role, joinedAt: Date.now() })
+    .onConflictDoUpdate({
+      target: [appMembers.appId, appMembers.userId],
+      set: { role },
+      setWhere: inArray(appMembers.role, lower),
+    })
+    .returning();
+  if (!changed) return;
+  forgetGrants();
+  await Promise.all((await sessionIdsOfApp(appId)).map((id) => sessionObject(id).enforceRole(userId, role)));
+}

@@ -1,0 +1,68 @@
+import type { Standing } from "../apps/work.ts";
+import { requireMaker, sessionNotFound } from "../db/sessions.ts";
+import { traceLineage } from "../export/lineage.ts";
+import { AppError } from "../protocol/errors.ts";
+import { type Actor, type Role, requireRole } from "../protocol/team.ts";
+import { roleNeededFor } from "../turns/permission.ts";
+import type { SessionParts } from "./session-parts.ts";
+
+export function standingOf({ history, log, clients, sharing, pulls, app }: SessionParts): Standing {
+  const lineage = traceLineage(history.upTo());
+  const ofApp = lineage?.project === app.link?.project ? lineage : undefined;
+  const { pull = "none", unmerged = [] } = ofApp ? pulls.standing(ofApp) : {};
+  return {
+    thumbnail: history.lastPicture(),
+    authors: log.authors(),
+    present: clients.present(),
+    isShared: sharing.token !== undefined,
+    pull,
+    base: ofApp?.base,
+    files: [...new Set(unmerged.flatMap(({ files }) => files))],
+  };
+}
+
+/** Null is for someone who is no longer a member. */
+export function enforceRole(
+  { clients, inbox, sharing }: SessionParts,
+  userId: string,
+  role: Role | null,
+  endedLabel?: string,
+) {
+  const isOutdated = ({ id, role: admitted }: Actor) =>
+    id === userId && (admitted !== role || endedLabel !== undefined);
+  clients.disconnect(role ? undefined : sessionNotFound(), ({ actor }) => isOutdated(actor));
+  inbox.enforceRole(userId, role);
+  if (endedLabel) sharing.end(endedLabel);
+}
+
+/** A copy from the app's import on belongs to the app too. */
+export async function copyUpTo({ history, projects, app, info }: SessionParts, versionId: number, { role }: Actor) {
+  const guidance = await app.guidance();
+  const version = history.require(versionId);
+  requireRole(role, roleNeededFor({ ...version, type: "restore", versionId }, history));
+  const link = app.link && app.link.project <= versionId ? app.link : undefined;
+  if (!link) requireRole(role, "owner");
+  const versions = history.upTo(versionId).map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
+  return { template: info.template, versions, guidance, projects: projects.copyUpTo(versionId), app: link };
+}
+
+/** By default the current one. */
+export async function versionOfApp({ history, app }: SessionParts, versionId = history.currentId()) {
+  if (versionId === undefined)
+    throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
+  const version = history.require(versionId);
+  const appId = await app.idOf(history.projectAfter({ made_by: "restore", target: versionId }));
+  if (!appId) throw new AppError("conflict", `Version ${versionId} is not of an app. Importing a project makes one.`);
+  return { appId, version };
+}
+
+/** Whose credentials the running turn uses. A turn from before they had authors is the session's maker's. */
+export const actingUserId = async ({ queue, info }: SessionParts) =>
+  queue.running()?.author?.id ?? (await requireMaker(info.id)).maker.id;
+
+/** For the first version of a new change, or for the update that is running. */
+export async function upstreamToken(session: SessionParts, url: string) {
+  const { beginning, queue, updates, info } = session;
+  if (beginning.isFetching(url)) return updates.tokenFor((await requireMaker(info.id)).maker.id, url);
+  return queue.runningTask()?.type === "update" ? updates.tokenFor(await actingUserId(session), url) : undefined;
+}

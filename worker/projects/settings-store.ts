@@ -1,0 +1,95 @@
+import PQueue from "p-queue";
+import type * as z from "zod";
+import type { Form } from "../protocol/asks.ts";
+import { AppError } from "../protocol/errors.ts";
+import {
+  type ImportSource,
+  MAX_ALLOWED_HOSTS,
+  type ProjectSettings,
+  type UpdateProjectSettings,
+} from "../protocol/projects.ts";
+import { OpenSettings, projectValues, type Secrets } from "../storage/project-values.ts";
+import { parseEnvFile } from "./env-file.ts";
+
+const MAX_ALL_VARIABLES_CHARS = 256_000;
+
+export type SettingsChange = Omit<z.output<typeof UpdateProjectSettings>, "env" | "more_env"> & {
+  env?: Secrets["env"];
+};
+
+export type Settings = { open: OpenSettings; secrets: Secrets };
+
+export const toSettingsChange = ({
+  env,
+  more_env = "",
+  variables,
+  ...change
+}: z.output<typeof UpdateProjectSettings>): SettingsChange => ({
+  ...change,
+  env: env === undefined ? undefined : parseEnvFile(env ?? ""),
+  variables: { ...parseEnvFile(more_env), ...variables },
+});
+
+export const presentSettings = ({ open, secrets }: Settings, source: ImportSource | null): ProjectSettings => ({
+  ...open,
+  source,
+  env_names: Object.keys(secrets.env),
+  has_registry_token: secrets.registry_token !== undefined,
+});
+
+/** How one project is installed and started. Its secrets are encrypted, and go to its hosts alone. */
+export class SettingsStore {
+  private readonly values;
+  // Encrypting waits, so two changes could otherwise each drop the other's.
+  private readonly oneAtATime = new PQueue({ concurrency: 1 });
+
+  constructor(kv: SyncKvStorage, project: Parameters<typeof projectValues>[1]) {
+    this.values = projectValues(kv, project);
+  }
+
+  readSettings(): Promise<Settings> {
+    const { open, secrets } = this.values;
+    return this.oneAtATime.add(async () => ({ secrets: (await secrets.get()) ?? { env: {} }, open: open.get() }));
+  }
+
+  changeSettings({ env, variables, registry_token: token, root, allowed_hosts, ...rest }: SettingsChange) {
+    const { open, secrets } = this.values;
+    return this.oneAtATime.add(async () => {
+      const [before, old] = [open.get(), await secrets.get()];
+      const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+      const after = OpenSettings.parse({
+        ...before,
+        ...Object.fromEntries(given.map(([name, value]) => [name, value === "" ? null : value])),
+        root: root === undefined ? before.root : root,
+        allowed_hosts: [...new Set(allowed_hosts ?? before.allowed_hosts)],
+      });
+      // A token was given for one registry, and must not follow the address to another.
+      const keepsToken = token === undefined && after.registry_url === before.registry_url;
+      const registry_token = keepsToken ? old?.registry_token : token || undefined;
+      const all = Object.entries({ ...(env ?? old?.env), ...variables });
+      const kept = all.flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]));
+      if (JSON.stringify(kept).length > MAX_ALL_VARIABLES_CHARS)
+        throw new AppError("too_large", "variables: Together they are too long. Remove some first.");
+      await secrets.set({ env: Object.fromEntries(kept), registry_token });
+      open.set(after);
+    });
+  }
+
+  /** Adds what one of Codex's forms asks for, and leaves the rest as it is. */
+  grantForm(form: Form, value: string | undefined) {
+    const { open, secrets } = this.values;
+    return this.oneAtATime.add(async () => {
+      if (form.kind === "saving") return open.update({ may_save_outside: true });
+      if (form.kind === "host") {
+        const allowed_hosts = [...new Set([...open.get().allowed_hosts, form.host])];
+        if (allowed_hosts.length <= MAX_ALLOWED_HOSTS) return open.update({ allowed_hosts });
+        throw new AppError("conflict", `${MAX_ALLOWED_HOSTS} hosts are allowed already. Remove one in the settings.`);
+      }
+      // It may be pasted as a line of a .env file, or with that line's quotes.
+      const bare = value?.replace(new RegExp(`^(export +)?${form.name} *= *`), "").replace(/^(["'])(.*)\1$/s, "$2");
+      if (!bare) throw new AppError("invalid_input", `value: Enter the value of ${form.name}.`);
+      const old = await secrets.get();
+      await secrets.set({ ...old, env: { ...old?.env, [form.name]: bare } });
+    });
+  }
+}

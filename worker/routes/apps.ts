@@ -1,0 +1,171 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { listAccess, type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
+import { deleteApp, renameApp } from "../apps/lifecycle.ts";
+import { presentApp } from "../apps/present.ts";
+import { restartSessions } from "../apps/session-app.ts";
+import { saveTestSignIn, setBaseTo } from "../apps/starting-point.ts";
+import { describeWork } from "../apps/work.ts";
+import { checkKey } from "../codex-auth/model-access.ts";
+import { sessions } from "../db/schema.ts";
+import { appParams, needsAppRole, needsRole, needsToken, sessionParams } from "../http/guards.ts";
+import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
+import { throttleAddress } from "../http/throttle.ts";
+import { presentSettings, toSettingsChange } from "../projects/settings-store.ts";
+import { App, AppWithSettings, UpdateApp, Work } from "../protocol/apps.ts";
+import { AppError } from "../protocol/errors.ts";
+import { toGuidanceChange } from "../protocol/guidance.ts";
+import { Success } from "../protocol/sessions.ts";
+import { ViewId } from "../protocol/views.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
+
+const tags = ["Apps"];
+const ofApp = { tags, path: "/api/apps/{id}", request: { params: appParams } };
+
+async function withSettings(membership: Membership) {
+  const app = await presentApp(membership);
+  if (app.role === "viewer") return app;
+  return { ...app, settings: presentSettings(await appObject(app.id).readSettings(), app.source) };
+}
+
+const ownApp = async (c: AppContext, appId: string) =>
+  presentApp(await requireMembership(c.var.actor.id, appId, "viewer"));
+
+export const appRoutes = createRouter();
+
+appRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/apps",
+    summary: "The apps that you are a member of",
+    tags,
+    ...needsToken,
+    responses: answers(z.array(App)),
+  },
+  async (c) => {
+    const userId = c.var.caller.user.id;
+    await listAccess(userId, eq(sessions.isUnsettled, true));
+    return c.json(await Promise.all((await membershipsOf(userId)).map(presentApp)), 200);
+  },
+);
+
+appRoutes.openapi(
+  { ...ofApp, method: "get", summary: "An app", ...needsAppRole("viewer"), responses: answers(AppWithSettings) },
+  async (c) => c.json(await withSettings(c.var.membership), 200),
+);
+
+appRoutes.openapi(
+  {
+    ...ofApp,
+    method: "put",
+    summary: "Change the fields that are given. A change of the settings restarts the app's running sessions",
+    ...needsAppRole("owner"),
+    request: { params: appParams, body: jsonBody(UpdateApp) },
+    responses: answers(AppWithSettings),
+  },
+  async (c) => {
+    const { app, role } = c.var.membership;
+    const { name = app.name, api_key, notes, protected_paths, ...settings } = c.req.valid("json");
+    const stored = appObject(app.id);
+    if (api_key) await throttleAddress(c, "api-key").then(() => checkKey(api_key));
+    if (Object.keys(settings).length > 0) {
+      await stored.changeSettings(toSettingsChange(settings));
+      await restartSessions(app.id);
+    }
+    if (api_key !== undefined) await stored.setApiKey(api_key, c.var.caller.user.id);
+    await stored.changeGuidance(toGuidanceChange({ notes, protected_paths }));
+    await renameApp(app.id, name);
+    return c.json(await withSettings({ app: { ...app, name }, role }), 200);
+  },
+);
+
+appRoutes.openapi(
+  {
+    ...ofApp,
+    method: "delete",
+    summary: "Delete an app with all of its sessions",
+    ...needsAppRole("owner"),
+    responses: answers(Success),
+  },
+  async (c) => {
+    await deleteApp(c.var.membership.app.id);
+    return c.json({ success: true }, 200);
+  },
+);
+
+appRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/work",
+    summary: "Your sessions with their state, their people and their warnings, most recently used first",
+    tags,
+    ...needsToken,
+    request: { query: z.object({ app_id: z.string().optional().describe("Only this app's") }) },
+    responses: answers(z.array(Work)),
+  },
+  async (c) => {
+    const [userId, { app_id }] = [c.var.caller.user.id, c.req.valid("query")];
+    return c.json(
+      await describeWork(userId, await listAccess(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
+      200,
+    );
+  },
+);
+
+appRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/sessions/{id}/versions/{v}/base",
+    summary: "Have new changes of an app that came as a zip start from this version. A 409 during a turn",
+    tags,
+    ...needsRole("owner"),
+    request: { params: sessionParams.extend({ v: z.coerce.number().int() }) },
+    responses: answers(App),
+  },
+  async (c) => {
+    const sessionId = c.var.session.id;
+    const { appId, version } = await sessionObject(sessionId).versionOfApp(c.req.valid("param").v);
+    if ((await appObject(appId).summary()).source.kind === "git")
+      throw new AppError("conflict", "New changes start from the repository's latest commit. Merge this one there.");
+    if (version.set_aside) throw new AppError("conflict", `Version ${version.id} broke the app, and was set aside.`);
+    await sessionObject(sessionId).attachIdleHost();
+    await setBaseTo({ sessionId, appId }, version.commit, version.title);
+    return c.json(await ownApp(c, appId), 200);
+  },
+);
+
+appRoutes.openapi(
+  {
+    method: "put",
+    path: "/api/sessions/{id}/test-sign-in",
+    summary:
+      "Have new changes start signed in as you are in the preview, with this session's data. A 409 during a turn",
+    tags,
+    ...needsRole("owner"),
+    request: { params: sessionParams, body: jsonBody(z.object({ view_id: ViewId })) },
+    responses: answers(App),
+  },
+  async (c) => {
+    const sessionId = c.var.session.id;
+    const { appId } = await sessionObject(sessionId).versionOfApp();
+    await sessionObject(sessionId).attachIdleHost();
+    await saveTestSignIn({ sessionId, appId }, { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id });
+    return c.json(await ownApp(c, appId), 200);
+  },
+);
+
+appRoutes.openapi(
+  {
+    ...ofApp,
+    method: "delete",
+    path: "/api/apps/{id}/test-sign-in",
+    summary: "Forget the test sign-in and its data. Sessions that started with them keep theirs",
+    ...needsAppRole("owner"),
+    responses: answers(App),
+  },
+  async (c) => {
+    const { id } = c.var.membership.app;
+    await appObject(id).setTestSignIn(id);
+    return c.json(await presentApp(c.var.membership), 200);
+  },
+);

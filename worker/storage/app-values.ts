@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { Head } from "../protocol/export.ts";
+import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
+import { BlobRef, Checkpoint, StoredData, TakenSignIn } from "../protocol/host.ts";
+import { ImportSource } from "../protocol/projects.ts";
+import { Stored } from "./stored.ts";
+import { Sealed } from "./vault.ts";
+
+/** The app's generated secrets derive from `seedId`: the id of the session that imported it, which had them first. */
+const AppInfo = z.object({ source: ImportSource, seedId: z.string() });
+export type AppInfo = z.infer<typeof AppInfo>;
+
+const Base = z.object({ checkpoint: Checkpoint, title: z.string() });
+export type Base = z.infer<typeof Base>;
+
+const TestSignIn = TakenSignIn.omit({ data: true });
+export type TestSignIn = z.infer<typeof TestSignIn>;
+
+export const appValues = (kv: SyncKvStorage) => ({
+  /** Undefined before creation and after deletion. */
+  info: new Stored(kv, "info", AppInfo.optional()),
+  guidance: new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE)),
+  base: new Stored(kv, "base", Base),
+  /** The branch's latest commit, as far as anyone has seen. */
+  head: new Stored(kv, "head", Head.default(null)),
+  apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),
+  testSignIn: new Sealed(kv, "test-sign-in", TestSignIn),
+  saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),
+  /** Replaced last. It stays until the next is, since a new session may be copying it. */
+  retired: new Stored(kv, "retired", BlobRef.optional()),
+});
