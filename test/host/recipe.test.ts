@@ -199,3 +199,12 @@ describe("other ports", () => {
     expect(redirectWithin(location, { port, from: port }, 5173)).toBe(expected);
   });
 });
+
+test.each([
+  ["@tanstack/react-start", ["postgres"]],
+  ["vike", ["postgres"]],
+  ["react", []],
+])("a Vite app with %s gets the services %j", async (name, services) => {
+  const files = { "package.json": using(["vite", name, "postgres"], { dev: "vite dev" }), "index.html": "" };
+  expect((await planOf(files)).recipe.services).toEqual(services);
+});

@@ -120,6 +120,7 @@ export class Channel<Frame extends { type: string }> {
 
   #lost(code: number) {
     this.close();
+    if (code === CloseCode.roleChanged) return this.open();
     if (FINAL_CLOSE_CODES.includes(code)) return this.#setState("refused");
     if (code === NORMAL_CLOSE || this.#retries >= MAX_RETRIES) return this.#setState("offline");
     const delayMs = Math.min(FIRST_RETRY_MS * 2 ** this.#retries++, this.#options.maxRetryDelayMs ?? Infinity);

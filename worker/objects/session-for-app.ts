@@ -2,17 +2,18 @@ import type { Standing } from "../apps/work.ts";
 import { requireMaker, sessionNotFound } from "../db/sessions.ts";
 import { traceLineage } from "../export/lineage.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type Actor, type Role, requireRole } from "../protocol/team.ts";
+import { type Actor, Person, type Role, requireRole } from "../protocol/team.ts";
 import { roleNeededFor } from "../turns/permission.ts";
 import type { SessionParts } from "./session-parts.ts";
 
 export function standingOf({ history, log, clients, sharing, pulls, app }: SessionParts): Standing {
-  const lineage = traceLineage(history.upTo());
+  const versions = history.upTo();
+  const lineage = traceLineage(versions);
   const ofApp = lineage?.project === app.link?.project ? lineage : undefined;
   const { pull = "none", unmerged = [] } = ofApp ? pulls.standing(ofApp) : {};
   return {
     thumbnail: history.lastPicture(),
-    authors: log.authors(),
+    authors: [...versions.flatMap(({ author }) => (author ? Person.parse(author) : [])), ...log.authors()],
     present: clients.present(),
     isShared: sharing.token !== undefined,
     pull,

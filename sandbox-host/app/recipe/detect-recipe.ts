@@ -17,6 +17,10 @@ const SIGNS: Record<ServiceName, { package: RegExp; text: RegExp }> = {
   redis: { package: /^(redis|ioredis|bull|bullmq|connect-redis)$/, text: /^\s*image: *\S*(redis|valkey)/m },
 };
 
+/** With one of these, an app that Vite serves has a server of its own too. */
+const SERVER_PACKAGE =
+  /^(express|fastify|koa|hono|nitro|vike|@remix-run\/node|@tanstack\/(\w+-)?start|@solidjs\/start|@builder\.io\/qwik-city)$/;
+
 function detectServices(tree: ProjectTree, folders: string[]): ServiceName[] {
   const packages = folders.flatMap((folder) => Object.keys(dependenciesOf(tree.manifests.get(folder))));
   const files = folders
@@ -51,9 +55,7 @@ export function detectRecipe(tree: ProjectTree, page: App, { root, start_command
   const { pageScript, id } = page.framework;
   const runsInBrowser =
     (pageScript !== undefined || ["static", "angular", "create-react-app"].includes(id)) && start_command === null;
-  const hasServerPackage = Object.keys(dependenciesOf(page.manifest)).some((name) =>
-    /^(express|fastify|koa|hono|@remix-run\/node)$/.test(name),
-  );
+  const hasServerPackage = Object.keys(dependenciesOf(page.manifest)).some((name) => SERVER_PACKAGE.test(name));
   if (runsInBrowser && !hasServerPackage && processes.length === 0) return { services: [], setup: [], processes };
 
   const folders = foldersInUse(tree, [page.root, ...processes.map(({ folder }) => folder)]);
