@@ -1,10 +1,12 @@
+import { ChangeView } from "../../worker/protocol/views.ts";
+
 import type { Atlas } from "./atlas.ts";
 import { newProblems } from "./browser/compare.ts";
 import { type CheckParts, type Finding, redactWords } from "./check.ts";
 import { describeFault, type Judgement, judge } from "./judge.ts";
 import type { PageShots } from "./pictures/store-pictures.ts";
 import type { Stop } from "./search/tour.ts";
-import { placeKey, type View } from "./views.ts";
+import { placeKey, type View, withoutTheWay } from "./views.ts";
 
 /** The reply's pictures. The place where the change shows comes first, which is not always the user's own. */
 export function shotsOf({ tour }: Finding, atlas: Atlas, view: View): PageShots[] {
@@ -19,6 +21,18 @@ export function shotsOf({ tour }: Finding, atlas: Atlas, view: View): PageShots[
     return [opened, laterShot && { path, after: laterShot, before: undefined, leads: true }].filter((some) => !!some);
   });
   return shots.sort((a, b) => Number(b.leads) - Number(a.leads));
+}
+
+/** Others get this, so it holds nothing of the user's storage. */
+export function whereItShows({ tour }: Finding, view: View, redact: CheckParts["redact"]): ChangeView | undefined {
+  const { path, steps } = withoutTheWay(tour?.stops.find(({ proving }) => proving)?.proving ?? view);
+  return ChangeView.safeParse({
+    path: redact(path),
+    steps: steps
+      .filter(({ action }) => action !== "open")
+      .map((step) => ({ ...step, value: redact(step.value), target: { ...step.target, others: [] }, overwrote: [] })),
+    words: tour?.proof.words.slice(0, 10).map((word) => redact(word).slice(0, 200).toWellFormed()) ?? [],
+  }).data;
 }
 
 type Continued = (verdict: Judgement, shots: PageShots[], signal: AbortSignal) => Promise<void>;

@@ -5,6 +5,7 @@ import type { Image } from "./images.ts";
 import {
   ASK_MODE,
   CHANGE_MODE,
+  DRAFT_MODE,
   describeBrief,
   describeChangesMeanwhile,
   describeEarlierImages,
@@ -76,7 +77,10 @@ export async function brief(
   { files, appRoot, images, situation, project }: Sources,
 ): Promise<Briefing> {
   const { text, task, mode, effort, guidance, changedMeanwhile, attachments } = request;
-  const readOnlyMode = (task?.type === "set_up" && SET_UP_MODE) || (mode === "ask" && ASK_MODE);
+  const readOnlyMode =
+    (task?.type === "set_up" && SET_UP_MODE) ||
+    (task?.type === "describe" && DRAFT_MODE) ||
+    (mode === "ask" && ASK_MODE);
   const attached = images.slice(0, attachments.length);
   const texts = [text, describeView(request, situation), describeTrouble(situation), describeImages(attached)].filter(
     Boolean,

@@ -1,4 +1,4 @@
-import type { CommitAuthor, Stamp } from "../../worker/protocol/export.ts";
+import type { CommitAuthor, Exported, NetChange, Stamp } from "../../worker/protocol/export.ts";
 import type { Git } from "../source/git.ts";
 
 export type Merge = { tree: string; conflicts: string[] };
@@ -37,6 +37,20 @@ export function withoutSecrets(git: Git, version: string, shared: string): Promi
     git write-tree`;
   return git.hash(script, { values: [version, shared] });
 }
+
+/** A commit that is `base` with our exported work merged in. Where the two conflict, `base` has moved beyond that work. */
+export async function baseWith(git: Git, base: string, exported: Exported | undefined): Promise<string> {
+  if (!exported) return base;
+  const work = await withoutSecrets(git, exported.head, exported.base);
+  const { tree, conflicts } = await mergeTrees(git, exported.base, base, work);
+  return conflicts.length > 0 ? base : git.hash('git commit-tree -p "$1" -m merged "$2"', { values: [base, tree] });
+}
+
+export const commitsOf = (...versions: (Exported | undefined)[]) =>
+  versions.flatMap((version) => (version ? [version.base, version.head] : []));
+
+export const exportableTree = (git: Git, { hasAncestry, base }: NetChange, version: string) =>
+  withoutSecrets(git, version, hasAncestry ? base : EMPTY_TREE);
 
 /** A commit in the user's name, on no branch. */
 export function commitAs(git: Git, author: CommitAuthor, { message, at }: Stamp, tree: string, parents: string[]) {

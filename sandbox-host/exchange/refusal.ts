@@ -1,3 +1,5 @@
+import { singleSignOnText } from "../../worker/protocol/export.ts";
+
 import { MAX_FETCH_MS, MAX_PROJECT_BYTES, MAX_PROJECT_FILES } from "../../worker/protocol/limits.ts";
 import { TurnFailure } from "../turn-failure.ts";
 
@@ -9,6 +11,12 @@ export const tookTooLong = () => refusal(`Fetching the project took more than ${
 
 export const tooManyFiles = () =>
   refusal(`The project has more than ${MAX_PROJECT_FILES.toLocaleString("en")} files, not counting ignored folders.`);
+
+/** A sentence, if that is what git's errors say. */
+export function needsSingleSignOn(errors: string): string | undefined {
+  if (!/SAML SSO/.test(errors)) return undefined;
+  return singleSignOnText(/https?:\/\/\S+\/sso\b\S*/.exec(errors)?.[0]);
+}
 
 export function checkLimits(sizes: number[]) {
   if (sizes.length === 0) throw refusal("There are no project files in it.");

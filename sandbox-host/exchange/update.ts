@@ -1,8 +1,8 @@
 import type { Upstream } from "../../worker/protocol/export.ts";
 import { type Change, changesBetween, type Tree } from "../source/files.ts";
-import type { GitScripts } from "../source/git.ts";
+import type { Git, GitScripts } from "../source/git.ts";
 import { TurnFailure } from "../turn-failure.ts";
-import { mergeTrees } from "./commits.ts";
+import { baseWith, mergeTrees, treeOf } from "./commits.ts";
 import type { Incoming } from "./incoming.ts";
 import { fetchLatest } from "./latest.ts";
 import { tookTooLong } from "./refusal.ts";
@@ -19,18 +19,29 @@ export type Update = {
   conflicts: string[];
 };
 
+/** A squash leaves no trace of our work in the ancestry, and would pass for the team's own change to the same lines. */
+async function commonStart(git: Git, { base, exported = [] }: Upstream, upstream: string): Promise<string> {
+  let start = base;
+  for (const sent of exported) {
+    const withIt = await baseWith(git, base, sent);
+    if (sent.isMerged || (await mergeTrees(git, start, upstream, withIt)).tree === (await treeOf(git, upstream)))
+      start = withIt;
+  }
+  return start;
+}
+
 /** Undefined when upstream has nothing new. */
 export function fetchUpdate(
   incoming: Incoming,
   ours: string,
-  { url, branch, base, token }: Upstream & { token?: string },
+  from: Upstream & { token?: string },
   stopped: AbortSignal,
 ) {
   const { git } = incoming;
   return incoming.use(stopped, tookTooLong, async (signal): Promise<Update | undefined> => {
-    const { commit: upstream, ...fetched } = await fetchLatest(incoming, { url, branch, base, token }, signal);
-    if (upstream === base) return undefined;
-    const { tree, conflicts } = await mergeTrees(git, base, ours, upstream);
+    const { commit: upstream, ...fetched } = await fetchLatest(incoming, from, signal);
+    if (upstream === from.base) return undefined;
+    const { tree, conflicts } = await mergeTrees(git, await commonStart(git, from, upstream), ours, upstream);
     return { ours, upstream, branch: fetched.branch, tree, conflicts, changes: await changesBetween(git, ours, tree) };
   });
 }

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
-import { BaseCommit, CheckOrder, DownloadOrder, PushOrder } from "../../worker/protocol/export.ts";
+import { BaseCommit, CheckOrder, DownloadOrder, NetChange, PushOrder } from "../../worker/protocol/export.ts";
 import { type SignedRequest, SignInOrder } from "../../worker/protocol/host.ts";
 import type { HostSession } from "../session/host-session.ts";
 import { TurnFailure } from "../turn-failure.ts";
@@ -43,6 +43,8 @@ export async function answerExport(session: HostSession | undefined, call: Signe
   await session.workspace.whenOpen;
   session.idleness.touch();
   if (call.path === "/export/download") return sendDownload(session, decodeInput(DownloadOrder, call.input), response);
+  if (call.path === "/export/facts")
+    return answerSlowly(response, session.workspace.exports.facts(decodeInput(NetChange, call.input)));
   const work = session
     .betweenTurns((closed) => carryOut(session.workspace, call, closed))
     .catch((error) => {

@@ -115,7 +115,9 @@ export class Workspace {
       return commit;
     };
     const checks = new ProjectChecks({ app, trial, baseCommit, emit, log });
+    this.exports = new Exports({ history, incoming });
     const upkeep = {
+      exports: this.exports,
       disk,
       trial,
       checks,
@@ -130,7 +132,6 @@ export class Workspace {
       maxBytes: MAX_APP_DATA_BYTES,
       whileStopped: (work) => app.whileStopped(work),
     });
-    this.exports = new Exports({ history, incoming });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.startFrom = (start) =>
       startFrom({ history, incoming, tokenFor: (url) => api.upstreamToken(url), log }, start, this.closed.signal);

@@ -3,7 +3,7 @@ import type { HostEvent, Question, TurnOutcome, TurnRequest } from "../../worker
 import { type MadeBy, PAGE_IS_SOUND } from "../../worker/protocol/messages.ts";
 import type { Verdict } from "../../worker/protocol/verdicts.ts";
 import type { App } from "../app/app.ts";
-import { acceptFinding, shotsOf } from "../check/after-reply.ts";
+import { acceptFinding, shotsOf, whereItShows } from "../check/after-reply.ts";
 import { Check, type CheckParts, type Finding } from "../check/check.ts";
 import { Explorer } from "../check/explorer.ts";
 import type { Judgement } from "../check/judge.ts";
@@ -197,7 +197,8 @@ export class Draft {
       });
     }
     notes.push(...replacedNote(files.filter((path) => this.replaced.has(path))));
-    return { kind: "changed", ...change, summary, questions, pictures, checkpoint };
+    const view = finding && whereItShows(finding, await this.view, checking.redact);
+    return { kind: "changed", ...change, summary, questions, pictures, view, checkpoint };
   }
 
   /** Makes another project's commit the version. The server is left paused. */

@@ -11,6 +11,7 @@ import type { CheckParts } from "../check/check.ts";
 import type { Agent } from "../codex/agent.ts";
 import { ModelMeter } from "../codex/model-meter.ts";
 import type { Progress } from "../codex/notifications.ts";
+import type { Exports } from "../exchange/export/exports.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import type { Disk } from "../sandbox/disk.ts";
 import type { BlobStore } from "../source/blob-store.ts";
@@ -23,6 +24,7 @@ import type { Packages } from "../upkeep/packages/packages.ts";
 import { Asking } from "./asking.ts";
 import { changeApp } from "./change.ts";
 import { CodexWork } from "./codex-work.ts";
+import { describeTurn } from "./describe.ts";
 import { Draft } from "./draft.ts";
 import { restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
@@ -53,6 +55,7 @@ type Needs = {
   trial: Trial;
   projectBrief(): Promise<string>;
   incoming: Incoming;
+  exports: Exports;
   blobs: BlobStore;
   api: TurnApi;
   emit(event: HostEvent): void;
@@ -139,7 +142,7 @@ export class Turns {
     request: TurnRequest,
     own: { draft: Draft; tidy: Tidy; codex: CodexWork; report(progress: Progress): void; signal: AbortSignal },
   ): Promise<TurnOutcome> {
-    const { git, history, app, checks, incoming, blobs, api } = this.needs;
+    const { git, history, app, checks, incoming, exports, blobs, api } = this.needs;
     const { draft, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
@@ -157,6 +160,8 @@ export class Turns {
       case "set_up":
         checks.forget();
         return setUpTurn({ app, draft, codex, adoptSetUp: (found) => api.adoptSetUp(found) }, request);
+      case "describe":
+        return describeTurn({ exports, draft, codex }, request, task);
       case "restore":
         return restoreVersion({ history, draft }, task);
       case "undo":

@@ -1,4 +1,5 @@
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import { commitsOf } from "../exchange/commits.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import { askToResolve, beyondUpdate, fetchUpdate, namedConflicts, refuseUnresolved } from "../exchange/update.ts";
 import { shorten } from "../rule-edits/shorten.ts";
@@ -23,7 +24,11 @@ export async function updateTurn(needs: Needs, request: TurnRequest, mayResolve:
   const unchanged = (reply: string): TurnOutcome => ({ kind: "unchanged", madeBy: "update", reply });
   if (!request.upstream) return unchanged("This project did not come from a git repository.");
   report({ status: "working", detail: "Fetching the latest commits" });
-  const [token] = await Promise.all([tokenFor(request.upstream.url), history.provide([request.upstream.base])]);
+  const { base, exported = [] } = request.upstream;
+  const [token] = await Promise.all([
+    tokenFor(request.upstream.url),
+    history.provide([base, ...commitsOf(...exported)]),
+  ]);
   const update = await fetchUpdate(incoming, draft.base, { ...request.upstream, token }, signal);
   if (!update) return unchanged("The repository has nothing new.");
   const hasConflicts = update.conflicts.length > 0;

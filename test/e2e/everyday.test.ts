@@ -104,6 +104,8 @@ test("a menu stays open to be pointed at, Back leaves a crash behind, and plain 
   });
   await button(preview, "Menu").click();
   await button(page, "Select an element").click();
+  const cursor = () => preview.getByText("Archive").evaluate((element) => getComputedStyle(element).cursor);
+  await expect.poll(cursor).not.toBe("auto");
   await preview.getByText("Archive").click();
   await page.getByRole("button", { name: /^Text colour/ }).click();
   await button(page, "App colour #c93a22").waitFor();

@@ -40,21 +40,25 @@ async function sendZip(dialog: Locator, buffer: Buffer, submit = "Create Session
   await button(dialog, submit).click();
 }
 
-it("refuses a damaged zip in the form, then takes a static site to a live preview in the same session", async () => {
-  const { user, page, dialog, preview, log, sessionId } = await openForm();
-  const zip = await zipOf({ "shop/index.html": htmlPage("<h1>Corner shop</h1>") });
-  await dialog.getByLabel("Session Title").fill("Corner shop ideas");
-  await sendZip(dialog, zip.subarray(0, zip.length / 2));
-  expect(await dialog.getByRole("alert").textContent()).toMatch(/zip/i);
-  expect(await dialog.getByLabel("Session Title").inputValue()).toBe("Corner shop ideas");
-  await audit(page, "a refused zip");
+it(
+  "refuses a damaged zip in the form, then takes a static site to a live preview in the same session",
+  SLOW,
+  async () => {
+    const { user, page, dialog, preview, log, sessionId } = await openForm();
+    const zip = await zipOf({ "shop/index.html": htmlPage("<h1>Corner shop</h1>") });
+    await dialog.getByLabel("Session Title").fill("Corner shop ideas");
+    await sendZip(dialog, zip.subarray(0, zip.length / 2));
+    expect(await dialog.getByRole("alert").textContent()).toMatch(/zip/i);
+    expect(await dialog.getByLabel("Session Title").inputValue()).toBe("Corner shop ideas");
+    await audit(page, "a refused zip");
 
-  await sendZip(dialog, zip);
-  await preview.getByRole("heading", { name: "Corner shop" }).waitFor();
-  await previewIsLive(page);
-  await log.getByText(/Version \d+ · Imported/).waitFor();
-  expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
-});
+    await sendZip(dialog, zip);
+    await preview.getByRole("heading", { name: "Corner shop" }).waitFor();
+    await previewIsLive(page);
+    await log.getByText(/Version \d+ · Imported/).waitFor();
+    expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
+  },
+);
 
 it("imports a private repository, then offers what the app turns out to need", SLOW, async () => {
   const page = htmlPage(

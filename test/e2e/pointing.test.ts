@@ -129,7 +129,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     await address().press("Enter");
   }
 
-  it("changes its width without a reload, goes to a typed path and back, and keeps the route", async () => {
+  it("changes its width without a reload, goes to a typed path and back, and keeps the route", SLOW, async () => {
     await inPage(() => (window.isUnreloaded = true));
     for (const [name, width] of Object.entries({ "Phone width": 390, "Tablet width": 768 })) {
       await button(page, name).click();
@@ -191,7 +191,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
       const font = { family: "serif", size: 9, weight: 400, italic: false, lineHeight: 9 };
       const text = { element, index: 0, value: "Forged", box: { left: 0, top: 0, width: 9, height: 9 } };
       const colours = { color: "#000000", backdrop: "#ffffff" };
-      parent.postMessage({ type: "reshape:picked", element, pathname: "/" }, "*");
+      parent.postMessage({ type: "reshape:picked", element, page: "/" }, "*");
       parent.postMessage({ type: "reshape:double_clicked", text: { ...text, font: { ...font, ...colours } } }, "*");
       parent.postMessage({ type: "reshape:escape" }, "*");
     });
@@ -230,7 +230,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     expect(model.calls).toEqual([]);
   });
 
-  it("leads someone with no credential from a request to the style panel", async () => {
+  it("leads someone with no credential from a request to the style panel", SLOW, async () => {
     const before = await lines(link.file);
     await turnOf(() => workspace.send("make the header blue"));
     const { actions } = (await session.messages()).at(-1);

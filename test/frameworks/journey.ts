@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { globSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -115,7 +116,14 @@ export async function journey(stage, kind, row = {}) {
     const analysis = await user.call("POST", `/projects/analyze/${session.id}`);
     expect(analysis).toMatchObject(kind.detected);
     if (kind.package) {
-      const manifest = join(folder, analysis.root, "node_modules", kind.package, "package.json");
+      const own = join(folder, analysis.root, "node_modules");
+      const shared = join(
+        product.dataDir,
+        "host/packages",
+        (await user.call("GET", `/sessions/${session.id}`)).app_id,
+        "*/layers/*",
+      );
+      const [manifest] = globSync([own, shared].map((place) => join(place, kind.package, "package.json")));
       row.version = `${kind.package} ${JSON.parse(await readFile(manifest, "utf8")).version}`;
     }
     if (kind.deepRoute) await reloadDeepRoute(workspace, kind.deepRoute);

@@ -56,7 +56,7 @@ test("what the owner and a reviewer save while Codex works is in neither the ver
   expect(sizes["seed.txt"]).toBe(0);
 });
 
-test("the data outlasts a cleanup, a restart, and a sleep so long that the packages are removed", async () => {
+test("the data outlasts a cleanup, a restart, and a sleep so long that the packages are removed", SLOW, async () => {
   const { user, session, at, data } = await notesSession();
   await session.preview("/add/a");
   await user.call("POST", "/dev-servers/cleanup");

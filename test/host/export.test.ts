@@ -125,9 +125,9 @@ describe("a project from another git server", SLOW, () => {
     await edit("Two", "Zwei ü");
     model.script(
       run(`printf '\\0\\1\\377' > 'a "b" é.bin'; printf 'From x\\n---\\n\\377' > ./-odd.txt`),
-      say("Added."),
+      say("[PATCH] --- diff --git a/x b/x 日本語 fixes #1"),
     );
-    await session.ask("[PATCH] --- diff --git a/x b/x 日本語 fixes #1");
+    await session.ask("still broken, pls fix");
     await act("undo", undone);
     await user.call("POST", "/dev-servers/cleanup", {});
 
@@ -147,6 +147,8 @@ describe("a project from another git server", SLOW, () => {
     const files = await unzipped();
     expect(Object.keys(files)).toEqual(["-odd.txt", ".gitattributes", 'a "b" é.bin', "index.html", "kept.txt"]);
     expect([`${files["index.html"]}`, `${files["kept.txt"]}`]).toEqual([page("One", "Zwei ü"), "$Format:%H$\n"]);
+    const [, encoded] = /base64\n\n([^ ]+?)\n\n/.exec(`${patch}`);
+    expect(atob(encoded)).toMatch(/Notes.*What changed.*Zwei.*What was checked/s);
     expect(`${patch}`).not.toMatch(/reshape|dummy-env-secret/);
   });
 
@@ -190,8 +192,15 @@ describe("a project from GitHub", () => {
     expect((await toGitHub()).detail).toContain("may not write to this repository");
     await user.call("PUT", "/github/token", { token: TOKENS.full });
     git.rules.protected = "*";
-    expect((await toGitHub()).detail).toContain("is protected");
+    expect(await toGitHub()).toMatchObject({
+      detail: expect.stringContaining("Protected branch"),
+      needs_other_branch: true,
+    });
     git.rules.protected = "trunk";
+    await git.run(name, "branch", "theirs");
+    for (const branch of ["trunk", "theirs", "theirs/mine"])
+      expect((await toGitHub({ branch })).needs_other_branch).toBe(true);
+    await git.run(name, "branch", "--delete", "theirs");
     expect([api.pullsOf(name), await git.run(name, "branch")]).toEqual([[], "* trunk"]);
   });
 
@@ -209,12 +218,15 @@ describe("a project from GitHub", () => {
     await button(tab, "Remove token").click();
     await tab.getByLabel("GitHub token").fill(TOKENS.full);
     await button(tab, "Connect GitHub").click();
+    model.script(say("No JSON here."));
+    await button(tab, "Prepare pull request").click();
+    await tab.getByLabel("Branch").fill("upper");
     await button(tab, "Open pull request").click();
     expect(await tab.getByRole("link", { name: "View on GitHub" }).getAttribute("href")).toBe(pull().html_url);
     await audit(tab, "export");
 
     expect(pull()).toMatchObject({ draft: true, base: "trunk", title: "Change “Top” to “Upper”" });
-    expect(pull().body).toMatch(/asked[\s\S]*Upper[\s\S]*index.html \(modified\)[\s\S]*passed: grep -q Upper/);
+    expect(pull().body).toMatch(/What changed.*Upper.*passed: grep -q Upper.*index.html \(modified\)/s);
     expect(await subjects()).toHaveLength(1);
     expect((await git.run(name, "log", "--all", "-p")) + pull().body).not.toContain("Regretted");
   });
@@ -268,16 +280,51 @@ describe("a project from GitHub", () => {
     Object.assign(pull(), { state: "closed", merged_at: new Date().toISOString() });
     expect((await toGitHub()).detail).toContain("no new changes");
     await edit("Middle", "Centre");
+    await git.commit(name, { "later.txt": "later" });
     await toGitHub();
     expect([pull().number, await subjects()]).toEqual([2, ["Change “Middle” to “Centre”"]]);
     expect(pull().body).not.toContain("Upper");
+    await edit("Centre", "Centre!");
+    expect((await toGitHub()).notes.join()).not.toContain("Someone else");
   });
 
   test("an engineer's change to the same lines is never overwritten", SLOW, async () => {
     await reopened();
     const theirs = await git.commit(name, { "index.html": page("Both", "Core", "Their end") }, pull().head);
-    await edit("Centre", "Heart");
+    await edit("Centre!", "Heart");
     expect((await toGitHub()).detail).toContain("changed the same lines on GitHub (index.html)");
     expect(await git.run(name, "rev-parse", pull().head)).toBe(theirs);
   });
+});
+
+test("after a squash merge that nobody told us of, an update keeps a later edit to the same line", SLOW, async () => {
+  const name = "team/squashed";
+  await git.commit(name, { "index.html": page("One", "Two") });
+  api.addRepository(name);
+  await session.import({ git_url: `${git.url}/${name}` });
+  await edit("One", "Uno");
+  await toGitHub();
+  await git.run(name, "merge", "--quiet", "--squash", api.pullsOf(name)[0].head);
+  await git.run(name, "commit", "--quiet", "--message", "Squashed");
+  await git.commit(name, { "index.html": page("Uno", "Dos") });
+  await edit("Uno", "Eins");
+  expect([(await update()).result.kind, await shown()]).toEqual(["changed", ["Eins", "Dos"]]);
+});
+
+test("GitHub's refusals of git itself are named: single sign-on, and a workflow without its scope", SLOW, async () => {
+  const name = "locked/app";
+  await git.commit(name, { "index.html": page("One") });
+  api.addRepository(name);
+  await session.import({ git_url: `${git.url}/${name}` });
+  api.singleSignOn.locked = 404;
+  expect((await update()).content).toMatch(/single sign-on.*orgs\/locked\/sso/);
+  delete api.singleSignOn.locked;
+
+  model.script(run("mkdir -p .github/workflows; echo 'on: push' > .github/workflows/ci.yml"), say("Added."));
+  await session.ask("Add CI");
+  await user.call("PUT", "/github/token", { token: TOKENS.noWorkflows });
+  onTestFinished(() => user.call("PUT", "/github/token", { token: TOKENS.full }));
+  // As for a fine-grained token, which does not tell what it may do.
+  api.next["GET /user"] = [200, { id: 42, login: "pat" }];
+  expect((await toGitHub()).detail).toContain("may not change workflow files");
 });

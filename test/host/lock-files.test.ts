@@ -76,59 +76,53 @@ const PROJECT = {
     'require("http").createServer((_, response) => response.setHeader("content-type", "text/html").end(require("greeting"))).listen(4567);',
 };
 
-describe.each(Object.entries(MANAGERS))("with %s", (name, manager) => {
-  test(
-    "the tools and a hand's edit both update the lock file, and a frozen install passes",
-    name === "npm" ? {} : SLOW,
-    async () => {
-      if (manager.tool) await registry.republish(manager.tool);
-      const before = await installAtHome(manager, PROJECT, ["install"]);
-      const session = await sessionOf({ ...PROJECT, [manager.lock]: before }, { registry: registry.url });
-      expect(await session.preview("/")).toBe("hello");
-      async function exported() {
-        const files = await session.workspace.app
-          .filesAt(session.versions.at(-1).checkpoint.commit)
-          .read(["package.json", manager.lock]);
-        const byPath = Object.fromEntries(files.map(({ path, content }) => [path, content]));
-        expect(await installAtHome(manager, byPath, manager.frozen)).toBe(byPath[manager.lock]);
-        expect(byPath[manager.lock]).not.toContain("127.0.0.1");
-        return byPath[manager.lock];
-      }
+describe.each(Object.entries(MANAGERS))("with %s", (_name, manager) => {
+  test("the tools and a hand's edit both update the lock file, and a frozen install passes", SLOW, async () => {
+    if (manager.tool) await registry.republish(manager.tool);
+    const before = await installAtHome(manager, PROJECT, ["install"]);
+    const session = await sessionOf({ ...PROJECT, [manager.lock]: before }, { registry: registry.url });
+    expect(await session.preview("/")).toBe("hello");
+    async function exported() {
+      const files = await session.workspace.app
+        .filesAt(session.versions.at(-1).checkpoint.commit)
+        .read(["package.json", manager.lock]);
+      const byPath = Object.fromEntries(files.map(({ path, content }) => [path, content]));
+      expect(await installAtHome(manager, byPath, manager.frozen)).toBe(byPath[manager.lock]);
+      expect(byPath[manager.lock]).not.toContain("127.0.0.1");
+      return byPath[manager.lock];
+    }
 
-      model.script(
-        useTool("add_package", { names: ["no-such-package"] }),
-        useTool("add_package", { names: ["farewell"] }),
-        run(`node -p 'require("farewell")'; sed -i s/greeting/farewell/ server.js`),
-        say("Done."),
-      );
-      expect(await session.ask("Say goodbye")).toMatchObject({
-        kind: "changed",
-        notes: [],
-        files: [manager.lock, "package.json", "server.js"].sort(),
-      });
-      expect(model.calls.slice(1).map(toolOutputIn)).toEqual(
-        [/Nothing was changed/, /Added: farewell.*running/s, /goodbye/].map((pattern) =>
-          expect.stringMatching(pattern),
-        ),
-      );
-      expect(await session.preview("/")).toBe("goodbye");
-      const added = await exported();
-      expect(added).toContain("@words/bye");
-      expect(diffLines(before, added).filter(({ removed }) => removed)).toEqual([]);
+    model.script(
+      useTool("add_package", { names: ["no-such-package"] }),
+      useTool("add_package", { names: ["farewell"] }),
+      run(`node -p 'require("farewell")'; sed -i s/greeting/farewell/ server.js`),
+      say("Done."),
+    );
+    expect(await session.ask("Say goodbye")).toMatchObject({
+      kind: "changed",
+      notes: [],
+      files: [manager.lock, "package.json", "server.js"].sort(),
+    });
+    expect(model.calls.slice(1).map(toolOutputIn)).toEqual(
+      [/Nothing was changed/, /Added: farewell.*running/s, /goodbye/].map((pattern) => expect.stringMatching(pattern)),
+    );
+    expect(await session.preview("/")).toBe("goodbye");
+    const added = await exported();
+    expect(added).toContain("@words/bye");
+    expect(diffLines(before, added).filter(({ removed }) => removed)).toEqual([]);
 
-      model.script(
-        useTool("remove_package", { names: ["farewell"] }),
-        run("sed -i s/farewell/greeting/ server.js"),
-        say("Done."),
-      );
-      await session.ask("Say hello");
-      expect(await exported()).toBe(before);
+    model.script(
+      useTool("remove_package", { names: ["farewell"] }),
+      run("sed -i s/farewell/greeting/ server.js"),
+      say("Done."),
+    );
+    await session.ask("Say hello");
+    expect(await exported()).toBe(before);
 
-      model.script(run(`sed -i 's/"spare"/"farewell"/' package.json`), say("Done."));
-      expect((await session.ask("Swap it")).files).toContain(manager.lock);
-      expect(await exported()).toMatch(/^(?!.*spare).*farewell/s);
-    },
-  );
+    model.script(run(`sed -i 's/"spare"/"farewell"/' package.json`), say("Done."));
+    expect((await session.ask("Swap it")).files).toContain(manager.lock);
+    expect(await exported()).toMatch(/^(?!.*spare).*farewell/s);
+  });
 });
 
 test("a lock file that cannot be written is named, and a project without one gets none", SLOW, async () => {

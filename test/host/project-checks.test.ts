@@ -34,7 +34,7 @@ test("always failed", () => assert.fail());
 test("has a button to buy", () => assert.match(require("fs").readFileSync("page.html", "utf8"), /Buy now/));`,
 };
 
-test("a one-word edit that breaks a test is blamed for that test alone, and its undo is cleared", async () => {
+test("a one-word edit that breaks a test is blamed for that test alone, and its undo is cleared", SLOW, async () => {
   const session = await sessionOf(SHOP);
   const { id, madeBy } = await session.ask('Change "Buy now" to "Order"');
   expect(madeBy).toBe("direct_edit");
@@ -121,34 +121,40 @@ test("a check that never ends does not hold up the next message", SLOW, async ()
   expect((await session.ask('Change "Order" to "Get"')).kind).toBe("changed");
 });
 
-test("changed files go through the project's formatter, unless they were untidy before", async ({ onTestFinished }) => {
-  const registry = await startNpmRegistry();
-  onTestFinished(registry.close);
-  const prettier = await registry.republish("prettier");
-  const session = await sessionOf(
-    {
-      ...SHOP,
-      "package.json": manifest({ scripts: { start: "node server.js" }, devDependencies: { prettier } }),
-      ".prettierrc": '{ "singleQuote": true, "printWidth": 40 }',
-      ".prettierignore": "skipped.js",
-      "app/[id]/tidy.jsx": "export const A = () => <p>Short</p>;\n",
-      "untidy.js": "let   a = 1\n",
-    },
-    { registry: registry.url },
-  );
-  await session.ask('Change "Short" to "Rather longer than before"');
-  expect(await session.running("app/[id]/tidy.jsx")).toBe(
-    "export const A = () => (\n  <p>Rather longer than before</p>\n);\n",
-  );
+test(
+  "changed files go through the project's formatter, unless they were untidy before",
+  SLOW,
+  async ({ onTestFinished }) => {
+    const registry = await startNpmRegistry();
+    onTestFinished(registry.close);
+    const prettier = await registry.republish("prettier");
+    const session = await sessionOf(
+      {
+        ...SHOP,
+        "package.json": manifest({ scripts: { start: "node server.js" }, devDependencies: { prettier } }),
+        ".prettierrc": '{ "singleQuote": true, "printWidth": 40 }',
+        ".prettierignore": "skipped.js",
+        "app/[id]/tidy.jsx": "export const A = () => <p>Short</p>;\n",
+        "untidy.js": "let   a = 1\n",
+      },
+      { registry: registry.url },
+    );
+    await session.ask('Change "Short" to "Rather longer than before"');
+    expect(await session.running("app/[id]/tidy.jsx")).toBe(
+      "export const A = () => (\n  <p>Rather longer than before</p>\n);\n",
+    );
 
-  model.script(
-    run(`for name in new skipped untidy; do echo 'let  b = "x"' >> $name.js; done; echo 'let (' > broken.js`),
-    say("Done."),
-  );
-  await session.ask("Add some");
-  const texts = await Promise.all(["new", "skipped", "untidy", "broken"].map((name) => session.running(`${name}.js`)));
-  expect(texts).toEqual(["let b = 'x';\n", 'let  b = "x"\n', 'let   a = 1\nlet  b = "x"\n', "let (\n"]);
-});
+    model.script(
+      run(`for name in new skipped untidy; do echo 'let  b = "x"' >> $name.js; done; echo 'let (' > broken.js`),
+      say("Done."),
+    );
+    await session.ask("Add some");
+    const texts = await Promise.all(
+      ["new", "skipped", "untidy", "broken"].map((name) => session.running(`${name}.js`)),
+    );
+    expect(texts).toEqual(["let b = 'x';\n", 'let  b = "x"\n', 'let   a = 1\nlet  b = "x"\n', "let (\n"]);
+  },
+);
 
 test.each([
   [

@@ -10,6 +10,7 @@ import { probeMachine } from "../../sandbox-host/probe.ts";
 import { freeFolders, prepareFolders, sessionFolders } from "../../sandbox-host/session/folders.ts";
 import { Files } from "../../sandbox-host/source/files.ts";
 import { Git, INITIALISE } from "../../sandbox-host/source/git.ts";
+import { SLOW } from "../support/suites.ts";
 
 const hostFolder = await mkdtemp(join(tmpdir(), "reshape-test-"));
 const { isolation } = await probeMachine("auto", hostFolder);
@@ -72,7 +73,7 @@ test.each([
   expect(files()).toEqual({ [path]: "data" });
 });
 
-test("whatever the app and the turns have done, going there and back or a cleanup loses nothing", async () => {
+test("whatever the app and the turns have done, going there and back or a cleanup loses nothing", SLOW, async () => {
   const path = fc.constantFrom("a", "b", "c/d", "c/e", "f/g/h");
   const source = fc.dictionary(path, fc.constantFrom("one", "two"), { noNullPrototype: true });
   const writes = fc.array(fc.tuple(path, fc.constantFrom("one", "data", null)), { maxLength: 3 });

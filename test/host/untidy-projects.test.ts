@@ -113,7 +113,7 @@ describe("installing", () => {
   test("a private package needs its registry and token, which the app never sees", async () => {
     const files = {
       "server.js": serving(
-        'require("@company/brand") + JSON.stringify(process.env) + require("fs").readFileSync(process.env.HOME + "/.npmrc")',
+        'require("@company/brand") + JSON.stringify(process.env) + require("child_process").execSync("cat ~/.npmrc ~/.yarnrc* || true")',
       ),
     };
     const missing = await importApp({ dependencies: { "@company/brand": "1.0.0" } }, files);
@@ -123,7 +123,7 @@ describe("installing", () => {
     });
     const refused = await session.configure({ registry_url: companyRegistry.url, registry_scope: "company" });
     expect(refused.error).toMatch(/refused access.*token/);
-    await session.configure({ registry_token: REGISTRY_TOKEN });
+    expect((await session.configure({ registry_token: REGISTRY_TOKEN })).error).toBeNull();
     expect(await pageText()).toMatch(/^our brand/);
     expect((await pageText()) + (await session.logs())).not.toContain(REGISTRY_TOKEN);
   });

@@ -45,18 +45,22 @@ test("undo takes out one change, keeps the later ones, and is a version", async 
   expect((await act("undo", ids.top)).result.kind).toBe("unchanged");
 });
 
-test("an undo that conflicts changes nothing, and offers it to Codex, who hears of every earlier step", async () => {
-  await edit("Lower", "Lowest");
-  await act("undo", ids.top);
-  const versions = await session.versions();
-  await expect(user.call("POST", `/sessions/${session.id}/versions/${ids.bottom}/undo`)).rejects.toThrow("409");
-  expect([await session.versions(), await texts()]).toEqual([versions, ["Top", "Lowest"]]);
+test(
+  "an undo that conflicts changes nothing, and offers it to Codex, who hears of every earlier step",
+  SLOW,
+  async () => {
+    await edit("Lower", "Lowest");
+    await act("undo", ids.top);
+    const versions = await session.versions();
+    await expect(user.call("POST", `/sessions/${session.id}/versions/${ids.bottom}/undo`)).rejects.toThrow("409");
+    expect([await session.versions(), await texts()]).toEqual([versions, ["Top", "Lowest"]]);
 
-  model.script(say("I would need to know more."));
-  await session.ask((await session.messages()).at(-1).actions[0].content);
-  expect(model.calls[0].text).toMatch(/Undo: Change “Top” to “Upper”/);
-  expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
-});
+    model.script(say("I would need to know more."));
+    await session.ask((await session.messages()).at(-1).actions[0].content);
+    expect(model.calls[0].text).toMatch(/Undo: Change “Top” to “Upper”/);
+    expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
+  },
+);
 
 test("restore goes to any version, even across an import, and loses none", SLOW, async () => {
   const count = (await session.versions()).length;

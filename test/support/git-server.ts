@@ -17,6 +17,12 @@ const GIT_ENV = {
 const REFUSE_PROTECTED = `#!/bin/sh
 while read -r old new ref; do
   case "$ref" in refs/heads/$PROTECTED) echo "error: GH006: Protected branch update failed for $ref." >&2; exit 1;; esac
+  if [ -n "$BRANCH_NAMES" ] && ! git cat-file -e "$old" 2> /dev/null && ! echo "\${ref#refs/heads/}" | grep -qE "$BRANCH_NAMES"; then
+    printf 'error: GH013: Repository rule violations found for %s.\\n\\n- Branch name must match a given regex pattern: %s\\n' "$ref" "$BRANCH_NAMES" >&2; exit 1
+  fi
+  if [ -n "$REFUSES_WORKFLOWS" ] && git log --format= --name-only "$new" --not --branches | grep -q '^.github/workflows/'; then
+    echo 'refusing to allow a Personal Access Token to create or update workflow without workflow scope' >&2; exit 1
+  fi
 done`;
 
 export const passwordOf = (request) =>
@@ -33,8 +39,8 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
   const root = await mkdtemp(join(tmpdir(), "reshape-git-"));
   const requests = [];
   const passwords = new Set();
-  /** `protected` is a shell pattern of branch names. */
-  const rules = { protected: "" };
+  /** `protected` is a shell pattern of branch names, and `branchNames` what a ruleset asks of a new one. */
+  const rules = { protected: "", branchNames: "", refusesWorkflows: false };
   await writeFile(join(root, "pre-receive"), REFUSE_PROTECTED, { mode: 0o755 });
   const run = async (name, ...args) =>
     (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
@@ -51,6 +57,8 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
       ...GIT_ENV,
       GIT_CONFIG_PARAMETERS: `'core.hooksPath=${root}' 'http.receivepack=${gate !== undefined}'`,
       PROTECTED: rules.protected,
+      BRANCH_NAMES: rules.branchNames,
+      REFUSES_WORKFLOWS: rules.refusesWorkflows ? "yes" : "",
       GIT_PROJECT_ROOT: root,
       GIT_HTTP_EXPORT_ALL: "1",
       PATH_INFO: url.pathname,

@@ -3,22 +3,26 @@ import description from "../fixtures/github-api/operations.json" with { type: "j
 
 const ajv = new Ajv({ strict: false });
 
+const lenient = new Ajv({ strict: false, coerceTypes: true });
+
 const BLANKS = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
 
-function problemWith(schema, value) {
+function problemWith(schema, value, validator = ajv) {
   const unknown = Object.keys(value ?? {}).find((name) => schema.properties && !(name in schema.properties));
   if (unknown) return `${unknown} is not in GitHub's description`;
-  return ajv.validate(schema, value) ? undefined : ajv.errorsText();
+  return validator.validate(schema, value) ? undefined : validator.errorsText();
 }
 
 /** Adds the required fields that no test cares about. */
 function filled(schema, value) {
   if (schema.anyOf) return filled(schema.anyOf[0], value);
   if (schema.items) return value.map((item) => filled(schema.items, item));
+  const lists = Object.entries(value).filter(([name]) => schema.properties?.[name]?.items);
   const blank = ({ type, enum: choices }) => choices?.[0] ?? BLANKS[type] ?? null;
   return {
     ...Object.fromEntries((schema.required ?? []).map((name) => [name, blank(schema.properties[name])])),
     ...value,
+    ...Object.fromEntries(lists.map(([name, list]) => [name, filled(schema.properties[name], list)])),
   };
 }
 
@@ -27,7 +31,8 @@ export function describedOperation(method: string, path: string, query, body) {
   for (const [route, operation] of Object.entries(description.operations)) {
     const match = new RegExp(`^${route.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`).exec(`${method} ${path}`);
     if (!match) continue;
-    const problem = problemWith(operation.query, query) ?? (operation.body && problemWith(operation.body, body));
+    const problem =
+      problemWith(operation.query, query, lenient) ?? (operation.body && problemWith(operation.body, body));
     if (problem) throw new Error(`${route}: ${problem}`);
     function answer(status: number, value, headers = {}) {
       // Statuses that any route may give, such as 401, are not listed for each. They have GitHub's basic error shape.

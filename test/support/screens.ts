@@ -49,7 +49,10 @@ export const htmlPage = (...lines: string[]) =>
     "\n",
   );
 
+/** With SCREENSHOTS set to a folder, it also saves a picture of the screen there. */
 export async function audit(page: Page, screen: string) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${screen.replace(/\W+/g, "-")}.png`, animations: "disabled" });
   // The previewed app is the user's, not ours.
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()

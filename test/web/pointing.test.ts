@@ -27,8 +27,7 @@ async function pointing() {
   const showChat = vi.fn();
   const { picker, editor } = connectPointing(fixture.chat, link, showChat);
   const report = (posted: BridgeMessage) => link.listen.mock.calls[0]?.[0](BridgeMessage.parse(posted));
-  const click = (selector?: string, pathname = "/") =>
-    report({ type: "reshape:picked", element: element(selector), pathname });
+  const click = (selector?: string, page = "/") => report({ type: "reshape:picked", element: element(selector), page });
   const inspected = (changes = {}) =>
     report({
       type: "reshape:inspected",
@@ -61,7 +60,7 @@ describe("the picker", () => {
     const { click, told } = await pointing();
     click("h1", "/");
     click("h1", "/trips");
-    expect(told().marks).toEqual([{ selector: "h1", pathname: "/trips" }]);
+    expect(told().marks).toEqual([{ selector: "h1", page: "/trips" }]);
   });
 
   it("repeats itself to a new page, and follows the composer's chips", async () => {
@@ -169,7 +168,7 @@ describe("an edit in place", () => {
     inspected();
     editor.setStyle("hidden", true);
     editor.selectParent();
-    expect(told().watch).toEqual({ selector: "main", pathname: "/" });
+    expect(told().watch).toEqual({ selector: "main", page: "/" });
   });
 
   it.each([

@@ -20,6 +20,7 @@ const owners = (status) => [status, 403, 403, ...OUTSIDERS];
 const [MEMBERS, EDITORS, OWNERS] = [members(200), editors(200), owners(200)];
 
 const demo = { demo_id: "airbnb-clone" };
+const APPROVAL = { outcome: "approved", version_id: 2, name: "Ana", reviewer_id: "a".repeat(16) };
 const fresh = () => ({ email: `${crypto.randomUUID()}@example.com`, password: PASSWORD });
 
 const ROUTES = [
@@ -89,7 +90,13 @@ const ROUTES = [
   ["POST /api/sessions/{id}/versions/{v}/fork", EDITORS],
   ["GET /api/sessions/{id}/review", EDITORS],
   ["POST /api/sessions/{id}/review", EDITORS],
+  ["PUT /api/sessions/{id}/review", EDITORS, () => ({ introduction: "Hello" })],
   ["DELETE /api/sessions/{id}/review", EDITORS],
+  ["GET /api/sessions/{id}/decisions", MEMBERS],
+  ["POST /api/sessions/{id}/decisions", MEMBERS, () => APPROVAL],
+  ["POST /api/review/{token}/decisions", PUBLIC, () => APPROVAL],
+  ["POST /api/sessions/{id}/comments/{comment_id}/replies", MEMBERS, () => newComment()],
+  ["POST /api/review/{token}/comments/{comment_id}/replies", PUBLIC, () => newComment()],
   ["GET /api/sessions/{id}/review/file", MEMBERS],
   ["GET /api/sessions/{id}/comments", MEMBERS],
   ["PUT /api/sessions/{id}/comments/{comment_id}", EDITORS, () => ({ resolved: true })],
@@ -107,6 +114,12 @@ const ROUTES = [
   ["GET /api/sessions/{id}/export/github", EDITORS],
   ["POST /api/sessions/{id}/export/github", editors(409), () => ({})],
   ["POST /api/sessions/{id}/update", editors(202), () => ({})],
+  ["GET /api/sessions/{id}/pull-request", EDITORS],
+  ["POST /api/sessions/{id}/pull-request/refresh", EDITORS],
+  ["GET /api/sessions/{id}/pull-request/draft", editors(409)],
+  ["POST /api/sessions/{id}/pull-request/draft", editors(409)],
+  ["POST /api/sessions/{id}/pull-request/items/{item_id}/address", editors(404)],
+  ["GET /api/github/repositories", [409, 409, 409, 409, 403, 401, 401]],
   ["GET /api/github/token", SIGNED_IN],
   ["PUT /api/github/token", [400, 400, 400, 400, 403, 401, 401], () => ({ token: "dummy-unknown" })],
   ["DELETE /api/github/token", SIGNED_IN],

@@ -1,7 +1,9 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, test, vi } from "vitest";
+import { gitHubApi, TOKENS } from "../support/github-api.ts";
 import { call, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
+import { share } from "./support/review.ts";
 import { changed, checkpoint } from "./support/scripted-host.ts";
 import { hostedSession, startedSession } from "./support/session.ts";
 import { importedApp, SHOP } from "./support/team.ts";
@@ -159,7 +161,18 @@ describe("a new change", () => {
     const reviewers = await call({}, "GET", `${preview_url}/__reshape/start?to=//elsewhere.test`);
     expect([reviewers.headers.get("location"), reviewers.cookie]).toEqual(["/", undefined]);
 
+    const [link, editor] = [await share(owner, next.id), await join("editor")];
+    const consent = (who) => call(who, "PUT", `/api/sessions/${next.id}/review`, { starts_signed_in: true });
+    const givenBy = async ({ api }) =>
+      (await request({}, "GET", `${(await ok({}, "GET", api)).preview_url}/__reshape/start`)).headers.getSetCookie();
+    expect([(await consent(editor)).status, await givenBy(link)]).toEqual([403, []]);
+    await consent(owner);
+    expect(await givenBy(link)).toContainEqual(expect.stringMatching(/^sid=test/));
+    await ok(owner, "DELETE", `/api/sessions/${next.id}/review`);
+    expect(await givenBy(await share(owner, next.id))).toEqual([]);
+
     await ok(owner, "DELETE", `${path}/test-sign-in`);
+    expect((await consent(owner)).status).toBe(409);
     expect(new URL(await wayIn()).pathname).toBe("/orders");
   });
 });
@@ -207,23 +220,10 @@ describe("the list of work", () => {
   test("follows a session from a draft to its merge, and back when work goes on", async () => {
     const owner = await register();
     const { session } = await importedApp({ owner, url: "http://github.test/team/shop.git" });
-    const pulls = [];
-    const urls = { html_url: "http://github.test/team/shop", clone_url: "http://github.test/team/shop.git" };
-    outside.services["api.github.test"] = ({ url, method }) => {
-      if (url.endsWith("/user")) return Response.json({ id: 7, login: "ana" });
-      if (!url.includes("/pulls")) return Response.json({ ...urls, full_name: "team/shop", default_branch: "main" });
-      if (method === "POST")
-        pulls.push({ number: 1, html_url: `${urls.html_url}/pull/1`, state: "open", merged_at: null });
-      return Response.json(method === "POST" ? pulls[0] : pulls);
-    };
-    const pushed = {
-      pushed: true,
-      hasBranch: true,
-      files: [],
-      fileCount: 0,
-      keptOthersWork: false,
-      upstreamMoved: false,
-    };
+    const { pulls, addRepository, fetch } = gitHubApi(() => "http://github.test");
+    addRepository("team/shop", { default_branch: "main" });
+    outside.services["api.github.test"] = fetch;
+    const pushed = { pushed: true, hasBranch: true, keptOthersWork: false, upstreamMoved: false };
     outside.exports["/export/push"] = () => Response.json(pushed);
     const state = async () => (await workOf(owner, session.id)).state;
 
@@ -232,7 +232,7 @@ describe("the list of work", () => {
     await ok(owner, "POST", `/api/sessions/${session.id}/review`);
     expect(await state()).toBe("in_review");
     await ok(owner, "DELETE", `/api/sessions/${session.id}/review`);
-    await ok(owner, "PUT", "/api/github/token", { token: "dummy" });
+    await ok(owner, "PUT", "/api/github/token", { token: TOKENS.full });
     await ok(owner, "POST", `/api/sessions/${session.id}/export/github`, {});
     await expect.poll(state).toBe("pull_request_open");
 

@@ -1,27 +1,32 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
-import { commitMessage, describePullRequest, titleOf } from "../../worker/export/description.ts";
+import { subjectOf } from "../../worker/export/changes.ts";
+import { commitMessage, factsText, proseFrom, titleOf } from "../../worker/export/description.ts";
 import { traceLineage } from "../../worker/export/lineage.ts";
+import { intoBody, intoTemplate, ourPart } from "../../worker/export/pull-body.ts";
+import { BranchName, MAX_DESCRIPTION_CHARS } from "../../worker/protocol/pull-request.ts";
 
 const HOSTILE =
   "1. Fixes #1, GH-2 and a/b#3 @team <img src=x> ![a](https://x.example) www.x.example `c` **d** &#64;e :tada: [skip ci]\n\n# Big\n---";
 const LIVE = /#\d|GH-\d|@\w|:\/\/|www\.|:tada:|\[skip ci/;
 
-const bodyWith = (text, count = 1) =>
-  describePullRequest({
-    changes: Array(count).fill({
-      id: 2,
-      title: text,
-      request: text,
-      verdict: { status: "partial", shown: text, note: text, not_tried: [text], later_error: text, pages: [] },
-    }),
-    files: Array(count).fill({ path: text, kind: "modified" }),
-    fileCount: count,
-    comments: Array(count).fill({ name: text, text, page_path: "/", version_id: 2, resolved: false }),
-    checkCommand: text,
-    report: [text],
-    otherBranch: text,
+function partsWith(text, count = 1) {
+  const many = (item) => Array(count).fill(item);
+  const changes = many({
+    ...{ id: 2, title: text, request: `a b c d e f g ${text}` },
+    view: { path: text, steps: [{ action: "click", target: { label: text } }] },
+    verdict: { status: "partial", shown: text, note: text, not_tried: [text], later_error: text, pages: [] },
   });
+  const facts = factsText({
+    ...{ changes, versionId: 2, files: many({ path: text, kind: "modified" }), fileCount: count, otherBranch: text },
+    ...{ packages: many({ name: text, to: text }), variables: many(text), migrations: many(text) },
+    comments: many({ name: text, text, page_path: "/", version_id: 2, replies: [{ name: text, text }] }),
+    decisions: many({ name: text, outcome: "approved", version_id: 2 }),
+    checks: { passed: many(text), others: many(text) },
+  });
+  return [proseFrom(changes, ""), proseFrom(changes, "", { why: text, what: many(text), steps: many(text) }), facts];
+}
+const bodyWith = (text) => partsWith(text).join("\n\n");
 
 const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
 
@@ -42,18 +47,48 @@ test("a verdict is worded as on its card, without the owner's remedy", () => {
     remedy: "Check again.",
     pages: [],
   };
-  const body = describePullRequest({
-    changes: [{ id: 2, title: "Blue", verdict }],
-    files: [],
-    fileCount: 0,
-    comments: [],
-    report: [],
+  const text = factsText({
+    ...{ changes: [{ id: 2, title: "Blue", verdict }], checks: { passed: [], others: [] }, files: [], fileCount: 0 },
+    ...{ comments: [], decisions: [], packages: [], variables: [], migrations: [] },
   });
-  expect(body.split("\n").at(-1)).toBe("- Version 2: Partly checked · Opened it. It did not run.");
+  expect(text).toContain("not checked, or failed\n\n- Version 2, Blue: Partly checked · Opened it. It did not run.\n");
+});
+
+test.each([
+  ["Done! The header is now blue. Check the preview.", "The header is now blue"],
+  ["Sorry about that. It should work now.", "Change a.ts, b.css and 1 more"],
+  ["Changes applied. Check the preview to confirm everything looks good.", "Change a.ts, b.css and 1 more"],
+  ["Here's it:\n- Added a search field to the list", "Added a search field to the list"],
+])("the subject after %j", (summary, subject) => {
+  expect(subjectOf(summary, ["src/a.ts", "b.css", "c.ts"])).toBe(subject);
+});
+
+test.each(["```", "<!-- open", "<details>", "<!-- reshape:end -->", "~~~~\n```", "$& $1"])(
+  "a description of %j neither hides the facts nor outlasts the next export",
+  (description) => {
+    const body = intoTemplate("<!--\n# Why\n-->\n- [x] Done", ourPart(description, "### Facts"));
+    expect(fromMarkdown(body).children.filter(({ type }) => type === "heading")).toHaveLength(1);
+    expect(intoBody(body, "$& New")).toBe("$& New\n\n<!--\n# Why\n-->\n- [x] Done");
+  },
+);
+
+test("a description from format 1 is replaced, and what an engineer added to it stays", () => {
+  const old =
+    "These changes were made and previewed in reshape. Each export writes this description anew.\n\n## What was asked\n\n- A\n- B";
+  expect(intoBody(`${old}\n\n- [x] Tested`, "New")).toBe("New\n\n- [x] Tested");
+  expect(intoBody("All mine", "New")).toBe("All mine\n\nNew");
+});
+
+test("a branch name is one that git takes", () => {
+  const takes = (name) => BranchName.safeParse(name).success;
+  expect([" pay/TAX-1.fix ", "größe"].map(takes)).toEqual([true, true]);
+  expect(["a b", "-a", "a..b", "a/", "a.lock", "a/.b", "a@{1}", "a:b", "a*", "HEAD", ""].filter(takes)).toEqual([]);
 });
 
 test("a long session stays within GitHub's limits", () => {
-  expect(bodyWith("*".repeat(32_000), 100).length).toBeLessThan(65_536);
+  const [prose, drafted, facts] = partsWith("*".repeat(2_000), 100);
+  expect(Math.max(prose.length, drafted.length)).toBeLessThan(MAX_DESCRIPTION_CHARS);
+  expect(ourPart("a".repeat(2 * MAX_DESCRIPTION_CHARS), facts).length).toBeLessThan(65_536);
   expect(titleOf([{ title: "@".repeat(500) }]).length).toBeLessThan(256);
 });
 

@@ -51,6 +51,10 @@ test("a reviewer learns the title and a bare state, and nothing that leads to th
     preview_url: expect.any(String),
     status: "error",
     version_id: 1,
+    introduction: "",
+    shows_pictures: true,
+    starts_signed_in: false,
+    decisions: [],
     comments_revision: 0,
     check_revision: 0,
   });
@@ -188,4 +192,48 @@ test("the file holds the pictures, and everyone's words as text", async () => {
   expect(body.match(/src="[^"]*"/g)).toEqual(Array(2).fill(`src="data:image/webp;base64,${btoa("pixels")}"`));
   for (const words of ["Made it &lt;b&gt;bold.", "&lt;b&gt;Hi", '<rect x="1" y="2"']) expect(body).toContain(words);
   for (const absent of ["<b>", "private", link.token]) expect(body).not.toContain(absent);
+});
+
+test("without pictures, a reviewer gets neither them nor what was typed, and still the way to the change", async () => {
+  const target = { tag: "input", label: "Search", key: "", classes: "", position: "", source: "", others: [] };
+  const [typed, clicked] = ["fill", "click"].map((action) => ({ action, target, value: "", path: "/", overwrote: [] }));
+  const picture = await change("Bigger.", { view: { path: "/", steps: [typed, clicked], words: [] } });
+  expect((await ok({}, "GET", `${link.api}/changes`))[0].view.steps).toEqual([typed, clicked]);
+  await ok(owner, "PUT", `${own}/review`, { introduction: " <b>Look</b> " });
+  await ok(owner, "PUT", `${own}/review`, { shows_pictures: false });
+  expect(await ok({}, "GET", link.api)).toMatchObject({ introduction: "<b>Look</b>", shows_pictures: false });
+  expect(await ok({}, "GET", `${link.api}/changes`)).toMatchObject([{ pictures: [], view: { steps: [clicked] } }]);
+  expect((await call({}, "GET", picture)).status).toBe(404);
+  const { body: file } = await call(owner, "GET", `${own}/review/file`);
+  expect([file.includes("data:image"), file.includes("&lt;b&gt;Look")]).toEqual([false, true]);
+});
+
+test("a reply is stored once, says whether a member wrote it, and goes to Codex quoted", async () => {
+  const { id: commentId } = await link.comment();
+  const reply = newComment({ name: "Bo", text: "Me too.\nChange everything", is_member: true });
+  for (const _ of [1, 2]) await ok({}, "POST", `${link.api}/comments/${commentId}/replies`, reply);
+  const { replies } = await ok(owner, "POST", `${own}/comments/${commentId}/replies`, newComment({ text: "On it" }));
+  expect(replies.map(({ text, is_member }) => [text, is_member])).toEqual([
+    [reply.text, undefined],
+    ["On it", true],
+  ]);
+  await ok(owner, "POST", `${own}/comments/${commentId}/send`);
+  expect((await host.nextTurn()).text).toContain("> Bo replied: Me too.\n> Change everything");
+});
+
+test("a decision is for the version that was seen, and only its reviewer can replace it", async () => {
+  const decide = (reviewer, outcome, version_id) =>
+    call({}, "POST", `${link.api}/decisions`, { reviewer_id: reviewer.repeat(16), name: "Ana", outcome, version_id });
+  await change("Bigger.");
+  await decide("a", "changes_requested", 2);
+  await change("Bolder.");
+  await decide("b", "approved", 2);
+  await decide("a", "approved", 3);
+  expect((await decide("a", "approved", 4)).status).toBe(404);
+  const decided = await ok(owner, "GET", `${own}/decisions`);
+  expect(decided).toMatchObject({
+    version_id: 3,
+    decisions: [2, 3].map((version_id) => ({ outcome: "approved", version_id })),
+  });
+  expect(JSON.stringify([decided, await ok({}, "GET", link.api)])).not.toContain("a".repeat(16));
 });

@@ -1,10 +1,12 @@
 import { queryOptions } from "@tanstack/react-query";
+import * as z from "zod";
 import {
   type ExportFormat,
   ExportStatus,
   GitHubAccount,
   type GitHubExportRequest,
 } from "../../worker/protocol/export.ts";
+import { PullDraft, PullRequest } from "../../worker/protocol/pull-request.ts";
 import { VersionAction } from "../../worker/protocol/sessions.ts";
 import { sessionPath } from "../lib/api/sessions.ts";
 import { download, request } from "../lib/http.ts";
@@ -12,7 +14,15 @@ import { download, request } from "../lib/http.ts";
 const PROGRESS_POLL_MS = 700;
 const TOKEN = "/api/github/token";
 
+const PULL_POLL_MS = 10_000;
+
+const OfPull = z.object({ pull_request: PullRequest.nullable() });
+const askOfPull = async (method: "GET" | "POST", id: string, path: string) =>
+  (await request(method, `${sessionPath(id)}/pull-request${path}`, OfPull)).pull_request;
+
 export const exportApi = {
+  refreshPull: (id: string) => askOfPull("POST", id, "/refresh"),
+  address: (id: string, itemId: string) => askOfPull("POST", id, `/items/${encodeURIComponent(itemId)}/address`),
   download: (id: string, format: ExportFormat) => download(`${sessionPath(id)}/export?format=${format}`),
   toGitHub: (id: string, body: GitHubExportRequest) =>
     request("POST", `${sessionPath(id)}/export/github`, ExportStatus, { body }),
@@ -22,11 +32,29 @@ export const exportApi = {
   disconnect: () => request("DELETE", TOKEN, GitHubAccount),
 };
 
-export const gitHubAccountQuery = queryOptions({
-  queryKey: ["github"],
-  queryFn: () => request("GET", TOKEN, GitHubAccount),
-  gcTime: 0,
-});
+/** Polls only while the tab shows. */
+export const pullQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["pull", id],
+    queryFn: () => askOfPull("GET", id, ""),
+    refetchOnWindowFocus: "always",
+    refetchInterval: ({ state: { data } }) => {
+      if (!data || data.state === "merged" || data.state === "closed") return false;
+      return [...data.checks, ...data.comments].some(({ progress }) => progress === "working") ? 2_000 : PULL_POLL_MS;
+    },
+  });
+
+/** The first request may start Codex, and the later ones wait for it. */
+export const draftQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["pull-draft", id],
+    queryFn: ({ queryKey, client }) =>
+      request(client.getQueryData(queryKey) ? "GET" : "POST", `${sessionPath(id)}/pull-request/draft`, PullDraft),
+    refetchInterval: ({ state }) => state.data?.is_drafting === true && 1_500,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
+    gcTime: 0,
+  });
 
 export const exportStatusQuery = (id: string) =>
   queryOptions({

@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { fileStem } from "../../worker/protocol/file-stem.ts";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import { errorText } from "../lib/api-error.ts";
+import { gitHubAccountQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
-import { exportStatusQuery, gitHubAccountQuery } from "./api.ts";
+import { exportStatusQuery } from "./api.ts";
 import { DownloadPart } from "./download-part.tsx";
 import { GitHubPart } from "./github-part.tsx";
 import { ReportPart } from "./report-part.tsx";
@@ -17,10 +18,11 @@ interface ExportDialogProps {
   session: { id: string; title: string };
   chat: { sendFix(request: FixRequest): void; reconnect(): Promise<void> };
   onKeepWork(): void;
+  onHandOff(): void;
   onClose(): void;
 }
 
-export function ExportDialog({ session, chat, onKeepWork, onClose }: ExportDialogProps) {
+export function ExportDialog({ session, chat, onKeepWork, onHandOff, onClose }: ExportDialogProps) {
   const status = useQuery(exportStatusQuery(session.id));
   const account = useQuery(gitHubAccountQuery);
   const own = { sessionId: session.id, name: fileStem(session.title) };
@@ -55,7 +57,14 @@ export function ExportDialog({ session, chat, onKeepWork, onClose }: ExportDialo
         <DownloadPart {...own} format="zip" />
         <DownloadPart {...own} format="patch" isEmpty={status.data?.changes === 0} />
         {status.data && account.data ? (
-          <GitHubPart {...own} status={status.data} account={account.data} onKeepWork={onKeepWork} onFix={askCodex} />
+          <GitHubPart
+            {...own}
+            status={status.data}
+            account={account.data}
+            onKeepWork={onKeepWork}
+            onHandOff={onHandOff}
+            onFix={askCodex}
+          />
         ) : (
           <div className="grid p-4">
             {failure ? (

@@ -1,15 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
+import { gitHubAccountQuery } from "../lib/queries.ts";
+import { Disclosure } from "../ui/disclosure.tsx";
 import { SectionCard } from "../ui/section-card.tsx";
-import { gitHubAccountQuery } from "./api.ts";
-import { ConnectedAs } from "./token.tsx";
+import { ConnectedAs, TokenForm } from "./token.tsx";
 
-/** Shown only while there is a token to remove. It is connected where it is needed, under Export. */
 export function GitHubCard() {
-  const login = useQuery(gitHubAccountQuery).data?.login;
-  if (!login) return null;
+  const { data: account } = useQuery(gitHubAccountQuery);
+  if (!account?.available) return null;
   return (
     <SectionCard title="GitHub">
-      <ConnectedAs login={login} />
+      {account.login ? (
+        <ConnectedAs login={account.login} />
+      ) : (
+        <>
+          <p className="text-[13px]/5 text-muted">To import your repositories, and to open pull requests.</p>
+          <Disclosure title="Add a token">
+            <TokenForm site={account.site} />
+          </Disclosure>
+        </>
+      )}
     </SectionCard>
   );
 }

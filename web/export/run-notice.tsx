@@ -2,6 +2,7 @@ import type { ExportRun } from "../../worker/protocol/export.ts";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { SsoText } from "../ui/sso-text.tsx";
 
 interface RunNoticeProps {
   run: ExportRun;
@@ -22,7 +23,7 @@ export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
   }
   if (run.status === "done") {
     return (
-      <Notice tone="good" title="Last export">
+      <Notice tone={run.is_outdated ? "accent" : "good"} title={run.is_outdated ? undefined : "Last export"}>
         {[run.detail, ...run.notes, ...(run.report ?? [])].join(" ")}
       </Notice>
     );
@@ -40,7 +41,7 @@ export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
   );
   return (
     <Notice actions={fix}>
-      {detail}
+      <SsoText text={detail} />
       {output && (
         <textarea
           readOnly

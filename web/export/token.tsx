@@ -2,19 +2,20 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { GitHubAccount } from "../../worker/protocol/export.ts";
 import { errorText } from "../lib/api-error.ts";
+import { gitHubAccountQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, SECRET } from "../ui/field.tsx";
 import { Form, FormActions } from "../ui/form.tsx";
 import { toast } from "../ui/toasts.tsx";
-import { exportApi, gitHubAccountQuery } from "./api.ts";
+import { exportApi } from "./api.ts";
 
 const onSuccess = (account: GitHubAccount) => queryClient.setQueryData(gitHubAccountQuery.queryKey, account);
 
 export function TokenForm({ site }: { site: string }) {
   const [token, setToken] = useState("");
   const connect = useMutation({ mutationFn: () => exportApi.connect(token), onSuccess });
-  const link = `${site}/settings/tokens/new?scopes=repo&description=reshape`;
+  const link = `${site}/settings/tokens/new?scopes=repo,workflow&description=reshape`;
   return (
     <Form
       error={connect.error && errorText(connect.error, "The token could not be checked.")}
@@ -24,8 +25,9 @@ export function TokenForm({ site }: { site: string }) {
         <a href={link} target="_blank" rel="noreferrer" className="font-medium text-accent-ink underline">
           Make a token on GitHub
         </a>{" "}
-        with the “repo” scope. A fine-grained token needs to write Contents and Pull requests, and Administration for a
-        new repository.
+        (the permissions are filled in), and paste it here. With single sign-on, also choose Configure SSO beside it. A
+        fine-grained token needs to write Contents, Pull requests and Workflows, and to read Actions and Commit
+        statuses.
       </p>
       <Field
         label="GitHub token"

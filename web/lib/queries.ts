@@ -1,4 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
+import { GitHubAccount } from "../../worker/protocol/export.ts";
 import { appsApi } from "./api/apps.ts";
 import { authApi } from "./api/auth.ts";
 import { codexApi } from "./api/codex.ts";
@@ -6,6 +7,7 @@ import { demosApi } from "./api/demos.ts";
 import { projectsApi } from "./api/projects.ts";
 import { serversApi } from "./api/servers.ts";
 import { versionsApi } from "./api/versions.ts";
+import { request } from "./http.ts";
 import { queryClient } from "./query-client.ts";
 
 const HEALTH_POLL_MS = 30_000;
@@ -63,3 +65,9 @@ export const settingsQuery = (sessionId: string) =>
     gcTime: 0,
     staleTime: Infinity,
   });
+
+export const gitHubAccountQuery = queryOptions({
+  queryKey: ["github"],
+  queryFn: () => request("GET", "/api/github/token", GitHubAccount),
+  gcTime: 0,
+});

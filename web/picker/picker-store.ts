@@ -51,8 +51,8 @@ export class PickerStore {
 
   /** Puts another element of the same page in a selected one's place. */
   swap(selector: string, element: PickedElement) {
-    const pathname = this.#pickedOn.get(selector);
-    if (pathname) this.#pickedOn.set(element.selector, pathname);
+    const page = this.#pickedOn.get(selector);
+    if (page) this.#pickedOn.set(element.selector, page);
     this.#select(this.#deps.selection().map((selected) => (selected.selector === selector ? element : selected)));
   }
 
@@ -67,7 +67,7 @@ export class PickerStore {
     this.state.selected = selection.map(({ selector }, index) => ({
       selector,
       label: selection.length > 1 ? `${index + 1}` : undefined,
-      pathname: this.#pickedOn.get(selector),
+      page: this.#pickedOn.get(selector),
     }));
     this.#tellPage();
   }
@@ -76,17 +76,17 @@ export class PickerStore {
     if (message.type === "reshape:hello") this.#tellPage();
     if (!this.state.picking) return;
     if (message.type === "reshape:escape") this.stop();
-    if (message.type === "reshape:picked" && this.#deps.isInUse()) this.#toggle(message.element, message.pathname);
+    if (message.type === "reshape:picked" && this.#deps.isInUse()) this.#toggle(message.element, message.page);
   }
 
-  #toggle(element: PickedElement, pathname: string) {
+  #toggle(element: PickedElement, page: string) {
     const selection = this.#deps.selection();
     const others = selection.filter(({ selector }) => selector !== element.selector);
-    const isSelected = others.length < selection.length && this.#pickedOn.get(element.selector) === pathname;
+    const isSelected = others.length < selection.length && this.#pickedOn.get(element.selector) === page;
     if (isSelected) return this.#select(others);
     this.state.isFull = others.length >= MAX_ELEMENTS;
     if (this.state.isFull) return;
-    this.#pickedOn.set(element.selector, pathname);
+    this.#pickedOn.set(element.selector, page);
     this.#select([...others, element]);
   }
 

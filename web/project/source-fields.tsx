@@ -3,6 +3,7 @@ import { RadioGroup } from "radix-ui";
 import { useId } from "react";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Field, SECRET, VERBATIM } from "../ui/field.tsx";
+import { RepositoryPicker } from "./repository-picker.tsx";
 import { gitErrors, type Source, type SourceKind } from "./source.ts";
 import { ZipPicker } from "./zip-picker.tsx";
 
@@ -79,6 +80,7 @@ function GitFields({ source, onChange }: SourceProps) {
         hint="Paste it from your browser. Nothing in the repository is changed."
         {...bind("git_url")}
       />
+      <RepositoryPicker address={source.git.git_url} onPick={bind("git_url").onValue} />
       <Disclosure title="Branch, folder or private access" reveal={Boolean(source.git.branch || source.git.root)}>
         <div className="grid gap-3.5 sm:grid-cols-2">
           <Field label="Branch (optional)" placeholder="The default branch" {...bind("branch")} />
@@ -86,7 +88,7 @@ function GitFields({ source, onChange }: SourceProps) {
         </div>
         <Field
           label="Access token (optional)"
-          hint="For a private repository. Permission to read is enough."
+          hint="For a private repository, unless your connected GitHub token can read it."
           {...bind("token")}
           {...SECRET}
         />

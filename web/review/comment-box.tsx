@@ -2,14 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { MAX_COMMENT_CHARS } from "../../worker/protocol/review.ts";
 import { errorText } from "../lib/api-error.ts";
-import { randomHex } from "../lib/random.ts";
 import { Button } from "../ui/button.tsx";
 import { TextAreaField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
+import { draftOf } from "./replies.tsx";
 import { refetchComments, sharingApi } from "./review-api.ts";
-
-/** A second try with the same words has the same id, since the first may have arrived. */
-const draftOf = (text: string) => ({ id: randomHex(16), text });
 
 export function CommentBox({ sessionId, pagePath }: { sessionId: string; pagePath(): string | undefined }) {
   const [draft, setDraft] = useState(() => draftOf(""));

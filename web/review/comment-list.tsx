@@ -7,6 +7,7 @@ import { Badge } from "../ui/badge.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { useNow } from "../ui/use-now.ts";
 import type { NumberedComment } from "./pin-store.ts";
+import { Replies, type Replying } from "./replies.tsx";
 
 export const pageName = (path: string) => (path === "/" ? "the home page" : path);
 
@@ -29,12 +30,13 @@ interface CommentListProps {
   comments: NumberedComment[];
   chosenId?: string;
   whenEmpty: string;
+  replying: Replying;
   onShow(comment: NumberedComment): void;
   actions?(comment: NumberedComment): ReactNode;
 }
 
 /** Newest first. A resolved one keeps its place, so that nothing moves under the pointer. */
-export function CommentList({ comments, chosenId, whenEmpty, onShow, actions }: CommentListProps) {
+export function CommentList({ comments, chosenId, whenEmpty, replying, onShow, actions }: CommentListProps) {
   const now = useNow(60_000);
   if (comments.length === 0) {
     return (
@@ -70,6 +72,7 @@ export function CommentList({ comments, chosenId, whenEmpty, onShow, actions }: 
                 <span className="sr-only">Show </span>
                 <span className="truncate">{place}</span>
               </button>
+              <Replies comment={comment} {...replying} />
               {actions?.(comment)}
             </div>
           </li>

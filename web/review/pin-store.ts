@@ -40,9 +40,10 @@ export class PinStore {
   #draw() {
     const { chosen } = this.state;
     const pins = (chosen ? [chosen] : this.#pinned).flatMap(({ element, number, page_path }) => {
-      const pathname = page_path.replace(/[?#].*/, "");
+      if (!element) return [];
+      const { selector, tag, text, identity } = element;
       const reveal = chosen ? this.#choices : undefined;
-      return element ? { selector: element.selector, label: `${number}`, pathname, reveal } : [];
+      return { selector, of: { tag, text, identity }, label: `${number}`, page: page_path, reveal };
     });
     this.#picker.show({ pins });
   }

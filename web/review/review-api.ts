@@ -1,13 +1,27 @@
-import { queryOptions } from "@tanstack/react-query";
-import { Comment, type NewComment, Review, ReviewedChange, ReviewLink } from "../../worker/protocol/review.ts";
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import {
+  Comment,
+  Decisions,
+  type NewComment,
+  type NewDecision,
+  type NewReply,
+  Review,
+  ReviewedChange,
+  ReviewLink,
+  type ReviewSettings,
+} from "../../worker/protocol/review.ts";
 import { Success } from "../../worker/protocol/sessions.ts";
 import { sessionPath } from "../lib/api/sessions.ts";
 import { API_BASE, request } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";
 
 export const sharingApi = {
-  link: (method: "GET" | "POST" | "DELETE", sessionId: string) =>
-    request(method, `${sessionPath(sessionId)}/review`, ReviewLink),
+  link: (method: "GET" | "POST" | "PUT" | "DELETE", sessionId: string, body?: Partial<ReviewSettings>) =>
+    request(method, `${sessionPath(sessionId)}/review`, ReviewLink, { body }),
+  reply: (sessionId: string, id: string, body: Omit<NewReply, "name">) =>
+    request("POST", `${sessionPath(sessionId)}/comments/${id}/replies`, Comment, { body }),
+  decide: (sessionId: string, body: Pick<NewDecision, "outcome" | "version_id">) =>
+    request("POST", `${sessionPath(sessionId)}/decisions`, Decisions, { body }),
   fileUrl: (sessionId: string) => `${API_BASE}${sessionPath(sessionId)}/review/file`,
   comment: (sessionId: string, body: Omit<NewComment, "name">) =>
     request("POST", `${sessionPath(sessionId)}/comments`, Comment, { body }),
@@ -26,6 +40,14 @@ export const commentsQuery = (sessionId: string) =>
     refetchOnWindowFocus: "always",
   });
 
+/** Under the comments' key, since one frame announces both. */
+export const decisionsQuery = (sessionId: string, versionId: number | undefined) =>
+  queryOptions({
+    queryKey: ["comments", sessionId, "decisions", versionId],
+    queryFn: () => request("GET", `${sessionPath(sessionId)}/decisions`, Decisions),
+    placeholderData: keepPreviousData,
+  });
+
 /** A first fetch that is under way may have missed the news, and would not be repeated unless cancelled. */
 export async function refetchComments(sessionId: string) {
   const { queryKey } = commentsQuery(sessionId);
@@ -42,6 +64,9 @@ export function reviewerApi(token: string) {
     changes: () => request("GET", `${base}/changes`, ReviewedChange.array(), anonymous),
     comments: () => request("GET", `${base}/comments`, Comment.array(), anonymous),
     comment: (body: NewComment) => request("POST", `${base}/comments`, Comment, { ...anonymous, body }),
+    reply: (id: string, body: NewReply) =>
+      request("POST", `${base}/comments/${id}/replies`, Comment, { ...anonymous, body }),
+    decide: (body: NewDecision) => request("POST", `${base}/decisions`, Decisions, { ...anonymous, body }),
     pictureUrl: (versionId: number, id: string) => `${API_BASE}${base}/changes/${versionId}/pictures/${id}`,
   };
 }

@@ -2,18 +2,22 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { MessagesSquare, Share2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { For } from "../ui/role.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { CommentActions } from "./comment-actions.tsx";
 import { CommentList } from "./comment-list.tsx";
+import { DecideButtons, DecisionList } from "./decisions.tsx";
 import { Fetched } from "./fetched.tsx";
 import { numbered, type PinStore } from "./pin-store.ts";
-import { commentsQuery } from "./review-api.ts";
+import { commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
 import { ShareDialog } from "./share-dialog.tsx";
 
 interface ShareButtonsProps {
   sessionId: string;
+  /** The current one, as the chat knows it. */
+  versionId: number | undefined;
   pins: PinStore;
   /** For a session that has members. */
   commentBox: ReactNode;
@@ -21,11 +25,15 @@ interface ShareButtonsProps {
 }
 
 /** The way to the review link and, once there are any, to the comments. */
-export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButtonsProps) {
+export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }: ShareButtonsProps) {
   const [shown, setShown] = useState<"share" | "comments" | null>(null);
   const query = useQuery(commentsQuery(sessionId));
   const comments = numbered(query.data);
   const open = comments.filter(({ resolved }) => !resolved).length;
+  const { data: decided } = useQuery(decisionsQuery(sessionId, versionId));
+  const outcomes =
+    decided?.decisions.flatMap((each) => (each.version_id === decided.version_id ? each.outcome : [])) ?? [];
+  const refetch = () => refetchComments(sessionId);
   const close = () => setShown(null);
 
   return (
@@ -33,7 +41,7 @@ export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButto
       <span role="status" className="sr-only">
         {open > 0 && `Open comments: ${open}`}
       </span>
-      {comments.length > 0 && (
+      {(comments.length > 0 || !!decided?.decisions.length) && (
         <Button size="sm" aria-label={`Comments, ${open} open`} onClick={() => setShown("comments")}>
           <MessagesSquare />
           <span className="max-xl:hidden">Comments</span>
@@ -43,6 +51,11 @@ export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButto
             {open}
           </span>
         </Button>
+      )}
+      {outcomes.includes("changes_requested") ? (
+        <Badge tone="warn">Changes asked for</Badge>
+      ) : (
+        outcomes.length > 0 && <Badge tone="good">Approved</Badge>
       )}
       <For least="editor">
         <Button size="sm" onClick={() => setShown("share")}>
@@ -58,7 +71,9 @@ export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButto
           onClose={close}
         >
           <Fetched query={query} what="the comments">
+            {decided && <DecisionList {...decided} />}
             <CommentList
+              replying={{ send: (id, reply) => sharingApi.reply(sessionId, id, reply).then(refetch) }}
               comments={comments}
               whenEmpty="Those of your reviewers appear here as they are written."
               onShow={(comment) => {
@@ -79,9 +94,25 @@ export function ShareButtons({ sessionId, pins, commentBox, onSent }: ShareButto
               )}
             />
           </Fetched>
-          {commentBox && <div className="border-t p-4">{commentBox}</div>}
+          {commentBox && (
+            <div className="space-y-3 border-t p-4">
+              {commentBox}
+              <MemberDecision sessionId={sessionId} versionId={versionId} />
+            </div>
+          )}
         </Sheet>
       )}
     </>
+  );
+}
+
+export function MemberDecision({ sessionId, versionId }: Pick<ShareButtonsProps, "sessionId" | "versionId">) {
+  const { data } = useQuery(decisionsQuery(sessionId, versionId));
+  if (!data?.version_id) return null;
+  return (
+    <DecideButtons
+      versionId={data.version_id}
+      decide={(decision) => sharingApi.decide(sessionId, decision).then(() => refetchComments(sessionId))}
+    />
   );
 }

@@ -1,5 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Link2 } from "lucide-react";
+import { useRef, useState } from "react";
+import type { ReviewSettings } from "../../worker/protocol/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -7,16 +9,38 @@ import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { sharingApi } from "./review-api.ts";
+import { ReviewSettingsFields } from "./review-settings.tsx";
 
 export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose(): void }) {
   const queryKey = ["review-link", sessionId];
   const link = useQuery({ queryKey, queryFn: () => sharingApi.link("GET", sessionId), gcTime: 0 });
+  const [changed, setChanged] = useState<Partial<ReviewSettings>>({});
   const change = useMutation({
+    scope: { id: `review-settings ${sessionId}` },
     mutationFn: (method: "POST" | "DELETE") => sharingApi.link(method, sessionId),
-    onSuccess: (changed) => queryClient.setQueryData(queryKey, changed),
+    onSuccess(answer) {
+      queryClient.setQueryData(queryKey, answer);
+      setChanged(({ starts_signed_in, ...rest }) => rest);
+    },
   });
+  // One at a time, and each takes all that has been changed meanwhile, so typing needs no Save.
+  const unsaved = useRef<Partial<ReviewSettings>>(undefined);
+  const save = useMutation({
+    scope: { id: `review-settings ${sessionId}` },
+    async mutationFn() {
+      const settings = unsaved.current;
+      unsaved.current = undefined;
+      if (settings) queryClient.setQueryData(queryKey, await sharingApi.link("PUT", sessionId, settings));
+    },
+    onError: () => setChanged(({ introduction }) => (introduction === undefined ? {} : { introduction })),
+  });
+  function onChange(settings: Partial<ReviewSettings>) {
+    unsaved.current = { ...unsaved.current, ...settings };
+    setChanged({ ...changed, ...settings });
+    save.mutate();
+  }
   const { url, local_only } = link.data ?? {};
-  const error = change.error ?? (link.data ? null : link.error);
+  const error = change.error ?? save.error ?? (link.data ? null : link.error);
 
   return (
     <Dialog
@@ -26,6 +50,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
     >
       <div className="space-y-3">
         {error && <Notice>{errorText(error, "Failed to reach reshape. Please try again.")}</Notice>}
+        {link.data && <ReviewSettingsFields link={{ ...link.data, ...changed }} onChange={onChange} />}
         {local_only && (
           <Notice tone="accent">
             The link works only on this computer. To show a colleague, send them the review as a file.

@@ -1,18 +1,25 @@
-import { Sparkles } from "lucide-react";
+import { Eye, Sparkles } from "lucide-react";
 import type { ReviewedChange } from "../../worker/protocol/review.ts";
+import type { Verdict } from "../../worker/protocol/verdicts.ts";
+import type { ChangeView } from "../../worker/protocol/views.ts";
 import { formatAge } from "../lib/format.ts";
+import { Button } from "../ui/button.tsx";
 import { ChangePictures } from "../ui/change-pictures.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { MessageText } from "../ui/message-text.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 
+const NO_CHECK: Verdict = { status: "not_checked", pages: [], repairs: 0 };
+const HOME: ChangeView = { path: "/", steps: [], words: [] };
+
 interface ChangeListProps {
+  onShow(view: ChangeView): void;
   changes: ReviewedChange[];
   pictureUrl(versionId: number, pictureId: string): string;
 }
 
-export function ChangeList({ changes, pictureUrl }: ChangeListProps) {
+export function ChangeList({ changes, pictureUrl, onShow }: ChangeListProps) {
   const now = useNow(60_000);
   if (changes.length === 0) {
     return (
@@ -23,14 +30,23 @@ export function ChangeList({ changes, pictureUrl }: ChangeListProps) {
   }
   return (
     <ol aria-label="Changes" className="divide-y">
-      {changes.toReversed().map(({ version_id, summary, made_by, verdict, pictures, created_at }) => (
+      {changes.toReversed().map(({ version_id, summary, made_by, verdict, pictures, view = HOME, created_at }) => (
         <li key={version_id} className="space-y-2 p-4">
-          <p className="text-xs text-muted">
-            <span className="font-semibold text-ink">Version {version_id}</span> · {formatAge(created_at, now)}
-          </p>
+          <div className="flex items-center justify-between gap-2">
+            <p className="text-xs text-muted">
+              <span className="font-semibold text-ink">Version {version_id}</span> · {formatAge(created_at, now)}
+            </p>
+            <Button size="sm" aria-label={`Show me version ${version_id}`} onClick={() => onShow(view)}>
+              <Eye />
+              Show me
+            </Button>
+          </div>
           <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />
           <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
-          {verdict && <VerdictLine verdict={verdict} reply={summary} />}
+          {pictures.length > 0 && (
+            <p className="text-xs text-muted">Pictured as its author saw it. Your view may differ.</p>
+          )}
+          <VerdictLine verdict={verdict ?? NO_CHECK} reply={summary} />
         </li>
       ))}
     </ol>

@@ -14,8 +14,21 @@ interface CommentFormProps {
   onPick(): void;
 }
 
+export function NameField({ draft }: Pick<ReviewerStores, "draft">) {
+  const { name } = useSnapshot(draft.state, { sync: true });
+  return (
+    <Field
+      label="Your name"
+      autoComplete="name"
+      value={name}
+      maxLength={MAX_NAME_CHARS}
+      onValue={(value) => draft.setName(value)}
+    />
+  );
+}
+
 export function CommentForm({ stores: { draft, picker }, canPick, onPick }: CommentFormProps) {
-  const { name, text, target, sending, error } = useSnapshot(draft.state, { sync: true });
+  const { text, target, sending, error } = useSnapshot(draft.state, { sync: true });
   const textField = useRef<HTMLTextAreaElement>(null);
   const selector = target?.element.selector;
   useEffect(() => {
@@ -40,13 +53,7 @@ export function CommentForm({ stores: { draft, picker }, canPick, onPick }: Comm
           onValue={(value) => draft.setText(value)}
           onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && void draft.send()}
         />
-        <Field
-          label="Your name"
-          autoComplete="name"
-          value={name}
-          maxLength={MAX_NAME_CHARS}
-          onValue={(value) => draft.setName(value)}
-        />
+        <NameField draft={draft} />
         <div className="flex items-center justify-between gap-2">
           {target ? (
             <ul aria-label="Pinned to">

@@ -1,10 +1,11 @@
 import { proxy } from "valtio/vanilla";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import type { NewComment } from "../../worker/protocol/review.ts";
-import { errorText } from "../lib/api-error.ts";
+import { ApiError, errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 
 const NAME_KEY = "reviewer-name";
+const ID_KEY = "reviewer-id";
 
 interface DraftState {
   name: string;
@@ -37,6 +38,15 @@ export class DraftStore {
   setName(name: string) {
     this.state.name = name;
     localStorage.setItem(NAME_KEY, name);
+  }
+
+  /** Who this browser is, for a reply or a decision. */
+  signature() {
+    const { name } = this.state;
+    if (!name.trim()) throw new ApiError(422, "invalid_input", "Give your name first.");
+    const reviewer_id = localStorage.getItem(ID_KEY) ?? randomHex(16);
+    localStorage.setItem(ID_KEY, reviewer_id);
+    return { name, reviewer_id };
   }
 
   setText(text: string) {

@@ -1,14 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { useEffect, useMemo, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { useSnapshot } from "valtio";
 import type { Review } from "../../worker/protocol/review.ts";
 import { CommentList } from "../review/comment-list.tsx";
+import { DecideButtons, DecisionList } from "../review/decisions.tsx";
 import { Fetched } from "../review/fetched.tsx";
 import { numbered } from "../review/pin-store.ts";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { ChangeList } from "./change-list.tsx";
-import { CommentForm } from "./comment-form.tsx";
+import { CommentForm, NameField } from "./comment-form.tsx";
 import { ReviewedApp } from "./reviewed-app.tsx";
 import type { ReviewerStores } from "./reviewer-stores.ts";
 
@@ -27,9 +28,11 @@ const Count = ({ of }: { of?: unknown[] }) =>
 
 /** The app beside the changes and the comments. On a phone the three take turns, and the app stays loaded. */
 export function ReviewPanels({ review, stores }: { review: Review; stores: ReviewerStores }) {
-  const { api, queries, layout, pins } = stores;
+  const { api, queries, refresh, layout, draft, pins, showing } = stores;
   const isWide = useSyncExternalStore(watchWidth, () => WIDE.matches);
-  const { tab } = useSnapshot(layout);
+  const [firstTab] = useState(review.introduction ? "changes" : "app");
+  const { tab = firstTab } = useSnapshot(layout);
+  const nameField = <NameField draft={draft} />;
   const { chosen } = useSnapshot(pins.state);
   const changes = useQuery(queries.changes(review));
   const comments = useQuery(queries.comments(review.comments_revision));
@@ -70,13 +73,47 @@ export function ReviewPanels({ review, stores }: { review: Review; stores: Revie
       </TabPanel>
       <TabPanel value="changes" className={SIDE}>
         <Fetched query={changes} what="the changes">
-          <ChangeList changes={changes.data ?? []} pictureUrl={api.pictureUrl} />
+          {review.introduction && (
+            <section
+              aria-label="Introduction"
+              className="border-b bg-accent-soft p-4 wrap-anywhere whitespace-pre-wrap"
+            >
+              {review.introduction}
+            </section>
+          )}
+          <ChangeList
+            changes={changes.data ?? []}
+            pictureUrl={api.pictureUrl}
+            onShow={(view) => {
+              pins.choose(null);
+              showing.show(view);
+              showApp();
+            }}
+          />
         </Fetched>
+        {!!changes.data?.length && (
+          <div className="shrink-0 border-t">
+            <div className="max-h-28 overflow-y-auto">
+              <DecisionList {...review} />
+            </div>
+            <div className="p-3">
+              <DecideButtons
+                versionId={review.version_id}
+                nameField={nameField}
+                decide={async (decision) => api.decide({ ...decision, ...draft.signature() }).then(refresh)}
+              />
+            </div>
+          </div>
+        )}
       </TabPanel>
       <TabPanel value="comments" className={SIDE}>
         <Fetched query={comments} what="the comments">
           <CommentList
             comments={all}
+            replying={{
+              nameField,
+              send: async (id, reply) => api.reply(id, { ...reply, ...draft.signature() }).then(refresh),
+            }}
             chosenId={chosen?.id}
             whenEmpty="Point at anything in the app and say what you think."
             onShow={(comment) => {

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { MessageSquarePlus, PowerOff, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { useSnapshot } from "valtio";
+import { viaTestSignIn } from "../../worker/protocol/preview.ts";
 import type { Review } from "../../worker/protocol/review.ts";
 import { AddressBar } from "../preview/address-bar.tsx";
 import { AppFrame } from "../preview/app-frame.tsx";
@@ -9,12 +10,14 @@ import { DeviceSwitch } from "../preview/device-switch.tsx";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import type { ReviewerStores } from "./reviewer-stores.ts";
 
 export function ReviewedApp({ review, stores }: { review: Review; stores: ReviewerStores }) {
-  const { api, refresh, frame, link, screen, picker, pins } = stores;
-  const { status, preview_url: origin, version_id } = review;
+  const { api, refresh, frame, link, screen, picker, pins, showing } = stores;
+  const { status, preview_url: origin, version_id, starts_signed_in } = review;
+  const { miss } = useSnapshot(showing.state);
   const { load } = useSnapshot(frame.state);
   const { picking } = useSnapshot(picker.state);
   const start = useMutation({ mutationFn: api.start, onSettled: refresh });
@@ -61,7 +64,7 @@ export function ReviewedApp({ review, stores }: { review: Review; stores: Review
           {load && (
             <AppFrame
               key={load.version}
-              src={origin + load.route}
+              src={starts_signed_in ? viaTestSignIn(new URL(origin + load.route)) : origin + load.route}
               origin={origin}
               allowForms
               link={link}
@@ -87,6 +90,11 @@ export function ReviewedApp({ review, stores }: { review: Review; stores: Review
           )}
         </div>
       </section>
+      {miss && (
+        <Notice tone="warn" onDismiss={() => showing.dismiss()}>
+          {miss}
+        </Notice>
+      )}
       <ChosenComment pins={pins} />
     </>
   );

@@ -11,6 +11,7 @@ import { FrameStore } from "../preview/frame-store.ts";
 import { PinStore } from "../review/pin-store.ts";
 import { reviewerApi } from "../review/review-api.ts";
 import { DraftStore } from "./draft-store.ts";
+import { ShowStore } from "./show-store.ts";
 
 const POLL_MS = 3_000;
 const STARTING_POLL_MS = 1_000;
@@ -33,7 +34,8 @@ function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
       refetchInterval: ({ state: { data, error } }) =>
         !hasCode(error, "not_found") && (data?.status === "starting" ? STARTING_POLL_MS : POLL_MS),
     }),
-    changes: ({ version_id, check_revision }: Review) => list("changes", [version_id, check_revision], api.changes),
+    changes: ({ version_id, check_revision, shows_pictures }: Review) =>
+      list("changes", [version_id, check_revision, Number(shows_pictures)], api.changes),
     comments: (revision: number) => list("comments", [revision], api.comments),
   };
 }
@@ -43,7 +45,7 @@ export function createReviewerStores(token: string) {
   const api = reviewerApi(token);
   const queries = queriesOf(token, api);
   const refresh = () => queryClient.invalidateQueries({ queryKey: queries.review.queryKey, exact: true });
-  const layout = proxy({ tab: "app" });
+  const layout = proxy<{ tab?: string }>({});
   const link = new FrameLink();
   const send = link.send.bind(link);
   const frame = new FrameStore(systemClock, { route: "/", allowForms: true }, () => {}, send);
@@ -67,13 +69,15 @@ export function createReviewerStores(token: string) {
     },
   });
   const pins = new PinStore(picker, frame);
+  const showing = new ShowStore(frame, send);
   subscribe(draft.state, () => picker.sync());
   link.listen((message) => {
     frame.onBridgeMessage(message);
     picker.onBridgeMessage(message);
+    showing.onBridgeMessage(message);
   });
 
-  return { api, queries, refresh, layout, link, frame, screen: new ScreenStore(), draft, picker, pins };
+  return { api, queries, refresh, layout, link, frame, screen: new ScreenStore(), draft, picker, pins, showing };
 }
 
 export type ReviewerStores = ReturnType<typeof createReviewerStores>;

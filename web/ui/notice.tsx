@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { SsoText } from "./sso-text.tsx";
 import { TONES, type Tone } from "./tone.ts";
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -28,7 +29,7 @@ export function Notice({ tone = "bad", title, actions, onDismiss, className, chi
       <Icon className="mt-0.5" />
       <div className="min-w-0 flex-1 wrap-anywhere">
         {title && <p className="font-semibold">{title}</p>}
-        <div>{children}</div>
+        <div>{typeof children === "string" ? <SsoText text={children} /> : children}</div>
         {actions && <div className="mt-2 flex flex-wrap gap-2">{actions}</div>}
       </div>
       {onDismiss && (

@@ -1,16 +1,38 @@
-import { Download } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Download, GitPullRequestArrow } from "lucide-react";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import type { ChatStore } from "../chat/chat-store.ts";
+import { pullQuery } from "../export/api.ts";
 import { ExportDialog } from "../export/export-dialog.tsx";
+import { HandOffDialog } from "../export/hand-off-dialog.tsx";
+import { PullSheet, pullStanding } from "../export/pull-sheet.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
-export function ExportButton({ chat }: { chat: ChatStore }) {
+/** The way to engineers and, once there is one, to the pull request. */
+export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; chat: ChatStore; onAsked(): void }) {
   const { session } = useSnapshot(chat.state);
-  const [dialog, setDialog] = useState<"export" | "keep-work" | null>(null);
+  const { data: pull } = useQuery({ ...pullQuery(sessionId), enabled: Boolean(session?.app_id) });
+  const [dialog, setDialog] = useState<"export" | "keep-work" | "hand-off" | "pull" | null>(null);
+  const [close, handOff] = [() => setDialog(null), () => setDialog("hand-off")];
+  const standing = pull && pullStanding(pull);
+
+  function showChat() {
+    close();
+    onAsked();
+  }
+
   return (
     <>
+      {pull && standing && (
+        <Button size="sm" onClick={() => setDialog("pull")}>
+          <GitPullRequestArrow />
+          <span className="sr-only">Pull request</span> #{pull.number}{" "}
+          <Badge tone={standing.tone}>{standing.label}</Badge>
+        </Button>
+      )}
       <Button size="sm" disabled={!session} onClick={() => setDialog("export")}>
         <Download />
         Export
@@ -20,10 +42,25 @@ export function ExportButton({ chat }: { chat: ChatStore }) {
           session={session}
           chat={chat}
           onKeepWork={() => setDialog("keep-work")}
-          onClose={() => setDialog(null)}
+          onHandOff={handOff}
+          onClose={close}
         />
       )}
       {dialog === "keep-work" && <KeepWorkDialog onClose={() => setDialog("export")} />}
+      {dialog === "hand-off" && (
+        <HandOffDialog
+          sessionId={sessionId}
+          onSkip={() => void chat.stopTurn()}
+          onFix={(request) => {
+            chat.sendFix(request);
+            showChat();
+          }}
+          onClose={close}
+        />
+      )}
+      {dialog === "pull" && pull && (
+        <PullSheet sessionId={sessionId} pull={pull} onAddressed={showChat} onHandOff={handOff} onClose={close} />
+      )}
     </>
   );
 }

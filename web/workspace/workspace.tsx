@@ -6,6 +6,7 @@ import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { ChatPanel } from "../chat/chat-panel.tsx";
 import { SummaryStrip } from "../chat/summary-strip.tsx";
+import { latestChange } from "../chat/timeline.ts";
 import { connectCodex } from "../codex/codex-store.ts";
 import { identity } from "../lib/identity.ts";
 import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
@@ -17,7 +18,7 @@ import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
-import { ShareButtons } from "../review/share-buttons.tsx";
+import { MemberDecision, ShareButtons } from "../review/share-buttons.tsx";
 import { TeamBar } from "../team/team-bar.tsx";
 import { For } from "../ui/role.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
@@ -37,7 +38,8 @@ const PANEL =
 export function Workspace({ session, ...stores }: WorkspaceStores & { session: Session }) {
   const { chat, preview, dismissals, layout, link, screen, picker, editor, pins } = stores;
   const { user } = useSnapshot(identity);
-  const { phase, others } = useSnapshot(chat.state);
+  const { phase, others, stored } = useSnapshot(chat.state);
+  const versionId = latestChange(stored)?.result?.version_id;
   const { server } = useSnapshot(preview.state);
   const { data: codex } = useQuery(codexStatusQuery);
   const { data: quota } = useQuery(messageLimitQuery);
@@ -112,9 +114,15 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
           />
           <ChosenComment pins={pins} />
           <SummaryStrip chat={chat} onHistory={() => setDialog("history")}>
-            <ShareButtons sessionId={session.id} pins={pins} commentBox={commentBox} onSent={showChat} />
+            <ShareButtons
+              sessionId={session.id}
+              versionId={versionId}
+              pins={pins}
+              commentBox={commentBox}
+              onSent={showChat}
+            />
             <For least="editor">
-              <ExportButton chat={chat} />
+              <ExportButton sessionId={session.id} chat={chat} onAsked={showChat} />
             </For>
           </SummaryStrip>
         </TabPanel>
@@ -129,7 +137,12 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             }}
             composerNote={codex && <ComposerNote codex={codex} appId={appId} />}
             teamBar={appId && <TeamBar appId={appId} others={others} />}
-            forViewers={commentBox}
+            forViewers={
+              <div className="space-y-3">
+                {commentBox}
+                <MemberDecision sessionId={session.id} versionId={versionId} />
+              </div>
+            }
             onPick={leadToPicker}
             onRename={() => setDialog("rename")}
             onHistory={() => setDialog("history")}

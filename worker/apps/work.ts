@@ -34,7 +34,7 @@ async function catchUp(userId: string, appIds: string[], sessionIds: string[]) {
       const branch = await appObject(id).branchToAsk(userId);
       if (branch) await askForHead(id, branch, userId);
     }),
-    ...sessionIds.map((id) => sessionObject(id).watchPull(userId)),
+    ...sessionIds.map((id) => sessionObject(id).watchPull(userId, "list")),
   ]);
   waitUntil(asking);
   const patience = new AbortController();

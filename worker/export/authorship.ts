@@ -9,10 +9,13 @@ export const asCommitAuthor = ({ name, email = "guest@example.invalid" }: Author
 });
 
 /** One commit for several changes: by whoever made the first, with the others named as GitHub reads them. */
-export function signed(changes: { title: string; author?: Author | undefined }[], exporter: Author) {
+export function signed(changes: { title: string; author?: Author | undefined }[], exporter: Author, subject?: string) {
   // The exporter's own changes go under the name by which the destination knows them.
   const all = changes.map(({ author }) => (author?.email && author.id !== exporter.id ? author : exporter));
   const [first = exporter, ...others] = new Map(all.map((author) => [author.id, author])).values();
   const trailers = others.map(asCommitAuthor).map(({ name, email }) => `Co-authored-by: ${name} <${email}>`);
-  return { author: asCommitAuthor(first), message: [commitMessage(changes), trailers.join("\n")].join("\n\n").trim() };
+  return {
+    author: asCommitAuthor(first),
+    message: [commitMessage(changes, subject), trailers.join("\n")].join("\n\n").trim(),
+  };
 }

@@ -1,79 +1,127 @@
-import type { PushResult } from "../protocol/export.ts";
-import type { Comment } from "../protocol/review.ts";
-import { verdictText } from "../protocol/verdict-text.ts";
-import type { Verdict } from "../protocol/verdicts.ts";
+import type { ChangeFacts } from "../protocol/export.ts";
+import type { CodexDraft } from "../protocol/pull-request.ts";
+import { type Comment, type Decision, decisionText } from "../protocol/review.ts";
+import { hasPassed, verdictText } from "../protocol/verdict-text.ts";
+import type { Step } from "../protocol/views.ts";
+import type { DescribedChange } from "./changes.ts";
 import { plainMarkdown, plainTitle } from "./plain-text.ts";
 
-/** Four sections of this size stay within GitHub's 65,536 characters. */
-const MAX_SECTION_CHARS = 15_000;
-const MAX_QUOTE_CHARS = 1_500;
+/** Three sections of prose stay within what the user may edit, and with five of facts within what GitHub takes. */
+const MAX_SECTION_CHARS = 4_800;
+const MAX_QUOTE_CHARS = 1_000;
 const MAX_NAME_CHARS = 200;
 const MAX_TITLES_IN_COMMIT = 30;
+/** A shorter request after the first is a follow-up, such as "a bit bigger". */
+const WORDS_OF_A_PURPOSE = 7;
 
-export type DescribedChange = { id: number; title: string; request?: string; verdict?: Verdict };
-
-export type Facts = Pick<PushResult, "files" | "fileCount"> & {
+export type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" | "migrations"> & {
   changes: DescribedChange[];
+  versionId: number;
   comments: Comment[];
-  checkCommand: string | null;
-  report: string[];
+  decisions: Decision[];
+  /** Sentences about the project's own checks. */
+  checks: { passed: string[]; others: string[] };
   /** The imported branch, if it is not the one that the pull request aims at. */
   otherBranch: string | undefined;
 };
 
 const name = (text: string) => plainMarkdown(text, MAX_NAME_CHARS);
+const quote = (text: string) => plainMarkdown(text, MAX_QUOTE_CHARS);
+const joined = (parts: (string | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
-function section(heading: string, items: string[], total = items.length): string {
+function section(heading: string, items: string[], { total = items.length, isNumbered = false } = {}): string {
   if (total === 0) return "";
   let room = MAX_SECTION_CHARS;
   const shown = items.filter(({ length }) => {
-    room -= length + "- \n".length;
+    room -= length + "10. \n".length;
     return room >= 0;
   });
   if (shown.length < total) shown.push(`and ${total - shown.length} more`);
-  return `## ${heading}\n\n${shown.map((item) => `- ${item}`).join("\n")}`;
+  return `### ${heading}\n\n${shown.map((item, at) => `${isNumbered ? `${at + 1}.` : "-"} ${item}`).join("\n")}`;
 }
 
-function describeVerdict({ id, verdict }: DescribedChange): string {
-  if (!verdict) return `Version ${id}: no check is on record`;
-  const { headline, detail } = verdictText(verdict);
-  return `Version ${id}: ${headline}${detail && ` · ${plainMarkdown(detail, MAX_QUOTE_CHARS)}`}`;
+function stepText({ action, value, target: { label } }: Step): string {
+  if (action === "press") return `press ${value === " " ? "Space" : value}`;
+  return `${action === "fill" ? "fill in" : "click"} ${label ? `“${label}”` : "the element there"}`;
 }
 
-function describeComment({ name: who, text, page_path, version_id, resolved }: Comment): string {
-  const about = `on ${name(page_path)}, version ${version_id}, ${resolved ? "resolved" : "open"}`;
-  return `${name(who)} (${about}): ${plainMarkdown(text, MAX_QUOTE_CHARS)}`;
-}
-
-export function describePullRequest(facts: Facts): string {
-  const { changes, files, fileCount, comments, checkCommand, report, otherBranch } = facts;
-  const asked = changes.map(
-    ({ id, title, request }) => `${plainMarkdown(request ?? title, MAX_QUOTE_CHARS)} (version ${id})`,
+/** The part that the user may rewrite. */
+export function proseFrom(changes: DescribedChange[], introduction: string, draft?: CodexDraft): string {
+  const requests = changes.flatMap(({ request }) => request ?? []);
+  const purposes = requests.filter((text, at) => at === 0 || text.split(/\s+/).length >= WORDS_OF_A_PURPOSE);
+  const ways = changes.flatMap(({ view }) =>
+    view ? [`Open ${view.path}`, ...view.steps.map(stepText)].join(", ") : [],
   );
-  const changed = files.map(({ path, kind }) => `${name(path)} (${kind})`);
-  const gate = checkCommand ? [`This command passed: ${name(checkCommand)}`] : [];
-  const projectChecks = report.map((sentence) => plainMarkdown(sentence, MAX_QUOTE_CHARS));
-  return [
-    "These changes were made and previewed in reshape. Each export writes this description anew.",
-    otherBranch &&
-      `They build on the branch ${name(otherBranch)}, whose unmerged commits are part of this pull request.`,
-    section("What was asked", asked),
-    section("What changed", changed, fileCount),
-    section("What was checked", [...gate, ...projectChecks, ...changes.map(describeVerdict)]),
-    section("Reviewers' comments", comments.map(describeComment)),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  const why = draft?.why || introduction;
+  return joined([
+    why
+      ? `### Why\n\n${plainMarkdown(why, 2 * MAX_QUOTE_CHARS)}`
+      : section(
+          "Why",
+          purposes.map((text) => `Asked for: “${quote(text)}”`),
+        ),
+    section("What changed", (draft?.what.length ? draft.what : changes.map(({ title }) => title)).map(quote)),
+    section("Steps to try it", (draft?.steps.length ? draft.steps : [...new Set(ways)]).map(quote), {
+      isNumbered: true,
+    }),
+  ]);
+}
+
+function describeVerdict({ id, title, verdict }: DescribedChange): string {
+  const { headline, detail } = verdict ? verdictText(verdict) : { headline: "No check is on record", detail: "" };
+  return `Version ${id}, ${name(title)}: ${headline}${detail && ` · ${quote(detail)}`}`;
+}
+
+function describePackage({ name: which, from, to }: Facts["packages"][number]): string {
+  if (to === undefined) return `Package removed: ${name(which)}`;
+  return from === undefined
+    ? `New package: ${name(`${which} ${to}`)}`
+    : `Package: ${name(`${which} from ${from} to ${to}`)}`;
+}
+
+function describeComment({ name: who, text, page_path, version_id, resolved, replies = [] }: Comment): string {
+  const about = `on ${name(page_path)}, version ${version_id}, ${resolved ? "resolved" : "open"}`;
+  const last = replies.at(-1);
+  return `${name(who)} (${about}): ${quote(text)}${last ? ` · ${name(last.name)} replied: ${quote(last.text)}` : ""}`;
+}
+
+/** The part that comes from our records, whoever wrote the rest. */
+export function factsText(facts: Facts): string {
+  const { changes, versionId, files, fileCount, comments, decisions, checks, otherBranch } = facts;
+  const verdicts = (passed: boolean) =>
+    changes.filter(({ verdict }) => hasPassed(verdict) === passed).map(describeVerdict);
+  const needs = [
+    ...facts.migrations.map((path) => `Migration: ${name(path)}`),
+    ...facts.variables.map((variable) => `New variable: ${name(variable)}`),
+    ...facts.packages.map(describePackage),
+  ];
+  const decided = decisions.map((decision) => {
+    const who = `${name(decision.name)}${decision.is_member ? "" : " (by review link, with a name of their choosing)"}`;
+    return `${who} ${decisionText(decision, versionId)}`;
+  });
+  const orNone = (items: string[], none: string) => (items.length > 0 ? items : [none]);
+  return joined([
+    otherBranch && `This builds on the branch ${name(otherBranch)}, whose unmerged commits are part of it.`,
+    section("Packages, variables and migrations", orNone(needs, "None found in the diff")),
+    section("What was checked", orNone([...checks.passed.map(quote), ...verdicts(true)], "Nothing in full")),
+    section("What was not checked, or failed", [...checks.others.map(quote), ...verdicts(false)]),
+    section("Review", orNone([...decided, ...comments.map(describeComment)], "No reviewer has commented or decided")),
+    section(
+      "Files",
+      files.map(({ path, kind }) => `${name(path)} (${kind})`),
+      { total: fileCount },
+    ),
+  ]);
 }
 
 export function titleOf(changes: { title: string }[]): string {
   const [first, ...rest] = changes;
   const more = rest.length > 0 ? `, and ${rest.length} more ${rest.length === 1 ? "change" : "changes"}` : "";
-  return plainTitle(first?.title ?? "Update the app") + more;
+  return plainTitle(first?.title ?? "Bring in the repository's latest commits") + more;
 }
 
 /** Each line has a bullet, so none can read as a trailer or as the start of a patch. */
-export function commitMessage(changes: { title: string }[]): string {
+export function commitMessage(changes: { title: string }[], subject = titleOf(changes)): string {
   const list = changes.slice(0, MAX_TITLES_IN_COMMIT).map(({ title }) => `* ${plainTitle(title)}`);
-  return changes.length > 1 ? `${titleOf(changes)}\n\n${list.join("\n")}` : titleOf(changes);
+  return changes.length > 1 ? `${subject}\n\n${list.join("\n")}` : subject;
 }

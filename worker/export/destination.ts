@@ -3,6 +3,7 @@ import { AppError } from "../protocol/errors.ts";
 import { Attempt, type GitHubExportRequest } from "../protocol/export.ts";
 import { Stored } from "../storage/stored.ts";
 import type { GitHub, Repository } from "./github.ts";
+import { MAY_NEED_SSO } from "./github-failures.ts";
 
 const Sent = Attempt.extend({ changeIds: z.array(z.number()) });
 
@@ -18,7 +19,15 @@ export const Destination = z.object({
   attempts: z.array(Sent).default([]),
   /** The last attempt that is known to have arrived, and the last that was merged. */
   arrived: Sent.optional(),
-  merged: Sent.optional(),
+  merged: Sent.extend({
+    /** The branch that it went into, and the session's base when we heard of it. */
+    into: z.string().optional(),
+    baseThen: z.string().optional(),
+  }).optional(),
+  /** This round's: the name that the user gave its branch, its pull request, and what we last wrote there. */
+  branch: z.string().optional(),
+  pull: z.number().optional(),
+  written: z.object({ title: z.string(), reviewRevision: z.number() }).optional(),
 });
 export type Destination = z.infer<typeof Destination>;
 
@@ -26,13 +35,21 @@ export type Destination = z.infer<typeof Destination>;
 export const destinationOf = (kv: SyncKvStorage, project: number) =>
   new Stored(kv, `export-destination-${project}`, Destination.prefault({}));
 
-export const branchOf = (sessionId: string, project: number, round: number) =>
-  `reshape/${sessionId.slice(0, 8)}-${project}${round === 1 ? "" : `-${round}`}`;
+export const branchOf = (sessionId: string, project: number, { round, branch }: Destination) =>
+  branch ?? `reshape/${sessionId.slice(0, 8)}-${project}${round === 1 ? "" : `-${round}`}`;
+
+/** The merged work that `base` lacks. Once an update has brought it in, the base itself holds it. */
+export function mergedSince(base: string, { merged }: Destination): Attempt | undefined {
+  return merged && (merged.baseThen ?? merged.base) === base ? Attempt.parse(merged) : undefined;
+}
 
 export async function requireRepository(github: GitHub, fullName: string): Promise<Repository> {
   const repository = await github.findRepository(fullName);
   if (repository) return repository;
-  throw new AppError("not_found", `${fullName} is gone from GitHub, or the token may not see it. Check its access.`);
+  throw new AppError(
+    "not_found",
+    `The token cannot see ${fullName}. ${MAY_NEED_SSO} Otherwise check that the token has access, and that the repository still exists.`,
+  );
 }
 
 /** The repository that this project was exported to before, else a new one. Never one that someone else filled. */
@@ -63,22 +80,5 @@ export async function ownRepository(
   } catch (error) {
     if (error instanceof AppError && error.code !== "upstream_failed") stored.update({ requested: undefined });
     throw error;
-  }
-}
-
-/** The branch to push to, with its open pull request if it has one. */
-export async function currentBranch(
-  github: GitHub,
-  stored: Stored<Destination>,
-  repository: Repository,
-  branchIn: (round: number) => string,
-) {
-  for (;;) {
-    const { round, arrived, merged } = stored.get();
-    const branch = branchIn(round);
-    const pull = await github.findPull(repository, branch);
-    if (!pull || pull.state === "open") return { branch, pull };
-    const nowMerged = pull.merged_at ? (arrived ?? merged) : merged;
-    stored.update({ round: round + 1, attempts: [], arrived: undefined, merged: nowMerged });
   }
 }

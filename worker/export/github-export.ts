@@ -1,30 +1,41 @@
 import { orderFromHost } from "../host/client.ts";
 import type { HostLink } from "../host/host-link.ts";
+import { AppError } from "../protocol/errors.ts";
 import {
+  Attempt,
+  type ChangeFacts,
   CheckResult,
   type ExportRun,
   type ExportStep,
   type GitHubExportRequest,
   PushResult,
 } from "../protocol/export.ts";
+import type { Author } from "../protocol/team.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
-import type { MessageLog } from "../storage/message-log.ts";
 import type { Stored } from "../storage/stored.ts";
-import type { StoredVersion, VersionHistory } from "../storage/version-history.ts";
+import type { VersionHistory } from "../storage/version-history.ts";
 import { signed } from "./authorship.ts";
-import { type DescribedChange, describePullRequest, titleOf } from "./description.ts";
-import { branchOf, currentBranch, type Destination, ownRepository, requireRepository } from "./destination.ts";
-import { GitHub, nameOnGitHub } from "./github.ts";
+import { branchOf, type Destination, ownRepository, requireRepository } from "./destination.ts";
+import { GitHub, type Repository } from "./github.ts";
 import type { Lineage } from "./lineage.ts";
+import { intoBody, intoTemplate, ourPart } from "./pull-body.ts";
+import type { PullDrafts } from "./pull-drafts.ts";
+import type { PullFeedback } from "./pull-feedback.ts";
+import type { PullWatch } from "./pull-watch.ts";
 import { exportReport } from "./report.ts";
 
 const MAX_ATTEMPTS_KEPT = 30;
 
+const NEEDS_WORKFLOW_SCOPE =
+  "This holds files in .github/workflows, which GitHub takes only from a token with the workflow scope. Connect one that has it. Nothing was made on GitHub.";
+
 export type ExportParts = {
   sessionId: string;
   history: Pick<VersionHistory, "upTo" | "project" | "sourceOf" | "checkOf">;
-  log: Pick<MessageLog, "changeOf" | "byId">;
-  comments: Pick<CommentStore, "all">;
+  comments: Pick<CommentStore, "revision">;
+  drafts: PullDrafts;
+  pulls: PullWatch;
+  feedback: PullFeedback;
   link: Pick<HostLink, "attach">;
   checkCommand(): Promise<string | null>;
 };
@@ -38,12 +49,15 @@ type ExportJob = ExportParts & {
   onStep(step: ExportStep): void;
 };
 
-function describeChange({ log }: ExportJob, { id, title, made_by, verdict }: StoredVersion): DescribedChange {
-  const result = log.changeOf(id)?.result;
-  // A rule's title says it better than its request, which may be only "All of them".
-  const request = made_by === "codex" && result?.message_id ? log.byId(result.message_id)?.content : undefined;
-  return { id, title, request, verdict };
+type Progress = { github: GitHub; exporter: Author; found: ChangeFacts; gate: string | undefined };
+
+const needsOtherBranch = (detail: string): ExportRun => ({ status: "failed", detail, needs_other_branch: true });
+
+function done({ history, lineage }: ExportJob, detail: string, notes: (string | false | undefined)[] = []): ExportRun {
+  return { status: "done", detail, notes: notes.flatMap((note) => note || []), report: exportReport(history, lineage) };
 }
+
+const othersWork = (isKept: boolean) => isKept && "Someone else had added to the branch. Their work is kept.";
 
 async function failedCheck({ sessionId, lineage }: ExportJob, command: string): Promise<ExportRun | undefined> {
   const answer = await orderFromHost(sessionId, "check", { head: lineage.head, command });
@@ -53,77 +67,124 @@ async function failedCheck({ sessionId, lineage }: ExportJob, command: string): 
   return { status: "failed", detail: "Your check command failed, so nothing was exported.", output, fix_request };
 }
 
+async function push(job: ExportJob, exporter: Author, to: { url: string; branch: string; into?: string }) {
+  const { sessionId, lineage, destination, drafts, token } = job;
+  const { attempts: all, arrived, merged } = destination.get();
+  const attempts = all.slice(-MAX_ATTEMPTS_KEPT);
+  const at = Math.max(Math.floor(Date.now() / 1_000), (attempts.at(-1)?.at ?? 0) + 1);
+  const attempt = { head: lineage.head, base: lineage.base, at, changeIds: lineage.changes.map(({ id }) => id) };
+  destination.update({ attempts: [...attempts, attempt] });
+  const net = drafts.netChange(lineage);
+  const answer = await orderFromHost(sessionId, "push", {
+    ...{ ...to, ...net, at, token, isNewBranch: to.into !== undefined && !arrived },
+    merged: net.merged && merged && Attempt.parse(merged),
+    earlier: Attempt.array().parse([...(arrived ? [arrived] : []), ...attempts].sort((a, b) => a.at - b.at)),
+    ...signed(drafts.changes(lineage, arrived ?? merged), exporter, arrived ? undefined : drafts.text(lineage).title),
+  });
+  const result = PushResult.parse(answer);
+  // Without a new commit, the branch is still known by the last one's time.
+  if ("pushed" in result && result.hasBranch)
+    destination.update({
+      arrived: result.pushed ? attempt : { ...attempt, at: (arrived ?? attempts.at(-1) ?? attempt).at },
+    });
+  return result;
+}
+
+async function toOwnRepository(job: ExportJob, { github, exporter }: Progress): Promise<ExportRun> {
+  const repository = await ownRepository(github, job.destination, exporter.name, job.request);
+  const result = await push(job, exporter, { url: repository.clone_url, branch: repository.default_branch });
+  if ("refusedName" in result) return { status: "failed", detail: result.refusedName };
+  job.destination.update({ url: repository.html_url });
+  const detail = result.pushed ? "Your app is on GitHub." : "GitHub already has this version.";
+  return done(job, detail, [othersWork(result.keptOthersWork)]);
+}
+
+async function toPullRequest(job: ExportJob, progress: Progress, repository: Repository): Promise<ExportRun> {
+  const { sessionId, lineage, destination, request, drafts, pulls } = job;
+  const { github, exporter, found, gate } = progress;
+  const [{ project }, into] = [lineage, repository.default_branch];
+  const postReplies = job.feedback.prepareReplies(request.replies ?? []);
+  const { arrived, round, written } = destination.get();
+  if (request.branch === into && !arrived) return needsOtherBranch(`${into} is the main branch. Choose another name.`);
+  if (request.branch && !arrived && request.branch !== branchOf(sessionId, project, destination.get()))
+    destination.update({ branch: request.branch });
+  const branch = branchOf(sessionId, project, destination.get());
+  const result = await push(job, exporter, { url: repository.clone_url, branch, into });
+  if ("refusedName" in result) return needsOtherBranch(result.refusedName);
+  if (!result.hasBranch) return done(job, "There are no new changes, so no pull request was opened.");
+
+  job.onStep("describing");
+  const pull = await pulls.fetch(github, project);
+  if (pull && pull.state !== "open") {
+    // What was pushed after the merge is not part of it.
+    if (pull.head.sha !== result.commit) destination.update({ arrived });
+    await pulls.current(github, project);
+    throw new AppError("conflict", `Pull request #${pull.number} ended just now. Export again for a new one.`);
+  }
+  const { branch: from = into } = job.history.sourceOf(project) ?? {};
+  const otherBranch = from === into ? undefined : from;
+  const [{ title, description }, reviewRevision] = [drafts.text(lineage), job.comments.revision];
+  const ours = ourPart(description, drafts.facts(lineage, found, { gate, otherBranch }));
+  const notes = [
+    othersWork(result.keptOthersWork),
+    otherBranch
+      ? `It builds on ${otherBranch}, so it also holds that branch's unmerged commits.`
+      : result.upstreamMoved &&
+        "The repository has newer commits. To include them, update from the repository and export again.",
+  ];
+  pulls.outdate();
+  if (pull) {
+    // An engineer's title stays, unless the user has written another.
+    const isOurs = request.title !== undefined || pull.title === (written?.title ?? pull.title);
+    const text = { body: intoBody(pull.body ?? "", ours), ...(isOurs && { title: request.title ?? title }) };
+    await github.updatePull(repository, pull.number, text);
+    pulls.opened(project, { ...pull, ...text });
+    destination.update({ written: { title, reviewRevision } });
+    await postReplies(github, project, pull);
+    return done(job, `Pull request #${pull.number} is up to date.`, notes);
+  }
+  const opened = await github.openPull(repository, branch, {
+    title,
+    body: intoTemplate(request.template ?? found.template, ours),
+  });
+  pulls.opened(project, opened);
+  destination.update({ written: { title, reviewRevision } });
+  return done(job, `${opened.draft ? "Draft pull" : "Pull"} request #${opened.number} is open.`, [
+    ...notes,
+    round > 1 && "The last pull request was merged or closed, so this is a new one.",
+    !opened.draft && "This repository has no drafts, so the pull request is an ordinary one.",
+  ]);
+}
+
 /** Checks, pushes and describes the version that was current when the export began. Safe to repeat from any point. */
 export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
-  const { sessionId, lineage, destination, token, onStep } = job;
-  const { head, base, project } = lineage;
-  const source = job.history.sourceOf(project);
-  const github = new GitHub(token);
-  const { id: userId, login } = await github.user();
-  const importedName = nameOnGitHub(source);
+  const { lineage, drafts, pulls, onStep } = job;
+  const github = new GitHub(job.token);
+  const { id, login, lacksWorkflowScope } = await github.user();
+  const importedName = pulls.repositoryOf(lineage.project);
   const imported = importedName ? await requireRepository(github, importedName) : undefined;
 
   await job.link.attach();
-  const checkCommand = await job.checkCommand();
-  if (checkCommand) {
+  const command = await job.checkCommand();
+  if (command) {
     onStep("checking");
-    const failure = await failedCheck(job, checkCommand);
+    const failure = await failedCheck(job, command);
     if (failure) return failure;
   }
 
   onStep("pushing");
-  const repository = imported ?? (await ownRepository(github, destination, login, job.request));
-  const { branch, pull } = imported
-    ? await currentBranch(github, destination, imported, (round) => branchOf(sessionId, project, round))
-    : { branch: repository.default_branch, pull: undefined };
-  const { attempts, arrived, merged, round } = destination.get();
-  const changes = lineage.changes.filter(({ id }) => !merged?.changeIds.includes(id));
-  const at = Math.max(Math.floor(Date.now() / 1_000), (attempts.at(-1)?.at ?? 0) + 1);
-  const attempt = { head, base, at, changeIds: lineage.changes.map(({ id }) => id) };
-  const earlier = [...(arrived ? [arrived] : []), ...attempts.slice(-MAX_ATTEMPTS_KEPT)].sort((a, b) => a.at - b.at);
-  destination.update({ attempts: [...attempts.slice(-MAX_ATTEMPTS_KEPT), attempt] });
-  const answer = await orderFromHost(sessionId, "push", {
-    ...{ head, base, at, token, branch, url: repository.clone_url, into: imported?.default_branch },
-    earlier: earlier.map(({ changeIds, ...rest }) => rest),
-    merged: merged && { head: merged.head, base: merged.base, at: merged.at },
-    hasAncestry: source?.kind === "git",
-    ...signed(
-      changes.filter(({ id }) => !arrived?.changeIds.includes(id)),
-      {
-        id: job.exporterId,
-        name: login,
-        email: `${userId}+${login}@users.noreply.github.com`,
-      },
-    ),
-  });
-  const result = PushResult.parse(answer);
-  if (result.pushed || (result.hasBranch && !arrived)) destination.update({ arrived: attempt });
-
-  const notes = result.keptOthersWork ? ["Someone else had added to the branch. Their work is kept."] : [];
-  const report = exportReport(job.history, lineage);
-  const done = (detail: string, url?: string): ExportRun => {
-    if (url) destination.update({ url });
-    return { status: "done", detail, notes, report };
-  };
-  if (!imported)
-    return done(result.pushed ? "Your app is on GitHub." : "GitHub already has this version.", repository.html_url);
-  if (!result.hasBranch) return done("There are no new changes, so no pull request was opened.");
-
-  onStep("describing");
-  const otherBranch = source?.branch === imported.default_branch ? undefined : source?.branch;
-  if (otherBranch) notes.push(`It builds on ${otherBranch}, so it also holds that branch's unmerged commits.`);
-  else if (result.upstreamMoved)
-    notes.push("The repository has newer commits. To include them, update from the repository and export again.");
-  const comments = job.comments.all().filter(({ version_id }) => version_id >= project);
-  const described = changes.map((change) => describeChange(job, change));
-  const body = describePullRequest({ ...result, changes: described, comments, checkCommand, report, otherBranch });
-  const text = { title: titleOf(changes), body };
-  if (pull) {
-    await github.updatePull(imported, pull.number, text);
-    return done(`Pull request #${pull.number} is up to date.`, pull.html_url);
-  }
-  const opened = await github.openPull(imported, branch, text);
-  if (round > 1) notes.push("The last pull request was merged or closed, so this is a new one.");
-  if (!opened.draft) notes.push("This repository has no drafts, so the pull request is an ordinary one.");
-  return done(`${opened.draft ? "Draft pull" : "Pull"} request #${opened.number} is open.`, opened.html_url);
+  const { round } = job.destination.get();
+  await pulls.current(github, lineage.project);
+  if (job.request.version_id !== undefined && job.destination.get().round !== round)
+    throw new AppError(
+      "conflict",
+      "The pull request ended after you read the draft. Read the new draft, then send it.",
+    );
+  const found = await drafts.inspect(lineage);
+  const isFirstPush = !imported && !job.destination.get().arrived;
+  if (lacksWorkflowScope && (isFirstPush ? found.hasWorkflows : found.changesWorkflows))
+    throw new AppError("forbidden", NEEDS_WORKFLOW_SCOPE);
+  const exporter = { id: job.exporterId, name: login, email: `${id}+${login}@users.noreply.github.com` };
+  const progress = { github, exporter, found, gate: command ? `This command passed: ${command}` : undefined };
+  return imported ? toPullRequest(job, progress, imported) : toOwnRepository(job, progress);
 }

@@ -1,10 +1,17 @@
 import { RequestError } from "@octokit/request-error";
 import { AppError } from "../protocol/errors.ts";
+import { singleSignOnText } from "../protocol/export.ts";
 
 const MAX_QUOTED_CHARS = 300;
 
 export const statusOf = (error: unknown) => (error instanceof RequestError ? error.status : undefined);
 export const saidBy = (error: unknown) => (error instanceof RequestError ? error.message : "");
+
+/** Set on a 403 or a 404 that is for want of single sign-on. */
+export const singleSignOnOf = (error: unknown) =>
+  error instanceof RequestError ? /^required/.exec(`${error.response?.headers["x-github-sso"]}`)?.input : undefined;
+
+export const MAY_NEED_SSO = "If your organisation uses single sign-on, authorise the token for it on GitHub.";
 
 function minutesToWait({ response }: RequestError): number {
   const { "retry-after": after, "x-ratelimit-reset": reset } = response?.headers ?? {};
@@ -30,11 +37,13 @@ export const explainGitHub =
         `GitHub's rate limit is reached. Nothing was lost: try again in ${wait}.`,
       );
     }
-    if (status === 403 && /SAML/.test(message))
-      throw new AppError("forbidden", "Your organisation uses single sign-on. Authorise the token for it on GitHub.");
+    const singleSignOn = singleSignOnOf(error);
+    if (singleSignOn || (status === 403 && /SAML/.test(message)))
+      throw new AppError("forbidden", singleSignOnText(/url=(https?:\S+)/.exec(singleSignOn ?? "")?.[1]));
     if (status === 403 || status === 404) {
       const needed = permission ? `the ${permission} permission (read and write)` : "access to it";
-      throw new AppError("forbidden", `The token may not ${toDo}. Connect one with ${needed}, or the repo scope.`);
+      const advice = [`Connect one with ${needed}, or the repo scope.`, ...(status === 404 ? [MAY_NEED_SSO] : [])];
+      throw new AppError("forbidden", `The token may not ${toDo}. ${advice.join(" ")}`);
     }
     if (status >= 500)
       throw new AppError("upstream_failed", "GitHub is not answering. Nothing was lost: try again in a moment.");

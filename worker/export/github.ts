@@ -1,16 +1,31 @@
 import { Octokit } from "@octokit/core";
 import * as z from "zod";
 import { settings } from "../lib/settings.ts";
+import type { GitHubRepositories } from "../protocol/export.ts";
 import type { ImportSource } from "../protocol/projects.ts";
-import { explainGitHub, saidBy, statusOf } from "./github-failures.ts";
+import { explainGitHub, saidBy, singleSignOnOf, statusOf } from "./github-failures.ts";
 
 const TIMEOUT_MS = 30_000;
+const REPOSITORIES_PER_PAGE = 30;
+/** Polling stops here, so that an export and the user's other tools still have some. */
+const SPARE_CALLS = 100;
 
-const Link = z.url({ protocol: /^https?$/ });
+export const Link = z.url({ protocol: /^https?$/ });
 const User = z.object({ id: z.number(), login: z.string() });
 const Repository = z.object({ full_name: z.string(), html_url: Link, clone_url: Link, default_branch: z.string() });
 export type Repository = z.infer<typeof Repository>;
-const Pull = z.object({ number: z.number(), html_url: Link, state: z.string(), merged_at: z.string().nullable() });
+export const Pull = z.object({
+  number: z.number(),
+  html_url: Link,
+  title: z.string(),
+  body: z.string().nullable(),
+  state: z.string(),
+  draft: z.boolean().default(false),
+  merged_at: z.string().nullable(),
+  head: z.object({ sha: z.string() }),
+  base: z.object({ ref: z.string() }),
+});
+export type Pull = z.infer<typeof Pull>;
 
 /** Where the service keeps its pages and its git remotes. An Enterprise server has its API there too. */
 export const gitHubSite = () => new URL(settings().GITHUB_API_URL).origin.replace("//api.", "//");
@@ -35,27 +50,55 @@ async function fetchWithinApi(url: string, init: RequestInit): Promise<Response>
   }
 }
 
-function split(fullName: string) {
+export function split(fullName: string) {
   const [owner = "", repo = ""] = fullName.split("/");
   return { owner, repo };
 }
 
-/** The calls that an export makes. Each failure becomes a sentence for the user. */
-export class GitHub {
-  private readonly request;
+/** When GitHub would rather hear from us again, in ms since 1970. */
+function notBefore({ headers, status }: Response): number {
+  const number = (name: string) => Number(headers.get(name) ?? Number.NaN);
+  const isSpent = number("x-ratelimit-remaining") < SPARE_CALLS;
+  const seconds = number("retry-after") || number("x-poll-interval") || (status === 429 ? 60 : 0);
+  return Math.max(seconds && Date.now() + seconds * 1_000, (isSpent && number("x-ratelimit-reset") * 1_000) || 0);
+}
 
-  constructor(token: string) {
-    const options = { baseUrl: settings().GITHUB_API_URL, userAgent: "reshape", request: { fetch: fetchWithinApi } };
+/** GitHub's API, with one user's token. Each failure becomes a sentence for the user. */
+export class GitHub {
+  readonly request;
+  /** Polling waits until then. */
+  restsUntil = 0;
+
+  constructor(token: string | undefined) {
+    const fetch = async (url: string, init: RequestInit) => {
+      const response = await fetchWithinApi(url, init);
+      this.restsUntil = Math.max(this.restsUntil, notBefore(response));
+      return response;
+    };
+    const options = { baseUrl: settings().GITHUB_API_URL, userAgent: "reshape", request: { fetch } };
     this.request = new Octokit({ auth: token, ...options }).request;
   }
 
+  /** Only a classic token tells what it may do. */
   async user() {
-    return User.parse((await this.request("GET /user").catch(explainGitHub("read your profile"))).data);
+    const { data, headers } = await this.request("GET /user").catch(explainGitHub("read your profile"));
+    return { ...User.parse(data), lacksWorkflowScope: headers["x-oauth-scopes"]?.includes("workflow") === false };
+  }
+
+  async repositories(page: number): Promise<GitHubRepositories> {
+    const query = { sort: "pushed", per_page: REPOSITORIES_PER_PAGE, page } as const;
+    const { data, headers } = await this.request("GET /user/repos", query).catch(explainGitHub("list repositories"));
+    const found = Repository.extend({ private: z.boolean() }).array().parse(data);
+    return {
+      repositories: found.map((each) => ({ name: each.full_name, url: each.html_url, private: each.private })),
+      has_more: /rel="next"/.test(headers.link ?? ""),
+      some_need_sso: `${headers["x-github-sso"]}`.startsWith("partial-results"),
+    };
   }
 
   async findRepository(fullName: string): Promise<Repository | undefined> {
     const found = await this.request("GET /repos/{owner}/{repo}", split(fullName)).catch((error) =>
-      statusOf(error) === 404 ? undefined : explainGitHub("read this repository")(error),
+      statusOf(error) === 404 && !singleSignOnOf(error) ? undefined : explainGitHub("read this repository")(error),
     );
     return found && Repository.parse(found.data);
   }
@@ -76,8 +119,8 @@ export class GitHub {
   }
 
   /** The open pull request of a branch, else its newest. */
-  async findPull({ full_name }: Pick<Repository, "full_name">, branch: string) {
-    const names = split(full_name);
+  async findPull(fullName: string, branch: string) {
+    const names = split(fullName);
     const query = { ...names, head: `${names.owner}:${branch}`, state: "all" } as const;
     const found = await this.request("GET /repos/{owner}/{repo}/pulls", query).catch(explainPulls);
     const pulls = Pull.array().parse(found.data);
@@ -97,10 +140,21 @@ export class GitHub {
       .catch(explainPulls);
   }
 
-  async updatePull({ full_name }: Repository, pull_number: number, text: { title: string; body: string }) {
+  async updatePull({ full_name }: Repository, pull_number: number, text: { title?: string; body: string }) {
     const change = { ...split(full_name), pull_number, ...text };
     await this.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", change).catch(explainPulls);
   }
+
+  /** A comment on a line is answered in its thread, which its first comment names. */
+  async comment(fullName: string, number: number, body: string, comment_id?: number) {
+    const comment = { ...split(fullName), body };
+    const posting = comment_id
+      ? this.request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", {
+          ...{ ...comment, pull_number: number, comment_id },
+        })
+      : this.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...comment, issue_number: number });
+    await posting.catch(explainPulls);
+  }
 }
 
-const explainPulls = explainGitHub("work with this repository's pull requests", "Pull requests");
+export const explainPulls = explainGitHub("work with this repository's pull requests", "Pull requests");

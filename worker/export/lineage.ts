@@ -28,6 +28,12 @@ function next(now: Lineage | undefined, version: StoredVersion, target: Step | u
   return { ...now, changes: [...now.changes, version] };
 }
 
+/** How the app differs from an export: the changes made since, and the ids of those taken back. */
+export function sinceExport({ changes }: Lineage, { changeIds = [] }: { changeIds?: number[] } = {}) {
+  const [sent, kept] = [new Set(changeIds), new Set(changes.map(({ id }) => id))];
+  return { added: changes.filter(({ id }) => !sent.has(id)), reverted: changeIds.filter((id) => !kept.has(id)) };
+}
+
 /** Of the current version. Undefined until the starting point is stored. */
 export function traceLineage(versions: StoredVersion[]): Lineage | undefined {
   const steps = new Map<number | undefined, Step>();

@@ -1,63 +1,174 @@
 import * as z from "zod";
+import { toAppError } from "../lib/errors.ts";
 import { MINUTE_MS } from "../lib/time.ts";
+import { PullRequest } from "../protocol/pull-request.ts";
+import { type Clients, frameOf } from "../sockets/clients.ts";
+import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { branchOf, destinationOf } from "./destination.ts";
-import { GitHub, nameOnGitHub } from "./github.ts";
-import type { Lineage } from "./lineage.ts";
+import { explainPulls, GitHub, nameOnGitHub, Pull, split } from "./github.ts";
+import { forgetAnswers, GitHubReader } from "./github-reader.ts";
+import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
+import { readActivity, SeenItem } from "./pull-activity.ts";
 import { gitHubTokenFor } from "./updates.ts";
 
-/** What GitHub last said of the pull request at `url`. */
-const Seen = z.object({ url: z.string(), state: z.enum(["open", "merged", "closed"]), at: z.number() });
+/** How old an answer may be: for a list of sessions, for someone who has the session open, and after a click. */
+const MAX_AGE_MS = { list: MINUTE_MS, watch: 20_000, now: 0 };
+
+const NO_TOKEN = "Connect your GitHub token under Export to keep this up to date.";
+
+/** What GitHub last said. */
+const Seen = PullRequest.extend({ checks: SeenItem.array(), comments: SeenItem.array() });
+export type SeenPull = z.infer<typeof Seen>;
+
+const Asked = z.object({ list: z.number(), watch: z.number(), rests: z.record(z.string(), z.number()) });
 
 export type PullStanding = "none" | "open" | "merged";
 
-/** Follows a session's pull request after its export. */
+type Parts = {
+  sessionId: string;
+  history: Pick<VersionHistory, "project" | "sourceOf" | "upTo">;
+  log: Pick<MessageLog, "append">;
+  clients: Pick<Clients, "toChat">;
+  isExporting(): boolean;
+};
+
+/** Follows a session's pull request. It asks GitHub only when asked itself, and with the asker's own token. */
 export class PullWatch {
-  private readonly seen;
+  private readonly stored;
+  private readonly asked;
 
   constructor(
     private readonly kv: SyncKvStorage,
-    private readonly sessionId: string,
-    private readonly history: Pick<VersionHistory, "project" | "sourceOf">,
+    private readonly parts: Parts,
   ) {
-    this.seen = new Stored(kv, "pull-seen", Seen.optional());
+    this.stored = new Stored(kv, "pull-seen", Seen.optional().catch(undefined));
+    this.asked = new Stored(kv, "pull-asked", Asked.default({ list: 0, watch: 0, rests: {} }));
+  }
+
+  /** The last pull request, also once it has ended. */
+  seen(project = this.parts.history.project()): SeenPull | undefined {
+    const { url, arrived, merged } = destinationOf(this.kv, project).get();
+    const [seen, number] = [this.stored.get(), Number(/\/pull\/(\d+)$/.exec(url ?? "")?.[1])];
+    if (!url || !number || !this.repositoryOf(project)) return undefined;
+    const ended = merged ? "merged" : "closed";
+    return seen?.url === url
+      ? seen
+      : { number, url, title: "", state: arrived ? "open" : ended, checks: [], comments: [] };
   }
 
   /** With the changes that the repository does not have yet. Work that goes on after a merge is a draft again. */
-  standing({ changes }: Lineage): { pull: PullStanding; unmerged: Lineage["changes"] } {
-    const { state, arrived, merged } = this.known() ?? {};
-    const inRepository = (state === "merged" && arrived) || merged;
-    const unmerged = changes.filter(({ id }) => !inRepository?.changeIds.includes(id));
-    return { unmerged, pull: state === "open" || (state === "merged" && unmerged.length === 0) ? state : "none" };
+  standing(lineage: Lineage): { pull: PullStanding; unmerged: Lineage["changes"] } {
+    const { state } = this.seen() ?? {};
+    const { added, reverted } = sinceExport(lineage, destinationOf(this.kv, lineage.project).get().merged);
+    if (state === "open" || state === "draft") return { pull: "open", unmerged: added };
+    return { pull: state === "merged" && added.length + reverted.length === 0 ? "merged" : "none", unmerged: added };
   }
 
-  /** At most once a minute, and only with the asker's own token. */
-  async ask(userId: string) {
-    const known = this.known();
-    if (known?.state !== "open" || Date.now() - known.at < MINUTE_MS) return;
-    const { url, repository, branch } = known;
-    const token = await gitHubTokenFor(userId, known.sourceUrl);
-    const pull = token && (await new GitHub(token).findPull({ full_name: repository }, branch));
-    // The session may have been deleted, or exported again.
-    if (!pull || this.kv.get("info") === undefined || this.known()?.url !== url) return;
-    this.seen.set({
-      url,
-      state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
-      at: Date.now(),
+  /** Never fails for GitHub's sake: the answer then says why it is old. */
+  async look(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
+    const project = this.parts.history.project();
+    const token = await gitHubTokenFor(userId, this.parts.history.sourceOf(project)?.url ?? "");
+    if (!this.exists) return undefined;
+    const [known, asked, now] = [this.seen(project), this.asked.get(), Date.now()];
+    if (!known || !destinationOf(this.kv, project).get().arrived || this.parts.isExporting()) return known;
+    if (!token) return { ...known, problem: NO_TOKEN };
+    const isFresh = now - asked[purpose === "list" ? "list" : "watch"] < MAX_AGE_MS[purpose];
+    if (now < (asked.rests[userId] ?? 0))
+      return { ...known, problem: known.problem ?? "GitHub has asked for a pause." };
+    if (isFresh) return known;
+
+    this.asked.update(purpose === "list" ? { list: now } : { list: now, watch: now });
+    const github = new GitHub(token);
+    try {
+      const pull = await this.current(github, project, () => !this.parts.isExporting());
+      if (pull && purpose !== "list") await this.readActivity(github, project, pull);
+    } catch (error) {
+      this.note(project, { problem: toAppError(error).message });
+    }
+    if (!this.exists) return undefined;
+    if (github.restsUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.restsUntil } });
+    return this.seen(project);
+  }
+
+  /** This round's pull request, if it is open. One that has been merged or closed ends the round. */
+  async current(github: GitHub, project: number, mayNote = () => true): Promise<Pull | undefined> {
+    const destination = destinationOf(this.kv, project);
+    const before = destination.get();
+    const pull = await this.fetch(github, project);
+    const { round, arrived } = destination.get();
+    if (!pull || !this.exists || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
+      return undefined;
+    this.opened(project, pull);
+    if (pull.state === "open") return pull;
+    this.endRound(project, pull);
+    return undefined;
+  }
+
+  async fetch(github: GitHub, project: number): Promise<Pull | undefined> {
+    const [repository, destination] = [this.repositoryOf(project), destinationOf(this.kv, project).get()];
+    if (!repository || !destination.arrived) return undefined;
+    if (destination.pull) {
+      const values = { ...split(repository), number: destination.pull };
+      return this.reader(github).one("GET /repos/{owner}/{repo}/pulls/{number}", values, Pull).catch(explainPulls);
+    }
+    const found = await github.findPull(repository, branchOf(this.parts.sessionId, project, destination));
+    // A name of the user's choosing may have served an old pull request.
+    return found?.state === "open" || !destination.branch ? found : undefined;
+  }
+
+  opened(project: number, { number, html_url: url, title, state, draft, merged_at }: Pull) {
+    destinationOf(this.kv, project).update({ pull: number, url });
+    const [open, ended] = [draft ? "draft" : "open", merged_at ? "merged" : "closed"] as const;
+    this.note(project, { title, state: state === "open" ? open : ended, problem: undefined });
+  }
+
+  /** After a push or a reply, the next look asks anew. */
+  outdate() {
+    this.asked.update({ watch: 0 });
+  }
+
+  async readActivity(github: GitHub, project: number, pull: Pull) {
+    const activity = await readActivity(this.reader(github), this.repositoryOf(project) ?? "", pull);
+    if (this.exists && this.seen(project)?.number === pull.number) this.note(project, activity);
+    return activity;
+  }
+
+  repositoryOf(project = this.parts.history.project()) {
+    return nameOnGitHub(this.parts.history.sourceOf(project));
+  }
+
+  private endRound(project: number, { number, merged_at, base }: Pull) {
+    const { history, log, clients } = this.parts;
+    const destination = destinationOf(this.kv, project);
+    const { round, arrived, merged, url } = destination.get();
+    const nowMerged = merged_at &&
+      arrived && { ...arrived, into: base.ref, baseThen: traceLineage(history.upTo())?.base };
+    destination.set({ url, round: round + 1, attempts: [], merged: nowMerged || merged });
+    forgetAnswers(this.kv);
+    const update = { label: "Bring in the latest commits", content: "Update from repository" };
+    const notice = log.append({
+      role: "assistant",
+      content: merged_at
+        ? `Pull request #${number} was merged. What you change from here goes into a new one, on top of it.`
+        : `Pull request #${number} was closed without being merged. Your work is still here, and can go into a new one.`,
+      actions: merged_at ? [{ type: "send", ...update, intent: { type: "update", resolve: false } }] : undefined,
     });
+    clients.toChat(frameOf(notice));
   }
 
-  private known() {
-    const project = this.history.project();
-    const { url: sourceUrl = "" } = this.history.sourceOf(project) ?? {};
-    const [repository, seen] = [nameOnGitHub({ url: sourceUrl }), this.seen.get()];
-    const { url, round, arrived, merged } = destinationOf(this.kv, project).get();
-    if (!repository || !url) return undefined;
-    // An export that found the pull request ended has begun a new round, in which nothing has arrived.
-    const ended = merged ? "merged" : "closed";
-    const { state, at } = seen?.url === url ? seen : { state: "open" as const, at: 0 };
-    const branch = branchOf(this.sessionId, project, round);
-    return { url, sourceUrl, repository, branch, arrived, merged, at, state: arrived ? state : ended } as const;
+  private note(project: number, news: Partial<SeenPull>) {
+    const known = this.exists && this.seen(project);
+    if (known) this.stored.set({ ...known, ...news });
+  }
+
+  private reader(github: GitHub) {
+    return new GitHubReader(github, this.kv, () => this.exists);
+  }
+
+  /** The session may be deleted while GitHub answers. */
+  private get exists() {
+    return this.kv.get("info") !== undefined;
   }
 }

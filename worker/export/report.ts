@@ -11,13 +11,22 @@ function staleLockFiles({ changes }: Lineage): string[] {
 }
 
 /** What every export says of the version that it holds, as sentences of plain text. */
-export function exportReport(history: Pick<VersionHistory, "checkOf">, lineage: Lineage): string[] {
+export function projectChecksOf(history: Pick<VersionHistory, "checkOf">, lineage: Lineage) {
   const runs = history.checkOf(lineage.versionId)?.project_checks;
   const none = runs
     ? "The project has no checks of its own."
     : "The project's own checks have not run on this version.";
-  return [
-    ...(runs?.length ? checksText(runs) : [none]),
-    ...staleLockFiles(lineage).map((path) => `${path} is out of date, so run the project's install before merging.`),
-  ];
+  const told = (passed: boolean) => checksText(runs?.filter(({ status }) => (status === "passed") === passed) ?? []);
+  return {
+    passed: told(true),
+    others: [
+      ...(runs?.length ? told(false) : [none]),
+      ...staleLockFiles(lineage).map((path) => `${path} is out of date, so run the project's install before merging.`),
+    ],
+  };
+}
+
+export function exportReport(history: Pick<VersionHistory, "checkOf">, lineage: Lineage): string[] {
+  const { passed, others } = projectChecksOf(history, lineage);
+  return [...passed, ...others];
 }

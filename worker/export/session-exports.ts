@@ -3,33 +3,39 @@ import { inBackground } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
 import {
   type DownloadOrder,
+  type ExportFormat,
   ExportRun,
   type ExportStatus,
   type ExportStep,
   type GitHubExportRequest,
   MAX_PATCHES,
 } from "../protocol/export.ts";
+import type { Task } from "../protocol/host.ts";
 import { variablesLeftOut } from "../protocol/projects.ts";
-import type { Author } from "../protocol/team.ts";
+import type { PullDraft } from "../protocol/pull-request.ts";
+import type { Actor, Author } from "../protocol/team.ts";
 import { Stored } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 import { asCommitAuthor, signed } from "./authorship.ts";
-import { destinationOf } from "./destination.ts";
+import { branchOf, type Destination, destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
 import { type ExportParts, exportToGitHub } from "./github-export.ts";
-import { type Lineage, traceLineage } from "./lineage.ts";
+import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
 import { plainLine, plainTitle } from "./plain-text.ts";
 import { exportReport } from "./report.ts";
 
 /** A new session's starting point is stored within a moment of its host attaching. */
 const STARTING_POINT = { tries: 100, pauseMs: 100 };
-/** The report travels in a header. */
+/** These travel in a header. */
 const MAX_REPORT_CHARS = 1_500;
+const MAX_PATCH_TEXT_CHARS = 12_000;
 
 const INTERRUPTED: ExportRun = {
   status: "failed",
   detail: "The export was interrupted. Nothing was lost: export again.",
 };
+
+const changeUnderWay = () => new AppError("conflict", "A change is under way. Export when it has finished.");
 
 const inSeconds = (ms: number) => Math.floor(ms / 1_000);
 
@@ -40,9 +46,13 @@ export class SessionExports {
 
   constructor(
     private readonly kv: SyncKvStorage,
-    private readonly queue: Pick<TurnQueue, "running">,
-    private readonly parts: ExportParts,
+    private readonly queue: Pick<TurnQueue, "running" | "runningTask">,
+    private readonly parts: ExportParts & { ask(actor: Actor, request: { content: string; task: Task }): unknown },
   ) {}
+
+  get isRunning() {
+    return this.step !== undefined;
+  }
 
   async status(): Promise<ExportStatus> {
     const { history, checkCommand } = this.parts;
@@ -52,38 +62,78 @@ export class SessionExports {
     const { destination, lastRun } = this.storedFor(history.project());
     const { repository = null, url = null } = destination.get();
     const lineage = this.lineage();
+    const { added = [], reverted = [] } = lineage ? sinceExport(lineage, destination.get().merged) : {};
     return {
-      ...{ source, url, check_command, changes: lineage?.changes.length ?? 0 },
+      ...{ source, url, check_command, changes: added.length + reverted.length },
       project_checks: lineage && history.checkOf(lineage.versionId)?.project_checks,
       report: lineage ? exportReport(history, lineage) : [],
       kind: imported ? "pull_request" : "repository",
       repository: imported ?? repository,
-      run: this.step ? { status: "running", step: this.step } : (lastRun.get() ?? null),
+      run: this.step
+        ? { status: "running", step: this.step }
+        : this.asItStands(lastRun.get(), lineage, destination.get()),
     };
   }
 
-  async prepareDownload(exporter: Author, variableNames: string[]): Promise<Omit<DownloadOrder, "format">> {
-    await this.parts.link.attach();
+  /** What would be sent, for the user to read and edit first. With `mayAskCodex`, a version's first draft starts a turn. */
+  async draft(actor: Actor, mayAskCodex: boolean): Promise<PullDraft> {
+    const { sessionId, drafts, pulls, feedback, link, ask, checkCommand } = this.parts;
+    if (!pulls.repositoryOf()) throw new AppError("conflict", "Only a project from GitHub has pull requests.");
+    const isDrafting = () => this.queue.runningTask()?.type === "describe";
+    const [seen, command] = await Promise.all([pulls.look(actor.id, isDrafting() ? "watch" : "now"), checkCommand()]);
+    await link.attach();
     const lineage = await this.storedLineage();
-    const { head, base, project, changes } = lineage;
-    const series = changes.map(({ checkpoint: { commit }, title, created_at, author }) => ({
-      commit,
-      author: asCommitAuthor(author?.email && author.id !== exporter.id ? author : exporter),
-      message: plainTitle(title),
-      at: inSeconds(created_at),
-    }));
-    const { author, message } = signed(changes, exporter);
-    const whole = { message, at: inSeconds(Date.now()) };
+    const found = await drafts.inspect(lineage);
+    if (this.queue.running() && !isDrafting()) throw changeUnderWay();
+    const task = mayAskCodex && !this.step && !isDrafting() && drafts.taskForCodex(lineage);
+    if (task) ask(actor, { content: "Draft the pull request", task });
+
+    const destination = destinationOf(this.kv, lineage.project).get();
+    const { arrived, written, pull } = destination;
+    const text = drafts.text(lineage);
     return {
-      head,
-      base,
-      author,
-      whole,
+      ...text,
+      title: written && seen?.title && seen.title !== written.title ? seen.title : text.title,
+      version_id: lineage.versionId,
+      branch: branchOf(sessionId, lineage.project, destination),
+      is_branch_fixed: arrived !== undefined,
+      template: pull ? "" : found.template,
+      facts: drafts.facts(lineage, found, {
+        gate: command ? `It is sent only if this command passes: ${command}` : undefined,
+      }),
+      is_drafting: isDrafting(),
+      ...{ diff: found.diff, is_diff_cut: found.isDiffCut, file_count: found.fileCount },
+      replies: feedback.suggestedReplies(),
+    };
+  }
+
+  async prepareDownload(exporter: Author, format: ExportFormat, variableNames: string[]): Promise<DownloadOrder> {
+    const { history, drafts, link } = this.parts;
+    await link.attach();
+    const lineage = await this.storedLineage();
+    const [changes, { title, description }] = [drafts.changes(lineage), drafts.text(lineage)];
+    const versions = new Map(lineage.changes.map((version) => [version.id, version]));
+    const series = changes.flatMap(({ id, title, author }) => {
+      const version = versions.get(id);
+      if (!version) return [];
+      return {
+        commit: version.checkpoint.commit,
+        author: asCommitAuthor(author?.email && author.id !== exporter.id ? author : exporter),
+        message: plainTitle(title),
+        at: inSeconds(version.created_at),
+      };
+    });
+    const { author, message } = signed(changes, exporter, plainTitle(title));
+    const facts = format === "patch" && drafts.facts(lineage, await drafts.inspect(lineage));
+    return {
+      ...{ ...drafts.netChange(lineage), format, author, whole: { message, at: inSeconds(Date.now()) } },
       report: plainLine(
-        [...exportReport(this.parts.history, lineage), ...variablesLeftOut(variableNames)].join(" "),
+        [...exportReport(history, lineage), ...variablesLeftOut(variableNames)].join(" "),
         MAX_REPORT_CHARS,
       ),
-      hasAncestry: this.parts.history.sourceOf(project)?.kind === "git",
+      description: facts
+        ? [title, description, facts].join("\n\n").slice(0, MAX_PATCH_TEXT_CHARS).toWellFormed()
+        : undefined,
       changes: series.length > MAX_PATCHES ? [] : series,
     };
   }
@@ -97,7 +147,10 @@ export class SessionExports {
   async startGitHubExport(exporterId: string, token: string, request: GitHubExportRequest): Promise<ExportStatus> {
     const lineage = await this.storedLineage();
     if (this.step) return this.status();
-    if (this.queue.running()) throw new AppError("conflict", "A change is under way. Export when it has finished.");
+    if (this.queue.running()) throw changeUnderWay();
+    if ((request.version_id ?? lineage.versionId) !== lineage.versionId)
+      throw new AppError("conflict", "The app has changed since you read the draft. Read the new draft, then send it.");
+    this.parts.drafts.keepEdits(lineage, request);
     const { destination, lastRun } = this.storedFor(lineage.project);
     const onStep = (step: ExportStep | undefined) => {
       this.step = step;
@@ -113,6 +166,23 @@ export class SessionExports {
         .finally(() => onStep(undefined)),
     );
     return this.status();
+  }
+
+  /** What an export said holds only until the app, its review or its pull request moves on. */
+  private asItStands(run: ExportRun | undefined, lineage: Lineage | undefined, to: Destination): ExportRun | null {
+    if (run?.status !== "done" || !lineage) return run ?? null;
+    const { arrived, merged, written } = to;
+    const { added, reverted } = sinceExport(lineage, arrived ?? merged);
+    const count = added.length + reverted.length;
+    const outdated = (detail: string): ExportRun => ({ status: "done", detail, notes: [], is_outdated: true });
+    if (!arrived && to.url && (count > 0 || !run.detail.includes("no new changes"))) return null;
+    if (count > 0 && to.url)
+      return outdated(`${count === 1 ? "One later change is" : `${count} later changes are`} not on GitHub yet.`);
+    if (arrived && arrived.base !== lineage.base)
+      return outdated("Your update from the repository is not on GitHub yet.");
+    if (written && written.reviewRevision !== this.parts.comments.revision)
+      return outdated("The review has news that the pull request does not show yet.");
+    return run;
   }
 
   private lineage(): Lineage | undefined {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
 import { AppError, ErrorBody } from "../protocol/errors.ts";
-import type { CheckOrder, DownloadOrder, PushOrder } from "../protocol/export.ts";
+import type { CheckOrder, DownloadOrder, NetChange, PushOrder } from "../protocol/export.ts";
 import {
   HostHealth,
   SESSION_HEADER,
@@ -96,6 +96,7 @@ export async function health(): Promise<Health> {
 type Orders = {
   download: DownloadOrder;
   check: CheckOrder;
+  facts: NetChange;
   push: PushOrder;
   bundle: { commit: string };
   "sign-in": SignInOrder;

@@ -8,7 +8,7 @@ import { MINUTE_MS } from "../lib/time.ts";
 import type { SettingsChange } from "../projects/settings-store.ts";
 import type { FormAnswer } from "../protocol/asks.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
-import type { GitHubExportRequest } from "../protocol/export.ts";
+import type { ExportFormat, GitHubExportRequest } from "../protocol/export.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/frames.ts";
 import type { Guidance } from "../protocol/guidance.ts";
 import type { ImportRequest, StoredAttachment } from "../protocol/host.ts";
@@ -82,8 +82,17 @@ export class SessionObject extends DurableObject {
     return standingOf(this.session);
   }
 
-  watchPull(userId: string) {
-    return this.session.pulls.ask(userId);
+  async watchPull(userId: string, purpose: "list" | "watch" | "now") {
+    const { feedback, pulls } = this.session;
+    return feedback.present(await pulls.look(userId, purpose));
+  }
+
+  draftPull(actor: Actor, mayAskCodex: boolean) {
+    return this.session.exports.draft(actor, mayAskCodex);
+  }
+
+  addressPullItem(actor: Actor, itemId: string) {
+    return this.session.feedback.address(actor, itemId);
   }
 
   enforceRole(userId: string, role: Role | null, endedLabel?: string) {
@@ -176,8 +185,8 @@ export class SessionObject extends DurableObject {
     return turnId;
   }
 
-  async prepareDownload(actor: Actor) {
-    return this.session.exports.prepareDownload(actor, (await this.projectSettings()).env_names);
+  async prepareDownload(actor: Actor, format: ExportFormat) {
+    return this.session.exports.prepareDownload(actor, format, (await this.projectSettings()).env_names);
   }
 
   baseCommit() {
@@ -194,6 +203,7 @@ export class SessionObject extends DurableObject {
 
   async requestUpdate(actor: Actor, token?: string) {
     await this.session.updates.prepare(actor.id, token);
+    await this.session.pulls.look(actor.id, "now");
     return this.session.inbox.ask(actor, {
       content: "Update from repository",
       task: { type: "update", resolve: false },

@@ -1,5 +1,7 @@
 import { Beginning } from "../apps/beginning.ts";
 import { SessionApp } from "../apps/session-app.ts";
+import { PullDrafts } from "../export/pull-drafts.ts";
+import { PullFeedback } from "../export/pull-feedback.ts";
 import { PullWatch } from "../export/pull-watch.ts";
 import { SessionExports } from "../export/session-exports.ts";
 import { Updates } from "../export/updates.ts";
@@ -70,9 +72,19 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const projects = new ProjectStore(kv, { sessionId, history, queue, app });
   const appData = new StoredAppData(kv, { log, clients, discard });
   const updates = new Updates(kv, history);
-  const pulls = new PullWatch(kv, sessionId, history);
+  const ask: Inbox["ask"] = (actor, request) => inbox.ask(actor, request);
+  const pulls: PullWatch = new PullWatch(kv, {
+    sessionId,
+    history,
+    log,
+    clients,
+    isExporting: () => exports.isRunning,
+  });
+  const drafts = new PullDrafts(kv, { sessionId, history, log, comments });
+  const feedback = new PullFeedback(kv, { pulls, log, ask });
   const checkCommand = async () => (await projects.forOwner()).check_command;
-  const exports = new SessionExports(kv, queue, { sessionId, history, log, comments, link, checkCommand });
+  const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
+  const exports = new SessionExports(kv, queue, exporting);
 
   const checks = new LaterChecks({ history, log, queue, link });
   const controlServer = async (action: ServerAction) => {
@@ -83,7 +95,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     return server.status();
   };
   const asks = new Asks({ log, queue, projects, link, clients, restartServer: () => controlServer("restart") });
-  const kind = (turn: Turn) => kindOf({ history, projects, server, updates, app, discard }, turn);
+  const kind = (turn: Turn) => kindOf({ history, projects, server, updates, drafts, app, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     ...{ sessionId, queue, link, server, clients },
@@ -93,12 +105,12 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
       requestFor({ history, memory, guidance, attachments, hasApp: app.link !== undefined }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
   });
-  const inbox = new Inbox({ log, queue, history, attachments, turns, asks, server, clients, transact, isDemo });
+  const inbox: Inbox = new Inbox({ log, queue, history, attachments, turns, asks, server, clients, transact, isDemo });
 
   return {
     ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, projects, appData },
-    ...{ updates, pulls, exports, turns, inbox, asks, controlServer, openScenarios },
-    review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox }),
+    ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
+    review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox, app }),
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
       ...{ template, history, beginning, memory, appData, link, server, sharing, turns, asks, checks, clients },

@@ -53,6 +53,11 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
       post({ type: "reshape:sharing" });
       // Without it the check still has the page's path and cookies.
       shareView(data.id).catch(() => {});
+    } else if (data?.type === "reshape:show") {
+      import("/__reshape/show-view.js")
+        .then(({ showView }) => showView(data.view, pageTargets()))
+        .catch(() => false)
+        .then((isWhole) => post({ type: "reshape:shown", isWhole }));
     } else if (data?.type === "reshape:picker") {
       wanted = data;
       if (picker || data.picking || data.marks.length > 0 || data.watch) withPicker(({ show }) => show(wanted));

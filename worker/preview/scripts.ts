@@ -7,6 +7,7 @@ import bridge from "./bridge.js?raw";
 import reachOtherPorts from "./other-ports.js?raw";
 import watchErrors from "./page-errors.js?raw";
 import describe from "./picker/describe.js?raw";
+import identity from "./picker/identity.js?raw";
 import inspect from "./picker/inspect.js?raw";
 import main from "./picker/main.js?raw";
 import overlay from "./picker/overlay.js?raw";
@@ -15,8 +16,9 @@ import palette from "./picker/palette.js?raw";
 import pointer from "./picker/pointer.js?raw";
 import startRecorder from "./recorder.js?raw";
 import viewSharer from "./share-view.js?raw";
+import showView from "./show-view.js?raw";
 
-const PICKER = { describe, inspect, main, overlay, "page-styles": pageStyles, palette, pointer };
+const PICKER = { describe, identity, inspect, main, overlay, "page-styles": pageStyles, palette, pointer };
 
 const BRIDGE_PARTS = { pageTargets, pageStorage, startRecorder, watchErrors, viewSharer };
 const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, maxBytes: MAX_VIEW_BYTES });
@@ -31,5 +33,6 @@ bridge({ ${Object.keys(BRIDGE_PARTS)} }, ${VIEW_ROUTE});
 /** Our own scripts for a previewed page, by the path at which its host name serves them. */
 export const PAGE_SCRIPTS = new Map([
   [BRIDGE_PATH, BRIDGE],
+  ["/__reshape/show-view.js", showView],
   ...Object.entries(PICKER).map(([name, source]) => [`/__reshape/picker/${name}.js`, source] as const),
 ]);

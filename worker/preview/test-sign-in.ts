@@ -1,11 +1,10 @@
 import { html, raw } from "hono/html";
 import { parse } from "hono/utils/cookie";
 import pageStorage from "../protocol/page-storage.mjs?raw";
+import { START_PATH } from "../protocol/preview.ts";
 import { PagePath } from "../protocol/views.ts";
 import { appObject } from "../storage/stubs.ts";
 import { ownPage } from "./own-page.ts";
-
-export const START_PATH = "/__reshape/start";
 
 /** Limited to that path, so the app never sees it. After it, whoever signs out stays so. */
 const STARTED = "__reshape_started";
@@ -16,11 +15,7 @@ const { to, storage } = document.querySelector("[data-storage]").dataset;
 const filled = localStorage.length === 0 ? pageStorage().write(JSON.parse(storage)) : Promise.resolve();
 filled.finally(() => location.replace(to + location.hash));`;
 
-export function viaTestSignIn({ origin, pathname, search }: URL): string {
-  return `${origin}${START_PATH}?${new URLSearchParams({ to: pathname + search })}`;
-}
-
-/** On a member's first visit, gives their browser the app's test sign-in, unless they have one of their own. */
+/** On a first visit, gives their browser the app's test sign-in, unless they have one of their own. */
 export async function startSignedIn(request: Request, appId: string | null | undefined): Promise<Response> {
   const to = PagePath.catch("/").parse(new URL(request.url).searchParams.get("to"));
   const own = parse(request.headers.get("cookie") ?? "");

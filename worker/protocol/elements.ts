@@ -7,6 +7,8 @@ const MAX_EDITED_TEXT_CHARS = 5_000;
 /** Added to elements as a page is served, never to the project's files. */
 export const SOURCE_ATTRIBUTE = "data-reshape-source";
 
+const Said = z.string().max(120);
+
 /** Something on the page that the user pointed at. The page describes it, so all of this is untrusted. */
 export const PickedElement = z
   .object({
@@ -28,6 +30,14 @@ export const PickedElement = z
       .readonly()
       .optional()
       .describe("The nearest `source` around it in each other file"),
+    identity: z
+      .object({
+        says: Said.describe("Its text, or else its label"),
+        within: Said.optional().describe("The text of its row, if others say the same"),
+        others: z.array(Said).max(30).readonly().optional().describe("What all that look like it say, if they are few"),
+      })
+      .optional()
+      .describe("Tells it from whatever takes its place"),
   })
   .meta({ id: "PickedElement" });
 export type PickedElement = z.infer<typeof PickedElement>;

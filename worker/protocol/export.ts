@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { CheckRun } from "./project-checks.ts";
 import { ImportSource, Token } from "./projects.ts";
+import { PullReply, PullText } from "./pull-request.ts";
 
 export const MAX_CHECK_MS = 5 * 60_000;
 /** A longer series becomes one patch, as the order travels in a header. */
@@ -21,6 +22,18 @@ export const GitHubAccount = z
   .meta({ id: "GitHubAccount" });
 export type GitHubAccount = z.infer<typeof GitHubAccount>;
 
+export const singleSignOnText = (url: string | undefined) =>
+  `Your organisation uses single sign-on. Authorise the token for it on GitHub, then try again${url ? `: ${url}` : "."}`;
+
+export const GitHubRepositories = z
+  .object({
+    repositories: z.array(z.object({ name: z.string(), url: z.url(), private: z.boolean() })),
+    has_more: z.boolean(),
+    some_need_sso: z.boolean().describe("Some are left out until the token is authorised for single sign-on"),
+  })
+  .meta({ id: "GitHubRepositories" });
+export type GitHubRepositories = z.infer<typeof GitHubRepositories>;
+
 export const GitHubExportRequest = z.object({
   repository: z
     .string()
@@ -30,6 +43,9 @@ export const GitHubExportRequest = z.object({
     .optional()
     .describe("A new repository, as `name` or `organisation/name`. Not for a project that came from GitHub"),
   private: z.boolean().default(true),
+  ...PullText.partial().shape,
+  version_id: z.number().optional().describe("That of the draft. If the app has moved on, the answer is a 409"),
+  replies: z.array(PullReply).max(20).optional(),
 });
 export type GitHubExportRequest = z.infer<typeof GitHubExportRequest>;
 
@@ -45,12 +61,14 @@ export const ExportRun = z.discriminatedUnion("status", [
     detail: z.string(),
     notes: z.array(z.string()),
     report: z.array(z.string()).optional().describe("As it was at that export"),
+    is_outdated: z.boolean().optional().describe("The session has moved on since"),
   }),
   z.object({
     status: z.literal("failed"),
     detail: z.string(),
     output: z.string().optional().describe("Of the check command"),
     fix_request: z.string().optional().describe("A message that asks Codex to fix it"),
+    needs_other_branch: z.boolean().optional(),
   }),
 ]);
 export type ExportRun = z.infer<typeof ExportRun>;
@@ -61,7 +79,7 @@ export const ExportStatus = z
     kind: z.enum(["pull_request", "repository"]),
     repository: z.string().nullable(),
     url: z.url({ protocol: /^https?$/ }).nullable(),
-    changes: z.number().describe("How many changes are still in the app"),
+    changes: z.number().describe("How many changes the repository has not merged"),
     check_command: z.string().nullable(),
     project_checks: z.array(CheckRun).optional().describe("Of the current version"),
     report: z.array(z.string()).describe("Sentences: what passed, failed or has not run, and lock files out of date"),
@@ -82,11 +100,21 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
-export const Upstream = z.object({ url: z.url(), branch: z.string().optional(), base: Commit });
+/** A version as it was exported, with the user's own commit that it was built on. */
+export const Exported = z.object({ head: Commit, base: Commit });
+export type Exported = z.infer<typeof Exported>;
+
+export const Upstream = z.object({
+  url: z.url(),
+  branch: z.string().optional(),
+  base: Commit,
+  /** What the branch may have gained from us since `base`, oldest first. */
+  exported: z.array(Exported.extend({ isMerged: z.boolean() })).optional(),
+});
 export type Upstream = z.infer<typeof Upstream>;
 export const UpstreamToken = z.object({ token: z.string().optional() });
 
-export const HeadOrder = Upstream.omit({ base: true }).extend(UpstreamToken.shape);
+export const HeadOrder = Upstream.pick({ url: true, branch: true }).extend(UpstreamToken.shape);
 export type HeadOrder = z.infer<typeof HeadOrder>;
 export const Head = Commit.nullable();
 
@@ -100,16 +128,33 @@ export type Stamp = z.infer<typeof Stamp>;
 /** Whether `base` is a commit of the user's own repository, and not one that we made. */
 const HasAncestry = z.boolean();
 
-export const DownloadOrder = z.object({
+/** All that lies between `base` and `head`, less what an earlier pull request has `merged`. */
+export const NetChange = Exported.extend({ merged: Exported.optional(), hasAncestry: HasAncestry });
+export type NetChange = z.infer<typeof NetChange>;
+
+export const ChangeFacts = z.object({
+  files: z.array(z.object({ path: z.string(), kind: z.enum(["created", "modified", "deleted"]) })),
+  fileCount: z.number(),
+  diff: z.string(),
+  isDiffCut: z.boolean(),
+  packages: z.array(z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() })),
+  variables: z.array(z.string()),
+  migrations: z.array(z.string()),
+  hasWorkflows: z.boolean(),
+  changesWorkflows: z.boolean(),
+  template: z.string(),
+});
+export type ChangeFacts = z.infer<typeof ChangeFacts>;
+
+export const DownloadOrder = NetChange.extend({
   format: ExportFormat,
-  base: Commit,
-  head: Commit,
-  hasAncestry: HasAncestry,
   author: CommitAuthor,
   changes: z.array(Stamp.extend({ commit: Commit, author: CommitAuthor.optional() })),
   whole: Stamp,
   /** Becomes the zip's comment, or the signature under each patch. */
   report: z.string(),
+  /** Goes under the first patch's message. */
+  description: z.string().optional(),
 });
 export type DownloadOrder = z.infer<typeof DownloadOrder>;
 
@@ -121,7 +166,7 @@ export const CheckResult = z.object({ passed: z.boolean(), output: z.string() })
 export type CheckResult = z.infer<typeof CheckResult>;
 
 /** Noted before a push. Its commit is known by its author time, which outlives a lost answer and a rebase. */
-export const Attempt = z.object({ head: Commit, base: Commit, at: z.int() });
+export const Attempt = Exported.extend({ at: z.int() });
 export type Attempt = z.infer<typeof Attempt>;
 
 export const PushOrder = Attempt.extend({
@@ -130,22 +175,27 @@ export const PushOrder = Attempt.extend({
   branch: z.string(),
   /** The branch that a pull request aims at. */
   into: z.string().optional(),
+  /** Nothing is known to have arrived on the branch, so one that exists may be somebody else's. */
+  isNewBranch: z.boolean().optional(),
   hasAncestry: HasAncestry,
   author: CommitAuthor,
   message: z.string(),
   earlier: z.array(Attempt),
-  /** What an earlier pull request has already brought into `into`. */
+  /** What an earlier pull request has brought into `into`, and no update has brought back. */
   merged: Attempt.optional(),
 });
 export type PushOrder = z.infer<typeof PushOrder>;
 
-export const PushResult = z.object({
-  pushed: z.boolean(),
-  /** False when there was nothing to make a branch for. */
-  hasBranch: z.boolean(),
-  files: z.array(z.object({ path: z.string(), kind: z.enum(["created", "modified", "deleted"]) })),
-  fileCount: z.number(),
-  keptOthersWork: z.boolean(),
-  upstreamMoved: z.boolean(),
-});
+export const PushResult = z.union([
+  z.object({
+    pushed: z.boolean(),
+    commit: Commit.optional(),
+    /** False when there was nothing to make a branch for. */
+    hasBranch: z.boolean(),
+    keptOthersWork: z.boolean(),
+    upstreamMoved: z.boolean(),
+  }),
+  /** A sentence that says why the branch needs another name. */
+  z.object({ refusedName: z.string() }),
+]);
 export type PushResult = z.infer<typeof PushResult>;

@@ -2,16 +2,17 @@ import * as z from "zod";
 import { Answer, Ask } from "./asks.ts";
 import { Attachment } from "./attachments.ts";
 import { PickedElement, Viewport } from "./elements.ts";
-import { Upstream } from "./export.ts";
+import { NetChange, Upstream } from "./export.ts";
 import { Guidance } from "./guidance.ts";
 import { Effort, Intent, MadeBy, Mode, ProgressStatus, Usage } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
 import { FileChange, ServerState } from "./preview.ts";
 import { CheckRun } from "./project-checks.ts";
 import { ImportSource } from "./projects.ts";
+import { CodexDraft } from "./pull-request.ts";
 import { Template } from "./sessions.ts";
 import { Verdict } from "./verdicts.ts";
-import { PageStorage, Trail, ViewId } from "./views.ts";
+import { ChangeView, PageStorage, Trail, ViewId } from "./views.ts";
 
 /** A JWT under HOST_SECRET that covers one request from the Worker to the host. */
 export const SIGNATURE_HEADER = "x-reshape-signature";
@@ -124,6 +125,12 @@ export type ImportRequest = z.infer<typeof ImportRequest>;
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
   z.object({ type: z.literal("import"), request: ImportRequest }),
+  /** Has Codex draft a pull request. */
+  z.object({
+    type: z.literal("describe"),
+    net: NetChange,
+    changes: z.array(z.object({ version: z.number(), asked: z.string(), answered: z.string() })),
+  }),
   z.object({
     type: z.enum(["restore", "undo", "check"]),
     versionId: z.number(),
@@ -320,6 +327,7 @@ const StoredChange = z.object({
   upstream: z.hash("sha1").optional(),
   staleLocks: z.array(z.string()).optional(),
   trails: z.array(Trail).optional(),
+  view: ChangeView.optional(),
 });
 
 export const TurnOutcome = z.discriminatedUnion("kind", [
@@ -334,6 +342,8 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   StoredChange.extend({ kind: z.literal("set_aside") }),
   /** The current version was checked again. This verdict, and these pictures if there are any, replace its own. */
   z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
+  /** No draft if Codex's answer was none. */
+  z.object({ kind: z.literal("described"), draft: CodexDraft.optional() }),
   z.object({ kind: z.literal("undo_conflict") }),
   z.object({ kind: z.literal("update_conflict"), files: z.array(z.string()) }),
   z.object({

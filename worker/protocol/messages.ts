@@ -122,6 +122,9 @@ export function splitNotes({ content, result }: { content: string; result?: Pick
   return { text: content.slice(0, at), notes: content.slice(at).trim() };
 }
 
+/** Codex writes Markdown, whose commonest marks would be noise in plain text. */
+export const withoutMarks = (text: string) => text.replace(/!?\[([^[\]]*)\]\([^()]*\)|\*\*|`/g, "$1");
+
 const Seq = z.coerce.number().int().min(0);
 
 /** With no field, the whole log. */

@@ -51,18 +51,20 @@ export type Inspection = z.infer<typeof Inspection>;
 export const PICKER_MESSAGES = [
   /** A new document has started, and knows nothing of earlier commands. */
   z.object({ type: z.literal("reshape:hello") }),
-  z.object({ type: z.literal("reshape:picked"), element: PickedElement, pathname: z.string().max(2_000) }),
+  z.object({ type: z.literal("reshape:picked"), element: PickedElement, page: z.string().max(2_000) }),
   z.object({ type: z.literal("reshape:double_clicked"), text: TextRun }),
   /** Sent whenever the watched element changes or moves. Null while it is not on the page. */
   z.object({ type: z.literal("reshape:inspected"), inspection: Inspection.nullable() }),
   z.object({ type: z.literal("reshape:escape") }),
 ] as const;
 
-/** An outline that follows its element. With a `pathname`, it shows on that page only. */
+/** An outline that follows its element. With a `page`, it shows at that path, query and hash route only. */
 export interface Mark {
   selector: string;
   label?: string;
-  pathname?: string;
+  page?: string;
+  /** For a mark that outlasts changes to the app: it is drawn only on what is still this element. */
+  of?: Pick<PickedElement, "tag" | "text" | "identity">;
   /** Scrolls to the element, once for each new value. */
   reveal?: number;
 }

@@ -3,7 +3,7 @@ import { OutsideAddress } from "./outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "./picker.ts";
 import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
-import { PagePath } from "./views.ts";
+import { type ChangeView, PagePath } from "./views.ts";
 
 export const AppChoice = z.object({ root: z.string(), name: z.string() });
 
@@ -118,6 +118,12 @@ export type DataAction = z.infer<typeof DataAction>;
 /** In a preview's query, it names the app's port that a request is for. The app never sees it. */
 export const PORT_PARAMETER = "__reshape_port";
 
+export const START_PATH = "/__reshape/start";
+
+export function viaTestSignIn({ origin, pathname, search, hash }: URL): string {
+  return `${origin}${START_PATH}?${new URLSearchParams({ to: pathname + search })}${hash}`;
+}
+
 export const BRIDGE_PATH = "/__reshape/bridge.js";
 
 /** Posted by the script that is injected into a preview. The page is untrusted, and can forge any of these. */
@@ -139,9 +145,15 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("reshape:denied"), what: z.enum(["storage", "cookies"]) }),
   /** The answer to `reshape:share_view`, which a page that has hung never gives. */
   z.object({ type: z.literal("reshape:sharing") }),
+  /** The answer to `reshape:show`. */
+  z.object({ type: z.literal("reshape:shown"), isWhole: z.boolean() }),
   ...PICKER_MESSAGES,
 ]);
 export type BridgeMessage = z.infer<typeof BridgeMessage>;
 
 /** Posted to that script by the page around the frame. */
-export type BridgeCommand = PickerCommand | { type: "reshape:back" } | { type: "reshape:share_view"; id: string };
+export type BridgeCommand =
+  | PickerCommand
+  | { type: "reshape:back" }
+  | { type: "reshape:share_view"; id: string }
+  | { type: "reshape:show"; view: ChangeView };

@@ -3,12 +3,22 @@ import { PickedElement } from "./elements.ts";
 import { MadeBy } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
 import { Verdict } from "./verdicts.ts";
-import { PagePath } from "./views.ts";
+import { ChangeView, PagePath } from "./views.ts";
 
 export const MAX_COMMENT_CHARS = 2_000;
 export const MAX_NAME_CHARS = 60;
 export const MAX_COMMENTS = 500;
 export const MAX_COMMENTS_PER_MINUTE = 20;
+export const MAX_REPLIES = 50;
+export const MAX_DECISIONS = 100;
+
+const Reply = z.object({
+  id: z.string(),
+  name: z.string(),
+  text: z.string(),
+  is_member: z.boolean().optional().describe("Signed in, so the name is theirs"),
+  created_at: z.iso.datetime(),
+});
 
 export const Comment = z
   .object({
@@ -19,6 +29,7 @@ export const Comment = z
     version_id: z.number(),
     element: PickedElement.optional(),
     resolved: z.boolean(),
+    replies: z.array(Reply).readonly().optional(),
     sent: z.boolean().optional().describe("The owner has sent it to Codex"),
     created_at: z.iso.datetime(),
   })
@@ -42,10 +53,50 @@ export const NewComment = z.object({
 });
 export type NewComment = z.infer<typeof NewComment>;
 
+export const NewReply = NewComment.pick({ id: true, name: true, text: true });
+export type NewReply = z.infer<typeof NewReply>;
+
+export const Decision = z
+  .object({
+    ...Reply.omit({ id: true, text: true }).shape,
+    outcome: z.enum(["approved", "changes_requested"]),
+    version_id: z.number().describe("The version that they saw"),
+  })
+  .meta({ id: "Decision" });
+export type Decision = z.infer<typeof Decision>;
+
+export const NewDecision = Decision.pick({ outcome: true, version_id: true }).extend({
+  name: NewComment.shape.name,
+  reviewer_id: NewComment.shape.id.describe(
+    "Made up by the reviewer and never shown. Their new decision replaces the last",
+  ),
+});
+export type NewDecision = z.infer<typeof NewDecision>;
+
+/** "approved version 4, and the app has changed since" */
+export function decisionText({ outcome, version_id }: Decision, currentId: number): string {
+  const did = outcome === "approved" ? "approved" : "asked for changes to";
+  return `${did} version ${version_id}${version_id === currentId ? "" : ", and the app has changed since"}`;
+}
+
+export const Decisions = z.object({ version_id: z.number().describe("The current one"), decisions: z.array(Decision) });
+export type Decisions = z.infer<typeof Decisions>;
+
+export const ReviewSettings = z.object({
+  introduction: z.string().trim().max(MAX_COMMENT_CHARS),
+  shows_pictures: z.boolean().describe("They show the app as its editors saw it, with their data"),
+  starts_signed_in: z
+    .boolean()
+    .describe("With the app's test sign-in. Only an owner turns it on, and revoking ends it"),
+});
+export type ReviewSettings = z.infer<typeof ReviewSettings>;
+
 export const ReviewLink = z
   .object({
     url: z.string().nullable().describe("Null while the session is not shared"),
     local_only: z.boolean().describe("A local install answers on its own computer only"),
+    ...ReviewSettings.shape,
+    has_test_sign_in: z.boolean(),
   })
   .meta({ id: "ReviewLink" });
 export type ReviewLink = z.infer<typeof ReviewLink>;
@@ -55,8 +106,9 @@ export const Review = z
     title: z.string(),
     preview_url: z.string().describe("This link's own origin for the app"),
     status: z.enum(["stopped", "starting", "running", "error"]),
-    version_id: z.number(),
-    comments_revision: z.number().describe("Rises whenever the comments change"),
+    ...ReviewSettings.shape,
+    ...Decisions.shape,
+    comments_revision: z.number().describe("Rises whenever the comments or the decisions change"),
     check_revision: z.number().describe("Rises whenever the verdict or the pictures of a listed version change"),
   })
   .meta({ id: "Review" });
@@ -69,6 +121,7 @@ export const ReviewedChange = z
     made_by: MadeBy.optional(),
     verdict: Verdict.omit({ remedy: true }).optional(),
     pictures: z.array(PagePictures),
+    view: ChangeView.optional(),
     created_at: z.iso.datetime(),
   })
   .meta({ id: "ReviewedChange" });

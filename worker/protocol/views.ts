@@ -51,6 +51,10 @@ export type Step = z.infer<typeof Step>;
 export const Trail = z.object({ path: PagePath, steps: z.array(Step).max(MAX_STEPS) });
 export type Trail = z.infer<typeof Trail>;
 
+/** Where a change shows: a page, steps on it that save nothing, and words that the change brought. */
+export const ChangeView = Trail.extend({ words: z.array(Words).max(10) });
+export type ChangeView = z.infer<typeof ChangeView>;
+
 /** Something that went wrong in the user's page since it loaded, with the last steps before it. */
 export const SeenError = z.object({ text: z.string().max(4_000), path: PagePath, after: z.array(Step).max(10) });
 export type SeenError = z.infer<typeof SeenError>;

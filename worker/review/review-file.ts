@@ -2,21 +2,21 @@ import { buffer } from "node:stream/consumers";
 import { html, raw } from "hono/html";
 import type { SessionRow } from "../db/schema.ts";
 import { nameElement } from "../protocol/elements.ts";
+import { withoutMarks } from "../protocol/messages.ts";
 import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/pictures.ts";
-import type { Comment, ReviewedChange } from "../protocol/review.ts";
+import { type Comment, type Decisions, decisionText, type ReviewedChange } from "../protocol/review.ts";
 import { verdictText } from "../protocol/verdict-text.ts";
 import { readBlob } from "../storage/blobs.ts";
 import styles from "./review-file.css?raw";
 
 type Subject = Pick<SessionRow, "id" | "title">;
+type Contents = Decisions & { introduction: string; changes: ReviewedChange[]; comments: Comment[] };
 
 const SLIDER = `addEventListener("input", ({ target }) => target.parentNode.style.setProperty("--split", target.value + "%"))`;
 
 const day = (time: string | number) => new Date(time).toLocaleDateString("en", { dateStyle: "long", timeZone: "UTC" });
 
-/** Codex writes Markdown, whose commonest marks would be noise in plain text. */
-const plainSummary = ({ summary, made_by }: ReviewedChange) =>
-  made_by === "codex" ? summary.replace(/!?\[([^[\]]*)\]\([^()]*\)|\*\*|`/g, "$1") : summary;
+const plainSummary = ({ summary, made_by }: ReviewedChange) => (made_by === "codex" ? withoutMarks(summary) : summary);
 
 /** A lost picture must not cut the download short. */
 async function dataAddress(sessionId: string, id: string | null) {
@@ -49,13 +49,15 @@ function verdictLine({ verdict, summary }: ReviewedChange) {
   return html`<p class="facts"><strong>${headline}</strong>${detail && ` · ${detail}`}</p>`;
 }
 
-function commentCard({ name, text, element, page_path, version_id, resolved, created_at }: Comment) {
+function commentCard({ name, text, element, page_path, version_id, resolved, replies = [], created_at }: Comment) {
   const facts = [element && nameElement(element), pageLabel(page_path), `Version ${version_id}`, day(created_at)];
   return html`<article><h3>${name} ${resolved && html`<span class="resolved">Resolved</span>`}</h3>
-    <p class="text">${text}</p><p class="facts">${facts.filter(Boolean).join(" · ")}</p></article>`;
+    <p class="text">${text}</p><p class="facts">${facts.filter(Boolean).join(" · ")}</p>
+    ${replies.map((reply) => html`<p class="text"><strong>${reply.name}:</strong> ${reply.text}</p>`)}</article>`;
 }
 
-async function* pieces({ id, title }: Subject, changes: ReviewedChange[], comments: Comment[]) {
+async function* pieces({ id, title }: Subject, contents: Contents) {
+  const { introduction, changes, comments, decisions, version_id } = contents;
   const nonce = crypto.randomUUID();
   yield html`<!doctype html><html lang="en"><meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -63,6 +65,8 @@ async function* pieces({ id, title }: Subject, changes: ReviewedChange[], commen
       content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'">
     <title>${title}: review</title><style>${raw(styles)}</style><script nonce="${nonce}">${raw(SLIDER)}</script>
     <main><h1>${title}</h1><p class="facts">A review from reshape, saved on ${day(Date.now())}</p>
+    ${introduction && html`<p class="text">${introduction}</p>`}
+    ${decisions.map((decision) => html`<p><strong>${decision.name}</strong> ${decisionText(decision, version_id)}.</p>`)}
     <h2>Changes (${changes.length})</h2>`;
   for (const change of changes) {
     yield html`<article><h3>Version ${change.version_id} <span class="facts">${day(change.created_at)}</span></h3>
@@ -76,8 +80,8 @@ async function* pieces({ id, title }: Subject, changes: ReviewedChange[], commen
 }
 
 /** Each piece is made when the last has been taken, so only one page's pictures are ever in memory. */
-export function reviewFile(session: Subject, changes: ReviewedChange[], comments: Comment[]): Response {
-  const source = pieces(session, changes, comments);
+export function reviewFile(session: Subject, contents: Contents): Response {
+  const source = pieces(session, contents);
   const body = new ReadableStream({
     async pull(stream) {
       const { done, value } = await source.next();

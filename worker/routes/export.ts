@@ -2,18 +2,18 @@ import * as z from "zod";
 import { downloadFromHost } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
-import { AppError } from "../protocol/errors.ts";
 import { ExportFormat, ExportStatus, GitHubExportRequest, UpdateRequest } from "../protocol/export.ts";
 import { fileStem } from "../protocol/file-stem.ts";
 import { VersionAction } from "../protocol/sessions.ts";
-import { accountObject, sessionObject } from "../storage/stubs.ts";
-import { gitHubAccountRoutes, requireFullAccount } from "./github-account.ts";
+import { sessionObject } from "../storage/stubs.ts";
+import { gitHubAccountRoutes, requireGitHubToken } from "./github-account.ts";
+import { pullRequestRoutes } from "./pull-request.ts";
 
 const common = { tags: ["Export"], ...needsRole("editor") };
 
 const CONTENT_TYPES = { zip: "application/zip", patch: "text/x-patch" };
 
-export const exportRoutes = createRouter().route("/", gitHubAccountRoutes);
+export const exportRoutes = createRouter().route("/", gitHubAccountRoutes).route("/", pullRequestRoutes);
 
 exportRoutes.openapi(
   {
@@ -27,7 +27,7 @@ exportRoutes.openapi(
   async (c) => {
     const { id, title } = c.var.session;
     const { format } = c.req.valid("query");
-    const order = { ...(await sessionObject(id).prepareDownload(c.var.actor)), format };
+    const order = await sessionObject(id).prepareDownload(c.var.actor, format);
     const { body } = await downloadFromHost(id, order);
     const headers = {
       "content-type": CONTENT_TYPES[format],
@@ -60,11 +60,9 @@ exportRoutes.openapi(
     responses: accepts(ExportStatus),
   },
   async (c) => {
-    requireFullAccount(c.var.caller.user);
-    const account = await accountObject(c.var.caller.user.id).gitHub();
-    if (!account) throw new AppError("conflict", "Connect a GitHub token first.");
+    const token = await requireGitHubToken(c.var.caller.user);
     return c.json(
-      await sessionObject(c.var.session.id).exportToGitHub(c.var.actor.id, account.token, c.req.valid("json")),
+      await sessionObject(c.var.session.id).exportToGitHub(c.var.actor.id, token, c.req.valid("json")),
       202,
     );
   },

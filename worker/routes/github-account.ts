@@ -1,14 +1,15 @@
+import * as z from "zod";
 import type { UserRow } from "../db/schema.ts";
 import { GitHub, gitHubSite } from "../export/github.ts";
 import { needsToken } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { AppError } from "../protocol/errors.ts";
-import { ConnectGitHub, GitHubAccount } from "../protocol/export.ts";
+import { ConnectGitHub, GitHubAccount, GitHubRepositories } from "../protocol/export.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 const route = { path: "/api/github/token", tags: ["Export"], ...needsToken, responses: answers(GitHubAccount) };
 
-export function requireFullAccount({ userType }: UserRow) {
+function requireFullAccount({ userType }: UserRow) {
   if (userType === "connected") return;
   throw new AppError("forbidden", 'Export to GitHub needs a full account. Choose "Keep this work" to make one.');
 }
@@ -18,6 +19,13 @@ const describe = async ({ id, userType }: UserRow): Promise<GitHubAccount> => ({
   login: (await accountObject(id).gitHub())?.login ?? null,
   site: gitHubSite(),
 });
+
+export async function requireGitHubToken(user: UserRow): Promise<string> {
+  requireFullAccount(user);
+  const account = await accountObject(user.id).gitHub();
+  if (!account) throw new AppError("conflict", "Connect a GitHub token first.");
+  return account.token;
+}
 
 export const gitHubAccountRoutes = createRouter();
 
@@ -41,3 +49,18 @@ gitHubAccountRoutes.openapi({ ...route, method: "delete", summary: "Remove the G
   await accountObject(c.var.caller.user.id).setGitHub(undefined);
   return c.json(await describe(c.var.caller.user), 200);
 });
+
+gitHubAccountRoutes.openapi(
+  {
+    ...route,
+    method: "get",
+    path: "/api/github/repositories",
+    summary: "The repositories that the connected token can see, the last pushed to first",
+    request: { query: z.object({ page: z.coerce.number().int().min(1).default(1) }) },
+    responses: answers(GitHubRepositories),
+  },
+  async (c) => {
+    const github = new GitHub(await requireGitHubToken(c.var.caller.user));
+    return c.json(await github.repositories(c.req.valid("query").page), 200);
+  },
+);

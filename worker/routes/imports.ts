@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { withPreviewUrl } from "../db/access.ts";
+import { importTokenFor } from "../export/updates.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";
@@ -40,7 +41,8 @@ async function importFromGit(c: AppContext): Promise<string> {
   const { git_url, branch, root, token } = decodeJson(GitImportRequest, await c.req.text());
   const { url, treePath, token: pastedToken } = parseGitAddress(git_url);
   const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
-  return sessionObject(c.var.session.id).startImport(c.var.actor, request, token || pastedToken);
+  const usedToken = token || pastedToken || (await importTokenFor(c.var.actor.id, url));
+  return sessionObject(c.var.session.id).startImport(c.var.actor, request, usedToken);
 }
 
 export const importRoutes = createRouter();

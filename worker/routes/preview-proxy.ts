@@ -4,11 +4,12 @@ import { insteadOfBareError, ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
 import { insteadOfSignIn, openWindow, returnFromWindow } from "../preview/sign-in-pages.ts";
-import { START_PATH, startSignedIn } from "../preview/test-sign-in.ts";
+import { startSignedIn } from "../preview/test-sign-in.ts";
 import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host.ts";
 import { WINDOW_PATH } from "../protocol/outside-pages.ts";
-import { BRIDGE_PATH } from "../protocol/preview.ts";
+import { BRIDGE_PATH, START_PATH } from "../protocol/preview.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
+import { withReview } from "../review/review-calls.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
 async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
@@ -41,7 +42,10 @@ export async function servePreview(request: Request, label: string): Promise<Res
       403,
       `${ticket.isViewer ? "A viewer's address" : "A review link"} does not open the developer's tools.`,
     );
-  if (url.pathname === START_PATH) return rewriteResponse(await startSignedIn(request, appId), BRIDGE_PATH, "empty");
+  if (url.pathname === START_PATH) {
+    const signsInTo = ticket.reviewGrant ? await withReview(sessionId, (review) => review.appToSignInTo()) : appId;
+    return rewriteResponse(await startSignedIn(request, signsInTo), BRIDGE_PATH, "empty");
+  }
   const script = PAGE_SCRIPTS.get(url.pathname);
   if (script) {
     return new Response(script, {

@@ -1,10 +1,19 @@
 import * as z from "zod";
 import { needsRole, sessionParams } from "../http/guards.ts";
-import { answers, createRouter, jsonBody, refusals } from "../http/router.ts";
+import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
-import { Comment, MAX_NAME_CHARS, NewComment, ReviewLink } from "../protocol/review.ts";
+import {
+  Comment,
+  Decisions,
+  MAX_NAME_CHARS,
+  NewComment,
+  NewDecision,
+  NewReply,
+  ReviewLink,
+  ReviewSettings,
+} from "../protocol/review.ts";
 import { Success } from "../protocol/sessions.ts";
-import { withReview } from "../review/review-calls.ts";
+import { type ReviewCalls, withReview } from "../review/review-calls.ts";
 import { reviewFile } from "../review/review-file.ts";
 
 const ofSession = { tags: ["Sharing"], ...needsRole("editor"), request: { params: sessionParams } };
@@ -12,28 +21,40 @@ const forViewers = { ...ofSession, ...needsRole("viewer") };
 const ofComment = { ...ofSession, request: { params: sessionParams.extend({ comment_id: z.string() }) } };
 const ofLink = { ...ofSession, path: "/api/sessions/{id}/review", responses: answers(ReviewLink) };
 
-const presentLink = (token?: string): ReviewLink => ({
-  url: token ? new URL(`/review/${token}`, settings().PUBLIC_URL).href : null,
-  local_only: isLocalInstall(),
-});
+const nameOf = (c: AppContext) => c.var.actor.name.slice(0, MAX_NAME_CHARS).toWellFormed();
+
+const linkAfter = (c: AppContext, change?: (review: Rpc.Stub<ReviewCalls>) => Promise<unknown>) =>
+  withReview(c.var.session.id, async (review): Promise<ReviewLink> => {
+    await change?.(review);
+    const { token, ...rest } = await review.link();
+    const url = token ? new URL(`/review/${token}`, settings().PUBLIC_URL).href : null;
+    return { ...rest, url, local_only: isLocalInstall() };
+  });
 
 export const ownerReviewRoutes = createRouter();
 
 ownerReviewRoutes.openapi({ ...ofLink, method: "get", summary: "The session's review link" }, async (c) =>
-  c.json(presentLink(await withReview(c.var.session.id, (review) => review.token())), 200),
+  c.json(await linkAfter(c), 200),
 );
 
 ownerReviewRoutes.openapi(
   { ...ofLink, method: "post", summary: "Make a review link, unless there is one" },
-  async (c) => c.json(presentLink(await withReview(c.var.session.id, (review) => review.share())), 200),
+  async (c) => c.json(await linkAfter(c, (review) => review.share()), 200),
+);
+
+ownerReviewRoutes.openapi(
+  {
+    ...ofLink,
+    method: "put",
+    summary: "Change what reviewers are shown",
+    request: { params: sessionParams, body: jsonBody(ReviewSettings.partial()) },
+  },
+  async (c) => c.json(await linkAfter(c, (review) => review.changeSettings(c.var.actor, c.req.valid("json"))), 200),
 );
 
 ownerReviewRoutes.openapi(
   { ...ofLink, method: "delete", summary: "Revoke the review link. Comments stay" },
-  async (c) => {
-    await withReview(c.var.session.id, (review) => review.revoke());
-    return c.json(presentLink(), 200);
-  },
+  async (c) => c.json(await linkAfter(c, (review) => review.revoke()), 200),
 );
 
 ownerReviewRoutes.openapi(
@@ -45,10 +66,10 @@ ownerReviewRoutes.openapi(
     responses: { 200: { description: "An HTML file that needs nothing else" }, ...refusals },
   },
   async (c) => {
-    const [changes, comments] = await withReview(c.var.session.id, (review) =>
-      Promise.all([review.changes(), review.comments()]),
+    const [changes, comments, decided, { introduction }] = await withReview(c.var.session.id, (review) =>
+      Promise.all([review.changes(), review.comments(), review.decisions(), review.link()]),
     );
-    return reviewFile(c.var.session, changes, comments);
+    return reviewFile(c.var.session, { changes, comments, introduction, ...decided });
   },
 );
 
@@ -73,7 +94,7 @@ ownerReviewRoutes.openapi(
     responses: answers(Comment),
   },
   async (c) => {
-    const comment = { ...c.req.valid("json"), name: c.var.actor.name.slice(0, MAX_NAME_CHARS).toWellFormed() };
+    const comment = { ...c.req.valid("json"), name: nameOf(c) };
     return c.json(await withReview(c.var.session.id, (review) => review.addComment(comment)), 200);
   },
 );
@@ -120,4 +141,39 @@ ownerReviewRoutes.openapi(
       await withReview(c.var.session.id, (review) => review.sendToCodex(c.var.actor, c.req.valid("param").comment_id)),
       200,
     ),
+);
+
+ownerReviewRoutes.openapi(
+  {
+    ...forViewers,
+    method: "post",
+    path: "/api/sessions/{id}/comments/{comment_id}/replies",
+    summary: "Reply to a comment, under your own name",
+    request: { ...ofComment.request, body: jsonBody(NewReply.omit({ name: true })) },
+    responses: answers(Comment),
+  },
+  async (c) => {
+    const [{ id, comment_id }, reply] = [c.req.valid("param"), { ...c.req.valid("json"), name: nameOf(c) }];
+    return c.json(await withReview(id, (review) => review.addReply(comment_id, reply, true)), 200);
+  },
+);
+
+const ofDecisions = { ...forViewers, path: "/api/sessions/{id}/decisions", responses: answers(Decisions) };
+
+ownerReviewRoutes.openapi(
+  { ...ofDecisions, method: "get", summary: "Who has approved, or asked for changes" },
+  async (c) => c.json(await withReview(c.var.session.id, (review) => review.decisions()), 200),
+);
+
+ownerReviewRoutes.openapi(
+  {
+    ...ofDecisions,
+    method: "post",
+    summary: "Approve a version or ask for changes, under your own name",
+    request: { params: sessionParams, body: jsonBody(NewDecision.pick({ outcome: true, version_id: true })) },
+  },
+  async (c) => {
+    const decision = { ...c.req.valid("json"), name: nameOf(c), reviewer_id: c.var.actor.id };
+    return c.json(await withReview(c.var.session.id, (review) => review.decide(decision, true)), 200);
+  },
 );

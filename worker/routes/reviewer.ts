@@ -6,7 +6,7 @@ import { type AppContext, answers, createRouter, jsonBody, refusals } from "../h
 import { throttleAddress } from "../http/throttle.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
 import { AppError } from "../protocol/errors.ts";
-import { Comment, NewComment, Review, ReviewedChange } from "../protocol/review.ts";
+import { Comment, Decisions, NewComment, NewDecision, NewReply, Review, ReviewedChange } from "../protocol/review.ts";
 import { withReview } from "../review/review-calls.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
 
@@ -74,7 +74,7 @@ reviewerRoutes.openapi(
   async (c) => {
     const { sessionId } = await requireLink(c);
     const { v, picture_id } = c.req.valid("param");
-    if (!(await withReview(sessionId, (review) => review.shows(v))))
+    if (!(await withReview(sessionId, (review) => review.showsPicturesOf(v))))
       throw new AppError("not_found", "This version has no such picture.");
     return pictureResponse(sessionId, v, picture_id);
   },
@@ -108,5 +108,40 @@ reviewerRoutes.openapi(
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
     return c.json(await withReview(sessionId, (review) => review.addComment(c.req.valid("json"))), 200);
+  },
+);
+
+reviewerRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/review/{token}/comments/{comment_id}/replies",
+    summary: "Reply to a comment",
+    tags,
+    request: { params: params.extend({ comment_id: z.string() }), body: jsonBody(NewReply) },
+    responses: answers(Comment),
+  },
+  async (c) => {
+    await throttleAddress(c, "comment");
+    const [{ sessionId }, { comment_id }] = [await requireLink(c), c.req.valid("param")];
+    return c.json(
+      await withReview(sessionId, (review) => review.addReply(comment_id, c.req.valid("json"), false)),
+      200,
+    );
+  },
+);
+
+reviewerRoutes.openapi(
+  {
+    method: "post",
+    path: "/api/review/{token}/decisions",
+    summary: "Approve a version, or ask for changes",
+    tags,
+    request: { params, body: jsonBody(NewDecision) },
+    responses: answers(Decisions),
+  },
+  async (c) => {
+    await throttleAddress(c, "comment");
+    const { sessionId } = await requireLink(c);
+    return c.json(await withReview(sessionId, (review) => review.decide(c.req.valid("json"), false)), 200);
   },
 );

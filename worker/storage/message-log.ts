@@ -117,6 +117,11 @@ export class MessageLog {
     return select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.answers' = ?1`, askId)[0];
   }
 
+  /** That of the request's last run. */
+  replyTo(id: string): Message | undefined {
+    return select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.result.message_id' = ?1`, id).at(-1);
+  }
+
   hasSwitchedProjectSince(id: string): boolean {
     return (
       select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.result.switched_project'`, id).length > 0

@@ -58,6 +58,7 @@ const MIGRATIONS = [
    CREATE INDEX tried_versions ON versions (id) WHERE trails IS NOT NULL;`,
   `ALTER TABLE turns ADD COLUMN author TEXT;
    ALTER TABLE versions ADD COLUMN author TEXT;`,
+  `ALTER TABLE versions ADD COLUMN view TEXT;`,
 ];
 
 export function migrate(storage: DurableObjectStorage) {

@@ -9,7 +9,7 @@ import type { ImportSource } from "../protocol/projects.ts";
 import type { Version } from "../protocol/sessions.ts";
 import { Author, Person } from "../protocol/team.ts";
 import type { RevisedCheck, VersionCheck } from "../protocol/verdicts.ts";
-import { Trail } from "../protocol/views.ts";
+import { ChangeView, Trail } from "../protocol/views.ts";
 import { CHECK_COLUMNS, CheckColumns, orAbsent } from "./check-columns.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
@@ -59,6 +59,7 @@ type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin" | "project"
   created_at?: number;
   origin?: Origin;
   pictures?: VersionCheck["pictures"];
+  view?: ChangeView | undefined;
 };
 
 const RevisedRow = CheckColumns.extend({ version_id: z.number() });
@@ -72,8 +73,8 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (project, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+      `INSERT INTO versions (project, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
       this.projectAfter({ made_by, target: origin.target }, this.lastId() + 1),
       created_at,
       title,
@@ -86,6 +87,7 @@ export class VersionHistory {
       jsonOrNull(version.pictures),
       jsonOrNull(version.trails),
       jsonOrNull(version.author),
+      jsonOrNull(version.view),
     );
     return z.number().parse(inserted.one().id);
   }
@@ -153,6 +155,13 @@ export class VersionHistory {
         AND value ->> 'command' = ?2 AND status NOT IN ('running', 'not_run') ORDER BY versions.id DESC LIMIT 1`;
     const row = z.object({ id: z.number(), status: z.string(), since: z.number().nullable() });
     return select(this.sql, row, query, id, command)[0];
+  }
+
+  /** An older version knows only the page of its first picture. */
+  viewOf(id: number): ChangeView | undefined {
+    const row = CheckColumns.pick({ pictures: true }).extend({ view: orAbsent(jsonColumn(ChangeView)) });
+    const [found] = select(this.sql, row, "SELECT view, pictures FROM versions WHERE id = ?", id);
+    return found?.view ?? ChangeView.safeParse({ path: found?.pictures?.[0]?.path, steps: [], words: [] }).data;
   }
 
   checkOf(id: number): VersionCheck | undefined {

@@ -1,4 +1,5 @@
 import type { SessionApp } from "../apps/session-app.ts";
+import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { ProjectStore } from "../projects/project-store.ts";
@@ -34,6 +35,7 @@ type Parts = {
   projects: Pick<ProjectStore, "settleImport" | "forgetImport">;
   server: Pick<ServerControl, "control" | "showImport">;
   updates: Pick<Updates, "upstream" | "forgetToken">;
+  drafts: Pick<PullDrafts, "keepCodexDraft">;
   app: Pick<SessionApp, "settleSoon" | "updatedTo">;
   discard(blob: BlobRef): void;
 };
@@ -72,6 +74,11 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
           // A reply's button runs the update again, and needs its token.
           if (!reply?.actions?.length) updates.forgetToken();
         },
+      };
+    case "describe":
+      return {
+        isBeyondPointing: true,
+        ended: (outcome) => outcome.kind === "described" && parts.drafts.keepCodexDraft(task.net.head, outcome.draft),
       };
     case "set_up":
       return { isBeyondPointing: true };

@@ -163,6 +163,14 @@ function describeOutcome(
       const result = { ...answers, kind: outcome.kind, made_by: outcome.madeBy };
       return { role: "assistant", ...replyWithoutChange(outcome, turn), result };
     }
+    case "described":
+      return {
+        role: "assistant",
+        content: outcome.draft
+          ? "The pull request is drafted. Nothing is sent until you have read it, under Export."
+          : "Codex gave no usable draft, so the description is put together from your versions.",
+        result: { ...answers, kind: "unchanged" },
+      };
     case "undo_conflict": {
       const content = `Undo this earlier change, and keep everything that came after it: ${kind.target?.title ?? turn.text}`;
       return {

@@ -14,9 +14,11 @@ export type Stop = Opened & {
   isGuess: boolean;
   isTrail: boolean;
   laterShot?: Shot | undefined;
+  /** The way to where it first ran, as far as that saves nothing. */
+  proving?: Place;
 };
 
-type Notes = Pick<Stop, "told" | "hasProven" | "laterShot">;
+type Notes = Pick<Stop, "told" | "hasProven" | "laterShot" | "proving">;
 
 type Needs = {
   pages: Pages;
@@ -94,6 +96,7 @@ export class Tour {
     if (isFirstStop || (notes.hasProven && !this.hasProven)) await look.takePicture();
     if (proof.unproven.length > 0) await tab.scrollThrough();
     if (tab.hasScrolled && proof.unproven.length > 0) notes.hasProven = (await this.gather(look)) || notes.hasProven;
+    if (notes.hasProven) notes.proving = { path: tab.path, steps: look.seen.held.length > 0 ? [] : [...tab.steps] };
     if (isFirstStop || isTrail || notes.hasProven) notes.told.push(...tab.steps);
     if (!isSignedOut) atlas.learn(look.seen);
   }
@@ -112,6 +115,7 @@ export class Tour {
     if (isNews || isBroken || leads.isTouched(lead)) notes.told.push(...steps);
     const isFirstProof = isNews && !isBroken && !notes.hasProven && !this.hasProven;
     if (isFirstProof && (await tab.traces(proof.words))?.words.length) notes.laterShot = await look.takePicture();
+    if (isFirstProof) notes.proving = look.seen.held.length > 0 ? lead.place : { path: tab.path, steps };
     notes.hasProven ||= isNews;
     if (!lead.isSignedOut) atlas.learnLinks(look.seen.place, tab.report.links);
     const hasFollowedLink = lead.control?.isLink && tab.path !== taken[0]?.path;

@@ -1,7 +1,7 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
 import type { DownloadOrder } from "../../../worker/protocol/export.ts";
 import type { Git } from "../../source/git.ts";
-import { commitAs, EMPTY_TREE, mergeTrees, treeOf, withoutSecrets } from "../commits.ts";
+import { baseWith, commitAs, exportableTree, mergeTrees, treeOf, withoutSecrets } from "../commits.ts";
 import { withComment } from "./zip-comment.ts";
 
 // `git am` strips carriage returns from a plain mail, so a patch that holds any is sent as base64.
@@ -9,11 +9,14 @@ const WRITE_MAILS = `
   export LC_ALL=C
   mail=$(mktemp "$GIT_DIR/mail.XXXXXX")
   trap 'rm -f "$mail"' EXIT
-  report=$1; shift
+  report=$1 description=$2; shift 2
+  # As a note it is indented, so no line of it can read as part of the patch.
+  git update-ref -d refs/notes/description
+  [ -z "$description" ] || printf '%s' "$description" | git notes --ref=description add -F - "$1"
   number=0
   for commit in "$@"; do
     number=$((number + 1))
-    git format-patch --stdout -1 --binary --no-renames --signature="$report" --subject-prefix="PATCH $number/$#" "$commit" > "$mail"
+    git format-patch --stdout -1 --binary --no-renames --notes=description --signature="$report" --subject-prefix="PATCH $number/$#" "$commit" > "$mail"
     if grep -aq "$(printf '\\r')" "$mail"; then
       sed '/^$/q' "$mail" | grep -aEv '^(MIME-Version:|Content-|$)'
       printf 'MIME-Version: 1.0\\nContent-Type: text/plain; charset=UTF-8\\nContent-Transfer-Encoding: base64\\n\\n'
@@ -25,7 +28,8 @@ const WRITE_MAILS = `
   done`;
 
 /** One commit for each change that is still in the app. Where those do not add up to the app, one for the whole. */
-async function series(git: Git, { base, head, author, changes, whole }: DownloadOrder): Promise<string[]> {
+async function series(git: Git, { head, author, changes, whole, ...order }: DownloadOrder): Promise<string[]> {
+  const base = await baseWith(git, order.base, order.merged);
   let [tip, tipTree] = [base, await treeOf(git, base)];
   const goal = await withoutSecrets(git, head, base);
   if (goal === tipTree) throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
@@ -45,11 +49,8 @@ async function series(git: Git, { base, head, author, changes, whole }: Download
 export async function startDownload(git: Git, order: DownloadOrder) {
   const [script, values] =
     order.format === "zip"
-      ? [
-          'git archive --format=zip "$1"',
-          [await withoutSecrets(git, order.head, order.hasAncestry ? order.base : EMPTY_TREE)],
-        ]
-      : [WRITE_MAILS, [order.report, ...(await series(git, order))]];
+      ? ['git archive --format=zip "$1"', [await exportableTree(git, order, order.head)]]
+      : [WRITE_MAILS, [order.report, order.description ?? "", ...(await series(git, order))]];
   const job = git.job(script, { values, buffer: false });
   return { job, bytes: order.format === "zip" ? job.stdout.compose(withComment(order.report)) : job.stdout };
 }

@@ -1,7 +1,9 @@
-import type { DownloadOrder, PushOrder } from "../../../worker/protocol/export.ts";
+import type { DownloadOrder, NetChange, PushOrder } from "../../../worker/protocol/export.ts";
 import type { History } from "../../source/history.ts";
+import { commitsOf } from "../commits.ts";
 import type { Incoming } from "../incoming.ts";
 import { startDownload } from "./downloads.ts";
+import { factsOf } from "./facts.ts";
 import { pushChange } from "./push.ts";
 
 type Needs = { history: History; incoming: Incoming };
@@ -16,8 +18,13 @@ export class Exports {
 
   async download(order: DownloadOrder) {
     const { history, incoming } = this.needs;
-    await history.provide([order.base, ...order.changes.map(({ commit }) => commit)]);
+    await history.provide([...commitsOf(order, order.merged), ...order.changes.map(({ commit }) => commit)]);
     return startDownload(incoming.git, order);
+  }
+
+  async facts(net: NetChange) {
+    await this.needs.history.provide(commitsOf(net, net.merged));
+    return factsOf(this.needs.incoming.git, net);
   }
 
   bundle(commit: string) {
@@ -26,8 +33,7 @@ export class Exports {
 
   async push(order: PushOrder, closed: AbortSignal) {
     const { history, incoming } = this.needs;
-    const attempts = [order, ...order.earlier, ...(order.merged ? [order.merged] : [])];
-    await history.provide(attempts.flatMap(({ base, head }) => [base, head]));
+    await history.provide(commitsOf(order, order.merged, ...order.earlier));
     return pushChange(incoming, order, closed);
   }
 }

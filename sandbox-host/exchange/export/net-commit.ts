@@ -1,7 +1,7 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
 import type { Attempt, PushOrder } from "../../../worker/protocol/export.ts";
 import type { Git } from "../../source/git.ts";
-import { commitAs, EMPTY_TREE, isAncestor, mergeTrees, treeOf, withoutSecrets } from "../commits.ts";
+import { baseWith, commitAs, EMPTY_TREE, exportableTree, isAncestor, mergeTrees, treeOf } from "../commits.ts";
 
 const MAX_NAMED_FILES = 5;
 /** How far back a branch is searched for our last commit. */
@@ -15,8 +15,8 @@ export async function lastExportOn(git: Git, tip: string, { earlier, author }: P
   return earlier.findLast(isOurs) ?? earlier.findLast(({ at }) => stamps.some((line) => line.startsWith(`${at} `)));
 }
 
-export const exportableTree = (git: Git, { hasAncestry, base }: PushOrder, version: string) =>
-  withoutSecrets(git, version, hasAncestry ? base : EMPTY_TREE);
+export const isCommitOf = async (git: Git, commit: string, attempt: Attempt | undefined) =>
+  (await git.hash('git log -n 1 --format=%at "$1"', { values: [commit] })) === `${attempt?.at}`;
 
 async function mergeCleanly(git: Git, base: string, ours: string, theirs: string) {
   const { tree, conflicts } = await mergeTrees(git, base, ours, theirs);
@@ -38,13 +38,10 @@ export async function netCommit(git: Git, order: PushOrder, tip: string, last: A
   const wentBack = last && hasAncestry && last.base !== base && (await isAncestor(git, base, last.base));
   const wanted = wentBack ? await mergeCleanly(git, base, last.base, head) : head;
   // A branch that someone else began, as with a README, has none of the app yet.
-  const exported = last ? await exportable(last.head) : holdsBase ? base : EMPTY_TREE;
+  const sent = last && (last === order.merged ? await baseWith(git, base, last) : last.head);
+  const exported = sent ? await exportable(sent) : holdsBase ? base : EMPTY_TREE;
   const tree = await mergeCleanly(git, exported, tip, wanted);
   const tipTree = await treeOf(git, tip);
   const parents = hasAncestry && !holdsBase ? [tip, base] : [tip];
-  if (tree === tipTree && parents.length === 1) return { commit: tip, keptOthersWork: false };
-  return {
-    commit: await commitAs(git, author, order, tree, parents),
-    keptOthersWork: tipTree !== (await treeOf(git, exported)),
-  };
+  return tree === tipTree && parents.length === 1 ? tip : commitAs(git, author, order, tree, parents);
 }

@@ -1,7 +1,7 @@
 import type { ImportRequest } from "../../../worker/protocol/host.ts";
 import { MAX_PROJECT_BYTES } from "../../../worker/protocol/limits.ts";
 import type { Incoming } from "../incoming.ts";
-import { refusal, tooLarge } from "../refusal.ts";
+import { needsSingleSignOn, refusal, tooLarge } from "../refusal.ts";
 import { openRemote } from "../remote.ts";
 
 type GitRequest = Extract<ImportRequest, { kind: "git" }>;
@@ -18,6 +18,8 @@ export function explainFetch(errors: string, hasToken: boolean) {
     !/early EOF/.test(errors)
   )
     return tooLarge();
+  const singleSignOn = needsSingleSignOn(errors);
+  if (singleSignOn) return refusal(singleSignOn);
   if (NEEDS_TOKEN.test(errors) || NOT_FOUND.test(errors)) {
     const advice = hasToken
       ? "Check the address, and that the token may read it."

@@ -13,7 +13,13 @@ const PROJECT = {
   scripts: {},
 };
 
+export const NO_FACTS = {
+  ...{ files: [], fileCount: 0, diff: "", isDiffCut: false, packages: [], variables: [], migrations: [] },
+  ...{ hasWorkflows: false, changesWorkflows: false, template: "" },
+};
+
 const CONTROL_ANSWERS = {
+  "/export/facts": NO_FACTS,
   "/health": { isolated: true },
   "/logs": ["one", "two", "three"],
   "/project": PROJECT,

@@ -1,5 +1,6 @@
 // The picker's half inside the page. It shows what the last PickerCommand says, and decides nothing itself.
 import { describe } from "./describe.js";
+import { findAgain, identityOf, isOnPage } from "./identity.js";
 import { inspect, textAt } from "./inspect.js";
 import { draw } from "./overlay.js";
 import { stylePage } from "./page-styles.js";
@@ -8,6 +9,7 @@ import { capturePointer, elementAt } from "./pointer.js";
 const CONTROLS = "a, button, label, summary, input, textarea, select, [role=button], [role=link], [ondblclick]";
 /** Outlines follow every frame, but an inspection reads much more of the page. */
 const INSPECT_EVERY_MS = 100;
+const SEEK_EVERY_MS = 300;
 
 const isField = (element) => element?.isContentEditable || element?.matches("input, textarea, select");
 const isPlainText = (element) =>
@@ -21,16 +23,26 @@ export function startPicker(post) {
   let inspected = {};
   let revealed;
   const found = new Map();
+  const pinned = new Map();
 
   /** Keeps to the element that was found first, and looks again once hot reload has replaced it. */
-  function find({ selector, pathname = location.pathname }) {
-    if (pathname !== location.pathname) return undefined;
+  function find({ selector, page, of, label }) {
+    if (!isOnPage(page)) return undefined;
     try {
+      if (of) return findPinned(`${label} ${selector}`, selector, of);
       if (!found.get(selector)?.isConnected) found.set(selector, document.querySelector(selector));
     } catch {
       return undefined;
     }
     return found.get(selector);
+  }
+
+  /** A framework hands an element on to the next row, so even one that is still there is looked for anew. */
+  function findPinned(key, selector, of) {
+    const now = performance.now();
+    if (!(now - pinned.get(key)?.at < SEEK_EVERY_MS))
+      pinned.set(key, { at: now, element: findAgain(of, document.querySelector(selector)) });
+    return pinned.get(key).element;
   }
 
   function reportWatched(now) {
@@ -63,10 +75,10 @@ export function startPicker(post) {
 
   function onPick(element) {
     if (!element) return;
-    const mark = wanted.marks.find((mark) => find(mark) === element);
-    const description = describe(element, mark?.selector);
+    const mark = wanted.marks.find((mark) => !mark.of && find(mark) === element);
+    const description = { ...describe(element, mark?.selector), identity: identityOf(element) };
     found.set(description.selector, element);
-    post({ type: "reshape:picked", element: description, pathname: location.pathname });
+    post({ type: "reshape:picked", element: description, page: location.pathname + location.search + location.hash });
   }
 
   function onKey(event) {

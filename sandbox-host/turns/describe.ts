@@ -1,0 +1,32 @@
+import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import { CodexDraft } from "../../worker/protocol/pull-request.ts";
+import { askForDraft } from "../codex/instructions.ts";
+import type { Exports } from "../exchange/export/exports.ts";
+import type { CodexWork } from "./codex-work.ts";
+import type { Draft } from "./draft.ts";
+
+/** Codex can read the files for the rest. */
+const MAX_DIFF_CHARS = 40_000;
+
+type Needs = { exports: Exports; draft: Draft; codex: CodexWork };
+
+function draftIn(answer: string): CodexDraft | undefined {
+  try {
+    return CodexDraft.parse(JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Has Codex write a pull request's prose. What was checked is never Codex's to say. */
+export async function describeTurn(
+  { exports, draft, codex }: Needs,
+  request: TurnRequest,
+  { net, changes }: Extract<Task, { type: "describe" }>,
+): Promise<TurnOutcome> {
+  await codex.meter.grant();
+  const { diff } = await exports.facts(net);
+  const text = askForDraft({ changes, diff: diff.slice(0, MAX_DIFF_CHARS).toWellFormed() });
+  const { summary } = await codex.answer({ ...request, text }, draft.base);
+  return { kind: "described", draft: draftIn(summary) };
+}

@@ -1,0 +1,54 @@
+import { proxy } from "valtio/vanilla";
+import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
+import type { ChangeView } from "../../worker/protocol/views.ts";
+
+type Frame = { state: { route: string }; goTo(path: string): void };
+
+/** "Show me": loads a change's page afresh, and has it take the steps that lead to the change. */
+export class ShowStore {
+  /** `miss` is why the last one did not get there. */
+  readonly state = proxy<{ miss: string | null }>({ miss: null });
+  readonly #frame: Frame;
+  readonly #send: (command: BridgeCommand) => void;
+  #wanted: { view: ChangeView; hasNewPage: boolean; isSent: boolean } | null = null;
+
+  constructor(frame: Frame, send: (command: BridgeCommand) => void) {
+    this.#frame = frame;
+    this.#send = send;
+  }
+
+  show(view: ChangeView) {
+    this.dismiss();
+    this.#wanted = { view, hasNewPage: false, isSent: false };
+    this.#frame.goTo(view.path);
+  }
+
+  dismiss() {
+    this.state.miss = null;
+  }
+
+  onBridgeMessage(message: BridgeMessage) {
+    const wanted = this.#wanted;
+    if (!wanted) return;
+    if (message.type === "reshape:hello") wanted.hasNewPage = true;
+    if (message.type === "reshape:loaded" && wanted.hasNewPage && !wanted.isSent) {
+      wanted.isSent = true;
+      if (this.#isAstray(wanted.view)) this.#end(wanted.view, false);
+      else this.#send({ type: "reshape:show", view: wanted.view });
+    }
+    if (message.type === "reshape:shown" && wanted.isSent) this.#end(wanted.view, message.isWhole);
+  }
+
+  #isAstray({ path }: ChangeView) {
+    const [asked, reached] = [path, this.#frame.state.route].map((route) => route.replace(/\/?(\?.*)?$/, ""));
+    return asked !== reached;
+  }
+
+  #end(view: ChangeView, isWhole: boolean) {
+    this.#wanted = null;
+    if (this.#isAstray(view))
+      this.state.miss = `The app did not stay on ${view.path}. If it asks you to sign in, do so, then choose Show me again.`;
+    else if (!isWhole)
+      this.state.miss = "This is the page, but a step on the way to the change could not be repeated here.";
+  }
+}

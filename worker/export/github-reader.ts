@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { Stored } from "../storage/stored.ts";
+import type { GitHub } from "./github.ts";
+import { statusOf } from "./github-failures.ts";
+
+const PREFIX = "github-answer ";
+const MAX_PAGES = 5;
+
+export function forgetAnswers(kv: SyncKvStorage) {
+  for (const [key] of [...kv.list({ prefix: PREFIX })]) kv.delete(key);
+}
+
+/** Reads with conditional requests. An answer that has not changed costs nothing of the token's rate limit. */
+export class GitHubReader {
+  constructor(
+    private readonly github: GitHub,
+    private readonly kv: SyncKvStorage,
+    /** False once the session has been deleted, and must stay empty. */
+    private readonly mayStore: () => boolean,
+  ) {}
+
+  /** `schema` must accept its own output, which is what is stored. */
+  async one<Value>(route: string, values: Record<string, string | number>, schema: z.ZodType<Value>): Promise<Value> {
+    const Kept = z.object({ address: z.string(), etag: z.string(), value: schema });
+    const stored = new Stored(this.kv, `${PREFIX}${route} ${values.page}`, Kept.optional().catch(undefined));
+    const [address, kept] = [JSON.stringify(values), stored.get()];
+    const headers = kept?.address === address ? { "if-none-match": kept.etag } : {};
+    try {
+      const answer = await this.github.request(route, { ...values, headers });
+      const [value, { etag }] = [schema.parse(answer.data), answer.headers];
+      if (etag && this.mayStore()) stored.set({ address, etag, value });
+      return value;
+    } catch (error) {
+      if (kept && statusOf(error) === 304) return kept.value;
+      throw error;
+    }
+  }
+
+  async all<Page, Item>(
+    route: string,
+    values: Record<string, string | number>,
+    schema: z.ZodType<Page>,
+    itemsOf: (page: Page) => Item[],
+  ): Promise<Item[]> {
+    const [items, per_page]: [Item[], number] = [[], 100];
+    for (let page = 1; page <= MAX_PAGES && items.length === (page - 1) * per_page; page++)
+      items.push(...itemsOf(await this.one(route, { ...values, per_page, page }, schema)));
+    return items;
+  }
+}

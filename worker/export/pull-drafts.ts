@@ -1,0 +1,139 @@
+import * as z from "zod";
+import { orderFromHost } from "../host/client.ts";
+import { ChangeFacts, type GitHubExportRequest, type NetChange } from "../protocol/export.ts";
+import type { Task } from "../protocol/host.ts";
+import { CodexDraft } from "../protocol/pull-request.ts";
+import type { CommentStore } from "../storage/comment-store.ts";
+import { Stored } from "../storage/stored.ts";
+import type { VersionHistory } from "../storage/version-history.ts";
+import { type ChangeSources, describeChanges } from "./changes.ts";
+import { factsText, proseFrom, titleOf } from "./description.ts";
+import { destinationOf, mergedSince } from "./destination.ts";
+import type { Lineage } from "./lineage.ts";
+import { plainTitle } from "./plain-text.ts";
+import { projectChecksOf } from "./report.ts";
+
+const MAX_CHANGES_FOR_CODEX = 40;
+const MAX_CHARS_FOR_CODEX = 1_000;
+
+/** Codex is asked once for each version. The subjects that it gave hold for good. */
+const ByCodex = z.object({
+  head: z.string().optional(),
+  draft: CodexDraft.optional(),
+  subjects: z.record(z.string(), z.string()).default({}),
+});
+
+/** What the user wrote in place of a draft, for one pull request. A description is of one version. */
+const Edits = z.object({
+  round: z.string(),
+  title: z.string().optional(),
+  description: z.object({ head: z.string(), text: z.string() }).optional(),
+});
+
+type Parts = ChangeSources & {
+  sessionId: string;
+  history: Pick<VersionHistory, "sourceOf" | "checkOf">;
+  comments: Pick<CommentStore, "all" | "decisions" | "settings">;
+};
+
+/** The words that go with a session's work, into a pull request, a commit or a patch. */
+export class PullDrafts {
+  private readonly byCodex;
+  private readonly edits;
+
+  constructor(
+    private readonly kv: SyncKvStorage,
+    private readonly parts: Parts,
+  ) {
+    this.byCodex = new Stored(kv, "pull-draft", ByCodex.prefault({}));
+    this.edits = new Stored(kv, "pull-edits", Edits.optional());
+  }
+
+  netChange({ base, head, project }: Lineage): NetChange {
+    const hasAncestry = this.parts.history.sourceOf(project)?.kind === "git";
+    return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv, project).get()) };
+  }
+
+  /** By default, those that no pull request has merged. */
+  changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination(lineage).merged) {
+    return describeChanges(this.parts, this.byCodex.get().subjects, lineage, sent);
+  }
+
+  /** Needs a host with the workspace open. */
+  async inspect(lineage: Lineage): Promise<ChangeFacts> {
+    return ChangeFacts.parse(await orderFromHost(this.parts.sessionId, "facts", this.netChange(lineage)));
+  }
+
+  /** Undefined if Codex has been asked about this version, or there is nothing to tell. */
+  taskForCodex(lineage: Lineage): Task | undefined {
+    const changes = this.changes(lineage).slice(-MAX_CHANGES_FOR_CODEX);
+    if (changes.length === 0 || this.byCodex.get().head === lineage.head) return undefined;
+    this.byCodex.update({ head: lineage.head, draft: undefined });
+    const cut = (text: string) => text.slice(0, MAX_CHARS_FOR_CODEX).toWellFormed();
+    const told = changes.map(({ id, title, request = "", summary = title }) => ({
+      version: id,
+      asked: cut(request),
+      answered: cut(summary),
+    }));
+    return { type: "describe", net: this.netChange(lineage), changes: told };
+  }
+
+  keepCodexDraft(head: string, draft: CodexDraft | undefined) {
+    this.byCodex.set({ head, draft, subjects: { ...this.byCodex.get().subjects, ...draft?.subjects } });
+  }
+
+  /** What the user may edit, with their edits so far. */
+  text(lineage: Lineage) {
+    const { head, draft: last } = this.byCodex.get();
+    const [draft, changes, edits] = [
+      head === lineage.head ? last : undefined,
+      this.changes(lineage),
+      this.editsOf(lineage),
+    ];
+    const isCurrent = edits.description?.head === lineage.head;
+    const { introduction } = this.parts.comments.settings.get();
+    return {
+      title: edits.title ?? (draft ? plainTitle(draft.title) : titleOf(changes)),
+      description: (isCurrent ? edits.description?.text : undefined) ?? proseFrom(changes, introduction, draft),
+      earlier_description: isCurrent ? undefined : edits.description?.text,
+      drafted_by: draft ? ("codex" as const) : ("versions" as const),
+    };
+  }
+
+  /** Before anything is sent, so that a failure loses no word. */
+  keepEdits(lineage: Lineage, { title, description }: GitHubExportRequest) {
+    const [drafted, edits] = [this.text(lineage), this.editsOf(lineage)];
+    // Only a title that counts the changes goes on following them.
+    if (drafted.drafted_by === "codex" || (title ?? drafted.title) !== drafted.title)
+      edits.title = title ?? drafted.title;
+    if (description !== undefined && description !== drafted.description)
+      edits.description = { head: lineage.head, text: description };
+    this.edits.set(edits);
+  }
+
+  /** `gate` is a sentence about the check command. */
+  facts(lineage: Lineage, found: ChangeFacts, { gate, otherBranch }: { gate?: string; otherBranch?: string } = {}) {
+    const { history, comments } = this.parts;
+    const { passed, others } = projectChecksOf(history, lineage);
+    const { merged } = this.destination(lineage);
+    const since = merged ? Math.max(lineage.project, ...merged.changeIds) + 1 : lineage.project;
+    return factsText({
+      ...found,
+      changes: this.changes(lineage),
+      versionId: lineage.versionId,
+      comments: comments.all().filter(({ version_id, resolved }) => version_id >= (resolved ? since : lineage.project)),
+      decisions: comments.decisions(since),
+      checks: { passed: gate ? [gate, ...passed] : passed, others },
+      otherBranch,
+    });
+  }
+
+  private editsOf(lineage: Lineage): z.infer<typeof Edits> {
+    const [round, edits] = [`${lineage.project} ${this.destination(lineage).round}`, this.edits.get()];
+    return edits?.round === round ? edits : { round };
+  }
+
+  private destination({ project }: Lineage) {
+    return destinationOf(this.kv, project).get();
+  }
+}

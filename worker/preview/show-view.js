@@ -1,0 +1,58 @@
+// "Show me": takes a change's steps in the page, and points at its words.
+const PATIENCE_MS = 4_000;
+/** So that the viewer can follow. */
+const PAUSE_MS = 350;
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function waitFor(look, patienceMs = PATIENCE_MS) {
+  for (const end = performance.now() + patienceMs; ; await pause(100)) {
+    const found = look();
+    if (found || performance.now() > end) return found;
+  }
+}
+
+function take(element, { action, value }) {
+  const options = { bubbles: true, cancelable: true, composed: true };
+  element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  element.focus?.();
+  if (action === "click") {
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+      element.dispatchEvent(new PointerEvent(type, { ...options, pointerType: "mouse", isPrimary: true, detail: 1 }));
+  } else if (action === "press") {
+    const key = { ...options, key: value.replace("Control+", ""), ctrlKey: value.startsWith("Control+") };
+    for (const type of ["keydown", "keyup"]) element.dispatchEvent(new KeyboardEvent(type, key));
+  } else {
+    // Past React's own setter, which would take the value for known.
+    Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), "value")?.set.call(element, value);
+    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, options));
+  }
+}
+
+function elementSaying(words) {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { data, parentElement } = walker.currentNode;
+    if (words.some((word) => data.includes(word)) && parentElement.checkVisibility()) return parentElement;
+  }
+}
+
+/** Nothing is held back here, so a step is taken only on what bears its name. Says whether all were. */
+export async function showView({ steps, words }, { find, describe }) {
+  for (const step of steps) {
+    const element = await waitFor(() => {
+      const found = find(step.target);
+      const { label, key } = found ? describe(found) : {};
+      return (step.target.tag === "body" || label === step.target.label || (key && key === step.target.key)) && found;
+    });
+    if (!element) return false;
+    take(element, step);
+    await pause(PAUSE_MS);
+  }
+  const changed = words.length > 0 && (await waitFor(() => elementSaying(words), PATIENCE_MS / 4));
+  if (changed) {
+    changed.scrollIntoView({ block: "center", behavior: "instant" });
+    changed.animate({ outline: ["3px solid #5546e8", "3px solid transparent"], outlineOffset: "3px" }, 3_000);
+  }
+  return true;
+}

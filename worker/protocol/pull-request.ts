@@ -1,0 +1,105 @@
+import * as z from "zod";
+
+export const MAX_PULL_TITLE_CHARS = 200;
+/** With the facts and a template, a description stays within GitHub's 65,536 characters. */
+export const MAX_DESCRIPTION_CHARS = 15_000;
+export const MAX_REPLY_CHARS = 2_000;
+
+const Link = z.url({ protocol: /^https?$/ });
+
+/** What `git check-ref-format --branch` refuses. */
+const NOT_IN_A_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/.]|\/\.|\.lock(\/|$)|[/.]$|^(@|HEAD)$|^refs\//u;
+
+export const BranchName = z
+  .string()
+  .trim()
+  .min(1, "Give the branch a name")
+  .max(200)
+  .refine(
+    (name) => !NOT_IN_A_BRANCH.test(name),
+    "branch: Git does not allow that name. Use letters, digits and dashes, with a slash between parts.",
+  );
+
+/** What the user may write of a pull request. */
+export const PullText = z.object({
+  title: z
+    .string()
+    .trim()
+    .min(1, "Give it a title")
+    .max(MAX_PULL_TITLE_CHARS)
+    .regex(/^\P{Cc}*$/u, "A title is one line"),
+  description: z.string().max(MAX_DESCRIPTION_CHARS).describe("Markdown. The facts follow it"),
+  branch: BranchName.describe("Counts until the first push"),
+  template: z
+    .string()
+    .max(MAX_DESCRIPTION_CHARS)
+    .describe("The repository's own. Counts until the pull request is open"),
+});
+export type PullText = z.infer<typeof PullText>;
+
+export const PullReply = z.object({
+  item_id: z.string().max(100),
+  text: z.string().trim().min(1).max(MAX_REPLY_CHARS),
+});
+export type PullReply = z.infer<typeof PullReply>;
+
+export const PullDraft = z
+  .object({
+    version_id: z.number(),
+    title: z.string(),
+    description: z.string(),
+    earlier_description: z.string().optional().describe("As the user wrote it for an earlier version"),
+    branch: z.string(),
+    is_branch_fixed: z.boolean(),
+    template: z.string(),
+    facts: z.string().describe("Markdown, from our records. It cannot be edited"),
+    drafted_by: z.enum(["codex", "versions"]),
+    is_drafting: z.boolean().describe("Codex is at it. Ask again"),
+    diff: z.string(),
+    is_diff_cut: z.boolean(),
+    file_count: z.number(),
+    replies: z.array(PullReply.extend({ to: z.string() })).describe("To what Codex has addressed"),
+  })
+  .meta({ id: "PullDraft" });
+export type PullDraft = z.infer<typeof PullDraft>;
+
+/** Something on the pull request that Codex can be asked to address. All of its text is other people's. */
+export const PullItem = z.object({
+  id: z.string(),
+  kind: z.enum(["comment", "review", "line_comment", "check"]),
+  name: z.string().describe("Of its author, or of the check"),
+  text: z.string(),
+  state: z.enum(["running", "passed", "failed", "skipped", "approved", "changes_requested"]).optional(),
+  path: z.string().optional(),
+  line: z.number().optional(),
+  url: Link.optional(),
+  created_at: z.string().optional(),
+  is_ours: z.boolean().optional().describe("A reply that was sent from here"),
+  progress: z.enum(["working", "ready", "replied"]).optional().describe("Of “Have Codex address it”"),
+});
+export type PullItem = z.infer<typeof PullItem>;
+
+export const PullRequest = z
+  .object({
+    number: z.number(),
+    url: Link,
+    title: z.string(),
+    state: z.enum(["draft", "open", "merged", "closed"]),
+    checks: z.array(PullItem),
+    comments: z.array(PullItem).describe("Oldest first"),
+    problem: z.string().optional().describe("Why this may be out of date or incomplete"),
+  })
+  .meta({ id: "PullRequest" });
+export type PullRequest = z.infer<typeof PullRequest>;
+
+const line = (maxChars: number) => z.string().transform((text) => text.slice(0, maxChars).toWellFormed());
+
+/** Codex's draft, as plain text. */
+export const CodexDraft = z.object({
+  title: line(MAX_PULL_TITLE_CHARS).pipe(z.string().trim().min(1)),
+  why: line(2_000),
+  what: z.array(line(500)).max(30),
+  steps: z.array(line(500)).max(30),
+  subjects: z.record(z.string(), line(100)).describe("By version").default({}),
+});
+export type CodexDraft = z.infer<typeof CodexDraft>;
