@@ -1,4 +1,4 @@
-# The sandbox host. docs/install.md has the options that its container needs.
+# The sandbox host. docs/operators/install.md has the options that its container needs.
 FROM node:24-bookworm-slim AS package
 WORKDIR /source
 COPY . .

@@ -18,7 +18,7 @@ await run("vite", ["build", "--logLevel", "error"], { CLOUDFLARE_ENV: "productio
 
 if (!values["dry-run"]) {
   const [placeholder] = PLACEHOLDER.exec(readFileSync(BUILT_CONFIG, "utf8")) ?? [];
-  if (placeholder) refuse(`Replace ${placeholder} in wrangler.toml with your own value: see docs/deploy.md.`);
+  if (placeholder) refuse(`Replace ${placeholder} in wrangler.toml with your own value: see docs/operators/deploy.md.`);
   // The new code needs the new tables.
   const database = ["DB", "--remote", "--config", "wrangler.toml", "--env", "production"];
   await run("wrangler", ["d1", "migrations", "apply", ...database]);

@@ -12,7 +12,7 @@ import { prepareFolders, type SessionFolders, sessionFolders } from "./session/f
 import { type HostSettings, StartupError } from "./settings.ts";
 
 export const CODEX_UNCONFINED =
-  'Codex\'s own sandbox does not start inside ours, so its commands can reach its model access: allow nested user namespaces (on Ubuntu, see "AppArmor" in docs/install.md).';
+  'Codex\'s own sandbox does not start inside ours, so its commands can reach its model access: allow nested user namespaces (on Ubuntu, see "AppArmor" in docs/operators/install.md).';
 
 const bubblewrapCandidates = () =>
   ["/usr/bin/bwrap", "/usr/local/bin/bwrap", join(codexFolder().host, "codex-resources/bwrap")].filter(existsSync);

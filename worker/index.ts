@@ -5,6 +5,8 @@ import { AppError } from "./protocol/errors.ts";
 import { isLoopback } from "./protocol/settings.ts";
 import { app } from "./routes/app.ts";
 import { servePreview } from "./routes/preview-proxy.ts";
+import { serveSite } from "./routes/site.ts";
+import { isSiteLabel } from "./sites/addresses.ts";
 
 export { AccountObject } from "./objects/account-object.ts";
 export { AppObject } from "./objects/app-object.ts";
@@ -16,7 +18,7 @@ async function routeByHost(request: Request, env: Cloudflare.Env, ctx: Execution
   const isOurs = isLocalInstall() ? isLoopback(hostname) : hostname === new URL(PUBLIC_URL).hostname;
   if (isOurs) return app.fetch(request, env, ctx);
   const label = previewLabelOf(hostname);
-  if (label !== undefined) return servePreview(request, label);
+  if (label !== undefined) return (isSiteLabel(label) ? serveSite : servePreview)(request, label);
   // Also what stops a site that points its own name at this computer.
   throw new AppError("not_found", `reshape answers at ${PUBLIC_URL}. Set PUBLIC_URL to serve another address.`);
 }

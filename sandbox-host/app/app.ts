@@ -14,6 +14,7 @@ import type { Base } from "./packages/share.ts";
 import { analyseProject, LaunchFailure, planLaunch } from "./plan.ts";
 import { folderOf, inFolder, ProjectTree } from "./project-tree.ts";
 import { type CopyFolders, RunningCopy } from "./running-copy.ts";
+import { staticBuildOf } from "./static-build.ts";
 
 /** Enough to fill the list of recent changes. */
 const MAX_ANNOUNCED_FILES = 20;
@@ -135,7 +136,10 @@ export class App {
 
   async analyse() {
     const { files, settings } = await this.project();
-    return analyseProject(await ProjectTree.read(files, settings.root), settings);
+    const tree = await ProjectTree.read(files, settings.root);
+    const analysis = analyseProject(tree, settings);
+    const build = analysis.project_type !== null && (await staticBuildOf(files, tree, planLaunch(tree, settings)));
+    return { ...analysis, is_static: Boolean(build) };
   }
 
   /** For Codex, so with no variable's value. */

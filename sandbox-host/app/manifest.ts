@@ -24,6 +24,7 @@ export const Manifest = z.object({
   resolutions: z.unknown().optional(),
   pnpm: z.unknown().optional(),
   prisma: z.object({ seed: Text }).optional().catch(undefined),
+  proxy: Text,
   prettier: z.unknown().optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;

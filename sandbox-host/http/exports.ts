@@ -3,6 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
 import { BaseCommit, CheckOrder, DownloadOrder, NetChange, PushOrder } from "../../worker/protocol/export.ts";
 import { type SignedRequest, SignInOrder } from "../../worker/protocol/host.ts";
+import { BuildOrder } from "../../worker/protocol/sites.ts";
 import type { HostSession } from "../session/host-session.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { answerSlowly } from "./slow-answer.ts";
@@ -45,6 +46,11 @@ export async function answerExport(session: HostSession | undefined, call: Signe
   if (call.path === "/export/download") return sendDownload(session, decodeInput(DownloadOrder, call.input), response);
   if (call.path === "/export/facts")
     return answerSlowly(response, session.workspace.exports.facts(decodeInput(NetChange, call.input)));
+  if (call.path === "/export/build")
+    return answerSlowly(
+      response,
+      session.keptAwakeFor(session.workspace.buildSite(decodeInput(BuildOrder, call.input))),
+    );
   const work = session
     .betweenTurns((closed) => carryOut(session.workspace, call, closed))
     .catch((error) => {

@@ -28,6 +28,7 @@ export class HostSession {
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
   private onDismissed: ((reason: Dismissal) => void) | undefined;
+  private jobs = 0;
   private wasMadeAhead = false;
   private openState: "new" | "opened" | "failed" = "new";
 
@@ -46,7 +47,7 @@ export class HostSession {
     };
     this.workspace = new Workspace(host, folders, { api: this.api, emit, log: this.log });
     const { server } = this.workspace.app;
-    const isBusy = () => !this.api.token || this.work.pending > 0 || server.state.status === "starting";
+    const isBusy = () => !this.api.token || this.work.pending + this.jobs > 0 || server.state.status === "starting";
     this.idleness = new Idleness(host.settings.IDLE_SLEEP_SECONDS * 1_000, isBusy, () => this.askToSleep("idle"));
   }
 
@@ -98,6 +99,12 @@ export class HostSession {
   /** For work that needs the workspace or the incoming repository to itself. */
   betweenTurns<Result>(job: (closed: AbortSignal) => Promise<Result>): Promise<Result> {
     return this.work.add(() => job(this.closed.signal));
+  }
+
+  /** For work that may run beside a turn. */
+  keptAwakeFor<Result>(job: Promise<Result>): Promise<Result> {
+    this.jobs++;
+    return job.finally(() => this.jobs--);
   }
 
   async close() {

@@ -9,11 +9,14 @@ import type { HostContext } from "./workspace.ts";
 /** Leaves the cores to the visitor who has just taken the last one. */
 const REPLACE_AFTER_MS = 8_000;
 
-/** One copy of the demo that is already running, and belongs to nobody until a new session takes it. */
+/** So that a visitor who comes right after another finds one too. */
+const COPIES = 2;
+
+/** Copies of the demo that are already running, and belong to nobody until a new session takes one. */
 export class ReadyWorkspace {
   private readonly host: HostContext;
   private readonly folder: string;
-  private waiting: HostSession | undefined;
+  private waiting: HostSession[] = [];
   private timer: NodeJS.Timeout | undefined;
 
   constructor(host: HostContext) {
@@ -29,24 +32,28 @@ export class ReadyWorkspace {
 
   /** Undefined when none is running, or when the session has files here already. */
   take(id: string): HostSession | undefined {
-    const session = this.waiting;
+    const session = this.waiting.find(({ workspace }) => workspace.app.server.app);
     const { root } = sessionFolders(this.host.hostFolder, id);
-    if (!session?.workspace.app.server.app || existsSync(root)) return undefined;
+    if (!session || existsSync(root)) return undefined;
     // Its parts go on using the old name for this run.
     renameSync(session.folders.root, root);
     symlinkSync(root, session.folders.root);
-    this.waiting = undefined;
+    this.waiting = this.waiting.filter((other) => other !== session);
+    clearTimeout(this.timer);
     this.timer = setTimeout(() => this.prepare(), REPLACE_AFTER_MS);
     return session;
   }
 
   async close() {
     clearTimeout(this.timer);
-    await this.waiting?.close();
+    await Promise.all(this.waiting.map((session) => session.close()));
   }
 
   private prepare() {
-    this.waiting = new HostSession(this.host, foldersAt(join(this.folder, randomUUID()), this.host.hostFolder));
-    this.waiting.startAhead("airbnb-clone");
+    while (this.waiting.length < COPIES) {
+      const session = new HostSession(this.host, foldersAt(join(this.folder, randomUUID()), this.host.hostFolder));
+      this.waiting.push(session);
+      session.startAhead("airbnb-clone");
+    }
   }
 }

@@ -4,6 +4,7 @@ import type { CheckOrder } from "../../worker/protocol/export.ts";
 import type { AppStart, HostEvent, OpenCommand, SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
+import type { BuildOrder, BuildResult } from "../../worker/protocol/sites.ts";
 import { App } from "../app/app.ts";
 import type { AppHost } from "../app/commands.ts";
 import { DataStore } from "../app/data/data-store.ts";
@@ -27,6 +28,7 @@ import { Git } from "../source/git.ts";
 import { History } from "../source/history.ts";
 import { SourceFolder } from "../source/source-folder.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
+import { buildSite } from "../upkeep/build-site.ts";
 import { checkForExport } from "../upkeep/checks/before-export.ts";
 import { ProjectChecks } from "../upkeep/checks/project-checks.ts";
 import { Packages } from "../upkeep/packages/packages.ts";
@@ -57,6 +59,7 @@ export class Workspace {
   readonly checks: ProjectChecks;
   readonly exports: Exports;
   readonly checkForExport: (order: CheckOrder, closed: AbortSignal) => ReturnType<typeof checkForExport>;
+  readonly buildSite: (order: BuildOrder) => Promise<BuildResult>;
   private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
   private readonly closed = new AbortController();
   private readonly runsChecks: boolean;
@@ -133,6 +136,10 @@ export class Workspace {
       whileStopped: (work) => app.whileStopped(work),
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
+    this.buildSite = async (order) => {
+      await history.provide([order.commit]);
+      return buildSite({ app, trial, checks, blobs }, order, this.closed.signal);
+    };
     this.startFrom = (start) =>
       startFrom({ history, incoming, tokenFor: (url) => api.upstreamToken(url), log }, start, this.closed.signal);
     this.runsChecks = settings.PROJECT_CHECKS;

@@ -151,7 +151,8 @@ export class History {
     return new Set(answers.match(/^\w+(?= missing$)/gm));
   }
 
-  private fetch(checkpoints: Checkpoint[]) {
+  /** Also for a whole checkpoint of another session. */
+  fetch(checkpoints: Checkpoint[]) {
     return this.fetching.add(async () => {
       const absent = await this.missing(checkpoints.map(({ commit }) => commit));
       // A commit that was imported twice has two checkpoints.

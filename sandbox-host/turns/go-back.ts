@@ -23,6 +23,18 @@ export async function restoreVersion(
   });
 }
 
+export async function adoptVersion(
+  { history, draft }: Needs,
+  { checkpoint, title }: Extract<Task, { type: "adopt" }>,
+): Promise<TurnOutcome> {
+  await history.fetch([checkpoint]);
+  const attempt = await draft.attempt({ tree: checkpoint.commit });
+  const summary = attempt.finding
+    ? `The app is now as in the other direction: ${title}`
+    : "The app is already like that.";
+  return draft.conclude(attempt, { madeBy: "restore", title: shorten(title), summary });
+}
+
 export async function undoVersion({ history, draft }: Needs, task: GoingBack): Promise<TurnOutcome> {
   await history.provide([task.commit]);
   const tree = await history.treeWithout(task.commit);

@@ -26,7 +26,7 @@ import { changeApp } from "./change.ts";
 import { CodexWork } from "./codex-work.ts";
 import { describeTurn } from "./describe.ts";
 import { Draft } from "./draft.ts";
-import { restoreVersion, undoVersion } from "./go-back.ts";
+import { adoptVersion, restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
 import { setUpTurn } from "./set-up.ts";
 import { Tidy } from "./tidy.ts";
@@ -164,6 +164,8 @@ export class Turns {
         return describeTurn({ exports, draft, codex }, request, task);
       case "restore":
         return restoreVersion({ history, draft }, task);
+      case "adopt":
+        return adoptVersion({ history, draft }, task);
       case "undo":
         return undoVersion({ history, draft }, task);
       case "check":

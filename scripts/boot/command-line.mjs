@@ -17,7 +17,7 @@ Options
   -v, --version        Prints the version
 
 Options win over the environment, which wins over .env in the current folder.
-The other settings are in docs/settings.md.`;
+The other settings are in docs/operators/settings.md.`;
 
 const OPTIONS = /** @type {const} */ ({
   port: { type: "string" },

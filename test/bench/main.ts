@@ -12,15 +12,17 @@ import { starts } from "./starts.ts";
 import { verdicts } from "./verdicts/verdicts.ts";
 
 const TARGETS = {
-  demo: 0.4,
-  wake: 0.5,
+  demo: 0.3,
+  next: 0.3,
+  published: 0.1,
+  wake: 0.4,
   again: 0.25,
   disk: 2,
   turn: 1.2,
-  direct: 5,
+  direct: 3,
   proxy: 1.8,
   verdict: 3,
-  reply: 4,
+  reply: 3,
   history: 1.3,
   memory: 0.9,
   stall: 1,

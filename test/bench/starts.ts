@@ -10,10 +10,21 @@ export async function starts(scene) {
   let visitor: Awaited<ReturnType<typeof watchedVisitor>>;
   let session: ReturnType<ReturnType<typeof apiClient>["session"]>;
 
-  const nextDemoIsReady = () =>
-    until("the next demo is ready", () =>
-      product.processes().some(({ command }) => /\/host\/ready\/.*serve\.mjs/.test(command)),
-    );
+  let publishedUrl: string;
+
+  const nextDemosAreReady = () =>
+    until("the next demos are ready", () => {
+      const serving = product
+        .processes()
+        .map(({ command }) => /\/host\/ready\/([\w-]+).*serve\.mjs/.exec(command)?.[1]);
+      return new Set(serving.filter(Boolean)).size === 2;
+    });
+
+  async function tryDemo({ page, when }) {
+    const link = page.getByRole("link", { name: "Try Demo" }).first();
+    const [click, painted] = await Promise.all([when("click"), when("painted"), link.click()]);
+    return painted - click;
+  }
 
   async function leave(page) {
     await page.close();
@@ -35,21 +46,33 @@ export async function starts(scene) {
 
     async demo() {
       visitor = await watchedVisitor(browser, product.url);
-      const { page, when } = visitor;
-      await page.goto("/");
-      await nextDemoIsReady();
+      const next = await watchedVisitor(browser, product.url);
+      for (const { page } of [visitor, next]) await page.goto("/");
+      await nextDemosAreReady();
       await quiet();
-      const tryDemo = page.getByRole("link", { name: "Try Demo" }).first();
-      const [click, painted] = await Promise.all([when("click"), when("painted"), tryDemo.click()]);
-      const workspace = workspaceOf(page);
-      session = apiClient(product, await workspace.token()).session(workspace.sessionId());
-      await leave(page);
-      return painted - click;
+      const times = { first: await tryDemo(visitor), next: await tryDemo(next) };
+      await next.close();
+      const workspace = workspaceOf(visitor.page);
+      const user = apiClient(product, await workspace.token());
+      session = user.session(workspace.sessionId());
+      publishedUrl ??= (await user.call("POST", `/sessions/${session.id}/versions/1/publish`)).url;
+      await leave(visitor.page);
+      return times;
+    },
+
+    async published() {
+      const { page, when, close } = await watchedVisitor(browser);
+      await nextDemosAreReady();
+      await quiet();
+      const start = now();
+      const [painted] = await Promise.all([when("painted"), page.goto(publishedUrl, { waitUntil: "commit" })]);
+      await close();
+      return painted - start;
     },
 
     async wake() {
       // It would otherwise start in the middle of this sample, or of the next.
-      await nextDemoIsReady();
+      await nextDemosAreReady();
       const page = await visitor.context.newPage();
       await quiet();
       const start = now();
@@ -61,5 +84,7 @@ export async function starts(scene) {
     },
   });
   note(`Sleep: no process was left, ${2 * (runs + 1)} times out of ${2 * (runs + 1)}.`);
-  return { demo: compare(samples.demo, samples.baseline), wake: compare(samples.wake, samples.baseline) };
+  const { baseline, demo, wake, published } = samples;
+  const times = { demo: demo.map(({ first }) => first), next: demo.map(({ next }) => next), wake, published };
+  return Object.fromEntries(Object.entries(times).map(([name, list]) => [name, compare(list, baseline)]));
 }

@@ -1,5 +1,5 @@
 // @module-tag slow
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
@@ -11,13 +11,14 @@ afterAll(() => product.dispose());
 const readyFolder = join(product.dataDir, "host/ready");
 
 test("a new demo takes over the running one, works, leaves nothing when cleaned up, and starts again", async () => {
-  await expect.poll(product.output).toContain("The next demo is ready");
-  const [name] = readdirSync(readyFolder);
-  const waiting = product.processes().find(({ command }) => command.includes(name));
+  await expect.poll(() => product.output().match(/The next demo is ready/g)?.length).toBe(2);
+  const ready = product.processes().map(({ pid }) => pid);
   const user = await register(product);
   const starter = await user.starterSession();
   const session = await (await user.demoSession()).running();
-  expect(product.processesOf(session.id).map(({ pid }) => pid)).toContain(waiting.pid);
+  const next = await (await user.demoSession()).running();
+  for (const { id } of [session, next]) expect(ready).toContain(product.processesOf(id)[0].pid);
+  const name = readdirSync(readyFolder).find((link) => realpathSync(join(readyFolder, link)).endsWith(session.id));
   expect((await (await starter.running()).preview("/")).text).not.toContain("Tarry");
 
   expect((await session.ask('Change "Become a host" to "List your home"')).result.version_id).toBe(2);

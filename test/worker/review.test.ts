@@ -55,6 +55,7 @@ test("a reviewer learns the title and a bare state, and nothing that leads to th
     shows_pictures: true,
     starts_signed_in: false,
     decisions: [],
+    has_offer: false,
     comments_revision: 0,
     check_revision: 0,
   });

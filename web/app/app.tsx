@@ -16,6 +16,7 @@ const LoginPage = lazy(() => import("../auth/login-page.tsx"));
 const DashboardPage = lazy(() => import("../dashboard/dashboard-page.tsx"));
 const StartPage = lazy(() => import("../start/start-page.tsx"));
 const AppPage = lazy(() => import("../apps/app-page.tsx"));
+const ComparePage = lazy(() => import("../compare/compare-page.tsx"));
 const InvitePage = lazy(() => import("../apps/invite-page.tsx"));
 const ReviewPage = lazy(() => import("../reviewer/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
@@ -45,6 +46,7 @@ export function App() {
                 <Route path="invite/:token" element={<InvitePage />} />
                 <Route path="chat" element={<StartPage />} />
                 <Route path="chat/:sessionId" element={<WorkspaceRoute />} />
+                <Route path="chat/:sessionId/compare" element={<ComparePage />} />
                 <Route path="*" element={<NotFoundPage />} />
               </Route>
             </Routes>

@@ -42,7 +42,7 @@ export function Header() {
       <div className="flex min-w-0 flex-1 basis-0 items-center justify-end gap-1 sm:gap-2">
         {user && (
           <span className="max-w-64 truncate text-[13px] text-muted max-sm:hidden" title={user.email ?? undefined}>
-            {user.email}
+            {user.user_type === "demo" ? "Demo account" : user.email}
           </span>
         )}
         <ThemeToggle />

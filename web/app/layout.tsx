@@ -25,7 +25,7 @@ export function Layout() {
 
   return (
     <div className="flex min-h-dvh flex-col has-data-fills-screen:h-dvh">
-      {pathname.startsWith("/chat/") && (
+      {/^\/chat\/[^/]+$/.test(pathname) && (
         <a href={`#${COMPOSER_ID}`} className={SKIP_LINK}>
           Skip to chat
         </a>

@@ -47,7 +47,7 @@ export function ChatPanel({
         {mayEdit && <IconButton icon={Pencil} label="Rename session" className="*:size-3.5" onClick={onRename} />}
         <IconButton icon={NotebookPen} className="ml-auto" label="Project notes" onClick={() => setShowsNotes(true)} />
         <IconButton icon={History} label="History" className="md:hidden" onClick={onHistory} />
-        <LiveBadge live={link === "live"} />
+        <LiveBadge of="Chat" live={link === "live"} />
       </div>
       {teamBar}
       <MessageList chat={chat} sessionId={session.id} account={account} onPick={onPick} />

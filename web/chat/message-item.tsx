@@ -41,8 +41,8 @@ export function MessageItem({
       aria-label={isUser ? (author?.name ?? "You") : "Reply"}
       className={clsx("flex gap-2.5", isUser && "flex-row-reverse")}
     >
-      <Avatar isUser={isUser} name={author?.name} />
-      <div className={clsx("flex min-w-0 flex-1 flex-col gap-1.5", isUser && "items-end pl-4")}>
+      {!isUser && <Avatar />}
+      <div className={clsx("flex min-w-0 flex-1 flex-col gap-1.5", isUser && "items-end pl-8")}>
         {isUser && author && <bdi className="max-w-full truncate text-xs font-medium text-muted">{author.name}</bdi>}
         {quoted && <p className="truncate border-l-2 border-line-strong pl-2 text-xs text-muted">About: {quoted}</p>}
         <div
@@ -67,13 +67,12 @@ export function MessageItem({
             urlOf={(pictureId) => versionsApi.pictureUrl(sessionId, result.version_id ?? 0, pictureId)}
           />
         )}
-        {result && <ResultLabel result={result} />}
         {result?.verdict && (
           <VerdictLine verdict={result.verdict} reply={entry.content} canCheckAgain={canCheckAgain} />
         )}
         {children}
-        {result && <TurnDetails result={result} />}
-        <div className="flex items-center gap-2 text-[11px] text-muted">
+        <div className="flex flex-wrap items-center gap-x-2 text-[11px] text-muted">
+          {result && <ResultLabel result={result} />}
           {entry.mode === "ask" && <Badge>Ask</Badge>}
           {delivery === "queued" && <Badge>Queued</Badge>}
           {queuedTurnId && (
@@ -89,6 +88,7 @@ export function MessageItem({
             </button>
           )}
           <time dateTime={createdAt}>{formatTime(createdAt)}</time>
+          {result && <TurnDetails result={result} />}
         </div>
       </div>
     </article>

@@ -1,5 +1,5 @@
-import { History, Rocket, Sparkles } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { History, Sparkles } from "lucide-react";
+import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
 import { MessageText } from "../ui/message-text.tsx";
@@ -15,7 +15,6 @@ interface SummaryStripProps {
 
 export function SummaryStrip({ chat, onHistory, children }: SummaryStripProps) {
   const change = latestChange(useSnapshot(chat.state).stored);
-  const tooltipId = useId();
   return (
     <div className="card flex min-h-12 shrink-0 flex-wrap items-center justify-end gap-x-2 gap-y-1.5 py-1.5 pr-2 pl-3.5">
       <Sparkles className={change ? "text-accent-ink" : "text-muted"} />
@@ -29,24 +28,11 @@ export function SummaryStrip({ chat, onHistory, children }: SummaryStripProps) {
           <p className="text-muted">A very short summary of changes done will appear here.</p>
         )}
       </section>
-      <Button size="sm" className="max-md:hidden" onClick={onHistory}>
+      <Button size="sm" variant="ghost" className="max-md:hidden" onClick={onHistory}>
         <History />
         History
       </Button>
       {children}
-      <div className="group relative flex">
-        <Button size="sm" aria-disabled aria-describedby={tooltipId} className="cursor-not-allowed opacity-60">
-          <Rocket />
-          Publish
-        </Button>
-        <span
-          id={tooltipId}
-          role="tooltip"
-          className="invisible absolute right-0 bottom-full mb-2 rounded-md bg-ink px-2 py-1 text-xs whitespace-nowrap text-canvas group-focus-within:visible group-hover:visible"
-        >
-          Publish coming soon
-        </span>
-      </div>
     </div>
   );
 }

@@ -6,7 +6,7 @@ import type { Place } from "../../worker/protocol/messages.ts";
 import { appsApi } from "../lib/api/apps.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
-import { appQuery, refetchApps, versionsQuery } from "../lib/queries.ts";
+import { appQuery, detectionQuery, refetchApps, versionsQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Sheet } from "../ui/sheet.tsx";
@@ -14,7 +14,7 @@ import { Loading } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { VersionItem } from "./version-item.tsx";
-import { currentOf, type HistoryVerb } from "./versions.ts";
+import { currentOf, type HistoryVerb, offeredVersions } from "./versions.ts";
 
 const PAGE_SIZE = 40;
 const FAILURES: Record<HistoryVerb, string> = {
@@ -28,17 +28,30 @@ const FAILURES: Record<HistoryVerb, string> = {
 interface HistoryPanelProps {
   sessionId: string;
   appId: string | null;
+  isDemo: boolean;
   sharePlace(): Place;
+  onPublish(versionId: number): void;
   /** The chat tells how a restore, an undo or a check went. */
   onShowChat(): void;
   onFix(request: FixRequest): void;
   onClose(): void;
 }
 
-export function HistoryPanel({ sessionId, appId, sharePlace, onShowChat, onFix, onClose }: HistoryPanelProps) {
+export function HistoryPanel({
+  sessionId,
+  appId,
+  isDemo,
+  sharePlace,
+  onPublish,
+  onShowChat,
+  onFix,
+  onClose,
+}: HistoryPanelProps) {
   const navigate = useNavigate();
   const now = useNow(60_000);
-  const { data: versions = [], error, isPending, refetch } = useQuery(versionsQuery(sessionId));
+  const { data: all = [], error, isPending, refetch } = useQuery(versionsQuery(sessionId));
+  const versions = offeredVersions(all, isDemo);
+  const isStatic = useQuery({ ...detectionQuery(sessionId), enabled: false }).data?.is_static;
   const { data: app } = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null });
   const choosesBase = app?.role === "owner" && app.source.kind === "zip";
   const importId = versions.findLast(({ made_by }) => made_by === "import")?.id ?? 0;
@@ -107,8 +120,10 @@ export function HistoryPanel({ sessionId, appId, sharePlace, onShowChat, onFix, 
             return (
               <VersionItem
                 key={version.id}
+                sessionId={sessionId}
                 version={version}
-                isCurrent={version === current}
+                currentId={current?.id}
+                onPublish={isStatic ? () => onPublish(version.id) : undefined}
                 isBase={choosesBase && version.id >= importId ? version.commit === app.base.commit : undefined}
                 showsAuthor={appId !== null}
                 now={now}

@@ -1,11 +1,13 @@
 import clsx from "clsx";
-import { Flag, History, RotateCw, Split, Undo2 } from "lucide-react";
+import { Columns2, Eye, Flag, History, Rocket, RotateCw, Split, Undo2 } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
+import { comparePath } from "../lib/api/sites.ts";
+import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, ButtonLink } from "../ui/button.tsx";
 import { ProjectChecks } from "../ui/project-checks.tsx";
 import { useMay } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
@@ -21,8 +23,10 @@ const VERBS = {
 };
 
 interface VersionItemProps {
+  sessionId: string;
   version: Version;
-  isCurrent: boolean;
+  currentId: number | undefined;
+  onPublish: (() => void) | undefined;
   /** Whether new changes start from it. Undefined where the user cannot choose that. */
   isBase: boolean | undefined;
   showsAuthor: boolean;
@@ -36,8 +40,10 @@ interface VersionItemProps {
 }
 
 export function VersionItem({
+  sessionId,
   version,
-  isCurrent,
+  currentId,
+  onPublish,
   isBase,
   showsAuthor,
   now,
@@ -48,10 +54,22 @@ export function VersionItem({
   children,
 }: VersionItemProps) {
   const titleId = useId();
-  const verbs = useMay("editor") ? verbsFor(version, isCurrent) : [];
+  const [isCurrent, mayEdit] = [version.id === currentId, useMay("editor")];
+  const opening = (...ids: number[]) =>
+    comparePath(sessionId, ...ids.map((version_id) => ({ session_id: sessionId, version_id })));
+  const quiet = { variant: "ghost", size: "sm", className: "px-2!", "aria-describedby": titleId } as const;
+  const verbs = mayEdit ? verbsFor(version, isCurrent) : [];
   if (isBase === false && !version.set_aside) verbs.push("base");
   return (
     <li className={clsx("px-4 pt-3.5 pb-2 sm:px-5", isCurrent && "bg-accent-soft/40")}>
+      {version.picture_id && (
+        <img
+          src={versionsApi.pictureUrl(sessionId, version.id, version.picture_id)}
+          alt=""
+          loading="lazy"
+          className="float-right mb-1 ml-3 h-16 w-24 rounded-md border object-cover object-top"
+        />
+      )}
       <div className="flex items-start justify-between gap-3">
         <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", version.set_aside && "text-muted")}>
           {version.title}
@@ -80,25 +98,32 @@ export function VersionItem({
       {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}
       {version.verdict && <VerdictLine verdict={version.verdict} canCheckAgain={verbs.includes("check")} />}
       <ProjectChecks runs={version.project_checks} onFix={isCurrent ? onFix : undefined} />
-      <div className="-mx-2 mt-1 flex flex-wrap">
+      <div className="clear-both -mx-2 mt-1 flex flex-wrap">
+        {!isCurrent && (
+          <ButtonLink {...quiet} to={opening(version.id)} title="Look at it without restoring it">
+            <Eye className="size-3.5 max-sm:hidden" />
+            Open
+          </ButtonLink>
+        )}
+        <ButtonLink {...quiet} to={opening(version.id, currentId ?? version.id)}>
+          <Columns2 className="size-3.5 max-sm:hidden" />
+          Compare
+        </ButtonLink>
         {verbs.map((verb) => {
           const { icon: Icon, label, hint } = VERBS[verb];
           return (
-            <Button
-              key={verb}
-              variant="ghost"
-              size="sm"
-              title={hint}
-              aria-describedby={titleId}
-              className="px-2!"
-              disabled={disabled}
-              onClick={() => onAct(verb)}
-            >
+            <Button key={verb} {...quiet} title={hint} disabled={disabled} onClick={() => onAct(verb)}>
               {pending === verb ? <Spinner className="size-3.5" /> : <Icon className="size-3.5 max-sm:hidden" />}
               {label}
             </Button>
           );
         })}
+        {mayEdit && onPublish && !isCurrent && !version.set_aside && (
+          <Button {...quiet} onClick={onPublish}>
+            <Rocket className="size-3.5 max-sm:hidden" />
+            Publish
+          </Button>
+        )}
       </div>
       {children}
     </li>

@@ -18,6 +18,10 @@ const MAKERS: Record<MadeBy, string> = {
 /** Takes the versions oldest first, as the server lists them. */
 export const currentOf = (versions: readonly Version[]) => versions.findLast(({ set_aside }) => !set_aside);
 
+/** A blank starter that was replaced by an import before anyone changed it is no version of that app. */
+export const offeredVersions = (versions: readonly Version[], isDemo = false) =>
+  !isDemo && versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
+
 export function verbsFor(version: Version, isCurrent: boolean): HistoryVerb[] {
   const verbs: HistoryVerb[] = isCurrent ? [] : ["restore"];
   if (isCurrent && isCheckable(version) && isWorthCheckingAgain(version.verdict)) verbs.push("check");

@@ -9,8 +9,8 @@ import { ProductIllustration } from "./product-illustration.tsx";
 const QUALITIES = [
   {
     icon: Layers,
-    title: "The real app",
-    text: "You change working software, so you can click through what you asked for.",
+    title: "Your own app",
+    text: "Import it from GitHub, any git address or a zip. It runs in its own stack, with its sign-in and its database.",
   },
   { icon: Zap, title: "Rewording is free", text: "Text changes and the demo's suggestions need no model and no key." },
   {
@@ -20,8 +20,8 @@ const QUALITIES = [
   },
   {
     icon: ShieldCheck,
-    title: "A copy of your own",
-    text: "Each session has its own copy, and each change is saved as a version.",
+    title: "Checked, then handed on",
+    text: "Each change is tried in a browser and saved as a version. Share it, publish it, or send it to your engineers.",
   },
 ];
 
@@ -41,7 +41,7 @@ export function LandingPage() {
             Shape your product with natural-language edits
           </h1>
           <p className="mx-auto mt-5 max-w-xl text-base/7 text-balance text-muted sm:text-lg/7">
-            Say what should be different, and watch the running app change beside your words.
+            Bring your own app, say what should be different, and watch it change beside your words.
           </p>
           <div className="mt-8 flex justify-center gap-3">
             <ButtonLink to="/demo" variant="primary" size="lg">
@@ -52,7 +52,11 @@ export function LandingPage() {
               {token ? "New Chat" : "Sign Up"}
             </ButtonLink>
           </div>
-          {!token && <p className="mt-4 text-[13px] text-muted">The demo needs no account and no key.</p>}
+          {!token && (
+            <p className="mt-4 text-[13px] text-muted">
+              The demo needs no account and no key. Sign up to import your own React, Vue, Next.js or Node app.
+            </p>
+          )}
         </section>
 
         <ProductIllustration />

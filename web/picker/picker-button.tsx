@@ -1,7 +1,7 @@
 import { SquareDashedMousePointer } from "lucide-react";
 import { useEffect } from "react";
 import { useSnapshot } from "valtio";
-import { IconButton } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import type { PickerStore } from "./picker-store.ts";
 
 export function PickerButton({ picker, disabled }: { picker: PickerStore; disabled: boolean }) {
@@ -16,15 +16,19 @@ export function PickerButton({ picker, disabled }: { picker: PickerStore; disabl
   }, [picker, picking]);
 
   return (
-    <IconButton
-      icon={SquareDashedMousePointer}
-      label="Select an element"
+    <Button
+      size="sm"
+      aria-label="Select an element"
+      title="Point at something, to ask about it or to edit it"
       aria-pressed={picking}
       disabled={disabled && !picking}
-      className="aria-pressed:bg-accent! aria-pressed:text-white!"
+      className="border-accent-ink/30 bg-accent-soft! text-accent-ink! aria-pressed:bg-accent! aria-pressed:text-white!"
       // The focus stays in the app, where an open menu would close without it.
       onMouseDown={(event) => event.preventDefault()}
       onClick={() => (picking ? picker.stop() : picker.start())}
-    />
+    >
+      <SquareDashedMousePointer />
+      Select
+    </Button>
   );
 }

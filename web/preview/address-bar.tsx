@@ -11,9 +11,10 @@ interface AddressBarProps {
   frame: FrameStore;
   previewUrl: string | undefined;
   disabled: boolean;
+  onMoved?(): void;
 }
 
-export function AddressBar({ frame, previewUrl, disabled }: AddressBarProps) {
+export function AddressBar({ frame, previewUrl, disabled, onMoved }: AddressBarProps) {
   const { route, trail } = useSnapshot(frame.state);
   const [draft, setDraft] = useState<{ text: string; problem?: string } | null>(null);
   const problemId = useId();
@@ -26,6 +27,7 @@ export function AddressBar({ frame, previewUrl, disabled }: AddressBarProps) {
     if ("problem" in typed) return setDraft({ text, problem: typed.problem });
     setDraft(null);
     frame.goTo(typed.route);
+    onMoved?.();
   }
 
   return (
@@ -35,7 +37,10 @@ export function AddressBar({ frame, previewUrl, disabled }: AddressBarProps) {
         label="Back"
         className="w-7! *:size-3.5"
         disabled={disabled || trail.length === 0}
-        onClick={() => frame.back()}
+        onClick={() => {
+          frame.back();
+          onMoved?.();
+        }}
       />
       <IconButton
         icon={RotateCw}

@@ -11,6 +11,7 @@ const LIKE_A_TAB = "allow-forms allow-modals allow-popups allow-popups-to-escape
 interface AppFrameProps {
   /** Null shows no page. */
   src: string | null;
+  title?: string;
   /** The app's origin, where `src` may lead by a redirect. */
   origin: string;
   allowForms: boolean;
@@ -21,7 +22,7 @@ interface AppFrameProps {
 }
 
 /** An app in a frame, at the chosen width. It fills its positioned parent. */
-export function AppFrame({ src, origin, allowForms, link, screen, children }: AppFrameProps) {
+export function AppFrame({ src, title = "Live preview", origin, allowForms, link, screen, children }: AppFrameProps) {
   const state = useSnapshot(screen.state);
   const { width, height, scale } = pageSize(state);
   const connect = useCallback((iframe: HTMLIFrameElement) => link.connect(iframe, origin), [link, origin]);
@@ -48,7 +49,7 @@ export function AppFrame({ src, origin, allowForms, link, screen, children }: Ap
             // A new element for each load: changing src would add an entry to the browser's history.
             key={src}
             ref={connect}
-            title="Live preview"
+            title={title}
             src={src}
             sandbox={clsx("allow-scripts allow-same-origin", allowForms && LIKE_A_TAB)}
             allow={allowForms ? "clipboard-write *" : undefined}

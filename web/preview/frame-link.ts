@@ -103,9 +103,13 @@ export class FrameLink {
     this.#peer?.iframe.contentWindow?.postMessage(JSON.parse(JSON.stringify(command)), this.#peer.origin);
   }
 
+  hasFocus() {
+    return document.activeElement === this.#peer?.iframe;
+  }
+
   /** Whether the user has just acted in the frame, as far as the browser vouches for it. */
   isInUse() {
     const isTypingHere = performance.now() - this.#typedAt < TYPING_MS;
-    return document.activeElement === this.#peer?.iframe && navigator.userActivation.isActive && !isTypingHere;
+    return this.hasFocus() && navigator.userActivation.isActive && !isTypingHere;
   }
 }

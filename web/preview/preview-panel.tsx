@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSnapshot } from "valtio";
+import type { ServerState } from "../../worker/protocol/preview.ts";
 import { detectionQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";
 import { useMay } from "../ui/role.tsx";
+import { Spinner } from "../ui/spinner.tsx";
 import type { Dismissals } from "./dismissals.ts";
 import type { FrameLink } from "./frame-link.ts";
 import type { PreviewActions } from "./preview-actions.ts";
@@ -16,6 +18,9 @@ import { showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { PreviewToolbar } from "./preview-toolbar.tsx";
 
+/** An install or a build has progress to show. */
+const isSlow = ({ phase }: Pick<ServerState, "phase">) => phase !== undefined && phase.name !== "starting";
+
 interface PreviewPanelProps {
   sessionId: string;
   preview: PreviewStore;
@@ -25,6 +30,8 @@ interface PreviewPanelProps {
   pointing: { button: ReactNode; overlay: ReactNode; dock: ReactNode };
   dismissals: Dismissals;
   actions: PreviewActions;
+  /** How the app last looked, to show while it wakes. */
+  lastPicture: string | undefined;
   expanded: boolean;
   onToggleExpanded(): void;
 }
@@ -37,10 +44,15 @@ export function PreviewPanel({
   pointing,
   dismissals,
   actions,
+  lastPicture,
   expanded,
   onToggleExpanded,
 }: PreviewPanelProps) {
   const { server } = useSnapshot(preview.state);
+  const { page } = useSnapshot(preview.frame.state);
+  const [hasShownApp, setHasShownApp] = useState(false);
+  if (page !== "loading" && !hasShownApp) setHasShownApp(true);
+  const isComing = server === null || server.status === "running" || (server.status === "starting" && !isSlow(server));
   const [wantsDetails, setShowsDetails] = useState(false);
   const showsDetails = useMay("editor") && wantsDetails;
   // Detection reads the workspace, so it is not asked for while a page is waited for.
@@ -83,6 +95,15 @@ export function PreviewPanel({
           </>
         ) : (
           <PreviewPlaceholder sessionId={sessionId} preview={preview} detection={detection} actions={actions} />
+        )}
+        {lastPicture && isComing && !hasShownApp && (
+          <figure className="pointer-events-none absolute inset-0 grid items-end justify-center bg-canvas pb-6">
+            <img src={lastPicture} alt="" className="absolute inset-0 size-full object-cover object-top opacity-50" />
+            <figcaption className="card relative flex items-center gap-2 px-3.5 py-2 text-muted shadow-md">
+              <Spinner />
+              Waking your app. This is how it last looked.
+            </figcaption>
+          </figure>
         )}
       </div>
       {showsDetails && <PreviewDetails sessionId={sessionId} preview={preview} detection={detection} />}

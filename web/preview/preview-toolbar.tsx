@@ -11,6 +11,8 @@ import { DeviceSwitch } from "./device-switch.tsx";
 import { isAllowed, proxyPath, showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
+const SMALL = "w-7! *:size-3.5";
+
 interface PreviewToolbarProps {
   sessionId: string;
   preview: PreviewStore;
@@ -44,46 +46,48 @@ export function PreviewToolbar({
           <h2 className="font-semibold">Live Preview</h2>
           {expanded && <p className="text-xs text-muted">Project analysis and development server</p>}
         </div>
-        <LiveBadge live={running && page === "loaded" && link === "live"} />
-        {server && <ServerBadge status={server.status} asleep={server.asleep} />}
+        <LiveBadge of="Page" live={running && page === "loaded" && link === "live"} />
       </div>
 
-      <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[60rem]:order-last @max-[60rem]:-ml-1.5 @max-[60rem]:basis-full @[60rem]:mx-auto @[60rem]:max-w-xl">
+      <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[56rem]:order-last @max-[56rem]:-ml-1.5 @max-[56rem]:basis-full @[56rem]:mx-auto @[56rem]:max-w-2xl">
         {mayEdit && pointButton}
         <AddressBar frame={preview.frame} previewUrl={server?.preview_url} disabled={!running} />
         <DeviceSwitch screen={screen} />
       </div>
 
-      <div className="flex flex-wrap items-center gap-0.5 @max-2xl:-ml-2 @max-2xl:basis-full @max-2xl:justify-between @2xl:@max-[60rem]:ml-auto">
-        <Button
-          variant="ghost"
-          size="sm"
-          disabled={busy !== null || !isAllowed("start", server?.status)}
-          onClick={() => preview.act("start")}
-        >
-          <Play className="size-3.5" />
-          <span className="@max-sm:sr-only">Start</span>
-        </Button>
-        <Button
-          variant="ghost"
-          size="sm"
-          disabled={!mayEdit || busy === "stop" || !isAllowed("stop", server?.status)}
-          onClick={() => preview.act("stop")}
-        >
-          <Square className="size-3.5" />
-          <span className="@max-sm:sr-only">Stop</span>
-        </Button>
-        {expanded && mayEdit && (
-          <Button variant="ghost" size="sm" disabled={busy === "restart"} onClick={() => preview.act("restart")}>
-            <RotateCw className="size-3.5" />
-            <span className="@max-sm:sr-only">Restart</span>
-          </Button>
-        )}
+      <div className="flex flex-wrap items-center gap-0.5 @max-2xl:-ml-2 @max-2xl:basis-full @max-2xl:justify-between @2xl:@max-[56rem]:ml-auto">
+        <fieldset aria-label="Server" className="mr-1 flex items-center border-r pr-1">
+          <span className="mr-1.5 text-xs text-muted @max-sm:hidden">Server</span>
+          {server && <ServerBadge status={server.status} asleep={server.asleep} />}
+          <IconButton
+            icon={Play}
+            label="Start"
+            className={SMALL}
+            disabled={busy !== null || !isAllowed("start", server?.status)}
+            onClick={() => preview.act("start")}
+          />
+          <IconButton
+            icon={Square}
+            label="Stop"
+            className={SMALL}
+            disabled={!mayEdit || busy === "stop" || !isAllowed("stop", server?.status)}
+            onClick={() => preview.act("stop")}
+          />
+          {expanded && mayEdit && (
+            <IconButton
+              icon={RotateCw}
+              label="Restart"
+              className={SMALL}
+              disabled={busy === "restart"}
+              onClick={() => preview.act("restart")}
+            />
+          )}
+        </fieldset>
         <IconButton
           icon={TextCursorInput}
           label="Allow forms and dialogs"
           aria-pressed={allowForms}
-          className="aria-pressed:bg-accent-soft aria-pressed:text-accent-ink"
+          className={`${SMALL} aria-pressed:bg-sunken aria-pressed:text-ink`}
           onClick={() => preview.frame.setAllowForms(!allowForms)}
         />
         <a
@@ -92,19 +96,26 @@ export function PreviewToolbar({
           rel="noreferrer"
           aria-label="Open in new tab"
           title="Open in new tab"
-          className={buttonClass({ variant: "ghost", size: "icon" })}
+          className={buttonClass({ variant: "ghost", size: "icon", className: SMALL })}
         >
           <ExternalLink />
         </a>
         <IconButton
           icon={expanded ? Minimize2 : Maximize2}
           label={expanded ? "Collapse preview" : "Expand preview"}
+          className={SMALL}
           onClick={handlers.onToggleExpanded}
         />
         {mayEdit && (
           <>
-            <IconButton icon={Settings} label="Session settings" onClick={handlers.onOpenSettings} />
-            <Button size="sm" className="ml-1 w-17" aria-expanded={showsDetails} onClick={handlers.onToggleDetails}>
+            <IconButton icon={Settings} label="Session settings" className={SMALL} onClick={handlers.onOpenSettings} />
+            <Button
+              size="sm"
+              variant="ghost"
+              className="w-16"
+              aria-expanded={showsDetails}
+              onClick={handlers.onToggleDetails}
+            >
               {showsDetails ? "Hide" : "Details"}
             </Button>
           </>

@@ -11,6 +11,7 @@ import {
   type ReviewSettings,
 } from "../../worker/protocol/review.ts";
 import { Success } from "../../worker/protocol/sessions.ts";
+import { type NewPreference, Offer, type Side } from "../../worker/protocol/sites.ts";
 import { sessionPath } from "../lib/api/sessions.ts";
 import { API_BASE, request } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";
@@ -67,6 +68,9 @@ export function reviewerApi(token: string) {
     reply: (id: string, body: NewReply) =>
       request("POST", `${base}/comments/${id}/replies`, Comment, { ...anonymous, body }),
     decide: (body: NewDecision) => request("POST", `${base}/decisions`, Decisions, { ...anonymous, body }),
+    offer: () => request("GET", `${base}/offer`, Offer, anonymous),
+    prefer: (body: NewPreference) => request("POST", `${base}/offer`, Offer, { ...anonymous, body }),
+    offeredPictureUrl: (side: Side) => `${API_BASE}${base}/offer/${side}/picture`,
     pictureUrl: (versionId: number, id: string) => `${API_BASE}${base}/changes/${versionId}/pictures/${id}`,
   };
 }

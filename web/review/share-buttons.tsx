@@ -42,7 +42,7 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
         {open > 0 && `Open comments: ${open}`}
       </span>
       {(comments.length > 0 || !!decided?.decisions.length) && (
-        <Button size="sm" aria-label={`Comments, ${open} open`} onClick={() => setShown("comments")}>
+        <Button size="sm" variant="ghost" aria-label={`Comments, ${open} open`} onClick={() => setShown("comments")}>
           <MessagesSquare />
           <span className="max-xl:hidden">Comments</span>
           <span

@@ -4,11 +4,13 @@ import { useState } from "react";
 import { useParams } from "react-router";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { ThemeToggle } from "../ui/theme-toggle.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { Wordmark } from "../ui/wordmark.tsx";
+import { OfferView } from "./offer-view.tsx";
 import { ReviewPanels } from "./review-panels.tsx";
 import { createReviewerStores } from "./reviewer-stores.ts";
 
@@ -23,6 +25,8 @@ function ReviewLoader({ token }: { token: string }) {
   const { data, error } = useQuery(stores.queries.review);
   const hasEnded = hasCode(error, "not_found");
   const review = hasEnded ? undefined : data;
+  const [wantsOffer, setWantsOffer] = useState(true);
+  const showsOffer = review?.has_offer && wantsOffer;
   useTitle(review ? `Review: ${review.title}` : "Review");
 
   return (
@@ -35,12 +39,18 @@ function ReviewLoader({ token }: { token: string }) {
             <Badge tone={error ? "warn" : "accent"}>{error ? "Offline" : "Review"}</Badge>
           </>
         )}
-        <span className="ml-auto">
+        <span className="ml-auto flex shrink-0 items-center gap-2">
+          {review?.has_offer && (
+            <Button size="sm" onClick={() => setWantsOffer(!wantsOffer)}>
+              {wantsOffer ? "Comment" : "Compare"}
+            </Button>
+          )}
           <ThemeToggle />
         </span>
       </header>
       <main className="flex min-h-0 flex-1 flex-col">
-        {review && <ReviewPanels review={review} stores={stores} />}
+        {showsOffer && <OfferView introduction={review.introduction} stores={stores} />}
+        {review && !showsOffer && <ReviewPanels review={review} stores={stores} />}
         {!review && !error && <Loading label="Opening the review…" />}
         {hasEnded && (
           <EmptyState heading="h1" tone="neutral" icon={<Link2Off />} title="This link does not work">

@@ -36,6 +36,7 @@ function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
     }),
     changes: ({ version_id, check_revision, shows_pictures }: Review) =>
       list("changes", [version_id, check_revision, Number(shows_pictures)], api.changes),
+    offer: queryOptions({ queryKey: ["review", token, "offer"], queryFn: api.offer, refetchInterval: POLL_MS }),
     comments: (revision: number) => list("comments", [revision], api.comments),
   };
 }

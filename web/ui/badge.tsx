@@ -17,14 +17,17 @@ export function Badge({ tone = "neutral", dot, children }: { tone?: Tone; dot?: 
   );
 }
 
-export const LiveBadge = ({ live }: { live: boolean }) => (
-  <Badge tone={live ? "good" : "neutral"} dot>
-    {live ? "Live" : "Offline"}
-  </Badge>
+/** Quiet while all is well. `of` names what it is about. */
+export const LiveBadge = ({ live, of }: { live: boolean; of: string }) => (
+  <span className="inline-flex shrink-0 items-center gap-1.5 text-xs text-muted">
+    <span className={clsx("size-1.5 rounded-full", live ? "bg-good" : "bg-line-strong")} />
+    <span className={clsx(live && "sr-only")}>{of}:</span>
+    <span title={`${of}: ${live ? "connected" : "not connected"}`}>{live ? "Live" : "Offline"}</span>
+  </span>
 );
 
 const SERVER_LOOKS: Record<ServerState["status"], { tone: Tone; label: string }> = {
-  running: { tone: "accent", label: "Running" },
+  running: { tone: "neutral", label: "Running" },
   starting: { tone: "warn", label: "Starting" },
   error: { tone: "bad", label: "Error" },
   stopped: { tone: "neutral", label: "Stopped" },

@@ -27,7 +27,7 @@ export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; 
   return (
     <>
       {pull && standing && (
-        <Button size="sm" onClick={() => setDialog("pull")}>
+        <Button size="sm" variant="ghost" onClick={() => setDialog("pull")}>
           <GitPullRequestArrow />
           <span className="sr-only">Pull request</span> #{pull.number}{" "}
           <Badge tone={standing.tone}>{standing.label}</Badge>

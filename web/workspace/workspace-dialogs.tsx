@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
@@ -5,10 +6,11 @@ import { HistoryPanel } from "../history/history-panel.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
 import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
+import { PublishDialog } from "../sites/publish-dialog.tsx";
 import { TestSignInSection } from "../team/test-sign-in-section.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history";
+export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish";
 
 interface WorkspaceDialogsProps extends WorkspaceStores {
   session: Session;
@@ -28,7 +30,11 @@ export function WorkspaceDialogs({
   onShowChat,
 }: WorkspaceDialogsProps) {
   const { server } = useSnapshot(preview.state);
-  const close = () => onDialog(null);
+  const [toPublish, setToPublish] = useState<number>();
+  function close() {
+    setToPublish(undefined);
+    onDialog(null);
+  }
 
   switch (dialog) {
     case null:
@@ -63,13 +69,31 @@ export function WorkspaceDialogs({
         <HistoryPanel
           sessionId={session.id}
           appId={session.app_id}
+          isDemo={session.demo_id !== null}
           sharePlace={sharePlace}
+          onPublish={(id) => {
+            setToPublish(id);
+            onDialog("publish");
+          }}
           onFix={(request) => chat.sendFix(request)}
           onShowChat={() => {
             close();
             onShowChat();
             // Without a socket, nothing else would bring the reply.
             void chat.reconnect();
+          }}
+          onClose={close}
+        />
+      );
+    case "publish":
+      return (
+        <PublishDialog
+          sessionId={session.id}
+          versionId={toPublish}
+          onFix={(request) => {
+            chat.sendFix(request);
+            close();
+            onShowChat();
           }}
           onClose={close}
         />

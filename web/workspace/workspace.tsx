@@ -8,6 +8,7 @@ import { ChatPanel } from "../chat/chat-panel.tsx";
 import { SummaryStrip } from "../chat/summary-strip.tsx";
 import { latestChange } from "../chat/timeline.ts";
 import { connectCodex } from "../codex/codex-store.ts";
+import { versionsApi } from "../lib/api/versions.ts";
 import { identity } from "../lib/identity.ts";
 import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
 import { PickerButton } from "../picker/picker-button.tsx";
@@ -19,6 +20,7 @@ import { showsApp } from "../preview/preview-rules.ts";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
 import { MemberDecision, ShareButtons } from "../review/share-buttons.tsx";
+import { PublishButton } from "../sites/publish-button.tsx";
 import { TeamBar } from "../team/team-bar.tsx";
 import { For } from "../ui/role.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
@@ -39,8 +41,12 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
   const { chat, preview, dismissals, layout, link, screen, picker, editor, pins } = stores;
   const { user } = useSnapshot(identity);
   const { phase, others, stored } = useSnapshot(chat.state);
-  const versionId = latestChange(stored)?.result?.version_id;
+  const { version_id: versionId, pictures: [picture] = [] } = latestChange(stored)?.result ?? {};
+  const [firstPicture] = useState(
+    () => versionId && picture && versionsApi.pictureUrl(session.id, versionId, picture.after),
+  );
   const { server } = useSnapshot(preview.state);
+  const isPageUp = useSnapshot(preview.frame.state).page !== "loading";
   const { data: codex } = useQuery(codexStatusQuery);
   const { data: quota } = useQuery(messageLimitQuery);
   const { tab, expanded } = useSnapshot(layout.state);
@@ -109,6 +115,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             }}
             dismissals={dismissals}
             actions={previewActions}
+            lastPicture={firstPicture || undefined}
             expanded={expanded}
             onToggleExpanded={() => layout.toggleExpanded()}
           />
@@ -124,6 +131,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             <For least="editor">
               <ExportButton sessionId={session.id} chat={chat} onAsked={showChat} />
             </For>
+            <PublishButton sessionId={session.id} isAppUp={isPageUp} onClick={() => setDialog("publish")} />
           </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>

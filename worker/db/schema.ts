@@ -100,6 +100,20 @@ export const previewGrants = sqliteTable(
   (table) => [uniqueIndex("preview_grants_member").on(table.sessionId, table.userId)],
 );
 
+/** Knowing a label is what lets a browser see a built copy. Changing `index_id` is the whole of a switch. */
+export const sites = sqliteTable(
+  "sites",
+  {
+    label: text("label").primaryKey(),
+    sessionId: text("session_id")
+      .notNull()
+      .references(() => sessions.id, { onDelete: "cascade" }),
+    indexId: text("index_id").notNull(),
+    expiresAt: integer("expires_at"),
+  },
+  (table) => [index("sites_session").on(table.sessionId)],
+);
+
 /** A row outlives its user, so that deleting an account does not refill the demo key's total. */
 export const modelTurns = sqliteTable(
   "model_turns",

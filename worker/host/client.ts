@@ -15,6 +15,7 @@ import {
   USER_AGENT,
 } from "../protocol/host.ts";
 import type { Health } from "../protocol/preview.ts";
+import type { BuildOrder } from "../protocol/sites.ts";
 
 /** Below the 30 seconds for which a Durable Object may hold back other requests. */
 const CONTROL_TIMEOUT_MS = 20_000;
@@ -98,6 +99,7 @@ type Orders = {
   check: CheckOrder;
   facts: NetChange;
   push: PushOrder;
+  build: BuildOrder;
   bundle: { commit: string };
   "sign-in": SignInOrder;
 };

@@ -24,6 +24,7 @@ import { type SessionContents, type SessionInfo, sessionValues } from "../storag
 import { signedOut } from "./client-socket.ts";
 import { actingUserId, copyUpTo, enforceRole, standingOf, upstreamToken, versionOfApp } from "./session-for-app.ts";
 import { assembleSession, type SessionParts } from "./session-parts.ts";
+import { SiteCalls } from "./site-calls.ts";
 
 /** Longer than copying the largest project takes. A session that is still unlisted by then has lost its request. */
 const MAX_CREATION_MS = 15 * MINUTE_MS;
@@ -145,6 +146,10 @@ export class SessionObject extends DurableObject {
 
   review() {
     return this.session.review();
+  }
+
+  sites() {
+    return new SiteCalls(this.session);
   }
 
   versions() {

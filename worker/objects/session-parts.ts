@@ -14,6 +14,9 @@ import { SCENARIOS } from "../protocol/demos.ts";
 import type { BlobRef } from "../protocol/host.ts";
 import { ReviewCalls } from "../review/review-calls.ts";
 import { Sharing } from "../review/sharing.ts";
+import { Copies } from "../sites/copies.ts";
+import { Offers } from "../sites/offers.ts";
+import { Publishing } from "../sites/publishing.ts";
 import { Clients } from "../sockets/clients.ts";
 import { AttachmentStore } from "../storage/attachment-store.ts";
 import { deleteBlob } from "../storage/blobs.ts";
@@ -85,6 +88,13 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const checkCommand = async () => (await projects.forOwner()).check_command;
   const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
   const exports = new SessionExports(kv, queue, exporting);
+  const copies: Copies = new Copies(kv, {
+    ...{ sessionId, history, link, discard },
+    settingsOf: (project) => projects.forHost(project),
+    inUse: () => publishing.indexId,
+  });
+  const publishing = new Publishing(kv, { sessionId, copies, history });
+  const offers = new Offers(kv, sessionId);
 
   const checks = new LaterChecks({ history, log, queue, link });
   const controlServer = async (action: ServerAction) => {
@@ -110,7 +120,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   return {
     ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, projects, appData },
     ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
-    review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox, app }),
+    ...{ comments, copies, publishing, offers },
+    review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox, app, offers }),
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
       ...{ template, history, beginning, memory, appData, link, server, sharing, turns, asks, checks, clients },

@@ -12,7 +12,7 @@ export const MAX_OPEN_INVITATIONS = 50;
 export const MAX_TEST_SIGN_IN_BYTES = 1024 ** 2;
 
 export const LOCAL_INVITATION =
-  "This reshape answers on this computer only, so the link opens nowhere else. To work with others, deploy it: see docs/deploy.md.";
+  "This reshape answers on this computer only, so the link opens nowhere else. To work with others, deploy it: see docs/operators/deploy.md.";
 
 export const App = Guidance.extend({
   id: z.string(),

@@ -125,6 +125,8 @@ export type ImportRequest = z.infer<typeof ImportRequest>;
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
   z.object({ type: z.literal("import"), request: ImportRequest }),
+  /** Makes the app what another session's version is. */
+  z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string() }),
   /** Has Codex draft a pull request. */
   z.object({
     type: z.literal("describe"),

@@ -76,6 +76,7 @@ export const ProjectDetection = z
     configuration: z.object({ name: z.string(), port: z.number().nullable() }),
     file_structure: z.object({ all_files: z.array(z.string()) }),
     fallback_mode: z.boolean(),
+    is_static: z.boolean().optional().describe("It builds to static files, so it can be published"),
   })
   .meta({ id: "ProjectDetection" });
 export type ProjectDetection = z.infer<typeof ProjectDetection>;

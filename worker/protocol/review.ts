@@ -108,6 +108,7 @@ export const Review = z
     status: z.enum(["stopped", "starting", "running", "error"]),
     ...ReviewSettings.shape,
     ...Decisions.shape,
+    has_offer: z.boolean().describe("Two versions are offered, to choose between"),
     comments_revision: z.number().describe("Rises whenever the comments or the decisions change"),
     check_revision: z.number().describe("Rises whenever the verdict or the pictures of a listed version change"),
   })

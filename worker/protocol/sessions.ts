@@ -63,6 +63,7 @@ export const Version = z
     commit: z.string(),
     author: Person.optional(),
     verdict: Verdict.optional(),
+    picture_id: z.string().optional().describe("Of the page where its change shows"),
     project_checks: VersionCheck.shape.project_checks,
     created_at: z.iso.datetime(),
   })

@@ -33,6 +33,7 @@ type Parts = {
   log: Pick<MessageLog, "changesAfter">;
   server: Pick<ServerControl, "startIfStopped" | "watched" | "status">;
   app: { idOf(): Promise<string | undefined> };
+  offers: { exists: boolean; set(none: []): Promise<void> };
   clients: Pick<Clients, "toPreview">;
   inbox: { ask(actor: Actor, request: { content: string; page_path: string; elements?: PickedElement[] }): void };
 };
@@ -77,10 +78,11 @@ export class ReviewCalls extends RpcTarget {
     return this.#parts.sharing.share();
   }
 
-  /** The consent was for that link. */
-  revoke() {
+  /** The consent and the offer were for that link. */
+  async revoke() {
     this.#parts.comments.settings.update({ starts_signed_in: false });
-    return this.#parts.sharing.revoke();
+    await this.#parts.sharing.revoke();
+    await this.#parts.offers.set([]);
   }
 
   async changeSettings({ role }: Actor, change: Partial<ReviewSettings>) {
@@ -106,6 +108,7 @@ export class ReviewCalls extends RpcTarget {
       status: server.status().status,
       ...comments.settings.get(),
       ...this.decisions(),
+      has_offer: this.#parts.offers.exists,
       comments_revision: comments.revision,
       check_revision: history.checkRevision(),
     };

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { html, raw } from "hono/html";
 import type { SessionRow } from "../db/schema.ts";
+import { streamOf } from "../lib/streams.ts";
 import { nameElement } from "../protocol/elements.ts";
 import { withoutMarks } from "../protocol/messages.ts";
 import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/pictures.ts";
@@ -79,18 +80,10 @@ async function* pieces({ id, title }: Subject, contents: Contents) {
   yield "</main></html>";
 }
 
-/** Each piece is made when the last has been taken, so only one page's pictures are ever in memory. */
+/** Streamed, so that only one page's pictures are ever in memory. */
 export function reviewFile(session: Subject, contents: Contents): Response {
-  const source = pieces(session, contents);
-  const body = new ReadableStream({
-    async pull(stream) {
-      const { done, value } = await source.next();
-      if (done) stream.close();
-      else stream.enqueue(new TextEncoder().encode(`${value}\n`));
-    },
-  });
   const name = ["review", ...(session.title.toLowerCase().match(/[a-z\d]+/g) ?? [])].join("-").slice(0, 60);
-  return new Response(body, {
+  return new Response(streamOf(pieces(session, contents)), {
     headers: {
       "content-type": "text/html; charset=utf-8",
       "content-disposition": `attachment; filename="${name}.html"`,

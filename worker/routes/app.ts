@@ -21,6 +21,7 @@ import { quotaRoutes } from "./quota.ts";
 import { ownerReviewRoutes } from "./review-owner.ts";
 import { reviewerRoutes } from "./reviewer.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { siteRoutes } from "./sites.ts";
 import { socketRoutes } from "./sockets.ts";
 import { versionRoutes } from "./versions.ts";
 
@@ -45,6 +46,7 @@ for (const routes of [
   chatRoutes,
   devServerRoutes,
   versionRoutes,
+  siteRoutes,
   ownerReviewRoutes,
   reviewerRoutes,
   exportRoutes,

@@ -5,10 +5,15 @@ import { previewGrants, sessions } from "../db/schema.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
+import { withSites } from "../objects/site-calls.ts";
 import { AppError } from "../protocol/errors.ts";
+import { PICTURE_TYPE } from "../protocol/pictures.ts";
 import { Comment, Decisions, NewComment, NewDecision, NewReply, Review, ReviewedChange } from "../protocol/review.ts";
+import { NewPreference, Offer, Side } from "../protocol/sites.ts";
 import { withReview } from "../review/review-calls.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
+import { offerFolder } from "../sites/addresses.ts";
+import { imageResponse } from "../storage/blobs.ts";
 
 const tags = ["Review link"];
 const params = z.object({ token: z.string().describe("The last part of the review link") });
@@ -143,5 +148,45 @@ reviewerRoutes.openapi(
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
     return c.json(await withReview(sessionId, (review) => review.decide(c.req.valid("json"), false)), 200);
+  },
+);
+
+const ofOffer = { path: "/api/review/{token}/offer", tags, request: { params }, responses: answers(Offer) };
+
+/** Decoding drops the sessions' ids. */
+async function offerOf(sessionId: string) {
+  const offer = await withSites(sessionId, (sites) => sites.offer(true));
+  return Offer.parse(offer ?? { options: [], preferences: [] });
+}
+
+reviewerRoutes.openapi(
+  { ...ofOffer, method: "get", summary: "The two versions to choose between, if any" },
+  async (c) => c.json(await offerOf((await requireLink(c)).sessionId), 200),
+);
+
+reviewerRoutes.openapi(
+  { ...ofOffer, method: "post", summary: "Prefer one of them", request: { params, body: jsonBody(NewPreference) } },
+  async (c) => {
+    await throttleAddress(c, "comment");
+    const { sessionId } = await requireLink(c);
+    await withSites(sessionId, (sites) => sites.prefer(c.req.valid("json")));
+    return c.json(await offerOf(sessionId), 200);
+  },
+);
+
+reviewerRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/review/{token}/offer/{side}/picture",
+    summary: "The picture of one that needs a server",
+    tags,
+    request: { params: params.extend({ side: Side }) },
+    responses: { 200: { description: "A WebP image" }, ...refusals },
+  },
+  async (c) => {
+    const { sessionId } = await requireLink(c);
+    const id = await withSites(sessionId, (sites) => sites.offeredPicture(c.req.valid("param").side));
+    if (!id) throw new AppError("not_found", "This version has no picture.");
+    return imageResponse(offerFolder(sessionId), { id, parts: 1 }, PICTURE_TYPE);
   },
 );

@@ -13,7 +13,7 @@ import { sessionObject } from "../storage/stubs.ts";
 
 const tags = ["Versions"];
 
-const versionParams = sessionParams.extend({ v: z.coerce.number().int().describe("The version's id") });
+export const versionParams = sessionParams.extend({ v: z.coerce.number().int().describe("The version's id") });
 
 export const versionRoutes = createRouter();
 

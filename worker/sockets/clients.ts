@@ -30,11 +30,11 @@ export class Clients {
   constructor(private readonly ctx: DurableObjectState) {}
 
   toChat(frame: ChatServerFrame) {
-    for (const socket of this.on("chat")) sendFrame(socket, frame);
+    this.toAll("chat", frame);
   }
 
   toPreview(frame: PreviewServerFrame) {
-    for (const socket of this.on("preview")) sendFrame(socket, frame);
+    this.toAll("preview", frame);
   }
 
   toEachStatus(status: SharedStatus) {
@@ -61,6 +61,11 @@ export class Clients {
       else socket.close(CloseCode.roleChanged, "role_changed");
       if (client.channel === "chat") this.announcePresence(client.actor.id);
     }
+  }
+
+  private toAll(channel: Channel, frame: ChatServerFrame | PreviewServerFrame) {
+    const text = JSON.stringify(frame);
+    for (const socket of this.on(channel)) socket.send(text);
   }
 
   private on(channel: Channel) {

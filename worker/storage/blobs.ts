@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { inParts } from "../protocol/blob-parts.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { BlobRef } from "../protocol/host.ts";
+import { BLOB_PART_BYTES } from "../protocol/limits.ts";
 
 /** A session's id, or an app's. */
 export type BlobOwner = string | { appId: string };
@@ -39,6 +40,18 @@ export async function* readBlob(sessionId: string, { id, parts }: Pick<BlobRef, 
   }
 }
 
+/** Reads only the parts, and of those only the bytes, that the range lies in. */
+export async function* readRange(sessionId: string, blobId: string, start: number, end: number) {
+  for (let at = start; at < end; ) {
+    const offset = at % BLOB_PART_BYTES;
+    const range = { offset, length: Math.min(end - at, BLOB_PART_BYTES - offset) };
+    const stored = await env.CHECKPOINTS.get(partKey(sessionId, blobId, Math.floor(at / BLOB_PART_BYTES)), { range });
+    if (!stored) throw missingPart();
+    yield* stored.body;
+    at += range.length;
+  }
+}
+
 /** An SVG can hold scripts, which must not run on our origin. */
 export const imageResponse = async (sessionId: string, file: Pick<BlobRef, "id" | "parts">, type: string) =>
   new Response(await buffer(readBlob(sessionId, file)), {
@@ -50,7 +63,7 @@ export const imageResponse = async (sessionId: string, file: Pick<BlobRef, "id" 
     },
   });
 
-export async function copyBlob(from: BlobOwner, to: BlobOwner, { id, parts }: BlobRef) {
+export async function copyBlob(from: BlobOwner, to: BlobOwner, { id, parts }: Pick<BlobRef, "id" | "parts">) {
   for (let part = 0; part < parts; part++) {
     const stored = await env.CHECKPOINTS.get(partKey(from, id, part));
     if (!stored) throw missingPart();

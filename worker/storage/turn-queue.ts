@@ -107,7 +107,8 @@ export class TurnQueue {
   }
 
   private admit(): string {
-    if (this.open().length < MAX_QUEUED_TURNS) return crypto.randomUUID();
+    const { waiting } = this.sql.exec("SELECT count(*) AS waiting FROM turns WHERE ended = 0").one();
+    if (Number(waiting) < MAX_QUEUED_TURNS) return crypto.randomUUID();
     throw new AppError("too_many_requests", `${MAX_QUEUED_TURNS} messages are waiting. Let some finish first.`);
   }
 }

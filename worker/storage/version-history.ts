@@ -44,11 +44,13 @@ const Row = StoredRow.omit({ trails: true })
   .extend({
     author: orAbsent(jsonColumn(Person)),
     switched: z.number().nullable(),
+    pictures: CheckColumns.shape.pictures,
     project_checks: CheckColumns.shape.project_checks,
   })
   .transform(
-    ({ checkpoint, origin, project, switched, created_at, ...row }): Version => ({
+    ({ checkpoint, origin, project, switched, pictures, created_at, ...row }): Version => ({
       ...row,
+      picture_id: pictures?.[0]?.after,
       switched_project: switched === 1 || undefined,
       created_at: isoTime(created_at),
       commit: checkpoint.commit,

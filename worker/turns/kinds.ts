@@ -80,6 +80,12 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
         isBeyondPointing: true,
         ended: (outcome) => outcome.kind === "described" && parts.drafts.keepCodexDraft(task.net.head, outcome.draft),
       };
+    case "adopt":
+      // A failed turn can be run again, and then needs the file.
+      return {
+        isBeyondPointing: true,
+        ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && parts.discard(task.checkpoint.bundle),
+      };
     case "set_up":
       return { isBeyondPointing: true };
     case "scenario":

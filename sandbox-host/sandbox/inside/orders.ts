@@ -56,3 +56,6 @@ export type LendOrder = { lent: { from: string; path: string }[]; packages: "lin
 /** The check's questions to a dev server. The header is one that no preview request can bring. */
 export type CheckHeader = "x-reshape-check";
 export type CheckQuestion = "ping" | "coverage" | "start-up" | "script" | "map";
+
+/** `builtSince` is in ms since 1970. Without it, the folder itself is the site. */
+export type PackOrder = { root: string; builtSince: number | undefined; maxBytes: number; maxFiles: number };

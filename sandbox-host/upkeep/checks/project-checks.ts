@@ -31,6 +31,7 @@ export class ProjectChecks {
   private readonly needs: Needs;
   /** By tree and command. */
   private readonly known = new Map<string, Output>();
+  private stops = 0;
   private background: { commit: string; stop: AbortController } | undefined;
 
   constructor(needs: Needs) {
@@ -52,6 +53,7 @@ export class ProjectChecks {
 
   /** What has finished is remembered, so starting again goes on from there. */
   stop() {
+    this.stops++;
     this.background?.stop.abort();
     this.background = undefined;
   }
@@ -82,13 +84,17 @@ export class ProjectChecks {
     return found ? { ...check, status: "failed", ...found } : { ...check, status: "failed_before" };
   }
 
-  /** For an export, which the background gives way to. The owner's click lets it reach the allowed hosts. */
-  async runNow(tree: Tree, command: string, signal: AbortSignal): Promise<Output> {
-    const commit = this.background?.commit;
+  /** For an export. The owner's click lets it reach the allowed hosts. */
+  runNow(tree: Tree, command: string, signal: AbortSignal): Promise<Output> {
+    return this.before(() => this.run(tree, command, { signal, mayCallOut: true }), signal);
+  }
+
+  /** The background gives way to work that somebody waits for. */
+  before<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    const [commit, stops] = [this.background?.commit, this.stops + 1];
     this.stop();
-    return this.run(tree, command, { signal, mayCallOut: true }).finally(
-      () => commit && !signal.aborted && this.startInBackground(commit),
-    );
+    // A turn that has begun meanwhile asks for its own version's checks.
+    return work().finally(() => commit && !signal.aborted && this.stops === stops && this.startInBackground(commit));
   }
 
   private async report(commit: string, signal: AbortSignal) {

@@ -20,6 +20,7 @@ export const NO_FACTS = {
 
 const CONTROL_ANSWERS = {
   "/export/facts": NO_FACTS,
+  "/export/build": { status: "failed", error: "The build failed." },
   "/health": { isolated: true },
   "/logs": ["one", "two", "three"],
   "/project": PROJECT,

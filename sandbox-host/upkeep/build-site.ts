@@ -1,0 +1,148 @@
+import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import * as z from "zod";
+import { AppError } from "../../worker/protocol/errors.ts";
+import {
+  type BuildOrder,
+  type BuildResult,
+  MAX_SITE_FILES,
+  NEEDS_SERVER,
+  type SiteIndex,
+} from "../../worker/protocol/sites.ts";
+import type { App } from "../app/app.ts";
+import { PHASE_LIMITS_MS } from "../app/launch.ts";
+import { ManagerRun } from "../app/manager-run.ts";
+import { INSTALL_INPUTS } from "../app/packages/install.ts";
+import { LaunchFailure } from "../app/plan.ts";
+import { staticBuildOf } from "../app/static-build.ts";
+import type { Clone, Trial } from "../app/trial.ts";
+import type { PackOrder } from "../sandbox/inside/orders.ts";
+import { runJob } from "../sandbox/sandbox.ts";
+import { NODE, SCRIPTS } from "../sandbox/tools.ts";
+import type { BlobStore } from "../source/blob-store.ts";
+import type { ProjectChecks } from "./checks/project-checks.ts";
+
+const MAX_OUTPUT_CHARS = 8_000;
+/** A shorter value is in any site by chance, so its name's prefix decides. */
+const MIN_TELLING_CHARS = 6;
+const FOR_THE_BROWSER = /^(VITE|REACT_APP|NEXT_PUBLIC|NUXT_PUBLIC|PUBLIC|VUE_APP|GATSBY)_/;
+
+const Listing = z.object({
+  files: z.array(z.object({ path: z.string(), size: z.int().min(0) })),
+  isTooLarge: z.boolean(),
+});
+
+type Needs = { app: App; trial: Trial; checks: Pick<ProjectChecks, "before">; blobs: BlobStore };
+
+const failed = (error: string, lines?: string[]): BuildResult => ({
+  status: "failed",
+  error,
+  output: lines?.join("\n").slice(-MAX_OUTPUT_CHARS).toWellFormed(),
+});
+
+/** A page that asks for /shop/assets/a.js, where the build holds assets/a.js, expects to live under /shop/. */
+function baseOf(page: string, paths: Set<string>): string {
+  for (const [, address = ""] of page.matchAll(/\b(?:src|href)=["']?\/([^\s"'?#>/][^\s"'?#>]*\.(?:js|css))/g)) {
+    const names = address.split("/");
+    const depth = names.findIndex((_, at) => paths.has(names.slice(at).join("/")));
+    if (depth >= 0) return ["", ...names.slice(0, depth), ""].join("/");
+  }
+  return "/";
+}
+
+async function variablesIn(content: Buffer, variables: Record<string, string>): Promise<string[]> {
+  const found = [];
+  for (const [name, value] of Object.entries(variables)) {
+    const spellings = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]);
+    const isThere = () => spellings.values().some((spelling) => content.includes(spelling));
+    if (value.length < MIN_TELLING_CHARS ? FOR_THE_BROWSER.test(name) : isThere()) found.push(name);
+    await setImmediate();
+  }
+  return found;
+}
+
+async function store({ commands, plan, signal }: Clone, blobs: BlobStore, order: Omit<PackOrder, "root">) {
+  const { host, folders, settings, logs } = commands.scene;
+  const command = [host.isolation.pathOf(NODE), `${host.isolation.pathOf(SCRIPTS)}/pack-site.mjs`];
+  const input = JSON.stringify({ ...order, root: plan.app.root });
+  const { stdout } = await runJob(host.isolation, { command, cwd: folders.workspace }, { input, signal });
+  const output = Buffer.from(stdout ?? []);
+  const start = output.indexOf("\n") + 1;
+  const [listing, bytes] = [Listing.parse(JSON.parse(output.toString("utf8", 0, start))), output.subarray(start)];
+  if (listing.isTooLarge)
+    return failed(`The built app is over the limit of ${order.maxBytes / 1024 ** 2} MB and ${order.maxFiles} files.`);
+  if (listing.files.length === 0) return failed("The build wrote no index.html.", logs.lines);
+
+  const files: SiteIndex["files"] = [];
+  let [offset, page] = [0, ""];
+  for (const { path, size } of listing.files) {
+    const file = bytes.subarray(offset, offset + size);
+    files.push({ path, offset, size, hash: hash("sha1", file), isUtf8: isUtf8(file) });
+    if (path === "index.html") page = file.toString();
+    offset += size;
+  }
+  const pages = files.filter(({ path }) => /(?<!^(404|200))\.html$/.test(path));
+  const isBuilt = order.builtSince !== undefined;
+  const content = await blobs.upload([bytes]);
+  const index: SiteIndex = {
+    content: content.id,
+    base: isBuilt ? baseOf(page, new Set(files.map(({ path }) => path))) : "/",
+    isSinglePage: isBuilt && (pages.length <= 1 || !["next", "astro"].includes(plan.app.framework.id)),
+    files,
+  };
+  return {
+    ...{ status: "ready", content, bytes: bytes.length },
+    index: await blobs.upload([Buffer.from(JSON.stringify(index))]),
+    variables: await variablesIn(bytes, settings.env),
+  } satisfies BuildResult;
+}
+
+/** Builds a stored version in a clone, so neither the running app nor a turn is in its way, and stores the files. */
+export async function buildSite(
+  { app, trial, checks, blobs }: Needs,
+  { commit, project, maxBytes }: BuildOrder,
+  closed: AbortSignal,
+): Promise<BuildResult> {
+  if (project !== app.copy.project)
+    throw new AppError("conflict", "That version is of another project than the app is now. Restore it first.");
+  const [{ tree, plan }, files] = [await app.plan(commit), app.filesAt(commit)];
+  const build = plan && (await staticBuildOf(files, tree, plan));
+  if (!build) return { status: "needs_server", error: NEEDS_SERVER };
+  await app.server.settled(closed);
+  const [wanted, inUse] = await Promise.all(
+    [commit, app.copy.tree].map((at) => app.filesAt(at).versionsOf(INSTALL_INPUTS)),
+  );
+  const hasPackages = app.server.state.status === "running" && wanted === inUse;
+
+  async function inClone(clone: Clone): Promise<BuildResult> {
+    const { commands, plan } = clone;
+    const limits = { maxBytes, maxFiles: MAX_SITE_FILES };
+    const command = build?.command;
+    if (!command) return store(clone, blobs, { ...limits, builtSince: undefined });
+    const signal = AbortSignal.any([clone.signal, AbortSignal.timeout(PHASE_LIMITS_MS.building)]);
+    const { logs, usesSharedModules } = commands.scene;
+    try {
+      const { manager, installFolder, commands: planned } = plan;
+      if (!hasPackages && !usesSharedModules && planned.install)
+        await new ManagerRun(commands, files, manager, installFolder).run(
+          { ...manager, command: planned.install },
+          signal,
+        );
+      const builtSince = Date.now();
+      const passed = await commands.run(plan.app.root, () => ({ command, env: { NODE_ENV: "production" } }), signal);
+      return passed ? await store(clone, blobs, { ...limits, builtSince }) : failed("The build failed.", logs.lines);
+    } catch (error) {
+      if (error instanceof LaunchFailure) return failed(error.message, logs.lines);
+      if (closed.aborted || !signal.aborted) throw error;
+      return failed("The build took more time or memory than the workspace may.");
+    }
+  }
+  const options = { packages: hasPackages ? "copy" : "none", mayCallOut: true, signal: closed } as const;
+  return checks
+    .before(() => trial.use(commit, options, inClone), closed)
+    .catch((error) => {
+      if (error instanceof LaunchFailure) return failed(error.message);
+      throw error;
+    });
+}

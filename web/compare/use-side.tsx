@@ -1,0 +1,46 @@
+import { useQuery } from "@tanstack/react-query";
+import { ImageOff } from "lucide-react";
+import type { VersionRef } from "../../worker/protocol/sites.ts";
+import { currentOf } from "../history/versions.ts";
+import { serversApi } from "../lib/api/servers.ts";
+import { copyQuery } from "../lib/api/sites.ts";
+import { versionsApi } from "../lib/api/versions.ts";
+import { errorText } from "../lib/api-error.ts";
+import { API_BASE } from "../lib/http.ts";
+import { versionsQuery } from "../lib/queries.ts";
+import { proxyPath } from "../preview/preview-rules.ts";
+import { builtApp, type Pane, PictureInstead } from "../preview/side-by-side.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { Loading } from "../ui/spinner.tsx";
+
+/** The best that there is of a version: its built copy, its running session, or its picture. */
+export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instead"> {
+  const { session_id = "", version_id = 0 } = ref ?? {};
+  const copy = useQuery({ ...copyQuery({ session_id, version_id }), enabled: !!ref });
+  const { data: versions = [] } = useQuery({ ...versionsQuery(session_id), enabled: !!ref });
+  const version = versions.find(({ id }) => id === version_id);
+  const hasNoCopy = copy.isError || (copy.data && copy.data.status !== "building" && !copy.data.url);
+  const isRunning = Boolean(hasNoCopy && version && version === currentOf(versions));
+  const { data: server } = useQuery({
+    queryKey: ["compared-server", session_id],
+    queryFn: () => serversApi.act("start", session_id),
+    enabled: isRunning,
+    refetchOnWindowFocus: false,
+  });
+
+  if (copy.data?.url) return { app: builtApp(copy.data.url) };
+  if (isRunning && server)
+    return { app: { origin: server.preview_url, addressOf: (route) => API_BASE + proxyPath(session_id, route, 0) } };
+  if (!hasNoCopy || isRunning)
+    return { instead: <Loading label={`${isRunning ? "Starting" : "Building"} version ${version_id}…`} /> };
+  if (version?.picture_id)
+    return { instead: <PictureInstead src={versionsApi.pictureUrl(session_id, version_id, version.picture_id)} /> };
+  return {
+    instead: (
+      <EmptyState tone="neutral" icon={<ImageOff />} title="There is nothing to show of this version">
+        {copy.data?.error ?? errorText(copy.error, "It could not be built.")} Try another direction from it, to run it
+        in a session of its own.
+      </EmptyState>
+    ),
+  };
+}

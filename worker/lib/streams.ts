@@ -1,0 +1,9 @@
+/** Each piece is made when the last has been taken. */
+export const streamOf = (pieces: AsyncIterator<unknown>) =>
+  new ReadableStream({
+    async pull(stream) {
+      const { done, value } = await pieces.next();
+      if (done) stream.close();
+      else stream.enqueue(value instanceof Uint8Array ? value : new TextEncoder().encode(`${value}\n`));
+    },
+  });

@@ -1,0 +1,124 @@
+import * as z from "zod";
+import { requireAccess } from "../apps/access.ts";
+import { orderFromHost } from "../host/client.ts";
+import { needsRole, sessionParams } from "../http/guards.ts";
+import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
+import { withSites } from "../objects/site-calls.ts";
+import { AppError } from "../protocol/errors.ts";
+import { Checkpoint } from "../protocol/host.ts";
+import { VersionAction } from "../protocol/sessions.ts";
+import { Copy, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
+import { copyBlob, deleteBlob } from "../storage/blobs.ts";
+import { sessionObject } from "../storage/stubs.ts";
+import { versionParams } from "./versions.ts";
+
+const forEditors = { tags: ["Publishing"], ...needsRole("editor"), request: { params: sessionParams } };
+const forMembers = { ...forEditors, ...needsRole("viewer") };
+const ofPublication = { path: "/api/sessions/{id}/publication", responses: answers(Publication) };
+const ofOffer = { ...forEditors, path: "/api/sessions/{id}/review/offer", responses: answers(OwnOffer) };
+
+const isTrial = (c: AppContext) => c.var.caller.user.userType !== "connected";
+const ownOffer = async (c: AppContext) => ({ offer: await withSites(c.var.session.id, (sites) => sites.offer(false)) });
+
+export const siteRoutes = createRouter();
+
+siteRoutes.openapi(
+  {
+    ...forEditors,
+    method: "post",
+    path: "/api/sessions/{id}/versions/{v}/publish",
+    summary: "Build a version and put it up. A long build is a 202, and an app that needs a server a 409",
+    request: { params: versionParams },
+    responses: { ...answers(Publication), ...accepts(Publication) },
+  },
+  async (c) => {
+    const publication = await withSites(c.var.session.id, (sites) => sites.publish(c.req.valid("param").v, isTrial(c)));
+    return publication.status === "building" ? c.json(publication, 202) : c.json(publication, 200);
+  },
+);
+
+siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "What is published" }, async (c) =>
+  c.json(await withSites(c.var.session.id, (sites) => sites.publication()), 200),
+);
+
+siteRoutes.openapi(
+  { ...forEditors, ...ofPublication, method: "delete", summary: "Take it down. Publishing again gives a new address" },
+  async (c) => c.json(await withSites(c.var.session.id, (sites) => sites.unpublish()), 200),
+);
+
+siteRoutes.openapi(
+  {
+    ...forMembers,
+    method: "post",
+    path: "/api/sessions/{id}/versions/{v}/copy",
+    summary: "Open a version without restoring it. Ask again while it is building",
+    request: { params: versionParams },
+    responses: answers(Copy),
+  },
+  async (c) => {
+    const copy = await withSites(c.var.session.id, (sites) => sites.copy(c.req.valid("param").v, isTrial(c)));
+    // Like the server's log, a build's output is for editors.
+    return c.json(c.var.actor.role === "viewer" ? { ...copy, output: undefined, variables: undefined } : copy, 200);
+  },
+);
+
+siteRoutes.openapi(
+  { ...ofOffer, method: "get", summary: "What the review link offers, and who prefers which" },
+  async (c) => c.json(await ownOffer(c), 200),
+);
+
+siteRoutes.openapi(
+  {
+    ...ofOffer,
+    method: "put",
+    summary: "Have the review link offer two versions, of this or other sessions. It makes the link, if there is none",
+    request: { params: sessionParams, body: jsonBody(z.object({ versions: z.array(VersionRef).length(2) })) },
+  },
+  async (c) => {
+    const options = await Promise.all(
+      c.req.valid("json").versions.map(async ({ session_id, version_id }) => {
+        await requireAccess(c.var.actor.id, session_id, "editor");
+        return withSites(session_id, (sites) => sites.option(version_id, isTrial(c)));
+      }),
+    );
+    await withSites(c.var.session.id, (sites) => sites.setOffer(options));
+    return c.json(await ownOffer(c), 200);
+  },
+);
+
+siteRoutes.openapi({ ...ofOffer, method: "delete", summary: "End the offer, with its preferences" }, async (c) => {
+  await withSites(c.var.session.id, (sites) => sites.setOffer([]));
+  return c.json({ offer: null }, 200);
+});
+
+siteRoutes.openapi(
+  {
+    ...forEditors,
+    method: "post",
+    path: "/api/sessions/{id}/versions",
+    summary: "Make the app what a version of this or another direction is, as a checked turn",
+    request: { params: sessionParams, body: jsonBody(VersionRef) },
+    responses: accepts(VersionAction),
+  },
+  async (c) => {
+    const [{ session, actor }, { session_id: fromId, version_id }] = [c.var, c.req.valid("json")];
+    if (fromId === session.id)
+      return c.json(
+        { message: (await sessionObject(fromId).actOnVersion(actor, "restore", version_id, {})).message },
+        202,
+      );
+    const from = (await requireAccess(actor.id, fromId, "editor")).session;
+    const ours = await withSites(session.id, (sites) => sites.lineage());
+    const theirs = await withSites(fromId, (sites) => sites.lineage(version_id));
+    if (!theirs.head || ours.base !== theirs.base) {
+      const advice = "If they are of one repository, update both from it first.";
+      throw new AppError("conflict", `The two sessions do not build on the same commit. ${advice}`);
+    }
+    await sessionObject(fromId).attachIdleHost();
+    const checkpoint = Checkpoint.parse(await orderFromHost(fromId, "bundle", { commit: theirs.head }));
+    await copyBlob(fromId, session.id, checkpoint.bundle).finally(() => deleteBlob(fromId, checkpoint.bundle));
+    const content = `Use version ${version_id} of “${from.title}”`;
+    const message = await withSites(session.id, (sites) => sites.adopt(actor, content, checkpoint, theirs.title));
+    return c.json({ message }, 202);
+  },
+);

@@ -1,0 +1,27 @@
+import { randomBytes } from "node:crypto";
+import { eq, inArray } from "drizzle-orm";
+import { db } from "../db/client.ts";
+import { sites } from "../db/schema.ts";
+
+/** A publication is served as it is. The others are for our own frames, and get the script that tells their route. */
+export const newSiteLabel = (kind: "site" | "copy" | "offer") => `${kind}-${randomBytes(16).toString("hex")}`;
+export const isSiteLabel = (label: string) => /^(site|copy|offer)-/.test(label);
+export const isCopyLabel = (label: string) => !label.startsWith("site-");
+
+/** Under the session's own prefix, so that deleting it takes these files along. */
+export const offerFolder = (sessionId: string) => `${sessionId}/offer`;
+
+export async function findSite(label: string) {
+  const site = await db().select().from(sites).where(eq(sites.label, label)).get();
+  if (!site || Date.now() >= (site.expiresAt ?? Infinity)) return undefined;
+  return { folder: label.startsWith("offer-") ? offerFolder(site.sessionId) : site.sessionId, indexId: site.indexId };
+}
+
+export async function pointSite(site: typeof sites.$inferSelect) {
+  await db().insert(sites).values(site).onConflictDoUpdate({ target: sites.label, set: site });
+}
+
+export async function closeSites(...labels: (string | undefined)[]) {
+  const known = labels.filter((label) => label !== undefined);
+  if (known.length > 0) await db().delete(sites).where(inArray(sites.label, known));
+}

@@ -1,0 +1,128 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { orderFromHost } from "../host/client.ts";
+import type { HostLink } from "../host/host-link.ts";
+import { toAppError } from "../lib/errors.ts";
+import { inBackground } from "../lib/log.ts";
+import { previewOrigin } from "../lib/preview-addresses.ts";
+import { DAY_MS, HOUR_MS } from "../lib/time.ts";
+import { AppError } from "../protocol/errors.ts";
+import type { BlobRef } from "../protocol/host.ts";
+import { BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
+import { Stored } from "../storage/stored.ts";
+import type { VersionHistory } from "../storage/version-history.ts";
+import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
+
+const MAX_COPIES = 8;
+const MAX_BUILDS_WAITING = 4;
+/** A request waits this long for a build, and then has to ask again. */
+const PATIENCE_MS = 20_000;
+
+const Kept = BuiltSite.extend({
+  key: z.string(),
+  address: z.object({ label: z.string(), expiresAt: z.number() }).optional(),
+});
+
+type Parts = {
+  sessionId: string;
+  history: Pick<VersionHistory, "require" | "projectAfter">;
+  link: Pick<HostLink, "attach">;
+  settingsOf(project: number): Promise<unknown>;
+  /** The id of the index that is published, whose files must stay. */
+  inUse(): string | undefined;
+  discard(blob: BlobRef): void;
+};
+
+/** Resolves with undefined if the work takes longer than a request should. */
+export async function orLater<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  const waiting = new AbortController();
+  const late = scheduler.wait(PATIENCE_MS, waiting).catch(() => {});
+  return Promise.race([work, late.then(() => undefined)]).finally(() => waiting.abort());
+}
+
+/** Versions that have been built to files. One is good for as long as the project's settings stay. */
+export class Copies {
+  private readonly kept;
+  /** In memory, so that a restart forgets a build that nobody will finish. A failure stays until it has been told. */
+  private readonly builds = new Map<string, Promise<BuildResult>>();
+  private running = 0;
+
+  constructor(
+    private readonly kv: SyncKvStorage,
+    private readonly parts: Parts,
+  ) {
+    this.kept = new Stored(kv, "site-copies", z.array(Kept).default([]));
+  }
+
+  /** For members, who get a new address each day, so that one who has left loses it. */
+  async open(versionId: number, maxBytes: number): Promise<Copy> {
+    const { key, built } = await this.start(versionId, maxBytes);
+    const result = await orLater(built);
+    if (!result) return { status: "building", url: null };
+    this.builds.delete(key);
+    if (result.status !== "ready") return { ...result, url: null };
+    let { address } = this.kept.get().find((copy) => copy.key === key) ?? {};
+    if (!address || address.expiresAt < Date.now() + HOUR_MS) {
+      const ended = address?.label;
+      address = { label: newSiteLabel("copy"), expiresAt: Date.now() + DAY_MS };
+      this.kept.set(this.kept.get().map((copy) => (copy.key === key ? { ...copy, address } : copy)));
+      await closeSites(ended);
+    }
+    await pointSite({ ...address, sessionId: this.parts.sessionId, indexId: result.index.id });
+    return { status: "ready", url: previewOrigin(address.label), variables: result.variables };
+  }
+
+  async build(versionId: number, maxBytes: number): Promise<BuildResult> {
+    const { key, built } = await this.start(versionId, maxBytes);
+    return built.finally(() => this.builds.delete(key));
+  }
+
+  private async start(versionId: number, maxBytes: number) {
+    const { sessionId, history, settingsOf } = this.parts;
+    const [{ commit }, project] = [
+      history.require(versionId),
+      history.projectAfter({ made_by: "restore", target: versionId }),
+    ];
+    const key = createHash("sha256")
+      .update(JSON.stringify([commit, await settingsOf(project)]))
+      .digest("hex");
+    const copies = this.kept.get();
+    const known = copies.find((copy) => copy.key === key && copy.bytes <= maxBytes);
+    if (known) this.kept.set([...copies.filter((copy) => copy !== known), known]);
+    let built = known ? Promise.resolve<BuildResult>({ ...known, status: "ready" }) : this.builds.get(key);
+    if (!built) {
+      if (this.running >= MAX_BUILDS_WAITING)
+        throw new AppError("too_many_requests", "Several versions are being built. Try again when they are done.");
+      built = this.buildOnHost(key, { commit, project, maxBytes });
+      this.builds.set(key, built);
+      inBackground(sessionId, built);
+    }
+    return { key, built };
+  }
+
+  private async buildOnHost(key: string, order: { commit: string; project: number; maxBytes: number }) {
+    const { sessionId, link } = this.parts;
+    this.running++;
+    try {
+      await link.attach();
+      const result = BuildResult.parse(await orderFromHost(sessionId, "build", order));
+      // A deleted session must stay empty.
+      if (result.status === "ready" && this.kv.get("info")) await this.keep({ ...result, key });
+      return result;
+    } catch (error) {
+      return { status: "failed", error: toAppError(error).message } satisfies BuildResult;
+    } finally {
+      this.running--;
+    }
+  }
+
+  private async keep(copy: z.infer<typeof Kept>) {
+    const { inUse, discard } = this.parts;
+    const all = [...this.kept.get(), Kept.parse(copy)];
+    const dropped = all.slice(0, -MAX_COPIES).filter(({ index }) => index.id !== inUse());
+    this.kept.set(all.filter((each) => !dropped.includes(each)));
+    this.builds.delete(copy.key);
+    await closeSites(...dropped.map(({ address }) => address?.label));
+    for (const { index, content } of dropped) [index, content].forEach(discard);
+  }
+}

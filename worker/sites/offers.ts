@@ -1,0 +1,86 @@
+import PQueue from "p-queue";
+import * as z from "zod";
+import { previewOrigin } from "../lib/preview-addresses.ts";
+import { AppError } from "../protocol/errors.ts";
+import { MAX_DECISIONS } from "../protocol/review.ts";
+import { BuiltSite, type NewPreference, type Offer, Side, VersionRef } from "../protocol/sites.ts";
+import { copyBlob, deleteBlob } from "../storage/blobs.ts";
+import { Stored } from "../storage/stored.ts";
+import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts";
+
+/** A version, with what its own session has to show of it. */
+export const Option = VersionRef.extend({ site: BuiltSite.optional(), pictureId: z.string().optional() });
+export type Option = z.infer<typeof Option>;
+
+const Offered = z.object({
+  options: z.array(Option.extend({ label: z.string() })),
+  preferences: z.array(z.object({ id: z.string(), name: z.string(), side: Side })),
+});
+
+const blobsOf = ({ site, pictureId }: Option) => [
+  ...(site ? [site.index, site.content] : []),
+  ...(pictureId ? [{ id: pictureId, parts: 1 }] : []),
+];
+
+/** The two versions that a review link offers. Their files are copied apart, so nothing else can take them away. */
+export class Offers {
+  private readonly offered;
+  private readonly oneAtATime = new PQueue({ concurrency: 1 });
+
+  constructor(
+    kv: SyncKvStorage,
+    private readonly sessionId: string,
+  ) {
+    this.offered = new Stored(kv, "review-offer", Offered.optional());
+  }
+
+  private get owner() {
+    return offerFolder(this.sessionId);
+  }
+
+  get exists() {
+    return this.offered.get() !== undefined;
+  }
+
+  show(withPictures = true): (Offer & { versions: VersionRef[] }) | null {
+    const offered = this.offered.get();
+    if (!offered) return null;
+    return {
+      versions: VersionRef.array().parse(offered.options),
+      options: Side.options.map((side, at) => {
+        const { site, label = "", pictureId } = offered.options[at] ?? {};
+        return { side, url: site ? previewOrigin(label) : null, has_picture: withPictures && pictureId !== undefined };
+      }),
+      preferences: offered.preferences.map(({ name, side }) => ({ name, side })),
+    };
+  }
+
+  pictureId(side: Side) {
+    return this.offered.get()?.options[Side.options.indexOf(side)]?.pictureId;
+  }
+
+  /** With none, it ends the offer. Preferences are for one pair. */
+  set(options: Option[]) {
+    return this.oneAtATime.add(async () => {
+      const earlier = this.offered.get()?.options ?? [];
+      await closeSites(...earlier.map(({ label }) => label));
+      this.offered.set(undefined);
+      for (const blob of earlier.flatMap(blobsOf)) await deleteBlob(this.owner, blob);
+      if (options.length === 0) return;
+      for (const option of options)
+        for (const blob of blobsOf(option)) await copyBlob(option.session_id, this.owner, blob);
+      const labelled = options.map((option) => ({ ...option, label: newSiteLabel("offer") }));
+      this.offered.set({ options: labelled, preferences: [] });
+      for (const { label, site } of labelled)
+        if (site) await pointSite({ label, sessionId: this.sessionId, indexId: site.index.id, expiresAt: null });
+    });
+  }
+
+  prefer({ reviewer_id: id, name, side }: NewPreference) {
+    const offered = this.offered.get();
+    if (!offered) throw new AppError("conflict", "This review no longer offers a choice.");
+    const others = offered.preferences.filter((preference) => preference.id !== id);
+    if (others.length >= MAX_DECISIONS) throw new AppError("conflict", `${MAX_DECISIONS} people have chosen already.`);
+    this.offered.set({ ...offered, preferences: [...others, { id, name, side }] });
+  }
+}

@@ -1,0 +1,104 @@
+import PQueue from "p-queue";
+import * as z from "zod";
+import { inBackground } from "../lib/log.ts";
+import { previewOrigin } from "../lib/preview-addresses.ts";
+import { isLocalInstall } from "../lib/settings.ts";
+import { DAY_MS, isoTime } from "../lib/time.ts";
+import { AppError } from "../protocol/errors.ts";
+import { MAX_SITE_BYTES, NEEDS_SERVER, type Publication, TRIAL_SITE } from "../protocol/sites.ts";
+import { Stored } from "../storage/stored.ts";
+import type { VersionHistory } from "../storage/version-history.ts";
+import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
+import { type Copies, orLater } from "./copies.ts";
+
+const Up = z.object({
+  label: z.string(),
+  versionId: z.number(),
+  indexId: z.string(),
+  expiresAt: z.number().nullable(),
+});
+const Failure = z.object({ error: z.string().optional(), output: z.string().optional() });
+
+const INTERRUPTED = { error: "The build was interrupted. Publish again." };
+
+export const siteLimit = (isTrial: boolean) => (isTrial ? TRIAL_SITE.maxBytes : MAX_SITE_BYTES);
+
+type Parts = { sessionId: string; copies: Copies; history: Pick<VersionHistory, "require"> };
+
+/** A session's one public address. The last request wins, whichever build ends first. */
+export class Publishing {
+  private readonly up;
+  private readonly label;
+  private readonly failure;
+  private readonly switching = new PQueue({ concurrency: 1 });
+  private wanted: object | undefined;
+
+  constructor(
+    private readonly kv: SyncKvStorage,
+    private readonly parts: Parts,
+  ) {
+    this.up = new Stored(kv, "publication", Up.optional());
+    // Noted before its row is written, so that unpublishing always finds the row.
+    this.label = new Stored(kv, "publication-label", z.string().optional());
+    this.failure = new Stored(kv, "publication-failure", Failure.optional());
+  }
+
+  get indexId() {
+    return this.up.get()?.indexId;
+  }
+
+  status(): Publication {
+    const stored = this.up.get();
+    const [up, failure] = [Date.now() < (stored?.expiresAt ?? Infinity) ? stored : undefined, this.failure.get()];
+    const standing = failure ? "failed" : up ? "published" : "none";
+    return {
+      ...(this.wanted ? { status: "building" } : { status: standing, ...failure }),
+      url: up ? previewOrigin(up.label) : null,
+      version_id: up?.versionId ?? null,
+      expires_at: up?.expiresAt ? isoTime(up.expiresAt) : null,
+      local_only: isLocalInstall(),
+    };
+  }
+
+  async publish(versionId: number, isTrial: boolean): Promise<Publication> {
+    this.parts.history.require(versionId);
+    const wanted = {};
+    this.wanted = wanted;
+    this.failure.set(INTERRUPTED);
+    const work = this.buildAndSwitch(wanted, versionId, isTrial).finally(() => {
+      if (this.wanted === wanted) this.wanted = undefined;
+    });
+    inBackground(
+      this.parts.sessionId,
+      work.catch(() => {}),
+    );
+    await orLater(work);
+    return this.status();
+  }
+
+  async unpublish(): Promise<Publication> {
+    this.wanted = undefined;
+    await this.switching.add(async () => {
+      await closeSites(this.label.get());
+      for (const stored of [this.up, this.label, this.failure]) stored.set(undefined);
+    });
+    return this.status();
+  }
+
+  private async buildAndSwitch(wanted: object, versionId: number, isTrial: boolean) {
+    const { sessionId, copies } = this.parts;
+    const result = await copies.build(versionId, siteLimit(isTrial));
+    await this.switching.add(async () => {
+      if (this.wanted !== wanted || !this.kv.get("info")) return;
+      if (result.status === "ready") {
+        const [label, indexId] = [this.label.get() ?? newSiteLabel("site"), result.index.id];
+        const expiresAt = isTrial ? Date.now() + TRIAL_SITE.days * DAY_MS : null;
+        this.label.set(label);
+        await pointSite({ label, sessionId, indexId, expiresAt });
+        this.up.set({ label, versionId, indexId, expiresAt });
+      }
+      if (this.wanted === wanted) this.failure.set(result.status === "failed" ? Failure.parse(result) : undefined);
+      if (result.status === "needs_server") throw new AppError("conflict", NEEDS_SERVER);
+    });
+  }
+}
