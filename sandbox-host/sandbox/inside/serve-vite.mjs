@@ -3,6 +3,7 @@ import { createRequire, enableCompileCache, flushCompileCache } from "node:modul
 import { pathToFileURL } from "node:url";
 import { answerTheCheck, startCoverage } from "./coverage.mjs";
 import { giveBackMemory } from "./give-back-memory.mjs";
+import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
 
 /** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
@@ -63,7 +64,13 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
     base,
     configFile: config,
     clearScreen: false,
-    plugins: [previewable, mapsForTheCheck, giveBackMemory, sourceMarks(realpathSync(workspace), vite.parseSync)],
+    plugins: [
+      previewable,
+      lastEditWins,
+      mapsForTheCheck,
+      giveBackMemory,
+      sourceMarks(realpathSync(workspace), vite.parseSync),
+    ],
     server: {
       host: "127.0.0.1",
       strictPort: false,
