@@ -1,4 +1,4 @@
-import type { FailureReason, Miss } from "../worker/protocol/host.ts";
+import type { FailureReason, Miss } from "../worker/protocol/turns.ts";
 
 const MAX_DETAIL_CHARS = 300;
 

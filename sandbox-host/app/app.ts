@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { AppError } from "../../worker/protocol/errors.ts";
-import type { HostEvent } from "../../worker/protocol/host.ts";
+import type { HostEvent } from "../../worker/protocol/host-frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import type { DataAction } from "../../worker/protocol/preview.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";

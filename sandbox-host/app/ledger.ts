@@ -1,7 +1,8 @@
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
+import { writeWhole } from "../sandbox/write-whole.ts";
 import { type Change, type Entry, parseChanges, parseEntries, type Tree } from "../source/files.ts";
 import { GENERATED_FOLDERS, Git, INITIALISE } from "../source/git.ts";
 
@@ -165,8 +166,7 @@ export class Ledger {
   }
 
   private async keep(kept: z.infer<typeof Kept>) {
-    await writeFile(`${this.keptFile}.new`, JSON.stringify(kept));
-    await rename(`${this.keptFile}.new`, this.keptFile);
+    await writeWhole(this.keptFile, JSON.stringify(kept));
   }
 }
 

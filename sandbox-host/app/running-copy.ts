@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Readable } from "node:stream";
 import PQueue from "p-queue";
-import type { StoredData } from "../../worker/protocol/host.ts";
+import type { StoredData } from "../../worker/protocol/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
+import { writeWhole } from "../sandbox/write-whole.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
@@ -150,8 +151,7 @@ export class RunningCopy {
 
   private async pointTo(project: number) {
     if (project === (await this.presentProject())) return;
-    await writeFile(`${this.pointer}.new`, `${project}`);
-    await rename(`${this.pointer}.new`, this.pointer);
+    await writeWhole(this.pointer, `${project}`);
   }
 
   private parking(project: number) {

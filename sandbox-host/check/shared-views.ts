@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import type { SeenError, SharedView } from "../../worker/protocol/views.ts";
 import { within } from "../sandbox/waiting.ts";
 import { redactVisitors } from "./secrets.ts";

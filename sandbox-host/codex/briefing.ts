@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import type { Files } from "../source/files.ts";
 import type { Image } from "./images.ts";
 import {

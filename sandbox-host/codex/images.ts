@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ImageType } from "../../worker/protocol/attachments.ts";
-import type { StoredAttachment } from "../../worker/protocol/host.ts";
+import type { StoredAttachment } from "../../worker/protocol/checkpoints.ts";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 

@@ -1,6 +1,6 @@
-import type { PickedElement } from "../../worker/protocol/elements.ts";
-import type { TurnRequest } from "../../worker/protocol/host.ts";
+import { type PickedElement, parseMark } from "../../worker/protocol/elements.ts";
 import { MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import type { Image } from "./images.ts";
 import { TOOL_SERVER, TOOLS } from "./tools.ts";
@@ -101,7 +101,10 @@ export type Situation = {
   evidence: string | undefined;
 };
 
-const withoutColumn = (mark: string) => /^(.+:\d+):\d+$/.exec(mark)?.[1];
+function withoutColumn(mark: string) {
+  const marked = parseMark(mark);
+  return marked && `${marked.path}:${marked.line}`;
+}
 
 function describeElement({ source = "", tag, text, selector, inside, uses }: Situation["selected"][number]) {
   return {

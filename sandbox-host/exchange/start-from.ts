@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
-import type { AppStart, Checkpoint } from "../../worker/protocol/host.ts";
+import type { Checkpoint } from "../../worker/protocol/checkpoints.ts";
+import type { AppStart } from "../../worker/protocol/host-frames.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import type { Incoming } from "./incoming.ts";

@@ -1,5 +1,5 @@
-import type { Miss, TurnOutcome } from "../../worker/protocol/host.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
+import type { Miss, TurnOutcome } from "../../worker/protocol/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import { planInPlace } from "./in-place/plan.ts";
 import { type PlacedEdit, type Project, sourcesWith } from "./in-place/project.ts";

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rm, utimes, writeFile } from "node:fs/promises";
 import PQueue from "p-queue";
-import { DISK_FULL, type HostEvent, type OpenCommand, type TurnRequest } from "../../worker/protocol/host.ts";
+import { DISK_FULL } from "../../worker/protocol/host.ts";
+import type { HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import { log } from "../log.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";

@@ -1,5 +1,6 @@
 import type { Writable } from "node:stream";
-import type { HostCommand, SignedRequest } from "../../worker/protocol/host.ts";
+import type { SignedRequest } from "../../worker/protocol/host.ts";
+import type { HostCommand } from "../../worker/protocol/host-frames.ts";
 
 type Grants = Extract<HostCommand, { type: "set_review" }>;
 type Ticket = Pick<SignedRequest, "reviewGrant" | "memberGrant">;

@@ -2,8 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
 import { BaseCommit, UpstreamToken } from "../../worker/protocol/export.ts";
 import { Guidance } from "../../worker/protocol/guidance.ts";
-import { ModelAccess, USER_AGENT } from "../../worker/protocol/host.ts";
+import { USER_AGENT } from "../../worker/protocol/host.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/launch.ts";
+import { ModelAccess } from "../../worker/protocol/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
 
 /** About half a minute in all, which outlasts a restart of the Worker. */

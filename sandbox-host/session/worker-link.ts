@@ -4,13 +4,8 @@ import { WebSocket } from "ws";
 import * as z from "zod";
 import { decodeJson } from "../../worker/protocol/errors.ts";
 import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/frames.ts";
-import {
-  HOST_LOST_MS,
-  HOST_PING_MS,
-  HostCommand,
-  type HostEvent,
-  type NumberedEvent,
-} from "../../worker/protocol/host.ts";
+import { HOST_LOST_MS, HOST_PING_MS } from "../../worker/protocol/host.ts";
+import { HostCommand, type HostEvent, type NumberedEvent } from "../../worker/protocol/host-frames.ts";
 import { log } from "../log.ts";
 import type { WorkerApi } from "./worker-api.ts";
 

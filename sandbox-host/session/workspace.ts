@@ -1,7 +1,8 @@
 import type { Logger } from "pino";
 import { AppError } from "../../worker/protocol/errors.ts";
 import type { CheckOrder } from "../../worker/protocol/export.ts";
-import type { AppStart, HostEvent, OpenCommand, SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
+import type { SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
+import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
 import type { BuildOrder, BuildResult } from "../../worker/protocol/sites.ts";

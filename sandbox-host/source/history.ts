@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import PQueue from "p-queue";
-import { CHECKPOINT_FORMAT, type Checkpoint } from "../../worker/protocol/host.ts";
+import { CHECKPOINT_FORMAT, type Checkpoint } from "../../worker/protocol/checkpoints.ts";
 import type { Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "./blob-store.ts";
 import { changesBetween, Files, type TextFile, type Tree } from "./files.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Ask, Form } from "../../worker/protocol/asks.ts";
-import type { HostEvent, Question } from "../../worker/protocol/host.ts";
+import type { HostEvent } from "../../worker/protocol/host-frames.ts";
+import type { Question } from "../../worker/protocol/turns.ts";
 import { describeAnswer } from "../codex/instructions.ts";
 import { ToolRefusal } from "../codex/tools.ts";
 import { TooSlow, within } from "../sandbox/waiting.ts";

@@ -1,5 +1,5 @@
 import { JSONRPCServer } from "json-rpc-2.0";
-import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
 import { parseTextRequest } from "../rule-edits/text/request.ts";
 import { apart } from "../sandbox/threads.ts";

@@ -1,5 +1,6 @@
-import type { Conversation, TurnRequest } from "../../worker/protocol/host.ts";
+import type { Conversation } from "../../worker/protocol/checkpoints.ts";
 import { MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import { sameProblem } from "../check/browser/compare.ts";
 import type { Fault } from "../check/judge.ts";
 import type { Agent } from "../codex/agent.ts";

@@ -1,5 +1,5 @@
-import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import { CodexDraft } from "../../worker/protocol/pull-request.ts";
+import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { askForDraft } from "../codex/instructions.ts";
 import type { Exports } from "../exchange/export/exports.ts";
 import type { CodexWork } from "./codex-work.ts";

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
-import type { HostEvent, Question, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { HostEvent } from "../../worker/protocol/host-frames.ts";
 import { type MadeBy, PAGE_IS_SOUND } from "../../worker/protocol/messages.ts";
+import type { Question, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import type { Verdict } from "../../worker/protocol/verdicts.ts";
 import type { App } from "../app/app.ts";
 import { acceptFinding, shotsOf, whereItShows } from "../check/after-reply.ts";

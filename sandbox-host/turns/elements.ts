@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import type { PickedElement } from "../../worker/protocol/elements.ts";
+import { type PickedElement, parseMark } from "../../worker/protocol/elements.ts";
 import type { Files, Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 
@@ -7,11 +7,6 @@ const MAX_SEARCHED_FILES = 40;
 const MAX_USES = 6;
 /** Bounds the comparison, whose cost grows with the square of this. */
 const MAX_CHANGED_LINES = 1_000;
-
-const partsOf = (mark: string) => {
-  const [, path = "", line, column] = /^(.+):(\d+):(\d+)$/.exec(mark) ?? [];
-  return { path, line: Number(line), column: Number(column) };
-};
 
 /** The line in `after` that is this one of `before`, or that stands in its place. */
 function followLine(before: string, after: string, line: number): number | undefined {
@@ -29,7 +24,9 @@ function followLine(before: string, after: string, line: number): number | undef
 
 /** A mark from the page, as it reads in the current version. Undefined if its element has gone. */
 async function followMark(history: Pick<History, "head" | "filesAt">, askedAt: Tree, mark: string) {
-  const { path, line, column } = partsOf(mark);
+  const marked = parseMark(mark);
+  if (!marked) return mark;
+  const { path, line, column } = marked;
   const [[before], [after]] = [await history.filesAt(askedAt).read([path]), await history.filesAt().read([path])];
   const tagIn = (text = "") =>
     /^<[\w.:-]+/.exec(
@@ -63,7 +60,7 @@ export async function followElement(
 }
 
 /** Where each of the components around an element is used by the next, as `<Table> in list.tsx:40`. */
-export async function usesOf(files: Files, { components = [] }: PickedElement): Promise<string[]> {
+export async function linesThatUse(files: Files, { components = [] }: PickedElement): Promise<string[]> {
   const names = components.filter((name) => /^[A-Za-z]\w*$/.test(name));
   const uses: string[] = [];
   for (const [at, name] of names.entries()) {

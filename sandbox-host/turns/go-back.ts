@@ -1,4 +1,4 @@
-import type { Task, TurnOutcome } from "../../worker/protocol/host.ts";
+import type { Task, TurnOutcome } from "../../worker/protocol/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
 import type { History } from "../source/history.ts";
 import type { Draft } from "./draft.ts";

@@ -1,4 +1,4 @@
-import type { ImportRequest, TurnOutcome } from "../../worker/protocol/host.ts";
+import type { ImportRequest, TurnOutcome } from "../../worker/protocol/turns.ts";
 import { type ImportNeeds, importProject } from "../exchange/import/import-project.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,5 +1,5 @@
-import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
+import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import type { App } from "../app/app.ts";
 import { describeSetUp } from "../codex/instructions.ts";
 import type { CodexWork } from "./codex-work.ts";

@@ -1,10 +1,10 @@
-import type { TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import type { App } from "../app/app.ts";
 import type { CheckParts } from "../check/check.ts";
 import { describeStep } from "../check/wording.ts";
 import type { Situation } from "../codex/instructions.ts";
 import type { History } from "../source/history.ts";
-import { followElement, usesOf } from "./elements.ts";
+import { followElement, linesThatUse } from "./elements.ts";
 
 const LOG_LINES = 30;
 const MAX_TYPED_CHARS = 80;
@@ -24,7 +24,7 @@ export async function situationOf({ history, app, checking, signal }: Needs, req
     request.elements.map(async (picked) => ({
       ...(await followElement(history, request.askedAt, picked)),
       text: redact(picked.text),
-      uses: await usesOf(files, picked),
+      uses: await linesThatUse(files, picked),
     })),
   );
 

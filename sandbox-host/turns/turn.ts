@@ -1,10 +1,12 @@
 import type { Logger } from "pino";
 import type { Answer } from "../../worker/protocol/asks.ts";
 import type { Guidance } from "../../worker/protocol/guidance.ts";
-import type { HostEvent, ModelAccess, TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { HostEvent } from "../../worker/protocol/host-frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
+import type { ModelAccess } from "../../worker/protocol/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
+import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import type { App } from "../app/app.ts";
 import type { Trial } from "../app/trial.ts";
 import type { CheckParts } from "../check/check.ts";

@@ -1,4 +1,4 @@
-import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host.ts";
+import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { commitsOf } from "../exchange/commits.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import { askToResolve, beyondUpdate, fetchUpdate, namedConflicts, refuseUnresolved } from "../exchange/update.ts";

@@ -86,29 +86,33 @@ describe("where the user is", () => {
     expect(await session.running("app.js")).toContain("toUpperCase()");
   });
 
-  test("the user's dialog is opened and pictured though its button was renamed, and a step that is gone is only reported", async () => {
-    const body =
-      '<button id="help">Help</button>\n<nav><button class="open">Filters</button></nav>\n<dialog style="background: #fff"></dialog>';
-    const script = `const dialog = document.querySelector("dialog");
+  test(
+    "the user's dialog is opened and pictured though its button was renamed, and a step that is gone is only reported",
+    SLOW,
+    async () => {
+      const body =
+        '<button id="help">Help</button>\n<nav><button class="open">Filters</button></nav>\n<dialog style="background: #fff"></dialog>';
+      const script = `const dialog = document.querySelector("dialog");
       document.querySelector(".open").onclick = () => { dialog.textContent = "By price"; dialog.showModal(); };`;
-    const { change } = await appOf(site(body, script), { CHECK_PICTURES: true });
-    const opener = stepOn("Old name", { target: { classes: "open", position: "body0 nav0 button0" } });
-    const view = sharedView({ steps: [stepOn("Dismiss"), opener] });
-    const { verdict, pictures } = await change("app.js", "By price", "By price and size", view);
-    expect(verdict).toMatchObject({
-      status: "passed",
-      shown: "Opened the home page and clicked Filters: no errors.",
-      not_tried: ["Could not repeat that you clicked Dismiss."],
-    });
-    expect(pictures).toMatchObject([
-      { before: expect.any(String), regions: [{ y: expect.toSatisfy((y) => y > 300) }] },
-    ]);
-    expect(await change("app.js", "dialog.showModal()", "dialog.open()", view)).toMatchObject(
-      brokenBy(/when the check clicked Filters: “TypeError/),
-    );
-  });
+      const { change } = await appOf(site(body, script), { CHECK_PICTURES: true });
+      const opener = stepOn("Old name", { target: { classes: "open", position: "body0 nav0 button0" } });
+      const view = sharedView({ steps: [stepOn("Dismiss"), opener] });
+      const { verdict, pictures } = await change("app.js", "By price", "By price and size", view);
+      expect(verdict).toMatchObject({
+        status: "passed",
+        shown: "Opened the home page and clicked Filters: no errors.",
+        not_tried: ["Could not repeat that you clicked Dismiss."],
+      });
+      expect(pictures).toMatchObject([
+        { before: expect.any(String), regions: [{ y: expect.toSatisfy((y) => y > 300) }] },
+      ]);
+      expect(await change("app.js", "dialog.showModal()", "dialog.open()", view)).toMatchObject(
+        brokenBy(/when the check clicked Filters: “TypeError/),
+      );
+    },
+  );
 
-  test("a step is taken in a drawer that is still sliding in", async () => {
+  test("a step is taken in a drawer that is still sliding in", SLOW, async () => {
     const body = `<style>@keyframes in { from, to { translate: 100vw } }</style>
       <button>Open</button><aside hidden style="position: fixed; animation: in 600s"><button>Next</button></aside>`;
     const script = `const [open, next] = document.querySelectorAll("button");

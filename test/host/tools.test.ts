@@ -117,22 +117,28 @@ describe("Codex's browser", () => {
     expect(await trySaving()).toEqual([expect.not.stringContaining("Held back"), "/notes \n"]);
   });
 
-  test("sees its own edits, with an error's line in the source, and a turn that changes nothing takes them back", async () => {
-    const session = await sessionOf(undefined, { browserPath });
-    const original = await session.running("src/App.tsx");
-    const broken = `type Props = {\n  name?: string;\n};\n\nexport function App({ name }: Props) {\n  return <h1>{name!.trim()}</h1>;\n}\nexport default App;`;
-    model.script(
-      addFile("src/App.tsx", broken),
-      useTool("look"),
-      useTool("diff"),
-      addFile("src/App.tsx", original.trimEnd()),
-      say("No."),
-    );
-    expect(await session.ask("Try it")).toMatchObject({ kind: "unchanged" });
-    expect(outputs()[1]).toMatch(/reading 'trim'.*\n\s+at App \(src\/App.tsx:6\) {2}\| return <h1>\{name!.trim\(\)\}/);
-    expect(outputs()[2]).toContain("+  return <h1>{name!.trim()}</h1>;");
-    expect(await session.running("src/App.tsx")).toBe(original);
-  });
+  test(
+    "sees its own edits, with an error's line in the source, and a turn that changes nothing takes them back",
+    SLOW,
+    async () => {
+      const session = await sessionOf(undefined, { browserPath });
+      const original = await session.running("src/App.tsx");
+      const broken = `type Props = {\n  name?: string;\n};\n\nexport function App({ name }: Props) {\n  return <h1>{name!.trim()}</h1>;\n}\nexport default App;`;
+      model.script(
+        addFile("src/App.tsx", broken),
+        useTool("look"),
+        useTool("diff"),
+        addFile("src/App.tsx", original.trimEnd()),
+        say("No."),
+      );
+      expect(await session.ask("Try it")).toMatchObject({ kind: "unchanged" });
+      expect(outputs()[1]).toMatch(
+        /reading 'trim'.*\n\s+at App \(src\/App.tsx:6\) {2}\| return <h1>\{name!.trim\(\)\}/,
+      );
+      expect(outputs()[2]).toContain("+  return <h1>{name!.trim()}</h1>;");
+      expect(await session.running("src/App.tsx")).toBe(original);
+    },
+  );
 
   test("never shows a protected path's change", SLOW, async () => {
     const session = await notesApp();
@@ -281,7 +287,7 @@ describe("what Codex is told", () => {
     expect([second.match(/Stack: React/g).length, second.match(/run_checks\(/g).length]).toEqual([1, 1]);
   });
 
-  test("where an element is used, and its line as it is once the request runs", async () => {
+  test("where an element is used, and its line as it is once the request runs", SLOW, async () => {
     const session = await sessionOf({
       "index.html": "<p>Hi</p>",
       "ui/table.tsx":
@@ -308,7 +314,7 @@ describe("what Codex is told", () => {
   });
 });
 
-describe("a real model's ways", () => {
+describe("a real model's ways", SLOW, () => {
   test("Quick and Thorough choose the effort and the model, and the turn's tokens are counted", async ({
     onTestFinished,
   }) => {

@@ -1,7 +1,6 @@
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { describe, expect, it } from "vitest";
-import { ResultLabel } from "../../web/chat/result-label.tsx";
 import { toCheckAgain } from "../../web/chat/timeline.ts";
 import { statusLine } from "../../web/chat/wording.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
@@ -61,19 +60,16 @@ describe("a verdict", () => {
 
   const line = (verdict, canCheckAgain = false) =>
     renderToStaticMarkup(createElement(VerdictLine, { verdict, canCheckAgain }));
-  const chip = (verdict) =>
-    renderToStaticMarkup(createElement(ResultLabel, { result: { kind: "changed", version_id: 2, verdict } }));
 
   it("looks green only if it passed and nothing has thrown since", () => {
-    for (const html of [line(PASSED), chip(PASSED)]) expect(html).toContain("text-good");
+    expect(line(PASSED)).toContain("text-good");
     const others = [
       PARTIAL,
       { ...PASSED, status: "not_checked" },
       { ...PASSED, status: "broken" },
       { ...PASSED, later_error: "" },
     ];
-    for (const html of [chip(undefined), ...others.flatMap((verdict) => [line(verdict), chip(verdict)])])
-      expect(html).not.toMatch(/-good|lucide-(shield-)?check/);
+    for (const verdict of others) expect(line(verdict)).not.toMatch(/-good|lucide-(shield-)?check/);
   });
 
   it("gives its remedy only where the version can be checked again", () => {

@@ -1,7 +1,8 @@
 import { orderFromHost } from "../host/client.ts";
 import { MAX_TEST_SIGN_IN_BYTES } from "../protocol/apps.ts";
+import { type BlobRef, Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type BlobRef, Checkpoint, type SignInOrder, TakenSignIn } from "../protocol/host.ts";
+import { type SignInOrder, TakenSignIn } from "../protocol/host.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { appObject } from "../storage/stubs.ts";
 

@@ -2,7 +2,7 @@ import { and, count, eq, gt, lte, min, sql } from "drizzle-orm";
 import { settings } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
 import type { MessageLimitStatus } from "../protocol/accounts.ts";
-import type { AccessDenial, Payer } from "../protocol/host.ts";
+import type { AccessDenial, Payer } from "../protocol/model-access.ts";
 import { db } from "./client.ts";
 import { modelTurns, type UserRow } from "./schema.ts";
 

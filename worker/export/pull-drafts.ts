@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { orderFromHost } from "../host/client.ts";
 import { ChangeFacts, type GitHubExportRequest, type NetChange } from "../protocol/export.ts";
-import type { Task } from "../protocol/host.ts";
 import { CodexDraft } from "../protocol/pull-request.ts";
+import type { Task } from "../protocol/turns.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";

@@ -28,5 +28,5 @@ export function projectChecksOf(history: Pick<VersionHistory, "checkOf">, lineag
 
 export function exportReport(history: Pick<VersionHistory, "checkOf">, lineage: Lineage): string[] {
   const { passed, others } = projectChecksOf(history, lineage);
-  return [...passed, ...others];
+  return [...others, ...passed];
 }

@@ -10,10 +10,10 @@ import {
   type GitHubExportRequest,
   MAX_PATCHES,
 } from "../protocol/export.ts";
-import type { Task } from "../protocol/host.ts";
 import { variablesLeftOut } from "../protocol/projects.ts";
 import type { PullDraft } from "../protocol/pull-request.ts";
 import type { Actor, Author } from "../protocol/team.ts";
+import type { Task } from "../protocol/turns.ts";
 import { Stored } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 import { asCommitAuthor, signed } from "./authorship.ts";

@@ -3,7 +3,7 @@ import type { HostLink } from "../host/host-link.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
 import { decodeJson } from "../protocol/errors.ts";
-import { type HostEvent, NumberedEvent } from "../protocol/host.ts";
+import { type HostEvent, NumberedEvent } from "../protocol/host-frames.ts";
 import type { Template } from "../protocol/sessions.ts";
 import type { Sharing } from "../review/sharing.ts";
 import type { HostAdmission } from "../sockets/admission.ts";

@@ -1,7 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { traceLineage } from "../export/lineage.ts";
+import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { Checkpoint } from "../protocol/host.ts";
 import type { NewPreference, Side } from "../protocol/sites.ts";
 import type { Actor } from "../protocol/team.ts";
 import type { Option } from "../sites/offers.ts";

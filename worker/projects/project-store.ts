@@ -1,9 +1,9 @@
 import type { Form } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { ImportRequest } from "../protocol/host.ts";
 import { DETECTED_SETTINGS, type LaunchSettings } from "../protocol/launch.ts";
 import type { ProjectSettings } from "../protocol/projects.ts";
 import type { FoundSetUp } from "../protocol/set-up.ts";
+import type { ImportRequest } from "../protocol/turns.ts";
 import {
   copyOfProject,
   INCOMING,

@@ -7,6 +7,12 @@ const MAX_EDITED_TEXT_CHARS = 5_000;
 /** Added to elements as a page is served, never to the project's files. */
 export const SOURCE_ATTRIBUTE = "data-reshape-source";
 
+/** Reads that attribute's `file:line:column`. */
+export function parseMark(mark: string) {
+  const [, path, line, column] = /^(.+):([1-9]\d{0,6}):([1-9]\d{0,6})$/.exec(mark) ?? [];
+  return path === undefined ? undefined : { path, line: Number(line), column: Number(column) };
+}
+
 const Said = z.string().max(120);
 
 /** Something on the page that the user pointed at. The page describes it, so all of this is untrusted. */

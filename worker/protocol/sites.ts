@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { BlobRef, ProjectId } from "./host.ts";
+import { BlobRef, ProjectId } from "./checkpoints.ts";
 import { NewDecision } from "./review.ts";
 
 export const MAX_SITE_BYTES = 50 * 1024 ** 2;

@@ -11,7 +11,7 @@ import {
   CodexSessionStatus,
   CodexStatus,
 } from "../protocol/codex-auth.ts";
-import type { Payer } from "../protocol/host.ts";
+import type { Payer } from "../protocol/model-access.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 const tags = ["Codex"];

@@ -8,10 +8,11 @@ import { limitedBody } from "../http/uploads.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
 import { parseGitAddress } from "../projects/git-address.ts";
 import { AppError, decodeJson } from "../protocol/errors.ts";
-import { DISK_FULL, type ImportRequest } from "../protocol/host.ts";
+import { DISK_FULL } from "../protocol/host.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
 import { ServerStatus } from "../protocol/preview.ts";
 import { GitImportRequest } from "../protocol/projects.ts";
+import type { ImportRequest } from "../protocol/turns.ts";
 import { deleteBlob, storeBlob } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
 

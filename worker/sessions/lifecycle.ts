@@ -4,7 +4,7 @@ import { db } from "../db/client.ts";
 import { forgetGrants } from "../db/preview-grants.ts";
 import { type SessionRow, sessions } from "../db/schema.ts";
 import { logError } from "../lib/log.ts";
-import type { BlobRef } from "../protocol/host.ts";
+import type { BlobRef } from "../protocol/checkpoints.ts";
 import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { Template } from "../protocol/sessions.ts";
 import type { Actor } from "../protocol/team.ts";

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { BlobRef, Checkpoint, StoredData } from "../protocol/checkpoints.ts";
 import { Head } from "../protocol/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
-import { BlobRef, Checkpoint, StoredData, TakenSignIn } from "../protocol/host.ts";
+import { TakenSignIn } from "../protocol/host.ts";
 import { ImportSource } from "../protocol/projects.ts";
 import { Stored } from "./stored.ts";
 import { Sealed } from "./vault.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { StoredAttachment } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import { StoredAttachment } from "../protocol/host.ts";
 import { jsonColumn, select } from "./stored.ts";
 
 /** Room for several tabs' drafts. Beyond it the oldest upload that was never sent is dropped. */

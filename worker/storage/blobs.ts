@@ -2,8 +2,8 @@ import { env } from "cloudflare:workers";
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { inParts } from "../protocol/blob-parts.ts";
+import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { BlobRef } from "../protocol/host.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
 
 /** A session's id, or an app's. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { Conversation, ProjectId, type StoredData } from "../protocol/checkpoints.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
-import { AppStart, Conversation, ProjectId, type StoredData } from "../protocol/host.ts";
+import { AppStart } from "../protocol/host-frames.ts";
 import { ImportSource } from "../protocol/projects.ts";
 import { Template } from "../protocol/sessions.ts";
 import type { ProjectCopy } from "./project-values.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { Answer } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
-import { Task } from "../protocol/host.ts";
 import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
 import { type Place, ProgressStatus } from "../protocol/messages.ts";
 import { Author, Person } from "../protocol/team.ts";
+import { Task } from "../protocol/turns.ts";
 import { orAbsent } from "./check-columns.ts";
 import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
+import { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { Origin } from "../protocol/export.ts";
-import { Checkpoint } from "../protocol/host.ts";
 import { MadeBy } from "../protocol/messages.ts";
 import { PagePictures } from "../protocol/pictures.ts";
 import type { ImportSource } from "../protocol/projects.ts";

@@ -2,7 +2,7 @@ import type { HostLink } from "../host/host-link.ts";
 import type { ProjectStore } from "../projects/project-store.ts";
 import type { Form, FormAnswer } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { HostEvent } from "../protocol/host.ts";
+import type { HostEvent } from "../protocol/host-frames.ts";
 import type { Message } from "../protocol/messages.ts";
 import { type Actor, requireRole } from "../protocol/team.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";

@@ -1,7 +1,9 @@
 import { settings } from "../lib/settings.ts";
 import { CHATGPT_USAGE_URL } from "../protocol/codex-auth.ts";
-import { DISK_FULL, type FailureReason, type Miss, type Payer, type TurnOutcome } from "../protocol/host.ts";
+import { DISK_FULL } from "../protocol/host.ts";
 import type { MessageAction } from "../protocol/messages.ts";
+import type { Payer } from "../protocol/model-access.ts";
+import type { FailureReason, Miss, TurnOutcome } from "../protocol/turns.ts";
 
 type Failure = Extract<TurnOutcome, { kind: "failed" }>;
 

@@ -1,7 +1,8 @@
 import type { HostLink } from "../host/host-link.ts";
-import type { HostEvent, TurnOutcome } from "../protocol/host.ts";
+import type { HostEvent } from "../protocol/host-frames.ts";
 import type { CheckRun } from "../protocol/project-checks.ts";
 import { isChange } from "../protocol/sessions.ts";
+import type { TurnOutcome } from "../protocol/turns.ts";
 import { standingOf } from "../protocol/verdict-text.ts";
 import { type RevisedCheck, type Verdict, VersionCheck } from "../protocol/verdicts.ts";
 import type { MessageLog } from "../storage/message-log.ts";

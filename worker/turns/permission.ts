@@ -1,5 +1,5 @@
-import type { Task } from "../protocol/host.ts";
 import type { Role } from "../protocol/team.ts";
+import type { Task } from "../protocol/turns.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 
 /** An editor changes the app's code. What changes its settings, or goes to another project's, is for owners. */

@@ -1,7 +1,7 @@
 import { SCENARIOS } from "../protocol/demos.ts";
 import type { InPlaceEdit } from "../protocol/elements.ts";
-import type { Question, TurnOutcome } from "../protocol/host.ts";
 import type { MessageAction, TurnResult } from "../protocol/messages.ts";
+import type { Question, TurnOutcome } from "../protocol/turns.ts";
 import type { Draft } from "../storage/message-log.ts";
 import type { Turn } from "../storage/turn-queue.ts";
 import { describeCheck } from "./check-reply.ts";

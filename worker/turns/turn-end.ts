@@ -1,8 +1,9 @@
 import { releaseTurn } from "../db/model-turns.ts";
 import { nameIfUnnamed, requireMaker, updateSession } from "../db/sessions.ts";
 import { inBackground } from "../lib/log.ts";
-import type { BlobRef, Conversation, TurnOutcome } from "../protocol/host.ts";
+import type { BlobRef, Conversation } from "../protocol/checkpoints.ts";
 import type { Usage } from "../protocol/messages.ts";
+import type { TurnOutcome } from "../protocol/turns.ts";
 import { type Clients, frameOf, isOk } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { CodexMemory } from "../storage/session-values.ts";

@@ -1,5 +1,5 @@
 import type { Guidance } from "../protocol/guidance.ts";
-import type { TurnRequest } from "../protocol/host.ts";
+import type { TurnRequest } from "../protocol/turns.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
 import type { CodexMemory } from "../storage/session-values.ts";
 import type { Stored } from "../storage/stored.ts";

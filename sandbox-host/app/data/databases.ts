@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { DatabaseProgress } from "../../../worker/protocol/host.ts";
+import { DatabaseProgress } from "../../../worker/protocol/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { writeWhole } from "../../sandbox/write-whole.ts";
 import type { Files } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { isMigration } from "../recipe/setup.ts";
@@ -159,7 +160,6 @@ export class Databases {
   }
 
   private async write(state: State) {
-    await writeFile(`${this.stateFile}.new`, JSON.stringify(state));
-    await rename(`${this.stateFile}.new`, this.stateFile);
+    await writeWhole(this.stateFile, JSON.stringify(state));
   }
 }

@@ -1,3 +1,5 @@
+import { parseMark } from "../../../worker/protocol/elements.ts";
+
 import type { Control } from "../browser/tab.ts";
 import type { Point } from "../changes/changed-file.ts";
 import type { Functions } from "../coverage/coverage.ts";
@@ -43,7 +45,7 @@ export function promiseOfPage(
   return functions ? nearness(functions) + words / 4 : 28 + words;
 }
 
-const fileOf = (mark: string) => mark.replace(/:\d+:\d+$/, "");
+const fileOf = (mark: string) => parseMark(mark)?.path ?? mark;
 const mentions = (code: string, name: string) => new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`).test(code);
 
 export function promiseOfControl(control: Control, { points, files, hints }: Wanted): number {

@@ -1,5 +1,5 @@
-import type { ImportRequest } from "../../../worker/protocol/host.ts";
 import { MAX_PROJECT_BYTES } from "../../../worker/protocol/limits.ts";
+import type { ImportRequest } from "../../../worker/protocol/turns.ts";
 import type { Incoming } from "../incoming.ts";
 import { needsSingleSignOn, refusal, tooLarge } from "../refusal.ts";
 import { openRemote } from "../remote.ts";

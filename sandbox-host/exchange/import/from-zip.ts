@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { openPromise, type ZipFile } from "yauzl";
-import type { BlobRef } from "../../../worker/protocol/host.ts";
+import type { BlobRef } from "../../../worker/protocol/checkpoints.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import { FAST_IMPORT, importedCommit, importedFile } from "../../source/files.ts";
 import { TurnFailure } from "../../turn-failure.ts";

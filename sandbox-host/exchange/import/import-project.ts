@@ -1,4 +1,4 @@
-import type { ImportRequest } from "../../../worker/protocol/host.ts";
+import type { ImportRequest } from "../../../worker/protocol/turns.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { Incoming } from "../incoming.ts";
 import { checkLimits, checkLinks, refusal, tookTooLong } from "../refusal.ts";

@@ -1,5 +1,5 @@
 import { decodeHTML } from "entities";
-import type { PickedElement } from "../../../worker/protocol/elements.ts";
+import { type PickedElement, parseMark } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { fixedClasses } from "./class-lists.ts";
 import { readElements } from "./markup/index.ts";
@@ -21,14 +21,13 @@ const lettersOf = (text: string) =>
     .replace(/[^\p{L}\p{N}]/gu, "")
     .slice(0, COMPARED_LETTERS);
 
-const MARK = /^(.+):([1-9]\d{0,6}):([1-9]\d{0,6})$/;
-
 /** Where a source mark points, if it is in this file. */
 export function offsetIn({ path, content }: TextFile, mark: string): number | undefined {
-  const [, marked, line, column] = MARK.exec(mark) ?? [];
-  if (marked !== path) return undefined;
-  const before = content.split("\n", Number(line) - 1).reduce((length, text) => length + text.length + 1, 0);
-  return before + Number(column) - (line === "1" && content.startsWith("\ufeff") ? 0 : 1);
+  const marked = parseMark(mark);
+  if (marked?.path !== path) return undefined;
+  const { line, column } = marked;
+  const before = content.split("\n", line - 1).reduce((length, text) => length + text.length + 1, 0);
+  return before + column - (line === 1 && content.startsWith("\ufeff") ? 0 : 1);
 }
 
 function hasClasses({ file, element }: Site, { classes }: PickedElement): boolean {
@@ -55,7 +54,7 @@ export function hasText(site: Site, text: string): boolean {
 /** The page gave the location, so it is believed only if the project has such an element there. */
 export async function locate(project: Project, picked: PickedElement): Promise<Site | undefined> {
   if (picked.source === undefined) return undefined;
-  const path = MARK.exec(picked.source)?.[1] ?? "";
+  const path = parseMark(picked.source)?.path ?? "";
   const isOwn = !/(?:^|\/)node_modules\//.test(path) && (await project.paths()).includes(path);
   const [file] = isOwn ? await project.read([path]) : [];
   if (!file) throw new NotSafe("I could not read the place where that is written.");

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { MAX_CHECK_MS } from "../../../worker/protocol/export.ts";
-import type { HostEvent } from "../../../worker/protocol/host.ts";
+import type { HostEvent } from "../../../worker/protocol/host-frames.ts";
 import type { CheckRun, ProjectCheck } from "../../../worker/protocol/project-checks.ts";
 import type { App } from "../../app/app.ts";
 import { checksOf } from "../../app/detect-checks.ts";

@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { Answer, Ask } from "./asks.ts";
+import { Checkpoint, Conversation, DataTrouble, ProjectId, StoredData } from "./checkpoints.ts";
+import { Upstream } from "./export.ts";
+import { ProgressStatus, Usage } from "./messages.ts";
+import { PagePictures } from "./pictures.ts";
+import { FileChange, ServerState } from "./preview.ts";
+import { CheckRun } from "./project-checks.ts";
+import { Template } from "./sessions.ts";
+import { TurnOutcome, TurnRequest } from "./turns.ts";
+import { Verdict } from "./verdicts.ts";
+
+/** What a new session of an app begins with. With `upstream`, the repository has moved on from there. */
+export const AppStart = z.object({ checkpoint: Checkpoint, upstream: Upstream.optional() });
+export type AppStart = z.infer<typeof AppStart>;
+
+export const OpenCommand = z.object({
+  type: z.literal("open"),
+  template: Template,
+  project: ProjectId,
+  checkpoints: z.array(Checkpoint),
+  /** How many of the checkpoints lie before the last import. The current version needs none of those. */
+  replaced: z.int().nonnegative(),
+  /** The current version's commit. Absent until the starting point is stored. */
+  head: z.hash("sha1").optional(),
+  start: AppStart.optional(),
+  conversation: Conversation.optional(),
+  data: z.array(StoredData).optional(),
+});
+export type OpenCommand = z.infer<typeof OpenCommand>;
+
+/** Every command may arrive more than once. */
+export const HostCommand = z.discriminatedUnion("type", [
+  OpenCommand,
+  /** The dev server starts afresh whenever `generation` changes. */
+  z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
+  z.object({ type: z.literal("run_turn"), turn: TurnRequest }),
+  z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
+  Answer.extend({ type: z.literal("answer") }),
+  /** Starts the project's own checks in the background, if this is still the current version. */
+  z.object({ type: z.literal("run_checks"), commit: z.hash("sha1") }),
+  /** Names the one review link that is good, and members' addresses that are not. Other connections are ended. */
+  z.object({ type: z.literal("set_review"), grant: z.string().nullable(), ended: z.array(z.string()).optional() }),
+  z.object({ type: z.literal("keep_awake") }),
+  TurnRequest.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
+    type: z.literal("prepare"),
+  }),
+  z.object({ type: z.literal("page_error"), message: z.string() }),
+  z.object({ type: z.literal("ack"), seq: z.number() }),
+]);
+export type HostCommand = z.infer<typeof HostCommand>;
+
+export const HostEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint, whyNotLatest: z.string().optional() }),
+  z.object({ type: z.literal("open_failed"), detail: z.string() }),
+  z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
+  /** Asks to be released. The session object refuses by saying nothing, if a turn has just begun. */
+  z.object({ type: z.literal("sleepy") }),
+  z.object({ type: z.literal("data_stored"), data: StoredData }),
+  z.object({ type: z.literal("data_trouble"), trouble: DataTrouble }),
+  z.object({ type: z.literal("file_change"), change: FileChange }),
+  /** Further pages were opened after a version's reply. The verdict replaces its own, and the pictures join its own. */
+  z.object({
+    type: z.literal("check_continued"),
+    commit: z.hash("sha1"),
+    verdict: Verdict,
+    pictures: z.array(PagePictures),
+  }),
+  /** The owner's preview met an error that no earlier version was seen to have. */
+  z.object({ type: z.literal("error_seen"), commit: z.hash("sha1"), message: z.string() }),
+  z.object({ type: z.literal("checks_run"), commit: z.hash("sha1"), runs: z.array(CheckRun) }),
+  z.object({ type: z.literal("turn_step"), turnId: z.string(), text: z.string() }),
+  z.object({ type: z.literal("asked"), turnId: z.string(), askId: z.uuid(), text: z.string(), ask: Ask }),
+  z.object({
+    type: z.literal("turn_progress"),
+    turnId: z.string(),
+    status: ProgressStatus,
+    detail: z.string().nullable(),
+    /** Said as soon as it is so, since a host that is lost never ends its turn. */
+    modelAnswered: z.boolean().optional(),
+  }),
+  z.object({
+    type: z.literal("turn_ended"),
+    turnId: z.string(),
+    outcome: TurnOutcome,
+    modelAnswered: z.boolean(),
+    usage: Usage.optional(),
+    /** The questions whose answers reached the model. */
+    heard: z.array(z.string()).optional(),
+    conversation: Conversation.optional(),
+  }),
+]);
+export type HostEvent = z.infer<typeof HostEvent>;
+
+export const NumberedEvent = z.object({ seq: z.int().positive(), event: HostEvent });
+export type NumberedEvent = z.infer<typeof NumberedEvent>;

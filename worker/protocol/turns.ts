@@ -1,0 +1,175 @@
+import * as z from "zod";
+import { BlobRef, Checkpoint, ProjectId, StoredAttachment } from "./checkpoints.ts";
+import { PickedElement, Viewport } from "./elements.ts";
+import { NetChange, Upstream } from "./export.ts";
+import { Guidance } from "./guidance.ts";
+import { Effort, Intent, MadeBy, Mode } from "./messages.ts";
+import { AccessDenial, Payer } from "./model-access.ts";
+import { PagePictures } from "./pictures.ts";
+import { ImportSource } from "./projects.ts";
+import { CodexDraft } from "./pull-request.ts";
+import { Verdict } from "./verdicts.ts";
+import { ChangeView, Trail, ViewId } from "./views.ts";
+
+export const ImportRequest = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("zip"), file: BlobRef }),
+  z.object({
+    kind: z.literal("git"),
+    url: z.url(),
+    treePath: z.array(z.string()),
+    branch: z.string().optional(),
+    root: z.string().optional(),
+  }),
+]);
+export type ImportRequest = z.infer<typeof ImportRequest>;
+
+/** What a turn does, where its text need not be interpreted. */
+export const Task = z.discriminatedUnion("type", [
+  ...Intent.options,
+  z.object({ type: z.literal("import"), request: ImportRequest }),
+  /** Makes the app what another session's version is. */
+  z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string() }),
+  /** Has Codex draft a pull request. */
+  z.object({
+    type: z.literal("describe"),
+    net: NetChange,
+    changes: z.array(z.object({ version: z.number(), asked: z.string(), answered: z.string() })),
+  }),
+  z.object({
+    type: z.enum(["restore", "undo", "check"]),
+    versionId: z.number(),
+    commit: z.hash("sha1"),
+    title: z.string(),
+  }),
+]);
+export type Task = z.infer<typeof Task>;
+
+export const TurnRequest = z.object({
+  id: z.string(),
+  /** The project that the app is if this turn makes a version. */
+  project: ProjectId,
+  text: z.string(),
+  task: Task.optional(),
+  /** The author, whose view the check opens. */
+  visitor: z.string().optional(),
+  pagePath: z.string().optional(),
+  viewId: ViewId.optional(),
+  /** Titles of the versions made without Codex since it last worked. */
+  changedMeanwhile: z.array(z.string()),
+  mode: Mode.optional(),
+  effort: Effort.optional(),
+  evidence: z.string().optional(),
+  elements: z.array(PickedElement),
+  /** The version that the app was at when the request was written, to which its elements' lines belong. */
+  askedAt: z.hash("sha1").optional(),
+  /** How Codex tried the changes that are still in the app, newest first. */
+  trails: z.array(Trail).default([]),
+  viewport: Viewport.optional(),
+  attachments: z.array(StoredAttachment),
+  earlierAttachments: z.array(StoredAttachment),
+  guidance: Guidance,
+  /** The guidance is then the app's, and has to be asked for. */
+  hasApp: z.boolean().optional(),
+  /** For an update of a project that came from git. */
+  upstream: Upstream.optional(),
+});
+export type TurnRequest = z.infer<typeof TurnRequest>;
+
+export const FailureReason = z.enum([
+  ...AccessDenial.options,
+  "bad_credential",
+  "not_eligible",
+  "usage_limit",
+  "no_credit",
+  "not_in_plan",
+  "rate_limited",
+  "model_refused",
+  "against_policy",
+  "conversation_refused",
+  "conversation_too_long",
+  "turn_too_long",
+  "host_lost",
+  "import_refused",
+  "over_budget",
+  "no_room",
+  "disk_full",
+  "protected_path",
+  "unresolved",
+  "internal",
+]);
+export type FailureReason = z.infer<typeof FailureReason>;
+
+/** Why a request that usually needs no model needed one this time. */
+export const Miss = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text_not_found"), text: z.string() }),
+  z.object({ type: z.literal("scenario_does_not_fit") }),
+  z.object({ type: z.literal("search_too_slow") }),
+  /** `why` is a sentence for the user. */
+  z.object({ type: z.literal("not_safe_in_place"), why: z.string() }),
+]);
+export type Miss = z.infer<typeof Miss>;
+
+/** One that Codex asked the user. */
+export const Question = z.object({ id: z.string().optional(), title: z.string(), options: z.array(z.string()) });
+export type Question = z.infer<typeof Question>;
+
+/** What the user must know about a turn besides its outcome, as sentences in Markdown. */
+const Notes = z.array(z.string()).optional();
+
+const StoredChange = z.object({
+  notes: Notes,
+  madeBy: MadeBy,
+  title: z.string(),
+  files: z.array(z.string()),
+  checkpoint: Checkpoint,
+  verdict: Verdict.optional(),
+  /** The commit that an update merged. */
+  upstream: z.hash("sha1").optional(),
+  staleLocks: z.array(z.string()).optional(),
+  trails: z.array(Trail).optional(),
+  view: ChangeView.optional(),
+});
+
+export const TurnOutcome = z.discriminatedUnion("kind", [
+  StoredChange.extend({
+    kind: z.literal("changed"),
+    summary: z.string(),
+    pictures: z.array(PagePictures).optional(),
+    questions: z.array(Question).optional(),
+    imported: z.object({ source: ImportSource, root: z.string().nullable() }).optional(),
+  }),
+  /** The change broke the app and was taken back, but is stored. */
+  StoredChange.extend({ kind: z.literal("set_aside") }),
+  /** The current version was checked again. This verdict, and these pictures if there are any, replace its own. */
+  z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
+  /** No draft if Codex's answer was none. */
+  z.object({ kind: z.literal("described"), draft: CodexDraft.optional() }),
+  z.object({ kind: z.literal("undo_conflict") }),
+  z.object({ kind: z.literal("update_conflict"), files: z.array(z.string()) }),
+  z.object({
+    kind: z.literal("unchanged"),
+    madeBy: MadeBy,
+    reply: z.string(),
+    notes: Notes,
+    questions: z.array(Question).optional(),
+  }),
+  z.object({
+    kind: z.literal("which_place"),
+    from: z.string(),
+    to: z.string(),
+    total: z.number(),
+    places: z.array(z.object({ id: z.string(), label: z.string() })),
+  }),
+  /** An edit in place would change other places too. `warning` says which, in a sentence for the user. */
+  z.object({ kind: z.literal("changes_more"), warning: z.string() }),
+  z.object({
+    kind: z.literal("failed"),
+    reason: FailureReason,
+    payer: Payer.optional(),
+    miss: Miss.optional(),
+    /** The model service's own words, where they help. */
+    detail: z.string().optional(),
+  }),
+  z.object({ kind: z.literal("stopped") }),
+]);
+export type TurnOutcome = z.infer<typeof TurnOutcome>;
