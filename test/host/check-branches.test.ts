@@ -1,9 +1,9 @@
+// @module-tag slow
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { refuse, run, say } from "../support/model-service.ts";
-import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -43,7 +43,7 @@ describe("with a browser", async () => {
     expect(await session.running("index.html")).toContain("Start");
   });
 
-  test("nor is one that began after the last check", SLOW, async () => {
+  test("nor is one that began after the last check", async () => {
     const session = await site({ "index.html": page("Home", "</script><script src=/api.js>"), "api.js": "" });
     expect((await session.ask('Change "Home" to "Start"')).verdict.note).toBeUndefined();
     await writeFile(join(session.folders.workspace.host, "api.js"), "backEndIsDown()");
@@ -53,7 +53,7 @@ describe("with a browser", async () => {
     });
   });
 
-  test("a change of which a part is ignored is not called passed", SLOW, async () => {
+  test("a change of which a part is ignored is not called passed", async () => {
     const session = await site({ ".gitignore": "lib/" });
     model.script(run("mkdir lib; touch lib/later.js; echo '<p>New</p>' >> index.html"), say("Done."), say("Done."));
     expect((await session.ask("Add it")).verdict).toMatchObject({
@@ -68,7 +68,7 @@ describe("with a browser", async () => {
     expect(verdict).toMatchObject({ status: "partial", note: expect.stringContaining("it leads to another site") });
   });
 
-  test("a first change has its picture from before, and its files move once", SLOW, async () => {
+  test("a first change has its picture from before, and its files move once", async () => {
     const session = await site({}, { CHECK_PICTURES: true });
     const { pictures } = await session.ask('Change "Home" to "Start"');
     expect(pictures).toMatchObject([{ path: "/", before: expect.any(String), regions: [{}] }]);
@@ -76,28 +76,20 @@ describe("with a browser", async () => {
   });
 });
 
-test(
-  "without a browser the verdict is partial and says how to get the full one, and a compile error is still caught",
-  SLOW,
-  async () => {
-    const session = await sessionOf();
-    const { verdict } = await session.ask('Change "Welcome to your new app" to "Hello"');
-    expect(verdict).toMatchObject({ status: "partial", note: expect.stringContaining("install Chrome or Chromium") });
-    model.script(write("src/App.tsx", "export const App = () => <h1>"), say("Done."), say("I cannot."));
-    expect((await session.ask("Break it")).verdict.status).toBe("broken");
-  },
-);
+test("without a browser the verdict is partial and says how to get the full one, and a compile error is still caught", async () => {
+  const session = await sessionOf();
+  const { verdict } = await session.ask('Change "Welcome to your new app" to "Hello"');
+  expect(verdict).toMatchObject({ status: "partial", note: expect.stringContaining("install Chrome or Chromium") });
+  model.script(write("src/App.tsx", "export const App = () => <h1>"), say("Done."), say("I cannot."));
+  expect((await session.ask("Break it")).verdict.status).toBe("broken");
+});
 
-test(
-  "a conversation that is too long for the model goes on in a fresh one, from the turn's own version",
-  SLOW,
-  async () => {
-    const session = await sessionOf({ "index.html": page("Home") });
-    model.script(say("Noted."));
-    await session.ask("Remember the pelicans");
-    const tooLong = refuse(400, { error: { code: "context_length_exceeded" } });
-    model.script(run("touch half.txt"), tooLong, say("Still here."));
-    expect(await session.ask("One more thing")).toMatchObject({ kind: "unchanged", reply: "Still here." });
-    expect(model.calls.map(({ text }) => text.includes("pelicans"))).toEqual([true, true, false]);
-  },
-);
+test("a conversation that is too long for the model goes on in a fresh one, from the turn's own version", async () => {
+  const session = await sessionOf({ "index.html": page("Home") });
+  model.script(say("Noted."));
+  await session.ask("Remember the pelicans");
+  const tooLong = refuse(400, { error: { code: "context_length_exceeded" } });
+  model.script(run("touch half.txt"), tooLong, say("Still here."));
+  expect(await session.ask("One more thing")).toMatchObject({ kind: "unchanged", reply: "Still here." });
+  expect(model.calls.map(({ text }) => text.includes("pelicans"))).toEqual([true, true, false]);
+});

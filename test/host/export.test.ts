@@ -1,3 +1,4 @@
+// @module-tag slow
 import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -14,7 +15,7 @@ import { startGitHub } from "../support/github-service.ts";
 import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, ROOT, startProduct } from "../support/product.ts";
 import { audit, button, signInWith } from "../support/screens.ts";
-import { SLOW, step } from "../support/suites.ts";
+import { step } from "../support/suites.ts";
 
 const [model, { git, api, apiUrl }, elsewhere] = await Promise.all([
   startModelService(),
@@ -71,7 +72,7 @@ afterAll(async () => {
 });
 
 describe("the starter", () => {
-  test("has no patch yet, and its zip builds with its own script", SLOW, async () => {
+  test("has no patch yet, and its zip builds with its own script", async () => {
     expect(await (await download("patch")).json()).toMatchObject({
       detail: expect.stringContaining("Nothing has been changed"),
       code: "conflict",
@@ -107,7 +108,7 @@ test("a zip's private .env file is in no export, and a later change is one more 
   expect(await git.run("pat/zipped", "log", "-p")).not.toContain("dummy-env-secret");
 });
 
-describe("a project from another git server", SLOW, () => {
+describe("a project from another git server", () => {
   const name = "private/site";
 
   beforeAll(async () => {
@@ -257,7 +258,7 @@ describe("a project from GitHub", () => {
     expect(await (await download("patch")).text()).not.toContain("news.txt");
   });
 
-  const resolved = step("a conflict changes nothing, until Codex resolves it and leaves no marker", SLOW, async () => {
+  const resolved = step("a conflict changes nothing, until Codex resolves it and leaves no marker", async () => {
     await updated();
     const upstream = await git.commit(name, { "index.html": page("Theirs", "Middle", "Their end") });
     const [{ content, intent }] = (await update()).actions;
@@ -273,7 +274,7 @@ describe("a project from GitHub", () => {
     expect(await git.run(name, "diff", "--name-only", `trunk...${pull().head}`)).toBe("index.html\nreview.txt");
   });
 
-  const reopened = step("after a merge, a new pull request holds only what came later", SLOW, async () => {
+  const reopened = step("after a merge, a new pull request holds only what came later", async () => {
     await resolved();
     await git.run(name, "merge", "--quiet", "--squash", pull().head);
     await git.run(name, "commit", "--quiet", "--message", "Squashed");
@@ -288,7 +289,7 @@ describe("a project from GitHub", () => {
     expect((await toGitHub()).notes.join()).not.toContain("Someone else");
   });
 
-  test("an engineer's change to the same lines is never overwritten", SLOW, async () => {
+  test("an engineer's change to the same lines is never overwritten", async () => {
     await reopened();
     const theirs = await git.commit(name, { "index.html": page("Both", "Core", "Their end") }, pull().head);
     await edit("Centre!", "Heart");
@@ -297,7 +298,7 @@ describe("a project from GitHub", () => {
   });
 });
 
-test("after a squash merge that nobody told us of, an update keeps a later edit to the same line", SLOW, async () => {
+test("after a squash merge that nobody told us of, an update keeps a later edit to the same line", async () => {
   const name = "team/squashed";
   await git.commit(name, { "index.html": page("One", "Two") });
   api.addRepository(name);
@@ -311,7 +312,7 @@ test("after a squash merge that nobody told us of, an update keeps a later edit 
   expect([(await update()).result.kind, await shown()]).toEqual(["changed", ["Eins", "Dos"]]);
 });
 
-test("GitHub's refusals of git itself are named: single sign-on, and a workflow without its scope", SLOW, async () => {
+test("GitHub's refusals of git itself are named: single sign-on, and a workflow without its scope", async () => {
   const name = "locked/app";
   await git.commit(name, { "index.html": page("One") });
   api.addRepository(name);

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { existsSync } from "node:fs";
 import { mkdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -5,7 +6,6 @@ import { afterAll, describe, expect, test } from "vitest";
 import { manifest } from "../support/archives.ts";
 import { addFile, held, refuse, run, say } from "../support/model-service.ts";
 import { DATA_FILES, notesServer } from "../support/notes-server.ts";
-import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -57,41 +57,33 @@ describe("the app's data", () => {
     expect([await session.preview("/"), await dataOf(session)]).toEqual(["My notes", inEachFile("a;b;")]);
   });
 
-  test(
-    "gives way to a turn that changes that very file, which says so; undoing it brings the data back",
-    SLOW,
-    async () => {
-      const session = await sessionOf(notesServer());
-      await session.preview("/add/mine");
-      model.script(run("echo seeded > seed.txt"), say("Seeded."));
-      const change = await session.ask("Seed it");
-      expect(change.notes).toEqual([expect.stringMatching(/replaced what the app itself had saved in `seed.txt`/)]);
-      expect(await dataOf(session)).toEqual(["mine;", "mine;", "seeded\n"]);
-      await session.goBack("undo", change.id);
-      expect(await dataOf(session)).toEqual(inEachFile("mine;"));
-    },
-  );
+  test("gives way to a turn that changes that very file, which says so; undoing it brings the data back", async () => {
+    const session = await sessionOf(notesServer());
+    await session.preview("/add/mine");
+    model.script(run("echo seeded > seed.txt"), say("Seeded."));
+    const change = await session.ask("Seed it");
+    expect(change.notes).toEqual([expect.stringMatching(/replaced what the app itself had saved in `seed.txt`/)]);
+    expect(await dataOf(session)).toEqual(["mine;", "mine;", "seeded\n"]);
+    await session.goBack("undo", change.id);
+    expect(await dataOf(session)).toEqual(inEachFile("mine;"));
+  });
 
-  test(
-    "stays with its project when another is imported, which a new host opens without the old one's files",
-    SLOW,
-    async () => {
-      const session = await sessionOf(notesServer());
-      await session.preview("/add/first");
-      await session.import(notesServer({ "README.md": "Another" }));
-      expect(await dataOf(session)).toEqual([undefined, undefined, ""]);
-      await session.preview("/add/second");
+  test("stays with its project when another is imported, which a new host opens without the old one's files", async () => {
+    const session = await sessionOf(notesServer());
+    await session.preview("/add/first");
+    await session.import(notesServer({ "README.md": "Another" }));
+    expect(await dataOf(session)).toEqual([undefined, undefined, ""]);
+    await session.preview("/add/second");
 
-      session.downloads.length = 0;
-      await session.reopen(session.cleanUp);
-      expect(session.downloads).toEqual([`/blobs/${session.versions[2].checkpoint.bundle.id}/0`]);
-      expect(await dataOf(session)).toEqual(inEachFile("second;"));
-      expect((await session.goBack("restore", 2)).verdict.status).toBe("partial");
-      expect([await session.preview("/"), await dataOf(session)]).toEqual(["My notes", inEachFile("first;")]);
-    },
-  );
+    session.downloads.length = 0;
+    await session.reopen(session.cleanUp);
+    expect(session.downloads).toEqual([`/blobs/${session.versions[2].checkpoint.bundle.id}/0`]);
+    expect(await dataOf(session)).toEqual(inEachFile("second;"));
+    expect((await session.goBack("restore", 2)).verdict.status).toBe("partial");
+    expect([await session.preview("/"), await dataOf(session)]).toEqual(["My notes", inEachFile("first;")]);
+  });
 
-  test("is out of reach of Codex and of an export's check, which both have the packages", SLOW, async () => {
+  test("is out of reach of Codex and of an export's check, which both have the packages", async () => {
     const session = await sessionOf(
       notesServer({
         "package.json": manifest({ scripts: { start: "node server.js" }, dependencies: { tax: "file:tax" } }),
@@ -211,7 +203,7 @@ test("the host says at once that the model has answered, since it may not live t
   await askAndMeanwhile(session, [run("true"), NO_CREDIT], () => expect(hasSaid()).toBe(true));
 });
 
-test("a running copy without a ledger, as format 1 left it, keeps its data and takes changes", SLOW, async () => {
+test("a running copy without a ledger, as format 1 left it, keeps its data and takes changes", async () => {
   const session = await sessionOf(notesServer());
   await session.preview("/add/old");
   await session.reopen(async () => {

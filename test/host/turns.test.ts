@@ -92,7 +92,7 @@ describe("the outcome of a turn comes from the files", () => {
   });
 });
 
-describe("a model that fails ends the turn with what to do", () => {
+describe("a model that fails ends the turn with what to do", SLOW, () => {
   const outage = Array(4).fill(refuse(500, { error: { type: "server_error" } }));
   const midStream = streamEvents({ type: "response.failed", response: { error: { code: "insufficient_quota" } } });
 

@@ -23,7 +23,7 @@ describe("an invitation", () => {
     const { owner, path, invite } = await importedApp();
     const link = await ok(owner, "POST", `${path}/invitations`, { role: "editor" });
     const token = new URL(link.url).pathname.replace("/invite/", "");
-    expect(link.notice).toMatch(/this computer only.*docs\/deploy\.md/);
+    expect(link.notice).toMatch(/this computer only.*docs\/operators\/deploy\.md/);
     expect(await ok({}, "GET", `/api/invitations/${token}`)).toEqual({ app_name: "shop", role: "editor" });
     expect(JSON.stringify((await env.DB.prepare("SELECT * FROM invitations").all()).results)).not.toContain(token);
 
