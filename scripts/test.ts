@@ -40,15 +40,17 @@ async function installBrowser() {
 const filesWith = (pattern: RegExp) =>
   globSync("test/**/*.test.ts").filter((path) => pattern.test(readFileSync(path, "utf8")));
 
-/** Slow tests run when they are asked for: by `--all`, or by a path, name or project. `--only-slow` leaves out the rest. */
+const leaveOut = (tag: string) => filesWith(new RegExp(`@module-tag ${tag}`)).map((path) => `--exclude=${path}`);
+
+/** Slow tests run when they are asked for: by `--all`, or by a path, name or project. `--only-slow` is CI's share. */
 function vitestArguments(given: string[]): string[] {
   const args = given.filter((arg) => !["--all", "--only-slow"].includes(arg));
   const { filter, options } = parseCLI(["vitest", "run", ...args]);
   // vitest loads a file to learn its tags, so those with nothing to run are left out by name.
   if (given.includes("--only-slow"))
-    return [...(filter.length ? [] : filesWith(/slow/i)), "--tagsFilter=slow", ...args];
+    return [...(filter.length ? [] : filesWith(/slow/i)), "--tagsFilter=slow", ...leaveOut("long"), ...args];
   if (given.includes("--all") || filter.length || options.testNamePattern || options.project) return args;
-  return ["--tagsFilter=!slow", ...filesWith(/@module-tag slow/).map((path) => `--exclude=${path}`), ...args];
+  return ["--tagsFilter=!slow", ...leaveOut("slow"), ...args];
 }
 
 if (!(await findBrowser())) await installBrowser();

@@ -1,3 +1,4 @@
+// @module-tag long
 // @module-tag slow
 import { randomUUID } from "node:crypto";
 import type { Browser } from "playwright-core";

@@ -1,4 +1,4 @@
-// @module-tag slow
+// @module-tag long
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, FrameLocator, Page } from "playwright-core";
@@ -9,6 +9,7 @@ import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/brow
 import { say, startModelService } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { SLOW } from "../support/suites.ts";
 
 const KEY = "sk-dummy-own-key";
 const model = await startModelService();
@@ -47,6 +48,7 @@ async function openShop(page) {
 const PROJECTS = [
   {
     name: "the demo",
+    options: SLOW,
     open: tryDemo,
     link: { text: "Become a host", file: "src/components/Header.tsx", tag: "<Link", route: "/host" },
     plain: { text: "Prices are in US dollars.", file: "src/components/Footer.tsx" },
@@ -65,7 +67,7 @@ const PROJECTS = [
   },
 ];
 
-for (const { name, ...project } of PROJECTS) describe(name, () => pointingAt(project));
+for (const { name, options = {}, ...project } of PROJECTS) describe(name, options, () => pointingAt(project));
 
 function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
   let page: Page;
@@ -128,7 +130,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     await address().press("Enter");
   }
 
-  it("changes its width without a reload, goes to a typed path and back, and keeps the route", async () => {
+  it("changes its width without a reload, goes to a typed path and back, and keeps the route", SLOW, async () => {
     await inPage(() => (window.isUnreloaded = true));
     for (const [name, width] of Object.entries({ "Phone width": 390, "Tablet width": 768 })) {
       await button(page, name).click();
@@ -229,7 +231,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     expect(model.calls).toEqual([]);
   });
 
-  it("leads someone with no credential from a request to the style panel", async () => {
+  it("leads someone with no credential from a request to the style panel", SLOW, async () => {
     const before = await lines(link.file);
     await turnOf(() => workspace.send("make the header blue"));
     const { actions } = (await session.messages()).at(-1);

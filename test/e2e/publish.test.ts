@@ -1,3 +1,4 @@
+// @module-tag long
 // @module-tag slow
 import { afterAll, afterEach, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";

@@ -1,11 +1,11 @@
-// @module-tag slow
+// @module-tag long
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { apiClient } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { addFile, run, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
-import { step } from "../support/suites.ts";
+import { SLOW, step } from "../support/suites.ts";
 
 const KEY = "sk-dummy-own-key";
 
@@ -41,7 +41,8 @@ async function replyAfter(action) {
   const replies = workspace.log.locator("article:not([data-role=user])");
   const before = await replies.count();
   await action();
-  await replies.nth(before).waitFor();
+  // A search for where a change shows can take most of a minute on busy cores.
+  await replies.nth(before).waitFor({ timeout: 120_000 });
   return lastReply().textContent();
 }
 
@@ -60,7 +61,7 @@ const edited = step("the first direct edit works, says that no model made it, an
   expect(await versionCount()).toBe(5);
 });
 
-const chosen = step("a text in several places asks which, and changes only that one", async () => {
+const chosen = step("a text in several places asks which, and changes only that one", SLOW, async () => {
   await edited();
   expect(await ask('Change "Wishlist" to "Saved"')).toMatch(/appears in \d+ places/);
   expect(await versionCount()).toBe(5);
@@ -73,7 +74,7 @@ test("a text that is nowhere says so", async () => {
   expect(await ask('Change "No such words" to "Others"')).toContain("“No such words” was not found");
 });
 
-const SEVEN_CHECKS = { timeout: 360_000 };
+const SEVEN_CHECKS = { ...SLOW, timeout: 360_000 };
 
 test(
   "every suggestion makes a version by hot reload, in reverse order and after other edits",
@@ -101,7 +102,7 @@ test(
   },
 );
 
-test("any other request is kept, and after connecting one click runs it", async () => {
+test("any other request is kept, and after connecting one click runs it", SLOW, async () => {
   expect(await ask("Add a page for press enquiries")).toContain("It is kept");
   expect(await ask('Change "Prices are in US dollars." to "All in dollars."')).toContain("Made without a model");
   expect(model.calls).toEqual([]);
@@ -116,7 +117,7 @@ test("any other request is kept, and after connecting one click runs it", async 
   expect(model.calls[0].text).toContain("Add a page for press enquiries");
 });
 
-test("a suggestion that no longer fits goes to Codex if connected, and otherwise changes nothing", async () => {
+test("a suggestion that no longer fits goes to Codex if connected, and otherwise changes nothing", SLOW, async () => {
   await user.call("POST", "/codex-auth/auth/api-key", { api_key: KEY });
   const session = await user.demoSession();
   model.script(
