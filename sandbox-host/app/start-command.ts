@@ -5,7 +5,7 @@ import { quote } from "../sandbox/sandbox.ts";
 import type { App } from "./detect.ts";
 
 /** A script with the one that npm would run before it. */
-export function scriptCommand({ manifest }: App, name: string): string {
+function scriptCommand({ manifest }: App, name: string): string {
   return [manifest?.scripts[`pre${name}`], manifest?.scripts[name]].filter(Boolean).join(" && ");
 }
 

@@ -4,8 +4,9 @@ import { setTimeout } from "node:timers/promises";
 import { PreviewErrors } from "./preview-errors.ts";
 import { SharedViews } from "./shared-views.ts";
 
-/** A page that is taking up an edit asks for its files more often than this. */
-const QUIET_MS = 250;
+/** A page that takes up an edit asks for its first file within this time, and for the others more often than that. */
+const FIRST_REQUEST_MS = 250;
+const QUIET_MS = 100;
 const MAX_WAIT_FOR_QUIET_MS = 2_000;
 
 /** What the previews that people have open tell the check. */
@@ -37,8 +38,8 @@ export class OpenPreview {
   /** Leaves the dev server and the cores to an open page until it has taken up an edit. */
   async letGoFirst() {
     if (this.sockets === 0) return;
-    this.lastRequestAt = performance.now();
-    const deadline = this.lastRequestAt + MAX_WAIT_FOR_QUIET_MS;
-    while (performance.now() < Math.min(deadline, this.lastRequestAt + QUIET_MS)) await setTimeout(QUIET_MS / 5);
+    const start = performance.now();
+    const quietAt = () => (this.lastRequestAt > start ? this.lastRequestAt + QUIET_MS : start + FIRST_REQUEST_MS);
+    while (performance.now() < Math.min(start + MAX_WAIT_FOR_QUIET_MS, quietAt())) await setTimeout(QUIET_MS / 5);
   }
 }

@@ -5,7 +5,7 @@ import { TurnFailure } from "../turn-failure.ts";
 import { classify, isPassing, ModelFailure, ServiceError } from "./failures.ts";
 
 /** Input that was not cached, plus output. Several times what a large change takes. */
-export const MAX_TURN_TOKENS = 1_000_000;
+const MAX_TURN_TOKENS = 1_000_000;
 /** Bounds a turn on a service that reports no usage. */
 const MAX_TURN_CALLS = 200;
 /** How long one spell of passing faults is waited out. */

@@ -116,9 +116,9 @@ export class Files {
       const bytes = encodeFile(path, content);
       return [importedFile(programs.has(path) ? "100755" : "100644", path, bytes.length), bytes, "\n"];
     });
-    const parts = [`${importedCommit("draft")}M 040000 ${tree} ""\n`, ...files, "done\n"];
+    const parts = [`${importedCommit("draft")}M 040000 ${tree} ""\n`, ...files, 'ls ""\ndone\n'];
     const input = Buffer.concat(parts.map((part) => Buffer.from(part)));
-    return this.git.hash(`${FAST_IMPORT}; git rev-parse 'draft^{tree}'`, { input });
+    return (await this.git.text(FAST_IMPORT, { input })).split(/\s/)[2] ?? "";
   }
 
   private list(script: string, ...values: string[]) {

@@ -36,7 +36,7 @@ export function findFullStack(tree: ProjectTree): { page: App; servers: App[] } 
   return { page, servers: all.filter((app) => isServer(app) && isBackEnd(app)).flatMap((app) => alone(app) ?? []) };
 }
 
-export function asProcess(app: App): Process {
+function asProcess(app: App): Process {
   const command = [detectedBuildCommand(app), forPreview(detectedStartCommand(app) ?? "")].filter(Boolean).join(" && ");
   const name =
     posix

@@ -6,11 +6,18 @@ import * as z from "zod";
 const MAX_MESSAGE_BYTES = 32 * 1024 ** 2;
 
 const Message = z.looseObject({});
+const Capture = z.looseObject({ method: z.literal("Page.captureScreenshot"), params: z.looseObject({}) });
+
+/** Packing a picture tightly takes longer than drawing it, and Playwright has no option to leave that out. */
+function withQuickPictures(message: object) {
+  const capture = "method" in message && message.method === "Page.captureScreenshot" && Capture.parse(message);
+  return capture ? { ...capture, params: { ...capture.params, optimizeForSpeed: true } } : message;
+}
 
 /** Chromium's debugging protocol on the child's standard streams: JSON messages that each end with a zero byte. */
 export function pipeTransport({ stdin, stdout }: ChildProcess): ConnectOverCDPTransport {
   const transport: ConnectOverCDPTransport = {
-    send: (message) => void stdin?.write(`${JSON.stringify(message)}\0`),
+    send: (message) => void stdin?.write(`${JSON.stringify(withQuickPictures(message))}\0`),
     close: () => void stdout?.destroy(),
   };
 

@@ -38,7 +38,7 @@ export type ChangedFile = {
   isWide: boolean;
 };
 
-export const MAX_WORDS = 20;
+const MAX_WORDS = 20;
 
 export const asWords = (texts: string[]) =>
   [...new Set(texts.map((text) => text.replace(/\s+/g, " ").trim().slice(0, 80)))]

@@ -18,9 +18,10 @@ export async function imageLibrary() {
   return sharp;
 }
 
-async function decode({ png, width, ...rest }: Shot): Promise<Pixels> {
+async function decode({ png, width, ...rest }: Shot, height?: number): Promise<Pixels> {
   const sharp = await imageLibrary();
   const image = sharp(png, { limitInputPixels: width * MAX_SHOT_HEIGHT });
+  if (height) image.extract({ left: 0, top: 0, width, height });
   const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true });
   return { ...rest, data, width: info.width, height: info.height };
 }
@@ -34,6 +35,25 @@ async function encode({ data, width }: Pixels, { y, height }: Region): Promise<B
     .removeAlpha()
     .webp({ quality: 82, effort: 0 })
     .toBuffer();
+}
+
+async function compareShots(shots: Omit<PageShots, "path">, height?: number) {
+  const [before, after] = await Promise.all([
+    shots.before && decode(shots.before, height),
+    decode(shots.after, height),
+  ]);
+  const regions = before ? await apart<typeof compare>(import.meta.resolve("./regions.ts"), [before, after]) : [];
+  return { before, after, regions };
+}
+
+/** Only one screen is shown, so a page whose top has changed need not be unpacked any further. */
+async function findChange(shots: Omit<PageShots, "path">) {
+  const { before, after } = shots;
+  if (before && (before.pageHeight !== after.pageHeight || after.pageHeight <= SCREEN_HEIGHT))
+    return compareShots(shots);
+  const top = await compareShots(shots, SCREEN_HEIGHT);
+  const [first] = top.regions;
+  return !before || (first && first.y + LEAD_IN <= SCREEN_HEIGHT) ? top : compareShots(shots);
 }
 
 /** One screen, which holds the first change. */
@@ -58,8 +78,7 @@ export async function storePictures(blobs: BlobStore, pages: PageShots[], always
       (!shots.before?.isComplete || !shots.after.isComplete || shots.before.png.equals(shots.after.png))
     )
       continue;
-    const [before, after] = await Promise.all([shots.before && decode(shots.before), decode(shots.after)]);
-    const regions = before ? await apart<typeof compare>(import.meta.resolve("./regions.ts"), [before, after]) : [];
+    const { before, after, regions } = await findChange(shots);
     if (index >= always && regions.length === 0) continue;
 
     const screen = screenToShow(after, regions);

@@ -10,7 +10,7 @@ const PAGE_SLOT = /^(?:Routes|Outlet|RouterView|NuxtPage)$/;
 export const ON_MANY_PAGES = "This is shared with other pages like this one, and it would change there too.";
 
 /** Where the project writes `<Name>`, or in Vue `<its-name>`. */
-export async function usesOf(project: Project, component: string): Promise<Site[]> {
+async function usesOf(project: Project, component: string): Promise<Site[]> {
   const sites: Site[] = [];
   const tag = new RegExp(`<${wordsOf(component).join("[-_]?")}\\b`, "i");
   for (const file of await sourcesWith(project, wordsOf(component).join(" "))) {

@@ -27,6 +27,7 @@ export interface Place {
 const EXCERPT_MARGIN_CHARS = 120;
 /** A word such as "export" is in every file, as code. */
 const MAX_FILES_FOR_SPELLINGS = 30;
+const WORDS = /[a-z\d]{2,}/gi;
 
 export function isSearchable(path: string): boolean {
   return hasLanguage(path) && isAppSource(path);
@@ -37,7 +38,7 @@ export function isSearchable(path: string): boolean {
  * They may be part of a longer word: `caf` for "café".
  */
 export function searchWord(text: string): string | undefined {
-  return text.match(/[a-z\d]{2,}/gi)?.reduce((longest, word) => (word.length > longest.length ? word : longest));
+  return text.match(WORDS)?.reduce((longest, word) => (word.length > longest.length ? word : longest));
 }
 
 /** A file that holds `text` contains one of these, ignoring case. With none, any file may hold it. */
@@ -66,7 +67,8 @@ async function matchesAmong(files: SourceFile[], text: string) {
 export async function findPlaces(all: SourceFile[], text: string): Promise<Place[]> {
   const files = all.filter(({ path }) => isSearchable(path));
   // A whole text in the same case rules out every other case, so "Export" need not parse each file that exports.
-  const sameCase = files.filter(({ content }) => content.includes(searchWord(text) ?? ""));
+  const words = text.match(WORDS) ?? [];
+  const sameCase = files.filter(({ content }) => words.every((word) => content.includes(word)));
   const likely = await matchesAmong(sameCase, text);
   const isDecided = likely.some((match) => match.whole && match.sameCase);
   const matches = preferSameCase(isDecided ? likely : await matchesAmong(files, text));

@@ -1,3 +1,5 @@
+import { editViteClient } from "./vite-client.mjs";
+
 const WAIT_UNTIL_ACCEPTING =
   "for (let tries = 0; tries < 6 && !mod.callbacks.length; tries++) await new Promise((go) => setTimeout(go, 50));";
 
@@ -23,8 +25,5 @@ export const lastEditWins = {
   },
 
   // Its older versions accept updates a moment after a module has run, and the client drops one that comes sooner.
-  transform(code, id) {
-    if (!id.endsWith("/vite/dist/client/client.mjs")) return;
-    return { code: code.replace(/(?=const qualifiedCallbacks = mod\.callbacks)/, WAIT_UNTIL_ACCEPTING), map: null };
-  },
+  transform: editViteClient(/(?=const qualifiedCallbacks = mod\.callbacks)/, WAIT_UNTIL_ACCEPTING),
 };

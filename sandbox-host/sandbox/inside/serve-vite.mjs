@@ -5,6 +5,7 @@ import { answerTheCheck, startCoverage } from "./coverage.mjs";
 import { giveBackMemory } from "./give-back-memory.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
+import { editViteClient } from "./vite-client.mjs";
 
 /** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
 const previewable = {
@@ -19,11 +20,8 @@ const previewable = {
     // Certificate plugins set this later still. The preview's own address has whatever encryption there is.
     Object.defineProperty(server, "https", { get: () => undefined, set() {} });
   },
-  transform(code, id) {
-    if (!id.endsWith("/vite/dist/client/client.mjs")) return;
-    // Vite 2 writes its own port into the page, which then reloads for ever.
-    return { code: code.replace(/(?<=location\.hostname\}:\$\{)"\d+/, 'location.port + "'), map: null };
-  },
+  // Vite 2 writes its own port into the page, which then reloads for ever.
+  transform: editViteClient(/(?<=location\.hostname\}:\$\{)"\d+/, 'location.port + "'),
 };
 
 /** @type {Map<string, string>} */

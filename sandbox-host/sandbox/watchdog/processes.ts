@@ -24,7 +24,7 @@ async function inBatches<Item, Result>(items: Item[], read: (item: Item) => Prom
   return results;
 }
 
-export async function listFromProc(): Promise<Process[]> {
+async function listFromProc(): Promise<Process[]> {
   const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger);
   return inBatches(pids, async (pid) => {
     const status = await readProc(pid, "status");

@@ -12,7 +12,7 @@ export function decodeBackslash(token: string): string {
   return String.fromCodePoint(Number.parseInt(body.replace(/[ux{}]/gi, ""), 16));
 }
 
-export function escapeCharacter(character: string): string {
+function escapeCharacter(character: string): string {
   return SHORT_FORMS[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
