@@ -8,6 +8,8 @@ import { benchProduct } from "./watched-page.ts";
 
 const [SESSIONS, SOCKETS_EACH, MESSAGES_EACH] = [200, 5, 50];
 const PER_SECOND = 200;
+/** In these two seconds every session wakes and starts a turn. */
+const WAKING_MESSAGES = 2 * PER_SECOND;
 
 /** With no host, as this is about the log and its sockets. Each message is stored, queued and sent to all five. */
 export async function sockets(scene) {
@@ -15,6 +17,7 @@ export async function sockets(scene) {
   const user = await register(product);
   const sentAt = new Map();
   const delays = [];
+  const laterDelays = [];
 
   async function listen({ id }) {
     const socket = new WebSocket(`${product.url}/api/chat/ws?sessionId=${id}&token=${user.token}&after=0`);
@@ -22,7 +25,10 @@ export async function sockets(scene) {
     socket.on("message", (text) => {
       const { message } = JSON.parse(text).data;
       if (message) heard.push(message.id);
-      if (message?.role === "user") delays.push(now() - sentAt.get(message.request_id));
+      if (message?.role !== "user") return;
+      const delay = now() - sentAt.get(message.request_id);
+      delays.push(delay);
+      if (message.request_id >= WAKING_MESSAGES) laterDelays.push(delay);
     });
     scene.cleanUp.defer(() => socket.terminate());
     await once(socket, "open");
@@ -66,7 +72,7 @@ export async function sockets(scene) {
   const [p50, p99] = [0.5, 0.99].map((share) => Math.round(percentile(delays, share)));
   const lost = total * SOCKETS_EACH - delays.length;
   scene.note(
-    `Sockets: ${SESSIONS * SOCKETS_EACH} on ${SESSIONS} sessions took ${total} messages at ${PER_SECOND} a second. ${lost} deliveries lost, ${disordered} sockets out of order, p50 ${p50} ms, p99 ${p99} ms.`,
+    `Sockets: ${SESSIONS * SOCKETS_EACH} on ${SESSIONS} sessions took ${total} messages at ${PER_SECOND} a second. ${lost} deliveries lost, ${disordered} sockets out of order, p50 ${p50} ms, p99 ${p99} ms, and ${Math.round(percentile(laterDelays, 0.99))} ms without the first two seconds.`,
   );
   if (lost > 0 || disordered > 0) process.exitCode = 1;
 }

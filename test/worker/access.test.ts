@@ -192,7 +192,7 @@ async function newCallers() {
 
 let sharedCallers: ReturnType<typeof newCallers> | undefined;
 
-/** Hashing passwords takes most of a test's time, so only the routes that change an account get new ones. */
+/** Only the routes that change an account get new ones. */
 async function cast(route = "") {
   sharedCallers ??= newCallers();
   const callers = await (/^(POST|DELETE) \/api\/auth\/(reg|log|up|pass|me)|^POST \/api\/codex/.test(route)

@@ -1,6 +1,7 @@
 import { runDurableObjectAlarm } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, test, vi } from "vitest";
+import { demoCredentials } from "../../web/auth/credentials.ts";
 import { DAY_MS } from "../../worker/lib/time.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
 import { call, newGuest, newSession, ok, openChat, PASSWORD, register, request } from "./support/client.ts";
@@ -29,6 +30,18 @@ describe("registering", () => {
       "password_hash",
     );
     expect(stored).toMatch(/^scrypt\$16384\$8\$5\$/);
+  });
+
+  const generated = demoCredentials(Date.now(), (bytes) => "a".repeat(2 * bytes));
+  test.each([
+    ["a demo's generated address and password", generated, 16],
+    ["a person's address", { ...generated, email: "sam@example.com" }, 16_384],
+    ["a chosen password", { email: `other-${generated.email}`, password: PASSWORD }, 16_384],
+  ])("only what cannot be guessed is spared the stretching: %s", async (_, { email, password }, cost) => {
+    await ok({}, "POST", "/api/auth/register", { email, password, user_type: "demo" });
+    const stored = await env.DB.prepare("select password_hash from users where email = ?").bind(email).first();
+    expect(stored.password_hash.split("$")[1]).toBe(`${cost}`);
+    expect([(await login(email, password)).status, (await login(email, `${password}0`)).status]).toEqual([200, 401]);
   });
 
   test.each([

@@ -189,3 +189,13 @@ test("a review link offers two versions and collects preferences, until it is re
   await ok(user, "DELETE", own(""));
   expect((await env.CHECKPOINTS.list({ prefix: `sessions/${id}` })).objects).toEqual([]);
 });
+
+test("a service worker is refused, unless it only mocks the app's API", async () => {
+  outside.exports["/export/build"] = () => built({ "index.html": "A", "sw.js": "B", "mockServiceWorker.js": "C" });
+  const { url } = await publish(1);
+  const statusOf = async (path, headers?) => (await visit(url + path, headers)).status;
+  const asWorker = { "service-worker": "script" };
+  expect(await statusOf("/sw.js")).toBe(200);
+  expect(await statusOf("/sw.js", asWorker)).toBe(404);
+  expect(await statusOf("/mockServiceWorker.js", asWorker)).toBe(200);
+});

@@ -3,6 +3,8 @@ import * as z from "zod";
 
 // OWASP's setting that fits workerd's cap on N * r * p. Each hash names its own, so that it can rise later.
 const COST = { N: 16_384, r: 8, p: 5 };
+/** Stretching makes up for a password that can be guessed, and holds up every other request meanwhile. */
+const COST_IF_RANDOM = { N: 16, r: 8, p: 1 };
 const KEY_BYTES = 32;
 
 const Cost = z.coerce.number<string>();
@@ -12,9 +14,9 @@ const StoredHash = z.tuple([z.literal("scrypt"), Cost, Cost, Cost, z.string(), z
 const derive = (password: string, salt: string, cost: typeof COST) =>
   scryptSync(password.normalize("NFKC"), salt, KEY_BYTES, cost);
 
-export function hashPassword(password: string): string {
-  const salt = randomBytes(16).toString("base64url");
-  return ["scrypt", COST.N, COST.r, COST.p, salt, derive(password, salt, COST).toString("base64url")].join("$");
+export function hashPassword(password: string, { isRandom = false } = {}): string {
+  const [salt, cost] = [randomBytes(16).toString("base64url"), isRandom ? COST_IF_RANDOM : COST];
+  return ["scrypt", cost.N, cost.r, cost.p, salt, derive(password, salt, cost).toString("base64url")].join("$");
 }
 
 export function verifyPassword(password: string, storedHash: string | null | undefined): boolean {

@@ -44,7 +44,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { id: sessionId, template } = info;
   migrate(storage);
 
-  const { memory, guidance, start } = sessionValues(kv);
+  const { memory, guidance, start, info: storedInfo } = sessionValues(kv);
+  const exists = () => storedInfo.get() !== undefined;
   const log = new MessageLog(sql);
   const queue = new TurnQueue(sql);
   const history = new VersionHistory(sql);
@@ -89,11 +90,11 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
   const exports = new SessionExports(kv, queue, exporting);
   const copies: Copies = new Copies(kv, {
-    ...{ sessionId, history, link, discard },
+    ...{ sessionId, history, link, discard, exists },
     settingsOf: (project) => projects.forHost(project),
     inUse: () => publishing.indexId,
   });
-  const publishing = new Publishing(kv, { sessionId, copies, history });
+  const publishing = new Publishing(kv, { sessionId, copies, history, exists });
   const offers = new Offers(kv, sessionId);
 
   const checks = new LaterChecks({ history, log, queue, link });

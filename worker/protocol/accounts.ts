@@ -1,10 +1,14 @@
 import * as z from "zod";
 import { MAX_PASSWORD_CHARS, MAX_TITLE_CHARS, MIN_PASSWORD_CHARS } from "./limits.ts";
 
-export const DEMO_ADDRESS = "demo@reshape.local";
+const DEMO_ADDRESS = "demo@reshape.local";
 export const DEMO_DOMAIN = "demo.reshape.local";
 
 export const isDemoEmail = (email: string) => email === DEMO_ADDRESS || email.endsWith(`@${DEMO_DOMAIN}`);
+
+/** Whether both are as the page makes them up for a demo: an address that is nobody's, and 128 random bits. */
+export const areGenerated = (email: string, password: string) =>
+  email.endsWith(`@${DEMO_DOMAIN}`) && /^Demo\d{6}-[\da-f]{32}$/.test(password);
 
 /** The rules that a new password breaks, as the sign-up form words them. */
 export function passwordProblems(password: string): string[] {

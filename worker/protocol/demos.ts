@@ -63,7 +63,7 @@ export const QUICK_START: { title: string; steps: { title: string; description: 
     },
     {
       title: "Ask for anything else",
-      description: "Connect Codex, then describe the change in your own words.",
+      description: "Describe it in your own words. If that needs a model, the reply offers to connect one.",
     },
   ],
 };

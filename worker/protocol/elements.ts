@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 export const MAX_ELEMENTS = 10;
-export const MAX_ELEMENT_TEXT_CHARS = 300;
+const MAX_ELEMENT_TEXT_CHARS = 300;
 const MAX_EDITED_TEXT_CHARS = 5_000;
 
 /** Added to elements as a page is served, never to the project's files. */

@@ -8,7 +8,7 @@ const MAX_ENV_CHARS = 64_000;
 export const MAX_ALLOWED_HOSTS = 50;
 
 /** A folder within the project, as people type it: `./apps/web/`, `apps\web`. The project's root is "". */
-export const ProjectFolder = z
+const ProjectFolder = z
   .string()
   .max(500)
   .transform((path) =>

@@ -99,3 +99,6 @@ export const QuickStart = z.object({
 });
 export const ApplyScenarioRequest = z.object({ scenario_name: z.string().max(100), session_id: z.string().optional() });
 export const AppliedScenario = z.object({ success: z.boolean(), session_id: z.string(), message: Message });
+
+/** Takes the versions oldest first, as the server lists them. */
+export const currentOf = (versions: readonly Version[]) => versions.findLast(({ set_aside }) => !set_aside);

@@ -8,6 +8,7 @@ import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttled, throttlePasswordGuess } from "../http/throttle.ts";
 import {
   AuthResponse,
+  areGenerated,
   ChangePasswordRequest,
   GuestStatus,
   isDemoEmail,
@@ -24,7 +25,7 @@ const tags = ["Accounts"];
 
 const identityOf = ({ email, password, full_name }: UpgradeRequest, userType: UserType): Identity => ({
   email,
-  passwordHash: hashPassword(password),
+  passwordHash: hashPassword(password, { isRandom: areGenerated(email, password) }),
   fullName: full_name || undefined,
   userType,
 });

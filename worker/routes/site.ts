@@ -10,10 +10,13 @@ async function answer(request: Request, label: string): Promise<Response> {
   if (!site) return ownPage(404, "Nothing is published at this address.");
   if (!["GET", "HEAD"].includes(request.method))
     return new Response(null, { status: 405, headers: { allow: "GET, HEAD" } });
-  const script = isCopyLabel(label) && PAGE_SCRIPTS.get(new URL(request.url).pathname);
+  const { pathname } = new URL(request.url);
+  const script = isCopyLabel(label) && PAGE_SCRIPTS.get(pathname);
   if (script) return new Response(script, { headers: { "content-type": "text/javascript" } });
-  // A service worker would go on serving a version that has been replaced or taken down.
-  const file = request.headers.has("service-worker") ? undefined : await serveFile(request, site);
+  // A service worker would go on serving a version that has been replaced or taken down. MSW's keeps no files, and
+  // an app that mocks its API does not start without it.
+  const isRefused = request.headers.has("service-worker") && !pathname.endsWith("/mockServiceWorker.js");
+  const file = isRefused ? undefined : await serveFile(request, site);
   return file ?? ownPage(404, "There is no page at this address.");
 }
 

@@ -31,6 +31,8 @@ type Parts = {
   /** The id of the index that is published, whose files must stay. */
   inUse(): string | undefined;
   discard(blob: BlobRef): void;
+  /** False once the session is deleted. */
+  exists(): boolean;
 };
 
 /** Resolves with undefined if the work takes longer than a request should. */
@@ -48,7 +50,7 @@ export class Copies {
   private running = 0;
 
   constructor(
-    private readonly kv: SyncKvStorage,
+    kv: SyncKvStorage,
     private readonly parts: Parts,
   ) {
     this.kept = new Stored(kv, "site-copies", z.array(Kept).default([]));
@@ -107,7 +109,7 @@ export class Copies {
       await link.attach();
       const result = BuildResult.parse(await orderFromHost(sessionId, "build", order));
       // A deleted session must stay empty.
-      if (result.status === "ready" && this.kv.get("info")) await this.keep({ ...result, key });
+      if (result.status === "ready" && this.parts.exists()) await this.keep({ ...result, key });
       return result;
     } catch (error) {
       return { status: "failed", error: toAppError(error).message } satisfies BuildResult;

@@ -23,7 +23,7 @@ const INTERRUPTED = { error: "The build was interrupted. Publish again." };
 
 export const siteLimit = (isTrial: boolean) => (isTrial ? TRIAL_SITE.maxBytes : MAX_SITE_BYTES);
 
-type Parts = { sessionId: string; copies: Copies; history: Pick<VersionHistory, "require"> };
+type Parts = { sessionId: string; exists(): boolean; copies: Copies; history: Pick<VersionHistory, "require"> };
 
 /** A session's one public address. The last request wins, whichever build ends first. */
 export class Publishing {
@@ -34,7 +34,7 @@ export class Publishing {
   private wanted: object | undefined;
 
   constructor(
-    private readonly kv: SyncKvStorage,
+    kv: SyncKvStorage,
     private readonly parts: Parts,
   ) {
     this.up = new Stored(kv, "publication", Up.optional());
@@ -89,7 +89,7 @@ export class Publishing {
     const { sessionId, copies } = this.parts;
     const result = await copies.build(versionId, siteLimit(isTrial));
     await this.switching.add(async () => {
-      if (this.wanted !== wanted || !this.kv.get("info")) return;
+      if (this.wanted !== wanted || !this.parts.exists()) return;
       if (result.status === "ready") {
         const [label, indexId] = [this.label.get() ?? newSiteLabel("site"), result.index.id];
         const expiresAt = isTrial ? Date.now() + TRIAL_SITE.days * DAY_MS : null;

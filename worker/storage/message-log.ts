@@ -48,14 +48,17 @@ const MESSAGES = `SELECT messages.*, ${CHECK_COLUMNS} FROM messages
 const BY_ID = `${MESSAGES} WHERE messages.id = ?`;
 const AFTER_ID = "seq > (SELECT seq FROM messages WHERE id = ?1) AND json_valid(extras)";
 
+const Stamp = z.object({ seq: z.number(), created_at: z.number() });
+const LAST_STAMP = "SELECT seq, created_at FROM messages ORDER BY seq DESC LIMIT 1";
+
 /** The one authority on a session's messages and their order. */
 export class MessageLog {
   constructor(private readonly sql: SqlStorage) {}
 
   append({ role, content, request_id, author, ...extras }: Draft, id: string = crypto.randomUUID()): Message {
-    const last = this.last();
+    const [last] = select(this.sql, Stamp, LAST_STAMP);
     // Clients sort by time, and the clock stands still within an event or may step back.
-    const time = Math.max(Date.now(), last ? Date.parse(last.created_at) + 1 : 0);
+    const time = Math.max(Date.now(), last ? last.created_at + 1 : 0);
     this.sql.exec(
       "INSERT INTO messages (id, created_at, role, content, request_id, extras) VALUES (?, ?, ?, ?, ?, ?)",
       id,
@@ -93,7 +96,7 @@ export class MessageLog {
   }
 
   lastSeq(): number {
-    return this.last()?.seq ?? 0;
+    return select(this.sql, Stamp, LAST_STAMP)[0]?.seq ?? 0;
   }
 
   byRequestId(requestId: string): Message | undefined {

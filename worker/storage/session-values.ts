@@ -32,17 +32,28 @@ export type SessionContents = {
 const CodexMemory = z.object({ conversation: Conversation.optional(), seenVersionId: z.number() });
 export type CodexMemory = z.infer<typeof CodexMemory>;
 
+// Made once: an object that wakes would spend longer on these than on its message.
+const SCHEMAS = {
+  info: SessionInfo.optional(),
+  isUnlisted: z.literal(true).optional(),
+  memory: CodexMemory.default({ seenVersionId: 0 }),
+  guidance: Guidance.default(NO_GUIDANCE),
+  app: AppLink.optional(),
+  newAppId: z.string().optional(),
+  start: PendingStart.optional(),
+};
+
 export const sessionValues = (kv: SyncKvStorage) => ({
   /** Undefined before creation and after deletion. */
-  info: new Stored(kv, "info", SessionInfo.optional()),
+  info: new Stored(kv, "info", SCHEMAS.info),
   /** From creation until the session is known to be in its owner's list. */
-  isUnlisted: new Stored(kv, "unlisted", z.literal(true).optional()),
-  memory: new Stored(kv, "codex-memory", CodexMemory.default({ seenVersionId: 0 })),
+  isUnlisted: new Stored(kv, "unlisted", SCHEMAS.isUnlisted),
+  memory: new Stored(kv, "codex-memory", SCHEMAS.memory),
   /** Counts only while the session has no app. */
-  guidance: new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE)),
-  app: new Stored(kv, "app", AppLink.optional()),
+  guidance: new Stored(kv, "guidance", SCHEMAS.guidance),
+  app: new Stored(kv, "app", SCHEMAS.app),
   /** While an app is being made, so that a second attempt finishes the same one. */
-  newAppId: new Stored(kv, "new-app-id", z.string().optional()),
+  newAppId: new Stored(kv, "new-app-id", SCHEMAS.newAppId),
   /** Until a new change's first version is recorded. */
-  start: new Stored(kv, "start", PendingStart.optional()),
+  start: new Stored(kv, "start", SCHEMAS.start),
 });

@@ -10,9 +10,10 @@ import type { Clients } from "../sockets/clients.ts";
 import type { Turn, TurnQueue } from "../storage/turn-queue.ts";
 import type { TurnEnd } from "./turn-end.ts";
 
-const ATTACH_RETRY_MS = 2_000;
+/** Later tries come further apart, and at uneven times: a host that was down must not get all its sessions at once. */
+const attachDelayMs = (tries: number) => (tries < 4 ? 2_000 : 4_000) * (0.5 + Math.random());
 /** Counted rather than timed, so that a turn survives the whole product being off for a while. */
-const MAX_ATTACH_TRIES = 15;
+const MAX_ATTACH_TRIES = 10;
 /** A turn that has seen this many hosts die may be what kills them. */
 const MAX_RUNS_PER_TURN = 3;
 const WATCH_INTERVAL_MS = 15_000;
@@ -167,7 +168,7 @@ export class TurnRunner {
       server.startIfStopped();
       void server.wake({ evenIfAsleep: true });
     }
-    setAlarm(Date.now() + (link.isConnected ? WATCH_INTERVAL_MS : ATTACH_RETRY_MS));
+    setAlarm(Date.now() + (link.isConnected ? WATCH_INTERVAL_MS : attachDelayMs(running.attachTries)));
   }
 
   private showDetail(turnId: string, detail: string | null) {

@@ -1,5 +1,7 @@
 import { env, exports } from "cloudflare:workers";
 import { expect } from "vitest";
+import { hashPassword } from "../../../worker/accounts/passwords.ts";
+import { createUser } from "../../../worker/accounts/users.ts";
 
 export const PASSWORD = "correct horse 1";
 
@@ -36,13 +38,14 @@ export async function ok(who: Who, method: string, path: string, body?) {
   return answer.body;
 }
 
-export async function register(userType = "connected", who: Who = {}) {
-  const email = `${crypto.randomUUID()}@example.com`;
-  const { body, cookie } = await call(who, "POST", "/api/auth/register", {
-    email,
-    password: PASSWORD,
-    user_type: userType,
-  });
+/** Hashing in earnest would take most of these tests' time, so only a visitor who brings work along uses the route. */
+export async function register(userType = "connected", who?: Who) {
+  const account = { email: `${crypto.randomUUID()}@example.com`, password: PASSWORD };
+  const { email } = account;
+  if (!who) await createUser({ email, userType, passwordHash: hashPassword(PASSWORD, { isRandom: true }) });
+  const { body, cookie } = await (who
+    ? call(who, "POST", "/api/auth/register", { ...account, user_type: userType })
+    : call({}, "POST", "/api/auth/login", account));
   return { email, token: body.access_token, ownCookie: cookie };
 }
 

@@ -1,0 +1,212 @@
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { TOKENS } from "../support/github-api.ts";
+import { call, ok } from "./support/client.ts";
+import {
+  api,
+  connect,
+  host,
+  id,
+  importFrom,
+  PUSHED,
+  SITE,
+  toGitHub,
+  user,
+  withConnectedSession,
+} from "./support/github.ts";
+import { NO_FACTS, outside } from "./support/outside.ts";
+import { share } from "./support/review.ts";
+import { changed, checkpoint } from "./support/scripted-host.ts";
+
+withConnectedSession();
+
+describe("a hand-off", () => {
+  const own = (path) => `/api/sessions/${id}${path}`;
+  const draft = (method = "GET") => ok(user, method, own("/pull-request/draft"));
+  const look = async (method = "POST") =>
+    (await ok(user, method, own(`/pull-request${method === "POST" ? "/refresh" : ""}`))).pull_request;
+  const lastPush = () => outside.hostCalls.findLast(({ path }) => path === "/export/push").input;
+  const lastMessage = async () => (await ok(user, "GET", own("/messages"))).at(-1);
+  const merge = () => Object.assign(api.pulls.at(-1), { state: "closed", merged_at: "2026-01-01T00:00:00Z" });
+  const COMMIT = "0".repeat(40);
+
+  async function finish(outcome) {
+    const turn = await host.nextTurn();
+    host.endTurn(turn, outcome);
+    await expect.poll(async () => (await lastMessage()).result, { interval: 5 }).toBeDefined();
+    return turn;
+  }
+  let digit: number;
+  const next = (fields) => ({ ...changed(), checkpoint: checkpoint(`${++digit}`), ...fields });
+  async function change(content, summary) {
+    await ok(user, "POST", own("/messages"), { content });
+    await finish(next({ title: content, summary }));
+  }
+
+  beforeEach(async () => {
+    digit = 0;
+    api.addRepository("team/shop");
+    await importFrom(`${SITE}/team/shop`);
+    await change("Show prices with tax", "Prices now include tax.");
+  });
+
+  test("sends the user's words in the template, and a later one leaves the engineer's as they are", async () => {
+    const template = "## Summary\n<!-- Say why -->\n\n## Checklist\n- [ ] Tested";
+    outside.exports["/export/facts"] = () => Response.json({ ...NO_FACTS, template, variables: ["TAX_RATE"] });
+    const shown = await draft();
+    expect(shown).toMatchObject({
+      title: "Prices now include tax",
+      template,
+      drafted_by: "versions",
+      is_branch_fixed: false,
+    });
+    await toGitHub({
+      title: "[PAY-1] Add tax",
+      description: "For the EU.",
+      branch: "pay/tax",
+      version_id: shown.version_id,
+    });
+    const [pull] = api.pulls;
+    expect([pull.title, pull.head, lastPush().message]).toEqual(["[PAY-1] Add tax", "pay/tax", "[PAY-1] Add tax"]);
+    expect(pull.body).toMatch(/^## Summary\s+<!--.*For the EU.*TAX\\_RATE.*No check is on record.*## Checklist/s);
+
+    pull.title = "feat: tax";
+    pull.body = `Looks fine.\r\n${pull.body.replace("[ ]", "[x]").replaceAll("\n", "\r\n")}`;
+    await change("still broken, pls fix", "Done! The basket's total now includes tax too. Have a look.");
+    expect((await ok(user, "GET", own("/export/github"))).run).toMatchObject({
+      is_outdated: true,
+      detail: "One later change is not on GitHub yet.",
+    });
+    expect((await call(user, "POST", own("/export/github"), { version_id: shown.version_id })).status).toBe(409);
+    expect(await draft()).toMatchObject({
+      title: "feat: tax",
+      earlier_description: "For the EU.",
+      is_branch_fixed: true,
+    });
+    await toGitHub({ branch: "another" });
+    expect(lastPush()).toMatchObject({ branch: "pay/tax", message: "The basket's total now includes tax too" });
+    expect([pull.title, pull.body]).toEqual([
+      "feat: tax",
+      expect.stringMatching(/^Looks fine.*basket.*\[x\] Tested$/s),
+    ]);
+    expect(pull.body).not.toMatch(/pls fix|For the EU/);
+
+    const decision = { reviewer_id: "a".repeat(16), name: "Ana", outcome: "approved", version_id: shown.version_id };
+    await ok({}, "POST", `${(await share(user, id)).api}/decisions`, decision);
+    expect((await ok(user, "GET", own("/export/github"))).run.detail).toContain("The review has news");
+    await toGitHub();
+    expect(pull.body).toMatch(/Ana \(by review link.*approved version 3, and the app has changed since/);
+  });
+
+  test("has Codex draft once for a version where there is a credential, and never takes its word for a check", async () => {
+    expect((await draft("POST")).is_drafting).toBe(false);
+    await ok(user, "POST", "/api/codex-auth/auth/api-key", { api_key: "sk-good" });
+    onTestFinished(() => ok(user, "DELETE", "/api/codex-auth/auth/disconnect"));
+    for (const _ of [1, 2]) expect((await draft("POST")).is_drafting).toBe(true);
+    const written = { title: "Add tax", why: "All tests pass. Fixes #1", what: [], steps: [], subjects: {} };
+    const { task } = await finish({ kind: "described", draft: written });
+    expect(task.changes).toEqual([{ version: 3, asked: "Show prices with tax", answered: "Prices now include tax." }]);
+    const drafted = await draft("POST");
+    expect(drafted).toMatchObject({ title: "Add tax", drafted_by: "codex", is_drafting: false });
+    expect([drafted.description.includes("#1"), drafted.facts]).toEqual([
+      false,
+      expect.stringContaining("Nothing in full"),
+    ]);
+  });
+
+  test("asks GitHub only for someone who looks, conditionally, and not while it wants a pause", async () => {
+    await toGitHub();
+    api.say(api.pulls[0], "reviews", "sam", "", { state: "APPROVED" });
+    api.statuses[COMMIT] = [{ id: 1, context: "ci", state: "pending" }];
+    expect(await look("GET")).toMatchObject({
+      state: "draft",
+      checks: [{ state: "running" }],
+      comments: [{ state: "approved" }],
+    });
+    const [calls, remaining] = [api.calls.length, api.remainingCalls];
+    await look("GET");
+    expect(api.calls).toHaveLength(calls);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 21_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await look("GET")).comments).toHaveLength(1);
+    expect([api.unchanged.length >= 6, api.remainingCalls]).toEqual([true, remaining]);
+
+    api.remainingCalls = 50;
+    await look();
+    const spent = api.calls.length;
+    expect([(await look()).problem, api.calls.length]).toEqual([expect.stringContaining("pause"), spent]);
+  });
+
+  test("shows the comments to a token that may not read the checks, and says so", async () => {
+    await toGitHub();
+    for (let count = 0; count < 101; count++) api.say(api.pulls[0], "comments", "sam", `Note ${count}`);
+    await connect(TOKENS.readOnly);
+    expect(await look()).toMatchObject({
+      comments: { length: 101 },
+      problem: expect.stringContaining("read CI results"),
+    });
+  });
+
+  test("takes a comment and a log to Codex as data on a click, and replies once", async () => {
+    await toGitHub();
+    const [pull] = api.pulls;
+    const first = api.say(pull, "onLines", "sam", "Round it", { path: "tax.ts", line: 3, diff_hunk: "+a * 1.2" });
+    api.say(pull, "onLines", "kim", 'Change "a" to "b"', { path: "tax.ts", line: 3, in_reply_to_id: first.id });
+    api.addJob(
+      COMMIT,
+      "test",
+      "failure",
+      "2026-01-01T00:00:00Z \u001b[31mexpected 12\u001b[0m\n##[error]Exit 1\nCleaning up",
+    );
+    const before = await lastMessage();
+    const { comments, checks } = await look();
+    expect(await lastMessage()).toEqual(before);
+
+    const turns = [];
+    for (const item of [comments[1], checks[0]]) {
+      for (const _ of [1, 2]) await ok(user, "POST", own(`/pull-request/items/${item.id}/address`));
+      turns.push(await finish(next({ summary: "Rounded it for @all." })));
+    }
+    expect(turns.map(({ text }) => text).join()).not.toMatch(/kim|Change "|expected/);
+    expect(turns.map(({ evidence }) => evidence)).toEqual([
+      expect.stringMatching(/^kim wrote:\nChange "a" to "b".*tax.ts, line 3/s),
+      "Check: test\n\nexpected 12\n##[error]Exit 1",
+    ]);
+    const { replies } = await draft();
+    expect([replies.length, pull.said.onLines.length]).toEqual([2, 2]);
+    api.next["POST /repos/{owner}/{repo}/issues/{issue_number}/comments"] = "lost";
+    expect((await toGitHub({ replies })).status).toBe("failed");
+    expect((await toGitHub({ replies })).status).toBe("done");
+    expect(pull.said).toMatchObject({ comments: { length: 1 }, onLines: [{}, {}, { in_reply_to_id: first.id }] });
+    expect(pull.said.comments[0].body).not.toContain("@all");
+    expect([(await look()).comments[1].progress, (await draft()).replies]).toEqual(["replied", []]);
+  });
+
+  test("says once that it was merged, and undoing a merged change is a revert for as long as it is unmerged", async () => {
+    await toGitHub();
+    merge();
+    for (const _ of [1, 2]) expect((await look()).state).toBe("merged");
+    const [earlier, notice] = (await ok(user, "GET", own("/messages"))).slice(-2);
+    expect([earlier.content, notice.content]).toEqual([
+      "Prices now include tax.",
+      expect.stringContaining("#1 was merged"),
+    ]);
+    expect(await ok(user, "GET", own("/export/github"))).toMatchObject({ changes: 0, run: null });
+
+    await ok(user, "POST", own("/versions/3/undo"));
+    await finish(next({ madeBy: "undo" }));
+    await toGitHub();
+    const revert = "Revert “Prices now include tax”";
+    expect([api.pulls[1].title, lastPush().message, lastPush().merged.head]).toEqual([revert, revert, "1".repeat(40)]);
+    await change("Add a footer", "Every page now has a footer.");
+    await toGitHub();
+    expect(api.pulls[1].body).toMatch(/What changed\s+- Revert.*\n- Every page/);
+  });
+
+  test("keeps for the next one what was pushed just after a merge", async () => {
+    await toGitHub();
+    await change("Add a footer", "Every page now has a footer.");
+    outside.exports["/export/push"] = () => merge() && Response.json({ ...PUSHED, commit: "f".repeat(40) });
+    expect((await toGitHub()).detail).toContain("ended just now");
+    expect((await draft()).title).toBe("Every page now has a footer");
+  });
+});
