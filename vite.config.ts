@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { cloudflare } from "@cloudflare/vite-plugin";
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
-import { defineConfig, type Plugin } from "vite";
+import { defineConfig, type Plugin, type Rolldown } from "vite";
 import { workerSettingsIn, workerStateFolder } from "./scripts/launcher/worker-settings.ts";
 
 const here = (path: string) => join(import.meta.dirname, path);
@@ -22,6 +22,19 @@ const hideLocalTooling: Plugin = {
     });
   },
 };
+
+/** Left to itself the bundler makes a file for each set of screens, and the workspace would wait for fifty of them. */
+const CHUNKS: Rolldown.CodeSplittingGroup[] = [
+  // What the API's own page needs too.
+  { name: "base", test: /modulepreload-polyfill|@fontsource/, priority: 2 },
+  {
+    name: "landing",
+    tags: ["$initial"],
+    test: (id) => !/swagger-ui|browser-external|\/web\/docs[./]/.test(id),
+    priority: 1,
+  },
+  { name: "shared", minShareCount: 2 },
+];
 
 export default defineConfig(({ command }) => ({
   root: here("web"),
@@ -48,7 +61,14 @@ export default defineConfig(({ command }) => ({
     chunkSizeWarningLimit: 2_000,
   },
   environments: {
-    client: { build: { rolldownOptions: { input: [here("web/index.html"), here("web/docs.html")] } } },
+    client: {
+      build: {
+        rolldownOptions: {
+          input: [here("web/index.html"), here("web/docs.html")],
+          output: { codeSplitting: { groups: CHUNKS } },
+        },
+      },
+    },
   },
   // Vite's default rule would let every preview on *.localhost read our responses.
   server: { cors: false },

@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import { afterAll, afterEach, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";
@@ -140,4 +139,9 @@ test("an app that needs a server keeps the placeholder, and is compared by its s
   await versions.nth(1).getByRole("link", { name: "Compare" }).click();
   await sideOf(page, "A").getByRole("img").waitFor();
   await appOf(page, "B").getByText("Third").waitFor();
+
+  await page.goto(`/chat/${session.id}/compare?v=cut-sho`);
+  await appOf(page, "A").getByText("Third").waitFor();
+  await page.goto(`/chat/${crypto.randomUUID()}/compare`);
+  await page.getByRole("heading", { name: "These versions did not open" }).waitFor();
 });

@@ -49,10 +49,30 @@ export const htmlPage = (...lines: string[]) =>
     "\n",
   );
 
-/** With SCREENSHOTS set to a folder, it also saves a picture of the screen there. */
+const SCREENS = [
+  { width: 375, height: 740 },
+  { width: 1280, height: 800 },
+  { width: 1920, height: 1080 },
+];
+
+async function savePictures(page: Page, stem: string) {
+  const size = page.viewportSize();
+  const wasDark = await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
+  for (const screen of SCREENS) {
+    await page.setViewportSize(screen);
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: `${stem}-${screen.width}-${colorScheme}.png`, animations: "disabled" });
+    }
+  }
+  await page.setViewportSize(size);
+  await page.emulateMedia({ colorScheme: wasDark ? "dark" : "light" });
+}
+
+/** With SCREENSHOTS set to a folder, it also saves the screen there, at three widths and in both themes. */
 export async function audit(page: Page, screen: string) {
   const folder = process.env.SCREENSHOTS;
-  if (folder) await page.screenshot({ path: `${folder}/${screen.replace(/\W+/g, "-")}.png`, animations: "disabled" });
+  if (folder) await savePictures(page, `${folder}/${screen.replace(/\W+/g, "-")}`);
   // The previewed app is the user's, not ours.
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()

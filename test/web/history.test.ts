@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { scenariosLeft, timeline } from "../../web/chat/timeline.ts";
-import { currentOf, verbsFor } from "../../web/history/versions.ts";
+import { verbsFor } from "../../web/history/versions.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
+import { currentOf } from "../../worker/protocol/sessions.ts";
 import { message, turnState, workingChat } from "./chat-fixture.ts";
 import { freezeTime } from "./fake-network.ts";
 

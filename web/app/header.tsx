@@ -6,6 +6,7 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { ThemeToggle } from "../ui/theme-toggle.tsx";
 import { Wordmark } from "../ui/wordmark.tsx";
 
+const AccountName = lazy(() => import("../auth/account-name.tsx"));
 const SignInDialog = lazy(() => import("../auth/sign-in-dialog.tsx"));
 const SignOutButton = lazy(() => import("../auth/sign-out-button.tsx"));
 
@@ -40,11 +41,7 @@ export function Header() {
         )}
       </nav>
       <div className="flex min-w-0 flex-1 basis-0 items-center justify-end gap-1 sm:gap-2">
-        {user && (
-          <span className="max-w-64 truncate text-[13px] text-muted max-sm:hidden" title={user.email ?? undefined}>
-            {user.user_type === "demo" ? "Demo account" : user.email}
-          </span>
-        )}
+        <Suspense>{user && <AccountName email={user.email} />}</Suspense>
         <ThemeToggle />
         <Suspense>{user && <SignOutButton />}</Suspense>
         {!user && !restoring && (

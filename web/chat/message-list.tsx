@@ -31,8 +31,10 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
   const toCheck = mayEdit ? toCheckAgain(state.stored) : undefined;
   const scroller = useStickToEnd(entries.findLast(({ role }) => role === "user")?.key);
   const working = state.phase === "working";
-  // A request that was kept or stopped did not go wrong, whatever status followed it.
-  const wentWrong = state.progress.status === "error" && (entries.at(-1)?.result?.kind ?? "failed") === "failed";
+  // A request that was kept or stopped did not go wrong, whatever status followed it. The progress is read only
+  // between turns, or each step of one would draw every message again.
+  const wentWrong =
+    !working && state.progress.status === "error" && (entries.at(-1)?.result?.kind ?? "failed") === "failed";
 
   return (
     <div
@@ -92,7 +94,7 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
           </MessageItem>
         ))}
         {working && <ProgressBubble chat={chat} />}
-        {!working && wentWrong && <p className="pl-8.5 text-xs text-muted">{statusLine("error")}</p>}
+        {wentWrong && <p className="pl-8.5 text-xs text-muted">{statusLine("error")}</p>}
       </div>
     </div>
   );

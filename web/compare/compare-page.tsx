@@ -1,9 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { ArrowLeft, Columns2 } from "lucide-react";
-import { useNavigate, useParams, useSearchParams } from "react-router";
+import { ArrowLeft, Columns2, TriangleAlert } from "lucide-react";
+import { Navigate, useNavigate, useParams, useSearchParams } from "react-router";
 import type { Work } from "../../worker/protocol/apps.ts";
+import { currentOf } from "../../worker/protocol/sessions.ts";
 import { Side, VersionRef } from "../../worker/protocol/sites.ts";
-import { currentOf, offeredVersions } from "../history/versions.ts";
+import { offeredVersions } from "../history/versions.ts";
 import { comparePath, offerQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { versionsQuery, workQuery } from "../lib/queries.ts";
@@ -13,7 +14,9 @@ import { Preferences } from "../review/preferences.tsx";
 import { sharingApi } from "../review/review-api.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { Loading } from "../ui/spinner.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { useSide } from "./use-side.tsx";
 
@@ -37,7 +40,8 @@ export default function ComparePage() {
   const home = work.find(({ id }) => id === sessionId);
   const mayEdit = home !== undefined && home.role !== "viewer";
   const directions = work.filter(({ app_id, demo_id }) => app_id === home?.app_id && demo_id === home?.demo_id);
-  const current = currentOf(useQuery(versionsQuery(sessionId)).data ?? []);
+  const versions = useQuery(versionsQuery(sessionId));
+  const current = currentOf(versions.data ?? []);
   const sides = [useSide(refs[0]), useSide(refs[1])];
   useTitle(refs.length > 1 ? "Compare" : "A version");
 
@@ -50,7 +54,7 @@ export default function ComparePage() {
     gcTime: 0,
   });
   const ask = useMutation({
-    mutationFn: (versions: VersionRef[] | null) => sitesApi.offer(sessionId, versions),
+    mutationFn: (pair: VersionRef[] | null) => sitesApi.offer(sessionId, pair),
     onSuccess: (news) => queryClient.setQueryData(offerQuery(sessionId).queryKey, news),
   });
   const use = useMutation({
@@ -59,6 +63,19 @@ export default function ComparePage() {
   });
   const show = (next: VersionRef[]) => navigate(comparePath(sessionId, ...next), { replace: true });
   const error = use.error ?? ask.error;
+
+  if (versions.error && !versions.data) {
+    const back = <ButtonLink to="/chat">Your sessions</ButtonLink>;
+    return (
+      <EmptyState heading="h1" tone="bad" icon={<TriangleAlert />} title="These versions did not open" actions={back}>
+        {errorText(versions.error, "The server could not be reached.")}
+      </EmptyState>
+    );
+  }
+  if (refs.length === 0) {
+    if (!current) return <Loading label="Opening the versions…" />;
+    return <Navigate to={comparePath(sessionId, { session_id: sessionId, version_id: current.id })} replace />;
+  }
 
   const panes = refs.map((ref, at) => {
     const side = Side.options[at] ?? "A";

@@ -54,7 +54,8 @@ export async function setUpDemo({ withoutModel, scenario, wantsNew, onStep }: De
   const sessionId = await createDemoSession();
 
   onStep(2);
-  await tryToStartServer(sessionId);
+  // The workspace shows how that goes.
+  void tryToStartServer(sessionId);
   if (scenario) {
     // The workspace still suggests a scenario that could not be queued.
     await demosApi.applyScenario(DEMO_ID, scenario, sessionId).catch((error) => console.warn(error));

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Place } from "../../worker/protocol/messages.ts";
+import { currentOf } from "../../worker/protocol/sessions.ts";
 import { appsApi } from "../lib/api/apps.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
@@ -14,7 +15,7 @@ import { Loading } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { VersionItem } from "./version-item.tsx";
-import { currentOf, type HistoryVerb, offeredVersions } from "./versions.ts";
+import { type HistoryVerb, offeredVersions } from "./versions.ts";
 
 const PAGE_SIZE = 40;
 const FAILURES: Record<HistoryVerb, string> = {

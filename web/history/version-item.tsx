@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Columns2, Eye, Flag, History, Rocket, RotateCw, Split, Undo2 } from "lucide-react";
+import { Flag, type LucideIcon, Rocket, Split } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
@@ -7,17 +7,18 @@ import { comparePath } from "../lib/api/sites.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button, ButtonLink } from "../ui/button.tsx";
+import { Button, ButtonLink, IconButton } from "../ui/button.tsx";
 import { ProjectChecks } from "../ui/project-checks.tsx";
 import { useMay } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 import { factsAbout, type HistoryVerb, verbsFor } from "./versions.ts";
 
-const VERBS = {
-  restore: { icon: History, label: "Restore", hint: "Put the whole app back as it was here" },
-  undo: { icon: Undo2, label: "Undo this change", hint: "Take out this change and keep the later ones" },
-  check: { icon: RotateCw, label: "Check again", hint: "Check this version where your preview is now" },
+/** Those with an icon show only that. The others are what History is mostly opened for. */
+const VERBS: Record<HistoryVerb, { label: string; hint: string; icon?: LucideIcon }> = {
+  restore: { label: "Restore", hint: "Put the whole app back as it was here" },
+  undo: { label: "Undo this change", hint: "Take out this change and keep the later ones" },
+  check: { label: "Check again", hint: "Check this version where your preview is now" },
   fork: { icon: Split, label: "Try another direction", hint: "Copy this version into a new session" },
   base: { icon: Flag, label: "Mark as base", hint: "New changes of this app start from this version" },
 };
@@ -57,7 +58,8 @@ export function VersionItem({
   const [isCurrent, mayEdit] = [version.id === currentId, useMay("editor")];
   const opening = (...ids: number[]) =>
     comparePath(sessionId, ...ids.map((version_id) => ({ session_id: sessionId, version_id })));
-  const quiet = { variant: "ghost", size: "sm", className: "px-2!", "aria-describedby": titleId } as const;
+  const named = { size: "sm", className: "px-2!", "aria-describedby": titleId } as const;
+  const iconOnly = { variant: "ghost", size: "icon", "aria-describedby": titleId } as const;
   const verbs = mayEdit ? verbsFor(version, isCurrent) : [];
   if (isBase === false && !version.set_aside) verbs.push("base");
   return (
@@ -98,32 +100,45 @@ export function VersionItem({
       {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}
       {version.verdict && <VerdictLine verdict={version.verdict} canCheckAgain={verbs.includes("check")} />}
       <ProjectChecks runs={version.project_checks} onFix={isCurrent ? onFix : undefined} />
-      <div className="clear-both -mx-2 mt-1 flex flex-wrap">
+      <div className="clear-both mt-2 flex flex-wrap items-center gap-1 pb-1">
+        {verbs
+          .filter((verb) => !VERBS[verb].icon)
+          .map((verb) => (
+            <Button key={verb} {...named} title={VERBS[verb].hint} disabled={disabled} onClick={() => onAct(verb)}>
+              {pending === verb && <Spinner className="size-3.5" />}
+              {VERBS[verb].label}
+            </Button>
+          ))}
         {!isCurrent && (
-          <ButtonLink {...quiet} to={opening(version.id)} title="Look at it without restoring it">
-            <Eye className="size-3.5 max-sm:hidden" />
+          <ButtonLink {...named} variant="ghost" to={opening(version.id)} title="Look at it without restoring it">
             Open
           </ButtonLink>
         )}
-        <ButtonLink {...quiet} to={opening(version.id, currentId ?? version.id)}>
-          <Columns2 className="size-3.5 max-sm:hidden" />
+        <ButtonLink {...named} variant="ghost" to={opening(version.id, currentId ?? version.id)}>
           Compare
         </ButtonLink>
-        {verbs.map((verb) => {
-          const { icon: Icon, label, hint } = VERBS[verb];
-          return (
-            <Button key={verb} {...quiet} title={hint} disabled={disabled} onClick={() => onAct(verb)}>
-              {pending === verb ? <Spinner className="size-3.5" /> : <Icon className="size-3.5 max-sm:hidden" />}
-              {label}
-            </Button>
-          );
-        })}
-        {mayEdit && onPublish && !isCurrent && !version.set_aside && (
-          <Button {...quiet} onClick={onPublish}>
-            <Rocket className="size-3.5 max-sm:hidden" />
-            Publish
-          </Button>
-        )}
+        <span className="-mr-2 ml-auto flex">
+          {verbs.map((verb) => {
+            const { icon: Icon, label, hint } = VERBS[verb];
+            return (
+              Icon && (
+                <Button
+                  key={verb}
+                  {...iconOnly}
+                  aria-label={label}
+                  title={`${label}. ${hint}`}
+                  disabled={disabled}
+                  onClick={() => onAct(verb)}
+                >
+                  {pending === verb ? <Spinner /> : <Icon />}
+                </Button>
+              )
+            );
+          })}
+          {mayEdit && onPublish && !isCurrent && !version.set_aside && (
+            <IconButton {...iconOnly} icon={Rocket} label="Publish" onClick={onPublish} />
+          )}
+        </span>
       </div>
       {children}
     </li>

@@ -15,9 +15,6 @@ const MAKERS: Record<MadeBy, string> = {
   update: "From the repository",
 };
 
-/** Takes the versions oldest first, as the server lists them. */
-export const currentOf = (versions: readonly Version[]) => versions.findLast(({ set_aside }) => !set_aside);
-
 /** A blank starter that was replaced by an import before anyone changed it is no version of that app. */
 export const offeredVersions = (versions: readonly Version[], isDemo = false) =>
   !isDemo && versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;

@@ -1,4 +1,7 @@
-export const formatTime = (iso: string) => new Date(iso).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+// Made once, since that takes longer than drawing a message does.
+const TIME = new Intl.DateTimeFormat([], { hour: "numeric", minute: "2-digit" });
+
+export const formatTime = (iso: string) => TIME.format(new Date(iso));
 
 /** For a time within the next 24 hours. */
 export const formatComingTime = (iso: string, now: number) =>

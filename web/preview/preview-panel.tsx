@@ -30,7 +30,7 @@ interface PreviewPanelProps {
   pointing: { button: ReactNode; overlay: ReactNode; dock: ReactNode };
   dismissals: Dismissals;
   actions: PreviewActions;
-  /** How the app last looked, to show while it wakes. */
+  /** How the app last looked, to show while it wakes or loads. */
   lastPicture: string | undefined;
   expanded: boolean;
   onToggleExpanded(): void;
@@ -101,7 +101,7 @@ export function PreviewPanel({
             <img src={lastPicture} alt="" className="absolute inset-0 size-full object-cover object-top opacity-50" />
             <figcaption className="card relative flex items-center gap-2 px-3.5 py-2 text-muted shadow-md">
               <Spinner />
-              Waking your app. This is how it last looked.
+              Opening your app. This is how it last looked.
             </figcaption>
           </figure>
         )}

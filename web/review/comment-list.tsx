@@ -9,7 +9,7 @@ import { useNow } from "../ui/use-now.ts";
 import type { NumberedComment } from "./pin-store.ts";
 import { Replies, type Replying } from "./replies.tsx";
 
-export const pageName = (path: string) => (path === "/" ? "the home page" : path);
+const pageName = (path: string) => (path === "/" ? "the home page" : path);
 
 export const PinNumber = ({
   comment: { number, resolved },

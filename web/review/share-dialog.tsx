@@ -4,6 +4,7 @@ import { useRef, useState } from "react";
 import type { ReviewSettings } from "../../worker/protocol/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { queryClient } from "../lib/query-client.ts";
+import { AddressField } from "../ui/address-field.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -58,13 +59,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
         )}
         {url && (
           <div className="flex gap-2">
-            <input
-              readOnly
-              aria-label="Review link"
-              value={url}
-              className="h-8 w-0 flex-1 truncate rounded-lg border bg-sunken px-2.5 text-[13px]"
-              onFocus={({ target }) => target.select()}
-            />
+            <AddressField label="Review link" url={url} className="w-0 flex-1 border" />
             <CopyButton text={url} />
           </div>
         )}

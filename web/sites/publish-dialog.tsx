@@ -2,12 +2,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { ExternalLink } from "lucide-react";
 import { useSnapshot } from "valtio";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import { currentOf } from "../../worker/protocol/sessions.ts";
 import { type Publication, TRIAL_SITE } from "../../worker/protocol/sites.ts";
 import { copyQuery, publicationQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";
 import { versionsQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
+import { AddressField } from "../ui/address-field.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -27,7 +29,7 @@ interface PublishDialogProps {
 /** The version is built first, in private, so that what is said of its variables has been seen in its files. */
 export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishDialogProps) {
   const { data: versions } = useQuery({ ...versionsQuery(sessionId), refetchOnMount: "always" });
-  const current = versions?.findLast(({ set_aside }) => !set_aside);
+  const current = currentOf(versions ?? []);
   const version = versionId ? versions?.find(({ id }) => id === versionId) : current;
   const { data: publication } = useQuery({ ...publicationQuery(sessionId), refetchOnMount: "always" });
   const copy = useQuery({ ...copyQuery({ session_id: sessionId, version_id: version?.id ?? 0 }), enabled: !!version });
@@ -61,13 +63,7 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
             <p className="text-[13px] font-medium">
               Version {upId} is published{expires_at && `, until ${new Date(expires_at).toLocaleDateString()}`}.
             </p>
-            <input
-              readOnly
-              aria-label="Published address"
-              value={url}
-              className="h-8 w-full truncate rounded-lg bg-sunken px-2.5 text-[13px]"
-              onFocus={({ target }) => target.select()}
-            />
+            <AddressField label="Published address" url={url} className="w-full" />
             <div className="flex flex-wrap gap-2">
               <a href={url} target="_blank" rel="noreferrer" className={buttonClass({ size: "sm" })}>
                 Open

@@ -6,6 +6,7 @@ import type { Role } from "../../worker/protocol/team.ts";
 import { membersApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatDate } from "../lib/format.ts";
+import { AddressField } from "../ui/address-field.tsx";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -50,13 +51,7 @@ export function InviteDialog({ app, onClose }: { app: App; onClose(): void }) {
         </p>
         {made && (
           <div className="flex gap-2">
-            <input
-              readOnly
-              aria-label="Invitation link"
-              value={made.url}
-              className="h-8 w-0 flex-1 truncate rounded-lg border bg-sunken px-2.5 text-[13px]"
-              onFocus={({ target }) => target.select()}
-            />
+            <AddressField label="Invitation link" url={made.url} className="w-0 flex-1 border" />
             <CopyButton text={made.url} />
           </div>
         )}

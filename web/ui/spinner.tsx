@@ -1,8 +1,16 @@
 import clsx from "clsx";
-import { LoaderCircle } from "lucide-react";
 
+const SPOKES = [0, 1, 2, 3, 4, 5, 6, 7];
+
+/** It turns a spoke at a time. A smooth one has the window redrawn without pause, on cores that the app may need. */
 export const Spinner = ({ className }: { className?: string }) => (
-  <LoaderCircle className={clsx("motion-safe:animate-spin", className)} />
+  <svg aria-hidden viewBox="-12 -12 24 24" className={clsx("lucide motion-safe:animate-tick", className)}>
+    <g stroke="currentColor" strokeWidth={2.5} strokeLinecap="round">
+      {SPOKES.map((spoke) => (
+        <path key={spoke} d="M0-5.5v-4.5" transform={`rotate(${45 * spoke})`} opacity={0.2 + spoke / 9} />
+      ))}
+    </g>
+  </svg>
 );
 
 export function Loading({ label }: { label: string }) {

@@ -48,7 +48,8 @@ function SessionLoader({ sessionId }: { sessionId: string }) {
   const [stores] = useState(() => createWorkspaceStores(sessionId));
   const { load, loadError, session } = useSnapshot(stores.chat.state);
   useLiveStore(stores.chat, true);
-  useLiveStore(stores.preview, load === "ready");
+  // Beside the chat, so that the first drawing of the workspace already has the app's frame.
+  useLiveStore(stores.preview, load !== "missing" && load !== "failed");
   useTitle(session?.title ?? "Chat");
 
   if (load === "missing") return <MissingSession />;
