@@ -37,20 +37,16 @@ async function installBrowser() {
     refuse("No browser could be installed: install Chrome or Chromium, or set CHROME_PATH to one.");
 }
 
-const filesWith = (pattern: RegExp) =>
-  globSync("test/**/*.test.ts").filter((path) => pattern.test(readFileSync(path, "utf8")));
-
-const leaveOut = (tag: string) => filesWith(new RegExp(`@module-tag ${tag}`)).map((path) => `--exclude=${path}`);
-
-/** Slow tests run when they are asked for: by `--all`, or by a path, name or project. `--only-slow` is CI's share. */
+/** Slow tests run when they are asked for: by `--all`, or by a path, name or project. */
 function vitestArguments(given: string[]): string[] {
-  const args = given.filter((arg) => !["--all", "--only-slow"].includes(arg));
+  const args = given.filter((arg) => arg !== "--all");
   const { filter, options } = parseCLI(["vitest", "run", ...args]);
-  // vitest loads a file to learn its tags, so those with nothing to run are left out by name.
-  if (given.includes("--only-slow"))
-    return [...(filter.length ? [] : filesWith(/slow/i)), "--tagsFilter=slow", ...leaveOut("long"), ...args];
   if (given.includes("--all") || filter.length || options.testNamePattern || options.project) return args;
-  return ["--tagsFilter=!slow", ...leaveOut("slow"), ...args];
+  // vitest loads a file to learn its tags, so those with nothing to run are left out by name.
+  const slowFiles = globSync("test/**/*.test.ts").filter((path) =>
+    readFileSync(path, "utf8").includes("@module-tag slow"),
+  );
+  return ["--tagsFilter=!slow", ...slowFiles.map((path) => `--exclude=${path}`), ...args];
 }
 
 if (!(await findBrowser())) await installBrowser();

@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import { readFile } from "node:fs/promises";
 import type { Browser } from "playwright-core";

@@ -127,7 +127,7 @@ test("a sign-in that outlasts the 60 s of polling still completes", SLOW, async 
   await button("Continue with ChatGPT", popup).click();
   await popup.getByRole("link", { name: "Allow" }).waitFor();
   await page.clock.fastForward(90_000);
-  await expect.poll(() => button("Connect Codex").first().locator(".animate-spin").count()).toBe(0);
+  await expect.poll(() => button("Connect Codex").first().locator("[class*=animate-tick]").count()).toBe(0);
   await popup.getByRole("link", { name: "Allow" }).click();
   await button("Remove Codex").waitFor();
 });

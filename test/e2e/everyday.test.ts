@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import { randomUUID } from "node:crypto";
 import type { Browser } from "playwright-core";

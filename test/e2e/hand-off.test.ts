@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import { afterAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";

@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import type { Browser } from "playwright-core";
 import sharp from "sharp";
@@ -82,7 +81,7 @@ test("a change is marked where it is, on each page that it reaches, and nothing 
   ]);
 });
 
-test("on the demo the card compares the pages, and the open preview never goes back", async () => {
+test("on the demo the card compares the pages, the open preview never goes back, and a reload shows the last picture", async () => {
   const user = await register(product);
   const session = await user.demoSession();
   const page = await newVisitor(browser, product);
@@ -120,4 +119,13 @@ test("on the demo the card compares the pages, and the open preview never goes b
   await page.getByRole("dialog").getByRole("button", { pressed: false, name: /^\// }).first().click();
   await audit(page, "the pictures");
   expect(new Set(await frame.evaluate(() => window.seen))).toEqual(new Set(["List your home"]));
+
+  const held = Promise.withResolvers();
+  await page.route("**/api/preview/proxy/**", (route) => held.promise.then(() => route.continue()));
+  await page.reload({ waitUntil: "commit" });
+  const lastLook = page.getByRole("figure", { name: "This is how it last looked." });
+  await expect.poll(() => lastLook.locator("img").evaluate((image) => image.naturalWidth)).toBe(1280);
+  held.resolve();
+  await preview.getByText("List your home").waitFor();
+  await lastLook.waitFor({ state: "detached" });
 });

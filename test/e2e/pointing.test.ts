@@ -1,4 +1,3 @@
-// @module-tag long
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, FrameLocator, Page } from "playwright-core";

@@ -1,4 +1,3 @@
-// @module-tag long
 // @module-tag slow
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";

@@ -1,10 +1,9 @@
-// @module-tag long
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { apiClient } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { addFile, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { SLOW, step } from "../support/suites.ts";
 
 const KEY = "sk-dummy-own-key";
@@ -19,7 +18,7 @@ const pageErrors = [];
 beforeAll(async () => {
   model = await startModelService();
   model.keys.add(KEY);
-  product = await startProduct({ MODEL_BASE_URL: model.url });
+  product = await startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url });
   browser = await launchBrowser();
   const page = await newVisitor(browser, product);
   page.on("pageerror", (error) => pageErrors.push(error.message));
@@ -41,8 +40,7 @@ async function replyAfter(action) {
   const replies = workspace.log.locator("article:not([data-role=user])");
   const before = await replies.count();
   await action();
-  // A search for where a change shows can take most of a minute on busy cores.
-  await replies.nth(before).waitFor({ timeout: 120_000 });
+  await replies.nth(before).waitFor();
   return lastReply().textContent();
 }
 
@@ -74,33 +72,27 @@ test("a text that is nowhere says so", async () => {
   expect(await ask('Change "No such words" to "Others"')).toContain("“No such words” was not found");
 });
 
-const SEVEN_CHECKS = { ...SLOW, timeout: 360_000 };
+test("every suggestion makes a version by hot reload, in reverse order and after other edits", SLOW, async () => {
+  await chosen();
+  const frame = await workspace.previewFrame();
+  await frame.evaluate(() => (window.isUnreloaded = true));
+  const appearance = () => frame.evaluate(() => document.body.innerHTML);
+  for (const { title } of SCENARIOS.toReversed()) {
+    const [versions, before] = [await versionCount(), await appearance()];
+    const reply = await replyAfter(() => workspace.page.getByRole("button", { name: title }).click());
+    expect(reply, title).toContain("Made without a model");
+    expect(await versionCount()).toBe(versions + 1);
+    await expect.poll(appearance).not.toBe(before);
+  }
+  expect(await frame.evaluate(() => window.isUnreloaded)).toBe(true);
+  expect(pageErrors).toEqual([]);
 
-test(
-  "every suggestion makes a version by hot reload, in reverse order and after other edits",
-  SEVEN_CHECKS,
-  async () => {
-    await chosen();
-    const frame = await workspace.previewFrame();
-    await frame.evaluate(() => (window.isUnreloaded = true));
-    const appearance = () => frame.evaluate(() => document.body.innerHTML);
-    for (const { title } of SCENARIOS.toReversed()) {
-      const [versions, before] = [await versionCount(), await appearance()];
-      const reply = await replyAfter(() => workspace.page.getByRole("button", { name: title }).click());
-      expect(reply, title).toContain("Made without a model");
-      expect(await versionCount()).toBe(versions + 1);
-      await expect.poll(appearance).not.toBe(before);
-    }
-    expect(await frame.evaluate(() => window.isUnreloaded)).toBe(true);
-    expect(pageErrors).toEqual([]);
-
-    const { message } = await user.call("POST", "/demos/airbnb-clone/apply-scenario", {
-      scenario_name: SCENARIOS[0].name,
-    });
-    expect((await user.session(workspace.sessionId()).replyTo(message)).result.kind).toBe("unchanged");
-    await workspace.log.getByText("already has this").waitFor();
-  },
-);
+  const { message } = await user.call("POST", "/demos/airbnb-clone/apply-scenario", {
+    scenario_name: SCENARIOS[0].name,
+  });
+  expect((await user.session(workspace.sessionId()).replyTo(message)).result.kind).toBe("unchanged");
+  await workspace.log.getByText("already has this").waitFor();
+});
 
 test("any other request is kept, and after connecting one click runs it", SLOW, async () => {
   expect(await ask("Add a page for press enquiries")).toContain("It is kept");
