@@ -5,7 +5,7 @@ import { LogTail } from "../sandbox/log-tail.ts";
 import { removeLayers } from "../sandbox/overlays.ts";
 import type { Guard, Mount } from "../sandbox/sandbox.ts";
 import type { Tree } from "../source/files.ts";
-import { GENERATED_FOLDERS, type Git } from "../source/git.ts";
+import { CHECK_OUT, type Git } from "../source/git.ts";
 import type { App } from "./app.ts";
 import { planProject } from "./launch.ts";
 import { prepareLayers } from "./packages/in-place.ts";
@@ -15,9 +15,6 @@ const MAX_OUTPUT_LINES = 20_000;
 
 const IN_CLONE =
   'export GIT_INDEX_FILE="$GIT_DIR/trial-index-$2" GIT_WORK_TREE="$1"; cd "$1"; shift 2; rm -f "$GIT_INDEX_FILE.lock"';
-const CHECK_OUT = `
-  git read-tree --reset -u "$1"
-  git clean -ffdxq ${GENERATED_FOLDERS.map((name) => `-e ${name}`).join(" ")}`;
 const TAKE = "git update-index -z --stdin; git write-tree";
 
 /** Links are made at once. Only with a copy, or with borrowed packages, does every tool behave as it would in a clone. */

@@ -28,6 +28,7 @@ import { type BlobApi, BlobStore } from "../source/blob-store.ts";
 import { Git } from "../source/git.ts";
 import { History } from "../source/history.ts";
 import { SourceFolder } from "../source/source-folder.ts";
+import { Planner } from "../turns/planner.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
 import { buildSite } from "../upkeep/build-site.ts";
 import { checkForExport } from "../upkeep/checks/before-export.ts";
@@ -68,6 +69,7 @@ export class Workspace {
   private brief: { project: number; text: Promise<string> } | undefined;
   private readonly folders: SessionFolders;
   private readonly git: Git;
+  private readonly planner: Planner;
   private readonly history: History;
   private readonly source: SourceFolder;
   private readonly agent: Agent;
@@ -128,7 +130,9 @@ export class Workspace {
       packages: new Packages({ trial, git, history }),
       projectBrief: () => this.projectBrief(),
     };
-    this.turns = new Turns({ git, history, source, app, agent, checking, incoming, blobs, api, emit, log, ...upkeep });
+    const planner = new Planner(git);
+    const changing = { planner, history, source, app, agent, checking, incoming, blobs };
+    this.turns = new Turns({ ...changing, ...upkeep, api, emit, log });
     this.data = new DataStore({
       ...{ history, blobs, emit, log },
       copy: app.copy,
@@ -148,6 +152,7 @@ export class Workspace {
     this.trial = trial;
     this.folders = folders;
     this.git = git;
+    this.planner = planner;
     this.history = history;
     this.source = source;
     this.agent = agent;
@@ -194,6 +199,10 @@ export class Workspace {
     await Promise.all([app.linkPackagesInto(source.folder), this.agent.warmUp(), this.projectBrief()]);
   }
 
+  planAhead(text: string) {
+    this.planner.planAhead(this.history.head, text);
+  }
+
   runChecks(commit: string) {
     if (this.runsChecks && commit === this.history.head) this.checks.startInBackground(commit);
   }
@@ -203,6 +212,7 @@ export class Workspace {
     this.filesInPlace.reject(new Error("The session was closed"));
     this.closed.abort();
     this.checks.stop();
+    this.planner.stop();
     await this.app.server.close();
     await idle();
     await this.trial.close();

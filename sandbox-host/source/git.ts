@@ -19,6 +19,11 @@ export const INITIALISE = `
     printf '%s\\n' ${GENERATED_FOLDERS.join(" ")} '**/.yarn/install-state.gz' > "$GIT_DIR/info/exclude"
   fi`;
 
+/** Leaves exactly the tree "$1" in the work tree, beside what was generated there. */
+export const CHECK_OUT = `
+  git read-tree --reset -u "$1"
+  git clean -ffdxq ${GENERATED_FOLDERS.map((name) => `-e ${name}`).join(" ")}`;
+
 /** Git's settings, as variables. */
 export const gitConfig = (settings: Record<string, string>): Record<string, string> => ({
   GIT_CONFIG_GLOBAL: "/dev/null",

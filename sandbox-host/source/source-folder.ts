@@ -1,6 +1,6 @@
 import type { Mount } from "../sandbox/sandbox.ts";
 import type { Tree } from "./files.ts";
-import { GENERATED_FOLDERS, type GitScripts } from "./git.ts";
+import { CHECK_OUT, GENERATED_FOLDERS, type GitScripts } from "./git.ts";
 import { keepFormat } from "./keep-format.ts";
 
 /** `ignored` is what was written there, but is no part of the tree. */
@@ -12,10 +12,7 @@ const BY_PRODUCT = /(^|\/)(coverage|__pycache__|\.\w*cache)(\/|$)|\.(log|tsbuild
 const isWorthNaming = (path: string) =>
   !BY_PRODUCT.test(path) && !path.split("/").some((name) => GENERATED_FOLDERS.includes(name));
 
-const RESET = `
-  rm -f "$GIT_DIR/index.lock"
-  git read-tree --reset -u "$1"
-  git clean -ffdxq ${GENERATED_FOLDERS.map((name) => `-e ${name}`).join(" ")}`;
+const RESET = `rm -f "$GIT_DIR/index.lock"${CHECK_OUT}`;
 
 // A repository within the project would be recorded as a bare pointer, without its files.
 const STAGE = `

@@ -17,7 +17,6 @@ import type { Exports } from "../exchange/export/exports.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import type { Disk } from "../sandbox/disk.ts";
 import type { BlobStore } from "../source/blob-store.ts";
-import type { GitScripts } from "../source/git.ts";
 import type { History } from "../source/history.ts";
 import type { SourceFolder } from "../source/source-folder.ts";
 import { TurnFailure } from "../turn-failure.ts";
@@ -30,6 +29,7 @@ import { describeTurn } from "./describe.ts";
 import { Draft } from "./draft.ts";
 import { adoptVersion, restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
+import type { Planner } from "./planner.ts";
 import { setUpTurn } from "./set-up.ts";
 import { Tidy } from "./tidy.ts";
 import { updateTurn } from "./update.ts";
@@ -46,7 +46,7 @@ export type TurnApi = {
 
 type Needs = {
   disk: Disk;
-  git: GitScripts;
+  planner: Planner;
   history: History;
   source: SourceFolder;
   app: App;
@@ -75,6 +75,10 @@ export class Turns {
 
   constructor(needs: Needs) {
     this.needs = needs;
+  }
+
+  get isRunning() {
+    return this.asking !== undefined;
   }
 
   hear(answer: Answer) {
@@ -144,7 +148,7 @@ export class Turns {
     request: TurnRequest,
     own: { draft: Draft; tidy: Tidy; codex: CodexWork; report(progress: Progress): void; signal: AbortSignal },
   ): Promise<TurnOutcome> {
-    const { git, history, app, checks, incoming, exports, blobs, api } = this.needs;
+    const { planner, history, app, checks, incoming, exports, blobs, api } = this.needs;
     const { draft, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
@@ -176,7 +180,7 @@ export class Turns {
       default:
         return request.mode === "ask"
           ? answerQuestion({ draft, codex }, request)
-          : changeApp({ ...own, git, history }, request, task);
+          : changeApp({ ...own, planner, history }, request, task);
     }
   }
 }

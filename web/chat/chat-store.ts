@@ -23,6 +23,13 @@ import { summaryText } from "./wording.ts";
 const PAGE_SIZE = 30;
 /** Well within the minute for which the host keeps its browser. */
 const PREPARE_EVERY_MS = 20_000;
+const MAX_PLANNED_CHARS = 1_000;
+
+/** Its second quotation has just been closed, as in Change "this" to "that". The host has the last word. */
+const mayBeDirectEdit = (draft: string) =>
+  draft.length <= MAX_PLANNED_CHARS &&
+  /\p{Quotation_Mark}\W?$/u.test(draft) &&
+  draft.replace(/\P{Quotation_Mark}/gu, "").length >= 4;
 /** A click on Stop this soon after another was meant for the same turn, not for the one that has taken its place. */
 const SECOND_CLICK_MS = 1_500;
 
@@ -135,7 +142,7 @@ export class ChatStore {
 
   setDraft(draft: string) {
     this.state.draft = draft;
-    this.prepare();
+    this.prepare(mayBeDirectEdit(draft) ? draft : undefined);
   }
 
   setSession(session: Session) {
@@ -212,12 +219,12 @@ export class ChatStore {
     return this.#command(this.#deps.http.withdrawTurn(turnId), "Failed to withdraw the message. Please try again.");
   }
 
-  /** A request is on its way, so the host can get ready for it. */
-  prepare() {
+  /** A request is on its way, so the host can get ready for it. With its `text`, the edit itself is worked out. */
+  prepare(text?: string) {
     const { clock, sharePlace } = this.#deps;
-    if (clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
+    if (!text && clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
     this.#preparedAt = clock.now();
-    this.#sendFrame({ type: "prepare", data: sharePlace() });
+    this.#sendFrame({ type: "prepare", data: { ...sharePlace(), text } });
   }
 
   /** What is new, and the current version's reply: only a socket is told when its check changes. */

@@ -1,0 +1,66 @@
+import { JSONRPCServer } from "json-rpc-2.0";
+import { parseTextRequest } from "../rule-edits/text/request.ts";
+import { apart } from "../sandbox/threads.ts";
+import { unlessAborted } from "../sandbox/waiting.ts";
+import type { Tree } from "../source/files.ts";
+import type { GitScripts } from "../source/git.ts";
+import type { default as planInThread, Rule } from "./rule-thread.ts";
+
+/** By then Codex would have been quicker. */
+const MAX_PLANNING_MS = 30_000;
+/** Writing at the chosen places finds them again, and then parses each changed file once more. */
+const limitFor = (rule: Rule) => ("places" in rule ? 3 : 1) * MAX_PLANNING_MS;
+
+export type Plan = Awaited<ReturnType<typeof planInThread>>;
+
+export function ruleOfText(text: string): Rule | undefined {
+  const typed = parseTextRequest(text);
+  return typed && { type: "replace_text", ...typed };
+}
+
+/** Finds out what a rule makes of a tree. Neither the app nor the history changes by that, so it may be done ahead. */
+export class Planner {
+  private readonly git: GitScripts;
+  private ahead: { key: string; plan: Promise<Plan | undefined>; stop: AbortController } | undefined;
+
+  constructor(git: GitScripts) {
+    this.git = git;
+  }
+
+  /** For a message that is still being written. */
+  planAhead(head: Tree, text: string) {
+    const rule = ruleOfText(text);
+    const key = JSON.stringify([head, rule]);
+    if (!rule || key === this.ahead?.key) return;
+    this.stop();
+    const stop = new AbortController();
+    // A failure is left for the turn to meet.
+    this.ahead = { key, stop, plan: this.planInThread(head, rule, stop.signal).catch(() => undefined) };
+  }
+
+  async plan(head: Tree, rule: Rule, stopped: AbortSignal, limitMs?: number): Promise<Plan> {
+    const ahead = this.ahead?.key === JSON.stringify([head, rule]) ? this.ahead.plan : Promise.resolve(undefined);
+    const planned = await unlessAborted(ahead, stopped).finally(() => this.stop());
+    return planned ?? this.planInThread(head, rule, stopped, limitMs);
+  }
+
+  stop() {
+    this.ahead?.stop.abort();
+    this.ahead = undefined;
+  }
+
+  private planInThread(head: Tree, rule: Rule, stopped: AbortSignal, limitMs = limitFor(rule)) {
+    const { port1: port, port2: ours } = new MessageChannel();
+    const thread = new JSONRPCServer({ errorListener: () => {} });
+    thread.addMethod("git", ([script, input]) => this.git.bytes(script, input));
+    ours.on("message", async (request) => ours.postMessage(await thread.receive(request)));
+    const deadline = AbortSignal.timeout(limitMs);
+    const options = { signal: AbortSignal.any([stopped, deadline]), transferList: [port] };
+    return apart<typeof planInThread>(import.meta.resolve("./rule-thread.ts"), { rule, head, port }, options)
+      .catch((error): Plan => {
+        if (!deadline.aborted && error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+        return { kind: "needs_model", miss: { type: "search_too_slow" } };
+      })
+      .finally(() => ours.close());
+  }
+}
