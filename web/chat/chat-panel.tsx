@@ -21,7 +21,7 @@ interface ChatPanelProps {
   forViewers: ReactNode;
   onRename(): void;
   onHistory(): void;
-  onPick?(): void;
+  onPick(): void;
 }
 
 export function ChatPanel({

@@ -35,7 +35,7 @@ export interface LocalNote {
   follows: string | null;
 }
 
-export interface ChatNotice {
+interface ChatNotice {
   text: string;
   kind: "error" | "unsent" | "saved_offline" | "info";
 }

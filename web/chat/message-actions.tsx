@@ -19,7 +19,7 @@ export interface AccountActions {
 }
 
 interface MessageActionsProps {
-  onPick: (() => void) | undefined;
+  onPick(): void;
   chat: ChatStore;
   account: AccountActions;
   reply: TimelineEntry;
@@ -67,7 +67,7 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
   function run(action: Snapshot<MessageAction>) {
     if (STARTS_A_TURN.includes(action.type)) keepFocusInChat();
     if (action.type === "send") send(action);
-    if (action.type === "pick") onPick?.();
+    if (action.type === "pick") onPick();
     if (action.type === "retry") void chat.retryTurn(action.turn_id);
     if (action.type === "undo") void chat.actOnVersion("undo", action.version_id);
     if (action.type === "connect") account.connectCodex();

@@ -18,7 +18,7 @@ interface MessageListProps {
   chat: ChatStore;
   sessionId: string;
   account: AccountActions;
-  onPick: (() => void) | undefined;
+  onPick(): void;
 }
 
 export function MessageList({ chat, sessionId, account, onPick }: MessageListProps) {

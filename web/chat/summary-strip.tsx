@@ -10,7 +10,7 @@ interface SummaryStripProps {
   chat: ChatStore;
   onHistory(): void;
   /** More buttons, which go after History. */
-  children?: ReactNode;
+  children: ReactNode;
 }
 
 export function SummaryStrip({ chat, onHistory, children }: SummaryStripProps) {

@@ -59,7 +59,7 @@ export function withCheck(known: readonly Message[], { version_id, ...check }: R
   });
 }
 
-/** Wording is a guess at meaning, so it never applies to what the user wrote or to a turn's verdict. */
+/** Wording is a guess at meaning, so it never applies to what the user wrote or to a turn's reply. */
 export const isRemark = (message: Snapshot<Message>) =>
   message.role !== "user" && !message.result && !message.ask && !message.answers;
 

@@ -56,7 +56,7 @@ export class TurnTracker {
 
   onStatus(text: string, detail: string | null) {
     if (saysDone(text)) return this.#onDone(CELEBRATE_AFTER_STATUS_MS);
-    if (text === "error" && !this.#hasVerdict()) this.#end();
+    if (text === "error" && !this.#hasOutcome()) this.#end();
     // After a failure the next turn in the queue may already be running, and the error is not about that one.
     if (text !== "error" || this.#state.phase !== "working") this.#state.progress = { status: text, detail };
   }
@@ -79,7 +79,7 @@ export class TurnTracker {
   }
 
   #onDone(celebrateAfterMs: number) {
-    if (this.#hasVerdict()) return;
+    if (this.#hasOutcome()) return;
     this.#end();
     this.#celebration.set(celebrateAfterMs, () => {
       this.#addNote("assistant", `✅ ${pick(CELEBRATIONS, this.#deps.random)}`);
@@ -88,7 +88,7 @@ export class TurnTracker {
 
   #end(seq = Infinity, answeredId?: string) {
     const { turns } = this.#state;
-    // A turn state that is newer than the verdict already describes the next turn.
+    // A turn state that is newer than the reply already describes the next turn.
     if (turns && turns.last_seq < seq) {
       // A message that is withdrawn from the queue is answered while another turn runs on.
       const queued = turns.queued.filter(({ message_id }) => message_id !== answeredId);
@@ -101,7 +101,7 @@ export class TurnTracker {
   }
 
   /** Whether anything since the user's last message has already told them how it ended. */
-  #hasVerdict(): boolean {
+  #hasOutcome(): boolean {
     const { stored, notes } = this.#state;
     const since = stored.slice(
       Math.max(
