@@ -1,5 +1,5 @@
 const FALLBACK_LOCAL_PORT = "8000";
-const LOOPBACK_HOSTS = new Set(["localhost", "127.0.0.1", "0.0.0.0", "[::1]"]);
+export const LOOPBACK_HOSTS = new Set(["localhost", "127.0.0.1", "0.0.0.0", "[::1]"]);
 
 /**
  * Where the API is: the deployment's setting, else the page's own origin.

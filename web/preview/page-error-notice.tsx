@@ -8,9 +8,9 @@ import { systemClock } from "../lib/clock.ts";
 import { settingsQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { logsQuery } from "./logs-query.ts";
 import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
-import { logsQuery } from "./project-queries.ts";
 import { SetUpButton } from "./set-up-button.tsx";
 import { VariablesForm } from "./variables-form.tsx";
 
@@ -34,8 +34,7 @@ interface PageErrorNoticeProps {
 }
 
 export function PageErrorNotice({ sessionId, preview, actions }: PageErrorNoticeProps) {
-  const { frame } = preview;
-  const { errors } = useSnapshot(frame.state);
+  const { errors } = useSnapshot(preview.frame.state);
   const { turnIsRunning } = actions;
   const [settling, setSettling] = useState(false);
   useEffect(() => {

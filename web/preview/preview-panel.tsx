@@ -53,7 +53,7 @@ export function PreviewPanel({
   const [hasShownApp, setHasShownApp] = useState(false);
   if (page !== "loading" && !hasShownApp) setHasShownApp(true);
   const isComing = server === null || server.status === "running" || (server.status === "starting" && !isSlow(server));
-  const [wantsDetails, setShowsDetails] = useState(false);
+  const [wantsDetails, setWantsDetails] = useState(false);
   const showsDetails = useMay("editor") && wantsDetails;
   // Detection reads the workspace, so it is not asked for while a page is waited for.
   const isDown = server?.status === "error" || (server?.status === "stopped" && !server.asleep);
@@ -75,7 +75,7 @@ export function PreviewPanel({
         expanded={expanded}
         showsDetails={showsDetails}
         onToggleExpanded={onToggleExpanded}
-        onToggleDetails={() => setShowsDetails(!showsDetails)}
+        onToggleDetails={() => setWantsDetails(!showsDetails)}
         onOpenSettings={actions.openSettings}
       />
       <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions} />

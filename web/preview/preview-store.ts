@@ -15,7 +15,7 @@ const STATUS_POLL_MS = 3_000;
 const MAX_RETRY_DELAY_MS = 10_000;
 const KEPT_CHANGES = 5;
 
-const FAILURE_TEXT: Record<ServerAction, string> = {
+export const FAILURE_TEXT: Record<ServerAction, string> = {
   start: "Failed to start development server",
   stop: "Failed to stop development server",
   restart: "Failed to restart development server",
@@ -27,7 +27,7 @@ export interface PreviewDeps {
   isVisible(): boolean;
   connect(events: SocketEvents): Socket;
   /** Also called with each new socket, since changes may have been missed. */
-  onCommentsChanged?(): void;
+  onCommentsChanged(): void;
   http: {
     status(): Promise<ServerStatus>;
     act(action: ServerAction): Promise<ServerStatus & { success: boolean }>;
@@ -88,7 +88,7 @@ export class PreviewStore {
   start() {
     this.#channel.open();
     this.#poll.repeat(STATUS_POLL_MS, () => this.#pollStatus());
-    void this.#fetchStatus();
+    void this.refresh();
   }
 
   stop() {
@@ -110,18 +110,23 @@ export class PreviewStore {
     if (message.type === "reshape:loaded") this.#errors.clear();
   }
 
-  refresh() {
-    return this.#fetchStatus();
+  async refresh() {
+    const revision = this.#revision;
+    const server = await this.#deps.http.status().catch(() => null);
+    if (revision !== this.#revision) return;
+    // A failed poll says nothing about the app, so the last known status stands.
+    if (server) this.#onStatus(server);
+    else if (this.#mayAutoStart) await this.act("start");
   }
 
   refreshAfterTurn() {
     if (showsApp(this.state.server)) this.frame.reloadIfUnwell();
-    return this.#fetchStatus();
+    return this.refresh();
   }
 
   onSettingsSaved(changes: UpdateProjectSettings) {
     if (changes.root !== undefined) this.frame.goHome();
-    return this.#fetchStatus();
+    return this.refresh();
   }
 
   async act(action: ServerAction) {
@@ -153,16 +158,7 @@ export class PreviewStore {
   }
 
   #pollStatus() {
-    if (this.#deps.isVisible()) void this.#fetchStatus();
-  }
-
-  async #fetchStatus() {
-    const revision = this.#revision;
-    const server = await this.#deps.http.status().catch(() => null);
-    if (revision !== this.#revision) return;
-    // A failed poll says nothing about the app, so the last known status stands.
-    if (server) this.#onStatus(server);
-    else if (this.#mayAutoStart) await this.act("start");
+    if (this.#deps.isVisible()) void this.refresh();
   }
 
   #onStatus(server: ServerStatus) {
@@ -186,7 +182,7 @@ export class PreviewStore {
 
   #onFrame(frame: PreviewServerFrame) {
     if (frame.type === "server_status") this.#onStatus(frame.data);
-    if (["comments_changed", "connection_established"].includes(frame.type)) this.#deps.onCommentsChanged?.();
+    if (["comments_changed", "connection_established"].includes(frame.type)) this.#deps.onCommentsChanged();
     if (frame.type !== "file_change") return;
     this.#errors.clear();
     const { changes, server } = this.state;

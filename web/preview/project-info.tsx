@@ -7,7 +7,6 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { confidenceTone } from "./preview-rules.ts";
-import { projectTypesQuery } from "./project-queries.ts";
 
 const DETECTION_FAILED = "Failed to detect project type";
 
@@ -51,7 +50,7 @@ export function ProjectInfo({
 }
 
 function Analysis({ analysis }: { analysis: ProjectAnalysis }) {
-  const { data: types = [] } = useQuery(projectTypesQuery);
+  const { data: types = [] } = useQuery({ queryKey: ["project-types"], queryFn: projectsApi.types });
   const rows = {
     Evidence: analysis.evidence.join("\n"),
     Scripts: Object.keys(analysis.scripts).join(", "),

@@ -3,7 +3,7 @@ import clsx from "clsx";
 import type { ServerState } from "../../worker/protocol/preview.ts";
 import { errorText } from "../lib/api-error.ts";
 import { useStickToEnd } from "../ui/use-stick-to-end.ts";
-import { logsQuery } from "./project-queries.ts";
+import { logsQuery } from "./logs-query.ts";
 
 interface ServerLogProps {
   sessionId: string;

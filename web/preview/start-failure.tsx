@@ -12,7 +12,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import type { Tone } from "../ui/tone.ts";
 import type { PreviewActions } from "./preview-actions.ts";
-import type { PreviewStore } from "./preview-store.ts";
+import { FAILURE_TEXT, type PreviewStore } from "./preview-store.ts";
 import { ServerLog } from "./server-log.tsx";
 import { SetUpButton } from "./set-up-button.tsx";
 import { VariablesForm } from "./variables-form.tsx";
@@ -113,7 +113,7 @@ export function StartFailure({ sessionId, preview, actions }: StartFailureProps)
   return (
     <div className="m-auto flex w-full max-w-2xl flex-col items-center pb-6">
       <EmptyState {...LOOKS[kind]} actions={buttons}>
-        <p className="whitespace-pre-line">{server?.error ?? "Failed to start development server"}</p>
+        <p className="whitespace-pre-line">{server?.error ?? FAILURE_TEXT.start}</p>
         {variables && <VariablesForm sessionId={sessionId} preview={preview} names={variables} />}
       </EmptyState>
       <Button

@@ -11,7 +11,7 @@ const LABELS: Record<PhaseName, string> = {
   starting: "Starting the app",
 };
 
-export interface StartStep {
+interface StartStep {
   label: string;
   state: "done" | "current" | "ahead";
   /** Null for a step that is ahead. */

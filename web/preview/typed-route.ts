@@ -1,6 +1,6 @@
 import { PagePath } from "../../worker/protocol/views.ts";
+import { LOOPBACK_HOSTS } from "../lib/address.ts";
 
-const LOCAL_HOST = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])$/;
 /** A host with no scheme before it. `about.html` and `v1.2/notes` are paths. */
 const BARE_HOST =
   /^(www\.[^/?#]+|[^/?#]+:\d+|([^/?#]+\.)?localhost|127\.0\.0\.1|[^/?#]+\.(com|org|net|io|dev|app))([/?#]|$)/i;
@@ -13,7 +13,7 @@ export function typedRoute(typed: string, previewUrl: string): { route: string }
   const hasBareHost = BARE_HOST.test(text) || text.startsWith(preview.host);
   const url = URL.parse(hasBareHost ? `http://${text}` : text, preview.origin);
   const isTheApp =
-    url && /^https?:$/.test(url.protocol) && (url.host === preview.host || LOCAL_HOST.test(url.hostname));
+    url && /^https?:$/.test(url.protocol) && (url.host === preview.host || LOOPBACK_HOSTS.has(url.hostname));
   if (!isTheApp) return { problem: "The preview shows only your app. Type one of its paths, such as /about." };
 
   // "Open in new tab" links to the app through the API.

@@ -1,14 +1,11 @@
 import { queryOptions } from "@tanstack/react-query";
 import type { ServerState } from "../../worker/protocol/preview.ts";
-import { projectsApi } from "../lib/api/projects.ts";
 import { serversApi } from "../lib/api/servers.ts";
 
 const LOG_LINES = 20;
 /** An install's or a crash's cause is rarely within its last few lines. */
 const START_LOG_LINES = 200;
 const LOGS_POLL_MS = { starting: 1_000, running: 5_000, error: false, stopped: false } as const;
-
-export const projectTypesQuery = queryOptions({ queryKey: ["project-types"], queryFn: projectsApi.types });
 
 /** The status is part of the key, so that the lines that explain a failure are fetched when it happens. */
 export const logsQuery = (sessionId: string, status: ServerState["status"] = "stopped", part?: string) =>
