@@ -4,14 +4,14 @@ import { Navigate, useNavigate, useParams, useSearchParams } from "react-router"
 import type { Work } from "../../worker/protocol/apps.ts";
 import { currentOf } from "../../worker/protocol/sessions.ts";
 import { Side, VersionRef } from "../../worker/protocol/sites.ts";
-import { offeredVersions } from "../history/versions.ts";
-import { comparePath, offerQuery, sitesApi } from "../lib/api/sites.ts";
+import { comparePath, offeredVersions } from "../history/versions.ts";
+import { offerQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { versionsQuery, workQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { SideBySide } from "../preview/side-by-side.tsx";
 import { Preferences } from "../review/preferences.tsx";
-import { sharingApi } from "../review/review-api.ts";
+import { reviewLinkQuery } from "../review/review-api.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -47,12 +47,7 @@ export default function ComparePage() {
 
   const { offer } = useQuery({ ...offerQuery(sessionId), enabled: mayEdit }).data ?? {};
   const isOffered = JSON.stringify(offer?.versions) === JSON.stringify(refs);
-  const { data: link } = useQuery({
-    queryKey: ["review-link", sessionId],
-    queryFn: () => sharingApi.link("GET", sessionId),
-    enabled: isOffered,
-    gcTime: 0,
-  });
+  const { data: link } = useQuery({ ...reviewLinkQuery(sessionId), enabled: isOffered });
   const ask = useMutation({
     mutationFn: (pair: VersionRef[] | null) => sitesApi.offer(sessionId, pair),
     onSuccess: (news) => queryClient.setQueryData(offerQuery(sessionId).queryKey, news),

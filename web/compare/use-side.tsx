@@ -20,19 +20,19 @@ export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instea
   const { data: versions = [] } = useQuery({ ...versionsQuery(session_id), enabled: !!ref });
   const version = versions.find(({ id }) => id === version_id);
   const hasNoCopy = copy.isError || (copy.data && copy.data.status !== "building" && !copy.data.url);
-  const isRunning = Boolean(hasNoCopy && version && version === currentOf(versions));
+  const usesServer = Boolean(hasNoCopy && version && version === currentOf(versions));
   const { data: server } = useQuery({
     queryKey: ["compared-server", session_id],
     queryFn: () => serversApi.act("start", session_id),
-    enabled: isRunning,
+    enabled: usesServer,
     refetchOnWindowFocus: false,
   });
 
   if (copy.data?.url) return { app: builtApp(copy.data.url) };
-  if (isRunning && server)
+  if (usesServer && server)
     return { app: { origin: server.preview_url, addressOf: (route) => API_BASE + proxyPath(session_id, route, 0) } };
-  if (!hasNoCopy || isRunning)
-    return { instead: <Loading label={`${isRunning ? "Starting" : "Building"} version ${version_id}…`} /> };
+  if (!hasNoCopy || usesServer)
+    return { instead: <Loading label={`${usesServer ? "Starting" : "Building"} version ${version_id}…`} /> };
   if (version?.picture_id)
     return { instead: <PictureInstead src={versionsApi.pictureUrl(session_id, version_id, version.picture_id)} /> };
   return {

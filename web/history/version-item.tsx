@@ -3,7 +3,6 @@ import { Flag, type LucideIcon, Rocket, Split } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
-import { comparePath } from "../lib/api/sites.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -12,7 +11,7 @@ import { ProjectChecks } from "../ui/project-checks.tsx";
 import { useMay } from "../ui/role.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
-import { factsAbout, type HistoryVerb, verbsFor } from "./versions.ts";
+import { comparePath, factsAbout, type HistoryVerb, verbsFor } from "./versions.ts";
 
 /** Those with an icon show only that. The others are what History is mostly opened for. */
 const VERBS: Record<HistoryVerb, { label: string; hint: string; icon?: LucideIcon }> = {

@@ -1,5 +1,6 @@
 import type { MadeBy } from "../../worker/protocol/messages.ts";
 import { isChange, isCheckable, type Version, type VersionVerb } from "../../worker/protocol/sessions.ts";
+import type { VersionRef } from "../../worker/protocol/sites.ts";
 import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
 import { countOf } from "../lib/format.ts";
 
@@ -32,3 +33,7 @@ export function factsAbout(version: Version): string[] {
   if (isChange(version)) facts.push(countOf(version.files.length, "file"));
   return facts;
 }
+
+/** With one version it only opens that. */
+export const comparePath = (sessionId: string, ...versions: VersionRef[]) =>
+  `/chat/${sessionId}/compare?${versions.map((each) => `v=${each.session_id}.${each.version_id}`).join("&")}`;

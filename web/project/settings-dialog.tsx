@@ -15,7 +15,6 @@ import { ChecksSection } from "./checks-section.tsx";
 import { fieldErrors } from "./field-errors.ts";
 import { RecipeSection } from "./recipe-section.tsx";
 import { changesIn, formOf, type SettingsForm } from "./settings-form.ts";
-import { analysisQuery } from "./settings-queries.ts";
 import { AddressSection, HostsSection, RegistrySection, StartSection } from "./settings-sections.tsx";
 import { VariablesSection } from "./variables-section.tsx";
 
@@ -62,7 +61,11 @@ function Settings({
   onClose,
   children,
 }: SettingsDialogProps & { saved: ProjectSettings }) {
-  const { data: detected } = useQuery(analysisQuery(sessionId));
+  const { data: detected } = useQuery({
+    queryKey: ["analysis", sessionId],
+    queryFn: () => projectsApi.analyze(sessionId),
+    gcTime: 0,
+  });
   const [form, setForm] = useState(() => formOf(saved));
   const [errors, setErrors] = useState(new Map<string, string[]>());
   const changes = changesIn(form, saved);

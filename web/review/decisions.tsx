@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check, CircleAlert, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Decision, type Decisions, decisionText } from "../../worker/protocol/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
 
 export function DecisionList({ decisions, version_id }: Decisions) {
   if (decisions.length === 0) return null;
@@ -50,5 +51,16 @@ export function DecideButtons({ versionId, decide, nameField }: DecideProps) {
         </Button>
       </div>
     </div>
+  );
+}
+
+export function MemberDecision({ sessionId, versionId }: { sessionId: string; versionId: number | undefined }) {
+  const { data } = useQuery(decisionsQuery(sessionId, versionId));
+  if (!data?.version_id) return null;
+  return (
+    <DecideButtons
+      versionId={data.version_id}
+      decide={(decision) => sharingApi.decide(sessionId, decision).then(() => refetchComments(sessionId))}
+    />
   );
 }

@@ -33,6 +33,9 @@ export const sharingApi = {
     request("POST", `${sessionPath(sessionId)}/comments/${id}/send`, Comment),
 };
 
+export const reviewLinkQuery = (sessionId: string) =>
+  queryOptions({ queryKey: ["review-link", sessionId], queryFn: () => sharingApi.link("GET", sessionId), gcTime: 0 });
+
 export const commentsQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["comments", sessionId],

@@ -8,7 +8,7 @@ import { For } from "../ui/role.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { CommentActions } from "./comment-actions.tsx";
 import { CommentList } from "./comment-list.tsx";
-import { DecideButtons, DecisionList } from "./decisions.tsx";
+import { DecisionList, MemberDecision } from "./decisions.tsx";
 import { Fetched } from "./fetched.tsx";
 import { numbered, type PinStore } from "./pin-store.ts";
 import { commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
@@ -103,16 +103,5 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
         </Sheet>
       )}
     </>
-  );
-}
-
-export function MemberDecision({ sessionId, versionId }: Pick<ShareButtonsProps, "sessionId" | "versionId">) {
-  const { data } = useQuery(decisionsQuery(sessionId, versionId));
-  if (!data?.version_id) return null;
-  return (
-    <DecideButtons
-      versionId={data.version_id}
-      decide={(decision) => sharingApi.decide(sessionId, decision).then(() => refetchComments(sessionId))}
-    />
   );
 }

@@ -9,12 +9,12 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { sharingApi } from "./review-api.ts";
+import { reviewLinkQuery, sharingApi } from "./review-api.ts";
 import { ReviewSettingsFields } from "./review-settings.tsx";
 
 export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose(): void }) {
-  const queryKey = ["review-link", sessionId];
-  const link = useQuery({ queryKey, queryFn: () => sharingApi.link("GET", sessionId), gcTime: 0 });
+  const { queryKey } = reviewLinkQuery(sessionId);
+  const link = useQuery(reviewLinkQuery(sessionId));
   const [changed, setChanged] = useState<Partial<ReviewSettings>>({});
   const change = useMutation({
     scope: { id: `review-settings ${sessionId}` },

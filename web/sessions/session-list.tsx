@@ -10,8 +10,18 @@ import { Notice } from "../ui/notice.tsx";
 import { SectionCard } from "../ui/section-card.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { DeleteSessionDialog, RenameSessionDialog } from "./session-dialogs.tsx";
-import { SessionRow, STATES } from "./session-row.tsx";
-import { matches } from "./work-wording.ts";
+import { SessionRow } from "./session-row.tsx";
+import { STATES } from "./work-wording.ts";
+
+const plain = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Every word must be somewhere, whatever its case or accents. */
+function matches(search: string, texts: (string | null | undefined)[]): boolean {
+  const all = plain(texts.join("\n"));
+  return plain(search)
+    .split(/\s+/)
+    .every((word) => all.includes(word));
+}
 
 const NoSessions = () => (
   <EmptyState tone="neutral" icon={<AppWindow />} title="No sessions yet">

@@ -1,6 +1,6 @@
 import { MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { Link } from "react-router";
-import type { Work, WorkState } from "../../worker/protocol/apps.ts";
+import type { Work } from "../../worker/protocol/apps.ts";
 import type { ServerState } from "../../worker/protocol/preview.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
@@ -8,15 +8,7 @@ import { identity } from "../lib/identity.ts";
 import { Badge, ServerBadge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { People } from "../ui/people.tsx";
-import type { Tone } from "../ui/tone.ts";
-import { describeOverlap } from "./work-wording.ts";
-
-export const STATES: Record<WorkState, { tone: Tone; label: string }> = {
-  draft: { tone: "neutral", label: "Draft" },
-  in_review: { tone: "accent", label: "In review" },
-  pull_request_open: { tone: "accent", label: "Pull request open" },
-  merged: { tone: "good", label: "Merged" },
-};
+import { describeOverlap, STATES } from "./work-wording.ts";
 
 interface SessionRowProps {
   session: Work;

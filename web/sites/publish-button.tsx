@@ -6,17 +6,17 @@ import { detectionQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { useMay } from "../ui/role.tsx";
 
-/** Detection reads the workspace, so it waits for `isAppUp`. For an app that needs a server, this is a placeholder. */
+/** Detection reads the workspace, so it waits for `isPageUp`. For an app that needs a server, this is a placeholder. */
 export function PublishButton({
   sessionId,
-  isAppUp,
+  isPageUp,
   onClick,
 }: {
   sessionId: string;
-  isAppUp: boolean;
+  isPageUp: boolean;
   onClick(): void;
 }) {
-  const { data: project } = useQuery({ ...detectionQuery(sessionId), enabled: isAppUp });
+  const { data: project } = useQuery({ ...detectionQuery(sessionId), enabled: isPageUp });
   const { data: publication } = useQuery(publicationQuery(sessionId));
   const [tooltipId, mayEdit] = [useId(), useMay("editor")];
   const needsServer = project?.is_static === false && !publication?.url;

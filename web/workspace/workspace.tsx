@@ -19,7 +19,8 @@ import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
-import { MemberDecision, ShareButtons } from "../review/share-buttons.tsx";
+import { MemberDecision } from "../review/decisions.tsx";
+import { ShareButtons } from "../review/share-buttons.tsx";
 import { PublishButton } from "../sites/publish-button.tsx";
 import { TeamBar } from "../team/team-bar.tsx";
 import { For } from "../ui/role.tsx";
@@ -42,7 +43,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
   const { user } = useSnapshot(identity);
   const { phase, others, stored } = useSnapshot(chat.state);
   const { version_id: versionId, pictures: [picture] = [] } = latestChange(stored)?.result ?? {};
-  const [firstPicture] = useState(
+  const [lastPicture] = useState(
     () => versionId && picture && versionsApi.pictureUrl(session.id, versionId, picture.after),
   );
   const { server } = useSnapshot(preview.state);
@@ -115,7 +116,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             }}
             dismissals={dismissals}
             actions={previewActions}
-            lastPicture={firstPicture || undefined}
+            lastPicture={lastPicture || undefined}
             expanded={expanded}
             onToggleExpanded={() => layout.toggleExpanded()}
           />
@@ -131,7 +132,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             <For least="editor">
               <ExportButton sessionId={session.id} chat={chat} onAsked={showChat} />
             </For>
-            <PublishButton sessionId={session.id} isAppUp={isPageUp} onClick={() => setDialog("publish")} />
+            <PublishButton sessionId={session.id} isPageUp={isPageUp} onClick={() => setDialog("publish")} />
           </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>

@@ -43,7 +43,3 @@ export const offerQuery = (id: string) =>
     queryFn: () => request("GET", `${sessionPath(id)}/review/offer`, OwnOffer),
     refetchInterval: ({ state }) => Boolean(state.data?.offer) && OFFER_POLL_MS,
   });
-
-/** With one version it only opens that. */
-export const comparePath = (sessionId: string, ...versions: VersionRef[]) =>
-  `/chat/${sessionId}/compare?${versions.map((each) => `v=${each.session_id}.${each.version_id}`).join("&")}`;
