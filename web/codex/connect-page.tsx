@@ -2,6 +2,7 @@ import { CircleCheck } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { CHATGPT_USAGE_URL, SignInResult } from "../../worker/protocol/codex-auth.ts";
+import { systemClock } from "../lib/clock.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -47,9 +48,7 @@ function Connected({ firstTime }: { firstTime: boolean }) {
 
   useEffect(() => {
     announceCodexConnected();
-    if (firstTime) return;
-    const timeout = setTimeout(() => window.close(), CLOSE_AFTER_MS);
-    return () => clearTimeout(timeout);
+    if (!firstTime) return systemClock.after(CLOSE_AFTER_MS, () => window.close());
   }, [firstTime]);
 
   function leave() {

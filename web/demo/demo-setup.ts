@@ -12,7 +12,7 @@ export const DEMO_STEPS = ["Preparing demo environment", "Loading AirBnB demo pr
 const UNVERIFIED =
   "We could not verify your Codex connection. Connect Codex from the dashboard before starting a demo session.";
 
-export type DemoOutcome =
+type DemoOutcome =
   | { kind: "ready"; sessionId: string }
   | { kind: "has_one"; session: Session }
   | { kind: "needs_codex"; message?: string };

@@ -12,9 +12,8 @@ import { sessionPath } from "../lib/api/sessions.ts";
 import { download, request } from "../lib/http.ts";
 
 const PROGRESS_POLL_MS = 700;
-const TOKEN = "/api/github/token";
-
 const PULL_POLL_MS = 10_000;
+const TOKEN_PATH = "/api/github/token";
 
 const OfPull = z.object({ pull_request: PullRequest.nullable() });
 const askOfPull = async (method: "GET" | "POST", id: string, path: string) =>
@@ -28,8 +27,8 @@ export const exportApi = {
     request("POST", `${sessionPath(id)}/export/github`, ExportStatus, { body }),
   update: (id: string, token: string) =>
     request("POST", `${sessionPath(id)}/update`, VersionAction, { body: { token } }),
-  connect: (token: string) => request("PUT", TOKEN, GitHubAccount, { body: { token } }),
-  disconnect: () => request("DELETE", TOKEN, GitHubAccount),
+  connect: (token: string) => request("PUT", TOKEN_PATH, GitHubAccount, { body: { token } }),
+  disconnect: () => request("DELETE", TOKEN_PATH, GitHubAccount),
 };
 
 /** Polls only while the tab shows. */

@@ -10,6 +10,7 @@ import {
   PullText,
 } from "../../worker/protocol/pull-request.ts";
 import { errorText } from "../lib/api-error.ts";
+import { countOf } from "../lib/format.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -81,11 +82,14 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
   const [typed, setTyped] = useState<Partial<PullText>>({});
   const [typedReplies, setTypedReplies] = useState<Record<string, string>>({});
   const { title, description, branch, template } = { ...draft, ...typed };
+  const written = { title, description, branch, template };
   const replies = draft.replies.map((reply) => ({ ...reply, text: typedReplies[reply.item_id] ?? reply.text }));
   const send = useMutation({
     mutationFn: () =>
       exportApi.toGitHub(sessionId, {
-        ...{ title, description, branch, template, private: true, version_id: draft.version_id },
+        ...written,
+        private: true,
+        version_id: draft.version_id,
         replies: replies.filter(({ text }) => text.trim()),
       }),
     onSuccess: (started) => queryClient.setQueryData(exportStatusQuery(sessionId).queryKey, started),
@@ -122,7 +126,6 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
     onValue: (text: string) => setTyped({ ...typed, [name]: text }),
   });
   const refusal = run?.status === "failed" && run.needs_other_branch ? run.detail : undefined;
-  const files = draft.file_count === 1 ? "1 file" : `${draft.file_count} files`;
   const author = draft.drafted_by === "codex" ? "Drafted by Codex" : "Put together from your versions";
 
   return (
@@ -179,7 +182,7 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
         <Disclosure title="Checks and review" summary="Added from reshape's records">
           <Markdown text={draft.facts} />
         </Disclosure>
-        <Disclosure title="The diff" summary={files}>
+        <Disclosure title="The diff" summary={countOf(draft.file_count, "file")}>
           <DiffView diff={draft.diff} />
           {draft.is_diff_cut && <Notice tone="neutral">This is only its beginning. The patch has all of it.</Notice>}
         </Disclosure>
@@ -187,12 +190,7 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
       <FormActions pinned>
         {!refusal && notice && <div className="w-full">{notice}</div>}
         <Button onClick={onClose}>Cancel</Button>
-        <Button
-          type="submit"
-          variant="primary"
-          busy={busy}
-          disabled={!PullText.safeParse({ title, description, branch, template }).success}
-        >
+        <Button type="submit" variant="primary" busy={busy} disabled={!PullText.safeParse(written).success}>
           {draft.is_branch_fixed && status.url ? "Update pull request" : "Open pull request"}
         </Button>
       </FormActions>

@@ -1,7 +1,7 @@
 import { proxy } from "valtio/vanilla";
 import type { Viewport } from "../../worker/protocol/elements.ts";
 
-export type Device = "phone" | "tablet" | "desktop";
+type Device = "phone" | "tablet" | "desktop";
 
 const WIDTHS: Record<Device, number> = { phone: 390, tablet: 768, desktop: 1024 };
 

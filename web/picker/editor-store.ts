@@ -4,7 +4,7 @@ import type { Inspection, Look, TextRun } from "../../worker/protocol/picker.ts"
 import type { BridgeMessage } from "../../worker/protocol/preview.ts";
 import type { PickerStore } from "./picker-store.ts";
 
-export interface EditorDeps {
+interface EditorDeps {
   isInUse(): boolean;
   /** Answers whether the edit was taken. */
   submit(edit: InPlaceEdit): boolean;

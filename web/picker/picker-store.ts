@@ -3,7 +3,7 @@ import { MAX_ELEMENTS, type PickedElement } from "../../worker/protocol/elements
 import type { Mark, PickerCommand } from "../../worker/protocol/picker.ts";
 import type { BridgeMessage } from "../../worker/protocol/preview.ts";
 
-export interface PickerDeps {
+interface PickerDeps {
   send(command: PickerCommand): void;
   /** Whether the user has just acted in the frame. */
   isInUse(): boolean;

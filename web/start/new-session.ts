@@ -1,4 +1,4 @@
-export interface SessionFields {
+interface SessionFields {
   title: string;
   description: string | null;
 }

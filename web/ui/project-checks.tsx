@@ -21,7 +21,7 @@ export function ProjectChecks({ runs = [], onFix, disabled }: ProjectChecksProps
   const allPassed = runs.every(({ status }) => status === "passed");
   return (
     <>
-      <p data-project-checks className="flex gap-1.5 text-xs/4.5 text-muted *:[svg]:mt-0.5 *:[svg]:size-3.5">
+      <p className="flex gap-1.5 text-xs/4.5 text-muted *:[svg]:mt-0.5 *:[svg]:size-3.5">
         {hasFailed ? (
           <ListX className="text-bad" />
         ) : isRunning ? (
