@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { scenariosLeft, timeline } from "../../web/chat/timeline.ts";
-import { verbsFor } from "../../web/history/versions.ts";
+import { offeredVersions, verbsFor } from "../../web/history/versions.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
 import type { Version } from "../../worker/protocol/sessions.ts";
 import { currentOf } from "../../worker/protocol/sessions.ts";
@@ -21,6 +21,14 @@ it("offers each version only what can be done with it", () => {
     "undo fork",
     "restore fork",
   ]);
+});
+
+it("leaves out a starter that an import replaced, but not a demo", () => {
+  const versions = ([null, "import"] as const).map(
+    (made_by, at): Version => ({ id: at + 1, made_by, title: "", files: [], commit: "", created_at: "" }),
+  );
+  expect(offeredVersions(versions, false).map(({ id }) => id)).toEqual([2]);
+  expect(offeredVersions(versions, true).map(({ id }) => id)).toEqual([1, 2]);
 });
 
 it("offers a scenario again after going back", () => {

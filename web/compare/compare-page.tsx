@@ -152,6 +152,7 @@ interface VersionChoiceProps {
 
 function VersionChoice({ side, chosen: { session_id, version_id }, directions, onChoose }: VersionChoiceProps) {
   const { data: versions = [] } = useQuery(versionsQuery(session_id));
+  const isDemo = directions.some(({ id, demo_id }) => id === session_id && demo_id !== null);
   async function chooseDirection(id: string) {
     const latest = currentOf(await queryClient.fetchQuery(versionsQuery(id)));
     onChoose({ session_id: id, version_id: latest?.id ?? 1 });
@@ -178,7 +179,7 @@ function VersionChoice({ side, chosen: { session_id, version_id }, directions, o
         value={version_id}
         onChange={({ target }) => onChoose({ session_id, version_id: Number(target.value) })}
       >
-        {offeredVersions(versions)
+        {offeredVersions(versions, isDemo)
           .toReversed()
           .map(({ id, title }) => (
             <option key={id} value={id}>

@@ -17,7 +17,7 @@ const MAKERS: Record<MadeBy, string> = {
 };
 
 /** A blank starter that was replaced by an import before anyone changed it is no version of that app. */
-export const offeredVersions = (versions: readonly Version[], isDemo = false) =>
+export const offeredVersions = (versions: readonly Version[], isDemo: boolean) =>
   !isDemo && versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
 
 export function verbsFor(version: Version, isCurrent: boolean): HistoryVerb[] {
