@@ -4,7 +4,7 @@ import { ApiKeyRequest } from "../../worker/protocol/codex-auth.ts";
 import { codexApi } from "../lib/api/codex.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
-import { Field } from "../ui/field.tsx";
+import { Field, SECRET } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/spinner.tsx";
@@ -56,8 +56,7 @@ function ApiKeyForm({ isOnlyOption, onConnected }: { isOnlyOption: boolean; onCo
     >
       <Field
         label="OpenAI API key"
-        type="password"
-        autoComplete="off"
+        {...SECRET}
         placeholder="sk-…"
         hint="It is stored encrypted, and your project's code never sees it."
         errors={key.trim() ? checked.error?.issues.map(({ message }) => message) : []}
