@@ -31,7 +31,14 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
     async mutationFn() {
       const settings = unsaved.current;
       unsaved.current = undefined;
-      if (settings) queryClient.setQueryData(queryKey, await sharingApi.link("PUT", sessionId, settings));
+      if (!settings) return;
+      try {
+        queryClient.setQueryData(queryKey, await sharingApi.link("PUT", sessionId, settings));
+      } catch (error) {
+        // The text stays in its field, so the next save must carry it.
+        unsaved.current = Object.assign({ introduction: settings.introduction }, unsaved.current);
+        throw error;
+      }
     },
     onError: () => setChanged(({ introduction }) => (introduction === undefined ? {} : { introduction })),
   });
