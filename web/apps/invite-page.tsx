@@ -31,7 +31,7 @@ export default function InvitePage() {
   if (error) {
     return (
       <EmptyState heading="h1" tone="warn" icon={<Link2Off />} title="This link does not work">
-        {errorText(error, "Failed to reach reshape. Please try again.")}
+        {errorText(error)}
       </EmptyState>
     );
   }

@@ -17,6 +17,7 @@ import { CopyButton } from "../ui/copy-button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/spinner.tsx";
+import { toast } from "../ui/toasts.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { useSide } from "./use-side.tsx";
 
@@ -98,7 +99,7 @@ export default function ComparePage() {
   return (
     <div data-fills-screen className="flex min-h-112 flex-1 flex-col gap-2 p-2 md:p-3">
       <h1 className="sr-only">Compare versions</h1>
-      {error && <Notice>{errorText(error, "That did not go through. Please try again.")}</Notice>}
+      {error && <Notice>{errorText(error)}</Notice>}
       {offer && !isOffered && (
         <Notice tone="accent">
           Your review link offers another pair.{" "}
@@ -153,10 +154,11 @@ interface VersionChoiceProps {
 function VersionChoice({ side, chosen: { session_id, version_id }, directions, onChoose }: VersionChoiceProps) {
   const { data: versions = [] } = useQuery(versionsQuery(session_id));
   const isDemo = directions.some(({ id, demo_id }) => id === session_id && demo_id !== null);
-  async function chooseDirection(id: string) {
-    const latest = currentOf(await queryClient.fetchQuery(versionsQuery(id)));
-    onChoose({ session_id: id, version_id: latest?.id ?? 1 });
-  }
+  const chooseDirection = (id: string) =>
+    queryClient.fetchQuery(versionsQuery(id)).then(
+      (its) => onChoose({ session_id: id, version_id: currentOf(its)?.id ?? 1 }),
+      (error) => toast("bad", errorText(error)),
+    );
   return (
     <>
       {directions.length > 1 && (

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ImageOff } from "lucide-react";
+import { ImageOff, TriangleAlert } from "lucide-react";
 import { currentOf } from "../../worker/protocol/sessions.ts";
 import type { VersionRef } from "../../worker/protocol/sites.ts";
 import { serversApi } from "../lib/api/servers.ts";
@@ -21,7 +21,7 @@ export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instea
   const version = versions.find(({ id }) => id === version_id);
   const hasNoCopy = copy.isError || (copy.data && copy.data.status !== "building" && !copy.data.url);
   const usesServer = Boolean(hasNoCopy && version && version === currentOf(versions));
-  const { data: server } = useQuery({
+  const { data: server, error: startError } = useQuery({
     queryKey: ["compared-server", session_id],
     queryFn: () => serversApi.act("start", session_id),
     enabled: usesServer,
@@ -31,6 +31,14 @@ export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instea
   if (copy.data?.url) return { app: builtApp(copy.data.url) };
   if (usesServer && server)
     return { app: { origin: server.preview_url, addressOf: (route) => API_BASE + proxyPath(session_id, route, 0) } };
+  if (usesServer && startError)
+    return {
+      instead: (
+        <EmptyState tone="bad" icon={<TriangleAlert />} title="This version did not start">
+          {errorText(startError)}
+        </EmptyState>
+      ),
+    };
   if (!hasNoCopy || usesServer)
     return { instead: <Loading label={`${usesServer ? "Starting" : "Building"} version ${version_id}…`} /> };
   if (version?.picture_id)

@@ -30,7 +30,7 @@ export function ExportDialog({ session, chat, onKeepWork, onHandOff, onClose }: 
 
   // On a phone the chat is in another tab.
   function leaveForChat() {
-    toast("neutral", "Started. The result will be in the chat.");
+    toast("good", "Started. The result will be in the chat.");
     onClose();
   }
 

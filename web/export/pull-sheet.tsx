@@ -95,7 +95,7 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
           </p>
         )}
         {problem && <Notice tone="warn">{problem}</Notice>}
-        {error && <Notice>{errorText(error, "That did not go through. Please try again.")}</Notice>}
+        {error && <Notice>{errorText(error)}</Notice>}
       </div>
       <Listing title="Checks" whenEmpty="None has reported yet.">
         {checks.map((check) => (

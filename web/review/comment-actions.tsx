@@ -42,7 +42,7 @@ export function CommentActions({ sessionId, comment: { id, name, resolved, sent 
         </Button>
         <IconButton icon={Trash2} label="Delete comment" className="ml-auto" onClick={() => setIsDeleting(true)} />
       </div>
-      {error && <Notice>{errorText(error, "That did not go through. Please try again.")}</Notice>}
+      {error && <Notice>{errorText(error)}</Notice>}
       {isDeleting && (
         <ConfirmDialog
           title="Delete this comment?"

@@ -39,7 +39,7 @@ export function DecideButtons({ versionId, decide, nameField }: DecideProps) {
   });
   return (
     <div className="flex flex-col gap-2.5">
-      {send.error && <Notice>{errorText(send.error, "That did not go through. Please try again.")}</Notice>}
+      {send.error && <Notice>{errorText(send.error)}</Notice>}
       {nameField}
       <div className="flex flex-wrap gap-2 *:flex-1 *:whitespace-nowrap">
         <Button size="sm" disabled={send.isPending} onClick={() => send.mutate("changes_requested")}>

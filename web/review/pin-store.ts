@@ -30,6 +30,14 @@ export class PinStore {
     this.#draw();
   }
 
+  /** The chosen comment may have been resolved, renumbered or deleted. */
+  follow(comments: NumberedComment[]) {
+    const { chosen } = this.state;
+    if (!chosen) return;
+    this.state.chosen = comments.find(({ id }) => id === chosen.id) ?? null;
+    this.#draw();
+  }
+
   choose(comment: NumberedComment | null) {
     this.state.chosen = comment;
     this.#choices++;

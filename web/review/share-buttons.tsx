@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { MessagesSquare, Share2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { For } from "../ui/role.tsx";
@@ -28,7 +28,8 @@ interface ShareButtonsProps {
 export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }: ShareButtonsProps) {
   const [shown, setShown] = useState<"share" | "comments" | null>(null);
   const query = useQuery(commentsQuery(sessionId));
-  const comments = numbered(query.data);
+  const comments = useMemo(() => numbered(query.data), [query.data]);
+  useEffect(() => pins.follow(comments), [pins, comments]);
   const open = comments.filter(({ resolved }) => !resolved).length;
   const { data: decided } = useQuery(decisionsQuery(sessionId, versionId));
   const outcomes =

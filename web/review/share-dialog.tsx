@@ -57,7 +57,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
       onClose={onClose}
     >
       <div className="space-y-3">
-        {error && <Notice>{errorText(error, "Failed to reach reshape. Please try again.")}</Notice>}
+        {error && <Notice>{errorText(error)}</Notice>}
         {link.data && <ReviewSettingsFields link={{ ...link.data, ...changed }} onChange={onChange} />}
         {local_only && (
           <Notice tone="accent">

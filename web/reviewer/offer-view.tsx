@@ -48,7 +48,7 @@ export function OfferView({
         </p>
         <NameField draft={draft} />
       </div>
-      {prefer.error && <Notice>{errorText(prefer.error, "That did not go through. Please try again.")}</Notice>}
+      {prefer.error && <Notice>{errorText(prefer.error)}</Notice>}
       <SideBySide panes={panes} />
     </div>
   );

@@ -38,6 +38,7 @@ export function ReviewPanels({ review, stores }: { review: Review; stores: Revie
   const comments = useQuery(queries.comments(review.comments_revision));
   const all = useMemo(() => numbered(comments.data), [comments.data]);
   const open = useMemo(() => all.filter(({ resolved }) => !resolved), [all]);
+  useEffect(() => pins.follow(all), [pins, all]);
   useEffect(() => pins.pin(open), [pins, open]);
 
   const show = (next: string) => {

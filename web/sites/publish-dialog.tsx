@@ -28,7 +28,7 @@ interface PublishDialogProps {
 
 /** The version is built first, in private, so that what is said of its variables has been seen in its files. */
 export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishDialogProps) {
-  const { data: versions } = useQuery({ ...versionsQuery(sessionId), refetchOnMount: "always" });
+  const { data: versions, error: versionsError } = useQuery({ ...versionsQuery(sessionId), refetchOnMount: "always" });
   const current = currentOf(versions ?? []);
   const version = versionId ? versions?.find(({ id }) => id === versionId) : current;
   const { data: publication } = useQuery({ ...publicationQuery(sessionId), refetchOnMount: "always" });
@@ -41,7 +41,8 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
   const { url, version_id: upId, expires_at, local_only } = publication ?? {};
   const { status = "building", variables = [] } = copy.data ?? {};
   const failure = [copy.data, publish.isSuccess ? publication : undefined].find((each) => each?.error);
-  const error = publish.error ?? unpublish.error ?? copy.error;
+  const loadError = version ? copy.error : versionsError;
+  const error = publish.error ?? unpublish.error ?? loadError;
   const fix = failure?.output && version === current && (
     <Button
       size="sm"
@@ -83,9 +84,9 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
           </section>
         )}
         {local_only && <Notice tone="accent">On a local install, the address works only on this computer.</Notice>}
-        {error && <Notice>{errorText(error, "That did not go through. Please try again.")}</Notice>}
+        {error && <Notice>{errorText(error)}</Notice>}
         {failure && <Notice actions={fix}>{`${failure.error}${url ? ` Version ${upId} stays up.` : ""}`}</Notice>}
-        {status === "building" && !copy.error && (
+        {status === "building" && !loadError && (
           <p role="status" className="flex items-center gap-2 text-muted">
             <Spinner />
             Building version {version?.id}…

@@ -35,7 +35,7 @@ export function InviteDialog({ app, onClose }: { app: App; onClose(): void }) {
       onClose={onClose}
     >
       <div className="space-y-3">
-        {error && <Notice>{errorText(error, "Failed to reach reshape. Please try again.")}</Notice>}
+        {error && <Notice>{errorText(error)}</Notice>}
         {app.local_only && <Notice tone="accent">{LOCAL_INVITATION}</Notice>}
         <div className="flex items-center gap-2">
           <RoleSelect aria-label="Role" value={role} onRole={setRole} />

@@ -48,7 +48,7 @@ export function MembersCard({ app }: { app: App }) {
 
   return (
     <SectionCard title="People" aside={invite}>
-      {error && <Notice className="mb-3">{errorText(error, "That did not go through. Please try again.")}</Notice>}
+      {error && <Notice className="mb-3">{errorText(error)}</Notice>}
       <ul className="space-y-2.5">
         {members.data?.map((member) => {
           const { user_id, name, email, role } = member;
