@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { refuse } from "../scripts/launcher/refusal.ts";
+import { refuse } from "../scripts/boot/refusal.mjs";
 
 const BUILT_CONFIG = ".wrangler/production/reshape/wrangler.json";
 const PLACEHOLDER = /[\w.-]*\bexample(\.com)?(?=["/])|0{8}-[0-]{27}/;

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import * as z from "zod";
 import { hashPassword } from "../worker/accounts/passwords.ts";
 import { packageFolder, ROOT } from "./boot/installation.mjs";
-import { refuse } from "./launcher/refusal.ts";
+import { refuse } from "./boot/refusal.mjs";
 import { loadSettings } from "./launcher/settings.ts";
 import { workerStateFolder } from "./launcher/worker-settings.ts";
 

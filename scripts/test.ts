@@ -7,9 +7,9 @@ import { provideNginx } from "../deploy/find-nginx.ts";
 import { debianPackageOf, findProgram, howToInstall } from "../sandbox-host/app/data/services.ts";
 import { findBrowser } from "../sandbox-host/check/browser/find-browser.ts";
 import { ServiceName } from "../worker/protocol/recipe.ts";
+import { refuse } from "./boot/refusal.mjs";
 import { build } from "./launcher/build.ts";
 import { migrate } from "./launcher/migrate.ts";
-import { refuse } from "./launcher/refusal.ts";
 import { loadSettings } from "./launcher/settings.ts";
 
 const run = execa({ stdio: "inherit", reject: false, env: { DEBIAN_FRONTEND: "noninteractive" } });

@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { IS_CHECKOUT, packageFolder, ROOT } from "../boot/installation.mjs";
+import { refuse } from "../boot/refusal.mjs";
 import { buildInCopy } from "./build-in-copy.ts";
-import { refuse } from "./refusal.ts";
 import { runOnce } from "./run-once.ts";
 
 const SOURCES = [

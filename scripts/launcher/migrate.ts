@@ -4,7 +4,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import { ROOT } from "../boot/installation.mjs";
-import { refuse } from "./refusal.ts";
+import { refuse } from "../boot/refusal.mjs";
 import { runOnce } from "./run-once.ts";
 import { workerStateFolder } from "./worker-settings.ts";
 

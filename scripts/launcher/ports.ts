@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { IS_CHECKOUT } from "../boot/installation.mjs";
-import { refuse } from "./refusal.ts";
+import { refuse } from "../boot/refusal.mjs";
 
 const START = IS_CHECKOUT ? "npm start --" : "reshape";
 

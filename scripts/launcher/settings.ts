@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
 import { describeBadSetting, Port, setting } from "../../worker/protocol/settings.ts";
-import { refuse } from "./refusal.ts";
+import { refuse } from "../boot/refusal.mjs";
 
 const SECRET_NAMES = ["AUTH_SECRET", "CREDENTIAL_SECRET", "HOST_SECRET"];
 /** A later start needs little, and is how sessions get deleted. */
