@@ -5,7 +5,7 @@ import { AppError } from "./protocol/errors.ts";
 import { isLoopback } from "./protocol/settings.ts";
 import { app } from "./routes/app.ts";
 import { servePreview } from "./routes/preview-proxy.ts";
-import { serveSite } from "./routes/site.ts";
+import { serveSite } from "./routes/site-files.ts";
 import { isSiteLabel } from "./sites/addresses.ts";
 
 export { AccountObject } from "./objects/account-object.ts";

@@ -52,7 +52,7 @@ export async function setRole(appId: string, userId: string, role: Role | null) 
 }
 
 /** Ends whatever was opened, queued or given under an earlier role. */
-export async function enforceRole(appId: string, userId: string, role: Role | null) {
+async function enforceRole(appId: string, userId: string, role: Role | null) {
   const ofApp = db().select({ id: sessions.id }).from(sessions).where(eq(sessions.appId, appId));
   const ownAddresses = and(eq(previewGrants.userId, userId), inArray(previewGrants.sessionId, ofApp));
   // An owner's address opens no more than an editor's, so those keep theirs, and their sign-in there.

@@ -1,4 +1,4 @@
-import { gitHubTokenFor } from "../export/updates.ts";
+import { gitHubTokenFor } from "../export/github-tokens.ts";
 import { callHost } from "../host/client.ts";
 import { Head, type HeadOrder } from "../protocol/export.ts";
 import { appObject } from "../storage/stubs.ts";

@@ -7,7 +7,7 @@ import { requireMaker, sessionIdsOfApp } from "../db/sessions.ts";
 import { inBackground, logError } from "../lib/log.ts";
 import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { Guidance } from "../protocol/guidance.ts";
+import { changedGuidance, type Guidance } from "../protocol/guidance.ts";
 import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { ImportSource } from "../protocol/projects.ts";
 import { copyBlob } from "../storage/blobs.ts";
@@ -94,11 +94,7 @@ export class SessionApp {
   async changeGuidance(change: Partial<Guidance>): Promise<Guidance> {
     if (this.isDue) await this.settle();
     if (this.link) return appObject(this.link.id).changeGuidance(change);
-    const { notes, protected_paths } = this.values.guidance.get();
-    this.values.guidance.set({
-      notes: change.notes ?? notes,
-      protected_paths: change.protected_paths ?? protected_paths,
-    });
+    this.values.guidance.set(changedGuidance(this.values.guidance.get(), change));
     return this.values.guidance.get();
   }
 

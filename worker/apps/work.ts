@@ -2,6 +2,7 @@ import { waitUntil } from "cloudflare:workers";
 import type { Access } from "../db/access.ts";
 import { presentSession } from "../db/sessions.ts";
 import type { PullStanding } from "../export/pull-watch.ts";
+import { waitAtMost } from "../lib/waiting.ts";
 import type { Work } from "../protocol/apps.ts";
 import type { Person } from "../protocol/team.ts";
 import { appObject, sessionObject } from "../storage/stubs.ts";
@@ -37,9 +38,7 @@ async function catchUp(userId: string, appIds: string[], sessionIds: string[]) {
     ...sessionIds.map((id) => sessionObject(id).watchPull(userId, "list")),
   ]);
   waitUntil(asking);
-  const patience = new AbortController();
-  await Promise.race([asking, scheduler.wait(PATIENCE_MS, patience).catch(() => {})]);
-  patience.abort();
+  await waitAtMost(PATIENCE_MS, asking);
 }
 
 export async function describeWork(userId: string, all: Access[]): Promise<Work[]> {

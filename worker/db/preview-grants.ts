@@ -2,12 +2,12 @@ import { eq } from "drizzle-orm";
 import type { SignedRequest } from "../protocol/host.ts";
 import { accessTo } from "./access.ts";
 import { db } from "./client.ts";
-import { previewGrants } from "./schema.ts";
+import { previewGrants, sessions } from "./schema.ts";
 
 /** Covers the hundreds of requests of one page. The host refuses an ended address before another isolate hears of it. */
 const REMEMBER_MS = 5_000;
 
-export type Grant = {
+type Grant = {
   sessionId: string;
   /** Set for a member of an app. */
   appId?: string | null;
@@ -39,3 +39,11 @@ export async function findGrant(label: string): Promise<Grant | undefined> {
   if (grant?.ticket.memberGrant) recent.grants.set(label, grant);
   return grant;
 }
+
+export const findReviewLink = (token: string) =>
+  db()
+    .select({ label: previewGrants.label, sessionId: sessions.id, title: sessions.title })
+    .from(previewGrants)
+    .innerJoin(sessions, eq(sessions.id, previewGrants.sessionId))
+    .where(eq(previewGrants.reviewToken, token))
+    .get();

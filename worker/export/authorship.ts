@@ -8,10 +8,13 @@ export const asCommitAuthor = ({ name, email = "guest@example.invalid" }: Author
   email,
 });
 
+/** The exporter's own changes go under the name by which the destination knows them. */
+export const creditedAuthor = (author: Author | undefined, exporter: Author) =>
+  author?.email && author.id !== exporter.id ? author : exporter;
+
 /** One commit for several changes: by whoever made the first, with the others named as GitHub reads them. */
 export function signed(changes: { title: string; author?: Author | undefined }[], exporter: Author, subject?: string) {
-  // The exporter's own changes go under the name by which the destination knows them.
-  const all = changes.map(({ author }) => (author?.email && author.id !== exporter.id ? author : exporter));
+  const all = changes.map(({ author }) => creditedAuthor(author, exporter));
   const [first = exporter, ...others] = new Map(all.map((author) => [author.id, author])).values();
   const trailers = others.map(asCommitAuthor).map(({ name, email }) => `Co-authored-by: ${name} <${email}>`);
   return {

@@ -14,7 +14,7 @@ const MAX_TITLES_IN_COMMIT = 30;
 /** A shorter request after the first is a follow-up, such as "a bit bigger". */
 const WORDS_OF_A_PURPOSE = 7;
 
-export type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" | "migrations"> & {
+type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" | "migrations"> & {
   changes: DescribedChange[];
   versionId: number;
   comments: Comment[];

@@ -1,8 +1,10 @@
 import { Octokit } from "@octokit/core";
 import * as z from "zod";
 import { settings } from "../lib/settings.ts";
+import { withTimeout } from "../lib/waiting.ts";
 import type { GitHubRepositories } from "../protocol/export.ts";
 import type { ImportSource } from "../protocol/projects.ts";
+import { Link } from "../protocol/pull-request.ts";
 import { explainGitHub, saidBy, singleSignOnOf, statusOf } from "./github-failures.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -10,7 +12,6 @@ const REPOSITORIES_PER_PAGE = 30;
 /** Polling stops here, so that an export and the user's other tools still have some. */
 const SPARE_CALLS = 100;
 
-export const Link = z.url({ protocol: /^https?$/ });
 const User = z.object({ id: z.number(), login: z.string() });
 const Repository = z.object({ full_name: z.string(), html_url: Link, clone_url: Link, default_branch: z.string() });
 export type Repository = z.infer<typeof Repository>;
@@ -37,18 +38,13 @@ export function nameOnGitHub(source: Pick<ImportSource, "url"> | null): string |
 }
 
 /** A renamed repository redirects. The token follows only within the API. */
-async function fetchWithinApi(url: string, init: RequestInit): Promise<Response> {
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
-  const send = (address: string) => fetch(address, { ...init, redirect: "manual", signal: timeout.signal });
-  try {
+const fetchWithinApi = (url: string, init: RequestInit) =>
+  withTimeout(TIMEOUT_MS, async (signal) => {
+    const send = (address: string) => fetch(address, { ...init, redirect: "manual", signal });
     const response = await send(url);
     const moved = [301, 307].includes(response.status) && URL.parse(response.headers.get("location") ?? "");
-    return moved && moved.origin === new URL(url).origin ? await send(moved.href) : response;
-  } finally {
-    clearTimeout(timer);
-  }
-}
+    return moved && moved.origin === new URL(url).origin ? send(moved.href) : response;
+  });
 
 export function split(fullName: string) {
   const [owner = "", repo = ""] = fullName.split("/");

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { withTimeout } from "../lib/waiting.ts";
 import { AppError } from "../protocol/errors.ts";
 import { type GitHub, gitHubSite, split } from "./github.ts";
 import { explainGitHub } from "./github-failures.ts";
@@ -17,18 +18,14 @@ export async function readJobLog(github: GitHub, repository: string, job_id: num
   const address = URL.parse(headers.location ?? "");
   if (address?.protocol !== "https:" && address?.protocol !== new URL(gitHubSite()).protocol) throw missing;
 
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
   let tail = "";
-  try {
-    const { ok, body } = await fetch(address, { signal: timeout.signal });
+  await withTimeout(TIMEOUT_MS, async (signal) => {
+    const { ok, body } = await fetch(address, { signal });
     if (!ok || !body) throw missing;
     for await (const text of body.pipeThrough(new TextDecoderStream())) tail = (tail + text).slice(-MAX_KEPT_CHARS);
-  } catch {
+  }).catch(() => {
     throw missing;
-  } finally {
-    clearTimeout(timer);
-  }
+  });
   const lines = stripVTControlCharacters(tail)
     .replace(/^\d{4}-\S+Z /gm, "")
     .split(/\r?\n/);

@@ -1,4 +1,5 @@
 const BREAK = "\u200b";
+const MAX_SUBJECT_CHARS = 100;
 
 /**
  * One line in which GitHub finds no mention, reference, link, emoji or "[skip ci]". It looks for those after Markdown
@@ -13,8 +14,8 @@ export function plainLine(text: string, maxChars: number): string {
 }
 
 /** Titles render backticks, and `git am` drops what a subject starts with in brackets. */
-export const plainTitle = (text: string, maxChars = 100) =>
-  plainLine(text.replaceAll("`", "'").replaceAll("[", "(").replaceAll("]", ")"), maxChars) || "Change the app";
+export const plainTitle = (text: string) =>
+  plainLine(text.replaceAll("`", "'").replaceAll("[", "(").replaceAll("]", ")"), MAX_SUBJECT_CHARS) || "Change the app";
 
 export const plainMarkdown = (text: string, maxChars: number) =>
   plainLine(text, maxChars).replace(/[\\`*_[\]<>#|~&$!]|^[-+=]|(?<=^\d+)[.)]/g, "\\$&");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
-import { PullItem } from "../protocol/pull-request.ts";
-import { Link, type Pull, split } from "./github.ts";
+import { Link, PullItem } from "../protocol/pull-request.ts";
+import { type Pull, split } from "./github.ts";
 import { explainGitHub, statusOf } from "./github-failures.ts";
 import type { GitHubReader } from "./github-reader.ts";
 

@@ -4,14 +4,15 @@ import { MINUTE_MS } from "../lib/time.ts";
 import { PullRequest } from "../protocol/pull-request.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
+import { sessionValues } from "../storage/session-values.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { branchOf, destinationOf } from "./destination.ts";
 import { explainPulls, GitHub, nameOnGitHub, Pull, split } from "./github.ts";
 import { forgetAnswers, GitHubReader } from "./github-reader.ts";
+import { gitHubTokenFor } from "./github-tokens.ts";
 import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
 import { readActivity, SeenItem } from "./pull-activity.ts";
-import { gitHubTokenFor } from "./updates.ts";
 
 /** How old an answer may be: for a list of sessions, for someone who has the session open, and after a click. */
 const MAX_AGE_MS = { list: MINUTE_MS, watch: 20_000, now: 0 };
@@ -169,6 +170,6 @@ export class PullWatch {
 
   /** The session may be deleted while GitHub answers. */
   private get exists() {
-    return this.kv.get("info") !== undefined;
+    return sessionValues(this.kv).info.get() !== undefined;
   }
 }

@@ -16,7 +16,7 @@ import type { Actor, Author } from "../protocol/team.ts";
 import type { Task } from "../protocol/turns.ts";
 import { Stored } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
-import { asCommitAuthor, signed } from "./authorship.ts";
+import { asCommitAuthor, creditedAuthor, signed } from "./authorship.ts";
 import { branchOf, type Destination, destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
 import { type ExportParts, exportToGitHub } from "./github-export.ts";
@@ -25,7 +25,7 @@ import { plainLine, plainTitle } from "./plain-text.ts";
 import { exportReport } from "./report.ts";
 
 /** A new session's starting point is stored within a moment of its host attaching. */
-const STARTING_POINT = { tries: 100, pauseMs: 100 };
+const WAIT_FOR_START = { tries: 100, pauseMs: 100 };
 /** These travel in a header. */
 const MAX_REPORT_CHARS = 1_500;
 const MAX_PATCH_TEXT_CHARS = 12_000;
@@ -118,7 +118,7 @@ export class SessionExports {
       if (!version) return [];
       return {
         commit: version.checkpoint.commit,
-        author: asCommitAuthor(author?.email && author.id !== exporter.id ? author : exporter),
+        author: asCommitAuthor(creditedAuthor(author, exporter)),
         message: plainTitle(title),
         at: inSeconds(version.created_at),
       };
@@ -190,10 +190,10 @@ export class SessionExports {
   }
 
   private async storedLineage(): Promise<Lineage> {
-    for (let tries = 0; tries < STARTING_POINT.tries; tries++) {
+    for (let tries = 0; tries < WAIT_FOR_START.tries; tries++) {
       const lineage = this.lineage();
       if (lineage) return lineage;
-      await scheduler.wait(STARTING_POINT.pauseMs);
+      await scheduler.wait(WAIT_FOR_START.pauseMs);
     }
     throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
   }

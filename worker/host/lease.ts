@@ -4,7 +4,7 @@ import { AppError } from "../protocol/errors.ts";
 
 /** Good for one session, until that session's object hands out a later lease. */
 const Lease = z.object({ sessionId: z.string(), lease: z.number() });
-export type Lease = z.infer<typeof Lease>;
+type Lease = z.infer<typeof Lease>;
 
 export const signLease = (lease: Lease) => signToken("reshape-lease", lease);
 

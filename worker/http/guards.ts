@@ -28,8 +28,10 @@ export async function requireCaller(token: string | undefined): Promise<Caller> 
   throw new AppError("invalid_token", token ? "Your sign-in has expired. Please sign in again." : "Please sign in.");
 }
 
-export const signedIn = createMiddleware<AppEnv>(async (c, next) => {
-  const caller = await requireCaller(bearerToken(c.req.raw) ?? readTokenCookie(c));
+export const tokenOf = (c: AppContext) => bearerToken(c.req.raw) ?? readTokenCookie(c);
+
+const signedIn = createMiddleware<AppEnv>(async (c, next) => {
+  const caller = await requireCaller(tokenOf(c));
   if (Date.now() - caller.renewedAt > RENEW_AFTER_MS) await signIn(c, caller.user.id, caller.signInId);
   c.set("caller", caller);
   await next();
@@ -62,6 +64,7 @@ export const needsToken = { middleware: [signedIn], security: [{ bearer: [] }] }
 
 export const sessionParams = z.object({ id: z.string().describe("The session's id") });
 
+export const versionParams = sessionParams.extend({ v: z.coerce.number().int().describe("The version's id") });
 export const appParams = z.object({ id: z.string().describe("The app's id") });
 
 const guardedBy = (least: Role, admit: (c: AppContext, id: string) => Promise<void>) => ({

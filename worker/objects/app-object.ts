@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../lib/time.ts";
 import { type SettingsChange, SettingsStore } from "../projects/settings-store.ts";
 import type { Form } from "../protocol/asks.ts";
 import type { BlobRef, StoredData } from "../protocol/checkpoints.ts";
-import type { Guidance } from "../protocol/guidance.ts";
+import { changedGuidance, type Guidance } from "../protocol/guidance.ts";
 import { type AppInfo, appValues, type Base, type TestSignIn } from "../storage/app-values.ts";
 import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
 import { copyOfProject, type ProjectCopy, pasteProject } from "../storage/project-values.ts";
@@ -57,10 +57,9 @@ export class AppObject extends DurableObject {
     return this.app.settings.grantForm(form, value);
   }
 
-  changeGuidance({ notes, protected_paths }: Partial<Guidance>): Guidance {
+  changeGuidance(change: Partial<Guidance>): Guidance {
     const { guidance } = this.app;
-    const old = guidance.get();
-    guidance.set({ notes: notes ?? old.notes, protected_paths: protected_paths ?? old.protected_paths });
+    guidance.set(changedGuidance(guidance.get(), change));
     return guidance.get();
   }
 

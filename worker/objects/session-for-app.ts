@@ -43,7 +43,7 @@ export async function copyUpTo({ history, projects, app, info }: SessionParts, v
   requireRole(role, roleNeededFor({ ...version, type: "restore", versionId }, history));
   const link = app.link && app.link.project <= versionId ? app.link : undefined;
   if (!link) requireRole(role, "owner");
-  const versions = history.upTo(versionId).map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
+  const versions = history.endingWith(versionId);
   return { template: info.template, versions, guidance, projects: projects.copyUpTo(versionId), app: link };
 }
 
@@ -52,7 +52,7 @@ export async function versionOfApp({ history, app }: SessionParts, versionId = h
   if (versionId === undefined)
     throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
   const version = history.require(versionId);
-  const appId = await app.idOf(history.projectAfter({ made_by: "restore", target: versionId }));
+  const appId = await app.idOf(history.projectOf(versionId));
   if (!appId) throw new AppError("conflict", `Version ${versionId} is not of an app. Importing a project makes one.`);
   return { appId, version };
 }

@@ -74,10 +74,7 @@ export class SiteCalls extends RpcTarget {
   lineage(versionId?: number) {
     const { history } = this.#parts;
     if (versionId) history.require(versionId);
-    const versions = history
-      .upTo(versionId)
-      .map((old) => ({ ...old, set_aside: old.set_aside && old.id !== versionId }));
-    const { base, head, changes = [] } = traceLineage(versions) ?? {};
+    const { base, head, changes = [] } = traceLineage(history.endingWith(versionId)) ?? {};
     return { base, head, title: changes.at(-1)?.title ?? "The app with no changes" };
   }
 

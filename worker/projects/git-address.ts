@@ -1,7 +1,7 @@
 import { AppError } from "../protocol/errors.ts";
 import { isLoopback } from "../protocol/settings.ts";
 
-export type GitAddress = {
+type GitAddress = {
   /** With no credentials, query or trailing slash. */
   url: string;
   /** What followed `/tree/`: a branch, then a folder. Only the remote knows where one ends, as both may hold slashes. */

@@ -17,7 +17,7 @@ export type SettingsChange = Omit<z.output<typeof UpdateProjectSettings>, "env" 
   env?: Secrets["env"];
 };
 
-export type Settings = { open: OpenSettings; secrets: Secrets };
+type Settings = { open: OpenSettings; secrets: Secrets };
 
 export const toSettingsChange = ({
   env,

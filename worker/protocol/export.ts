@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CheckRun } from "./project-checks.ts";
 import { ImportSource, Token } from "./projects.ts";
-import { PullReply, PullText } from "./pull-request.ts";
+import { Link, PullReply, PullText } from "./pull-request.ts";
 
 export const MAX_CHECK_MS = 5 * 60_000;
 /** A longer series becomes one patch, as the order travels in a header. */
@@ -78,7 +78,7 @@ export const ExportStatus = z
     source: ImportSource.nullable().describe("Where the current version came from"),
     kind: z.enum(["pull_request", "repository"]),
     repository: z.string().nullable(),
-    url: z.url({ protocol: /^https?$/ }).nullable(),
+    url: Link.nullable(),
     changes: z.number().describe("How many changes the repository has not merged"),
     check_command: z.string().nullable(),
     project_checks: z.array(CheckRun).optional().describe("Of the current version"),

@@ -43,3 +43,8 @@ export const toGuidanceChange = ({ notes, protected_paths }: z.output<typeof Upd
   notes: notes === null ? "" : notes,
   protected_paths: protected_paths === null ? [] : protected_paths,
 });
+
+export const changedGuidance = (old: Guidance, { notes, protected_paths }: Partial<Guidance>): Guidance => ({
+  notes: notes ?? old.notes,
+  protected_paths: protected_paths ?? old.protected_paths,
+});

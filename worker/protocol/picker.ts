@@ -6,8 +6,7 @@ const Colour = z.string().regex(/^#[\da-f]{6}$/);
 const Sides = z.array(Length).length(4);
 
 /** In the pixels of the page's viewport. */
-export const Box = z.object({ left: Length, top: Length, width: Length, height: Length });
-export type Box = z.infer<typeof Box>;
+const Box = z.object({ left: Length, top: Length, width: Length, height: Length });
 
 /** Adjacent text nodes, which read as one text. `index` counts the runs in `element`. */
 export const TextRun = z.object({

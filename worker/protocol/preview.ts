@@ -5,7 +5,7 @@ import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
 import { type ChangeView, PagePath } from "./views.ts";
 
-export const AppChoice = z.object({ root: z.string(), name: z.string() });
+const AppChoice = z.object({ root: z.string(), name: z.string() });
 
 /** What the user can do about a server's `error`. */
 export const ServerFailure = z.object({

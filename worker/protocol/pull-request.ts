@@ -5,7 +5,7 @@ export const MAX_PULL_TITLE_CHARS = 200;
 export const MAX_DESCRIPTION_CHARS = 15_000;
 export const MAX_REPLY_CHARS = 2_000;
 
-const Link = z.url({ protocol: /^https?$/ });
+export const Link = z.url({ protocol: /^https?$/ });
 
 /** What `git check-ref-format --branch` refuses. */
 const NOT_IN_A_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/.]|\/\.|\.lock(\/|$)|[/.]$|^(@|HEAD)$|^refs\//u;

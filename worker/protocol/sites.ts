@@ -29,7 +29,7 @@ export const BuiltSite = z.object({
 });
 export type BuiltSite = z.infer<typeof BuiltSite>;
 
-const BuildFailure = z.object({
+export const BuildFailure = z.object({
   error: z.string().optional(),
   output: z.string().optional().describe("Of a build that failed, for Codex"),
 });

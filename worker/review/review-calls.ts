@@ -1,6 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { ServerControl } from "../host/server-control.ts";
-import { isoTime } from "../lib/time.ts";
+import { isoTime, MINUTE_MS } from "../lib/time.ts";
 import { nameElement, type PickedElement } from "../protocol/elements.ts";
 import { AppError } from "../protocol/errors.ts";
 import { splitNotes } from "../protocol/messages.ts";
@@ -159,7 +159,7 @@ export class ReviewCalls extends RpcTarget {
       throw new AppError("conflict", `This review has ${MAX_COMMENTS} comments. Ask its owner to delete some.`);
     }
     const now = Date.now();
-    if (comments.countSince(isoTime(now - 60_000)) >= MAX_COMMENTS_PER_MINUTE) {
+    if (comments.countSince(isoTime(now - MINUTE_MS)) >= MAX_COMMENTS_PER_MINUTE) {
       throw new AppError("too_many_requests", "Many comments have just arrived. Wait a minute, then send yours again.");
     }
     // The starting point may still be on its way to storage.

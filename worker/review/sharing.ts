@@ -35,14 +35,13 @@ export class Sharing {
 
   share() {
     return this.oneAtATime.add(async () => {
-      if (this.token) return this.token;
+      if (this.token) return;
       const grant = { token: randomBytes(24).toString("hex"), label: newPreviewLabel() };
       await db()
         .insert(previewGrants)
         .values({ sessionId: this.sessionId, label: grant.label, reviewToken: grant.token });
       this.grant.set(grant);
       this.tellHost();
-      return grant.token;
     });
   }
 

@@ -18,7 +18,7 @@ import { servePage, wakeEarly } from "./pages.ts";
 import { previewRoutes } from "./preview.ts";
 import { projectRoutes } from "./projects.ts";
 import { quotaRoutes } from "./quota.ts";
-import { ownerReviewRoutes } from "./review-owner.ts";
+import { memberReviewRoutes } from "./review-members.ts";
 import { reviewerRoutes } from "./reviewer.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { siteRoutes } from "./sites.ts";
@@ -47,7 +47,7 @@ for (const routes of [
   devServerRoutes,
   versionRoutes,
   siteRoutes,
-  ownerReviewRoutes,
+  memberReviewRoutes,
   reviewerRoutes,
   exportRoutes,
   projectRoutes,

@@ -8,7 +8,7 @@ import { saveTestSignIn, setBaseTo } from "../apps/starting-point.ts";
 import { describeWork } from "../apps/work.ts";
 import { checkKey } from "../codex-auth/model-access.ts";
 import { sessions } from "../db/schema.ts";
-import { appParams, needsAppRole, needsRole, needsToken, sessionParams } from "../http/guards.ts";
+import { appParams, needsAppRole, needsRole, needsToken, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { presentSettings, toSettingsChange } from "../projects/settings-store.ts";
@@ -119,7 +119,7 @@ appRoutes.openapi(
     summary: "Have new changes of an app that came as a zip start from this version. A 409 during a turn",
     tags,
     ...needsRole("owner"),
-    request: { params: sessionParams.extend({ v: z.coerce.number().int() }) },
+    request: { params: versionParams },
     responses: answers(App),
   },
   async (c) => {

@@ -1,7 +1,5 @@
-import { eq } from "drizzle-orm";
 import { Callback, offersChatGpt, type SignInEnd, userIdOfState } from "../codex-auth/chatgpt-sign-in.ts";
-import { db } from "../db/client.ts";
-import { installation } from "../db/schema.ts";
+import { agentHostId } from "../db/installation.ts";
 import { cookieUser, needsToken } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
@@ -16,15 +14,6 @@ function redirectUri(): string {
   // OpenAI refuses the name "localhost".
   if (isLocalInstall()) url.hostname = "127.0.0.1";
   return url.href;
-}
-
-async function agentHostId(): Promise<string> {
-  const fresh = { name: "chatgpt-host-id", value: `urn:uuid:${crypto.randomUUID()}` };
-  const [, [stored]] = await db().batch([
-    db().insert(installation).values(fresh).onConflictDoNothing(),
-    db().select().from(installation).where(eq(installation.name, fresh.name)),
-  ]);
-  return (stored ?? fresh).value;
 }
 
 async function finishSignIn(c: AppContext): Promise<SignInEnd> {

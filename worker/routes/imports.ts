@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { withPreviewUrl } from "../db/access.ts";
-import { importTokenFor } from "../export/updates.ts";
+import { importTokenFor } from "../export/github-tokens.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";

@@ -2,12 +2,10 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import * as z from "zod";
 import { findUserByEmail } from "../accounts/users.ts";
 import { forgiveTurns, limitStatus } from "../db/model-turns.ts";
-import { readTokenCookie } from "../http/cookie.ts";
-import { needsToken, requireCaller } from "../http/guards.ts";
+import { needsToken, requireCaller, tokenOf } from "../http/guards.ts";
 import { answers, createRouter } from "../http/router.ts";
 import { throttlePasswordGuess } from "../http/throttle.ts";
 import { settings } from "../lib/settings.ts";
-import { bearerToken } from "../lib/tokens.ts";
 import { MessageLimitStatus, ResetMessageCountQuery } from "../protocol/accounts.ts";
 import { AppError } from "../protocol/errors.ts";
 
@@ -47,9 +45,7 @@ quotaRoutes.openapi(
         throw new AppError("forbidden", "X-Admin-Token is not this deployment's ADMIN_TOKEN.");
       }
     }
-    const user = email
-      ? await findUserByEmail(email)
-      : (await requireCaller(bearerToken(c.req.raw) ?? readTokenCookie(c))).user;
+    const user = email ? await findUserByEmail(email) : (await requireCaller(tokenOf(c))).user;
     if (!user) throw new AppError("not_found", "No account has this email.");
     if (offered !== undefined) await forgiveTurns(user.id);
     const status = await limitStatus(user);

@@ -1,7 +1,5 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
-import { db } from "../db/client.ts";
-import { previewGrants, sessions } from "../db/schema.ts";
+import { findReviewLink } from "../db/preview-grants.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
@@ -20,12 +18,7 @@ const params = z.object({ token: z.string().describe("The last part of the revie
 
 /** The token is the only credential here. A revoked one is as absent as one that never existed. */
 async function requireLink(c: AppContext) {
-  const link = await db()
-    .select({ label: previewGrants.label, sessionId: sessions.id, title: sessions.title })
-    .from(previewGrants)
-    .innerJoin(sessions, eq(sessions.id, previewGrants.sessionId))
-    .where(eq(previewGrants.reviewToken, c.req.param("token") ?? ""))
-    .get();
+  const link = await findReviewLink(c.req.param("token") ?? "");
   if (!link) throw new AppError("not_found", "This review link has been turned off, or was not copied whole.");
   return link;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
 import { orderFromHost } from "../host/client.ts";
-import { needsRole, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
 import { withSites } from "../objects/site-calls.ts";
 import { Checkpoint } from "../protocol/checkpoints.ts";
@@ -10,7 +10,6 @@ import { VersionAction } from "../protocol/sessions.ts";
 import { Copy, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
-import { versionParams } from "./versions.ts";
 
 const forEditors = { tags: ["Publishing"], ...needsRole("editor"), request: { params: sessionParams } };
 const forMembers = { ...forEditors, ...needsRole("viewer") };

@@ -2,10 +2,8 @@ import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
 import { accessTo, actorOf, previewUrlOf } from "../db/access.ts";
 import { connectSocket } from "../http/connect-socket.ts";
-import { readTokenCookie } from "../http/cookie.ts";
-import { requireCaller, sessionParams } from "../http/guards.ts";
+import { requireCaller, sessionParams, tokenOf } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
-import { bearerToken } from "../lib/tokens.ts";
 import { decodeInput } from "../protocol/errors.ts";
 import type { Channel } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
@@ -19,7 +17,7 @@ const ChatQuery = TokenQuery.extend({
 });
 
 async function connect(c: AppContext, channel: Channel, sessionId: string, after?: number) {
-  const caller = await requireCaller(c.req.query("token") || (bearerToken(c.req.raw) ?? readTokenCookie(c)));
+  const caller = await requireCaller(c.req.query("token") || tokenOf(c));
   const { user, signInId, expiresAt } = caller;
   const access = await requireAccess(user.id, sessionId, "viewer");
   const member = { actor: actorOf(user, access.role), previewUrl: await previewUrlOf(access) };

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { presentSession } from "../db/sessions.ts";
-import { needsRole, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
@@ -12,8 +12,6 @@ import { pictureResponse } from "../sessions/pictures.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
 const tags = ["Versions"];
-
-export const versionParams = sessionParams.extend({ v: z.coerce.number().int().describe("The version's id") });
 
 export const versionRoutes = createRouter();
 

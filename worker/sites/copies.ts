@@ -6,9 +6,10 @@ import { toAppError } from "../lib/errors.ts";
 import { inBackground } from "../lib/log.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
 import { DAY_MS, HOUR_MS } from "../lib/time.ts";
+import { waitAtMost } from "../lib/waiting.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import { BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
+import { type BuildOrder, BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -25,7 +26,7 @@ const Kept = BuiltSite.extend({
 
 type Parts = {
   sessionId: string;
-  history: Pick<VersionHistory, "require" | "projectAfter">;
+  history: Pick<VersionHistory, "require" | "projectOf">;
   link: Pick<HostLink, "attach">;
   settingsOf(project: number): Promise<unknown>;
   /** The id of the index that is published, whose files must stay. */
@@ -36,11 +37,7 @@ type Parts = {
 };
 
 /** Resolves with undefined if the work takes longer than a request should. */
-export async function orLater<Result>(work: Promise<Result>): Promise<Result | undefined> {
-  const waiting = new AbortController();
-  const late = scheduler.wait(PATIENCE_MS, waiting).catch(() => {});
-  return Promise.race([work, late.then(() => undefined)]).finally(() => waiting.abort());
-}
+export const orLater = <Result>(work: Promise<Result>) => waitAtMost(PATIENCE_MS, work);
 
 /** Versions that have been built to files. One is good for as long as the project's settings stay. */
 export class Copies {
@@ -81,10 +78,7 @@ export class Copies {
 
   private async start(versionId: number, maxBytes: number) {
     const { sessionId, history, settingsOf } = this.parts;
-    const [{ commit }, project] = [
-      history.require(versionId),
-      history.projectAfter({ made_by: "restore", target: versionId }),
-    ];
+    const [{ commit }, project] = [history.require(versionId), history.projectOf(versionId)];
     const key = createHash("sha256")
       .update(JSON.stringify([commit, await settingsOf(project)]))
       .digest("hex");
@@ -102,7 +96,7 @@ export class Copies {
     return { key, built };
   }
 
-  private async buildOnHost(key: string, order: { commit: string; project: number; maxBytes: number }) {
+  private async buildOnHost(key: string, order: BuildOrder) {
     const { sessionId, link } = this.parts;
     this.running++;
     try {

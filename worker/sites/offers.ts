@@ -42,7 +42,7 @@ export class Offers {
     return this.offered.get() !== undefined;
   }
 
-  show(withPictures = true): (Offer & { versions: VersionRef[] }) | null {
+  show(withPictures: boolean): (Offer & { versions: VersionRef[] }) | null {
     const offered = this.offered.get();
     if (!offered) return null;
     return {

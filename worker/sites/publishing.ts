@@ -5,7 +5,7 @@ import { previewOrigin } from "../lib/preview-addresses.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
 import { AppError } from "../protocol/errors.ts";
-import { MAX_SITE_BYTES, NEEDS_SERVER, type Publication, TRIAL_SITE } from "../protocol/sites.ts";
+import { BuildFailure, MAX_SITE_BYTES, NEEDS_SERVER, type Publication, TRIAL_SITE } from "../protocol/sites.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -17,7 +17,6 @@ const Up = z.object({
   indexId: z.string(),
   expiresAt: z.number().nullable(),
 });
-const Failure = z.object({ error: z.string().optional(), output: z.string().optional() });
 
 const INTERRUPTED = { error: "The build was interrupted. Publish again." };
 
@@ -40,7 +39,7 @@ export class Publishing {
     this.up = new Stored(kv, "publication", Up.optional());
     // Noted before its row is written, so that unpublishing always finds the row.
     this.label = new Stored(kv, "publication-label", z.string().optional());
-    this.failure = new Stored(kv, "publication-failure", Failure.optional());
+    this.failure = new Stored(kv, "publication-failure", BuildFailure.optional());
   }
 
   get indexId() {
@@ -97,7 +96,7 @@ export class Publishing {
         await pointSite({ label, sessionId, indexId, expiresAt });
         this.up.set({ label, versionId, indexId, expiresAt });
       }
-      if (this.wanted === wanted) this.failure.set(result.status === "failed" ? Failure.parse(result) : undefined);
+      if (this.wanted === wanted) this.failure.set(result.status === "failed" ? BuildFailure.parse(result) : undefined);
       if (result.status === "needs_server") throw new AppError("conflict", NEEDS_SERVER);
     });
   }

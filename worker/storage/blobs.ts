@@ -6,7 +6,7 @@ import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
 
-/** A session's id, or an app's. */
+/** A session's id, a folder under it, or an app. */
 export type BlobOwner = string | { appId: string };
 
 const prefixOf = (owner: BlobOwner) => (typeof owner === "string" ? `sessions/${owner}/` : `apps/${owner.appId}/`);
@@ -32,20 +32,20 @@ export async function storeBlob(
   return { id, parts, sha256: hash.digest("hex") };
 }
 
-export async function* readBlob(sessionId: string, { id, parts }: Pick<BlobRef, "id" | "parts">) {
+export async function* readBlob(owner: BlobOwner, { id, parts }: Pick<BlobRef, "id" | "parts">) {
   for (let part = 0; part < parts; part++) {
-    const stored = await env.CHECKPOINTS.get(partKey(sessionId, id, part));
+    const stored = await env.CHECKPOINTS.get(partKey(owner, id, part));
     if (!stored) throw missingPart();
     yield* stored.body;
   }
 }
 
 /** Reads only the parts, and of those only the bytes, that the range lies in. */
-export async function* readRange(sessionId: string, blobId: string, start: number, end: number) {
+export async function* readRange(owner: BlobOwner, blobId: string, start: number, end: number) {
   for (let at = start; at < end; ) {
     const offset = at % BLOB_PART_BYTES;
     const range = { offset, length: Math.min(end - at, BLOB_PART_BYTES - offset) };
-    const stored = await env.CHECKPOINTS.get(partKey(sessionId, blobId, Math.floor(at / BLOB_PART_BYTES)), { range });
+    const stored = await env.CHECKPOINTS.get(partKey(owner, blobId, Math.floor(at / BLOB_PART_BYTES)), { range });
     if (!stored) throw missingPart();
     yield* stored.body;
     at += range.length;
@@ -53,8 +53,8 @@ export async function* readRange(sessionId: string, blobId: string, start: numbe
 }
 
 /** An SVG can hold scripts, which must not run on our origin. */
-export const imageResponse = async (sessionId: string, file: Pick<BlobRef, "id" | "parts">, type: string) =>
-  new Response(await buffer(readBlob(sessionId, file)), {
+export const imageResponse = async (owner: BlobOwner, file: Pick<BlobRef, "id" | "parts">, type: string) =>
+  new Response(await buffer(readBlob(owner, file)), {
     headers: {
       "content-type": type,
       "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",

@@ -7,7 +7,7 @@ const Row = z.object({ comment: jsonColumn(Comment) }).transform(({ comment }) =
 
 const NEW_REVIEW = { introduction: "", shows_pictures: true, starts_signed_in: false };
 
-/** What reviewers wrote and decided. It is no part of the chat, so it reaches Codex only when the owner sends it. */
+/** What reviewers wrote and decided. It is no part of the chat, so it reaches Codex only when an editor sends it. */
 export class CommentStore {
   readonly settings;
   private readonly changes;

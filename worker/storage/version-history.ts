@@ -207,6 +207,10 @@ export class VersionHistory {
     return targets === now ? this.project(target) : now;
   }
 
+  projectOf(id: number): number {
+    return this.projectAfter({ made_by: "restore", target: id });
+  }
+
   /** Oldest first. */
   projects(): number[] {
     return [...new Set([STARTING_POINT, ...this.imports()])];
@@ -234,6 +238,11 @@ export class VersionHistory {
 
   upTo(id = Number.MAX_SAFE_INTEGER): StoredVersion[] {
     return select(this.sql, StoredRow, "SELECT * FROM versions WHERE id <= ? ORDER BY id", id);
+  }
+
+  /** The history that has this version as its current one, even if it was set aside. */
+  endingWith(id: number | undefined): StoredVersion[] {
+    return this.upTo(id).map((version) => ({ ...version, set_aside: version.set_aside && version.id !== id }));
   }
 
   titlesAfter(id: number): string[] {

@@ -31,18 +31,18 @@ const linkAfter = (c: AppContext, change?: (review: Rpc.Stub<ReviewCalls>) => Pr
     return { ...rest, url, local_only: isLocalInstall() };
   });
 
-export const ownerReviewRoutes = createRouter();
+export const memberReviewRoutes = createRouter();
 
-ownerReviewRoutes.openapi({ ...ofLink, method: "get", summary: "The session's review link" }, async (c) =>
+memberReviewRoutes.openapi({ ...ofLink, method: "get", summary: "The session's review link" }, async (c) =>
   c.json(await linkAfter(c), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   { ...ofLink, method: "post", summary: "Make a review link, unless there is one" },
   async (c) => c.json(await linkAfter(c, (review) => review.share()), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...ofLink,
     method: "put",
@@ -52,12 +52,12 @@ ownerReviewRoutes.openapi(
   async (c) => c.json(await linkAfter(c, (review) => review.changeSettings(c.var.actor, c.req.valid("json"))), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   { ...ofLink, method: "delete", summary: "Revoke the review link. Comments stay" },
   async (c) => c.json(await linkAfter(c, (review) => review.revoke()), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...forViewers,
     method: "get",
@@ -73,7 +73,7 @@ ownerReviewRoutes.openapi(
   },
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...forViewers,
     method: "get",
@@ -84,7 +84,7 @@ ownerReviewRoutes.openapi(
   async (c) => c.json(await withReview(c.var.session.id, (review) => review.comments()), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...forViewers,
     method: "post",
@@ -99,7 +99,7 @@ ownerReviewRoutes.openapi(
   },
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...ofComment,
     method: "put",
@@ -114,7 +114,7 @@ ownerReviewRoutes.openapi(
   },
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...ofComment,
     method: "delete",
@@ -128,7 +128,7 @@ ownerReviewRoutes.openapi(
   },
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...ofComment,
     method: "post",
@@ -143,7 +143,7 @@ ownerReviewRoutes.openapi(
     ),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...forViewers,
     method: "post",
@@ -160,12 +160,12 @@ ownerReviewRoutes.openapi(
 
 const ofDecisions = { ...forViewers, path: "/api/sessions/{id}/decisions", responses: answers(Decisions) };
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   { ...ofDecisions, method: "get", summary: "Who has approved, or asked for changes" },
   async (c) => c.json(await withReview(c.var.session.id, (review) => review.decisions()), 200),
 );
 
-ownerReviewRoutes.openapi(
+memberReviewRoutes.openapi(
   {
     ...ofDecisions,
     method: "post",

@@ -1,0 +1,13 @@
+import { eq } from "drizzle-orm";
+import { db } from "./client.ts";
+import { installation } from "./schema.ts";
+
+/** Names this installation to OpenAI's sign-in. */
+export async function agentHostId(): Promise<string> {
+  const fresh = { name: "chatgpt-host-id", value: `urn:uuid:${crypto.randomUUID()}` };
+  const [, [stored]] = await db().batch([
+    db().insert(installation).values(fresh).onConflictDoNothing(),
+    db().select().from(installation).where(eq(installation.name, fresh.name)),
+  ]);
+  return (stored ?? fresh).value;
+}

@@ -1,0 +1,18 @@
+// A timer that is still pending would keep the calling object from hibernating, so these end theirs.
+
+/** Resolves with undefined if the work takes longer. The work goes on. */
+export function waitAtMost<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  const waiting = new AbortController();
+  const late = scheduler.wait(ms, waiting).catch(() => {});
+  return Promise.race([work, late.then(() => undefined)]).finally(() => waiting.abort());
+}
+
+export async function withTimeout<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), ms);
+  try {
+    return await work(timeout.signal);
+  } finally {
+    clearTimeout(timer);
+  }
+}
