@@ -7,6 +7,7 @@ import { storeBlob } from "../../worker/storage/blobs.ts";
 import { call, newGuest, newSession, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { importedApp } from "./support/team.ts";
 
 let user: Awaited<ReturnType<typeof register>>;
 let id: string;
@@ -148,6 +149,23 @@ test.each([
   isLetGo = true;
   await late;
   expect(await ok(user, "GET", own("/publication"))).toMatchObject({ version_id });
+});
+
+test("a viewer hears that a build failed, but not what it printed", async () => {
+  const { session, owner, join } = await importedApp();
+  [user, id] = [owner, session.id];
+  const failure = { status: "failed", error: "The build failed." };
+  outside.exports["/export/build"] = () => Response.json({ ...failure, output: "Oops" });
+  const [viewer, version] = [await join("viewer"), (await ok(user, "GET", own("/versions"))).at(-1).id];
+  await publish(version);
+  expect(await ok(user, "GET", own("/publication"))).toMatchObject({ ...failure, output: "Oops" });
+  for (const told of [
+    await ok(viewer, "GET", own("/publication")),
+    await ok(viewer, "POST", own(`/versions/${version}/copy`)),
+  ]) {
+    expect(told).toMatchObject(failure);
+    expect(told).not.toHaveProperty("output");
+  }
 });
 
 test("a guest's publication is smaller and expires", async () => {

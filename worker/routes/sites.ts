@@ -19,6 +19,10 @@ const ofOffer = { ...forEditors, path: "/api/sessions/{id}/review/offer", respon
 const isTrial = (c: AppContext) => c.var.caller.user.userType !== "connected";
 const ownOffer = async (c: AppContext) => ({ offer: await withSites(c.var.session.id, (sites) => sites.offer(false)) });
 
+/** Like the server's log, a build's output is for editors. */
+const asShownTo = <Build extends Copy | Publication>(c: AppContext, build: Build): Build =>
+  c.var.actor.role === "viewer" ? { ...build, output: undefined, variables: undefined } : build;
+
 export const siteRoutes = createRouter();
 
 siteRoutes.openapi(
@@ -37,7 +41,7 @@ siteRoutes.openapi(
 );
 
 siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "What is published" }, async (c) =>
-  c.json(await withSites(c.var.session.id, (sites) => sites.publication()), 200),
+  c.json(asShownTo(c, await withSites(c.var.session.id, (sites) => sites.publication())), 200),
 );
 
 siteRoutes.openapi(
@@ -56,8 +60,7 @@ siteRoutes.openapi(
   },
   async (c) => {
     const copy = await withSites(c.var.session.id, (sites) => sites.copy(c.req.valid("param").v, isTrial(c)));
-    // Like the server's log, a build's output is for editors.
-    return c.json(c.var.actor.role === "viewer" ? { ...copy, output: undefined, variables: undefined } : copy, 200);
+    return c.json(asShownTo(c, copy), 200);
   },
 );
 
