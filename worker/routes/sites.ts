@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
 import { orderFromHost } from "../host/client.ts";
-import { needsRole, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
 import { withSites } from "../objects/site-calls.ts";
 import { Checkpoint } from "../protocol/checkpoints.ts";
@@ -10,7 +10,6 @@ import { VersionAction } from "../protocol/sessions.ts";
 import { Copy, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
-import { versionParams } from "./versions.ts";
 
 const forEditors = { tags: ["Publishing"], ...needsRole("editor"), request: { params: sessionParams } };
 const forMembers = { ...forEditors, ...needsRole("viewer") };
@@ -19,6 +18,10 @@ const ofOffer = { ...forEditors, path: "/api/sessions/{id}/review/offer", respon
 
 const isTrial = (c: AppContext) => c.var.caller.user.userType !== "connected";
 const ownOffer = async (c: AppContext) => ({ offer: await withSites(c.var.session.id, (sites) => sites.offer(false)) });
+
+/** Like the server's log, a build's output is for editors. */
+const asShownTo = <Build extends Copy | Publication>(c: AppContext, build: Build): Build =>
+  c.var.actor.role === "viewer" ? { ...build, output: undefined, variables: undefined } : build;
 
 export const siteRoutes = createRouter();
 
@@ -38,7 +41,7 @@ siteRoutes.openapi(
 );
 
 siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "What is published" }, async (c) =>
-  c.json(await withSites(c.var.session.id, (sites) => sites.publication()), 200),
+  c.json(asShownTo(c, await withSites(c.var.session.id, (sites) => sites.publication())), 200),
 );
 
 siteRoutes.openapi(
@@ -57,8 +60,7 @@ siteRoutes.openapi(
   },
   async (c) => {
     const copy = await withSites(c.var.session.id, (sites) => sites.copy(c.req.valid("param").v, isTrial(c)));
-    // Like the server's log, a build's output is for editors.
-    return c.json(c.var.actor.role === "viewer" ? { ...copy, output: undefined, variables: undefined } : copy, 200);
+    return c.json(asShownTo(c, copy), 200);
   },
 );
 
