@@ -116,6 +116,13 @@ describe("a form", () => {
     expect(await session.settings()).toMatchObject(settings);
   });
 
+  test("cannot take the variables past their limit", async () => {
+    const { fillIn, configure, launchSettings } = await asking({ kind: "variable", name: "KEY" });
+    for (let count = 0; count < 17; count++) await configure({ variables: { [`V${count}`]: "x".repeat(15_000) } });
+    expect((await fillIn({ granted: true, value: "x".repeat(2_000) })).status).toBe(413);
+    expect(Object.keys((await launchSettings()).env)).toHaveLength(17);
+  });
+
   test("gives nothing to a project that was imported since", async () => {
     const session = await asking({ kind: "variable", name: "KEY" });
     session.host.endTurn(session.turn, UNCHANGED);

@@ -4,7 +4,7 @@ import { subjectOf } from "../../worker/export/changes.ts";
 import { commitMessage, factsText, proseFrom, titleOf } from "../../worker/export/description.ts";
 import { traceLineage } from "../../worker/export/lineage.ts";
 import { intoBody, intoTemplate, ourPart } from "../../worker/export/pull-body.ts";
-import { BranchName, MAX_DESCRIPTION_CHARS } from "../../worker/protocol/pull-request.ts";
+import { BranchName, MAX_PULL_TEXT_CHARS } from "../../worker/protocol/pull-request.ts";
 
 const HOSTILE =
   "1. Fixes #1, GH-2 and a/b#3 @team <img src=x> ![a](https://x.example) www.x.example `c` **d** &#64;e :tada: [skip ci]\n\n# Big\n---";
@@ -87,8 +87,8 @@ test("a branch name is one that git takes", () => {
 
 test("a long session stays within GitHub's limits", () => {
   const [prose, drafted, facts] = partsWith("*".repeat(2_000), 100);
-  expect(Math.max(prose.length, drafted.length)).toBeLessThan(MAX_DESCRIPTION_CHARS);
-  expect(ourPart("a".repeat(2 * MAX_DESCRIPTION_CHARS), facts).length).toBeLessThan(65_536);
+  expect(Math.max(prose.length, drafted.length)).toBeLessThan(MAX_PULL_TEXT_CHARS);
+  expect(ourPart("a".repeat(2 * MAX_PULL_TEXT_CHARS), facts).length).toBeLessThan(65_536);
   expect(titleOf([{ title: "@".repeat(500) }]).length).toBeLessThan(256);
 });
 

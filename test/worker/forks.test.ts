@@ -74,3 +74,12 @@ test("a fork that is listed keeps no alarm", async () => {
   expect(await runDurableObjectAlarm(env.SESSIONS.getByName(id))).toBe(false);
   expect((await (await hostedSession(session.user, id)).host.next("open")).checkpoints).toHaveLength(2);
 });
+
+test("a fork knows where each of its changes shows", async () => {
+  const view = { path: "/cart", steps: [], words: ["Checkout"] };
+  const viewsIn = (id, query) =>
+    runInDurableObject(env.SESSIONS.getByName(id), (_, { storage }) => storage.sql.exec(query).toArray());
+  await viewsIn(session.id, `UPDATE versions SET view = '${JSON.stringify(view)}' WHERE id = 2`);
+  const [row] = await viewsIn((await fork()).body.id, "SELECT view FROM versions WHERE id = 2");
+  expect(JSON.parse(row.view)).toEqual(view);
+});

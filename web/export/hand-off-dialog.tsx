@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import type { ExportStatus } from "../../worker/protocol/export.ts";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import {
-  MAX_DESCRIPTION_CHARS,
+  MAX_PULL_TEXT_CHARS,
   MAX_PULL_TITLE_CHARS,
   MAX_REPLY_CHARS,
   type PullDraft,
@@ -135,7 +135,7 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
         label="Description"
         hint={`${author}, in Markdown.`}
         rows={10}
-        maxLength={MAX_DESCRIPTION_CHARS}
+        maxLength={MAX_PULL_TEXT_CHARS}
         {...bind("description", description)}
       />
       {draft.earlier_description && typed.description === undefined && (
@@ -174,7 +174,7 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
             <TextAreaField
               label="Template"
               rows={8}
-              maxLength={MAX_DESCRIPTION_CHARS}
+              maxLength={MAX_PULL_TEXT_CHARS}
               {...bind("template", template)}
             />
           </Disclosure>

@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, isNull, or, type SQL } from "drizzle-orm";
 import { newPreviewLabel, previewOrigin } from "../lib/preview-addresses.ts";
+import { type SharedStatus, statusFor } from "../protocol/preview.ts";
 import type { Actor, Author, Role } from "../protocol/team.ts";
 import { db } from "./client.ts";
 import { appMembers, previewGrants, type SessionRow, sessions, type UserRow } from "./schema.ts";
@@ -36,10 +37,8 @@ export async function previewUrlOf({ session, userId, previewLabel }: Access): P
   return previewOrigin(label);
 }
 
-export const withPreviewUrl = async <Status>(access: Access, status: Status) => ({
-  ...status,
-  preview_url: await previewUrlOf(access),
-});
+export const asSeenWith = async (access: Access, status: SharedStatus) =>
+  statusFor(access.role, status, await previewUrlOf(access));
 
 export function authorOf({ id, userType, fullName, email }: UserRow): Author {
   const name = fullName && /\p{L}/u.test(fullName) ? fullName.replace(/\p{Cc}/gu, " ") : undefined;

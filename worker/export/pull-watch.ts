@@ -4,7 +4,6 @@ import { MINUTE_MS } from "../lib/time.ts";
 import { PullRequest } from "../protocol/pull-request.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
-import { sessionValues } from "../storage/session-values.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { branchOf, destinationOf } from "./destination.ts";
@@ -33,6 +32,8 @@ type Parts = {
   log: Pick<MessageLog, "append">;
   clients: Pick<Clients, "toChat">;
   isExporting(): boolean;
+  /** False once the session is deleted. */
+  exists(): boolean;
 };
 
 /** Follows a session's pull request. It asks GitHub only when asked itself, and with the asker's own token. */
@@ -71,7 +72,7 @@ export class PullWatch {
   async look(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
     const project = this.parts.history.project();
     const token = await gitHubTokenFor(userId, this.parts.history.sourceOf(project)?.url ?? "");
-    if (!this.exists) return undefined;
+    if (!this.parts.exists()) return undefined;
     const [known, asked, now] = [this.seen(project), this.asked.get(), Date.now()];
     if (!known || !destinationOf(this.kv, project).get().arrived || this.parts.isExporting()) return known;
     if (!token) return { ...known, problem: NO_TOKEN };
@@ -88,7 +89,7 @@ export class PullWatch {
     } catch (error) {
       this.note(project, { problem: toAppError(error).message });
     }
-    if (!this.exists) return undefined;
+    if (!this.parts.exists()) return undefined;
     if (github.restsUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.restsUntil } });
     return this.seen(project);
   }
@@ -99,7 +100,7 @@ export class PullWatch {
     const before = destination.get();
     const pull = await this.fetch(github, project);
     const { round, arrived } = destination.get();
-    if (!pull || !this.exists || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
+    if (!pull || !this.parts.exists() || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
       return undefined;
     this.opened(project, pull);
     if (pull.state === "open") return pull;
@@ -132,7 +133,7 @@ export class PullWatch {
 
   async readActivity(github: GitHub, project: number, pull: Pull) {
     const activity = await readActivity(this.reader(github), this.repositoryOf(project) ?? "", pull);
-    if (this.exists && this.seen(project)?.number === pull.number) this.note(project, activity);
+    if (this.parts.exists() && this.seen(project)?.number === pull.number) this.note(project, activity);
     return activity;
   }
 
@@ -160,16 +161,12 @@ export class PullWatch {
   }
 
   private note(project: number, news: Partial<SeenPull>) {
-    const known = this.exists && this.seen(project);
+    const known = this.parts.exists() && this.seen(project);
     if (known) this.stored.set({ ...known, ...news });
   }
 
   private reader(github: GitHub) {
-    return new GitHubReader(github, this.kv, () => this.exists);
+    return new GitHubReader(github, this.kv, this.parts.exists);
   }
 
-  /** The session may be deleted while GitHub answers. */
-  private get exists() {
-    return sessionValues(this.kv).info.get() !== undefined;
-  }
-}
+  /** The session may be deleted while GitHub answers. */}

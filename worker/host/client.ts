@@ -2,6 +2,7 @@ import { SignJWT } from "jose";
 import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
+import { withTimeout } from "../lib/waiting.ts";
 import { AppError, ErrorBody } from "../protocol/errors.ts";
 import type { CheckOrder, DownloadOrder, NetChange, PushOrder } from "../protocol/export.ts";
 import {
@@ -54,19 +55,14 @@ export async function callHost<Answer>(
   call: Omit<SignedRequest, "target">,
   answer: z.ZodType<Answer>,
 ): Promise<Answer> {
-  // A timer that is still pending would keep the calling object from hibernating.
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), CONTROL_TIMEOUT_MS);
-  try {
-    const response = await fetchFromHost({ ...call, target: "control" }, { signal: timeout.signal });
+  return withTimeout(CONTROL_TIMEOUT_MS, async (signal) => {
+    const response = await fetchFromHost({ ...call, target: "control" }, { signal });
     const body: unknown = await response.json().catch(() => undefined);
     const refusal = ErrorBody.safeParse(body).data;
     if (refusal?.code === "host_busy" || refusal?.code === "conflict") throw new AppError(refusal.code, refusal.detail);
     if (!response.ok) throw hostUnavailable(refusal?.detail);
     return answer.parse(body);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 /** A host that is down now finds out later by itself, when it checks its leases. */

@@ -82,6 +82,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     history,
     log,
     clients,
+    exists,
     isExporting: () => exports.isRunning,
   });
   const drafts = new PullDrafts(kv, { sessionId, history, log, comments });

@@ -37,6 +37,13 @@ export const presentSettings = ({ open, secrets }: Settings, source: ImportSourc
   has_registry_token: secrets.registry_token !== undefined,
 });
 
+/** An import may have brought more than the limit, which must not lock the other settings. */
+function withinLimit(env: Secrets["env"], old: Secrets["env"] = {}) {
+  const [chars = 0, oldChars = 0] = [env, old].map((each) => JSON.stringify(Object.entries(each)).length);
+  if (chars <= Math.max(MAX_ALL_VARIABLES_CHARS, oldChars)) return env;
+  throw new AppError("too_large", "variables: Together they are too long. Remove some first.");
+}
+
 /** How one project is installed and started. Its secrets are encrypted, and go to its hosts alone. */
 export class SettingsStore {
   private readonly values;
@@ -68,9 +75,7 @@ export class SettingsStore {
       const registry_token = keepsToken ? old?.registry_token : token || undefined;
       const all = Object.entries({ ...(env ?? old?.env), ...variables });
       const kept = all.flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]));
-      if (JSON.stringify(kept).length > MAX_ALL_VARIABLES_CHARS)
-        throw new AppError("too_large", "variables: Together they are too long. Remove some first.");
-      await secrets.set({ env: Object.fromEntries(kept), registry_token });
+      await secrets.set({ env: withinLimit(Object.fromEntries(kept), old?.env), registry_token });
       open.set(after);
     });
   }
@@ -89,7 +94,7 @@ export class SettingsStore {
       const bare = value?.replace(new RegExp(`^(export +)?${form.name} *= *`), "").replace(/^(["'])(.*)\1$/s, "$2");
       if (!bare) throw new AppError("invalid_input", `value: Enter the value of ${form.name}.`);
       const old = await secrets.get();
-      await secrets.set({ ...old, env: { ...old?.env, [form.name]: bare } });
+      await secrets.set({ ...old, env: withinLimit({ ...old?.env, [form.name]: bare }, old?.env) });
     });
   }
 }

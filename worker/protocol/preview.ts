@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Role } from "./team.ts";
 import { OutsideAddress } from "./outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "./picker.ts";
 import { ProjectCheck } from "./project-checks.ts";
@@ -57,6 +58,12 @@ export type ServerStatus = z.infer<typeof ServerStatus>;
 
 /** What is the same for every member. */
 export type SharedStatus = Omit<ServerStatus, "preview_url">;
+
+/** A request for a fix quotes the server's log, which is for editors. */
+export function statusFor(role: Role, status: SharedStatus, preview_url: string): ServerStatus {
+  const { failure } = status;
+  return { ...status, preview_url, ...(role === "viewer" && failure && { failure: { ...failure, fix_request: undefined } }) };
+}
 
 export const ServerActionResult = ServerStatus.extend({ success: z.boolean() });
 export const BulkServerResult = z.object({ success: z.boolean(), session_ids: z.array(z.string()) });

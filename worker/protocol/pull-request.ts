@@ -2,7 +2,7 @@ import * as z from "zod";
 
 export const MAX_PULL_TITLE_CHARS = 200;
 /** With the facts and a template, a description stays within GitHub's 65,536 characters. */
-export const MAX_DESCRIPTION_CHARS = 15_000;
+export const MAX_PULL_TEXT_CHARS = 15_000;
 export const MAX_REPLY_CHARS = 2_000;
 
 export const Link = z.url({ protocol: /^https?$/ });
@@ -28,11 +28,11 @@ export const PullText = z.object({
     .min(1, "Give it a title")
     .max(MAX_PULL_TITLE_CHARS)
     .regex(/^\P{Cc}*$/u, "A title is one line"),
-  description: z.string().max(MAX_DESCRIPTION_CHARS).describe("Markdown. The facts follow it"),
+  description: z.string().max(MAX_PULL_TEXT_CHARS).describe("Markdown. The facts follow it"),
   branch: BranchName.describe("Counts until the first push"),
   template: z
     .string()
-    .max(MAX_DESCRIPTION_CHARS)
+    .max(MAX_PULL_TEXT_CHARS)
     .describe("The repository's own. Counts until the pull request is open"),
 });
 export type PullText = z.infer<typeof PullText>;

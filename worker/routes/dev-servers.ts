@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { accessOf, withPreviewUrl } from "../db/access.ts";
+import { accessOf, asSeenWith } from "../db/access.ts";
 import { callHost } from "../host/client.ts";
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
@@ -50,7 +50,7 @@ for (const [action, summary] of [
       const status = await sessionObject(c.var.session.id).controlServer(action);
       if (status.error)
         throw new AppError(status.failure?.kind === "busy" ? "host_busy" : "host_unavailable", status.error);
-      return c.json({ ...(await withPreviewUrl(c.var.access, status)), success: true }, 200);
+      return c.json({ ...(await asSeenWith(c.var.access, status)), success: true }, 200);
     },
   );
 }
@@ -66,7 +66,7 @@ devServerRoutes.openapi(
     responses: answers(ServerStatus),
   },
   async (c) =>
-    c.json(await withPreviewUrl(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
+    c.json(await asSeenWith(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
 );
 
 devServerRoutes.openapi(
@@ -80,7 +80,7 @@ devServerRoutes.openapi(
   },
   async (c) => {
     const statuses = (await ownSessions(c)).map(async (access) =>
-      withPreviewUrl(access, await sessionObject(access.session.id).serverStatus("list")),
+      asSeenWith(access, await sessionObject(access.session.id).serverStatus("list")),
     );
     return c.json(await Promise.all(statuses), 200);
   },

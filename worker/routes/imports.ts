@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withPreviewUrl } from "../db/access.ts";
+import { asSeenWith } from "../db/access.ts";
 import { importTokenFor } from "../export/github-tokens.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
@@ -56,7 +56,7 @@ importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").midd
   await waitForTurn(id, turnId);
   const status = await sessionObject(id).serverStatus("list");
   if (status.import_error) throw new AppError("import_refused", status.import_error);
-  return c.json(await withPreviewUrl(c.var.access, status), 202);
+  return c.json(await asSeenWith(c.var.access, status), 202);
 });
 
 importRoutes.openAPIRegistry.registerPath({

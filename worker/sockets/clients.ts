@@ -1,7 +1,7 @@
 import type { AppError } from "../protocol/errors.ts";
 import { type ChatServerFrame, CloseCode, type PreviewServerFrame } from "../protocol/frames.ts";
 import type { Message } from "../protocol/messages.ts";
-import type { SharedStatus } from "../protocol/preview.ts";
+import { type SharedStatus, statusFor } from "../protocol/preview.ts";
 import type { Person } from "../protocol/team.ts";
 import { type Channel, ClientAdmission } from "./admission.ts";
 import { closeWithError } from "./upgrade.ts";
@@ -22,7 +22,8 @@ export function frameOf(message: Message): ChatServerFrame {
 const admissionOf = (socket: WebSocket) => ClientAdmission.parse(socket.deserializeAttachment());
 
 export function sendStatus(socket: WebSocket, status: SharedStatus) {
-  sendFrame(socket, { type: "server_status", data: { ...status, preview_url: admissionOf(socket).previewUrl } });
+  const { actor, previewUrl } = admissionOf(socket);
+  sendFrame(socket, { type: "server_status", data: statusFor(actor.role, status, previewUrl) });
 }
 
 /** The browsers that are watching a session. */

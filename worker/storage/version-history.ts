@@ -33,6 +33,7 @@ const StoredRow = z.object({
   verdict: CheckColumns.shape.verdict,
   trails: orAbsent(jsonColumn(z.array(Trail))),
   author: orAbsent(jsonColumn(Author)),
+  view: orAbsent(jsonColumn(ChangeView)),
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
@@ -40,7 +41,7 @@ const VERSIONS = `SELECT *, project != (
     SELECT project FROM versions AS earlier WHERE earlier.id < versions.id AND set_aside = 0 ORDER BY id DESC LIMIT 1
   ) AS switched FROM versions`;
 
-const Row = StoredRow.omit({ trails: true })
+const Row = StoredRow.omit({ trails: true, view: true })
   .extend({
     author: orAbsent(jsonColumn(Person)),
     switched: z.number().nullable(),
@@ -61,7 +62,6 @@ type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin" | "project"
   created_at?: number;
   origin?: Origin;
   pictures?: VersionCheck["pictures"];
-  view?: ChangeView | undefined;
 };
 
 const RevisedRow = CheckColumns.extend({ version_id: z.number() });
@@ -161,7 +161,7 @@ export class VersionHistory {
 
   /** An older version knows only the page of its first picture. */
   viewOf(id: number): ChangeView | undefined {
-    const row = CheckColumns.pick({ pictures: true }).extend({ view: orAbsent(jsonColumn(ChangeView)) });
+    const row = CheckColumns.pick({ pictures: true }).extend({ view: StoredRow.shape.view });
     const [found] = select(this.sql, row, "SELECT view, pictures FROM versions WHERE id = ?", id);
     return found?.view ?? ChangeView.safeParse({ path: found?.pictures?.[0]?.path, steps: [], words: [] }).data;
   }

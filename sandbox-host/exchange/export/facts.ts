@@ -1,5 +1,5 @@
 import type { ChangeFacts, NetChange } from "../../../worker/protocol/export.ts";
-import { MAX_DESCRIPTION_CHARS } from "../../../worker/protocol/pull-request.ts";
+import { MAX_PULL_TEXT_CHARS } from "../../../worker/protocol/pull-request.ts";
 import { dependenciesOf, parseManifest } from "../../app/manifest.ts";
 import { type Change, changesBetween, Files } from "../../source/files.ts";
 import type { Git } from "../../source/git.ts";
@@ -75,7 +75,7 @@ export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
     template:
       template?.content
         .replace(/^\uFEFF/, "")
-        .slice(0, MAX_DESCRIPTION_CHARS)
+        .slice(0, MAX_PULL_TEXT_CHARS)
         .toWellFormed() ?? "",
   };
 }
