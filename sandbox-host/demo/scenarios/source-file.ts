@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse } from "@babel/parser";
 import type { ImportDeclaration, Node, Program } from "@babel/types";
+import { isNode } from "../../source/parse-script.ts";
 
 /** The workspace is no longer shaped as a scenario expects. */
 export class DoesNotFit extends Error {}
@@ -111,8 +112,4 @@ function* walk(node: Node, ancestors: Node[]): Generator<Found> {
   for (const child of Object.values(node).flat()) {
     if (isNode(child)) yield* walk(child, path);
   }
-}
-
-function isNode(value: unknown): value is Node {
-  return typeof value === "object" && value !== null && "type" in value;
 }

@@ -1,5 +1,5 @@
-import { nameElement } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
+import { shorten } from "../shorten.ts";
 import { DirectEditError, replacePlaces } from "../text/replace.ts";
 import type { TextRequest } from "../text/request.ts";
 import { CHANGED_SINCE, hasText, locate } from "./locate.ts";
@@ -8,8 +8,7 @@ import { otherPlaces } from "./reach.ts";
 import { feeding, nearest, type Origin, originsIn, otherUses } from "./text-origins.ts";
 import { editPart, isInContent } from "./text-parts.ts";
 
-const MAX_QUOTE_CHARS = 80;
-const quote = (text: string) => nameElement({ tag: "", text: text.replace(/\p{Cc}/gu, " ") }, MAX_QUOTE_CHARS);
+const quote = (text: string) => `“${shorten(text)}”`;
 
 /** Gives the request back if only the user can tell which of several places is meant. */
 export async function editText(

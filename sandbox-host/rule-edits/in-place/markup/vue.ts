@@ -1,17 +1,9 @@
 import { basename } from "node:path";
-import { parse, parseCache, type SFCTemplateBlock } from "@vue/compiler-sfc";
 import { attributeValue } from "../../text/languages/elements.ts";
+import { parseComponent, rangeOf, type TemplateNode } from "../../text/languages/vue.ts";
 import { pascalCase, type Written } from "./written.ts";
 
-type TemplateNode = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
-
-const rangeOf = ({ loc }: Pick<TemplateNode, "loc">) => ({ start: loc.start.offset, end: loc.end.offset });
-
 export function elementsOf(source: string, path: string): Written[] {
-  const { descriptor, errors } = parse(source, { sourceMap: false });
-  parseCache.clear();
-  if (errors[0]) throw errors[0];
-
   function ofNode(node: TemplateNode, isRepeated: boolean): Written[] {
     if (!("tag" in node)) return [];
     const attributes = node.props.map((prop) => ({
@@ -37,5 +29,5 @@ export function elementsOf(source: string, path: string): Written[] {
     };
     return [element, ...node.children.flatMap((child) => ofNode(child, inList))];
   }
-  return (descriptor.template?.ast?.children ?? []).flatMap((node) => ofNode(node, false));
+  return (parseComponent(source).template?.ast?.children ?? []).flatMap((node) => ofNode(node, false));
 }

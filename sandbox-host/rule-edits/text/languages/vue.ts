@@ -1,14 +1,22 @@
 import { parse, parseCache, type SFCTemplateBlock } from "@vue/compiler-sfc";
 import type { Tag } from "../names.ts";
-import { inset, type Passage, type Range, type Whereabouts } from "../passage.ts";
+import { inset, type Passage, type Whereabouts } from "../passage.ts";
 import { htmlText } from "../syntax/entities.ts";
 import { attributePassages, attributeScope, attributeValue, hidesContent, insideElement } from "./elements.ts";
 import { expressionPassages, scriptBlockPassages } from "./script.ts";
 
-type TemplateNode = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
+export type TemplateNode = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
 type Element = Extract<TemplateNode, { tag: string }>;
 
-const rangeOf = ({ loc }: Pick<TemplateNode, "loc">): Range => ({ start: loc.start.offset, end: loc.end.offset });
+export const rangeOf = ({ loc }: Pick<TemplateNode, "loc">) => ({ start: loc.start.offset, end: loc.end.offset });
+
+export function parseComponent(source: string) {
+  const { descriptor, errors } = parse(source, { sourceMap: false });
+  // The compiler would otherwise keep hundreds of users' files in memory.
+  parseCache.clear();
+  if (errors[0]) throw errors[0];
+  return descriptor;
+}
 
 export function passagesOf(source: string): Passage[] {
   function ofNode(node: TemplateNode, where: Whereabouts): Passage[] {
@@ -35,12 +43,7 @@ export function passagesOf(source: string): Passage[] {
     return props.concat(hidesContent(element.tag) ? [] : element.children.flatMap((child) => ofNode(child, where)));
   }
 
-  const { descriptor, errors } = parse(source, { sourceMap: false });
-  // The compiler would otherwise keep hundreds of users' files in memory.
-  parseCache.clear();
-  if (errors[0]) throw errors[0];
-
-  const { template, script, scriptSetup } = descriptor;
+  const { template, script, scriptSetup } = parseComponent(source);
   const nodes = (template?.lang ?? "html") === "html" ? (template?.ast?.children ?? []) : [];
   return [
     ...nodes.flatMap((node) => ofNode(node, {})),
