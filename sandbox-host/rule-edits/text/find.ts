@@ -1,18 +1,15 @@
 import { encodeHTML } from "entities";
+import type { TextFile } from "../../source/files.ts";
 import { nameContexts } from "./context.ts";
 import { hasLanguage } from "./languages/index.ts";
 import { type Match, matchesIn } from "./match.ts";
-import type { SourceFile } from "./passage.ts";
 import { isAppSource } from "./paths.ts";
 
-export type { SourceFile };
-
-/** One occurrence of a text. Plain data, so it can be stored while the user chooses. */
+/** One occurrence of a text. The user's choice comes back as its `id`. */
 export interface Place {
   /** Derived from the file's content, so it matches nothing once the file changes. */
   id: string;
   path: string;
-  line: number;
   /** The visible text that holds the match, shortened around it if long. */
   text: string;
   /** Where this is, for someone who does not read code. Different for each place of one search. */
@@ -53,18 +50,17 @@ export function traces(text: string): string[] {
   return [...new Set([...cases, ...named, "\\u", "\\x", "&#"])];
 }
 
-async function matchesAmong(files: SourceFile[], text: string) {
+async function matchesAmong(files: TextFile[], text: string) {
   const perFile = [];
   for (const file of files) {
-    const lineAt = lineCounter(file.content);
     const matches = await matchesIn(file, text);
-    perFile.push(matches.map((match) => ({ ...match, path: file.path, line: lineAt(match.sourceOffset) })));
+    perFile.push(matches.map((match) => ({ ...match, path: file.path })));
   }
   return withoutComparedValues(perFile.flat());
 }
 
 /** The places where a visitor reads `text`, whole texts first. */
-export async function findPlaces(all: SourceFile[], text: string): Promise<Place[]> {
+export async function findPlaces(all: TextFile[], text: string): Promise<Place[]> {
   const files = all.filter(({ path }) => isSearchable(path));
   // A whole text in the same case rules out every other case, so "Export" need not parse each file that exports.
   const words = text.match(WORDS) ?? [];
@@ -75,14 +71,14 @@ export async function findPlaces(all: SourceFile[], text: string): Promise<Place
   const contexts = nameContexts(matches.map(({ path, passage }) => ({ path, where: passage.where })));
   return matches
     .map((match, index) => {
-      const { id, path, line, whole } = match;
-      return { id, path, line, text: excerpt(match), context: contexts[index] ?? path, whole, search: text };
+      const { id, path, whole } = match;
+      return { id, path, text: excerpt(match), context: contexts[index] ?? path, whole, search: text };
     })
     .sort((a, b) => Number(b.whole) - Number(a.whole));
 }
 
 /** Where a visitor reads `text` with other capitals, apart from the places in `known`: their contexts, by spelling. */
-export async function findOtherSpellings(all: SourceFile[], known: Place[], text: string) {
+export async function findOtherSpellings(all: TextFile[], known: Place[], text: string) {
   const written = new RegExp(RegExp.escape(text), "gi");
   const files = all.filter(
     ({ path, content }) => isSearchable(path) && content.match(written)?.some((each) => each !== text),
@@ -118,14 +114,4 @@ function excerpt({ text, start, end, whole }: Match): string {
   const to = whole ? end : end + EXCERPT_MARGIN_CHARS;
   const shown = text.slice(from, to).replace(/\s+/g, " ").trim().toWellFormed();
   return whole ? shown : `${from > 0 ? "…" : ""}${shown}${to < text.length ? "…" : ""}`;
-}
-
-/** Offsets must be asked for in ascending order. */
-function lineCounter(content: string): (offset: number) => number {
-  let line = 1;
-  let position = 0;
-  return (offset) => {
-    for (; position < offset; position++) if (content[position] === "\n") line++;
-    return line;
-  };
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Passage, type Range, rangesOf, type SourceFile } from "./passage.ts";
+import type { TextFile } from "../../source/files.ts";
+import { type Passage, type Range, rangesOf } from "./passage.ts";
 import { readPassages } from "./read-passages.ts";
 import { type Decoder, decode, read } from "./syntax/syntax.ts";
 
@@ -8,7 +9,6 @@ export interface Match extends Range {
   id: string;
   passage: Passage;
   text: string;
-  sourceOffset: number;
   whole: boolean;
   sameCase: boolean;
 }
@@ -32,17 +32,17 @@ const INSIDE_WORD = new RegExp(`(?<=${WORD_CHARACTER})${WORD_CHARACTER}`, "vy");
 const EMBEDDED_CODE = /\{\{?\s?[\w.$]+\s?(?:\}\}?|,\s?\w+)|<\/?[a-z][^<>]*>|https?:\/\/\S+/gi;
 
 /** Finding a text and replacing it ask the same of a file, and parsing is most of their cost. */
-const lastSearch = new WeakMap<SourceFile, { search: string; matches: Promise<Match[]> }>();
+const lastSearch = new WeakMap<TextFile, { search: string; matches: Promise<Match[]> }>();
 
 /** Every occurrence of `search` in the file's visible text, ignoring case, in source order. */
-export function matchesIn(file: SourceFile, search: string): Promise<Match[]> {
+export function matchesIn(file: TextFile, search: string): Promise<Match[]> {
   const last = lastSearch.get(file);
   const matches = last?.search === search ? last.matches : searchFile(file, search);
   lastSearch.set(file, { search, matches });
   return matches;
 }
 
-async function searchFile(file: SourceFile, search: string): Promise<Match[]> {
+async function searchFile(file: TextFile, search: string): Promise<Match[]> {
   const needle = decode(search, [typography]).trim();
   if (!needle) return [];
   const lowerNeedle = lowerCase(needle);
@@ -64,7 +64,6 @@ async function searchFile(file: SourceFile, search: string): Promise<Match[]> {
         text: visible.text,
         start,
         end: plain.endOf(index + needle.length - 1),
-        sourceOffset,
         whole,
         sameCase: plain.text.startsWith(needle, index),
       };

@@ -1,10 +1,5 @@
 import type { Syntax } from "./syntax/syntax.ts";
 
-export interface SourceFile {
-  path: string;
-  content: string;
-}
-
 export interface Range {
   start: number;
   end: number;

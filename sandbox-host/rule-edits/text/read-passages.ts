@@ -1,5 +1,6 @@
+import type { TextFile } from "../../source/files.ts";
 import { LANGUAGES, languageOf } from "./languages/index.ts";
-import { between, blankOut, type Passage, type PassageReader, rangesOf, type SourceFile, shift } from "./passage.ts";
+import { between, blankOut, type Passage, type PassageReader, rangesOf, shift } from "./passage.ts";
 import { read } from "./syntax/syntax.ts";
 
 /** Stands for a `${}` while the markup around it is parsed. It is a private-use character, so never part of a word. */
@@ -7,7 +8,7 @@ const HOLE = "\ue000";
 const HOLES = new RegExp(`${HOLE}+`, "g");
 
 /** A file's visible text in source order, or undefined if the file does not parse. */
-export async function readPassages(file: SourceFile): Promise<Passage[] | undefined> {
+export async function readPassages(file: TextFile): Promise<Passage[] | undefined> {
   const language = await languageOf(file)?.load();
   // Parsers disagree on whether a byte-order mark counts towards offsets.
   const offset = file.content.startsWith("\ufeff") ? 1 : 0;
@@ -30,7 +31,7 @@ async function tryReading(reader: PassageReader, source: string, path: string): 
 }
 
 /** The text of the markup in a string, as in `res.send("<h1>Hello</h1>")`. */
-async function readMarkup(file: SourceFile, string: Passage, markup: NonNullable<Passage["markup"]>) {
+async function readMarkup(file: TextFile, string: Passage, markup: NonNullable<Passage["markup"]>) {
   const { passagesOf } = await LANGUAGES[markup.language].load();
   const reading = read(blankOut(file.content, string, markup.holes, HOLE), string.syntaxes);
   const passages = (await tryReading(passagesOf, reading.text, file.path)) ?? [];

@@ -1,6 +1,6 @@
+import type { TextFile } from "../../source/files.ts";
 import type { Place } from "./find.ts";
 import { matchesIn } from "./match.ts";
-import type { SourceFile } from "./passage.ts";
 import { readPassages } from "./read-passages.ts";
 import { applySplices, rewritePassage } from "./rewrite.ts";
 
@@ -16,9 +16,9 @@ export class DirectEditError extends Error {
 }
 
 /** Writes `to` at places that came from one search, and returns the files that changed. */
-export async function replacePlaces(files: SourceFile[], places: Place[], to: string): Promise<SourceFile[]> {
+export async function replacePlaces(files: TextFile[], places: Place[], to: string): Promise<TextFile[]> {
   const filesByPath = new Map(files.map((file) => [file.path, file]));
-  const changed: SourceFile[] = [];
+  const changed: TextFile[] = [];
   for (const [path, placesInFile] of Map.groupBy(places, (place) => place.path)) {
     const file = filesByPath.get(path);
     if (!file) throw new DirectEditError("stale", path);
@@ -30,7 +30,7 @@ export async function replacePlaces(files: SourceFile[], places: Place[], to: st
   return changed;
 }
 
-async function replaceInFile(file: SourceFile, places: Place[], to: string): Promise<string> {
+async function replaceInFile(file: TextFile, places: Place[], to: string): Promise<string> {
   const ids = new Set(places.map(({ id }) => id));
   const matches = (await matchesIn(file, places[0]?.search ?? "")).filter(({ id }) => ids.has(id));
   if (matches.length < ids.size) throw new DirectEditError("stale", file.path);

@@ -51,7 +51,7 @@ describe("places", () => {
       "French translation",
       "Listing card",
     ]);
-    expect(places.at(-1)).toMatchObject({ path: "src/ListingCard.tsx", line: 3, text: "Save for later", whole: false });
+    expect(places.at(-1)).toMatchObject({ path: "src/ListingCard.tsx", text: "Save for later", whole: false });
   });
 
   test("only the chosen one changes, even after being stored", async () => {

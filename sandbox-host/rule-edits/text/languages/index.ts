@@ -1,9 +1,10 @@
-import type { PassageReader, SourceFile } from "../passage.ts";
+import type { TextFile } from "../../../source/files.ts";
+import type { PassageReader } from "../passage.ts";
 
 interface Language {
   extensions: RegExp;
   /** Narrows an extension that two languages share. */
-  claims?(file: SourceFile): boolean;
+  claims?(file: TextFile): boolean;
   /** Parsers load on first use, so that the host starts without them. */
   load(): Promise<{ passagesOf: PassageReader }>;
 }
@@ -11,7 +12,7 @@ interface Language {
 const ANGULAR_PATH = /\.(?:component|ng)\.html$|(?:^|\/)src\/app\//;
 const ANGULAR_SYNTAX = /\s\*ng[A-Z]|@(?:if|for|switch) ?\(|\s[[(]{1,2}[\w.-]+[\])]{1,2}="|<ng-/;
 
-function isAngularTemplate({ path, content }: SourceFile): boolean {
+function isAngularTemplate({ path, content }: TextFile): boolean {
   return !/<!doctype/i.test(content) && (ANGULAR_PATH.test(path) || ANGULAR_SYNTAX.test(content));
 }
 
@@ -33,6 +34,6 @@ export function hasLanguage(path: string): boolean {
   return IN_ORDER.some(({ extensions }) => extensions.test(path));
 }
 
-export function languageOf(file: SourceFile): Language | undefined {
+export function languageOf(file: TextFile): Language | undefined {
   return IN_ORDER.find(({ extensions, claims }) => extensions.test(file.path) && (claims?.(file) ?? true));
 }
