@@ -6,6 +6,7 @@ import { Attach, type HostHealth, type SignedRequest } from "../../worker/protoc
 import { DataAction } from "../../worker/protocol/preview.ts";
 import { headOf } from "../exchange/latest.ts";
 import type { Registry } from "../session/registry.ts";
+import { notOpen } from "./next-host.ts";
 
 export type Abilities = Pick<HostHealth, "isolated" | "browser">;
 
@@ -31,7 +32,7 @@ export async function answerControl(registry: Registry, abilities: Abilities, ca
   if (!id) throw new AppError("invalid_input", "sessionId: This call needs a session.");
   const open = () => {
     const session = registry.get(id);
-    if (!session) throw new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
+    if (!session) throw notOpen();
     return session;
   };
   switch (route) {

@@ -6,6 +6,7 @@ import { type SignedRequest, SignInOrder } from "../../worker/protocol/host.ts";
 import { BuildOrder } from "../../worker/protocol/sites.ts";
 import type { HostSession } from "../session/host-session.ts";
 import { TurnFailure } from "../turn-failure.ts";
+import { notOpen } from "./next-host.ts";
 import { answerSlowly } from "./slow-answer.ts";
 
 async function sendDownload({ workspace, log }: HostSession, order: DownloadOrder, response: ServerResponse) {
@@ -40,7 +41,7 @@ function carryOut(
 
 /** Answers the Worker's signed calls under /export/. */
 export async function answerExport(session: HostSession | undefined, call: SignedRequest, response: ServerResponse) {
-  if (!session) throw new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
+  if (!session) throw notOpen();
   await session.workspace.whenOpen;
   session.idleness.touch();
   if (call.path === "/export/download") return sendDownload(session, decodeInput(DownloadOrder, call.input), response);

@@ -10,10 +10,12 @@ import {
   STATUS_HEADER,
 } from "../../worker/protocol/host.ts";
 
+export const notOpen = () => new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
+
 /** For a session that is not here. The Worker gets this answer only when no host that was asked holds it. */
 export function askNextHost({ target, path }: SignedRequest, response: ServerResponse) {
-  const notOpen = new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
-  const [status, body] = target === "control" && path === "/logs" ? [200, []] : [notOpen.status, notOpen.body];
+  const refusal = notOpen();
+  const [status, body] = target === "control" && path === "/logs" ? [200, []] : [refusal.status, refusal.body];
   const headers = { [STATUS_HEADER]: status, [PREVIEW_DOWN_HEADER]: PreviewDown.notHere };
   response.writeHead(ASK_NEXT_HOST, { ...headers, "content-type": "application/json" }).end(JSON.stringify(body));
 }
