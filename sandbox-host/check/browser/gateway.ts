@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect, type Server, type Socket } from "node:net";
-import * as z from "zod";
+import { portOf } from "../../sandbox/handover.ts";
 import { type AppTarget, LOOPBACK_NAMES } from "./report.ts";
 
 const MAX_CONNECTIONS = 512;
@@ -24,7 +24,7 @@ export class Gateway {
 
   constructor(listener: Server) {
     this.listener = listener;
-    this.port = z.object({ port: z.int() }).parse(listener.address()).port;
+    this.port = portOf(listener);
     listener.maxConnections = MAX_CONNECTIONS;
     listener.on("error", () => this.close());
     listener.on("connection", (client) => {

@@ -16,6 +16,7 @@ import { browserJob } from "./browser-job.ts";
 import { Gateway } from "./gateway.ts";
 import type { HeldWrites } from "./held-writes.ts";
 import { pipeTransport } from "./pipe-transport.ts";
+import { SCREEN_HEIGHT } from "./take-shot.ts";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
 const QUIT_TIMEOUT_MS = 1_000;
@@ -151,7 +152,7 @@ export class SandboxedBrowser {
 
   private async openPage(): Promise<FreshPage> {
     const context = await this.browser.newContext({
-      viewport: { width: 1280, height: 800 },
+      viewport: { width: 1280, height: SCREEN_HEIGHT },
       acceptDownloads: false,
     });
     await context.addInitScript(FIRST_IN_EVERY_PAGE);

@@ -70,7 +70,7 @@ function within(screen: Region, region: Region): Region {
 }
 
 /** Stores the first `always` pages whatever they show, and the others where they changed. */
-export async function storePictures(blobs: BlobStore, pages: PageShots[], always = 1): Promise<PagePictures[]> {
+export async function storePictures(blobs: BlobStore, pages: PageShots[], always: number): Promise<PagePictures[]> {
   const stored: PagePictures[] = [];
   for (const [index, { path, ...shots }] of pages.entries()) {
     if (
