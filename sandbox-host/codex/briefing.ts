@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import { ancestry, inFolder } from "../app/project-tree.ts";
 import type { Files } from "../source/files.ts";
 import type { Image } from "./images.ts";
 import {
@@ -59,9 +59,8 @@ const asContext = (texts: Record<string, string>): Briefing["additionalContext"]
 
 /** Codex loads no AGENTS.md from an untrusted project, so those from the root down to the app are read here. */
 async function projectInstructions(files: Files, appRoot: string): Promise<string> {
-  const names = appRoot.split("/").filter(Boolean);
-  const paths = ["", ...names].map((_, depth) => posix.join(...names.slice(0, depth), "AGENTS.md"));
-  const found = await files.read(paths);
+  const paths = ancestry(appRoot).map((folder) => inFolder(folder, "AGENTS.md"));
+  const found = await files.read(paths.reverse());
   return found.map(describeProjectInstructions).join("\n\n").slice(0, MAX_PROJECT_INSTRUCTION_CHARS).toWellFormed();
 }
 
