@@ -54,11 +54,12 @@ async function forward(
   const body = await buffer(request);
   await meter.admitCall(signal);
   heard();
-  const grant = await meter.grant();
+  let grant = await meter.grant();
   let answer = await callModel(grant, request, body, signal);
   if (answer.status === 401 && grant.payer === "chatgpt") {
     await answer.body?.cancel();
-    answer = await callModel(await meter.grant(grant.bearer), request, body, signal);
+    grant = await meter.grant(grant.bearer);
+    answer = await callModel(grant, request, body, signal);
   }
   if (!answer.ok) throw classify(ErrorBody.safeParse(parseJson(await answer.text(), grant)).data, answer);
 

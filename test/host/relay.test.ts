@@ -66,6 +66,14 @@ test("a refused token is refreshed once, and the refusal's text stays out of the
   expect(meter.failed.reason.reason).toBe("bad_credential");
 });
 
+test("a refreshed token is hidden where the service quotes it", async () => {
+  const error = { code: "invalid_image", message: "Bad image from fresh" };
+  model.script(streamEvents({ type: "response.failed", response: { error } }));
+  const meter = beginTurn((rejected) => (rejected === "stale" ? "fresh" : "stale"));
+  await post();
+  expect(meter.failed.reason.detail).toBe("Bad image from …");
+});
+
 test("a large request is compressed for the plan route", async () => {
   model.script(say("hello"));
   beginTurn();
