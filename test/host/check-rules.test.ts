@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { HeldWrites } from "../../sandbox-host/check/browser/held-writes.ts";
 import { PreviewErrors } from "../../sandbox-host/check/preview-errors.ts";
 import { nameOfPage, routesAmong } from "../../sandbox-host/check/routes.ts";
+import { Tour } from "../../sandbox-host/check/search/tour.ts";
 import { SharedViews } from "../../sandbox-host/check/shared-views.ts";
 import { storageBefore } from "../../sandbox-host/check/views.ts";
 import { describeVisits } from "../../sandbox-host/check/wording.ts";
@@ -118,4 +119,17 @@ test("an error in the preview marks only the version that first had it", () => {
   vi.advanceTimersByTime(5_000);
   errors.note("second");
   expect(later).toEqual(["first", "second"]);
+});
+
+test("a signed-out stop that its server cut off is repeated signed out", async () => {
+  const home = { path: "/", steps: [] };
+  const open = vi.fn(async (view) => ({ reached: true, view, place: home }));
+  const next = async () => ({ key: "signed out", place: home, isSignedOut: true, isGuess: true });
+  const view = { ...home, width: 1280, cookie: "user=ana" };
+  const tour = new Tour(Object({ pages: { open }, leads: { next, follow() {} }, view }));
+  await tour.nextStop();
+  await tour.nextStop();
+  tour.repeatLastStop();
+  expect(await tour.nextStop()).toMatchObject({ isGuess: true });
+  expect(open.mock.calls.map(([{ cookie }]) => cookie)).toEqual(["user=ana", undefined, undefined]);
 });

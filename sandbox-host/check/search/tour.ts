@@ -37,6 +37,7 @@ export class Tour {
   readonly stops: Stop[] = [];
   private readonly needs: Needs;
   private upcoming: Lead | undefined;
+  private last: Lead | undefined;
 
   constructor(needs: Needs) {
     const { path, steps } = needs.view;
@@ -51,6 +52,7 @@ export class Tour {
     const lead = this.upcoming ?? (await leads.next()) ?? (hasSeenTheApp ? undefined : leads.home);
     this.upcoming = undefined;
     if (!lead) return "over";
+    this.last = lead;
     leads.follow(lead, false);
     const visitor = lead.isSignedOut ? { width: view.width } : view;
     const notes: Notes = { told: [], hasProven: false };
@@ -65,7 +67,9 @@ export class Tour {
   repeatLastStop() {
     const stop = this.stops.pop();
     const place = stop && (stop.view.steps.length > stop.place.steps.length ? stop.view : stop.place);
-    this.upcoming = place && { key: placeKey(place), place: { path: place.path, steps: place.steps } };
+    // Its control is among the steps by now.
+    const again = { ...this.last, control: undefined };
+    this.upcoming = place && { ...again, key: placeKey(place), place: { path: place.path, steps: place.steps } };
   }
 
   private async explore(look: Look, first: Lead, notes: Notes) {
