@@ -161,7 +161,7 @@ export class Draft {
   }
 
   async conclude({ tree, files, finding, ignored = [], stale = [] }: Attempt, ending: Ending): Promise<TurnOutcome> {
-    const { history, app, checking, request, emit, signal } = this.needs;
+    const { history, app, checking, request, emit, signal, log } = this.needs;
     const { madeBy, title, summary, questions, upstream, repairs = 0, evenIfBroken } = ending;
     const notes = [...(ending.notes ?? []), ...ignoredNote(ignored), ...staleLockNotes(stale)];
     // Upstream may hold just what the app does, as when our pull request was merged. It is the new base even so.
@@ -190,6 +190,9 @@ export class Draft {
       finding && this.picturesOf(finding),
     ]);
     history.head = commit;
+    await app.copy.databases
+      .keepWhatWasTried()
+      .catch((err) => log.error({ err }, "Could not note a migration as kept"));
     if (finding) {
       acceptFinding(checking, finding, await this.view, async (later, shots, stopped) => {
         const more = await this.storePictures(shots, 0);

@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { detectChecks } from "../../sandbox-host/app/detect-checks.ts";
 import newFailure from "../../sandbox-host/upkeep/checks/findings.ts";
+import { ProjectChecks } from "../../sandbox-host/upkeep/checks/project-checks.ts";
 import { manifest } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
@@ -172,6 +173,19 @@ test.each([
     commands: { install: "yarn" },
   });
   expect(found.map(({ command }) => command.replace("yarn run ", "")).join(" ")).toBe(expected);
+});
+
+test("a failure says so when the base's run did not get to its end", async () => {
+  const outputs = {
+    changed: { passed: false, lines: ["page.js:1:1 error unused"] },
+    base: { passed: false, lines: [], cutShort: "it took too long" },
+  };
+  const app = { server: { settled() {}, state: {} }, filesAt: (tree) => ({ treeId: () => tree }) };
+  const checks = new ProjectChecks({ app, trial: { use: async (tree) => outputs[tree] }, baseCommit: () => "base" });
+  expect(await checks.judge("changed", { name: "Lint", command: "lint" }, {})).toMatchObject({
+    status: "failed",
+    note: "a problem in page.js; it may have failed before too, but could not be compared, as it took too long",
+  });
 });
 
 describe("of two failed runs", () => {

@@ -100,11 +100,18 @@ describe("in one session", () => {
     const viewer = await join("viewer");
     const { generation } = session.host.frames.findLast(({ type }) => type === "set_server");
     const failure = { kind: "start", fix_request: "Please fix it. > A line of the log" };
-    session.host.emit({ type: "server_state", generation, state: { status: "error", port: null, error: "It stopped.", failure } });
+    session.host.emit({
+      type: "server_state",
+      generation,
+      state: { status: "error", port: null, error: "It stopped.", failure },
+    });
     const failureFor = async (user) => (await ok(user, "GET", `/api/dev-servers/status/${session.id}`)).failure;
     await expect.poll(() => failureFor(owner)).toEqual(failure);
     const socket = await openSocket({}, `/api/preview/ws/${session.id}?token=${viewer.token}`);
-    expect([await failureFor(viewer), (await socket.next("server_status")).data.failure]).toEqual([{ kind: "start" }, { kind: "start" }]);
+    expect([await failureFor(viewer), (await socket.next("server_status")).data.failure]).toEqual([
+      { kind: "start" },
+      { kind: "start" },
+    ]);
   });
 
   test("a viewer's frames start nothing", async () => {

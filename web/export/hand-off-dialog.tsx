@@ -171,12 +171,7 @@ function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: F
       <div className="divide-y border-t">
         {draft.template && (
           <Disclosure title="Your team's template" summary="The description goes into it">
-            <TextAreaField
-              label="Template"
-              rows={8}
-              maxLength={MAX_PULL_TEXT_CHARS}
-              {...bind("template", template)}
-            />
+            <TextAreaField label="Template" rows={8} maxLength={MAX_PULL_TEXT_CHARS} {...bind("template", template)} />
           </Disclosure>
         )}
         <Disclosure title="Checks and review" summary="Added from reshape's records">

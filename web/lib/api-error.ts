@@ -10,7 +10,8 @@ export class ApiError extends Error {
   }
 }
 
-export const errorText = (error: unknown, fallback = "That did not go through. Please try again.") => (error instanceof ApiError ? error.message : fallback);
+export const errorText = (error: unknown, fallback = "That did not go through. Please try again.") =>
+  error instanceof ApiError ? error.message : fallback;
 
 export const hasCode = (error: unknown, code: string) => error instanceof ApiError && error.code === code;
 

@@ -169,4 +169,5 @@ export class PullWatch {
     return new GitHubReader(github, this.kv, this.parts.exists);
   }
 
-  /** The session may be deleted while GitHub answers. */}
+  /** The session may be deleted while GitHub answers. */
+}

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Role } from "./team.ts";
 import { OutsideAddress } from "./outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "./picker.ts";
 import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
+import type { Role } from "./team.ts";
 import { type ChangeView, PagePath } from "./views.ts";
 
 const AppChoice = z.object({ root: z.string(), name: z.string() });
@@ -62,7 +62,11 @@ export type SharedStatus = Omit<ServerStatus, "preview_url">;
 /** A request for a fix quotes the server's log, which is for editors. */
 export function statusFor(role: Role, status: SharedStatus, preview_url: string): ServerStatus {
   const { failure } = status;
-  return { ...status, preview_url, ...(role === "viewer" && failure && { failure: { ...failure, fix_request: undefined } }) };
+  return {
+    ...status,
+    preview_url,
+    ...(role === "viewer" && failure && { failure: { ...failure, fix_request: undefined } }),
+  };
 }
 
 export const ServerActionResult = ServerStatus.extend({ success: z.boolean() });

@@ -30,10 +30,7 @@ export const PullText = z.object({
     .regex(/^\P{Cc}*$/u, "A title is one line"),
   description: z.string().max(MAX_PULL_TEXT_CHARS).describe("Markdown. The facts follow it"),
   branch: BranchName.describe("Counts until the first push"),
-  template: z
-    .string()
-    .max(MAX_PULL_TEXT_CHARS)
-    .describe("The repository's own. Counts until the pull request is open"),
+  template: z.string().max(MAX_PULL_TEXT_CHARS).describe("The repository's own. Counts until the pull request is open"),
 });
 export type PullText = z.infer<typeof PullText>;
 

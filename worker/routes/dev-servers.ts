@@ -65,8 +65,7 @@ devServerRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(ServerStatus),
   },
-  async (c) =>
-    c.json(await asSeenWith(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
+  async (c) => c.json(await asSeenWith(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
 );
 
 devServerRoutes.openapi(

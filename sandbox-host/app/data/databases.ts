@@ -29,13 +29,14 @@ const RESTORE = `test -f "$2/files.tar"
   tar -xf "$2/files.tar"
   rm -rf "$1"; [ ! -d "$2/services" ] || cp -Rp "$2/services" "$1"`;
 
+const Progress = DatabaseProgress.extend({ hasSeedFailed: z.boolean().optional() });
+
 /** Its schema is the one that the databases were last brought to, or were being brought to. */
-const State = DatabaseProgress.extend({
+const State = Progress.extend({
   /** The version's, while `schema` belongs to a change that is only being tried. */
   triedOn: z.string().optional(),
-  hasSeedFailed: z.boolean().optional(),
   /** Oldest first. Each was taken as the databases left its schema. */
-  snapshots: z.array(DatabaseProgress.extend({ at: z.iso.datetime() })),
+  snapshots: z.array(Progress.extend({ at: z.iso.datetime() })),
 });
 type State = z.infer<typeof State>;
 
@@ -67,12 +68,16 @@ export class Databases {
     const isAdopted = !stored && (await this.run(`${FIND_SQLITE} -print | head -1`)) !== "";
     let state = stored ?? { schema: isAdopted ? "0" : wanted, isMigrated: false, isSeeded: isAdopted, snapshots: [] };
     if (state.schema !== wanted && state.triedOn === version) state = await this.restore(state, version);
-    if (state.schema !== wanted) {
-      const triedOn = wanted === version ? undefined : version;
-      state = { ...(await this.save(state)), schema: wanted, isMigrated: false, triedOn };
-    }
-    await this.write(state);
+    if (state.schema !== wanted)
+      state = { ...(await this.save(state)), schema: wanted, isMigrated: false, triedOn: version };
+    await this.write(wanted === version ? { ...state, triedOn: undefined } : state);
     return { migrate: !state.isMigrated, seed: !state.isSeeded, isAdopted };
+  }
+
+  /** The change is a version now, so what the app saves from here on must never be taken back with it. */
+  async keepWhatWasTried() {
+    const state = await this.read();
+    if (state?.triedOn) await this.write({ ...state, triedOn: undefined });
   }
 
   async record(progress: Partial<Pick<State, "isMigrated" | "isSeeded" | "hasSeedFailed">>) {
@@ -125,10 +130,10 @@ export class Databases {
   }
 
   private async save(state: State): Promise<State> {
-    const { schema, isSeeded, isMigrated } = state;
+    const { schema } = state;
     await this.run(SAVE, schema);
     const others = state.snapshots.filter((snapshot) => snapshot.schema !== schema);
-    const snapshots = [...others, { schema, isSeeded, isMigrated, at: new Date().toISOString() }];
+    const snapshots = [...others, { ...Progress.parse(state), at: new Date().toISOString() }];
     for (const old of snapshots.splice(0, Math.max(0, snapshots.length - MAX_SNAPSHOTS)))
       await this.run('rm -rf "$2"', old.schema);
     return { ...state, snapshots };
@@ -138,8 +143,7 @@ export class Databases {
     const snapshot = state.snapshots.find((each) => each.schema === schema);
     if (!snapshot) return state;
     await this.run(RESTORE, schema);
-    const { isSeeded, isMigrated } = snapshot;
-    const restored = { schema, isSeeded, isMigrated, snapshots: state.snapshots.filter((each) => each !== snapshot) };
+    const restored = { ...Progress.parse(snapshot), snapshots: state.snapshots.filter((each) => each !== snapshot) };
     await this.write(restored);
     await this.run('rm -rf "$2"', schema);
     return restored;

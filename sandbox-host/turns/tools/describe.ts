@@ -33,7 +33,7 @@ export function describeSight(
 
 const STATUS_WORDS: Record<CheckRun["status"], string> = {
   passed: "passed",
-  failed: "FAILED, and did not before the changes",
+  failed: "FAILED in a way that was not seen before the changes",
   failed_before: "fails just as it did before the changes, so leave it be",
   not_run: "was not run",
   running: "is still running",

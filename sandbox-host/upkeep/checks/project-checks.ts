@@ -81,7 +81,14 @@ export class ProjectChecks {
     const base = await this.runOnce(await baseCommit(), check, manner);
     const runs = { after: after.lines, before: base.passed || base.cutShort ? undefined : base.lines };
     const found = await apart<typeof newFailure>(import.meta.resolve("./findings.ts"), runs, { signal: manner.signal });
-    return found ? { ...check, status: "failed", ...found } : { ...check, status: "failed_before" };
+    if (!found) return { ...check, status: "failed_before" };
+    const doubt = base.cutShort && `it may have failed before too, but could not be compared, as ${base.cutShort}`;
+    return {
+      ...check,
+      status: "failed",
+      ...found,
+      ...(doubt && { note: [found.note, doubt].filter(Boolean).join("; ") }),
+    };
   }
 
   /** For an export. The owner's click lets it reach the allowed hosts. */
