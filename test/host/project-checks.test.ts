@@ -200,6 +200,7 @@ describe("of two failed runs", () => {
       `${typeError(5)}\nFound 1 error.`,
       undefined,
     ],
+    ["a column before the word is no count", typeError(4), "notes.md:3:12 error No heading", "a problem in notes.md"],
     ["a second one like it is new", typeError(4), `${typeError(4)}\n${typeError(8)}`, "a problem in a.ts"],
     [
       "the same rule in another file is new",

@@ -8,7 +8,7 @@ const FAILED_TEST =
 const SAYS_FAILURE = /\berror\b|Error\b|\bfail(ed|ure)?\b|[✖×✗━]|not ok/i;
 /** Counts differ whenever any one finding does, and the package managers' own last words are the same for all. */
 const NO_FINDING =
-  /\b\d+ (errors?|problems?|warnings?|failed|failing)\b|\b(fail|Failed Tests|Failed Suites) \d+|^npm (error|ERR!)|ELIFECYCLE|^error Command failed|^\s*(at |[✓✔>$])|^\s*\d+ ?[|│]/;
+  /(?<![:\w])\d+ (errors?|problems?|warnings?|failed|failing)\b|\b(fail|Failed Tests|Failed Suites) \d+|^npm (error|ERR!)|ELIFECYCLE|^error Command failed|^\s*(at |[✓✔>$])|^\s*\d+ ?[|│]/;
 /** ESLint names a file once, above its findings. */
 const FILE_HEADING = /^\/\S.*\.\w+$/;
 
