@@ -21,10 +21,15 @@ const isNested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith
 
 const WITH_HISTORY = 'export GIT_ALTERNATE_OBJECT_DIRECTORIES="$1/objects"';
 
+/** What a killed script has left. Looking first spares an edit the start of a program. */
+const clear = (file: string) => `[ ! -e "${file}" ] || rm -f "${file}"`;
+const newIndex = (name: string) => `
+  export GIT_INDEX_FILE="$GIT_DIR/${name}"
+  ${clear("$GIT_INDEX_FILE")}
+  ${clear("$GIT_INDEX_FILE.lock")}`;
+
 // Lists what stands at the given paths, or in their way. What is not as given is stored, without the history's help.
-const INSPECT = `
-  export GIT_INDEX_FILE="$GIT_DIR/standing"
-  rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+const INSPECT = `${newIndex("standing")}
   git update-index -z --index-info
   git ls-files -z --killed > "$GIT_DIR/in-the-way"
   git update-index -q --refresh -z --add --replace --stdin < "$GIT_DIR/in-the-way"
@@ -32,12 +37,11 @@ const INSPECT = `
   git ls-files -z --stage`;
 
 // Turns what was found standing into the given files.
-const WRITE = `${WITH_HISTORY}
-  export GIT_INDEX_FILE="$GIT_DIR/wanted"
-  rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+const WRITE = `${WITH_HISTORY}${newIndex("wanted")}
   git update-index -z --index-info
   tree=$(git write-tree)
-  GIT_INDEX_FILE="$GIT_DIR/standing" git read-tree --reset -u "$tree"`;
+  GIT_INDEX_FILE="$GIT_DIR/standing" git read-tree --reset -u "$tree"
+  rm -f "$GIT_DIR/standing" "$GIT_DIR/wanted"`;
 
 /**
  * Records which source files a running copy was given, in a git index. Whatever differs from that is the app's data.
@@ -160,7 +164,7 @@ export class Ledger {
   }
 
   private async record(entries: Entry[]) {
-    await this.git.bytes('rm -f "$GIT_DIR/index.lock"; git update-index -z --index-info', {
+    await this.git.bytes(`${clear("$GIT_DIR/index.lock")}; git update-index -z --index-info`, {
       input: asIndexInfo(entries),
     });
   }

@@ -9,7 +9,7 @@ import { readChange } from "./changes/read-change.ts";
 import { Coverage } from "./coverage/coverage.ts";
 import { ProjectPaths } from "./coverage/project-paths.ts";
 import { type Fault, type Findings, type Judgement, judge, judgeStoppedServer } from "./judge.ts";
-import type { OpenPreview } from "./open-preview.ts";
+import { DRAWING_MS, type OpenPreview } from "./open-preview.ts";
 import { type Errand, type Pages, WATCHER_DELAY_MS } from "./pages.ts";
 import { isTelling } from "./preview-errors.ts";
 import { Proof } from "./proof.ts";
@@ -104,7 +104,7 @@ export class Check {
       changed: earlierFiles ? await readChange(changes, earlierFiles, files, signal) : [],
       paths: await files.paths(),
     });
-    const [{ changed, paths }] = await Promise.all([read(), preview.letGoFirst()]);
+    const [{ changed, paths }] = await Promise.all([preview.letGoFirst(DRAWING_MS).then(read), preview.letGoFirst()]);
     const coverage = new Coverage(new ProjectPaths(paths), scout.bundles, changed);
     const errand = { signal, coverage, changedFiles: changes.map(({ path }) => path) };
     return this.tour(candidate, new Proof(changed), errand);

@@ -112,6 +112,16 @@ test("the check follows the user through their sign-in and into their dialog, wi
   await audit(page, "a verdict with its steps");
 });
 
+test("a click in the preview between typing a direct edit and sending it is part of its view", async () => {
+  const { page, log, preview, shared } = await signedInApp();
+  await workspaceOf(page).composer.fill('Change "Your report" to "This month"');
+  await button(preview, "Report").click();
+  expect(shared.join()).not.toContain('"label":"Report"');
+  await button(page, "Send").click();
+  await log.getByText("clicked Report: no errors.").waitFor({ timeout: 90_000 });
+  expect(shared.join()).toContain('"label":"Report"');
+});
+
 test("code behind a save is partial, an error there marks the version, and Check again looks once more", async () => {
   const { session, log, preview, change } = await signedInApp();
   const line = await change('= "Saved"', "= receipt.text");

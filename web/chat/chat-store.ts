@@ -15,6 +15,7 @@ import { errorText, hasCode } from "../lib/api-error.ts";
 import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";
 import { initialChatState, isSending, isUploading, type MessageDetails, unlessOwn } from "./chat-state.ts";
+import { mayBeDirectEdit } from "./direct-edit.ts";
 import { Outbox } from "./outbox.ts";
 import { latestChange, mergeMessages, openQuestion, withCheck } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
@@ -23,13 +24,6 @@ import { summaryText } from "./wording.ts";
 const PAGE_SIZE = 30;
 /** Well within the minute for which the host keeps its browser. */
 const PREPARE_EVERY_MS = 20_000;
-const MAX_PLANNED_CHARS = 1_000;
-
-/** Its second quotation has just been closed, as in Change "this" to "that". The host has the last word. */
-const mayBeDirectEdit = (draft: string) =>
-  draft.length <= MAX_PLANNED_CHARS &&
-  /\p{Quotation_Mark}\W?$/u.test(draft) &&
-  draft.replace(/\P{Quotation_Mark}/gu, "").length >= 4;
 /** A click on Stop this soon after another was meant for the same turn, not for the one that has taken its place. */
 const SECOND_CLICK_MS = 1_500;
 

@@ -44,9 +44,9 @@ export function createWorkspaceStores(sessionId: string) {
   link.listen((message) => preview.onBridgeMessage(message));
   link.onScriptlessPage(() => preview.frame.onScriptlessPage());
 
-  const sharePlace = (): Place => ({
+  const sharePlace = ({ mayReuseView = false } = {}): Place => ({
     page_path: preview.frame.pagePath(),
-    view_id: preview.frame.shareView(),
+    view_id: (mayReuseView && preview.frame.standingView()) || preview.frame.shareView(),
     viewport: screen.viewport(),
   });
 

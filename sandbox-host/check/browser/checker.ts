@@ -13,6 +13,8 @@ import type { Tab } from "./tab.ts";
 const IDLE_MS = 60_000;
 /** A browser that would not start is tried again after this, in case the machine was only busy. */
 const RELAUNCH_AFTER_MS = 60_000;
+/** A reply's pictures have the cores first. */
+const SPARE_AFTER_MS = 250;
 
 type Options = { patience?: Partial<Patience>; idleMs?: number; onLaunch?(browser: ChildProcess): void };
 
@@ -25,6 +27,7 @@ export class Checker {
   private closing = new AbortController();
   private browser: SandboxedBrowser | undefined;
   private noLaunchBefore = 0;
+  private spareTimer: NodeJS.Timeout | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(isolation: Isolation, browserPath: string | undefined, scratchFolder: string, options: Options = {}) {
@@ -60,10 +63,11 @@ export class Checker {
   private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
     return this.steps.add(async () => {
       clearTimeout(this.idleTimer);
+      clearTimeout(this.spareTimer);
       try {
         return await step();
       } finally {
-        this.browser?.prepareFreshPage();
+        this.spareTimer = setTimeout(() => this.browser?.prepareFreshPage(), SPARE_AFTER_MS).unref();
         const closeIdle = () => void this.steps.add(() => this.closeBrowser());
         this.idleTimer = setTimeout(closeIdle, this.options.idleMs ?? IDLE_MS).unref();
       }
