@@ -1,6 +1,7 @@
 import { DISK_FULL } from "../../worker/protocol/host.ts";
 import type { ServerState, StartPhase } from "../../worker/protocol/preview.ts";
 import type { Process } from "../../worker/protocol/recipe.ts";
+import { log } from "../log.ts";
 import type { Files } from "../source/files.ts";
 import { type CommandScene, ProjectCommands } from "./commands.ts";
 import { schemaOf } from "./data/databases.ts";
@@ -41,7 +42,7 @@ export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor
   files: Files;
   /** Those of the current version, which differ while a change is being tried. */
   versionFiles: Files;
-  copy: Pick<RunningCopy, "packages" | "lend" | "databases">;
+  copy: Pick<RunningCopy, "packages" | "lend" | "databases" | "isFresh">;
   base(): Promise<Base>;
   making: string;
   signal: AbortSignal;
@@ -131,6 +132,7 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
       },
     }),
   ).finally(() => recorded.catch(() => {}));
+  leaveWarmStart(scene);
   const isClosedIn = host.isolation.isolated && host.egressAllow.length + settings.allowed_hosts.length === 0;
   return {
     ...served,
@@ -140,6 +142,15 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
     restartsPartsAlone: host.isolation.isolated,
     migrates,
   };
+}
+
+function leaveWarmStart({ host, copy, files, base, signal }: LaunchScene) {
+  const { borrowed, warmStart } = copy.packages;
+  if (!borrowed) return;
+  const baseFiles = async () => (await base()).files;
+  warmStart
+    .leave(borrowed, { store: host.packages, files, baseFiles, isFresh: () => copy.isFresh, signal })
+    .catch((err) => signal.aborted || log.warn({ err }, "Could not keep what a first start made"));
 }
 
 async function inPhase<Result>(scene: LaunchScene, phase: Phase, work: (signal: AbortSignal) => Promise<Result>) {

@@ -22,6 +22,8 @@ export class RunningCopy {
   /** Zero until it is opened. */
   project = 0;
   tree: Tree = "";
+  /** It was made in this run, and nothing has come into it but one tree and its packages. */
+  isFresh = false;
   readonly packages: PackagesInPlace;
   readonly archive: DataArchive;
   private readonly isolation: Isolation;
@@ -58,6 +60,7 @@ export class RunningCopy {
       }
       // Vite keeps its caches in the nearest node_modules, and the shared one is read-only.
       await mkdir(join(this.folders.workspace.host, "node_modules"), { recursive: true }).catch(() => {});
+      this.isFresh = !given && !existsSync(this.ledgerFolder(project));
       await this.openLedger(project, given);
       if (!present) await this.pointTo(project);
       this.project = project;
@@ -68,6 +71,7 @@ export class RunningCopy {
   show(tree: Tree) {
     return this.steps.add(async () => {
       if (tree === this.tree && this.hasTree) return { changes: [], replaced: [] };
+      if (this.hasTree) this.isFresh = false;
       this.tree = tree;
       return this.copyTree();
     });
@@ -106,6 +110,7 @@ export class RunningCopy {
 
   /** Nothing may be running in it. */
   async replaceData(archive: Readable, { deleted, databases }: StoredData) {
+    this.isFresh = false;
     await this.removeData();
     await this.steps.add(async () => {
       await this.requireLedger().remove(deleted);
@@ -176,9 +181,13 @@ export class RunningCopy {
     await (await this.openLedger(project)).leaveDataOnly();
   }
 
+  private ledgerFolder(project: number) {
+    return join(this.folders.projects, `${project}`, "ledger");
+  }
+
   private async openLedger(project: number, given?: Tree): Promise<Ledger> {
-    const { projects, workspace, history } = this.folders;
-    const folder = { host: join(projects, `${project}`, "ledger"), inside: "/ledger", writable: true };
+    const { workspace, history } = this.folders;
+    const folder = { host: this.ledgerFolder(project), inside: "/ledger", writable: true };
     await this.closeLedger();
     await mkdir(folder.host, { recursive: true });
     this.ledger = new Ledger(this.isolation, folder, workspace, history);

@@ -92,6 +92,8 @@ export class Turns {
   private async runUntil(request: TurnRequest, stopped: AbortSignal, full: AbortSignal): Promise<TurnEnded> {
     const { disk, history, app, agent, checking, checks, blobs, api, emit } = this.needs;
     checks.stop();
+    // Its trials share the app's home folder.
+    app.copy.isFresh = false;
     const turnId = request.id;
     const log = this.needs.log.child({ turnId });
     const signal = AbortSignal.any([stopped, full, AbortSignal.timeout(MAX_TURN_MS)]);

@@ -1,5 +1,6 @@
 import { globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { register } from "../support/api-user.ts";
 import { workspaceOf } from "../support/browser.ts";
@@ -10,6 +11,8 @@ import { installDemo } from "./plain-project.ts";
 import { benchProduct, watchedVisitor } from "./watched-page.ts";
 
 const SESSIONS = 10;
+/** Nobody closes an app the moment it has painted. */
+const LOOKED_AT_MS = 5_000;
 
 /** A second change to an app against its first import, and what many sessions of it cost in disk. */
 export async function again(scene) {
@@ -33,6 +36,7 @@ export async function again(scene) {
   async function paintedAfter(name) {
     await quiet();
     const [click, painted] = await Promise.all([when("click"), when("painted"), button(page, name).click()]);
+    await setTimeout(LOOKED_AT_MS);
     await user.call("POST", `/dev-servers/stop/${workspaceOf(page).sessionId()}`);
     return painted - click;
   }

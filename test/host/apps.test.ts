@@ -1,6 +1,8 @@
 // @module-tag slow
+import { globSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { afterAll, afterEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
@@ -76,6 +78,34 @@ test("an app's packages are installed once, and nothing that a session writes re
   expect(other.mark).not.toBe(mark);
   await user.call("DELETE", `/apps/${appId}`);
   expect(await readdir(join(product.dataDir, "host/packages"))).not.toContain(appId);
+});
+
+test("a first start's bundle serves later sessions of the same files, unless a turn has come before it was kept", async () => {
+  const BUNDLE = "node_modules/.vite/deps/_metadata.json";
+  const bundling = `fs.mkdirSync("node_modules/.vite/deps", { recursive: true });
+    if (!fs.existsSync("${BUNDLE}")) fs.writeFileSync("${BUNDLE}", crypto.randomUUID());`;
+  const server = FILES["server.js"].replace("\n", `\n${bundling}`).replace("saved.txt", BUNDLE);
+  await git.commit("team/bundled", { ...FILES, "server.js": server });
+  const { first, newChange, appId } = await imported({ git_url: `${git.url}/team/bundled.git` });
+  const kept = () => globSync(`host/packages/${appId}/*/warm-*.tar`, { cwd: product.dataDir });
+  const bundleIn = (session) => read(session, `/${BUNDLE}`);
+  const bundle = await bundleIn(first);
+  await expect.poll(kept, { timeout: 30_000 }).toHaveLength(1);
+  await first.preview("/spoil");
+  expect([await bundleIn(first), await bundleIn(await newChange())]).toEqual(["spoilt", bundle]);
+  await user.call("POST", "/dev-servers/shutdown-all");
+
+  const earlier = kept();
+  await git.commit("team/bundled", { "news.txt": "From the team" });
+  const hasty = user.session((await user.call("POST", "/sessions/", { app_id: appId })).id);
+  model.script(say("It is a shop."));
+  await hasty.ask("What is this?");
+  expect(await bundleIn(await hasty.running())).not.toBe(bundle);
+  await setTimeout(5_000);
+  expect(kept()).toEqual(earlier);
+
+  await newChange();
+  await expect.poll(() => kept().join(), { timeout: 30_000 }).toMatch(new RegExp(`^(?!${earlier})[^,]+$`));
 });
 
 test("Codex reads the shared packages, and one that it adds is its session's alone", async () => {

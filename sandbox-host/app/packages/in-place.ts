@@ -2,7 +2,9 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isPlainFolder, type Overlay, removeLayers } from "../../sandbox/overlays.ts";
 import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import type { Files } from "../../source/files.ts";
 import { type Installed, layerOf } from "./store.ts";
+import { WarmStart } from "./warm-start.ts";
 
 const BORROWED = " borrowed";
 
@@ -23,12 +25,14 @@ export type PackageFolders = Record<"workspace" | "cache", Mount> & Record<"inst
  */
 export class PackagesInPlace {
   borrowed: Installed | undefined;
+  readonly warmStart: WarmStart;
   private readonly isolation: Isolation;
   private readonly folders: PackageFolders;
 
   constructor(isolation: Isolation, folders: PackageFolders) {
     this.isolation = isolation;
     this.folders = folders;
+    this.warmStart = new WarmStart(isolation, folders);
   }
 
   /** What they were installed from. Empty while there are none. */
@@ -50,9 +54,10 @@ export class PackagesInPlace {
     return true;
   }
 
-  async borrow(installed: Installed, key: string) {
+  async borrow(installed: Installed, key: string, files: Files) {
     await this.putInPlace(installed, "layer");
     await prepareLayers(this.folders.layers, installed);
+    await this.warmStart.take(installed, files);
     this.borrowed = installed;
     await writeFile(this.folders.installStamp, key + BORROWED);
   }

@@ -79,9 +79,9 @@ export class Installer {
   }
 
   private async take(installed: Installed, key: string) {
-    const { commands, copy } = this.needs;
+    const { commands, files, copy } = this.needs;
     try {
-      if (commands.scene.host.packages.canLayer) return await copy.packages.borrow(installed, key);
+      if (commands.scene.host.packages.canLayer) return await copy.packages.borrow(installed, key, files);
       await copy.packages.copyFrom(installed);
       await copy.packages.markAsOwn(key);
     } finally {

@@ -13,10 +13,11 @@ const INDEX = "index.json";
 /** `paths` are the node_modules folders within the project. Each is in `layers/`, under its position here. */
 const Index = z.object({ paths: z.array(z.string()) });
 
-/** One finished install. Nothing writes to it, and it stays until it is released. */
+/** One finished install. No session writes to it, and it stays until it is released. */
 export type Installed = z.infer<typeof Index> & { folder: string; release(): void };
 
 export const layerOf = ({ folder }: Installed, position: number) => join(folder, "layers", `${position}`);
+export const warmStartOf = ({ folder }: Installed, tree: string) => join(folder, `warm-${tree}.tar`);
 
 /** The installs that the sessions of each app share on this host. */
 export class PackageStore {
@@ -62,6 +63,14 @@ export class PackageStore {
     await writeFile(join(made, INDEX), JSON.stringify({ paths }));
     await mkdir(join(this.folder, appId), { recursive: true });
     await rename(made, join(this.folder, appId, key));
+  }
+
+  /** Takes over a file. An install has one, for its app's latest base. */
+  async addWarmStart(installed: Installed, tree: string, made: string) {
+    const { folder } = installed;
+    for await (const earlier of glob("warm-*.tar", { cwd: folder })) await rm(join(folder, earlier), { force: true });
+    await rename(made, warmStartOf(installed, tree));
+    this.sizes.delete(folder);
   }
 
   /** Removes those that no live session uses, the longest unused first, until the rest fit the budget. */

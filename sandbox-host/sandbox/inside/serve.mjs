@@ -62,7 +62,7 @@ createInterface({ input: process.stdin }).on("line", (name) => {
   for (const part of prepared.filter((each) => each.name === name)) void runner.restart(part).then(reportPorts);
 });
 
-const takenPorts = openPorts();
+const takenPorts = parts.length > 0 ? openPorts() : [];
 let expectedPort = order.port;
 while (expectedPort && takenPorts.includes(expectedPort)) expectedPort++;
 Object.assign(process.env, env, expectedPort && { PORT: `${expectedPort}` });

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import type { Files } from "../../source/files.ts";
+import { type Installed, type PackageStore, warmStartOf } from "./store.ts";
+
+/** By the first look Node has written its compile cache. A large app bundles its packages for half a minute. */
+const LOOK_EVERY_MS = 4_000;
+const MAX_LOOKS = 15;
+
+// Plain files only, so that unpacking makes no link. Vite may bundle anew meanwhile, and then there is no result.
+const PACK = `cd /
+  state() { cat layers/*/files/.vite/deps/_metadata.json 2> /dev/null; }
+  before=$(state) || exit 0
+  { find layers/*/files/.vite/deps -type f -print0; find cache/home/.compile-cache -type f -print0 || true; } |
+    tar -cf layers/warm.part --null -T -
+  [ "$before" != "$(state)" ] || mv layers/warm.part layers/warm.tar`;
+
+type Start = {
+  store: PackageStore;
+  files: Files;
+  baseFiles(): Promise<Files>;
+  isFresh(): boolean;
+  signal: AbortSignal;
+};
+
+/** What a first start leaves to an app's later sessions: Vite's bundle of the packages, and Node's compiled code. */
+export class WarmStart {
+  private readonly isolation: Isolation;
+  private readonly place: { cwd: Mount; mounts: [Mount] };
+
+  constructor(isolation: Isolation, { cache, layers }: { cache: Mount; layers: string }) {
+    this.isolation = isolation;
+    this.place = { cwd: cache, mounts: [{ host: layers, inside: "/layers", writable: true }] };
+  }
+
+  /** For new layers. It is good for the very files that it was made of, as a linked package may be in the bundle. */
+  async take(installed: Installed, files: Files) {
+    const { cwd, mounts } = this.place;
+    const file = { host: warmStartOf(installed, await files.treeId()), inside: "/warm.tar" };
+    const command = shell("tar -xf /warm.tar -C / --no-same-owner");
+    if (existsSync(file.host)) await runJob(this.isolation, { command, cwd, mounts: [...mounts, file] });
+  }
+
+  /** Only from a copy in which nothing but the base has ever run, so that no session's work reaches another. */
+  async leave(installed: Installed, { store, files, baseFiles, isFresh, signal }: Start) {
+    const [{ host: layers }] = this.place.mounts;
+    const [part, made] = [join(layers, "warm.part"), join(layers, "warm.tar")];
+    for (let looks = 0; looks < MAX_LOOKS && isFresh(); looks++) {
+      await setTimeout(LOOK_EVERY_MS, undefined, { signal });
+      const tree = await files.treeId();
+      if (existsSync(warmStartOf(installed, tree)) || tree !== (await (await baseFiles()).treeId())) return;
+      try {
+        await runJob(this.isolation, { ...this.place, command: shell(PACK) }, { signal });
+        if (existsSync(made) && isFresh()) return await store.addWarmStart(installed, tree, made);
+      } finally {
+        for (const file of [part, made]) await rm(file, { force: true });
+      }
+    }
+  }
+}
