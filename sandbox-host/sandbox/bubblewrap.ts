@@ -7,6 +7,14 @@ import { NODE, SCRIPTS } from "./tools.ts";
 
 const GIB = 1024 ** 3;
 
+const SANDBOX_ENV = {
+  ...QUIET_TOOLS,
+  HOME: "/tmp/home",
+  PATH: `${dirname(NODE.inside)}:/usr/local/bin:/usr/bin:/bin`,
+  // With no zone named, each Node and Chromium process searches all the zone files at its first date.
+  TZ: "UTC",
+};
+
 /** Per process. The data limit counts memory that is only reserved, as Angular does by the gigabyte; the watchdog counts real use. */
 const LIMITS = [`--data=${8 * GIB}`, `--fsize=${GIB}`, "--nproc=1024", "--nofile=4096", "--core=0"];
 const TMP_BYTES = GIB;
@@ -67,7 +75,7 @@ export async function bubblewrap(program: string, hostFolder: string): Promise<I
       ],
       cwd: "/",
       // Given to bubblewrap itself, whose own environment is readable inside, and kept off the command line.
-      env: { ...QUIET_TOOLS, HOME: "/tmp/home", PATH: `${dirname(NODE.inside)}:/usr/local/bin:/usr/bin:/bin`, ...env },
+      env: { ...SANDBOX_ENV, ...env },
     }),
   };
 }

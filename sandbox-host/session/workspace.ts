@@ -237,8 +237,7 @@ export class Workspace {
     try {
       await prepareFolders(this.folders);
       const given = app.copy.lacksLedger ? await history.lastSeen(head) : undefined;
-      await app.copy.open(project, given);
-      const fetched = await fetchHistory();
+      const [fetched] = await Promise.all([fetchHistory(), app.copy.open(project, given)]);
       await this.data.restore();
       await app.copy.show(history.head);
       this.turns.project = project;

@@ -3,6 +3,7 @@ import { createRequire, enableCompileCache, flushCompileCache } from "node:modul
 import { pathToFileURL } from "node:url";
 import { answerTheCheck, startCoverage } from "./coverage.mjs";
 import { giveBackMemory } from "./give-back-memory.mjs";
+import { keptJsxTags } from "./kept-tags.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
 import { editViteClient } from "./vite-client.mjs";
@@ -51,8 +52,9 @@ const mapsForTheCheck = {
  * @param {string} peersFile
  */
 export async function serveVite({ mode, base, config }, workspace, sharedModules, peersFile) {
+  const cache = `${process.env.HOME}/.compile-cache`;
   // The next start of this session is then spared compiling Vite itself.
-  enableCompileCache(`${process.env.HOME}/.compile-cache`);
+  enableCompileCache(cache);
   answerTheCheck({ peersFile, mapOf: (path) => sourceMaps.get(`${realpathSync(workspace)}/${path}`) });
   const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
   /** @type {typeof import("vite")} */
@@ -67,7 +69,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       lastEditWins,
       mapsForTheCheck,
       giveBackMemory,
-      sourceMarks(realpathSync(workspace), vite.parseSync),
+      sourceMarks(realpathSync(workspace), vite.parseSync, keptJsxTags(`${cache}/tags`)),
     ],
     server: {
       host: "127.0.0.1",
