@@ -1,4 +1,5 @@
 import type { Step } from "../../worker/protocol/views.ts";
+import { keepNewest } from "../sandbox/keep-newest.ts";
 import type { PageReport } from "./browser/report.ts";
 import type { Shot } from "./browser/take-shot.ts";
 import type { Functions } from "./coverage/coverage.ts";
@@ -61,7 +62,7 @@ export class Atlas {
       key,
       reached && problems.length === 0 ? { ...known, place, functions, links } : (known ?? { place, functions, links }),
     );
-    for (const old of this.entries.keys().take(Math.max(0, this.entries.size - MAX_PLACES))) this.entries.delete(old);
+    keepNewest(this.entries, MAX_PLACES);
   }
 
   /** Links that showed only after a step. */

@@ -5,6 +5,7 @@ import type { Files } from "../source/files.ts";
 import type { Seen } from "./atlas.ts";
 import type { Visit } from "./browser/app-client.ts";
 import type { Checker } from "./browser/checker.ts";
+import { isEndless } from "./browser/page-problems.ts";
 import { WHY_NOT } from "./browser/reach.ts";
 import { notReached, ownUrl, type PageReport } from "./browser/report.ts";
 import { fetchPage } from "./browser/without-browser.ts";
@@ -121,7 +122,7 @@ export class Pages {
 
   /** A server that restarted under the check says nothing about the change, unless it does so again. */
   async wasCutOff({ problems, app }: Opened, signal: AbortSignal): Promise<boolean> {
-    if (problems.length === 0 || problems.some(({ message }) => message.includes("endless loop"))) return false;
+    if (problems.length === 0 || problems.some(isEndless)) return false;
     const isLost = problems.some(({ message }) => LOST_CONNECTION.test(message));
     await setTimeout(isLost ? WATCHER_DELAY_MS : CRASH_NOTICE_MS, undefined, { signal });
     return isLost || this.needs.server.app !== app;

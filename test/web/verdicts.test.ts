@@ -1,7 +1,7 @@
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { describe, expect, it } from "vitest";
-import { toCheckAgain } from "../../web/chat/timeline.ts";
+import { lastPictured, toCheckAgain } from "../../web/chat/timeline.ts";
 import { statusLine } from "../../web/chat/wording.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
 import { VerdictLine } from "../../web/ui/verdict-line.tsx";
@@ -124,4 +124,13 @@ describe("a version's card", () => {
     await chat.actOnVersion("check", 2);
     expect(state.notice).toEqual({ kind: "error", text: "The app is at version 3." });
   });
+});
+
+it("the last picture outlasts a change that has none, but not its project", () => {
+  const changed = (version_id, rest = {}) =>
+    message(version_id, "assistant", "Done", { result: { kind: "changed", version_id, ...rest } });
+  const log = [changed(2, { pictures: [{ after: "old" }] }), changed(3, { pictures: [{ after: "new" }] }), changed(4)];
+  expect(lastPictured(log)).toEqual({ versionId: 3, pictureId: "new" });
+  for (const other of [{ made_by: "import" }, { switched_project: true }])
+    expect(lastPictured([...log, changed(5, other)])).toBeUndefined();
 });

@@ -170,6 +170,14 @@ export const isImport = ({ result }: Snapshot<Message>) => result?.kind === "cha
 export const latestChange = (stored: Snapshot<Message[]>) =>
   stored.findLast(({ result }) => result?.kind === "changed");
 
+/** The present project as it was last pictured. */
+export function lastPictured(stored: Snapshot<Message[]>) {
+  const changes = stored.flatMap(({ result }) => (result?.kind === "changed" ? [result] : []));
+  const last = changes.findLast((each) => each.pictures?.length || each.made_by === "import" || each.switched_project);
+  const { version_id: versionId, pictures: [picture] = [] } = last ?? {};
+  return versionId && picture ? { versionId, pictureId: picture.after } : undefined;
+}
+
 /** The current version, if it has not passed. A switch of project, such as an import, has no change to check. */
 export function toCheckAgain(stored: Snapshot<Message[]>) {
   const reply = latestChange(stored);

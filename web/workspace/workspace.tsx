@@ -6,7 +6,7 @@ import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { ChatPanel } from "../chat/chat-panel.tsx";
 import { SummaryStrip } from "../chat/summary-strip.tsx";
-import { latestChange } from "../chat/timeline.ts";
+import { lastPictured, latestChange } from "../chat/timeline.ts";
 import { connectCodex } from "../codex/codex-store.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { identity } from "../lib/identity.ts";
@@ -42,10 +42,8 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
   const { chat, preview, dismissals, layout, link, screen, picker, editor, pins } = stores;
   const { user } = useSnapshot(identity);
   const { phase, others, stored } = useSnapshot(chat.state);
-  const { version_id: versionId, pictures: [picture] = [] } = latestChange(stored)?.result ?? {};
-  const [lastPicture] = useState(
-    () => versionId && picture && versionsApi.pictureUrl(session.id, versionId, picture.after),
-  );
+  const versionId = latestChange(stored)?.result?.version_id;
+  const [pictured] = useState(() => lastPictured(stored));
   const { server } = useSnapshot(preview.state);
   const isPageUp = useSnapshot(preview.frame.state).page !== "loading";
   const { data: codex } = useQuery(codexStatusQuery);
@@ -116,7 +114,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             }}
             dismissals={dismissals}
             actions={previewActions}
-            lastPicture={lastPicture || undefined}
+            lastPicture={pictured && versionsApi.pictureUrl(session.id, pictured.versionId, pictured.pictureId)}
             expanded={expanded}
             onToggleExpanded={() => layout.toggleExpanded()}
           />

@@ -6,7 +6,7 @@ import { type Actor, Person, type Role, requireRole } from "../protocol/team.ts"
 import { roleNeededFor } from "../turns/permission.ts";
 import type { SessionParts } from "./session-parts.ts";
 
-export function standingOf({ history, log, clients, sharing, pulls, app }: SessionParts): Standing {
+export function workOf({ history, log, clients, sharing, pulls, app }: SessionParts): Standing {
   const versions = history.upTo();
   const lineage = traceLineage(versions);
   const ofApp = lineage?.project === app.link?.project ? lineage : undefined;

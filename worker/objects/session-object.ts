@@ -23,7 +23,7 @@ import { deleteAllBlobs } from "../storage/blobs.ts";
 import { pasteProject } from "../storage/project-values.ts";
 import { type SessionContents, type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import { signedOut } from "./client-socket.ts";
-import { actingUserId, copyUpTo, enforceRole, standingOf, upstreamToken, versionOfApp } from "./session-for-app.ts";
+import { actingUserId, copyUpTo, enforceRole, upstreamToken, versionOfApp, workOf } from "./session-for-app.ts";
 import { assembleSession, type SessionParts } from "./session-parts.ts";
 import { SiteCalls } from "./site-calls.ts";
 
@@ -81,7 +81,7 @@ export class SessionObject extends DurableObject {
   }
 
   standing() {
-    return standingOf(this.session);
+    return workOf(this.session);
   }
 
   async watchPull(userId: string, purpose: "list" | "watch" | "now") {
@@ -221,7 +221,7 @@ export class SessionObject extends DurableObject {
   }
 
   projectSettings() {
-    return this.session.projects.forOwner();
+    return this.session.projects.forMembers();
   }
 
   changeProjectSettings(change: SettingsChange) {

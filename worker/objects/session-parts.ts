@@ -87,7 +87,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   });
   const drafts = new PullDrafts(kv, { sessionId, history, log, comments });
   const feedback = new PullFeedback(kv, { pulls, log, ask });
-  const checkCommand = async () => (await projects.forOwner()).check_command;
+  const checkCommand = async () => (await projects.forMembers()).check_command;
   const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
   const exports = new SessionExports(kv, queue, exporting);
   const copies: Copies = new Copies(kv, {

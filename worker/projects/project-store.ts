@@ -48,7 +48,7 @@ export class ProjectStore {
     return { ...open, ...secrets, ...token, source, seedId, app_id: appId };
   }
 
-  async forOwner(): Promise<ProjectSettings> {
+  async forMembers(): Promise<ProjectSettings> {
     const settings = await this.read(this.parts.history.project());
     return presentSettings(settings, settings.source);
   }

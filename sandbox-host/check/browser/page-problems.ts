@@ -27,6 +27,8 @@ function withTopFrames(kind: Problem["kind"], text: string): Problem {
   return problem(kind, (firstFrame < 0 ? lines : lines.slice(0, firstFrame + STACK_FRAMES)).join("\n"));
 }
 
+export const isEndless = ({ message }: Problem) => message === ENDINGS.frozen || message === ENDINGS["server hangs"];
+
 async function failure(visit: Visit, response: Response): Promise<Problem> {
   const request = response.request();
   const url = new URL(response.url());

@@ -1,3 +1,4 @@
+import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { apart } from "../../sandbox/threads.ts";
 import type { Visit } from "../browser/app-client.ts";
 import type { ChangedFile, Point } from "../changes/changed-file.ts";
@@ -87,8 +88,7 @@ export class Coverage {
     const layout = await apart<typeof layOut>(import.meta.resolve("./layout.ts"), order, { signal: visit.signal });
     this.layouts.set(key, layout);
     if (isNewBundle) this.bundles.set(key, layout.spans);
-    for (const old of this.bundles.keys().take(Math.max(0, this.bundles.size - MAX_KNOWN_BUNDLES)))
-      this.bundles.delete(old);
+    keepNewest(this.bundles, MAX_KNOWN_BUNDLES);
     return layout;
   }
 }

@@ -9,6 +9,7 @@ import type { App } from "../../app/app.ts";
 import { checksOf } from "../../app/detect-checks.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import type { Trial } from "../../app/trial.ts";
+import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { apart } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { default as newFailure } from "./findings.ts";
@@ -127,7 +128,7 @@ export class ProjectChecks {
     const output = this.known.get(key) ?? (await this.run(tree, command, manner));
     this.known.delete(key);
     if (!output.cutShort) this.known.set(key, output.passed ? { passed: true, lines: [] } : output);
-    for (const old of this.known.keys().take(Math.max(0, this.known.size - MAX_REMEMBERED))) this.known.delete(old);
+    keepNewest(this.known, MAX_REMEMBERED);
     return output;
   }
 

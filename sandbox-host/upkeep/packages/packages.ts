@@ -7,6 +7,7 @@ import { INSTALL_INPUTS } from "../../app/packages/install.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import { folderOf, inFolder } from "../../app/project-tree.ts";
 import type { Clone, Trial } from "../../app/trial.ts";
+import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { apart } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { GitScripts } from "../../source/git.ts";
@@ -138,8 +139,7 @@ export class Packages {
     }
     next = await keepFormat(git, tree, next);
     this.settled.set(await history.filesAt(next).versionsOf(INSTALL_INPUTS), stale);
-    for (const old of this.settled.keys().take(Math.max(0, this.settled.size - MAX_REMEMBERED)))
-      this.settled.delete(old);
+    keepNewest(this.settled, MAX_REMEMBERED);
     return { tree: next, stale };
   }
 }
