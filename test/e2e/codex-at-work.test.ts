@@ -1,4 +1,4 @@
-// @module-tag slow
+// @module-tag long
 import { readFile } from "node:fs/promises";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";

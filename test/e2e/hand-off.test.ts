@@ -1,4 +1,4 @@
-// @module-tag slow
+// @module-tag long
 import { afterAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { register } from "../support/api-user.ts";
@@ -6,7 +7,6 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
-import { SLOW } from "../support/suites.ts";
 
 const git = await startGitServer();
 let product: Product;
@@ -40,27 +40,23 @@ async function sendZip(dialog: Locator, buffer: Buffer, submit = "Create Session
   await button(dialog, submit).click();
 }
 
-it(
-  "refuses a damaged zip in the form, then takes a static site to a live preview in the same session",
-  SLOW,
-  async () => {
-    const { user, page, dialog, preview, log, sessionId } = await openForm();
-    const zip = await zipOf({ "shop/index.html": htmlPage("<h1>Corner shop</h1>") });
-    await dialog.getByLabel("Session Title").fill("Corner shop ideas");
-    await sendZip(dialog, zip.subarray(0, zip.length / 2));
-    expect(await dialog.getByRole("alert").textContent()).toMatch(/zip/i);
-    expect(await dialog.getByLabel("Session Title").inputValue()).toBe("Corner shop ideas");
-    await audit(page, "a refused zip");
+it("refuses a damaged zip in the form, then takes a static site to a live preview in the same session", async () => {
+  const { user, page, dialog, preview, log, sessionId } = await openForm();
+  const zip = await zipOf({ "shop/index.html": htmlPage("<h1>Corner shop</h1>") });
+  await dialog.getByLabel("Session Title").fill("Corner shop ideas");
+  await sendZip(dialog, zip.subarray(0, zip.length / 2));
+  expect(await dialog.getByRole("alert").textContent()).toMatch(/zip/i);
+  expect(await dialog.getByLabel("Session Title").inputValue()).toBe("Corner shop ideas");
+  await audit(page, "a refused zip");
 
-    await sendZip(dialog, zip);
-    await preview.getByRole("heading", { name: "Corner shop" }).waitFor();
-    await previewIsLive(page);
-    await log.getByText(/Version \d+ · Imported/).waitFor();
-    expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
-  },
-);
+  await sendZip(dialog, zip);
+  await preview.getByRole("heading", { name: "Corner shop" }).waitFor();
+  await previewIsLive(page);
+  await log.getByText(/Version \d+ · Imported/).waitFor();
+  expect(await user.call("GET", "/sessions/")).toMatchObject([{ id: sessionId(), title: "Corner shop ideas" }]);
+});
 
-it("imports a private repository, then offers what the app turns out to need", SLOW, async () => {
+it("imports a private repository, then offers what the app turns out to need", async () => {
   const page = htmlPage(
     "<h1>Intranet</h1>",
     "<script>early()</script>",
@@ -90,7 +86,7 @@ it("imports a private repository, then offers what the app turns out to need", S
     .toMatchObject({ allowed_hosts: ["api.company.example"] });
 });
 
-it("leaves no session behind when a refused address is given up", SLOW, async () => {
+it("leaves no session behind when a refused address is given up", async () => {
   const { user, page, dialog } = await openForm({ colorScheme: "dark", viewport: { width: 375, height: 800 } });
   await dialog.getByRole("radio", { name: "Git address" }).click();
   await dialog.getByLabel("Repository address").fill("my old laptop");
@@ -102,7 +98,7 @@ it("leaves no session behind when a refused address is given up", SLOW, async ()
   await expect.poll(() => user.call("GET", "/sessions/")).toEqual([]);
 });
 
-it("asks which app to run, and imports another project from the settings", SLOW, async () => {
+it("asks which app to run, and imports another project from the settings", async () => {
   const { page, dialog, preview } = await openForm();
   const apps = ["storefront", "admin"].flatMap((name) => [
     [`apps/${name}/package.json`, manifestOf(name)],
@@ -121,7 +117,7 @@ it("asks which app to run, and imports another project from the settings", SLOW,
   await previewIsLive(page);
 });
 
-it("shows why an app did not start, and starts it once the settings hold what it needs", SLOW, async () => {
+it("shows why an app did not start, and starts it once the settings hold what it needs", async () => {
   const { page, dialog, preview, log } = await openForm({ permissions: ["clipboard-read", "clipboard-write"] });
   const guard = 'if (!process.env.GREETING) throw new Error("GREETING is not set");';
   const files = { "package.json": manifestOf("shop"), "server.js": `${guard}\n${serverOf("process.env.GREETING")}` };

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, FrameLocator, Page } from "playwright-core";
@@ -8,7 +9,7 @@ import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/brow
 import { say, startModelService } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
-import { SLOW } from "../support/suites.ts";
+import { LONG } from "../support/suites.ts";
 
 const KEY = "sk-dummy-own-key";
 const model = await startModelService();
@@ -47,7 +48,7 @@ async function openShop(page) {
 const PROJECTS = [
   {
     name: "the demo",
-    options: SLOW,
+    options: LONG,
     open: tryDemo,
     link: { text: "Become a host", file: "src/components/Header.tsx", tag: "<Link", route: "/host" },
     plain: { text: "Prices are in US dollars.", file: "src/components/Footer.tsx" },
@@ -129,7 +130,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     await address().press("Enter");
   }
 
-  it("changes its width without a reload, goes to a typed path and back, and keeps the route", SLOW, async () => {
+  it("changes its width without a reload, goes to a typed path and back, and keeps the route", LONG, async () => {
     await inPage(() => (window.isUnreloaded = true));
     for (const [name, width] of Object.entries({ "Phone width": 390, "Tablet width": 768 })) {
       await button(page, name).click();
@@ -230,7 +231,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     expect(model.calls).toEqual([]);
   });
 
-  it("leads someone with no credential from a request to the style panel", SLOW, async () => {
+  it("leads someone with no credential from a request to the style panel", LONG, async () => {
     const before = await lines(link.file);
     await turnOf(() => workspace.send("make the header blue"));
     const { actions } = (await session.messages()).at(-1);

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { get } from "node:http";
@@ -9,7 +10,6 @@ import { manifest, zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
-import { SLOW } from "../support/suites.ts";
 
 let product: Product;
 let browser: Browser;
@@ -45,7 +45,7 @@ require("http").createServer((request, response) => {
   sockets.add(socket.on("data", () => heard.push(url)).on("end", () => socket.destroy()).on("close", () => sockets.delete(socket)));
 }).listen(process.env.PORT);`;
 
-test("a colleague comments without an account, and the owner acts on it", SLOW, async () => {
+test("a colleague comments without an account, and the owner acts on it", async () => {
   const { user, session } = await sessionOf(SHOP);
   await session.ask('Change "Corner shop" to "Village shop"');
   const owner = await newVisitor(browser, product);

@@ -1,10 +1,10 @@
+// @module-tag slow
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
 import { audit, closeVisitors } from "../support/screens.ts";
-import { SLOW } from "../support/suites.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 
@@ -22,7 +22,7 @@ const isDark = (page: Page) => page.evaluate(() => getComputedStyle(document.doc
 it.each([
   ["light", 1440],
   ["dark", 375],
-] as const)("passes axe and fits on every route: %s, %i px", SLOW, async (colorScheme, width) => {
+] as const)("passes axe and fits on every route: %s, %i px", async (colorScheme, width) => {
   const page = await newVisitor(browser, product, { colorScheme, reducedMotion: "reduce" });
   async function visit(path: string, text: string) {
     await page.goto(path);
@@ -81,7 +81,7 @@ it("keeps the landing page's scripts within their budget", async () => {
   expect(bytes).toBeLessThanOrEqual(LANDING_SCRIPT_BUDGET_BYTES);
 });
 
-it("serves /docs with no outside request and nothing that its content policy blocks", SLOW, async () => {
+it("serves /docs with no outside request and nothing that its content policy blocks", async () => {
   const page = await newVisitor(browser, product);
   const origins = new Set<string>();
   const errors: string[] = [];

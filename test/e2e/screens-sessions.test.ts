@@ -1,9 +1,9 @@
+// @module-tag slow
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
 import { button, closeVisitors } from "../support/screens.ts";
-import { SLOW } from "../support/suites.ts";
 
 let product: Product;
 let browser: Browser;
@@ -36,7 +36,7 @@ it("sends a visitor who creates a session home", async () => {
   expect(await page.getByRole("alert").textContent()).toContain("Sign in to create a session");
 });
 
-it("creates, renames and deletes a session", SLOW, async () => {
+it("creates, renames and deletes a session", async () => {
   const page = await newPage();
   await quickDemoAccount(page);
   await button(page, "Create New Session").click();
@@ -56,7 +56,7 @@ it("creates, renames and deletes a session", SLOW, async () => {
   expect(await (await page.request.get("/api/sessions/")).json()).toEqual([]);
 });
 
-it("replaces a demo user's lost session, once", SLOW, async () => {
+it("replaces a demo user's lost session, once", async () => {
   const page = await newPage();
   const lost = `/chat/${crypto.randomUUID()}`;
   await quickDemoAccount(page);
@@ -69,7 +69,7 @@ it("replaces a demo user's lost session, once", SLOW, async () => {
   await page.getByText("Demo session expired and could not be recreated automatically.").waitFor();
 });
 
-it("explains a demo that cannot be set up, and tries again", SLOW, async () => {
+it("explains a demo that cannot be set up, and tries again", async () => {
   const page = await newPage();
   await page.route("/api/demos/create-session", (route) => route.abort(), { times: 1 });
   await page.goto("/demo");
@@ -105,7 +105,7 @@ it("saves a message while the chat is offline, and runs it once however it is re
   expect(await messages(page, "user").allTextContents()).toEqual([request]);
 });
 
-it("sends on Enter, but not with Shift or while an input method is composing", SLOW, async () => {
+it("sends on Enter, but not with Shift or while an input method is composing", async () => {
   const page = await newPage();
   await page.goto("/demo");
   await chatIsLive(page);
@@ -123,7 +123,7 @@ it("sends on Enter, but not with Shift or while an input method is composing", S
   expect(await composer(page).inputValue()).toBe("");
 });
 
-it("keeps the preview's route through a reload and a stop, and shows the project's details", SLOW, async () => {
+it("keeps the preview's route through a reload and a stop, and shows the project's details", async () => {
   const page = await newPage();
   const { preview, previewFrame } = await tryDemo(page);
   const panel = page.getByRole("region", { name: "Preview", exact: true });

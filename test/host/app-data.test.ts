@@ -1,3 +1,4 @@
+// @module-tag slow
 import { existsSync } from "node:fs";
 import { mkdir, readFile, utimes } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,7 +9,6 @@ import { manifest, zipOf } from "../support/archives.ts";
 import { addFile, DEMO_KEY, held, run, say, startModelService } from "../support/model-service.ts";
 import { DATA_FILES, notesServer } from "../support/notes-server.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
-import { SLOW } from "../support/suites.ts";
 
 const model = await startModelService();
 let product: Product;
@@ -56,7 +56,7 @@ test("what the owner and a reviewer save while Codex works is in neither the ver
   expect(sizes["seed.txt"]).toBe(0);
 });
 
-test("the data outlasts a cleanup, a restart, and a sleep so long that the packages are removed", SLOW, async () => {
+test("the data outlasts a cleanup, a restart, and a sleep so long that the packages are removed", async () => {
   const { user, session, at, data } = await notesSession();
   await session.preview("/add/a");
   await user.call("POST", "/dev-servers/cleanup");
@@ -77,37 +77,33 @@ test("the data outlasts a cleanup, a restart, and a sleep so long that the packa
   expect([await data(), await recent.data()]).toEqual([["a;b;d;"], ["c;d;"]]);
 });
 
-test("the reply names an ignored file, and data that a change replaced", SLOW, async () => {
+test("the reply names an ignored file, and data that a change replaced", async () => {
   const { session } = await notesSession();
   await session.preview("/add/mine");
   model.script(run("echo SHOP=dummy > .env; echo seeded > seed.txt"), say("Done."), say("It is set up."));
   expect((await session.ask("Set up the shop")).content).toMatch(/^It is set up\.\n\n.*`\.env`.*\n\n.*`seed\.txt`/);
 });
 
-test(
-  "a second import has neither the first one's folder, variables nor data, and restoring brings all three back",
-  SLOW,
-  async () => {
-    const user = await register(product);
-    const session = await user.starterSession();
-    const project = (folder) => ({
-      [`${folder}/package.json`]: manifest({ scripts: { start: "node server.js" } }),
-      [`${folder}/server.js`]: `const fs = require("fs");
+test("a second import has neither the first one's folder, variables nor data, and restoring brings all three back", async () => {
+  const user = await register(product);
+  const session = await user.starterSession();
+  const project = (folder) => ({
+    [`${folder}/package.json`]: manifest({ scripts: { start: "node server.js" } }),
+    [`${folder}/server.js`]: `const fs = require("fs");
       require("http").createServer(({ url }, response) => {
         if (url === "/save") fs.writeFileSync("notes", "saved");
         response.setHeader("content-type", "text/html").end(["${folder}", process.env.KEY, fs.existsSync("notes")].join());
       }).listen(4567)`,
-    });
-    const shown = async () => (await (await session.running()).preview("/")).text;
-    await session.import(await zipOf({ ...project("shop"), ...project("admin") }));
-    await session.configure({ root: "shop", env: "KEY=dummy-secret" });
-    await session.preview("/save");
-    const first = (await session.versions()).at(-1);
+  });
+  const shown = async () => (await (await session.running()).preview("/")).text;
+  await session.import(await zipOf({ ...project("shop"), ...project("admin") }));
+  await session.configure({ root: "shop", env: "KEY=dummy-secret" });
+  await session.preview("/save");
+  const first = (await session.versions()).at(-1);
 
-    await session.import(await zipOf({ ...project("blog"), "README.md": "" }));
-    expect(await shown()).toBe("blog,,false");
-    const { message } = await user.call("POST", `/sessions/${session.id}/versions/${first.id}/restore`);
-    expect((await session.replyTo(message)).result.verdict).toMatchObject({ pages: [{ path: "/", checked: true }] });
-    expect(await shown()).toBe("shop,dummy-secret,true");
-  },
-);
+  await session.import(await zipOf({ ...project("blog"), "README.md": "" }));
+  expect(await shown()).toBe("blog,,false");
+  const { message } = await user.call("POST", `/sessions/${session.id}/versions/${first.id}/restore`);
+  expect((await session.replyTo(message)).result.verdict).toMatchObject({ pages: [{ path: "/", checked: true }] });
+  expect(await shown()).toBe("shop,dummy-secret,true");
+});

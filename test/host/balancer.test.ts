@@ -1,4 +1,4 @@
-// @module-tag slow
+// @module-tag long
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";

@@ -1,7 +1,7 @@
+// @module-tag slow
 import { readFile } from "node:fs/promises";
 import { afterAll, describe, expect, test } from "vitest";
 import { addFile, askUser, held, say, toolOutputIn, useTool } from "../support/model-service.ts";
-import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 import { sharedView, stepOn } from "./views.ts";
 
@@ -62,7 +62,7 @@ describe("asking the user", () => {
     expect(outputs()).toEqual([/only asking/, /only asking/].map((pattern) => expect.stringMatching(pattern)));
   });
 
-  test("Stop ends a turn that waits for a form", SLOW, async () => {
+  test("Stop ends a turn that waits for a form", async () => {
     const session = await sessionOf({ "index.html": "<p>Hi</p>" });
     const stop = new AbortController();
     model.script(useTool("ask_for_variable", { name: "KEY", reason: "Why not." }));
@@ -101,7 +101,7 @@ describe("what Codex is told", () => {
     expect([second.match(/Stack: React/g).length, second.match(/run_checks\(/g).length]).toEqual([1, 1]);
   });
 
-  test("where an element is used, and its line as it is once the request runs", SLOW, async () => {
+  test("where an element is used, and its line as it is once the request runs", async () => {
     const session = await sessionOf({
       "index.html": "<p>Hi</p>",
       "ui/table.tsx":
@@ -128,7 +128,7 @@ describe("what Codex is told", () => {
   });
 });
 
-describe("a real model's ways", SLOW, () => {
+describe("a real model's ways", () => {
   test("Quick and Thorough choose the effort and the model, and the turn's tokens are counted", async ({
     onTestFinished,
   }) => {

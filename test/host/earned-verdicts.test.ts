@@ -124,7 +124,7 @@ describe("where the user is", () => {
     expect(verdict).toMatchObject({ status: "passed", shown: expect.stringContaining("clicked Open and Next") });
   });
 
-  test("a page that failed before and after is not called checked", async () => {
+  test("a page that failed before and after is not called checked", SLOW, async () => {
     const { change } = await appOf(serverOf(`"/": () => { const title = "Orders"; return missing(title); },`));
     expect((await change("server.js", '"Orders"', '"All orders"')).verdict).toMatchObject({
       status: "partial",
@@ -200,7 +200,7 @@ describe("the check goes where the change is", () => {
     "/help": () => "Help",
     "/orders/11": () => { return "Order " + (11).toFixed(0); },`;
 
-  test("on a server, by its own counts, and further pages follow the reply", async () => {
+  test("on a server, by its own counts, and further pages follow the reply", SLOW, async () => {
     const { session, change } = await appOf(serverOf(ROUTES), { CHECK_PAGES: 4 });
     expect(await change("server.js", "(11).toFixed(0)", "order.id")).toMatchObject(
       brokenBy(/^An order's page got an error from the server/),

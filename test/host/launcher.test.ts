@@ -69,7 +69,7 @@ describe("one sentence says what to do about", () => {
     expect(await refusal(settings)).toBe(sentence);
   });
 
-  test("serving other computers without isolation", async () => {
+  test("serving other computers without isolation", SLOW, async () => {
     expect(await refusal({ SANDBOX: "off", PUBLIC_URL: "https://reshape.example" })).toMatch(
       /serves only its own computer/,
     );

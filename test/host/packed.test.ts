@@ -1,4 +1,4 @@
-// @module-tag slow
+// @module-tag long
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";

@@ -92,7 +92,7 @@ describe("applying scenarios", () => {
     expect(await readdir(join(folder, "dist"))).toContain("index.html");
   });
 
-  it("gives the same code in any order, and then knows which ones are there", async () => {
+  it("gives the same code in any order, and then knows which ones are there", SLOW, async () => {
     const property = fc.asyncProperty(fc.shuffledSubarray(NAMES, { minLength: 1 }), async (order) => {
       const files = await apply(DEMO, order);
       expect(files).toEqual(await apply(DEMO, order.toSorted()));

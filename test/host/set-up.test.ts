@@ -1,8 +1,8 @@
+// @module-tag slow
 import { afterAll, expect, test } from "vitest";
 import { MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
 import { manifest } from "../support/archives.ts";
 import { held, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
-import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -65,7 +65,7 @@ test("the set-up with which a page showed is saved, with its rows once, the owne
   ]);
 });
 
-test("tries are bounded, and Codex's word that it works saves nothing", SLOW, async () => {
+test("tries are bounded, and Codex's word that it works saves nothing", async () => {
   const { session, state, setUp } = await brokenApp();
   model.script(...Array.from({ length: MAX_SET_UP_TRIES + 1 }, () => useTool("try_recipe", FAILS)), say("It runs."));
   expect(await setUp()).toMatchObject({ notes: [expect.stringContaining("No set-up that was tried")] });
@@ -77,7 +77,7 @@ test("tries are bounded, and Codex's word that it works saves nothing", SLOW, as
   ]);
 });
 
-test("a stopped set-up is taken back, and an ordinary request cannot try one", SLOW, async () => {
+test("a stopped set-up is taken back, and an ordinary request cannot try one", async () => {
   const { session, state, setUp } = await brokenApp();
   const [thinking, stop] = [held(say("It runs.")), new AbortController()];
   model.script(useTool("try_recipe", WORKS), thinking);

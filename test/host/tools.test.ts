@@ -1,9 +1,9 @@
+// @module-tag slow
 import sharp from "sharp";
 import { afterAll, describe, expect, test } from "vitest";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { manifest } from "../support/archives.ts";
 import { addFile, say, toolOutputIn, useTool } from "../support/model-service.ts";
-import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 import { sharedView, stepOn } from "./views.ts";
 
@@ -95,7 +95,7 @@ describe("Codex's browser", () => {
     expect(column.join("").match(/#{10,}/g)).toHaveLength(2);
   });
 
-  test("saves nothing in Ask, nor in an app that can call out until the owner allows it", SLOW, async () => {
+  test("saves nothing in Ask, nor in an app that can call out until the owner allows it", async () => {
     const session = await notesApp();
     const trySaving = async (more = {}) => {
       model.script(useTool("click", { element: "Save" }), useTool("add_package", { names: ["../x"] }), say("Tried."));
@@ -116,30 +116,24 @@ describe("Codex's browser", () => {
     expect(await trySaving()).toEqual([expect.not.stringContaining("Held back"), "/notes \n"]);
   });
 
-  test(
-    "sees its own edits, with an error's line in the source, and a turn that changes nothing takes them back",
-    SLOW,
-    async () => {
-      const session = await sessionOf(undefined, { browserPath });
-      const original = await session.running("src/App.tsx");
-      const broken = `type Props = {\n  name?: string;\n};\n\nexport function App({ name }: Props) {\n  return <h1>{name!.trim()}</h1>;\n}\nexport default App;`;
-      model.script(
-        addFile("src/App.tsx", broken),
-        useTool("look"),
-        useTool("diff"),
-        addFile("src/App.tsx", original.trimEnd()),
-        say("No."),
-      );
-      expect(await session.ask("Try it")).toMatchObject({ kind: "unchanged" });
-      expect(outputs()[1]).toMatch(
-        /reading 'trim'.*\n\s+at App \(src\/App.tsx:6\) {2}\| return <h1>\{name!.trim\(\)\}/,
-      );
-      expect(outputs()[2]).toContain("+  return <h1>{name!.trim()}</h1>;");
-      expect(await session.running("src/App.tsx")).toBe(original);
-    },
-  );
+  test("sees its own edits, with an error's line in the source, and a turn that changes nothing takes them back", async () => {
+    const session = await sessionOf(undefined, { browserPath });
+    const original = await session.running("src/App.tsx");
+    const broken = `type Props = {\n  name?: string;\n};\n\nexport function App({ name }: Props) {\n  return <h1>{name!.trim()}</h1>;\n}\nexport default App;`;
+    model.script(
+      addFile("src/App.tsx", broken),
+      useTool("look"),
+      useTool("diff"),
+      addFile("src/App.tsx", original.trimEnd()),
+      say("No."),
+    );
+    expect(await session.ask("Try it")).toMatchObject({ kind: "unchanged" });
+    expect(outputs()[1]).toMatch(/reading 'trim'.*\n\s+at App \(src\/App.tsx:6\) {2}\| return <h1>\{name!.trim\(\)\}/);
+    expect(outputs()[2]).toContain("+  return <h1>{name!.trim()}</h1>;");
+    expect(await session.running("src/App.tsx")).toBe(original);
+  });
 
-  test("never shows a protected path's change", SLOW, async () => {
+  test("never shows a protected path's change", async () => {
     const session = await notesApp();
     model.script(addFile("app.js", "boom"), useTool("look"), addFile("app.js", SCRIPT), say("No."));
     await session.ask("Try it", { guidance: { notes: "", protected_paths: ["app.js"] } });
@@ -179,7 +173,7 @@ describe("the steps by which Codex tried its work", () => {
     });
   });
 
-  test("are repeated without saving, and the verdict says once when one is gone", SLOW, async () => {
+  test("are repeated without saving, and the verdict says once when one is gone", async () => {
     const session = await notesApp();
     model.script(withHelp("say(String(1));"), TRY_HELP, useTool("click", { element: "Save" }), say("Done."));
     const first = await session.ask("Count");

@@ -1,9 +1,9 @@
+// @module-tag slow
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { DEMO_KEY, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
-import { SLOW } from "../support/suites.ts";
 
 const model = await startModelService();
 let product: Awaited<ReturnType<typeof startProduct>>;
@@ -45,24 +45,20 @@ test("undo takes out one change, keeps the later ones, and is a version", async 
   expect((await act("undo", ids.top)).result.kind).toBe("unchanged");
 });
 
-test(
-  "an undo that conflicts changes nothing, and offers it to Codex, who hears of every earlier step",
-  SLOW,
-  async () => {
-    await edit("Lower", "Lowest");
-    await act("undo", ids.top);
-    const versions = await session.versions();
-    await expect(user.call("POST", `/sessions/${session.id}/versions/${ids.bottom}/undo`)).rejects.toThrow("409");
-    expect([await session.versions(), await texts()]).toEqual([versions, ["Top", "Lowest"]]);
+test("an undo that conflicts changes nothing, and offers it to Codex, who hears of every earlier step", async () => {
+  await edit("Lower", "Lowest");
+  await act("undo", ids.top);
+  const versions = await session.versions();
+  await expect(user.call("POST", `/sessions/${session.id}/versions/${ids.bottom}/undo`)).rejects.toThrow("409");
+  expect([await session.versions(), await texts()]).toEqual([versions, ["Top", "Lowest"]]);
 
-    model.script(say("I would need to know more."));
-    await session.ask((await session.messages()).at(-1).actions[0].content);
-    expect(model.calls[0].text).toMatch(/Undo: Change “Top” to “Upper”/);
-    expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
-  },
-);
+  model.script(say("I would need to know more."));
+  await session.ask((await session.messages()).at(-1).actions[0].content);
+  expect(model.calls[0].text).toMatch(/Undo: Change “Top” to “Upper”/);
+  expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
+});
 
-test("restore goes to any version, even across an import, and loses none", SLOW, async () => {
+test("restore goes to any version, even across an import, and loses none", async () => {
   const count = (await session.versions()).length;
   await act("restore", 1);
   expect((await session.preview("/")).text).toContain("/@vite/client");
@@ -71,7 +67,7 @@ test("restore goes to any version, even across an import, and loses none", SLOW,
   expect(await session.versions()).toHaveLength(count + 2);
 });
 
-test("another direction copies a version with its settings, and outlives the original", SLOW, async () => {
+test("another direction copies a version with its settings, and outlives the original", async () => {
   await session.configure({ env: "NAME=dummy-value", allowed_hosts: ["api.company.example"] });
   const { id, title } = await user.call("POST", `/sessions/${session.id}/versions/${ids.top}/fork`);
   const original = await user.call("GET", `/projects/settings/${session.id}`);

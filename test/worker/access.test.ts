@@ -5,6 +5,7 @@ import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import { CloseCode } from "../../worker/protocol/frames.ts";
 import { app } from "../../worker/routes/app.ts";
 import { PNG } from "../support/images.ts";
+import { SLOW } from "../support/suites.ts";
 import { call, newGuest, newSession, ok, openSocket, PASSWORD, register } from "./support/client.ts";
 import { newComment, share } from "./support/review.ts";
 import { changed } from "./support/scripted-host.ts";
@@ -239,7 +240,7 @@ async function pathFor(template, scene) {
   return path;
 }
 
-describe("as an owner, an editor, a viewer, a stranger, a guest, nobody and an expired token", () => {
+describe("as an owner, an editor, a viewer, a stranger, a guest, nobody and an expired token", SLOW, () => {
   test.each([...ROUTES, ...UNDOCUMENTED])("%s answers %j", async (route, expected, body = () => undefined) => {
     const scene = await cast(route);
     const [method, template] = route.split(" ");
