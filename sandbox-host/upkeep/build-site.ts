@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { AppError } from "../../worker/protocol/errors.ts";
 import {
@@ -22,11 +21,9 @@ import { runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 import type { ProjectChecks } from "./checks/project-checks.ts";
+import { variablesIn } from "./site-variables.ts";
 
 const MAX_OUTPUT_CHARS = 8_000;
-/** A shorter value is in any site by chance, so its name's prefix decides. */
-const MIN_TELLING_CHARS = 6;
-const FOR_THE_BROWSER = /^(VITE|REACT_APP|NEXT_PUBLIC|NUXT_PUBLIC|PUBLIC|VUE_APP|GATSBY)_/;
 
 const Listing = z.object({
   files: z.array(z.object({ path: z.string(), size: z.int().min(0) })),
@@ -51,19 +48,8 @@ function baseOf(page: string, paths: Set<string>): string {
   return "/";
 }
 
-async function variablesIn(content: Buffer, variables: Record<string, string>): Promise<string[]> {
-  const found = [];
-  for (const [name, value] of Object.entries(variables)) {
-    const spellings = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]);
-    const isThere = () => spellings.values().some((spelling) => content.includes(spelling));
-    if (value.length < MIN_TELLING_CHARS ? FOR_THE_BROWSER.test(name) : isThere()) found.push(name);
-    await setImmediate();
-  }
-  return found;
-}
-
-async function store({ commands, plan, signal }: Clone, blobs: BlobStore, order: Omit<PackOrder, "root">) {
-  const { host, folders, settings, logs } = commands.scene;
+async function store({ commands, tree, plan, signal }: Clone, blobs: BlobStore, order: Omit<PackOrder, "root">) {
+  const { host, folders, variablesFor, logs } = commands.scene;
   const command = [host.isolation.pathOf(NODE), `${host.isolation.pathOf(SCRIPTS)}/pack-site.mjs`];
   const input = JSON.stringify({ ...order, root: plan.app.root });
   const { stdout } = await runJob(host.isolation, { command, cwd: folders.workspace }, { input, signal });
@@ -94,7 +80,7 @@ async function store({ commands, plan, signal }: Clone, blobs: BlobStore, order:
   return {
     ...{ status: "ready", content, bytes: bytes.length },
     index: await blobs.upload([Buffer.from(JSON.stringify(index))]),
-    variables: await variablesIn(bytes, settings.env),
+    variables: await variablesIn(bytes, { tree, folder: plan.app.root, given: variablesFor(plan.app.root) }),
   } satisfies BuildResult;
 }
 

@@ -96,7 +96,7 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
           <Notice tone={variables.length > 0 ? "warn" : "neutral"}>
             {variables.length > 0
               ? `The values of these variables are in the files, for anyone to read: ${variables.join(", ")}.`
-              : "None of your variables was found in the built files."}
+              : "None of the app's variables was found in the built files."}
           </Notice>
         )}
         {version?.verdict && <VerdictLine verdict={version.verdict} />}
