@@ -114,6 +114,39 @@ test("a page that waits for its data, polls or draws in a shadow tree is not bla
   expect(messages(pages)).toEqual([[], [], [], ["The page is blank."]]);
 });
 
+test("data that a service worker gives in another host's name is waited for", async () => {
+  app.routes["/api/until-installed"] = () => {};
+  app.routes["/mock.js"] = (_request, response) =>
+    response.setHeader("content-type", "text/javascript").end(`
+      onactivate = () => clients.claim();
+      onfetch = (event) => {
+        if (event.request.url.startsWith("http://mocked.test"))
+          event.respondWith(new Promise((resolve) => setTimeout(resolve, 1500, new Response("Mocked"))));
+      };`);
+  const pages = await inspect({
+    "/mocked": script(
+      `const installing = new AbortController();
+      fetch("/api/until-installed", installing).catch(() => {});
+      navigator.serviceWorker.register("/mock.js");
+      await new Promise((resolve) => (navigator.serviceWorker.oncontrollerchange = resolve));
+      const answer = fetch("http://mocked.test/notes");
+      installing.abort();
+      throw new Error(await (await answer).text());`,
+      "Loading",
+    ),
+  });
+  expect(messages(pages)).toEqual([[expect.stringMatching(/^Error: Mocked/)]]);
+});
+
+test("the button of a library's devtools does not keep a page from being blank", async () => {
+  const pages = await inspect({
+    "/query": html('<div class="tsqd-parent-container"><button>Open</button></div>'),
+    "/router": html('<footer class="TanStackRouterDevtools"><button>Open</button></footer>'),
+    "/own": html("<div><button>Open</button></div>"),
+  });
+  expect(messages(pages)).toEqual([["The page is blank."], ["The page is blank."], []]);
+});
+
 test("work that a page has queued is waited for, and work that never ends is no problem", SLOW, async () => {
   // As React's scheduler does: slices of work, each of which queues the next.
   const inSlices = (count, then) =>

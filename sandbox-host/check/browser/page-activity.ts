@@ -134,15 +134,16 @@ export class PageActivity {
       return;
     if (url) this.requestCount++;
     if (url && this.requested.size < MAX_ADDRESSES) this.requested.add(url.pathname);
-    if (!url) {
-      load.wantedOtherHosts ||= request.url().startsWith("http") && (DATA.has(type) || type === "script");
-    } else if (CODE.has(type)) {
+    const isOutside = !url && request.url().startsWith("http");
+    load.wantedOtherHosts ||= isOutside && (DATA.has(type) || type === "script");
+    if (url && CODE.has(type)) {
       load.code.add(request);
       this.lastCodeAt = performance.now();
       this.steps++;
-    } else if (DATA.has(type)) {
+    } else if ((url || isOutside) && DATA.has(type)) {
+      // Another host refuses at once, unless a service worker answers in its name.
       // GraphQL asks one path for everything, while a poll often varies its query to get past caches.
-      const subject = `${url.pathname} ${request.postData()?.slice(0, MAX_SUBJECT_CHARS)}`;
+      const subject = `${request.url().replace(/\?.*/, "")} ${request.postData()?.slice(0, MAX_SUBJECT_CHARS)}`;
       if (load.dataAskedFor.has(subject)) return void load.polls.add(request);
       load.dataAskedFor.add(subject);
       load.data.add(request);

@@ -82,7 +82,8 @@ export async function lookAtPage() {
     return joined(screen, [":scope > pre"]) || joined(screen, [":scope > h3"]);
   }
 
-  const NOT_THE_APP = /^(script|style|noscript|template|vite-error-overlay|nextjs-portal|astro-dev-toolbar)$/;
+  const NOT_THE_APP =
+    "script, style, noscript, template, vite-error-overlay, nextjs-portal, astro-dev-toolbar, .tsqd-parent-container, .TanStackRouterDevtools";
   const PICTURE_OR_CONTROL = /^(img|svg|canvas|video|audio|iframe|embed|object|input|textarea|select|button|progress)$/;
 
   /** Whether anything under `parent` can be seen, in shadow trees too. Opacity is ignored, since pages fade in. */
@@ -92,7 +93,7 @@ export async function lookAtPage() {
         const holder = parent instanceof ShadowRoot ? parent.host : parent;
         return node.data.trim() !== "" && getComputedStyle(holder).visibility === "visible";
       }
-      if (node.nodeType !== Node.ELEMENT_NODE || NOT_THE_APP.test(node.localName)) return false;
+      if (node.nodeType !== Node.ELEMENT_NODE || node.matches(NOT_THE_APP)) return false;
       const style = getComputedStyle(node);
       if (style.display === "none") return false;
       const isPicture = PICTURE_OR_CONTROL.test(node.localName) || style.backgroundImage.includes("url(");
