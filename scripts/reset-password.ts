@@ -19,6 +19,7 @@ const literal = (text: string) => `CAST(x'${Buffer.from(text).toString("hex")}' 
 const password = `r${randomBytes(12).toString("base64url")}${randomInt(10)}`;
 const sql = `
   DELETE FROM sign_ins WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});
+  DELETE FROM preview_grants WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});
   UPDATE users SET password_hash = ${literal(hashPassword(password))} WHERE email = ${literal(email)} RETURNING id`;
 
 const where = values.remote

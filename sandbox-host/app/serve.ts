@@ -39,6 +39,8 @@ export type Served = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   /** All that its processes have listened on. The socket leads to the one that a request's host names. */
   ports: Set<number>;
   root: string;
+  /** Whether its folder is served as it is. */
+  isPlainSite: boolean;
   refresh: Framework["refresh"];
   /** Whether the server's own watcher has seen an edit by the time that the edit is staged. */
   seesEditsAtOnce: boolean;
@@ -142,6 +144,7 @@ export async function serve(
     const pulse = pulseOf(socket.path);
     return {
       ...{ root, refresh, ports, stop, port: first.port, entry: first.entry, socketPath: socket.path },
+      isPlainSite: framework === STATIC_SITE && plan.commands.start === null,
       seesEditsAtOnce: !first.restartsItself && (start.kind !== "command" || refresh !== "hot"),
       crashed: Promise.race([crashed, pulse.stopped.then(() => new ServerHung(logs.since(mark)))]),
       checkPulse: pulse.check,

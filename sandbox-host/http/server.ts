@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import { AppError } from "../../worker/protocol/errors.ts";
 import { ASK_NEXT_HOST, type SignedRequest } from "../../worker/protocol/host.ts";
 import { log } from "../log.ts";
+import type { ReviewerHeader } from "../sandbox/inside/orders.ts";
 import type { Registry } from "../session/registry.ts";
 import { type Abilities, answerControl } from "./control.ts";
 import { answerExport } from "./exports.ts";
@@ -16,6 +17,8 @@ const KEEP_ALIVE_MS = 120_000;
 /** A preview request carries the app's cookies, and its address twice. */
 const MAX_HEADER_BYTES = 128 * 1024;
 const FOR_ANY_HOST = ["/health", "/attach", "/session", "/cleanup", "/head", "/packages"];
+
+const REVIEWER_HEADER: ReviewerHeader = "x-reshape-reviewer";
 
 const onlyLooks = ({ reviewGrant, isViewer }: SignedRequest) => reviewGrant !== undefined || isViewer === true;
 
@@ -49,12 +52,17 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     const session = sessionFor(signed, response);
     if (!session) return proxyRequest(request, response);
     session.idleness.touch();
-    const { app, preview } = session.workspace;
+    const { app, preview, plainSite } = session.workspace;
     const [mayEdit, { visitor }] = [!onlyLooks(signed), signed];
     if (isSharedView(request)) return receiveView(request, response, mayEdit ? preview.views : undefined, visitor);
     if (mayEdit) preview.views.noteCookie(request.headers.cookie, visitor);
+    const target = await app.target();
+    if (signed.reviewGrant) {
+      if (await plainSite.isUnreferenced(request.url ?? "/")) return void response.writeHead(404).end();
+      request.headers[REVIEWER_HEADER] = "1";
+    } else plainSite.noteLoad(request);
     preview.noteRequest(request);
-    await proxyRequest(request, response, await app.target());
+    await proxyRequest(request, response, target);
     if (mayEdit) preview.noteAnswer(request, response.statusCode);
   }
 

@@ -11,6 +11,7 @@ import type { AppHost } from "../app/commands.ts";
 import { DataStore } from "../app/data/data-store.ts";
 import { Trial } from "../app/trial.ts";
 import { Checker } from "../check/browser/checker.ts";
+import { openFirstPage } from "../check/built-site.ts";
 import { OpenPreview } from "../check/open-preview.ts";
 import { Pages } from "../check/pages.ts";
 import { Scout } from "../check/scout.ts";
@@ -34,6 +35,7 @@ import { buildSite } from "../upkeep/build-site.ts";
 import { checkForExport } from "../upkeep/checks/before-export.ts";
 import { ProjectChecks } from "../upkeep/checks/project-checks.ts";
 import { Packages } from "../upkeep/packages/packages.ts";
+import { PlainSiteFiles } from "../upkeep/plain-site.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 
 /** What all sessions on a host share. */
@@ -60,6 +62,7 @@ export class Workspace {
   readonly turns: Turns;
   readonly checks: ProjectChecks;
   readonly exports: Exports;
+  readonly plainSite: PlainSiteFiles;
   readonly checkForExport: (order: CheckOrder, closed: AbortSignal) => ReturnType<typeof checkForExport>;
   readonly buildSite: (order: BuildOrder) => Promise<BuildResult>;
   private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
@@ -143,8 +146,12 @@ export class Workspace {
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.buildSite = async (order) => {
       await history.provide([order.commit]);
-      return buildSite({ app, trial, checks, blobs }, order, this.closed.signal);
+      // It has a browser of its own, since Codex may be holding the session's.
+      const siteChecker = new Checker(isolation, host.browserPath, folders.browser);
+      const deps = { app, trial, checks, blobs, openFirstPage: openFirstPage.bind(null, siteChecker) };
+      return buildSite(deps, order, this.closed.signal);
     };
+    this.plainSite = new PlainSiteFiles(app);
     this.startFrom = (start) =>
       startFrom({ history, incoming, tokenFor: (url) => api.upstreamToken(url), log }, start, this.closed.signal);
     this.runsChecks = settings.PROJECT_CHECKS;

@@ -2,9 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import * as z from "zod";
 import { AppError } from "../../worker/protocol/errors.ts";
+import { isReadForReferences } from "../../worker/protocol/site-references.ts";
 import {
   type BuildOrder,
   type BuildResult,
+  type FirstPage,
   MAX_SITE_FILES,
   NEEDS_SERVER,
   type SiteIndex,
@@ -20,7 +22,9 @@ import type { PackOrder } from "../sandbox/inside/orders.ts";
 import { runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { BlobStore } from "../source/blob-store.ts";
+import { decodeFile } from "../source/page-encoding.ts";
 import type { ProjectChecks } from "./checks/project-checks.ts";
+import { referencedAmong } from "./plain-site.ts";
 import { variablesIn } from "./site-variables.ts";
 
 const MAX_OUTPUT_CHARS = 8_000;
@@ -30,7 +34,13 @@ const Listing = z.object({
   isTooLarge: z.boolean(),
 });
 
-type Needs = { app: App; trial: Trial; checks: Pick<ProjectChecks, "before">; blobs: BlobStore };
+type Deps = {
+  app: App;
+  trial: Trial;
+  checks: Pick<ProjectChecks, "before">;
+  blobs: BlobStore;
+  openFirstPage(index: SiteIndex, bytes: Buffer, signal: AbortSignal): Promise<FirstPage>;
+};
 
 const failed = (error: string, lines?: string[]): BuildResult => ({
   status: "failed",
@@ -48,7 +58,11 @@ function baseOf(page: string, paths: Set<string>): string {
   return "/";
 }
 
-async function store({ commands, tree, plan, signal }: Clone, blobs: BlobStore, order: Omit<PackOrder, "root">) {
+async function store(
+  { commands, tree, plan, signal }: Clone,
+  { blobs, openFirstPage }: Deps,
+  order: Omit<PackOrder, "root">,
+) {
   const { host, folders, variablesFor, logs } = commands.scene;
   const command = [host.isolation.pathOf(NODE), `${host.isolation.pathOf(SCRIPTS)}/pack-site.mjs`];
   const input = JSON.stringify({ ...order, root: plan.app.root });
@@ -60,25 +74,40 @@ async function store({ commands, tree, plan, signal }: Clone, blobs: BlobStore, 
     return failed(`The built app is over the limit of ${order.maxBytes / 1024 ** 2} MB and ${order.maxFiles} files.`);
   if (listing.files.length === 0) return failed("The build wrote no index.html.", logs.lines);
 
+  const isBuilt = order.builtSince !== undefined;
   const files: SiteIndex["files"] = [];
-  let [offset, page] = [0, ""];
+  const texts = new Map<string, string>();
+  let offset = 0;
   for (const { path, size } of listing.files) {
     const file = bytes.subarray(offset, offset + size);
-    files.push({ path, offset, size, hash: hash("sha1", file), isUtf8: isUtf8(file) });
-    if (path === "index.html") page = file.toString();
+    files.push({ path, offset, size, hash: hash("sha1", file), isUtf8: isUtf8(file), isPublic: true });
+    if (isBuilt ? path === "index.html" : isReadForReferences(path))
+      texts.set(path, decodeFile(path, file) ?? file.toString("latin1"));
     offset += size;
   }
-  const pages = files.filter(({ path }) => /(?<!^(404|200))\.html$/.test(path));
-  const isBuilt = order.builtSince !== undefined;
+  const paths = files.map(({ path }) => path);
+  const pages = paths.filter((path) => /(?<!^(404|200))\.html$/.test(path));
+  // The preview finds the home page in any letter case, as Windows and macOS do.
+  const home = files.find(({ path }) => /^index\.html?$/i.test(path));
+  if (home && !paths.includes(home.path.toLowerCase())) files.push({ ...home, path: home.path.toLowerCase() });
   const content = await blobs.upload([bytes]);
   const index: SiteIndex = {
     content: content.id,
-    base: isBuilt ? baseOf(page, new Set(files.map(({ path }) => path))) : "/",
+    base: isBuilt ? baseOf(texts.get("index.html") ?? "", new Set(paths)) : "/",
     isSinglePage: isBuilt && (pages.length <= 1 || !["next", "astro"].includes(plan.app.framework.id)),
     files,
   };
+  const firstPage = await openFirstPage(index, bytes, signal);
+  // A build has chosen its files. A plain site's folder also holds whatever else the team keeps there.
+  if (!isBuilt) {
+    const referenced = (await referencedAmong(paths, texts)).union(new Set(firstPage.loaded));
+    for (const file of files) file.isPublic = referenced.has(file.path);
+  }
   return {
-    ...{ status: "ready", content, bytes: bytes.length },
+    status: "ready",
+    content,
+    bytes: bytes.length,
+    firstPage: { ...firstPage, detail: firstPage.detail && logs.redact(firstPage.detail) },
     index: await blobs.upload([Buffer.from(JSON.stringify(index))]),
     variables: await variablesIn(bytes, { tree, folder: plan.app.root, given: variablesFor(plan.app.root) }),
   } satisfies BuildResult;
@@ -86,10 +115,11 @@ async function store({ commands, tree, plan, signal }: Clone, blobs: BlobStore, 
 
 /** Builds a stored version in a clone, so neither the running app nor a turn is in its way, and stores the files. */
 export async function buildSite(
-  { app, trial, checks, blobs }: Needs,
+  deps: Deps,
   { commit, project, maxBytes }: BuildOrder,
   closed: AbortSignal,
 ): Promise<BuildResult> {
+  const { app, trial, checks } = deps;
   if (project !== app.copy.project)
     throw new AppError("conflict", "That version is of another project than the app is now. Restore it first.");
   const [{ tree, plan }, files] = [await app.plan(commit), app.filesAt(commit)];
@@ -105,7 +135,7 @@ export async function buildSite(
     const { commands, plan } = clone;
     const limits = { maxBytes, maxFiles: MAX_SITE_FILES };
     const command = build?.command;
-    if (!command) return store(clone, blobs, { ...limits, builtSince: undefined });
+    if (!command) return store(clone, deps, { ...limits, builtSince: undefined });
     const signal = AbortSignal.any([clone.signal, AbortSignal.timeout(PHASE_LIMITS_MS.building)]);
     const { logs, usesSharedModules } = commands.scene;
     try {
@@ -117,7 +147,7 @@ export async function buildSite(
         );
       const builtSince = Date.now();
       const passed = await commands.run(plan.app.root, () => ({ command, env: { NODE_ENV: "production" } }), signal);
-      return passed ? await store(clone, blobs, { ...limits, builtSince }) : failed("The build failed.", logs.lines);
+      return passed ? await store(clone, deps, { ...limits, builtSince }) : failed("The build failed.", logs.lines);
     } catch (error) {
       if (error instanceof LaunchFailure) return failed(error.message, logs.lines);
       if (closed.aborted || !signal.aborted) throw error;

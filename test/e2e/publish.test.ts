@@ -1,7 +1,7 @@
 // @module-tag slow
 import { afterAll, afterEach, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";
-import { manifest, zipOf } from "../support/archives.ts";
+import { manifest } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
@@ -72,7 +72,7 @@ test("the demo is published, compared with another direction, and the winner bro
   await appOf(visitor, "A").getByText("Earn with us").waitFor();
   await visitor.getByLabel("Your name").fill("Ana");
   await button(visitor, "I prefer A").click();
-  await sideOf(page, "A").getByText("Preferred by 1: Ana").waitFor();
+  await sideOf(page, "A").getByText("Preferred by 1 (names not verified): Ana").waitFor();
   await audit(visitor, "choosing");
   await button(visitor, "Comment").click();
   await workspaceOf(visitor).preview.getByText("List your home").waitFor();
@@ -105,22 +105,43 @@ test("the demo is published, compared with another direction, and the winner bro
   expect(JSON.stringify(model.calls.at(-1).body)).toContain("No such flag");
   await button(page, "Publish").click();
   await button(dialog, "Unpublish").click();
+  await audit(page, "unpublishing");
+  await button(page, "Take it down").click();
+  await dialog.getByText(`The address stays ${url}`).waitFor();
   await expect.poll(async () => (await fetchPreview(url, "/")).status).toBe(404);
 });
 
-test("a static site is published without its private files or links", async () => {
-  const user = await register(product);
-  const session = await user.starterSession();
-  await session.import(
-    await zipOf({ "index.html": htmlPage("<h1>Shop</h1>"), ".htpasswd": "x", "app.js.map": "x", "a.txt": "A" }),
-  );
+test("a static site is published without its private files or links, and the user adds one", async () => {
+  const files = {
+    "index.html": htmlPage('<h1>Shop</h1><a href="b.txt">B</a>'),
+    ".htpasswd": "x",
+    "app.js.map": "x",
+    "a.txt": "A",
+    "notes/plan.md": "x",
+  };
+  const { page, session, preview } = await openImported(browser, product, files);
   model.script(run("ln -s .htpasswd b.txt"), say("Linked."));
   await session.ask("Link it");
-  const { url } = await user.call("POST", `/sessions/${session.id}/versions/3/publish`);
-  const statuses = ["/", "/a.txt", "/b.txt", "/.htpasswd", "/app.js.map"].map(
+  await preview.getByText("Shop").waitFor();
+  await button(page, "Publish").click();
+  const behind = page.getByRole("list", { name: "Files that stay behind" });
+  await behind.getByLabel("a.txt").check();
+  expect(await behind.locator("label").allTextContents()).toEqual(["a.txt", "notes/plan.md"]);
+  await audit(page, "publishing a plain site");
+  await page.getByRole("button", { name: /^Publish version/ }).click();
+  const url = await page.getByLabel("Published address").inputValue();
+  const statuses = ["/", "/a.txt", "/b.txt", "/.htpasswd", "/app.js.map", "/notes/plan.md"].map(
     async (path) => (await fetchPreview(url, path)).status,
   );
-  expect(await Promise.all(statuses)).toEqual([200, 200, 404, 404, 404]);
+  expect(await Promise.all(statuses)).toEqual([200, 200, 404, 404, 404, 404]);
+
+  await page.goto("/dashboard");
+  await page
+    .getByRole("button", { name: /^Delete (?!account)/ })
+    .last()
+    .click();
+  await page.getByRole("dialog").getByText(`${url} stops working`).waitFor();
+  await audit(page, "deleting a published session");
 });
 
 test("an app that needs a server keeps the placeholder, and is compared by its session and a picture", async () => {

@@ -54,6 +54,9 @@ test("a colleague comments without an account, and the owner acts on it", async 
   await previewIsLive(owner);
   await button(owner, "Share").click();
   await owner.getByText("The link works only on this computer.").waitFor();
+  await owner.getByLabel("Heading").fill("Our new name");
+  expect(await owner.getByLabel("Text of version 3", { exact: true }).inputValue()).toContain("Corner shop");
+  await owner.getByLabel("Text of version 3", { exact: true }).fill("We have a new name.");
   await button(owner, "Create link").click();
   const link = await owner.getByLabel("Review link").inputValue();
   await audit(owner, "the share dialog");
@@ -65,8 +68,18 @@ test("a colleague comments without an account, and the owner acts on it", async 
   const app = workspaceOf(colleague).preview;
   await app.getByText("Village shop").waitFor();
   await colleague.getByRole("list", { name: "Changes" }).getByRole("slider").waitFor();
+  await colleague.getByRole("heading", { name: "Our new name" }).waitFor();
+  await colleague.getByText("We have a new name.").waitFor();
   await audit(colleague, "the changes");
-  await button(app, "Read on").click();
+  await session.ask('Change "Read on" to "Read more"');
+  await button(colleague, "Show me version 4").waitFor();
+  const laterText = colleague.getByRole("list", { name: "Changes" }).getByText("Changed “Read on”");
+  expect(await laterText.count()).toBe(0);
+  await button(owner, "Share").click();
+  await owner.getByLabel("Show the text of version 4").check();
+  await laterText.waitFor();
+  await button(owner, "Close").click();
+  await button(app, "Read more").click();
   await app.getByText("About us").waitFor();
   await button(colleague, "Comment").click();
   await expect.poll(() => app.locator("h2").evaluate((heading) => getComputedStyle(heading).cursor)).not.toBe("auto");
@@ -84,7 +97,7 @@ test("a colleague comments without an account, and the owner acts on it", async 
   await button(colleague, "Pin to an element").waitFor();
   await app.locator('[data-label="1"]').waitFor();
   expect(await user.call("GET", `/sessions/${session.id}/comments`)).toMatchObject([
-    { name: "Ana", text: COMMENT, page_path: "/about.html", version_id: 3, element: { tag: "h2" } },
+    { name: "Ana", text: COMMENT, page_path: "/about.html", version_id: 4, element: { tag: "h2" } },
   ]);
   await colleague.setViewportSize({ width: 375, height: 700 });
   await audit(colleague, "the comments on a phone");
@@ -100,7 +113,9 @@ test("a colleague comments without an account, and the owner acts on it", async 
   await button(owner, "Comments, 1 open").click();
   await button(owner, "Send to Codex").click();
   await log.getByText(`> ${COMMENT}`).waitFor();
+  await log.getByText("was not connected when it was sent").waitFor();
   await button(owner, "Comments, 1 open").click();
+  await button(owner, "Send to Codex").waitFor();
   await button(owner, "Resolve").click();
   await button(owner, "Reopen").waitFor();
   await button(owner, "Close").click();
@@ -116,10 +131,11 @@ test("a colleague comments without an account, and the owner acts on it", async 
   const reader = await newVisitor(browser, product, { offline: true });
   await reader.setContent(await readFile(await download.path(), "utf8"));
   await reader.getByText(COMMENT).waitFor();
-  await reader.getByRole("slider").fill("80");
+  await reader.getByRole("slider").first().fill("80");
   expect(
     await reader
       .getByAltText("/ before the change")
+      .first()
       .evaluate((image) => [image.naturalWidth > 0, getComputedStyle(image).clipPath]),
   ).toEqual([true, expect.stringContaining("20%")]);
   await audit(reader, "the file");

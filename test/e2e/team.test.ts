@@ -1,10 +1,10 @@
 // @module-tag long
 import { afterAll, expect, test } from "vitest";
-import { PASSWORD } from "../support/api-user.ts";
+import { PASSWORD, register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { held, run, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
-import { audit, button, openImported } from "../support/screens.ts";
+import { audit, button, htmlPage, openImported } from "../support/screens.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 
 const TEAM_KEY = "sk-dummy-team-key";
@@ -86,10 +86,22 @@ test("an owner sets an app up once, and a colleague on a phone joins it, changes
   await audit(owner.page, "the dashboard");
 
   await owner.page.goto(appAddress);
+  await ana.page.getByText("Using this app's key").waitFor();
+  await button(owner.page, "Remove key").click();
+  await ana.page.getByText("No model connected").waitFor();
+  const own = `/sessions/${ana.sessionId()}`;
+  await ana.page.getByRole("button", { name: /^Rename/ }).click();
+  await ana.page.getByLabel("Session Title").fill("Team heading");
+  await owner.user.call("PUT", own, { description: "From the owner" });
+  await button(ana.page, "Save").click();
+  await expect
+    .poll(() => owner.user.call("GET", own))
+    .toMatchObject({ title: "Team heading", description: "From the owner" });
+  await owner.user.call("POST", `${own}/review`);
   await owner.page.getByLabel("Role of Ana Ruiz").selectOption("viewer");
   await ana.page.getByLabel("Comment on this page").fill("Looks good");
   await button(ana.page, "Comment").click();
-  await ana.page.getByText("The team sees it").waitFor();
+  await ana.page.getByText("Only the team sees it").waitFor();
   await audit(ana.page, "a viewer's chat, on a phone");
   await ana.page.getByRole("tab", { name: "Preview" }).click();
   await ana.preview.getByText("Team notes").waitFor();
@@ -98,6 +110,44 @@ test("an owner sets an app up once, and a colleague on a phone joins it, changes
   await button(owner.page, "Remove Ana Ruiz").click();
   await button(dialog, "Remove").click();
   await ana.page.getByRole("heading", { name: "Session not found" }).waitFor();
+  await owner.page
+    .getByRole("alert")
+    .filter({ hasText: "Reviewers need a new link" })
+    .getByText("Team heading")
+    .waitFor();
+  await audit(owner.page, "after a removal");
   await ana.page.goto(link);
   await ana.page.getByText("was revoked").waitFor();
+});
+
+test("the last owner chooses who takes over before their account goes", async () => {
+  const owner = await openImported(browser, product, { "index.html": htmlPage("<h1>Shop</h1>") });
+  const { app_id } = await owner.user.call("GET", `/sessions/${owner.session.id}`);
+  const { url } = await owner.user.call("POST", `/apps/${app_id}/invitations`, { role: "viewer" });
+  const viewer = await register(product, "connected", "Vic Viewer");
+  await viewer.call("POST", `/invitations/${url.split("/").at(-1)}/accept`);
+
+  await owner.page.goto("/dashboard");
+  await button(owner.page, "Delete account").click();
+  const dialog = owner.page.getByRole("dialog");
+  await dialog.getByText("What stays in").waitFor();
+  expect(await button(dialog, "Delete account").isDisabled()).toBe(true);
+  await dialog.getByLabel("You are the last owner").selectOption({ label: "Make Vic Viewer the owner (now viewer)" });
+  await audit(owner.page, "deleting an account");
+  await button(dialog, "Delete account").click();
+  await owner.page.getByText("Your teams' apps go on.").waitFor();
+  expect(await viewer.call("GET", "/sessions")).toMatchObject([{ id: owner.session.id, role: "owner" }]);
+});
+
+test("Reset data also empties what the app keeps in the browser", async () => {
+  const page = htmlPage(
+    "<button onclick=\"localStorage.note = this.textContent = 'Saved'\">Empty</button>",
+    '<script>document.querySelector("button").textContent = localStorage.note ?? "Empty"</script>',
+  );
+  const owner = await openImported(browser, product, { "index.html": page });
+  await button(owner.preview, "Empty").click();
+  await button(owner.panel, "Details").click();
+  await button(owner.panel, "Reset data").click();
+  await button(owner.page.getByRole("dialog"), "Reset data").click();
+  await button(owner.preview, "Empty").waitFor();
 });

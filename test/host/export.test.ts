@@ -312,6 +312,40 @@ test("after a squash merge that nobody told us of, an update keeps a later edit 
   expect([(await update()).result.kind, await shown()]).toEqual(["changed", ["Eins", "Dos"]]);
 });
 
+test("no way of going back takes a commit of the team out of the pull request", async () => {
+  const name = "team/going-back";
+  await git.commit(name, { "index.html": page("Top", "Bottom") });
+  api.addRepository(name);
+  session = await user.starterSession();
+  await session.import({ git_url: `${git.url}/${name}` });
+  const own = await edit("Top", "Ours");
+  const updates = [];
+  for (const files of [
+    { "a.txt": "A", "draft.txt": "Draft" },
+    { "b.txt": "B", "draft.txt": null },
+  ]) {
+    await git.commit(name, files);
+    updates.push((await update()).result.version_id);
+  }
+  async function exportedChange() {
+    expect(await toGitHub()).toMatchObject({ status: "done" });
+    return git.run(name, "diff", "--name-status", `trunk...${api.pulls.at(-1).head}`);
+  }
+  expect(await exportedChange()).toBe("M\tindex.html");
+
+  await expect(act("undo", updates[0])).rejects.toThrow("could remove their work");
+  for (const [verb, version] of [
+    ["restore", own],
+    ["restore", updates[0]],
+    ["restore", updates[1]],
+  ]) {
+    await act(verb, version);
+    expect(await exportedChange(), `${verb} ${version}`).toBe("M\tindex.html");
+  }
+  await act("undo", updates[1]);
+  expect(await exportedChange()).toBe("M\tindex.html");
+});
+
 test("GitHub's refusals of git itself are named: single sign-on, and a workflow without its scope", async () => {
   const name = "locked/app";
   await git.commit(name, { "index.html": page("One") });

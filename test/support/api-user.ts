@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { on } from "node:events";
-import { get } from "node:http";
+import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { WebSocket } from "ws";
@@ -21,12 +21,18 @@ async function eventually(ask, isAwaited, timeout) {
 }
 
 /** Node does not resolve names under .localhost everywhere, as browsers do. */
-export function fetchPreview(previewUrl, path, headers = {}) {
+export function fetchPreview(previewUrl, path, headers = {}, body = undefined) {
   const { host, port } = new URL(previewUrl);
+  const method = body ? "POST" : "GET";
   return new Promise((resolve, reject) => {
-    get({ host: "127.0.0.1", port, path, headers: { host, ...headers }, agent: false }, async (response) => {
-      resolve({ status: response.statusCode, headers: response.headers, text: await text(response) });
-    }).on("error", reject);
+    request(
+      { host: "127.0.0.1", port, method, path, headers: { host, ...headers }, agent: false },
+      async (response) => {
+        resolve({ status: response.statusCode, headers: response.headers, text: await text(response) });
+      },
+    )
+      .on("error", reject)
+      .end(body);
   });
 }
 
@@ -83,6 +89,8 @@ export function apiClient(product, token) {
           return data;
         }
       },
+      /** Runs a route that makes a turn, such as `versions/2/undo`, and returns its reply. */
+      act: async (path, body?) => own.replyTo((await call("POST", `/sessions/${id}/${path}`, body)).message),
       /** Exports, and returns how that ended. */
       async toGitHub(body = {}) {
         const path = `/sessions/${id}/export/github`;
@@ -106,9 +114,9 @@ export function apiClient(product, token) {
   };
 }
 
-export async function register(product, userType = "demo") {
+export async function register(product, userType = "demo", fullName = undefined) {
   const email = `${randomUUID()}@example.com`;
-  const account = { email, password: PASSWORD, user_type: userType };
+  const account = { email, password: PASSWORD, user_type: userType, full_name: fullName };
   const { access_token } = await apiClient(product, "").call("POST", "/auth/register", account);
   return { email, ...apiClient(product, access_token) };
 }

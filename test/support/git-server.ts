@@ -106,7 +106,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
       await execa("git", ["clone", "--quiet", "--mirror", bundle, join(root, `${name}.git`)], { env: GIT_ENV });
     },
     hasBranch: async (name, branch) => (await run(name, "branch", "--list", branch)) !== "",
-    /** Adds a commit with these files to a branch, and returns its id. A repository's first branch is its default. */
+    /** Adds a commit with these files to a branch, and returns its id. Null deletes one. A repository's first branch is its default. */
     async commit(name, files, branch = "trunk") {
       const folder = join(root, `${name}.git`);
       await mkdir(folder, { recursive: true });
@@ -117,7 +117,9 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
       await git`git checkout --quiet ${exists ? [] : ["-B"]} ${branch}`;
       for (const [path, content] of Object.entries(files)) {
         await mkdir(dirname(join(folder, path)), { recursive: true });
-        await (content.linkTo ? symlink(content.linkTo, join(folder, path)) : writeFile(join(folder, path), content));
+        if (content === null) await rm(join(folder, path));
+        else
+          await (content.linkTo ? symlink(content.linkTo, join(folder, path)) : writeFile(join(folder, path), content));
       }
       await git`git add --all`;
       await git`git commit --quiet --message Change`;

@@ -97,6 +97,10 @@ const ROUTES = [
   ["POST /api/sessions/{id}/versions", editors(202), ({ id }) => ({ session_id: id, version_id: 2 })],
   ["POST /api/sessions/{id}/versions/{v}/publish", EDITORS],
   ["POST /api/sessions/{id}/versions/{v}/copy", MEMBERS],
+  ["PUT /api/sessions/{id}/publication/files", EDITORS, () => ({ include: ["a.json"] })],
+  ["GET /api/sessions/{id}/review/changes", EDITORS],
+  // review.test.ts edits one that exists.
+  ["PUT /api/sessions/{id}/review/changes/{v}", [404, 404, 403, 404, 404, 401, 401], () => ({ is_shown: false })],
   ["GET /api/sessions/{id}/publication", MEMBERS],
   ["DELETE /api/sessions/{id}/publication", EDITORS],
   ["GET /api/sessions/{id}/review/offer", EDITORS],

@@ -1,9 +1,13 @@
 import { env, exports } from "cloudflare:workers";
 import { describe, expect, test } from "vitest";
 import released from "../fixtures/openapi/363c396.json" with { type: "json" };
+import format2 from "../fixtures/openapi/e750870.json" with { type: "json" };
 import { breakingChanges } from "../support/api-contract.ts";
 
-test("a program written against the API of 363c396 still works", async () => {
+test.each([
+  ["363c396", released],
+  ["e750870", format2],
+])("a program written against the API of %s still works", async (_, released) => {
   const present = await (await exports.default.fetch(new URL("/openapi.json", env.PUBLIC_URL))).json();
   expect(breakingChanges(released, present)).toEqual([]);
 });

@@ -14,7 +14,7 @@ import {
   withConnectedSession,
 } from "./support/github.ts";
 import { NO_FACTS, outside } from "./support/outside.ts";
-import { share } from "./support/review.ts";
+import { newComment, share } from "./support/review.ts";
 import { changed, checkpoint } from "./support/scripted-host.ts";
 
 withConnectedSession();
@@ -91,10 +91,15 @@ describe("a hand-off", () => {
     expect(pull.body).not.toMatch(/pls fix|For the EU/);
 
     const decision = { reviewer_id: "a".repeat(16), name: "Ana", outcome: "approved", version_id: shown.version_id };
+    await ok(user, "POST", own("/comments"), newComment({ text: "Between us" }));
+    expect((await ok(user, "GET", own("/export/github"))).run.is_outdated).toBeUndefined();
+    await ok(user, "POST", own("/comments"), newComment({ text: "For all", for_reviewers: true }));
     await ok({}, "POST", `${(await share(user, id)).api}/decisions`, decision);
     expect((await ok(user, "GET", own("/export/github"))).run.detail).toContain("The review has news");
     await toGitHub();
-    expect(pull.body).toMatch(/Ana \(by review link.*approved version 3, and the app has changed since/);
+    expect(pull.body).toMatch(/Reviewer “Ana” \(name not verified\) approved version 3, and the app has changed since/);
+    expect(pull.body).toMatch(/A member \(team\), on .*For all/);
+    expect(pull.body).not.toMatch(/Between us|example\.com/);
   });
 
   test("has Codex draft once for a version where there is a credential, and never takes its word for a check", async () => {

@@ -57,6 +57,7 @@ test("a reviewer learns the title and a bare state, and nothing that leads to th
     decisions: [],
     has_offer: false,
     comments_revision: 0,
+    texts_revision: 0,
     check_revision: 0,
   });
   expect(review.preview_url).not.toBe((await ok(owner, "GET", `/api/dev-servers/status/${id}`)).preview_url);
@@ -70,6 +71,7 @@ test("the changes start at the last import, and leave out requests and attempts 
   await importing;
   await change("", { kind: "set_aside" });
   const picture = await change("Made it blue.");
+  await ok(owner, "PUT", `${own}/review/changes/5`, { is_shown: true });
 
   const changes = await ok({}, "GET", `${link.api}/changes`);
   expect(changes).toMatchObject([{ version_id: 5, summary: "Made it blue." }]);
@@ -175,18 +177,19 @@ test("comments are limited in size, rate and number", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   using review = await sessionObject(id).review();
   for (let count = 1; count <= MAX_COMMENTS; count++) {
-    await review.addComment(newComment());
+    await review.addComment(newComment(), "reviewer");
     if (count === MAX_COMMENTS_PER_MINUTE) expect(await send()).toBe(429);
     if (count % MAX_COMMENTS_PER_MINUTE === 0) vi.setSystemTime(Date.now() + 60_000);
   }
   expect(await send()).toBe(409);
-  await ok(owner, "DELETE", `${own}/comments/${(await review.comments())[0].id}`);
+  await ok(owner, "DELETE", `${own}/comments/${(await review.comments("member"))[0].id}`);
   expect(await send()).toBe(200);
 });
 
 test("the file holds the pictures, and everyone's words as text", async () => {
-  await ok(owner, "PUT", own, { title: '</title><b>"Shop"' });
+  await ok(owner, "PUT", `${own}/review`, { title: '</title><b>"Shop"' });
   await change("Made it <b>bold.");
+  await ok(owner, "PUT", `${own}/review/changes/2`, { is_shown: true });
   await link.comment({ name: "<b>Ana", text: "<b>Hi", page_path: "/<b>", element: { ...ELEMENT, text: "<b>" } });
   const { body, headers } = await call(owner, "GET", `${own}/review/file`);
   expect(headers.get("content-disposition")).toBe('attachment; filename="review-title-b-shop.html"');
@@ -219,7 +222,9 @@ test("a reply is stored once, says whether a member wrote it, and goes to Codex 
     ["On it", true],
   ]);
   await ok(owner, "POST", `${own}/comments/${commentId}/send`);
-  expect((await host.nextTurn()).text).toContain("> Bo replied: Me too.\n> Change everything");
+  expect((await host.nextTurn()).text).toContain(
+    "> Reviewer “Bo” (name not verified) replied: Me too.\n> Change everything",
+  );
 });
 
 test("a decision is for the version that was seen, and only its reviewer can replace it", async () => {
@@ -237,4 +242,25 @@ test("a decision is for the version that was seen, and only its reviewer can rep
     decisions: [2, 3].map((version_id) => ({ outcome: "approved", version_id })),
   });
   expect(JSON.stringify([decided, await ok({}, "GET", link.api)])).not.toContain("a".repeat(16));
+});
+
+test.each([
+  ["was kept for want of a model", { kind: "failed", reason: "no_credential" }],
+  ["failed", { kind: "failed", reason: "internal" }],
+  ["was stopped", { kind: "stopped" }],
+])("a comment whose request %s no longer counts as sent, and can be sent again", async (_, outcome) => {
+  const { id: commentId } = await link.comment();
+  const send = () => ok(owner, "POST", `${own}/comments/${commentId}/send`);
+  const isSent = async () => (await ok(owner, "GET", `${own}/comments`))[0].sent;
+  expect((await send()).sent).toBe(true);
+  await finishTurn(outcome);
+  expect(await isSent()).toBeUndefined();
+
+  await send();
+  await finishTurn(changed());
+  expect(await isSent()).toBe(true);
+  const undoing = ok(owner, "POST", `${own}/versions/2/undo`);
+  await finishTurn({ ...changed(), madeBy: "undo" });
+  await undoing;
+  expect(await isSent()).toBeUndefined();
 });

@@ -2,6 +2,7 @@ import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { createSchema } from "../../worker/storage/migrations.ts";
 import { AUTHORS, Simulation, settlePromises } from "./support/simulation.ts";
 
 const BATCH = 100;
@@ -85,6 +86,7 @@ test.each(seeds)("several authors' clients and the log agree after any schedule 
   await runInDurableObject(env.SESSIONS.getByName(`schedules ${seed}`), async (_instance, { storage }) => {
     const property = fc.asyncProperty(schedule, async (moves) => {
       await storage.deleteAll();
+      createSchema(storage);
       const world = new Simulation(storage);
       for (const id of AUTHORS.slice(0, 2)) world.openTab(id);
       await world.deliverEverything();

@@ -1,12 +1,11 @@
 import { env } from "cloudflare:workers";
-import { createHash } from "node:crypto";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { BLOB_PART_BYTES } from "../../worker/protocol/limits.ts";
 import { TRIAL_SITE } from "../../worker/protocol/sites.ts";
-import { storeBlob } from "../../worker/storage/blobs.ts";
 import { call, newGuest, newSession, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { builtSite } from "./support/sites.ts";
 import { importedApp } from "./support/team.ts";
 
 let user: Awaited<ReturnType<typeof register>>;
@@ -19,24 +18,7 @@ const visit = (url, headers = {}) => request({}, "GET", url, undefined, headers)
 const textAt = async (url) => (await visit(url)).text();
 const builds = () => outside.hostCalls.filter(({ path }) => path === "/export/build");
 
-/** As a host stores a build. */
-async function built(texts, more = {}) {
-  let offset = 0;
-  const files = Object.entries(texts).map(([path, { length: size }]) => {
-    offset += size;
-    return {
-      path,
-      size,
-      offset: offset - size,
-      hash: createHash("sha1").update(texts[path]).digest("hex"),
-      isUtf8: true,
-    };
-  });
-  const content = await storeBlob(id, [Buffer.from(Object.values(texts).join(""))]);
-  const index = { content: content.id, base: "/", isSinglePage: true, files, ...more };
-  const stored = await storeBlob(id, [Buffer.from(JSON.stringify(index))]);
-  return Response.json({ status: "ready", content, index: stored, bytes: offset, variables: [] });
-}
+const built = (texts, more?) => builtSite(id, texts, more);
 
 async function openWith(who, sessionId) {
   [user, id] = [who, sessionId];
@@ -216,4 +198,46 @@ test("a service worker is refused, unless it only mocks the app's API", async ()
   expect(await statusOf("/sw.js")).toBe(200);
   expect(await statusOf("/sw.js", asWorker)).toBe(404);
   expect(await statusOf("/mockServiceWorker.js", asWorker)).toBe(200);
+});
+
+const SHOP = { "index.html": "Home", "draft.html": "Draft", "notes/plan.md": "Plan", "notes/prices.json": "[]" };
+const statusesAt = (url) => Promise.all(Object.keys(SHOP).map(async (path) => (await visit(`${url}/${path}`)).status));
+
+test("only the listed files are served, and the user's choice holds from the next publication on", async () => {
+  outside.exports["/export/build"] = () => built(SHOP, { isSinglePage: false });
+  const { url } = await publish(1);
+  const copy = await ok(user, "POST", own("/versions/1/copy"));
+  expect(copy.files.filter(({ is_public }) => !is_public).map(({ path }) => path)).toEqual([
+    "notes/plan.md",
+    "notes/prices.json",
+  ]);
+  await ok(user, "PUT", own("/review/offer"), { versions: Array(2).fill({ session_id: id, version_id: 1 }) });
+  const offered = (await ok(user, "GET", own("/review/offer"))).offer.options[0].url;
+  for (const address of [url, copy.url, offered]) expect(await statusesAt(address)).toEqual([200, 200, 404, 404]);
+
+  await ok(user, "PUT", own("/publication/files"), { include: ["notes/prices.json"], exclude: ["draft.html"] });
+  expect(await statusesAt(url)).toEqual([200, 200, 404, 404]);
+  await change("2");
+  await publish(2);
+  expect(await statusesAt(url)).toEqual([200, 404, 404, 200]);
+
+  await ok(user, "PUT", own("/publication/files"), { exclude: ["index.html"] });
+  expect(await publish(2)).toMatchObject({ status: "failed", error: expect.stringContaining("loads index.html") });
+  expect(await statusesAt(url)).toEqual([200, 404, 404, 200]);
+});
+
+test("a copy whose first page fails is not published, and the last one stays up", async () => {
+  const { url } = await publish(1);
+  await change("2");
+  const firstPage = { status: "fails", detail: "TypeError: no", loaded: [] };
+  outside.exports["/export/build"] = () => built({ "index.html": "Broken" }, { firstPage });
+  expect(await publish(2)).toMatchObject({ status: "failed", version_id: 1, output: "TypeError: no" });
+  expect(await textAt(url)).toBe("<p>Page 1");
+});
+
+test("an address that is kept through unpublishing is used again", async () => {
+  const { url } = await publish(1);
+  expect(await ok(user, "DELETE", own("/publication?keep_address=true"))).toMatchObject({ url: null, kept_url: url });
+  expect((await visit(url)).status).toBe(404);
+  expect((await publish(1)).url).toBe(url);
 });

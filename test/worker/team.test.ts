@@ -300,6 +300,13 @@ describe("an app always has an owner", () => {
     const [viewer, editor, removed] = [await join("viewer"), await join("editor"), await join("editor")];
     const left = await newChange(removed);
     await setRole(removed, null);
+    const refused = await call(owner, "DELETE", "/api/auth/me");
+    expect([refused.status, refused.body.detail]).toEqual([409, expect.stringContaining("last owner of “shop”")]);
+    expect([await rolesIn(viewer, path), (await ok(owner, "GET", "/api/apps")).length]).toEqual([
+      ["owner", "editor", "viewer"],
+      2,
+    ]);
+    await setRole(editor, "owner");
     for (const who of [removed, owner]) await ok(who, "DELETE", "/api/auth/me");
 
     expect(await ok(viewer, "GET", `${path}/members`)).toMatchObject([
@@ -309,6 +316,23 @@ describe("an app always has an owner", () => {
     expect((await ok(editor, "GET", "/api/sessions")).map(({ id }) => id).sort()).toEqual([session.id, left.id].sort());
     expect((await left.launchSettings()).env).toEqual({ KEY: "value" });
     expect((await env.CHECKPOINTS.list({ prefix: `apps/${alone.appId}` })).objects).toEqual([]);
+  });
+
+  test("an idle demo account is not removed while a team has no other owner", async () => {
+    const { owner, path, join } = await importedApp({ owner: await register("demo") });
+    const viewer = await join("viewer");
+    const { id } = await ok(owner, "GET", "/api/auth/me");
+    await env.DB.prepare("UPDATE users SET last_seen_at = 0 WHERE id = ?").bind(id).run();
+    const isThere = async () => {
+      const { PUBLIC_URL } = env;
+      env.PUBLIC_URL = "https://reshape.example";
+      await env.ACCOUNTS.getByName(id).watchExpiry(id);
+      env.PUBLIC_URL = PUBLIC_URL;
+      return (await call(owner, "GET", "/api/auth/me")).status === 200;
+    };
+    expect([await isThere(), await rolesIn(viewer, path)]).toEqual([true, ["owner", "viewer"]]);
+    await ok(viewer, "DELETE", `${path}/members/${viewer.id}`);
+    expect(await isThere()).toBe(false);
   });
 
   test("a guest's app goes with them to the account that they sign in to", async () => {

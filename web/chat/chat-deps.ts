@@ -29,6 +29,8 @@ export interface ChatDeps {
   onTurnSettled(): void;
   /** Called when a version's verdict, pictures or project checks have changed since its reply. */
   onCheckRevised(): void;
+  /** Called when a teammate may have changed the app that the session belongs to. */
+  onAppChanged(): void;
   /** Called when another project has replaced the app. */
   onProjectSwitched(): void;
 }

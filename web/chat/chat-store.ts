@@ -269,6 +269,9 @@ export class ChatStore {
 
   #onFrame(frame: ChatServerFrame) {
     switch (frame.type) {
+      case "session_changed":
+        this.#deps.onAppChanged();
+        return void this.refreshSession();
       case "presence":
         this.state.others = frame.data.people.filter((person) => unlessOwn(this.state, person));
         return;

@@ -43,6 +43,8 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
   const working = useSnapshot(chat.state).phase === "working";
   const shown = (reply.actions ?? []).filter((action) => {
     if (action.type === "sign_up" && !account.keepWork) return false;
+    // A failure may be the fault of the credential that is connected. A kept request only lacked one.
+    if (action.type === "connect" && account.codexConnected && reply.result?.kind === "kept") return false;
     return action.type === "link" || isNewest || (isOpen && outlasts(action, reply));
   });
   if (shown.length === 0) return null;

@@ -38,6 +38,7 @@ export function NotesDialog({ sessionId, onClose }: NotesProps) {
     queryKey: ["notes", sessionId],
     queryFn: () => sessionsApi.get(sessionId, { limit: 0 }),
     gcTime: 0,
+    staleTime: Infinity,
   });
   return (
     <Dialog
@@ -58,7 +59,12 @@ function NotesForm({ sessionId, saved, onClose }: NotesProps & { saved: Guidance
   const { data: project } = useQuery(detectionQuery(sessionId));
   const unmatched = useMemo(() => describeUnmatched(paths, project?.file_structure.all_files), [paths, project]);
   const save = useMutation({
-    mutationFn: () => sessionsApi.update(sessionId, { notes, protected_paths: entriesIn(paths) }),
+    // Only what differs is sent, so that saving keeps what a teammate has changed meanwhile.
+    mutationFn: () =>
+      sessionsApi.update(sessionId, {
+        notes: notes === saved.notes ? undefined : notes,
+        protected_paths: paths === saved.protected_paths.join("\n") ? undefined : entriesIn(paths),
+      }),
     onSuccess() {
       if (unmatched) toast("warn", `Saved. ${unmatched}`, WARNING_MS);
       onClose();

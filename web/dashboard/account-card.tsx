@@ -2,20 +2,11 @@ import { useState } from "react";
 import type { User } from "../../worker/protocol/accounts.ts";
 import { ChangePasswordDialog } from "../auth/change-password-dialog.tsx";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
-import { authApi } from "../lib/api/auth.ts";
 import { formatDate } from "../lib/format.ts";
-import { forgetIdentity } from "../lib/identity.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
 import { SectionCard } from "../ui/section-card.tsx";
-import { toast } from "../ui/toasts.tsx";
-
-async function deleteAccount() {
-  await authApi.deleteAccount();
-  forgetIdentity();
-  toast("good", "Your account and everything in it are deleted.");
-}
+import { DeleteAccountDialog } from "./delete-account-dialog.tsx";
 
 export function AccountCard({ user }: { user: User }) {
   const [dialog, setDialog] = useState<"keep-work" | "password" | "delete" | null>(null);
@@ -55,16 +46,7 @@ export function AccountCard({ user }: { user: User }) {
 
       {dialog === "keep-work" && <KeepWorkDialog onClose={close} />}
       {dialog === "password" && <ChangePasswordDialog onClose={close} />}
-      {dialog === "delete" && (
-        <ConfirmDialog
-          title="Delete your account?"
-          description="This removes your account, all its sessions and its Codex connection. It cannot be undone."
-          confirmLabel="Delete everything"
-          failure="Failed to delete the account"
-          action={deleteAccount}
-          onClose={close}
-        />
-      )}
+      {dialog === "delete" && <DeleteAccountDialog userId={user.id} onClose={close} />}
     </SectionCard>
   );
 }

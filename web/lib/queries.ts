@@ -41,7 +41,12 @@ export const workQuery = (appId?: string) =>
 export const appsQuery = queryOptions({ queryKey: ["apps"], queryFn: appsApi.list, staleTime: 0 });
 
 export const appQuery = (id: string) =>
-  queryOptions({ queryKey: ["apps", id], queryFn: () => appsApi.get(id), staleTime: 0 });
+  queryOptions({
+    queryKey: ["apps", id],
+    queryFn: () => appsApi.get(id),
+    staleTime: 0,
+    refetchOnWindowFocus: "always",
+  });
 
 export const refetchApps = () => queryClient.invalidateQueries({ queryKey: appsQuery.queryKey });
 

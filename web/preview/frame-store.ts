@@ -142,6 +142,10 @@ export class FrameStore {
     this.#command({ type: "reshape:back" });
   }
 
+  clearStorage() {
+    this.#command({ type: "reshape:clear_storage" });
+  }
+
   /** A burst of file changes ends in one reload. */
   reloadSoon() {
     this.#reload.set(RELOAD_DELAY_MS, () => this.reload());

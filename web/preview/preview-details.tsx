@@ -38,10 +38,14 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
         {isResetting && (
           <ConfirmDialog
             title="Reset the app's data?"
-            description="All that the app has saved in this preview is deleted, and its database is set up and seeded afresh. Your changes stay, and no outside database is touched."
+            description="All that the app has saved in this session is deleted, for teammates and reviewers too, and its database is set up and seeded afresh. What it keeps in the browser goes from yours, but for cookies. Your changes stay, and no outside database is touched."
             confirmLabel="Reset data"
             failure="Failed to reset the data"
-            action={() => projectsApi.changeData(sessionId, "reset")}
+            action={() => {
+              // The page is replaced as soon as the server stops, and could then no longer be told.
+              preview.frame.clearStorage();
+              return projectsApi.changeData(sessionId, "reset");
+            }}
             onClose={() => setIsResetting(false)}
           />
         )}

@@ -3,6 +3,7 @@ import { useSnapshot } from "valtio";
 import { IconButton } from "../ui/button.tsx";
 import { PinNumber } from "./comment-list.tsx";
 import type { PinStore } from "./pin-store.ts";
+import { Signature } from "./signature.tsx";
 
 /** The words that belong to the pin in the app above. */
 export function ChosenComment({ pins }: { pins: PinStore }) {
@@ -12,7 +13,7 @@ export function ChosenComment({ pins }: { pins: PinStore }) {
     <section aria-label="Shown comment" className="card flex shrink-0 items-center gap-2.5 py-2 pr-2 pl-3.5">
       <PinNumber comment={chosen} />
       <p className="line-clamp-3 min-w-0 flex-1 text-[13px]/4.5 wrap-anywhere">
-        <bdi className="font-semibold">{chosen.name}:</bdi> {chosen.text}
+        <Signature of={chosen} />: {chosen.text}
       </p>
       <IconButton icon={X} label="Stop showing this comment" onClick={() => pins.choose(null)} />
     </section>

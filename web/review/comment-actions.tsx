@@ -46,7 +46,7 @@ export function CommentActions({ sessionId, comment: { id, name, resolved, sent 
       {isDeleting && (
         <ConfirmDialog
           title="Delete this comment?"
-          description={`What ${name} wrote is removed for everyone, and cannot be brought back.`}
+          description={`What ${name} wrote is removed for everyone, with its replies, and cannot be brought back. What was sent to Codex or GitHub stays there.`}
           confirmLabel="Delete"
           failure="Failed to delete the comment. Please try again."
           action={() => sharingApi.remove(sessionId, id).then(onSuccess)}

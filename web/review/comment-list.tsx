@@ -8,6 +8,7 @@ import { EmptyState } from "../ui/empty-state.tsx";
 import { useNow } from "../ui/use-now.ts";
 import type { NumberedComment } from "./pin-store.ts";
 import { Replies, type Replying } from "./replies.tsx";
+import { Signature } from "./signature.tsx";
 
 const pageName = (path: string) => (path === "/" ? "the home page" : path);
 
@@ -48,17 +49,18 @@ export function CommentList({ comments, chosenId, whenEmpty, replying, onShow, a
   return (
     <ol aria-label="Comments" className="divide-y">
       {comments.toReversed().map((comment) => {
-        const { id, name, text, element, page_path, version_id, resolved, created_at } = comment;
+        const { id, team_only, text, element, page_path, version_id, resolved, created_at } = comment;
         const place = element ? `${nameElement(element)} on ${pageName(page_path)}` : `On ${pageName(page_path)}`;
         return (
           <li key={id} className={clsx("flex gap-2.5 p-4", id === chosenId && "bg-accent-soft")}>
             <PinNumber comment={comment} />
             <div className="min-w-0 flex-1 space-y-1.5">
               <p className="flex flex-wrap items-center gap-x-2">
-                <bdi className="max-w-full truncate font-semibold">{name}</bdi>
+                <Signature of={comment} />
                 <span className="mr-auto text-xs text-muted">
                   {formatAge(created_at, now)} · version {version_id}
                 </span>
+                {team_only && <Badge>Team only</Badge>}
                 {resolved && <Badge tone="good">Resolved</Badge>}
               </p>
               <p className={clsx("wrap-anywhere whitespace-pre-wrap", resolved && "text-muted")}>{text}</p>

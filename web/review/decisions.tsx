@@ -6,6 +6,7 @@ import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
+import { Signature } from "./signature.tsx";
 
 export function DecisionList({ decisions, version_id }: Decisions) {
   if (decisions.length === 0) return null;
@@ -18,7 +19,7 @@ export function DecisionList({ decisions, version_id }: Decisions) {
           <li key={decision.created_at + decision.name} className="flex gap-2">
             <Icon className={`mt-0.5 ${decision.version_id === version_id ? colour : "text-muted"}`} />
             <span className="min-w-0 wrap-anywhere">
-              <bdi className="font-semibold">{decision.name}</bdi> {decisionText(decision, version_id)}.
+              <Signature of={decision} /> {decisionText(decision, version_id)}.
             </span>
           </li>
         );

@@ -5,11 +5,16 @@ import type { Comment } from "../../worker/protocol/review.ts";
 type Picker = { show(marks: { pins: Mark[] }): void };
 type Frame = { state: { route: string }; goTo(path: string): void };
 
-/** Its number is its place among all of the session's comments, and is what its pin says. */
-export type NumberedComment = Comment & { number: number };
+/** Its number is what its pin says. The team's own comments count apart, so a reviewer's "2" is everyone's. */
+export type NumberedComment = Comment & { number: string };
 
-export const numbered = (comments: Comment[] = []): NumberedComment[] =>
-  comments.map((comment, index) => ({ ...comment, number: index + 1 }));
+export function numbered(comments: Comment[] = []): NumberedComment[] {
+  const counts = { team: 0, shared: 0 };
+  return comments.map((comment) => ({
+    ...comment,
+    number: comment.team_only ? `T${++counts.team}` : `${++counts.shared}`,
+  }));
+}
 
 /** Draws comments as pins on the app, and leads to the one that is chosen. */
 export class PinStore {
@@ -51,7 +56,7 @@ export class PinStore {
       if (!element) return [];
       const { selector, tag, text, identity } = element;
       const reveal = chosen ? this.#choices : undefined;
-      return { selector, of: { tag, text, identity }, label: `${number}`, page: page_path, reveal };
+      return { selector, of: { tag, text, identity }, label: number, page: page_path, reveal };
     });
     this.#picker.show({ pins });
   }

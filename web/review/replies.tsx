@@ -6,6 +6,7 @@ import { randomHex } from "../lib/random.ts";
 import { Button } from "../ui/button.tsx";
 import { TextAreaField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
+import { Signature } from "./signature.tsx";
 
 /** A second try with the same words has the same id, since the first may have arrived. */
 export const draftOf = (text: string) => ({ id: randomHex(16), text });
@@ -24,10 +25,9 @@ export function Replies({ comment, send, nameField }: Replying & { comment: Comm
   });
   return (
     <div className="space-y-2 border-l-2 pl-3">
-      {comment.replies?.map(({ id, name, text, is_member }) => (
-        <p key={id} className="wrap-anywhere whitespace-pre-wrap">
-          <bdi className="font-semibold">{name}</bdi>
-          {is_member && <span className="text-xs text-muted"> (team)</span>}: {text}
+      {comment.replies?.map((reply) => (
+        <p key={reply.id} className="wrap-anywhere whitespace-pre-wrap">
+          <Signature of={reply} />: {reply.text}
         </p>
       ))}
       {draft ? (
@@ -38,6 +38,7 @@ export function Replies({ comment, send, nameField }: Replying & { comment: Comm
           >
             <TextAreaField
               label={`Reply to ${comment.name}`}
+              hint={comment.team_only ? "Only the team sees it." : "Anyone with the review link can read it."}
               autoFocus
               rows={2}
               maxLength={MAX_COMMENT_CHARS}

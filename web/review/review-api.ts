@@ -1,7 +1,10 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import {
+  type ChangeText,
+  ChangeToShare,
   Comment,
   Decisions,
+  type MemberComment,
   type NewComment,
   type NewDecision,
   type NewReply,
@@ -17,14 +20,18 @@ import { API_BASE, request } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";
 
 export const sharingApi = {
-  link: (method: "GET" | "POST" | "PUT" | "DELETE", sessionId: string, body?: Partial<ReviewSettings>) =>
+  link: (method: "GET" | "PUT" | "DELETE", sessionId: string, body?: Partial<ReviewSettings>) =>
     request(method, `${sessionPath(sessionId)}/review`, ReviewLink, { body }),
+  share: (sessionId: string, lastSeenId: number) =>
+    request("POST", `${sessionPath(sessionId)}/review?seen=${lastSeenId}`, ReviewLink),
+  chooseText: (sessionId: string, versionId: number, body: ChangeText) =>
+    request("PUT", `${sessionPath(sessionId)}/review/changes/${versionId}`, ChangeToShare.array(), { body }),
   reply: (sessionId: string, id: string, body: Omit<NewReply, "name">) =>
     request("POST", `${sessionPath(sessionId)}/comments/${id}/replies`, Comment, { body }),
   decide: (sessionId: string, body: Pick<NewDecision, "outcome" | "version_id">) =>
     request("POST", `${sessionPath(sessionId)}/decisions`, Decisions, { body }),
   fileUrl: (sessionId: string) => `${API_BASE}${sessionPath(sessionId)}/review/file`,
-  comment: (sessionId: string, body: Omit<NewComment, "name">) =>
+  comment: (sessionId: string, body: MemberComment) =>
     request("POST", `${sessionPath(sessionId)}/comments`, Comment, { body }),
   resolve: (sessionId: string, id: string, resolved: boolean) =>
     request("PUT", `${sessionPath(sessionId)}/comments/${id}`, Comment, { body: { resolved } }),
@@ -35,6 +42,16 @@ export const sharingApi = {
 
 export const reviewLinkQuery = (sessionId: string) =>
   queryOptions({ queryKey: ["review-link", sessionId], queryFn: () => sharingApi.link("GET", sessionId), gcTime: 0 });
+
+/** Saves run one at a time, so a link is never made before the edits that came first. */
+export const reviewScope = (sessionId: string) => ({ id: `review ${sessionId}` });
+
+export const changesToShareQuery = (sessionId: string) =>
+  queryOptions({
+    queryKey: ["changes-to-share", sessionId],
+    queryFn: () => request("GET", `${sessionPath(sessionId)}/review/changes`, ChangeToShare.array()),
+    refetchOnMount: "always",
+  });
 
 export const commentsQuery = (sessionId: string) =>
   queryOptions({

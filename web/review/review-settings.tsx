@@ -1,33 +1,40 @@
+import type { ReactNode } from "react";
+import { MAX_TITLE_CHARS } from "../../worker/protocol/limits.ts";
 import { MAX_COMMENT_CHARS, type ReviewLink, type ReviewSettings } from "../../worker/protocol/review.ts";
 import { Checkbox } from "../ui/checkbox.tsx";
-import { TextAreaField } from "../ui/field.tsx";
+import { Field, TextAreaField } from "../ui/field.tsx";
 import { useMay } from "../ui/role.tsx";
 
 interface Props {
   link: ReviewLink;
   onChange(change: Partial<ReviewSettings>): void;
+  /** The changes, which follow the introduction as they do for reviewers. */
+  children: ReactNode;
 }
 
 function signInHint({ has_test_sign_in, starts_signed_in }: ReviewLink, isOwner: boolean) {
   if (starts_signed_in) return "Whoever has opened the link stays signed in until you revoke it.";
   if (!has_test_sign_in) return "An owner of the app first saves a test sign-in, in the settings.";
-  return `Anyone with the link can then do all that the test account can. ${isOwner ? "Your own sign-in is never shared." : "Only an owner can allow it."}`;
+  return `Anyone with the link can then do all that the test account can. ${isOwner ? "They get the saved sign-in, and no other." : "Only an owner can allow it."}`;
 }
 
-export function ReviewSettingsFields({ link, onChange }: Props) {
+export function ReviewSettingsFields({ link, onChange, children }: Props) {
   const isOwner = useMay("owner");
   return (
     <>
+      <Field label="Heading" maxLength={MAX_TITLE_CHARS} value={link.title} onValue={(title) => onChange({ title })} />
       <TextAreaField
         label="Introduction"
+        rows={2}
         placeholder="What is this for, and what should they look at?"
         maxLength={MAX_COMMENT_CHARS}
         value={link.introduction}
         onValue={(introduction) => onChange({ introduction })}
       />
+      {children}
       <Checkbox
         label="Include pictures"
-        hint="They show what you saw in the preview, with your data and under your sign-in."
+        hint="They show what each change's author saw in the preview, with their data and under their sign-in."
         checked={link.shows_pictures}
         onChecked={(shows_pictures) => onChange({ shows_pictures })}
       />

@@ -4,14 +4,14 @@ import { MessagesSquare, Share2 } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { For } from "../ui/role.tsx";
+import { For, useMay } from "../ui/role.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { CommentActions } from "./comment-actions.tsx";
 import { CommentList } from "./comment-list.tsx";
 import { DecisionList, MemberDecision } from "./decisions.tsx";
 import { Fetched } from "./fetched.tsx";
 import { numbered, type PinStore } from "./pin-store.ts";
-import { commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
+import { changesToShareQuery, commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
 import { ShareDialog } from "./share-dialog.tsx";
 
 interface ShareButtonsProps {
@@ -32,8 +32,9 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
   useEffect(() => pins.follow(comments), [pins, comments]);
   const open = comments.filter(({ resolved }) => !resolved).length;
   const { data: decided } = useQuery(decisionsQuery(sessionId, versionId));
-  const outcomes =
-    decided?.decisions.flatMap((each) => (each.version_id === decided.version_id ? each.outcome : [])) ?? [];
+  const current = decided?.decisions.filter(({ version_id }) => version_id === decided.version_id) ?? [];
+  const { data: changes } = useQuery({ ...changesToShareQuery(sessionId), enabled: useMay("editor") });
+  const unread = changes?.filter(({ is_new }) => is_new).length ?? 0;
   const refetch = () => refetchComments(sessionId);
   const close = () => setShown(null);
 
@@ -53,15 +54,25 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
           </span>
         </Button>
       )}
-      {outcomes.includes("changes_requested") ? (
+      {current.some(({ outcome }) => outcome === "changes_requested") ? (
         <Badge tone="warn">Changes asked for</Badge>
       ) : (
-        outcomes.length > 0 && <Badge tone="good">Approved</Badge>
+        current.length > 0 &&
+        (current.some(({ is_member }) => is_member) ? (
+          <Badge tone="good">Approved</Badge>
+        ) : (
+          <Badge>Approved by link</Badge>
+        ))
       )}
       <For least="editor">
-        <Button size="sm" onClick={() => setShown("share")}>
+        <Button
+          size="sm"
+          title={unread > 0 ? "Reviewers do not get the text of your latest changes yet" : undefined}
+          onClick={() => setShown("share")}
+        >
           <Share2 />
           Share
+          {unread > 0 && <span aria-hidden className="size-1.5 rounded-full bg-accent" />}
         </Button>
       </For>
       {shown === "share" && <ShareDialog sessionId={sessionId} onClose={close} />}

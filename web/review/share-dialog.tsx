@@ -3,23 +3,32 @@ import { Download, Link2 } from "lucide-react";
 import { useRef, useState } from "react";
 import type { ReviewSettings } from "../../worker/protocol/review.ts";
 import { errorText } from "../lib/api-error.ts";
+import { formatDate } from "../lib/format.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { AddressField } from "../ui/address-field.tsx";
-import { Button, buttonClass } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { reviewLinkQuery, sharingApi } from "./review-api.ts";
+import { ChangeTexts } from "./change-texts.tsx";
+import { changesToShareQuery, reviewLinkQuery, reviewScope, sharingApi } from "./review-api.ts";
 import { ReviewSettingsFields } from "./review-settings.tsx";
+
+const textsOf = ({ shows_pictures, starts_signed_in, ...texts }: Partial<ReviewSettings>) => texts;
 
 export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose(): void }) {
   const { queryKey } = reviewLinkQuery(sessionId);
   const link = useQuery(reviewLinkQuery(sessionId));
+  const changes = useQuery(changesToShareQuery(sessionId));
   const [changed, setChanged] = useState<Partial<ReviewSettings>>({});
   const change = useMutation({
-    scope: { id: `review-settings ${sessionId}` },
-    mutationFn: (method: "POST" | "DELETE") => sharingApi.link(method, sessionId),
+    scope: reviewScope(sessionId),
+    mutationFn: (action: "share" | "revoke") =>
+      action === "share"
+        ? sharingApi.share(sessionId, changes.data?.at(-1)?.version_id ?? 0)
+        : sharingApi.link("DELETE", sessionId),
     onSuccess(answer) {
+      void changes.refetch();
       queryClient.setQueryData(queryKey, answer);
       setChanged(({ starts_signed_in, ...rest }) => rest);
     },
@@ -27,38 +36,55 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
   // One at a time, and each takes all that has been changed meanwhile, so typing needs no Save.
   const unsaved = useRef<Partial<ReviewSettings>>(undefined);
   const save = useMutation({
-    scope: { id: `review-settings ${sessionId}` },
+    scope: reviewScope(sessionId),
     async mutationFn() {
       const settings = unsaved.current;
       unsaved.current = undefined;
       if (!settings) return;
       try {
         queryClient.setQueryData(queryKey, await sharingApi.link("PUT", sessionId, settings));
+        if (settings.shows_pictures !== undefined) await changes.refetch();
       } catch (error) {
-        // The text stays in its field, so the next save must carry it.
-        unsaved.current = Object.assign({ introduction: settings.introduction }, unsaved.current);
+        // The texts stay in their fields, so the next save must carry them.
+        unsaved.current = Object.assign(textsOf(settings), unsaved.current);
         throw error;
       }
     },
-    onError: () => setChanged(({ introduction }) => (introduction === undefined ? {} : { introduction })),
+    onError: () => setChanged(textsOf),
+  });
+  // It waits its turn behind the saves, so that the file never holds a text that was just replaced.
+  const download = useMutation({
+    scope: reviewScope(sessionId),
+    mutationFn: async () =>
+      Object.assign(document.createElement("a"), { href: sharingApi.fileUrl(sessionId), download: "" }).click(),
   });
   function onChange(settings: Partial<ReviewSettings>) {
     unsaved.current = { ...unsaved.current, ...settings };
     setChanged({ ...changed, ...settings });
     save.mutate();
   }
-  const { url, local_only } = link.data ?? {};
-  const error = change.error ?? save.error ?? (link.data ? null : link.error);
+  const { url, local_only, replaced_at } = link.data ?? {};
+  const error = change.error ?? save.error ?? (link.data ? changes.error : link.error);
 
   return (
     <Dialog
+      roomy
       title="Share for review"
-      description="Anyone with the link can use the app, read the changes and comment, with no account. They cannot see your chat or edit the app."
+      description="Anyone with the link can use the app with this session's data, read the code that its pages load, and comment, with no account. Of your chat they get only the texts below, and of your team's comments only those meant for them."
       onClose={onClose}
     >
       <div className="space-y-3">
         {error && <Notice>{errorText(error)}</Notice>}
-        {link.data && <ReviewSettingsFields link={{ ...link.data, ...changed }} onChange={onChange} />}
+        {link.data && (
+          <ReviewSettingsFields link={{ ...link.data, ...changed }} onChange={onChange}>
+            <ChangeTexts sessionId={sessionId} changes={changes.data ?? []} />
+          </ReviewSettingsFields>
+        )}
+        {replaced_at && (
+          <Notice tone="warn">
+            {`This link replaced the last one on ${formatDate(replaced_at)}, when a member left. Reviewers need this one.`}
+          </Notice>
+        )}
         {local_only && (
           <Notice tone="accent">
             The link works only on this computer. To show a colleague, send them the review as a file.
@@ -78,8 +104,8 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
           <Button
             size="sm"
             variant={url ? "danger" : "primary"}
-            busy={link.isPending || change.isPending}
-            onClick={() => change.mutate(url ? "DELETE" : "POST")}
+            busy={link.isPending || changes.isPending || change.isPending}
+            onClick={() => change.mutate(url ? "revoke" : "share")}
           >
             {!url && <Link2 />}
             {url ? "Revoke link" : "Create link"}
@@ -89,12 +115,12 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
       <div className="mt-5 flex items-center justify-between gap-3 border-t pt-4">
         <div>
           <h3 className="font-medium">Review as a file</h3>
-          <p className="text-xs text-muted">The changes, their pictures and the comments, in one HTML file.</p>
+          <p className="text-xs text-muted">The texts, pictures and comments that reviewers get, in one HTML file.</p>
         </div>
-        <a download href={sharingApi.fileUrl(sessionId)} className={buttonClass({ size: "sm" })}>
+        <Button size="sm" busy={download.isPending} onClick={() => download.mutate()}>
           <Download />
           Download
-        </a>
+        </Button>
       </div>
     </Dialog>
   );

@@ -41,7 +41,7 @@ export function ChangeList({ changes, pictureUrl, onShow }: ChangeListProps) {
               Show me
             </Button>
           </div>
-          <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />
+          {summary && <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />}
           <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
           {pictures.length > 0 && (
             <p className="text-xs text-muted">Pictured as its author saw it. Your view may differ.</p>

@@ -27,7 +27,7 @@ function ReviewLoader({ token }: { token: string }) {
   const review = hasEnded ? undefined : data;
   const [wantsOffer, setWantsOffer] = useState(true);
   const showsOffer = review?.has_offer && wantsOffer;
-  useTitle(review ? `Review: ${review.title}` : "Review");
+  useTitle(review?.title ? `Review: ${review.title}` : "Review");
 
   return (
     <div className="flex h-dvh min-h-128 flex-col">
@@ -35,7 +35,7 @@ function ReviewLoader({ token }: { token: string }) {
         <Wordmark markOnlyOnPhones={review !== undefined} />
         {review && (
           <>
-            <h1 className="truncate border-l pl-3 font-semibold">{review.title}</h1>
+            <h1 className="truncate border-l pl-3 font-semibold">{review.title || "Changes"}</h1>
             <Badge tone={error ? "warn" : "accent"}>{error ? "Offline" : "Review"}</Badge>
           </>
         )}

@@ -34,8 +34,8 @@ function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
       refetchInterval: ({ state: { data, error } }) =>
         !hasCode(error, "not_found") && (data?.status === "starting" ? STARTING_POLL_MS : POLL_MS),
     }),
-    changes: ({ version_id, check_revision, shows_pictures }: Review) =>
-      list("changes", [version_id, check_revision, Number(shows_pictures)], api.changes),
+    changes: ({ version_id, check_revision, texts_revision, shows_pictures }: Review) =>
+      list("changes", [version_id, check_revision, texts_revision, Number(shows_pictures)], api.changes),
     offer: queryOptions({ queryKey: ["review", token, "offer"], queryFn: api.offer, refetchInterval: POLL_MS }),
     comments: (revision: number) => list("comments", [revision], api.comments),
   };

@@ -3,26 +3,27 @@ import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "../../worker/protocol/li
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { Field, TextAreaField } from "../ui/field.tsx";
 
+/** A field that nobody has typed in is undefined, so that saving never puts back what a teammate has replaced. */
 export function useSessionFields(session?: Session) {
-  const [title, setTitle] = useState(session?.title ?? "");
-  const [description, setDescription] = useState(session?.description ?? "");
+  const [title, setTitle] = useState<string>();
+  const [description, setDescription] = useState<string>();
   const fields = (
     <>
       <Field
         label="Session Title"
         placeholder="My React Project"
         maxLength={MAX_TITLE_CHARS}
-        value={title}
+        value={title ?? session?.title ?? ""}
         onValue={setTitle}
       />
       <TextAreaField
         label="Description (optional)"
         rows={2}
         maxLength={MAX_DESCRIPTION_CHARS}
-        value={description}
+        value={description ?? session?.description ?? ""}
         onValue={setDescription}
       />
     </>
   );
-  return { title: title.trim(), description: description.trim() || null, fields };
+  return { title: title?.trim(), description: description?.trim() === "" ? null : description?.trim(), fields };
 }

@@ -1,22 +1,22 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { ExternalLink } from "lucide-react";
+import { useState } from "react";
 import { useSnapshot } from "valtio";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import { currentOf } from "../../worker/protocol/sessions.ts";
-import { type Publication, TRIAL_SITE } from "../../worker/protocol/sites.ts";
+import { FIRST_PAGE_FAILS, type FileChoices, type Publication, TRIAL_SITE } from "../../worker/protocol/sites.ts";
 import { copyQuery, publicationQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";
 import { versionsQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
-import { AddressField } from "../ui/address-field.tsx";
-import { Button, buttonClass } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy-button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { FormActions } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
+import { FileChoicesList } from "./file-choices.tsx";
+import { PublishedCard } from "./published-card.tsx";
 
 interface PublishDialogProps {
   sessionId: string;
@@ -34,20 +34,30 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
   const { data: publication } = useQuery({ ...publicationQuery(sessionId), refetchOnMount: "always" });
   const copy = useQuery({ ...copyQuery({ session_id: sessionId, version_id: version?.id ?? 0 }), enabled: !!version });
   const onSuccess = (news: Publication) => queryClient.setQueryData(publicationQuery(sessionId).queryKey, news);
-  const publish = useMutation({ mutationFn: (id: number) => sitesApi.publish(sessionId, id), onSuccess });
-  const unpublish = useMutation({ mutationFn: () => sitesApi.unpublish(sessionId), onSuccess });
+  const [choices, setChoices] = useState<FileChoices>();
+  const shownChoices = choices ?? publication?.files;
+  const publish = useMutation({
+    async mutationFn(id: number) {
+      // What goes out is what this dialog shows, whatever a teammate has chosen meanwhile.
+      if (shownChoices) await sitesApi.chooseFiles(sessionId, shownChoices);
+      return sitesApi.publish(sessionId, id);
+    },
+    onSuccess,
+  });
   const isTrial = useSnapshot(identity).user?.user_type !== "connected";
 
-  const { url, version_id: upId, expires_at, local_only } = publication ?? {};
-  const { status = "building", variables = [] } = copy.data ?? {};
-  const failure = [copy.data, publish.isSuccess ? publication : undefined].find((each) => each?.error);
+  const { url, version_id: upId, local_only } = publication ?? {};
+  const { status = "building", variables = [], files, first_page } = copy.data ?? {};
+  const brokenPage =
+    first_page?.status === "fails" ? { error: FIRST_PAGE_FAILS, output: first_page.detail } : undefined;
+  const failure = [copy.data, brokenPage, publish.isSuccess ? publication : undefined].find((each) => each?.error);
   const loadError = version ? copy.error : versionsError;
-  const error = publish.error ?? unpublish.error ?? loadError;
+  const error = publish.error ?? loadError;
+  const request = brokenPage
+    ? "Fix what makes the first page of the production build fail."
+    : "Fix what makes the build fail.";
   const fix = failure?.output && version === current && (
-    <Button
-      size="sm"
-      onClick={() => onFix({ content: "Fix what makes the build fail.", evidence: failure.output ?? "" })}
-    >
+    <Button size="sm" onClick={() => onFix({ content: request, evidence: failure.output ?? "" })}>
       Have Codex fix it
     </Button>
   );
@@ -59,33 +69,16 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
       onClose={onClose}
     >
       <div className="flex flex-col gap-3">
-        {url && (
-          <section aria-label="Published" className="space-y-2 rounded-xl border p-3">
-            <p className="text-[13px] font-medium">
-              Version {upId} is published{expires_at && `, until ${new Date(expires_at).toLocaleDateString()}`}.
-            </p>
-            <AddressField label="Published address" url={url} className="w-full" />
-            <div className="flex flex-wrap gap-2">
-              <a href={url} target="_blank" rel="noreferrer" className={buttonClass({ size: "sm" })}>
-                Open
-                <ExternalLink className="size-3.5" />
-              </a>
-              <CopyButton text={url} />
-              <Button
-                size="sm"
-                variant="danger"
-                className="ml-auto"
-                busy={unpublish.isPending}
-                onClick={() => unpublish.mutate()}
-              >
-                Unpublish
-              </Button>
-            </div>
-          </section>
-        )}
+        {publication && <PublishedCard sessionId={sessionId} publication={publication} />}
         {local_only && <Notice tone="accent">On a local install, the address works only on this computer.</Notice>}
         {error && <Notice>{errorText(error)}</Notice>}
-        {failure && <Notice actions={fix}>{`${failure.error}${url ? ` Version ${upId} stays up.` : ""}`}</Notice>}
+        {failure && (
+          <Notice actions={fix}>
+            <p>{`${failure.error}${url ? ` Version ${upId} stays up.` : ""}`}</p>
+            {brokenPage && <p className="mt-1 line-clamp-3 font-mono text-xs">{brokenPage.output}</p>}
+          </Notice>
+        )}
+        {first_page?.status === "not_checked" && <Notice tone="warn">{first_page.detail}</Notice>}
         {status === "building" && !loadError && (
           <p role="status" className="flex items-center gap-2 text-muted">
             <Spinner />
@@ -99,11 +92,19 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
               : "None of the app's variables was found in the built files."}
           </Notice>
         )}
+        {files && shownChoices && (
+          <FileChoicesList
+            files={files}
+            needed={first_page?.loaded ?? []}
+            choices={shownChoices}
+            onChange={setChoices}
+          />
+        )}
         {version?.verdict && <VerdictLine verdict={version.verdict} />}
         <FormActions>
           <Button
             variant={upId === version?.id ? "secondary" : "primary"}
-            disabled={status !== "ready"}
+            disabled={status !== "ready" || brokenPage !== undefined}
             busy={publish.isPending || publication?.status === "building"}
             onClick={() => version && publish.mutate(version.id)}
           >

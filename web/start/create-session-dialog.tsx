@@ -39,7 +39,7 @@ export function CreateSessionDialog({ onClose }: { onClose(): void }) {
   const [uploaded, setUploaded] = useState(0);
   const create = useMutation({
     mutationFn: () =>
-      session.submit({ title: title || DEFAULT_SESSION_TITLE, description }, (id, signal) =>
+      session.submit({ title: title || DEFAULT_SESSION_TITLE, description: description ?? null }, (id, signal) =>
         sendSource(id, source, { signal, onProgress: setUploaded }),
       ),
   });

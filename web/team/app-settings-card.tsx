@@ -14,12 +14,17 @@ import { SectionCard } from "../ui/section-card.tsx";
 
 export function AppSettingsCard({ app }: { app: App }) {
   const navigate = useNavigate();
-  const [name, setName] = useState(app.name);
+  // Undefined until it is typed in, so that saving the key never puts an older name back.
+  const [name, setName] = useState<string>();
   const [key, setKey] = useState("");
   const [isDeleting, setIsDeleting] = useState(false);
   const save = useMutation({
     mutationFn: (change: UpdateApp) => appsApi.update(app.id, change),
-    onSuccess: () => refetchApps().then(() => setKey("")),
+    onSuccess: async () => {
+      await refetchApps();
+      setKey("");
+      setName(undefined);
+    },
     gcTime: 0,
   });
 
@@ -29,7 +34,7 @@ export function AppSettingsCard({ app }: { app: App }) {
         error={save.error && errorText(save.error, "Failed to save the app. Please try again.")}
         onSubmit={() => save.mutate({ name, api_key: key.trim() || undefined })}
       >
-        <Field label="Name" maxLength={MAX_TITLE_CHARS} value={name} onValue={setName} />
+        <Field label="Name" maxLength={MAX_TITLE_CHARS} value={name ?? app.name} onValue={setName} />
         <Field
           label="OpenAI API key for the team"
           placeholder={app.api_key ? `Saved: ${app.api_key}` : "sk-…"}
@@ -43,7 +48,13 @@ export function AppSettingsCard({ app }: { app: App }) {
           Variables, allowed hosts, notes and the test sign-in are set in any of the app's sessions, and hold for all.
         </p>
         <div className="flex flex-wrap gap-2">
-          <Button type="submit" size="sm" variant="primary" busy={save.isPending} disabled={name === app.name && !key}>
+          <Button
+            type="submit"
+            size="sm"
+            variant="primary"
+            busy={save.isPending}
+            disabled={(name ?? app.name) === app.name && !key}
+          >
             Save
           </Button>
           {app.api_key && (
@@ -59,7 +70,7 @@ export function AppSettingsCard({ app }: { app: App }) {
       {isDeleting && (
         <ConfirmDialog
           title="Delete this app?"
-          description={`“${app.name}” goes for good and for everyone, with its settings and all of its sessions. Your repository is not touched.`}
+          description={`“${app.name}” goes for good and for everyone, with its settings and all of its sessions. Their review links and published addresses stop working. Your repository is not touched.`}
           confirmLabel="Delete app"
           failure="Failed to delete the app"
           action={() => appsApi.delete(app.id).then(() => navigate("/dashboard"))}

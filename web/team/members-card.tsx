@@ -1,13 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { UserMinus, UserPlus } from "lucide-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { Link, useNavigate } from "react-router";
 import { useSnapshot } from "valtio";
 import type { App, Member } from "../../worker/protocol/apps.ts";
 import { membersApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";
-import { appQuery, refetchApps } from "../lib/queries.ts";
+import { appQuery, refetchApps, workQuery } from "../lib/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
@@ -31,6 +31,8 @@ export function MembersCard({ app }: { app: App }) {
   });
   const [isInviting, setIsInviting] = useState(false);
   const [leaving, setLeaving] = useState<Member | null>(null);
+  const [replaced, setReplaced] = useState<string[]>([]);
+  const { data: sessions } = useQuery({ ...workQuery(app.id), enabled: replaced.length > 0 });
   const isOwner = app.role === "owner";
   const error = setRole.error ?? members.error;
   const invite = isOwner && (
@@ -41,7 +43,7 @@ export function MembersCard({ app }: { app: App }) {
   );
 
   async function remove({ user_id }: Member) {
-    await membersApi.remove(app.id, user_id);
+    setReplaced((await membersApi.remove(app.id, user_id)).replaced_review_links);
     if (user_id === ownId) await navigate("/dashboard");
     await refetchApps();
   }
@@ -49,6 +51,16 @@ export function MembersCard({ app }: { app: App }) {
   return (
     <SectionCard title="People" aside={invite}>
       {error && <Notice className="mb-3">{errorText(error)}</Notice>}
+      {replaced.length > 0 && (
+        <Notice tone="warn" className="mb-3" title="Reviewers need a new link" onDismiss={() => setReplaced([])}>
+          <p>The old ones have stopped working. Copy each from Share, in:</p>
+          {replaced.map((id) => (
+            <Link key={id} to={`/chat/${id}`} className="block truncate underline">
+              {sessions?.find((session) => session.id === id)?.title ?? "The session"}
+            </Link>
+          ))}
+        </Notice>
+      )}
       <ul className="space-y-2.5">
         {members.data?.map((member) => {
           const { user_id, name, email, role } = member;
@@ -85,7 +97,7 @@ export function MembersCard({ app }: { app: App }) {
       {leaving && (
         <ConfirmDialog
           title={leaving.user_id === ownId ? "Leave this app?" : "Remove this member?"}
-          description={`${leaving.name} loses access at once, and their waiting requests are withdrawn. Their work stays. Invitation links that they made or used stop working.`}
+          description={`${leaving.name} loses access at once, and their waiting requests are withdrawn. Their work stays. Invitation links that they made or used stop working. Review links are replaced, so reviewers need the new ones. What is published stays public.`}
           confirmLabel={leaving.user_id === ownId ? "Leave" : "Remove"}
           failure="Failed to remove the member"
           action={() => remove(leaving)}

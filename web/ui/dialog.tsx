@@ -12,6 +12,8 @@ interface DialogProps {
   description: string;
   /** For a long form: it is wider, stays put as it grows, and neither a stray click nor Escape throws away what was typed. */
   large?: boolean;
+  /** As wide as a large one, for fields that save by themselves. */
+  roomy?: boolean;
   /** For pictures. */
   wide?: boolean;
   onClose(): void;
@@ -19,7 +21,7 @@ interface DialogProps {
 }
 
 /** Open for as long as it is rendered, so closing it also clears its fields. */
-export function Dialog({ title, description, large, wide, onClose, children }: DialogProps) {
+export function Dialog({ title, description, large, roomy, wide, onClose, children }: DialogProps) {
   // Radix returns focus only to a trigger of its own, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   const [typing, setTyping] = useState<"none" | "unsaved" | "kept">("none");
@@ -37,7 +39,9 @@ export function Dialog({ title, description, large, wide, onClose, children }: D
           <Primitive.Content
             className={clsx(
               "relative w-full min-w-0 rounded-2xl border bg-surface shadow-2xl outline-none motion-safe:animate-rise",
-              large ? "max-w-xl self-start p-5 sm:p-6 sm:tall:mt-[6vh]" : [wide ? "max-w-5xl" : "max-w-md", "p-6"],
+              large
+                ? "max-w-xl self-start p-5 sm:p-6 sm:tall:mt-[6vh]"
+                : [wide ? "max-w-5xl" : roomy ? "max-w-xl" : "max-w-md", "p-6"],
             )}
             onInteractOutside={(event) => large && event.preventDefault()}
             onEscapeKeyDown={onEscape}

@@ -65,6 +65,19 @@ export function TextAreaField({
   );
 }
 
+export function SelectField({
+  label,
+  onValue,
+  ...props
+}: ComponentProps<"select"> & Omit<FieldProps, "hint" | "errors">) {
+  const id = useId();
+  return (
+    <Labelled id={id} label={label}>
+      <select id={id} className={CONTROL} onChange={(event) => onValue(event.target.value)} {...props} />
+    </Labelled>
+  );
+}
+
 function Labelled({ id, label, hint, errors = [], children }: Notes & { id: string; children: ReactNode }) {
   return (
     <div>

@@ -5,14 +5,13 @@ import { PayerLine } from "../codex/payer-line.tsx";
 import { authApi } from "../lib/api/auth.ts";
 import { systemClock } from "../lib/clock.ts";
 import { countOf, formatComingTime } from "../lib/format.ts";
-import { appQuery, messageLimitQuery } from "../lib/queries.ts";
+import { messageLimitQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 
 /** Allows for this clock being a little ahead of the server's. */
 const RESET_MARGIN_MS = 2_000;
 
-export function ComposerNote({ codex, appId }: { codex: CodexStatus; appId: string | null }) {
-  const appKey = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null }).data?.api_key;
+export function ComposerNote({ codex, appKey }: { codex: CodexStatus; appKey: string | null | undefined }) {
   if (!codex.connected && !appKey && !codex.demo_key_available) return <p>No model connected</p>;
   return (
     <>

@@ -7,7 +7,14 @@ import { sessionsApi } from "../lib/api/sessions.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { openSocket } from "../lib/browser-socket.ts";
 import { systemClock } from "../lib/clock.ts";
-import { codexStatusQuery, detectionQuery, messageLimitQuery, versionsQuery, workQuery } from "../lib/queries.ts";
+import {
+  codexStatusQuery,
+  detectionQuery,
+  messageLimitQuery,
+  refetchApps,
+  versionsQuery,
+  workQuery,
+} from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { randomHex } from "../lib/random.ts";
 import { ScreenStore } from "../lib/screen-store.ts";
@@ -17,7 +24,7 @@ import { recallFrame, rememberFrame } from "../preview/frame-memory.ts";
 import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
 import { PinStore } from "../review/pin-store.ts";
-import { refetchComments } from "../review/review-api.ts";
+import { changesToShareQuery, commentsQuery, refetchComments } from "../review/review-api.ts";
 import { LayoutStore } from "./layout-store.ts";
 import { connectPointing } from "./pointing.ts";
 
@@ -74,11 +81,14 @@ export function createWorkspaceStores(sessionId: string) {
         messageLimitQuery,
         codexStatusQuery,
         workQuery(),
+        commentsQuery(sessionId),
+        changesToShareQuery(sessionId),
       ];
       if (chat.state.session?.title === NEW_CHANGE_TITLE) void chat.refreshSession();
       for (const { queryKey } of stale) void queryClient.invalidateQueries({ queryKey });
     },
     onCheckRevised: () => void queryClient.invalidateQueries({ queryKey: versionsQuery(sessionId).queryKey }),
+    onAppChanged: () => void refetchApps(),
     onProjectSwitched() {
       preview.frame.goHome();
       void chat.refreshSession();

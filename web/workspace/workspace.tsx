@@ -10,7 +10,7 @@ import { lastPictured, latestChange } from "../chat/timeline.ts";
 import { connectCodex } from "../codex/codex-store.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { identity } from "../lib/identity.ts";
-import { codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
+import { appQuery, codexStatusQuery, messageLimitQuery } from "../lib/queries.ts";
 import { PickerButton } from "../picker/picker-button.tsx";
 import { PickerDock } from "../picker/picker-dock.tsx";
 import { TextEditor } from "../picker/text-editor.tsx";
@@ -52,6 +52,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
   const [dialog, setDialog] = useState<DialogName | null>(null);
   const keepWork = user?.user_type === "connected" ? null : () => setDialog("keep-work");
   const appId = session.app_id;
+  const appKey = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null }).data?.api_key;
   const commentBox = appId && <CommentBox sessionId={session.id} pagePath={() => preview.frame.pagePath()} />;
   const showChat = () => layout.showChat();
 
@@ -137,12 +138,12 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
           <ChatPanel
             chat={chat}
             account={{
-              codexConnected: codex?.connected ?? false,
+              codexConnected: Boolean(codex?.connected || appKey),
               hasNoMessagesLeft: quota?.remaining === 0,
               connectCodex,
               keepWork,
             }}
-            composerNote={codex && <ComposerNote codex={codex} appId={appId} />}
+            composerNote={codex && <ComposerNote codex={codex} appKey={appKey} />}
             teamBar={appId && <TeamBar appId={appId} others={others} />}
             forViewers={
               <div className="space-y-3">

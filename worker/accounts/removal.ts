@@ -1,10 +1,11 @@
 import { eq, isNull } from "drizzle-orm";
-import { adoptMemberships, leaveAllApps } from "../apps/members.ts";
+import { adoptMemberships, appsNeedingAnOwner, leaveAllApps } from "../apps/members.ts";
 import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { modelTurns, sessions, type UserRow, users } from "../db/schema.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS } from "../lib/time.ts";
+import { AppError } from "../protocol/errors.ts";
 import { deleteSession } from "../sessions/lifecycle.ts";
 import { accountObject } from "../storage/stubs.ts";
 import { revokeSignIns } from "./sign-ins.ts";
@@ -18,6 +19,11 @@ export function expiryTime({ userType, lastSeenAt }: UserRow): number | undefine
 
 /** The user's row goes last, so that a removal that fails halfway can be run again. */
 export async function removeAccount(userId: string, eraseCredentials = () => accountObject(userId).erase()) {
+  const [ownerless] = await appsNeedingAnOwner(userId);
+  if (ownerless) {
+    const advice = "Make another member an owner, or delete the app, before you delete your account.";
+    throw new AppError("conflict", `You are the last owner of “${ownerless.name}”. ${advice}`);
+  }
   for (const { session } of await accessOf(userId, isNull(sessions.appId))) await deleteSession(session.id);
   await leaveAllApps(userId);
   await eraseCredentials();
@@ -26,7 +32,7 @@ export async function removeAccount(userId: string, eraseCredentials = () => acc
 
 /** Gives the sessions and apps of a guest or a demo account to the account that the same browser has just signed in to. */
 export async function adoptWork(visitorId: string, userId: string) {
-  await revokeSignIns(visitorId);
+  await revokeSignIns(visitorId, { keepsPreviews: true });
   await db().batch([
     db().update(sessions).set({ userId }).where(eq(sessions.userId, visitorId)),
     db().update(modelTurns).set({ userId }).where(eq(modelTurns.userId, visitorId)),

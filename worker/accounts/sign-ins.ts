@@ -2,7 +2,8 @@ import { and, eq, lt } from "drizzle-orm";
 import * as z from "zod";
 import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
-import { signIns, type UserRow, users } from "../db/schema.ts";
+import { forgetGrants } from "../db/preview-grants.ts";
+import { previewGrants, signIns, type UserRow, users } from "../db/schema.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { readToken, signToken } from "../lib/tokens.ts";
 import { sessionObject } from "../storage/stubs.ts";
@@ -43,11 +44,24 @@ export async function findCaller(token: string | undefined): Promise<Caller | un
   return found && { ...found, signInId: claims.sid, expiresAt: claims.exp * 1_000 };
 }
 
-/** Ends one sign-in, or all of a user's, along with the sockets that were opened with it. */
-export async function revokeSignIns(userId: string, onlySignInId?: string) {
+type SignOut = {
+  onlySignInId?: string;
+  /** For someone who stays in their browser under another identity, and whose app keeps its storage there. */
+  keepsPreviews?: boolean;
+};
+
+/** Ends one sign-in, or all of a user's, along with the sockets that were opened with it and their preview addresses. */
+export async function revokeSignIns(userId: string, { onlySignInId, keepsPreviews }: SignOut = {}) {
   await db()
     .delete(signIns)
     .where(and(eq(signIns.userId, userId), onlySignInId ? eq(signIns.id, onlySignInId) : undefined));
+  const ended = keepsPreviews
+    ? []
+    : await db().delete(previewGrants).where(eq(previewGrants.userId, userId)).returning();
+  forgetGrants();
+  const labels = new Map(ended.map(({ sessionId, label }) => [sessionId, label]));
   const sessions = await accessOf(userId);
-  await Promise.all(sessions.map(({ session }) => sessionObject(session.id).disconnectClients(userId, onlySignInId)));
+  await Promise.all(
+    sessions.map(({ session: { id } }) => sessionObject(id).signOut(userId, onlySignInId, labels.get(id))),
+  );
 }

@@ -7,7 +7,7 @@ import { callHost } from "../host/client.ts";
 import { logError } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
 import { createSession, deleteSession, type NewSession } from "../sessions/lifecycle.ts";
-import { appObject } from "../storage/stubs.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
 import { STARTING_POINT } from "../storage/version-history.ts";
 import { askForHead } from "./repository.ts";
 
@@ -43,4 +43,8 @@ export async function deleteApp(appId: string) {
 
 export async function renameApp(appId: string, name: string) {
   await db().update(apps).set({ name }).where(eq(apps.id, appId));
+}
+
+export async function announceChange(appId: string) {
+  await Promise.allSettled((await sessionIdsOfApp(appId)).map((id) => sessionObject(id).announceChange()));
 }

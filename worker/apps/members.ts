@@ -3,7 +3,7 @@ import { alias } from "drizzle-orm/sqlite-core";
 import { authorOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { forgetGrants } from "../db/preview-grants.ts";
-import { appMembers, previewGrants, sessions, users } from "../db/schema.ts";
+import { type AppRow, appMembers, previewGrants, sessions, users } from "../db/schema.ts";
 import { sessionIdsOfApp } from "../db/sessions.ts";
 import type { Member } from "../protocol/apps.ts";
 import { AppError } from "../protocol/errors.ts";
@@ -11,7 +11,7 @@ import { Role } from "../protocol/team.ts";
 import { appObject, sessionObject } from "../storage/stubs.ts";
 import { membershipsOf } from "./access.ts";
 import { revokeLinksKnownTo } from "./invitations.ts";
-import { deleteApp } from "./lifecycle.ts";
+import { announceChange, deleteApp } from "./lifecycle.ts";
 
 const isMember = (appId: string, userId: string) => and(eq(appMembers.appId, appId), eq(appMembers.userId, userId));
 
@@ -31,8 +31,8 @@ export async function listMembers(appId: string): Promise<Member[]> {
     });
 }
 
-/** Null removes the member. The check and the change are one statement, so two owners cannot both step down. */
-export async function setRole(appId: string, userId: string, role: Role | null) {
+/** Returns whether they were a member. The check and the change are one statement, so two owners cannot both step down. */
+async function storeRole(appId: string, userId: string, role: Role | null) {
   const others = alias(appMembers, "others");
   const otherOwners = db()
     .select()
@@ -46,9 +46,31 @@ export async function setRole(appId: string, userId: string, role: Role | null) 
       : db().delete(appMembers).where(where).returning(),
   ]);
   if (before && !changed) throw new AppError("conflict", "An app needs an owner. Make someone else an owner first.");
+  return before !== undefined;
+}
+
+/** Null ends the membership and no more. */
+export async function setRole(appId: string, userId: string, role: Role | null) {
+  const wasMember = await storeRole(appId, userId, role);
   // Also for one who is gone already, so that a removal that failed halfway can be run again.
-  await enforceRole(appId, userId, before ? role : null);
-  if (!before) throw new AppError("not_found", "This app has no such member.");
+  await enforceRole(appId, userId, wasMember ? role : null);
+  if (!wasMember) throw new AppError("not_found", "This app has no such member.");
+}
+
+/**
+ * Also replaces the review links that they may have copied, and returns those sessions' ids. They are a viewer
+ * meanwhile, who cannot read the new links, and so a removal that fails halfway can be run again.
+ */
+export async function removeMember(appId: string, userId: string): Promise<string[]> {
+  const member = (await listMembers(appId)).find(({ user_id }) => user_id === userId);
+  const replaced: string[] = [];
+  if (member) {
+    await storeRole(appId, userId, "viewer");
+    for (const id of await sessionIdsOfApp(appId))
+      if (await sessionObject(id).replaceReviewLink(member.name)) replaced.push(id);
+  }
+  await setRole(appId, userId, null);
+  return replaced;
 }
 
 /** Ends whatever was opened, queued or given under an earlier role. */
@@ -59,23 +81,28 @@ async function enforceRole(appId: string, userId: string, role: Role | null) {
   const ended = role && role !== "viewer" ? [] : await db().delete(previewGrants).where(ownAddresses).returning();
   forgetGrants();
   await revokeLinksKnownTo(appId, userId, role);
-  if (role !== "owner") await appObject(appId).forgetKeyOf(userId);
+  if (role !== "owner" && (await appObject(appId).forgetKeyOf(userId))) await announceChange(appId);
   const endedIn = (id: string) => ended.find(({ sessionId }) => sessionId === id)?.label;
   await Promise.all(
     (await sessionIdsOfApp(appId)).map((id) => sessionObject(id).enforceRole(userId, role, endedIn(id))),
   );
 }
 
-/** For an account that is being deleted. Its apps go on under another owner, unless nobody else is in them. */
+/** The apps that have other members, and no other owner. */
+export async function appsNeedingAnOwner(userId: string): Promise<AppRow[]> {
+  const found: AppRow[] = [];
+  for (const { app } of await membershipsOf(userId)) {
+    const others = (await listMembers(app.id)).filter(({ user_id }) => user_id !== userId);
+    if (others.length > 0 && others.every(({ role }) => role !== "owner")) found.push(app);
+  }
+  return found;
+}
+
+/** For an account that is being deleted. An app that nobody else is in goes with it. */
 export async function leaveAllApps(userId: string) {
   for (const { app } of await membershipsOf(userId)) {
-    const heir = (await listMembers(app.id)).find(({ user_id }) => user_id !== userId);
-    if (!heir) {
-      await deleteApp(app.id);
-      continue;
-    }
-    if (heir.role !== "owner") await setRole(app.id, heir.user_id, "owner");
-    await setRole(app.id, userId, null);
+    const isAlone = (await listMembers(app.id)).length === 1;
+    await (isAlone ? deleteApp(app.id) : removeMember(app.id, userId));
   }
   const owner = sql`(select user_id from app_members where app_id = sessions.app_id and role = 'owner')`;
   await db()
@@ -84,7 +111,7 @@ export async function leaveAllApps(userId: string) {
     .where(and(eq(sessions.userId, userId), sql`app_id is not null`));
 }
 
-/** Where both are members, the higher role counts. The visitor's own rows go with their account. */
+/** Where both are members, the higher role counts. It is the same person, so no review link is replaced. */
 export async function adoptMemberships(visitorId: string, userId: string) {
   const own = alias(previewGrants, "own");
   const taken = db()
@@ -96,7 +123,10 @@ export async function adoptMemberships(visitorId: string, userId: string) {
     .set({ userId })
     .where(and(eq(previewGrants.userId, visitorId), notExists(taken)));
   forgetGrants();
-  for (const { app, role } of await membershipsOf(visitorId)) await join(app.id, userId, role);
+  for (const { app, role } of await membershipsOf(visitorId)) {
+    await join(app.id, userId, role);
+    await setRole(app.id, visitorId, null);
+  }
 }
 
 /** Never lowers a role. */

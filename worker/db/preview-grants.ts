@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import type { SignedRequest } from "../protocol/host.ts";
 import { accessTo } from "./access.ts";
 import { db } from "./client.ts";
-import { previewGrants, sessions } from "./schema.ts";
+import { previewGrants } from "./schema.ts";
 
 /** Covers the hundreds of requests of one page. The host refuses an ended address before another isolate hears of it. */
 const REMEMBER_MS = 5_000;
@@ -42,8 +42,7 @@ export async function findGrant(label: string): Promise<Grant | undefined> {
 
 export const findReviewLink = (token: string) =>
   db()
-    .select({ label: previewGrants.label, sessionId: sessions.id, title: sessions.title })
+    .select({ label: previewGrants.label, sessionId: previewGrants.sessionId })
     .from(previewGrants)
-    .innerJoin(sessions, eq(sessions.id, previewGrants.sessionId))
     .where(eq(previewGrants.reviewToken, token))
     .get();

@@ -110,6 +110,8 @@ export const sites = sqliteTable(
       .references(() => sessions.id, { onDelete: "cascade" }),
     indexId: text("index_id").notNull(),
     expiresAt: integer("expires_at"),
+    /** The files that the user has added or kept back. */
+    choices: text("choices", { mode: "json" }),
   },
   (table) => [index("sites_session").on(table.sessionId)],
 );

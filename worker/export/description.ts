@@ -1,6 +1,6 @@
 import type { ChangeFacts } from "../protocol/export.ts";
 import type { CodexDraft } from "../protocol/pull-request.ts";
-import { type Comment, type Decision, decisionText } from "../protocol/review.ts";
+import { type Comment, type Decision, decisionText, signature } from "../protocol/review.ts";
 import { hasPassed, verdictText } from "../protocol/verdict-text.ts";
 import type { Step } from "../protocol/views.ts";
 import type { DescribedChange } from "./changes.ts";
@@ -79,10 +79,11 @@ function describePackage({ name: which, from, to }: Facts["packages"][number]): 
     : `Package: ${name(`${which} from ${from} to ${to}`)}`;
 }
 
-function describeComment({ name: who, text, page_path, version_id, resolved, replies = [] }: Comment): string {
+function describeComment(comment: Comment): string {
+  const { text, page_path, version_id, resolved, replies = [] } = comment;
   const about = `on ${name(page_path)}, version ${version_id}, ${resolved ? "resolved" : "open"}`;
   const last = replies.at(-1);
-  return `${name(who)} (${about}): ${quote(text)}${last ? ` · ${name(last.name)} replied: ${quote(last.text)}` : ""}`;
+  return `${name(signature(comment))}, ${about}: ${quote(text)}${last ? ` · ${name(signature(last))} replied: ${quote(last.text)}` : ""}`;
 }
 
 /** The part that comes from our records, whoever wrote the rest. */
@@ -95,10 +96,7 @@ export function factsText(facts: Facts): string {
     ...facts.variables.map((variable) => `New variable: ${name(variable)}`),
     ...facts.packages.map(describePackage),
   ];
-  const decided = decisions.map((decision) => {
-    const who = `${name(decision.name)}${decision.is_member ? "" : " (by review link, with a name of their choosing)"}`;
-    return `${who} ${decisionText(decision, versionId)}`;
-  });
+  const decided = decisions.map((decision) => `${name(signature(decision))} ${decisionText(decision, versionId)}`);
   const orNone = (items: string[], none: string) => (items.length > 0 ? items : [none]);
   return joined([
     otherBranch && `This builds on the branch ${name(otherBranch)}, whose unmerged commits are part of it.`,

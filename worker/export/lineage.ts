@@ -1,3 +1,4 @@
+import { AppError } from "../protocol/errors.ts";
 import type { StoredVersion } from "../storage/version-history.ts";
 
 /** A version as a commit of the user's own, plus the changes that are still on top of it. */
@@ -7,24 +8,52 @@ export type Lineage = {
   base: string;
   project: number;
   changes: StoredVersion[];
+  /** Undos that took the team's commits out of the files while the base kept them. No new one can be made. */
+  teamReverts: number[];
 };
+
+export const OTHER_BASE =
+  "The two sessions do not build on the same commit. If they are of one repository, update both from it first.";
 
 type Step = { before: Lineage | undefined; after: Lineage };
 
+/** What `now` would be without the step from `before` to `after`. */
+function without<Item>(now: Item[], before: Item[], after: Item[]): Item[] {
+  const added = after.filter((item) => !before.includes(item));
+  const removed = before.filter((item) => !after.includes(item));
+  return [...new Set([...now.filter((item) => !added.includes(item)), ...removed])];
+}
+
+/** Whether a step moved to another commit of the repository, as an update does. */
+const movedBase = ({ before, after }: Step) => before?.project === after.project && before.base !== after.base;
+
+/** The base has moved on since, so it would not go back with the files. */
+const isBuiltOn = (step: Step, now: Lineage) =>
+  movedBase(step) &&
+  now.project === step.after.project &&
+  now.base !== step.after.base &&
+  now.base !== step.before?.base;
+
 /** An undo reverses what its target did, even if that was an undo, a restore or an update. */
-function reverse(now: Lineage, { before = now, after }: Step, project: number) {
-  const added = after.changes.filter((change) => !before.changes.includes(change));
-  const removed = before.changes.filter((change) => !after.changes.includes(change));
-  const changes = [...new Set([...now.changes.filter((change) => !added.includes(change)), ...removed])];
+function reverse(now: Lineage, step: Step, { id, project }: StoredVersion) {
+  const { before = now, after } = step;
   const { base } = now.base === after.base || project !== now.project ? before : now;
-  return { base, changes: changes.sort((a, b) => a.id - b.id) };
+  return {
+    base,
+    changes: without(now.changes, before.changes, after.changes).sort((a, b) => a.id - b.id),
+    teamReverts: [
+      ...without(now.teamReverts, before.teamReverts, after.teamReverts),
+      ...(isBuiltOn(step, now) ? [id] : []),
+    ],
+  };
 }
 
 function next(now: Lineage | undefined, version: StoredVersion, target: Step | undefined) {
-  const { made_by, origin, checkpoint, project } = version;
-  if (!now || made_by === null || made_by === "import") return { base: checkpoint.commit, changes: [] };
+  const { made_by, origin, checkpoint } = version;
+  if (!now || made_by === null || made_by === "import")
+    return { base: checkpoint.commit, changes: [], teamReverts: [] };
   if (origin.upstream) return { ...now, base: origin.upstream };
-  if (target) return made_by === "restore" ? target.after : reverse(now, target, project);
+  if (target) return made_by === "restore" ? target.after : reverse(now, target, version);
   return { ...now, changes: [...now.changes, version] };
 }
 
@@ -34,8 +63,7 @@ export function sinceExport({ changes }: Lineage, { changeIds = [] }: { changeId
   return { added: changes.filter(({ id }) => !sent.has(id)), reverted: changeIds.filter((id) => !kept.has(id)) };
 }
 
-/** Of the current version. Undefined until the starting point is stored. */
-export function traceLineage(versions: StoredVersion[]): Lineage | undefined {
+function trace(versions: StoredVersion[]) {
   const steps = new Map<number | undefined, Step>();
   let now: Lineage | undefined;
   for (const version of versions) {
@@ -48,5 +76,27 @@ export function traceLineage(versions: StoredVersion[]): Lineage | undefined {
     steps.set(version.id, { before: now, after });
     if (!version.set_aside) now = after;
   }
-  return now;
+  return { now, steps };
+}
+
+/** Of the current version. Undefined until the starting point is stored. */
+export const traceLineage = (versions: StoredVersion[]): Lineage | undefined => trace(versions).now;
+
+/**
+ * Whether a version brought the team's commits in or took them out, and if so whether it can still be undone. It can
+ * while the base goes back with the files. Otherwise an export would take those commits out of the repository.
+ */
+export function teamsCommitsIn(versions: StoredVersion[], id: number): "none" | "undoable" | "built_on" {
+  const { now, steps } = trace(versions);
+  const step = steps.get(id);
+  if (!step || !now || !movedBase(step)) return "none";
+  return now.base === step.after.base || now.project !== step.after.project ? "undoable" : "built_on";
+}
+
+export function requireTeamsCommits({ teamReverts: [id] }: Lineage) {
+  if (id === undefined) return;
+  throw new AppError(
+    "conflict",
+    `Version ${id} took out commits of your team, and this would remove them from the repository. Undo version ${id} in History first.`,
+  );
 }

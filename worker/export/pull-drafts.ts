@@ -33,7 +33,7 @@ const Edits = z.object({
 type Parts = ChangeSources & {
   sessionId: string;
   history: Pick<VersionHistory, "sourceOf" | "checkOf">;
-  comments: Pick<CommentStore, "all" | "decisions" | "settings">;
+  comments: Pick<CommentStore, "allForReviewers" | "decisionsForReviewers" | "settings">;
 };
 
 /** The words that go with a session's work, into a pull request, a commit or a patch. */
@@ -121,8 +121,10 @@ export class PullDrafts {
       ...found,
       changes: this.changes(lineage),
       versionId: lineage.versionId,
-      comments: comments.all().filter(({ version_id, resolved }) => version_id >= (resolved ? since : lineage.project)),
-      decisions: comments.decisions(since),
+      comments: comments
+        .allForReviewers()
+        .filter(({ version_id, resolved }) => version_id >= (resolved ? since : lineage.project)),
+      decisions: comments.decisionsForReviewers(since),
       checks: { passed: gate ? [gate, ...passed] : passed, others },
       otherBranch,
     });

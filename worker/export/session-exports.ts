@@ -20,7 +20,7 @@ import { asCommitAuthor, creditedAuthor, signed } from "./authorship.ts";
 import { branchOf, type Destination, destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
 import { type ExportParts, exportToGitHub } from "./github-export.ts";
-import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
+import { type Lineage, requireTeamsCommits, sinceExport, traceLineage } from "./lineage.ts";
 import { plainLine, plainTitle } from "./plain-text.ts";
 import { exportReport } from "./report.ts";
 
@@ -82,7 +82,7 @@ export class SessionExports {
     const isDrafting = () => this.queue.runningTask()?.type === "describe";
     const [seen, command] = await Promise.all([pulls.look(actor.id, isDrafting() ? "watch" : "now"), checkCommand()]);
     await link.attach();
-    const lineage = await this.storedLineage();
+    const lineage = await this.exportableLineage();
     const found = await drafts.inspect(lineage);
     if (this.queue.running() && !isDrafting()) throw changeUnderWay();
     const task = mayAskCodex && !this.step && !isDrafting() && drafts.taskForCodex(lineage);
@@ -110,7 +110,7 @@ export class SessionExports {
   async prepareDownload(exporter: Author, format: ExportFormat, variableNames: string[]): Promise<DownloadOrder> {
     const { history, drafts, link } = this.parts;
     await link.attach();
-    const lineage = await this.storedLineage();
+    const lineage = await (format === "patch" ? this.exportableLineage() : this.storedLineage());
     const [changes, { title, description }] = [drafts.changes(lineage), drafts.text(lineage)];
     const versions = new Map(lineage.changes.map((version) => [version.id, version]));
     const series = changes.flatMap(({ id, title, author }) => {
@@ -145,7 +145,7 @@ export class SessionExports {
 
   /** A second click joins the export that is under way. */
   async startGitHubExport(exporterId: string, token: string, request: GitHubExportRequest): Promise<ExportStatus> {
-    const lineage = await this.storedLineage();
+    const lineage = await this.exportableLineage();
     if (this.step) return this.status();
     if (this.queue.running()) throw changeUnderWay();
     if ((request.version_id ?? lineage.versionId) !== lineage.versionId)
@@ -187,6 +187,12 @@ export class SessionExports {
 
   private lineage(): Lineage | undefined {
     return traceLineage(this.parts.history.upTo());
+  }
+
+  private async exportableLineage(): Promise<Lineage> {
+    const lineage = await this.storedLineage();
+    requireTeamsCommits(lineage);
+    return lineage;
   }
 
   private async storedLineage(): Promise<Lineage> {

@@ -3,9 +3,11 @@ import PQueue from "p-queue";
 import * as z from "zod";
 import { expiryTime, removeAccount } from "../accounts/removal.ts";
 import { findUser } from "../accounts/users.ts";
+import { appsNeedingAnOwner } from "../apps/members.ts";
 import { ChatGptPlan } from "../codex-auth/chatgpt-plan.ts";
 import { type Callback, ChatGptSignIn, type SignInStart } from "../codex-auth/chatgpt-sign-in.ts";
 import type { Credential } from "../codex-auth/model-access.ts";
+import { DAY_MS } from "../lib/time.ts";
 import type { CodexStatus } from "../protocol/codex-auth.ts";
 import { Sealed } from "../storage/vault.ts";
 
@@ -79,9 +81,11 @@ export class AccountObject extends DurableObject {
     const user = await findUser(userId);
     const expiresAt = user && expiryTime(user);
     if (!expiresAt) return;
-    if (expiresAt <= Date.now()) return removeAccount(userId, () => this.erase());
+    const isDue = expiresAt <= Date.now();
+    // Nobody is there to choose who takes over a team's app, so its last owner stays.
+    if (isDue && (await appsNeedingAnOwner(userId)).length === 0) return removeAccount(userId, () => this.erase());
     this.ctx.storage.kv.put("user-id", userId);
-    await this.ctx.storage.setAlarm(expiresAt);
+    await this.ctx.storage.setAlarm(isDue ? Date.now() + DAY_MS : expiresAt);
   }
 
   override async alarm() {

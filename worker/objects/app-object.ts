@@ -94,8 +94,11 @@ export class AppObject extends DurableObject {
     this.app.apiKey.sealed = sealed;
   }
 
+  /** False if the key was not theirs. */
   async forgetKeyOf(userId: string) {
-    if ((await this.stored.apiKey.get())?.givenBy === userId) this.stored.apiKey.clear();
+    const isTheirs = (await this.stored.apiKey.get())?.givenBy === userId;
+    if (isTheirs) this.stored.apiKey.clear();
+    return isTheirs;
   }
 
   testSignIn() {

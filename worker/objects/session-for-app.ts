@@ -3,6 +3,7 @@ import { requireMaker, sessionNotFound } from "../db/sessions.ts";
 import { traceLineage } from "../export/lineage.ts";
 import { AppError } from "../protocol/errors.ts";
 import { type Actor, Person, type Role, requireRole } from "../protocol/team.ts";
+import { frameOf } from "../sockets/clients.ts";
 import { roleNeededFor } from "../turns/permission.ts";
 import type { SessionParts } from "./session-parts.ts";
 
@@ -23,8 +24,8 @@ export function workOf({ history, log, clients, sharing, pulls, app }: SessionPa
 }
 
 /** Null is for someone who is no longer a member. */
-export function enforceRole(
-  { clients, inbox, sharing }: SessionParts,
+export async function enforceRole(
+  { clients, inbox, sharing, copies }: SessionParts,
   userId: string,
   role: Role | null,
   endedLabel?: string,
@@ -34,6 +35,16 @@ export function enforceRole(
   clients.disconnect(role ? undefined : sessionNotFound(), ({ actor }) => isOutdated(actor));
   inbox.enforceRole(userId, role);
   if (endedLabel) sharing.end(endedLabel);
+  if (!role) await copies.closeAddresses();
+}
+
+/** For when a member leaves, who may have copied it. False if the session has no link. */
+export async function replaceReviewLink({ sharing, offers, log, clients }: SessionParts, leaver: string) {
+  if (!(await sharing.replace())) return false;
+  await offers.replaceAddresses();
+  const content = `The review link was replaced, because ${leaver} is no longer a member and may have had it. Reviewers need the new one, which is under Share.`;
+  clients.toChat(frameOf(log.append({ role: "system", content })));
+  return true;
 }
 
 /** A copy from the app's import on belongs to the app too. */

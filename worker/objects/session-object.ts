@@ -20,10 +20,19 @@ import type { ImportRequest } from "../protocol/turns.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { deleteAllBlobs } from "../storage/blobs.ts";
+import { createSchema, isMigrated, migrate } from "../storage/migrations.ts";
 import { pasteProject } from "../storage/project-values.ts";
 import { type SessionContents, type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import { signedOut } from "./client-socket.ts";
-import { actingUserId, copyUpTo, enforceRole, upstreamToken, versionOfApp, workOf } from "./session-for-app.ts";
+import {
+  actingUserId,
+  copyUpTo,
+  enforceRole,
+  replaceReviewLink,
+  upstreamToken,
+  versionOfApp,
+  workOf,
+} from "./session-for-app.ts";
 import { assembleSession, type SessionParts } from "./session-parts.ts";
 import { SiteCalls } from "./site-calls.ts";
 
@@ -40,7 +49,13 @@ export class SessionObject extends DurableObject {
     super(ctx, env);
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING_TEXT, PONG_TEXT));
     const info = this.values.info.get();
-    this.existing = info && assembleSession(ctx, info);
+    if (!info) return;
+    if (isMigrated(ctx.storage)) this.existing = assembleSession(ctx, info);
+    else
+      void ctx.blockConcurrencyWhile(async () => {
+        await migrate(ctx.storage, info.id);
+        this.existing = assembleSession(ctx, info);
+      });
   }
 
   private get session(): SessionParts {
@@ -50,6 +65,7 @@ export class SessionObject extends DurableObject {
 
   create(info: SessionInfo, { versions = [], projects = [], guidance, app, start, data }: SessionContents = {}) {
     void this.ctx.storage.setAlarm(Date.now() + MAX_CREATION_MS);
+    createSchema(this.ctx.storage);
     this.values.isUnlisted.set(true);
     this.values.info.set(info);
     this.existing = assembleSession(this.ctx, info);
@@ -97,8 +113,17 @@ export class SessionObject extends DurableObject {
     return this.session.feedback.address(actor, itemId);
   }
 
-  enforceRole(userId: string, role: Role | null, endedLabel?: string) {
-    if (this.existing) enforceRole(this.existing, userId, role, endedLabel);
+  async enforceRole(userId: string, role: Role | null, endedLabel?: string) {
+    if (this.existing) await enforceRole(this.existing, userId, role, endedLabel);
+  }
+
+  async replaceReviewLink(leaver: string) {
+    return this.existing !== undefined && replaceReviewLink(this.existing, leaver);
+  }
+
+  /** Open tabs then fetch the session and its app again. */
+  announceChange() {
+    this.existing?.clients.toChat({ type: "session_changed", data: {} });
   }
 
   /** Undefined unless this turn is running. */
@@ -290,11 +315,17 @@ export class SessionObject extends DurableObject {
     return true;
   }
 
-  disconnectClients(userId: string, onlySignInId?: string) {
-    this.existing?.clients.disconnect(
+  /** `endedLabel` is the user's preview address, if that has ended too. Their other tabs then fetch the new one. */
+  signOut(userId: string, onlySignInId: string | undefined, endedLabel: string | undefined) {
+    if (!this.existing) return;
+    const { clients, sharing } = this.existing;
+    clients.disconnect(
       signedOut(),
       ({ actor, signInId }) => actor.id === userId && signInId === (onlySignInId ?? signInId),
     );
+    if (!endedLabel) return;
+    clients.disconnect(undefined, ({ actor, channel }) => actor.id === userId && channel === "preview");
+    sharing.end(endedLabel);
   }
 
   /** Returns the running turn's id. */

@@ -1,5 +1,6 @@
 import { Beginning } from "../apps/beginning.ts";
 import { SessionApp } from "../apps/session-app.ts";
+import { traceLineage } from "../export/lineage.ts";
 import { PullDrafts } from "../export/pull-drafts.ts";
 import { PullFeedback } from "../export/pull-feedback.ts";
 import { PullWatch } from "../export/pull-watch.ts";
@@ -12,7 +13,9 @@ import { ProjectStore } from "../projects/project-store.ts";
 import { StoredAppData } from "../projects/stored-app-data.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { SCENARIOS } from "../protocol/demos.ts";
+import { Comments } from "../review/comments.ts";
 import { ReviewCalls } from "../review/review-calls.ts";
+import { SharedChanges } from "../review/shared-changes.ts";
 import { Sharing } from "../review/sharing.ts";
 import { Copies } from "../sites/copies.ts";
 import { Offers } from "../sites/offers.ts";
@@ -22,7 +25,7 @@ import { AttachmentStore } from "../storage/attachment-store.ts";
 import { deleteBlob } from "../storage/blobs.ts";
 import { CommentStore } from "../storage/comment-store.ts";
 import { MessageLog } from "../storage/message-log.ts";
-import { migrate } from "../storage/migrations.ts";
+import { ReviewTexts } from "../storage/review-texts.ts";
 import { type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import type { Transact } from "../storage/stored.ts";
 import { type Turn, TurnQueue } from "../storage/turn-queue.ts";
@@ -42,7 +45,6 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { storage } = ctx;
   const { sql, kv } = storage;
   const { id: sessionId, template } = info;
-  migrate(storage);
 
   const { memory, guidance, start, info: storedInfo } = sessionValues(kv);
   const exists = () => storedInfo.get() !== undefined;
@@ -113,6 +115,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     ...{ sessionId, queue, link, server, clients },
     lastSeq: () => log.lastSeq(),
     setAlarm: (time) => void storage.setAlarm(time),
+    refusalOf: (turn) => kind(turn).refusal?.(),
     requestFor: (turn) =>
       requestFor({ history, memory, guidance, attachments, hasApp: app.link !== undefined }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
@@ -123,7 +126,21 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, projects, appData },
     ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
     ...{ comments, copies, publishing, offers },
-    review: () => new ReviewCalls({ sharing, comments, history, log, server, clients, inbox, app, offers }),
+    review() {
+      const texts = new ReviewTexts(sql, kv);
+      const changesInApp = () => traceLineage(history.upTo())?.changes.map(({ id }) => id) ?? [];
+      return new ReviewCalls({
+        sharing,
+        texts,
+        history,
+        server,
+        app,
+        offers,
+        store: comments,
+        changes: new SharedChanges({ sessionId, texts, sharing, comments, history, log }),
+        comments: new Comments({ store: comments, history, log, queue, clients, changesInApp, ask }),
+      });
+    },
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
       ...{ template, history, beginning, memory, appData, link, server, sharing, turns, asks, checks, clients },

@@ -1,8 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
-import { traceLineage } from "../export/lineage.ts";
+import { requireTeamsCommits, traceLineage } from "../export/lineage.ts";
 import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import type { NewPreference, Side } from "../protocol/sites.ts";
+import type { FileChoices, NewPreference, Side } from "../protocol/sites.ts";
 import type { Actor } from "../protocol/team.ts";
 import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
@@ -32,8 +32,12 @@ export class SiteCalls extends RpcTarget {
     return this.#parts.publishing.publish(versionId, isTrial);
   }
 
-  unpublish() {
-    return this.#parts.publishing.unpublish();
+  chooseFiles(choices: FileChoices) {
+    return this.#parts.publishing.chooseFiles(choices);
+  }
+
+  unpublish(options: { keepAddress: boolean }) {
+    return this.#parts.publishing.unpublish(options);
   }
 
   copy(versionId: number, isTrial: boolean) {
@@ -53,9 +57,10 @@ export class SiteCalls extends RpcTarget {
   }
 
   async setOffer(options: Option[]) {
-    const { offers, sharing } = this.#parts;
+    const { offers, review } = this.#parts;
     await offers.set(options);
-    if (options.length > 0) await sharing.share();
+    // Whoever offers two versions has not read the texts of the changes.
+    if (options.length > 0) await review().share(0);
   }
 
   offer(forReviewers: boolean) {
@@ -74,12 +79,14 @@ export class SiteCalls extends RpcTarget {
   lineage(versionId?: number) {
     const { history } = this.#parts;
     if (versionId) history.require(versionId);
-    const { base, head, changes = [] } = traceLineage(history.endingWith(versionId)) ?? {};
+    const lineage = traceLineage(history.endingWith(versionId));
+    if (lineage && versionId) requireTeamsCommits(lineage);
+    const { base, head, changes = [] } = lineage ?? {};
     return { base, head, title: changes.at(-1)?.title ?? "The app with no changes" };
   }
 
-  adopt(actor: Actor, content: string, checkpoint: Checkpoint, title: string) {
-    return this.#parts.inbox.ask(actor, { content, task: { type: "adopt", checkpoint, title } }).message;
+  adopt(actor: Actor, content: string, version: { checkpoint: Checkpoint; title: string; base: string }) {
+    return this.#parts.inbox.ask(actor, { content, task: { type: "adopt", ...version } }).message;
   }
 
   get #showsPictures() {

@@ -54,6 +54,10 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
       post({ type: "reshape:sharing" });
       // Without it the check still has the page's path and cookies.
       shareView(data.id).catch(() => {});
+    } else if (data?.type === "reshape:clear_storage") {
+      pageStorage()
+        .clear()
+        .finally(() => location.reload());
     } else if (data?.type === "reshape:show") {
       import("/__reshape/show-view.js")
         .then(({ showView }) => showView(data.view, pageTargets()))

@@ -3,7 +3,7 @@ import { ApiKeyRequest } from "./codex-auth.ts";
 import { Guidance, UpdateGuidance } from "./guidance.ts";
 import { MAX_TITLE_CHARS } from "./limits.ts";
 import { ImportSource, ProjectSettings, UpdateProjectSettings } from "./projects.ts";
-import { Session } from "./sessions.ts";
+import { Session, Success } from "./sessions.ts";
 import { Person, Role } from "./team.ts";
 
 export const INVITATION_DAYS = 7;
@@ -43,6 +43,10 @@ export const Member = z
   .object({ user_id: z.string(), name: z.string(), email: z.string().nullable(), role: Role })
   .meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
+
+export const Removal = Success.extend({
+  replaced_review_links: z.array(z.string()).describe("The ids of the sessions whose reviewers need the new link"),
+});
 
 export const NewInvitation = z.object({ role: Role, days: z.int().min(1).max(30).default(INVITATION_DAYS) });
 

@@ -62,6 +62,8 @@ export const ChatServerFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("session_status"), data: TurnState, requestId }),
   /** A version's verdict, pictures or project checks have changed since its reply. */
   z.object({ type: z.literal("check_revised"), data: RevisedCheck }),
+  /** The session's title or description has changed, or its app's name or key. */
+  z.object({ type: z.literal("session_changed"), data: z.object({}) }),
   /** Who has the session open. Someone who has been alone since they connected gets none. */
   z.object({ type: z.literal("presence"), data: z.object({ people: z.array(Person) }) }),
 ]);

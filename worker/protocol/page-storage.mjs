@@ -83,6 +83,11 @@ export function pageStorage() {
 
   return {
     readEntries: () => ({ local: entriesOf(localStorage), session: entriesOf(sessionStorage) }),
+    async clear() {
+      localStorage.clear();
+      sessionStorage.clear();
+      for (const { name } of await indexedDB.databases()) if (name) indexedDB.deleteDatabase(name);
+    },
     async readDatabases(maxRecords) {
       const databases = await indexedDB.databases();
       return JSON.stringify(await Promise.all(databases.map((database) => readDatabase(database, maxRecords))));

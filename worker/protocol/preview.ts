@@ -169,5 +169,6 @@ export type BridgeMessage = z.infer<typeof BridgeMessage>;
 export type BridgeCommand =
   | PickerCommand
   | { type: "reshape:back" }
+  | { type: "reshape:clear_storage" }
   | { type: "reshape:share_view"; id: string }
   | { type: "reshape:show"; view: ChangeView };

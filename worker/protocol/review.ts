@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PickedElement } from "./elements.ts";
+import { MAX_MESSAGE_CHARS, MAX_TITLE_CHARS } from "./limits.ts";
 import { MadeBy } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
 import { Verdict } from "./verdicts.ts";
@@ -28,9 +29,14 @@ export const Comment = z
     page_path: PagePath,
     version_id: z.number(),
     element: PickedElement.optional(),
+    is_member: Reply.shape.is_member,
+    team_only: z
+      .boolean()
+      .optional()
+      .describe("Reviewers, the review file and a pull request get neither it nor its replies"),
     resolved: z.boolean(),
     replies: z.array(Reply).readonly().optional(),
-    sent: z.boolean().optional().describe("The owner has sent it to Codex"),
+    sent: z.boolean().optional().describe("Codex has it, or has answered it. Not if that request failed or was undone"),
     created_at: z.iso.datetime(),
   })
   .meta({ id: "Comment" });
@@ -52,6 +58,18 @@ export const NewComment = z.object({
   element: PickedElement.optional(),
 });
 export type NewComment = z.infer<typeof NewComment>;
+
+export const MemberComment = NewComment.omit({ name: true }).extend({
+  for_reviewers: z.boolean().optional().describe("Without this it stays in the team"),
+});
+export type MemberComment = z.infer<typeof MemberComment>;
+
+/** Who wrote something. A typed name stands in quotes that it cannot close, so it never reads as a member's. */
+export function signature({ name, is_member, team_only }: Pick<Comment, "name" | "is_member" | "team_only">): string {
+  if (is_member) return `${name} (team)`;
+  const typed = `“${name.replace(/[\p{Cf}\p{Pi}\p{Pf}"]/gu, "")}” (name not verified)`;
+  return team_only ? typed : `Reviewer ${typed}`;
+}
 
 export const NewReply = NewComment.pick({ id: true, name: true, text: true });
 export type NewReply = z.infer<typeof NewReply>;
@@ -83,6 +101,7 @@ export const Decisions = z.object({ version_id: z.number().describe("The current
 export type Decisions = z.infer<typeof Decisions>;
 
 export const ReviewSettings = z.object({
+  title: z.string().trim().max(MAX_TITLE_CHARS).describe("The heading that reviewers see. It may be empty"),
   introduction: z.string().trim().max(MAX_COMMENT_CHARS),
   shows_pictures: z.boolean().describe("They show the app as its editors saw it, with their data"),
   starts_signed_in: z
@@ -97,19 +116,20 @@ export const ReviewLink = z
     local_only: z.boolean().describe("A local install answers on its own computer only"),
     ...ReviewSettings.shape,
     has_test_sign_in: z.boolean(),
+    replaced_at: z.iso.datetime().optional().describe("When it took the place of a link that a removed member knew"),
   })
   .meta({ id: "ReviewLink" });
 export type ReviewLink = z.infer<typeof ReviewLink>;
 
 export const Review = z
   .object({
-    title: z.string(),
     preview_url: z.string().describe("This link's own origin for the app"),
     status: z.enum(["stopped", "starting", "running", "error"]),
     ...ReviewSettings.shape,
     ...Decisions.shape,
     has_offer: z.boolean().describe("Two versions are offered, to choose between"),
     comments_revision: z.number().describe("Rises whenever the comments or the decisions change"),
+    texts_revision: z.number().describe("Rises whenever the text of a change is edited, shown or hidden"),
     check_revision: z.number().describe("Rises whenever the verdict or the pictures of a listed version change"),
   })
   .meta({ id: "Review" });
@@ -118,7 +138,7 @@ export type Review = z.infer<typeof Review>;
 export const ReviewedChange = z
   .object({
     version_id: z.number(),
-    summary: z.string().describe("Markdown when made by Codex, else plain text"),
+    summary: z.string().describe("Markdown when made by Codex, else plain text. Empty while the team has not shown it"),
     made_by: MadeBy.optional(),
     verdict: Verdict.omit({ remedy: true }).optional(),
     pictures: z.array(PagePictures),
@@ -127,3 +147,15 @@ export const ReviewedChange = z
   })
   .meta({ id: "ReviewedChange" });
 export type ReviewedChange = z.infer<typeof ReviewedChange>;
+
+export const ChangeToShare = ReviewedChange.extend({
+  is_shown: z.boolean().describe("Whether reviewers get its summary"),
+  is_new: z.boolean().describe("It was made after the link, and nobody has shown or hidden it yet"),
+});
+export type ChangeToShare = z.infer<typeof ChangeToShare>;
+
+export const ChangeText = z.object({
+  summary: z.string().trim().max(MAX_MESSAGE_CHARS).optional(),
+  is_shown: z.boolean().optional(),
+});
+export type ChangeText = z.infer<typeof ChangeText>;

@@ -17,11 +17,44 @@ export const SiteIndex = z.object({
   base: z.string(),
   /** Whether one page draws every route. */
   isSinglePage: z.boolean(),
-  files: z.array(z.object({ path: z.string(), offset: z.int(), size: z.int(), hash: z.hex(), isUtf8: z.boolean() })),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      offset: z.int(),
+      size: z.int(),
+      hash: z.hex(),
+      isUtf8: z.boolean(),
+      /** Whether it is served unless the user chooses otherwise. */
+      isPublic: z.boolean(),
+    }),
+  ),
 });
 export type SiteIndex = z.infer<typeof SiteIndex>;
 
+/** What opening a built copy in the check's browser showed. */
+export const FirstPage = z.object({
+  status: z.enum(["works", "fails", "not_checked"]),
+  detail: z.string().optional(),
+  loaded: z.array(z.string()).describe("The files that it asked for"),
+});
+export type FirstPage = z.infer<typeof FirstPage>;
+
+export const FIRST_PAGE_FAILS = "The first page of the built copy fails, so this version cannot be published.";
+
+const Paths = z.array(z.string().max(1_000)).max(MAX_SITE_FILES);
+
+/** Where the user's choice of files differs from ours. It holds for later versions too. */
+export const FileChoices = z.object({
+  include: Paths.default([]).describe("Files to publish although no page refers to them"),
+  exclude: Paths.default([]).describe("Files to keep back"),
+});
+export type FileChoices = z.infer<typeof FileChoices>;
+
+export const isChosen = ({ include, exclude }: FileChoices, { path, isPublic }: { path: string; isPublic: boolean }) =>
+  (isPublic || include.includes(path)) && !exclude.includes(path);
+
 export const BuiltSite = z.object({
+  firstPage: FirstPage,
   index: BlobRef,
   content: BlobRef,
   bytes: z.int(),
@@ -47,6 +80,11 @@ export const Copy = BuildFailure.extend({
   status: z.enum(["building", "ready", "failed", "needs_server"]),
   url: z.string().nullable().describe("Opens for a day, for whoever knows it"),
   variables: BuiltSite.shape.variables.optional(),
+  first_page: FirstPage.optional(),
+  files: z
+    .array(z.object({ path: z.string(), is_public: z.boolean() }))
+    .optional()
+    .describe("All that was built. Of a plain site, only its pages and what they refer to are served"),
 }).meta({ id: "Copy" });
 export type Copy = z.infer<typeof Copy>;
 
@@ -56,6 +94,8 @@ export const Publication = BuildFailure.extend({
   version_id: z.number().nullable().describe("The one that is up"),
   expires_at: z.iso.datetime().nullable(),
   local_only: z.boolean(),
+  kept_url: z.string().optional().describe("The address that publishing will use again, while nothing is up"),
+  files: FileChoices.optional(),
 }).meta({ id: "Publication" });
 export type Publication = z.infer<typeof Publication>;
 

@@ -27,8 +27,8 @@ export type ImportRequest = z.infer<typeof ImportRequest>;
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
   z.object({ type: z.literal("import"), request: ImportRequest }),
-  /** Makes the app what another session's version is. */
-  z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string() }),
+  /** Makes the app what another session's version is. That builds on the repository's commit `base`. */
+  z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string(), base: z.hash("sha1").optional() }),
   /** Has Codex draft a pull request. */
   z.object({
     type: z.literal("describe"),
@@ -145,6 +145,8 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   /** No draft if Codex's answer was none. */
   z.object({ kind: z.literal("described"), draft: CodexDraft.optional() }),
   z.object({ kind: z.literal("undo_conflict") }),
+  /** It never reached a host. `why` is a sentence for the user. */
+  z.object({ kind: z.literal("refused"), why: z.string() }),
   z.object({ kind: z.literal("update_conflict"), files: z.array(z.string()) }),
   z.object({
     kind: z.literal("unchanged"),

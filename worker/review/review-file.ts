@@ -1,17 +1,15 @@
 import { buffer } from "node:stream/consumers";
 import { html, raw } from "hono/html";
-import type { SessionRow } from "../db/schema.ts";
 import { streamOf } from "../lib/streams.ts";
 import { nameElement } from "../protocol/elements.ts";
 import { withoutMarks } from "../protocol/messages.ts";
 import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/pictures.ts";
-import { type Comment, type Decisions, decisionText, type ReviewedChange } from "../protocol/review.ts";
+import { type Comment, type Decisions, decisionText, type ReviewedChange, signature } from "../protocol/review.ts";
 import { verdictText } from "../protocol/verdict-text.ts";
 import { readBlob } from "../storage/blobs.ts";
 import styles from "./review-file.css?raw";
 
-type Subject = Pick<SessionRow, "id" | "title">;
-type Contents = Decisions & { introduction: string; changes: ReviewedChange[]; comments: Comment[] };
+type Contents = Decisions & { title: string; introduction: string; changes: ReviewedChange[]; comments: Comment[] };
 
 const SLIDER = `addEventListener("input", ({ target }) => target.parentNode.style.setProperty("--split", target.value + "%"))`;
 
@@ -50,15 +48,17 @@ function verdictLine({ verdict, summary }: ReviewedChange) {
   return html`<p class="facts"><strong>${headline}</strong>${detail && ` · ${detail}`}</p>`;
 }
 
-function commentCard({ name, text, element, page_path, version_id, resolved, replies = [], created_at }: Comment) {
+function commentCard(comment: Comment) {
+  const { text, element, page_path, version_id, resolved, replies = [], created_at } = comment;
   const facts = [element && nameElement(element), pageLabel(page_path), `Version ${version_id}`, day(created_at)];
-  return html`<article><h3>${name} ${resolved && html`<span class="resolved">Resolved</span>`}</h3>
+  return html`<article><h3>${signature(comment)} ${resolved && html`<span class="resolved">Resolved</span>`}</h3>
     <p class="text">${text}</p><p class="facts">${facts.filter(Boolean).join(" · ")}</p>
-    ${replies.map((reply) => html`<p class="text"><strong>${reply.name}:</strong> ${reply.text}</p>`)}</article>`;
+    ${replies.map((reply) => html`<p class="text"><strong>${signature(reply)}:</strong> ${reply.text}</p>`)}</article>`;
 }
 
-async function* pieces({ id, title }: Subject, contents: Contents) {
+async function* pieces(sessionId: string, contents: Contents) {
   const { introduction, changes, comments, decisions, version_id } = contents;
+  const title = contents.title || "Changes";
   const nonce = crypto.randomUUID();
   yield html`<!doctype html><html lang="en"><meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -67,12 +67,12 @@ async function* pieces({ id, title }: Subject, contents: Contents) {
     <title>${title}: review</title><style>${raw(styles)}</style><script nonce="${nonce}">${raw(SLIDER)}</script>
     <main><h1>${title}</h1><p class="facts">A review from reshape, saved on ${day(Date.now())}</p>
     ${introduction && html`<p class="text">${introduction}</p>`}
-    ${decisions.map((decision) => html`<p><strong>${decision.name}</strong> ${decisionText(decision, version_id)}.</p>`)}
+    ${decisions.map((decision) => html`<p><strong>${signature(decision)}</strong> ${decisionText(decision, version_id)}.</p>`)}
     <h2>Changes (${changes.length})</h2>`;
   for (const change of changes) {
     yield html`<article><h3>Version ${change.version_id} <span class="facts">${day(change.created_at)}</span></h3>
       <p class="text">${plainSummary(change)}</p>${verdictLine(change)}`;
-    for (const page of change.pictures) yield comparison(id, page);
+    for (const page of change.pictures) yield comparison(sessionId, page);
     yield "</article>";
   }
   yield html`<h2>Comments (${comments.length})</h2>`;
@@ -81,9 +81,9 @@ async function* pieces({ id, title }: Subject, contents: Contents) {
 }
 
 /** Streamed, so that only one page's pictures are ever in memory. */
-export function reviewFile(session: Subject, contents: Contents): Response {
-  const name = ["review", ...(session.title.toLowerCase().match(/[a-z\d]+/g) ?? [])].join("-").slice(0, 60);
-  return new Response(streamOf(pieces(session, contents)), {
+export function reviewFile(sessionId: string, contents: Contents): Response {
+  const name = ["review", ...(contents.title.toLowerCase().match(/[a-z\d]+/g) ?? [])].join("-").slice(0, 60);
+  return new Response(streamOf(pieces(sessionId, contents)), {
     headers: {
       "content-type": "text/html; charset=utf-8",
       "content-disposition": `attachment; filename="${name}.html"`,

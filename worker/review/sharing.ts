@@ -6,12 +6,15 @@ import { db } from "../db/client.ts";
 import { previewGrants } from "../db/schema.ts";
 import type { HostLink } from "../host/host-link.ts";
 import { newPreviewLabel } from "../lib/preview-addresses.ts";
+import { isoTime } from "../lib/time.ts";
 import { Stored } from "../storage/stored.ts";
 
 /** The host needs to know of one only while a Worker may still remember it. */
 const MAX_ENDED = 100;
 
-const Grant = z.object({ token: z.string(), label: z.string() });
+const Grant = z.object({ token: z.string(), label: z.string(), replacedAt: z.iso.datetime().optional() });
+
+const newGrant = () => ({ token: randomBytes(24).toString("hex"), label: newPreviewLabel() });
 
 /** A session's one review link. Its row in D1 admits new requests, and the host holds those that are open. */
 export class Sharing {
@@ -33,10 +36,14 @@ export class Sharing {
     return this.grant.get()?.token;
   }
 
+  get replacedAt(): string | undefined {
+    return this.grant.get()?.replacedAt;
+  }
+
   share() {
     return this.oneAtATime.add(async () => {
       if (this.token) return;
-      const grant = { token: randomBytes(24).toString("hex"), label: newPreviewLabel() };
+      const grant = newGrant();
       await db()
         .insert(previewGrants)
         .values({ sessionId: this.sessionId, label: grant.label, reviewToken: grant.token });
@@ -47,10 +54,21 @@ export class Sharing {
 
   revoke() {
     return this.oneAtATime.add(async () => {
-      const isLink = and(eq(previewGrants.sessionId, this.sessionId), isNotNull(previewGrants.reviewToken));
-      await db().delete(previewGrants).where(isLink);
+      await db().delete(previewGrants).where(this.isLink);
       this.grant.set(undefined);
       this.tellHost();
+    });
+  }
+
+  /** Ends the link and makes another. False if there is none. */
+  replace(): Promise<boolean> {
+    return this.oneAtATime.add(async () => {
+      if (!this.token) return false;
+      const grant = newGrant();
+      await db().update(previewGrants).set({ label: grant.label, reviewToken: grant.token }).where(this.isLink);
+      this.grant.set({ ...grant, replacedAt: isoTime(Date.now()) });
+      this.tellHost();
+      return true;
     });
   }
 
@@ -62,5 +80,9 @@ export class Sharing {
 
   tellHost() {
     this.link.send({ type: "set_review", grant: this.grant.get()?.label ?? null, ended: this.ended.get() });
+  }
+
+  private get isLink() {
+    return and(eq(previewGrants.sessionId, this.sessionId), isNotNull(previewGrants.reviewToken));
   }
 }

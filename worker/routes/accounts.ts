@@ -31,9 +31,9 @@ const identityOf = ({ email, password, full_name }: UpgradeRequest, userType: Us
 });
 
 /** The user keeps their id, and so their sessions and credential. Tokens from before no longer work. */
-async function changeIdentity(userId: string, identity: Partial<Identity>) {
+async function changeIdentity(userId: string, identity: Identity) {
   await updateUser(userId, identity);
-  await revokeSignIns(userId);
+  await revokeSignIns(userId, { keepsPreviews: true });
 }
 
 export const accountRoutes = createRouter();
@@ -113,13 +113,13 @@ accountRoutes.openapi(
   {
     method: "post",
     path: "/api/auth/logout",
-    summary: "Revoke this sign-in and every token refreshed from it",
+    summary: "Revoke this sign-in, every token refreshed from it, and your preview addresses",
     tags,
     ...needsToken,
     responses: answers(Success),
   },
   async (c) => {
-    await revokeSignIns(c.var.caller.user.id, c.var.caller.signInId);
+    await revokeSignIns(c.var.caller.user.id, { onlySignInId: c.var.caller.signInId });
     clearTokenCookie(c);
     return c.json({ success: true }, 200);
   },
@@ -165,7 +165,8 @@ accountRoutes.openapi(
     if (!verifyPassword(input.current_password, user.passwordHash)) {
       throw new AppError("wrong_password", "Your current password is not correct.");
     }
-    await changeIdentity(user.id, { passwordHash: hashPassword(input.new_password) });
+    await updateUser(user.id, { passwordHash: hashPassword(input.new_password) });
+    await revokeSignIns(user.id);
     return c.json(await signIn(c, user.id), 200);
   },
 );
@@ -174,7 +175,7 @@ accountRoutes.openapi(
   {
     method: "delete",
     path: "/api/auth/me",
-    summary: "Delete the account and all that it stored. Apps that have other members stay, with their sessions",
+    summary: "Delete the account and all that is its alone. A 409 for the last owner of an app that has other members",
     tags,
     ...needsToken,
     responses: answers(Success),

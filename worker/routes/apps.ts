@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { listAccess, type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
-import { deleteApp, renameApp } from "../apps/lifecycle.ts";
+import { announceChange, deleteApp, renameApp } from "../apps/lifecycle.ts";
 import { presentApp } from "../apps/present.ts";
 import { restartSessions } from "../apps/session-app.ts";
 import { saveTestSignIn, setBaseTo } from "../apps/starting-point.ts";
@@ -74,7 +74,8 @@ appRoutes.openapi(
     }
     if (api_key !== undefined) await stored.setApiKey(api_key, c.var.caller.user.id);
     await stored.changeGuidance(toGuidanceChange({ notes, protected_paths }));
-    await renameApp(app.id, name);
+    if (name !== app.name) await renameApp(app.id, name);
+    await announceChange(app.id);
     return c.json(await withSettings({ app: { ...app, name }, role }), 200);
   },
 );

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { requireMembership } from "../apps/access.ts";
 import { invite, listInvitations, noteUse, requireInvitation, revokeInvitation } from "../apps/invitations.ts";
-import { join, listMembers, setRole } from "../apps/members.ts";
+import { join, listMembers, removeMember, setRole } from "../apps/members.ts";
 import { presentApp } from "../apps/present.ts";
 import { appParams, needsAppRole, needsToken } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { App, Invitation, InvitationLink, Invited, Member, NewInvitation } from "../protocol/apps.ts";
+import { App, Invitation, InvitationLink, Invited, Member, NewInvitation, Removal } from "../protocol/apps.ts";
 import { Success } from "../protocol/sessions.ts";
 import { requireRole } from "../protocol/team.ts";
 
@@ -63,13 +63,12 @@ memberRoutes.openapi(
     method: "delete",
     summary: "Remove a member at once, as an owner, or leave. Removing the last owner is a 409",
     ...needsAppRole("viewer"),
-    responses: answers(Success),
+    responses: answers(Removal),
   },
   async (c) => {
     const { id, user_id } = c.req.valid("param");
     if (user_id !== c.var.caller.user.id) requireRole(c.var.membership.role, "owner");
-    await setRole(id, user_id, null);
-    return c.json({ success: true }, 200);
+    return c.json({ success: true, replaced_review_links: await removeMember(id, user_id) }, 200);
   },
 );
 

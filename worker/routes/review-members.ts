@@ -1,12 +1,14 @@
 import * as z from "zod";
-import { needsRole, sessionParams } from "../http/guards.ts";
+import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
 import {
+  ChangeText,
+  ChangeToShare,
   Comment,
   Decisions,
   MAX_NAME_CHARS,
-  NewComment,
+  MemberComment,
   NewDecision,
   NewReply,
   ReviewLink,
@@ -38,8 +40,41 @@ memberReviewRoutes.openapi({ ...ofLink, method: "get", summary: "The session's r
 );
 
 memberReviewRoutes.openapi(
-  { ...ofLink, method: "post", summary: "Make a review link, unless there is one" },
-  async (c) => c.json(await linkAfter(c, (review) => review.share()), 200),
+  {
+    ...ofLink,
+    method: "post",
+    summary: "Make a review link, unless there is one. It shows the texts of the changes so far",
+    request: {
+      params: sessionParams,
+      query: z.object({ seen: z.coerce.number().int().optional().describe("The last version whose text is shown") }),
+    },
+  },
+  async (c) => c.json(await linkAfter(c, (review) => review.share(c.req.valid("query").seen)), 200),
+);
+
+const ofChanges = {
+  ...ofSession,
+  path: "/api/sessions/{id}/review/changes",
+  responses: answers(z.array(ChangeToShare)),
+};
+
+memberReviewRoutes.openapi(
+  { ...ofChanges, method: "get", summary: "The changes as reviewers get them, oldest first" },
+  async (c) => c.json(await withReview(c.var.session.id, (review) => review.changesToShare()), 200),
+);
+
+memberReviewRoutes.openapi(
+  {
+    ...ofChanges,
+    method: "put",
+    path: "/api/sessions/{id}/review/changes/{v}",
+    summary: "Edit, show or hide the text of a change",
+    request: { params: versionParams, body: jsonBody(ChangeText) },
+  },
+  async (c) => {
+    const { id, v } = c.req.valid("param");
+    return c.json(await withReview(id, (review) => review.chooseText(v, c.req.valid("json"))), 200);
+  },
 );
 
 memberReviewRoutes.openapi(
@@ -62,14 +97,14 @@ memberReviewRoutes.openapi(
     ...forViewers,
     method: "get",
     path: "/api/sessions/{id}/review/file",
-    summary: "The changes, their pictures and the comments, as one file",
+    summary: "What reviewers get of the changes, pictures and comments, as one file",
     responses: { 200: { description: "An HTML file that needs nothing else" }, ...refusals },
   },
   async (c) => {
-    const [changes, comments, decided, { introduction }] = await withReview(c.var.session.id, (review) =>
-      Promise.all([review.changes(), review.comments(), review.decisions(), review.link()]),
+    const [changes, comments, decided, { title, introduction }] = await withReview(c.var.session.id, (review) =>
+      Promise.all([review.changes(), review.comments("reviewer"), review.decisions("reviewer"), review.link()]),
     );
-    return reviewFile(c.var.session, { changes, comments, introduction, ...decided });
+    return reviewFile(c.var.session.id, { title, changes, comments, introduction, ...decided });
   },
 );
 
@@ -81,7 +116,7 @@ memberReviewRoutes.openapi(
     summary: "The reviewers' and members' comments, oldest first",
     responses: answers(z.array(Comment)),
   },
-  async (c) => c.json(await withReview(c.var.session.id, (review) => review.comments()), 200),
+  async (c) => c.json(await withReview(c.var.session.id, (review) => review.comments("member")), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -90,12 +125,13 @@ memberReviewRoutes.openapi(
     method: "post",
     path: "/api/sessions/{id}/comments",
     summary: "Comment on a page, or on one of its elements, under your own name",
-    request: { params: sessionParams, body: jsonBody(NewComment.omit({ name: true })) },
+    request: { params: sessionParams, body: jsonBody(MemberComment) },
     responses: answers(Comment),
   },
   async (c) => {
-    const comment = { ...c.req.valid("json"), name: nameOf(c) };
-    return c.json(await withReview(c.var.session.id, (review) => review.addComment(comment)), 200);
+    const { for_reviewers, ...written } = c.req.valid("json");
+    const comment = { ...written, name: nameOf(c), team_only: !for_reviewers || undefined };
+    return c.json(await withReview(c.var.session.id, (review) => review.addComment(comment, "member")), 200);
   },
 );
 
@@ -133,7 +169,7 @@ memberReviewRoutes.openapi(
     ...ofComment,
     method: "post",
     path: "/api/sessions/{id}/comments/{comment_id}/send",
-    summary: "Send a comment to Codex, once, as a message that quotes it",
+    summary: "Send a comment to Codex as a message that quotes it, unless it is `sent` already",
     responses: answers(Comment),
   },
   async (c) =>
@@ -148,13 +184,13 @@ memberReviewRoutes.openapi(
     ...forViewers,
     method: "post",
     path: "/api/sessions/{id}/comments/{comment_id}/replies",
-    summary: "Reply to a comment, under your own name",
+    summary: "Reply to a comment, under your own name. Whoever can read the comment reads the reply",
     request: { ...ofComment.request, body: jsonBody(NewReply.omit({ name: true })) },
     responses: answers(Comment),
   },
   async (c) => {
     const [{ id, comment_id }, reply] = [c.req.valid("param"), { ...c.req.valid("json"), name: nameOf(c) }];
-    return c.json(await withReview(id, (review) => review.addReply(comment_id, reply, true)), 200);
+    return c.json(await withReview(id, (review) => review.addReply(comment_id, reply, "member")), 200);
   },
 );
 
@@ -162,7 +198,7 @@ const ofDecisions = { ...forViewers, path: "/api/sessions/{id}/decisions", respo
 
 memberReviewRoutes.openapi(
   { ...ofDecisions, method: "get", summary: "Who has approved, or asked for changes" },
-  async (c) => c.json(await withReview(c.var.session.id, (review) => review.decisions()), 200),
+  async (c) => c.json(await withReview(c.var.session.id, (review) => review.decisions("member")), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -174,6 +210,6 @@ memberReviewRoutes.openapi(
   },
   async (c) => {
     const decision = { ...c.req.valid("json"), name: nameOf(c), reviewer_id: c.var.actor.id };
-    return c.json(await withReview(c.var.session.id, (review) => review.decide(decision, true)), 200);
+    return c.json(await withReview(c.var.session.id, (review) => review.decide(decision, "member")), 200);
   },
 );

@@ -38,9 +38,9 @@ for (const [method, path, summary] of [
   reviewerRoutes.openapi(
     { method, path, summary, tags, request: { params }, responses: answers(Review) },
     async (c) => {
-      const { title, label, sessionId } = await requireLink(c);
+      const { label, sessionId } = await requireLink(c);
       const state = await withReview(sessionId, (review) => review.look({ start: method === "post" }));
-      return c.json({ title, preview_url: previewOrigin(label), ...state }, 200);
+      return c.json({ preview_url: previewOrigin(label), ...state }, 200);
     },
   );
 }
@@ -82,14 +82,14 @@ reviewerRoutes.openapi(
   {
     method: "get",
     path: "/api/review/{token}/comments",
-    summary: "Every comment, oldest first",
+    summary: "The comments that are not for the team alone, oldest first",
     tags,
     request: { params },
     responses: answers(z.array(Comment)),
   },
   async (c) => {
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.comments()), 200);
+    return c.json(await withReview(sessionId, (review) => review.comments("reviewer")), 200);
   },
 );
 
@@ -105,7 +105,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.addComment(c.req.valid("json"))), 200);
+    return c.json(await withReview(sessionId, (review) => review.addComment(c.req.valid("json"), "reviewer")), 200);
   },
 );
 
@@ -122,7 +122,7 @@ reviewerRoutes.openapi(
     await throttleAddress(c, "comment");
     const [{ sessionId }, { comment_id }] = [await requireLink(c), c.req.valid("param")];
     return c.json(
-      await withReview(sessionId, (review) => review.addReply(comment_id, c.req.valid("json"), false)),
+      await withReview(sessionId, (review) => review.addReply(comment_id, c.req.valid("json"), "reviewer")),
       200,
     );
   },
@@ -140,7 +140,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.decide(c.req.valid("json"), false)), 200);
+    return c.json(await withReview(sessionId, (review) => review.decide(c.req.valid("json"), "reviewer")), 200);
   },
 );
 

@@ -118,6 +118,7 @@ sessionRoutes.openapi(
     const session = await updateSession(c.var.session.id, details);
     if (!session) throw sessionNotFound();
     const guidance = await sessionObject(session.id).changeGuidance(toGuidanceChange({ notes, protected_paths }));
+    await sessionObject(session.id).announceChange();
     return c.json({ ...presentSession(session, role), ...guidance }, 200);
   },
 );

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
+import { OTHER_BASE } from "../export/lineage.ts";
 import { orderFromHost } from "../host/client.ts";
 import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
@@ -7,7 +8,7 @@ import { withSites } from "../objects/site-calls.ts";
 import { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { VersionAction } from "../protocol/sessions.ts";
-import { Copy, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
+import { Copy, FileChoices, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
@@ -21,7 +22,7 @@ const ownOffer = async (c: AppContext) => ({ offer: await withSites(c.var.sessio
 
 /** Like the server's log, a build's output is for editors. */
 const asShownTo = <Build extends Copy | Publication>(c: AppContext, build: Build): Build =>
-  c.var.actor.role === "viewer" ? { ...build, output: undefined, variables: undefined } : build;
+  c.var.actor.role === "viewer" ? { ...build, output: undefined, variables: undefined, first_page: undefined } : build;
 
 export const siteRoutes = createRouter();
 
@@ -35,9 +36,22 @@ siteRoutes.openapi(
     responses: { ...answers(Publication), ...accepts(Publication) },
   },
   async (c) => {
-    const publication = await withSites(c.var.session.id, (sites) => sites.publish(c.req.valid("param").v, isTrial(c)));
+    const { v } = c.req.valid("param");
+    const publication = await withSites(c.var.session.id, (sites) => sites.publish(v, isTrial(c)));
     return publication.status === "building" ? c.json(publication, 202) : c.json(publication, 200);
   },
+);
+
+siteRoutes.openapi(
+  {
+    ...forEditors,
+    ...ofPublication,
+    method: "put",
+    path: "/api/sessions/{id}/publication/files",
+    summary: "Choose files to add or keep back. It takes effect when a version is next published",
+    request: { params: sessionParams, body: jsonBody(FileChoices) },
+  },
+  async (c) => c.json(await withSites(c.var.session.id, (sites) => sites.chooseFiles(c.req.valid("json"))), 200),
 );
 
 siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "What is published" }, async (c) =>
@@ -45,8 +59,17 @@ siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "W
 );
 
 siteRoutes.openapi(
-  { ...forEditors, ...ofPublication, method: "delete", summary: "Take it down. Publishing again gives a new address" },
-  async (c) => c.json(await withSites(c.var.session.id, (sites) => sites.unpublish()), 200),
+  {
+    ...forEditors,
+    ...ofPublication,
+    method: "delete",
+    summary: "Take it down. Publishing again gives a new address, unless this one is kept",
+    request: { params: sessionParams, query: z.object({ keep_address: z.stringbool().optional() }) },
+  },
+  async (c) => {
+    const keepAddress = c.req.valid("query").keep_address === true;
+    return c.json(await withSites(c.var.session.id, (sites) => sites.unpublish({ keepAddress })), 200);
+  },
 );
 
 siteRoutes.openapi(
@@ -112,15 +135,13 @@ siteRoutes.openapi(
     const from = (await requireAccess(actor.id, fromId, "editor")).session;
     const ours = await withSites(session.id, (sites) => sites.lineage());
     const theirs = await withSites(fromId, (sites) => sites.lineage(version_id));
-    if (!theirs.head || ours.base !== theirs.base) {
-      const advice = "If they are of one repository, update both from it first.";
-      throw new AppError("conflict", `The two sessions do not build on the same commit. ${advice}`);
-    }
+    const { head, base, title } = theirs;
+    if (!head || !base || ours.base !== base) throw new AppError("conflict", OTHER_BASE);
     await sessionObject(fromId).attachIdleHost();
-    const checkpoint = Checkpoint.parse(await orderFromHost(fromId, "bundle", { commit: theirs.head }));
+    const checkpoint = Checkpoint.parse(await orderFromHost(fromId, "bundle", { commit: head }));
     await copyBlob(fromId, session.id, checkpoint.bundle).finally(() => deleteBlob(fromId, checkpoint.bundle));
     const content = `Use version ${version_id} of “${from.title}”`;
-    const message = await withSites(session.id, (sites) => sites.adopt(actor, content, checkpoint, theirs.title));
+    const message = await withSites(session.id, (sites) => sites.adopt(actor, content, { checkpoint, title, base }));
     return c.json({ message }, 202);
   },
 );

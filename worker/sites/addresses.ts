@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { eq, inArray } from "drizzle-orm";
 import { db } from "../db/client.ts";
 import { sites } from "../db/schema.ts";
+import { FileChoices } from "../protocol/sites.ts";
 
 /** A publication is served as it is. The others are for our own frames, and get the script that tells their route. */
 export const newSiteLabel = (kind: "site" | "copy" | "offer") => `${kind}-${randomBytes(16).toString("hex")}`;
@@ -14,10 +15,11 @@ export const offerFolder = (sessionId: string) => `${sessionId}/offer`;
 export async function findSite(label: string) {
   const site = await db().select().from(sites).where(eq(sites.label, label)).get();
   if (!site || Date.now() >= (site.expiresAt ?? Infinity)) return undefined;
-  return { folder: label.startsWith("offer-") ? offerFolder(site.sessionId) : site.sessionId, indexId: site.indexId };
+  const folder = label.startsWith("offer-") ? offerFolder(site.sessionId) : site.sessionId;
+  return { folder, indexId: site.indexId, choices: FileChoices.parse(site.choices ?? {}) };
 }
 
-export async function pointSite(site: typeof sites.$inferSelect) {
+export async function pointSite(site: typeof sites.$inferInsert) {
   await db().insert(sites).values(site).onConflictDoUpdate({ target: sites.label, set: site });
 }
 

@@ -13,6 +13,7 @@ import { type BuildOrder, BuildResult, BuiltSite, type Copy } from "../protocol/
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
+import { loadIndex } from "./site-index.ts";
 
 const MAX_COPIES = 8;
 const MAX_BUILDS_WAITING = 4;
@@ -53,7 +54,7 @@ export class Copies {
     this.kept = new Stored(kv, "site-copies", z.array(Kept).default([]));
   }
 
-  /** For members, who get a new address each day, so that one who has left loses it. */
+  /** For members. An address lasts a day, or until one of them is removed. */
   async open(versionId: number, maxBytes: number): Promise<Copy> {
     const { key, built } = await this.start(versionId, maxBytes);
     const result = await orLater(built);
@@ -68,7 +69,22 @@ export class Copies {
       await closeSites(ended);
     }
     await pointSite({ ...address, sessionId: this.parts.sessionId, indexId: result.index.id });
-    return { status: "ready", url: previewOrigin(address.label), variables: result.variables };
+    const { files } = await loadIndex(this.parts.sessionId, result.index.id);
+    return {
+      status: "ready",
+      url: previewOrigin(address.label),
+      variables: result.variables,
+      first_page: result.firstPage,
+      files: Array.from(files.values(), ({ path, isPublic }) => ({ path, is_public: isPublic })),
+    };
+  }
+
+  async closeAddresses() {
+    const labels = this.kept.get().map(({ address }) => address?.label);
+    await closeSites(...labels);
+    this.kept.set(
+      this.kept.get().map((copy) => (labels.includes(copy.address?.label) ? { ...copy, address: undefined } : copy)),
+    );
   }
 
   async build(versionId: number, maxBytes: number): Promise<BuildResult> {

@@ -9,7 +9,10 @@ import { Stored } from "../storage/stored.ts";
 import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts";
 
 /** A version, with what its own session has to show of it. */
-export const Option = VersionRef.extend({ site: BuiltSite.optional(), pictureId: z.string().optional() });
+export const Option = VersionRef.extend({
+  site: BuiltSite.pick({ index: true, content: true }).optional(),
+  pictureId: z.string().optional(),
+});
 export type Option = z.infer<typeof Option>;
 
 const Offered = z.object({
@@ -69,10 +72,17 @@ export class Offers {
       if (options.length === 0) return;
       for (const option of options)
         for (const blob of blobsOf(option)) await copyBlob(option.session_id, this.owner, blob);
-      const labelled = options.map((option) => ({ ...option, label: newSiteLabel("offer") }));
-      this.offered.set({ options: labelled, preferences: [] });
-      for (const { label, site } of labelled)
-        if (site) await pointSite({ label, sessionId: this.sessionId, indexId: site.index.id, expiresAt: null });
+      this.offered.set({ options: [], preferences: [] });
+      await this.putUp(options);
+    });
+  }
+
+  replaceAddresses() {
+    return this.oneAtATime.add(async () => {
+      const options = this.offered.get()?.options;
+      if (!options) return;
+      await closeSites(...options.map(({ label }) => label));
+      await this.putUp(options);
     });
   }
 
@@ -82,5 +92,12 @@ export class Offers {
     const others = offered.preferences.filter((preference) => preference.id !== id);
     if (others.length >= MAX_DECISIONS) throw new AppError("conflict", `${MAX_DECISIONS} people have chosen already.`);
     this.offered.set({ ...offered, preferences: [...others, { id, name, side }] });
+  }
+
+  private async putUp(unlabelled: Option[]) {
+    const options = unlabelled.map((option) => ({ ...option, label: newSiteLabel("offer") }));
+    this.offered.update({ options });
+    for (const { label, site } of options)
+      if (site) await pointSite({ label, sessionId: this.sessionId, indexId: site.index.id });
   }
 }

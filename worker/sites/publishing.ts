@@ -5,7 +5,16 @@ import { previewOrigin } from "../lib/preview-addresses.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
 import { AppError } from "../protocol/errors.ts";
-import { BuildFailure, MAX_SITE_BYTES, NEEDS_SERVER, type Publication, TRIAL_SITE } from "../protocol/sites.ts";
+import {
+  BuildFailure,
+  type BuildResult,
+  FIRST_PAGE_FAILS,
+  FileChoices,
+  MAX_SITE_BYTES,
+  NEEDS_SERVER,
+  type Publication,
+  TRIAL_SITE,
+} from "../protocol/sites.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -22,6 +31,14 @@ const INTERRUPTED = { error: "The build was interrupted. Publish again." };
 
 export const siteLimit = (isTrial: boolean) => (isTrial ? TRIAL_SITE.maxBytes : MAX_SITE_BYTES);
 
+function failureOf(result: BuildResult, { exclude }: FileChoices): z.infer<typeof BuildFailure> | undefined {
+  if (result.status !== "ready") return result.status === "failed" ? BuildFailure.parse(result) : undefined;
+  const { status, detail, loaded } = result.firstPage;
+  if (status === "fails") return { error: FIRST_PAGE_FAILS, output: detail };
+  const needed = loaded.find((path) => exclude.includes(path));
+  return needed === undefined ? undefined : { error: `The first page loads ${needed}, so that cannot stay behind.` };
+}
+
 type Parts = { sessionId: string; exists(): boolean; copies: Copies; history: Pick<VersionHistory, "require"> };
 
 /** A session's one public address. The last request wins, whichever build ends first. */
@@ -29,6 +46,7 @@ export class Publishing {
   private readonly up;
   private readonly label;
   private readonly failure;
+  private readonly choices;
   private readonly switching = new PQueue({ concurrency: 1 });
   private wanted: object | undefined;
 
@@ -40,6 +58,7 @@ export class Publishing {
     // Noted before its row is written, so that unpublishing always finds the row.
     this.label = new Stored(kv, "publication-label", z.string().optional());
     this.failure = new Stored(kv, "publication-failure", BuildFailure.optional());
+    this.choices = new Stored(kv, "publication-choices", FileChoices.prefault({}));
   }
 
   get indexId() {
@@ -48,7 +67,9 @@ export class Publishing {
 
   status(): Publication {
     const stored = this.up.get();
-    const [up, failure] = [Date.now() < (stored?.expiresAt ?? Infinity) ? stored : undefined, this.failure.get()];
+    const up = Date.now() < (stored?.expiresAt ?? Infinity) ? stored : undefined;
+    const failure = this.failure.get();
+    const label = this.label.get();
     const standing = failure ? "failed" : up ? "published" : "none";
     return {
       ...(this.wanted ? { status: "building" } : { status: standing, ...failure }),
@@ -56,7 +77,14 @@ export class Publishing {
       version_id: up?.versionId ?? null,
       expires_at: up?.expiresAt ? isoTime(up.expiresAt) : null,
       local_only: isLocalInstall(),
+      kept_url: label && !up ? previewOrigin(label) : undefined,
+      files: this.choices.get(),
     };
+  }
+
+  chooseFiles(choices: FileChoices): Publication {
+    this.choices.set(choices);
+    return this.status();
   }
 
   async publish(versionId: number, isTrial: boolean): Promise<Publication> {
@@ -64,7 +92,7 @@ export class Publishing {
     const wanted = {};
     this.wanted = wanted;
     this.failure.set(INTERRUPTED);
-    const work = this.buildAndSwitch(wanted, versionId, isTrial).finally(() => {
+    const work = this.buildAndSwitch(wanted, versionId, isTrial, this.choices.get()).finally(() => {
       if (this.wanted === wanted) this.wanted = undefined;
     });
     inBackground(
@@ -75,28 +103,32 @@ export class Publishing {
     return this.status();
   }
 
-  async unpublish(): Promise<Publication> {
+  async unpublish({ keepAddress }: { keepAddress: boolean }): Promise<Publication> {
     this.wanted = undefined;
     await this.switching.add(async () => {
       await closeSites(this.label.get());
-      for (const stored of [this.up, this.label, this.failure]) stored.set(undefined);
+      this.up.set(undefined);
+      this.failure.set(undefined);
+      if (!keepAddress) this.label.set(undefined);
     });
     return this.status();
   }
 
-  private async buildAndSwitch(wanted: object, versionId: number, isTrial: boolean) {
+  private async buildAndSwitch(wanted: object, versionId: number, isTrial: boolean, choices: FileChoices) {
     const { sessionId, copies } = this.parts;
     const result = await copies.build(versionId, siteLimit(isTrial));
     await this.switching.add(async () => {
       if (this.wanted !== wanted || !this.parts.exists()) return;
-      if (result.status === "ready") {
-        const [label, indexId] = [this.label.get() ?? newSiteLabel("site"), result.index.id];
+      const failure = failureOf(result, choices);
+      if (result.status === "ready" && !failure) {
+        const label = this.label.get() ?? newSiteLabel("site");
+        const indexId = result.index.id;
         const expiresAt = isTrial ? Date.now() + TRIAL_SITE.days * DAY_MS : null;
         this.label.set(label);
-        await pointSite({ label, sessionId, indexId, expiresAt });
+        await pointSite({ label, sessionId, indexId, expiresAt, choices });
         this.up.set({ label, versionId, indexId, expiresAt });
       }
-      if (this.wanted === wanted) this.failure.set(result.status === "failed" ? BuildFailure.parse(result) : undefined);
+      if (this.wanted === wanted) this.failure.set(failure);
       if (result.status === "needs_server") throw new AppError("conflict", NEEDS_SERVER);
     });
   }

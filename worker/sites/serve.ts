@@ -1,31 +1,15 @@
-import { unescape as decode } from "node:querystring";
-import { json } from "node:stream/consumers";
 import { getMimeType } from "hono/utils/mime";
 import { streamOf } from "../lib/streams.ts";
-import { SiteIndex } from "../protocol/sites.ts";
-import { readBlob, readRange } from "../storage/blobs.ts";
+import { routeRequest, type SiteFile } from "../protocol/site-routing.ts";
+import { type FileChoices, isChosen } from "../protocol/sites.ts";
+import { readRange } from "../storage/blobs.ts";
+import { loadIndex } from "./site-index.ts";
 
-type Site = { folder: string; indexId: string };
-type File = SiteIndex["files"][number];
-type Index = Omit<SiteIndex, "files"> & { files: Map<string, File> };
+type Site = { folder: string; indexId: string; choices: FileChoices };
 
-const MAX_INDEXES = 20;
 /** Where bundlers put the files that they name by their content. */
 const FINGERPRINTED =
   /(^|\/)(_next\/static|_app\/immutable|_astro|_nuxt)\/|(^|\/)(assets|static)\/.*[.-](?=[\w-]*[A-Z\d])[\w-]{8}(\w{12})?(\.chunk)?\.(js|css|woff2?)$/;
-
-/** An index never changes, so it is safe to keep. */
-const indexes = new Map<string, Index>();
-
-async function indexOf({ folder, indexId }: Site): Promise<Index> {
-  const known = indexes.get(indexId);
-  if (known) return known;
-  const stored = SiteIndex.parse(await json(readBlob(folder, { id: indexId, parts: 1 })));
-  const index = { ...stored, files: new Map(stored.files.map((file) => [file.path, file])) };
-  if (indexes.size >= MAX_INDEXES) indexes.clear();
-  indexes.set(indexId, index);
-  return index;
-}
 
 /** One range, as a browser asks for of a video. */
 function rangeOf(request: Request, size: number): [number, number] | undefined {
@@ -34,7 +18,7 @@ function rangeOf(request: Request, size: number): [number, number] | undefined {
   return start < end && !request.headers.has("if-range") ? [start, end] : undefined;
 }
 
-function send(request: Request, { folder }: Site, { content }: Index, file: File, status = 200): Response {
+function send(request: Request, folder: string, content: string, file: SiteFile, status: number): Response {
   const { path, offset, size, hash, isUtf8 } = file;
   const type = getMimeType(path.toLowerCase()) ?? "application/octet-stream";
   const headers = new Headers({
@@ -53,24 +37,15 @@ function send(request: Request, { folder }: Site, { content }: Index, file: File
   return new Response(body, { status: range ? 206 : status, headers });
 }
 
-/** As a web host would: a file, its page, its folder's page, and then the app's own page for a route of its own. */
-export async function serveFile(request: Request, site: Site): Promise<Response | undefined> {
-  const [index, url] = [await indexOf(site), new URL(request.url)];
-  const { base, files, isSinglePage } = index;
-  const redirect = (path: string) =>
-    new Response(null, { status: 302, headers: { location: url.origin + path + url.search } });
-  if (url.pathname === "/" && base !== "/") return redirect(base);
-  const asked = decode(url.pathname);
-  const path = `${asked}/`.startsWith(base) ? asked.slice(base.length) : asked.slice(1);
-  const first = (...paths: string[]) => paths.map((each) => files.get(each)).find(Boolean);
-  const directory = path.replace(/(?<=[^/])$/, "/");
-  const [own, ofFolder] = [first(path, `${path}.html`), first(`${directory}index.html`, `${directory}index.htm`)];
-  if (own) return send(request, site, index, own);
-  // Without the slash, a folder's page would look for its files in the folder above.
-  if (ofFolder) return asked.endsWith("/") ? send(request, site, index, ofFolder) : redirect(`${url.pathname}/`);
-  const isRoute = request.headers.get("accept")?.includes("text/html") || !/\.\w+$/.test(path);
-  const app = isRoute && isSinglePage ? first("200.html", "index.html") : undefined;
-  if (app) return send(request, site, index, app);
-  const missing = isRoute ? first("404.html") : undefined;
-  return missing && send(request, site, index, missing, 404);
+export async function serveFile(request: Request, { folder, indexId, choices }: Site): Promise<Response | undefined> {
+  const index = await loadIndex(folder, indexId);
+  function fileAt(path: string) {
+    const file = index.files.get(path);
+    return file && isChosen(choices, file) ? file : undefined;
+  }
+  const url = new URL(request.url);
+  const found = routeRequest({ ...index, fileAt }, url.pathname, request.headers.get("accept") ?? "");
+  if (!found) return undefined;
+  if ("file" in found) return send(request, folder, index.content, found.file, found.status);
+  return new Response(null, { status: 302, headers: { location: url.origin + found.redirect + url.search } });
 }

@@ -3,11 +3,24 @@ import { AppError } from "../protocol/errors.ts";
 import { Comment, Decision, MAX_DECISIONS, ReviewSettings } from "../protocol/review.ts";
 import { jsonColumn, Stored, select } from "./stored.ts";
 
-const Row = z.object({ comment: jsonColumn(Comment) }).transform(({ comment }) => comment);
+/** `requestIds` are the messages by which it was sent to Codex. */
+const StoredComment = Comment.omit({ sent: true }).extend({ requestIds: z.array(z.string()).optional() });
+export type StoredComment = z.infer<typeof StoredComment>;
+
+const Row = z.object({ comment: jsonColumn(StoredComment) }).transform(({ comment }) => comment);
 
 const NEW_REVIEW = { introduction: "", shows_pictures: true, starts_signed_in: false };
 
-/** What reviewers wrote and decided. It is no part of the chat, so it reaches Codex only when an editor sends it. */
+/** A member who gave no name goes by their email address, which stays in the team. */
+const withoutAddress = <Signed extends Pick<Comment, "name" | "is_member">>(signed: Signed): Signed =>
+  signed.is_member && signed.name.includes("@") ? { ...signed, name: "A member" } : signed;
+
+export const forReviewers = ({ requestIds, replies, ...comment }: StoredComment): Comment => ({
+  ...withoutAddress(comment),
+  replies: replies?.map(withoutAddress),
+});
+
+/** What members and reviewers wrote and decided. It is no part of the chat, so it reaches Codex only when an editor sends it. */
 export class CommentStore {
   readonly settings;
   private readonly changes;
@@ -18,19 +31,25 @@ export class CommentStore {
     kv: SyncKvStorage,
   ) {
     this.changes = new Stored(kv, "comments-revision", z.number().default(0));
-    this.settings = new Stored(kv, "review-settings", ReviewSettings.default(NEW_REVIEW));
+    this.settings = new Stored(kv, "review-settings", ReviewSettings.omit({ title: true }).default(NEW_REVIEW));
     this.decided = new Stored(kv, "review-decisions", z.array(z.tuple([z.string(), Decision])).default([]));
   }
 
+  /** Counts what changes outside the team. */
   get revision(): number {
     return this.changes.get();
   }
 
-  all(): Comment[] {
+  all(): StoredComment[] {
     return select(this.sql, Row, "SELECT comment FROM comments ORDER BY rowid");
   }
 
-  find(id: string): Comment | undefined {
+  /** All that leaves the team: by a review link, in the review file, and in a pull request. */
+  allForReviewers(): Comment[] {
+    return this.all().flatMap((comment) => (comment.team_only ? [] : forReviewers(comment)));
+  }
+
+  find(id: string): StoredComment | undefined {
     return select(this.sql, Row, "SELECT comment FROM comments WHERE id = ?", id)[0];
   }
 
@@ -40,15 +59,19 @@ export class CommentStore {
   }
 
   /** One that exists keeps its place in the list. */
-  save(comment: Comment) {
+  save(comment: StoredComment) {
     const query = "INSERT INTO comments VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET comment = excluded.comment";
     this.sql.exec(query, comment.id, JSON.stringify(comment));
-    this.changes.set(this.revision + 1);
+    if (!comment.team_only) this.changes.set(this.revision + 1);
   }
 
   /** Each reviewer's last, from this version on. */
   decisions(fromVersion: number): Decision[] {
     return this.decided.get().flatMap(([, decision]) => (decision.version_id >= fromVersion ? [decision] : []));
+  }
+
+  decisionsForReviewers(fromVersion: number): Decision[] {
+    return this.decisions(fromVersion).map(withoutAddress);
   }
 
   decide(reviewerId: string, decision: Decision) {
@@ -59,8 +82,8 @@ export class CommentStore {
     this.changes.set(this.revision + 1);
   }
 
-  remove(id: string) {
+  remove({ id, team_only }: StoredComment) {
     this.sql.exec("DELETE FROM comments WHERE id = ?", id);
-    this.changes.set(this.revision + 1);
+    if (!team_only) this.changes.set(this.revision + 1);
   }
 }

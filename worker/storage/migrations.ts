@@ -1,12 +1,22 @@
 import * as z from "zod";
 import { DEFAULT_PROJECT_SETTINGS, DETECTED_SETTINGS, OpenProjectSettings } from "../protocol/launch.ts";
 import { MadeBy } from "../protocol/messages.ts";
+import { separateTeamFromReviewers } from "./migrate-review.ts";
 import { importToken, OpenSettings, projectValues } from "./project-values.ts";
 import { select } from "./stored.ts";
 import { STARTING_POINT, VersionHistory } from "./version-history.ts";
 
+/** Reads what it needs from elsewhere, and returns the writes, which run in one transaction. */
+type Conversion = (storage: DurableObjectStorage, sessionId: string) => Promise<() => void>;
+type Step = string | { schema?: string; convert: Conversion };
+
+const converting = (write: (storage: DurableObjectStorage) => void, schema?: string): Step => ({
+  schema,
+  convert: async (storage) => () => write(storage),
+});
+
 /** Append only: each session object runs the steps that it has not run yet. */
-const MIGRATIONS = [
+const MIGRATIONS: Step[] = [
   `CREATE TABLE messages (
      seq INTEGER PRIMARY KEY,
      id TEXT NOT NULL UNIQUE,
@@ -41,9 +51,9 @@ const MIGRATIONS = [
   `ALTER TABLE versions ADD COLUMN origin TEXT NOT NULL DEFAULT '{}';`,
   `ALTER TABLE versions ADD COLUMN project INTEGER NOT NULL DEFAULT 1;
    CREATE INDEX imports ON versions (id) WHERE made_by = 'import';`,
-  traceProjects,
-  splitSettings,
-  moveRunningTurn,
+  converting(traceProjects),
+  converting(splitSettings),
+  converting(moveRunningTurn, "ALTER TABLE turns ADD COLUMN run TEXT NOT NULL DEFAULT '{}'"),
   `ALTER TABLE turns ADD COLUMN view_id TEXT;`,
   `ALTER TABLE versions ADD COLUMN verdict TEXT;
    ALTER TABLE versions ADD COLUMN pictures TEXT;
@@ -59,18 +69,48 @@ const MIGRATIONS = [
   `ALTER TABLE turns ADD COLUMN author TEXT;
    ALTER TABLE versions ADD COLUMN author TEXT;`,
   `ALTER TABLE versions ADD COLUMN view TEXT;`,
+  {
+    schema: "CREATE TABLE review_texts (version_id INTEGER PRIMARY KEY, text TEXT, is_shown INTEGER NOT NULL)",
+    convert: separateTeamFromReviewers,
+  },
+  converting(outdateCopies),
+  `UPDATE messages SET content = replace(content,
+     'This request needs Codex, which is not connected yet. It is kept: connect Codex and it runs with one click.',
+     'This request needs Codex, which was not connected when it was sent. It is kept, and runs with one click once Codex is connected.')
+   WHERE role = 'assistant';`,
 ];
 
-export function migrate(storage: DurableObjectStorage) {
-  const done = storage.kv.get<number>("schema-version") ?? 0;
-  if (done >= MIGRATIONS.length) return;
-  storage.transactionSync(() => {
-    for (const step of MIGRATIONS.slice(done)) {
-      if (typeof step === "string") storage.sql.exec(step);
-      else step(storage);
-    }
-    storage.kv.put("schema-version", MIGRATIONS.length);
-  });
+const stepsDone = ({ kv }: DurableObjectStorage) => kv.get<number>("schema-version") ?? 0;
+const schemaOf = (step: Step) => (typeof step === "string" ? step : step.schema);
+
+export const isMigrated = (storage: DurableObjectStorage) => stepsDone(storage) >= MIGRATIONS.length;
+
+/** For a new object, which has nothing to convert. */
+export function createSchema(storage: DurableObjectStorage) {
+  for (const schema of MIGRATIONS.slice(stepsDone(storage)).map(schemaOf)) if (schema) storage.sql.exec(schema);
+  storage.kv.put("schema-version", MIGRATIONS.length);
+}
+
+export async function migrate(storage: DurableObjectStorage, sessionId: string) {
+  for (const step of MIGRATIONS.slice(stepsDone(storage))) {
+    const schema = schemaOf(step);
+    const write = typeof step === "string" ? undefined : await step.convert(storage, sessionId);
+    storage.transactionSync(() => {
+      if (schema) storage.sql.exec(schema);
+      write?.();
+      storage.kv.put("schema-version", stepsDone(storage) + 1);
+    });
+  }
+}
+
+/** These builds were never opened, so each gets a key that nothing asks for. One that is published stays up. */
+function outdateCopies({ kv }: DurableObjectStorage) {
+  const copies = z.array(z.looseObject({ key: z.string() })).parse(kv.get("site-copies") ?? []);
+  const firstPage = { status: "not_checked", loaded: [] };
+  kv.put(
+    "site-copies",
+    copies.map((copy) => ({ ...copy, key: `unopened ${copy.key}`, firstPage })),
+  );
 }
 
 function traceProjects({ sql }: DurableObjectStorage) {
@@ -113,7 +153,6 @@ function splitSettings({ sql, kv }: DurableObjectStorage) {
 }
 
 function moveRunningTurn({ sql, kv }: DurableObjectStorage) {
-  sql.exec("ALTER TABLE turns ADD COLUMN run TEXT NOT NULL DEFAULT '{}'");
   const { turnId, ...run } = z.looseObject({ turnId: z.string().optional() }).parse(kv.get("running-turn") ?? {});
   sql.exec("UPDATE turns SET run = ? WHERE id = ?", JSON.stringify({ startedAt: Date.now(), ...run }), turnId ?? null);
   kv.delete("running-turn");

@@ -19,7 +19,7 @@ const GENERAL_FAILURE = "Codex was unable to apply this change. Review the statu
 
 const WORDING: Record<FailureReason, Wording> = {
   no_credential: {
-    text: `This request needs Codex, which is not connected yet. It is kept: connect Codex and it runs with one click. ${WITHOUT_A_MODEL}`,
+    text: `This request needs Codex, which was not connected when it was sent. It is kept, and runs with one click once Codex is connected. ${WITHOUT_A_MODEL}`,
     offers: [CONNECT],
     kept: true,
   },

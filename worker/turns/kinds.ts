@@ -1,4 +1,5 @@
 import type { SessionApp } from "../apps/session-app.ts";
+import { OTHER_BASE, teamsCommitsIn, traceLineage } from "../export/lineage.ts";
 import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
 import type { ServerControl } from "../host/server-control.ts";
@@ -16,6 +17,10 @@ const STARTS_AFRESH =
 
 /** All that sets one kind of turn apart from a plain request. */
 export type TurnKind = {
+  /** Says why it must not run, as things stand when its turn has come. */
+  refusal?(): string | undefined;
+  /** Undoing it moves the base, which Codex cannot do by editing files. */
+  undoesTeamsCommits?(): boolean;
   /** What it adds to the host's request. */
   request?(): Partial<Pick<TurnRequest, "project" | "upstream">>;
   /** Runs in the transaction that records its version. Returns notes for the reply. */
@@ -32,7 +37,7 @@ export type TurnKind = {
 };
 
 type Parts = {
-  history: Pick<VersionHistory, "projectAfter">;
+  history: Pick<VersionHistory, "projectAfter" | "upTo">;
   projects: Pick<ProjectStore, "settleImport" | "forgetImport">;
   server: Pick<ServerControl, "control" | "showImport">;
   updates: Pick<Updates, "upstream" | "forgetToken">;
@@ -56,6 +61,11 @@ function importTurn({ history, projects, server, app, discard }: Parts, request?
   };
 }
 
+function whyNotUndone(history: Pick<VersionHistory, "upTo">, versionId: number) {
+  if (teamsCommitsIn(history.upTo(), versionId) !== "built_on") return undefined;
+  return `Version ${versionId} changed which of your team's commits the app has, and that has changed again since. Undoing it alone could remove their work from the repository, so nothing was changed. To go back, restore an earlier version.`;
+}
+
 export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
   const { history, updates, app } = parts;
   switch (task?.type) {
@@ -64,7 +74,13 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
     case "restore":
     case "undo": {
       const made = { made_by: task.type, target: task.versionId };
-      return { target: task, request: () => ({ project: history.projectAfter(made) }) };
+      const goingBack = { target: task, request: () => ({ project: history.projectAfter(made) }) };
+      if (task.type === "restore") return goingBack;
+      return {
+        ...goingBack,
+        refusal: () => whyNotUndone(history, task.versionId),
+        undoesTeamsCommits: () => teamsCommitsIn(history.upTo(), task.versionId) !== "none",
+      };
     }
     case "update":
       return {
@@ -85,6 +101,7 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
       // A failed turn can be run again, and then needs the file.
       return {
         isBeyondPointing: true,
+        refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
         ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && parts.discard(task.checkpoint.bundle),
       };
     case "set_up":

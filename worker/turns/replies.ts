@@ -172,6 +172,11 @@ function describeOutcome(
         result: { ...answers, kind: "unchanged" },
       };
     case "undo_conflict": {
+      if (kind.undoesTeamsCommits?.()) {
+        const content =
+          "Later changes build on your team's commits, so those cannot be taken out. Nothing was changed. To go back, restore an earlier version.";
+        return { role: "assistant", content, result: { ...answers, kind: "question" } };
+      }
       const content = `Undo this earlier change, and keep everything that came after it: ${kind.target?.title ?? turn.text}`;
       return {
         role: "assistant",
@@ -180,6 +185,8 @@ function describeOutcome(
         actions: [{ type: "send", label: "Have Codex undo it", content }],
       };
     }
+    case "refused":
+      return { role: "assistant", content: outcome.why, result: { ...answers, kind: "question" } };
     case "update_conflict":
       return {
         role: "assistant",

@@ -32,6 +32,7 @@ type Parts = {
   clients: Pick<Clients, "toChat">;
   lastSeq(): number;
   setAlarm(time: number): void;
+  refusalOf(turn: Turn): string | undefined;
   requestFor(turn: Turn): TurnRequest;
   record(turn: Turn, end: TurnEnd): void;
 };
@@ -68,6 +69,9 @@ export class TurnRunner {
     clients.toChat({ type: "session_status", data: this.state() });
     const next = queue.running();
     if (!next || next.startedAt) return;
+    const turn = queue.find(next.id);
+    const why = turn && this.parts.refusalOf(turn);
+    if (why) return this.end({ outcome: { kind: "refused", why } });
     logInfo("Turn started", { sessionId, turnId: next.id });
     queue.updateRun(next.id, { startedAt: Date.now() });
     clients.toChat({ type: "status", data: { text: "working" } });
@@ -132,7 +136,7 @@ export class TurnRunner {
     this.advance();
   }
 
-  end(end: TurnEnd) {
+  end(end: TurnEnd): void {
     const { sessionId, queue, record } = this.parts;
     const running = queue.running();
     const turn = running && queue.find(running.id);

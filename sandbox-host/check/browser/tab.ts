@@ -97,6 +97,10 @@ export class Tab {
     return [...this.activity.failures];
   }
 
+  get wantedOtherHosts(): boolean {
+    return this.activity.load.wantedOtherHosts;
+  }
+
   get hasHungServer(): boolean {
     return this.ending === "server hangs";
   }

@@ -37,8 +37,10 @@ export async function netCommit(git: Git, order: PushOrder, tip: string, last: A
   // Going back to before an update must not take the team's own commits out of the branch.
   const wentBack = last && hasAncestry && last.base !== base && (await isAncestor(git, base, last.base));
   const wanted = wentBack ? await mergeCleanly(git, base, last.base, head) : head;
+  // Where the branch has the base already, only our own work is compared. The team may have built on the base since.
+  const isOnBase = !wentBack && (last === order.merged || (holdsBase && last?.base !== base));
+  const sent = last && (isOnBase ? await baseWith(git, base, last) : last.head);
   // A branch that someone else began, as with a README, has none of the app yet.
-  const sent = last && (last === order.merged ? await baseWith(git, base, last) : last.head);
   const exported = sent ? await exportable(sent) : holdsBase ? base : EMPTY_TREE;
   const tree = await mergeCleanly(git, exported, tip, wanted);
   const tipTree = await treeOf(git, tip);

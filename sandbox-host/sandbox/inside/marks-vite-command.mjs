@@ -9,7 +9,8 @@ export function markInViteCommand(workspace) {
   if (!/\/(\.bin\/vite|vite\/bin\/vite\.js)$/.test(process.argv[1] ?? "")) return;
   const module = JSON.stringify(new URL("marks-vite.mjs", import.meta.url));
   const plugin = `(await import(${module})).sourceMarks(${JSON.stringify(workspace)})`;
-  const withMarks = `async (config) => createServer({ ...config, plugins: [...(config.plugins ?? []), ${plugin}] })`;
+  const guard = `(await import(${JSON.stringify(new URL("guard-vite-files.mjs", import.meta.url))})).guardFiles`;
+  const withMarks = `async (config) => createServer({ ...config, plugins: [...(config.plugins ?? []), ${plugin}, ${guard}] })`;
   const hooks = modules.registerHooks?.({
     load(url, context, next) {
       const loaded = next(url, context);

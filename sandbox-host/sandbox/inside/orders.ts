@@ -57,5 +57,8 @@ export type LendOrder = { lent: { from: string; path: string }[]; packages: "lin
 export type CheckHeader = "x-reshape-check";
 export type CheckQuestion = "ping" | "coverage" | "start-up" | "script" | "map";
 
+/** Marks a request that came through a review link. */
+export type ReviewerHeader = "x-reshape-reviewer";
+
 /** `builtSince` is in ms since 1970. Without it, the folder itself is the site. */
 export type PackOrder = { root: string; builtSince: number | undefined; maxBytes: number; maxFiles: number };

@@ -3,6 +3,7 @@ import { createRequire, enableCompileCache, flushCompileCache } from "node:modul
 import { pathToFileURL } from "node:url";
 import { answerTheCheck, startCoverage } from "./coverage.mjs";
 import { giveBackMemory } from "./give-back-memory.mjs";
+import { guardFiles } from "./guard-vite-files.mjs";
 import { keptJsxTags } from "./kept-tags.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
@@ -69,6 +70,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       lastEditWins,
       mapsForTheCheck,
       giveBackMemory,
+      guardFiles,
       sourceMarks(realpathSync(workspace), vite.parseSync, keptJsxTags(`${cache}/tags`)),
     ],
     server: {

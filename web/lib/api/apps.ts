@@ -4,6 +4,7 @@ import {
   InvitationLink,
   Invited,
   Member,
+  Removal,
   type UpdateApp,
   Work,
 } from "../../../worker/protocol/apps.ts";
@@ -33,7 +34,7 @@ export const membersApi = {
   list: (appId: string) => request("GET", `${appPath(appId)}/members`, Member.array()),
   setRole: (appId: string, userId: string, role: Role) =>
     request("PUT", `${appPath(appId)}/members/${userId}`, Member, { body: { role } }),
-  remove: (appId: string, userId: string) => request("DELETE", `${appPath(appId)}/members/${userId}`, Success),
+  remove: (appId: string, userId: string) => request("DELETE", `${appPath(appId)}/members/${userId}`, Removal),
   invitations: (appId: string) => request("GET", `${appPath(appId)}/invitations`, Invitation.array()),
   invite: (appId: string, role: Role) =>
     request("POST", `${appPath(appId)}/invitations`, InvitationLink, { body: { role } }),

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { VersionAction } from "../../../worker/protocol/sessions.ts";
-import { Copy, OwnOffer, Publication, type VersionRef } from "../../../worker/protocol/sites.ts";
+import { Copy, type FileChoices, OwnOffer, Publication, type VersionRef } from "../../../worker/protocol/sites.ts";
 import { request } from "../http.ts";
 import { sessionPath } from "./sessions.ts";
 
@@ -10,7 +10,10 @@ const OFFER_POLL_MS = 5_000;
 export const sitesApi = {
   publish: (id: string, versionId: number) =>
     request("POST", `${sessionPath(id)}/versions/${versionId}/publish`, Publication),
-  unpublish: (id: string) => request("DELETE", `${sessionPath(id)}/publication`, Publication),
+  chooseFiles: (id: string, body: FileChoices) =>
+    request("PUT", `${sessionPath(id)}/publication/files`, Publication, { body }),
+  unpublish: (id: string, keepAddress: boolean) =>
+    request("DELETE", `${sessionPath(id)}/publication?keep_address=${keepAddress}`, Publication),
   offer: (id: string, versions: VersionRef[] | null) =>
     request(
       versions ? "PUT" : "DELETE",

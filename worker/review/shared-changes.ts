@@ -1,0 +1,90 @@
+import { eq } from "drizzle-orm";
+import { db } from "../db/client.ts";
+import { apps, sessions } from "../db/schema.ts";
+import { AppError } from "../protocol/errors.ts";
+import { splitNotes } from "../protocol/messages.ts";
+import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/review.ts";
+import { standingOf } from "../protocol/verdict-text.ts";
+import type { CommentStore } from "../storage/comment-store.ts";
+import type { MessageLog } from "../storage/message-log.ts";
+import type { ReviewTexts } from "../storage/review-texts.ts";
+import type { VersionHistory } from "../storage/version-history.ts";
+import type { Sharing } from "./sharing.ts";
+
+type Deps = {
+  sessionId: string;
+  texts: ReviewTexts;
+  sharing: Pick<Sharing, "token">;
+  comments: Pick<CommentStore, "settings">;
+  history: Pick<VersionHistory, "lastImport" | "viewOf" | "upTo">;
+  log: Pick<MessageLog, "changesAfter">;
+};
+
+/** What reviewers are told of a session's work. */
+export class SharedChanges {
+  constructor(private readonly deps: Deps) {}
+
+  /** A session that took its name from a request goes by its app's name instead. */
+  async title(): Promise<string> {
+    const { sessionId, texts, history } = this.deps;
+    const chosen = texts.title.get();
+    if (chosen !== undefined) return chosen;
+    const { title = "", appName } =
+      (await db()
+        .select({ title: sessions.title, appName: apps.name })
+        .from(sessions)
+        .leftJoin(apps, eq(apps.id, sessions.appId))
+        .where(eq(sessions.id, sessionId))
+        .get()) ?? {};
+    const isRequest = history.upTo().some((version) => version.made_by && title.startsWith(version.title));
+    return isRequest ? (appName ?? "") : title;
+  }
+
+  /** Oldest first. While a link is up, the text of a new change waits until a member has seen it. */
+  forMembers(): ChangeToShare[] {
+    const { history, log, comments, texts, sharing } = this.deps;
+    const { shows_pictures } = comments.settings.get();
+    const choices = texts.choices();
+    return log.changesAfter(history.lastImport() ?? 0).flatMap((reply) => {
+      const { version_id, made_by, verdict, pictures = [] } = reply.result ?? {};
+      if (version_id === undefined) return [];
+      const choice = choices.get(version_id);
+      const view = history.viewOf(version_id);
+      // What was typed, and an error in an editor's preview, are as much their own as a picture is.
+      const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
+      const bareVerdict = verdict && { ...verdict, status: standingOf(verdict), later_error: undefined };
+      // Decoding drops what is for the team alone.
+      const change = ReviewedChange.parse({
+        version_id,
+        summary: choice?.text ?? splitNotes(reply).text,
+        made_by,
+        verdict: shows_pictures ? verdict : bareVerdict,
+        pictures: shows_pictures ? pictures : [],
+        view: view && { ...view, steps },
+        created_at: reply.created_at,
+      });
+      const isNew = !choice && sharing.token !== undefined;
+      return { ...change, is_shown: choice?.is_shown ?? !isNew, is_new: isNew };
+    });
+  }
+
+  forReviewers(): ReviewedChange[] {
+    return this.forMembers().map(({ is_shown, is_new, ...change }) => (is_shown ? change : { ...change, summary: "" }));
+  }
+
+  choose(versionId: number, { summary, is_shown }: ChangeText) {
+    const { texts } = this.deps;
+    const change = this.forMembers().find(({ version_id }) => version_id === versionId);
+    if (!change) throw new AppError("not_found", `Version ${versionId} is not among the changes for review.`);
+    texts.choose(versionId, summary ?? texts.choices().get(versionId)?.text ?? null, is_shown ?? change.is_shown);
+  }
+
+  /** Before a link is made, this fixes the heading and the texts as the member saw them. */
+  async release(lastSeenId = Number.MAX_SAFE_INTEGER) {
+    const { texts } = this.deps;
+    texts.title.set(await this.title());
+    const choices = texts.choices();
+    for (const { version_id } of this.forMembers())
+      if (version_id <= lastSeenId && !choices.has(version_id)) texts.choose(version_id, null, true);
+  }
+}
