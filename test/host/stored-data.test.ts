@@ -1,7 +1,9 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { PORT_PARAMETER, START_PATH } from "../../worker/protocol/preview.ts";
 import { MODEL_KEY, readSession, readShared } from "../fixtures/stored-data/read.ts";
 import { apiClient, fetchPreview, PASSWORD } from "../support/api-user.ts";
 import { startGitHub } from "../support/github-service.ts";
@@ -13,13 +15,17 @@ const FIXTURES = join(ROOT, "test/fixtures/stored-data");
 
 const model = await startModelService();
 model.keys.add(MODEL_KEY);
+// The stored reasoning is that of an earlier run of this same service.
+model.thoughts.has = () => true;
 afterAll(() => model.close());
 
 /** GitHub as the release left it, at the address that the stored data names. */
-async function restoreGitHub({ port, repository, pulls }, bundle) {
+async function restoreGitHub({ port, repository, pulls }, team, fixture) {
   // Another run of this file may be holding the port.
   const github = await vi.waitFor(() => startGitHub(port), { timeout: 100_000, interval: 1_000 });
-  await github.git.restore(repository, bundle);
+  await github.git.restore(repository, fixture("github.bundle"));
+  if (team) await github.git.restore(team.repository, fixture("team.bundle"));
+  if (team) github.api.addRepository(team.repository);
   github.api.addRepository(repository);
   github.api.pulls.push(...structuredClone(pulls));
   return github;
@@ -27,7 +33,7 @@ async function restoreGitHub({ port, repository, pulls }, bundle) {
 
 describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data stored by %s", (name) => {
   const fixture = (file) => join(FIXTURES, name, file);
-  const { shared, github, twoImports, appData, me, ...stored } = JSON.parse(
+  const { shared, github, twoImports, appData, team, me, ...stored } = JSON.parse(
     readFileSync(fixture("expected.json"), "utf8"),
   );
   let service: Awaited<ReturnType<typeof startGitHub>> | undefined;
@@ -37,16 +43,23 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
   /** Read before any test has added to it. */
   const found = {};
 
+  const signIn = async (email) =>
+    apiClient(
+      product,
+      (await apiClient(product, "").call("POST", "/auth/login", { email, password: PASSWORD })).access_token,
+    );
+
   const restore = async (session, version) =>
     session.replyTo((await user.call("POST", `/sessions/${session.id}/versions/${version.id}/restore`)).message);
 
   beforeAll(async () => {
-    service = github && (await restoreGitHub(github, fixture("github.bundle")));
+    service = github && (await restoreGitHub(github, team, fixture));
     const addresses = service && { GITHUB_API_URL: service.apiUrl, GIT_ALLOW: service.git.url };
-    const prepareData = (cwd) => execa("tar", ["xzf", fixture("data.tar.gz")], { cwd });
+    const [archive] = globSync(fixture("data.tar.*"));
+    const input = (archive.endsWith(".br") ? brotliDecompressSync : gunzipSync)(readFileSync(archive));
+    const prepareData = (cwd) => execa("tar", ["xf", "-"], { cwd, input });
     product = await startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url, ...addresses }, { prepareData });
-    const signIn = { email: me.email, password: PASSWORD };
-    user = apiClient(product, (await apiClient(product, "").call("POST", "/auth/login", signIn)).access_token);
+    user = await signIn(me.email);
     session = await user.session(stored.session.id).running();
     found.stored = await readSession(user, session.id);
     found.page = (await session.preview("/")).text;
@@ -70,7 +83,7 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
     await session.ask("What were the notes about?");
     expect(model.calls[0]).toMatchObject({
       bearer: MODEL_KEY,
-      text: expect.stringMatching(/about pelicans.*server_log\(/),
+      text: expect.stringMatching(/^(?=.*about pelicans).*server_log\(/),
     });
     expect(model.lastToolOutput()).toContain("The app's server is running.");
   });
@@ -78,7 +91,8 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
   test("each imported session has become an app with that one session, from whose import a new change starts", async () => {
     const [apps, sessions] = [await user.call("GET", "/apps"), await user.call("GET", "/sessions")];
     const imported = [stored, twoImports?.stored, appData?.stored].filter(Boolean);
-    expect(apps).toHaveLength(imported.length);
+    // Format 2 also kept the app of an import that a later one had replaced.
+    expect(apps).toHaveLength(imported.length + (team ? 1 : 0));
     for (const { session, settings } of imported) {
       const { app_id } = sessions.find(({ id }) => id === session.id);
       expect(await user.call("GET", `/apps/${app_id}`)).toMatchObject({ role: "owner", settings });
@@ -151,6 +165,87 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
       expect(await savedIn(session)).toEqual(appData.saved);
       expect((await session.ask('Change "My notes" to "Our notes"')).result.files).toEqual(["server.js"]);
       expect(await savedIn(await session.running())).toEqual(appData.saved);
+    });
+  }
+
+  if (team) {
+    const { emails, site, database, signedIn, undoneUpdate } = team;
+
+    test("a team keeps its members, its settings and its PostgreSQL rows", async () => {
+      const [owner, editor] = [await signIn(emails.owner), await signIn(emails.editor)];
+      const session = await editor.session(database.stored.session.id).running();
+      expect(await readSession(owner, session.id)).toMatchObject(database.stored);
+      expect(await owner.call("GET", `/apps/${database.app.id}`)).toMatchObject(database.app);
+      expect(await editor.call("GET", `/apps/${database.app.id}/members`)).toEqual(database.members);
+      expect((await session.preview(`/notes?${PORT_PARAMETER}=4100`)).text).toBe(database.rows);
+    });
+
+    test("a new change starts with the test sign-in and its data", async () => {
+      const editor = await signIn(emails.editor);
+      const session = await editor
+        .session((await editor.call("POST", "/sessions", { app_id: signedIn.appId })).id)
+        .running();
+      const { headers, text } = await session.preview(START_PATH);
+      expect([headers["set-cookie"][0], text]).toEqual([
+        expect.stringContaining("user=Pat"),
+        expect.stringContaining("dark"),
+      ]);
+      expect(JSON.parse((await session.preview("/saved")).text).db).toBe("tea;");
+    });
+
+    test("a publication stays up with all that its pages load, and stops serving the rest", async () => {
+      const statuses = (...paths) =>
+        Promise.all(
+          paths.map(async (path) => (await fetchPreview(`http://${site.published}:${product.port}`, path)).status),
+        );
+      expect(await statuses("/", "/about.html", "/img/paper.svg", "/data/prices.json")).toEqual([200, 200, 200, 200]);
+      expect(await statuses("/notes/launch-plan.md", "/service-account.json")).toEqual([404, 404]);
+      const { options, preferences } = await apiClient(product, "").call("GET", `${site.link}/offer`);
+      expect(preferences).toEqual([{ name: "Ana", side: "B" }]);
+      expect((await fetchPreview(options[1].url, "/")).text).toContain("Our new shop");
+      expect((await fetchPreview(options[1].url, "/service-account.json")).status).toBe(404);
+    });
+
+    test("members keep every comment, and reviewers lose those of members, their addresses and the request", async () => {
+      const [owner, reviewer] = [await signIn(emails.owner), apiClient(product, "")];
+      const { id } = site.stored.session;
+      expect(await owner.session(id).versions()).toMatchObject(site.stored.versions);
+      const messages = await owner.session(id).messages();
+      expect(messages.map(({ id }) => id)).toEqual(site.stored.session.messages.map(({ id }) => id));
+      expect(messages.at(-1).content).toContain("was not connected when it was sent");
+      const comments = await owner.call("GET", `/sessions/${id}/comments`);
+      expect(comments).toMatchObject(site.comments.map(({ sent, ...comment }) => comment));
+      // Its request was kept, and never ran.
+      expect([site.comments[0].sent, comments[0].sent]).toEqual([true, undefined]);
+
+      const [review, changes, shared] = await Promise.all(
+        ["", "/changes", "/comments"].map((path) => reviewer.call("GET", site.link + path)),
+      );
+      expect(review).toMatchObject({
+        title: "site",
+        introduction: "Have a look.",
+        decisions: [{ is_member: true }, { name: "Olivia Owner" }],
+      });
+      expect(changes).toMatchObject([{ summary: "The heading now says Our new shop." }]);
+      expect(shared).toMatchObject([{ name: "Ana", replies: [{ text: "We will shorten it." }] }]);
+      expect(JSON.stringify([review, shared])).not.toContain("@example.com");
+    });
+
+    test("a session that has undone an earlier update is exported only once that is put right", async () => {
+      const owner = await signIn(emails.owner);
+      const session = await owner.session(undoneUpdate.stored.session.id).running();
+      expect(await readSession(owner, session.id)).toMatchObject(undoneUpdate.stored);
+      const { id } = undoneUpdate.stored.versions.at(-1);
+      await expect(session.toGitHub()).rejects.toThrow(`Undo version ${id} in History first`);
+      await session.act(`versions/${id}/undo`);
+      await session.toGitHub();
+      const changed = await service.git.run(
+        team.repository,
+        "diff",
+        "--name-status",
+        `trunk...${service.api.pulls.at(-1).head}`,
+      );
+      expect(changed).toBe("M\tabout.html");
     });
   }
 });
