@@ -16,10 +16,13 @@ const MAX_CHOICES = 30;
 /** Keeps a server from starting, with a sentence for the user and what they can do. */
 export class LaunchFailure extends Error {
   readonly failure: ServerFailure;
+  /** What the failed command printed. */
+  readonly output: string[];
 
-  constructor(sentence: string, failure: ServerFailure) {
+  constructor(sentence: string, failure: ServerFailure, output: string[] = []) {
     super(sentence);
     this.failure = failure;
+    this.output = output;
   }
 }
 

@@ -150,7 +150,7 @@ test("Vite serves its pages and its socket under the owner's host name", SLOW, a
 });
 
 test("a step that fails for want of a host names it, also when the install got by without", async () => {
-  const fetchEngine = `node -e 'fetch("https://engines.invalid/").catch(() => { console.log("Error: ENGINE_CHECKSUM is missing"); process.exit(1) })'`;
+  const fetchEngine = `node -e 'fetch("https://engines.invalid/").catch(() => { console.log("Error: ENGINE_CHECKSUM is missing at engines.invalid"); process.exit(1) })'`;
   const setup = [{ kind: "generate", folder: "", command: `NODE_USE_ENV_PROXY=1 ${fetchEngine}` }];
   const project = { install_command: `${setup[0].command}; true`, recipe: { services: [], processes: [], setup } };
   const session = await sessionOf({ "index.html": "Shop" }, { project: { ...project, start_command: "true" } });

@@ -1,5 +1,6 @@
 import type { Form } from "../../../worker/protocol/asks.ts";
 import type { CheckRun } from "../../../worker/protocol/project-checks.ts";
+import { describeLog } from "../../app/explain-failure.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
 import type { PackageOrder } from "../../upkeep/packages/packages.ts";
@@ -28,7 +29,9 @@ export function projectTools(
     const { tree: staged } = await bench.tidied();
     const { tree, stale } = await packages.change(staged, order, signal).catch((error) => {
       throw error instanceof LaunchFailure
-        ? new ToolRefusal(`Nothing was changed. ${error.message} ${error.failure.fix_request ?? ""}`)
+        ? new ToolRefusal(
+            `Nothing was changed. ${error.message} ${error.output.length > 0 ? describeLog(error.output) : ""}`,
+          )
         : error;
     });
     await bench.adopt(tree);
