@@ -74,7 +74,8 @@ export class App {
       return [];
     }
     const { changes, replaced } = await this.copy.show(tree);
-    const should_reload = changes.length > 0 && (await this.server.refresh(changes.map(({ path }) => path)));
+    const paths = changes.map(({ path }) => path);
+    const should_reload = paths.length > 0 && (await this.server.refresh(paths, this.filesAt(tree)));
     for (const { kind, path } of changes.slice(0, MAX_ANNOUNCED_FILES)) {
       this.needs.emit({ type: "file_change", change: { event_type: kind, file_path: path, should_reload } });
     }

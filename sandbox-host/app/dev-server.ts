@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { BlockedHost, ServerState } from "../../worker/protocol/preview.ts";
 import { LogTail } from "../sandbox/log-tail.ts";
 import type { Guard } from "../sandbox/sandbox.ts";
+import type { Files } from "../source/files.ts";
 import { ServerHung } from "./explain-failure.ts";
 import { type LaunchScene, launch, PHASE_LIMITS_MS, type RunningApp, type Standing } from "./launch.ts";
 import { LaunchFailure } from "./plan.ts";
@@ -75,12 +76,12 @@ export class DevServer {
   }
 
   /** Makes changed files show. Returns whether the page must be reloaded for that. */
-  async refresh(paths: string[]): Promise<boolean> {
+  async refresh(paths: string[], files: Files): Promise<boolean> {
     const { app } = this;
-    const effect = effectOf(paths, app);
+    const effect = await effectOf(paths, app, files);
     // New packages are compiled, and new migrations run, at the next start.
     if (effect.isSlow) this.lastStartMs = Number.POSITIVE_INFINITY;
-    if (!app || effect.restartsAll) {
+    if (!app || app !== this.app || effect.restartsAll) {
       this.relaunch();
       return false;
     }

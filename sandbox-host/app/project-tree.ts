@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import { guessRole } from "../source/file-roles.ts";
 import type { Files } from "../source/files.ts";
 import { type Manifest, parseManifest } from "./manifest.ts";
 
 /** Apps are not looked for deeper than this, nor among what only illustrates or tests another. */
 const MAX_APP_DEPTH = 4;
-const NOT_AN_APP = /(^|\/)(node_modules|examples?|fixtures?|__\w+__|tests?|e2e|templates?|vendor|coverage|\.[^/]+)\//;
+const SAMPLE_FOLDER = /^(examples?|fixtures?|templates?)$/;
 const SETTINGS_FILE =
   /(^|\/)(\.?env[\w.-]*(?<!\.[cm]?[jt]s)|[\w.-]+\.env|(docker-)?compose[\w.-]*\.ya?ml|pnpm-workspace\.yaml|Procfile(\.dev)?|\w+\.prisma|config\/config\.json)$/;
 const STARTS_A_SERVER = /\.listen\(|\bcreateServer\(|(?:require\(|from |import )["']\.[^"']*server/;
@@ -85,4 +86,9 @@ export class ProjectTree {
   }
 }
 
-export const mayHoldApp = (path: string) => !NOT_AN_APP.test(path) && path.split("/").length <= MAX_APP_DEPTH + 1;
+/** Nothing runs yet, so only names can tell. A built site may be all that a project holds. */
+export function mayHoldApp(path: string): boolean {
+  const folders = path.split("/").slice(0, -1);
+  const isFit = (folder: string) => !SAMPLE_FOLDER.test(folder) && (guessRole(`${folder}/`) ?? "built") === "built";
+  return folders.length <= MAX_APP_DEPTH && folders.every(isFit);
+}

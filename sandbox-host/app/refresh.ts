@@ -1,15 +1,13 @@
+import { referencesTo, type Searchable } from "../source/references.ts";
 import type { RunningApp } from "./launch.ts";
 import { affectsInstall } from "./packages/install.ts";
 import { isEnvExample } from "./recipe/env-files.ts";
 import { isMigration } from "./recipe/setup.ts";
 
-/** Whatever its folder, no process reads these. */
-const ONLY_READ_BY_PEOPLE = /(^|\/)(README|CHANGELOG|LICENSE)[^/]*$|\.(test|spec)\.\w+$/i;
-
 const isWithin = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 
-/** What has to happen for changed files to show. */
-export function effectOf(paths: string[], app: RunningApp | undefined) {
+/** What has to happen for changed files to show. A process may read any file, so none is spared for its name. */
+export async function effectOf(paths: string[], app: RunningApp | undefined, files: Searchable) {
   const isSlow = paths.some((path) => affectsInstall(path) || (app?.migrates !== false && isMigration(path)));
   const [root, processes] = [app?.root ?? "", app?.processes ?? []];
   const folders = [root, ...processes.map(({ folder }) => folder)];
@@ -18,9 +16,14 @@ export function effectOf(paths: string[], app: RunningApp | undefined) {
     const [owner = folder] = folders.filter((each) => isWithin(path, each)).sort((a, b) => b.length - a.length);
     return owner === folder;
   };
-  const read = paths.filter((path) => !ONLY_READ_BY_PEOPLE.test(path));
-  const parts = processes.filter(({ folder }) => read.some(isFor(folder))).map(({ name }) => name);
-  const isPages = paths.some(isFor(root));
+  // A process may also load what lies in another's folder.
+  const restartable = folders.slice(app?.refresh === "restart" ? 0 : 1);
+  const isDecided = isSlow || restartable.every((folder) => paths.some(isFor(folder)));
+  const references = isDecided ? [] : await referencesTo(files, paths, ({ isImport }) => isImport);
+  const users = references.filter(({ to, isImport }) => isImport || paths.includes(to)).map(({ from }) => from);
+  const affected = [...paths, ...users];
+  const parts = processes.filter(({ folder }) => affected.some(isFor(folder))).map(({ name }) => name);
+  const isPages = affected.some(isFor(root));
   return {
     isSlow,
     parts,

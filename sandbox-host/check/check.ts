@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { DevServer } from "../app/dev-server.ts";
 import { within } from "../sandbox/waiting.ts";
+import { guessRole } from "../source/file-roles.ts";
 import type { Change, Files } from "../source/files.ts";
 import type { Seen } from "./atlas.ts";
 import { newProblems } from "./browser/compare.ts";
@@ -100,14 +101,27 @@ export class Check {
     const { changes, files, earlierFiles } = candidate;
     scout.atlas.noteRequest(this.needs.view);
     if (!candidate.isShown) await this.tryOut(candidate.show);
+    const isLoaded = (path: string) => this.isLoaded(path);
     const read = async () => ({
-      changed: earlierFiles ? await readChange(changes, earlierFiles, files, signal) : [],
+      changed: earlierFiles ? await readChange(changes, earlierFiles, files, { isLoaded, signal }) : [],
       paths: await files.paths(),
     });
     const [{ changed, paths }] = await Promise.all([preview.letGoFirst(DRAWING_MS).then(read), preview.letGoFirst()]);
     const coverage = new Coverage(new ProjectPaths(paths), scout.bundles, changed);
-    const errand = { signal, coverage, changedFiles: changes.map(({ path }) => path) };
-    return this.tour(candidate, new Proof(changed), errand);
+    const proof = new Proof(changed);
+    const changedFiles = proof.files.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
+    const errand = { signal, coverage, changedFiles };
+    return this.tour(candidate, proof, errand);
+  }
+
+  /** Whether a page was seen to load it, or only a folder that the app runs in makes it look like no part of the app. */
+  private isLoaded(path: string): boolean {
+    const { scout, server } = this.needs;
+    const folders = server.app ? [server.app.root, ...server.app.processes.map(({ folder }) => folder)] : [];
+    return (
+      scout.atlas.places.some(({ functions }) => functions.has(path)) ||
+      folders.some((folder) => path.startsWith(`${folder}/`) && !guessRole(path.slice(folder.length + 1)))
+    );
   }
 
   private async show(files: () => Promise<unknown>) {
@@ -206,12 +220,13 @@ export class Check {
   private async judgeStoppedServer(candidate: Candidate): Promise<Finding> {
     const { server, view, hasBaseline, signal } = this.needs;
     const { state } = server;
+    const log = server.logs.lines;
     const isOverdue = state.status === "starting";
-    if (!isOverdue || !hasBaseline) return judgeStoppedServer(state, hasBaseline, view.path, isOverdue);
+    if (!isOverdue || !hasBaseline) return judgeStoppedServer(state, log, hasBaseline, view.path, isOverdue);
     // It may be the machine that has become slow.
     await this.show(candidate.showEarlier);
     await server.settledOrOverdue(signal);
-    return judgeStoppedServer(state, server.app !== undefined, view.path, true);
+    return judgeStoppedServer(state, log, server.app !== undefined, view.path, true);
   }
 }
 

@@ -1,5 +1,7 @@
 import type { ServerState } from "../../worker/protocol/preview.ts";
 import type { Verdict } from "../../worker/protocol/verdicts.ts";
+import { describeLog } from "../app/explain-failure.ts";
+import { describePlace, findSyntaxError } from "../app/syntax-error.ts";
 import type { Problem } from "./browser/report.ts";
 import type { Proof } from "./proof.ts";
 import type { Stop } from "./search/tour.ts";
@@ -32,9 +34,18 @@ const FAULT_WORDS: Record<Problem["kind"], string> = {
 
 const quoted = (message: string) => `“${message.split("\n", 1).join().replace(/\.$/, "")}”`;
 
+/** A compiler puts the place first, and what is wrong there further down. */
+function reasonOf({ kind, message }: Pick<Problem, "kind" | "message">): string {
+  if (kind !== "compile_error") return quoted(message);
+  const syntax = findSyntaxError(message);
+  if (syntax) return `${quoted(syntax.message)} in ${syntax.place}`;
+  const [, file, line, rest] = /^(?:ERROR in )?(\S*\/\S*?\.\w+)(?:[: ]\(?(\d+)\S*)?\n\s*(\S.*)/.exec(message) ?? [];
+  return file && rest ? `${quoted(rest)} in ${describePlace(file, line)}` : quoted(message);
+}
+
 export function describeFault({ path, kind, message, after }: Fault, name: NamePage): string {
   const what = kind === "blank_page" && message !== "The page is blank." ? "failed" : FAULT_WORDS[kind];
-  return `${capitalised(name(path))} ${what}${after ? ` when the check ${after}` : ""}: ${quoted(message)}.`;
+  return `${capitalised(name(path))} ${what}${after ? ` when the check ${after}` : ""}: ${reasonOf({ kind, message })}.`;
 }
 
 /** Everything that a verdict rests on. */
@@ -68,7 +79,9 @@ function doubts({ stops, proof, previewErrors, wasRunning, name }: Findings): { 
   const [own] = stops;
   const [failing] = stops.flatMap(({ path, problems, hasProven }, at) =>
     at === 0 || hasProven
-      ? problems.filter(({ kind }) => kind !== "logged_error").map(({ message }) => ({ page: name(path), message }))
+      ? problems
+          .filter(({ kind }) => kind !== "logged_error")
+          .map((problem) => ({ page: name(path), reason: reasonOf(problem) }))
       : [],
   );
   const savesOnly =
@@ -76,14 +89,17 @@ function doubts({ stops, proof, previewErrors, wasRunning, name }: Findings): { 
     (proof.missing.every(({ needsWrite }) => needsWrite) ||
       stops.some(({ held, hasProven }) => hasProven && held.length > 0));
   const cannotTell = proof.unproven.every(
-    (file) => file.kind === "template" && file.points.length > 0 && !proof.isCounted(file),
+    (file) =>
+      file.kind === "unmeasured" ||
+      file.kind === "deleted" ||
+      (file.kind === "template" && file.points.length > 0 && !proof.isCounted(file)),
   );
   return [
     own && !own.reached && { note: `${capitalised(name(own.path))} was not checked: ${own.whyNot}.`, remedy: SHOW_IT },
     failing && {
       note: wasRunning
-        ? `${capitalised(failing.page)} was already failing before this change: ${quoted(failing.message)}.`
-        : `The app starts now, but ${failing.page} has an error: ${quoted(failing.message)}.`,
+        ? `${capitalised(failing.page)} was already failing before this change: ${failing.reason}.`
+        : `The app starts now, but ${failing.page} has an error: ${failing.reason}.`,
       remedy: "Have that error mended, then Check again.",
     },
     proof.unproven.length > 0 && { note: describeUnproven(proof), remedy: savesOnly || cannotTell ? TRY_IT : SHOW_IT },
@@ -135,6 +151,7 @@ export function judge(findings: Findings): Judgement {
 /** `isOverdue` if it is still starting, far later than it used to be ready. */
 export function judgeStoppedServer(
   { error, failure }: ServerState,
+  log: string[],
   wasRunning: boolean,
   path: string,
   isOverdue: boolean,
@@ -150,10 +167,10 @@ export function judgeStoppedServer(
   const NEVER_READY = "The app no longer finishes starting, as in an endless loop.";
   if (isOverdue)
     return wasRunning
-      ? broken(NEVER_READY, NEVER_READY)
+      ? broken(NEVER_READY, `${NEVER_READY} ${describeLog(log)}`)
       : notChecked("The app is still starting, so the change was not checked.");
   if (!error) return notChecked("The preview is stopped, so the change was not checked.");
   const isCode = failure?.kind === "start" || failure?.fix_request !== undefined;
   if (!wasRunning || !isCode) return notChecked(`The change was not checked, since the app is not running. ${error}`);
-  return broken(error, failure?.fix_request ?? error);
+  return broken(error, failure?.fix_request ?? `${error} ${describeLog(log)}`);
 }

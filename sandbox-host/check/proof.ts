@@ -20,6 +20,7 @@ const required = ({ points }: ChangedFile) => {
 
 /** Keeps count of which parts of a change have been seen to run, and which have not. */
 export class Proof {
+  /** Those that need evidence. One that seemed unused joins them when the app loads it. */
   readonly files: ChangedFile[];
   /** Errors that began in changed code, and that the app kept to itself. */
   readonly swallowed = new Map<string, string | undefined>();
@@ -27,9 +28,11 @@ export class Proof {
   /** The files for which there are counts, though perhaps only zeros. */
   private readonly counted = new Set<string>();
   private readonly seen = new Set<ChangedFile>();
+  private readonly unused: Set<ChangedFile>;
 
   constructor(files: ChangedFile[]) {
-    this.files = files;
+    this.files = files.filter(({ seemsUnused }) => !seemsUnused);
+    this.unused = new Set(files.filter(({ seemsUnused }) => seemsUnused));
   }
 
   get unproven(): ChangedFile[] {
@@ -38,10 +41,7 @@ export class Proof {
 
   /** The points that are still worth looking for. */
   get missing(): Point[] {
-    return this.unproven.flatMap((file) => {
-      const left = required(file).filter((point) => !this.ran.has(point));
-      return left.some(({ isRisky }) => isRisky) ? left.filter(({ isRisky }) => isRisky) : left;
-    });
+    return this.unproven.flatMap(required).filter((point) => !this.ran.has(point));
   }
 
   /** Whether the change holds anything that can fail. */
@@ -71,6 +71,13 @@ export class Proof {
 
   /** Says whether that showed more of the change than its loading. */
   add({ ran, traces, requested, isRestyled }: Evidence): boolean {
+    for (const file of this.unused) {
+      const { path } = file;
+      const isLoaded = ran.functions.has(path) || ran.located.includes(path) || requested?.has(path);
+      if (!isLoaded && !traces?.markedFiles.includes(path)) continue;
+      this.unused.delete(file);
+      this.files.push(file);
+    }
     const count = () =>
       this.ran
         .values()
@@ -85,25 +92,22 @@ export class Proof {
     for (const { file, message } of ran.thrown) this.swallowed.set(file, message);
     for (const file of this.files) {
       const { path, kind, words } = file;
+      const showsWords = words.some((word) => traces?.words.includes(word));
       const signs = {
-        script: false,
-        template: traces?.markedFiles.includes(path),
+        template: showsWords || traces?.markedFiles.includes(path),
         style: isRestyled || requested?.has(path),
-        other: requested?.has(path),
+        other: showsWords || requested?.has(path),
+        script: false,
+        unmeasured: false,
+        deleted: false,
       };
-      if (signs[kind] || words.some((word) => traces?.words.includes(word))) this.seen.add(file);
+      if (signs[kind]) this.seen.add(file);
     }
     return count() > before;
   }
 
-  /** All that can fail must have run. For words and classes it is enough that the place of one was reached. */
+  /** Each changed place in code must have run. The same words may stand anywhere, so they never prove code. */
   private isProven(file: ChangedFile): boolean {
-    const { kind } = file;
-    const points = required(file);
-    if (points.some((point) => point.isRisky && !this.ran.has(point))) return false;
-    const inFunctions = points.filter(({ scope }) => scope === "function");
-    const hasRun = (inFunctions.length > 0 ? inFunctions : points).some((point) => this.ran.has(point));
-    // The same words may stand elsewhere, so they prove a script only where nothing counts its code.
-    return hasRun || (this.seen.has(file) && (kind !== "script" || !this.isCounted(file)));
+    return file.points.length > 0 ? required(file).every((point) => this.ran.has(point)) : this.seen.has(file);
   }
 }

@@ -68,16 +68,20 @@ export function describeUnproven(proof: Proof): string {
   const missingIn = Map.groupBy(proof.missing, ({ file }) => file);
   const reasonFor = (file: ChangedFile) => {
     const missing = missingIn.get(file.path) ?? [];
+    if (file.kind === "unmeasured" || file.kind === "deleted") return file.kind;
     if (missing.length > 0 && missing.every(({ needsWrite }) => needsWrite)) return "saves";
+    if (file.points.some((point) => point.scope === "function" && proof.hasRun(point))) return "partly";
     if (!missing.some(({ isRisky }) => isRisky)) return "unseen";
-    if (file.kind === "template" && !proof.isCounted(file)) return "uncounted";
-    return file.points.some((point) => point.scope === "function" && proof.hasRun(point)) ? "partly" : "never";
+    return file.kind === "template" && !proof.isCounted(file) ? "uncounted" : "never";
   };
   const sentences = {
     saves: (files: string) =>
       `The changed code in ${files} runs only when something is saved, which the check never does.`,
     unseen: (files: string) => `Nothing that was opened showed the change to ${files}.`,
     uncounted: (files: string) => `The check cannot see whether the changed code in ${files} ran.`,
+    unmeasured: (files: string) =>
+      `The check measures only JavaScript and TypeScript, so it cannot see whether the changed code in ${files} ran.`,
+    deleted: (files: string) => `The app still refers to ${files}, which the change deleted.`,
     partly: (files: string) => `Part of the changed code in ${files} never ran.`,
     never: (files: string) => `The changed code in ${files} never ran.`,
   };

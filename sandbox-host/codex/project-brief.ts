@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { dependenciesOf } from "../app/manifest.ts";
 import type { Plan } from "../app/plan.ts";
 import { inFolder, type ProjectTree } from "../app/project-tree.ts";
+import { guessRole } from "../source/file-roles.ts";
 import type { Files } from "../source/files.ts";
 
 const MAX_LIST_CHARS = 700;
 const MAX_READ_FILES = 20;
 
-const NOT_THE_APP = /(^|\/)(node_modules|__\w+__|tests?|e2e|dist|build|\.[^/]+)\/|\.(test|spec|stories|d)\.\w+$/;
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 /** Where a file's place is its route, as in Next.js, Nuxt, SvelteKit, Astro and plain sites. */
 const PAGE_FILE = /(^|\/)(app\/(.*\/)?(page|route)\.\w+|routes\/(.*\/)?\+page\.\w+|pages\/.*\.(vue|astro))$|\.html$/;
@@ -42,7 +42,7 @@ function sharedComponents(paths: string[]): string[] {
 
 /** What a developer would find out first. It is read by pattern, so it is a guide and no more. */
 export async function projectBrief(files: Files, tree: ProjectTree, { app, manager }: Plan): Promise<string> {
-  const own = tree.within(app.root).filter((path) => !NOT_THE_APP.test(path));
+  const own = tree.within(app.root).filter((path) => !guessRole(path) || guessRole(path) === "settings");
   const read = (paths: string[]) => files.read(paths.slice(0, MAX_READ_FILES).map((path) => inFolder(app.root, path)));
   const scripts = own.filter((path) => SCRIPT.test(path));
   const themeFiles = own.filter((path) => THEME_FILE.test(path));

@@ -86,6 +86,11 @@ export class Files {
     return this.list('git grep --cached -IFilz "$@" || test $? = 1', ...words.flatMap((word) => ["-e", word]));
   }
 
+  /** Text files that hold a match of an extended regular expression. */
+  pathsMatching(pattern: string): Promise<string[]> {
+    return this.list('git grep --cached -IElz -e "$1" || test $? = 1', pattern);
+  }
+
   /** Leaves out what is absent, too large or not text. */
   async read(wanted: string[]): Promise<TextFile[]> {
     const files: TextFile[] = [];

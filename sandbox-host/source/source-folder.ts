@@ -1,5 +1,6 @@
 import type { Mount } from "../sandbox/sandbox.ts";
-import type { Tree } from "./files.ts";
+import { appSourceAmong } from "./app-source.ts";
+import { Files, type Tree } from "./files.ts";
 import { CHECK_OUT, GENERATED_FOLDERS, type GitScripts } from "./git.ts";
 import { keepFormat } from "./keep-format.ts";
 
@@ -7,7 +8,9 @@ import { keepFormat } from "./keep-format.ts";
 export type Staged = { tree: Tree; ignored: string[] };
 
 /** What running a project's tools leaves behind, and nobody means to keep. */
-const BY_PRODUCT = /(^|\/)(coverage|__pycache__|\.\w*cache)(\/|$)|\.(log|tsbuildinfo)$|install-state\.gz$/;
+const BY_PRODUCT = /\.(log|tsbuildinfo)$|install-state\.gz$|(^|\/)\.\w*cache$/;
+/** The same, unless the app has a folder of its own by such a name. */
+const IN_TOOL_FOLDER = /(^|\/)(coverage|__pycache__|\.\w*cache)\//;
 
 const isWorthNaming = (path: string) =>
   !BY_PRODUCT.test(path) && !path.split("/").some((name) => GENERATED_FOLDERS.includes(name));
@@ -53,6 +56,10 @@ export class SourceFolder {
   /** What has been made of the tree that the folder was reset to. */
   async stage(start: Tree): Promise<Staged> {
     const [tree = "", ...ignored] = await this.git.list(STAGE);
-    return { tree: await keepFormat(this.git, start, tree), ignored: ignored.filter(isWorthNaming) };
+    const { own = [], doubtful = [] } = Object.groupBy(ignored.filter(isWorthNaming), (path) =>
+      IN_TOOL_FOLDER.test(path) ? "doubtful" : "own",
+    );
+    const wanted = await appSourceAmong(new Files(this.git, tree), doubtful);
+    return { tree: await keepFormat(this.git, start, tree), ignored: [...own, ...wanted] };
   }
 }

@@ -132,6 +132,33 @@ test.each([
   expect(await isProvenBy(before, after)).toBe(expected);
 });
 
+test("each of two changed strings must run", async () => {
+  const script = (text, calls) => `(() => { const a = () => "${text}", b = () => "${text}"; ${calls} })();`;
+  expect(await isProvenBy(script("*", "a();"), script("id", "a();"))).toBe(false);
+  expect(await isProvenBy(script("*", "a(); b();"), script("id", "a(); b();"))).toBe(true);
+});
+
+test.each([
+  ["views.py", 'title = "WORDS"', false],
+  ["orders.rb", 'title = "WORDS"', false],
+  ["report.sql", 'select "WORDS"', false],
+  ["start.sh", 'echo "WORDS"', false],
+  ["page.php", "<h1>WORDS</h1>", false],
+  ["lazy.js", 'export const title = () => "WORDS";', false],
+  ["site.config.js", 'export const title = "WORDS";', false],
+  ["page.html", '<script>const go = () => open("WORDS");</script>', false],
+  ["page.html", "<h1>WORDS</h1>", true],
+  ["en.json", '{\n"title": "WORDS"\n}', true],
+])("a page that shows the new words and asks for %s proves %j: %s", (path, text, expected) => {
+  const proof = new Proof([changeOf(text.replace("WORDS", "Before"), text.replace("WORDS", "Orders"), path)]);
+  proof.add({
+    ran: { points: [], located: [], thrown: [], functions: new Map() },
+    traces: { words: ["Orders"], markedFiles: [path] },
+    requested: new Set([path]),
+  });
+  expect(proof.unproven.length === 0).toBe(expected);
+});
+
 test("a source map of an earlier version proves nothing, and our own marks move no column", async () => {
   const [before, text] = ["0", "a.b"].map((body) => `const f = () => <p onClick={() => ${body}} />;`);
   const files = describeChange([{ path: "src/a.jsx", before, after: text }]);

@@ -165,9 +165,13 @@ test.each([
   [["api/routes.js"], { parts: ["api"], restartsAll: false }],
   [["web/src/App.jsx"], { parts: [], restartsAll: false }],
   [["shared/money.js"], { parts: ["api"], restartsAll: false }],
+  [["api/routes/licenses.js"], { parts: ["api"] }],
+  [["api/README.md"], { parts: ["api"] }],
+  [["web/src/tax.js"], { parts: ["api"], restartsAll: false }],
+  [["web/src/orders.jsx"], { parts: [] }],
   [["api/example.env"], { restartsAll: true }],
   [["api/migrations/2.js"], { restartsAll: true }],
-])("a change to %j has the effect %j", (paths, effect) => {
+])("a change to %j has the effect %j", async (paths, effect) => {
   const app = {
     root: "web",
     refresh: "hot",
@@ -175,7 +179,13 @@ test.each([
     restartsPartsAlone: true,
     processes: [{ name: "api", folder: "api" }],
   };
-  expect(effectOf(paths, app)).toMatchObject(effect);
+  const files = projectOf({
+    "api/routes.js": 'import "../web/src/price.js"; app.get("/orders");',
+    "web/src/price.js": 'import "./tax";',
+    "web/src/tax.js": "",
+    "web/src/orders.jsx": "",
+  });
+  expect(await effectOf(paths, app, files)).toMatchObject(effect);
 });
 
 describe("other ports", () => {

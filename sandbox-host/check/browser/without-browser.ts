@@ -12,7 +12,7 @@ const MAX_TAGS = 5_000;
 
 const COMPILED = /\.(m?[jt]sx?|vue|svelte|css|s[ac]ss|less)$/;
 /** Vite would compile these for the browser if asked, and fail for reasons that are no fault of the app. */
-const NOT_FOR_THE_BROWSER = /\.(config|test|spec|server|d)\.\w+$|(^|\/)(\.|_[^/]*\.s[ac]ss$|(server|tests?|e2e)\/)/;
+const NOT_FOR_THE_BROWSER = /\.(config|server)\.\w+$|(^|\/)(_[^/]*\.s[ac]ss$|\.?server\/)/;
 
 function elementsOf(html: string) {
   const elements: Html.Element[] = [];

@@ -8,7 +8,7 @@ export type Point = Span & {
   edited: Span;
   /** `module` runs whenever the file is loaded, and `top` may, outside any function. */
   scope: "module" | "top" | "function";
-  /** Whether it can fail. Words and classes cannot, so they need not be seen in every branch. */
+  /** Whether it can throw, and so is worth a longer search. Words and classes cannot. */
   isRisky: boolean;
   throws: boolean;
   /** Whether it lies in a `catch`. */
@@ -28,7 +28,8 @@ export type ChangedFile = {
   path: string;
   /** Empty unless it has points. */
   text: string;
-  kind: "script" | "template" | "style" | "other";
+  /** `unmeasured` is code whose running nothing counts, and `other` is data, a text or a picture. */
+  kind: "script" | "template" | "style" | "unmeasured" | "deleted" | "other";
   points: Point[];
   /** New text that a page may show. */
   words: string[];
@@ -36,6 +37,8 @@ export type ChangedFile = {
   touchedLines: number[];
   /** Whether a value changed that other files may use anywhere. */
   isWide: boolean;
+  /** Set for what seems to be a test, a document or a tool's file. It needs evidence only once the app loads it. */
+  seemsUnused?: boolean;
 };
 
 const MAX_WORDS = 20;

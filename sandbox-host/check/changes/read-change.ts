@@ -1,37 +1,50 @@
+import { affectsInstall } from "../../app/packages/install.ts";
 import { apart } from "../../sandbox/threads.ts";
+import { appSourceAmong } from "../../source/app-source.ts";
+import { guessRole } from "../../source/file-roles.ts";
 import type { Change, Files } from "../../source/files.ts";
+import { referencesTo } from "../../source/references.ts";
 import type { ChangedFile } from "./changed-file.ts";
 import type { default as describeChange, Rewrite } from "./describe.ts";
 
 /** Of the rest it is only known that they changed. */
 const MAX_READ_FILES = 200;
 
-/** No page runs or shows these. The packages show that they work by being installed. */
-const NOT_IN_THE_APP = [
-  /(^|\/)(\.[^/]+|(README|CHANGELOG|CONTRIBUTING|LICEN[CS]E|AGENTS|CLAUDE)[^/]*|Dockerfile|[jt]sconfig[^/]*\.json)$/i,
-  /(^|\/)(\.github|\.vscode|__tests__|__mocks__|__snapshots__|tests?|e2e|cypress)\//,
-  /\.(test|spec|stories|cy)\.\w+$|\.d\.[cm]?ts$/,
-  /(^|\/)(package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|biome\.jsonc?)$/,
-];
+type Options = { isLoaded(path: string): boolean; signal: AbortSignal };
 
 export const describeApart = (rewrites: Rewrite[], signal?: AbortSignal) =>
   apart<typeof describeChange>(import.meta.resolve("./describe.ts"), rewrites, { signal });
 
-/** What a change must run or show. A deleted file needs neither: whatever still asks for it fails. */
+/** The deleted files that the app's source still asks for. Nothing can show that they work. */
+async function stillWanted(deleted: string[], files: Files, { isLoaded }: Options): Promise<ChangedFile[]> {
+  const references = (await referencesTo(files, deleted)).filter(({ isPattern }) => !isPattern);
+  const users = new Set(await appSourceAmong(files, [...new Set(references.map(({ from }) => from))], isLoaded));
+  const paths = new Set(references.filter(({ from }) => users.has(from)).map(({ to }) => to));
+  const nothing = { text: "", points: [], words: [], touchedLines: [], isWide: false };
+  return [...paths].map((path) => ({ ...nothing, path, kind: "deleted" }));
+}
+
+/** What a change must run or show. The packages show that they work by being installed. */
 export async function readChange(
   changes: Change[],
   earlier: Files,
   files: Files,
-  signal: AbortSignal,
+  options: Options,
 ): Promise<ChangedFile[]> {
-  const paths = changes
-    .filter(({ kind, path }) => kind !== "deleted" && !NOT_IN_THE_APP.some((pattern) => pattern.test(path)))
-    .map(({ path }) => path);
+  const own = changes.filter(({ path }) => !affectsInstall(path) || path.endsWith(".patch"));
+  const written = own.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
+  const deleted = own.filter(({ kind }) => kind === "deleted").map(({ path }) => path);
+  const source = new Set(await appSourceAmong(files, written, options.isLoaded));
+  const paths = [...source.union(new Set(written))];
   const textsOf = async (from: Files) =>
     new Map((await from.read(paths.slice(0, MAX_READ_FILES))).map(({ path, content }) => [path, content]));
-  const [before, after] = [await textsOf(earlier), await textsOf(files)];
-  return describeApart(
-    paths.map((path) => ({ path, before: before.get(path) ?? "", after: after.get(path) })),
-    signal,
-  );
+  const before = await textsOf(earlier);
+  const after = await textsOf(files);
+  const rewrites = paths.map((path) => ({
+    path,
+    before: before.get(path) ?? "",
+    after: after.get(path),
+    role: source.has(path) ? undefined : guessRole(path),
+  }));
+  return [...(await describeApart(rewrites, options.signal)), ...(await stillWanted(deleted, files, options))];
 }

@@ -1,8 +1,10 @@
 import type { InPlaceEdit } from "../../../worker/protocol/elements.ts";
+import { appSourceAmong } from "../../source/app-source.ts";
 import type { Files, TextFile } from "../../source/files.ts";
-import { isSearchable, traces } from "../text/find.ts";
+import { traces } from "../text/find.ts";
+import { hasLanguage } from "../text/languages/index.ts";
 
-export type Project = Pick<Files, "read" | "paths" | "pathsContaining">;
+export type Project = Pick<Files, "read" | "paths" | "pathsContaining" | "pathsMatching">;
 
 /** An edit, with the page that the user made it on. */
 export type PlacedEdit = InPlaceEdit & { pagePath?: string | undefined };
@@ -19,5 +21,5 @@ export class NotSafe extends Error {
 export async function sourcesWith(project: Project, text: string): Promise<TextFile[]> {
   const words = traces(text);
   const paths = await (words.length > 0 ? project.pathsContaining(...words) : project.paths());
-  return project.read(paths.filter(isSearchable));
+  return project.read(await appSourceAmong(project, paths.filter(hasLanguage)));
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { appSourceAmong } from "../../source/app-source.ts";
+import { guessRole } from "../../source/file-roles.ts";
 import type { TextFile } from "../../source/files.ts";
-import { isAppSource } from "../text/paths.ts";
 import { type Rule, readRules } from "./css.ts";
 import type { Project } from "./project.ts";
 
@@ -23,9 +24,12 @@ export async function stylingAround(project: Project, file: TextFile): Promise<S
   );
   const isPlainPage = /\.html?$/i.test(file.path) && !settings.some(({ path }) => path.includes("vite.config"));
   const sheets = own
-    .filter((path) => /(?<!\.module)\.css$/.test(path) && isAppSource(path))
+    .filter((path) => /(?<!\.module)\.css$/.test(path))
+    // The next build or update would overwrite a rule that was written there.
+    .filter((path) => guessRole(path) !== "built" && guessRole(path) !== "vendored")
     .filter((path) => !isPlainPage || file.content.includes(basename(path)));
-  return { sheets: await project.read(sheets.slice(0, MAX_STYLESHEETS)), settings };
+  const used = await appSourceAmong(project, sheets);
+  return { sheets: await project.read(used.slice(0, MAX_STYLESHEETS)), settings };
 }
 
 /** The rules of a page's or a Vue component's own <style> elements. */

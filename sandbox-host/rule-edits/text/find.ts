@@ -1,9 +1,7 @@
 import { encodeHTML } from "entities";
 import type { TextFile } from "../../source/files.ts";
 import { nameContexts } from "./context.ts";
-import { hasLanguage } from "./languages/index.ts";
 import { type Match, matchesIn } from "./match.ts";
-import { isAppSource } from "./paths.ts";
 
 /** One occurrence of a text. The user's choice comes back as its `id`. */
 export interface Place {
@@ -25,10 +23,6 @@ const EXCERPT_MARGIN_CHARS = 120;
 /** A word such as "export" is in every file, as code. */
 const MAX_FILES_FOR_SPELLINGS = 30;
 const WORDS = /[a-z\d]{2,}/gi;
-
-export function isSearchable(path: string): boolean {
-  return hasLanguage(path) && isAppSource(path);
-}
 
 /**
  * Letters that a file holding `text` contains, ignoring case, however the rest is wrapped or escaped.
@@ -60,8 +54,7 @@ async function matchesAmong(files: TextFile[], text: string) {
 }
 
 /** The places where a visitor reads `text`, whole texts first. */
-export async function findPlaces(all: TextFile[], text: string): Promise<Place[]> {
-  const files = all.filter(({ path }) => isSearchable(path));
+export async function findPlaces(files: TextFile[], text: string): Promise<Place[]> {
   // A whole text in the same case rules out every other case, so "Export" need not parse each file that exports.
   const words = text.match(WORDS) ?? [];
   const sameCase = files.filter(({ content }) => words.every((word) => content.includes(word)));
@@ -80,9 +73,7 @@ export async function findPlaces(all: TextFile[], text: string): Promise<Place[]
 /** Where a visitor reads `text` with other capitals, apart from the places in `known`: their contexts, by spelling. */
 export async function findOtherSpellings(all: TextFile[], known: Place[], text: string) {
   const written = new RegExp(RegExp.escape(text), "gi");
-  const files = all.filter(
-    ({ path, content }) => isSearchable(path) && content.match(written)?.some((each) => each !== text),
-  );
+  const files = all.filter(({ content }) => content.match(written)?.some((each) => each !== text));
   const matches = (await matchesAmong(files.slice(0, MAX_FILES_FOR_SPELLINGS), text)).filter(
     ({ id, sameCase }) => !sameCase && !known.some((place) => place.id === id),
   );

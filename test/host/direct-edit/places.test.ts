@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findPlaces, isSearchable, searchWord } from "../../../sandbox-host/rule-edits/text/find.ts";
+import { findPlaces, searchWord } from "../../../sandbox-host/rule-edits/text/find.ts";
 import { replacePlaces } from "../../../sandbox-host/rule-edits/text/replace.ts";
 import { edit } from "./edit.ts";
 
@@ -37,7 +37,6 @@ describe("places", () => {
       "function App() { return <><header><a>Save</a></header><footer><a>Save</a><button>Save</button></footer></> }",
     "src/routes/about/+page.svelte": "<p>Save</p><p>Save</p>",
     "public/locales/fr/common.json": '{ "save": "Save" }',
-    "src/App.test.jsx": "<p>Save</p>",
   });
 
   test("are named in plain words, whole texts first", async () => {
@@ -86,36 +85,6 @@ test("an Astro file that overwhelms its parser is skipped, and the next one is s
   const files = filesOf({ "huge.astro": "<p>Save {a}</p>\n".repeat(20_000), "small.astro": "<p>Save</p>" });
   expect((await findPlaces(files, "Save")).map(({ path }) => path)).toEqual(["small.astro"]);
 });
-
-test.for([
-  "src/App.tsx",
-  "site.config.ts",
-  "apps/web/app/build/page.tsx",
-  "src/content/blog/first.md",
-  "src/site-config.ts",
-  "config/locales/fr.yml",
-  "index.html",
-])("%s is searched", (path) => expect(isSearchable(path)).toBe(true));
-
-test.for([
-  "package.json",
-  "package-lock.json",
-  "pnpm-lock.yaml",
-  "tsconfig.app.json",
-  "vite.config.ts",
-  "karma.conf.js",
-  "README.md",
-  "packages/ui/README.md",
-  "src/App.test.tsx",
-  "src/types.d.ts",
-  "src/index.css",
-  "e2e/home.ts",
-  "dist/index.html",
-  "app/dist/index.html",
-  "public/lib.min.js",
-  ".github/workflows/ci.yml",
-  "node_modules/a/index.js",
-])("%s is not searched", (path) => expect(isSearchable(path)).toBe(false));
 
 test.for([
   ["Become a host", "Become"],
