@@ -16,6 +16,8 @@ const FORMS = [
   // Node and Python quote the source between the place and the error.
   String.raw`^(?:file://)?${FILE}:(?<line>\d+)\n(?:(?!\s+at ).*\n){0,8}?SyntaxError(?: \[\w+\])?: (?<message>.+)`,
   String.raw`File "${FILE}", line (?<line>\d+)\n(?:.*\n){0,2}?(?:Syntax|Indentation)Error: (?<message>.+)`,
+  // The check's browser.
+  String.raw`^SyntaxError: (?<message>.+)\n\s+at (?:/workspace)?/${FILE}:(?<line>\d+):\d+$`,
   // Node, for JSON.
   `^SyntaxError: ${FILE}: (?<message>.+)`,
 ].map((form) => new RegExp(form, "m"));

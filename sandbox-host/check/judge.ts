@@ -36,7 +36,7 @@ const quoted = (message: string) => `“${message.split("\n", 1).join().replace(
 
 /** A compiler puts the place first, and what is wrong there further down. */
 function reasonOf({ kind, message }: Pick<Problem, "kind" | "message">): string {
-  if (kind !== "compile_error") return quoted(message);
+  if (kind !== "compile_error" && !message.startsWith("SyntaxError")) return quoted(message);
   const syntax = findSyntaxError(message);
   if (syntax) return `${quoted(syntax.message)} in ${syntax.place}`;
   const [, file, line, rest] = /^(?:ERROR in )?(\S*\/\S*?\.\w+)(?:[: ]\(?(\d+)\S*)?\n\s*(\S.*)/.exec(message) ?? [];

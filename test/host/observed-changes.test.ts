@@ -117,6 +117,8 @@ test("a page's syntax error is named with its place", SLOW, async () => {
   const session = await sessionOf(undefined, { browserPath });
   const { verdict } = await write(session, { "src/App.tsx": "\nexport const App = () => <h1>{1 +}</h1>;" });
   expect(verdict.note).toBe("The home page could not be built: “Unexpected token” in src/App.tsx, line 2.");
+  const plain = { "src/App.tsx": 'export { App } from "./plain.js";', "src/plain.js": "\nexport const App = ;" };
+  expect((await write(session, plain)).verdict.note).toMatch(/“Unexpected token.*” in src\/plain\.js, line 2\.$/);
 });
 
 test("a blocked host is blamed only for the crash that it caused, and Codex gets the log", SLOW, async () => {

@@ -81,8 +81,14 @@ export class PageActivity {
     page.on("framenavigated", (frame) => {
       if (frame === page.mainFrame()) this.arrived();
     });
-    page.on("pageerror", ({ name, message, stack = "" }) => {
-      this.threw(stack.includes(message) && stack ? stack : `${name || "Error"}: ${message}\n${stack}`);
+    page.context().on("weberror", (event) => {
+      if (event.page() !== page) return;
+      const { name, message, stack = "" } = event.error();
+      const text = stack.includes(message) && stack ? stack : `${name || "Error"}: ${message}\n${stack}`;
+      const { url, line, column } = event.location();
+      // A script that does not parse has no stack.
+      const needsPlace = name === "SyntaxError" && url !== "" && !/^\s+at /m.test(text);
+      this.threw(needsPlace ? `${text.trimEnd()}\n    at ${url}:${line + 1}:${column + 1}` : text);
     });
     page.on("console", (message) => {
       const text = message.type() === "error" ? message.text().slice(0, 2 * MAX_ERROR_CHARS) : "";
