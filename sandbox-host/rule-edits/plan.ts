@@ -1,8 +1,9 @@
+import type { ElementEdit, PickedElement } from "../../worker/protocol/elements.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
 import type { Miss, TurnOutcome } from "../../worker/protocol/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import { planInPlace } from "./in-place/plan.ts";
-import { type PlacedEdit, type Project, sourcesWith } from "./in-place/project.ts";
+import { type Project, sourcesWith, type Undecided } from "./in-place/project.ts";
 import { shorten } from "./shorten.ts";
 import { findOtherSpellings, findPlaces, type Place } from "./text/find.ts";
 import { DirectEditError, replacePlaces } from "./text/replace.ts";
@@ -40,20 +41,28 @@ async function mentionOtherSpellings(sources: TextFile[], found: Place[], { from
     });
 }
 
+const notFound = (text: string): Plan => ({
+  kind: "needs_model",
+  miss: { type: "text_not_found", text: shorten(text) },
+});
+
+function askWhichPlace(places: Place[], { request: { from, to }, shared, isOutsideSelection }: Undecided): Plan {
+  const offered = places.slice(0, MAX_PLACES_OFFERED).map(({ id, context, text, whole }) => {
+    const label = whole ? context : `${context}: “${shorten(text)}”`;
+    return { id, label: shared.includes(id) ? `${label}, everywhere it shows` : label };
+  });
+  const total = places.length;
+  return { kind: "reply", outcome: { kind: "which_place", from, to, total, places: offered, isOutsideSelection } };
+}
+
 export async function planTextEdit(files: Project, { from, to }: TextRequest, choice?: Choice): Promise<Plan> {
   const { sources, places } = await search(files, from);
-  if (places.length === 0) return { kind: "needs_model", miss: { type: "text_not_found", text: shorten(from) } };
+  if (places.length === 0) return notFound(from);
 
   const picked = Array.isArray(choice) ? places.filter(({ id }) => choice.includes(id)) : places;
   // A choice made before the file changed matches nothing now, so the question is asked again.
   const isOpen = choice === undefined || picked.length === 0;
-  if (isOpen && places.length > 1) {
-    const offered = places.slice(0, MAX_PLACES_OFFERED).map(({ id, context, text, whole }) => ({
-      id,
-      label: whole ? context : `${context}: “${shorten(text)}”`,
-    }));
-    return { kind: "reply", outcome: { kind: "which_place", from, to, total: places.length, places: offered } };
-  }
+  if (isOpen && places.length > 1) return askWhichPlace(places, { request: { from, to }, shared: [] });
   if (picked.length === 0)
     return unchanged("direct_edit", "That text has changed since you were asked. Please ask again.");
 
@@ -77,17 +86,19 @@ export async function planTextEdit(files: Project, { from, to }: TextRequest, ch
   }
 }
 
-export async function planEditInPlace(files: Project, edit: PlacedEdit): Promise<Plan> {
+export async function planEditInPlace(files: Project, edit: ElementEdit): Promise<Plan> {
   const plan = await planInPlace(files, edit);
   switch (plan.kind) {
     case "edit":
       return { ...plan, madeBy: "direct_edit" };
     case "changes_more":
-      return { kind: "reply", outcome: plan };
+      return { kind: "reply", outcome: { ...plan, edit } };
     case "not_safe":
       return { kind: "needs_model", miss: { type: "not_safe_in_place", why: plan.why } };
-    case "ambiguous":
-      return planTextEdit(files, plan.request);
+    case "ambiguous": {
+      const { places } = await search(files, plan.request.from);
+      return places.length > 0 ? askWhichPlace(places, plan) : notFound(plan.request.from);
+    }
     case "unchanged":
       return unchanged("direct_edit", "It is already like that, so nothing was changed.");
   }
@@ -97,12 +108,15 @@ export async function planEditInPlace(files: Project, edit: PlacedEdit): Promise
  * For when no model is available. Without quotes, "change the header to blue" reads like a text edit,
  * so this needs exactly one reading that names a whole visible text in its own letter case.
  */
-export async function planUnquotedEdit(files: Project, text: string): Promise<Plan> {
+export async function planUnquotedEdit(files: Project, text: string, elements: PickedElement[]): Promise<Plan> {
   const readings = [];
   for (const reading of parseUnquotedRequest(text)) {
     const { places } = await search(files, reading.from);
     if (places.some((place) => place.whole && place.text === reading.from)) readings.push(reading);
   }
   const [only] = readings;
-  return only && readings.length === 1 ? planTextEdit(files, only) : { kind: "needs_model" };
+  if (!only || readings.length > 1) return { kind: "needs_model" };
+  return elements.length > 0
+    ? planEditInPlace(files, { type: "replace_in_selection", elements, ...only })
+    : planTextEdit(files, only);
 }

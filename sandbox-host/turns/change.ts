@@ -1,3 +1,4 @@
+import type { PickedElement } from "../../worker/protocol/elements.ts";
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
 import type { History } from "../source/history.ts";
@@ -17,6 +18,16 @@ type Needs = { planner: Planner; history: History; draft: Draft; tidy: Tidy; cod
 /** The task of a turn that changes the app on request. Without one, its text says what is wanted. */
 export type ChangeTask = Extract<TurnRequest["task"], Rule>;
 
+function elementsOf(task: ChangeTask | undefined): PickedElement[] | undefined {
+  if (task && "element" in task) return [task.element];
+  return task && "elements" in task ? task.elements : undefined;
+}
+
+function withElements(task: ChangeTask, elements: PickedElement[]): Rule {
+  if ("element" in task) return { ...task, element: elements[0] ?? task.element };
+  return "elements" in task ? { ...task, elements } : task;
+}
+
 /** The one place that decides whether a request needs a model: a rule if one fits, then Codex, then a guess. */
 export async function changeApp(
   needs: Needs,
@@ -30,17 +41,19 @@ export async function changeApp(
     rule && attachments.length === 0 ? planner.plan(draft.base, rule, signal) : { kind: "needs_model" };
   const vet: Vet = (changes) => refuseProtectedChanges(changes, guidance.protected_paths);
 
-  const typed = task ? undefined : ruleOfText(text);
-  const element = task && "element" in task ? await followElement(history, request.askedAt, task.element) : undefined;
-  const current = task && element?.source ? { ...task, element, pagePath: request.pagePath } : task;
-  let plan = await planBy(typed ?? current);
+  const pointedAt = elementsOf(task) ?? request.elements;
+  const elements = await Promise.all(pointedAt.map((element) => followElement(history, request.askedAt, element)));
+  // An element that has gone keeps its old mark, which no longer fits, so that it is not looked for by its text.
+  const current = elements.map((element, index) => (element.source ? element : (pointedAt[index] ?? element)));
+  const rule = task ? withElements(task, current) : ruleOfText(text, current);
+  let plan = await planBy(rule);
   if (plan.kind === "needs_model") {
     try {
       await codex.meter.grant();
     } catch (error) {
       if (!(error instanceof TurnFailure) || !NOBODY_PAYS.includes(error.reason)) throw error;
       error.miss = plan.miss;
-      plan = await planBy(task || typed ? undefined : { type: "unquoted", text });
+      plan = await planBy(rule ? undefined : { type: "unquoted", text, elements: current });
       if (plan.kind === "needs_model") throw error;
     }
   }
@@ -55,7 +68,6 @@ export async function changeApp(
   }
 
   await draft.begin();
-  const elements = task && "element" in task ? [task.element] : request.elements;
-  const { last, ...said } = await codex.change({ ...request, elements }, draft.base, vet);
+  const { last, ...said } = await codex.change({ ...request, elements: pointedAt }, draft.base, vet);
   return draft.conclude(last, { madeBy: "codex", title: shorten(text), ...said });
 }

@@ -1,4 +1,5 @@
 import { JSONRPCServer } from "json-rpc-2.0";
+import type { PickedElement } from "../../worker/protocol/elements.ts";
 import { parseTextRequest } from "../rule-edits/text/request.ts";
 import { apart } from "../sandbox/threads.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
@@ -13,9 +14,12 @@ const limitFor = (rule: Rule) => ("places" in rule ? 3 : 1) * MAX_PLANNING_MS;
 
 export type Plan = Awaited<ReturnType<typeof planInThread>>;
 
-export function ruleOfText(text: string): Rule | undefined {
+export function ruleOfText(text: string, elements: PickedElement[] = []): Rule | undefined {
   const typed = parseTextRequest(text);
-  return typed && { type: "replace_text", ...typed };
+  if (!typed) return undefined;
+  return elements.length > 0
+    ? { type: "replace_in_selection", elements, ...typed }
+    : { type: "replace_text", ...typed };
 }
 
 /** Finds out what a rule makes of a tree. Neither the app nor the history changes by that, so it may be done ahead. */

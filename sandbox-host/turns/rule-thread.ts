@@ -2,8 +2,8 @@ import type { MessagePort } from "node:worker_threads";
 import { JSONRPCClient } from "json-rpc-2.0";
 import * as z from "zod";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
+import type { ElementEdit, PickedElement } from "../../worker/protocol/elements.ts";
 import type { Intent } from "../../worker/protocol/messages.ts";
-import type { PlacedEdit } from "../rule-edits/in-place/project.ts";
 import { type Plan, planEditInPlace, planTextEdit, planUnquotedEdit, unchanged } from "../rule-edits/plan.ts";
 import { Files, type Tree } from "../source/files.ts";
 import { GitScripts } from "../source/git.ts";
@@ -12,10 +12,10 @@ type Replacement = Extract<Intent, { type: "replace_text" }>;
 
 /** A request that may need no model. */
 export type Rule =
-  | PlacedEdit
+  | ElementEdit
   | Extract<Intent, { type: "scenario" }>
   | (Omit<Replacement, "places"> & Partial<Replacement>)
-  | { type: "unquoted"; text: string };
+  | { type: "unquoted"; text: string; elements: PickedElement[] };
 
 async function planPreparedChange(files: Files, name: string): Promise<Plan> {
   const scenario = SCENARIOS.find((known) => known.name === name);
@@ -39,7 +39,7 @@ function planRule(files: Files, rule: Rule): Promise<Plan> {
     case "replace_text":
       return planTextEdit(files, rule, rule.places);
     case "unquoted":
-      return planUnquotedEdit(files, rule.text);
+      return planUnquotedEdit(files, rule.text, rule.elements);
     default:
       return planEditInPlace(files, rule);
   }

@@ -14,24 +14,17 @@ const DEMO = Object.fromEntries(
 );
 const pointingAt = (path, written) => ({ ...DEMO, [path]: DEMO[path].replace(written, "☞$&") });
 const [DETAILS, PAGE] = ["src/components/ListingDetails.tsx", "src/pages/ListingPage.tsx"];
-const ASKS = { kind: "changes_more", warning: expect.stringContaining("other pages") };
+const ASKS = { kind: "changes_more", warning: expect.stringMatching(/other pages|in a list/) };
 const red = { color: "#ff0000" };
 
 describe("on a page with a parameter", () => {
-  const pagePath = "/listings/caldera-house";
-
   test.each([
     [DETAILS, "<li key={id}", { from: "Fast wifi", to: "Wifi" }],
     [DETAILS, '<p className="text-sm text-muted">{detail}', { from: "Check in any time after 3 pm.", to: "At 4." }],
     [PAGE, "<h1", { style: red }],
+    [PAGE, "<h1", { from: "Blue dome above the sea", to: "Dome" }],
   ])("%s %s asks first", async (path, written, change) => {
-    expect(await edit(pointingAt(path, written), { ...change, pagePath })).toEqual(ASKS);
-  });
-
-  test("the page's own row of data changes at once, and another file's does not", async () => {
-    const request = { from: "Blue dome above the sea", to: "Dome" };
-    expect(await edit(pointingAt(PAGE, "<h1"), { ...request, pagePath })).toContain('title: "Dome"');
-    expect(await edit(pointingAt(PAGE, "<h1"), { ...request, pagePath: "/listings/elsewhere" })).toEqual(ASKS);
+    expect(await edit(pointingAt(path, written), change)).toEqual(ASKS);
   });
 
   test.each([

@@ -76,6 +76,32 @@ test.each([
   expect((await reply()).actions?.[0].label).toBe(label);
 });
 
+describe("an edit of selected elements", () => {
+  const elements = [{ selector: "p", tag: "p", text: "Old" }];
+  const edit = { type: "replace_in_selection", elements, from: "Old", to: "New" };
+
+  test.each([
+    ["all of them", "everywhere"],
+    ["Just this one", "only_here"],
+  ])("that reaches further is answered by typing %j", async (typed, scope) => {
+    const { host, ask, reply } = await startedSession();
+    host.endTurn(await ask('Change "Old" to "New"', { elements }), { kind: "changes_more", warning: "More.", edit });
+    await reply();
+    expect((await ask(typed)).task).toEqual({ ...edit, scope });
+  });
+
+  test("offers the one other place that has the text, and Ask takes no such offer", async () => {
+    const { user, id, host, ask, reply } = await startedSession();
+    const found = { from: "Old", to: "New", total: 1, places: [{ id: "p1", label: "Footer" }] };
+    host.endTurn(await ask("Change it", { elements }), { kind: "which_place", ...found, isOutsideSelection: true });
+    const { content, actions } = await reply();
+    expect(content).toBe("“Old” is not in what you selected. It appears in one place. Should it change there?");
+    const inAsk = { content: "Footer", intent: actions[0].intent, mode: "ask" };
+    expect((await call(user, "POST", `/api/sessions/${id}/messages`, inAsk)).body.detail).toContain("only asks");
+    expect((await ask("Yes")).task).toEqual({ type: "replace_text", from: "Old", to: "New", places: ["p1"] });
+  });
+});
+
 test("a session says which suggestions are left, however little of its chat is asked for", async () => {
   const { user, id, host, ask, reply, goBack } = await startedSession();
   const left = async () => (await ok(user, "GET", `/api/sessions/${id}?limit=0`)).open_scenarios;

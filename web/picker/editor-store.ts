@@ -77,7 +77,8 @@ export class EditorStore {
   applyStyle() {
     const { subject, style } = snapshot(this.state);
     const change = StyleChange.safeParse(style.hidden ? { hidden: true } : style).data;
-    if (subject && change) this.#submit({ type: "edit_style", element: subject.element, style: change });
+    if (!subject || !change) return;
+    this.#submit({ type: "edit_style", element: subject.element, style: change, rules: subject.rules });
   }
 
   #type(run: TextRun) {

@@ -6,6 +6,7 @@ import { MAX_VIEW_BYTES, VIEW_PATH } from "../protocol/views.ts";
 import bridge from "./bridge.js?raw";
 import reachOtherPorts from "./other-ports.js?raw";
 import watchErrors from "./page-errors.js?raw";
+import appliedRules from "./picker/applied-rules.js?raw";
 import describe from "./picker/describe.js?raw";
 import identity from "./picker/identity.js?raw";
 import inspect from "./picker/inspect.js?raw";
@@ -18,7 +19,17 @@ import startRecorder from "./recorder.js?raw";
 import viewSharer from "./share-view.js?raw";
 import showView from "./show-view.js?raw";
 
-const PICKER = { describe, identity, inspect, main, overlay, "page-styles": pageStyles, palette, pointer };
+const PICKER = {
+  "applied-rules": appliedRules,
+  describe,
+  identity,
+  inspect,
+  main,
+  overlay,
+  "page-styles": pageStyles,
+  palette,
+  pointer,
+};
 
 const BRIDGE_PARTS = { pageTargets, pageStorage, startRecorder, watchErrors, viewSharer };
 const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, maxBytes: MAX_VIEW_BYTES });

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { MAX_MESSAGE_CHARS } from "./limits.ts";
 
 export const MAX_ELEMENTS = 10;
-const MAX_ELEMENT_TEXT_CHARS = 300;
+export const MAX_ELEMENT_TEXT_CHARS = 300;
 const MAX_EDITED_TEXT_CHARS = 5_000;
 
 /** Added to elements as a page is served, never to the project's files. */
@@ -24,6 +25,12 @@ export const PickedElement = z
     source: z.string().max(600).optional().describe("`file:line:column` of its opening tag, from the project's root"),
     classes: z.string().max(2_000).optional().describe("Its class attribute, as rendered"),
     copies: z.int().min(1).optional().describe("How many elements on the page have the same source, itself included"),
+    same_text: z
+      .array(z.object({ source: z.string().max(600).optional(), count: z.int().min(1) }))
+      .max(10)
+      .readonly()
+      .optional()
+      .describe("How many other elements on the page hold its text, or the text being edited, by their source"),
     components: z
       .array(z.string().max(100))
       .max(8)
@@ -71,21 +78,56 @@ export const StyleChange = z
   .refine((style) => Object.values(style).some((value) => value !== undefined), "style: Say what to change.");
 export type StyleChange = z.infer<typeof StyleChange>;
 
-const InPlace = z.object({
-  element: PickedElement,
-  scope: z
-    .enum(["everywhere", "only_here"])
-    .optional()
-    .describe("The answer, once the user has been told that other places would change too"),
+const AppliedRule = z.object({
+  selector: z.string().max(300).describe("The part that matches the element. Empty for its `style` attribute"),
+  matches: z.int().min(1).optional().describe("How many elements on the page it matches, if it is one class or id"),
+  layered: z.boolean().describe("Whether it is in a cascade layer"),
+  when: z.enum(["now", "other_screen", "other_state"]),
+  declarations: z
+    .array(z.object({ property: z.string().max(100), value: z.string().max(100) }))
+    .max(30)
+    .readonly()
+    .describe("Those that an edit can compete with. A value is cut short, but keeps its `!important`"),
 });
+export type AppliedRule = z.infer<typeof AppliedRule>;
+
+export const AppliedRules = z
+  .array(AppliedRule)
+  .max(100)
+  .readonly()
+  .describe("The CSS rules that apply to the element on the page, in the order of their sheets");
+
+const Scope = z
+  .enum(["everywhere", "only_here"])
+  .optional()
+  .describe("The answer, once the user has been told that other places would change too");
+
+const InPlace = z.object({ element: PickedElement, scope: Scope });
 
 export const EditText = InPlace.extend({
   type: z.literal("edit_text"),
   from: z.string().min(1).max(MAX_EDITED_TEXT_CHARS),
   to: z.string().max(MAX_EDITED_TEXT_CHARS),
 });
-export const EditStyle = InPlace.extend({ type: z.literal("edit_style"), style: StyleChange });
+export const EditStyle = InPlace.extend({
+  type: z.literal("edit_style"),
+  style: StyleChange,
+  rules: AppliedRules.optional(),
+});
 export type InPlaceEdit = z.infer<typeof EditText> | z.infer<typeof EditStyle>;
+
+/** What a typed `Change "a" to "b"` means while elements are selected. */
+export const ReplaceInSelection = z.object({
+  type: z.literal("replace_in_selection"),
+  elements: z.array(PickedElement).min(1).max(MAX_ELEMENTS),
+  from: z.string().min(1).max(MAX_MESSAGE_CHARS),
+  to: z.string().max(MAX_MESSAGE_CHARS),
+  scope: Scope,
+});
+
+/** An edit that is meant for certain elements, and so is asked about if it would change others. */
+export const ElementEdit = z.discriminatedUnion("type", [EditText, EditStyle, ReplaceInSelection]);
+export type ElementEdit = z.infer<typeof ElementEdit>;
 
 /** How an element is named to someone who does not read code. */
 export function nameElement({ tag, text }: Pick<PickedElement, "tag" | "text">, maxChars = 40): string {

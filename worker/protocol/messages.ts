@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Ask } from "./asks.ts";
 import { Attachment, MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from "./attachments.ts";
-import { EditStyle, EditText, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
+import { ElementEdit, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
 import { MAX_MESSAGE_CHARS } from "./limits.ts";
 import { Person } from "./team.ts";
 import { VersionCheck } from "./verdicts.ts";
@@ -24,8 +24,7 @@ export const Intent = z.discriminatedUnion("type", [
     to: z.string().max(MAX_MESSAGE_CHARS),
     places: z.union([z.literal("all"), z.array(z.string().max(200)).min(1).max(100)]),
   }),
-  EditText,
-  EditStyle,
+  ...ElementEdit.options,
   z.object({ type: z.literal("update"), resolve: z.boolean().describe("Have Codex resolve any conflict") }),
   z.object({ type: z.literal("set_up") }).describe("Have Codex find the settings with which the app starts"),
 ]);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { EditText, PickedElement, type StyleChange } from "./elements.ts";
+import { AppliedRules, EditText, PickedElement, type StyleChange } from "./elements.ts";
 
 const Length = z.number().min(-1e6).max(1e6);
 const Colour = z.string().regex(/^#[\da-f]{6}$/);
@@ -41,6 +41,7 @@ export const Inspection = z.object({
   parent: PickedElement.nullable(),
   box: Box,
   look: Look,
+  rules: AppliedRules.optional(),
   palette: z.array(Colour).max(12).default([]).describe("The page's most used colours"),
   text: TextRun.nullable(),
 });

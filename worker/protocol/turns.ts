@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { BlobRef, Checkpoint, ProjectId, StoredAttachment } from "./checkpoints.ts";
-import { PickedElement, Viewport } from "./elements.ts";
+import { ElementEdit, PickedElement, Viewport } from "./elements.ts";
 import { NetChange, Upstream } from "./export.ts";
 import { Guidance } from "./guidance.ts";
 import { Effort, Intent, MadeBy, Mode } from "./messages.ts";
@@ -161,9 +161,10 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
     to: z.string(),
     total: z.number(),
     places: z.array(z.object({ id: z.string(), label: z.string() })),
+    isOutsideSelection: z.boolean().optional(),
   }),
-  /** An edit in place would change other places too. `warning` says which, in a sentence for the user. */
-  z.object({ kind: z.literal("changes_more"), warning: z.string() }),
+  /** `edit` would change other places too. `warning` says which, in a sentence for the user. */
+  z.object({ kind: z.literal("changes_more"), warning: z.string(), edit: ElementEdit }),
   z.object({
     kind: z.literal("failed"),
     reason: FailureReason,

@@ -5,7 +5,6 @@ import type { Updates } from "../export/updates.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { ProjectStore } from "../projects/project-store.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
-import type { InPlaceEdit } from "../protocol/elements.ts";
 import type { Message } from "../protocol/messages.ts";
 import type { ImportRequest, TurnOutcome, TurnRequest } from "../protocol/turns.ts";
 import type { Turn } from "../storage/turn-queue.ts";
@@ -30,8 +29,6 @@ export type TurnKind = {
   /** The version that it restores or undoes. */
   target?: { versionId: number; title: string };
   scenario?: string;
-  /** The edit that is sent again once the user has chosen how far it reaches. */
-  edit?: InPlaceEdit;
   /** Pointing at the page is no other way to do it. */
   isBeyondPointing?: true;
 };
@@ -110,7 +107,7 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
       return { scenario: task.name };
     case "edit_text":
     case "edit_style":
-      return { edit: task };
+    case "replace_in_selection":
     case "replace_text":
     case "check":
       return {};

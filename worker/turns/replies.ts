@@ -1,5 +1,5 @@
 import { SCENARIOS } from "../protocol/demos.ts";
-import type { InPlaceEdit } from "../protocol/elements.ts";
+import type { ElementEdit } from "../protocol/elements.ts";
 import type { MessageAction, TurnResult } from "../protocol/messages.ts";
 import type { Question, TurnOutcome } from "../protocol/turns.ts";
 import type { Draft } from "../storage/message-log.ts";
@@ -53,20 +53,20 @@ const suggestions = (names: string[]): MessageAction[] =>
       intent: { type: "scenario", name },
     }));
 
-function askWhichPlace({ from, to, total, places }: Extract<TurnOutcome, { kind: "which_place" }>) {
+function askWhichPlace({ from, to, total, places, isOutsideSelection }: Extract<TurnOutcome, { kind: "which_place" }>) {
   const choice = (label: string, content: string, chosen: "all" | string[]): MessageAction => ({
     type: "send",
     label,
     content,
     intent: { type: "replace_text", from, to, places: chosen },
   });
+  const subject = isOutsideSelection ? `“${from}” is not in what you selected. It` : `“${from}”`;
+  const choices = places.map(({ id, label }) => choice(label, label, [id]));
+  if (total === 1) return { content: `${subject} appears in one place. Should it change there?`, actions: choices };
   const shown = places.length < total ? ` Here are the first ${places.length}.` : "";
   return {
-    content: `“${from}” appears in ${total} places.${shown} Which one should change, or all of them?`,
-    actions: [
-      ...places.map(({ id, label }) => choice(label, label, [id])),
-      choice(`All ${total} places`, "All of them", "all"),
-    ],
+    content: `${subject} appears in ${total} places.${shown} Which one should change, or all of them?`,
+    actions: [...choices, choice(`All ${total} places`, "All of them", "all")],
   };
 }
 
@@ -96,7 +96,7 @@ function replyWithoutChange(
   return { content: madeBy === "codex" ? `${text}\n\n${NOTHING_CHANGED}`.trim() : text, actions: choices };
 }
 
-function scopeChoices(edit: InPlaceEdit, text: string): MessageAction[] {
+function scopeChoices(edit: ElementEdit, text: string): MessageAction[] {
   return [
     {
       type: "send",
@@ -201,7 +201,7 @@ function describeOutcome(
         role: "assistant",
         content: `${outcome.warning} Nothing has been changed yet.`,
         result: { ...answers, kind: "question" },
-        actions: kind.edit ? scopeChoices(kind.edit, turn.text) : [],
+        actions: scopeChoices(outcome.edit, turn.text),
       };
     case "stopped":
       return {

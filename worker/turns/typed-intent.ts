@@ -9,14 +9,19 @@ const plain = (text: string) =>
     .trim();
 
 const ALL_PLACES = /^(change |in )?(all|both|everywhere)( of them| of those|( \d+)? places)?$/;
+const ONLY_HERE = /^(only|just) (this( one)?|here)$/;
+const YES = /^(yes|ok|okay)$/;
 const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
 
 const reachesAll = (intent: Intent) =>
-  "element" in intent ? intent.scope === "everywhere" : intent.type === "replace_text" && intent.places === "all";
+  "scope" in intent ? intent.scope === "everywhere" : intent.type === "replace_text" && intent.places === "all";
 
 function answerToQuestion(typed: string, question: Message): Intent | undefined {
   const choices = question.actions?.filter((action) => action.type === "send") ?? [];
   if (ALL_PLACES.test(typed)) return choices.find(({ intent }) => intent && reachesAll(intent))?.intent;
+  if (ONLY_HERE.test(typed))
+    return choices.find(({ intent }) => intent && "scope" in intent && intent.scope === "only_here")?.intent;
+  if (YES.test(typed) && choices.length === 1) return choices[0]?.intent;
   const name = typed.replace(/^(just |only )?(in )?(the )?| one$/g, "");
   const position = /^\d+$/.test(name) ? Number(name) - 1 : ORDINALS.indexOf(name);
   return (choices.find(({ label }) => plain(label) === name) ?? choices.slice(0, -1)[position])?.intent;

@@ -1,4 +1,5 @@
 import { type AST, parseCss } from "svelte/compiler";
+import type { AppliedRule } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import type { Range } from "../text/passage.ts";
 import type { Declaration } from "./properties.ts";
@@ -7,6 +8,7 @@ import type { Declaration } from "./properties.ts";
 export type Rule = {
   file: TextFile;
   selectors: AST.CSS.ComplexSelector[];
+  selector: string;
   within: string[];
   start: number;
   declarations: Declaration[];
@@ -29,7 +31,8 @@ export function readRules(file: TextFile, range: Range = { start: 0, end: file.c
       }));
     const inside = [...around, node.type === "Rule" ? "&" : node.name];
     const [selectors, within] = node.type === "Rule" ? [node.prelude.children, around] : [[], inside];
-    const rule = { file, selectors, within, start: range.start + start + 1, declarations };
+    const selector = node.type === "Rule" ? css.slice(node.prelude.start, node.prelude.end) : "";
+    const rule = { file, selectors, selector, within, start: range.start + start + 1, declarations };
     return [rule, ...children.flatMap((child) => ofNode(child, inside))];
   }
   try {
@@ -50,7 +53,7 @@ function handleOf(part: AST.CSS.SimpleSelector): string | undefined {
 }
 
 /** Whether a rule could reach the element at rest. Its ancestors are not known, so they are taken to match. */
-export const mayApply = ({ selectors }: Rule, handles: Handles) =>
+const mayApply = ({ selectors }: Rule, handles: Handles) =>
   selectors.some(({ children }) =>
     children.at(-1)?.selectors.every((part) => {
       if (part.type === "PseudoElementSelector" || part.type === "NestingSelector") return false;
@@ -66,8 +69,35 @@ export function soleHandle({ selectors: [selector, ...others] }: Rule): string |
   return parts[0] && parts.length === 1 && others.length === 0 ? handleOf(parts[0]) : undefined;
 }
 
-/** Such a rule loses to any class, unless layers say otherwise. */
-export const isForBareTags = ({ selectors }: Rule) =>
-  selectors.every(({ children }) =>
-    children.every((compound) => compound.selectors.every(({ type }) => /^(?:Type|PseudoElement)Selector$/.test(type))),
+/** The rules that apply to an element: as the page saw them, or else all of the project's own that might. */
+export function rulesApplying(
+  rules: Rule[],
+  handles: Handles,
+  seen: readonly AppliedRule[] | undefined,
+): AppliedRule[] {
+  const isLayered = ({ within }: Rule) => within.includes("layer");
+  // Tailwind 3 compiles its layers away, and puts their rules before its utilities.
+  const layered = new Set(rules.filter(isLayered).map(({ selector }) => selector));
+  if (seen) return seen.map((rule) => ({ ...rule, layered: rule.layered || layered.has(rule.selector) }));
+  return rules
+    .filter((rule) => mayApply(rule, handles))
+    .map((rule) => ({
+      selector: rule.selector,
+      layered: isLayered(rule),
+      when: "now",
+      declarations: rule.declarations,
+    }));
+}
+
+/** The classes that a selector names, without their escapes. */
+export const classesIn = ({ selector }: AppliedRule) =>
+  [...selector.matchAll(/\.((?:\\[\da-f]{2} |\\.|[\w-])+)/g)].map(([, name = ""]) =>
+    name.replace(
+      /\\([\da-f]{2}) |\\(.)/g,
+      (_, code, character) => character ?? String.fromCharCode(Number.parseInt(code, 16)),
+    ),
   );
+
+/** Such a rule loses to any class, unless layers say otherwise. */
+export const isForBareTags = ({ selector }: AppliedRule) =>
+  !/[.#[]|(?<!:):(?!:)/.test(selector.replace(/:where\([^()]*\)/g, ""));

@@ -1,46 +1,42 @@
-import type { TextFile } from "../../source/files.ts";
-import { shorten } from "../shorten.ts";
-import { DirectEditError, replacePlaces } from "../text/replace.ts";
-import type { TextRequest } from "../text/request.ts";
+import type { InPlaceEdit } from "../../../worker/protocol/elements.ts";
 import { CHANGED_SINCE, hasText, locate } from "./locate.ts";
-import { type Draft, NotSafe, type PlacedEdit, type Project, sourcesWith } from "./project.ts";
+import { type Draft, NotSafe, type Project, sourcesWith, type Undecided } from "./project.ts";
 import { otherPlaces } from "./reach.ts";
-import { feeding, nearest, type Origin, originsIn, otherUses } from "./text-origins.ts";
+import { describeChange, FROM_THE_APP, leaveToUser, writeAt } from "./text-drafts.ts";
+import { feeding, nearest, type Origin, originsIn } from "./text-origins.ts";
 import { editPart, isInContent } from "./text-parts.ts";
+import { otherUses } from "./text-reach.ts";
 
-const quote = (text: string) => `“${shorten(text)}”`;
+const isWhole = ({ place }: Origin) => place.whole;
 
-/** Gives the request back if only the user can tell which of several places is meant. */
 export async function editText(
   project: Project,
-  { element: picked, from, to, pagePath }: Extract<PlacedEdit, { type: "edit_text" }>,
-): Promise<Draft | TextRequest> {
-  const change = to.trim() ? `${quote(from)} to ${quote(to)}` : undefined;
-  const draft = (writes: TextFile[], alsoChanges: string | undefined): Draft => ({
-    title: change ? `Change ${change}` : `Remove ${quote(from)}`,
-    summary: change ? `Changed ${change}.` : `Removed ${quote(from)}.`,
-    writes,
-    alsoChanges,
-  });
-  const write = ({ file, place }: Origin) =>
-    replacePlaces([file], [place], to).catch((error) => {
-      throw error instanceof DirectEditError ? new NotSafe("That text cannot be written there as it is.") : error;
-    });
-
+  { element: picked, from, to }: Extract<InPlaceEdit, { type: "edit_text" }>,
+): Promise<Draft | Undecided> {
   const site = await locate(project, picked);
   if (site) {
-    const own = (await originsIn([site.file], from)).filter(({ passage }) => isInContent(site, passage.start));
-    if (own.length > 1) return { from, to };
+    const inFile = await originsIn([site.file], from);
+    const own = inFile.filter((origin) => isWhole(origin) && isInContent(site, origin.passage.start));
+    if (own.length > 1) return leaveToUser(project, { from, to }, own, { picked, site, origins: inFile });
     const part = own[0] ? undefined : await editPart(site, from, to);
-    const writes = own[0] ? await write(own[0]) : part && [part];
-    if (writes) return draft(writes, await otherPlaces(project, site, picked.copies));
+    const writes = own[0] ? await writeAt(own, to) : part && [part];
+    if (writes) {
+      const alsoChanges = await otherPlaces(project, site, picked);
+      return { ...describeChange({ from, to }), writes, alsoChanges, isObserved: picked.copies !== undefined };
+    }
     if (!hasText(site, from)) throw new NotSafe(CHANGED_SINCE);
   }
 
-  const everywhere = await originsIn(await sourcesWith(project, from), from);
-  const [origin, ...others] = nearest(site ? feeding(site, everywhere) : everywhere, picked);
-  if (!origin) throw new NotSafe("That text is put together by the app, or comes from its data.");
-  return others.length > 0
-    ? { from, to }
-    : draft(await write(origin), await otherUses(project, origin, { site, pagePath }));
+  const origins = await originsIn(await sourcesWith(project, from), from);
+  const viewpoint = { picked, site, origins };
+  const candidates = nearest(feeding(picked, site, origins.filter(isWhole)), picked);
+  const [origin] = candidates;
+  if (!origin) throw new NotSafe(FROM_THE_APP);
+  if (candidates.length > 1) return leaveToUser(project, { from, to }, candidates, viewpoint);
+  return {
+    ...describeChange({ from, to }),
+    writes: await writeAt([origin], to),
+    alsoChanges: await otherUses(project, origin, viewpoint),
+    isObserved: picked.same_text !== undefined,
+  };
 }

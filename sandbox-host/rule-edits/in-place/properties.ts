@@ -1,4 +1,4 @@
-import type { StyleChange } from "../../../worker/protocol/elements.ts";
+import type { AppliedRule, StyleChange } from "../../../worker/protocol/elements.ts";
 import type { Range } from "../text/passage.ts";
 import type { Splice } from "../text/rewrite.ts";
 import { NotSafe } from "./project.ts";
@@ -27,10 +27,13 @@ export function settingsOf(style: StyleChange): Setting[] {
   });
 }
 
-export const rivalsIn = (declarations: Declaration[], { rivals }: Setting) =>
+export const rivalsIn = <Each extends { property: string }>(declarations: readonly Each[], { rivals }: Setting) =>
   declarations.filter(({ property }) => rivals.test(property));
 
-export function refusePictures(declarations: Declaration[]) {
+export const insists = ({ declarations }: Pick<AppliedRule, "declarations">, setting: Setting) =>
+  rivalsIn(declarations, setting).some(({ value }) => /!\s*important/.test(value));
+
+export function refusePictures(declarations: { value: string }[]) {
   if (declarations.some(({ value }) => /url\(|gradient\(/.test(value))) throw new NotSafe(HAS_PICTURE);
 }
 
@@ -52,7 +55,7 @@ export function declare(
   const rivals = rivalsIn(declarations, setting);
   refusePictures(rivals);
   const [replaced, last] = [rivals.at(-1), declarations.at(-1)];
-  const important = rivals.some(({ value }) => /!\s*important/.test(value)) ? " !important" : "";
+  const important = insists({ declarations }, setting) ? " !important" : "";
   const text = write(replaced?.property === "background" ? "background" : setting.css, setting.value + important);
   if (!last) return [{ start, end: start, text }];
   if (!replaced) return [{ start: last.end, end: last.end, text: separator + gapBefore(source, last.start) + text }];

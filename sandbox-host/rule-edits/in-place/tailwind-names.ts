@@ -31,6 +31,11 @@ export function utilityFor({ key, value }: Setting, theme: Theme): string {
   return `${prefix}-${name ?? `[${value === "0" ? "0px" : value}]`}`;
 }
 
+const VARIANT_END = /:(?![^[(]*[\])])/;
+
+/** `md:hover:` for `md:hover:p-4`. */
+export const variantOf = (name: string) => name.slice(0, name.length - (name.split(VARIANT_END).at(-1) ?? "").length);
+
 /** A class that sets the same thing: always, on some screens, or in a state such as hover or dark mode. */
 export type Rivalry = { when: "always" | "screen" | "state"; important: boolean; utility: string };
 
@@ -43,7 +48,7 @@ export function rivalryWith(utility: string, theme: Theme): (name: string) => Ri
   const isScreen = (variant: string) =>
     SCREEN.test(variant) || theme.values.has(`breakpoint-${variant.replace(/^max-/, "")}`);
   return (name) => {
-    const variants = name.split(/:(?![^[(]*[\])])/);
+    const variants = name.split(VARIANT_END);
     const last = variants.pop() ?? "";
     const bare = last.replace(/^!|!$/g, "");
     const isPicture =

@@ -7,11 +7,22 @@ import type { Site } from "./locate.ts";
 import { attributeOf, classAttribute, textOf } from "./markup/written.ts";
 import { NotSafe } from "./project.ts";
 import { HAS_PICTURE, type Setting } from "./properties.ts";
-import { rivalryWith, utilityFor } from "./tailwind-names.ts";
+import { rivalryWith, utilityFor, variantOf } from "./tailwind-names.ts";
 import type { Theme } from "./tailwind-theme.ts";
 
 type Name = ClassList["names"][number];
-type Circumstances = { theme: Theme; shown: string[]; isOverruled: boolean; handling: ClassHandling };
+type Circumstances = {
+  theme: Theme;
+  /** The element's classes on the page. */
+  shown: string[];
+  /** Whether the app's own CSS would beat a utility. */
+  isOverruled: boolean;
+  handling: ClassHandling;
+  /** The classes that set this on the user's screen just now, the winner last, if the page has said. */
+  inEffect: string[] | undefined;
+};
+
+export const AT_EVERY_SIZE = "It now applies at every screen size.";
 
 const insistOn = (name: string, { major }: Theme) =>
   major === 4 ? `${name}!` : name.replace(/[^:]*(?:\[.*)?$/, "!$&");
@@ -27,14 +38,11 @@ function rewrite(source: string, list: ClassList, removed: Name[], added?: strin
   return { start, end, text: (kept.join("") + (added && !replaced ? ` ${added}` : "")).trimStart() };
 }
 
-/**
- * Undefined if there is nowhere to put a class. `shown` are the element's classes on the page, and `isOverruled` says
- * that the project's own CSS would beat a utility.
- */
+/** Undefined if there is nowhere to put a class. */
 export function writeClasses(
   site: Site,
   setting: Setting,
-  { theme, shown, isOverruled, handling }: Circumstances,
+  { theme, shown, isOverruled, handling, inEffect }: Circumstances,
 ): { splices: Splice[]; notes: string[] } | undefined {
   const { file, element } = site;
   const attribute = classAttribute(element);
@@ -58,24 +66,38 @@ export function writeClasses(
     throw new NotSafe(`Its ${setting.words} depends on what the app is doing.`);
 
   const fixed = lists.filter(({ always }) => always);
-  const removed = fixed.flatMap(({ names }) => names).filter(({ name }) => competes(name));
+  const own = fixed.flatMap(({ names }) => names);
   const states = rivals.filter(({ when }) => when === "state");
   const mustWin =
     isOverruled ||
     isConditional ||
     (foreign.some(competes) && handling !== "merges") ||
-    removed.some(({ name }) => rivalry(name)?.important) ||
+    own.some(({ name }) => competes(name) && rivalry(name)?.important) ||
     (setting.key === "hidden" && states.length > 0);
+  const winner = inEffect?.at(-1) ?? "";
+  const variant = variantOf(winner);
+  // A variant is copied only from the source, since the page's word is not written into code.
+  const isKnown = inEffect !== undefined && (variant === "" || own.some(({ name }) => name === winner));
+  // Only what the user sees is changed, unless it has to win everywhere. The page does not test a container's size.
+  const isForThisScreen =
+    isKnown && !mustWin && setting.key !== "hidden" && !shown.some((name) => name.startsWith("@"));
+  const isForThisState = isForThisScreen && rivalry(winner)?.when === "state";
+  const isReplaced = (name: string) =>
+    isForThisScreen ? rivalry(name) && variantOf(name) === variant : competes(name);
+  const removed = own.filter(({ name }) => isReplaced(name));
   // A class that insists would also beat the hover that the element is given elsewhere, so that has to insist too.
   const givenStates = foreign.filter(
     (name) => !/[`\\"'$]/.test(name) && rivalry(name)?.when === "state" && !rivalry(name)?.important,
   );
   const keepsStates = !mustWin || (givenStates.length > 0 && setting.key !== "hidden");
   const insisting = [utility, ...(keepsStates ? givenStates : [])].map((name) => insistOn(name, theme));
-  const added = mustWin ? insisting.filter((name, index) => index === 0 || !written.includes(name)).join(" ") : utility;
+  const plain = isForThisScreen ? variant + utility : utility;
+  const added = mustWin ? insisting.filter((name, index) => index === 0 || !written.includes(name)).join(" ") : plain;
+  const screenNote = isForThisScreen ? `Other screen sizes keep their own ${setting.words}.` : AT_EVERY_SIZE;
   const notes = [
-    ...(rivals.some(({ when }) => when === "screen") ? ["It now applies at every screen size."] : []),
-    ...(states.length > 0 && keepsStates
+    ...(rivals.some(({ when }) => when === "screen") ? [screenNote] : []),
+    ...(isForThisState ? ["That is only for the state that it is in now, such as selected or in dark mode."] : []),
+    ...(states.length > 0 && keepsStates && !isForThisState
       ? [`It keeps its own ${setting.words} in special states, such as when pointed at, selected or in dark mode.`]
       : []),
   ];

@@ -8,7 +8,7 @@ import { attributeOf, textOf } from "./markup/written.ts";
 import { NotSafe } from "./project.ts";
 import { CSS, type Declaration, declare, type Notation, rivalsIn, type Setting } from "./properties.ts";
 
-const WORKED_OUT = "Its style is worked out by the app's code.";
+export const WORKED_OUT = "Its style is worked out by the app's code.";
 const kebabCase = (name: string) => name.replace(/[A-Z]/g, "-$&").toLowerCase();
 
 function objectNotation(source: string): Notation {

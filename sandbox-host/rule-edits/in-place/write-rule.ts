@@ -1,48 +1,52 @@
 import { basename } from "node:path";
-import { classLists } from "./class-lists.ts";
-import { type Handles, isForBareTags, mayApply, type Rule, soleHandle } from "./css.ts";
+import type { AppliedRule } from "../../../worker/protocol/elements.ts";
+import { type Handles, isForBareTags, type Rule, soleHandle } from "./css.ts";
 import type { Site } from "./locate.ts";
-import { readElements } from "./markup/index.ts";
-import { attributeOf, textOf } from "./markup/written.ts";
-import { type Project, sourcesWith } from "./project.ts";
-import { rivalsIn, type Setting } from "./properties.ts";
+import type { Project } from "./project.ts";
+import { insists, rivalsIn, type Setting } from "./properties.ts";
 
-/** How many other elements in the project have this class. */
-async function countSharers(project: Project, { file }: Site, rule: Rule, handle: string): Promise<number> {
-  if (handle.startsWith("#")) return 0;
-  const name = handle.slice(1);
-  const isLocal =
-    rule.file.path === file.path && (!file.path.endsWith(".vue") || /<style[^>]*scoped/.test(file.content));
-  const word = new RegExp(`["'\`{\\s]${RegExp.escape(name)}["'\`:\\s]`);
-  let count = 0;
-  for (const source of isLocal ? [file] : await sourcesWith(project, name)) {
-    count += (await readElements(source)).filter((element) => {
-      const bound = attributeOf(element, "bind:class");
-      if (bound && word.test(textOf(source.content, bound))) return true;
-      return classLists(source.content, element).some(({ names }) => names.some((each) => each.name === name));
-    }).length;
-  }
-  return Math.max(0, count - 1);
+/** Vue adds this to the selectors of a scoped style. */
+const SCOPE = /\[data-v-\w+\]/;
+
+/**
+ * Whether anything but one element could be given this class or id, on another page or later on this one.
+ * Code can hand a name on in any way, so every mention counts, and so does a piece that could be joined into it.
+ */
+async function isNamedElsewhere(project: Project, name: string): Promise<boolean> {
+  const joints = [...name.matchAll(/[-_]+/g)];
+  const heads = joints.map(({ index, 0: joint }) => name.slice(0, index + joint.length));
+  const tails = joints.map(({ index }) => name.slice(index));
+  const forms = [name, ...heads, ...tails].filter((form) => /[^-_]/.test(form));
+  // After a lone dot or hash it is a selector or a link, which gives it to nothing.
+  const mention = new RegExp(`(?<![\\w-]|(?<!\\w)[.#])(?:${forms.map(RegExp.escape).join("|")})(?![\\w-])`, "g");
+  const files = await project.read(await project.pathsContaining(...forms));
+  return files.flatMap(({ content }) => content.match(mention) ?? []).length > 1;
 }
 
-/** The one simple rule of this element's that a setting can go in and be sure to show. */
+type Context = { rules: Rule[]; applied: readonly AppliedRule[]; written: Handles; copies: number };
+
+/** The one simple rule that a setting can go in and be sure to show. It is shared unless the page says that it is not. */
 export async function findRule(
   project: Project,
   site: Site,
-  rules: Rule[],
-  handles: { written: Handles; shown: Handles },
   setting: Setting,
-): Promise<{ rule: Rule; sharers: number } | undefined> {
-  const setters = rules.filter(
-    (rule) => mayApply(rule, handles.shown) && rivalsIn(rule.declarations, setting).length > 0 && !isForBareTags(rule),
-  );
-  const candidates = [];
-  for (const rule of setters.length > 0 ? setters : rules) {
-    const handle = soleHandle(rule) ?? "";
-    if (setters.length > 1 || !handles.written.has(handle) || rule.within.length > 0) continue;
-    const isLoaded =
-      rule.file.path === site.file.path || (await project.pathsContaining(basename(rule.file.path))).length > 0;
-    if (isLoaded) candidates.push({ rule, sharers: await countSharers(project, site, rule, handle) });
+  { rules, applied, written, copies }: Context,
+): Promise<{ rule: Rule; isShared: boolean } | undefined> {
+  const sets = ({ declarations }: Rule | AppliedRule) => rivalsIn(declarations, setting).length > 0;
+  const canWin = (rule: AppliedRule) => rule.when !== "other_state" && (!isForBareTags(rule) || insists(rule, setting));
+  const setters = applied.filter((rule) => sets(rule) && canWin(rule));
+  if (setters.length > 1) return undefined;
+  const shared: Rule[] = [];
+  for (const { selector, matches = Infinity } of setters.length > 0 ? setters : applied) {
+    const handle = selector.replace(SCOPE, "");
+    const [rule, ...others] = rules.filter(
+      (each) => soleHandle(each) === handle && each.within.length === 0 && sets(each) === setters.length > 0,
+    );
+    if (!rule || others.length > 0 || !written.has(handle)) continue;
+    const { path } = rule.file;
+    if (path !== site.file.path && (await project.pathsContaining(basename(path))).length === 0) continue;
+    if (matches <= copies && !(await isNamedElsewhere(project, handle.slice(1)))) return { rule, isShared: false };
+    shared.push(rule);
   }
-  return candidates.find(({ sharers }) => sharers === 0) ?? (candidates.length === 1 ? candidates[0] : undefined);
+  return shared[0] && shared.length === 1 ? { rule: shared[0], isShared: true } : undefined;
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { fixedClasses } from "../../../sandbox-host/rule-edits/in-place/class-lists.ts";
 import { readElements } from "../../../sandbox-host/rule-edits/in-place/markup/index.ts";
 import { planInPlace } from "../../../sandbox-host/rule-edits/in-place/plan.ts";
-import { edit, locationOf, projectOf } from "./project.ts";
+import { applied, edit, locationOf, projectOf } from "./project.ts";
 
 const V4 = {
   "a.css": '@import "tailwindcss";\n@theme { --color-brand: #C93A22; --text-hero: 5rem; --breakpoint-wide: 56rem; }',
@@ -67,12 +67,6 @@ describe("without Tailwind", () => {
     ["A.vue", '<template>☞<p :style="{ color }" /></template>', red, refused],
     ["a.html", "\ufeff☞<p style='top: 0;'>Hi</p>", red, "\ufeff<p style='top: 0; color: #ff0000;'>Hi</p>"],
     ["a.html", "☞<p style=top:0>Hi", red, '<p style="top:0; color: #ff0000">Hi'],
-    [
-      "a.html",
-      "<style>#a { top: 0 }</style>☞<p id=a>Hi",
-      red,
-      "<style>#a { top: 0; color: #ff0000 }</style><p id=a>Hi",
-    ],
     ["a.html", "<style>div p { color: blue !important }</style>☞<p>Hi", red, refused],
   ])("%s: %s", async (path, before, style, after) => {
     expect(await edit({ [path]: before }, { style })).toEqual(after);
@@ -82,27 +76,26 @@ describe("without Tailwind", () => {
   const css = ".lead {\r\n  color: blue;\r\n}\r\n";
 
   test("writes in the element's own rule", async () => {
-    expect(await edit({ "a.html": page, "a.css": css }, { style: { ...red, margin: 0 } })).toBe(
+    const byId = { "a.html": "<style>#x { top: 0 }</style>☞<p id=x>Hi" };
+    expect(await edit(byId, { style: red, rules: [applied("#x", {}, { matches: 1 })] })).toBe(
+      "<style>#x { top: 0; color: #ff0000 }</style><p id=x>Hi",
+    );
+    const rules = [applied(".lead", { color: "blue" }, { matches: 1 })];
+    expect(await edit({ "a.html": page, "a.css": css }, { style: { ...red, margin: 0 }, rules })).toBe(
       ".lead {\r\n  color: #ff0000;\r\n  margin: 0;\r\n}\r\n",
     );
-  });
-
-  test("says first that others share the rule", async () => {
-    const files = { "a.html": page, "b.html": '<p class="big lead">', "a.css": css };
-    expect(await edit(files, { style: red })).toEqual(warned("one other element"));
-    expect(await edit(files, { style: red, scope: "everywhere" })).toContain(".lead {");
-    expect(await edit(files, { style: red, scope: "only_here" })).toContain('style="color: #ff0000"');
   });
 
   test("is not put off by rules for print, animations or other elements", async () => {
     const others = `@media print { * { color: #000 !important } } [hidden] { color: red !important }
       @keyframes a { 50% { color: red } }`;
-    expect(await edit({ "a.html": page, "a.css": css + others }, { style: red })).toContain("color: #ff0000;\r\n");
+    expect(await edit({ "a.html": page, "a.css": css + others }, { style: red })).toContain('style="color: #ff0000"');
   });
 
   test("goes inline when another rule might win", async () => {
     const files = { "a.html": page, "a.css": `${css}@media (width > 1px) { .lead { color: green } }` };
-    expect(await edit(files, { style: red })).toContain('style="color: #ff0000"');
+    const rules = [".lead", ".lead"].map((selector) => applied(selector, { color: "blue" }, { matches: 1 }));
+    expect(await edit(files, { style: red, rules })).toContain('style="color: #ff0000"');
   });
 });
 
@@ -127,8 +120,11 @@ describe("text", () => {
     [{ "A.tsx": '<><p>Old</p>☞<p title="Old">Old</p></>' }, '<><p>Old</p><p title="Old">New</p></>'],
     [{ "A.tsx": card, "B.tsx": "<p>Old</p>", "homes.ts": 'x = [{ title: "Old" }]' }, 'x = [{ title: "New" }]'],
     [{ "A.tsx": "const Tab = ({ label }) => ☞<a>{label}</a>", "B.tsx": '<Tab label="Old" />' }, '<Tab label="New" />'],
-    [{ "A.svelte": "<p>Old</p><p>Old town</p>" }, "<p>New</p><p>Old town</p>"],
-    [{ "A.svelte": "<p>Old</p><p>Old</p>" }, { kind: "ambiguous", request: { from: "Old", to: "New" } }],
+    [{ "routes/+page.svelte": "<p>Old</p><p>Old town</p>" }, "<p>New</p><p>Old town</p>"],
+    [
+      { "routes/+page.svelte": "<p>Old</p><p>Old</p>" },
+      { kind: "ambiguous", request: { from: "Old", to: "New" }, shared: [] },
+    ],
     [{ "A.tsx": "☞<p>Other</p>", "b.ts": 'x = { title: "Old" }' }, refused],
     [{ "A.tsx": header, "B.tsx": "<><Header /><Header /></>" }, warned("2 places")],
     [{ "A.tsx": header, "B.tsx": "<><Header /><Outlet /></>" }, warned("other pages")],

@@ -8,8 +8,8 @@ export const projectOf = (texts: Texts) => ({
   read: async (paths: string[]) =>
     paths.filter((path) => path in texts).map((path) => ({ path, content: texts[path] })),
   pathsMatching: async (pattern: string) => Object.keys(texts).filter((path) => new RegExp(pattern).test(texts[path])),
-  pathsContaining: async (word: string) =>
-    Object.keys(texts).filter((path) => texts[path].toLowerCase().includes(word.toLowerCase())),
+  pathsContaining: async (...words: string[]) =>
+    Object.keys(texts).filter((path) => words.some((word) => texts[path].toLowerCase().includes(word.toLowerCase()))),
 });
 
 export function locationOf(path: string, content: string, offset: number) {
@@ -17,17 +17,39 @@ export function locationOf(path: string, content: string, offset: number) {
   return `${path}:${lines.length}:${lines.at(-1).length + 1}`;
 }
 
-/** Edits the element that has a ☞ before it. Gives the changed files' text, or else the plan. */
-export async function edit(marked: Texts, { element: given = {}, ...request }) {
-  const texts = Object.fromEntries(Object.entries(marked).map(([path, text]) => [path, text.replace("☞", "")]));
-  const path = Object.keys(marked).find((name) => marked[name].includes("☞"));
-  const element = { selector: "p", tag: "p", text: request.from ?? "Hi" };
-  if (path) {
-    const offset = marked[path].indexOf("☞");
-    const { name } = (await readElements({ path, content: texts[path] })).find(({ start }) => start === offset);
-    Object.assign(element, { tag: name, source: locationOf(path, texts[path], offset) });
+/** The project without its ☞ signs, and the elements that those stand before, as a page that shows each once would. */
+export async function pointAt(marked: Texts, text: string) {
+  const texts = Object.fromEntries(Object.entries(marked).map(([path, each]) => [path, each.replaceAll("☞", "")]));
+  const elements = [];
+  for (const [path, content] of Object.entries(texts)) {
+    for (const [nth, { index }] of [...marked[path].matchAll(/☞/g)].entries()) {
+      const { name } = (await readElements({ path, content })).find(({ start }) => start === index - nth);
+      const source = locationOf(path, content, index - nth);
+      elements.push({ selector: "p", tag: name, text, source, copies: 1, same_text: [] });
+    }
   }
-  const type = request.style ? "edit_style" : "edit_text";
-  const plan = await planInPlace(projectOf(texts), { type, element: { ...element, ...given }, ...request });
-  return plan.kind === "edit" ? plan.writes.map(({ content }) => content).join("\n---\n") : plan;
+  if (elements.length === 0) elements.push({ selector: "p", tag: "p", text, same_text: [] });
+  return { project: projectOf(texts), elements };
 }
+
+export async function planFor(marked: Texts, { element: given = {}, ...request }) {
+  const { project, elements } = await pointAt(marked, request.from ?? "Hi");
+  const type = request.style ? "edit_style" : "edit_text";
+  return planInPlace(project, { type, element: { ...elements[0], ...given }, ...request });
+}
+
+/** The changed files' text, or else the plan. */
+export const resultOf = (plan) =>
+  plan.kind === "edit" ? plan.writes.map(({ content }) => content).join("\n---\n") : plan;
+
+/** Edits the element that has a ☞ before it. */
+export const edit = async (marked: Texts, request) => resultOf(await planFor(marked, request));
+
+/** A rule as the page reports it. */
+export const applied = (selector: string, sets: Record<string, string> = {}, more = {}) => ({
+  selector,
+  layered: false,
+  when: "now",
+  declarations: Object.entries(sets).map(([property, value]) => ({ property, value })),
+  ...more,
+});

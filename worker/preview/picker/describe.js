@@ -1,5 +1,6 @@
 // Turns an element into a PickedElement. The attribute and the lengths are those of protocol/elements.ts.
 const SOURCE_ATTRIBUTE = "data-reshape-source";
+const MAX_SAME_TEXT_SOURCES = 10;
 
 /** Classes are left out, because a change of style would change them. */
 const NAMING_ATTRIBUTES = ["data-testid", "name", "href", "aria-label", "alt"];
@@ -59,17 +60,36 @@ function marksAround(element, source) {
   return nearest.size > 1 ? [...nearest.values()].slice(1) : undefined;
 }
 
-export function describe(element, selector = selectorOf(element)) {
+/** Counts the other elements that hold a text, hidden ones too, by their source. */
+function sameText(element, text) {
+  const escaped = text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
+  const pattern = new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, "i");
+  const counts = new Map();
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { data, parentElement: parent } = walker.currentNode;
+    if (!pattern.test(data) || element.contains(parent) || parent.closest("script, style, noscript")) continue;
+    const mark = cut(parent.getAttribute(SOURCE_ATTRIBUTE), 600);
+    const source = counts.has(mark) || counts.size < MAX_SAME_TEXT_SOURCES - 1 ? mark : undefined;
+    counts.set(source, (counts.get(source) ?? 0) + 1);
+  }
+  return [...counts].map(([source, count]) => ({ source, count }));
+}
+
+/** `run` is the part of its text that is being edited. */
+export function describe(element, selector = selectorOf(element), run = undefined) {
   const source = element.getAttribute(SOURCE_ATTRIBUTE);
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts
+  const text = cut(tidy(element.innerText ?? ""), 300) ?? "";
   return {
     selector,
     tag: cut(element.localName, 100),
-    // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts
-    text: cut(tidy(element.innerText ?? ""), 300) ?? "",
+    text,
     source: cut(source, 600),
     components: componentsOf(element),
     inside: marksAround(element, source),
     classes: cut(element.getAttribute("class"), 2000),
     copies: source ? document.querySelectorAll(`[${SOURCE_ATTRIBUTE}="${CSS.escape(source)}"]`).length : undefined,
+    same_text: run || text ? sameText(element, run ?? text) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 // Reads how an element and its text look, for the workspace to edit them in its own page.
+import { appliedRules } from "./applied-rules.js";
 import { describe, tidy } from "./describe.js";
 import { paletteOf } from "./palette.js";
 
@@ -61,7 +62,7 @@ function describeRun({ element, range, index }, selector) {
     color: hexOf(style.color) ?? "#000000",
     backdrop: backdropOf(element),
   };
-  return { element: describe(element, selector), index, value, box: boxOf(range), font };
+  return { element: describe(element, selector, value), index, value, box: boxOf(range), font };
 }
 
 export function textAt(element, x, y) {
@@ -99,6 +100,7 @@ export function inspect(element, { selector, run }) {
     parent,
     box: boxOf(element),
     look,
+    rules: appliedRules(element),
     palette: palettes.get(element),
     text: textOf(element, selector, run),
   };

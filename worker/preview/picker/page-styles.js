@@ -1,5 +1,6 @@
 // Styles the app from a sheet of our own, so that no attribute of its elements is touched.
 const sheet = new CSSStyleSheet();
+export const isOwnSheet = (other) => other === sheet;
 
 // A frame inside the page would take the click for itself.
 const PICKING =

@@ -4,7 +4,11 @@ import { rangeOf } from "../../text/languages/script-walk.ts";
 import { inset } from "../../text/passage.ts";
 import { type Attribute, textOf, type Written } from "./written.ts";
 
-type Around = Pick<Written, "owner" | "inList">;
+/** With `expectsBody`, the next function is a component's own. Any other may be called many times. */
+type Around = Pick<Written, "owner" | "inList"> & { expectsBody?: boolean };
+
+const LOOPS = /^(?:map|flatMap|from|forEach|fill)$/;
+const MOUNTS = /^(?:render|hydrate|hydrateRoot)$/;
 
 function attributesOf({ openingElement }: JSXElement, source: string): Attribute[] {
   return openingElement.attributes
@@ -18,12 +22,27 @@ function attributesOf({ openingElement }: JSXElement, source: string): Attribute
     }));
 }
 
+function nameOf(node: Node | null | undefined): string {
+  if (node?.type === "Identifier") return node.name;
+  return node?.type === "MemberExpression" ? nameOf(node.property) : "";
+}
+
 function inside(node: Node, around: Around): Around {
-  if ("id" in node && node.id?.type === "Identifier" && /^[A-Z]/.test(node.id.name))
-    return { owner: node.id.name, inList: false };
-  const callee = "callee" in node ? node.callee : undefined;
-  const method = callee && "property" in callee && callee.property.type === "Identifier" ? callee.property.name : "";
-  return /^(?:map|flatMap|from|forEach)$/.test(method) ? { ...around, inList: true } : around;
+  const declared = "id" in node ? nameOf(node.id) : "";
+  if (/^[A-Z]/.test(declared)) return { owner: declared, inList: false, expectsBody: !("params" in node) };
+  if (node.type === "ExportDefaultDeclaration") return { ...around, expectsBody: true };
+  const called = "callee" in node ? nameOf(node.callee) : "";
+  const key = "key" in node ? nameOf(node.key) : "";
+  if (MOUNTS.test(called)) return { ...around, inList: around.owner !== undefined && around.inList, expectsBody: true };
+  if (called === "useMemo" || /^[cC]omponent$/.test(key)) return { ...around, expectsBody: true };
+  if ("params" in node) {
+    const isBody = node.type === "ClassMethod" ? key === "render" : around.expectsBody;
+    return { ...around, inList: around.inList || !isBody, expectsBody: false };
+  }
+  // An element in a module's variable can be put anywhere.
+  const isKept = node.type === "VariableDeclarator" && !around.owner && /^JSX/.test(node.init?.type ?? "");
+  const isLoop = /^(?:For\w*|While|DoWhile)Statement$/.test(node.type) || LOOPS.test(called);
+  return isLoop || isKept ? { ...around, inList: true } : around;
 }
 
 export function elementsOf(source: string, path: string): Written[] {
@@ -35,7 +54,8 @@ export function elementsOf(source: string, path: string): Written[] {
       const last = opening.attributes.at(-1) ?? opening.typeArguments ?? opening.typeParameters ?? opening.name;
       elements.push({
         ...rangeOf(node),
-        ...around,
+        owner: around.owner,
+        inList: around.inList,
         language: "jsx",
         name,
         isComponent: /^[A-Z]|\./.test(name),

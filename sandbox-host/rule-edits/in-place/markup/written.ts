@@ -23,6 +23,7 @@ export interface Written extends Range {
   hasSpread: boolean;
   /** The component that renders it. */
   owner?: string;
+  /** Whether code can draw it again and again: in a loop, a callback or a helper. */
   inList: boolean;
 }
 
