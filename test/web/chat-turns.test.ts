@@ -170,3 +170,37 @@ it("brings the composer and an undelivered message through a reload, and sends t
   expect(after.state.pending[0].intent).toBeUndefined();
   expect(after.sentRequestIds()).toEqual(["id1"]);
 });
+
+it.each([
+  ["a reply's choice", (chat) => chat.send("All of them", { answers: "m2" })],
+  ["a fix", (chat) => chat.sendFix({ content: "Fix it" })],
+  ["a retry", (chat) => chat.retryTurn("turn")],
+  ["an undo", (chat) => chat.actOnVersion("undo", 2)],
+  ["a restore", (chat) => chat.actOnVersion("restore", 2)],
+])("with Ask on, %s waits until the user turns Ask off for it", async (_, act) => {
+  const { chat, state, http } = await liveChat();
+  const sent = () => state.pending.length + http.retryTurn.mock.calls.length + http.actOnVersion.mock.calls.length;
+  chat.setMode("ask");
+  await act(chat);
+  chat.setMode("change");
+  chat.runHeld();
+  expect([sent(), state.notice]).toEqual([0, null]);
+
+  chat.setMode("ask");
+  await act(chat);
+  expect([sent(), state.notice?.kind]).toEqual([0, "held"]);
+  chat.runHeld();
+  expect([sent(), state.mode]).toEqual([1, "change"]);
+});
+
+it("with Ask on, a question can be run again and a version checked", async () => {
+  const actions = [{ type: "retry", label: "Retry", turn_id: "turn" }];
+  const { chat, http } = await liveChat([
+    message(1, "user", "Why?", { mode: "ask" }),
+    message(2, "system", "Failed", { result: { kind: "failed", message_id: "m1" }, actions }),
+  ]);
+  chat.setMode("ask");
+  await chat.retryTurn("turn");
+  await chat.actOnVersion("check", 2);
+  expect([http.retryTurn.mock.calls.length, http.actOnVersion.mock.calls.length]).toEqual([1, 1]);
+});

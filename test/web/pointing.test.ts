@@ -114,6 +114,16 @@ describe("an edit in place", () => {
     expect(state.pending).toMatchObject([{ content: "Change “Old” to “New words”", intent }]);
   });
 
+  it("waits while Ask is on, and is made once that is turned off for it", async () => {
+    const { chat, state, editor, showChat } = await typed("New");
+    chat.setMode("ask");
+    editor.saveText();
+    expect([state.pending, state.notice?.text]).toEqual([[], expect.stringMatching(/Ask is on.*“New”/)]);
+    expect(showChat).toHaveBeenCalled();
+    chat.runHeld();
+    expect(state).toMatchObject({ mode: "change", notice: null, pending: [{ intent: { to: "New" } }] });
+  });
+
   it("leaves another element selected", async () => {
     const { state, editor, click } = await typed("New");
     click("footer");

@@ -66,6 +66,24 @@ describe("a question", () => {
     expect(await session.host.nextTurn()).toMatchObject({ text: "Blue", mode: "ask", pagePath: "/shop" });
   });
 
+  test("that came up in Ask keeps its answer in Ask after the turn has ended", async () => {
+    const session = await asking(QUESTION, { mode: "ask" });
+    session.host.endTurn(session.turn, askedIn(session));
+    const { id } = await session.reply();
+    await session.say("Red");
+    const first = await session.host.nextTurn();
+    expect(first).toMatchObject({ text: "Red", mode: "ask" });
+    session.host.endTurn(first, UNCHANGED);
+    expect(await session.ask("Blue", { answers: id })).toMatchObject({ text: "Blue", mode: "ask" });
+  });
+
+  test("that is answered in Ask, too late for the model, starts no change", async () => {
+    const session = await asking(QUESTION);
+    await ok(session.user, "POST", `${session.own}/messages`, { content: "Why?", answers: session.askId, mode: "ask" });
+    session.host.endTurn(session.turn, askedIn(session), { heard: [] });
+    expect(await session.host.nextTurn()).toMatchObject({ text: "Why?", mode: "ask" });
+  });
+
   test("that nobody answered ends the reply, and an answer is then an ordinary request", async () => {
     const session = await asking(QUESTION);
     session.host.endTurn(session.turn, askedIn(session));

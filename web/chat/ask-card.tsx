@@ -38,7 +38,7 @@ export function AskCard({ chat, id, ask, answer }: AskCardProps) {
           key={option}
           size="sm"
           className="text-left wrap-anywhere"
-          onClick={() => chat.send(option, { answers: id })}
+          onClick={() => chat.send(option, { answers: id, mode: state.mode === "ask" ? "ask" : undefined })}
         >
           {option}
         </Button>

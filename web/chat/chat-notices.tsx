@@ -4,7 +4,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import type { ChatStore } from "./chat-store.ts";
 
-const TONE_BY_KIND = { error: "bad", unsent: "bad", saved_offline: "warn", info: "neutral" } as const;
+const TONE_BY_KIND = { error: "bad", unsent: "bad", saved_offline: "warn", info: "neutral", held: "warn" } as const;
 
 export function ChatNotices({ chat }: { chat: ChatStore }) {
   const { notice, link } = useSnapshot(chat.state);
@@ -19,7 +19,15 @@ export function ChatNotices({ chat }: { chat: ChatStore }) {
       {notice && (
         <Notice
           tone={TONE_BY_KIND[notice.kind]}
-          actions={(notice.kind === "unsent" || notice.kind === "saved_offline") && reconnectButton("Retry")}
+          actions={
+            notice.kind === "held" ? (
+              <Button size="sm" onClick={() => chat.runHeld()}>
+                Turn Ask off and do it
+              </Button>
+            ) : (
+              (notice.kind === "unsent" || notice.kind === "saved_offline") && reconnectButton("Retry")
+            )
+          }
           onDismiss={() => chat.dismissNotice()}
         >
           {notice.text}

@@ -37,7 +37,7 @@ export interface LocalNote {
 
 interface ChatNotice {
   text: string;
-  kind: "error" | "unsent" | "saved_offline" | "info";
+  kind: "error" | "unsent" | "saved_offline" | "info" | "held";
 }
 
 export interface ChatState {

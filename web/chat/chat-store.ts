@@ -19,7 +19,7 @@ import { mayBeDirectEdit } from "./direct-edit.ts";
 import { Outbox } from "./outbox.ts";
 import { latestChange, mergeMessages, openQuestion, withCheck } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
-import { summaryText } from "./wording.ts";
+import { heldInAsk, summaryText } from "./wording.ts";
 
 const PAGE_SIZE = 30;
 /** Well within the minute for which the host keeps its browser. */
@@ -39,6 +39,8 @@ export class ChatStore {
   #active = false;
   #lastStop = { turnId: "", at: Number.NEGATIVE_INFINITY };
   #preparedAt = Number.NEGATIVE_INFINITY;
+  /** The change that the notice is about, which was asked for while Ask was on. */
+  #held: (() => unknown) | undefined;
 
   constructor(deps: ChatDeps) {
     this.#deps = deps;
@@ -84,9 +86,10 @@ export class ChatStore {
     this.#sendFrame({ type: "get_session_status" });
   }
 
-  /** Answers whether the message was taken. */
+  /** Answers whether the message was taken. With Ask on, one that could change the app is taken, but held. */
   send(text: string, details: MessageDetails = {}): boolean {
     if (this.state.load !== "ready" || isSending(this.state) || !text.trim()) return false;
+    if (details.mode !== "ask" && this.#holdInAsk(text, () => this.send(text, details))) return true;
     const content = MessageContent.safeParse(text);
     const effort = this.state.effort === "thorough" ? this.state.effort : undefined;
     if (content.success) this.#outbox.send(content.data, { ...details, effort });
@@ -128,6 +131,18 @@ export class ChatStore {
 
   setMode(mode: Mode) {
     this.state.mode = mode;
+    if (this.state.notice?.kind === "held") this.dismissNotice();
+  }
+
+  runHeld() {
+    const held = this.state.notice?.kind === "held" ? this.#held : undefined;
+    this.setMode("change");
+    held?.();
+  }
+
+  /** Whether this message was sent with Ask on. */
+  wasAsked(messageId: string | undefined) {
+    return this.state.stored.some(({ id, mode }) => id === messageId && mode === "ask");
   }
 
   setEffort(effort: Effort) {
@@ -136,7 +151,8 @@ export class ChatStore {
 
   setDraft(draft: string) {
     this.state.draft = draft;
-    this.prepare(mayBeDirectEdit(draft) ? draft : undefined);
+    const isForWholeApp = this.state.mode !== "ask" && this.state.draftElements.length === 0;
+    this.prepare(isForWholeApp && mayBeDirectEdit(draft) ? draft : undefined);
   }
 
   setSession(session: Session) {
@@ -183,10 +199,12 @@ export class ChatStore {
     await this.#command(http.stopTurn(turnId), "Failed to stop the change. Please try again.");
   }
 
-  retryTurn(turnId: string) {
+  async retryTurn(turnId: string) {
     const reply = this.state.stored.findLast(({ actions }) =>
       actions?.some((action) => action.type === "retry" && action.turn_id === turnId),
     );
+    const { message_id, request = "Run the request again" } = reply?.result ?? {};
+    if (!this.wasAsked(message_id) && this.#holdInAsk(request, () => this.retryTurn(turnId))) return;
     // A change that broke the app has cost the preview its state, so the request's own view is the better one.
     const place = reply?.result?.attempt_version_id === undefined ? this.#deps.sharePlace() : {};
     return this.#command(
@@ -195,7 +213,13 @@ export class ChatStore {
     );
   }
 
+  holdVersionAction(verb: VersionVerb, versionId: number): boolean {
+    const request = `${verb === "undo" ? "Undo" : "Restore"} version ${versionId}`;
+    return verb !== "check" && this.#holdInAsk(request, () => this.actOnVersion(verb, versionId));
+  }
+
   async actOnVersion(verb: VersionVerb, versionId: number) {
+    if (this.holdVersionAction(verb, versionId)) return;
     this.state.notice = null;
     try {
       await this.#deps.http.actOnVersion(verb, versionId, this.#deps.sharePlace());
@@ -219,6 +243,14 @@ export class ChatStore {
     if (!text && clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
     this.#preparedAt = clock.now();
     this.#sendFrame({ type: "prepare", data: { ...sharePlace(), text } });
+  }
+
+  /** Ask promises that nothing changes, so whatever could make a version waits for the user to turn it off. */
+  #holdInAsk(request: string, run: () => unknown): boolean {
+    if (this.state.mode !== "ask") return false;
+    this.#held = run;
+    this.state.notice = { kind: "held", text: heldInAsk(request) };
+    return true;
   }
 
   /** What is new, and the current version's reply: only a socket is told when its check changes. */

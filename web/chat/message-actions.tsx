@@ -55,7 +55,8 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
 
   function send({ content, mode, evidence, intent }: Snapshot<Extract<MessageAction, { type: "send" }>>) {
     if (intent?.type === "scenario") return chat.suggest(content, intent.name);
-    if (mode) chat.setMode(mode);
+    // Only the reply to a question, such as a plan, has a button that is the way out of Ask.
+    if (mode && (mode === "ask" || chat.wasAsked(reply.result?.message_id))) chat.setMode(mode);
     const earlier = isNewest || intent ? undefined : `This answers your earlier reply:\n${reply.content}`;
     chat.send(content, {
       mode,

@@ -7,6 +7,13 @@ export const CHAT_TEXT = {
   notApplied: "Codex was unable to apply this change. Review the status output for details.",
 } as const;
 
+const MAX_QUOTED_CHARS = 120;
+
+export function heldInAsk(request: string): string {
+  const quoted = request.length > MAX_QUOTED_CHARS ? `${request.slice(0, MAX_QUOTED_CHARS).toWellFormed()}…` : request;
+  return `Ask is on, so nothing was changed. This is waiting: ${quoted}`;
+}
+
 export function statusLine(status: string): string {
   const text = status.toLowerCase();
   if (text.includes("error")) return "Encountered an issue. Please check the preview or try again.";

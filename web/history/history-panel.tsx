@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
 import type { Place } from "../../worker/protocol/messages.ts";
+import type { VersionVerb } from "../../worker/protocol/sessions.ts";
 import { currentOf } from "../../worker/protocol/sessions.ts";
 import { appsApi } from "../lib/api/apps.ts";
 import { versionsApi } from "../lib/api/versions.ts";
@@ -31,6 +32,8 @@ interface HistoryPanelProps {
   appId: string | null;
   isDemo: boolean;
   sharePlace(): Place;
+  /** Answers whether the chat holds this back, as it does while Ask is on. */
+  hold(verb: VersionVerb, versionId: number): boolean;
   onPublish(versionId: number): void;
   /** The chat tells how a restore, an undo or a check went. */
   onShowChat(): void;
@@ -43,6 +46,7 @@ export function HistoryPanel({
   appId,
   isDemo,
   sharePlace,
+  hold,
   onPublish,
   onShowChat,
   onFix,
@@ -62,7 +66,7 @@ export function HistoryPanel({
     async mutationFn({ verb, id }: { verb: HistoryVerb; id: number }) {
       if (verb === "fork") return versionsApi.fork(sessionId, id);
       if (verb === "base") await appsApi.markAsBase(sessionId, id).then(refetchApps);
-      else await versionsApi.act(verb, sessionId, id, sharePlace());
+      else if (!hold(verb, id)) await versionsApi.act(verb, sessionId, id, sharePlace());
       return null;
     },
   });

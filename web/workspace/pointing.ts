@@ -16,8 +16,8 @@ export function connectPointing(chat: ChatStore, link: Link, showChat: () => voi
   function submit(intent: InPlaceEdit) {
     const isTaken = chat.send(editWording(intent), { intent });
     const sent = chat.state.pending.at(-1);
-    if (isTaken && sent) awaited.add(sent.requestId);
-    // The chat shows why not: its last message is still on its way.
+    if (isTaken && sent && chat.state.mode !== "ask") awaited.add(sent.requestId);
+    // The chat shows why not: Ask is on, or its last message is still on its way.
     else showChat();
     return isTaken;
   }

@@ -71,6 +71,7 @@ export function WorkspaceDialogs({
           appId={session.app_id}
           isDemo={session.demo_id !== null}
           sharePlace={sharePlace}
+          hold={(verb, id) => chat.holdVersionAction(verb, id)}
           onPublish={(id) => {
             setToPublish(id);
             onDialog("publish");

@@ -39,7 +39,10 @@ export class Asks {
   }
 
   /** Undefined unless the running turn waits for this answer. The message is then an ordinary request. */
-  answerQuestion(askId: string, answer: Pick<Draft, "content" | "request_id" | "author">): Message | undefined {
+  answerQuestion(
+    askId: string,
+    answer: Pick<Draft, "content" | "mode" | "request_id" | "author">,
+  ): Message | undefined {
     const { log, queue } = this.parts;
     const running = queue.running();
     if (!running?.asks.includes(askId) || log.byId(askId)?.ask?.kind !== "question" || log.answerTo(askId)) return;
@@ -47,7 +50,8 @@ export class Asks {
     if (running.author && running.author.id !== answer.author?.id)
       throw new AppError("conflict", `Codex asked this of ${running.author.name}, whose request it is working on.`);
     const { mode, effort } = queue.whole(running.id).extras;
-    return this.record(askId, { ...answer, role: "user", mode, effort }, true);
+    // An answer that comes too late becomes a request, which must not change the app if either was in Ask.
+    return this.record(askId, { ...answer, role: "user", mode: answer.mode === "ask" ? "ask" : mode, effort }, true);
   }
 
   /** A form stays good after its turn has ended. Its first answer is the one that counts. */

@@ -3,7 +3,7 @@ import { isoTime } from "../lib/time.ts";
 import { Attachment } from "../protocol/attachments.ts";
 import { AppError } from "../protocol/errors.ts";
 import { MAX_FETCH_MS } from "../protocol/limits.ts";
-import type { Message, OutgoingMessage, Place } from "../protocol/messages.ts";
+import type { Message, Mode, OutgoingMessage, Place } from "../protocol/messages.ts";
 import { isChange, isCheckable, type VersionVerb } from "../protocol/sessions.ts";
 import { type Actor, isAtLeast, type Role, requireRole } from "../protocol/team.ts";
 import type { ImportRequest, Task } from "../protocol/turns.ts";
@@ -17,6 +17,8 @@ import type { Asks } from "./asks.ts";
 import { roleNeededFor } from "./permission.ts";
 import type { TurnRunner } from "./turn-runner.ts";
 import { meaningOfTypedText } from "./typed-intent.ts";
+
+const ASK_CHANGES_NOTHING = "mode: A message that only asks has no intent. To make the change, leave out `mode`.";
 
 type Parts = {
   log: MessageLog;
@@ -39,20 +41,21 @@ export class Inbox {
     requireRole(actor.role, "editor");
     const { log, attachments: uploads, asks, isDemo } = this.parts;
     const { role, intent, attachment_ids, answers, ...said } = outgoing;
-    const { content, mode } = said;
+    const { content } = said;
     const earlier = requestId === undefined ? undefined : log.byRequestId(requestId);
     if (earlier && (earlier.content !== content || (earlier.author?.id ?? actor.id) !== actor.id)) {
       throw new AppError("conflict", "requestId: This id was already used for a different message.");
     }
     if (earlier) return { message: earlier, isRepeat: true };
-    const answer = answers && asks.answerQuestion(answers, { content, request_id: requestId, author: actor });
+    const mode = said.mode ?? this.modeOfAnswer(content, answers);
+    if (intent && mode === "ask") throw new AppError("invalid_input", ASK_CHANGES_NOTHING);
+    const answer = answers && asks.answerQuestion(answers, { content, mode, request_id: requestId, author: actor });
     if (answer) return { message: answer, isRepeat: false };
-    if (intent && mode === "ask") throw new AppError("invalid_input", "mode: A message that only asks has no intent.");
     const attachments =
       attachment_ids && [...new Set(attachment_ids)].map((id) => Attachment.parse(uploads.require(id)));
     const meant = mode === "ask" || intent ? { intent } : meaningOfTypedText(content, log.last(), isDemo());
     const answered = answers && log.byId(answers)?.actions ? answers : meant.answers;
-    const request = { ...said, task: meant.intent, answers: answered, attachments, request_id: requestId };
+    const request = { ...said, mode, task: meant.intent, answers: answered, attachments, request_id: requestId };
     return { message: this.ask(actor, request).message, isRepeat: false };
   }
 
@@ -130,6 +133,17 @@ export class Inbox {
       if (id === queue.running()?.id) turns.stop(id);
       else turns.withdraw(turn);
     }
+  }
+
+  /** The answer to a question that came up in Ask stays in Ask, even if its turn has ended. */
+  private modeOfAnswer(content: string, answers: string | undefined): Mode | undefined {
+    const { log, queue } = this.parts;
+    const { ask, actions = [] } = (answers && log.byId(answers)) || {};
+    const isAsking =
+      ask?.kind === "question"
+        ? queue.find(ask.turn_id)?.extras.mode === "ask"
+        : actions.some((action) => action.type === "send" && action.content === content && action.mode === "ask");
+    return isAsking ? "ask" : undefined;
   }
 
   private admit({ role }: Actor, task: Task | null | undefined) {
