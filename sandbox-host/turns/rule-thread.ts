@@ -4,6 +4,7 @@ import * as z from "zod";
 import { SCENARIOS } from "../../worker/protocol/demos.ts";
 import type { ElementEdit, PickedElement } from "../../worker/protocol/elements.ts";
 import type { Intent } from "../../worker/protocol/messages.ts";
+import { addsMessageSyntax } from "../rule-edits/message-syntax.ts";
 import { type Plan, planEditInPlace, planTextEdit, planUnquotedEdit, unchanged } from "../rule-edits/plan.ts";
 import { Files, type Tree } from "../source/files.ts";
 import { GitScripts } from "../source/git.ts";
@@ -58,5 +59,9 @@ export default async function (order: { rule: Rule; head: Tree; port: MessagePor
   const plan = await planRule(files, rule);
   if (plan.kind !== "edit") return plan;
   const { writes, ...description } = plan;
+  if (await addsMessageSyntax(files, writes)) {
+    const why = "The new text has a sign that the app's translations would take for an instruction.";
+    return { kind: "needs_model", miss: { type: "not_safe_in_place", why } };
+  }
   return { ...description, tree: await files.with(writes) };
 }

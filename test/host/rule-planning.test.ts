@@ -57,6 +57,17 @@ test("planning that passes its deadline leaves the request to a model, and holds
   });
 });
 
+test.each([
+  ["vue-i18n", "Cats | Dogs", "needs_model"],
+  ["vue-i18n", "Cats & dogs", "edit"],
+  ["i18next", "Cats | Dogs", "edit"],
+  ["next-intl", "Hello {you}", "needs_model"],
+])("with %s, the new translation %j is planned as %s", async (library, to, kind) => {
+  const manifest = JSON.stringify({ dependencies: { [library]: "1" } });
+  const head = await treeOf({ "package.json": manifest, "locales/en.json": '{"title":"Pets"}' });
+  expect((await new Planner(git).plan(head, replace("Pets", to), NEVER)).kind).toBe(kind);
+});
+
 describe("planning ahead", () => {
   const TYPED = 'Change "Export" to "Download"';
   const textIn = async ({ tree }) => new Files(git, tree).textOf("App.tsx");
