@@ -9,18 +9,14 @@ const Pipes = z.tuple([Pipe, Pipe, z.null(), Pipe]);
 
 export type ScriptInput = { values?: string[]; input?: string | Uint8Array };
 
-/** Up to here the shell prints an input itself, which spares starting two programs. */
-const MAX_INLINE_BYTES = 2_048;
-
-/** `job` with its input, and what of that must come through descriptor 3. */
-function fed(job: string, input: Uint8Array) {
-  if (input.length === 0) return { line: `${job} </dev/null`, rest: input };
-  if (input.length <= MAX_INLINE_BYTES) {
-    const octal = Array.from(input, (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
-    return { line: `printf '${octal}' | ${job}`, rest: new Uint8Array() };
-  }
+/** Prints the script's output, then between the two marks its exit code and errors. Descriptor 3 brings its input. */
+function commandLine(command: string[], inputBytes: number, [start, end]: string[]) {
+  const job = `${command.map(quote).join(" ")} 3<&- 2>&1 >&4`;
   // Input that the script leaves unread must not reach the next one.
-  return { line: `head -c ${input.length} <&3 | { ${job}; code=$?; cat >/dev/null; exit $code; }`, rest: input };
+  const fed = inputBytes
+    ? `head -c ${inputBytes} <&3 | { ${job}; code=$?; cat >/dev/null; exit $code; }`
+    : `${job} </dev/null`;
+  return `{ errors=$(${fed}); } 4>&1; printf '%s%s %.4000s%s' ${start} $? "$errors" ${end}\n`;
 }
 
 /** One sandbox for many short scripts of ours, in turn. Starting a sandbox takes longer than most of them do. */
@@ -40,13 +36,8 @@ export class Shell {
   run(script: string, { values = [], input = "" }: ScriptInput = {}): Promise<Buffer> {
     return this.scripts.add(async () => {
       const marks = [randomUUID(), randomUUID()] as const;
-      const job = `${shell(script, ...values)
-        .map(quote)
-        .join(" ")} 3<&- 2>&1 >&4`;
-      const { line, rest } = fed(job, typeof input === "string" ? Buffer.from(input) : input);
-      // The script's output, then between the two marks its exit code and errors.
-      const command = `{ errors=$(${line}); } 4>&1; printf '%s%s %.4000s%s' ${marks[0]} $? "$errors" ${marks[1]}\n`;
-      const printed = await this.exchange(command, rest, marks[1]);
+      const line = commandLine(shell(script, ...values), Buffer.byteLength(input), [...marks]);
+      const printed = await this.exchange(line, input, marks[1]);
       const end = printed.lastIndexOf(marks[0]);
       const report = printed.toString("utf8", end + marks[0].length, printed.length - marks[1].length);
       if (!report.startsWith("0 ")) throw new Error(`A script ended with code ${report}`);
@@ -60,7 +51,7 @@ export class Shell {
     await this.service?.stop();
   }
 
-  private async exchange(line: string, input: Uint8Array, endMark: string): Promise<Buffer> {
+  private async exchange(line: string, input: string | Uint8Array, endMark: string): Promise<Buffer> {
     if (this.isClosed) throw new Error("The shell is closed");
     const service = this.service ?? this.start();
     const [commands, output, , feed] = Pipes.parse(service.child.stdio);

@@ -133,7 +133,6 @@ export class HostSession {
       case "run_turn":
         return this.startTurn(command.turn);
       case "prepare":
-        if (command.text && app.server.app && !turns.isRunning) this.workspace.planAhead(command.text);
         if (this.work.pending > 0 || !app.server.app) return;
         return void this.work
           .add(() => this.workspace.prepare(command))

@@ -29,7 +29,6 @@ import { type BlobApi, BlobStore } from "../source/blob-store.ts";
 import { Git } from "../source/git.ts";
 import { History } from "../source/history.ts";
 import { SourceFolder } from "../source/source-folder.ts";
-import { Planner } from "../turns/planner.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
 import { buildSite } from "../upkeep/build-site.ts";
 import { checkForExport } from "../upkeep/checks/before-export.ts";
@@ -72,7 +71,6 @@ export class Workspace {
   private brief: { project: number; text: Promise<string> } | undefined;
   private readonly folders: SessionFolders;
   private readonly git: Git;
-  private readonly planner: Planner;
   private readonly history: History;
   private readonly source: SourceFolder;
   private readonly agent: Agent;
@@ -133,8 +131,7 @@ export class Workspace {
       packages: new Packages({ trial, git, history }),
       projectBrief: () => this.projectBrief(),
     };
-    const planner = new Planner(git);
-    const changing = { planner, history, source, app, agent, checking, incoming, blobs };
+    const changing = { git, history, source, app, agent, checking, incoming, blobs };
     this.turns = new Turns({ ...changing, ...upkeep, api, emit, log });
     this.data = new DataStore({
       ...{ history, blobs, emit, log },
@@ -159,7 +156,6 @@ export class Workspace {
     this.trial = trial;
     this.folders = folders;
     this.git = git;
-    this.planner = planner;
     this.history = history;
     this.source = source;
     this.agent = agent;
@@ -206,10 +202,6 @@ export class Workspace {
     await Promise.all([app.linkPackagesInto(source.folder), this.agent.warmUp(), this.projectBrief()]);
   }
 
-  planAhead(text: string) {
-    this.planner.planAhead(this.history.head, text);
-  }
-
   runChecks(commit: string) {
     if (this.runsChecks && commit === this.history.head) this.checks.startInBackground(commit);
   }
@@ -219,7 +211,6 @@ export class Workspace {
     this.filesInPlace.reject(new Error("The session was closed"));
     this.closed.abort();
     this.checks.stop();
-    this.planner.stop();
     await this.app.server.close();
     await idle();
     await this.trial.close();

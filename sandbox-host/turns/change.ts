@@ -1,19 +1,20 @@
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
+import type { GitScripts } from "../source/git.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import type { CodexWork } from "./codex-work.ts";
 import type { Draft, Vet } from "./draft.ts";
 import { followElement } from "./elements.ts";
-import { type Plan, type Planner, ruleOfText } from "./planner.ts";
+import { type Plan, planByRule, ruleOfText } from "./planner.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
 import type { Rule } from "./rule-thread.ts";
 import type { Tidy } from "./tidy.ts";
 
 const NOBODY_PAYS = ["no_credential", "message_limit", "demo_budget"];
 
-type Needs = { planner: Planner; history: History; draft: Draft; tidy: Tidy; codex: CodexWork; signal: AbortSignal };
+type Needs = { git: GitScripts; history: History; draft: Draft; tidy: Tidy; codex: CodexWork; signal: AbortSignal };
 
 /** The task of a turn that changes the app on request. Without one, its text says what is wanted. */
 export type ChangeTask = Extract<TurnRequest["task"], Rule>;
@@ -34,11 +35,11 @@ export async function changeApp(
   request: TurnRequest,
   task: ChangeTask | undefined,
 ): Promise<TurnOutcome> {
-  const { planner, history, draft, tidy, codex, signal } = needs;
+  const { git, history, draft, tidy, codex, signal } = needs;
   const { text, attachments, guidance } = request;
   // Only a model can look at an image.
   const planBy = async (rule: Rule | undefined): Promise<Plan> =>
-    rule && attachments.length === 0 ? planner.plan(draft.base, rule, signal) : { kind: "needs_model" };
+    rule && attachments.length === 0 ? planByRule(git, draft.base, rule, signal) : { kind: "needs_model" };
   const vet: Vet = (changes) => refuseProtectedChanges(changes, guidance.protected_paths);
 
   const pointedAt = elementsOf(task) ?? request.elements;

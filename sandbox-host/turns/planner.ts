@@ -2,7 +2,6 @@ import { JSONRPCServer } from "json-rpc-2.0";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import { parseTextRequest } from "../rule-edits/text/request.ts";
 import { apart } from "../sandbox/threads.ts";
-import { unlessAborted } from "../sandbox/waiting.ts";
 import type { Tree } from "../source/files.ts";
 import type { GitScripts } from "../source/git.ts";
 import type { default as planInThread, Rule } from "./rule-thread.ts";
@@ -22,49 +21,18 @@ export function ruleOfText(text: string, elements: PickedElement[] = []): Rule |
     : { type: "replace_text", ...typed };
 }
 
-/** Finds out what a rule makes of a tree. Neither the app nor the history changes by that, so it may be done ahead. */
-export class Planner {
-  private readonly git: GitScripts;
-  private ahead: { key: string; plan: Promise<Plan | undefined>; stop: AbortController } | undefined;
-
-  constructor(git: GitScripts) {
-    this.git = git;
-  }
-
-  /** For a message that is still being written. */
-  planAhead(head: Tree, text: string) {
-    const rule = ruleOfText(text);
-    const key = JSON.stringify([head, rule]);
-    if (!rule || key === this.ahead?.key) return;
-    this.stop();
-    const stop = new AbortController();
-    // A failure is left for the turn to meet.
-    this.ahead = { key, stop, plan: this.planInThread(head, rule, stop.signal).catch(() => undefined) };
-  }
-
-  async plan(head: Tree, rule: Rule, stopped: AbortSignal, limitMs?: number): Promise<Plan> {
-    const ahead = this.ahead?.key === JSON.stringify([head, rule]) ? this.ahead.plan : Promise.resolve(undefined);
-    const planned = await unlessAborted(ahead, stopped).finally(() => this.stop());
-    return planned ?? this.planInThread(head, rule, stopped, limitMs);
-  }
-
-  stop() {
-    this.ahead?.stop.abort();
-    this.ahead = undefined;
-  }
-
-  private planInThread(head: Tree, rule: Rule, stopped: AbortSignal, limitMs = limitFor(rule)) {
-    const { port1: port, port2: ours } = new MessageChannel();
-    const thread = new JSONRPCServer({ errorListener: () => {} });
-    thread.addMethod("git", ([script, input]) => this.git.bytes(script, input));
-    ours.on("message", async (request) => ours.postMessage(await thread.receive(request)));
-    const deadline = AbortSignal.timeout(limitMs);
-    const options = { signal: AbortSignal.any([stopped, deadline]), transferList: [port] };
-    return apart<typeof planInThread>(import.meta.resolve("./rule-thread.ts"), { rule, head, port }, options)
-      .catch((error): Plan => {
-        if (!deadline.aborted && error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
-        return { kind: "needs_model", miss: { type: "search_too_slow" } };
-      })
-      .finally(() => ours.close());
-  }
+/** Works out what a rule makes of a tree, in a thread. Neither the app nor the history changes. */
+export function planByRule(git: GitScripts, head: Tree, rule: Rule, stopped: AbortSignal, limitMs = limitFor(rule)) {
+  const { port1: port, port2: ours } = new MessageChannel();
+  const thread = new JSONRPCServer({ errorListener: () => {} });
+  thread.addMethod("git", ([script, input]) => git.bytes(script, input));
+  ours.on("message", async (request) => ours.postMessage(await thread.receive(request)));
+  const deadline = AbortSignal.timeout(limitMs);
+  const options = { signal: AbortSignal.any([stopped, deadline]), transferList: [port] };
+  return apart<typeof planInThread>(import.meta.resolve("./rule-thread.ts"), { rule, head, port }, options)
+    .catch((error): Plan => {
+      if (!deadline.aborted && error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+      return { kind: "needs_model", miss: { type: "search_too_slow" } };
+    })
+    .finally(() => ours.close());
 }

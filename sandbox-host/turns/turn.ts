@@ -17,6 +17,7 @@ import type { Exports } from "../exchange/export/exports.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import type { Disk } from "../sandbox/disk.ts";
 import type { BlobStore } from "../source/blob-store.ts";
+import type { GitScripts } from "../source/git.ts";
 import type { History } from "../source/history.ts";
 import type { SourceFolder } from "../source/source-folder.ts";
 import { TurnFailure } from "../turn-failure.ts";
@@ -29,7 +30,6 @@ import { describeTurn } from "./describe.ts";
 import { Draft } from "./draft.ts";
 import { adoptVersion, restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
-import type { Planner } from "./planner.ts";
 import { setUpTurn } from "./set-up.ts";
 import { Tidy } from "./tidy.ts";
 import { updateTurn } from "./update.ts";
@@ -46,7 +46,7 @@ export type TurnApi = {
 
 type Needs = {
   disk: Disk;
-  planner: Planner;
+  git: GitScripts;
   history: History;
   source: SourceFolder;
   app: App;
@@ -150,7 +150,7 @@ export class Turns {
     request: TurnRequest,
     own: { draft: Draft; tidy: Tidy; codex: CodexWork; report(progress: Progress): void; signal: AbortSignal },
   ): Promise<TurnOutcome> {
-    const { planner, history, app, checks, incoming, exports, blobs, api } = this.needs;
+    const { git, history, app, checks, incoming, exports, blobs, api } = this.needs;
     const { draft, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
@@ -182,7 +182,7 @@ export class Turns {
       default:
         return request.mode === "ask"
           ? answerQuestion({ draft, codex }, request)
-          : changeApp({ ...own, planner, history }, request, task);
+          : changeApp({ ...own, git, history }, request, task);
     }
   }
 }

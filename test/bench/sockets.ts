@@ -6,18 +6,21 @@ import { register } from "../support/api-user.ts";
 import { now, percentile, quiet, until } from "./measuring.ts";
 import { benchProduct } from "./watched-page.ts";
 
-const [SESSIONS, SOCKETS_EACH, MESSAGES_EACH] = [200, 5, 50];
+const SESSIONS = 200;
+const SOCKETS_EACH = 5;
+const MESSAGES_EACH = 50;
 const PER_SECOND = 200;
-/** In these two seconds every session wakes and starts a turn. */
-const WAKING_MESSAGES = 2 * PER_SECOND;
+/** In this time every session object wakes and starts a turn, so these seconds are reported apart. */
+const WAKING_SECONDS = 2;
+const MAX_P99_MS = 250;
 
 /** With no host, as this is about the log and its sockets. Each message is stored, queued and sent to all five. */
 export async function sockets(scene) {
   const product = await benchProduct(scene, { SANDBOX_HOST_URL: `http://127.0.0.1:${await freePort()}` });
   const user = await register(product);
   const sentAt = new Map();
-  const delays = [];
-  const laterDelays = [];
+  const delays = { waking: [], awake: [] };
+  const countDelivered = () => delays.waking.length + delays.awake.length;
 
   async function listen({ id }) {
     const socket = new WebSocket(`${product.url}/api/chat/ws?sessionId=${id}&token=${user.token}&after=0`);
@@ -26,9 +29,8 @@ export async function sockets(scene) {
       const { message } = JSON.parse(text).data;
       if (message) heard.push(message.id);
       if (message?.role !== "user") return;
-      const delay = now() - sentAt.get(message.request_id);
-      delays.push(delay);
-      if (message.request_id >= WAKING_MESSAGES) laterDelays.push(delay);
+      const phase = message.request_id < WAKING_SECONDS * PER_SECOND ? "waking" : "awake";
+      delays[phase].push(now() - sentAt.get(message.request_id));
     });
     scene.cleanUp.defer(() => socket.terminate());
     await once(socket, "open");
@@ -61,7 +63,7 @@ export async function sockets(scene) {
       }),
     );
   }
-  await until("every message has arrived", () => delays.length >= total * SOCKETS_EACH).catch(() => {});
+  await until("every message has arrived", () => countDelivered() >= total * SOCKETS_EACH).catch(() => {});
 
   let disordered = 0;
   for (const { session, tabs } of rooms) {
@@ -69,10 +71,17 @@ export async function sockets(scene) {
     const log = (await session.messages()).map(({ id }) => id);
     disordered += heard.filter((ids) => ids.some((id, index) => id !== log[index])).length;
   }
-  const [p50, p99] = [0.5, 0.99].map((share) => Math.round(percentile(delays, share)));
-  const lost = total * SOCKETS_EACH - delays.length;
+  const lost = total * SOCKETS_EACH - countDelivered();
+  const describe = (values) =>
+    `p50 ${Math.round(percentile(values, 0.5))} ms, p99 ${Math.round(percentile(values, 0.99))} ms`;
+  const isMet = percentile(delays.awake, 0.99) <= MAX_P99_MS;
   scene.note(
-    `Sockets: ${SESSIONS * SOCKETS_EACH} on ${SESSIONS} sessions took ${total} messages at ${PER_SECOND} a second. ${lost} deliveries lost, ${disordered} sockets out of order, p50 ${p50} ms, p99 ${p99} ms, and ${Math.round(percentile(laterDelays, 0.99))} ms without the first two seconds.`,
+    [
+      `Sockets: ${SESSIONS * SOCKETS_EACH} on ${SESSIONS} sessions took ${total} messages at ${PER_SECOND} a second.`,
+      `${lost} deliveries lost, ${disordered} sockets out of order.`,
+      `Once awake: ${describe(delays.awake)} (at most ${MAX_P99_MS}: ${isMet ? "met" : "missed"}).`,
+      `In the first ${WAKING_SECONDS} s, while the objects wake: ${describe(delays.waking)}.`,
+    ].join(" "),
   );
   if (lost > 0 || disordered > 0) process.exitCode = 1;
 }

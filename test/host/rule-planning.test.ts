@@ -1,12 +1,12 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { sourcesWith } from "../../sandbox-host/rule-edits/in-place/project.ts";
 import { noIsolation } from "../../sandbox-host/sandbox/sandbox.ts";
 import { changesBetween, Files } from "../../sandbox-host/source/files.ts";
 import { Git, GitScripts, INITIALISE } from "../../sandbox-host/source/git.ts";
-import { Planner, ruleOfText } from "../../sandbox-host/turns/planner.ts";
+import { planByRule } from "../../sandbox-host/turns/planner.ts";
 
 const folder = await mkdtemp(join(tmpdir(), "reshape-test-"));
 const git = new Git(noIsolation(folder), { host: join(folder, "history") }, { host: folder });
@@ -25,7 +25,7 @@ test("all of many places are written with as few scripts as one is", async () =>
     );
     let scripts = 0;
     const counting = new GitScripts((...call) => git.bytes(...call).finally(() => scripts++));
-    const { tree } = await new Planner(counting).plan(head, replace("Export", "Download", "all"), NEVER);
+    const { tree } = await planByRule(counting, head, replace("Export", "Download", "all"), NEVER);
     expect(await changesBetween(git, head, tree)).toHaveLength(count);
     expect(await new Files(git, tree).read(["B0.tsx"])).toEqual([{ path: "B0.tsx", content: button("Download") }]);
     return scripts;
@@ -47,11 +47,11 @@ test("planning that passes its deadline leaves the request to a model, and holds
   const head = await treeOf({ "App.tsx": button("Export") });
   const stuck = new GitScripts(() => new Promise(() => {}));
   const stop = new AbortController();
-  const waiting = new Planner(stuck).plan(head, replace("Export", "Download"), stop.signal);
-  expect(await new Planner(git).plan(head, replace("Export", "Download"), NEVER)).toMatchObject({ kind: "edit" });
+  const waiting = planByRule(stuck, head, replace("Export", "Download"), stop.signal);
+  expect(await planByRule(git, head, replace("Export", "Download"), NEVER)).toMatchObject({ kind: "edit" });
   stop.abort();
   await expect(waiting).rejects.toThrow("aborted");
-  expect(await new Planner(stuck).plan(head, replace("Export", "Download"), NEVER, 1)).toEqual({
+  expect(await planByRule(stuck, head, replace("Export", "Download"), NEVER, 1)).toEqual({
     kind: "needs_model",
     miss: { type: "search_too_slow" },
   });
@@ -65,43 +65,5 @@ test.each([
 ])("with %s, the new translation %j is planned as %s", async (library, to, kind) => {
   const manifest = JSON.stringify({ dependencies: { [library]: "1" } });
   const head = await treeOf({ "package.json": manifest, "locales/en.json": '{"title":"Pets"}' });
-  expect((await new Planner(git).plan(head, replace("Pets", to), NEVER)).kind).toBe(kind);
-});
-
-describe("planning ahead", () => {
-  const TYPED = 'Change "Export" to "Download"';
-  const textIn = async ({ tree }) => new Files(git, tree).textOf("App.tsx");
-
-  test("leaves the turn nothing to run", async () => {
-    const head = await treeOf({ "App.tsx": button("Export") });
-    const searches = vi.fn();
-    const planner = new Planner(
-      new GitScripts((script, input) => git.bytes(script, input).finally(() => /git grep/.test(script) && searches())),
-    );
-    planner.planAhead(head, TYPED);
-    planner.planAhead(head, `${TYPED}.`);
-    await expect.poll(() => searches).toHaveBeenCalled();
-    expect(await textIn(await planner.plan(head, ruleOfText(TYPED), NEVER))).toBe(button("Download"));
-    expect(searches).toHaveBeenCalledOnce();
-  });
-
-  test("counts for nothing once the words or the files are others", async () => {
-    const [head, later] = [
-      await treeOf({ "App.tsx": button("Export") }),
-      await treeOf({ "App.tsx": button("Export it") }),
-    ];
-    const planner = new Planner(git);
-    planner.planAhead(head, TYPED);
-    expect(await textIn(await planner.plan(head, replace("Export", "Save"), NEVER))).toBe(button("Save"));
-    planner.planAhead(head, TYPED);
-    expect(await textIn(await planner.plan(later, ruleOfText(TYPED), NEVER))).toBe(button("Download it"));
-  });
-
-  test("that fails is done again", async () => {
-    const head = await treeOf({ "App.tsx": button("Export") });
-    const run = vi.fn(git.bytes).mockRejectedValueOnce(new Error("The shell ended"));
-    const planner = new Planner(new GitScripts(run));
-    planner.planAhead(head, TYPED);
-    expect(await textIn(await planner.plan(head, ruleOfText(TYPED), NEVER))).toBe(button("Download"));
-  });
+  expect((await planByRule(git, head, replace("Pets", to), NEVER)).kind).toBe(kind);
 });

@@ -15,11 +15,7 @@ test("values stay text, and bytes come back as they went in", async () => {
   const values = ["'; exit 3; '", "$(exit 4) `x` \\ %s", "two\nlines é", ""];
   expect(String(await shell.run(`printf '%s\\0' "$@"`, { values })).split("\0")).toEqual([...values, ""]);
   const everyByte = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
-  for (const input of [
-    everyByte,
-    Buffer.from("-\x007%s"),
-    ...[2_048, 2_049, 3_000_000].map((size) => randomBytes(size)),
-  ])
+  for (const input of [everyByte, Buffer.from("-\x007%s"), randomBytes(3_000_000)])
     expect((await shell.run("cat", { input })).equals(input)).toBe(true);
 });
 

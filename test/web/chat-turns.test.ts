@@ -134,14 +134,6 @@ it("asks the host to get ready once, and again after a turn", async () => {
   expect(hints()).toHaveLength(2);
 });
 
-it("hands the host a draft as soon as it may be a whole direct edit, and no other", async () => {
-  const { chat, network } = await liveChat();
-  for (const typed of ['Change "Book" to “Reserve”.', 'Don\'t make it "pop" so much'])
-    for (let length = 1; length <= typed.length; length++) chat.setDraft(typed.slice(0, length));
-  const texts = network.current.sent.flatMap((frame) => JSON.parse(frame).data.text ?? []);
-  expect(texts).toEqual(['Change "Book" to “Reserve”', 'Change "Book" to “Reserve”.']);
-});
-
 it("takes a quick second click on Stop for the same turn", async () => {
   const { chat, http, turns } = await workingChat();
   await chat.stopTurn();

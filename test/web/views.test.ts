@@ -28,17 +28,6 @@ describe("the user's place", () => {
     expect(sharePlace).toHaveBeenCalledOnce();
   });
 
-  it("may be the one from the last key for a direct edit alone", async () => {
-    for (const [text, mayReuseView] of [
-      ['Change "a" to "b"', true],
-      ["Make it blue", false],
-    ]) {
-      const { chat, sharePlace } = await liveChat();
-      chat.send(text);
-      expect(sharePlace).toHaveBeenCalledExactlyOnceWith({ mayReuseView });
-    }
-  });
-
   it.each([
     ["goes with the retry of a kept request", { kind: "kept" }, PLACE],
     ["stays out of the retry of a change that broke the preview", { kind: "failed", attempt_version_id: 2 }, {}],
@@ -66,22 +55,6 @@ it("a page is asked for its view under a new id each time, and only once it has 
   frame.reload();
   expect(frame.shareView()).toBeUndefined();
   expect(command.mock.calls).toEqual(ids.map((id) => [{ type: "reshape:share_view", id }]));
-});
-
-it.each([
-  ["five seconds pass", () => pass(1_000)],
-  ["the user clicks", (frame) => frame.onBridgeMessage({ type: "reshape:used" })],
-  ["the page moves on", (frame) => frame.onBridgeMessage({ type: "reshape:route", path: "/next" })],
-  ["the page fails", (frame) => frame.onBridgeMessage({ type: "reshape:error", message: "No" })],
-  ["the page is loaded anew", (frame) => frame.reload()],
-])("a shared view stands until %s", async (_what, happen) => {
-  const { frame } = await heardPreview();
-  const id = frame.shareView();
-  frame.onBridgeMessage({ type: "reshape:sharing" });
-  await pass(4_000);
-  expect(frame.standingView()).toBe(ViewId.parse(id));
-  await happen(frame);
-  expect(frame.standingView()).toBeUndefined();
 });
 
 describe("after a turn", () => {

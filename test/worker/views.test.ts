@@ -8,11 +8,10 @@ const viewport = { width: 390, height: 700 };
 const PLACE = { page_path: "/cart", view_id: VIEW, viewport };
 const AT_HOST = { pagePath: "/cart", viewId: VIEW, viewport };
 
-test("the hint that a request is coming names the view, and brings the draft", async () => {
+test("the hint that a request is coming names the view, and a draft in it is ignored", async () => {
   const { chat, host } = await startedSession();
-  const text = 'Change "Book" to "Reserve"';
-  chat.send({ type: "prepare", data: { ...PLACE, text } });
-  expect(await host.next("prepare")).toEqual({ visitor: expect.any(String), type: "prepare", text, ...AT_HOST });
+  chat.send({ type: "prepare", data: { ...PLACE, text: 'Change "Book" to "Reserve"' } });
+  expect(await host.next("prepare")).toEqual({ visitor: expect.any(String), type: "prepare", ...AT_HOST });
 });
 
 test("a queued request keeps its view, whose id stays out of the log", async () => {

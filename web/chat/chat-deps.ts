@@ -9,11 +9,8 @@ export interface ChatDeps {
   clock: Clock;
   random(): number;
   newId(): string;
-  /**
-   * Has the preview share its view with the host, and answers at once with where the user is. A turn waits for
-   * the view that it names, so one that the host has just been given makes it quicker.
-   */
-  sharePlace(options?: { mayReuseView: boolean }): Place;
+  /** Has the preview share its view with the host, and answers at once with where the user is. */
+  sharePlace(): Place;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
     session(range: MessageRange): Promise<SessionWithMessages>;

@@ -15,7 +15,6 @@ import { errorText, hasCode } from "../lib/api-error.ts";
 import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";
 import { initialChatState, isSending, isUploading, type MessageDetails, unlessOwn } from "./chat-state.ts";
-import { mayBeDirectEdit } from "./direct-edit.ts";
 import { Outbox } from "./outbox.ts";
 import { latestChange, mergeMessages, openQuestion, withCheck } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
@@ -151,8 +150,7 @@ export class ChatStore {
 
   setDraft(draft: string) {
     this.state.draft = draft;
-    const isForWholeApp = this.state.mode !== "ask" && this.state.draftElements.length === 0;
-    this.prepare(isForWholeApp && mayBeDirectEdit(draft) ? draft : undefined);
+    this.prepare();
   }
 
   setSession(session: Session) {
@@ -237,12 +235,12 @@ export class ChatStore {
     return this.#command(this.#deps.http.withdrawTurn(turnId), "Failed to withdraw the message. Please try again.");
   }
 
-  /** A request is on its way, so the host can get ready for it. With its `text`, the edit itself is worked out. */
-  prepare(text?: string) {
+  /** A request is on its way, so the host can get ready for it. */
+  prepare() {
     const { clock, sharePlace } = this.#deps;
-    if (!text && clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
+    if (clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
     this.#preparedAt = clock.now();
-    this.#sendFrame({ type: "prepare", data: { ...sharePlace(), text } });
+    this.#sendFrame({ type: "prepare", data: sharePlace() });
   }
 
   /** Ask promises that nothing changes, so whatever could make a version waits for the user to turn it off. */

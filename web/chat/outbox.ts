@@ -4,7 +4,6 @@ import { isRefusal } from "../lib/api-error.ts";
 import { Timer } from "../lib/clock.ts";
 import type { ChatDeps } from "./chat-deps.ts";
 import type { ChatState, MessageDetails, PendingMessage } from "./chat-state.ts";
-import { mayBeDirectEdit } from "./direct-edit.ts";
 import { CHAT_TEXT } from "./wording.ts";
 
 /** After this long without an acknowledgement a message goes over HTTP as well. Its requestId makes that safe. */
@@ -44,7 +43,7 @@ export class Outbox {
 
     if (!repeated) {
       const createdAt = new Date(this.#deps.clock.now()).toISOString();
-      const place = this.#deps.sharePlace({ mayReuseView: mayBeDirectEdit(content) });
+      const place = this.#deps.sharePlace();
       state.pending.push({ requestId: this.#deps.newId(), content, ...details, ...place, createdAt, failed: false });
     } else if (!this.#find(repeated.requestId)) {
       state.notice = { kind: "info", text: CHAT_TEXT.alreadySaved };

@@ -16,8 +16,6 @@ const KEPT_ROUTES = 50;
 const BACK_PATIENCE_MS = 2_000;
 /** Longer than a busy page takes to answer. */
 const HUNG_AFTER_MS = 3_000;
-/** From the last key of a message to its sending. */
-const VIEW_STANDS_MS = 5_000;
 
 /** What survives a reload of our own page. */
 export interface FrameMemory {
@@ -54,7 +52,6 @@ export class FrameStore {
   #loadedAt = -Infinity;
   #heardFromPage = false;
   #previousInPage: string | undefined;
-  #shared: { id: string; at: number } | undefined;
 
   constructor(
     clock: Clock,
@@ -89,13 +86,7 @@ export class FrameStore {
     if (!this.#heardFromPage) return undefined;
     const id = randomHex(16);
     this.#command({ type: "reshape:share_view", id });
-    this.#shared = { id, at: this.#clock.now() };
     return id;
-  }
-
-  /** The view that was shared a moment ago, if nothing has happened in the page since. */
-  standingView(): string | undefined {
-    return this.#shared && this.#clock.now() - this.#shared.at < VIEW_STANDS_MS ? this.#shared.id : undefined;
   }
 
   reload() {
@@ -114,7 +105,6 @@ export class FrameStore {
     this.#hung.clear();
     this.#heardFromPage = false;
     this.#previousInPage = undefined;
-    this.#shared = undefined;
     this.#setPage("loading");
     this.#forgetErrors();
     this.state.load = null;
@@ -159,7 +149,6 @@ export class FrameStore {
   }
 
   onBridgeMessage(message: BridgeMessage) {
-    if (message.type !== "reshape:sharing") this.#shared = undefined;
     switch (message.type) {
       case "reshape:route":
         return this.#onRoute(message);
@@ -177,7 +166,6 @@ export class FrameStore {
   }
 
   onScriptlessPage() {
-    this.#shared = undefined;
     this.#previousInPage = undefined;
     this.#setPage("other");
   }

@@ -51,9 +51,9 @@ export function createWorkspaceStores(sessionId: string) {
   link.listen((message) => preview.onBridgeMessage(message));
   link.onScriptlessPage(() => preview.frame.onScriptlessPage());
 
-  const sharePlace = ({ mayReuseView = false } = {}): Place => ({
+  const sharePlace = (): Place => ({
     page_path: preview.frame.pagePath(),
-    view_id: (mayReuseView && preview.frame.standingView()) || preview.frame.shareView(),
+    view_id: preview.frame.shareView(),
     viewport: screen.viewport(),
   });
 

@@ -68,8 +68,8 @@ export class ClientSocket {
         case "page_error":
           return hint({ type: "page_error", message: frame.data.message });
         case "prepare": {
-          const { page_path: pagePath, view_id: viewId, viewport, text } = frame.data;
-          return hint({ type: "prepare", visitor: actor.id, pagePath, viewId, viewport, text });
+          const { page_path: pagePath, view_id: viewId, viewport } = frame.data;
+          return hint({ type: "prepare", visitor: actor.id, pagePath, viewId, viewport });
         }
         case "ping":
           if (client.channel === "preview") server.watched();

@@ -41,8 +41,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     picker ??= import("/__reshape/picker/main.js").then(({ startPicker }) => startPicker(post));
     picker.then(use, () => (picker = undefined));
   };
-  const onStep = () => post({ type: "reshape:used" });
-  const { place, lastSteps } = startRecorder(pageTargets(), () => wanted?.picking, onStep);
+  const { place, lastSteps } = startRecorder(pageTargets(), () => wanted?.picking);
   const errors = watchErrors(lastSteps);
   const shareView = viewSharer(() => ({ ...place(), errors: errors.all() }), pageStorage(), viewRoute);
   addEventListener("message", (event) => {

@@ -2,7 +2,7 @@
  * Notes the user's clicks and keys since the page loaded, so that the check can get to the same place. What the check
  * must not do again, because it saved something or needs a secret, is left out.
  */
-export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, onStep) {
+export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) {
   const MAX_STEPS = 40;
   const MAX_VALUE_CHARS = 5_000;
   /** What a page does this soon after a step is that step's doing. */
@@ -26,7 +26,6 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
   }
 
   function note(element, action, value = "") {
-    onStep();
     const last = trail.at(-1);
     if (action === "fill" && last?.element === element && last.step.action === "fill" && !last.wrote) {
       Object.assign(last, { at: performance.now(), step: { ...last.step, value } });

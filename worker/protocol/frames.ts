@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ErrorBody } from "./errors.ts";
-import { Message, MessageContent, OutgoingMessage, Place, RequestId, TurnState } from "./messages.ts";
+import { Message, OutgoingMessage, Place, RequestId, TurnState } from "./messages.ts";
 import { FileChange, ServerStatus } from "./preview.ts";
 import { Person } from "./team.ts";
 import { RevisedCheck } from "./verdicts.ts";
@@ -26,8 +26,8 @@ const Ping = z.object({ type: z.literal("ping"), requestId });
 export const ChatClientFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("chat_message"), data: z.object({ message: OutgoingMessage }), requestId }),
   z.object({ type: z.literal("get_session_status"), requestId }),
-  /** The user has begun to write. It is only a hint, and has no answer. `text` may be a whole direct edit. */
-  z.object({ type: z.literal("prepare"), data: Place.extend({ text: MessageContent.optional() }), requestId }),
+  /** The user has begun to write. It is only a hint, and has no answer. */
+  z.object({ type: z.literal("prepare"), data: Place, requestId }),
   Ping,
 ]);
 export type ChatClientFrame = z.input<typeof ChatClientFrame>;

@@ -44,7 +44,6 @@ export const HostCommand = z.discriminatedUnion("type", [
   z.object({ type: z.literal("keep_awake") }),
   TurnRequest.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
     type: z.literal("prepare"),
-    text: z.string().optional(),
   }),
   z.object({ type: z.literal("page_error"), message: z.string() }),
   z.object({ type: z.literal("ack"), seq: z.number() }),

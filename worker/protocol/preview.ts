@@ -157,8 +157,6 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("reshape:denied"), what: z.enum(["storage", "cookies"]) }),
   /** The answer to `reshape:share_view`, which a page that has hung never gives. */
   z.object({ type: z.literal("reshape:sharing") }),
-  /** The user has clicked or typed, so a view that was shared is out of date. */
-  z.object({ type: z.literal("reshape:used") }),
   /** The answer to `reshape:show`. */
   z.object({ type: z.literal("reshape:shown"), isWhole: z.boolean() }),
   ...PICKER_MESSAGES,

@@ -8,10 +8,10 @@ const MAY_HOLD_TAGS = /<\/[\w.-]*>|\/>/;
 
 /**
  * Tells the page where each of its elements is written.
- * @param {string} workspace @param {typeof import("vite").parseSync} [viteParser] @param {typeof jsxTags} [findJsxTags]
+ * @param {string} workspace @param {typeof import("vite").parseSync} [viteParser]
  * @returns {import("vite").Plugin}
  */
-export function sourceMarks(workspace, viteParser, findJsxTags = jsxTags) {
+export function sourceMarks(workspace, viteParser) {
   /** @param {string} code @param {string} file @param {typeof jsxTags} findTags */
   async function mark(code, file, findTags) {
     const path = projectPath(workspace, file);
@@ -24,7 +24,7 @@ export function sourceMarks(workspace, viteParser, findJsxTags = jsxTags) {
   /** @param {string} code @param {string} id */
   async function markModule(code, id) {
     const [file = ""] = id.split("?");
-    const findTags = /\.(jsx?|tsx)$/.test(file) ? findJsxTags : id.endsWith(".vue") ? vueTags : undefined;
+    const findTags = /\.(jsx?|tsx)$/.test(file) ? jsxTags : id.endsWith(".vue") ? vueTags : undefined;
     const marked = findTags ? await mark(code, file, findTags) : code;
     return marked === code ? undefined : { code: marked, map: null };
   }

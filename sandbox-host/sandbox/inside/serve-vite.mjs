@@ -4,7 +4,6 @@ import { pathToFileURL } from "node:url";
 import { answerTheCheck, startCoverage } from "./coverage.mjs";
 import { giveBackMemory } from "./give-back-memory.mjs";
 import { guardFiles } from "./guard-vite-files.mjs";
-import { keptJsxTags } from "./kept-tags.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
 import { editViteClient } from "./vite-client.mjs";
@@ -53,9 +52,8 @@ const mapsForTheCheck = {
  * @param {string} peersFile
  */
 export async function serveVite({ mode, base, config }, workspace, sharedModules, peersFile) {
-  const cache = `${process.env.HOME}/.compile-cache`;
   // The next start of this session is then spared compiling Vite itself.
-  enableCompileCache(cache);
+  enableCompileCache(`${process.env.HOME}/.compile-cache`);
   answerTheCheck({ peersFile, mapOf: (path) => sourceMaps.get(`${realpathSync(workspace)}/${path}`) });
   const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
   /** @type {typeof import("vite")} */
@@ -71,7 +69,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       mapsForTheCheck,
       giveBackMemory,
       guardFiles,
-      sourceMarks(realpathSync(workspace), vite.parseSync, keptJsxTags(`${cache}/tags`)),
+      sourceMarks(realpathSync(workspace), vite.parseSync),
     ],
     server: {
       host: "127.0.0.1",

@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -7,8 +6,7 @@ import react from "@vitejs/plugin-react";
 import { compileTemplate, parse } from "@vue/compiler-sfc";
 import { execa } from "execa";
 import { createServer, parseSync } from "vite";
-import { afterAll, expect, test, vi } from "vitest";
-import { keptJsxTags } from "../../../sandbox-host/sandbox/inside/kept-tags.mjs";
+import { afterAll, expect, test } from "vitest";
 import { addMarks } from "../../../sandbox-host/sandbox/inside/marks.mjs";
 import { jsxTags } from "../../../sandbox-host/sandbox/inside/marks-jsx.mjs";
 import { sourceMarks } from "../../../sandbox-host/sandbox/inside/marks-vite.mjs";
@@ -75,17 +73,6 @@ test("Vite serves React, Vue and the page with locations from the workspace's ro
   } finally {
     await vite.close();
   }
-});
-
-test("a script's tags are kept for that text of it, and found anew for another or in a damaged cache", async () => {
-  const folder = join(workspace, "kept");
-  const parser = vi.fn(parseSync);
-  const tagsIn = (source: string) => keptJsxTags(folder)(source, "a.tsx", parser);
-  for (const source of ["<p />", "<p />", " <p />"])
-    expect(await tagsIn(source)).toEqual(await jsxTags(source, "a.tsx"));
-  expect(parser).toHaveBeenCalledTimes(2);
-  await write({ [`kept/${readdirSync(folder)[0]}`]: '{"key' });
-  expect(await tagsIn(" <p />")).toEqual([{ start: 1, nameEnd: 3 }]);
 });
 
 test("a Vite that is started as a command marks too", async () => {
