@@ -4,7 +4,7 @@ import type { HostEvent } from "../../worker/protocol/host-frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import type { DataAction } from "../../worker/protocol/preview.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
-import type { LendOrder } from "../sandbox/inside/orders.ts";
+import type { LendRequest } from "../sandbox/inside/protocol.ts";
 import { type Guard, type Mount, runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { Files, Tree } from "../source/files.ts";
@@ -179,7 +179,7 @@ export class App {
     );
   }
 
-  async lendPackages(to: Mount, packages: LendOrder["packages"], signal?: AbortSignal) {
+  async lendPackages(to: Mount, packages: LendRequest["packages"], signal?: AbortSignal) {
     const [view, borrowed] = [this.copy.packages.view(), this.copy.packages.borrowed?.paths ?? []];
     const { host, folders, filesAt } = this.needs;
     const { pathOf } = host.isolation;
@@ -191,7 +191,7 @@ export class App {
       path,
       from: pathOf((borrowed.includes(path) && view) || folders.runningCopy),
     }));
-    const order: LendOrder = { lent, packages };
+    const order: LendRequest = { lent, packages };
     const command = [pathOf(NODE), `${pathOf(SCRIPTS)}/lend-packages.mjs`];
     await runJob(
       host.isolation,

@@ -4,7 +4,7 @@ import type { BlockedHost } from "../../worker/protocol/preview.ts";
 import type { Disk } from "../sandbox/disk.ts";
 import { type OnlineJob, OnlineService } from "../sandbox/egress/online-service.ts";
 import { ruleFor } from "../sandbox/egress/policy.ts";
-import type { CommandOrder } from "../sandbox/inside/orders.ts";
+import type { CommandRequest } from "../sandbox/inside/protocol.ts";
 import type { LogTail } from "../sandbox/log-tail.ts";
 import type { Overlay } from "../sandbox/overlays.ts";
 import type { Isolation, Mount, Service } from "../sandbox/sandbox.ts";
@@ -157,7 +157,7 @@ export class ProjectCommands {
   /** Whether it succeeded. Its output goes to the log. */
   async run(
     folder: string,
-    order: (proxyUrl: string) => Omit<CommandOrder, "cwd"> & { env?: Record<string, string | undefined> },
+    order: (proxyUrl: string) => Omit<CommandRequest, "cwd"> & { env?: Record<string, string | undefined> },
     signal: AbortSignal,
   ) {
     return this.start("run.mjs").runToEnd((proxyUrl) => {

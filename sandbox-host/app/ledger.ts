@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
-import { writeWhole } from "../sandbox/write-whole.ts";
+import { writeAtomically } from "../sandbox/write-atomically.ts";
 import { type Change, type Entry, parseChanges, parseEntries, type Tree } from "../source/files.ts";
 import { GENERATED_FOLDERS, Git, INITIALISE } from "../source/git.ts";
 
@@ -170,7 +170,7 @@ export class Ledger {
   }
 
   private async keep(kept: z.infer<typeof Kept>) {
-    await writeWhole(this.keptFile, JSON.stringify(kept));
+    await writeAtomically(this.keptFile, JSON.stringify(kept));
   }
 }
 

@@ -1,6 +1,6 @@
 import { type PartState, SERVICE_TITLES, type ServiceName } from "../../worker/protocol/recipe.ts";
 import { parseRule } from "../sandbox/egress/policy.ts";
-import type { Part } from "../sandbox/inside/orders.ts";
+import type { Part } from "../sandbox/inside/protocol.ts";
 import type { CommandScene, ProjectCommands } from "./commands.ts";
 import { findProgram, howToInstall, SERVICES_FOLDER, serviceCommand } from "./data/services.ts";
 import type { Plan } from "./plan.ts";

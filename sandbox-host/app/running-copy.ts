@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import PQueue from "p-queue";
 import type { StoredData } from "../../worker/protocol/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
-import { writeWhole } from "../sandbox/write-whole.ts";
+import { writeAtomically } from "../sandbox/write-atomically.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
@@ -156,7 +156,7 @@ export class RunningCopy {
 
   private async pointTo(project: number) {
     if (project === (await this.presentProject())) return;
-    await writeWhole(this.pointer, `${project}`);
+    await writeAtomically(this.pointer, `${project}`);
   }
 
   private parking(project: number) {

@@ -8,7 +8,7 @@ import { type Framework, STATIC_SITE } from "../../worker/protocol/frameworks.ts
 import { linesOfPart, PartState } from "../../worker/protocol/recipe.ts";
 import { PagePath } from "../../worker/protocol/views.ts";
 import { portOf } from "../sandbox/handover.ts";
-import type { Part, ServeOrder } from "../sandbox/inside/orders.ts";
+import type { Part, ServeRequest } from "../sandbox/inside/protocol.ts";
 import { withPrivateSocket } from "../sandbox/private-socket.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
 import type { ProjectCommands } from "./commands.ts";
@@ -129,13 +129,13 @@ export async function serve(
     return explainFailure(culprit?.until === "exit" ? "build" : "start", own, { part: culprit?.name, setNames });
   });
   try {
-    const order: ServeOrder = {
+    const order: ServeRequest = {
       ...{ start, parts, port, basePaths },
       hostName: settings.host_name,
       cwd: commands.pathOf(root),
       workspace: commands.pathOf(""),
       sharedModules: host.isolation.pathOf(folders.modules),
-      patienceMs: PATIENCE_MS[refresh],
+      fallbackAfterMs: PATIENCE_MS[refresh],
       ownsNetwork: host.isolation.isolated,
     };
     await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...framework.env } }));

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { STATIC_SITE } from "../../worker/protocol/frameworks.ts";
-import type { Start, ViteFlags } from "../sandbox/inside/orders.ts";
+import type { Start, ViteFlags } from "../sandbox/inside/protocol.ts";
 import { quote } from "../sandbox/sandbox.ts";
 import type { App } from "./detect.ts";
 

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { DevServer } from "../app/dev-server.ts";
-import { within } from "../sandbox/waiting.ts";
+import { withTimeout } from "../sandbox/waiting.ts";
 import { guessRole } from "../source/file-roles.ts";
 import type { Change, Files } from "../source/files.ts";
 import type { Seen } from "./atlas.ts";
@@ -90,7 +90,7 @@ export class Check {
   /** Puts files into the app, once the pictures from before are taken. What the preview then says is not yet the version's. */
   async tryOut(files: () => Promise<unknown>) {
     const { scout, preview, signal } = this.needs;
-    await within(MAX_WAIT_FOR_PICTURE_MS, this.pictureFromBefore, signal).catch(() => signal.throwIfAborted());
+    await withTimeout(MAX_WAIT_FOR_PICTURE_MS, this.pictureFromBefore, signal).catch(() => signal.throwIfAborted());
     scout.stop();
     preview.errors.excuse(scout.atlas.reports.flatMap(({ problems }) => problems.map(({ message }) => message)));
     await this.show(files);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { TurnRequest } from "../../worker/protocol/turns.ts";
 import type { SeenError, SharedView } from "../../worker/protocol/views.ts";
-import { within } from "../sandbox/waiting.ts";
+import { withTimeout } from "../sandbox/waiting.ts";
 import { redactVisitors } from "./secrets.ts";
 import type { View } from "./views.ts";
 
@@ -50,7 +50,7 @@ export class SharedViews {
       while (!this.named(where)) await this.arrival.promise;
       return this.named(where);
     };
-    return where.viewId ? within(ARRIVAL_MS, arrived()).catch(() => undefined) : undefined;
+    return where.viewId ? withTimeout(ARRIVAL_MS, arrived()).catch(() => undefined) : undefined;
   }
 
   /** Without the view that a request names, its author is still who they last were. */

@@ -1,4 +1,4 @@
-import { apart } from "../sandbox/threads.ts";
+import { runInWorker } from "../sandbox/threads.ts";
 import type { Files } from "../source/files.ts";
 import { fetchFromApp, type Visit } from "./browser/app-client.ts";
 import { ownUrl } from "./browser/report.ts";
@@ -37,7 +37,7 @@ export async function withSourceLines(visit: Visit, files: Files, stack: string)
     const map = await mapOf(visit, address, own).catch(() => undefined);
     const traced =
       map &&
-      (await apart<typeof originalPlaces>(
+      (await runInWorker<typeof originalPlaces>(
         import.meta.resolve("./coverage/original-places.ts"),
         { map, places },
         { signal: visit.signal },

@@ -5,7 +5,7 @@ import type { Image } from "./images.ts";
 import {
   ASK_MODE,
   CHANGE_MODE,
-  DRAFT_MODE,
+  DESCRIBE_MODE,
   describeBrief,
   describeChangesMeanwhile,
   describeEarlierImages,
@@ -78,7 +78,7 @@ export async function brief(
   const { text, task, mode, effort, guidance, changedMeanwhile, attachments } = request;
   const readOnlyMode =
     (task?.type === "set_up" && SET_UP_MODE) ||
-    (task?.type === "describe" && DRAFT_MODE) ||
+    (task?.type === "describe" && DESCRIBE_MODE) ||
     (mode === "ask" && ASK_MODE);
   const attached = images.slice(0, attachments.length);
   const texts = [text, describeView(request, situation), describeTrouble(situation), describeImages(attached)].filter(

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ImageType } from "../../worker/protocol/attachments.ts";
 import type { StoredAttachment } from "../../worker/protocol/checkpoints.ts";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
-import { writeWhole } from "../sandbox/write-whole.ts";
+import { writeAtomically } from "../sandbox/write-atomically.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 
 /** `name` is the user's, and `path` is where Codex finds the file. */
@@ -29,7 +29,7 @@ export async function provideImages(isolation: Isolation, mount: Mount, blobs: B
   const images: Image[] = [];
   for (const attachment of wanted) {
     const target = join(folder, fileName(attachment));
-    if (!existsSync(target)) await writeWhole(target, blobs.download(attachment.file));
+    if (!existsSync(target)) await writeAtomically(target, blobs.download(attachment.file));
     const path = join(isolation.pathOf(mount), fileName(attachment));
     images.push({ name: attachment.name, type: attachment.type, path });
   }

@@ -2,7 +2,14 @@ import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { OnlineService } from "../sandbox/egress/online-service.ts";
 import { proxyFor } from "../sandbox/egress/operator-proxy.ts";
-import { admits, destinationOf, type EgressRules, judge, nameOf, ruleFor } from "../sandbox/egress/policy.ts";
+import {
+  checkDestination,
+  destinationOf,
+  type EgressRules,
+  formatDestination,
+  matchesRules,
+  ruleFor,
+} from "../sandbox/egress/policy.ts";
 import { LogTail } from "../sandbox/log-tail.ts";
 import { type Git, gitConfig } from "../source/git.ts";
 import type { Incoming } from "./incoming.ts";
@@ -15,14 +22,14 @@ const WITH_CA = '[ -z "$NODE_EXTRA_CA_CERTS" ] || export GIT_SSL_CAINFO="$NODE_E
 async function rulesFor(url: URL, gitAllow: string[]): Promise<EgressRules> {
   const destination = destinationOf(url);
   const own = [ruleFor(url.href)];
-  const isListed = admits(gitAllow, destination);
+  const isListed = matchesRules(gitAllow, destination);
   const rules = isListed ? { trusted: own, publicOnly: [] } : { trusted: [], publicOnly: own };
-  const ruling = await judge(rules, destination);
-  if ("address" in ruling || (ruling.refusal === "unknown_name" && proxyFor(url))) return rules;
+  const decision = await checkDestination(rules, destination);
+  if ("address" in decision || (decision.refusal === "unknown_name" && proxyFor(url))) return rules;
   throw refusal(
-    ruling.refusal === "unknown_name"
+    decision.refusal === "unknown_name"
       ? `There is no server called ${url.hostname}. Check the address.`
-      : `${nameOf(destination)} is on a private network. The operator can allow it with GIT_ALLOW.`,
+      : `${formatDestination(destination)} is on a private network. The operator can allow it with GIT_ALLOW.`,
   );
 }
 

@@ -3,7 +3,7 @@ import type { Writable } from "node:stream";
 import { AppError } from "../../worker/protocol/errors.ts";
 import { ASK_NEXT_HOST, type SignedRequest } from "../../worker/protocol/host.ts";
 import { log } from "../log.ts";
-import type { ReviewerHeader } from "../sandbox/inside/orders.ts";
+import type { ReviewerHeader } from "../sandbox/inside/protocol.ts";
 import type { Registry } from "../session/registry.ts";
 import { type Abilities, answerControl } from "./control.ts";
 import { answerExport } from "./exports.ts";

@@ -22,7 +22,7 @@ type Options = { signal?: AbortSignal; transferList?: Transferable[] };
  * Runs a module's default export in a thread. All sessions share the host's event loop, so nothing whose cost depends
  * on a project may run on it. An abort ends the thread.
  */
-export function apart<Work extends (input: never) => unknown>(
+export function runInWorker<Work extends (input: never) => unknown>(
   module: string,
   input: Parameters<Work>[0],
   options: Options = {},

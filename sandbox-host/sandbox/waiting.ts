@@ -1,4 +1,4 @@
-export class TooSlow extends Error {}
+export class TimeoutError extends Error {}
 
 /** Stops waiting for the work, which itself goes on, as soon as the signal aborts. */
 export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
@@ -10,9 +10,9 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
   });
 }
 
-/** The same, and rejects with `TooSlow` once the time is up. */
-export function within<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+/** The same, and rejects with `TimeoutError` once the time is up. */
+export function withTimeout<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(new TooSlow(`No answer within ${ms} ms`)), Math.max(ms, 0));
+  const timer = setTimeout(() => late.reject(new TimeoutError(`No answer within ${ms} ms`)), Math.max(ms, 0));
   return unlessAborted(Promise.race([work, late.promise]), signal).finally(() => clearTimeout(timer));
 }

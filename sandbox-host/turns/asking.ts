@@ -4,7 +4,7 @@ import type { HostEvent } from "../../worker/protocol/host-frames.ts";
 import type { Question } from "../../worker/protocol/turns.ts";
 import { describeAnswer } from "../codex/instructions.ts";
 import { ToolRefusal } from "../codex/tools.ts";
-import { TooSlow, within } from "../sandbox/waiting.ts";
+import { TimeoutError, withTimeout } from "../sandbox/waiting.ts";
 
 const MAX_ASKS = 10;
 /** The form stays in the chat after this, and Codex goes on without. */
@@ -40,9 +40,9 @@ export class Asking {
     if (!this.forms.has(key) && this.count >= MAX_ASKS) throw new ToolRefusal("You have asked enough for one request.");
     const answer = this.forms.get(key) ?? new Promise<Answer>((resolve) => this.ask(reason, form, resolve));
     this.forms.set(key, answer);
-    return within(FORM_WAIT_MS, answer, signal).then(
+    return withTimeout(FORM_WAIT_MS, answer, signal).then(
       ({ isGranted }) => isGranted,
-      (error) => (error instanceof TooSlow ? undefined : Promise.reject(error)),
+      (error) => (error instanceof TimeoutError ? undefined : Promise.reject(error)),
     );
   }
 

@@ -1,6 +1,6 @@
 import { CodexDraft } from "../../worker/protocol/pull-request.ts";
 import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
-import { askForDraft } from "../codex/instructions.ts";
+import { askForDescription } from "../codex/instructions.ts";
 import type { Exports } from "../exchange/export/exports.ts";
 import type { CodexWork } from "./codex-work.ts";
 import type { Draft } from "./draft.ts";
@@ -26,7 +26,7 @@ export async function describeTurn(
 ): Promise<TurnOutcome> {
   await codex.meter.grant();
   const { diff } = await exports.facts(net);
-  const text = askForDraft({ changes, diff: diff.slice(0, MAX_DIFF_CHARS).toWellFormed() });
+  const text = askForDescription({ changes, diff: diff.slice(0, MAX_DIFF_CHARS).toWellFormed() });
   const { summary } = await codex.answer({ ...request, text }, draft.base);
   return { kind: "described", draft: draftIn(summary) };
 }

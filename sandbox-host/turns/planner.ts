@@ -1,7 +1,7 @@
 import { JSONRPCServer } from "json-rpc-2.0";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
 import { parseTextRequest } from "../rule-edits/text/request.ts";
-import { apart } from "../sandbox/threads.ts";
+import { runInWorker } from "../sandbox/threads.ts";
 import type { Tree } from "../source/files.ts";
 import type { GitScripts } from "../source/git.ts";
 import type { default as planInThread, Rule } from "./rule-thread.ts";
@@ -29,7 +29,7 @@ export function planByRule(git: GitScripts, head: Tree, rule: Rule, stopped: Abo
   ours.on("message", async (request) => ours.postMessage(await thread.receive(request)));
   const deadline = AbortSignal.timeout(limitMs);
   const options = { signal: AbortSignal.any([stopped, deadline]), transferList: [port] };
-  return apart<typeof planInThread>(import.meta.resolve("./rule-thread.ts"), { rule, head, port }, options)
+  return runInWorker<typeof planInThread>(import.meta.resolve("./rule-thread.ts"), { rule, head, port }, options)
     .catch((error): Plan => {
       if (!deadline.aborted && error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       return { kind: "needs_model", miss: { type: "search_too_slow" } };

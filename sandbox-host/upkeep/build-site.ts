@@ -18,7 +18,7 @@ import { INSTALL_INPUTS } from "../app/packages/install.ts";
 import { LaunchFailure } from "../app/plan.ts";
 import { staticBuildOf } from "../app/static-build.ts";
 import type { Clone, Trial } from "../app/trial.ts";
-import type { PackOrder } from "../sandbox/inside/orders.ts";
+import type { PackRequest } from "../sandbox/inside/protocol.ts";
 import { runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { BlobStore } from "../source/blob-store.ts";
@@ -61,7 +61,7 @@ function baseOf(page: string, paths: Set<string>): string {
 async function store(
   { commands, tree, plan, signal }: Clone,
   { blobs, openFirstPage }: Deps,
-  order: Omit<PackOrder, "root">,
+  order: Omit<PackRequest, "root">,
 ) {
   const { host, folders, variablesFor, logs } = commands.scene;
   const command = [host.isolation.pathOf(NODE), `${host.isolation.pathOf(SCRIPTS)}/pack-site.mjs`];

@@ -5,11 +5,11 @@ import { decodePath } from "../../worker/protocol/site-routing.ts";
 import { MAX_SITE_FILES } from "../../worker/protocol/sites.ts";
 import type { App } from "../app/app.ts";
 import { inFolder } from "../app/project-tree.ts";
-import { apart } from "../sandbox/threads.ts";
+import { runInWorker } from "../sandbox/threads.ts";
 import type findReferenced from "./references-thread.ts";
 
 export const referencedAmong = (paths: string[], texts: Map<string, string>) =>
-  apart<typeof findReferenced>(import.meta.resolve("./references-thread.ts"), { paths, texts });
+  runInWorker<typeof findReferenced>(import.meta.resolve("./references-thread.ts"), { paths, texts });
 
 /** Some file systems ignore letter case. */
 const keyOf = (address: string) =>

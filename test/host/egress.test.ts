@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { judge } from "../../sandbox-host/sandbox/egress/policy.ts";
+import { checkDestination } from "../../sandbox-host/sandbox/egress/policy.ts";
 import { EgressProxy } from "../../sandbox-host/sandbox/egress/proxy.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 
@@ -29,10 +29,10 @@ test.each([
   ["10.0.0.7", 80, { refusal: "private" }, false],
   ["secret-data.example.net", 443, { refusal: "not_allowed" }, false],
   ["evilcorp.example.com", 443, { refusal: "not_allowed" }, false],
-])("%s:%i is ruled %j", async (hostname, port, ruling, isLookedUp) => {
+])("%s:%i is ruled %j", async (hostname, port, decision, isLookedUp) => {
   const asked = [];
   const lookUp = async (name) => asked.push(name) && DNS[name].map((address) => ({ address }));
-  expect(await judge(RULES, { hostname, port }, lookUp)).toEqual(ruling);
+  expect(await checkDestination(RULES, { hostname, port }, lookUp)).toEqual(decision);
   expect(asked).toEqual(isLookedUp ? [hostname] : []);
 });
 

@@ -8,7 +8,7 @@ import { probeMachine } from "../../sandbox-host/probe.ts";
 import { type Isolation, Service, shell } from "../../sandbox-host/sandbox/sandbox.ts";
 import { diskUsage } from "../../sandbox-host/sandbox/watchdog/disk-usage.ts";
 import { LogMeter } from "../../sandbox-host/sandbox/watchdog/log-meter.ts";
-import { familyOf, listFromPs, listProcesses } from "../../sandbox-host/sandbox/watchdog/processes.ts";
+import { listFromPs, listProcesses, processTree } from "../../sandbox-host/sandbox/watchdog/processes.ts";
 import { Watchdog } from "../../sandbox-host/sandbox/watchdog/watchdog.ts";
 
 const MIB = 1024 ** 2;
@@ -68,7 +68,7 @@ test("orphans in sessions of their own still count, by /proc and by ps", async (
   skip(!isolation.isolated);
   const sizes = async ({ service, echo }) => {
     await echo("ready");
-    return [await listProcesses(), await listFromPs()].map((all) => familyOf(service.child.pid, all).length);
+    return [await listProcesses(), await listFromPs()].map((all) => processTree(service.child.pid, all).length);
   };
   const [alone] = await sizes(await start(""));
   expect(await sizes(await start("(setsid sleep 60 &); (setsid sleep 60 &)"))).toEqual([alone + 2, alone + 2]);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { DatabaseProgress } from "../../../worker/protocol/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
-import { writeWhole } from "../../sandbox/write-whole.ts";
+import { writeAtomically } from "../../sandbox/write-atomically.ts";
 import type { Files } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { isMigration } from "../recipe/setup.ts";
@@ -164,6 +164,6 @@ export class Databases {
   }
 
   private async write(state: State) {
-    await writeWhole(this.stateFile, JSON.stringify(state));
+    await writeAtomically(this.stateFile, JSON.stringify(state));
   }
 }

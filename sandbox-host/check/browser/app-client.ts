@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { get, IncomingMessage } from "node:http";
 import * as z from "zod";
 import type { PageStorage } from "../../../worker/protocol/views.ts";
-import type { CheckHeader, CheckQuestion } from "../../sandbox/inside/orders.ts";
+import type { CheckHeader, CheckQuestion } from "../../sandbox/inside/protocol.ts";
 import type { AppTarget, Patience } from "./report.ts";
 
 const MAX_BODY_CHARS = 2 * 1024 ** 2;

@@ -1,7 +1,7 @@
 import type { BrowserContext, Page } from "playwright-core";
 import { pageStorage } from "../../../worker/protocol/page-storage.mjs";
 import type { PageStorage } from "../../../worker/protocol/views.ts";
-import { within } from "../../sandbox/waiting.ts";
+import { withTimeout } from "../../sandbox/waiting.ts";
 import type { Visit } from "./app-client.ts";
 import type { SandboxedBrowser } from "./sandboxed-browser.ts";
 import { Tab } from "./tab.ts";
@@ -42,7 +42,7 @@ export async function withTab<Result>(
     const sized =
       width && width !== page.viewportSize()?.width && page.setViewportSize({ width, height: SCREEN_HEIGHT });
     const setUp = [sized, addCookies(page.context(), cookie), addStorage(browser, page, url, storage)];
-    await within(BROWSER_STEP_MS, Promise.all(setUp), signal);
+    await withTimeout(BROWSER_STEP_MS, Promise.all(setUp), signal);
     const tab = new Tab(page, devtools, visit, url);
     browser.writes = tab.writes;
     await tab.load();

@@ -1,5 +1,5 @@
 import type { Response } from "playwright-core";
-import { within } from "../../sandbox/waiting.ts";
+import { withTimeout } from "../../sandbox/waiting.ts";
 import { fetchFromApp, type Visit } from "./app-client.ts";
 import { distinct } from "./compare.ts";
 import type { PageActivity } from "./page-activity.ts";
@@ -36,7 +36,7 @@ async function failure(visit: Visit, response: Response): Promise<Problem> {
   // Chromium drops the body of a script that failed. Any other request may have effects, so it is not repeated.
   const reading = /^(script|stylesheet)$/.test(request.resourceType())
     ? fetchFromApp(visit, url, { accept: "*/*" }).then(({ body }) => body)
-    : within(visit.patience.dataMs, response.text(), visit.signal);
+    : withTimeout(visit.patience.dataMs, response.text(), visit.signal);
   return explainFailure(request.method(), url, { ...bare, body: await reading.catch(() => "") });
 }
 

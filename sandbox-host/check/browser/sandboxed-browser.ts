@@ -7,11 +7,11 @@ import type { Browser, CDPSession, Page } from "playwright-core";
 import * as z from "zod";
 import { pageTargets } from "../../../worker/protocol/page-targets.mjs";
 import { watchControls } from "../../sandbox/inside/browser-controls.mjs";
-import { noteQueuedWork } from "../../sandbox/inside/browser-page.mjs";
+import { trackQueuedWork } from "../../sandbox/inside/browser-page.mjs";
 import { watchForPictures } from "../../sandbox/inside/browser-picture.mjs";
 import { LogTail } from "../../sandbox/log-tail.ts";
 import { type Isolation, Service } from "../../sandbox/sandbox.ts";
-import { within } from "../../sandbox/waiting.ts";
+import { withTimeout } from "../../sandbox/waiting.ts";
 import { browserJob } from "./browser-job.ts";
 import { Gateway } from "./gateway.ts";
 import type { HeldWrites } from "./held-writes.ts";
@@ -21,7 +21,7 @@ import { SCREEN_HEIGHT } from "./take-shot.ts";
 const LAUNCH_TIMEOUT_MS = 30_000;
 const QUIT_TIMEOUT_MS = 1_000;
 const EMPTY_PAGE = "/__reshape/empty";
-const FIRST_IN_EVERY_PAGE = `(${noteQueuedWork})(); (${watchForPictures})(); (${watchControls})((${pageTargets})());`;
+const FIRST_IN_EVERY_PAGE = `(${trackQueuedWork})(); (${watchForPictures})(); (${watchControls})((${pageTargets})());`;
 
 type FreshPage = { page: Page; devtools: CDPSession };
 
@@ -78,7 +78,7 @@ export class SandboxedBrowser {
 
     try {
       const died = service.ended.then((how) => Promise.reject(new Error(how)));
-      return await within(LAUNCH_TIMEOUT_MS, Promise.race([connect(), died]), signal);
+      return await withTimeout(LAUNCH_TIMEOUT_MS, Promise.race([connect(), died]), signal);
     } catch (cause) {
       await service.stop();
       await cleanedUp;
@@ -96,7 +96,7 @@ export class SandboxedBrowser {
 
   /** When it dies, its pages fail a moment before its connection is seen to end. */
   stillAnswers(): Promise<boolean> {
-    return within(LAUNCH_TIMEOUT_MS, this.devtools.send("Browser.getVersion")).then(
+    return withTimeout(LAUNCH_TIMEOUT_MS, this.devtools.send("Browser.getVersion")).then(
       () => true,
       () => false,
     );
@@ -106,7 +106,7 @@ export class SandboxedBrowser {
   freshPage(): Promise<FreshPage> {
     const page = this.spare ?? this.openPage();
     this.spare = undefined;
-    return within(LAUNCH_TIMEOUT_MS, page);
+    return withTimeout(LAUNCH_TIMEOUT_MS, page);
   }
 
   emptyPageOf({ origin }: URL): string {
@@ -122,7 +122,7 @@ export class SandboxedBrowser {
   async close() {
     // The end of its input makes it quit and remove its temporary files.
     this.service.child.stdin?.end();
-    await within(QUIT_TIMEOUT_MS, this.service.ended).catch(() => this.service.stop());
+    await withTimeout(QUIT_TIMEOUT_MS, this.service.ended).catch(() => this.service.stop());
     await this.cleanedUp;
   }
 

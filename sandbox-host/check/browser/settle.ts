@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import type { CDPSession, Page } from "playwright-core";
 import * as z from "zod";
-import { lookAtPage } from "../../sandbox/inside/browser-page.mjs";
-import { TooSlow } from "../../sandbox/waiting.ts";
+import { readPageState } from "../../sandbox/inside/browser-page.mjs";
+import { TimeoutError } from "../../sandbox/waiting.ts";
 import type { Visit } from "./app-client.ts";
 import type { PageActivity } from "./page-activity.ts";
 import { unlessFrozen, whenServerHangs } from "./watch-hangs.ts";
@@ -60,7 +60,7 @@ export async function settle(watched: Watched, navigation?: Promise<unknown>): P
  */
 async function comeToRest({ page, devtools, activity, visit }: Watched, deadline: number): Promise<Ending> {
   const { patience, signal } = visit;
-  const look = () => unlessFrozen(page.evaluate(lookAtPage), devtools, visit).then(PageState.parse);
+  const look = () => unlessFrozen(page.evaluate(readPageState), devtools, visit).then(PageState.parse);
   const sinceCode = () => performance.now() - activity.lastCodeAt;
   let quietSince = performance.now();
   let failedLooks = 0;
@@ -100,7 +100,7 @@ async function comeToRest({ page, devtools, activity, visit }: Watched, deadline
       if (isSettled(view, steps)) return view;
     } catch (error) {
       if (activity.isLeaving || activity.load !== load) failedLooks = 0;
-      else if (error instanceof TooSlow) return "frozen";
+      else if (error instanceof TimeoutError) return "frozen";
       else if (++failedLooks > MAX_FAILED_LOOKS) return "unreadable";
     }
   }

@@ -1,9 +1,9 @@
 import type { CDPSession, Page } from "playwright-core";
 import * as z from "zod";
 import { Step } from "../../../worker/protocol/views.ts";
-import { aimAt, listControls, readTraces } from "../../sandbox/inside/browser-controls.mjs";
+import { listControls, prepareAction, readTraces } from "../../sandbox/inside/browser-controls.mjs";
 import { scrollThroughPage } from "../../sandbox/inside/browser-picture.mjs";
-import { TooSlow, within } from "../../sandbox/waiting.ts";
+import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";
 import type { ScriptRun } from "../coverage/script-run.ts";
 import type { Visit } from "./app-client.ts";
 import { distinct } from "./compare.ts";
@@ -117,7 +117,7 @@ export class Tab {
   async load() {
     const { page, activity, asked, visit } = this;
     const options = { waitUntil: "commit", timeout: visit.patience.loadMs } as const;
-    await within(visit.patience.loadMs, this.coverage.start(), visit.signal);
+    await withTimeout(visit.patience.loadMs, this.coverage.start(), visit.signal);
     let refusal = "";
     this.ending = await this.settle(page.goto(asked.href, options).catch((error) => (refusal = `${error}`)));
     // This fails when Vite's own reload comes first, which serves as well.
@@ -130,7 +130,10 @@ export class Tab {
     const { page, activity, writes, path } = this;
     const { action, target, value } = step;
     if (action === "open") return this.open({ ...step, path });
-    const aim = await this.ask(page.evaluate(aimAt, { action, target, value, maySave: this.visit.maySave }), Aim);
+    const aim = await this.ask(
+      page.evaluate(prepareAction, { action, target, value, maySave: this.visit.maySave }),
+      Aim,
+    );
     if (aim === null || (aim === undefined && this.isUsable)) return false;
     this.steps.push({ ...step, path, target: { ...target, label: aim?.label ?? target.label } });
     activity.beginStep();
@@ -222,7 +225,7 @@ export class Tab {
       return schema.parse(await unlessFrozen(work, this.devtools, this.visit));
     } catch (error) {
       this.visit.signal.throwIfAborted();
-      if (error instanceof TooSlow && !this.activity.isLeaving) this.ending = "frozen";
+      if (error instanceof TimeoutError && !this.activity.isLeaving) this.ending = "frozen";
       return undefined;
     }
   }

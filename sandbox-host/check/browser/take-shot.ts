@@ -1,8 +1,8 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
 import { Region } from "../../../worker/protocol/pictures.ts";
-import { prepareForPicture, restlessAreas } from "../../sandbox/inside/browser-picture.mjs";
-import { within } from "../../sandbox/waiting.ts";
+import { animatedAreas, prepareForPicture } from "../../sandbox/inside/browser-picture.mjs";
+import { withTimeout } from "../../sandbox/waiting.ts";
 
 export const SCREEN_HEIGHT = 800;
 /** Five screens. A page that scrolls for ever must not take memory for ever. */
@@ -22,10 +22,10 @@ async function shoot(page: Page, width: number): Promise<Shot> {
   const pageHeight = hasDialog ? SCREEN_HEIGHT : whole.pageHeight;
   const clip = { x: 0, y: 0, width, height: Math.min(Math.max(pageHeight, SCREEN_HEIGHT), MAX_SHOT_HEIGHT) };
   const png = await page.screenshot({ fullPage: !hasDialog, clip, animations: "disabled", caret: "hide" });
-  const restless = Region.array().parse(await page.evaluate(restlessAreas, hasDialog));
+  const restless = Region.array().parse(await page.evaluate(animatedAreas, hasDialog));
   return { png, width, pageHeight, restless, isComplete };
 }
 
 /** Undefined when the page does not let itself be pictured, which is no fault of a change. */
 export const takeShot = (page: Page, width: number, signal: AbortSignal) =>
-  within(SHOT_TIMEOUT_MS, shoot(page, width), signal).catch(() => undefined);
+  withTimeout(SHOT_TIMEOUT_MS, shoot(page, width), signal).catch(() => undefined);

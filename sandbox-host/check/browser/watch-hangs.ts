@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { CDPSession } from "playwright-core";
-import { TooSlow, within } from "../../sandbox/waiting.ts";
+import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";
 import { askServer, type Visit } from "./app-client.ts";
 import type { PageActivity } from "./page-activity.ts";
 
@@ -9,7 +9,7 @@ const POLL_MS = 500;
 const STUCK_FACTOR = 6;
 
 /**
- * Waits for something that needs the page's thread, and rejects with `TooSlow` if a script keeps that to itself.
+ * Waits for something that needs the page's thread, and rejects with `TimeoutError` if a script keeps that to itself.
  * It counts the thread's own time, so a crowded machine does not look like an endless loop.
  */
 export function unlessFrozen<Result>(work: Promise<Result>, devtools: CDPSession, { patience, signal }: Visit) {
@@ -23,10 +23,12 @@ export function unlessFrozen<Result>(work: Promise<Result>, devtools: CDPSession
       await setTimeout(POLL_MS, undefined, { signal: over.signal });
       const spent = await threadMs();
       first ??= spent;
-      if (spent - first > patience.frozenMs - POLL_MS) throw new TooSlow("The page's script does not yield");
+      if (spent - first > patience.frozenMs - POLL_MS) throw new TimeoutError("The page's script does not yield");
     }
   }
-  return within(STUCK_FACTOR * patience.frozenMs, Promise.race([work, watch()]), signal).finally(() => over.abort());
+  return withTimeout(STUCK_FACTOR * patience.frozenMs, Promise.race([work, watch()]), signal).finally(() =>
+    over.abort(),
+  );
 }
 
 /** Resolves if the server's own thread stops answering. One that is merely slow to build a page still answers. */
@@ -35,10 +37,10 @@ export async function whenServerHangs(visit: Visit, activity: PageActivity, over
     await setTimeout(2 * POLL_MS, undefined, { signal: over });
     if (!activity.isWaiting) continue;
     activity.serverAnswers = false;
-    const failure = await within(visit.patience.serverMs, askServer({ ...visit, signal: over }, "ping")).catch(
+    const failure = await withTimeout(visit.patience.serverMs, askServer({ ...visit, signal: over }, "ping")).catch(
       (error) => error,
     );
-    if (failure instanceof TooSlow) return;
+    if (failure instanceof TimeoutError) return;
     activity.serverAnswers = true;
   }
 }

@@ -1,5 +1,5 @@
 import { affectsInstall } from "../../app/packages/install.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import { appSourceAmong } from "../../source/app-source.ts";
 import { guessRole } from "../../source/file-roles.ts";
 import type { Change, Files } from "../../source/files.ts";
@@ -13,7 +13,7 @@ const MAX_READ_FILES = 200;
 type Options = { isLoaded(path: string): boolean; signal: AbortSignal };
 
 export const describeApart = (rewrites: Rewrite[], signal?: AbortSignal) =>
-  apart<typeof describeChange>(import.meta.resolve("./describe.ts"), rewrites, { signal });
+  runInWorker<typeof describeChange>(import.meta.resolve("./describe.ts"), rewrites, { signal });
 
 /** The deleted files that the app's source still asks for. Nothing can show that they work. */
 async function stillWanted(deleted: string[], files: Files, { isLoaded }: Options): Promise<ChangedFile[]> {

@@ -1,5 +1,5 @@
 import { keepNewest } from "../../sandbox/keep-newest.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import type { Visit } from "../browser/app-client.ts";
 import type { ChangedFile, Point } from "../changes/changed-file.ts";
 import type { Layout, default as layOut } from "./layout.ts";
@@ -85,7 +85,9 @@ export class Coverage {
 
     const [script, kept] = await Promise.all([run.read(), own && !hasMap ? keptSourceMap(visit, own) : undefined]);
     const order = { script: { ...script, map: script.map ?? kept }, files };
-    const layout = await apart<typeof layOut>(import.meta.resolve("./layout.ts"), order, { signal: visit.signal });
+    const layout = await runInWorker<typeof layOut>(import.meta.resolve("./layout.ts"), order, {
+      signal: visit.signal,
+    });
     this.layouts.set(key, layout);
     if (isNewBundle) this.bundles.set(key, layout.spans);
     keepNewest(this.bundles, MAX_KNOWN_BUNDLES);

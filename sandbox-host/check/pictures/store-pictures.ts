@@ -1,5 +1,5 @@
 import type { PagePictures, Region } from "../../../worker/protocol/pictures.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import { MAX_SHOT_HEIGHT, SCREEN_HEIGHT, type Shot } from "../browser/take-shot.ts";
 import { type default as compare, overlap, type Pixels } from "./regions.ts";
@@ -42,7 +42,7 @@ async function compareShots(shots: Omit<PageShots, "path">, height?: number) {
     shots.before && decode(shots.before, height),
     decode(shots.after, height),
   ]);
-  const regions = before ? await apart<typeof compare>(import.meta.resolve("./regions.ts"), [before, after]) : [];
+  const regions = before ? await runInWorker<typeof compare>(import.meta.resolve("./regions.ts"), [before, after]) : [];
   return { before, after, regions };
 }
 

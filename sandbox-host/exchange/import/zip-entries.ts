@@ -5,7 +5,7 @@ import { crc32 } from "node:zlib";
 import { decodeBuffer } from "encoding-sniffer";
 import { type Entry, getFileNameLowLevel, type ZipFile } from "yauzl";
 import { MAX_PROJECT_FILES } from "../../../worker/protocol/limits.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import type { TextFile } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { checkLimits, refusal, tooManyFiles } from "../refusal.ts";
@@ -71,7 +71,7 @@ function withoutWrapper(items: ZipItem[]): ZipItem[] {
 async function ignoredAmong(rules: TextFile[], items: ZipItem[], signal: AbortSignal): Promise<Set<string>> {
   if (rules.length === 0) return new Set();
   const input = { rules, paths: items.map(({ path }) => path) };
-  return new Set(await apart<typeof findIgnored>(import.meta.resolve("./ignored.ts"), input, { signal }));
+  return new Set(await runInWorker<typeof findIgnored>(import.meta.resolve("./ignored.ts"), input, { signal }));
 }
 
 /** The files that a clone of the same project would have, the variables that it would not, and what to say of the rest. */

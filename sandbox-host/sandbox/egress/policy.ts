@@ -11,14 +11,14 @@ export type EgressRules = {
   publicOnly: string[];
 };
 
-export type Ruling = { address: string } | { refusal: "not_allowed" | "private" | "unknown_name" };
+export type Decision = { address: string } | { refusal: "not_allowed" | "private" | "unknown_name" };
 
 export function destinationOf(url: URL): Destination {
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   return { hostname: url.hostname.replace(/^\[|\]$|\.$/g, ""), port };
 }
 
-export const nameOf = ({ hostname, port }: Destination) =>
+export const formatDestination = ({ hostname, port }: Destination) =>
   (hostname.includes(":") ? `[${hostname}]` : hostname) + ([80, 443].includes(port) ? "" : `:${port}`);
 
 /** An entry that admits exactly this address's host and port. */
@@ -32,7 +32,7 @@ export function parseRule(rule: string): { hostname: string; port?: number } {
   return { hostname: hostname.replace(/^\[|\]$/g, ""), port: port === undefined ? undefined : Number(port) };
 }
 
-export const admits = (rules: string[], destination: Destination) =>
+export const matchesRules = (rules: string[], destination: Destination) =>
   rules.map(parseRule).some(({ hostname, port = destination.port }) => {
     const isName = hostname.startsWith("*.")
       ? destination.hostname.endsWith(hostname.slice(1))
@@ -49,10 +49,14 @@ const looksPrivate = (hostname: string) =>
     : /^[^.]*$|\.(localhost|local|internal|lan|corp|home\.arpa)$/.test(hostname);
 
 /** The caller connects to the address that is returned, never to the name, whose answer could change meanwhile. */
-export async function judge(rules: EgressRules, destination: Destination, resolve = lookup): Promise<Ruling> {
-  const isTrusted = admits(rules.trusted, destination);
+export async function checkDestination(
+  rules: EgressRules,
+  destination: Destination,
+  resolve = lookup,
+): Promise<Decision> {
+  const isTrusted = matchesRules(rules.trusted, destination);
   if (!isTrusted && looksPrivate(destination.hostname)) return { refusal: "private" };
-  if (!isTrusted && !admits(rules.publicOnly, destination)) return { refusal: "not_allowed" };
+  if (!isTrusted && !matchesRules(rules.publicOnly, destination)) return { refusal: "not_allowed" };
   const found = await resolve(destination.hostname, { all: true, order: "ipv4first" }).catch(() => []);
   if (!found[0]) return { refusal: "unknown_name" };
   return isTrusted || found.every(({ address }) => isPublicAddress(address))

@@ -6,7 +6,7 @@ import { createProxyServer } from "httpxy";
 import type { BlockedHost } from "../../../worker/protocol/preview.ts";
 import { log } from "../../log.ts";
 import { askProxy, proxyFor, tunnelThrough } from "./operator-proxy.ts";
-import { type Destination, destinationOf, type EgressRules, judge, nameOf } from "./policy.ts";
+import { checkDestination, type Destination, destinationOf, type EgressRules, formatDestination } from "./policy.ts";
 
 const plainProxy = createProxyServer();
 
@@ -94,11 +94,11 @@ export class EgressProxy {
   /** The address to connect to, or the operator's proxy. Undefined for what is not admitted. */
   private async wayTo(url: URL): Promise<string | URL | undefined> {
     const [destination, proxy] = [destinationOf(url), proxyFor(url)];
-    const ruling = await judge(this.rules, destination);
-    if ("address" in ruling) return proxy ?? ruling.address;
+    const decision = await checkDestination(this.rules, destination);
+    if ("address" in decision) return proxy ?? decision.address;
     // A company's network often leaves public names to its proxy.
-    if (ruling.refusal === "unknown_name") return proxy;
-    this.onBlocked({ host: nameOf(destination), can_allow: ruling.refusal === "not_allowed" });
+    if (decision.refusal === "unknown_name") return proxy;
+    this.onBlocked({ host: formatDestination(destination), can_allow: decision.refusal === "not_allowed" });
     return undefined;
   }
 }

@@ -163,7 +163,7 @@ export function listControls() {
  * Gets a step's element ready for the mouse or the keyboard. Returns its present label, and a point on it for a click.
  * `isDone` if no key could have done the step. Null if the element is gone or covered.
  */
-export function aimAt({ action, target, value, maySave }) {
+export function prepareAction({ action, target, value, maySave }) {
   const state = window[Symbol.for("reshape.controls")];
   // A drawer that is still sliding in has nothing on the screen to aim at.
   for (const animation of document.getAnimations())

@@ -5,7 +5,7 @@
  * Notes the work that a page has put off: queued tasks, in which React renders, and short timers, behind which it
  * commits a lazy page, Vite reloads and mock data arrives.
  */
-export function noteQueuedWork() {
+export function trackQueuedWork() {
   const SHORT_MS = 500;
   const DRAIN_MS = 100;
   const { setTimeout: set, clearTimeout: clear } = window;
@@ -47,7 +47,7 @@ export function noteQueuedWork() {
 }
 
 /** Lets the page finish the work that it has queued, and says what it shows. */
-export async function lookAtPage() {
+export async function readPageState() {
   const MAX_CHARS = 4_000;
   const MAX_LINKS = 200;
   const isBusy = (await window[Symbol.for("reshape.isBusy")]?.()) ?? false;

@@ -61,7 +61,7 @@ export async function prepareForPicture() {
 }
 
 /** Where something moves that no style rule can stop, in the picture's coordinates. */
-export function restlessAreas(isOneScreen) {
+export function animatedAreas(isOneScreen) {
   const MAX_AREAS = 200;
   // Taking the picture touches each text field twice, to hide its caret.
   const scripted = [...window[Symbol.for("reshape.moves")]]

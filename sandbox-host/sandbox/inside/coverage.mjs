@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 
 /** @typedef {import("node:inspector").Profiler.ScriptCoverage} ScriptCoverage */
 
-/** @type {import("./orders.ts").CheckHeader} */
+/** @type {import("./protocol.ts").CheckHeader} */
 const HEADER = "x-reshape-check";
 const PEER_MS = 5_000;
 /** Vite loads its settings, with all that they import, from `.vite-temp`. */
@@ -68,7 +68,7 @@ function readScript(scriptId) {
 
 /** @typedef {{ peersFile?: string, startsWhenAsked?: boolean, mapOf?(path: string): string | undefined }} Options */
 
-/** @param {import("./orders.ts").CheckQuestion | string} question @param {string} subject @param {Options} options */
+/** @param {import("./protocol.ts").CheckQuestion | string} question @param {string} subject @param {Options} options */
 function ownAnswers(question, subject, { startsWhenAsked, mapOf }) {
   const named = (/** @type {ScriptCoverage} */ script) => ({
     ...script,

@@ -37,11 +37,11 @@ async function probe(hostName, port, basePaths) {
 
 /**
  * Finds the port that serves the app. One that answers with something else than a page, such as an API beside the
- * app, is taken only when no better one has come up for `patienceMs`.
- * @param {{ reportedPorts(): number[][], expectedPort: number | undefined, basePaths: string[], hostName: string | null, patienceMs: number, seenPorts(): number[][] }} search
+ * app, is taken only when no better one has come up for `fallbackAfterMs`.
+ * @param {{ reportedPorts(): number[][], expectedPort: number | undefined, basePaths: string[], hostName: string | null, fallbackAfterMs: number, seenPorts(): number[][] }} search
  * @returns {Promise<Found>}
  */
-export async function findPage({ reportedPorts, expectedPort, basePaths, hostName, patienceMs, seenPorts }) {
+export async function findPage({ reportedPorts, expectedPort, basePaths, hostName, fallbackAfterMs, seenPorts }) {
   /** @type {Set<number>} */
   const probing = new Set();
   /** @type {Found | undefined} */
@@ -68,6 +68,6 @@ export async function findPage({ reportedPorts, expectedPort, basePaths, hostNam
     const isOtherCompiling = [...probing].some(
       (port) => port !== fallback?.port && reported.some(([other]) => other === port),
     );
-    if (fallback && !isOtherCompiling && Date.now() - fallback.since > patienceMs) return fallback;
+    if (fallback && !isOtherCompiling && Date.now() - fallback.since > fallbackAfterMs) return fallback;
   }
 }

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { giveWay } from "./give-way.mjs";
 
-const { lent, packages } = /** @type {import("./orders.ts").LendOrder} */ (await json(process.stdin));
+const { lent, packages } = /** @type {import("./protocol.ts").LendRequest} */ (await json(process.stdin));
 
 const CACHE = /^\.(cache|tmp|vite.*)$/;
 

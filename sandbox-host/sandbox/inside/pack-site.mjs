@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 
-const { root, builtSince, maxBytes, maxFiles } = /** @type {import("./orders.ts").PackOrder} */ (
+const { root, builtSince, maxBytes, maxFiles } = /** @type {import("./protocol.ts").PackRequest} */ (
   await json(process.stdin)
 );
 

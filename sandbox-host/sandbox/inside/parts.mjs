@@ -5,7 +5,7 @@ import { mkdirSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 
-/** @typedef {import("./orders.ts").Part} Part */
+/** @typedef {import("./protocol.ts").Part} Part */
 
 const POLL_MS = 50;
 const RELEASE_TRIES = 40;
@@ -15,7 +15,7 @@ const PORT_PATIENCE_MS = 60_000;
 const WATCHER_GAVE_UP = /\[nodemon\] app crashed|^Failed running '|^Node\.js v\d+\.\d+\.\d+$/;
 
 /**
- * @param {{ report(news: import("./orders.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean }} surroundings
+ * @param {{ report(news: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean }} surroundings
  * Only a sandbox ends process groups along with us, so without one a part cannot have its own, nor restart alone.
  */
 export function partsRunner({ report, openPorts, ownGroups }) {

@@ -2,7 +2,7 @@
 import { createServer, request as send } from "node:http";
 import { pipeline } from "node:stream";
 
-/** @type {import("./orders.ts").BasicCookie} */
+/** @type {import("./protocol.ts").BasicCookie} */
 const BASIC_COOKIE = "__reshape_basic";
 const BASIC = new RegExp(`(?:^|; *)${BASIC_COOKIE}=([\\w+/=]*)`);
 /** Next.js refuses its own requests from a host name that its settings do not list. */

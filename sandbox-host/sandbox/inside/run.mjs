@@ -6,7 +6,7 @@ import { giveWay } from "./give-way.mjs";
 import { endWithHost, handOver } from "./handover.mjs";
 import { redirectLockFiles } from "./lock-files.mjs";
 
-/** @type {{ env: Record<string, string> } & import("./orders.ts").CommandOrder} */
+/** @type {{ env: Record<string, string> } & import("./protocol.ts").CommandRequest} */
 const {
   env,
   cwd,

@@ -46,7 +46,7 @@ const mapsForTheCheck = {
 
 /**
  * Runs the project's own Vite in this process, which saves the memory of a second one.
- * @param {import("./orders.ts").ViteFlags} flags
+ * @param {import("./protocol.ts").ViteFlags} flags
  * @param {string} workspace
  * @param {string} sharedModules
  * @param {string} peersFile

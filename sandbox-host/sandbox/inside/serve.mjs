@@ -16,15 +16,26 @@ import { serveVite } from "./serve-vite.mjs";
 
 const PORTS_EVERY_MS = 1_000;
 
-/** @type {{ env: Record<string, string> } & import("./orders.ts").ServeOrder} */
-const { env, cwd, start, parts, workspace, sharedModules, basePaths, hostName, patienceMs, ownsNetwork, ...order } =
-  await handOver(process.argv.slice(2).map(Number));
+/** @type {{ env: Record<string, string> } & import("./protocol.ts").ServeRequest} */
+const {
+  env,
+  cwd,
+  start,
+  parts,
+  workspace,
+  sharedModules,
+  basePaths,
+  hostName,
+  fallbackAfterMs,
+  ownsNetwork,
+  ...order
+} = await handOver(process.argv.slice(2).map(Number));
 endWithHost();
 mkdirSync(`${env.HOME}`, { recursive: true });
 
 const [portsFile, peersFile] = [`${env.HOME}/.ports`, `${env.HOME}/.ports.http`];
 for (const file of [portsFile, peersFile]) writeFileSync(file, "");
-const report = (/** @type {import("./orders.ts").ServeReport} */ news) =>
+const report = (/** @type {import("./protocol.ts").ServeReport} */ news) =>
   void writeSync(4, `${JSON.stringify(news)}\n`);
 
 /** One, and the last: Next.js hands no other on to its server. @param {Record<string, string>} own */
@@ -77,7 +88,7 @@ async function serveByCommand(command) {
   }).on("exit", (code) => process.exit(code ?? 137));
   const untaken = (/** @type {number[][]} */ ports) => ports.filter(([port = 0]) => !takenPorts.includes(port));
   const { port, entry } = await findPage({
-    ...{ expectedPort, basePaths, hostName, patienceMs },
+    ...{ expectedPort, basePaths, hostName, fallbackAfterMs },
     reportedPorts: () => untaken(reportedPorts()),
     seenPorts: () => untaken(seenPorts()),
   });

@@ -47,7 +47,7 @@ export const listProcesses = process.platform === "linux" ? listFromProc : listF
  * A process and its descendants. A sandbox adopts its own orphans, so none leaves the tree.
  * Without one, an orphan is still known by its process group.
  */
-export function familyOf(root: number, all: Process[]): Process[] {
+export function processTree(root: number, all: Process[]): Process[] {
   const children = Map.groupBy(all, ({ parent }) => parent);
   const family = new Set(all.filter(({ pid, group }) => pid === root || group === root));
   for (const { pid } of family) {

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { log } from "../../log.ts";
 import { diskUsage } from "./disk-usage.ts";
 import { LogMeter } from "./log-meter.ts";
-import { familyOf, listProcesses, usesMoreMemoryThan } from "./processes.ts";
+import { listProcesses, processTree, usesMoreMemoryThan } from "./processes.ts";
 
 const INTERVAL_MS = 2_000;
 /** Folders are measured at most every so many rounds, */
@@ -66,7 +66,7 @@ export class Watchdog {
     if (!this.isMeasuringDisk) void this.measureDisks();
     const all = await listProcesses();
     for (const entry of this.watched) {
-      const family = familyOf(entry.pid, all);
+      const family = processTree(entry.pid, all);
       if (entry.logs.bytesInLastMinute() > logBytesPerMinute) this.report(entry, "logBytesPerMinute");
       else if (family.length > processes) this.report(entry, "processes");
       else if (await usesMoreMemoryThan(memoryBytes, family)) this.report(entry, "memoryBytes");

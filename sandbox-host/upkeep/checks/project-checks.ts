@@ -10,7 +10,7 @@ import { checksOf } from "../../app/detect-checks.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import type { Trial } from "../../app/trial.ts";
 import { keepNewest } from "../../sandbox/keep-newest.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { default as newFailure } from "./findings.ts";
 
@@ -81,7 +81,9 @@ export class ProjectChecks {
     if (after.passed) return { ...check, status: "passed" };
     const base = await this.runOnce(await baseCommit(), check, manner);
     const runs = { after: after.lines, before: base.passed || base.cutShort ? undefined : base.lines };
-    const found = await apart<typeof newFailure>(import.meta.resolve("./findings.ts"), runs, { signal: manner.signal });
+    const found = await runInWorker<typeof newFailure>(import.meta.resolve("./findings.ts"), runs, {
+      signal: manner.signal,
+    });
     if (!found) return { ...check, status: "failed_before" };
     const doubt = base.cutShort && `it may have failed before too, but could not be compared, as ${base.cutShort}`;
     return {

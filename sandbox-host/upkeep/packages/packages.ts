@@ -8,7 +8,7 @@ import { LaunchFailure } from "../../app/plan.ts";
 import { folderOf, inFolder } from "../../app/project-tree.ts";
 import type { Clone, Trial } from "../../app/trial.ts";
 import { keepNewest } from "../../sandbox/keep-newest.ts";
-import { apart } from "../../sandbox/threads.ts";
+import { runInWorker } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { GitScripts } from "../../source/git.ts";
 import type { History } from "../../source/history.ts";
@@ -129,7 +129,7 @@ export class Packages {
       const operatorRegistries = [host.operatorNpm.registry, ...Object.values(host.operatorNpm.scopes)].filter(
         (address) => address !== settings.registry_url,
       );
-      const tidied = await apart<typeof tidyLock>(
+      const tidied = await runInWorker<typeof tidyLock>(
         import.meta.resolve("./tidy-lock.ts"),
         { name, before, after, operatorRegistries },
         { signal },

@@ -6,14 +6,14 @@ export type BasicCookie = typeof BASIC_COOKIE;
 export type ViteFlags = { mode?: string; base?: string; config?: string };
 export type Start = { kind: "files" } | { kind: "vite"; flags: ViteFlags } | { kind: "command"; command: string };
 
-export type InstallOrder = { lockFiles: string[]; registry: string; reachableRegistries: string[] };
+export type InstallOptions = { lockFiles: string[]; registry: string; reachableRegistries: string[] };
 
-export type CommandOrder = {
+export type CommandRequest = {
   cwd: string;
   command: string;
   values?: string[];
   homeFiles?: Record<string, string>;
-  install?: InstallOrder;
+  install?: InstallOptions;
   /** It then gets only the processor time that nothing else wants. */
   isBackground?: boolean | undefined;
 };
@@ -35,7 +35,7 @@ export type ServeReport =
   | { type: "ports"; ports: number[] }
   | { type: "page"; port: number; entry: string; restartsItself?: boolean };
 
-export type ServeOrder = {
+export type ServeRequest = {
   parts: Part[];
   /** The one that the page's process is given as PORT, unless a part has taken it. */
   port: number | undefined;
@@ -45,13 +45,13 @@ export type ServeOrder = {
   sharedModules: string;
   basePaths: string[];
   hostName: string | null;
-  patienceMs: number;
+  fallbackAfterMs: number;
   /** Whatever listens in its network is then the app's. */
   ownsNetwork: boolean;
 };
 
 /** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
-export type LendOrder = { lent: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
+export type LendRequest = { lent: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
 
 /** The check's questions to a dev server. The header is one that no preview request can bring. */
 export type CheckHeader = "x-reshape-check";
@@ -61,4 +61,4 @@ export type CheckQuestion = "ping" | "coverage" | "start-up" | "script" | "map";
 export type ReviewerHeader = "x-reshape-reviewer";
 
 /** `builtSince` is in ms since 1970. Without it, the folder itself is the site. */
-export type PackOrder = { root: string; builtSince: number | undefined; maxBytes: number; maxFiles: number };
+export type PackRequest = { root: string; builtSince: number | undefined; maxBytes: number; maxFiles: number };
