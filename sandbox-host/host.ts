@@ -14,6 +14,7 @@ import { Disk } from "./sandbox/disk.ts";
 import { portOf } from "./sandbox/handover.ts";
 import { Watchdog } from "./sandbox/watchdog/watchdog.ts";
 import { sessionsFolder, templateModules } from "./session/folders.ts";
+import { splitFolders } from "./session/migrate-folders.ts";
 import { Registry } from "./session/registry.ts";
 import { type HostSettings, StartupError } from "./settings.ts";
 
@@ -36,6 +37,7 @@ export async function startHost(settings: HostSettings) {
   await mkdir(sessionsFolder(join(settings.DATA_DIR, "host")), { recursive: true, mode: 0o700 });
   // Codex and Vite compare paths with their links resolved.
   const hostFolder = await realpath(join(settings.DATA_DIR, "host"));
+  splitFolders(sessionsFolder(hostFolder));
   const provided = await provideTemplateModules(templateModules(hostFolder).host);
 
   const [{ machine, browserPath }, operatorNpm] = await Promise.all([

@@ -27,9 +27,7 @@ type Needs = {
   base(): Promise<Base>;
   /** Without a tree, the current version's. */
   filesAt(tree?: Tree): Files;
-  settingsOf(project: number): Promise<LaunchSettings>;
-  /** Gives a project that has just been opened the data that was stored for it. */
-  restoreData(): Promise<void>;
+  settings(): Promise<LaunchSettings>;
   /** Resolves when the running copy first has its files. */
   whenOpen: Promise<void>;
   emit(event: HostEvent): void;
@@ -67,12 +65,7 @@ export class App {
   }
 
   /** Runs a tree's files from now on. Returns the files whose data that replaced. */
-  async show(project: number, tree: Tree): Promise<string[]> {
-    if (project !== this.copy.project) {
-      await this.switchTo(project, tree);
-      this.server.relaunch();
-      return [];
-    }
+  async show(tree: Tree): Promise<string[]> {
     const { changes, replaced } = await this.copy.show(tree);
     const paths = changes.map(({ path }) => path);
     const should_reload = paths.length > 0 && (await this.server.refresh(paths, this.filesAt(tree)));
@@ -82,13 +75,17 @@ export class App {
     return replaced;
   }
 
-  /** Leaves the server paused. */
-  switchTo(project: number, tree: Tree) {
-    return this.server.pause(async () => {
-      await this.copy.open(project);
-      await this.needs.restoreData();
-      await this.copy.show(tree);
-    });
+  /** Puts an import in the starter's place. The server stays paused, since its settings are still the starter's. */
+  async startOver(tree: Tree) {
+    try {
+      await this.server.pause(async () => {
+        await this.copy.empty();
+        await this.copy.show(tree);
+      });
+    } catch (error) {
+      this.server.relaunch();
+      throw error;
+    }
   }
 
   /** Drops all that the app has saved, or takes its databases back to when they left this version's migrations. */
@@ -119,9 +116,9 @@ export class App {
 
   /** With the files that it runs, unless it is given others. */
   async project(tree?: Tree): Promise<Project> {
-    const { host, folders, filesAt, settingsOf, whenOpen, base } = this.needs;
+    const { host, folders, filesAt, whenOpen, base } = this.needs;
     await whenOpen;
-    const settings = withSetUp(await settingsOf(this.copy.project), this.tried);
+    const settings = withSetUp(await this.needs.settings(), this.tried);
     return {
       host,
       folders,
@@ -166,7 +163,7 @@ export class App {
   /** Changes whenever the running copy's packages do. Empty while it has none of its own. */
   async installId(): Promise<string> {
     const { key, isBorrowed } = await this.copy.packages.stamp();
-    return key && `${this.copy.project} ${key} ${isBorrowed && this.copy.packages.borrowed?.folder}`;
+    return key && `${key} ${isBorrowed && this.copy.packages.borrowed?.folder}`;
   }
 
   /** Makes types and tests work in the source's folder, for a sandbox that can read the running copy. */

@@ -58,15 +58,8 @@ export class Ledger {
     this.keptFile = join(folder.host, "kept.json");
   }
 
-  /** `given` is the source of a copy that is older than its ledger, and that may never have been written whole. */
-  async open(given?: Tree) {
+  async open() {
     await this.git.bytes(INITIALISE);
-    if (!given) return;
-    const script = `${WITH_HISTORY}
-      git read-tree "$2"
-      git ls-files -z --deleted > "$GIT_DIR/missing"
-      git update-index -z --force-remove --stdin < "$GIT_DIR/missing"`;
-    await this.git.bytes(script, { values: [this.history, given] });
   }
 
   /** Writes the files that differ, and no others. `replaced` are those of them in which the app had data. */

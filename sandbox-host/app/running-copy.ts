@@ -1,26 +1,23 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import PQueue from "p-queue";
 import type { StoredData } from "../../worker/protocol/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
-import { writeAtomically } from "../sandbox/write-atomically.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
 import { Ledger } from "./ledger.ts";
 import { type PackageFolders, PackagesInPlace } from "./packages/in-place.ts";
 
-export type CopyFolders = PackageFolders & { history: Mount; projects: string };
+export type CopyFolders = PackageFolders & { history: Mount; state: string };
 
 /**
  * The folder that the app runs in: a copy of the source, its packages, and whatever the app writes. Files only ever
- * flow into it. Each project of a session has its own, and those of the others wait with their data alone.
+ * flow into it.
  */
 export class RunningCopy {
-  /** Zero until it is opened. */
-  project = 0;
   tree: Tree = "";
   /** It was made in this run, and nothing has come into it but one tree and its packages. */
   isFresh = false;
@@ -40,30 +37,26 @@ export class RunningCopy {
     this.archive = new DataArchive(isolation, folders);
   }
 
-  /** Format 1 ran the app in the source itself, and so recorded nothing of what was the source. */
-  get lacksLedger(): boolean {
-    return !existsSync(this.pointer) && existsSync(join(this.folders.history.host, "HEAD"));
+  get isOpen() {
+    return this.ledger !== undefined;
   }
 
-  /** Nothing may be running in it. `given` is the source that a copy without a ledger holds. */
-  open(project: number, given?: Tree) {
+  open() {
     return this.steps.add(async () => {
-      this.project = 0;
+      this.isFresh = !existsSync(this.ledgerFolder);
+      await this.makeModulesFolder();
+      await this.openLedger();
+    });
+  }
+
+  /** Leaves nothing of the starter for the import that replaces it. Nothing may be running in it. */
+  async empty() {
+    await this.removeData();
+    await this.steps.add(async () => {
       this.hasTree = false;
-      const present = await this.presentProject();
-      if (present && present !== project) await this.park(present);
-      if (present) await this.pointTo(project);
-      await this.closeLedger();
-      for (const [inUse, parked] of this.parking(project).filter(([, parked]) => existsSync(parked))) {
-        await rm(inUse, { recursive: true, force: true });
-        await rename(parked, inUse);
-      }
-      // Vite keeps its caches in the nearest node_modules, and the shared one is read-only.
-      await mkdir(join(this.folders.workspace.host, "node_modules"), { recursive: true }).catch(() => {});
-      this.isFresh = !given && !existsSync(this.ledgerFolder(project));
-      await this.openLedger(project, given);
-      if (!present) await this.pointTo(project);
-      this.project = project;
+      await this.shrink();
+      await this.makeModulesFolder();
+      this.isFresh = true;
     });
   }
 
@@ -92,13 +85,12 @@ export class RunningCopy {
     });
   }
 
-  /** For what the host itself knows of the present project. */
-  get projectFolder(): string {
-    return join(this.folders.projects, `${this.project}`);
+  get stateFolder(): string {
+    return this.folders.state;
   }
 
   get databases(): Databases {
-    return new Databases(this.isolation, this.folders, this.projectFolder);
+    return new Databases(this.isolation, this.folders, this.stateFolder);
   }
 
   listData() {
@@ -129,9 +121,14 @@ export class RunningCopy {
     });
   }
 
-  /** For a session that is closed. Without a ledger, the source's files cannot be told from the data, and stay. */
+  /** For a session that is closed. */
   async leaveDataOnly() {
-    await this.shrink(await this.presentProject()).finally(() => this.close());
+    try {
+      await this.openLedger();
+      await this.shrink();
+    } finally {
+      await this.close();
+    }
   }
 
   close() {
@@ -146,53 +143,28 @@ export class RunningCopy {
     return copied;
   }
 
-  private get pointer() {
-    return join(this.folders.projects, "present");
+  /** Vite keeps its caches in the nearest node_modules, and the shared one is read-only. */
+  private async makeModulesFolder() {
+    await mkdir(join(this.folders.workspace.host, "node_modules"), { recursive: true }).catch(() => {});
   }
 
-  private async presentProject(): Promise<number> {
-    return existsSync(this.pointer) ? Number(await readFile(this.pointer, "utf8")) : 0;
-  }
-
-  private async pointTo(project: number) {
-    if (project === (await this.presentProject())) return;
-    await writeAtomically(this.pointer, `${project}`);
-  }
-
-  private parking(project: number) {
-    const { workspace, cache, projects } = this.folders;
-    return [workspace.host, cache.host].map((path) => [path, join(projects, `${project}`, basename(path))] as const);
-  }
-
-  /** Each step may be repeated after a crash. */
-  private async park(project: number) {
-    const waiting = this.parking(project).filter(([, parked]) => !existsSync(parked));
-    if (waiting.length === this.parking(project).length) await this.shrink(project);
-    await this.closeLedger();
-    for (const [inUse, parked] of waiting) {
-      await rename(inUse, parked);
-      await mkdir(inUse);
-    }
-  }
-
-  private async shrink(project: number) {
+  private async shrink() {
     await this.packages.forget();
     await runJob(this.isolation, { command: shell('rm -rf "$@"', ...CACHES), cwd: this.folders.cache });
-    await (await this.openLedger(project)).leaveDataOnly();
+    await this.requireLedger().leaveDataOnly();
   }
 
-  private ledgerFolder(project: number) {
-    return join(this.folders.projects, `${project}`, "ledger");
+  private get ledgerFolder() {
+    return join(this.folders.state, "ledger");
   }
 
-  private async openLedger(project: number, given?: Tree): Promise<Ledger> {
+  private async openLedger() {
     const { workspace, history } = this.folders;
-    const folder = { host: this.ledgerFolder(project), inside: "/ledger", writable: true };
+    const folder = { host: this.ledgerFolder, inside: "/ledger", writable: true };
     await this.closeLedger();
     await mkdir(folder.host, { recursive: true });
     this.ledger = new Ledger(this.isolation, folder, workspace, history);
-    await this.ledger.open(given);
-    return this.ledger;
+    await this.ledger.open();
   }
 
   private async closeLedger() {

@@ -41,8 +41,7 @@ export type Finding = {
 export type Candidate = {
   changes: Change[];
   files: Files;
-  /** Absent if the files are another project's, which are no change to these. */
-  earlierFiles: Files | undefined;
+  earlierFiles: Files;
   /** How Codex has tried it. */
   trails?: Place[];
   /** The app runs it already, since it was tried out. */
@@ -103,7 +102,7 @@ export class Check {
     if (!candidate.isShown) await this.tryOut(candidate.show);
     const isLoaded = (path: string) => this.isLoaded(path);
     const read = async () => ({
-      changed: earlierFiles ? await readChange(changes, earlierFiles, files, { isLoaded, signal }) : [],
+      changed: await readChange(changes, earlierFiles, files, { isLoaded, signal }),
       paths: await files.paths(),
     });
     const [{ changed, paths }] = await Promise.all([preview.letGoFirst(DRAWING_MS).then(read), preview.letGoFirst()]);

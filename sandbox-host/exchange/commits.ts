@@ -46,9 +46,6 @@ export async function baseWith(git: Git, base: string, exported: Exported | unde
   return conflicts.length > 0 ? base : git.hash('git commit-tree -p "$1" -m merged "$2"', { values: [base, tree] });
 }
 
-export const commitsOf = (...versions: (Exported | undefined)[]) =>
-  versions.flatMap((version) => (version ? [version.base, version.head] : []));
-
 export const exportableTree = (git: Git, { hasAncestry, base }: NetChange, version: string) =>
   withoutSecrets(git, version, hasAncestry ? base : EMPTY_TREE);
 

@@ -15,7 +15,7 @@ export async function startFrom(
   { checkpoint: base, upstream }: AppStart,
   closed: AbortSignal,
 ): Promise<{ checkpoint: Checkpoint; whyNotLatest?: string }> {
-  await history.open([base], 0, base.commit);
+  await history.open([base], base.commit);
   if (!upstream) return { checkpoint: base };
   try {
     const order = { ...upstream, token: await tokenFor(upstream.url) };

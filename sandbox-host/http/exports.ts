@@ -31,7 +31,7 @@ function carryOut(
     case "/export/check":
       return workspace.checkForExport(decodeInput(CheckOrder, input), closed);
     case "/export/bundle":
-      return workspace.exports.bundle(decodeInput(BaseCommit, input).commit);
+      return workspace.history.storeWhole(decodeInput(BaseCommit, input).commit);
     case "/export/sign-in":
       return workspace.takeSignIn(decodeInput(SignInOrder, input));
     default:

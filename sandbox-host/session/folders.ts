@@ -17,7 +17,7 @@ export const templateModules = (hostFolder: string): Mount => ({
 export const sessionFolders = (hostFolder: string, sessionId: string) =>
   foldersAt(join(sessionsFolder(hostFolder), sessionId), hostFolder);
 
-/** The running copy, its cache folder and `projects` hold the app's data. The rest can be rebuilt from the checkpoints. */
+/** The running copy, its cache folder and `state` hold the app's data. The rest can be rebuilt from the checkpoints. */
 export function foldersAt(root: string, hostFolder: string) {
   const own = (name: string): Mount => ({ host: join(root, name), inside: `/${name}`, writable: true });
   return {
@@ -28,8 +28,8 @@ export function foldersAt(root: string, hostFolder: string) {
     trial: { ...own("trial"), inside: "/workspace" },
     /** The running copy as those two see it, for its packages. */
     runningCopy: { ...own("workspace"), inside: "/running-copy", writable: false },
-    /** Each project's ledger, and the data of those that are not running. */
-    projects: join(root, "projects"),
+    /** What the host knows of the running copy: its ledger, and its databases' progress and snapshots. */
+    state: join(root, "state"),
     /** Mounted for our git commands alone, so workspace code cannot touch the history. */
     history: own("history"),
     codexHome: own("codex-home"),
@@ -55,6 +55,7 @@ export async function prepareFolders(folders: SessionFolders) {
   const { root, workspace, source, history, codexHome, cache, downloads, attachments, modules } = folders;
   const paths = [
     ...[workspace, source, history, codexHome, cache, downloads, attachments, modules].map(({ host }) => host),
+    folders.state,
     // Without a sandbox, this keeps tools from taking a repository around DATA_DIR for the project's own.
     join(root, ".git"),
   ];
@@ -64,14 +65,14 @@ export async function prepareFolders(folders: SessionFolders) {
 /** Frees a closed session's disk of all but the app's data. */
 export async function freeFolders(isolation: Isolation, folders: SessionFolders) {
   const { workspace, source, trial, history, codexHome, incoming, downloads, attachments } = folders;
-  if (!existsSync(workspace.host)) return;
+  // Without a ledger, the source's files cannot be told from the data.
+  if (!existsSync(workspace.host) || !existsSync(folders.state)) return;
   const remove = (path: string) => rm(path, { recursive: true, force: true });
   const scratch = [source, trial, codexHome, incoming, downloads, attachments].map(({ host }) => host);
   for (const path of [...scratch, folders.browser, folders.making]) await remove(path);
   await prepareFolders(folders);
-  const copy = new RunningCopy(isolation, folders);
-  await copy.leaveDataOnly();
-  for (const path of copy.lacksLedger ? scratch : [...scratch, history.host]) await remove(path);
+  await new RunningCopy(isolation, folders).leaveDataOnly();
+  for (const path of [...scratch, history.host]) await remove(path);
   // It stays if the app has left anything in it.
   await rmdir(workspace.host).catch(() => {});
 }

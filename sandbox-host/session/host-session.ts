@@ -4,7 +4,7 @@ import PQueue from "p-queue";
 import { DISK_FULL } from "../../worker/protocol/host.ts";
 import type { HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import type { TurnAssignment } from "../../worker/protocol/turns.ts";
 import { log } from "../log.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
@@ -166,7 +166,7 @@ export class HostSession {
     }
   }
 
-  private startTurn(request: TurnRequest) {
+  private startTurn(request: TurnAssignment) {
     if (this.turns.has(request.id)) return;
     const stop = new AbortController();
     this.turns.set(request.id, stop);

@@ -45,12 +45,10 @@ export class WorkerApi {
     return ModelAccess.parse(JSON.parse(answer.toString()));
   }
 
-  async launchSettings(project: number): Promise<LaunchSettings> {
+  async launchSettings(): Promise<LaunchSettings> {
     // The ready workspace has no session to ask yet.
     if (!this.token) return { ...DEFAULT_PROJECT_SETTINGS, env: {} };
-    return LaunchSettings.parse(
-      JSON.parse((await this.request("GET", `/launch-settings?project=${project}`)).toString()),
-    );
+    return LaunchSettings.parse(JSON.parse((await this.request("GET", "/launch-settings")).toString()));
   }
 
   async upstreamToken(url: string): Promise<string | undefined> {

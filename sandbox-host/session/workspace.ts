@@ -3,6 +3,7 @@ import { AppError } from "../../worker/protocol/errors.ts";
 import type { CheckOrder } from "../../worker/protocol/export.ts";
 import type { SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
+import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
 import type { BuildOrder, BuildResult } from "../../worker/protocol/sites.ts";
@@ -19,10 +20,10 @@ import type { Whereabouts } from "../check/shared-views.ts";
 import { Agent } from "../codex/agent.ts";
 import { projectBrief } from "../codex/project-brief.ts";
 import { templateFolder } from "../demo/template-modules.ts";
-import { Exports } from "../exchange/export/exports.ts";
+import { type Exports, exportsOf } from "../exchange/export/exports.ts";
 import { Incoming } from "../exchange/incoming.ts";
 import { startFrom } from "../exchange/start-from.ts";
-import type { Guard, Machine } from "../sandbox/sandbox.ts";
+import type { Guard, Isolation, Machine } from "../sandbox/sandbox.ts";
 import type { Watchdog } from "../sandbox/watchdog/watchdog.ts";
 import type { HostSettings } from "../settings.ts";
 import { type BlobApi, BlobStore } from "../source/blob-store.ts";
@@ -36,6 +37,7 @@ import { ProjectChecks } from "../upkeep/checks/project-checks.ts";
 import { Packages } from "../upkeep/packages/packages.ts";
 import { PlainSiteFiles } from "../upkeep/plain-site.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
+import { migrateFolder } from "./migrate-folders.ts";
 
 /** What all sessions on a host share. */
 export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "packages"> & {
@@ -47,7 +49,7 @@ export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "p
 };
 
 type Outside = {
-  api: TurnApi & BlobApi & { baseCommit(): Promise<string> };
+  api: TurnApi & BlobApi & { baseCommit(): Promise<string>; launchSettings(): Promise<LaunchSettings> };
   emit(event: HostEvent): void;
   log: Logger;
 };
@@ -68,10 +70,11 @@ export class Workspace {
   private readonly closed = new AbortController();
   private readonly runsChecks: boolean;
   private readonly trial: Trial;
-  private brief: { project: number; text: Promise<string> } | undefined;
+  private brief: Promise<string> | undefined;
+  private readonly isolation: Isolation;
   private readonly folders: SessionFolders;
   private readonly git: Git;
-  private readonly history: History;
+  readonly history: History;
   private readonly source: SourceFolder;
   private readonly agent: Agent;
   private readonly filesInPlace = Promise.withResolvers<void>();
@@ -91,12 +94,11 @@ export class Workspace {
     const app: App = new App({
       host: { isolation, operatorNpm, provided, disk, packages, egressAllow: settings.EGRESS_ALLOW },
       filesAt: (tree) => history.filesAt(tree),
-      settingsOf: (project) => api.launchSettings(project),
+      settings: () => api.launchSettings(),
       async base() {
-        const commit = await baseCommit();
+        const commit = await api.baseCommit();
         return { commit, files: history.filesAt(commit), writeTo: (folder) => history.writeTo(folder, commit) };
       },
-      restoreData: () => this.data.restore(),
       ...{ folders, whenOpen, emit, guard, log },
     });
     const redact = (text: string): string => preview.views.redact(app.server.logs.redact(text));
@@ -116,13 +118,8 @@ export class Workspace {
       layers: folders.layers,
       runningCopy: folders.runningCopy,
     });
-    const baseCommit = async () => {
-      const commit = await api.baseCommit();
-      await history.provide([commit]);
-      return commit;
-    };
-    const checks = new ProjectChecks({ app, trial, baseCommit, emit, log });
-    this.exports = new Exports({ history, incoming });
+    const checks = new ProjectChecks({ app, trial, baseCommit: () => api.baseCommit(), emit, log });
+    this.exports = exportsOf(incoming);
     const upkeep = {
       exports: this.exports,
       disk,
@@ -130,6 +127,12 @@ export class Workspace {
       checks,
       packages: new Packages({ trial, git, history }),
       projectBrief: () => this.projectBrief(),
+      forgetStarter: () => {
+        this.brief = undefined;
+        this.data.remember(undefined);
+        // Codex's sandbox would go on seeing the starter's packages.
+        return agent.stop();
+      },
     };
     const changing = { git, history, source, app, agent, checking, incoming, blobs };
     this.turns = new Turns({ ...changing, ...upkeep, api, emit, log });
@@ -141,8 +144,7 @@ export class Workspace {
       whileStopped: (work) => app.whileStopped(work),
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
-    this.buildSite = async (order) => {
-      await history.provide([order.commit]);
+    this.buildSite = (order) => {
       // It has a browser of its own, since Codex may be holding the session's.
       const siteChecker = new Checker(isolation, host.browserPath, folders.browser);
       const deps = { app, trial, checks, blobs, openFirstPage: openFirstPage.bind(null, siteChecker) };
@@ -154,6 +156,7 @@ export class Workspace {
     this.runsChecks = settings.PROJECT_CHECKS;
     this.checks = checks;
     this.trial = trial;
+    this.isolation = isolation;
     this.folders = folders;
     this.git = git;
     this.history = history;
@@ -172,16 +175,19 @@ export class Workspace {
   /** Starts from a template, unless that has been done ahead. */
   async create(template: Template) {
     if (this.history.head) return;
-    await this.bringUp(1, "", () => this.history.createFrom(templateFolder(template)));
+    await this.bringUp(() => this.history.createFrom(templateFolder(template)));
   }
 
   /** Returns the starting point, if the session had none. The dev server starts while that is being stored. */
-  async open({ template, project, checkpoints, replaced, head, start, conversation, data = [] }: OpenCommand) {
+  async open({ template, startId, checkpoints, head, start, conversation, data }: OpenCommand) {
     const { history } = this;
     this.agent.remember(conversation);
     this.data.remember(data);
-    if (head) return void (await this.bringUp(project, head, () => history.open(checkpoints, replaced, head)));
-    if (start) return this.bringUp(project, "", () => this.startFrom(start));
+    if (head) {
+      const migrate = () => migrateFolder(this.isolation, this.folders, startId, head);
+      return void (await this.bringUp(() => history.open(checkpoints, head), migrate));
+    }
+    if (start) return this.bringUp(() => this.startFrom(start));
     await this.create(template);
     return { checkpoint: await history.store(history.head) };
   }
@@ -217,7 +223,7 @@ export class Workspace {
     await Promise.all([this.agent.stop(), this.scout.close(), this.app.copy.close(), this.git.close()]);
   }
 
-  /** Read once for a project. Codex knows what it changes itself, and is told of the rest. */
+  /** It is read once. Codex knows what it changes itself, and is told of the rest. */
   private projectBrief(): Promise<string> {
     const { app, history } = this;
     const read = async () => {
@@ -225,20 +231,18 @@ export class Workspace {
       if (!plan) this.brief = undefined;
       return plan ? projectBrief(history.filesAt(), tree, plan) : "";
     };
-    if (this.brief?.project !== app.copy.project)
-      this.brief = { project: app.copy.project, text: read().catch(() => "") };
-    return this.brief.text;
+    this.brief ??= read().catch(() => "");
+    return this.brief;
   }
 
-  private async bringUp<Fetched>(project: number, head: string, fetchHistory: () => Promise<Fetched>) {
+  private async bringUp<Fetched>(fetchHistory: () => Promise<Fetched>, migrate?: () => Promise<void>) {
     const { app, history } = this;
     try {
+      await migrate?.();
       await prepareFolders(this.folders);
-      const given = app.copy.lacksLedger ? await history.lastSeen(head) : undefined;
-      const [fetched] = await Promise.all([fetchHistory(), app.copy.open(project, given)]);
+      const [fetched] = await Promise.all([fetchHistory(), app.copy.open()]);
       await this.data.restore();
       await app.copy.show(history.head);
-      this.turns.project = project;
       this.filesInPlace.resolve();
       return fetched;
     } catch (error) {

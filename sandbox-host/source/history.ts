@@ -22,8 +22,6 @@ export class History {
   private readonly blobs: BlobStore;
   private readonly downloads: Mount;
   private readonly fetching = new PQueue({ concurrency: 1 });
-  /** Those from before the last import, which are fetched only when something asks for one of their commits. */
-  private replaced: Checkpoint[] = [];
 
   /** `git` must see `downloads`. */
   constructor(git: Git, blobs: BlobStore, downloads: Mount) {
@@ -64,26 +62,13 @@ export class History {
     this.head = Buffer.from(stdout ?? []).toString("utf8", 0, 40);
   }
 
-  /** Fetches only what `head` needs and this host lacks. */
-  async open(checkpoints: Checkpoint[], replacedCount: number, head: string) {
+  /** Fetches only what this host lacks. */
+  async open(checkpoints: Checkpoint[], head: string) {
     await this.git.bytes(INITIALISE);
-    await this.fetch(checkpoints.slice(replacedCount));
+    await this.fetch(checkpoints);
     // Tells a later fetch what is here already.
     await this.git.bytes('git update-ref refs/heads/main "$1"', { values: [head] });
-    this.replaced = checkpoints.slice(0, replacedCount);
     this.head = head;
-  }
-
-  /** For work that reaches back to these commits. */
-  async provide(commits: string[]) {
-    if (this.replaced.length > 0 && (await this.missing(commits)).size > 0) await this.fetch(this.replaced);
-  }
-
-  /** `head` if this host has had it, and otherwise the last commit that it stored. */
-  lastSeen(head: string): Promise<string> {
-    return this.git.hash('git rev-parse -q --verify "$1^{commit}" || git rev-parse -q --verify main || true', {
-      values: [head],
-    });
   }
 
   commit(tree: Tree, title: string, merged = ""): Promise<string> {
@@ -122,8 +107,7 @@ export class History {
   }
 
   /** With its whole ancestry, for other sessions to start from. Not while a turn runs. */
-  async storeWhole(commit: string): Promise<Checkpoint> {
-    await this.provide([commit]);
+  storeWhole(commit: string): Promise<Checkpoint> {
     return this.store(commit).finally(() =>
       this.git.bytes('git update-ref refs/heads/main "$1"', { values: [this.head] }),
     );

@@ -40,7 +40,7 @@ type Needs = {
   app: App;
   checking: CheckParts;
   blobs: BlobStore;
-  request: Whereabouts & Pick<TurnRequest, "project" | "task" | "trails">;
+  request: Whereabouts & Pick<TurnRequest, "task" | "trails">;
   emit(event: HostEvent): void;
   report: Report;
   signal: AbortSignal;
@@ -53,22 +53,18 @@ export class Draft {
   readonly base: string;
   /** What the app runs just now. */
   shown: Tree;
-  private readonly baseProject: number;
   private readonly needs: Needs;
   private readonly replaced = new Set<string>();
   readonly view: Promise<View>;
   private check: Check | undefined;
   private codexTab: Explorer | undefined;
 
-  constructor(needs: Needs, project: number) {
+  constructor(needs: Needs) {
     this.needs = needs;
     this.base = needs.history.head;
     this.shown = this.base;
-    this.baseProject = project;
     needs.checking.scout.giveWay();
-    const { views } = needs.checking.preview;
-    if (needs.request.project !== project) views.clear();
-    this.view = views.viewFor(needs.request);
+    this.view = needs.checking.preview.views.viewFor(needs.request);
   }
 
   /** Waits until the app runs exactly the turn's version, or has failed to. */
@@ -112,11 +108,11 @@ export class Draft {
   }
 
   async attempt(proposal: Proposal, vet?: Vet): Promise<Attempt> {
-    const { history, request, report } = this.needs;
+    const { history, report } = this.needs;
     const [check, changes] = await Promise.all([this.begin(), history.changesTo(proposal.tree)]);
     await vet?.(changes, proposal.tree);
     const files = changes.map(({ path }) => path);
-    if (files.length === 0 && request.project === this.baseProject) {
+    if (files.length === 0) {
       await this.takeBack();
       return { ...proposal, files };
     }
@@ -126,11 +122,10 @@ export class Draft {
       await this.show(proposal.tree);
       report({ status: "checking", detail: null });
     };
-    const earlierFiles = request.project === this.baseProject ? history.filesAt() : undefined;
     const candidate = {
       changes,
       files: history.filesAt(proposal.tree),
-      earlierFiles,
+      earlierFiles: history.filesAt(),
       trails: this.codexTab?.trails ?? [],
       isShown,
       show,
@@ -152,7 +147,7 @@ export class Draft {
       files: history.filesAt(),
       earlierFiles: history.filesAt(parent),
       show: () => this.takeBack(),
-      showEarlier: () => app.show(this.baseProject, parent),
+      showEarlier: () => app.show(parent),
     });
     await this.takeBack();
     const pictures = await this.picturesOf(finding);
@@ -161,7 +156,7 @@ export class Draft {
   }
 
   async conclude({ tree, files, finding, ignored = [], stale = [] }: Attempt, ending: Ending): Promise<TurnOutcome> {
-    const { history, app, checking, request, emit, signal, log } = this.needs;
+    const { history, app, checking, emit, signal, log } = this.needs;
     const { madeBy, title, summary, questions, upstream, repairs = 0, evenIfBroken } = ending;
     const notes = [...(ending.notes ?? []), ...ignoredNote(ignored), ...staleLockNotes(stale)];
     // Upstream may hold just what the app does, as when our pull request was merged. It is the new base even so.
@@ -184,7 +179,7 @@ export class Draft {
       await this.takeBack();
       return { kind: "set_aside", ...change, checkpoint: await history.store(commit, this.base) };
     }
-    await app.show(request.project, commit);
+    await app.show(commit);
     const [checkpoint, pictures] = await Promise.all([
       history.store(commit, this.base),
       finding && this.picturesOf(finding),
@@ -205,35 +200,34 @@ export class Draft {
     return { kind: "changed", ...change, summary, questions, pictures, view, checkpoint };
   }
 
-  /** Makes another project's commit the version. The server is left paused. */
+  /** Makes an imported commit the version. The server is left paused. */
   async startOver(commit: string) {
-    const { history, app, checking, request } = this.needs;
+    const { history, app, checking } = this.needs;
     const checkpoint = await history.store(commit);
     checking.scout.forget(true);
-    await app.switchTo(request.project, commit);
+    checking.preview.views.clear();
+    await app.startOver(commit);
     history.head = commit;
     return checkpoint;
   }
 
   async takeBack() {
-    await this.needs.app.show(this.baseProject, this.base);
+    await this.needs.app.show(this.base);
     this.shown = this.base;
   }
 
   private async show(tree: Tree) {
-    const { app, request } = this.needs;
-    for (const path of await app.show(request.project, tree)) this.replaced.add(path);
+    for (const path of await this.needs.app.show(tree)) this.replaced.add(path);
     this.shown = tree;
   }
 
   private async newCheck() {
     const { app, checking, request, report, signal } = this.needs;
     await this.waitForApp();
-    if (request.project !== this.baseProject) checking.scout.forget(true);
     return new Check({
       ...{ ...checking, server: app.server, view: await this.view, signal },
       earlierTrails: request.trails,
-      hasBaseline: app.server.state.status === "running" && request.project === this.baseProject,
+      hasBaseline: app.server.state.status === "running",
       isRestore: request.task?.type === "restore",
       onPageSound: () => report({ status: "checking", detail: PAGE_IS_SOUND }),
     });

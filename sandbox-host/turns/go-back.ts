@@ -8,11 +8,7 @@ import type { Draft } from "./draft.ts";
 type Needs = { history: History; draft: Draft };
 type GoingBack = Extract<Task, { commit: string }>;
 
-export async function restoreVersion(
-  { history, draft }: Needs,
-  { versionId, commit }: GoingBack,
-): Promise<TurnOutcome> {
-  await history.provide([commit]);
+export async function restoreVersion({ draft }: Needs, { versionId, commit }: GoingBack): Promise<TurnOutcome> {
   const attempt = await draft.attempt({ tree: commit });
   return draft.conclude(attempt, {
     madeBy: "restore",
@@ -36,7 +32,6 @@ export async function adoptVersion(
 }
 
 export async function undoVersion({ history, draft }: Needs, task: GoingBack): Promise<TurnOutcome> {
-  await history.provide([task.commit]);
   const tree = await history.treeWithout(task.commit);
   if (!tree) return { kind: "undo_conflict" };
   const kept = task.commit === history.head ? "" : ", and kept the later changes";

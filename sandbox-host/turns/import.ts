@@ -2,16 +2,23 @@ import type { ImportRequest, TurnOutcome } from "../../worker/protocol/turns.ts"
 import { type ImportNeeds, importProject } from "../exchange/import/import-project.ts";
 import type { Draft } from "./draft.ts";
 
-type Needs = ImportNeeds & {
+type Deps = Omit<ImportNeeds, "gitToken"> & {
   draft: Draft;
-  adoptVariables(found: Record<string, string>): Promise<unknown>;
+  api: {
+    upstreamToken(url: string): Promise<string | undefined>;
+    adoptVariables(found: Record<string, string>): Promise<unknown>;
+  };
+  forgetStarter(): Promise<void>;
   signal: AbortSignal;
 };
 
-/** The earlier project goes on running until the new one is stored. The session's object then starts that. */
-export async function importTurn(needs: Needs, request: ImportRequest): Promise<TurnOutcome> {
-  const { commit, variables, ...said } = await importProject(needs, request, needs.signal);
-  needs.signal.throwIfAborted();
-  if (Object.keys(variables).length > 0) await needs.adoptVariables(variables);
-  return { kind: "changed", madeBy: "import", ...said, files: [], checkpoint: await needs.draft.startOver(commit) };
+/** The starter goes on running until the import is stored. The session's object then starts that. */
+export async function importTurn({ api, draft, signal, ...deps }: Deps, request: ImportRequest): Promise<TurnOutcome> {
+  const gitToken = (url: string) => api.upstreamToken(url);
+  const { commit, variables, ...said } = await importProject({ ...deps, gitToken }, request, signal);
+  signal.throwIfAborted();
+  if (Object.keys(variables).length > 0) await api.adoptVariables(variables);
+  const checkpoint = await draft.startOver(commit);
+  await deps.forgetStarter();
+  return { kind: "changed", madeBy: "import", ...said, files: [], checkpoint };
 }

@@ -2,11 +2,10 @@ import type { Logger } from "pino";
 import type { Answer } from "../../worker/protocol/asks.ts";
 import type { Guidance } from "../../worker/protocol/guidance.ts";
 import type { HostEvent } from "../../worker/protocol/host-frames.ts";
-import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
 import type { ModelAccess } from "../../worker/protocol/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
-import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
+import type { TurnAssignment, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import type { App } from "../app/app.ts";
 import type { Trial } from "../app/trial.ts";
 import type { CheckParts } from "../check/check.ts";
@@ -37,7 +36,6 @@ import { updateTurn } from "./update.ts";
 /** What turns ask of the session's object. */
 export type TurnApi = {
   modelAccess(turnId: string, rejected?: string): Promise<ModelAccess>;
-  launchSettings(project: number): Promise<LaunchSettings>;
   guidance(): Promise<Guidance>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
@@ -56,6 +54,8 @@ type Needs = {
   packages: Packages;
   trial: Trial;
   projectBrief(): Promise<string>;
+  /** Drops what is known of the starter, once an import has replaced it. */
+  forgetStarter(): Promise<void>;
   incoming: Incoming;
   exports: Exports;
   blobs: BlobStore;
@@ -68,8 +68,6 @@ type TurnEnded = Extract<HostEvent, { type: "turn_ended" }>;
 
 /** Runs a session's turns. Either a turn's changes are checked, committed and stored, or the app is as it was. */
 export class Turns {
-  /** The one that the current version belongs to. */
-  project = 1;
   private readonly needs: Needs;
   private asking: Asking | undefined;
 
@@ -85,11 +83,11 @@ export class Turns {
     this.asking?.hear(answer);
   }
 
-  run(request: TurnRequest, stopped: AbortSignal): Promise<TurnEnded> {
+  run(request: TurnAssignment, stopped: AbortSignal): Promise<TurnEnded> {
     return this.needs.disk.guard((full) => this.runUntil(request, stopped, full));
   }
 
-  private async runUntil(request: TurnRequest, stopped: AbortSignal, full: AbortSignal): Promise<TurnEnded> {
+  private async runUntil(request: TurnAssignment, stopped: AbortSignal, full: AbortSignal): Promise<TurnEnded> {
     const { disk, history, app, agent, checking, checks, blobs, api, emit } = this.needs;
     checks.stop();
     // Its trials share the app's home folder.
@@ -110,17 +108,14 @@ export class Turns {
     const asking = new Asking({ turnId, emit, steer: (text) => agent.steer(text) });
     this.asking = asking;
     const tidy = new Tidy({ ...this.needs, signal, log });
-    const draft = new Draft({ history, app, checking, blobs, request, report, emit, signal, log }, this.project);
+    const draft = new Draft({ history, app, checking, blobs, request, report, emit, signal, log });
     const codex = new CodexWork({ ...this.needs, draft, tidy, asking, meter, report, step, signal });
 
     let outcome: TurnOutcome;
     try {
       if (disk.isFull()) throw new TurnFailure("disk_full");
-      // Its sandbox would go on seeing the earlier project's packages.
-      if (request.project !== this.project) await agent.stop();
-      const guidance = request.hasApp ? await api.guidance() : request.guidance;
+      const guidance = await api.guidance();
       outcome = await this.handle({ ...request, guidance }, { draft, tidy, codex, report, signal });
-      if (outcome.kind === "changed") this.project = request.project;
       if (codex.conversation) agent.remember(codex.conversation);
     } catch (error) {
       const known = error instanceof TurnFailure ? error : undefined;
@@ -150,21 +145,14 @@ export class Turns {
     request: TurnRequest,
     own: { draft: Draft; tidy: Tidy; codex: CodexWork; report(progress: Progress): void; signal: AbortSignal },
   ): Promise<TurnOutcome> {
-    const { git, history, app, checks, incoming, exports, blobs, api } = this.needs;
+    const { git, history, app, checks, incoming, exports, api } = this.needs;
     const { draft, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
-      case "import": {
-        const gitToken = async () => (await api.launchSettings(request.project)).git_token;
-        const adoptVariables = (found: Record<string, string>) => api.adoptVariables(found);
-        return importTurn({ incoming, blobs, draft, gitToken, adoptVariables, signal }, task.request);
-      }
+      case "import":
+        return importTurn({ ...this.needs, draft, signal }, task.request);
       case "update":
-        return updateTurn(
-          { ...own, incoming, history, tokenFor: (url) => api.upstreamToken(url) },
-          request,
-          task.resolve,
-        );
+        return updateTurn({ ...own, incoming, tokenFor: (url) => api.upstreamToken(url) }, request, task.resolve);
       case "set_up":
         checks.forget();
         return setUpTurn({ app, draft, codex, adoptSetUp: (found) => api.adoptSetUp(found) }, request);
@@ -187,7 +175,8 @@ export class Turns {
   }
 }
 
-const unexpected = ({ task }: TurnRequest) => new TurnFailure(task?.type === "import" ? "import_refused" : "internal");
+const unexpected = ({ task }: TurnAssignment) =>
+  new TurnFailure(task?.type === "import" ? "import_refused" : "internal");
 
 async function answerQuestion({ draft, codex }: { draft: Draft; codex: CodexWork }, request: TurnRequest) {
   await codex.meter.grant();

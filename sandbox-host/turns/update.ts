@@ -1,16 +1,13 @@
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
-import { commitsOf } from "../exchange/commits.ts";
 import type { Incoming } from "../exchange/incoming.ts";
 import { askToResolve, beyondUpdate, fetchUpdate, namedConflicts, refuseUnresolved } from "../exchange/update.ts";
 import { shorten } from "../rule-edits/shorten.ts";
-import type { History } from "../source/history.ts";
 import type { CodexWork } from "./codex-work.ts";
 import type { Draft, Report, Vet } from "./draft.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
 
 type Needs = {
   incoming: Incoming;
-  history: History;
   draft: Draft;
   codex: CodexWork;
   tokenFor(url: string): Promise<string | undefined>;
@@ -20,15 +17,11 @@ type Needs = {
 
 /** Merges the repository's latest commits. Conflicts go to Codex only if `mayResolve`, and never to the app. */
 export async function updateTurn(needs: Needs, request: TurnRequest, mayResolve: boolean): Promise<TurnOutcome> {
-  const { incoming, history, draft, codex, tokenFor, report, signal } = needs;
+  const { incoming, draft, codex, tokenFor, report, signal } = needs;
   const unchanged = (reply: string): TurnOutcome => ({ kind: "unchanged", madeBy: "update", reply });
   if (!request.upstream) return unchanged("This project did not come from a git repository.");
   report({ status: "working", detail: "Fetching the latest commits" });
-  const { base, exported = [] } = request.upstream;
-  const [token] = await Promise.all([
-    tokenFor(request.upstream.url),
-    history.provide([base, ...commitsOf(...exported)]),
-  ]);
+  const token = await tokenFor(request.upstream.url);
   const update = await fetchUpdate(incoming, draft.base, { ...request.upstream, token }, signal);
   if (!update) return unchanged("The repository has nothing new.");
   const hasConflicts = update.conflicts.length > 0;

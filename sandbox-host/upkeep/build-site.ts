@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import * as z from "zod";
-import { AppError } from "../../worker/protocol/errors.ts";
 import { isReadForReferences } from "../../worker/protocol/site-references.ts";
 import {
   type BuildOrder,
@@ -116,13 +115,12 @@ async function store(
 /** Builds a stored version in a clone, so neither the running app nor a turn is in its way, and stores the files. */
 export async function buildSite(
   deps: Deps,
-  { commit, project, maxBytes }: BuildOrder,
+  { commit, maxBytes }: BuildOrder,
   closed: AbortSignal,
 ): Promise<BuildResult> {
   const { app, trial, checks } = deps;
-  if (project !== app.copy.project)
-    throw new AppError("conflict", "That version is of another project than the app is now. Restore it first.");
-  const [{ tree, plan }, files] = [await app.plan(commit), app.filesAt(commit)];
+  const { tree, plan } = await app.plan(commit);
+  const files = app.filesAt(commit);
   const build = plan && (await staticBuildOf(files, tree, plan));
   if (!build) return { status: "needs_server", error: NEEDS_SERVER };
   await app.server.settled(closed);

@@ -84,7 +84,7 @@ test("the reply names an ignored file, and data that a change replaced", async (
   expect((await session.ask("Set up the shop")).content).toMatch(/^It is set up\.\n\n.*`\.env`.*\n\n.*`seed\.txt`/);
 });
 
-test("a second import has neither the first one's folder, variables nor data, and restoring brings all three back", async () => {
+test("a second import has neither the first one's folder, variables nor data, which its own session keeps", async () => {
   const user = await register(product);
   const session = await user.starterSession();
   const project = (folder) => ({
@@ -95,15 +95,12 @@ test("a second import has neither the first one's folder, variables nor data, an
         response.setHeader("content-type", "text/html").end(["${folder}", process.env.KEY, fs.existsSync("notes")].join());
       }).listen(4567)`,
   });
-  const shown = async () => (await (await session.running()).preview("/")).text;
+  const shown = async (session) => (await (await session.running()).preview("/")).text;
   await session.import(await zipOf({ ...project("shop"), ...project("admin") }));
   await session.configure({ root: "shop", env: "KEY=dummy-secret" });
   await session.preview("/save");
-  const first = (await session.versions()).at(-1);
+  const first = user.session(session.id);
 
   await session.import(await zipOf({ ...project("blog"), "README.md": "" }));
-  expect(await shown()).toBe("blog,,false");
-  const { message } = await user.call("POST", `/sessions/${session.id}/versions/${first.id}/restore`);
-  expect((await session.replyTo(message)).result.verdict).toMatchObject({ pages: [{ path: "/", checked: true }] });
-  expect(await shown()).toBe("shop,dummy-secret,true");
+  expect([await shown(session), await shown(first)]).toEqual(["blog,,false", "shop,dummy-secret,true"]);
 });

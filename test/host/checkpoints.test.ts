@@ -47,7 +47,7 @@ async function emptyHost() {
     source,
     path: (name) => join(folders.source.host, name),
     async open(checkpoints) {
-      await history.open(checkpoints, 0, checkpoints.at(-1).commit);
+      await history.open(checkpoints, checkpoints.at(-1).commit);
       await source.reset(history.head);
     },
     async create() {

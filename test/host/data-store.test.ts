@@ -64,17 +64,6 @@ test("stored data never covers a newer source file, and stays gone after a reset
   expect(await session.running("db.json")).toBe("[]");
 });
 
-test("an earlier project's data comes back with that project", SLOW, async () => {
-  const { session, save, store } = await siteWithData();
-  await save({ "workspace/db.json": "[1]" });
-  await store();
-  await session.import({ ...SITE, "index.html": "<h1>Blog</h1>" });
-  await session.reopen(session.loseDisk);
-  expect(await session.running("db.json")).toBe("[]");
-  await session.goBack("restore", 2);
-  expect(await session.running("db.json")).toBe("[1]");
-});
-
 test("data that is too large is named, and a copy that cannot be read is not stored over", SLOW, async () => {
   const { session, at, save, store } = await siteWithData();
   await save({ "workspace/db.json": "[1]" });

@@ -21,12 +21,12 @@ let session: Awaited<ReturnType<typeof user.starterSession>>;
 const allFiles = async () => (await user.call("GET", `/projects/detect/${session.id}`)).file_structure.all_files;
 const heading = async (path = "/") => /<h1[^>]*>(.*)<\/h1>/.exec((await session.preview(path)).text)?.[1];
 
-/** A refusal would leave the last test's project in place, which may look just the same. */
 async function importAnew(project) {
-  const imports = async () => (await session.versions()).filter(({ made_by }) => made_by === "import").length;
-  const before = await imports();
+  const before = session.id;
+  const wasBlank = (await session.versions()).every(({ made_by }) => made_by === null);
   expect((await session.import(project)).status).toBe("running");
-  expect(await imports()).toBe(before + 1);
+  expect(session.id === before).toBe(wasBlank);
+  expect((await session.versions()).map(({ made_by }) => made_by)).toEqual([null, "import"]);
 }
 
 /** A slow refusal comes in the status, after a 202. */
@@ -97,6 +97,15 @@ describe("a zip as people make it", () => {
     );
     expect(await allFiles()).toEqual([".gitignore", "index.html"]);
     expect((await user.call("GET", `/projects/settings/${session.id}`)).env_names).toEqual(["API_KEY"]);
+  });
+
+  test.each([
+    ["its package", { "site/package.json": manifest({ name: "@acme/corner-shop" }) }, "corner-shop"],
+    ["its folder", {}, "site"],
+  ])("its app is named after %s", async (_what, files, name) => {
+    const owner = await register(product);
+    await (await owner.starterSession()).import(await zipOf({ "site/index.html": page("Hi"), ...files }));
+    expect(await owner.call("GET", "/apps")).toMatchObject([{ name }]);
   });
 
   test("CRLF and a byte-order mark survive an edit, which is a one-line change", async () => {
@@ -217,7 +226,7 @@ describe("a refusal says why, and the session is as it was", () => {
   ])("%s", async (_what, project, why) => {
     const stateOf = async () => [await session.versions(), await session.messages(), await allFiles(), await heading()];
     const before = await stateOf();
-    expect(await refusalOf(session.import(await project()))).toMatch(why);
+    expect(await refusalOf(user.session(session.id).import(await project()))).toMatch(why);
     expect(await stateOf()).toEqual(before);
     expect(unlisted.requests).toEqual([]);
   });

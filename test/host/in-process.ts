@@ -13,16 +13,14 @@ import { Disk } from "../../sandbox-host/sandbox/disk.ts";
 import { freeFolders, sessionFolders, templateModules } from "../../sandbox-host/session/folders.ts";
 import { Workspace } from "../../sandbox-host/session/workspace.ts";
 import { BlobStore } from "../../sandbox-host/source/blob-store.ts";
+import { NO_GUIDANCE } from "../../worker/protocol/guidance.ts";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
 import { zipOf } from "../support/archives.ts";
 import { DEMO_KEY, startModelService } from "../support/model-service.ts";
 
 const NEVER = new AbortController().signal;
 
-const PLAIN_REQUEST = {
-  ...{ changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [], trails: [] },
-  guidance: { notes: "", protected_paths: [] },
-};
+const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [], trails: [] };
 
 /** A host's sessions with no Worker: real git, sandboxes, dev servers and Codex, told directly what to do. */
 export async function startInProcessHost() {
@@ -65,7 +63,8 @@ export async function startInProcessHost() {
     };
     const folders = sessionFolders(hostFolder, randomUUID());
     const stored = new Map();
-    const kept = { versions: [], conversation: undefined, generation: 0 };
+    const kept = { versions: [], conversation: undefined, generation: 0, guidance: NO_GUIDANCE };
+    const startId = () => kept.versions.findIndex(({ madeBy }) => madeBy === "import") + 1 || 1;
     const current = () => kept.versions.findLast(({ isSetAside }) => !isSetAside);
     const api = {
       async request(method, path, body) {
@@ -78,7 +77,8 @@ export async function startInProcessHost() {
       async adoptSetUp({ variables, ...found }) {
         Object.assign(session.settings, found, { env: { ...variables, ...session.settings.env } });
       },
-      baseCommit: async () => kept.versions[current().project - 1].checkpoint.commit,
+      guidance: async () => kept.guidance,
+      baseCommit: async () => kept.versions[startId() - 1].checkpoint.commit,
     };
 
     const session = {
@@ -97,17 +97,13 @@ export async function startInProcessHost() {
         session.workspace = new Workspace(host, folders, { api, emit: (event) => session.events.push(event), log });
         const base = await session.workspace.open({
           template,
-          project: current()?.project ?? 1,
-          checkpoints: kept.versions.map(({ checkpoint }) => checkpoint),
-          replaced: Math.max(
-            0,
-            kept.versions.findLastIndex(({ madeBy }) => madeBy === "import"),
-          ),
+          startId: startId(),
+          checkpoints: kept.versions.slice(startId() - 1).map(({ checkpoint }) => checkpoint),
           head: current()?.checkpoint.commit,
           conversation: kept.conversation,
-          data: session.events.flatMap(({ type, data }) => (type === "data_stored" ? [data] : [])),
+          data: session.events.findLast(({ type }) => type === "data_stored")?.data,
         });
-        if (base) kept.versions.push({ ...base, project: 1 });
+        if (base) kept.versions.push(base);
       },
       close: () => session.workspace.close(async () => {}),
       async start() {
@@ -127,23 +123,24 @@ export async function startInProcessHost() {
       cleanUp: () => freeFolders(machine.isolation, folders),
 
       /** Returns the turn's outcome, with the id of its version. */
-      async ask(text, more = {}, stopped = NEVER) {
-        const turn = { ...PLAIN_REQUEST, id: randomUUID(), text, project: current().project, ...more };
+      async ask(text, { guidance = NO_GUIDANCE, ...more } = {}, stopped = NEVER) {
+        kept.guidance = guidance;
+        const turn = { ...PLAIN_REQUEST, id: randomUUID(), text, ...more };
         session.ended = await session.workspace.turns.run(turn, stopped);
         const { outcome, conversation = kept.conversation } = session.ended;
         kept.conversation = conversation;
         if (!outcome.checkpoint) return outcome;
         const isSetAside = outcome.kind === "set_aside";
-        return { ...outcome, id: kept.versions.push({ ...outcome, project: turn.project, isSetAside }) };
+        return { ...outcome, id: kept.versions.push({ ...outcome, isSetAside }) };
       },
       goBack(type, versionId, more = {}) {
-        const { checkpoint, project } = kept.versions[versionId - 1];
-        return session.ask(type, { ...more, project, task: { type, versionId, commit: checkpoint.commit, title: "" } });
+        const { checkpoint } = kept.versions[versionId - 1];
+        return session.ask(type, { ...more, task: { type, versionId, commit: checkpoint.commit, title: "" } });
       },
       async import(files) {
         const file = await new BlobStore(api).upload([await zipOf(files)]);
         const task = { type: "import", request: { kind: "zip", file } };
-        const outcome = await session.ask("", { task, project: kept.versions.length + 1 });
+        const outcome = await session.ask("", { task });
         await session.start();
         return outcome;
       },

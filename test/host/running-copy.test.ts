@@ -20,7 +20,7 @@ async function emptyCopy() {
   const folders = sessionFolders(hostFolder, randomUUID());
   await prepareFolders(folders);
   const copy = new RunningCopy(isolation, folders);
-  await copy.open(1);
+  await copy.open();
   const git = new Git(isolation, folders.history, folders.source);
   const empty = new Files(git, await git.hash(`${INITIALISE}\ngit write-tree`));
   const close = () => Promise.all([copy.close(), git.close()]);
@@ -89,7 +89,7 @@ test("whatever the app and the turns have done, going there and back or a cleanu
       expect(files()).toEqual(expected);
       await copy.leaveDataOnly();
       await prepareFolders(folders);
-      await copy.open(1);
+      await copy.open();
       await show(source);
       expect(files()).toEqual(expected);
     }
@@ -107,21 +107,20 @@ test("a cleanup leaves the data alone: no source, packages, caches or history", 
   await freeFolders(isolation, folders);
   expect(files()).toEqual({ "seed.json": "written", "db/notes.db": "written" });
   expect(readdirSync(join(folders.cache.host, "home"))).toEqual([".notes"]);
-  expect(readdirSync(folders.root).sort()).toEqual([".git", "cache", "projects", "workspace"]);
+  expect(readdirSync(folders.root).sort()).toEqual([".git", "cache", "state", "workspace"]);
 });
 
-test("each project has its own data, also in its home folder", async () => {
+test("an import finds nothing of the starter, in its home folder either", async () => {
   const { copy, show, save, files, at } = await emptyCopy();
-  await show({ "app.js": "first" });
-  save("notes.json", "first's");
-  save("../cache/home/.notes", "first's");
-  await copy.open(2);
-  await show({ "app.js": "second" });
-  expect([files(), readdirSync(at("../cache"))]).toEqual([{ "app.js": "second" }, []]);
-  await copy.open(1);
-  await show({ "app.js": "first" });
-  expect(files()).toEqual({ "app.js": "first", "notes.json": "first's" });
-  expect(readFileSync(at("../cache/home/.notes"), "utf8")).toBe("first's");
+  await show({ "app.js": "starter", "index.html": "starter" });
+  for (const path of ["app.js", "notes.json", "../cache/home/.notes"]) save(path, "written");
+  await copy.empty();
+  await show({ "app.js": "imported" });
+  expect([files(), existsSync(at("../cache/home/.notes")), copy.isFresh]).toEqual([
+    { "app.js": "imported" },
+    false,
+    true,
+  ]);
 });
 
 test("what an install does to the project's files is put back, even when its host dies", async () => {
@@ -140,7 +139,7 @@ test("what an install does to the project's files is put back, even when its hos
   await new Promise((died) => copy.lend(["yarn.lock", "package-lock.json"], () => new Promise(() => died(install()))));
   const next = new RunningCopy(isolation, folders);
   onTestFinished(() => next.close());
-  await next.open(1);
+  await next.open();
   expect((await next.show(await treeOf(source))).replaced).toEqual([]);
   expect(files()).toEqual(source);
 });
@@ -149,11 +148,11 @@ test("half a batch is never taken for the app's data", async () => {
   const { show, save, files, at } = await emptyCopy();
   await show({ a: "old" });
   // Makes the write fail after the ledger has noted it.
-  mkdirSync(at("../projects/1/ledger/wanted.lock"));
+  mkdirSync(at("../state/ledger/wanted.lock"));
   await expect(show({ a: "new", b: "new" })).rejects.toThrow();
   save("a", "ne");
   save("b", "");
-  rmSync(at("../projects/1/ledger/wanted.lock"), { recursive: true });
+  rmSync(at("../state/ledger/wanted.lock"), { recursive: true });
   expect(await show({ a: "old" })).toEqual([]);
   expect(files()).toEqual({ a: "old" });
 });

@@ -68,19 +68,13 @@ describe("the app's data", () => {
     expect(await dataOf(session)).toEqual(inEachFile("mine;"));
   });
 
-  test("stays with its project when another is imported, which a new host opens without the old one's files", async () => {
+  test("outlasts a cleanup, after which the host fetches nothing of the starter", async () => {
     const session = await sessionOf(notesServer());
     await session.preview("/add/first");
-    await session.import(notesServer({ "README.md": "Another" }));
-    expect(await dataOf(session)).toEqual([undefined, undefined, ""]);
-    await session.preview("/add/second");
-
     session.downloads.length = 0;
     await session.reopen(session.cleanUp);
-    expect(session.downloads).toEqual([`/blobs/${session.versions[2].checkpoint.bundle.id}/0`]);
-    expect(await dataOf(session)).toEqual(inEachFile("second;"));
-    expect((await session.goBack("restore", 2)).verdict.status).toBe("partial");
-    expect([await session.preview("/"), await dataOf(session)]).toEqual(["My notes", inEachFile("first;")]);
+    expect(session.downloads).toEqual([`/blobs/${session.versions[1].checkpoint.bundle.id}/0`]);
+    expect(await dataOf(session)).toEqual(inEachFile("first;"));
   });
 
   test("is out of reach of Codex and of an export's check, which both have the packages", async () => {

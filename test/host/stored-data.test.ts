@@ -91,8 +91,7 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
   test("each imported session has become an app with that one session, from whose import a new change starts", async () => {
     const [apps, sessions] = [await user.call("GET", "/apps"), await user.call("GET", "/sessions")];
     const imported = [stored, twoImports?.stored, appData?.stored].filter(Boolean);
-    // Format 2 also kept the app of an import that a later one had replaced.
-    expect(apps).toHaveLength(imported.length + (team ? 1 : 0));
+    expect(apps).toHaveLength(imported.length + (twoImports ? 1 : 0));
     for (const { session, settings } of imported) {
       const { app_id } = sessions.find(({ id }) => id === session.id);
       expect(await user.call("GET", `/apps/${app_id}`)).toMatchObject({ role: "owner", settings });
@@ -134,17 +133,26 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
   });
 
   if (twoImports) {
-    test("a session with two imports runs the second, in its folder and with its variables", async () => {
-      const session = await user.session(twoImports.stored.session.id).running();
-      expect(await readSession(user, session.id)).toMatchObject(twoImports.stored);
+    const { session: both, versions, ...rest } = twoImports.stored;
+
+    test("a session with two imports keeps the second, in its folder and with its variables", async () => {
+      const session = await user.session(both.id).running();
+      const messages = [both.messages[1], { role: "system", content: expect.stringContaining("several projects") }];
+      expect(await readSession(user, session.id)).toMatchObject({
+        ...rest,
+        session: { ...both, messages },
+        versions: [versions[2]],
+      });
       expect(JSON.parse((await session.preview("/")).text)).toEqual(twoImports.page);
     });
 
-    test("restoring its first import runs that app, in its own folder", async () => {
-      const session = await user.session(twoImports.stored.session.id).running();
-      const firstImport = twoImports.stored.versions.find(({ made_by }) => made_by === "import");
-      await restore(session, firstImport);
-      expect(await session.settled()).toMatchObject({ status: "running" });
+    test("its first import is a session of its own, which runs in its own folder", async () => {
+      const sessions = await user.call("GET", "/sessions");
+      const { id, app_id } = sessions.find(({ title }) => title === `${both.title}: Import from a zip`);
+      const session = await user.session(id).running();
+      expect(await session.versions()).toMatchObject(versions.slice(0, 2));
+      expect(await session.messages()).toMatchObject([both.messages[0], { role: "system" }]);
+      expect(await user.call("GET", `/apps/${app_id}`)).toMatchObject({ source: { kind: "zip" } });
       expect(JSON.parse((await session.preview("/")).text).app).toBe("shop");
     });
   }

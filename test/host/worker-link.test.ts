@@ -4,7 +4,7 @@ import { WebSocketServer } from "ws";
 import { WorkerLink } from "../../sandbox-host/session/worker-link.ts";
 
 const TURN = {
-  ...{ id: "turn-1", project: 1, text: "Hi", guidance: { notes: "", protected_paths: [] } },
+  ...{ id: "turn-1", text: "Hi" },
   ...{ changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [] },
 };
 const TURN_FAILED = { type: "turn_ended", turnId: "turn-1", outcome: { kind: "failed", reason: "internal" } };

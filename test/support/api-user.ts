@@ -71,9 +71,9 @@ export function apiClient(product, token) {
       },
       /** The status once the server is no longer starting. */
       settled: (timeout = 90_000) => eventually(own.status, ({ status }) => status !== "starting", timeout),
-      /** A zip's bytes, or a git request. Returns the settled status. */
+      /** A zip's bytes, or a git request. Moves on to the session that holds the import, and returns its settled status. */
       async import(project, timeout?) {
-        await call("POST", `/projects/import/${id}`, project);
+        id = own.id = (await call("POST", `/projects/import/${id}`, project)).session_id;
         return own.settled(timeout);
       },
       async configure(settings, timeout?) {

@@ -27,8 +27,8 @@ it("leaves out a starter that an import replaced, but not a demo", () => {
   const versions = ([null, "import"] as const).map(
     (made_by, at): Version => ({ id: at + 1, made_by, title: "", files: [], commit: "", created_at: "" }),
   );
-  expect(offeredVersions(versions, false).map(({ id }) => id)).toEqual([2]);
-  expect(offeredVersions(versions, true).map(({ id }) => id)).toEqual([1, 2]);
+  expect(offeredVersions(versions).map(({ id }) => id)).toEqual([2]);
+  expect(offeredVersions(versions.slice(0, 1)).map(({ id }) => id)).toEqual([1]);
 });
 
 it("offers a scenario again after going back", () => {

@@ -4,7 +4,7 @@ import { gitHubApi, TOKENS } from "../support/github-api.ts";
 import { call, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { share } from "./support/review.ts";
-import { changed, checkpoint } from "./support/scripted-host.ts";
+import { changed } from "./support/scripted-host.ts";
 import { hostedSession, startedSession } from "./support/session.ts";
 import { importedApp, SHOP } from "./support/team.ts";
 
@@ -41,23 +41,6 @@ describe("an import", () => {
     ]);
     expect(await ok(user, "GET", "/api/sessions")).toMatchObject([{ id, app_id: app.id }]);
   });
-
-  test("of another project makes another app, unless that would take the session from a team", async () => {
-    const { session, owner, appId, join } = await importedApp();
-    await session.configure({ env: "KEY=shop" });
-    await session.import("https://git.test/team/blog");
-    const apps = await ok(owner, "GET", "/api/apps");
-    expect(apps.map(({ name }) => name)).toEqual(["blog", "shop"]);
-    expect([await session.launchSettings(3), await session.launchSettings(2)]).toMatchObject([
-      { app_id: apps[0].id },
-      { env: { KEY: "shop" } },
-    ]);
-    expect((await session.launchSettings(3)).env).toEqual({});
-
-    await join("viewer");
-    const { id } = await ok(owner, "POST", "/api/sessions", { app_id: appId });
-    expect((await call(owner, "POST", `/api/projects/import/${id}`, { git_url: SHOP })).status).toBe(409);
-  });
 });
 
 describe("a new change", () => {
@@ -70,16 +53,13 @@ describe("a new change", () => {
 
     headIs("b");
     const next = await newChange();
-    expect(next.open).toMatchObject({ project: 1, checkpoints: [], start: { checkpoint: { commit: "b".repeat(40) } } });
+    expect(next.open).toMatchObject({ checkpoints: [], start: { checkpoint: { commit: "b".repeat(40) } } });
     expect(next.open.start.upstream).toBeUndefined();
     expect((await call(next.host, "GET", `/api/host/blobs/${next.open.start.checkpoint.bundle.id}/0`)).body).toBe(
       "bundle",
     );
     expect(await next.launchSettings()).toEqual({ ...first, app_id: appId });
-    expect([(await next.ask()).hasApp, (await ok(next.host, "GET", "/api/host/guidance")).notes]).toEqual([
-      true,
-      "Be brief",
-    ]);
+    expect((await ok(next.host, "GET", "/api/host/guidance")).notes).toBe("Be brief");
   });
 
   test("starts from the repository's latest commit, which later ones then need not fetch", async () => {
@@ -137,13 +117,13 @@ describe("a new change", () => {
     const { session, owner, path, join, newChange } = await importedApp();
     const storage = { local: [["token", '</script>"']], session: [], databases: "[]", isWhole: true };
     const { bundle: file } = await session.host.stored();
-    const data = { project: 2, commit: "e".repeat(40), file, digest: "0".repeat(64), deleted: [] };
+    const data = { commit: "e".repeat(40), file, digest: "0".repeat(64), deleted: [] };
     outside.exports["/export/sign-in"] = () => Response.json({ cookie: "sid=test; theme=dark", storage, data });
     await ok(owner, "PUT", `/api/sessions/${session.id}/test-sign-in`, VIEW);
     expect(JSON.stringify(await ok(owner, "GET", path))).not.toContain("sid=test");
 
     const next = await newChange();
-    expect(next.open.data).toEqual([{ ...data, project: 1, commit: "b".repeat(40) }]);
+    expect(next.open.data).toEqual({ ...data, commit: "b".repeat(40) });
     expect((await call(next.host, "GET", `/api/host/blobs/${file.id}/0`)).status).toBe(200);
 
     const viewer = await join("viewer");
@@ -255,21 +235,4 @@ test("deleting an app leaves nothing of it", async () => {
     expect(await storedUnder(prefix)).toEqual([]);
   expect(outside.hostCalls).toContainEqual(expect.objectContaining({ path: "/packages", input: appId }));
   await expect(async () => await env.APPS.getByName(appId).readSettings()).rejects.toThrow("App not found");
-});
-
-test("an import whose app could not be made works on, and makes it later", async () => {
-  const session = await startedSession();
-  const lost = checkpoint("b");
-  const imported = { source: { kind: "git", url: SHOP }, root: null };
-  await session.through(`/api/projects/import/${session.id}`, { git_url: SHOP }, () => ({
-    ...changed(),
-    checkpoint: lost,
-    madeBy: "import",
-    imported,
-  }));
-  await session.configure({ env: "KEY=value" });
-  expect(await ok(session.user, "GET", "/api/apps")).toEqual([]);
-  await call(session.host, "PUT", `/api/host/blobs/${lost.bundle.id}/0`, "bundle");
-  const [{ id }] = await ok(session.user, "GET", "/api/apps");
-  expect(await session.launchSettings()).toMatchObject({ app_id: id, env: { KEY: "value" } });
 });

@@ -145,8 +145,9 @@ describe("a form", () => {
     const session = await asking({ kind: "variable", name: "KEY" });
     session.host.endTurn(session.turn, UNCHANGED);
     await session.reply();
-    await session.import("https://example.com/other.git");
-    expect((await session.fillIn({ granted: true, value: "secret" })).status).toBe(409);
+    const { session: other } = await session.import("https://example.com/other.git");
+    await session.fillIn({ granted: true, value: "secret" });
+    expect([(await session.launchSettings()).env, (await other.launchSettings()).env]).toEqual([{ KEY: "secret" }, {}]);
   });
 });
 

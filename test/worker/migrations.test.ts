@@ -3,6 +3,7 @@ import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
+import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
 import { Sealed } from "../../worker/storage/vault.ts";
 import { newSession, ok, register } from "./support/client.ts";
 import { changed, checkpoint } from "./support/scripted-host.ts";
@@ -40,6 +41,8 @@ async function storedSession({
   const user = await register();
   const id = await newSession(user);
   const object = env.SESSIONS.getByName(id);
+  const stored = checkpoint();
+  await env.CHECKPOINTS.put(`sessions/${id}/${stored.bundle.id}/0`, "bundle");
   await runInDurableObject(object, async (_, { storage }) => {
     const { sql, kv } = storage;
     const kept = ["info", "host-link", "server-wish", "server-state"].map((name) => [name, kv.get(name)]);
@@ -47,7 +50,7 @@ async function storedSession({
     for (const [name, value] of [...kept, ["schema-version", 5]]) kv.put(name, value);
     sql.exec(TABLES);
     for (const [madeBy, origin] of [[null, {}], ...versions]) {
-      const values = [madeBy, JSON.stringify(checkpoint()), JSON.stringify(origin)];
+      const values = [madeBy, JSON.stringify(stored), JSON.stringify(origin)];
       sql.exec("INSERT INTO versions VALUES (NULL, 1, 'Title', '[]', ?, 0, ?, ?)", ...values);
     }
     for (const result of results) {
@@ -70,7 +73,7 @@ test.each([
     "two imports",
     { versions: [imported(SHOP), ["codex", {}], imported(BLOG), ["codex", {}]] },
     4,
-    { 1: { ...DETECTED, source: null }, 2: { ...DETECTED, source: SHOP }, 4: { ...WHOLE, source: BLOG } },
+    { 2: { ...DETECTED, source: SHOP }, 4: { ...WHOLE, source: BLOG } },
   ],
   ["one repository imported twice", { versions: [imported(BLOG), imported(BLOG)] }, 3, { 2: WHOLE, 3: WHOLE }],
   [
@@ -88,9 +91,11 @@ test.each([
   ],
 ])("one set of settings is shared out after %s", async (_what, stored, current, projects) => {
   const session = await storedSession(stored);
-  expect((await session.host.next("open")).project).toBe(current);
-  for (const [id, settings] of Object.entries(projects))
-    expect(await session.launchSettings(id)).toMatchObject(settings);
+  expect((await session.host.next("open")).startId).toBe(current);
+  for (const [project, settings] of Object.entries(projects)) {
+    const id = Number(project) === current ? session.id : splitSessionId(session.id, Number(project));
+    expect(await env.SESSIONS.getByName(id).launchSettings()).toMatchObject(settings);
+  }
 });
 
 test("a session that was stored without views takes one", async () => {
@@ -124,15 +129,25 @@ const task = { type: "import", request: { ...SHOP, treePath: [] } };
 test("an import that was running carries on with its token", async () => {
   const session = await storedSession({ versions: [], settings: {}, task });
   const turn = await session.host.nextTurn();
-  expect(await session.launchSettings(turn.project)).toMatchObject({ git_token: "typed" });
-  session.host.endTurn(turn, { ...changed(), madeBy: "import", imported: { source: SHOP, root: null } });
+  const token = async () => (await ok(session.host, "POST", "/api/host/upstream-token", SHOP.url)).token;
+  expect(await token()).toBe("typed");
+  const imported = { source: SHOP, root: null };
+  session.host.endTurn(turn, { ...changed(), checkpoint: await session.host.stored(), madeBy: "import", imported });
   await session.reply();
-  const { git_token, ...settings } = await session.launchSettings();
-  expect([git_token, settings]).toMatchObject([undefined, { source: SHOP, env: { KEY: "value" } }]);
+  expect([await token(), await session.launchSettings()]).toMatchObject([
+    undefined,
+    { source: SHOP, env: { KEY: "value" } },
+  ]);
 });
 
 test("a turn that was being stopped is not run again", async () => {
   const session = await storedSession({ versions: [], task, running: { stopRequested: true } });
   expect((await session.chat.next("session_status")).data.turn).toBeNull();
   expect((await session.status()).import_error).toBe("The import was stopped.");
+});
+
+test("an import that would replace an earlier one is not run", async () => {
+  const session = await storedSession({ versions: [imported(BLOG)], task });
+  expect((await session.chat.next("session_status")).data.turn).toBeNull();
+  expect((await session.status()).import_error).toMatch("Import it again");
 });

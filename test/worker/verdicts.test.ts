@@ -86,7 +86,7 @@ describe("checking again", () => {
     expect(await result()).toMatchObject({ verdict: PASSED, pictures });
   });
 
-  test("is refused for a starting point, an import and a return to another project", async () => {
+  test("is refused for a starting point and an import", async () => {
     const session = await startedSession();
     const versions = `/api/sessions/${session.id}/versions`;
     const expectRefusal = async (version) =>
@@ -97,14 +97,6 @@ describe("checking again", () => {
     await expectRefusal(1);
     await session.import("https://git.test/team/shop");
     await expectRefusal(2);
-    await session.goBack("restore", 1);
-    await expectRefusal(3);
-
-    await session.goBack("restore", 1);
-    const { status } = await session.through(`${versions}/4/check`, undefined, () => ({ kind: "stopped" }));
-    expect(status).toBe(200);
-    const listed = await ok(session.user, "GET", versions);
-    expect(listed.map(({ switched_project }) => switched_project)).toEqual([undefined, true, true, undefined]);
   });
 
   test("is refused for a version that is not current, or may not be by its turn", async () => {

@@ -47,11 +47,3 @@ test.each(["restore", "undo", "check"])("%s takes the place in its query", async
   const { turn } = await through(`${path}?${query}`, undefined, () => ({ kind: "stopped" }));
   expect(turn).toMatchObject({ ...AT_HOST, task: { type: verb, versionId: 2 } });
 });
-
-test("a view does not go to another project", async () => {
-  const session = await startedSession();
-  await session.import("https://git.test/team/shop");
-  const path = `/api/sessions/${session.id}/versions/1/restore?view_id=${VIEW}`;
-  const { turn } = await session.through(path, undefined, () => ({ kind: "stopped" }));
-  expect([turn.project, turn.viewId]).toEqual([1, undefined]);
-});

@@ -153,7 +153,6 @@ interface VersionChoiceProps {
 
 function VersionChoice({ side, chosen: { session_id, version_id }, directions, onChoose }: VersionChoiceProps) {
   const { data: versions = [] } = useQuery(versionsQuery(session_id));
-  const isDemo = directions.some(({ id, demo_id }) => id === session_id && demo_id !== null);
   const chooseDirection = (id: string) =>
     queryClient.fetchQuery(versionsQuery(id)).then(
       (its) => onChoose({ session_id: id, version_id: currentOf(its)?.id ?? 1 }),
@@ -181,7 +180,7 @@ function VersionChoice({ side, chosen: { session_id, version_id }, directions, o
         value={version_id}
         onChange={({ target }) => onChoose({ session_id, version_id: Number(target.value) })}
       >
-        {offeredVersions(versions, isDemo)
+        {offeredVersions(versions)
           .toReversed()
           .map(({ id, title }) => (
             <option key={id} value={id}>

@@ -30,7 +30,6 @@ const FAILURES: Record<HistoryVerb, string> = {
 interface HistoryPanelProps {
   sessionId: string;
   appId: string | null;
-  isDemo: boolean;
   sharePlace(): Place;
   /** Answers whether the chat holds this back, as it does while Ask is on. */
   hold(verb: VersionVerb, versionId: number): boolean;
@@ -44,7 +43,6 @@ interface HistoryPanelProps {
 export function HistoryPanel({
   sessionId,
   appId,
-  isDemo,
   sharePlace,
   hold,
   onPublish,
@@ -55,11 +53,10 @@ export function HistoryPanel({
   const navigate = useNavigate();
   const now = useNow(60_000);
   const { data: all = [], error, isPending, refetch } = useQuery(versionsQuery(sessionId));
-  const versions = offeredVersions(all, isDemo);
+  const versions = offeredVersions(all);
   const isStatic = useQuery({ ...detectionQuery(sessionId), enabled: false }).data?.is_static;
   const { data: app } = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null });
   const choosesBase = app?.role === "owner" && app.source.kind === "zip";
-  const importId = versions.findLast(({ made_by }) => made_by === "import")?.id ?? 0;
   const [shown, setShown] = useState(PAGE_SIZE);
   const current = currentOf(versions);
   const action = useMutation({
@@ -129,7 +126,7 @@ export function HistoryPanel({
                 version={version}
                 currentId={current?.id}
                 onPublish={isStatic ? () => onPublish(version.id) : undefined}
-                isBase={choosesBase && version.id >= importId ? version.commit === app.base.commit : undefined}
+                isBase={choosesBase ? version.commit === app.base.commit : undefined}
                 showsAuthor={appId !== null}
                 now={now}
                 pending={action.isPending ? verb : null}

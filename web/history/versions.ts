@@ -1,5 +1,5 @@
 import type { MadeBy } from "../../worker/protocol/messages.ts";
-import { isChange, isCheckable, type Version, type VersionVerb } from "../../worker/protocol/sessions.ts";
+import { isChange, type Version, type VersionVerb } from "../../worker/protocol/sessions.ts";
 import type { VersionRef } from "../../worker/protocol/sites.ts";
 import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
 import { countOf } from "../lib/format.ts";
@@ -16,13 +16,13 @@ const MAKERS: Record<MadeBy, string> = {
   update: "From the repository",
 };
 
-/** A blank starter that was replaced by an import before anyone changed it is no version of that app. */
-export const offeredVersions = (versions: readonly Version[], isDemo: boolean) =>
-  !isDemo && versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
+/** The blank app that an import has replaced is no version of the imported one. */
+export const offeredVersions = (versions: readonly Version[]) =>
+  versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
 
 export function verbsFor(version: Version, isCurrent: boolean): HistoryVerb[] {
   const verbs: HistoryVerb[] = isCurrent ? [] : ["restore"];
-  if (isCurrent && isCheckable(version) && isWorthCheckingAgain(version.verdict)) verbs.push("check");
+  if (isCurrent && isChange(version) && isWorthCheckingAgain(version.verdict)) verbs.push("check");
   if (isChange(version) && !version.set_aside) verbs.push("undo");
   return [...verbs, "fork"];
 }

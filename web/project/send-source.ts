@@ -6,11 +6,16 @@ export const IMPORT_FAILED = "The project could not be sent. Check your connecti
 
 let lastSent: { sessionId: string; source: Source } | null = null;
 
-export async function sendSource(sessionId: string, source: Source, upload: UploadOptions) {
-  if (source.kind === "git") await projectsApi.importGit(sessionId, gitRequest(source));
-  else if (source.kind === "zip" && source.zip) await projectsApi.importZip(sessionId, source.zip, upload);
-  else return;
-  lastSent = { sessionId, source: { ...source, git: { ...source.git, token: "" }, zip: null } };
+/** Returns the id of the session that holds the import, which is a new one if this one has work. */
+export async function sendSource(sessionId: string, source: Source, upload: UploadOptions, asBase = false) {
+  const sending =
+    source.kind === "git"
+      ? projectsApi.importGit(sessionId, gitRequest(source))
+      : source.kind === "zip" && source.zip && projectsApi.importZip(sessionId, source.zip, asBase, upload);
+  if (!sending) return sessionId;
+  const { session_id } = await sending;
+  lastSent = { sessionId: session_id, source: { ...source, git: { ...source.git, token: "" }, zip: null } };
+  return session_id;
 }
 
 /** A slow import is refused after its form has closed. Trying again starts from what was typed, less the token. */

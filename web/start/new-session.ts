@@ -20,7 +20,7 @@ export class NewSession {
   }
 
   /** Answers the session's id once `fill` has put a project into it. */
-  async submit(fields: SessionFields, fill: (id: string, signal: AbortSignal) => Promise<void>): Promise<string> {
+  async submit(fields: SessionFields, fill: (id: string, signal: AbortSignal) => Promise<unknown>): Promise<string> {
     this.#attempt = new AbortController();
     const { signal } = this.#attempt;
     let id = this.#id;

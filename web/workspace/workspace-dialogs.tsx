@@ -69,7 +69,6 @@ export function WorkspaceDialogs({
         <HistoryPanel
           sessionId={session.id}
           appId={session.app_id}
-          isDemo={session.demo_id !== null}
           sharePlace={sharePlace}
           hold={(verb, id) => chat.holdVersionAction(verb, id)}
           onPublish={(id) => {
@@ -103,6 +102,8 @@ export function WorkspaceDialogs({
       return (
         <ImportDialog
           sessionId={session.id}
+          appId={session.app_id}
+          isBlank={!session.app_id && !chat.state.stored.some(({ role }) => role === "user")}
           onAccepted={() => void preview.refresh().then(() => dismissals.update({ importError: null }))}
           onClose={close}
         />

@@ -8,7 +8,6 @@ import { logError } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
 import { createSession, deleteSession, type NewSession } from "../sessions/lifecycle.ts";
 import { appObject, sessionObject } from "../storage/stubs.ts";
-import { STARTING_POINT } from "../storage/version-history.ts";
 import { askForHead } from "./repository.ts";
 
 /** Starts a session from the repository's latest commit, or from the app's base. */
@@ -24,9 +23,8 @@ export async function newChange(appId: string, details: Pick<NewSession, "userId
     from: { appId },
     blobs: [base.checkpoint.bundle, ...(startingData ? [startingData.file] : [])],
     contents: {
-      app: { id: appId, project: STARTING_POINT },
       start: { checkpoint: base.checkpoint, upstream, source, whyNotLatest },
-      data: startingData && { ...startingData, project: STARTING_POINT, commit },
+      data: startingData && { ...startingData, commit },
     },
   });
 }

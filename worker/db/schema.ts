@@ -77,12 +77,17 @@ export const sessions = sqliteTable(
     createdAt: integer("created_at").notNull(),
     updatedAt: integer("updated_at").notNull(),
     appId: text("app_id").references(() => apps.id),
-    /** Its object may hold an import that is not an app yet. */
-    isUnsettled: integer("is_unsettled", { mode: "boolean" }).notNull().default(true),
   },
   (table) => [index("sessions_user").on(table.userId, table.updatedAt), index("sessions_app").on(table.appId)],
 );
 export type SessionRow = typeof sessions.$inferSelect;
+
+/** Sessions of an earlier release whose objects must run their migrations before the lists are right. */
+export const sessionsToMigrate = sqliteTable("sessions_to_migrate", {
+  sessionId: text("session_id")
+    .primaryKey()
+    .references(() => sessions.id, { onDelete: "cascade" }),
+});
 
 /** Knowing a label is what lets a browser see a preview. */
 export const previewGrants = sqliteTable(

@@ -7,7 +7,7 @@ import { MAY_NEED_SSO } from "./github-failures.ts";
 
 const Sent = Attempt.extend({ changeIds: z.array(z.number()) });
 
-/** Where a project's exports go. Each step is noted before it is taken, so that a repeat finds what it made. */
+/** Where a session's exports go. Each step is noted before it is taken, so that a repeat finds what it made. */
 export const Destination = z.object({
   repository: z.string().optional(),
   /** A repository that we asked for, and heard nothing back about. */
@@ -31,12 +31,10 @@ export const Destination = z.object({
 });
 export type Destination = z.infer<typeof Destination>;
 
-/** Each import is another project, with a destination of its own. */
-export const destinationOf = (kv: SyncKvStorage, project: number) =>
-  new Stored(kv, `export-destination-${project}`, Destination.prefault({}));
+export const destinationOf = (kv: SyncKvStorage) => new Stored(kv, "export-destination", Destination.prefault({}));
 
-export const branchOf = (sessionId: string, project: number, { round, branch }: Destination) =>
-  branch ?? `reshape/${sessionId.slice(0, 8)}-${project}${round === 1 ? "" : `-${round}`}`;
+export const branchOf = (sessionId: string, startId: number, { round, branch }: Destination) =>
+  branch ?? `reshape/${sessionId.slice(0, 8)}-${startId}${round === 1 ? "" : `-${round}`}`;
 
 /** The merged work that `base` lacks. Once an update has brought it in, the base itself holds it. */
 export function mergedSince(base: string, { merged }: Destination): Attempt | undefined {

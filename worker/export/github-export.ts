@@ -31,7 +31,7 @@ const NEEDS_WORKFLOW_SCOPE =
 
 export type ExportParts = {
   sessionId: string;
-  history: Pick<VersionHistory, "upTo" | "project" | "sourceOf" | "checkOf">;
+  history: Pick<VersionHistory, "upTo" | "startId" | "source" | "checkOf">;
   comments: Pick<CommentStore, "revision">;
   drafts: PullDrafts;
   pulls: PullWatch;
@@ -102,26 +102,26 @@ async function toOwnRepository(job: ExportJob, { github, exporter }: Progress): 
 async function toPullRequest(job: ExportJob, progress: Progress, repository: Repository): Promise<ExportRun> {
   const { sessionId, lineage, destination, request, drafts, pulls } = job;
   const { github, exporter, found, gate } = progress;
-  const [{ project }, into] = [lineage, repository.default_branch];
+  const into = repository.default_branch;
   const postReplies = job.feedback.prepareReplies(request.replies ?? []);
   const { arrived, round, written } = destination.get();
   if (request.branch === into && !arrived) return needsOtherBranch(`${into} is the main branch. Choose another name.`);
-  if (request.branch && !arrived && request.branch !== branchOf(sessionId, project, destination.get()))
+  if (request.branch && !arrived && request.branch !== branchOf(sessionId, job.history.startId(), destination.get()))
     destination.update({ branch: request.branch });
-  const branch = branchOf(sessionId, project, destination.get());
+  const branch = branchOf(sessionId, job.history.startId(), destination.get());
   const result = await push(job, exporter, { url: repository.clone_url, branch, into });
   if ("refusedName" in result) return needsOtherBranch(result.refusedName);
   if (!result.hasBranch) return done(job, "There are no new changes, so no pull request was opened.");
 
   job.onStep("describing");
-  const pull = await pulls.fetch(github, project);
+  const pull = await pulls.fetch(github);
   if (pull && pull.state !== "open") {
     // What was pushed after the merge is not part of it.
     if (pull.head.sha !== result.commit) destination.update({ arrived });
-    await pulls.current(github, project);
+    await pulls.current(github);
     throw new AppError("conflict", `Pull request #${pull.number} ended just now. Export again for a new one.`);
   }
-  const { branch: from = into } = job.history.sourceOf(project) ?? {};
+  const { branch: from = into } = job.history.source() ?? {};
   const otherBranch = from === into ? undefined : from;
   const [{ title, description }, reviewRevision] = [drafts.text(lineage), job.comments.revision];
   const ours = ourPart(description, drafts.facts(lineage, found, { gate, otherBranch }));
@@ -138,16 +138,16 @@ async function toPullRequest(job: ExportJob, progress: Progress, repository: Rep
     const isOurs = request.title !== undefined || pull.title === (written?.title ?? pull.title);
     const text = { body: intoBody(pull.body ?? "", ours), ...(isOurs && { title: request.title ?? title }) };
     await github.updatePull(repository, pull.number, text);
-    pulls.opened(project, { ...pull, ...text });
+    pulls.opened({ ...pull, ...text });
     destination.update({ written: { title, reviewRevision } });
-    await postReplies(github, project, pull);
+    await postReplies(github, pull);
     return done(job, `Pull request #${pull.number} is up to date.`, notes);
   }
   const opened = await github.openPull(repository, branch, {
     title,
     body: intoTemplate(request.template ?? found.template, ours),
   });
-  pulls.opened(project, opened);
+  pulls.opened(opened);
   destination.update({ written: { title, reviewRevision } });
   return done(job, `${opened.draft ? "Draft pull" : "Pull"} request #${opened.number} is open.`, [
     ...notes,
@@ -161,7 +161,7 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
   const { lineage, drafts, pulls, onStep } = job;
   const github = new GitHub(job.token);
   const { id, login, lacksWorkflowScope } = await github.user();
-  const importedName = pulls.repositoryOf(lineage.project);
+  const importedName = pulls.repositoryOf();
   const imported = importedName ? await requireRepository(github, importedName) : undefined;
 
   await job.link.attach();
@@ -174,7 +174,7 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
 
   onStep("pushing");
   const { round } = job.destination.get();
-  await pulls.current(github, lineage.project);
+  await pulls.current(github);
   if (job.request.version_id !== undefined && job.destination.get().round !== round)
     throw new AppError(
       "conflict",

@@ -6,7 +6,6 @@ export type Lineage = {
   versionId: number;
   head: string;
   base: string;
-  project: number;
   changes: StoredVersion[];
   /** Undos that took the team's commits out of the files while the base kept them. No new one can be made. */
   teamReverts: number[];
@@ -25,19 +24,16 @@ function without<Item>(now: Item[], before: Item[], after: Item[]): Item[] {
 }
 
 /** Whether a step moved to another commit of the repository, as an update does. */
-const movedBase = ({ before, after }: Step) => before?.project === after.project && before.base !== after.base;
+const movedBase = ({ before, after }: Step) => before !== undefined && before.base !== after.base;
 
 /** The base has moved on since, so it would not go back with the files. */
 const isBuiltOn = (step: Step, now: Lineage) =>
-  movedBase(step) &&
-  now.project === step.after.project &&
-  now.base !== step.after.base &&
-  now.base !== step.before?.base;
+  movedBase(step) && now.base !== step.after.base && now.base !== step.before?.base;
 
 /** An undo reverses what its target did, even if that was an undo, a restore or an update. */
-function reverse(now: Lineage, step: Step, { id, project }: StoredVersion) {
+function reverse(now: Lineage, step: Step, { id }: StoredVersion) {
   const { before = now, after } = step;
-  const { base } = now.base === after.base || project !== now.project ? before : now;
+  const { base } = now.base === after.base ? before : now;
   return {
     base,
     changes: without(now.changes, before.changes, after.changes).sort((a, b) => a.id - b.id),
@@ -71,9 +67,9 @@ function trace(versions: StoredVersion[]) {
       ...next(now, version, steps.get(version.origin.target)),
       versionId: version.id,
       head: version.checkpoint.commit,
-      project: version.project,
     };
-    steps.set(version.id, { before: now, after });
+    // An import replaces the blank app, and so is no step from it.
+    steps.set(version.id, { before: version.made_by === "import" ? undefined : now, after });
     if (!version.set_aside) now = after;
   }
   return { now, steps };
@@ -90,7 +86,7 @@ export function teamsCommitsIn(versions: StoredVersion[], id: number): "none" | 
   const { now, steps } = trace(versions);
   const step = steps.get(id);
   if (!step || !now || !movedBase(step)) return "none";
-  return now.base === step.after.base || now.project !== step.after.project ? "undoable" : "built_on";
+  return now.base === step.after.base ? "undoable" : "built_on";
 }
 
 export function requireTeamsCommits({ teamReverts: [id] }: Lineage) {

@@ -32,7 +32,7 @@ const Edits = z.object({
 
 type Parts = ChangeSources & {
   sessionId: string;
-  history: Pick<VersionHistory, "sourceOf" | "checkOf">;
+  history: Pick<VersionHistory, "startId" | "source" | "checkOf">;
   comments: Pick<CommentStore, "allForReviewers" | "decisionsForReviewers" | "settings">;
 };
 
@@ -49,13 +49,13 @@ export class PullDrafts {
     this.edits = new Stored(kv, "pull-edits", Edits.optional());
   }
 
-  netChange({ base, head, project }: Lineage): NetChange {
-    const hasAncestry = this.parts.history.sourceOf(project)?.kind === "git";
-    return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv, project).get()) };
+  netChange({ base, head }: Lineage): NetChange {
+    const hasAncestry = this.parts.history.source()?.kind === "git";
+    return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv).get()) };
   }
 
   /** By default, those that no pull request has merged. */
-  changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination(lineage).merged) {
+  changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination().merged) {
     return describeChanges(this.parts, this.byCodex.get().subjects, lineage, sent);
   }
 
@@ -88,7 +88,7 @@ export class PullDrafts {
     const [draft, changes, edits] = [
       head === lineage.head ? last : undefined,
       this.changes(lineage),
-      this.editsOf(lineage),
+      this.currentEdits(),
     ];
     const isCurrent = edits.description?.head === lineage.head;
     const { introduction } = this.parts.comments.settings.get();
@@ -102,7 +102,7 @@ export class PullDrafts {
 
   /** Before anything is sent, so that a failure loses no word. */
   keepEdits(lineage: Lineage, { title, description }: GitHubExportRequest) {
-    const [drafted, edits] = [this.text(lineage), this.editsOf(lineage)];
+    const [drafted, edits] = [this.text(lineage), this.currentEdits()];
     // Only a title that counts the changes goes on following them.
     if (drafted.drafted_by === "codex" || (title ?? drafted.title) !== drafted.title)
       edits.title = title ?? drafted.title;
@@ -115,27 +115,29 @@ export class PullDrafts {
   facts(lineage: Lineage, found: ChangeFacts, { gate, otherBranch }: { gate?: string; otherBranch?: string } = {}) {
     const { history, comments } = this.parts;
     const { passed, others } = projectChecksOf(history, lineage);
-    const { merged } = this.destination(lineage);
-    const since = merged ? Math.max(lineage.project, ...merged.changeIds) + 1 : lineage.project;
+    const { merged } = this.destination();
+    const startId = history.startId();
+    const since = merged ? Math.max(startId, ...merged.changeIds) + 1 : startId;
     return factsText({
       ...found,
       changes: this.changes(lineage),
       versionId: lineage.versionId,
       comments: comments
         .allForReviewers()
-        .filter(({ version_id, resolved }) => version_id >= (resolved ? since : lineage.project)),
+        .filter(({ version_id, resolved }) => version_id >= (resolved ? since : startId)),
       decisions: comments.decisionsForReviewers(since),
       checks: { passed: gate ? [gate, ...passed] : passed, others },
       otherBranch,
     });
   }
 
-  private editsOf(lineage: Lineage): z.infer<typeof Edits> {
-    const [round, edits] = [`${lineage.project} ${this.destination(lineage).round}`, this.edits.get()];
+  private currentEdits(): z.infer<typeof Edits> {
+    const round = `${this.parts.history.startId()} ${this.destination().round}`;
+    const edits = this.edits.get();
     return edits?.round === round ? edits : { round };
   }
 
-  private destination({ project }: Lineage) {
-    return destinationOf(this.kv, project).get();
+  private destination() {
+    return destinationOf(this.kv).get();
   }
 }

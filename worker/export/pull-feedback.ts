@@ -89,16 +89,16 @@ export class PullFeedback {
   /** What replies are about is looked up before the push, which replaces the checks. Each is posted once. */
   prepareReplies(replies: PullReply[]) {
     const [requests, items, { pulls }] = [new Map(this.addressed.get()), this.items(), this.parts];
-    return async (github: GitHub, project: number, pull: Pull) => {
+    return async (github: GitHub, pull: Pull) => {
       if (replies.length === 0) return;
-      const { comments } = await pulls.readActivity(github, project, pull);
+      const { comments } = await pulls.readActivity(github, pull);
       for (const { item_id, text } of new Map(replies.map((reply) => [reply.item_id, reply])).values()) {
         const [item, messageId] = [items.find(({ id }) => id === item_id), requests.get(item_id)];
         if (!item || !messageId || comments.some(({ answers }) => answers === messageId)) continue;
         const about = item.kind === "check" ? "About the check" : "In reply to";
         const opening = item.thread ? "" : `${about} ${plainMarkdown(item.name, 200)}:`;
         const body = [replyMark(messageId), opening, plainMarkdown(text, MAX_REPLY_CHARS)].filter(Boolean).join("\n\n");
-        await github.comment(pulls.repositoryOf(project) ?? "", pull.number, body, item.thread);
+        await github.comment(pulls.repositoryOf() ?? "", pull.number, body, item.thread);
       }
     };
   }

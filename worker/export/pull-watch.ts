@@ -28,7 +28,7 @@ export type PullStanding = "none" | "open" | "merged";
 
 type Parts = {
   sessionId: string;
-  history: Pick<VersionHistory, "project" | "sourceOf" | "upTo">;
+  history: Pick<VersionHistory, "startId" | "source" | "upTo">;
   log: Pick<MessageLog, "append">;
   clients: Pick<Clients, "toChat">;
   isExporting(): boolean;
@@ -50,10 +50,10 @@ export class PullWatch {
   }
 
   /** The last pull request, also once it has ended. */
-  seen(project = this.parts.history.project()): SeenPull | undefined {
-    const { url, arrived, merged } = destinationOf(this.kv, project).get();
+  seen(): SeenPull | undefined {
+    const { url, arrived, merged } = destinationOf(this.kv).get();
     const [seen, number] = [this.stored.get(), Number(/\/pull\/(\d+)$/.exec(url ?? "")?.[1])];
-    if (!url || !number || !this.repositoryOf(project)) return undefined;
+    if (!url || !number || !this.repositoryOf()) return undefined;
     const ended = merged ? "merged" : "closed";
     return seen?.url === url
       ? seen
@@ -63,18 +63,17 @@ export class PullWatch {
   /** With the changes that the repository does not have yet. Work that goes on after a merge is a draft again. */
   standing(lineage: Lineage): { pull: PullStanding; unmerged: Lineage["changes"] } {
     const { state } = this.seen() ?? {};
-    const { added, reverted } = sinceExport(lineage, destinationOf(this.kv, lineage.project).get().merged);
+    const { added, reverted } = sinceExport(lineage, destinationOf(this.kv).get().merged);
     if (state === "open" || state === "draft") return { pull: "open", unmerged: added };
     return { pull: state === "merged" && added.length + reverted.length === 0 ? "merged" : "none", unmerged: added };
   }
 
   /** Never fails for GitHub's sake: the answer then says why it is old. */
   async look(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
-    const project = this.parts.history.project();
-    const token = await gitHubTokenFor(userId, this.parts.history.sourceOf(project)?.url ?? "");
+    const token = await gitHubTokenFor(userId, this.parts.history.source()?.url ?? "");
     if (!this.parts.exists()) return undefined;
-    const [known, asked, now] = [this.seen(project), this.asked.get(), Date.now()];
-    if (!known || !destinationOf(this.kv, project).get().arrived || this.parts.isExporting()) return known;
+    const [known, asked, now] = [this.seen(), this.asked.get(), Date.now()];
+    if (!known || !destinationOf(this.kv).get().arrived || this.parts.isExporting()) return known;
     if (!token) return { ...known, problem: NO_TOKEN };
     const isFresh = now - asked[purpose === "list" ? "list" : "watch"] < MAX_AGE_MS[purpose];
     if (now < (asked.rests[userId] ?? 0))
@@ -84,46 +83,49 @@ export class PullWatch {
     this.asked.update(purpose === "list" ? { list: now } : { list: now, watch: now });
     const github = new GitHub(token);
     try {
-      const pull = await this.current(github, project, () => !this.parts.isExporting());
-      if (pull && purpose !== "list") await this.readActivity(github, project, pull);
+      const pull = await this.current(github, () => !this.parts.isExporting());
+      if (pull && purpose !== "list") await this.readActivity(github, pull);
     } catch (error) {
-      this.note(project, { problem: toAppError(error).message });
+      this.note({ problem: toAppError(error).message });
     }
     if (!this.parts.exists()) return undefined;
     if (github.restsUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.restsUntil } });
-    return this.seen(project);
+    return this.seen();
   }
 
   /** This round's pull request, if it is open. One that has been merged or closed ends the round. */
-  async current(github: GitHub, project: number, mayNote = () => true): Promise<Pull | undefined> {
-    const destination = destinationOf(this.kv, project);
+  async current(github: GitHub, mayNote = () => true): Promise<Pull | undefined> {
+    const destination = destinationOf(this.kv);
     const before = destination.get();
-    const pull = await this.fetch(github, project);
+    const pull = await this.fetch(github);
     const { round, arrived } = destination.get();
     if (!pull || !this.parts.exists() || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
       return undefined;
-    this.opened(project, pull);
+    this.opened(pull);
     if (pull.state === "open") return pull;
-    this.endRound(project, pull);
+    this.endRound(pull);
     return undefined;
   }
 
-  async fetch(github: GitHub, project: number): Promise<Pull | undefined> {
-    const [repository, destination] = [this.repositoryOf(project), destinationOf(this.kv, project).get()];
+  async fetch(github: GitHub): Promise<Pull | undefined> {
+    const [repository, destination] = [this.repositoryOf(), destinationOf(this.kv).get()];
     if (!repository || !destination.arrived) return undefined;
     if (destination.pull) {
       const values = { ...split(repository), number: destination.pull };
       return this.reader(github).one("GET /repos/{owner}/{repo}/pulls/{number}", values, Pull).catch(explainPulls);
     }
-    const found = await github.findPull(repository, branchOf(this.parts.sessionId, project, destination));
+    const found = await github.findPull(
+      repository,
+      branchOf(this.parts.sessionId, this.parts.history.startId(), destination),
+    );
     // A name of the user's choosing may have served an old pull request.
     return found?.state === "open" || !destination.branch ? found : undefined;
   }
 
-  opened(project: number, { number, html_url: url, title, state, draft, merged_at }: Pull) {
-    destinationOf(this.kv, project).update({ pull: number, url });
+  opened({ number, html_url: url, title, state, draft, merged_at }: Pull) {
+    destinationOf(this.kv).update({ pull: number, url });
     const [open, ended] = [draft ? "draft" : "open", merged_at ? "merged" : "closed"] as const;
-    this.note(project, { title, state: state === "open" ? open : ended, problem: undefined });
+    this.note({ title, state: state === "open" ? open : ended, problem: undefined });
   }
 
   /** After a push or a reply, the next look asks anew. */
@@ -131,19 +133,19 @@ export class PullWatch {
     this.asked.update({ watch: 0 });
   }
 
-  async readActivity(github: GitHub, project: number, pull: Pull) {
-    const activity = await readActivity(this.reader(github), this.repositoryOf(project) ?? "", pull);
-    if (this.parts.exists() && this.seen(project)?.number === pull.number) this.note(project, activity);
+  async readActivity(github: GitHub, pull: Pull) {
+    const activity = await readActivity(this.reader(github), this.repositoryOf() ?? "", pull);
+    if (this.parts.exists() && this.seen()?.number === pull.number) this.note(activity);
     return activity;
   }
 
-  repositoryOf(project = this.parts.history.project()) {
-    return nameOnGitHub(this.parts.history.sourceOf(project));
+  repositoryOf() {
+    return nameOnGitHub(this.parts.history.source());
   }
 
-  private endRound(project: number, { number, merged_at, base }: Pull) {
+  private endRound({ number, merged_at, base }: Pull) {
     const { history, log, clients } = this.parts;
-    const destination = destinationOf(this.kv, project);
+    const destination = destinationOf(this.kv);
     const { round, arrived, merged, url } = destination.get();
     const nowMerged = merged_at &&
       arrived && { ...arrived, into: base.ref, baseThen: traceLineage(history.upTo())?.base };
@@ -160,8 +162,8 @@ export class PullWatch {
     clients.toChat(frameOf(notice));
   }
 
-  private note(project: number, news: Partial<SeenPull>) {
-    const known = this.parts.exists() && this.seen(project);
+  private note(news: Partial<SeenPull>) {
+    const known = this.parts.exists() && this.seen();
     if (known) this.stored.set({ ...known, ...news });
   }
 

@@ -57,9 +57,9 @@ export class SessionExports {
   async status(): Promise<ExportStatus> {
     const { history, checkCommand } = this.parts;
     const check_command = await checkCommand();
-    const source = history.sourceOf(history.project());
+    const source = history.source();
     const imported = nameOnGitHub(source);
-    const { destination, lastRun } = this.storedFor(history.project());
+    const { destination, lastRun } = this.stored;
     const { repository = null, url = null } = destination.get();
     const lineage = this.lineage();
     const { added = [], reverted = [] } = lineage ? sinceExport(lineage, destination.get().merged) : {};
@@ -88,14 +88,14 @@ export class SessionExports {
     const task = mayAskCodex && !this.step && !isDrafting() && drafts.taskForCodex(lineage);
     if (task) ask(actor, { content: "Draft the pull request", task });
 
-    const destination = destinationOf(this.kv, lineage.project).get();
+    const destination = destinationOf(this.kv).get();
     const { arrived, written, pull } = destination;
     const text = drafts.text(lineage);
     return {
       ...text,
       title: written && seen?.title && seen.title !== written.title ? seen.title : text.title,
       version_id: lineage.versionId,
-      branch: branchOf(sessionId, lineage.project, destination),
+      branch: branchOf(sessionId, this.parts.history.startId(), destination),
       is_branch_fixed: arrived !== undefined,
       template: pull ? "" : found.template,
       facts: drafts.facts(lineage, found, {
@@ -151,7 +151,7 @@ export class SessionExports {
     if ((request.version_id ?? lineage.versionId) !== lineage.versionId)
       throw new AppError("conflict", "The app has changed since you read the draft. Read the new draft, then send it.");
     this.parts.drafts.keepEdits(lineage, request);
-    const { destination, lastRun } = this.storedFor(lineage.project);
+    const { destination, lastRun } = this.stored;
     const onStep = (step: ExportStep | undefined) => {
       this.step = step;
     };
@@ -204,11 +204,11 @@ export class SessionExports {
     throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
   }
 
-  private storedFor(project: number) {
+  private get stored() {
     const { kv } = this;
     return {
-      destination: destinationOf(kv, project),
-      lastRun: new Stored(kv, `export-run-${project}`, ExportRun.optional()),
+      destination: destinationOf(kv),
+      lastRun: new Stored(kv, "export-run", ExportRun.optional()),
     };
   }
 }

@@ -24,10 +24,10 @@ export class Updates {
   }
 
   upstream(): Upstream | undefined {
-    const { url, branch } = this.history.sourceOf(this.history.project()) ?? {};
+    const { url, branch } = this.history.source() ?? {};
     const base = url && traceLineage(this.history.upTo())?.base;
     if (!url || !base) return undefined;
-    const destination = destinationOf(this.kv, this.history.project()).get();
+    const destination = destinationOf(this.kv).get();
     const [merged, { arrived }] = [mergedSince(base, destination), destination];
     const exported = [
       // A pull request may have gone into another branch than the one that was imported.
@@ -38,7 +38,7 @@ export class Updates {
   }
 
   async prepare(userId: string, token: string | undefined) {
-    const url = this.history.sourceOf(this.history.project())?.url;
+    const url = this.history.source()?.url;
     if (!url) throw new AppError("conflict", "This project did not come from a git repository.");
     if (token) await this.typedToken.set({ url, token, typedBy: userId });
   }

@@ -6,6 +6,7 @@ import { requireAccess, requireMembership } from "../apps/access.ts";
 import { actorOf } from "../db/access.ts";
 import { HOUR_MS } from "../lib/time.ts";
 import { bearerToken } from "../lib/tokens.ts";
+import { migrateSessionsOf } from "../migrations/due-sessions.ts";
 import type { AuthResponse } from "../protocol/accounts.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { Role } from "../protocol/team.ts";
@@ -33,6 +34,7 @@ export const tokenOf = (c: AppContext) => bearerToken(c.req.raw) ?? readTokenCoo
 const signedIn = createMiddleware<AppEnv>(async (c, next) => {
   const caller = await requireCaller(tokenOf(c));
   if (Date.now() - caller.renewedAt > RENEW_AFTER_MS) await signIn(c, caller.user.id, caller.signInId);
+  await migrateSessionsOf(caller.user.id);
   c.set("caller", caller);
   await next();
 });

@@ -5,17 +5,20 @@ import { type SettingsChange, SettingsStore } from "../projects/settings-store.t
 import type { Form } from "../protocol/asks.ts";
 import type { BlobRef, StoredData } from "../protocol/checkpoints.ts";
 import { changedGuidance, type Guidance } from "../protocol/guidance.ts";
-import { type AppInfo, appValues, type Base, type TestSignIn } from "../storage/app-values.ts";
+import type { ProjectSecrets } from "../protocol/launch.ts";
+import type { ImportSource } from "../protocol/projects.ts";
+import { type AppCopy, appValues, type Base, type TestSignIn } from "../storage/app-values.ts";
 import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
-import { copyOfProject, type ProjectCopy, pasteProject } from "../storage/project-values.ts";
 
-/** An app is one project. */
-const PROJECT = 1;
+type Imported = { source: ImportSource; root: string | null; base: Base; env: ProjectSecrets["env"] };
 
-/** Holds what an app's sessions share. Its name and its members are in D1. */
+/**
+ * Holds an app's settings, and all else that its sessions share. The starter and the demo have one too.
+ * An import gives it a name and members, which are in D1.
+ */
 export class AppObject extends DurableObject {
   private readonly stored = appValues(this.ctx.storage.kv);
-  private readonly store = new SettingsStore(this.ctx.storage.kv, PROJECT);
+  private readonly store = new SettingsStore(this.ctx.storage.kv);
   /** By user, since one's token may see a repository that another's does not. */
   private readonly askedAt = new Map<string, number>();
 
@@ -23,38 +26,58 @@ export class AppObject extends DurableObject {
   private get app() {
     const info = this.stored.info.get();
     if (!info) throw appNotFound();
-    return { ...this.stored, info, settings: this.store };
+    return { ...this.stored, info, store: this.store };
   }
 
-  create({ info, base, guidance, settings }: { info: AppInfo; base: Base; guidance: Guidance; settings: ProjectCopy }) {
-    this.stored.info.set(info);
-    this.stored.base.set(base);
-    this.stored.guidance.set(guidance);
-    pasteProject(this.ctx.storage.kv, { ...settings, id: PROJECT });
+  create(seedId: string, copy?: AppCopy) {
+    this.stored.info.set({ source: null, seedId });
+    if (!copy) return;
+    this.stored.guidance.set(copy.guidance);
+    this.stored.settings.set(copy.settings);
+    this.stored.secrets.sealed = copy.sealedSecrets;
   }
 
+  copy(): AppCopy {
+    const { guidance, settings, secrets } = this.app;
+    return { guidance: guidance.get(), settings: settings.get(), sealedSecrets: secrets.sealed };
+  }
+
+  /** Makes an import the app's base. The first one also gives the app its source. It is safe to repeat. */
+  async takeImport(appId: string, { source, root, base, env }: Imported) {
+    const { info, store } = this.app;
+    if (!info.source) {
+      store.startOver(root);
+      this.stored.info.set({ ...info, source });
+    }
+    await store.addVariables(env);
+    await this.setBase(appId, base);
+  }
+
+  /** Only for an app that has been imported. */
   async summary() {
-    const { info, base, guidance, saved, apiKey } = this.app;
+    const { info, guidance, saved, apiKey } = this.app;
+    const base = this.app.base.get();
+    if (!info.source || !base) throw appNotFound();
     const { at: testSignInAt, data: startingData } = saved.get() ?? {};
-    const known = { ...info, base: base.get(), guidance: guidance.get(), testSignInAt, startingData };
+    const known = { source: info.source, base, guidance: guidance.get(), testSignInAt, startingData };
     return { ...known, keyEnding: (await apiKey.get())?.key.slice(-4) };
   }
 
-  copyOut() {
-    return { guidance: this.app.guidance.get(), settings: copyOfProject(this.ctx.storage.kv, PROJECT) };
-  }
-
   async readSettings() {
-    const { info, settings } = this.app;
-    return { ...(await settings.readSettings()), ...info };
+    const { info, store } = this.app;
+    return { ...(await store.readSettings()), ...info };
   }
 
   changeSettings(change: SettingsChange) {
-    return this.app.settings.changeSettings(change);
+    return this.app.store.changeSettings(change);
   }
 
   grantForm(form: Form, value: string | undefined) {
-    return this.app.settings.grantForm(form, value);
+    return this.app.store.grantForm(form, value);
+  }
+
+  guidance() {
+    return this.app.guidance.get();
   }
 
   changeGuidance(change: Partial<Guidance>): Guidance {
@@ -64,9 +87,9 @@ export class AppObject extends DurableObject {
   }
 
   async setBase(appId: string, next: Base) {
-    const replaced = this.app.base.get().checkpoint.bundle;
+    const replaced = this.app.base.get()?.checkpoint.bundle;
     this.app.base.set(next);
-    await this.retire(appId, replaced);
+    if (replaced && replaced.id !== next.checkpoint.bundle.id) await this.retire(appId, replaced);
   }
 
   head() {
@@ -79,7 +102,7 @@ export class AppObject extends DurableObject {
 
   /** Undefined for a zip, and if this user has asked within a minute. */
   branchToAsk(userId: string) {
-    const { url, branch } = this.app.info.source;
+    const { url, branch } = this.app.info.source ?? {};
     if (!url || Date.now() - (this.askedAt.get(userId) ?? 0) < MINUTE_MS) return undefined;
     this.askedAt.set(userId, Date.now());
     return { url, branch };
@@ -101,6 +124,10 @@ export class AppObject extends DurableObject {
     return isTheirs;
   }
 
+  hasTestSignIn() {
+    return this.app.saved.get() !== undefined;
+  }
+
   testSignIn() {
     return this.app.testSignIn.get();
   }
@@ -112,6 +139,15 @@ export class AppObject extends DurableObject {
     testSignIn.sealed = sealed;
     saved.set(next && { at: Date.now(), data: next.data });
     if (replaced) await (next ? this.retire(appId, replaced) : deleteBlob({ appId }, replaced));
+  }
+
+  /** These two are for migrations, which must not depend on the methods above. */
+  storedValues() {
+    return [...this.ctx.storage.kv.list()];
+  }
+
+  storeValues(values: [string, unknown][]) {
+    for (const [name, value] of values) this.ctx.storage.kv.put(name, value);
   }
 
   async erase(appId: string) {

@@ -42,13 +42,12 @@ export class HostSocket {
       link.send({
         type: "open",
         template,
-        project: history.project(),
+        startId: history.startId(),
         checkpoints: history.checkpoints(),
-        replaced: (history.lastImport() ?? 1) - 1,
         head: currentId ? history.require(currentId).commit : undefined,
         start: beginning.pending,
         conversation: memory.get().conversation,
-        data: appData.all(),
+        data: appData.get(),
       });
       sharing.tellHost();
       server.hostConnected(isNewRun);

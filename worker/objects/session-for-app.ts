@@ -2,15 +2,14 @@ import type { Standing } from "../apps/work.ts";
 import { requireMaker, sessionNotFound } from "../db/sessions.ts";
 import { traceLineage } from "../export/lineage.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type Actor, Person, type Role, requireRole } from "../protocol/team.ts";
+import { type Actor, Person, type Role } from "../protocol/team.ts";
 import { frameOf } from "../sockets/clients.ts";
-import { roleNeededFor } from "../turns/permission.ts";
+import type { AppCopy } from "../storage/app-values.ts";
 import type { SessionParts } from "./session-parts.ts";
 
-export function workOf({ history, log, clients, sharing, pulls, app }: SessionParts): Standing {
+export function workOf({ history, log, clients, sharing, pulls }: SessionParts): Standing {
   const versions = history.upTo();
-  const lineage = traceLineage(versions);
-  const ofApp = lineage?.project === app.link?.project ? lineage : undefined;
+  const ofApp = history.source() ? traceLineage(versions) : undefined;
   const { pull = "none", unmerged = [] } = ofApp ? pulls.standing(ofApp) : {};
   return {
     thumbnail: history.lastPicture(),
@@ -47,15 +46,17 @@ export async function replaceReviewLink({ sharing, offers, log, clients }: Sessi
   return true;
 }
 
-/** A copy from the app's import on belongs to the app too. */
-export async function copyUpTo({ history, projects, app, info }: SessionParts, versionId: number, { role }: Actor) {
-  const guidance = await app.guidance();
-  const version = history.require(versionId);
-  requireRole(role, roleNeededFor({ ...version, type: "restore", versionId }, history));
-  const link = app.link && app.link.project <= versionId ? app.link : undefined;
-  if (!link) requireRole(role, "owner");
-  const versions = history.endingWith(versionId);
-  return { template: info.template, versions, guidance, projects: projects.copyUpTo(versionId), app: link };
+/** A fork shares an imported app, and gets its own copy of the starter's or the demo's settings. */
+export async function copyUpTo({ history, app, info }: SessionParts, versionId: number) {
+  history.require(versionId);
+  const isImported = history.source() !== null;
+  const copy: AppCopy | undefined = isImported ? undefined : await (await app.object()).copy();
+  return {
+    template: info.template,
+    versions: history.endingWith(versionId),
+    appId: isImported ? await app.id() : undefined,
+    app: copy,
+  };
 }
 
 /** By default the current one. */
@@ -63,18 +64,14 @@ export async function versionOfApp({ history, app }: SessionParts, versionId = h
   if (versionId === undefined)
     throw new AppError("conflict", "The project is still being set up. Try again in a moment.");
   const version = history.require(versionId);
-  const appId = await app.idOf(history.projectOf(versionId));
-  if (!appId) throw new AppError("conflict", `Version ${versionId} is not of an app. Importing a project makes one.`);
-  return { appId, version };
+  if (!history.source())
+    throw new AppError("conflict", `Version ${versionId} is not of an app. Importing a project makes one.`);
+  return { appId: await app.id(), version };
 }
 
-/** Whose credentials the running turn uses. A turn from before they had authors is the session's maker's. */
-export const actingUserId = async ({ queue, info }: SessionParts) =>
-  queue.running()?.author?.id ?? (await requireMaker(info.id)).maker.id;
-
-/** For the first version of a new change, or for the update that is running. */
-export async function upstreamToken(session: SessionParts, url: string) {
-  const { beginning, queue, updates, info } = session;
+/** The token for an import, for the first version of a new change, or for the update that is running. */
+export async function upstreamToken({ beginning, importing, queue, updates, info }: SessionParts, url: string) {
   if (beginning.isFetching(url)) return updates.tokenFor((await requireMaker(info.id)).maker.id, url);
-  return queue.runningTask()?.type === "update" ? updates.tokenFor(await actingUserId(session), url) : undefined;
+  const author = queue.runningTask()?.type === "update" ? queue.running()?.author : undefined;
+  return author ? updates.tokenFor(author.id, url) : importing.tokenFor(url);
 }

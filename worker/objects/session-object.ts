@@ -5,6 +5,8 @@ import { staleLease } from "../host/host-link.ts";
 import type { ServerAction } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
+import { createSchema, isMigrated, loadSnapshot, migrate } from "../migrations/run.ts";
+import type { Snapshot } from "../migrations/snapshot.ts";
 import type { SettingsChange } from "../projects/settings-store.ts";
 import type { FormAnswer } from "../protocol/asks.ts";
 import type { StoredAttachment } from "../protocol/checkpoints.ts";
@@ -16,23 +18,13 @@ import type { MessageRange, OutgoingMessage, Place } from "../protocol/messages.
 import type { VersionVerb } from "../protocol/sessions.ts";
 import type { FoundSetUp } from "../protocol/set-up.ts";
 import type { Actor, Role } from "../protocol/team.ts";
-import type { ImportRequest } from "../protocol/turns.ts";
+import type { ImportTask } from "../protocol/turns.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { deleteAllBlobs } from "../storage/blobs.ts";
-import { createSchema, isMigrated, migrate } from "../storage/migrations.ts";
-import { pasteProject } from "../storage/project-values.ts";
 import { type SessionContents, type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import { signedOut } from "./client-socket.ts";
-import {
-  actingUserId,
-  copyUpTo,
-  enforceRole,
-  replaceReviewLink,
-  upstreamToken,
-  versionOfApp,
-  workOf,
-} from "./session-for-app.ts";
+import { copyUpTo, enforceRole, replaceReviewLink, upstreamToken, versionOfApp, workOf } from "./session-for-app.ts";
 import { assembleSession, type SessionParts } from "./session-parts.ts";
 import { SiteCalls } from "./site-calls.ts";
 
@@ -51,11 +43,22 @@ export class SessionObject extends DurableObject {
     const info = this.values.info.get();
     if (!info) return;
     if (isMigrated(ctx.storage)) this.existing = assembleSession(ctx, info);
-    else
-      void ctx.blockConcurrencyWhile(async () => {
-        await migrate(ctx.storage, info.id);
-        this.existing = assembleSession(ctx, info);
-      });
+    else void this.migrate(info);
+  }
+
+  private migrate(info: SessionInfo) {
+    return this.ctx.blockConcurrencyWhile(async () => {
+      await migrate(this.ctx.storage, info.id);
+      this.existing = assembleSession(this.ctx, info);
+    });
+  }
+
+  /** Fills a new object with storage of any format, and migrates that. One that exists is left as it is. */
+  async restore(info: SessionInfo, snapshot: Snapshot) {
+    if (this.values.info.get()) return;
+    loadSnapshot(this.ctx.storage, snapshot);
+    this.values.info.set(info);
+    await this.migrate(info);
   }
 
   private get session(): SessionParts {
@@ -63,17 +66,15 @@ export class SessionObject extends DurableObject {
     return this.existing;
   }
 
-  create(info: SessionInfo, { versions = [], projects = [], guidance, app, start, data }: SessionContents = {}) {
+  create(info: SessionInfo, appId: string, { versions = [], start, data }: SessionContents = {}) {
     void this.ctx.storage.setAlarm(Date.now() + MAX_CREATION_MS);
     createSchema(this.ctx.storage);
     this.values.isUnlisted.set(true);
     this.values.info.set(info);
     this.existing = assembleSession(this.ctx, info);
     for (const version of versions) this.existing.history.add(version);
-    for (const project of projects) pasteProject(this.ctx.storage.kv, project);
-    if (guidance) this.values.guidance.set(guidance);
     if (data) this.existing.appData.replace(data);
-    this.values.app.set(app);
+    this.values.appId.set(appId);
     this.values.start.set(start);
   }
 
@@ -84,12 +85,16 @@ export class SessionObject extends DurableObject {
     await this.controlServer("start");
   }
 
-  copyUpTo(versionId: number, actor: Actor) {
-    return copyUpTo(this.session, versionId, actor);
+  copyUpTo(versionId: number) {
+    return copyUpTo(this.session, versionId);
   }
 
-  async settleApp() {
-    await this.existing?.app.settle();
+  isBlank() {
+    return this.session.inbox.isBlank();
+  }
+
+  appId() {
+    return this.session.app.id();
   }
 
   versionOfApp(versionId?: number) {
@@ -127,8 +132,9 @@ export class SessionObject extends DurableObject {
   }
 
   /** Undefined unless this turn is running. */
-  async actingUserId(turnId: string) {
-    return turnId === this.session.turns.runningTurnId ? actingUserId(this.session) : undefined;
+  actingUserId(turnId: string) {
+    const running = this.session.queue.running();
+    return running?.id === turnId ? running.author.id : undefined;
   }
 
   async destroy() {
@@ -137,7 +143,8 @@ export class SessionObject extends DurableObject {
     this.existing = undefined;
     session.clients.disconnect(sessionNotFound());
     session.link.abandonRun();
-    await session.app.close();
+    await session.importing.close();
+    await session.app.eraseIfUnlisted();
     await eraseOnHost(session.info.id);
     await this.ctx.storage.deleteAll();
   }
@@ -150,12 +157,12 @@ export class SessionObject extends DurableObject {
     return this.session.openScenarios();
   }
 
-  guidance() {
-    return this.session.app.guidance();
+  async guidance(): Promise<Guidance> {
+    return (await this.session.app.object()).guidance();
   }
 
-  changeGuidance(change: Partial<Guidance>) {
-    return this.session.app.changeGuidance(change);
+  async changeGuidance(change: Partial<Guidance>): Promise<Guidance> {
+    return (await this.session.app.object()).changeGuidance(change);
   }
 
   addAttachment(attachment: StoredAttachment) {
@@ -208,12 +215,9 @@ export class SessionObject extends DurableObject {
     return this.session.inbox.actOnVersion(actor, verb, versionId, place);
   }
 
-  async startImport(actor: Actor, request: ImportRequest, gitToken?: string) {
-    await this.session.app.admitImport(actor.id);
-    const keepToken = await this.session.projects.sealImportToken(gitToken);
-    const turnId = this.session.inbox.import(actor, request, keepToken);
-    await this.settleApp();
-    return turnId;
+  async startImport(actor: Actor, task: ImportTask, gitToken?: string) {
+    const keepToken = await this.session.importing.sealToken(gitToken);
+    return this.session.inbox.import(actor, task, keepToken);
   }
 
   async prepareDownload(actor: Actor, format: ExportFormat) {
@@ -246,23 +250,23 @@ export class SessionObject extends DurableObject {
   }
 
   projectSettings() {
-    return this.session.projects.forMembers();
+    return this.session.app.settings();
   }
 
   changeProjectSettings(change: SettingsChange) {
-    return this.session.projects.change(change);
+    return this.session.app.changeSettings(change);
   }
 
-  launchSettings(project?: number) {
-    return this.session.projects.forHost(project);
+  launchSettings() {
+    return this.session.app.launchSettings();
   }
 
   adoptVariables(found: Record<string, string>) {
-    return this.session.projects.adoptVariables(found);
+    return this.session.importing.keepVariables(found);
   }
 
   adoptSetUp(found: FoundSetUp) {
-    return this.session.projects.adoptSetUp(found);
+    return this.session.app.adoptSetUp(found);
   }
 
   stopTurn(turnId?: string) {
@@ -368,7 +372,10 @@ export class SessionObject extends DurableObject {
 
   override async alarm() {
     const id = this.existing?.info.id;
-    if (!id || !this.values.isUnlisted.get() || (await isListed(id))) return this.existing?.turns.watch();
+    if (!id || !this.values.isUnlisted.get() || (await isListed(id))) {
+      this.existing?.turns.watch();
+      return this.existing?.importing.finish();
+    }
     await deleteAllBlobs(id);
     await this.destroy();
   }

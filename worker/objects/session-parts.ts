@@ -1,5 +1,6 @@
 import { Beginning } from "../apps/beginning.ts";
 import { SessionApp } from "../apps/session-app.ts";
+import { SessionImport } from "../apps/session-import.ts";
 import { traceLineage } from "../export/lineage.ts";
 import { PullDrafts } from "../export/pull-drafts.ts";
 import { PullFeedback } from "../export/pull-feedback.ts";
@@ -9,7 +10,6 @@ import { Updates } from "../export/updates.ts";
 import { HostLink } from "../host/host-link.ts";
 import { type ServerAction, ServerControl } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
-import { ProjectStore } from "../projects/project-store.ts";
 import { StoredAppData } from "../projects/stored-app-data.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { SCENARIOS } from "../protocol/demos.ts";
@@ -29,7 +29,7 @@ import { ReviewTexts } from "../storage/review-texts.ts";
 import { type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import type { Transact } from "../storage/stored.ts";
 import { type Turn, TurnQueue } from "../storage/turn-queue.ts";
-import { STARTING_POINT, VersionHistory } from "../storage/version-history.ts";
+import { VersionHistory } from "../storage/version-history.ts";
 import { Asks } from "../turns/asks.ts";
 import { Inbox } from "../turns/inbox.ts";
 import { kindOf } from "../turns/kinds.ts";
@@ -46,7 +46,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { sql, kv } = storage;
   const { id: sessionId, template } = info;
 
-  const { memory, guidance, start, info: storedInfo } = sessionValues(kv);
+  const { memory, appId, start, info: storedInfo } = sessionValues(kv);
   const exists = () => storedInfo.get() !== undefined;
   const log = new MessageLog(sql);
   const queue = new TurnQueue(sql);
@@ -54,7 +54,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const attachments = new AttachmentStore(sql);
   const comments = new CommentStore(sql, kv);
   const transact: Transact = (work) => storage.transactionSync(work);
-  const isDemo = () => template === "airbnb-clone" && history.project() === STARTING_POINT;
+  const isDemo = () => template === "airbnb-clone" && !history.source();
   const openScenarios = () => {
     const applied = log.appliedScenarios();
     return isDemo() ? SCENARIOS.map(({ name }) => name).filter((name) => !applied.includes(name)) : [];
@@ -73,9 +73,9 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   }));
   const server = new ServerControl(kv, info, link, clients);
   const sharing = new Sharing(kv, sessionId, link);
-  const app = new SessionApp(kv, { sessionId, history, log, queue });
+  const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
+  const app = new SessionApp({ sessionId, appId, queue, importing });
   const beginning = new Beginning({ start, history, log, clients, app, discard });
-  const projects = new ProjectStore(kv, { sessionId, history, queue, app });
   const appData = new StoredAppData(kv, { log, clients, discard });
   const updates = new Updates(kv, history);
   const ask: Inbox["ask"] = (actor, request) => inbox.ask(actor, request);
@@ -89,12 +89,12 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   });
   const drafts = new PullDrafts(kv, { sessionId, history, log, comments });
   const feedback = new PullFeedback(kv, { pulls, log, ask });
-  const checkCommand = async () => (await projects.forMembers()).check_command;
+  const checkCommand = async () => (await app.settings()).check_command;
   const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
   const exports = new SessionExports(kv, queue, exporting);
   const copies: Copies = new Copies(kv, {
     ...{ sessionId, history, link, discard, exists },
-    settingsOf: (project) => projects.forHost(project),
+    settings: () => app.launchSettings(),
     inUse: () => publishing.indexId,
   });
   const publishing = new Publishing(kv, { sessionId, copies, history, exists });
@@ -108,22 +108,34 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     checks.askForRuns(action === "restart");
     return server.status();
   };
-  const asks = new Asks({ log, queue, projects, link, clients, restartServer: () => controlServer("restart") });
-  const kind = (turn: Turn) => kindOf({ history, projects, server, updates, drafts, app, discard }, turn);
+  const asks = new Asks({ log, queue, app, link, clients, restartServer: () => controlServer("restart") });
+  const kind = (turn: Turn) => kindOf({ sessionId, history, importing, appData, updates, drafts, app, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     ...{ sessionId, queue, link, server, clients },
     lastSeq: () => log.lastSeq(),
     setAlarm: (time) => void storage.setAlarm(time),
     refusalOf: (turn) => kind(turn).refusal?.(),
-    requestFor: (turn) =>
-      requestFor({ history, memory, guidance, attachments, hasApp: app.link !== undefined }, turn, kind(turn)),
+    requestFor: (turn) => requestFor({ history, memory, attachments }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
   });
-  const inbox: Inbox = new Inbox({ log, queue, history, attachments, turns, asks, server, clients, transact, isDemo });
+  const isStarting = () => beginning.pending !== undefined;
+  const inbox: Inbox = new Inbox({
+    log,
+    queue,
+    history,
+    attachments,
+    turns,
+    asks,
+    server,
+    clients,
+    transact,
+    isDemo,
+    isStarting,
+  });
 
   return {
-    ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, projects, appData },
+    ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, importing, appData },
     ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
     ...{ comments, copies, publishing, offers },
     review() {

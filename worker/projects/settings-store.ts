@@ -2,22 +2,23 @@ import PQueue from "p-queue";
 import type * as z from "zod";
 import type { Form } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
+import { DETECTED_SETTINGS, type ProjectSecrets } from "../protocol/launch.ts";
 import {
   type ImportSource,
   MAX_ALLOWED_HOSTS,
   type ProjectSettings,
   type UpdateProjectSettings,
 } from "../protocol/projects.ts";
-import { OpenSettings, projectValues, type Secrets } from "../storage/project-values.ts";
+import { appValues, OpenSettings } from "../storage/app-values.ts";
 import { parseEnvFile } from "./env-file.ts";
 
 const MAX_ALL_VARIABLES_CHARS = 256_000;
 
 export type SettingsChange = Omit<z.output<typeof UpdateProjectSettings>, "env" | "more_env"> & {
-  env?: Secrets["env"];
+  env?: ProjectSecrets["env"];
 };
 
-type Settings = { open: OpenSettings; secrets: Secrets };
+type Settings = { open: OpenSettings; secrets: ProjectSecrets };
 
 export const toSettingsChange = ({
   env,
@@ -38,20 +39,21 @@ export const presentSettings = ({ open, secrets }: Settings, source: ImportSourc
 });
 
 /** An import may have brought more than the limit, which must not lock the other settings. */
-function withinLimit(env: Secrets["env"], old: Secrets["env"] = {}) {
-  const [chars = 0, oldChars = 0] = [env, old].map((each) => JSON.stringify(Object.entries(each)).length);
-  if (chars <= Math.max(MAX_ALL_VARIABLES_CHARS, oldChars)) return env;
+function withinLimit(env: ProjectSecrets["env"], old: ProjectSecrets["env"] = {}) {
+  const lengthOf = (variables: object) => JSON.stringify(Object.entries(variables)).length;
+  if (lengthOf(env) <= Math.max(MAX_ALL_VARIABLES_CHARS, lengthOf(old))) return env;
   throw new AppError("too_large", "variables: Together they are too long. Remove some first.");
 }
 
-/** How one project is installed and started. Its secrets are encrypted, and go to its hosts alone. */
+/** How an app is installed and started. Its secrets are encrypted, and go to its hosts alone. */
 export class SettingsStore {
   private readonly values;
   // Encrypting waits, so two changes could otherwise each drop the other's.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
 
-  constructor(kv: SyncKvStorage, project: Parameters<typeof projectValues>[1]) {
-    this.values = projectValues(kv, project);
+  constructor(kv: SyncKvStorage) {
+    const { settings, secrets } = appValues(kv);
+    this.values = { open: settings, secrets };
   }
 
   readSettings(): Promise<Settings> {
@@ -78,6 +80,20 @@ export class SettingsStore {
       await secrets.set({ env: withinLimit(Object.fromEntries(kept), old?.env), registry_token });
       open.set(after);
     });
+  }
+
+  /** Adds the variables that an import has found, and leaves those that the owner has set. */
+  addVariables(found: ProjectSecrets["env"]) {
+    const { secrets } = this.values;
+    return this.oneAtATime.add(async () => {
+      const old = await secrets.get();
+      await secrets.set({ ...old, env: { ...found, ...old?.env } });
+    });
+  }
+
+  /** Forgets the commands and the consents, which were meant for the code that an import has replaced. */
+  startOver(root: string | null) {
+    this.values.open.update({ ...DETECTED_SETTINGS, root });
   }
 
   /** Adds what one of Codex's forms asks for, and leaves the rest as it is. */

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { type BlobRef, type DataTrouble, StoredData } from "../protocol/checkpoints.ts";
 import { MAX_APP_DATA_BYTES } from "../protocol/limits.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
@@ -20,24 +19,24 @@ type Parts = {
   discard(blob: BlobRef): void;
 };
 
-/** The latest copy in R2 of each project's data. */
+/** The latest copy in R2 of the app's data. */
 export class StoredAppData {
-  private readonly copies;
+  private readonly copy;
 
   constructor(
     kv: SyncKvStorage,
     private readonly parts: Parts,
   ) {
-    this.copies = new Stored(kv, "app-data", z.array(StoredData).default([]));
+    this.copy = new Stored(kv, "app-data", StoredData.optional());
   }
 
-  all(): StoredData[] {
-    return this.copies.get();
+  get(): StoredData | undefined {
+    return this.copy.get();
   }
 
-  replace(data: StoredData) {
-    const replaced = this.all().find(({ project }) => project === data.project);
-    this.copies.set([...this.all().filter(({ project }) => project !== data.project), data]);
+  replace(data: StoredData | undefined) {
+    const replaced = this.copy.get();
+    this.copy.set(data);
     if (replaced) this.parts.discard(replaced.file);
   }
 

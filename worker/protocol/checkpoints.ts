@@ -22,16 +22,12 @@ export type Conversation = z.infer<typeof Conversation>;
 export const StoredAttachment = Attachment.extend({ file: BlobRef });
 export type StoredAttachment = z.infer<typeof StoredAttachment>;
 
-/** The id of the starting point or import that a version goes back to. Each project has its own settings and data. */
-export const ProjectId = z.int().positive();
-
 /** How far a project's databases have been set up. A schema stands for one state of its migration files. */
 export const DatabaseProgress = z.object({ schema: z.hex(), isMigrated: z.boolean(), isSeeded: z.boolean() });
 export type DatabaseProgress = z.infer<typeof DatabaseProgress>;
 
-/** What a project's app had saved while it ran `commit`, as a gzipped tar file. */
+/** What the app had saved while it ran `commit`, as a gzipped tar file. */
 export const StoredData = z.object({
-  project: ProjectId,
   commit: z.hash("sha1"),
   file: BlobRef,
   /** Tells whether it has changed since. */

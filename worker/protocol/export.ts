@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Checkpoint } from "./checkpoints.ts";
 import { CheckRun } from "./project-checks.ts";
 import { ImportSource, Token } from "./projects.ts";
 import { Link, PullReply, PullText } from "./pull-request.ts";
@@ -97,6 +98,8 @@ export const Origin = z.object({
   upstream: Commit.optional(),
   /** Lock files that its change of dependencies could not be written to. */
   stale_locks: z.array(z.string()).optional(),
+  /** Checkpoints that its commit builds on, though their versions are another session's. */
+  ancestors: z.array(Checkpoint).optional(),
 });
 export type Origin = z.infer<typeof Origin>;
 

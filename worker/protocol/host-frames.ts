@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { Answer, Ask } from "./asks.ts";
-import { Checkpoint, Conversation, DataTrouble, ProjectId, StoredData } from "./checkpoints.ts";
+import { Checkpoint, Conversation, DataTrouble, StoredData } from "./checkpoints.ts";
 import { Upstream } from "./export.ts";
 import { ProgressStatus, Usage } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
 import { FileChange, ServerState } from "./preview.ts";
 import { CheckRun } from "./project-checks.ts";
 import { Template } from "./sessions.ts";
-import { TurnOutcome, TurnRequest } from "./turns.ts";
+import { TurnAssignment, TurnOutcome } from "./turns.ts";
 import { Verdict } from "./verdicts.ts";
 
 /** What a new session of an app begins with. With `upstream`, the repository has moved on from there. */
@@ -17,15 +17,14 @@ export type AppStart = z.infer<typeof AppStart>;
 export const OpenCommand = z.object({
   type: z.literal("open"),
   template: Template,
-  project: ProjectId,
   checkpoints: z.array(Checkpoint),
-  /** How many of the checkpoints lie before the last import. The current version needs none of those. */
-  replaced: z.int().nonnegative(),
+  /** The id of the version that the session's source begins with. */
+  startId: z.int().positive(),
   /** The current version's commit. Absent until the starting point is stored. */
   head: z.hash("sha1").optional(),
   start: AppStart.optional(),
   conversation: Conversation.optional(),
-  data: z.array(StoredData).optional(),
+  data: StoredData.optional(),
 });
 export type OpenCommand = z.infer<typeof OpenCommand>;
 
@@ -34,7 +33,7 @@ export const HostCommand = z.discriminatedUnion("type", [
   OpenCommand,
   /** The dev server starts afresh whenever `generation` changes. */
   z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
-  z.object({ type: z.literal("run_turn"), turn: TurnRequest }),
+  z.object({ type: z.literal("run_turn"), turn: TurnAssignment }),
   z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
   Answer.extend({ type: z.literal("answer") }),
   /** Starts the project's own checks in the background, if this is still the current version. */
@@ -42,7 +41,7 @@ export const HostCommand = z.discriminatedUnion("type", [
   /** Names the one review link that is good, and members' addresses that are not. Other connections are ended. */
   z.object({ type: z.literal("set_review"), grant: z.string().nullable(), ended: z.array(z.string()).optional() }),
   z.object({ type: z.literal("keep_awake") }),
-  TurnRequest.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
+  TurnAssignment.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
     type: z.literal("prepare"),
   }),
   z.object({ type: z.literal("page_error"), message: z.string() }),

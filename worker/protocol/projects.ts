@@ -35,6 +35,11 @@ export const GitImportRequest = z.object({
 });
 export type GitImportRequest = z.input<typeof GitImportRequest>;
 
+export const ImportOptions = z.object({
+  file_name: z.string().max(500).optional().describe("The zip's name, after which the app is named"),
+  as_base: z.stringbool().optional().describe("The zip is a newer copy of this session's app, and becomes its base"),
+});
+
 /** A host name with an optional port. A whole address may be pasted. */
 export const HostName = z
   .string()

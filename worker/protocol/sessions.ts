@@ -71,10 +71,8 @@ export const Version = z
 export type Version = z.infer<typeof Version>;
 
 /** False for a whole project, which is no change to the one before it. */
-export const isChange = ({ made_by }: Version) => made_by !== null && made_by !== "import";
-
-/** A check compares a version with the one before it, so that must be the same project. */
-export const isCheckable = (version: Version) => isChange(version) && !version.switched_project;
+export const isChange = ({ made_by, switched_project }: Version) =>
+  made_by !== null && made_by !== "import" && !switched_project;
 
 /** What can be done to a version as a turn. */
 export type VersionVerb = "restore" | "undo" | "check";

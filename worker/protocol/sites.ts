@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { BlobRef, ProjectId } from "./checkpoints.ts";
+import { BlobRef } from "./checkpoints.ts";
 import { NewDecision } from "./review.ts";
 
 export const MAX_SITE_BYTES = 50 * 1024 ** 2;
@@ -7,7 +7,7 @@ export const MAX_SITE_FILES = 5_000;
 /** For guests and demo accounts. */
 export const TRIAL_SITE = { maxBytes: 10 * 1024 ** 2, days: 7 };
 
-export const BuildOrder = z.object({ commit: z.hash("sha1"), project: ProjectId, maxBytes: z.int() });
+export const BuildOrder = z.object({ commit: z.hash("sha1"), maxBytes: z.int() });
 export type BuildOrder = z.infer<typeof BuildOrder>;
 
 /** Says where each file lies in one blob that holds them all. */

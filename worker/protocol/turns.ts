@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { BlobRef, Checkpoint, ProjectId, StoredAttachment } from "./checkpoints.ts";
+import { BlobRef, Checkpoint, StoredAttachment } from "./checkpoints.ts";
 import { ElementEdit, PickedElement, Viewport } from "./elements.ts";
 import { NetChange, Upstream } from "./export.ts";
-import { Guidance } from "./guidance.ts";
+import type { Guidance } from "./guidance.ts";
 import { Effort, Intent, MadeBy, Mode } from "./messages.ts";
 import { AccessDenial, Payer } from "./model-access.ts";
 import { PagePictures } from "./pictures.ts";
@@ -12,7 +12,7 @@ import { Verdict } from "./verdicts.ts";
 import { ChangeView, Trail, ViewId } from "./views.ts";
 
 export const ImportRequest = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("zip"), file: BlobRef }),
+  z.object({ kind: z.literal("zip"), file: BlobRef, fileName: z.string().optional() }),
   z.object({
     kind: z.literal("git"),
     url: z.url(),
@@ -26,7 +26,8 @@ export type ImportRequest = z.infer<typeof ImportRequest>;
 /** What a turn does, where its text need not be interpreted. */
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
-  z.object({ type: z.literal("import"), request: ImportRequest }),
+  /** `appId` names the app of which this may be a newer copy. */
+  z.object({ type: z.literal("import"), request: ImportRequest, appId: z.string().optional() }),
   /** Makes the app what another session's version is. That builds on the repository's commit `base`. */
   z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string(), base: z.hash("sha1").optional() }),
   /** Has Codex draft a pull request. */
@@ -43,11 +44,11 @@ export const Task = z.discriminatedUnion("type", [
   }),
 ]);
 export type Task = z.infer<typeof Task>;
+export type ImportTask = Extract<Task, { type: "import" }>;
 
-export const TurnRequest = z.object({
+/** A turn as a host is given it. */
+export const TurnAssignment = z.object({
   id: z.string(),
-  /** The project that the app is if this turn makes a version. */
-  project: ProjectId,
   text: z.string(),
   task: Task.optional(),
   /** The author, whose view the check opens. */
@@ -67,13 +68,13 @@ export const TurnRequest = z.object({
   viewport: Viewport.optional(),
   attachments: z.array(StoredAttachment),
   earlierAttachments: z.array(StoredAttachment),
-  guidance: Guidance,
-  /** The guidance is then the app's, and has to be asked for. */
-  hasApp: z.boolean().optional(),
   /** For an update of a project that came from git. */
   upstream: Upstream.optional(),
 });
-export type TurnRequest = z.infer<typeof TurnRequest>;
+export type TurnAssignment = z.infer<typeof TurnAssignment>;
+
+/** The host adds the app's guidance as the turn starts. */
+export type TurnRequest = TurnAssignment & { guidance: Guidance };
 
 export const FailureReason = z.enum([
   ...AccessDenial.options,
@@ -130,13 +131,20 @@ const StoredChange = z.object({
   view: ChangeView.optional(),
 });
 
+/** `name` is what a zip's project calls itself. */
+export const ImportedProject = z.object({
+  source: ImportSource,
+  root: z.string().nullable(),
+  name: z.string().optional(),
+});
+
 export const TurnOutcome = z.discriminatedUnion("kind", [
   StoredChange.extend({
     kind: z.literal("changed"),
     summary: z.string(),
     pictures: z.array(PagePictures).optional(),
     questions: z.array(Question).optional(),
-    imported: z.object({ source: ImportSource, root: z.string().nullable() }).optional(),
+    imported: ImportedProject.optional(),
   }),
   /** The change broke the app and was taken back, but is stored. */
   StoredChange.extend({ kind: z.literal("set_aside") }),

@@ -24,7 +24,7 @@ type Request = { content: string; page_path: string; elements?: PickedElement[] 
 
 type Deps = {
   store: CommentStore;
-  history: Pick<VersionHistory, "currentId" | "project" | "require">;
+  history: Pick<VersionHistory, "currentId" | "startId" | "require">;
   log: Pick<MessageLog, "replyTo">;
   queue: Pick<TurnQueue, "open">;
   clients: Pick<Clients, "toPreview">;
@@ -113,7 +113,7 @@ export class Comments {
 
   decisions(reader: Writer) {
     const { store, history } = this.deps;
-    const from = history.project();
+    const from = history.startId();
     const decisions = reader === "member" ? store.decisions(from) : store.decisionsForReviewers(from);
     return { version_id: history.currentId() ?? 0, decisions };
   }

@@ -17,9 +17,9 @@ type Deps = {
   comments: Comments;
   store: CommentStore;
   texts: ReviewTexts;
-  history: Pick<VersionHistory, "lastImport" | "checkRevision">;
+  history: Pick<VersionHistory, "checkRevision">;
   server: Pick<ServerControl, "startIfStopped" | "watched" | "status">;
-  app: { idOf(): Promise<string | undefined> };
+  app: { id(): Promise<string> };
   offers: { exists: boolean; set(none: []): Promise<void> };
 };
 
@@ -40,8 +40,7 @@ export class ReviewCalls extends RpcTarget {
 
   async link() {
     const { sharing, store, changes, app } = this.#deps;
-    const appId = await app.idOf();
-    const has_test_sign_in = Boolean(appId && (await appObject(appId).summary()).testSignInAt);
+    const has_test_sign_in = await appObject(await app.id()).hasTestSignIn();
     const title = await changes.title();
     return { token: sharing.token, replaced_at: sharing.replacedAt, has_test_sign_in, title, ...store.settings.get() };
   }
@@ -71,7 +70,7 @@ export class ReviewCalls extends RpcTarget {
 
   async appToSignInTo() {
     const { store, app } = this.#deps;
-    return store.settings.get().starts_signed_in ? app.idOf() : undefined;
+    return store.settings.get().starts_signed_in ? app.id() : undefined;
   }
 
   /** Looking keeps the session awake, or wakes it. A server that was stopped on purpose needs `start`. */
@@ -104,10 +103,8 @@ export class ReviewCalls extends RpcTarget {
     return this.changesToShare();
   }
 
-  /** Versions from before the last import belong to another project. */
-  showsPicturesOf(versionId: number) {
-    const { history, store } = this.#deps;
-    return store.settings.get().shows_pictures && versionId > (history.lastImport() ?? 0);
+  showsPictures() {
+    return this.#deps.store.settings.get().shows_pictures;
   }
 
   comments(reader: Writer) {

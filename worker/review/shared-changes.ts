@@ -16,7 +16,7 @@ type Deps = {
   texts: ReviewTexts;
   sharing: Pick<Sharing, "token">;
   comments: Pick<CommentStore, "settings">;
-  history: Pick<VersionHistory, "lastImport" | "viewOf" | "upTo">;
+  history: Pick<VersionHistory, "startId" | "viewOf" | "upTo">;
   log: Pick<MessageLog, "changesAfter">;
 };
 
@@ -45,7 +45,7 @@ export class SharedChanges {
     const { history, log, comments, texts, sharing } = this.deps;
     const { shows_pictures } = comments.settings.get();
     const choices = texts.choices();
-    return log.changesAfter(history.lastImport() ?? 0).flatMap((reply) => {
+    return log.changesAfter(history.startId()).flatMap((reply) => {
       const { version_id, made_by, verdict, pictures = [] } = reply.result ?? {};
       if (version_id === undefined) return [];
       const choice = choices.get(version_id);

@@ -1,12 +1,13 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
-import { listAccess, type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
+import { type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
 import { announceChange, deleteApp, renameApp } from "../apps/lifecycle.ts";
 import { presentApp } from "../apps/present.ts";
 import { restartSessions } from "../apps/session-app.ts";
 import { saveTestSignIn, setBaseTo } from "../apps/starting-point.ts";
 import { describeWork } from "../apps/work.ts";
 import { checkKey } from "../codex-auth/model-access.ts";
+import { accessOf } from "../db/access.ts";
 import { sessions } from "../db/schema.ts";
 import { appParams, needsAppRole, needsRole, needsToken, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
@@ -44,7 +45,6 @@ appRoutes.openapi(
   },
   async (c) => {
     const userId = c.var.caller.user.id;
-    await listAccess(userId, eq(sessions.isUnsettled, true));
     return c.json(await Promise.all((await membershipsOf(userId)).map(presentApp)), 200);
   },
 );
@@ -107,7 +107,7 @@ appRoutes.openapi(
   async (c) => {
     const [userId, { app_id }] = [c.var.caller.user.id, c.req.valid("query")];
     return c.json(
-      await describeWork(userId, await listAccess(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
+      await describeWork(userId, await accessOf(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
       200,
     );
   },

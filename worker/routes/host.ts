@@ -9,7 +9,6 @@ import { readLease } from "../host/lease.ts";
 import { connectSocket } from "../http/connect-socket.ts";
 import { type AppContext, createRouter } from "../http/router.ts";
 import { secretKey } from "../lib/settings.ts";
-import { ProjectId } from "../protocol/checkpoints.ts";
 import { AppError, decodeInput, decodeJson } from "../protocol/errors.ts";
 import { EnvVariables } from "../protocol/launch.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
@@ -20,7 +19,6 @@ import { missingPart, partKey } from "../storage/blobs.ts";
 import { sessionObject } from "../storage/stubs.ts";
 
 const PartParams = z.object({ blobId: z.uuid(), part: z.coerce.number().int().min(0) });
-const ProjectQuery = z.object({ project: z.coerce.number().pipe(ProjectId).optional() });
 
 async function leaseholder(c: AppContext) {
   const { sessionId, lease } = await readLease(c.req.raw);
@@ -48,8 +46,7 @@ hostRoutes.get("/api/host/lease", async (c) => c.json(await leaseholder(c)));
 
 hostRoutes.get("/api/host/launch-settings", async (c) => {
   const { sessionId } = await leaseholder(c);
-  const { project } = decodeInput(ProjectQuery, c.req.query());
-  const { seedId, ...settings } = await sessionObject(sessionId).launchSettings(project);
+  const { seedId, ...settings } = await sessionObject(sessionId).launchSettings();
   const secret_seed = createHmac("sha256", secretKey("CREDENTIAL_SECRET"))
     .update(`app secrets ${seedId}`)
     .digest("hex");

@@ -1,20 +1,24 @@
 import * as z from "zod";
+import { requireAccess } from "../apps/access.ts";
 import { asSeenWith } from "../db/access.ts";
 import { importTokenFor } from "../export/github-tokens.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, accepts, createRouter, limitJson } from "../http/router.ts";
+import { throttleAddress } from "../http/throttle.ts";
 import { limitedBody } from "../http/uploads.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
 import { parseGitAddress } from "../projects/git-address.ts";
-import { AppError, decodeJson } from "../protocol/errors.ts";
+import { AppError, decodeInput, decodeJson } from "../protocol/errors.ts";
 import { DISK_FULL } from "../protocol/host.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
 import { ServerStatus } from "../protocol/preview.ts";
-import { GitImportRequest } from "../protocol/projects.ts";
+import { GitImportRequest, ImportOptions } from "../protocol/projects.ts";
+import { NEW_CHANGE_TITLE } from "../protocol/sessions.ts";
 import type { ImportRequest } from "../protocol/turns.ts";
+import { createSession, deleteSession } from "../sessions/lifecycle.ts";
 import { deleteBlob, storeBlob } from "../storage/blobs.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
 
 // Windows names a zip differently.
 const ZIP_TYPES = /^application\/(zip|x-zip-compressed|octet-stream)\b/i;
@@ -25,25 +29,56 @@ const zipTooLarge = () =>
     `The zip is larger than ${MAX_ZIP_BYTES / 2 ** 20} MB. Leave out node_modules and large media.`,
   );
 
-async function importZip(c: AppContext): Promise<string> {
-  const { id } = c.var.session;
+/** Starts the import in the given session, and returns its turn's id. */
+type Importer = (sessionId: string) => Promise<string>;
+
+async function zipImporter(c: AppContext): Promise<Importer> {
+  const { file_name: fileName, as_base } = decodeInput(ImportOptions, c.req.query());
   if (!c.req.raw.body) throw new AppError("invalid_input", "body: The zip is empty.");
-  const file = await storeBlob(id, limitedBody(c.req.raw, MAX_ZIP_BYTES, zipTooLarge));
-  try {
-    return await sessionObject(id).startImport(c.var.actor, { kind: "zip", file });
-  } catch (error) {
-    await deleteBlob(id, file);
-    throw error;
-  }
+  const appId = (as_base && c.var.session.appId) || undefined;
+  if (as_base && (!appId || (await appObject(appId).summary()).source.kind !== "zip"))
+    throw new AppError("conflict", "as_base: Only an app that came as a zip can take a newer zip as its base.");
+  const body = limitedBody(c.req.raw, MAX_ZIP_BYTES, zipTooLarge);
+  return async (id) => {
+    const file = await storeBlob(id, body);
+    try {
+      const request = { kind: "zip", file, fileName } as const;
+      return await sessionObject(id).startImport(c.var.actor, { type: "import", request, appId });
+    } catch (error) {
+      await deleteBlob(id, file);
+      throw error;
+    }
+  };
 }
 
-async function importFromGit(c: AppContext): Promise<string> {
+async function gitImporter(c: AppContext): Promise<Importer> {
   await limitJson(c, async () => {});
   const { git_url, branch, root, token } = decodeJson(GitImportRequest, await c.req.text());
   const { url, treePath, token: pastedToken } = parseGitAddress(git_url);
   const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
   const usedToken = token || pastedToken || (await importTokenFor(c.var.actor.id, url));
-  return sessionObject(c.var.session.id).startImport(c.var.actor, request, usedToken);
+  const appId = c.var.session.appId ?? undefined;
+  return (id) => sessionObject(id).startImport(c.var.actor, { type: "import", request, appId }, usedToken);
+}
+
+async function importInto(sessionId: string, start: Importer) {
+  const hasEnded = await waitForTurn(sessionId, await start(sessionId));
+  // Asking for the app waits until the import has reached it. After a failure, the session's alarm tries again.
+  if (hasEnded) await Promise.allSettled([sessionObject(sessionId).appId()]);
+  const status = await sessionObject(sessionId).serverStatus("list");
+  if (status.import_error) throw new AppError("import_refused", status.import_error);
+  return status;
+}
+
+async function importIntoNewSession(c: AppContext, start: Importer) {
+  await throttleAddress(c, "session");
+  const details = { userId: c.var.actor.id, title: NEW_CHANGE_TITLE, description: null, demoId: null };
+  const { id } = await createSession(details, "react-starter");
+  return importInto(id, start).catch(async (error) => {
+    // The caller never learns of this session. One that has taken the import holds work, and stays.
+    if (await sessionObject(id).isBlank()) await deleteSession(id);
+    throw error;
+  });
 }
 
 export const importRoutes = createRouter();
@@ -52,21 +87,22 @@ importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").midd
   const { id } = c.var.session;
   // On one computer, the upload itself would take the last of the space.
   if ((await health()).host.disk_full) throw new AppError("import_refused", DISK_FULL);
-  const turnId = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? importZip(c) : importFromGit(c));
-  await waitForTurn(id, turnId);
-  const status = await sessionObject(id).serverStatus("list");
-  if (status.import_error) throw new AppError("import_refused", status.import_error);
-  return c.json(await asSeenWith(c.var.access, status), 202);
+  const start = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? zipImporter(c) : gitImporter(c));
+  const status = await ((await sessionObject(id).isBlank()) ? importInto(id, start) : importIntoNewSession(c, start));
+  return c.json(await asSeenWith(await requireAccess(c.var.actor.id, status.session_id, "viewer"), status), 202);
 });
 
 importRoutes.openAPIRegistry.registerPath({
   method: "post",
   path: "/api/projects/import/{id}",
-  summary: "Replace the project with a zip or a git repository, as a new version. Progress shows in the server status",
+  summary: "Import a zip or a git repository. Progress shows in the server status",
+  description:
+    "For owners. A session that has an import or a request stays as it is, and `session_id` names a new one.",
   tags: ["Projects"],
   security: needsRole("owner").security,
   request: {
     params: sessionParams,
+    query: ImportOptions,
     body: {
       content: {
         "application/json": { schema: GitImportRequest },

@@ -72,7 +72,7 @@ reviewerRoutes.openapi(
   async (c) => {
     const { sessionId } = await requireLink(c);
     const { v, picture_id } = c.req.valid("param");
-    if (!(await withReview(sessionId, (review) => review.showsPicturesOf(v))))
+    if (!(await withReview(sessionId, (review) => review.showsPictures())))
       throw new AppError("not_found", "This version has no such picture.");
     return pictureResponse(sessionId, v, picture_id);
   },

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { listAccess, requireMembership } from "../apps/access.ts";
+import { requireMembership } from "../apps/access.ts";
 import { newChange } from "../apps/lifecycle.ts";
+import { accessOf } from "../db/access.ts";
 import { presentSession, sessionNotFound, updateSession } from "../db/sessions.ts";
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
@@ -36,7 +37,7 @@ sessionRoutes.openapi(
   },
   async (c) =>
     c.json(
-      (await listAccess(c.var.caller.user.id)).map(({ session, role }) => presentSession(session, role)),
+      (await accessOf(c.var.caller.user.id)).map(({ session, role }) => presentSession(session, role)),
       200,
     ),
 );

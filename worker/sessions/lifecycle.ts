@@ -8,9 +8,11 @@ import type { BlobRef } from "../protocol/checkpoints.ts";
 import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import type { Template } from "../protocol/sessions.ts";
 import type { Actor } from "../protocol/team.ts";
+import type { AppCopy } from "../storage/app-values.ts";
 import { type BlobOwner, copyBlob, deleteAllBlobs } from "../storage/blobs.ts";
 import type { SessionContents } from "../storage/session-values.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { appObject, sessionObject } from "../storage/stubs.ts";
+import { checkpointsOf } from "../storage/version-history.ts";
 
 /** Each holds a read and a write open, and a Worker may wait on six connections. */
 const PARALLEL_COPIES = 3;
@@ -20,16 +22,16 @@ export type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "
 };
 
 /** The new session has its own copy of every file, so that it and its origin can each be deleted. */
-type Origin = { from: BlobOwner; blobs: BlobRef[]; contents: SessionContents };
+type Origin = { from: BlobOwner; blobs: BlobRef[]; contents: SessionContents; app?: AppCopy | undefined };
 
 /** The object comes first: no listed session is then without one, and it removes itself if this request dies. */
 export async function createSession(details: NewSession, template: Template, origin?: Origin) {
-  const [id, now, appId] = [crypto.randomUUID(), Date.now(), details.appId ?? null];
-  // A copy from before the last import may hold an earlier one.
-  const isUnsettled = origin !== undefined && appId === null;
-  const session: SessionRow = { ...details, id, appId, isUnsettled, createdAt: now, updatedAt: now };
+  const id = crypto.randomUUID();
+  const now = Date.now();
+  const session: SessionRow = { ...details, id, appId: details.appId ?? null, createdAt: now, updatedAt: now };
   try {
-    await sessionObject(id).create({ id, template }, origin?.contents);
+    await sessionObject(id).create({ id, template }, session.appId ?? id, origin?.contents);
+    if (!session.appId) await appObject(id).create(id, origin?.app);
     if (origin) await copyBlobs(origin, id);
     await db().insert(sessions).values(session);
     await sessionObject(id).listed();
@@ -55,12 +57,12 @@ async function copyBlobs({ from, blobs }: Origin, toId: string) {
 }
 
 export async function forkSession({ id, title, description, demoId }: SessionRow, versionId: number, actor: Actor) {
-  const { template, ...contents } = await sessionObject(id).copyUpTo(versionId, actor);
-  const blobs = contents.versions.map(({ checkpoint }) => checkpoint.bundle);
+  const { template, versions, appId, app } = await sessionObject(id).copyUpTo(versionId);
+  const blobs = versions.flatMap(checkpointsOf).map(({ bundle }) => bundle);
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
-  const details = { userId: actor.id, title: forkTitle, description, demoId, appId: contents.app?.id };
-  return createSession(details, template, { from: id, blobs, contents });
+  const details = { userId: actor.id, title: forkTitle, description, demoId, appId };
+  return createSession(details, template, { from: id, blobs, contents: { versions }, app });
 }
 
 /** The index row goes last, so that a deletion that fails halfway can be run again. */

@@ -27,9 +27,9 @@ const Kept = BuiltSite.extend({
 
 type Parts = {
   sessionId: string;
-  history: Pick<VersionHistory, "require" | "projectOf">;
+  history: Pick<VersionHistory, "require">;
   link: Pick<HostLink, "attach">;
-  settingsOf(project: number): Promise<unknown>;
+  settings(): Promise<unknown>;
   /** The id of the index that is published, whose files must stay. */
   inUse(): string | undefined;
   discard(blob: BlobRef): void;
@@ -93,10 +93,10 @@ export class Copies {
   }
 
   private async start(versionId: number, maxBytes: number) {
-    const { sessionId, history, settingsOf } = this.parts;
-    const [{ commit }, project] = [history.require(versionId), history.projectOf(versionId)];
+    const { sessionId, history, settings } = this.parts;
+    const { commit } = history.require(versionId);
     const key = createHash("sha256")
-      .update(JSON.stringify([commit, await settingsOf(project)]))
+      .update(JSON.stringify([commit, await settings()]))
       .digest("hex");
     const copies = this.kept.get();
     const known = copies.find((copy) => copy.key === key && copy.bytes <= maxBytes);
@@ -105,7 +105,7 @@ export class Copies {
     if (!built) {
       if (this.running >= MAX_BUILDS_WAITING)
         throw new AppError("too_many_requests", "Several versions are being built. Try again when they are done.");
-      built = this.buildOnHost(key, { commit, project, maxBytes });
+      built = this.buildOnHost(key, { commit, maxBytes });
       this.builds.set(key, built);
       inBackground(sessionId, built);
     }

@@ -3,13 +3,19 @@ import { BlobRef, Checkpoint, StoredData } from "../protocol/checkpoints.ts";
 import { Head } from "../protocol/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
 import { TakenSignIn } from "../protocol/host.ts";
+import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/launch.ts";
 import { ImportSource } from "../protocol/projects.ts";
 import { Stored } from "./stored.ts";
 import { Sealed } from "./vault.ts";
 
-/** The app's generated secrets derive from `seedId`: the id of the session that imported it, which had them first. */
-const AppInfo = z.object({ source: ImportSource, seedId: z.string() });
-export type AppInfo = z.infer<typeof AppInfo>;
+/** The source is null until an import. Generated secrets derive from `seedId`, the id of the app's first session. */
+const AppInfo = z.object({ source: ImportSource.nullable(), seedId: z.string() });
+
+export const OpenSettings = OpenProjectSettings.omit({ source: true });
+export type OpenSettings = z.infer<typeof OpenSettings>;
+
+/** What a fork of the starter or the demo takes along. */
+export type AppCopy = { guidance: Guidance; settings: OpenSettings; sealedSecrets: string | undefined };
 
 const Base = z.object({ checkpoint: Checkpoint, title: z.string() });
 export type Base = z.infer<typeof Base>;
@@ -21,7 +27,9 @@ export const appValues = (kv: SyncKvStorage) => ({
   /** Undefined before creation and after deletion. */
   info: new Stored(kv, "info", AppInfo.optional()),
   guidance: new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE)),
-  base: new Stored(kv, "base", Base),
+  base: new Stored(kv, "base", Base.optional()),
+  settings: new Stored(kv, "project-settings-1", OpenSettings.prefault(DEFAULT_PROJECT_SETTINGS)),
+  secrets: new Sealed(kv, "project-secrets-1", ProjectSecrets),
   /** The branch's latest commit, as far as anyone has seen. */
   head: new Stored(kv, "head", Head.default(null)),
   apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),

@@ -71,12 +71,6 @@ export class MessageLog {
     return Row.parse(this.sql.exec(BY_ID, id).one());
   }
 
-  attributeAll(author: Person) {
-    const query =
-      "UPDATE messages SET extras = json_set(extras, '$.author', json(?)) WHERE role = 'user' AND json_valid(extras)";
-    this.sql.exec(query, JSON.stringify(Person.parse(author)));
-  }
-
   /** In the order of their first messages, under their latest names. */
   authors(): Person[] {
     const query = `SELECT extras -> '$.author' AS author FROM messages
@@ -123,12 +117,6 @@ export class MessageLog {
   /** That of the request's last run. */
   replyTo(id: string): Message | undefined {
     return select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.result.message_id' = ?1`, id).at(-1);
-  }
-
-  hasSwitchedProjectSince(id: string): boolean {
-    return (
-      select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.result.switched_project'`, id).length > 0
-    );
   }
 
   /** Going back may have taken out any earlier one, so only those since then count. */

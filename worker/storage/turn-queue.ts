@@ -5,7 +5,6 @@ import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
 import { type Place, ProgressStatus } from "../protocol/messages.ts";
 import { Author, Person } from "../protocol/team.ts";
 import { Task } from "../protocol/turns.ts";
-import { orAbsent } from "./check-columns.ts";
 import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
@@ -26,10 +25,10 @@ const Run = z.object({
   deadline: z.number().nullable().default(null),
 });
 
-const Summary = z.object({ id: z.string(), message_id: z.string().nullable(), author: orAbsent(jsonColumn(Person)) });
+const Summary = z.object({ id: z.string(), message_id: z.string().nullable(), author: jsonColumn(Person) });
 const Running = Summary.extend({ run: jsonColumn(Run) }).transform(({ run, ...turn }) => ({ ...turn, ...run }));
 const Plain = Summary.extend({
-  author: orAbsent(jsonColumn(Author)),
+  author: jsonColumn(Author),
   text: z.string(),
   page_path: z.string().nullable(),
   view_id: z.string().nullable(),

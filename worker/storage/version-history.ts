@@ -17,7 +17,7 @@ import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 const MAX_TITLES_FOR_CODEX = 20;
 const MAX_TRAILS = 8;
 
-/** The first version, and so the id of the project that is the starter, the demo or a new change's app. */
+/** The first version: the starter, the demo, or the app that a new change starts from. */
 export const STARTING_POINT = 1;
 
 const StoredRow = z.object({
@@ -29,7 +29,6 @@ const StoredRow = z.object({
   set_aside: z.number().transform(Boolean),
   checkpoint: jsonColumn(Checkpoint),
   origin: jsonColumn(Origin),
-  project: z.number(),
   verdict: CheckColumns.shape.verdict,
   trails: orAbsent(jsonColumn(z.array(Trail))),
   author: orAbsent(jsonColumn(Author)),
@@ -37,32 +36,32 @@ const StoredRow = z.object({
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
-const VERSIONS = `SELECT *, project != (
-    SELECT project FROM versions AS earlier WHERE earlier.id < versions.id AND set_aside = 0 ORDER BY id DESC LIMIT 1
-  ) AS switched FROM versions`;
-
 const Row = StoredRow.omit({ trails: true, view: true })
   .extend({
     author: orAbsent(jsonColumn(Person)),
-    switched: z.number().nullable(),
     pictures: CheckColumns.shape.pictures,
     project_checks: CheckColumns.shape.project_checks,
   })
   .transform(
-    ({ checkpoint, origin, project, switched, pictures, created_at, ...row }): Version => ({
+    ({ checkpoint, origin, pictures, created_at, ...row }): Version => ({
       ...row,
       picture_id: pictures?.[0]?.after,
-      switched_project: switched === 1 || undefined,
+      switched_project: (row.made_by === "import" && row.id > STARTING_POINT) || origin.ancestors ? true : undefined,
       created_at: isoTime(created_at),
       commit: checkpoint.commit,
     }),
   );
 
-type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin" | "project"> & {
+type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin"> & {
   created_at?: number;
   origin?: Origin;
   pictures?: VersionCheck["pictures"];
 };
+
+export const checkpointsOf = ({ checkpoint, origin }: Pick<StoredVersion, "checkpoint" | "origin">) => [
+  ...(origin.ancestors ?? []),
+  checkpoint,
+];
 
 const RevisedRow = CheckColumns.extend({ version_id: z.number() });
 const REVISED_COLUMNS = `id AS version_id, ${CHECK_COLUMNS}`;
@@ -75,9 +74,8 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (project, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-      this.projectAfter({ made_by, target: origin.target }, this.lastId() + 1),
+      `INSERT INTO versions (created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
       created_at,
       title,
       JSON.stringify(files),
@@ -94,30 +92,26 @@ export class VersionHistory {
     return z.number().parse(inserted.one().id);
   }
 
-  attributeAll(author: Author) {
-    this.sql.exec("UPDATE versions SET author = ? WHERE made_by IS NOT NULL", JSON.stringify(author));
-  }
-
-  /** The project as it was last pictured. */
+  /** The app as it was last pictured. */
   lastPicture() {
     const query = `SELECT id, pictures ->> '$[0].after' AS after FROM versions
-      WHERE project = ? AND set_aside = 0 AND json_valid(pictures) AND after IS NOT NULL ORDER BY id DESC LIMIT 1`;
-    const [found] = select(
-      this.sql,
-      PagePictures.pick({ after: true }).extend({ id: z.number() }),
-      query,
-      this.project(),
-    );
+      WHERE set_aside = 0 AND json_valid(pictures) AND after IS NOT NULL ORDER BY id DESC LIMIT 1`;
+    const [found] = select(this.sql, PagePictures.pick({ after: true }).extend({ id: z.number() }), query);
     return found ? { version_id: found.id, picture_id: found.after } : null;
   }
 
   all(): Version[] {
-    return select(this.sql, Row, `${VERSIONS} ORDER BY id`);
+    return select(this.sql, Row, "SELECT * FROM versions ORDER BY id");
   }
 
   require(id: number): Version {
-    const [version] = select(this.sql, Row, `${VERSIONS} WHERE id = ?`, id);
+    const [version] = select(this.sql, Row, "SELECT * FROM versions WHERE id = ?", id);
     if (!version) throw new AppError("not_found", `This session has no version ${id}.`);
+    if (id < this.startId())
+      throw new AppError(
+        "conflict",
+        `Version ${id} is the blank app that the import replaced. Start a new session for one.`,
+      );
     return version;
   }
 
@@ -139,31 +133,28 @@ export class VersionHistory {
     return select(this.sql, StoredRow.pick({ checkpoint: true }), query, time)[0]?.checkpoint.commit;
   }
 
-  /** How Codex tried a project's changes, newest first. Those that were undone, or restored away, are left out. */
-  trails(project: number): Trail[] {
-    const query = `SELECT trails FROM versions WHERE trails IS NOT NULL AND project = ? AND set_aside = 0 AND NOT EXISTS (
+  /** How Codex tried the changes, newest first. Those that were undone, or restored away, are left out. */
+  trails(): Trail[] {
+    const query = `SELECT trails FROM versions WHERE trails IS NOT NULL AND set_aside = 0 AND NOT EXISTS (
         SELECT 1 FROM versions AS later WHERE later.id > versions.id AND later.set_aside = 0 AND CASE later.made_by
           WHEN 'undo' THEN later.origin ->> '$.target' = versions.id
           WHEN 'restore' THEN later.origin ->> '$.target' < versions.id END
       ) ORDER BY id DESC LIMIT ?`;
-    const rows = select(this.sql, StoredRow.pick({ trails: true }), query, project, MAX_TRAILS);
+    const rows = select(this.sql, StoredRow.pick({ trails: true }), query, MAX_TRAILS);
     return rows.flatMap(({ trails = [] }) => trails).slice(0, MAX_TRAILS);
   }
 
-  /** The project's last version before this one on which the command ran to its end, with the result. */
+  /** The last version before this one on which the command ran to its end, with the result. */
   lastRunBefore(id: number, command: string) {
     const query = `SELECT versions.id, value ->> 'status' AS status, value ->> 'since_version' AS since
-      FROM versions, json_each(project_checks) WHERE versions.id < ?1 AND project = (SELECT project FROM versions WHERE id = ?1)
+      FROM versions, json_each(project_checks) WHERE versions.id < ?1
         AND value ->> 'command' = ?2 AND status NOT IN ('running', 'not_run') ORDER BY versions.id DESC LIMIT 1`;
     const row = z.object({ id: z.number(), status: z.string(), since: z.number().nullable() });
     return select(this.sql, row, query, id, command)[0];
   }
 
-  /** An older version knows only the page of its first picture. */
   viewOf(id: number): ChangeView | undefined {
-    const row = CheckColumns.pick({ pictures: true }).extend({ view: StoredRow.shape.view });
-    const [found] = select(this.sql, row, "SELECT view, pictures FROM versions WHERE id = ?", id);
-    return found?.view ?? ChangeView.safeParse({ path: found?.pictures?.[0]?.path, steps: [], words: [] }).data;
+    return select(this.sql, StoredRow.pick({ view: true }), "SELECT view FROM versions WHERE id = ?", id)[0]?.view;
   }
 
   checkOf(id: number): VersionCheck | undefined {
@@ -187,53 +178,22 @@ export class VersionHistory {
     return this.numbers("SELECT coalesce(max(check_revision), 0) FROM versions")[0] ?? 0;
   }
 
-  /** The project that the app is, or was just before a version. */
-  project(beforeId = Number.MAX_SAFE_INTEGER): number {
-    const query = "SELECT project FROM versions WHERE id < ? AND set_aside = 0 ORDER BY id DESC LIMIT 1";
-    return this.numbers(query, beforeId)[0] ?? STARTING_POINT;
-  }
-
-  /** The project of a version that is made in this way. The starting point may still be on its way to storage. */
-  projectAfter(
-    { made_by, target }: { made_by: MadeBy | null; target?: number },
-    id = Math.max(this.lastId(), STARTING_POINT) + 1,
-  ): number {
-    if (made_by === "import") return id;
-    const now = this.project(id);
-    if (target === undefined) return now;
-    const [targets = now] = this.numbers("SELECT project FROM versions WHERE id = ?", target);
-    if (made_by === "restore") return targets;
-    // An undo takes back a switch to this project, and leaves any other project's affairs be.
-    return targets === now ? this.project(target) : now;
-  }
-
-  projectOf(id: number): number {
-    return this.projectAfter({ made_by: "restore", target: id });
-  }
-
-  /** Oldest first. */
-  projects(): number[] {
-    return [...new Set([STARTING_POINT, ...this.imports()])];
-  }
-
-  /** The starting point of an app's new change counts as one. */
-  imports(): number[] {
-    return this.numbers("SELECT id FROM versions WHERE made_by = 'import' ORDER BY id");
-  }
-
-  lastImport(): number | undefined {
-    return this.imports().at(-1);
+  /** The version that the session's source begins with: its import, or else the starting point. */
+  startId(): number {
+    return this.numbers("SELECT id FROM versions WHERE made_by = 'import'")[0] ?? STARTING_POINT;
   }
 
   /** Null for the starter and the demo. */
-  sourceOf(project: number): ImportSource | null {
-    const query = "SELECT origin FROM versions WHERE id = ?";
-    return select(this.sql, StoredRow.pick({ origin: true }), query, project)[0]?.origin.source ?? null;
+  source(): ImportSource | null {
+    const query = "SELECT origin FROM versions WHERE made_by = 'import'";
+    return select(this.sql, StoredRow.pick({ origin: true }), query)[0]?.origin.source ?? null;
   }
 
+  /** All that a host needs, in the order in which it must fetch them. */
   checkpoints(): Checkpoint[] {
-    const row = StoredRow.pick({ checkpoint: true });
-    return select(this.sql, row, "SELECT checkpoint FROM versions ORDER BY id").map(({ checkpoint }) => checkpoint);
+    const query = "SELECT checkpoint, origin FROM versions WHERE id >= ? ORDER BY id";
+    const row = StoredRow.pick({ checkpoint: true, origin: true });
+    return select(this.sql, row, query, this.startId()).flatMap(checkpointsOf);
   }
 
   upTo(id = Number.MAX_SAFE_INTEGER): StoredVersion[] {
@@ -251,10 +211,6 @@ export class VersionHistory {
     return rows
       .map(({ title, set_aside }) => (set_aside ? `Taken back, as it broke the app: ${title}` : title))
       .reverse();
-  }
-
-  private lastId(): number {
-    return this.numbers("SELECT id FROM versions ORDER BY id DESC LIMIT 1")[0] ?? 0;
   }
 
   private numbers(query: string, ...values: SqlStorageValue[]): number[] {

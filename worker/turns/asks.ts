@@ -1,5 +1,5 @@
+import type { SessionApp } from "../apps/session-app.ts";
 import type { HostLink } from "../host/host-link.ts";
-import type { ProjectStore } from "../projects/project-store.ts";
 import type { Form, FormAnswer } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { HostEvent } from "../protocol/host-frames.ts";
@@ -12,7 +12,7 @@ import type { TurnQueue } from "../storage/turn-queue.ts";
 type Parts = {
   log: MessageLog;
   queue: TurnQueue;
-  projects: Pick<ProjectStore, "grant">;
+  app: Pick<SessionApp, "grant">;
   link: Pick<HostLink, "send">;
   clients: Pick<Clients, "toChat">;
   restartServer(): Promise<unknown>;
@@ -47,7 +47,7 @@ export class Asks {
     const running = queue.running();
     if (!running?.asks.includes(askId) || log.byId(askId)?.ask?.kind !== "question" || log.answerTo(askId)) return;
     // An answer steers the turn, and so spends its author's plan.
-    if (running.author && running.author.id !== answer.author?.id)
+    if (running.author.id !== answer.author?.id)
       throw new AppError("conflict", `Codex asked this of ${running.author.name}, whose request it is working on.`);
     const { mode, effort } = queue.whole(running.id).extras;
     // An answer that comes too late becomes a request, which must not change the app if either was in Ask.
@@ -56,18 +56,16 @@ export class Asks {
 
   /** A form stays good after its turn has ended. Its first answer is the one that counts. */
   async answerForm(author: Actor, askId: string, { granted, value }: FormAnswer): Promise<Message> {
-    const { log, projects, restartServer } = this.parts;
+    const { log, app, restartServer } = this.parts;
     const form = log.byId(askId)?.ask;
     if (!form || form.kind === "question") throw new AppError("not_found", "This session has no such form.");
     if (log.answerTo(askId) || this.saving.has(askId))
       throw new AppError("conflict", "That has been answered already.");
     if (!granted) return this.record(askId, { role: "system", content: "Declined.", author }, false);
     requireRole(author.role, "owner");
-    if (log.hasSwitchedProjectSince(askId))
-      throw new AppError("conflict", "That was asked for another project. Use the session's settings instead.");
     this.saving.add(askId);
     try {
-      await projects.grant(form, value);
+      await app.grant(form, value);
       await restartServer();
       return this.record(askId, { role: "system", content: describeGrant(form), author }, true);
     } finally {

@@ -4,15 +4,15 @@ import { Attachment } from "../protocol/attachments.ts";
 import { AppError } from "../protocol/errors.ts";
 import { MAX_FETCH_MS } from "../protocol/limits.ts";
 import type { Message, Mode, OutgoingMessage, Place } from "../protocol/messages.ts";
-import { isChange, isCheckable, type VersionVerb } from "../protocol/sessions.ts";
+import { isChange, type VersionVerb } from "../protocol/sessions.ts";
 import { type Actor, isAtLeast, type Role, requireRole } from "../protocol/team.ts";
-import type { ImportRequest, Task } from "../protocol/turns.ts";
+import type { ImportTask, Task } from "../protocol/turns.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
 import type { Draft, MessageLog } from "../storage/message-log.ts";
 import type { Transact } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
-import type { VersionHistory } from "../storage/version-history.ts";
+import { STARTING_POINT, type VersionHistory } from "../storage/version-history.ts";
 import type { Asks } from "./asks.ts";
 import { roleNeededFor } from "./permission.ts";
 import type { TurnRunner } from "./turn-runner.ts";
@@ -23,7 +23,7 @@ const ASK_CHANGES_NOTHING = "mode: A message that only asks has no intent. To ma
 type Parts = {
   log: MessageLog;
   queue: TurnQueue;
-  history: Pick<VersionHistory, "require" | "currentId" | "project" | "projectAfter">;
+  history: Pick<VersionHistory, "require" | "currentId" | "source">;
   attachments: AttachmentStore;
   turns: Pick<TurnRunner, "advance" | "withdraw" | "stop">;
   asks: Pick<Asks, "answerQuestion">;
@@ -31,6 +31,8 @@ type Parts = {
   clients: Pick<Clients, "toChat">;
   transact: Transact;
   isDemo(): boolean;
+  /** Whether a host has yet to store the first version of an app's new change. */
+  isStarting(): boolean;
 };
 
 /** Every way into the queue of turns. Nothing here waits, so requests are stored in the order of their arrival. */
@@ -91,13 +93,21 @@ export class Inbox {
     });
   }
 
+  /** Whether the session has neither an import nor a request, so that an import would replace nothing. */
+  isBlank(): boolean {
+    const { history, log, isStarting } = this.parts;
+    const isUnchanged = (history.currentId() ?? STARTING_POINT) === STARTING_POINT;
+    return isUnchanged && !history.source() && !isStarting() && log.authors().length === 0;
+  }
+
   /** An import is a turn with no message, so that one that is refused leaves no trace in the chat. Returns its id. */
-  import(actor: Actor, request: ImportRequest, keepToken: () => void): string {
+  import(actor: Actor, task: ImportTask, keepToken: () => void): string {
     const { queue, server, turns } = this.parts;
     if (queue.hasImport()) {
       throw new AppError("conflict", "An import is already under way in this session. Wait for it, or stop it.");
     }
-    const turnId = queue.add(actor, null, { type: "import", request });
+    if (!this.isBlank()) throw new AppError("conflict", "This session has been worked on meanwhile. Import again.");
+    const turnId = queue.add(actor, null, task);
     keepToken();
     const now = Date.now();
     server.showImport({
@@ -126,10 +136,10 @@ export class Inbox {
 
   /** Takes back what a user has asked for and may no longer do. The last goes first, so that none of them starts. */
   enforceRole(userId: string, role: Role | null) {
-    const { queue, turns, history } = this.parts;
+    const { queue, turns } = this.parts;
     for (const { id } of queue.open().toReversed()) {
       const turn = queue.find(id);
-      if (turn?.author?.id !== userId || (role && isAtLeast(role, roleNeededFor(turn.task, history)))) continue;
+      if (turn?.author.id !== userId || (role && isAtLeast(role, roleNeededFor(turn.task)))) continue;
       if (id === queue.running()?.id) turns.stop(id);
       else turns.withdraw(turn);
     }
@@ -147,7 +157,7 @@ export class Inbox {
   }
 
   private admit({ role }: Actor, task: Task | null | undefined) {
-    requireRole(role, roleNeededFor(task, this.parts.history));
+    requireRole(role, roleNeededFor(task));
   }
 
   /** A check never waits in the queue, where an earlier request could replace the version that it is for. */
@@ -160,7 +170,7 @@ export class Inbox {
         `The app is at version ${currentId}, so version ${versionId} cannot be checked. Restore it first.`,
       );
     }
-    if (!isCheckable(history.require(versionId))) {
+    if (!isChange(history.require(versionId))) {
       throw new AppError("conflict", `Version ${versionId} is a whole project, so it has no change to check.`);
     }
     if (queue.running()) throw new AppError("conflict", "A request is still running. Check again once it has ended.");

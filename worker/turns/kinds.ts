@@ -1,18 +1,16 @@
 import type { SessionApp } from "../apps/session-app.ts";
+import type { SessionImport } from "../apps/session-import.ts";
 import { OTHER_BASE, teamsCommitsIn, traceLineage } from "../export/lineage.ts";
 import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
-import type { ServerControl } from "../host/server-control.ts";
-import type { ProjectStore } from "../projects/project-store.ts";
+import { inBackground } from "../lib/log.ts";
+import type { StoredAppData } from "../projects/stored-app-data.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import type { Message } from "../protocol/messages.ts";
-import type { ImportRequest, TurnOutcome, TurnRequest } from "../protocol/turns.ts";
+import type { ImportTask, TurnAssignment, TurnOutcome } from "../protocol/turns.ts";
 import type { Turn } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { describeFailure } from "./failures.ts";
-
-const STARTS_AFRESH =
-  "This project starts with settings of its own. The earlier project's variables and data stay with it, and come back when you restore one of its versions.";
 
 /** All that sets one kind of turn apart from a plain request. */
 export type TurnKind = {
@@ -21,9 +19,9 @@ export type TurnKind = {
   /** Undoing it moves the base, which Codex cannot do by editing files. */
   undoesTeamsCommits?(): boolean;
   /** What it adds to the host's request. */
-  request?(): Partial<Pick<TurnRequest, "project" | "upstream">>;
-  /** Runs in the transaction that records its version. Returns notes for the reply. */
-  recorded?(versionId: number, outcome: Extract<TurnOutcome, { kind: "changed" }>): string[];
+  request?(): Pick<TurnAssignment, "upstream">;
+  /** Runs in the transaction that records its version. */
+  recorded?(outcome: Extract<TurnOutcome, { kind: "changed" }>): void;
   /** Runs once its end is stored, whatever the outcome. */
   ended?(outcome: TurnOutcome, reply: Message | undefined): void;
   /** The version that it restores or undoes. */
@@ -34,26 +32,27 @@ export type TurnKind = {
 };
 
 type Parts = {
-  history: Pick<VersionHistory, "projectAfter" | "upTo">;
-  projects: Pick<ProjectStore, "settleImport" | "forgetImport">;
-  server: Pick<ServerControl, "control" | "showImport">;
+  sessionId: string;
+  history: Pick<VersionHistory, "upTo">;
+  importing: Pick<SessionImport, "record" | "finish" | "abandon">;
+  appData: Pick<StoredAppData, "replace">;
   updates: Pick<Updates, "upstream" | "forgetToken">;
   drafts: Pick<PullDrafts, "keepCodexDraft">;
-  app: Pick<SessionApp, "settleSoon" | "updatedTo">;
+  app: Pick<SessionApp, "updatedTo">;
   discard(blob: BlobRef): void;
 };
 
-function importTurn({ history, projects, server, app, discard }: Parts, request?: ImportRequest): TurnKind {
+function importTurn({ sessionId, importing, appData, discard }: Parts, task?: ImportTask): TurnKind {
+  const zip = task?.request.kind === "zip" ? task.request : undefined;
   return {
-    request: () => ({ project: history.projectAfter({ made_by: "import" }) }),
-    recorded: (id, { imported }) => (projects.settleImport(id, imported?.root ?? null) ? [STARTS_AFRESH] : []),
+    recorded({ imported, checkpoint, title }) {
+      if (imported) importing.record({ ...imported, checkpoint, title, fileName: zip?.fileName, appId: task?.appId });
+      appData.replace(undefined);
+    },
     ended(outcome) {
-      projects.forgetImport();
-      app.settleSoon();
-      if (request?.kind === "zip") discard(request.file);
-      if (outcome.kind === "changed") server.control("restart");
-      const failure = outcome.kind === "failed" ? describeFailure(outcome, "").content : "The import was stopped.";
-      server.showImport({ error: outcome.kind === "changed" ? undefined : failure });
+      if (zip) discard(zip.file);
+      if (outcome.kind === "changed") return inBackground(sessionId, importing.finish());
+      importing.abandon(outcome.kind === "failed" ? describeFailure(outcome, "").content : "The import was stopped.");
     },
   };
 }
@@ -67,18 +66,15 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
   const { history, updates, app } = parts;
   switch (task?.type) {
     case "import":
-      return importTurn(parts, task.request);
+      return importTurn(parts, task);
     case "restore":
-    case "undo": {
-      const made = { made_by: task.type, target: task.versionId };
-      const goingBack = { target: task, request: () => ({ project: history.projectAfter(made) }) };
-      if (task.type === "restore") return goingBack;
+      return { target: task };
+    case "undo":
       return {
-        ...goingBack,
+        target: task,
         refusal: () => whyNotUndone(history, task.versionId),
         undoesTeamsCommits: () => teamsCommitsIn(history.upTo(), task.versionId) !== "none",
       };
-    }
     case "update":
       return {
         isBeyondPointing: true,

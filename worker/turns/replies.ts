@@ -34,9 +34,7 @@ type Circumstances = Pick<TurnResult, "steps" | "usage"> & {
   kind: TurnKind;
   withdrawn: boolean;
   versionId: number | undefined;
-  switchedProject: boolean;
   /** Our own, which follow the host's. */
-  notes: string[];
   /** Names of the scenarios that this session could still take. Looked up only when they are offered. */
   openScenarios: () => string[];
   /** The version that the app is at. */
@@ -116,7 +114,7 @@ function scopeChoices(edit: ElementEdit, text: string): MessageAction[] {
 /** The one message that ends a turn. */
 export function replyTo(outcome: TurnOutcome, circumstances: Circumstances): Draft {
   const reply = describeOutcome(outcome, circumstances);
-  const notes = [...(("notes" in outcome && outcome.notes) || []), ...circumstances.notes];
+  const notes = ("notes" in outcome && outcome.notes) || [];
   const { steps, usage } = circumstances;
   const notes_at = notes.length > 0 ? reply.content.length : undefined;
   const result = reply.result && { ...reply.result, steps, usage, notes_at };
@@ -125,7 +123,7 @@ export function replyTo(outcome: TurnOutcome, circumstances: Circumstances): Dra
 
 function describeOutcome(
   outcome: TurnOutcome,
-  { turn, kind, withdrawn, versionId, switchedProject, openScenarios, currentId }: Circumstances,
+  { turn, kind, withdrawn, versionId, openScenarios, currentId }: Circumstances,
 ): Draft {
   const request =
     turn.text.length > MAX_QUOTED_CHARS ? `${turn.text.slice(0, MAX_QUOTED_CHARS).toWellFormed()}…` : turn.text;
@@ -141,7 +139,7 @@ function describeOutcome(
         version_id: versionId,
         files,
         scenario,
-        switched_project: switchedProject || undefined,
+        switched_project: made_by === "import" || undefined,
       };
       const actions = questions.length > 0 ? answerChoices(questions, turn) : undefined;
       return { role: "assistant", content: withQuestions(summary || DEFAULT_SUMMARY, questions), result, actions };

@@ -1,5 +1,5 @@
 import { releaseTurn } from "../db/model-turns.ts";
-import { nameIfUnnamed, requireMaker, updateSession } from "../db/sessions.ts";
+import { nameIfUnnamed, updateSession } from "../db/sessions.ts";
 import { inBackground } from "../lib/log.ts";
 import type { BlobRef, Conversation } from "../protocol/checkpoints.ts";
 import type { Usage } from "../protocol/messages.ts";
@@ -48,7 +48,7 @@ export function endTurn(parts: Parts, turn: Turn, kind: TurnKind, end: TurnEnd) 
   const replaced = conversation && memory.get().conversation;
 
   const { reply, revised } = transact(() => {
-    const [project, earlierId] = [history.project(), history.currentId()];
+    const earlierId = history.currentId();
     const versionId = "checkpoint" in outcome ? addVersion(history, turn, kind, outcome) : undefined;
     const currentId = history.currentId() ?? STARTING_POINT;
     const revised =
@@ -57,21 +57,14 @@ export function endTurn(parts: Parts, turn: Turn, kind: TurnKind, end: TurnEnd) 
         : earlierId && earlierId !== currentId
           ? checks.abandonRuns(earlierId)
           : undefined;
-    const notes = (versionId && outcome.kind === "changed" && kind.recorded?.(versionId, outcome)) || [];
+    if (outcome.kind === "changed") kind.recorded?.(outcome);
     if (conversation) memory.set({ conversation, seenVersionId: history.currentId() ?? 0 });
     queue.end(turn.id);
     const late = answered.flatMap((askId) => (heard.includes(askId) ? [] : (log.answerTo(askId) ?? [])));
     if (outcome.kind === "changed" || outcome.kind === "unchanged")
       for (const { id, role } of late) if (role === "user") queue.addAnswer(turn.id, id);
     if (turn.message_id === null && !versionId) return {};
-    const facts = {
-      versionId,
-      notes,
-      steps,
-      usage,
-      withdrawn: !wasRunning,
-      switchedProject: history.project() !== project,
-    };
+    const facts = { versionId, steps, usage, withdrawn: !wasRunning };
     return { revised, reply: log.append(replyTo(outcome, { turn, kind, openScenarios, currentId, ...facts })) };
   });
 
@@ -101,9 +94,8 @@ function addVersion(
 
 async function settleElsewhere(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {
   if (!modelAnswered) await releaseTurn(id);
-  if (outcome.kind === "failed" && outcome.reason === "not_eligible") {
-    await accountObject((author ?? (await requireMaker(sessionId)).maker).id).removePlan();
-  }
-  if (outcome.kind === "changed" && outcome.madeBy !== "update") await nameIfUnnamed(sessionId, outcome.title);
+  if (outcome.kind === "failed" && outcome.reason === "not_eligible") await accountObject(author.id).removePlan();
+  if (outcome.kind === "changed" && !["update", "import"].includes(outcome.madeBy))
+    await nameIfUnnamed(sessionId, outcome.title);
   await updateSession(sessionId);
 }

@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../lib/time.ts";
 import type { HostEvent } from "../protocol/host-frames.ts";
 import { MAX_TURN_MS } from "../protocol/limits.ts";
 import type { TurnState } from "../protocol/messages.ts";
-import type { TurnOutcome, TurnRequest } from "../protocol/turns.ts";
+import type { TurnAssignment, TurnOutcome } from "../protocol/turns.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { Turn, TurnQueue } from "../storage/turn-queue.ts";
 import type { TurnEnd } from "./turn-end.ts";
@@ -33,7 +33,7 @@ type Parts = {
   lastSeq(): number;
   setAlarm(time: number): void;
   refusalOf(turn: Turn): string | undefined;
-  requestFor(turn: Turn): TurnRequest;
+  requestFor(turn: Turn): TurnAssignment;
   record(turn: Turn, end: TurnEnd): void;
 };
 

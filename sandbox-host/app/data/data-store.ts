@@ -14,7 +14,7 @@ import type { RunningCopy } from "../running-copy.ts";
 
 type Needs = {
   copy: RunningCopy;
-  history: Pick<History, "head" | "provide">;
+  history: Pick<History, "head">;
   blobs: BlobStore;
   downloads: string;
   maxBytes: number;
@@ -26,39 +26,38 @@ type Needs = {
 
 class TooLarge extends Error {}
 
-/** Keeps each project's data in R2 too, so that it outlasts the host. */
+/** Keeps the app's data in R2 too, so that it outlasts the host. */
 export class DataStore {
   private readonly needs: Needs;
-  private readonly stored = new Map<number, StoredData>();
-  /** What such a project has here must not replace what is stored. */
-  private readonly unread = new Set<number>();
+  private stored: StoredData | undefined;
+  /** What is stored could not be read, so what is here must not replace it. */
+  private isUnread = false;
 
   constructor(needs: Needs) {
     this.needs = needs;
   }
 
-  remember(all: StoredData[]) {
-    for (const data of all) this.stored.set(data.project, data);
+  remember(data: StoredData | undefined) {
+    this.stored = data;
+    this.isUnread = false;
   }
 
   /** Brings in what was stored elsewhere. The app must be stopped, and be shown its version afterwards. */
   async restore() {
-    const { copy, history, blobs, downloads, emit, log } = this.needs;
-    const data = this.stored.get(copy.project);
+    const { copy, blobs, downloads, emit, log } = this.needs;
+    const data = this.stored;
     // What grew from it here is newer.
     if (!data || (await readFile(this.seenFile, "utf8").catch(() => "")).includes(data.file.id)) return;
     const file = join(downloads, data.file.id);
     try {
       await pipeline(blobs.download(data.file), createWriteStream(file));
       // The source that it was saved beside, so that a file that has changed since then gives way as usual.
-      await history.provide([data.commit]);
       await copy.show(data.commit);
       await copy.replaceData(createReadStream(file), data);
       await this.markAsSeen(data);
-      this.unread.delete(data.project);
     } catch (err) {
       log.error({ err }, "Could not bring back an app's data");
-      this.unread.add(data.project);
+      this.isUnread = true;
       emit({ type: "data_trouble", trouble: "unreadable" });
     } finally {
       await rm(file, { force: true });
@@ -68,7 +67,7 @@ export class DataStore {
   /** Stops the app only if its data has changed. */
   async store() {
     const { copy, whileStopped, emit, log } = this.needs;
-    if (!copy.project || this.unread.has(copy.project)) return;
+    if (!copy.isOpen || this.isUnread) return;
     try {
       if (await this.hasChanged()) await whileStopped(() => this.upload());
     } catch (err) {
@@ -93,7 +92,8 @@ export class DataStore {
 
   private async hasChanged(): Promise<boolean> {
     const { copy } = this.needs;
-    const [stored, { paths, deleted }] = [this.stored.get(copy.project), await copy.listData()];
+    const { stored } = this;
+    const { paths, deleted } = await copy.listData();
     if (!stored && paths.length + deleted.length === 0) return false;
     const hash = createHash("sha256").update(deleted.join("\0"));
     try {
@@ -109,7 +109,7 @@ export class DataStore {
   private async upload() {
     const data = await this.pack();
     await this.markAsSeen(data);
-    this.stored.set(data.project, data);
+    this.stored = data;
     this.needs.emit({ type: "data_stored", data });
   }
 
@@ -125,7 +125,7 @@ export class DataStore {
     }
     const file = await pipeline(hashed(this.packed(paths)), createGzip({ level: 1 }), (zipped) => blobs.upload(zipped));
     const databases = await copy.databases.progress();
-    return { project: copy.project, commit: history.head, digest: hash.digest("hex"), file, deleted, databases };
+    return { commit: history.head, digest: hash.digest("hex"), file, deleted, databases };
   }
 
   private async *packed(paths: string[]): AsyncGenerator<Uint8Array> {
@@ -149,7 +149,7 @@ export class DataStore {
 
   /** Lists every copy that the data here has been, since the Worker may not have heard of the last. */
   private get seenFile() {
-    return join(this.needs.copy.projectFolder, "stored-as");
+    return join(this.needs.copy.stateFolder, "stored-as");
   }
 
   private markAsSeen({ file }: StoredData) {

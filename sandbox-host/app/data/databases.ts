@@ -54,11 +54,11 @@ export class Databases {
   private readonly own: Mount;
   private readonly stateFile: string;
 
-  constructor(isolation: Isolation, folders: Folders, projectFolder: string) {
+  constructor(isolation: Isolation, folders: Folders, stateFolder: string) {
     this.isolation = isolation;
     this.folders = folders;
-    this.own = { host: join(projectFolder, "snapshots"), inside: "/snapshots", writable: true };
-    this.stateFile = join(projectFolder, "databases.json");
+    this.own = { host: join(stateFolder, "snapshots"), inside: "/snapshots", writable: true };
+    this.stateFile = join(stateFolder, "databases.json");
   }
 
   /** Before a start with `wanted`, while the current version has `version`. Says which set-up is still to be done. */

@@ -32,14 +32,14 @@ export async function inspect(incoming: Incoming, root: string | null) {
   return { fileCount: entries.length, hasSubmodules: entries.some(({ mode }) => mode === SUBMODULE_MODE) };
 }
 
-export type ImportNeeds = { incoming: Incoming; blobs: BlobStore; gitToken(): Promise<string | undefined> };
+export type ImportNeeds = { incoming: Incoming; blobs: BlobStore; gitToken(url: string): Promise<string | undefined> };
 
 async function fetchProject({ incoming, blobs, gitToken }: ImportNeeds, request: ImportRequest, signal: AbortSignal) {
   if (request.kind === "zip") {
     const leftOut = await fetchZip(incoming, blobs, request.file, signal);
     return { source: { kind: request.kind }, root: null, from: "a zip", ...leftOut };
   }
-  const { url, branch, root } = await fetchGit(incoming, request, await gitToken(), signal);
+  const { url, branch, root } = await fetchGit(incoming, request, await gitToken(request.url), signal);
   return {
     source: { kind: request.kind, url, branch },
     root,

@@ -5,6 +5,7 @@ import { crc32 } from "node:zlib";
 import { decodeBuffer } from "encoding-sniffer";
 import { type Entry, getFileNameLowLevel, type ZipFile } from "yauzl";
 import { MAX_PROJECT_FILES } from "../../../worker/protocol/limits.ts";
+import { parseManifest } from "../../app/manifest.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { TextFile } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
@@ -62,10 +63,20 @@ async function textsOf(zip: ZipFile, items: ZipItem[]): Promise<TextFile[]> {
   return texts;
 }
 
-function withoutWrapper(items: ZipItem[]): ZipItem[] {
-  const wrapper = `${items[0]?.path.split("/")[0]}/`;
-  const isWrapped = items.length > 0 && items.every(({ path }) => path.startsWith(wrapper));
-  return isWrapped ? items.map(({ path, entry }) => ({ path: path.slice(wrapper.length), entry })) : items;
+/** Most zips hold one folder, which holds the project. */
+function unwrap(items: ZipItem[]): { items: ZipItem[]; folder?: string | undefined } {
+  const folder = items[0]?.path.split("/")[0];
+  const wrapper = `${folder}/`;
+  if (items.length === 0 || !items.every(({ path }) => path.startsWith(wrapper))) return { items };
+  return { folder, items: items.map(({ path, entry }) => ({ path: path.slice(wrapper.length), entry })) };
+}
+
+async function packageName(zip: ZipFile, items: ZipItem[]) {
+  const [manifest] = await textsOf(
+    zip,
+    items.filter(({ path }) => path === "package.json"),
+  );
+  return manifest && parseManifest(manifest.content)?.name?.replace(/^@[^/]*\//, "");
 }
 
 async function ignoredAmong(rules: TextFile[], items: ZipItem[], signal: AbortSignal): Promise<Set<string>> {
@@ -83,7 +94,7 @@ export async function listProject(zip: ZipFile, signal: AbortSignal) {
     if (entry.isEncrypted()) throw refusal("The zip is protected by a password. Make one without, and import that.");
     if (byPath.set(names.join("/"), entry).size > MAX_LISTED_FILES) throw tooManyFiles();
   }
-  const all = withoutWrapper([...byPath].map(([path, entry]) => ({ path, entry })));
+  const { items: all, folder } = unwrap([...byPath].map(([path, entry]) => ({ path, entry })));
   const rules = await textsOf(
     zip,
     all.filter(({ path }) => posix.basename(path) === ".gitignore"),
@@ -99,5 +110,5 @@ export async function listProject(zip: ZipFile, signal: AbortSignal) {
   const dropped = left.filter((item) => envRank(item) < 0).map(({ path }) => path);
   const pages = dropped.length > 0 ? kept.filter(({ path }) => /\.html?$/i.test(path)).slice(0, MAX_TEXTS_READ) : [];
   notices.push(...garbledRules(rules), ...describeIgnored(dropped, await textsOf(zip, pages)));
-  return { items: kept, variables, notices };
+  return { items: kept, variables, notices, name: (await packageName(zip, kept)) || folder };
 }

@@ -1,6 +1,9 @@
-import { expect } from "vitest";
+import { env } from "cloudflare:workers";
+import { expect, vi } from "vitest";
 import { call, newSession, ok, openChat, register } from "./client.ts";
 import { changed, dialAsHost } from "./scripted-host.ts";
+
+const ZIP = { "content-type": "application/zip" };
 
 /** A session as its owner sees it, with the test as its host. */
 export async function hostedSession(user, id: string, dial = {}) {
@@ -12,8 +15,7 @@ export async function hostedSession(user, id: string, dial = {}) {
     settings: () => ok(user, "GET", `/api/projects/settings/${id}`),
     configure: (change) => ok(user, "PUT", `/api/projects/settings/${id}`, change),
     status: () => ok(user, "GET", `/api/dev-servers/status/${id}`),
-    launchSettings: (project?) =>
-      ok(session.host, "GET", `/api/host/launch-settings${project ? `?project=${project}` : ""}`),
+    launchSettings: () => ok(session.host, "GET", "/api/host/launch-settings"),
     reply: async () => (await session.chat.next("summary")).data.message,
 
     /** Returns the turn that the host is given. */
@@ -30,16 +32,26 @@ export async function hostedSession(user, id: string, dial = {}) {
       return { turn, ...(await answer) };
     },
 
-    /** With no address, the project counts as a zip. */
-    async import(url: string | null, { root = null, token = undefined, during = async (_turn) => {} } = {}) {
-      const imported = { source: url ? { kind: "git", url } : { kind: "zip" }, root };
-      const body = { git_url: url ?? "git.test/team/any", token };
-      const { turn, status } = await session.through(`/api/projects/import/${id}`, body, async (turn) => {
-        await during(turn);
-        return { ...changed(), checkpoint: await session.host.stored(), madeBy: "import", imported };
-      });
-      expect(status).toBe(202);
-      return { turn, reply: await session.reply() };
+    /** With no address, it is a zip. Returns `session`, which is another if this one has work. */
+    async import(
+      url: string | null,
+      { root = null, token = undefined, query = "", name = undefined, during = async (_turn, _session) => {} } = {},
+    ) {
+      const imported = { source: url ? { kind: "git", url } : { kind: "zip" }, root, name };
+      const known = await ok(user, "GET", "/api/sessions");
+      const isBlank = await env.SESSIONS.getByName(id).isBlank();
+      const path = `/api/projects/import/${id}?${query}`;
+      const answer = url ? call(user, "POST", path, { git_url: url, token }) : call(user, "POST", path, "zip", ZIP);
+      const isNew = (each) => !known.some(({ id }) => id === each.id);
+      const added = async () => (await ok(user, "GET", "/api/sessions")).find(isNew).id;
+      const target = isBlank ? session : await storeStart(await hostedSession(user, await vi.waitFor(added, 45_000)));
+      const turn = await target.host.nextTurn();
+      const outcome = { ...changed(), checkpoint: await target.host.stored(), madeBy: "import", imported };
+      target.host.endTurn(turn, (await during(turn, target)) ?? outcome);
+      const { status, body } = await answer;
+      if (status !== 202) return { status };
+      expect(body.session_id).toBe(target.id);
+      return { status, turn, reply: await target.reply(), session: target };
     },
 
     async goBack(verb: "restore" | "undo", version: number, during = async (_turn) => ({})) {
@@ -55,13 +67,16 @@ export async function hostedSession(user, id: string, dial = {}) {
   return session;
 }
 
-/** A new session of the demo, whose starting point is stored. */
-export async function startedSession(owner = undefined) {
-  const user = owner ?? (await register("demo"));
-  const session = await hostedSession(user, await newSession(user));
+async function storeStart(session) {
   session.host.emit({ type: "base_saved", checkpoint: await session.host.stored("a") });
   await session.host.next("ack");
   return session;
+}
+
+/** A new session of the demo, whose starting point is stored. */
+export async function startedSession(owner = undefined) {
+  const user = owner ?? (await register("demo"));
+  return storeStart(await hostedSession(user, await newSession(user)));
 }
 
 export type HostedSession = Awaited<ReturnType<typeof hostedSession>>;

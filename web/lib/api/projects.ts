@@ -21,8 +21,10 @@ export const projectsApi = {
   types: () => request("GET", "/api/projects/types", ProjectType.array()),
   importGit: (sessionId: string, body: GitImportRequest) =>
     request("POST", `/api/projects/import/${sessionId}`, ServerStatus, { body }),
-  importZip: (sessionId: string, file: Blob, options: UploadOptions) =>
-    upload(`/api/projects/import/${sessionId}`, file, ServerStatus, options),
+  importZip(sessionId: string, file: File, asBase: boolean, options: UploadOptions) {
+    const query = new URLSearchParams({ file_name: file.name, as_base: `${asBase}` });
+    return upload(`/api/projects/import/${sessionId}?${query}`, file, ServerStatus, options);
+  },
   changeData: (sessionId: string, action: DataAction) =>
     request("POST", `/api/projects/data/${sessionId}/${action}`, Success),
   settings: (sessionId: string) => request("GET", `/api/projects/settings/${sessionId}`, ProjectSettings),

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import * as z from "zod";
-import { jsonColumn, select } from "./stored.ts";
+import { jsonColumn, select } from "../storage/stored.ts";
 
 const MAX_NAME_CHARS = 60;
 

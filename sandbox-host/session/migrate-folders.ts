@@ -1,0 +1,89 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
+import { removeLayers } from "../sandbox/overlays.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
+import { Git, INITIALISE } from "../source/git.ts";
+import type { SessionFolders } from "./folders.ts";
+
+// Each step is a rename that may be repeated after a crash. They are synchronous, so that sessions cannot interleave.
+
+const DATA_FOLDERS = ["workspace", "cache"];
+const ALL_FOLDERS = [...DATA_FOLDERS, "state"];
+
+const splitRoot = (root: string, project: number) => join(dirname(root), splitSessionId(basename(root), project));
+/** Names the project that a folder holds, until its session first opens it. */
+const projectFile = (root: string) => join(root, "state/project");
+const projectIn = (root: string) =>
+  existsSync(projectFile(root)) ? Number(readFileSync(projectFile(root), "utf8")) : undefined;
+
+const hasFiles = (folder: string) =>
+  existsSync(folder) && readdirSync(folder, { recursive: true, withFileTypes: true }).some((each) => each.isFile());
+
+function move(names: string[], from: string, to: string) {
+  for (const name of names.filter((name) => existsSync(join(from, name)))) {
+    mkdirSync(to, { recursive: true });
+    rmSync(join(to, name), { recursive: true, force: true });
+    renameSync(join(from, name), join(to, name));
+  }
+}
+
+/** Format 2 parked the data of a session's other projects in its folder. Each becomes the folder of a new session. */
+export function splitFolders(sessionsFolder: string) {
+  for (const root of readdirSync(sessionsFolder).map((id) => join(sessionsFolder, id))) {
+    const projects = join(root, "projects");
+    if (!existsSync(projects)) continue;
+    const present = existsSync(join(projects, "present")) ? readFileSync(join(projects, "present"), "utf8") : undefined;
+    for (const project of readdirSync(projects).filter((name) => present && /^\d+$/.test(name))) {
+      const parked = join(projects, project);
+      const target = project === present ? root : splitRoot(root, Number(project));
+      const holdsData = (place: string) => DATA_FOLDERS.some((name) => hasFiles(join(place, name)));
+      if (target !== root && !holdsData(parked) && !holdsData(target)) continue;
+      move(DATA_FOLDERS, parked, target);
+      writeFileSync(join(parked, "project"), project);
+      renameSync(parked, join(target, "state"));
+    }
+    rmSync(projects, { recursive: true, force: true });
+  }
+}
+
+/** A host that stopped while it switched projects has left this session's data under another's name. */
+async function takeOwnProject({ root, installStamp, layers }: SessionFolders, startId: number) {
+  const found = projectIn(root);
+  const other = splitRoot(root, startId);
+  if (found !== startId && (found !== undefined || projectIn(other) === startId)) {
+    rmSync(installStamp, { force: true });
+    await removeLayers(layers);
+    if (found !== undefined) {
+      const isInUse = existsSync(join(splitRoot(root, found), "lease"));
+      move(ALL_FOLDERS, root, isInUse ? join(root, `project-${found}`) : splitRoot(root, found));
+    }
+    if (projectIn(other) === startId) move(ALL_FOLDERS, other, root);
+  }
+  rmSync(projectFile(root), { force: true });
+}
+
+/** Format 1 ran the app in the source itself, which held the version, or else the last commit that this host stored. */
+async function addLedger(isolation: Isolation, { root, state, workspace, history }: SessionFolders, head: string) {
+  const unfinished = join(root, "state.new");
+  const ledger = { host: join(unfinished, "ledger"), inside: "/ledger", writable: true };
+  rmSync(unfinished, { recursive: true, force: true });
+  for (const { host } of [ledger, workspace]) mkdirSync(host, { recursive: true });
+  const script = `${INITIALISE}
+    given=$(git --git-dir="$1" rev-parse -q --verify "$2^{commit}" || git --git-dir="$1" rev-parse -q --verify main) || exit 0
+    export GIT_ALTERNATE_OBJECT_DIRECTORIES="$1/objects"
+    git read-tree "$given"
+    git ls-files -z --deleted > "$GIT_DIR/missing"
+    git update-index -z --force-remove --stdin < "$GIT_DIR/missing"`;
+  const git = new Git(isolation, ledger, workspace, [{ ...history, writable: false }]);
+  await git.bytes(script, { values: [isolation.pathOf(history), head] }).finally(() => git.close());
+  renameSync(unfinished, state);
+}
+
+/** The steps that need to know the session's version, and so run when it is first opened. */
+export async function migrateFolder(isolation: Isolation, folders: SessionFolders, startId: number, head: string) {
+  const hadState = existsSync(folders.state);
+  await takeOwnProject(folders, startId);
+  if (!hadState && !existsSync(folders.state) && existsSync(join(folders.history.host, "HEAD")))
+    await addLedger(isolation, folders, head);
+}

@@ -1,0 +1,31 @@
+import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
+import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../protocol/sessions.ts";
+
+const FALLBACK_NAME = "Imported app";
+/** Leaves room for a number. */
+const MAX_NAME_CHARS = MAX_TITLE_CHARS - 8;
+/** What an archiver or GitHub calls a zip says nothing of the app. */
+const GENERIC_NAME = /^(archive|files?|download|export|main|master|project|source|src|untitled)( ?\(?\d+\)?)?$/i;
+
+type Clues = {
+  url: string | undefined;
+  session: { title: string; demoId: string | null };
+  fileName: string | undefined;
+  projectName: string | undefined;
+};
+
+/** Names an app after its repository, its session's title, its zip or its package, whichever says something first. */
+export function nameApp({ url, session, fileName, projectName }: Clues, taken: string[]): string {
+  const repository = url
+    ?.split("/")
+    .findLast(Boolean)
+    ?.replace(/\.git$/, "");
+  const hasOwnTitle = !session.demoId && ![DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE].includes(session.title);
+  const zip = fileName?.replace(/^.*[\\/]|( \(\d+\))?\.zip$/gi, "").replace(GENERIC_NAME, "");
+  const candidates = [repository, hasOwnTitle ? session.title : undefined, zip, projectName];
+  const wanted = candidates.map((name) => name?.replace(/\p{Cc}/gu, " ").trim()).find(Boolean) ?? FALLBACK_NAME;
+  const name = wanted.slice(0, MAX_NAME_CHARS).toWellFormed();
+  let unique = name;
+  for (let number = 2; taken.includes(unique); number++) unique = `${name} (${number})`;
+  return unique;
+}
