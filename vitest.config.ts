@@ -24,10 +24,7 @@ const workerd = cloudflareTest({
 // These bound a hang. No test passes or fails by how fast the machine is.
 const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 100 } } };
 
-const tags = [
-  { name: "slow", description: "Left to npm run test:all, unless its file or its name is asked for" },
-  { name: "long", description: "As slow, and .ci/run takes it last, if there is time" },
-];
+const tags = [{ name: "slow", description: "Left to npm run test:all, unless its file or its name is asked for" }];
 
 const project = (name: string) => ({ name, include: [`test/${name}/**/*.test.ts`], tags, ...patience });
 

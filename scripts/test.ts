@@ -37,17 +37,14 @@ async function installBrowser() {
     refuse("No browser could be installed: install Chrome or Chromium, or set CHROME_PATH to one.");
 }
 
-/** Tagged tests run when they are asked for: by `--all`, a path, a name or a project, and slow ones by `--slow`. */
+/** Slow tests run only when they are asked for: by `--all`, a path, a name or a project. */
 function vitestArguments(given: string[]): string[] {
-  const args = given.filter((arg) => arg !== "--all" && arg !== "--slow");
+  const args = given.filter((arg) => arg !== "--all");
   const { filter, options } = parseCLI(["vitest", "run", ...args]);
   if (given.includes("--all") || filter.length || options.testNamePattern || options.project) return args;
-  const leftOut = given.includes("--slow") ? ["long"] : ["slow", "long"];
   // vitest loads a file to learn its tags, so those with nothing to run are left out by name.
-  const files = globSync("test/**/*.test.ts").filter((path) =>
-    leftOut.some((tag) => readFileSync(path, "utf8").includes(`@module-tag ${tag}`)),
-  );
-  return [`--tagsFilter=!(${leftOut.join(" || ")})`, ...files.map((path) => `--exclude=${path}`), ...args];
+  const files = globSync("test/**/*.test.ts").filter((path) => readFileSync(path, "utf8").includes("@module-tag slow"));
+  return ["--tagsFilter=!slow", ...files.map((path) => `--exclude=${path}`), ...args];
 }
 
 if (!(await findBrowser())) await installBrowser();

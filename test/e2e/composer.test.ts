@@ -11,7 +11,6 @@ import { PNG, SVG } from "../support/images.ts";
 import { addFile, askUser, DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
-import { LONG } from "../support/suites.ts";
 
 const model = await startModelService();
 let product: Product;
@@ -115,7 +114,7 @@ async function useTheComposer(name) {
 }
 
 test("notes, images, a question and a plan on an imported project", () => useTheComposer("an imported project"));
-test("notes, images, a question and a plan on the demo", LONG, () => useTheComposer("the demo"));
+test("notes, images, a question and a plan on the demo", () => useTheComposer("the demo"));
 
 test("a conversation that ended in Ask goes on with new notes, and can write, on a fresh host", async () => {
   const user = await register(product);

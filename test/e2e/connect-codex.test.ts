@@ -7,7 +7,6 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { createChatGptIssuer } from "../support/chatgpt-issuer.ts";
 import { addFile, refuse, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
-import { LONG } from "../support/suites.ts";
 
 const issuer = await createChatGptIssuer();
 const issuerServer = serve({ fetch: issuer.fetch, hostname: "127.0.0.1", port: 0 });
@@ -90,7 +89,7 @@ test("a first sign-in, Remove Codex, and a later sign-in", async () => {
   ]);
 });
 
-test("denial says so, a refused code is authorised afresh once, and a key still works", LONG, async () => {
+test("denial says so, a refused code is authorised afresh once, and a key still works", async () => {
   const popup = await signIn("Deny");
   await popup.getByText("Sign-in was cancelled").waitFor();
   issuer.account.plan = "free";
@@ -108,7 +107,7 @@ test("denial says so, a refused code is authorised afresh once, and a key still 
   await button("Remove Codex").waitFor();
 });
 
-test("a closed popup can be opened again, and a blocked one says what to do", LONG, async () => {
+test("a closed popup can be opened again, and a blocked one says what to do", async () => {
   const closed = await openPopup();
   await button("Continue with ChatGPT", closed).waitFor();
   await closed.close();
@@ -121,7 +120,7 @@ test("a closed popup can be opened again, and a blocked one says what to do", LO
   await page.getByText("Popup blocked. Please allow popups for this site.").waitFor();
 });
 
-test("a sign-in that outlasts the 60 s of polling still completes", LONG, async () => {
+test("a sign-in that outlasts the 60 s of polling still completes", async () => {
   await page.clock.install();
   await page.reload();
   const popup = await openPopup();
@@ -133,7 +132,7 @@ test("a sign-in that outlasts the 60 s of polling still completes", LONG, async 
   await button("Remove Codex").waitFor();
 });
 
-test("a token that expires in mid-turn is refreshed; after Remove Codex no turn can use the plan", LONG, async () => {
+test("a token that expires in mid-turn is refreshed; after Remove Codex no turn can use the plan", async () => {
   const workspace = await connectedWorkspace();
   const refreshes = issuer.refreshes;
   const expireThenEdit = () => {
@@ -154,7 +153,7 @@ test("a token that expires in mid-turn is refreshed; after Remove Codex no turn 
   expect(model.calls).toEqual([]);
 });
 
-test("a usage limit says what to do, and one click retries", LONG, async () => {
+test("a usage limit says what to do, and one click retries", async () => {
   const workspace = await connectedWorkspace();
   model.script(refuse(429, { error: { code: "subscription_sharing_usage_limit_exceeded" } }), say("Here it is."));
   await workspace.send("Tell me something");

@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 import { randomUUID } from "node:crypto";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";

@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 // Three kinds of the matrix in test/frameworks, which `npm run test:frameworks` runs whole.
 import { afterAll, beforeAll, test } from "vitest";
 import { JOURNEY_TIMEOUT_MS, journey, startStage } from "../frameworks/journey.ts";

@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 import { afterAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";

@@ -5,7 +5,7 @@ import { apiClient } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/browser.ts";
 import { DEMO_KEY, held, patch, run, say, startModelService, withNote } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
-import { LONG, SLOW, step } from "../support/suites.ts";
+import { SLOW, step } from "../support/suites.ts";
 
 const HEADER = "src/components/Header.tsx";
 
@@ -17,7 +17,7 @@ const CONVERSATION = [
 ];
 
 describe("with SANDBOX=on", () => mainJob("on"));
-describe("with SANDBOX=off", LONG, () => mainJob("off"));
+describe("with SANDBOX=off", SLOW, () => mainJob("off"));
 
 function mainJob(SANDBOX) {
   let model: Awaited<ReturnType<typeof startModelService>>;

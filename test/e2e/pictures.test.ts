@@ -8,7 +8,6 @@ import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
-import { LONG } from "../support/suites.ts";
 
 const model = await startModelService();
 let product: Product;
@@ -82,57 +81,51 @@ test("a change is marked where it is, on each page that it reaches, and nothing 
   ]);
 });
 
-test(
-  "on the demo the card compares the pages, the open preview never goes back, and a reload shows the last picture",
-  LONG,
-  async () => {
-    const user = await register(product);
-    const session = await user.demoSession();
-    const page = await newVisitor(browser, product);
-    await signInWith(page, user.token);
-    await page.goto(`/chat/${session.id}`);
-    const { log, preview, previewFrame, send } = workspaceOf(page);
-    await preview.getByText("Become a host").waitFor();
-    await send('Change "Prices are in US dollars." to "All in US dollars."');
-    await log.getByRole("figure", { name: "Before and after" }).waitFor({ timeout: 90_000 });
-    await expect.poll(async () => (await session.messages()).at(-1).result.verdict.pages).toHaveLength(3);
-    const frame = await previewFrame();
-    await frame.evaluate(() => {
-      const header = document.querySelector("header");
-      window.seen = [];
-      const note = () => window.seen.push(/Become a host|List your home/.exec(header.textContent)[0]);
-      new MutationObserver(note).observe(header, { subtree: true, childList: true, characterData: true });
-    });
+test("on the demo the card compares the pages, the open preview never goes back, and a reload shows the last picture", async () => {
+  const user = await register(product);
+  const session = await user.demoSession();
+  const page = await newVisitor(browser, product);
+  await signInWith(page, user.token);
+  await page.goto(`/chat/${session.id}`);
+  const { log, preview, previewFrame, send } = workspaceOf(page);
+  await preview.getByText("Become a host").waitFor();
+  await send('Change "Prices are in US dollars." to "All in US dollars."');
+  await log.getByRole("figure", { name: "Before and after" }).waitFor({ timeout: 90_000 });
+  await expect.poll(async () => (await session.messages()).at(-1).result.verdict.pages).toHaveLength(3);
+  const frame = await previewFrame();
+  await frame.evaluate(() => {
+    const header = document.querySelector("header");
+    window.seen = [];
+    const note = () => window.seen.push(/Become a host|List your home/.exec(header.textContent)[0]);
+    new MutationObserver(note).observe(header, { subtree: true, childList: true, characterData: true });
+  });
 
-    await send('Change "Become a host" to "List your home"');
-    const card = log.getByRole("figure", { name: "Before and after" }).nth(1);
-    await card.waitFor({ timeout: 90_000 });
-    const [{ regions }] = (await session.messages()).at(-1).result.pictures;
-    expect(
-      regions.filter(({ y, height }) => y + height > 96),
-      "regions below the header",
-    ).toEqual([]);
-    expect(await card.locator("[data-changed-region]").count()).toBe(regions.length);
-    await expect
-      .poll(() => card.getByAltText("/ before the change").evaluate((image) => image.naturalWidth))
-      .toBe(1280);
-    await expect.poll(() => card.textContent()).toContain("Also changed:");
-    await card.getByRole("slider").fill("100");
-    expect(
-      await card.getByAltText("/ before the change").evaluate(({ parentElement }) => parentElement.style.clipPath),
-    ).toMatch("0px 0% 0px");
-    await button(card, "Enlarge pictures").click();
-    await page.getByRole("dialog").getByRole("button", { pressed: false, name: /^\// }).first().click();
-    await audit(page, "the pictures");
-    expect(new Set(await frame.evaluate(() => window.seen))).toEqual(new Set(["List your home"]));
+  await send('Change "Become a host" to "List your home"');
+  const card = log.getByRole("figure", { name: "Before and after" }).nth(1);
+  await card.waitFor({ timeout: 90_000 });
+  const [{ regions }] = (await session.messages()).at(-1).result.pictures;
+  expect(
+    regions.filter(({ y, height }) => y + height > 96),
+    "regions below the header",
+  ).toEqual([]);
+  expect(await card.locator("[data-changed-region]").count()).toBe(regions.length);
+  await expect.poll(() => card.getByAltText("/ before the change").evaluate((image) => image.naturalWidth)).toBe(1280);
+  await expect.poll(() => card.textContent()).toContain("Also changed:");
+  await card.getByRole("slider").fill("100");
+  expect(
+    await card.getByAltText("/ before the change").evaluate(({ parentElement }) => parentElement.style.clipPath),
+  ).toMatch("0px 0% 0px");
+  await button(card, "Enlarge pictures").click();
+  await page.getByRole("dialog").getByRole("button", { pressed: false, name: /^\// }).first().click();
+  await audit(page, "the pictures");
+  expect(new Set(await frame.evaluate(() => window.seen))).toEqual(new Set(["List your home"]));
 
-    const held = Promise.withResolvers();
-    await page.route("**/api/preview/proxy/**", (route) => held.promise.then(() => route.continue()));
-    await page.reload({ waitUntil: "commit" });
-    const lastLook = page.getByRole("figure", { name: "This is how it last looked." });
-    await expect.poll(() => lastLook.locator("img").evaluate((image) => image.naturalWidth)).toBe(1280);
-    held.resolve();
-    await preview.getByText("List your home").waitFor();
-    await lastLook.waitFor({ state: "detached" });
-  },
-);
+  const held = Promise.withResolvers();
+  await page.route("**/api/preview/proxy/**", (route) => held.promise.then(() => route.continue()));
+  await page.reload({ waitUntil: "commit" });
+  const lastLook = page.getByRole("figure", { name: "This is how it last looked." });
+  await expect.poll(() => lastLook.locator("img").evaluate((image) => image.naturalWidth)).toBe(1280);
+  held.resolve();
+  await preview.getByText("List your home").waitFor();
+  await lastLook.waitFor({ state: "detached" });
+});

@@ -9,7 +9,6 @@ import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/brow
 import { say, startModelService } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
-import { LONG } from "../support/suites.ts";
 
 const KEY = "sk-dummy-own-key";
 const model = await startModelService();
@@ -48,7 +47,6 @@ async function openShop(page) {
 const PROJECTS = [
   {
     name: "the demo",
-    options: LONG,
     open: tryDemo,
     link: { text: "Become a host", file: "src/components/Header.tsx", tag: "<Link", route: "/host" },
     plain: { text: "Prices are in US dollars.", file: "src/components/Footer.tsx" },
@@ -67,7 +65,7 @@ const PROJECTS = [
   },
 ];
 
-for (const { name, options = {}, ...project } of PROJECTS) describe(name, options, () => pointingAt(project));
+for (const { name, ...project } of PROJECTS) describe(name, () => pointingAt(project));
 
 function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
   let page: Page;
@@ -130,7 +128,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     await address().press("Enter");
   }
 
-  it("changes its width without a reload, goes to a typed path and back, and keeps the route", LONG, async () => {
+  it("changes its width without a reload, goes to a typed path and back, and keeps the route", async () => {
     await inPage(() => (window.isUnreloaded = true));
     for (const [name, width] of Object.entries({ "Phone width": 390, "Tablet width": 768 })) {
       await button(page, name).click();
@@ -231,7 +229,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
     expect(model.calls).toEqual([]);
   });
 
-  it("leads someone with no credential from a request to the style panel", LONG, async () => {
+  it("leads someone with no credential from a request to the style panel", async () => {
     const before = await lines(link.file);
     await turnOf(() => workspace.send("make the header blue"));
     const { actions } = (await session.messages()).at(-1);

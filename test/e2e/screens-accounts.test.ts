@@ -6,7 +6,6 @@ import { PASSWORD, register } from "../support/api-user.ts";
 import { launchBrowser, newVisitor } from "../support/browser.ts";
 import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
 import { button, closeVisitors, signInWith } from "../support/screens.ts";
-import { LONG } from "../support/suites.ts";
 
 let product: Product;
 let browser: Browser;
@@ -95,7 +94,7 @@ it("signs out, and in again through the modal", async () => {
   await page.getByRole("banner").getByText(email).waitFor();
 });
 
-it("changes the password, which sends other sign-ins home", LONG, async () => {
+it("changes the password, which sends other sign-ins home", async () => {
   const [page, other] = [await newPage(), await newPage()];
   const email = await signedIn(page);
   await other.goto("/chat");
@@ -122,7 +121,7 @@ it("changes the password, which sends other sign-ins home", LONG, async () => {
   await button(other, "Sign Out").waitFor();
 });
 
-it("deletes the account", LONG, async () => {
+it("deletes the account", async () => {
   const page = await newPage();
   const email = await signedIn(page);
   await page.goto("/dashboard");
@@ -145,7 +144,7 @@ it("keeps the token through a network failure at start-up", async () => {
   await page.getByRole("heading", { name: "Account Information" }).waitFor();
 });
 
-it("asks a full account for Codex before a demo, and lets it go on without", LONG, async () => {
+it("asks a full account for Codex before a demo, and lets it go on without", async () => {
   const page = await newPage();
   await signedIn(page);
   await page.goto("/demo");
@@ -156,7 +155,7 @@ it("asks a full account for Codex before a demo, and lets it go on without", LON
   await button(page, "Connect Codex").waitFor();
 });
 
-it.each(["demo account", "guest"])("keeps the work of a %s", LONG, async (visitor) => {
+it.each(["demo account", "guest"])("keeps the work of a %s", async (visitor) => {
   const page = await newPage();
   if (visitor === "guest") await page.route("/api/auth/register", (route) => route.abort(), { times: 1 });
   await page.goto("/demo");

@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";

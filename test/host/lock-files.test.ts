@@ -9,7 +9,7 @@ import { manifest } from "../support/archives.ts";
 import { run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { ROOT } from "../support/product.ts";
-import { LONG, SLOW } from "../support/suites.ts";
+import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -77,8 +77,7 @@ const PROJECT = {
 };
 
 describe.each(Object.entries(MANAGERS))("with %s", (name, manager) => {
-  const tier = name === "npm" ? SLOW : LONG;
-  test("the tools and a hand's edit both update the lock file, and a frozen install passes", tier, async () => {
+  test("the tools and a hand's edit both update the lock file, and a frozen install passes", SLOW, async () => {
     if (manager.tool) await registry.republish(manager.tool);
     const before = await installAtHome(manager, PROJECT, ["install"]);
     const session = await sessionOf({ ...PROJECT, [manager.lock]: before }, { registry: registry.url });

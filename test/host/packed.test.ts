@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";

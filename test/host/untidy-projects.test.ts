@@ -1,4 +1,4 @@
-// @module-tag long
+// @module-tag slow
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";

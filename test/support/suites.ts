@@ -2,8 +2,6 @@ import { test } from "vitest";
 
 /** Options that leave a test or a suite to `npm run test:all`. */
 export const SLOW = { tags: ["slow"] };
-/** As `SLOW`, and `.ci/run` leaves it out on a slow machine. */
-export const LONG = { tags: ["long"] };
 
 /**
  * A test that later ones carry on from. They await what this returns, which runs it unless it has run already, so that
