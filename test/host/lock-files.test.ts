@@ -76,7 +76,7 @@ const PROJECT = {
     'require("http").createServer((_, response) => response.setHeader("content-type", "text/html").end(require("greeting"))).listen(4567);',
 };
 
-describe.each(Object.entries(MANAGERS))("with %s", (name, manager) => {
+describe.each(Object.entries(MANAGERS))("with %s", (_name, manager) => {
   test("the tools and a hand's edit both update the lock file, and a frozen install passes", SLOW, async () => {
     if (manager.tool) await registry.republish(manager.tool);
     const before = await installAtHome(manager, PROJECT, ["install"]);
