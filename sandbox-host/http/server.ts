@@ -6,7 +6,7 @@ import { log } from "../log.ts";
 import type { ReviewerHeader } from "../sandbox/inside/protocol.ts";
 import type { Registry } from "../session/registry.ts";
 import { type Abilities, answerControl } from "./control.ts";
-import { answerExport } from "./exports.ts";
+import { sendDownload } from "./download.ts";
 import { askNextHost, askNextHostForSocket, onTheWire } from "./next-host.ts";
 import { muteHotReload, proxyRequest, proxySocket } from "./preview-proxy.ts";
 import { isSharedView, receiveView } from "./shared-view.ts";
@@ -74,10 +74,10 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
         "The sandbox host refused the call's signature. Check HOST_SECRET and both clocks.",
       );
     }
+    const session = registry.get(signed.sessionId ?? "");
     if (isElsewhere(signed)) askNextHost(signed, response);
     else if (signed.target === "preview") await visit(signed, request, response);
-    else if (signed.path.startsWith("/export/"))
-      await answerExport(registry.get(signed.sessionId ?? ""), signed, response);
+    else if (session && signed.path === "/download") await sendDownload(session, signed.input, response);
     else sendJson(response, 200, await answerControl(registry, abilities, signed));
   }
 

@@ -8,6 +8,7 @@ import type { TurnAssignment } from "../../worker/protocol/turns.ts";
 import { log } from "../log.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
+import { runJob } from "./jobs.ts";
 import { Visits } from "./visits.ts";
 import { WorkerApi } from "./worker-api.ts";
 import { type Command, type Dismissal, WorkerLink } from "./worker-link.ts";
@@ -30,7 +31,9 @@ export class HostSession {
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
   private onDismissed: ((reason: Dismissal) => void) | undefined;
-  private jobs = 0;
+  /** A command may arrive twice, so these are remembered after they have ended. */
+  private readonly jobIds = new Set<string>();
+  private runningJobs = 0;
   private wasMadeAhead = false;
   private openState: "new" | "opened" | "failed" = "new";
 
@@ -49,7 +52,8 @@ export class HostSession {
     };
     this.workspace = new Workspace(host, folders, { api: this.api, emit, log: this.log });
     const { server } = this.workspace.app;
-    const isBusy = () => !this.api.token || this.work.pending + this.jobs > 0 || server.state.status === "starting";
+    const isBusy = () =>
+      !this.api.token || this.work.pending + this.runningJobs > 0 || server.state.status === "starting";
     this.idleness = new Idleness(host.settings.IDLE_SLEEP_SECONDS * 1_000, isBusy, () => this.askToSleep("idle"));
   }
 
@@ -99,15 +103,8 @@ export class HostSession {
   }
 
   /** For work that needs the workspace or the incoming repository to itself. */
-  betweenTurns<Result>(job: (closed: AbortSignal) => Promise<Result>): Promise<Result> {
-    return this.work.add(() => job(this.closed.signal));
-  }
-
-  /** For work that may run beside a turn. */
-  keptAwakeFor<Result>(job: Promise<Result>): Promise<Result> {
-    this.jobs++;
-    return job.finally(() => this.jobs--);
-  }
+  readonly betweenTurns = <Result>(work: (closed: AbortSignal) => Promise<Result>): Promise<Result> =>
+    this.work.add(() => work(this.closed.signal));
 
   async close() {
     this.link.close();
@@ -132,6 +129,8 @@ export class HostSession {
         return checks.forget();
       case "run_turn":
         return this.startTurn(command.turn);
+      case "run_job":
+        return void this.startJob(command.id, command.job);
       case "prepare":
         if (this.work.pending > 0 || !app.server.app) return;
         return void this.work
@@ -164,6 +163,15 @@ export class HostSession {
         : "The project's files could not be loaded. The host's log has the cause.";
       this.link.emit({ type: "open_failed", detail });
     }
+  }
+
+  private async startJob(id: string, job: unknown) {
+    if (this.jobIds.has(id)) return;
+    this.jobIds.add(id);
+    this.runningJobs++;
+    this.link.emit({ type: "job_ended", id, ...(await runJob(this, job)) });
+    this.runningJobs--;
+    this.idleness.touch();
   }
 
   private startTurn(request: TurnAssignment) {

@@ -23,7 +23,6 @@ const Envelope = z.object({
   type: z.string(),
   turn: z.object({ id: z.string() }).optional().catch(undefined),
 });
-const COMMAND_TYPES: string[] = HostCommand.options.map(({ shape }) => shape.type.value);
 
 /** The socket to a session's object. Events are kept, and sent again, until they are acknowledged. */
 export class WorkerLink {
@@ -123,8 +122,8 @@ export class WorkerLink {
     let envelope: z.infer<typeof Envelope> | undefined;
     try {
       envelope = decodeJson(Envelope, text);
-      // A refusal's error frame, whose close code follows, or a later Worker's new command.
-      if (text !== PONG_TEXT && !COMMAND_TYPES.includes(envelope.type)) return false;
+      // A refusal's close code follows its error frame.
+      if (envelope.type === "error") return false;
       const command = text === PONG_TEXT ? undefined : decodeJson(HostCommand, text);
       if (command?.type === "ack") this.outbox = this.outbox.filter(({ seq }) => seq > command.seq);
       else if (command) this.listener.onCommand(command);

@@ -7,11 +7,9 @@ import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { pulseOf } from "../../sandbox-host/app/pulse.ts";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
-import { answerSlowly } from "../../sandbox-host/http/slow-answer.ts";
 import { probeMachine } from "../../sandbox-host/probe.ts";
 import { Disk } from "../../sandbox-host/sandbox/disk.ts";
 import { codexFolder } from "../../sandbox-host/sandbox/tools.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { held, say } from "../support/model-service.ts";
 import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
@@ -55,15 +53,6 @@ test("a server whose page never answers has a pulse, and one that is stuck has n
   const pulse = pulseOf(socketPath, 50);
   expect(await pulse.check()).toBe(false);
   await pulse.stopped;
-});
-
-test("a slow answer is never silent for long, and is still JSON", async () => {
-  const work = Promise.withResolvers();
-  const server = await serveOnLoopback((_, response) => answerSlowly(response, work.promise, 5));
-  onTestFinished(server.close);
-  const response = await fetch(server.url);
-  work.resolve({ passed: true });
-  expect(await response.text()).toMatch(/^ +\{"passed":true\}$/);
 });
 
 test.runIf(process.platform === "linux")(

@@ -36,7 +36,10 @@ test.each([{ type: "open", template: 7 }, "not JSON"])("the command %j gives the
   expect(await answerTo([frame])).toMatchObject({ type: "open_failed" });
 });
 
-test("a refusal's error frame and a later Worker's new command are passed over", async () => {
-  const frames = [{ type: "error", data: {} }, { type: "new_command" }, { type: "run_turn", turn: { id: "turn-1" } }];
+test("a refusal's error frame is passed over", async () => {
+  const frames = [
+    { type: "error", data: {} },
+    { type: "run_turn", turn: { id: "turn-1" } },
+  ];
   expect(await answerTo(frames)).toMatchObject(TURN_FAILED);
 });

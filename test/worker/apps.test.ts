@@ -6,11 +6,12 @@ import { outside } from "./support/outside.ts";
 import { share } from "./support/review.ts";
 import { changed } from "./support/scripted-host.ts";
 import { hostedSession, startedSession } from "./support/session.ts";
+import { builtSite } from "./support/sites.ts";
 import { importedApp, SHOP } from "./support/team.ts";
 
 const VIEW = { view_id: "v".repeat(32) };
 const storedUnder = async (prefix) => (await env.CHECKPOINTS.list({ prefix })).objects;
-const headIs = (digit) => (outside.exports["/head"] = () => Response.json(digit.repeat(40)));
+const headIs = (digit) => (outside.hostRoutes["/head"] = () => Response.json(digit.repeat(40)));
 const workOf = async (user, id) => (await ok(user, "GET", "/api/work")).find((each) => each.id === id);
 const later = (ms) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms });
 
@@ -74,7 +75,7 @@ describe("a new change", () => {
       false,
     ]);
 
-    outside.exports["/export/bundle"] = async () => Response.json(await session.host.stored("c"));
+    outside.jobs.bundle = async () => await session.host.stored("c");
     await session.through(`/api/sessions/${session.id}/update`, {}, () => ({
       ...changed(),
       madeBy: "update",
@@ -86,7 +87,8 @@ describe("a new change", () => {
 
   test("says so when the repository cannot be asked", async () => {
     const { newChange } = await importedApp();
-    outside.exports["/head"] = () => Response.json({ code: "conflict", detail: "It needs a token." }, { status: 409 });
+    outside.hostRoutes["/head"] = () =>
+      Response.json({ code: "conflict", detail: "It needs a token." }, { status: 409 });
     const { user, id } = await newChange();
     expect(await ok(user, "GET", `/api/sessions/${id}/messages`)).toMatchObject([
       { role: "system", content: expect.stringMatching(/last one that reshape has seen.*It needs a token/s) },
@@ -98,7 +100,7 @@ describe("a new change", () => {
     await change(session, { title: "Add a footer" });
     expect((await newChange()).open.start.checkpoint.commit).toBe("b".repeat(40));
 
-    outside.exports["/export/bundle"] = async ({ commit }) => Response.json(await session.host.stored(commit[0]));
+    outside.jobs.bundle = async ({ commit }) => await session.host.stored(commit[0]);
     const mark = (version) => call(owner, "POST", `/api/sessions/${session.id}/versions/${version}/base`);
     expect((await mark(1)).status).toBe(409);
     await mark(3);
@@ -118,7 +120,7 @@ describe("a new change", () => {
     const storage = { local: [["token", '</script>"']], session: [], databases: "[]", isWhole: true };
     const { bundle: file } = await session.host.stored();
     const data = { commit: "e".repeat(40), file, digest: "0".repeat(64), deleted: [] };
-    outside.exports["/export/sign-in"] = () => Response.json({ cookie: "sid=test; theme=dark", storage, data });
+    outside.jobs.sign_in = () => ({ cookie: "sid=test; theme=dark", storage, data });
     await ok(owner, "PUT", `/api/sessions/${session.id}/test-sign-in`, VIEW);
     expect(JSON.stringify(await ok(owner, "GET", path))).not.toContain("sid=test");
 
@@ -197,6 +199,33 @@ describe("the list of work", () => {
     expect((await workOf(owner, session.id)).overlaps).toEqual([]);
   });
 
+  test("names only a few overlaps, however many sessions change one file", async () => {
+    const { owner, newChange } = await importedApp();
+    for (let count = 0; count < 5; count++) await change(await newChange(), { files: ["a.ts"] });
+    const counts = (await ok(owner, "GET", "/api/work")).map(({ overlaps }) => overlaps.length);
+    expect(counts.sort()).toEqual([0, 3, 3, 3, 3, 3]);
+  });
+
+  test("shows a teammate that a session runs, is published, and what its reviewers decided", async () => {
+    const { session, owner, join } = await importedApp();
+    const viewer = await join("viewer");
+    const seen = () => workOf(viewer, session.id);
+    expect(await seen()).toMatchObject({ is_running: false, is_published: false, decision: null });
+
+    const { generation } = session.host.frames.findLast(({ type }) => type === "set_server");
+    session.host.emit({ type: "server_state", generation, state: { status: "running", port: 80, error: null } });
+    outside.jobs.build = () => builtSite(session.id, { "index.html": "Home" });
+    await ok(owner, "POST", `/api/sessions/${session.id}/versions/2/publish`);
+    const { api } = await share(owner, session.id);
+    const decision = { name: "Ana", reviewer_id: crypto.randomUUID(), version_id: 2 };
+    await ok({}, "POST", `${api}/decisions`, { ...decision, outcome: "changes_requested" });
+    expect(await seen()).toMatchObject({ is_running: true, is_published: true, decision: "changes_requested" });
+    await ok({}, "POST", `${api}/decisions`, { ...decision, outcome: "approved" });
+    expect((await seen()).decision).toBe("approved");
+    await change(session);
+    expect((await seen()).decision).toBeNull();
+  });
+
   test("follows a session from a draft to its merge, and back when work goes on", async () => {
     const owner = await register();
     const { session } = await importedApp({ owner, url: "http://github.test/team/shop.git" });
@@ -204,7 +233,7 @@ describe("the list of work", () => {
     addRepository("team/shop", { default_branch: "main" });
     outside.services["api.github.test"] = fetch;
     const pushed = { pushed: true, hasBranch: true, keptOthersWork: false, upstreamMoved: false };
-    outside.exports["/export/push"] = () => Response.json(pushed);
+    outside.jobs.push = () => pushed;
     const state = async () => (await workOf(owner, session.id)).state;
 
     await change(session);

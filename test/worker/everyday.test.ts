@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../../worker/lib/time.ts";
 import { sessionObject } from "../../worker/storage/stubs.ts";
 import { PNG } from "../support/images.ts";
 import { call, newSession, ok, openChat, PASSWORD, register } from "./support/client.ts";
-import { outside } from "./support/outside.ts";
+import { HEALTH, outside } from "./support/outside.ts";
 import { attachesOf, changed, dialAsHost } from "./support/scripted-host.ts";
 import { startedSession } from "./support/session.ts";
 
@@ -132,7 +132,7 @@ test("a line of the variables that holds none is named", async () => {
 });
 
 test("a turn waits for room for as long as it takes, says so, and then runs", async () => {
-  outside.exports["/attach"] = () => Response.json({ code: "host_busy", detail: "Busy." }, { status: 503 });
+  outside.hostRoutes["/attach"] = () => Response.json({ code: "host_busy", detail: "Busy." }, { status: 503 });
   const user = await register();
   const id = await newSession(user);
   const chat = await openChat(user, id);
@@ -146,7 +146,7 @@ test("a turn waits for room for as long as it takes, says so, and then runs", as
 
 test("a host with a full disk is not healthy, and an import is refused before it is stored", async () => {
   const { user, id } = await startedSession();
-  outside.exports["/health"] = () => Response.json({ isolated: true, disk_full: true });
+  outside.hostRoutes["/health"] = () => Response.json({ ...HEALTH, disk_full: true });
   expect(await ok({}, "GET", "/api/health")).toMatchObject({ status: "degraded", host: { disk_full: true } });
   const { body } = await call(user, "POST", `/api/projects/import/${id}`, "PK", { "content-type": "application/zip" });
   expect(body.detail).toContain("disk");

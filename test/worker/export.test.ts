@@ -43,7 +43,7 @@ describe("a new repository", () => {
   });
 
   test("is not made for a token that could not push its workflows", async () => {
-    outside.exports["/export/facts"] = () => Response.json({ ...NO_FACTS, hasWorkflows: true });
+    outside.jobs.facts = () => ({ ...NO_FACTS, hasWorkflows: true });
     await connect(TOKENS.noWorkflows);
     expect([(await toGitHub({ repository: "app" })).detail, api.repositories.size]).toEqual([
       expect.stringContaining("workflow scope"),
@@ -55,7 +55,7 @@ describe("a new repository", () => {
     api.addRepository("pat/app");
     api.next["GET /repos/{owner}/{repo}"] = [404, { message: "Not Found" }];
     for (const _ of [1, 2]) expect((await toGitHub({ repository: "app" })).detail).toContain("pat/app is taken");
-    expect(outside.hostCalls.map(({ path }) => path)).not.toContain("/export/push");
+    expect(outside.jobsRun.map(({ kind }) => kind)).not.toContain("push");
     expect((await toGitHub({ repository: "team/app" })).status).toBe("done");
   });
 });

@@ -24,7 +24,7 @@ describe("a hand-off", () => {
   const draft = (method = "GET") => ok(user, method, own("/pull-request/draft"));
   const look = async (method = "POST") =>
     (await ok(user, method, own(`/pull-request${method === "POST" ? "/refresh" : ""}`))).pull_request;
-  const lastPush = () => outside.hostCalls.findLast(({ path }) => path === "/export/push").input;
+  const lastPush = () => outside.jobsRun.findLast(({ kind }) => kind === "push").input;
   const lastMessage = async () => (await ok(user, "GET", own("/messages"))).at(-1);
   const merge = () => Object.assign(api.pulls.at(-1), { state: "closed", merged_at: "2026-01-01T00:00:00Z" });
   const COMMIT = "0".repeat(40);
@@ -51,7 +51,7 @@ describe("a hand-off", () => {
 
   test("sends the user's words in the template, and a later one leaves the engineer's as they are", async () => {
     const template = "## Summary\n<!-- Say why -->\n\n## Checklist\n- [ ] Tested";
-    outside.exports["/export/facts"] = () => Response.json({ ...NO_FACTS, template, variables: ["TAX_RATE"] });
+    outside.jobs.facts = () => ({ ...NO_FACTS, template, variables: ["TAX_RATE"] });
     const shown = await draft();
     expect(shown).toMatchObject({
       title: "Prices now include tax",
@@ -210,7 +210,7 @@ describe("a hand-off", () => {
   test("keeps for the next one what was pushed just after a merge", async () => {
     await toGitHub();
     await change("Add a footer", "Every page now has a footer.");
-    outside.exports["/export/push"] = () => merge() && Response.json({ ...PUSHED, commit: "f".repeat(40) });
+    outside.jobs.push = () => merge() && { ...PUSHED, commit: "f".repeat(40) };
     expect((await toGitHub()).detail).toContain("ended just now");
     expect((await draft()).title).toBe("Every page now has a footer");
   });

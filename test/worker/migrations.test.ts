@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
 import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
+import { facetOf } from "../../worker/storage/stubs.ts";
 import { Sealed } from "../../worker/storage/vault.ts";
 import { newSession, ok, register } from "./support/client.ts";
 import { changed, checkpoint } from "./support/scripted-host.ts";
@@ -94,7 +95,7 @@ test.each([
   expect((await session.host.next("open")).startId).toBe(current);
   for (const [project, settings] of Object.entries(projects)) {
     const id = Number(project) === current ? session.id : splitSessionId(session.id, Number(project));
-    expect(await env.SESSIONS.getByName(id).launchSettings()).toMatchObject(settings);
+    expect(await facetOf(id, "app").launchSettings()).toMatchObject(settings);
   }
 });
 

@@ -19,7 +19,7 @@ async function sharedChange() {
     await session.reply();
   }
   outside.preview = () => new Response("the app");
-  outside.exports["/export/build"] = () => builtSite(session.id, { "index.html": "Home" });
+  outside.jobs.build = () => builtSite(session.id, { "index.html": "Home" });
   await change("Hide the secret merger", "“Secret Q3 pricing” is still public.");
   await expect.poll(async () => (await ok(app.owner, "GET", own)).title).toBe("Hide the secret merger");
   return { ...app, session, own, change };

@@ -16,7 +16,7 @@ const own = (path) => `/api/sessions/${id}${path}`;
 const publish = (version) => ok(user, "POST", own(`/versions/${version}/publish`));
 const visit = (url, headers = {}) => request({}, "GET", url, undefined, headers);
 const textAt = async (url) => (await visit(url)).text();
-const builds = () => outside.hostCalls.filter(({ path }) => path === "/export/build");
+const builds = () => outside.jobsRun.filter(({ kind }) => kind === "build");
 
 const built = (texts, more?) => builtSite(id, texts, more);
 
@@ -36,7 +36,7 @@ async function change(digit) {
 beforeEach(async () => {
   const owner = await register();
   await openWith(owner, await newSession(owner));
-  outside.exports["/export/build"] = ({ commit }) => built({ "index.html": `<p>Page ${commit[0]}` });
+  outside.jobs.build = ({ commit }) => built({ "index.html": `<p>Page ${commit[0]}` });
 });
 afterEach(() => void vi.useRealTimers());
 
@@ -48,7 +48,7 @@ test("a publication is served as a web host would, with no sandbox host", async 
     "café/index.html": "Cafe",
     "a.mp4": video,
   };
-  outside.exports["/export/build"] = () => built(files);
+  outside.jobs.build = () => built(files);
   const { url } = await publish(1);
   outside.hostCalls = [];
 
@@ -79,7 +79,7 @@ test("a publication is served as a web host would, with no sandbox host", async 
 });
 
 test("a build for a base path is served there, and a site of several pages has its own 404", async () => {
-  outside.exports["/export/build"] = () =>
+  outside.jobs.build = () =>
     built({ "index.html": "Home", "about.html": "About", "404.html": "Lost" }, { base: "/shop/", isSinglePage: false });
   const { url } = await publish(1);
   const lost = await visit(`${url}/shop/nowhere`);
@@ -100,13 +100,12 @@ test("the address stays through a switch and a failed build, and unpublishing en
     { status: "published", url, version_id: 2 },
     "<p>Page 2",
   ]);
-  outside.exports["/export/build"] = () =>
-    Response.json({ status: "failed", error: "The build failed.", output: "Oops" });
+  outside.jobs.build = () => Response.json({ status: "failed", error: "The build failed.", output: "Oops" });
   expect([await publish(3), await textAt(url)]).toMatchObject([
     { status: "failed", url, version_id: 2, output: "Oops" },
     "<p>Page 2",
   ]);
-  outside.exports["/export/build"] = () => Response.json({ status: "needs_server" });
+  outside.jobs.build = () => ({ status: "needs_server" });
   expect((await call(user, "POST", own("/versions/3/publish"))).status).toBe(409);
 
   expect(await ok(user, "DELETE", own("/publication"))).toMatchObject({ status: "none", url: null });
@@ -121,7 +120,7 @@ test.each([
   await publish(1);
   await change("2");
   let isLetGo = false;
-  outside.exports["/export/build"] = async () => {
+  outside.jobs.build = async () => {
     while (!isLetGo) await scheduler.wait(5);
     return built({ "index.html": "Late" });
   };
@@ -137,7 +136,7 @@ test("a viewer hears that a build failed, but not what it printed", async () => 
   const { session, owner, join } = await importedApp();
   [user, id] = [owner, session.id];
   const failure = { status: "failed", error: "The build failed." };
-  outside.exports["/export/build"] = () => Response.json({ ...failure, output: "Oops" });
+  outside.jobs.build = () => ({ ...failure, output: "Oops" });
   const [viewer, version] = [await join("viewer"), (await ok(user, "GET", own("/versions"))).at(-1).id];
   await publish(version);
   expect(await ok(user, "GET", own("/publication"))).toMatchObject({ ...failure, output: "Oops" });
@@ -191,7 +190,7 @@ test("a review link offers two versions and collects preferences, until it is re
 });
 
 test("a service worker is refused, unless it only mocks the app's API", async () => {
-  outside.exports["/export/build"] = () => built({ "index.html": "A", "sw.js": "B", "mockServiceWorker.js": "C" });
+  outside.jobs.build = () => built({ "index.html": "A", "sw.js": "B", "mockServiceWorker.js": "C" });
   const { url } = await publish(1);
   const statusOf = async (path, headers?) => (await visit(url + path, headers)).status;
   const asWorker = { "service-worker": "script" };
@@ -204,7 +203,7 @@ const SHOP = { "index.html": "Home", "draft.html": "Draft", "notes/plan.md": "Pl
 const statusesAt = (url) => Promise.all(Object.keys(SHOP).map(async (path) => (await visit(`${url}/${path}`)).status));
 
 test("only the listed files are served, and the user's choice holds from the next publication on", async () => {
-  outside.exports["/export/build"] = () => built(SHOP, { isSinglePage: false });
+  outside.jobs.build = () => built(SHOP, { isSinglePage: false });
   const { url } = await publish(1);
   const copy = await ok(user, "POST", own("/versions/1/copy"));
   expect(copy.files.filter(({ is_public }) => !is_public).map(({ path }) => path)).toEqual([
@@ -230,7 +229,7 @@ test("a copy whose first page fails is not published, and the last one stays up"
   const { url } = await publish(1);
   await change("2");
   const firstPage = { status: "fails", detail: "TypeError: no", loaded: [] };
-  outside.exports["/export/build"] = () => built({ "index.html": "Broken" }, { firstPage });
+  outside.jobs.build = () => built({ "index.html": "Broken" }, { firstPage });
   expect(await publish(2)).toMatchObject({ status: "failed", version_id: 1, output: "TypeError: no" });
   expect(await textAt(url)).toBe("<p>Page 1");
 });

@@ -129,10 +129,11 @@ test("comments, data, the pull request and the publication go with their project
 });
 
 test("a version that came back from another project keeps the commits that it builds on, and cannot be undone", async () => {
-  const { id, owner, open } = await storedSession(VERSIONS);
+  const { id, owner, read, open } = await storedSession(VERSIONS);
   expect(commitsOf((await open(id)).opened)).toEqual([3, 4, 1, 2, 5, 6, 7]);
   expect((await call(owner, "POST", `/api/sessions/${id}/versions/7/undo`)).status).toBe(409);
   const fork = await ok(owner, "POST", `/api/sessions/${id}/versions/7/fork`);
+  expect((await read(fork.id, "/versions")).map(({ id }) => id)).toEqual([3, 4, 7]);
   const { host, opened } = await open(fork.id);
   for (const { bundle } of opened.checkpoints)
     expect((await call(host, "GET", `/api/host/blobs/${bundle.id}/0`)).body).toBe(bundle.id);

@@ -69,7 +69,7 @@ describe("in one session", () => {
     const versions = await ok(owner, "GET", `/api/sessions/${session.id}/versions`);
     expect(versions.map(({ author }) => author?.name)).toEqual([undefined, owner.email, ana.email, owner.email]);
 
-    outside.exports["/export/download"] = (order) => Response.json(order);
+    outside.hostRoutes["/download"] = (order) => Response.json(order);
     const order = JSON.parse((await call(owner, "GET", `/api/sessions/${session.id}/export?format=patch`)).body);
     expect([order.author, ...order.changes.map(({ author }) => author)].map(({ email }) => email)).toEqual([
       ana.email,

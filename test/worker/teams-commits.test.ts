@@ -54,7 +54,7 @@ test("going back across an update cannot be undone after another, and Codex is n
 test("another direction that waits behind an update is not brought over", async () => {
   const { session, owner, own, newChange, askForUpdate, finishUpdate } = await updatedSession();
   const other = await newChange();
-  outside.exports["/export/bundle"] = async () => Response.json(await other.host.stored());
+  outside.jobs.bundle = async () => await other.host.stored();
   await askForUpdate();
   await ok(owner, "POST", `${own}/versions`, { session_id: other.id, version_id: 1 });
   await finishUpdate("1");

@@ -80,7 +80,10 @@ export function SessionList({ appId }: { appId?: string }) {
             key={session.id}
             session={session}
             appName={appNameOf(session)}
-            status={servers?.find(({ session_id }) => session_id === session.id)?.status ?? "stopped"}
+            status={
+              servers?.find(({ session_id }) => session_id === session.id)?.status ??
+              (session.is_running ? "running" : "stopped")
+            }
             onOpen={(dialog) => setOpen({ dialog, session })}
           />
         ))}

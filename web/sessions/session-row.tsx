@@ -8,7 +8,7 @@ import { identity } from "../lib/identity.ts";
 import { Badge, ServerBadge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { People } from "../ui/people.tsx";
-import { describeOverlap, STATES } from "./work-wording.ts";
+import { DECISIONS, describeOverlap, STATES } from "./work-wording.ts";
 
 interface SessionRowProps {
   session: Work;
@@ -18,7 +18,8 @@ interface SessionRowProps {
 }
 
 export function SessionRow({ session, appName, status, onOpen }: SessionRowProps) {
-  const { id, title, description, role, state, thumbnail, people, is_behind, overlaps } = session;
+  const { id, title, description, role, state, thumbnail, people, is_behind, is_published, decision, overlaps } =
+    session;
   const mayDelete = role === "owner" || (role === "editor" && session.created_by === identity.user?.id);
   const [overlap] = overlaps;
   return (
@@ -43,6 +44,10 @@ export function SessionRow({ session, appName, status, onOpen }: SessionRowProps
           </p>
           <div className="mt-1 flex flex-wrap items-center gap-1.5">
             <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
+            {decision && state !== "merged" && (
+              <Badge tone={DECISIONS[decision].tone}>{DECISIONS[decision].label}</Badge>
+            )}
+            {is_published && <Badge tone="good">Published</Badge>}
             {status !== "stopped" && <ServerBadge status={status} />}
             {is_behind && <Badge tone="warn">Behind the repository</Badge>}
             {session.app_id && <People label="On it" people={people} />}

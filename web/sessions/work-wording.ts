@@ -8,6 +8,11 @@ export const STATES: Record<WorkState, { tone: Tone; label: string }> = {
   merged: { tone: "good", label: "Merged" },
 };
 
+export const DECISIONS: Record<NonNullable<Work["decision"]>, { tone: Tone; label: string }> = {
+  approved: { tone: "good", label: "Approved" },
+  changes_requested: { tone: "warn", label: "Changes asked for" },
+};
+
 const MAX_FILES_NAMED = 2;
 
 export function describeOverlap({ title, files }: Work["overlaps"][number]): string {

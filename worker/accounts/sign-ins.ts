@@ -6,7 +6,7 @@ import { forgetGrants } from "../db/preview-grants.ts";
 import { previewGrants, signIns, type UserRow, users } from "../db/schema.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { readToken, signToken } from "../lib/tokens.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 export const SIGN_IN_LIFETIME_MS = 30 * DAY_MS;
 
@@ -62,6 +62,6 @@ export async function revokeSignIns(userId: string, { onlySignInId, keepsPreview
   const labels = new Map(ended.map(({ sessionId, label }) => [sessionId, label]));
   const sessions = await accessOf(userId);
   await Promise.all(
-    sessions.map(({ session: { id } }) => sessionObject(id).signOut(userId, onlySignInId, labels.get(id))),
+    sessions.map(({ session: { id } }) => facetOf(id, "team").signOut(userId, onlySignInId, labels.get(id))),
   );
 }

@@ -7,7 +7,7 @@ import { callHost } from "../host/client.ts";
 import { logError } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
 import { createSession, deleteSession, type NewSession } from "../sessions/lifecycle.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 import { askForHead } from "./repository.ts";
 
 /** Starts a session from the repository's latest commit, or from the app's base. */
@@ -44,5 +44,5 @@ export async function renameApp(appId: string, name: string) {
 }
 
 export async function announceChange(appId: string) {
-  await Promise.allSettled((await sessionIdsOfApp(appId)).map((id) => sessionObject(id).announceChange()));
+  await Promise.allSettled((await sessionIdsOfApp(appId)).map((id) => facetOf(id, "team").announceChange()));
 }

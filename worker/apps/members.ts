@@ -8,7 +8,7 @@ import { sessionIdsOfApp } from "../db/sessions.ts";
 import type { Member } from "../protocol/apps.ts";
 import { AppError } from "../protocol/errors.ts";
 import { Role } from "../protocol/team.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 import { membershipsOf } from "./access.ts";
 import { revokeLinksKnownTo } from "./invitations.ts";
 import { announceChange, deleteApp } from "./lifecycle.ts";
@@ -67,7 +67,7 @@ export async function removeMember(appId: string, userId: string): Promise<strin
   if (member) {
     await storeRole(appId, userId, "viewer");
     for (const id of await sessionIdsOfApp(appId))
-      if (await sessionObject(id).replaceReviewLink(member.name)) replaced.push(id);
+      if (await facetOf(id, "team").replaceReviewLink(member.name)) replaced.push(id);
   }
   await setRole(appId, userId, null);
   return replaced;
@@ -84,7 +84,7 @@ async function enforceRole(appId: string, userId: string, role: Role | null) {
   if (role !== "owner" && (await appObject(appId).forgetKeyOf(userId))) await announceChange(appId);
   const endedIn = (id: string) => ended.find(({ sessionId }) => sessionId === id)?.label;
   await Promise.all(
-    (await sessionIdsOfApp(appId)).map((id) => sessionObject(id).enforceRole(userId, role, endedIn(id))),
+    (await sessionIdsOfApp(appId)).map((id) => facetOf(id, "team").enforceRole(userId, role, endedIn(id))),
   );
 }
 
@@ -143,5 +143,5 @@ export async function join(appId: string, userId: string, role: Role) {
     .returning();
   if (!changed) return;
   forgetGrants();
-  await Promise.all((await sessionIdsOfApp(appId)).map((id) => sessionObject(id).enforceRole(userId, role)));
+  await Promise.all((await sessionIdsOfApp(appId)).map((id) => facetOf(id, "team").enforceRole(userId, role)));
 }

@@ -1,19 +1,24 @@
+import { RpcTarget } from "cloudflare:workers";
 import { eq } from "drizzle-orm";
 import { db } from "../db/client.ts";
 import { apps } from "../db/schema.ts";
 import { sessionIdsOfApp } from "../db/sessions.ts";
+import type { HostJobs } from "../host/jobs.ts";
 import { inBackground } from "../lib/log.ts";
 import { presentSettings, type SettingsChange } from "../projects/settings-store.ts";
+import { MAX_TEST_SIGN_IN_BYTES } from "../protocol/apps.ts";
 import type { Form } from "../protocol/asks.ts";
 import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
+import type { Guidance } from "../protocol/guidance.ts";
+import type { SignInOrder } from "../protocol/host.ts";
 import type { LaunchSettings } from "../protocol/launch.ts";
 import type { FoundSetUp } from "../protocol/set-up.ts";
+import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import type { Stored } from "../storage/stored.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 import type { SessionImport } from "./session-import.ts";
-import { setBase, setBaseTo } from "./starting-point.ts";
 
 const LATEST = "The repository's latest commit";
 
@@ -22,11 +27,14 @@ type Deps = {
   appId: Stored<string>;
   queue: Pick<TurnQueue, "runningTask">;
   importing: Pick<SessionImport, "finish">;
+  jobs: Pick<HostJobs, "run">;
 };
 
 /** A session's way to its app, which keeps the settings and the notes. */
-export class SessionApp {
-  constructor(private readonly deps: Deps) {}
+export class SessionApp extends RpcTarget {
+  constructor(private readonly deps: Deps) {
+    super();
+  }
 
   /** Waits until an import that has just ended has reached the app. */
   async id(): Promise<string> {
@@ -36,6 +44,14 @@ export class SessionApp {
 
   async object() {
     return appObject(await this.id());
+  }
+
+  async guidance(): Promise<Guidance> {
+    return (await this.object()).guidance();
+  }
+
+  async changeGuidance(change: Partial<Guidance>): Promise<Guidance> {
+    return (await this.object()).changeGuidance(change);
   }
 
   async settings() {
@@ -68,15 +84,42 @@ export class SessionApp {
   }
 
   startedFromLatest(checkpoint: Checkpoint) {
-    this.inBackground((from) => setBase(from, checkpoint, LATEST));
+    inBackground(this.deps.sessionId, this.setBase(checkpoint, LATEST));
   }
 
   /** For a private repository, an update may be the only way in which new commits arrive. */
   updatedTo(commit: string) {
-    this.inBackground(async (from) => {
-      await appObject(from.appId).noteHead(commit);
-      await setBaseTo(from, commit, LATEST);
-    });
+    const noting = this.object().then((app) => app.noteHead(commit));
+    inBackground(
+      this.deps.sessionId,
+      noting.then(() => this.setBaseTo(commit, LATEST)),
+    );
+  }
+
+  /** Has new changes start from a commit that the session's host has. */
+  async setBaseTo(commit: string, title: string) {
+    const checkpoint = await this.deps.jobs.run("bundle", { commit });
+    await this.setBase(checkpoint, title).finally(() => deleteBlob(this.deps.sessionId, checkpoint.bundle));
+  }
+
+  /** Keeps who a member is in their preview, with the data in which that is so. */
+  async saveTestSignIn(request: SignInOrder) {
+    const { sessionId, jobs } = this.deps;
+    const appId = await this.id();
+    const { data, ...signIn } = await jobs.run("sign_in", request);
+    try {
+      if (!signIn.storage.isWhole || new Blob([JSON.stringify(signIn)]).size > MAX_TEST_SIGN_IN_BYTES) {
+        const limit = `${MAX_TEST_SIGN_IN_BYTES / 1024 ** 2} MB`;
+        throw new AppError(
+          "too_large",
+          `The page has stored more than ${limit} in your browser, which is too much to save.`,
+        );
+      }
+      if (data) await copyBlob(sessionId, { appId }, data.file);
+      await appObject(appId).setTestSignIn(appId, { signIn, data });
+    } finally {
+      if (data) await deleteBlob(sessionId, data.file);
+    }
   }
 
   /** An app that is listed outlives its sessions. One that is not goes with the session whose id it has. */
@@ -85,17 +128,16 @@ export class SessionApp {
     if ((await db().$count(apps, eq(apps.id, sessionId))) === 0) await appObject(sessionId).erase(sessionId);
   }
 
-  private inBackground(work: (from: { sessionId: string; appId: string }) => Promise<void>) {
-    const { sessionId } = this.deps;
-    inBackground(
-      sessionId,
-      this.id().then((appId) => work({ sessionId, appId })),
-    );
+  /** The checkpoint must need no other. */
+  private async setBase(checkpoint: Checkpoint, title: string) {
+    const appId = await this.id();
+    await copyBlob(this.deps.sessionId, { appId }, checkpoint.bundle);
+    await appObject(appId).setBase(appId, { checkpoint, title });
   }
 }
 
 /** Follows a change of the app's settings. A session that sleeps reads them when it wakes. */
 export async function restartSessions(appId: string, exceptId?: string) {
   const ids = (await sessionIdsOfApp(appId)).filter((id) => id !== exceptId);
-  await Promise.allSettled(ids.map((id) => sessionObject(id).restartIfLive()));
+  await Promise.allSettled(ids.map((id) => facetOf(id, "server").restartIfLive()));
 }

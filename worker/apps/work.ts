@@ -5,15 +5,17 @@ import type { PullStanding } from "../export/pull-watch.ts";
 import { waitAtMost } from "../lib/waiting.ts";
 import type { Work } from "../protocol/apps.ts";
 import type { Person } from "../protocol/team.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf, sessionObject } from "../storage/stubs.ts";
 import { askForHead } from "./repository.ts";
 
 /** A slower answer from a repository shows in the next listing. */
-const PATIENCE_MS = 2_000;
+const CATCH_UP_TIMEOUT_MS = 2_000;
 const MAX_FILES_NAMED = 20;
+/** Naming every overlap would make the list grow with the square of the sessions. */
+const MAX_OVERLAPS_NAMED = 3;
 
-/** What a session's object says of itself. `base` and `files` are set while it is at its app's project. */
-export type Standing = Pick<Work, "thumbnail"> & {
+/** What a session's object says of itself. `base` and `files` are set only for a session of an app. */
+export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_published" | "decision"> & {
   authors: Person[];
   present: Person[];
   isShared: boolean;
@@ -22,7 +24,7 @@ export type Standing = Pick<Work, "thumbnail"> & {
   files: string[];
 };
 
-function stateOf({ pull, isShared }: Standing): Work["state"] {
+function stateOf({ pull, isShared }: WorkSummary): Work["state"] {
   if (pull === "merged") return "merged";
   if (pull === "open") return "pull_request_open";
   return isShared ? "in_review" : "draft";
@@ -35,10 +37,29 @@ async function catchUp(userId: string, appIds: string[], sessionIds: string[]) {
       const branch = await appObject(id).branchToAsk(userId);
       if (branch) await askForHead(id, branch, userId);
     }),
-    ...sessionIds.map((id) => sessionObject(id).watchPull(userId, "list")),
+    ...sessionIds.map((id) => facetOf(id, "exports").watchPull(userId, "list")),
   ]);
   waitUntil(asking);
-  await waitAtMost(PATIENCE_MS, asking);
+  await waitAtMost(CATCH_UP_TIMEOUT_MS, asking);
+}
+
+type Found = Access & { summary: WorkSummary; files: Set<string> };
+
+/** Returns what finds the first few sessions of the same app that change one of a session's files. */
+function overlapFinder(all: Found[]) {
+  const keyOf = ({ session }: Found, file: string) => `${session.appId} ${file}`;
+  const uses = all.flatMap((work) => [...work.files].map((file) => ({ work, key: keyOf(work, file) })));
+  const byFile = Map.groupBy(uses, ({ key }) => key);
+  return (work: Found): Found[] => {
+    const others = new Set<Found>();
+    for (const file of work.files) {
+      for (const { work: other } of byFile.get(keyOf(work, file)) ?? []) {
+        if (other !== work) others.add(other);
+        if (others.size === MAX_OVERLAPS_NAMED) return [...others];
+      }
+    }
+    return [...others];
+  };
 }
 
 export async function describeWork(userId: string, all: Access[]): Promise<Work[]> {
@@ -55,31 +76,34 @@ export async function describeWork(userId: string, all: Access[]): Promise<Work[
   // One that has just been deleted is left out.
   const asked = await Promise.allSettled(
     all.map(async (access) => {
-      const standing: Standing = await sessionObject(access.session.id).standing();
-      return { ...access, standing, files: new Set(standing.pull === "merged" ? [] : standing.files) };
+      const summary: WorkSummary = await sessionObject(access.session.id).summariseWork();
+      return { ...access, summary, files: new Set(summary.pull === "merged" ? [] : summary.files) };
     }),
   );
   const found = asked.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+  const overlapsOf = overlapFinder(found);
 
-  return found.map(({ session, role, standing, files }) => {
-    const { thumbnail, authors, present, base, pull } = standing;
+  return found.map((work) => {
+    const { session, role, summary, files } = work;
+    const { thumbnail, is_running, is_published, decision, authors, present, base, pull } = summary;
     const head = heads.get(session.appId);
-    const siblings = found.filter(
-      (other) => session.appId && other.session.appId === session.appId && other.session !== session,
-    );
     return {
       ...presentSession(session, role),
-      state: stateOf(standing),
+      state: stateOf(summary),
       thumbnail,
+      is_running,
+      is_published,
+      decision,
       people: [...new Map([...authors, ...present].map((person) => [person.id, person])).values()].map((person) => ({
         ...person,
         is_here: present.some(({ id }) => id === person.id),
       })),
       is_behind: Boolean(head && base && head !== base && pull !== "merged"),
-      overlaps: siblings.flatMap((other) => {
-        const shared = [...files].filter((file) => other.files.has(file)).slice(0, MAX_FILES_NAMED);
-        return shared.length > 0 ? [{ session_id: other.session.id, title: other.session.title, files: shared }] : [];
-      }),
+      overlaps: overlapsOf(work).map((other) => ({
+        session_id: other.session.id,
+        title: other.session.title,
+        files: [...files.intersection(other.files)].slice(0, MAX_FILES_NAMED),
+      })),
     };
   });
 }

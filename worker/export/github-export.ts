@@ -1,15 +1,14 @@
-import { orderFromHost } from "../host/client.ts";
 import type { HostLink } from "../host/host-link.ts";
+import type { HostJobs } from "../host/jobs.ts";
 import { AppError } from "../protocol/errors.ts";
 import {
   Attempt,
   type ChangeFacts,
-  CheckResult,
   type ExportRun,
   type ExportStep,
   type GitHubExportRequest,
-  PushResult,
 } from "../protocol/export.ts";
+import type { ProjectSettings } from "../protocol/projects.ts";
 import type { Author } from "../protocol/team.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { Stored } from "../storage/stored.ts";
@@ -37,7 +36,8 @@ export type ExportParts = {
   pulls: PullWatch;
   feedback: PullFeedback;
   link: Pick<HostLink, "attach">;
-  checkCommand(): Promise<string | null>;
+  jobs: Pick<HostJobs, "run">;
+  app: { settings(): Promise<ProjectSettings> };
 };
 
 type ExportJob = ExportParts & {
@@ -59,29 +59,27 @@ function done({ history, lineage }: ExportJob, detail: string, notes: (string | 
 
 const othersWork = (isKept: boolean) => isKept && "Someone else had added to the branch. Their work is kept.";
 
-async function failedCheck({ sessionId, lineage }: ExportJob, command: string): Promise<ExportRun | undefined> {
-  const answer = await orderFromHost(sessionId, "check", { head: lineage.head, command });
-  const { passed, output } = CheckResult.parse(answer);
+async function failedCheck({ jobs, lineage }: ExportJob, command: string): Promise<ExportRun | undefined> {
+  const { passed, output } = await jobs.run("check", { head: lineage.head, command });
   if (passed) return undefined;
   const fix_request = `The project's check command fails: ${command}\nPlease fix the cause, without weakening the check. Its output:\n\n${output}`;
   return { status: "failed", detail: "Your check command failed, so nothing was exported.", output, fix_request };
 }
 
 async function push(job: ExportJob, exporter: Author, to: { url: string; branch: string; into?: string }) {
-  const { sessionId, lineage, destination, drafts, token } = job;
+  const { jobs, lineage, destination, drafts, token } = job;
   const { attempts: all, arrived, merged } = destination.get();
   const attempts = all.slice(-MAX_ATTEMPTS_KEPT);
   const at = Math.max(Math.floor(Date.now() / 1_000), (attempts.at(-1)?.at ?? 0) + 1);
   const attempt = { head: lineage.head, base: lineage.base, at, changeIds: lineage.changes.map(({ id }) => id) };
   destination.update({ attempts: [...attempts, attempt] });
   const net = drafts.netChange(lineage);
-  const answer = await orderFromHost(sessionId, "push", {
+  const result = await jobs.run("push", {
     ...{ ...to, ...net, at, token, isNewBranch: to.into !== undefined && !arrived },
     merged: net.merged && merged && Attempt.parse(merged),
     earlier: Attempt.array().parse([...(arrived ? [arrived] : []), ...attempts].sort((a, b) => a.at - b.at)),
     ...signed(drafts.changes(lineage, arrived ?? merged), exporter, arrived ? undefined : drafts.text(lineage).title),
   });
-  const result = PushResult.parse(answer);
   // Without a new commit, the branch is still known by the last one's time.
   if ("pushed" in result && result.hasBranch)
     destination.update({
@@ -165,7 +163,7 @@ export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
   const imported = importedName ? await requireRepository(github, importedName) : undefined;
 
   await job.link.attach();
-  const command = await job.checkCommand();
+  const command = (await job.app.settings()).check_command;
   if (command) {
     onStep("checking");
     const failure = await failedCheck(job, command);

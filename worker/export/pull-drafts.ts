@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { orderFromHost } from "../host/client.ts";
-import { ChangeFacts, type GitHubExportRequest, type NetChange } from "../protocol/export.ts";
+import type { HostJobs } from "../host/jobs.ts";
+import type { ChangeFacts, GitHubExportRequest, NetChange } from "../protocol/export.ts";
 import { CodexDraft } from "../protocol/pull-request.ts";
 import type { Task } from "../protocol/turns.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
@@ -32,6 +32,7 @@ const Edits = z.object({
 
 type Parts = ChangeSources & {
   sessionId: string;
+  jobs: Pick<HostJobs, "run">;
   history: Pick<VersionHistory, "startId" | "source" | "checkOf">;
   comments: Pick<CommentStore, "allForReviewers" | "decisionsForReviewers" | "settings">;
 };
@@ -61,7 +62,7 @@ export class PullDrafts {
 
   /** Needs a host with the workspace open. */
   async inspect(lineage: Lineage): Promise<ChangeFacts> {
-    return ChangeFacts.parse(await orderFromHost(this.parts.sessionId, "facts", this.netChange(lineage)));
+    return this.parts.jobs.run("facts", this.netChange(lineage));
   }
 
   /** Undefined if Codex has been asked about this version, or there is nothing to tell. */

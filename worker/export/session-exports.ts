@@ -1,3 +1,4 @@
+import { RpcTarget } from "cloudflare:workers";
 import { toAppError } from "../lib/errors.ts";
 import { inBackground } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
@@ -10,6 +11,7 @@ import {
   type GitHubExportRequest,
   MAX_PATCHES,
 } from "../protocol/export.ts";
+import type { Message } from "../protocol/messages.ts";
 import { variablesLeftOut } from "../protocol/projects.ts";
 import type { PullDraft } from "../protocol/pull-request.ts";
 import type { Actor, Author } from "../protocol/team.ts";
@@ -23,6 +25,7 @@ import { type ExportParts, exportToGitHub } from "./github-export.ts";
 import { type Lineage, requireTeamsCommits, sinceExport, traceLineage } from "./lineage.ts";
 import { plainLine, plainTitle } from "./plain-text.ts";
 import { exportReport } from "./report.ts";
+import type { Updates } from "./updates.ts";
 
 /** A new session's starting point is stored within a moment of its host attaching. */
 const WAIT_FOR_START = { tries: 100, pauseMs: 100 };
@@ -39,24 +42,31 @@ const changeUnderWay = () => new AppError("conflict", "A change is under way. Ex
 
 const inSeconds = (ms: number) => Math.floor(ms / 1_000);
 
+type Deps = ExportParts & {
+  updates: Pick<Updates, "prepare">;
+  ask(actor: Actor, request: { content: string; task: Task }): { message: Message; turnId: string };
+};
+
 /** A session's downloads, and its exports to GitHub. */
-export class SessionExports {
+export class SessionExports extends RpcTarget {
   /** In memory, so that a restart shows as an interruption. */
   private step: ExportStep | undefined;
 
   constructor(
     private readonly kv: SyncKvStorage,
     private readonly queue: Pick<TurnQueue, "running" | "runningTask">,
-    private readonly parts: ExportParts & { ask(actor: Actor, request: { content: string; task: Task }): unknown },
-  ) {}
+    private readonly parts: Deps,
+  ) {
+    super();
+  }
 
   get isRunning() {
     return this.step !== undefined;
   }
 
   async status(): Promise<ExportStatus> {
-    const { history, checkCommand } = this.parts;
-    const check_command = await checkCommand();
+    const { history, app } = this.parts;
+    const { check_command } = await app.settings();
     const source = history.source();
     const imported = nameOnGitHub(source);
     const { destination, lastRun } = this.stored;
@@ -77,10 +87,11 @@ export class SessionExports {
 
   /** What would be sent, for the user to read and edit first. With `mayAskCodex`, a version's first draft starts a turn. */
   async draft(actor: Actor, mayAskCodex: boolean): Promise<PullDraft> {
-    const { sessionId, drafts, pulls, feedback, link, ask, checkCommand } = this.parts;
+    const { sessionId, drafts, pulls, feedback, link, ask, app } = this.parts;
     if (!pulls.repositoryOf()) throw new AppError("conflict", "Only a project from GitHub has pull requests.");
     const isDrafting = () => this.queue.runningTask()?.type === "describe";
-    const [seen, command] = await Promise.all([pulls.look(actor.id, isDrafting() ? "watch" : "now"), checkCommand()]);
+    const seen = await pulls.look(actor.id, isDrafting() ? "watch" : "now");
+    const { check_command: command } = await app.settings();
     await link.attach();
     const lineage = await this.exportableLineage();
     const found = await drafts.inspect(lineage);
@@ -107,8 +118,9 @@ export class SessionExports {
     };
   }
 
-  async prepareDownload(exporter: Author, format: ExportFormat, variableNames: string[]): Promise<DownloadOrder> {
-    const { history, drafts, link } = this.parts;
+  async prepareDownload(exporter: Author, format: ExportFormat): Promise<DownloadOrder> {
+    const { history, drafts, link, app } = this.parts;
+    const { env_names: variableNames } = await app.settings();
     await link.attach();
     const lineage = await (format === "patch" ? this.exportableLineage() : this.storedLineage());
     const [changes, { title, description }] = [drafts.changes(lineage), drafts.text(lineage)];
@@ -136,6 +148,22 @@ export class SessionExports {
         : undefined,
       changes: series.length > MAX_PATCHES ? [] : series,
     };
+  }
+
+  async watchPull(userId: string, purpose: "list" | "watch" | "now") {
+    const { feedback, pulls } = this.parts;
+    return feedback.present(await pulls.look(userId, purpose));
+  }
+
+  addressPullItem(actor: Actor, itemId: string) {
+    return this.parts.feedback.address(actor, itemId);
+  }
+
+  async requestUpdate(actor: Actor, token?: string) {
+    const { updates, pulls, ask } = this.parts;
+    await updates.prepare(actor.id, token);
+    await pulls.look(actor.id, "now");
+    return ask(actor, { content: "Update from repository", task: { type: "update", resolve: false } });
   }
 
   /** The project as it was before the changes that are in the app. */

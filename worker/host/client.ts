@@ -4,25 +4,24 @@ import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
 import { withTimeout } from "../lib/waiting.ts";
 import { AppError, ErrorBody } from "../protocol/errors.ts";
-import type { CheckOrder, DownloadOrder, NetChange, PushOrder } from "../protocol/export.ts";
+import type { DownloadOrder } from "../protocol/export.ts";
 import {
   HostHealth,
   SESSION_HEADER,
   SIGNATURE_AUDIENCE,
   SIGNATURE_HEADER,
   type SignedRequest,
-  type SignInOrder,
   STATUS_HEADER,
   USER_AGENT,
 } from "../protocol/host.ts";
 import type { Health } from "../protocol/preview.ts";
-import type { BuildOrder } from "../protocol/sites.ts";
 
 /** Below the 30 seconds for which a Durable Object may hold back other requests. */
 const CONTROL_TIMEOUT_MS = 20_000;
 
-const hostUnavailable = (detail = "The sandbox host is not answering. Your work is safe; try again in a moment.") =>
-  new AppError("host_unavailable", detail);
+export const hostUnavailable = (
+  detail = "The sandbox host is not answering. Your work is safe; try again in a moment.",
+) => new AppError("host_unavailable", detail);
 
 export async function fetchFromHost(signed: SignedRequest, init: RequestInit): Promise<Response> {
   const signature = await new SignJWT(signed)
@@ -79,51 +78,21 @@ export async function cleanUpOnHost(sessionId: string) {
   );
 }
 
-/** During an upgrade the host may be older than the Worker. */
-const AnyHostsHealth = HostHealth.partial({ version: true, browser: true, load: true, disk_full: true });
-
 export async function health(): Promise<Health> {
-  const host = await callHost({ method: "GET", path: "/health" }, AnyHostsHealth).catch(() => undefined);
+  const host = await callHost({ method: "GET", path: "/health" }, HostHealth).catch(() => undefined);
   return {
     status: host && !host.disk_full ? "ok" : "degraded",
     host: { reachable: host !== undefined, isolated: null, ...host },
   };
 }
 
-type Orders = {
-  download: DownloadOrder;
-  check: CheckOrder;
-  facts: NetChange;
-  push: PushOrder;
-  build: BuildOrder;
-  bundle: { commit: string };
-  "sign-in": SignInOrder;
-};
-
-/** These may take minutes, and the host sets their time limits. */
-const order = <Job extends keyof Orders>(sessionId: string, job: Job, input: Orders[Job]) =>
-  fetchFromHost({ target: "control", method: "POST", path: `/export/${job}`, sessionId, input }, {});
-
-function failureIn(body: unknown) {
-  const refusal = ErrorBody.safeParse(body).data;
+export function hostFailure(refusal: ErrorBody | undefined) {
   const detail = refusal?.detail ?? "The sandbox host failed. Please try again.";
   return new AppError(refusal?.code === "conflict" ? "conflict" : "upstream_failed", detail);
 }
 
 export async function downloadFromHost(sessionId: string, input: DownloadOrder) {
-  const response = await order(sessionId, "download", input);
+  const response = await fetchFromHost({ target: "control", method: "POST", path: "/download", sessionId, input }, {});
   if (response.ok) return response;
-  throw failureIn(await response.json().catch(() => undefined));
-}
-
-/** A slow answer begins before its outcome is known, so the body alone says whether it failed. */
-export async function orderFromHost<Job extends Exclude<keyof Orders, "download">>(
-  sessionId: string,
-  job: Job,
-  input: Orders[Job],
-) {
-  const response = await order(sessionId, job, input);
-  const body: unknown = await response.json().catch(() => undefined);
-  if (!response.ok || body === undefined || ErrorBody.safeParse(body).success) throw failureIn(body);
-  return body;
+  throw hostFailure(ErrorBody.safeParse(await response.json().catch(() => undefined)).data);
 }

@@ -47,6 +47,10 @@ export class HostLink {
     return this.socket() !== undefined;
   }
 
+  get runId() {
+    return this.state.get().runId;
+  }
+
   /** Resolves once a host has dialled in, and throws when none does. */
   async attach(): Promise<void> {
     if (!this.isConnected) await this.attachAgain();

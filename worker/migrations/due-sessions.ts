@@ -4,7 +4,7 @@ import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { sessions, sessionsToMigrate } from "../db/schema.ts";
 import { logError } from "../lib/log.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const PARALLEL_MIGRATIONS = 4;
 
@@ -20,7 +20,7 @@ export async function migrateSessionsOf(userId: string) {
     due.map(({ session: { id } }) => async () => {
       try {
         // An object migrates before it answers anything.
-        await sessionObject(id).appId();
+        await facetOf(id, "app").id();
         await db().delete(sessionsToMigrate).where(eq(sessionsToMigrate.sessionId, id));
       } catch (error) {
         logError("Could not migrate a session", error, { sessionId: id });

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { copyBlob } from "../storage/blobs.ts";
+import { copyFiles } from "./copy-files.ts";
 import { jsonColumn, select } from "../storage/stored.ts";
 
 const Source = z.looseObject({ url: z.string().optional() });
@@ -106,7 +106,7 @@ async function provideApp(kv: SyncKvStorage, sessionId: string, imported: Import
   if (!appId) {
     const { checkpoint, title } = imported;
     appId = z.string().default(sessionId).parse(kv.get("new-app-id"));
-    await copyBlob(sessionId, { appId }, checkpoint.bundle);
+    await copyFiles(`sessions/${sessionId}/${checkpoint.bundle.id}/`, `apps/${appId}/${checkpoint.bundle.id}/`);
     await storeValues(appId, { ...own, base: { checkpoint, title } });
     await listApp(appId, imported, session.title, team);
   }

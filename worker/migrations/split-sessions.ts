@@ -1,3 +1,4 @@
+import { copyFiles } from "./copy-files.ts";
 import { env } from "cloudflare:workers";
 import * as z from "zod";
 import { splitSessionId } from "../protocol/split-session-id.ts";
@@ -111,26 +112,6 @@ function tablesOf(sql: SqlStorage, project: number, versions: Version[], notice:
   };
 }
 
-async function keysOf(sessionId: string): Promise<Set<string>> {
-  const prefix = `sessions/${sessionId}/`;
-  const keys = new Set<string>();
-  let cursor: string | undefined;
-  do {
-    const page = await env.CHECKPOINTS.list({ prefix, cursor });
-    for (const { key } of page.objects) keys.add(key.slice(prefix.length));
-    cursor = page.truncated ? page.cursor : undefined;
-  } while (cursor);
-  return keys;
-}
-
-/** Leaves out what is there already, since an object that takes too long to start is started again. */
-async function copyFiles(fromId: string, toId: string) {
-  for (const key of (await keysOf(fromId)).difference(await keysOf(toId))) {
-    const file = await env.CHECKPOINTS.get(`sessions/${fromId}/${key}`);
-    if (file) await env.CHECKPOINTS.put(`sessions/${toId}/${key}`, file.body);
-  }
-}
-
 /** Gives each of a session's projects a session of its own. The one that the app is at keeps the address and the links. */
 export async function splitByProject({ sql, kv }: DurableObjectStorage, sessionId: string) {
   const versions = readVersions(sql);
@@ -169,7 +150,7 @@ export async function splitByProject({ sql, kv }: DurableObjectStorage, sessionI
     const notice = `This was part of the session “${listing?.title}”, which held several projects. Each now has a session of its own.`;
     const tables = tablesOf(sql, project, versions, notice, false);
 
-    await copyFiles(sessionId, id);
+    await copyFiles(`sessions/${sessionId}/`, `sessions/${id}/`);
     await env.DB.prepare(
       `INSERT OR IGNORE INTO sessions (id, user_id, title, description, demo_id, created_at, updated_at)
         SELECT ?, ?, ?, description, iif(?, demo_id, NULL), created_at, updated_at - 1 FROM sessions WHERE id = ?`,

@@ -1,5 +1,6 @@
 import type { Beginning } from "../apps/beginning.ts";
 import type { HostLink } from "../host/host-link.ts";
+import type { HostJobs } from "../host/jobs.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
 import { decodeJson } from "../protocol/errors.ts";
@@ -22,6 +23,7 @@ type Parts = {
   memory: Stored<CodexMemory>;
   appData: StoredAppData;
   link: HostLink;
+  jobs: HostJobs;
   server: ServerControl;
   sharing: Pick<Sharing, "tellHost">;
   turns: TurnRunner;
@@ -36,7 +38,7 @@ export class HostSocket {
 
   /** Tells a host everything, whether or not it has heard it before. */
   greet(isNewRun: boolean) {
-    const { template, history, beginning, memory, appData, link, server, sharing, turns, checks } = this.parts;
+    const { template, history, beginning, memory, appData, link, jobs, server, sharing, turns, checks } = this.parts;
     turns.inStepWithHost(() => {
       const currentId = history.currentId();
       link.send({
@@ -52,6 +54,7 @@ export class HostSocket {
       sharing.tellHost();
       server.hostConnected(isNewRun);
       turns.hostConnected(isNewRun);
+      jobs.hostConnected(isNewRun);
       checks.askForRuns();
     });
   }
@@ -73,7 +76,7 @@ export class HostSocket {
   }
 
   private handle(event: HostEvent) {
-    const { beginning, appData, server, turns, asks, checks, clients } = this.parts;
+    const { beginning, appData, jobs, server, turns, asks, checks, clients } = this.parts;
     switch (event.type) {
       case "base_saved":
         return beginning.record(event);
@@ -82,7 +85,9 @@ export class HostSocket {
         server.fail(event.detail, "host");
         return turns.end({ outcome: { kind: "failed", reason: "host_lost", detail: event.detail } });
       case "sleepy":
-        return turns.runningTurnId ? undefined : server.sleep();
+        return turns.runningTurnId || jobs.isBusy ? undefined : server.sleep();
+      case "job_ended":
+        return jobs.hear(event);
       case "data_stored":
         return appData.replace(event.data);
       case "data_trouble":

@@ -8,13 +8,14 @@ import { PullWatch } from "../export/pull-watch.ts";
 import { SessionExports } from "../export/session-exports.ts";
 import { Updates } from "../export/updates.ts";
 import { HostLink } from "../host/host-link.ts";
+import { HostJobs } from "../host/jobs.ts";
 import { type ServerAction, ServerControl } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
 import { StoredAppData } from "../projects/stored-app-data.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { SCENARIOS } from "../protocol/demos.ts";
 import { Comments } from "../review/comments.ts";
-import { ReviewCalls } from "../review/review-calls.ts";
+import { ReviewFacet } from "../review/review-facet.ts";
 import { SharedChanges } from "../review/shared-changes.ts";
 import { Sharing } from "../review/sharing.ts";
 import { Copies } from "../sites/copies.ts";
@@ -71,10 +72,11 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     isNewDemo: isDemo() && !history.currentId(),
     isOverdue: turns.isOverdue,
   }));
+  const jobs = new HostJobs(link);
   const server = new ServerControl(kv, info, link, clients);
   const sharing = new Sharing(kv, sessionId, link);
   const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
-  const app = new SessionApp({ sessionId, appId, queue, importing });
+  const app = new SessionApp({ sessionId, appId, queue, importing, jobs });
   const beginning = new Beginning({ start, history, log, clients, app, discard });
   const appData = new StoredAppData(kv, { log, clients, discard });
   const updates = new Updates(kv, history);
@@ -87,13 +89,12 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     exists,
     isExporting: () => exports.isRunning,
   });
-  const drafts = new PullDrafts(kv, { sessionId, history, log, comments });
+  const drafts = new PullDrafts(kv, { sessionId, history, log, comments, jobs });
   const feedback = new PullFeedback(kv, { pulls, log, ask });
-  const checkCommand = async () => (await app.settings()).check_command;
-  const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, checkCommand, ask };
+  const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, jobs, app, updates, ask };
   const exports = new SessionExports(kv, queue, exporting);
   const copies: Copies = new Copies(kv, {
-    ...{ sessionId, history, link, discard, exists },
+    ...{ sessionId, history, jobs, discard, exists },
     settings: () => app.launchSettings(),
     inUse: () => publishing.indexId,
   });
@@ -135,13 +136,28 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   });
 
   return {
-    ...{ info, log, queue, history, attachments, clients, link, server, sharing, app, beginning, importing, appData },
+    ...{
+      info,
+      log,
+      queue,
+      history,
+      attachments,
+      clients,
+      link,
+      jobs,
+      server,
+      sharing,
+      app,
+      beginning,
+      importing,
+      appData,
+    },
     ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
     ...{ comments, copies, publishing, offers },
     review() {
       const texts = new ReviewTexts(sql, kv);
       const changesInApp = () => traceLineage(history.upTo())?.changes.map(({ id }) => id) ?? [];
-      return new ReviewCalls({
+      return new ReviewFacet({
         sharing,
         texts,
         history,
@@ -155,7 +171,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     },
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
-      ...{ template, history, beginning, memory, appData, link, server, sharing, turns, asks, checks, clients },
+      ...{ template, history, beginning, memory, appData, link, jobs, server, sharing, turns, asks, checks, clients },
     }),
   };
 }

@@ -68,11 +68,17 @@ export type WorkState = z.infer<typeof WorkState>;
 
 export const Work = Session.extend({
   state: WorkState,
+  is_running: z.boolean().describe("Its app's server is running"),
+  is_published: z.boolean(),
+  decision: z
+    .enum(["approved", "changes_requested"])
+    .nullable()
+    .describe("Whether a reviewer still asks for changes, or else one has approved the current version"),
   thumbnail: z.object({ version_id: z.number(), picture_id: z.string() }).nullable(),
   people: z.array(Person.extend({ is_here: z.boolean() })).describe("Who has asked for something, or has it open"),
   is_behind: z.boolean().describe("The repository has commits that it lacks"),
   overlaps: z
     .array(z.object({ session_id: z.string(), title: z.string(), files: z.array(z.string()) }))
-    .describe("The app's other open sessions that change some of the same files"),
+    .describe("Up to three of the app's other open sessions that change some of the same files"),
 }).meta({ id: "Work" });
 export type Work = z.infer<typeof Work>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Answer, Ask } from "./asks.ts";
 import { Checkpoint, Conversation, DataTrouble, StoredData } from "./checkpoints.ts";
+import { ErrorBody } from "./errors.ts";
 import { Upstream } from "./export.ts";
 import { ProgressStatus, Usage } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
@@ -34,6 +35,8 @@ export const HostCommand = z.discriminatedUnion("type", [
   /** The dev server starts afresh whenever `generation` changes. */
   z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
   z.object({ type: z.literal("run_turn"), turn: TurnAssignment }),
+  /** The job is decoded apart, so that a bad one fails alone. */
+  z.object({ type: z.literal("run_job"), id: z.string(), job: z.unknown() }),
   z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
   Answer.extend({ type: z.literal("answer") }),
   /** Starts the project's own checks in the background, if this is still the current version. */
@@ -55,6 +58,12 @@ export const HostEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
   /** Asks to be released. The session object refuses by saying nothing, if a turn has just begun. */
   z.object({ type: z.literal("sleepy") }),
+  z.object({
+    type: z.literal("job_ended"),
+    id: z.string(),
+    result: z.unknown().optional(),
+    error: ErrorBody.optional(),
+  }),
   z.object({ type: z.literal("data_stored"), data: StoredData }),
   z.object({ type: z.literal("data_trouble"), trouble: DataTrouble }),
   z.object({ type: z.literal("file_change"), change: FileChange }),

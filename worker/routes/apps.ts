@@ -4,7 +4,6 @@ import { type Membership, membershipsOf, requireMembership } from "../apps/acces
 import { announceChange, deleteApp, renameApp } from "../apps/lifecycle.ts";
 import { presentApp } from "../apps/present.ts";
 import { restartSessions } from "../apps/session-app.ts";
-import { saveTestSignIn, setBaseTo } from "../apps/starting-point.ts";
 import { describeWork } from "../apps/work.ts";
 import { checkKey } from "../codex-auth/model-access.ts";
 import { accessOf } from "../db/access.ts";
@@ -14,11 +13,10 @@ import { type AppContext, answers, createRouter, jsonBody } from "../http/router
 import { throttleAddress } from "../http/throttle.ts";
 import { presentSettings, toSettingsChange } from "../projects/settings-store.ts";
 import { App, AppWithSettings, UpdateApp, Work } from "../protocol/apps.ts";
-import { AppError } from "../protocol/errors.ts";
 import { toGuidanceChange } from "../protocol/guidance.ts";
 import { Success } from "../protocol/sessions.ts";
 import { ViewId } from "../protocol/views.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 const tags = ["Apps"];
 const ofApp = { tags, path: "/api/apps/{id}", request: { params: appParams } };
@@ -124,13 +122,7 @@ appRoutes.openapi(
     responses: answers(App),
   },
   async (c) => {
-    const sessionId = c.var.session.id;
-    const { appId, version } = await sessionObject(sessionId).versionOfApp(c.req.valid("param").v);
-    if ((await appObject(appId).summary()).source.kind === "git")
-      throw new AppError("conflict", "New changes start from the repository's latest commit. Merge this one there.");
-    if (version.set_aside) throw new AppError("conflict", `Version ${version.id} broke the app, and was set aside.`);
-    await sessionObject(sessionId).attachIdleHost();
-    await setBaseTo({ sessionId, appId }, version.commit, version.title);
+    const appId = await facetOf(c.var.session.id, "versions").markAsBase(c.req.valid("param").v);
     return c.json(await ownApp(c, appId), 200);
   },
 );
@@ -147,10 +139,8 @@ appRoutes.openapi(
     responses: answers(App),
   },
   async (c) => {
-    const sessionId = c.var.session.id;
-    const { appId } = await sessionObject(sessionId).versionOfApp();
-    await sessionObject(sessionId).attachIdleHost();
-    await saveTestSignIn({ sessionId, appId }, { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id });
+    const request = { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id };
+    const appId = await facetOf(c.var.session.id, "versions").saveTestSignIn(request);
     return c.json(await ownApp(c, appId), 200);
   },
 );

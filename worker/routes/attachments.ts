@@ -9,7 +9,7 @@ import { IS_WHOLE } from "../http/whole-image.ts";
 import { Attachment, attachmentTooLarge, ImageType, MAX_ATTACHMENT_BYTES } from "../protocol/attachments.ts";
 import { AppError, decodeInput } from "../protocol/errors.ts";
 import { deleteBlob, imageResponse, storeBlob } from "../storage/blobs.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Chat"];
 
@@ -37,7 +37,7 @@ attachmentRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsRole("edi
     throw new AppError("unsupported_media_type", `“${name}” is cut short or damaged. Save it again, and attach that.`);
   const file = await storeBlob(id, [bytes]);
   const attachment = { id: file.id, name, type };
-  for (const unsent of await sessionObject(id).addAttachment({ ...attachment, file }))
+  for (const unsent of await facetOf(id, "chat").addAttachment({ ...attachment, file }))
     await deleteBlob(id, unsent.file);
   return c.json(attachment, 200);
 });
@@ -68,7 +68,7 @@ attachmentRoutes.openapi(
   },
   async (c) => {
     const { id } = c.var.session;
-    const { file, type } = await sessionObject(id).attachment(c.req.valid("param").attachment_id);
+    const { file, type } = await facetOf(id, "chat").attachment(c.req.valid("param").attachment_id);
     return imageResponse(id, file, type);
   },
 );

@@ -3,7 +3,7 @@ import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { FormAnswer } from "../protocol/asks.ts";
 import { Message, MessageRange, PlaceQuery, SendMessageRequest, TurnState } from "../protocol/messages.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Chat"];
 
@@ -24,7 +24,7 @@ chatRoutes.openapi(
     request: { params: sessionParams, query: MessageRange },
     responses: answers(z.array(Message)),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).messages(c.req.valid("query")), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "chat").messages(c.req.valid("query")), 200),
 );
 
 chatRoutes.openapi(
@@ -39,7 +39,7 @@ chatRoutes.openapi(
   },
   async (c) => {
     const { requestId, ...message } = c.req.valid("json");
-    return c.json(await sessionObject(c.var.session.id).send(c.var.actor, message, requestId), 200);
+    return c.json(await facetOf(c.var.session.id, "chat").send(c.var.actor, message, requestId), 200);
   },
 );
 
@@ -56,7 +56,7 @@ chatRoutes.openapi(
   },
   async (c) =>
     c.json(
-      await sessionObject(c.var.session.id).answerForm(
+      await facetOf(c.var.session.id, "chat").answerForm(
         c.var.actor,
         c.req.valid("param").message_id,
         c.req.valid("json"),
@@ -77,7 +77,7 @@ chatRoutes.openapi(
   },
   async (c) => {
     const { turn_id } = c.req.valid("param");
-    return c.json(await sessionObject(c.var.session.id).retryTurn(c.var.actor, turn_id, c.req.valid("query")), 200);
+    return c.json(await facetOf(c.var.session.id, "chat").retryTurn(c.var.actor, turn_id, c.req.valid("query")), 200);
   },
 );
 
@@ -91,7 +91,7 @@ chatRoutes.openapi(
     request: { params: turnParams },
     responses: answers(TurnState),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).withdrawTurn(c.req.valid("param").turn_id), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "chat").withdrawTurn(c.req.valid("param").turn_id), 200),
 );
 
 chatRoutes.openapi(
@@ -104,5 +104,5 @@ chatRoutes.openapi(
     request: { params: sessionParams, query: StopQuery },
     responses: answers(TurnState),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).stopTurn(c.req.valid("query").turn_id), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "chat").stopTurn(c.req.valid("query").turn_id), 200),
 );

@@ -18,7 +18,7 @@ import {
   Scenario,
 } from "../protocol/sessions.ts";
 import { createSession } from "../sessions/lifecycle.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Demos"];
 
@@ -151,7 +151,7 @@ demoRoutes.openapi(
     if (!access) throw sessionNotFound();
     const { session, role } = access;
     const intent = { type: "scenario", name } as const;
-    const message = await sessionObject(session.id).send(actorOf(user, role), {
+    const message = await facetOf(session.id, "chat").send(actorOf(user, role), {
       role: "user",
       content: scenario.prompt,
       intent,

@@ -7,7 +7,7 @@ import { AppError } from "../protocol/errors.ts";
 import { MAX_LOG_LINES } from "../protocol/limits.ts";
 import { BulkServerResult, ServerActionResult, ServerLogs, ServerStatus } from "../protocol/preview.ts";
 import { linesOfPart } from "../protocol/recipe.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf, sessionObject } from "../storage/stubs.ts";
 
 const tags = ["Dev servers"];
 
@@ -47,7 +47,7 @@ for (const [action, summary] of [
       responses: answers(ServerActionResult),
     },
     async (c) => {
-      const status = await sessionObject(c.var.session.id).controlServer(action);
+      const status = await facetOf(c.var.session.id, "server").control(action);
       if (status.error)
         throw new AppError(status.failure?.kind === "busy" ? "host_busy" : "host_unavailable", status.error);
       return c.json({ ...(await asSeenWith(c.var.access, status)), success: true }, 200);
@@ -65,7 +65,7 @@ devServerRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(ServerStatus),
   },
-  async (c) => c.json(await asSeenWith(c.var.access, await sessionObject(c.var.session.id).serverStatus("poll")), 200),
+  async (c) => c.json(await asSeenWith(c.var.access, await facetOf(c.var.session.id, "server").status("poll")), 200),
 );
 
 devServerRoutes.openapi(
@@ -79,7 +79,7 @@ devServerRoutes.openapi(
   },
   async (c) => {
     const statuses = (await ownSessions(c)).map(async (access) =>
-      asSeenWith(access, await sessionObject(access.session.id).serverStatus("list")),
+      asSeenWith(access, await facetOf(access.session.id, "server").status("list")),
     );
     return c.json(await Promise.all(statuses), 200);
   },
@@ -125,8 +125,8 @@ devServerRoutes.openapi(
   },
   async (c) => {
     const result = await forOwnSessions(c, async (id) => {
-      const { status } = await sessionObject(id).serverStatus("list");
-      await sessionObject(id).controlServer("stop");
+      const { status } = await facetOf(id, "server").status("list");
+      await facetOf(id, "server").control("stop");
       return status !== "stopped";
     });
     return c.json(result, 200);

@@ -5,7 +5,7 @@ import { accepts, answers, createRouter, jsonBody, refusals } from "../http/rout
 import { ExportFormat, ExportStatus, GitHubExportRequest, UpdateRequest } from "../protocol/export.ts";
 import { fileStem } from "../protocol/file-stem.ts";
 import { VersionAction } from "../protocol/sessions.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 import { gitHubAccountRoutes, requireGitHubToken } from "./github-account.ts";
 import { pullRequestRoutes } from "./pull-request.ts";
 
@@ -27,7 +27,7 @@ exportRoutes.openapi(
   async (c) => {
     const { id, title } = c.var.session;
     const { format } = c.req.valid("query");
-    const order = await sessionObject(id).prepareDownload(c.var.actor, format);
+    const order = await facetOf(id, "exports").prepareDownload(c.var.actor, format);
     const { body } = await downloadFromHost(id, order);
     const headers = {
       "content-type": CONTENT_TYPES[format],
@@ -47,7 +47,7 @@ exportRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(ExportStatus),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).exportStatus(), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "exports").status(), 200),
 );
 
 exportRoutes.openapi(
@@ -62,7 +62,7 @@ exportRoutes.openapi(
   async (c) => {
     const token = await requireGitHubToken(c.var.caller.user);
     return c.json(
-      await sessionObject(c.var.session.id).exportToGitHub(c.var.actor.id, token, c.req.valid("json")),
+      await facetOf(c.var.session.id, "exports").startGitHubExport(c.var.actor.id, token, c.req.valid("json")),
       202,
     );
   },
@@ -78,7 +78,10 @@ exportRoutes.openapi(
     responses: accepts(VersionAction),
   },
   async (c) => {
-    const { message } = await sessionObject(c.var.session.id).requestUpdate(c.var.actor, c.req.valid("json").token);
+    const { message } = await facetOf(c.var.session.id, "exports").requestUpdate(
+      c.var.actor,
+      c.req.valid("json").token,
+    );
     return c.json({ message }, 202);
   },
 );

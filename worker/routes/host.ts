@@ -16,13 +16,13 @@ import { type ModelAccess, ModelAccessRequest } from "../protocol/model-access.t
 import { FoundSetUp } from "../protocol/set-up.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { missingPart, partKey } from "../storage/blobs.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const PartParams = z.object({ blobId: z.uuid(), part: z.coerce.number().int().min(0) });
 
 async function leaseholder(c: AppContext) {
   const { sessionId, lease } = await readLease(c.req.raw);
-  return { sessionId, runningTurnId: await sessionObject(sessionId).checkLease(lease) };
+  return { sessionId, runningTurnId: await facetOf(sessionId, "host").checkLease(lease) };
 }
 
 async function requestedPartKey(c: AppContext) {
@@ -46,7 +46,7 @@ hostRoutes.get("/api/host/lease", async (c) => c.json(await leaseholder(c)));
 
 hostRoutes.get("/api/host/launch-settings", async (c) => {
   const { sessionId } = await leaseholder(c);
-  const { seedId, ...settings } = await sessionObject(sessionId).launchSettings();
+  const { seedId, ...settings } = await facetOf(sessionId, "app").launchSettings();
   const secret_seed = createHmac("sha256", secretKey("CREDENTIAL_SECRET"))
     .update(`app secrets ${seedId}`)
     .digest("hex");
@@ -54,24 +54,24 @@ hostRoutes.get("/api/host/launch-settings", async (c) => {
 });
 
 hostRoutes.get("/api/host/guidance", async (c) =>
-  c.json(await sessionObject((await leaseholder(c)).sessionId).guidance()),
+  c.json(await facetOf((await leaseholder(c)).sessionId, "app").guidance()),
 );
 
 hostRoutes.get("/api/host/base-commit", async (c) =>
-  c.json({ commit: await sessionObject((await leaseholder(c)).sessionId).baseCommit() }),
+  c.json({ commit: await facetOf((await leaseholder(c)).sessionId, "exports").baseCommit() }),
 );
 
 hostRoutes.post("/api/host/upstream-token", async (c) =>
-  c.json({ token: await sessionObject((await leaseholder(c)).sessionId).upstreamToken(await c.req.text()) }),
+  c.json({ token: await facetOf((await leaseholder(c)).sessionId, "host").upstreamToken(await c.req.text()) }),
 );
 
 hostRoutes.put("/api/host/found-env", async (c) => {
-  await sessionObject((await leaseholder(c)).sessionId).adoptVariables(decodeJson(EnvVariables, await c.req.text()));
+  await facetOf((await leaseholder(c)).sessionId, "host").adoptVariables(decodeJson(EnvVariables, await c.req.text()));
   return c.body(null, 204);
 });
 
 hostRoutes.put("/api/host/found-set-up", async (c) => {
-  await sessionObject((await leaseholder(c)).sessionId).adoptSetUp(decodeJson(FoundSetUp, await c.req.text()));
+  await facetOf((await leaseholder(c)).sessionId, "app").adoptSetUp(decodeJson(FoundSetUp, await c.req.text()));
   return c.body(null, 204);
 });
 
@@ -104,7 +104,7 @@ hostRoutes.get("/api/host/blobs/:blobId/:part", async (c) => {
 hostRoutes.post("/api/host/model-access", async (c) => {
   const { sessionId } = await leaseholder(c);
   const { turnId, rejected } = decodeJson(ModelAccessRequest, await c.req.text());
-  const userId = await sessionObject(sessionId).actingUserId(turnId);
+  const userId = await facetOf(sessionId, "host").actingUserId(turnId);
   const [user, access] = userId ? await Promise.all([findUser(userId), accessTo(userId, sessionId)]) : [];
   const answer: ModelAccess =
     user && access && access.role !== "viewer"

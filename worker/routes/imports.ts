@@ -18,7 +18,7 @@ import { NEW_CHANGE_TITLE } from "../protocol/sessions.ts";
 import type { ImportRequest } from "../protocol/turns.ts";
 import { createSession, deleteSession } from "../sessions/lifecycle.ts";
 import { deleteBlob, storeBlob } from "../storage/blobs.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 // Windows names a zip differently.
 const ZIP_TYPES = /^application\/(zip|x-zip-compressed|octet-stream)\b/i;
@@ -43,7 +43,7 @@ async function zipImporter(c: AppContext): Promise<Importer> {
     const file = await storeBlob(id, body);
     try {
       const request = { kind: "zip", file, fileName } as const;
-      return await sessionObject(id).startImport(c.var.actor, { type: "import", request, appId });
+      return await facetOf(id, "chat").startImport(c.var.actor, { type: "import", request, appId });
     } catch (error) {
       await deleteBlob(id, file);
       throw error;
@@ -58,14 +58,14 @@ async function gitImporter(c: AppContext): Promise<Importer> {
   const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
   const usedToken = token || pastedToken || (await importTokenFor(c.var.actor.id, url));
   const appId = c.var.session.appId ?? undefined;
-  return (id) => sessionObject(id).startImport(c.var.actor, { type: "import", request, appId }, usedToken);
+  return (id) => facetOf(id, "chat").startImport(c.var.actor, { type: "import", request, appId }, usedToken);
 }
 
 async function importInto(sessionId: string, start: Importer) {
   const hasEnded = await waitForTurn(sessionId, await start(sessionId));
   // Asking for the app waits until the import has reached it. After a failure, the session's alarm tries again.
-  if (hasEnded) await Promise.allSettled([sessionObject(sessionId).appId()]);
-  const status = await sessionObject(sessionId).serverStatus("list");
+  if (hasEnded) await Promise.allSettled([facetOf(sessionId, "app").id()]);
+  const status = await facetOf(sessionId, "server").status("list");
   if (status.import_error) throw new AppError("import_refused", status.import_error);
   return status;
 }
@@ -76,7 +76,7 @@ async function importIntoNewSession(c: AppContext, start: Importer) {
   const { id } = await createSession(details, "react-starter");
   return importInto(id, start).catch(async (error) => {
     // The caller never learns of this session. One that has taken the import holds work, and stays.
-    if (await sessionObject(id).isBlank()) await deleteSession(id);
+    if (await facetOf(id, "chat").isBlank()) await deleteSession(id);
     throw error;
   });
 }
@@ -88,7 +88,7 @@ importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").midd
   // On one computer, the upload itself would take the last of the space.
   if ((await health()).host.disk_full) throw new AppError("import_refused", DISK_FULL);
   const start = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? zipImporter(c) : gitImporter(c));
-  const status = await ((await sessionObject(id).isBlank()) ? importInto(id, start) : importIntoNewSession(c, start));
+  const status = await ((await facetOf(id, "chat").isBlank()) ? importInto(id, start) : importIntoNewSession(c, start));
   return c.json(await asSeenWith(await requireAccess(c.var.actor.id, status.session_id, "viewer"), status), 202);
 });
 

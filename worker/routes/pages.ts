@@ -4,7 +4,7 @@ import { cookieUser } from "../http/guards.ts";
 import { createRouter } from "../http/router.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
 import { BRIDGE_PATH } from "../protocol/preview.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 // The token lives in the page's storage, so no script but our own may ever run there.
 const contentPolicy = () =>
@@ -47,7 +47,7 @@ wakeEarly.get("/chat/:id", (c, next) => {
   async function wake() {
     const user = await cookieUser(c);
     if (user)
-      await sessionObject((await requireAccess(user.id, c.req.param("id"), "viewer")).session.id).serverStatus("visit");
+      await facetOf((await requireAccess(user.id, c.req.param("id"), "viewer")).session.id, "server").status("visit");
   }
   // The page itself says what is wrong with the address.
   c.executionCtx.waitUntil(wake().catch(() => {}));

@@ -9,8 +9,7 @@ import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, Preview
 import { WINDOW_PATH } from "../protocol/outside-pages.ts";
 import { BRIDGE_PATH, START_PATH } from "../protocol/preview.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
-import { withReview } from "../review/review-calls.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
   if (why === PreviewDown.silent) {
@@ -24,8 +23,8 @@ async function serverDown(request: Request, sessionId: string, why?: string | nu
   }
   // A forgotten tab keeps retrying its hot-reload socket, which must not end a sleep.
   const isVisit = !request.headers.has("upgrade") && request.headers.get("accept")?.includes("text/html");
-  if (isVisit && why === PreviewDown.notHere) await sessionObject(sessionId).followBalancer();
-  const { status } = await sessionObject(sessionId).serverStatus(isVisit ? "visit" : "poll");
+  if (isVisit && why === PreviewDown.notHere) await facetOf(sessionId, "server").followBalancer();
+  const { status } = await facetOf(sessionId, "server").status(isVisit ? "visit" : "poll");
   const isComing = status === "starting" || status === "running";
   return ownPage(503, isComing ? "The preview is starting…" : "The preview is not running. Start it from its session.");
 }
@@ -43,7 +42,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
       `${ticket.isViewer ? "A viewer's address" : "A review link"} does not open the developer's tools.`,
     );
   if (url.pathname === START_PATH) {
-    const signsInTo = ticket.reviewGrant ? await withReview(sessionId, (review) => review.appToSignInTo()) : appId;
+    const signsInTo = ticket.reviewGrant ? await facetOf(sessionId, "review").appToSignInTo() : appId;
     return rewriteResponse(await startSignedIn(request, signsInTo), BRIDGE_PATH, "empty");
   }
   const script = PAGE_SCRIPTS.get(url.pathname);

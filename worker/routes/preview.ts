@@ -3,7 +3,7 @@ import { previewUrlOf } from "../db/access.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
 import { viaTestSignIn } from "../protocol/preview.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 async function redirectToPreview(c: AppContext) {
   const { id, appId } = c.var.session;
@@ -11,7 +11,7 @@ async function redirectToPreview(c: AppContext) {
   const [previewUrl, app] = await Promise.all([
     previewUrlOf(c.var.access),
     appId ? appObject(appId).summary() : undefined,
-    sessionObject(id).serverStatus("visit"),
+    facetOf(id, "server").status("visit"),
   ]);
   const target = new URL(previewUrl);
   target.pathname = requested.pathname.slice(`/api/preview/proxy/${id}`.length);

@@ -7,12 +7,12 @@ import { FRAMEWORKS } from "../protocol/frameworks.ts";
 import { DataAction, ProjectAnalysis, ProjectDetection, ProjectType } from "../protocol/preview.ts";
 import { ProjectSettings, UpdateProjectSettings } from "../protocol/projects.ts";
 import { Success } from "../protocol/sessions.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Projects"];
 
 async function readProject<Answer>(sessionId: string, answer: z.ZodType<Answer>): Promise<Answer> {
-  await sessionObject(sessionId).attachHost();
+  await facetOf(sessionId, "server").attachHost();
   return callHost({ method: "GET", path: "/project", sessionId }, answer);
 }
 
@@ -69,7 +69,7 @@ projectRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(ProjectSettings),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).projectSettings(), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "app").settings(), 200),
 );
 
 projectRoutes.openapi(
@@ -83,10 +83,10 @@ projectRoutes.openapi(
     responses: answers(ProjectSettings),
   },
   async (c) => {
-    const session = sessionObject(c.var.session.id);
-    await session.changeProjectSettings(toSettingsChange(c.req.valid("json")));
-    await session.controlServer("restart");
-    return c.json(await session.projectSettings(), 200);
+    const { id } = c.var.session;
+    await facetOf(id, "app").changeSettings(toSettingsChange(c.req.valid("json")));
+    await facetOf(id, "server").control("restart");
+    return c.json(await facetOf(id, "app").settings(), 200);
   },
 );
 
@@ -102,7 +102,7 @@ projectRoutes.openapi(
   },
   async (c) => {
     const sessionId = c.var.session.id;
-    await sessionObject(sessionId).attachIdleHost();
+    await facetOf(sessionId, "server").attachIdleHost();
     await callHost({ method: "POST", path: "/data", sessionId, input: c.req.valid("param").action }, z.unknown());
     return c.json({ success: true }, 200);
   },

@@ -4,7 +4,7 @@ import { limitStatus } from "../db/model-turns.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
 import { PullDraft, PullRequest } from "../protocol/pull-request.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const common = { tags: ["Export"], ...needsRole("editor"), request: { params: sessionParams } };
 const ofPull = { ...common, responses: answers(z.object({ pull_request: PullRequest.nullable() })) };
@@ -26,7 +26,7 @@ for (const [method, summary] of [
     { ...common, method, path: `${PATH}/draft`, summary, responses: answers(PullDraft) },
     async (c) =>
       c.json(
-        await sessionObject(c.var.session.id).draftPull(c.var.actor, method === "post" && (await hasCodex(c))),
+        await facetOf(c.var.session.id, "exports").draft(c.var.actor, method === "post" && (await hasCodex(c))),
         200,
       ),
   );
@@ -37,7 +37,7 @@ for (const [method, path, purpose, summary] of [
   ["post", `${PATH}/refresh`, "now", "The same, and GitHub is asked now"],
 ] as const) {
   pullRequestRoutes.openapi({ ...ofPull, method, path, summary }, async (c) =>
-    c.json({ pull_request: await sessionObject(c.var.session.id).watchPull(c.var.actor.id, purpose) }, 200),
+    c.json({ pull_request: await facetOf(c.var.session.id, "exports").watchPull(c.var.actor.id, purpose) }, 200),
   );
 }
 
@@ -51,6 +51,6 @@ pullRequestRoutes.openapi(
   },
   async (c) => {
     const { id, item_id } = c.req.valid("param");
-    return c.json({ pull_request: await sessionObject(id).addressPullItem(c.var.actor, item_id) }, 200);
+    return c.json({ pull_request: await facetOf(id, "exports").addressPullItem(c.var.actor, item_id) }, 200);
   },
 );

@@ -15,8 +15,8 @@ import {
   ReviewSettings,
 } from "../protocol/review.ts";
 import { Success } from "../protocol/sessions.ts";
-import { type ReviewCalls, withReview } from "../review/review-calls.ts";
 import { reviewFile } from "../review/review-file.ts";
+import { type Facet, facetOf } from "../storage/stubs.ts";
 
 const ofSession = { tags: ["Sharing"], ...needsRole("editor"), request: { params: sessionParams } };
 const forViewers = { ...ofSession, ...needsRole("viewer") };
@@ -25,13 +25,13 @@ const ofLink = { ...ofSession, path: "/api/sessions/{id}/review", responses: ans
 
 const nameOf = (c: AppContext) => c.var.actor.name.slice(0, MAX_NAME_CHARS).toWellFormed();
 
-const linkAfter = (c: AppContext, change?: (review: Rpc.Stub<ReviewCalls>) => Promise<unknown>) =>
-  withReview(c.var.session.id, async (review): Promise<ReviewLink> => {
-    await change?.(review);
-    const { token, ...rest } = await review.link();
-    const url = token ? new URL(`/review/${token}`, settings().PUBLIC_URL).href : null;
-    return { ...rest, url, local_only: isLocalInstall() };
-  });
+async function linkAfter(c: AppContext, change?: (review: Facet<"review">) => Promise<unknown>): Promise<ReviewLink> {
+  const review = facetOf(c.var.session.id, "review");
+  await change?.(review);
+  const { token, ...rest } = await review.link();
+  const url = token ? new URL(`/review/${token}`, settings().PUBLIC_URL).href : null;
+  return { ...rest, url, local_only: isLocalInstall() };
+}
 
 export const memberReviewRoutes = createRouter();
 
@@ -60,7 +60,7 @@ const ofChanges = {
 
 memberReviewRoutes.openapi(
   { ...ofChanges, method: "get", summary: "The changes as reviewers get them, oldest first" },
-  async (c) => c.json(await withReview(c.var.session.id, (review) => review.changesToShare()), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "review").changesToShare(), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -73,7 +73,7 @@ memberReviewRoutes.openapi(
   },
   async (c) => {
     const { id, v } = c.req.valid("param");
-    return c.json(await withReview(id, (review) => review.chooseText(v, c.req.valid("json"))), 200);
+    return c.json(await facetOf(id, "review").chooseText(v, c.req.valid("json")), 200);
   },
 );
 
@@ -101,9 +101,13 @@ memberReviewRoutes.openapi(
     responses: { 200: { description: "An HTML file that needs nothing else" }, ...refusals },
   },
   async (c) => {
-    const [changes, comments, decided, { title, introduction }] = await withReview(c.var.session.id, (review) =>
-      Promise.all([review.changes(), review.comments("reviewer"), review.decisions("reviewer"), review.link()]),
-    );
+    const review = facetOf(c.var.session.id, "review");
+    const [changes, comments, decided, { title, introduction }] = await Promise.all([
+      review.changes(),
+      review.comments("reviewer"),
+      review.decisions("reviewer"),
+      review.link(),
+    ]);
     return reviewFile(c.var.session.id, { title, changes, comments, introduction, ...decided });
   },
 );
@@ -116,7 +120,7 @@ memberReviewRoutes.openapi(
     summary: "The reviewers' and members' comments, oldest first",
     responses: answers(z.array(Comment)),
   },
-  async (c) => c.json(await withReview(c.var.session.id, (review) => review.comments("member")), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "review").comments("member"), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -131,7 +135,7 @@ memberReviewRoutes.openapi(
   async (c) => {
     const { for_reviewers, ...written } = c.req.valid("json");
     const comment = { ...written, name: nameOf(c), team_only: !for_reviewers || undefined };
-    return c.json(await withReview(c.var.session.id, (review) => review.addComment(comment, "member")), 200);
+    return c.json(await facetOf(c.var.session.id, "review").addComment(comment, "member"), 200);
   },
 );
 
@@ -146,7 +150,7 @@ memberReviewRoutes.openapi(
   },
   async (c) => {
     const [{ id, comment_id }, { resolved }] = [c.req.valid("param"), c.req.valid("json")];
-    return c.json(await withReview(id, (review) => review.resolveComment(comment_id, resolved)), 200);
+    return c.json(await facetOf(id, "review").resolveComment(comment_id, resolved), 200);
   },
 );
 
@@ -159,7 +163,7 @@ memberReviewRoutes.openapi(
     responses: answers(Success),
   },
   async (c) => {
-    await withReview(c.var.session.id, (review) => review.deleteComment(c.req.valid("param").comment_id));
+    await facetOf(c.var.session.id, "review").deleteComment(c.req.valid("param").comment_id);
     return c.json({ success: true }, 200);
   },
 );
@@ -173,10 +177,7 @@ memberReviewRoutes.openapi(
     responses: answers(Comment),
   },
   async (c) =>
-    c.json(
-      await withReview(c.var.session.id, (review) => review.sendToCodex(c.var.actor, c.req.valid("param").comment_id)),
-      200,
-    ),
+    c.json(await facetOf(c.var.session.id, "review").sendToCodex(c.var.actor, c.req.valid("param").comment_id), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -190,7 +191,7 @@ memberReviewRoutes.openapi(
   },
   async (c) => {
     const [{ id, comment_id }, reply] = [c.req.valid("param"), { ...c.req.valid("json"), name: nameOf(c) }];
-    return c.json(await withReview(id, (review) => review.addReply(comment_id, reply, "member")), 200);
+    return c.json(await facetOf(id, "review").addReply(comment_id, reply, "member"), 200);
   },
 );
 
@@ -198,7 +199,7 @@ const ofDecisions = { ...forViewers, path: "/api/sessions/{id}/decisions", respo
 
 memberReviewRoutes.openapi(
   { ...ofDecisions, method: "get", summary: "Who has approved, or asked for changes" },
-  async (c) => c.json(await withReview(c.var.session.id, (review) => review.decisions("member")), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "review").decisions("member"), 200),
 );
 
 memberReviewRoutes.openapi(
@@ -210,6 +211,6 @@ memberReviewRoutes.openapi(
   },
   async (c) => {
     const decision = { ...c.req.valid("json"), name: nameOf(c), reviewer_id: c.var.actor.id };
-    return c.json(await withReview(c.var.session.id, (review) => review.decide(decision, "member")), 200);
+    return c.json(await facetOf(c.var.session.id, "review").decide(decision, "member"), 200);
   },
 );

@@ -3,15 +3,14 @@ import { findReviewLink } from "../db/preview-grants.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
-import { withSites } from "../objects/site-calls.ts";
 import { AppError } from "../protocol/errors.ts";
 import { PICTURE_TYPE } from "../protocol/pictures.ts";
 import { Comment, Decisions, NewComment, NewDecision, NewReply, Review, ReviewedChange } from "../protocol/review.ts";
 import { NewPreference, Offer, Side } from "../protocol/sites.ts";
-import { withReview } from "../review/review-calls.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
 import { offerFolder } from "../sites/addresses.ts";
 import { imageResponse } from "../storage/blobs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Review link"];
 const params = z.object({ token: z.string().describe("The last part of the review link") });
@@ -39,7 +38,7 @@ for (const [method, path, summary] of [
     { method, path, summary, tags, request: { params }, responses: answers(Review) },
     async (c) => {
       const { label, sessionId } = await requireLink(c);
-      const state = await withReview(sessionId, (review) => review.look({ start: method === "post" }));
+      const state = await facetOf(sessionId, "review").look({ start: method === "post" });
       return c.json({ preview_url: previewOrigin(label), ...state }, 200);
     },
   );
@@ -56,7 +55,7 @@ reviewerRoutes.openapi(
   },
   async (c) => {
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.changes()), 200);
+    return c.json(await facetOf(sessionId, "review").changes(), 200);
   },
 );
 
@@ -72,7 +71,7 @@ reviewerRoutes.openapi(
   async (c) => {
     const { sessionId } = await requireLink(c);
     const { v, picture_id } = c.req.valid("param");
-    if (!(await withReview(sessionId, (review) => review.showsPictures())))
+    if (!(await facetOf(sessionId, "review").showsPictures()))
       throw new AppError("not_found", "This version has no such picture.");
     return pictureResponse(sessionId, v, picture_id);
   },
@@ -89,7 +88,7 @@ reviewerRoutes.openapi(
   },
   async (c) => {
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.comments("reviewer")), 200);
+    return c.json(await facetOf(sessionId, "review").comments("reviewer"), 200);
   },
 );
 
@@ -105,7 +104,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.addComment(c.req.valid("json"), "reviewer")), 200);
+    return c.json(await facetOf(sessionId, "review").addComment(c.req.valid("json"), "reviewer"), 200);
   },
 );
 
@@ -121,10 +120,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const [{ sessionId }, { comment_id }] = [await requireLink(c), c.req.valid("param")];
-    return c.json(
-      await withReview(sessionId, (review) => review.addReply(comment_id, c.req.valid("json"), "reviewer")),
-      200,
-    );
+    return c.json(await facetOf(sessionId, "review").addReply(comment_id, c.req.valid("json"), "reviewer"), 200);
   },
 );
 
@@ -140,7 +136,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
-    return c.json(await withReview(sessionId, (review) => review.decide(c.req.valid("json"), "reviewer")), 200);
+    return c.json(await facetOf(sessionId, "review").decide(c.req.valid("json"), "reviewer"), 200);
   },
 );
 
@@ -148,7 +144,7 @@ const ofOffer = { path: "/api/review/{token}/offer", tags, request: { params }, 
 
 /** Decoding drops the sessions' ids. */
 async function offerOf(sessionId: string) {
-  const offer = await withSites(sessionId, (sites) => sites.offer(true));
+  const offer = await facetOf(sessionId, "sites").offer(true);
   return Offer.parse(offer ?? { options: [], preferences: [] });
 }
 
@@ -162,7 +158,7 @@ reviewerRoutes.openapi(
   async (c) => {
     await throttleAddress(c, "comment");
     const { sessionId } = await requireLink(c);
-    await withSites(sessionId, (sites) => sites.prefer(c.req.valid("json")));
+    await facetOf(sessionId, "sites").prefer(c.req.valid("json"));
     return c.json(await offerOf(sessionId), 200);
   },
 );
@@ -178,7 +174,7 @@ reviewerRoutes.openapi(
   },
   async (c) => {
     const { sessionId } = await requireLink(c);
-    const id = await withSites(sessionId, (sites) => sites.offeredPicture(c.req.valid("param").side));
+    const id = await facetOf(sessionId, "sites").offeredPicture(c.req.valid("param").side);
     if (!id) throw new AppError("not_found", "This version has no picture.");
     return imageResponse(offerFolder(sessionId), { id, parts: 1 }, PICTURE_TYPE);
   },

@@ -20,7 +20,7 @@ import {
 } from "../protocol/sessions.ts";
 import { requireRole } from "../protocol/team.ts";
 import { createSession, deleteSession } from "../sessions/lifecycle.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Sessions"];
 
@@ -66,7 +66,7 @@ sessionRoutes.openapi(
       ? newChange(appId, details)
       : createSession({ ...details, demoId: null }, "react-starter"));
     return c.json(
-      { ...presentSession(session, role), ...(await sessionObject(session.id).guidance()), messages: [] },
+      { ...presentSession(session, role), ...(await facetOf(session.id, "app").guidance()), messages: [] },
       200,
     );
   },
@@ -83,22 +83,9 @@ sessionRoutes.openapi(
     responses: answers(SessionWithMessages),
   },
   async (c) => {
-    const session = sessionObject(c.var.session.id);
-    const [messages, guidance, open_scenarios] = await Promise.all([
-      session.messages(c.req.valid("query")),
-      session.guidance(),
-      session.openScenarios(),
-    ]);
-    return c.json(
-      {
-        ...presentSession(c.var.session, c.var.actor.role),
-        ...guidance,
-        messages,
-        open_scenarios,
-        your_id: c.var.actor.id,
-      },
-      200,
-    );
+    const { session, actor } = c.var;
+    const overview = await facetOf(session.id, "chat").overview(c.req.valid("query"));
+    return c.json({ ...presentSession(session, actor.role), ...overview, your_id: actor.id }, 200);
   },
 );
 
@@ -118,8 +105,8 @@ sessionRoutes.openapi(
     if (notes !== undefined || protected_paths !== undefined) requireRole(role, "owner");
     const session = await updateSession(c.var.session.id, details);
     if (!session) throw sessionNotFound();
-    const guidance = await sessionObject(session.id).changeGuidance(toGuidanceChange({ notes, protected_paths }));
-    await sessionObject(session.id).announceChange();
+    const guidance = await facetOf(session.id, "app").changeGuidance(toGuidanceChange({ notes, protected_paths }));
+    await facetOf(session.id, "team").announceChange();
     return c.json({ ...presentSession(session, role), ...guidance }, 200);
   },
 );

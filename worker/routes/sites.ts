@@ -1,16 +1,13 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
 import { OTHER_BASE } from "../export/lineage.ts";
-import { orderFromHost } from "../host/client.ts";
 import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
-import { withSites } from "../objects/site-calls.ts";
-import { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { VersionAction } from "../protocol/sessions.ts";
 import { Copy, FileChoices, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const forEditors = { tags: ["Publishing"], ...needsRole("editor"), request: { params: sessionParams } };
 const forMembers = { ...forEditors, ...needsRole("viewer") };
@@ -18,7 +15,7 @@ const ofPublication = { path: "/api/sessions/{id}/publication", responses: answe
 const ofOffer = { ...forEditors, path: "/api/sessions/{id}/review/offer", responses: answers(OwnOffer) };
 
 const isTrial = (c: AppContext) => c.var.caller.user.userType !== "connected";
-const ownOffer = async (c: AppContext) => ({ offer: await withSites(c.var.session.id, (sites) => sites.offer(false)) });
+const ownOffer = async (c: AppContext) => ({ offer: await facetOf(c.var.session.id, "sites").offer(false) });
 
 /** Like the server's log, a build's output is for editors. */
 const asShownTo = <Build extends Copy | Publication>(c: AppContext, build: Build): Build =>
@@ -37,7 +34,7 @@ siteRoutes.openapi(
   },
   async (c) => {
     const { v } = c.req.valid("param");
-    const publication = await withSites(c.var.session.id, (sites) => sites.publish(v, isTrial(c)));
+    const publication = await facetOf(c.var.session.id, "sites").publish(v, isTrial(c));
     return publication.status === "building" ? c.json(publication, 202) : c.json(publication, 200);
   },
 );
@@ -51,11 +48,11 @@ siteRoutes.openapi(
     summary: "Choose files to add or keep back. It takes effect when a version is next published",
     request: { params: sessionParams, body: jsonBody(FileChoices) },
   },
-  async (c) => c.json(await withSites(c.var.session.id, (sites) => sites.chooseFiles(c.req.valid("json"))), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "sites").chooseFiles(c.req.valid("json")), 200),
 );
 
 siteRoutes.openapi({ ...forMembers, ...ofPublication, method: "get", summary: "What is published" }, async (c) =>
-  c.json(asShownTo(c, await withSites(c.var.session.id, (sites) => sites.publication())), 200),
+  c.json(asShownTo(c, await facetOf(c.var.session.id, "sites").publication()), 200),
 );
 
 siteRoutes.openapi(
@@ -68,7 +65,7 @@ siteRoutes.openapi(
   },
   async (c) => {
     const keepAddress = c.req.valid("query").keep_address === true;
-    return c.json(await withSites(c.var.session.id, (sites) => sites.unpublish({ keepAddress })), 200);
+    return c.json(await facetOf(c.var.session.id, "sites").unpublish({ keepAddress }), 200);
   },
 );
 
@@ -82,7 +79,7 @@ siteRoutes.openapi(
     responses: answers(Copy),
   },
   async (c) => {
-    const copy = await withSites(c.var.session.id, (sites) => sites.copy(c.req.valid("param").v, isTrial(c)));
+    const copy = await facetOf(c.var.session.id, "sites").copy(c.req.valid("param").v, isTrial(c));
     return c.json(asShownTo(c, copy), 200);
   },
 );
@@ -103,16 +100,16 @@ siteRoutes.openapi(
     const options = await Promise.all(
       c.req.valid("json").versions.map(async ({ session_id, version_id }) => {
         await requireAccess(c.var.actor.id, session_id, "editor");
-        return withSites(session_id, (sites) => sites.option(version_id, isTrial(c)));
+        return facetOf(session_id, "sites").option(version_id, isTrial(c));
       }),
     );
-    await withSites(c.var.session.id, (sites) => sites.setOffer(options));
+    await facetOf(c.var.session.id, "sites").setOffer(options);
     return c.json(await ownOffer(c), 200);
   },
 );
 
 siteRoutes.openapi({ ...ofOffer, method: "delete", summary: "End the offer, with its preferences" }, async (c) => {
-  await withSites(c.var.session.id, (sites) => sites.setOffer([]));
+  await facetOf(c.var.session.id, "sites").setOffer([]);
   return c.json({ offer: null }, 200);
 });
 
@@ -129,19 +126,18 @@ siteRoutes.openapi(
     const [{ session, actor }, { session_id: fromId, version_id }] = [c.var, c.req.valid("json")];
     if (fromId === session.id)
       return c.json(
-        { message: (await sessionObject(fromId).actOnVersion(actor, "restore", version_id, {})).message },
+        { message: (await facetOf(fromId, "versions").actOnVersion(actor, "restore", version_id, {})).message },
         202,
       );
     const from = (await requireAccess(actor.id, fromId, "editor")).session;
-    const ours = await withSites(session.id, (sites) => sites.lineage());
-    const theirs = await withSites(fromId, (sites) => sites.lineage(version_id));
+    const ours = await facetOf(session.id, "sites").lineage();
+    const theirs = await facetOf(fromId, "sites").lineage(version_id);
     const { head, base, title } = theirs;
     if (!head || !base || ours.base !== base) throw new AppError("conflict", OTHER_BASE);
-    await sessionObject(fromId).attachIdleHost();
-    const checkpoint = Checkpoint.parse(await orderFromHost(fromId, "bundle", { commit: head }));
+    const checkpoint = await facetOf(fromId, "versions").bundle(head);
     await copyBlob(fromId, session.id, checkpoint.bundle).finally(() => deleteBlob(fromId, checkpoint.bundle));
     const content = `Use version ${version_id} of “${from.title}”`;
-    const message = await withSites(session.id, (sites) => sites.adopt(actor, content, { checkpoint, title, base }));
+    const message = await facetOf(session.id, "sites").adopt(actor, content, { checkpoint, title, base });
     return c.json({ message }, 202);
   },
 );

@@ -7,7 +7,7 @@ import { type AppContext, createRouter, refusals } from "../http/router.ts";
 import { decodeInput } from "../protocol/errors.ts";
 import type { Channel } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const TokenQuery = z.object({ token: z.string().optional().describe("Without it, the cookie is used") });
 const ChatQuery = TokenQuery.extend({
@@ -24,7 +24,7 @@ async function connect(c: AppContext, channel: Channel, sessionId: string, after
   const connected = await connectSocket(sessionId, { channel, ...member, signInId, expiresAt, after });
   // A change of role just now would have missed this socket.
   const role = access.session.appId ? ((await accessTo(user.id, sessionId))?.role ?? null) : access.role;
-  if (role !== access.role) await sessionObject(sessionId).enforceRole(user.id, role);
+  if (role !== access.role) await facetOf(sessionId, "team").enforceRole(user.id, role);
   return connected;
 }
 

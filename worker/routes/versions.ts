@@ -9,7 +9,7 @@ import { PlaceQuery } from "../protocol/messages.ts";
 import { Session, Version, VersionAction } from "../protocol/sessions.ts";
 import { forkSession } from "../sessions/lifecycle.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
-import { sessionObject } from "../storage/stubs.ts";
+import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Versions"];
 
@@ -25,7 +25,7 @@ versionRoutes.openapi(
     request: { params: sessionParams },
     responses: answers(z.array(Version)),
   },
-  async (c) => c.json(await sessionObject(c.var.session.id).versions(), 200),
+  async (c) => c.json(await facetOf(c.var.session.id, "versions").list(), 200),
 );
 
 versionRoutes.openapi(
@@ -62,9 +62,14 @@ for (const [verb, summary] of [
     async (c) => {
       const { id } = c.var.session;
       const { v } = c.req.valid("param");
-      const { message, turnId } = await sessionObject(id).actOnVersion(c.var.actor, verb, v, c.req.valid("query"));
+      const { message, turnId } = await facetOf(id, "versions").actOnVersion(
+        c.var.actor,
+        verb,
+        v,
+        c.req.valid("query"),
+      );
       if (!(await waitForTurn(id, turnId))) return c.json({ message }, 202);
-      const later = await sessionObject(id).messages({ after: message.seq });
+      const later = await facetOf(id, "chat").messages({ after: message.seq });
       const reply = later.find(({ result }) => result?.message_id === message.id);
       if (reply?.result?.kind === "question") throw new AppError("conflict", reply.content);
       return c.json({ message, reply }, 200);

@@ -11,7 +11,7 @@ import type { Actor } from "../protocol/team.ts";
 import type { AppCopy } from "../storage/app-values.ts";
 import { type BlobOwner, copyBlob, deleteAllBlobs } from "../storage/blobs.ts";
 import type { SessionContents } from "../storage/session-values.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject, facetOf, sessionObject } from "../storage/stubs.ts";
 import { checkpointsOf } from "../storage/version-history.ts";
 
 /** Each holds a read and a write open, and a Worker may wait on six connections. */
@@ -57,7 +57,7 @@ async function copyBlobs({ from, blobs }: Origin, toId: string) {
 }
 
 export async function forkSession({ id, title, description, demoId }: SessionRow, versionId: number, actor: Actor) {
-  const { template, versions, appId, app } = await sessionObject(id).copyUpTo(versionId);
+  const { template, versions, appId, app } = await facetOf(id, "versions").copyUpTo(versionId);
   const blobs = versions.flatMap(checkpointsOf).map(({ bundle }) => bundle);
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;

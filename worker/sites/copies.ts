@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { orderFromHost } from "../host/client.ts";
-import type { HostLink } from "../host/host-link.ts";
+import type { HostJobs } from "../host/jobs.ts";
 import { toAppError } from "../lib/errors.ts";
 import { inBackground } from "../lib/log.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
@@ -9,7 +8,7 @@ import { DAY_MS, HOUR_MS } from "../lib/time.ts";
 import { waitAtMost } from "../lib/waiting.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type BuildOrder, BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
+import { type BuildOrder, type BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -28,7 +27,7 @@ const Kept = BuiltSite.extend({
 type Parts = {
   sessionId: string;
   history: Pick<VersionHistory, "require">;
-  link: Pick<HostLink, "attach">;
+  jobs: Pick<HostJobs, "run">;
   settings(): Promise<unknown>;
   /** The id of the index that is published, whose files must stay. */
   inUse(): string | undefined;
@@ -113,11 +112,9 @@ export class Copies {
   }
 
   private async buildOnHost(key: string, order: BuildOrder) {
-    const { sessionId, link } = this.parts;
     this.running++;
     try {
-      await link.attach();
-      const result = BuildResult.parse(await orderFromHost(sessionId, "build", order));
+      const result = await this.parts.jobs.run("build", order);
       // A deleted session must stay empty.
       if (result.status === "ready" && this.parts.exists()) await this.keep({ ...result, key });
       return result;

@@ -3,3 +3,28 @@ import { env } from "cloudflare:workers";
 export const sessionObject = (sessionId: string) => env.SESSIONS.getByName(sessionId);
 export const accountObject = (userId: string) => env.ACCOUNTS.getByName(userId);
 export const appObject = (appId: string) => env.APPS.getByName(appId);
+
+type SessionStub = ReturnType<typeof sessionObject>;
+type FacetName = "app" | "chat" | "exports" | "host" | "review" | "server" | "sites" | "team" | "versions";
+export type Facet<Name extends FacetName> = Omit<Awaited<ReturnType<SessionStub[Name]>>, symbol | "dup">;
+
+/**
+ * One group of a session object's calls. Each call takes one round trip, and then disposes of the facet's stub, which
+ * would otherwise keep the object from hibernating.
+ */
+export function facetOf<Name extends FacetName>(sessionId: string, name: Name): Facet<Name> {
+  const call = async (method: string, args: unknown[]) => {
+    const facet = sessionObject(sessionId)[name]();
+    try {
+      return await Reflect.get(facet, method)(...args);
+    } finally {
+      Reflect.get(facet, Symbol.dispose).call(facet);
+    }
+  };
+  return new Proxy(Object.create(null), {
+    get:
+      (_, method: string) =>
+      (...args: unknown[]) =>
+        call(method, args),
+  });
+}

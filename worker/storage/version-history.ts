@@ -53,6 +53,8 @@ const Row = StoredRow.omit({ trails: true, view: true })
   );
 
 type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin"> & {
+  /** A fork's versions keep their ids, by which restores and undos name them. */
+  id?: number;
   created_at?: number;
   origin?: Origin;
   pictures?: VersionCheck["pictures"];
@@ -74,8 +76,9 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+      `INSERT INTO versions (id, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+      version.id ?? null,
       created_at,
       title,
       JSON.stringify(files),

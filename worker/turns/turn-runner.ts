@@ -2,6 +2,7 @@ import type { HostLink } from "../host/host-link.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import { logError, logInfo } from "../lib/log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
+import { AppError } from "../protocol/errors.ts";
 import type { HostEvent } from "../protocol/host-frames.ts";
 import { MAX_TURN_MS } from "../protocol/limits.ts";
 import type { TurnState } from "../protocol/messages.ts";
@@ -52,6 +53,10 @@ export class TurnRunner {
 
   private get waitedMs() {
     return Date.now() - (this.parts.queue.running()?.startedAt ?? Date.now());
+  }
+
+  requireIdle() {
+    if (this.runningTurnId) throw new AppError("conflict", "A change is under way. Try again when it has finished.");
   }
 
   state(): TurnState {

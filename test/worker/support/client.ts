@@ -57,11 +57,14 @@ export async function newGuest() {
 export const newSession = async (who: Who): Promise<string> =>
   (await ok(who, "POST", "/api/demos/create-session", { demo_id: "airbnb-clone" })).session_id;
 
-export async function openSocket(who: Who, path: string) {
+export async function openSocket(who: Who, path: string, onFrame = (_frame) => {}) {
   const { webSocket } = await request(who, "GET", path, undefined, { upgrade: "websocket" });
   const frames = [];
   let taken = 0;
-  webSocket.addEventListener("message", ({ data }) => void frames.push(JSON.parse(data)));
+  webSocket.addEventListener("message", ({ data }) => {
+    frames.push(JSON.parse(data));
+    onFrame(frames.at(-1));
+  });
   const closed = new Promise((resolve) => webSocket.addEventListener("close", ({ code }) => resolve(code)));
   webSocket.accept();
   return {

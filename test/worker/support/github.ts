@@ -26,10 +26,10 @@ export async function importFrom(url, branch = "trunk") {
   const importing = ok(user, "POST", `/api/projects/import/${id}`, { git_url: url });
   const imported = { source: { kind: "git", url, branch }, root: null };
   const turn = await host.nextTurn();
-  const { git_token } = await ok(host, "GET", `/api/host/launch-settings?project=${turn.project}`);
-  host.endTurn(turn, { ...changed(), madeBy: "import", imported });
+  const { token } = await ok(host, "POST", "/api/host/upstream-token", turn.task.request.url);
+  host.endTurn(turn, { ...changed(), checkpoint: await host.stored(), madeBy: "import", imported });
   await importing;
-  return git_token;
+  return token;
 }
 
 /** Gives each test a new session, a host and a GitHub, with the user's token connected. */
@@ -37,7 +37,7 @@ export function withConnectedSession() {
   beforeEach(async () => {
     api = gitHubApi(() => SITE);
     Object.assign(outside.services, { "api.github.test": api.fetch, "github.test": api.fetch });
-    outside.exports["/export/push"] = () => Response.json(PUSHED);
+    outside.jobs.push = () => PUSHED;
     user ??= await register();
     await connect(TOKENS.full);
     id = await newSession(user);

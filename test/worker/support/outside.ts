@@ -18,23 +18,30 @@ export const NO_FACTS = {
   ...{ hasWorkflows: false, changesWorkflows: false, template: "" },
 };
 
+export const HEALTH = { isolated: true, version: "0", browser: true, load: 0, disk_full: false };
+
 const CONTROL_ANSWERS = {
-  "/export/facts": NO_FACTS,
-  "/export/build": { status: "failed", error: "The build failed." },
-  "/health": { isolated: true },
+  "/health": HEALTH,
   "/logs": ["one", "two", "three"],
   "/project": PROJECT,
   "/head": "b".repeat(40),
 };
 
 /** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
-export const outside = { services: {}, exports: {}, hostCalls: [], preview: (_request: Request) => new Response() };
+export const outside = {
+  services: {},
+  hostRoutes: {},
+  hostCalls: [],
+  jobs: {},
+  jobsRun: [],
+  preview: (_request: Request) => new Response(),
+};
 
 async function host(request: Request) {
   const key = new TextEncoder().encode(env.HOST_SECRET);
   const { payload } = await jwtVerify(request.headers.get(SIGNATURE_HEADER), key, { audience: SIGNATURE_AUDIENCE });
   outside.hostCalls.push(payload);
-  if (payload.path in outside.exports) return outside.exports[payload.path](payload.input);
+  if (payload.path in outside.hostRoutes) return outside.hostRoutes[payload.path](payload.input);
   return payload.target === "preview" ? outside.preview(request) : Response.json(CONTROL_ANSWERS[payload.path] ?? {});
 }
 
@@ -47,6 +54,8 @@ const gitHub = () => Response.json({ message: "Bad credentials" }, { status: 401
 
 export function resetOutside() {
   outside.hostCalls = [];
-  outside.exports = {};
+  outside.hostRoutes = {};
+  outside.jobsRun = [];
+  outside.jobs = { facts: () => NO_FACTS, build: () => ({ status: "failed", error: "The build failed." }) };
   outside.services = { "host.test": host, "model.test": model, "api.github.test": gitHub };
 }

@@ -20,7 +20,12 @@ export const attachesOf = (sessionId) =>
 export async function dialAsHost(sessionId, { runId = crypto.randomUUID(), token = undefined, seq = 0 } = {}) {
   await expect.poll(() => attachesOf(sessionId)).not.toEqual([]);
   const who = { token: token ?? attachesOf(sessionId).at(-1).input.token };
-  const socket = await openSocket(who, `/api/host/socket?runId=${runId}`);
+  const socket = await openSocket(who, `/api/host/socket?runId=${runId}`, async ({ type, id, job }) => {
+    if (type !== "run_job") return;
+    outside.jobsRun.push(job);
+    const result = await outside.jobs[job.kind]?.(job.input);
+    if (result) host.emit({ type: "job_ended", id, result });
+  });
   const host = {
     ...socket,
     ...who,

@@ -1,5 +1,5 @@
-import { env } from "cloudflare:workers";
 import { expect, vi } from "vitest";
+import { facetOf } from "../../../worker/storage/stubs.ts";
 import { call, newSession, ok, openChat, register } from "./client.ts";
 import { changed, dialAsHost } from "./scripted-host.ts";
 
@@ -39,13 +39,14 @@ export async function hostedSession(user, id: string, dial = {}) {
     ) {
       const imported = { source: url ? { kind: "git", url } : { kind: "zip" }, root, name };
       const known = await ok(user, "GET", "/api/sessions");
-      const isBlank = await env.SESSIONS.getByName(id).isBlank();
+      const isBlank = await facetOf(id, "chat").isBlank();
       const path = `/api/projects/import/${id}?${query}`;
       const answer = url ? call(user, "POST", path, { git_url: url, token }) : call(user, "POST", path, "zip", ZIP);
       const isNew = (each) => !known.some(({ id }) => id === each.id);
       const added = async () => (await ok(user, "GET", "/api/sessions")).find(isNew).id;
-      const target = isBlank ? session : await storeStart(await hostedSession(user, await vi.waitFor(added, 45_000)));
+      const target = isBlank ? session : await hostedSession(user, await vi.waitFor(added, 45_000));
       const turn = await target.host.nextTurn();
+      if (!isBlank) await storeStart(target);
       const outcome = { ...changed(), checkpoint: await target.host.stored(), madeBy: "import", imported };
       target.host.endTurn(turn, (await during(turn, target)) ?? outcome);
       const { status, body } = await answer;

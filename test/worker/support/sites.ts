@@ -18,5 +18,5 @@ export async function builtSite(id, texts, { firstPage = { status: "works", load
   const content = await storeBlob(id, [Buffer.from(Object.values(texts).join(""))]);
   const index = { content: content.id, base: "/", isSinglePage: true, files, ...more };
   const stored = await storeBlob(id, [Buffer.from(JSON.stringify(index))]);
-  return Response.json({ status: "ready", content, index: stored, bytes: offset, variables: [], firstPage });
+  return { status: "ready", content, index: stored, bytes: offset, variables: [], firstPage };
 }

@@ -5,7 +5,7 @@ import type { ChangeText, NewDecision, Review, ReviewSettings } from "../protoco
 import { type Actor, requireRole } from "../protocol/team.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
-import { appObject, sessionObject } from "../storage/stubs.ts";
+import { appObject } from "../storage/stubs.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { Comments, Writer } from "./comments.ts";
 import type { SharedChanges } from "./shared-changes.ts";
@@ -23,14 +23,8 @@ type Deps = {
   offers: { exists: boolean; set(none: []): Promise<void> };
 };
 
-/** Lets go of the stub afterwards, since it would keep the session's object from hibernating. */
-export async function withReview<Result>(sessionId: string, use: (review: Rpc.Stub<ReviewCalls>) => Promise<Result>) {
-  using review = await sessionObject(sessionId).review();
-  return await use(review);
-}
-
 /** What the review's routes ask of a session's object. */
-export class ReviewCalls extends RpcTarget {
+export class ReviewFacet extends RpcTarget {
   readonly #deps: Deps;
 
   constructor(deps: Deps) {

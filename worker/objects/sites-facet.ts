@@ -1,4 +1,3 @@
-import { RpcTarget } from "cloudflare:workers";
 import { requireTeamsCommits, traceLineage } from "../export/lineage.ts";
 import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
@@ -6,46 +5,32 @@ import type { FileChoices, NewPreference, Side } from "../protocol/sites.ts";
 import type { Actor } from "../protocol/team.ts";
 import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
-import { sessionObject } from "../storage/stubs.ts";
-import type { SessionParts } from "./session-parts.ts";
+import { SessionFacet } from "./session-facet.ts";
 
-/** Lets go of the stub afterwards, since it would keep the session's object from hibernating. */
-export async function withSites<Result>(sessionId: string, use: (sites: Rpc.Stub<SiteCalls>) => Promise<Result>) {
-  using sites = await sessionObject(sessionId).sites();
-  return await use(sites);
-}
-
-/** What the routes for publishing and comparing ask of a session's object. */
-export class SiteCalls extends RpcTarget {
-  readonly #parts: SessionParts;
-
-  constructor(parts: SessionParts) {
-    super();
-    this.#parts = parts;
-  }
-
+/** Publishing, and the built copies that are compared or offered to reviewers. */
+export class SitesFacet extends SessionFacet {
   publication() {
-    return this.#parts.publishing.status();
+    return this.parts.publishing.status();
   }
 
   publish(versionId: number, isTrial: boolean) {
-    return this.#parts.publishing.publish(versionId, isTrial);
+    return this.parts.publishing.publish(versionId, isTrial);
   }
 
   chooseFiles(choices: FileChoices) {
-    return this.#parts.publishing.chooseFiles(choices);
+    return this.parts.publishing.chooseFiles(choices);
   }
 
   unpublish(options: { keepAddress: boolean }) {
-    return this.#parts.publishing.unpublish(options);
+    return this.parts.publishing.unpublish(options);
   }
 
   copy(versionId: number, isTrial: boolean) {
-    return this.#parts.copies.open(versionId, siteLimit(isTrial));
+    return this.parts.copies.open(versionId, siteLimit(isTrial));
   }
 
   async option(versionId: number, isTrial: boolean): Promise<Option> {
-    const { copies, history, info } = this.#parts;
+    const { copies, history, info } = this.parts;
     const [built, pictureId] = [
       await copies.build(versionId, siteLimit(isTrial)),
       history.require(versionId).picture_id,
@@ -57,27 +42,27 @@ export class SiteCalls extends RpcTarget {
   }
 
   async setOffer(options: Option[]) {
-    const { offers, review } = this.#parts;
+    const { offers, review } = this.parts;
     await offers.set(options);
     // Whoever offers two versions has not read the texts of the changes.
     if (options.length > 0) await review().share(0);
   }
 
   offer(forReviewers: boolean) {
-    return this.#parts.offers.show(!forReviewers || this.#showsPictures);
+    return this.parts.offers.show(!forReviewers || this.#showsPictures);
   }
 
   offeredPicture(side: Side) {
-    return this.#showsPictures ? this.#parts.offers.pictureId(side) : undefined;
+    return this.#showsPictures ? this.parts.offers.pictureId(side) : undefined;
   }
 
   prefer(preference: NewPreference) {
-    this.#parts.offers.prefer(preference);
+    this.parts.offers.prefer(preference);
   }
 
   /** By default, of the current version. */
   lineage(versionId?: number) {
-    const { history } = this.#parts;
+    const { history } = this.parts;
     if (versionId) history.require(versionId);
     const lineage = traceLineage(history.endingWith(versionId));
     if (lineage && versionId) requireTeamsCommits(lineage);
@@ -86,10 +71,10 @@ export class SiteCalls extends RpcTarget {
   }
 
   adopt(actor: Actor, content: string, version: { checkpoint: Checkpoint; title: string; base: string }) {
-    return this.#parts.inbox.ask(actor, { content, task: { type: "adopt", ...version } }).message;
+    return this.parts.inbox.ask(actor, { content, task: { type: "adopt", ...version } }).message;
   }
 
   get #showsPictures() {
-    return this.#parts.comments.settings.get().shows_pictures;
+    return this.parts.comments.settings.get().shows_pictures;
   }
 }

@@ -1,0 +1,24 @@
+import type { ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { decodeInput } from "../../worker/protocol/errors.ts";
+import { DownloadOrder } from "../../worker/protocol/export.ts";
+import type { HostSession } from "../session/host-session.ts";
+
+export async function sendDownload(
+  { workspace, idleness, log }: HostSession,
+  input: unknown,
+  response: ServerResponse,
+) {
+  await workspace.whenOpen;
+  idleness.touch();
+  const { job, bytes } = await workspace.exports.download(decodeInput(DownloadOrder, input));
+  // The answer ends only once git has succeeded, so that half a file never looks whole.
+  await Promise.all([pipeline(bytes, response, { end: false }), job]).then(
+    () => response.end(),
+    (err) => {
+      log.warn({ err }, "A download was cut short");
+      job.kill();
+      response.destroy();
+    },
+  );
+}

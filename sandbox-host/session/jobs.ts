@@ -1,0 +1,40 @@
+import type { Logger } from "pino";
+import { AppError, decodeInput, type ErrorBody } from "../../worker/protocol/errors.ts";
+import { Job } from "../../worker/protocol/jobs.ts";
+import { TurnFailure } from "../turn-failure.ts";
+import type { Workspace } from "./workspace.ts";
+
+type Session = {
+  workspace: Workspace;
+  log: Logger;
+  betweenTurns<Result>(work: (closed: AbortSignal) => Promise<Result>): Promise<Result>;
+};
+
+function start({ workspace, betweenTurns }: Session, { kind, input }: Job): Promise<unknown> {
+  switch (kind) {
+    case "build":
+      return workspace.buildSite(input);
+    case "facts":
+      return workspace.exports.facts(input);
+    case "bundle":
+      return betweenTurns(() => workspace.history.storeWhole(input.commit));
+    case "check":
+      return betweenTurns((closed) => workspace.checkForExport(input, closed));
+    case "push":
+      return betweenTurns((closed) => workspace.exports.push(input, closed));
+    case "sign_in":
+      return betweenTurns(() => workspace.takeSignIn(input));
+  }
+}
+
+export async function runJob(session: Session, job: unknown): Promise<{ result?: unknown; error?: ErrorBody }> {
+  try {
+    await session.workspace.whenOpen;
+    return { result: await start(session, decodeInput(Job, job)) };
+  } catch (err) {
+    if (err instanceof AppError) return { error: err.body };
+    if (err instanceof TurnFailure && err.detail) return { error: { code: "upstream_failed", detail: err.detail } };
+    session.log.error({ err }, "A job failed");
+    return { error: { code: "internal", detail: "The sandbox host failed. Please try again." } };
+  }
+}

@@ -1,0 +1,57 @@
+import { waitAtMost } from "../lib/waiting.ts";
+import type { HostCommand, HostEvent } from "../protocol/host-frames.ts";
+import { JOB_RESULTS, type Job, type JobInput, type JobResults } from "../protocol/jobs.ts";
+import { hostFailure, hostUnavailable } from "./client.ts";
+import type { HostLink } from "./host-link.ts";
+
+const WATCH_INTERVAL_MS = 2_000;
+/** A host that has only lost its socket dials again within this. */
+const REDIAL_MS = 10_000;
+
+type JobEnded = Extract<HostEvent, { type: "job_ended" }>;
+
+/** Gives the session's host long work, and hears how it ended. The host sets each job's time limit. */
+export class HostJobs {
+  private readonly running = new Map<string, { command: HostCommand; end(event: JobEnded): void }>();
+
+  constructor(private readonly link: Pick<HostLink, "attach" | "send" | "isConnected" | "runId">) {}
+
+  get isBusy() {
+    return this.running.size > 0;
+  }
+
+  async run<Kind extends Job["kind"]>(kind: Kind, input: JobInput<Kind>): Promise<JobResults[Kind]> {
+    await this.link.attach();
+    const command = { type: "run_job", id: crypto.randomUUID(), job: { kind, input } } as const;
+    const { promise, resolve } = Promise.withResolvers<JobEnded>();
+    this.running.set(command.id, { command, end: resolve });
+    try {
+      this.link.send(command);
+      const { result, error } = await this.whileRunLasts(promise);
+      if (error) throw hostFailure(error);
+      return JOB_RESULTS[kind].parse(result);
+    } finally {
+      this.running.delete(command.id);
+    }
+  }
+
+  /** A command may have been lost with the socket. A new run gets none, since the old one may have done half of it. */
+  hostConnected(isNewRun: boolean) {
+    if (!isNewRun) for (const { command } of this.running.values()) this.link.send(command);
+  }
+
+  hear(event: JobEnded) {
+    this.running.get(event.id)?.end(event);
+  }
+
+  private async whileRunLasts(ending: Promise<JobEnded>): Promise<JobEnded> {
+    const { runId } = this.link;
+    let connectedAt = Date.now();
+    while (this.link.runId === runId && Date.now() - connectedAt < REDIAL_MS) {
+      const ended = await waitAtMost(WATCH_INTERVAL_MS, ending);
+      if (ended) return ended;
+      if (this.link.isConnected) connectedAt = Date.now();
+    }
+    throw hostUnavailable();
+  }
+}

@@ -1,0 +1,54 @@
+import { RpcTarget } from "cloudflare:workers";
+import { sessionNotFound } from "../db/sessions.ts";
+import type { Actor, Role } from "../protocol/team.ts";
+import { frameOf } from "../sockets/clients.ts";
+import { signedOut } from "./client-socket.ts";
+import type { SessionParts } from "./session-parts.ts";
+
+/** Tells a session of changes to its app and its people. These go to many sessions, so a deleted one ignores them. */
+export class TeamFacet extends RpcTarget {
+  constructor(private readonly parts: SessionParts | undefined) {
+    super();
+  }
+
+  /** Open tabs then fetch the session and its app again. */
+  announceChange() {
+    this.parts?.clients.toChat({ type: "session_changed", data: {} });
+  }
+
+  /** Null is for someone who is no longer a member. */
+  async enforceRole(userId: string, role: Role | null, endedLabel?: string) {
+    if (!this.parts) return;
+    const { clients, inbox, sharing, copies } = this.parts;
+    const isOutdated = ({ id, role: admitted }: Actor) =>
+      id === userId && (admitted !== role || endedLabel !== undefined);
+    clients.disconnect(role ? undefined : sessionNotFound(), ({ actor }) => isOutdated(actor));
+    inbox.enforceRole(userId, role);
+    if (endedLabel) sharing.end(endedLabel);
+    if (!role) await copies.closeAddresses();
+  }
+
+  /** For when a member leaves, who may have copied it. False if the session has no link. */
+  async replaceReviewLink(leaver: string) {
+    if (!this.parts) return false;
+    const { sharing, offers, log, clients } = this.parts;
+    if (!(await sharing.replace())) return false;
+    await offers.replaceAddresses();
+    const content = `The review link was replaced, because ${leaver} is no longer a member and may have had it. Reviewers need the new one, which is under Share.`;
+    clients.toChat(frameOf(log.append({ role: "system", content })));
+    return true;
+  }
+
+  /** `endedLabel` is the user's preview address, if that has ended too. Their other tabs then fetch the new one. */
+  signOut(userId: string, onlySignInId: string | undefined, endedLabel: string | undefined) {
+    if (!this.parts) return;
+    const { clients, sharing } = this.parts;
+    clients.disconnect(
+      signedOut(),
+      ({ actor, signInId }) => actor.id === userId && signInId === (onlySignInId ?? signInId),
+    );
+    if (!endedLabel) return;
+    clients.disconnect(undefined, ({ actor, channel }) => actor.id === userId && channel === "preview");
+    sharing.end(endedLabel);
+  }
+}

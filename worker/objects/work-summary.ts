@@ -1,0 +1,30 @@
+import type { WorkSummary } from "../apps/work.ts";
+import { traceLineage } from "../export/lineage.ts";
+import { Person } from "../protocol/team.ts";
+import type { SessionParts } from "./session-parts.ts";
+
+/** A request for changes stands until its author decides again. An approval holds only for the version that it saw. */
+function decisionOf({ history, comments }: SessionParts): WorkSummary["decision"] {
+  const decisions = comments.decisions(history.startId());
+  if (decisions.some(({ outcome }) => outcome === "changes_requested")) return "changes_requested";
+  return decisions.some(({ version_id }) => version_id === history.currentId()) ? "approved" : null;
+}
+
+export function summariseWork(parts: SessionParts): WorkSummary {
+  const { history, log, clients, sharing, pulls, server, publishing } = parts;
+  const versions = history.upTo();
+  const lineage = history.source() ? traceLineage(versions) : undefined;
+  const { pull = "none", unmerged = [] } = lineage ? pulls.standing(lineage) : {};
+  return {
+    thumbnail: history.lastPicture(),
+    is_running: server.status().running,
+    is_published: publishing.status().url !== null,
+    decision: decisionOf(parts),
+    authors: [...versions.flatMap(({ author }) => (author ? Person.parse(author) : [])), ...log.authors()],
+    present: clients.present(),
+    isShared: sharing.token !== undefined,
+    pull,
+    base: lineage?.base,
+    files: [...new Set(unmerged.flatMap(({ files }) => files))],
+  };
+}
