@@ -58,7 +58,7 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     if (mayEdit) preview.views.noteCookie(request.headers.cookie, visitor);
     const target = await app.target();
     if (signed.reviewGrant) {
-      if (await plainSite.isUnreferenced(request.url ?? "/")) return void response.writeHead(404).end();
+      if (await plainSite.isWithheld(request.url ?? "/")) return void response.writeHead(404).end();
       request.headers[REVIEWER_HEADER] = "1";
     } else plainSite.noteLoad(request);
     preview.noteRequest(request);

@@ -143,6 +143,7 @@ export class HostSession {
       case "run_checks":
         return void this.work.add(() => this.closed.signal.aborted || this.workspace.runChecks(command.commit));
       case "set_review":
+        this.workspace.plainSite.keepBack(command.keptBack);
         return this.visits.allow(command);
       case "page_error":
         return preview.errors.note(command.message);

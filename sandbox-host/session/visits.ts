@@ -7,7 +7,7 @@ type Ticket = Pick<SignedRequest, "reviewGrant" | "memberGrant">;
 
 /** The responses and sockets that are open through a session's preview addresses, so that ending an address ends them. */
 export class Visits {
-  private grants: Omit<Grants, "type"> = { grant: null };
+  private grants: Pick<Grants, "grant" | "ended"> = { grant: null, ended: [] };
   private readonly open = new Map<Writable, Ticket>();
 
   allow(grants: Grants) {
@@ -24,6 +24,6 @@ export class Visits {
   }
 
   private isGood({ reviewGrant, memberGrant = "" }: Ticket) {
-    return reviewGrant ? reviewGrant === this.grants.grant : !this.grants.ended?.includes(memberGrant);
+    return reviewGrant ? reviewGrant === this.grants.grant : !this.grants.ended.includes(memberGrant);
   }
 }

@@ -18,10 +18,14 @@ const keyOf = (address: string) =>
     .slice(1)
     .toLowerCase();
 
+/** A page also answers without its extension, and an index at its folder. */
+const pageOf = (key: string) => key.replace(/\.html?$/, "").replace(/(^|\/)index$/, "");
+
 /** A plain site's server hands out its whole folder, of which a reviewer gets only what a publication would hold. */
 export class PlainSiteFiles {
   private readonly app: Pick<App, "server" | "copy" | "filesAt">;
   private readonly loaded = new Set<string>();
+  private keptBack = new Set<string>();
   private cached: { key: string; unreferenced: Promise<Set<string>> } | undefined;
 
   constructor(app: PlainSiteFiles["app"]) {
@@ -35,8 +39,13 @@ export class PlainSiteFiles {
       this.loaded.add(keyOf(url));
   }
 
-  async isUnreferenced(address: string): Promise<boolean> {
+  keepBack(paths: string[]) {
+    this.keptBack = new Set(paths.map((path) => pageOf(path.toLowerCase())));
+  }
+
+  async isWithheld(address: string): Promise<boolean> {
     const { server, copy } = this.app;
+    if (this.keptBack.has(pageOf(keyOf(address)))) return true;
     if (!server.app?.isPlainSite || this.loaded.has(keyOf(address))) return false;
     const key = `${copy.tree} ${server.app.root}`;
     if (this.cached?.key !== key) {

@@ -131,7 +131,7 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   await button(dialog, "Close").click();
   await ana.getByRole("tab", { name: "Changes" }).click();
   await button(ana, "Approve version 3").click();
-  await page.getByText("Approved", { exact: true }).waitFor();
+  await page.getByText("Approved by link", { exact: true }).waitFor();
 
   const draft = {
     title: "Show a deal's close date",

@@ -76,7 +76,7 @@ test("a colleague comments without an account, and the owner acts on it", async 
   const laterText = colleague.getByRole("list", { name: "Changes" }).getByText("Changed “Read on”");
   expect(await laterText.count()).toBe(0);
   await button(owner, "Share").click();
-  await owner.getByLabel("Show the text of version 4").check();
+  await owner.getByLabel("Show version 4").check();
   await laterText.waitFor();
   await button(owner, "Close").click();
   await button(app, "Read more").click();

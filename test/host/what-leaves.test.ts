@@ -60,6 +60,10 @@ test("a plain site's pages and what they load go out, to the public and to revie
   expect(await statuses(review, [...site, "later.json"])).toEqual([200, 200, 200, 200, 200]);
   const spellings = ["db/%73eed.sql?a=1", "css/../db//seed.sql", "db/seed.sql/"];
   expect(new Set(await statuses(review, [...Object.keys(PRIVATE), ...spellings]))).toEqual(new Set([404]));
+
+  await user.call("PUT", `${own}/publication/files`, { exclude: ["about.html"] });
+  await expect.poll(() => statuses(review, ["", "about", "about.html", "about/"])).toEqual([200, 404, 404, 404]);
+  expect((await session.preview("/about")).status).toBe(200);
 });
 
 test.each([

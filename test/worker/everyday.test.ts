@@ -76,6 +76,15 @@ test.each([
   expect((await reply()).actions?.[0].label).toBe(label);
 });
 
+test.each([
+  ["ask", "turn Ask off"],
+  ["change", 'type Change "old text"'],
+])("without a model, a request in %s mode is told what works now", async (mode, hint) => {
+  const { host, ask, reply } = await startedSession();
+  host.endTurn(await ask("Well?", { mode }), { kind: "failed", reason: "no_credential" });
+  expect((await reply()).content).toContain(hint);
+});
+
 describe("an edit of selected elements", () => {
   const elements = [{ selector: "p", tag: "p", text: "Old" }];
   const edit = { type: "replace_in_selection", elements, from: "Old", to: "New" };

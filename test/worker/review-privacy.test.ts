@@ -64,6 +64,27 @@ describe("the texts of a review", () => {
     expect((await ok({}, "GET", api)).texts_revision).toBeGreaterThan(texts_revision);
   });
 
+  test("that are hidden take their pictures, their view and their verdict's details along", async () => {
+    const { owner, session, own } = await sharedChange();
+    const picture = (await session.host.stored()).bundle.id;
+    const shown = {
+      pictures: [{ path: "/secret", width: 8, height: 6, before: null, after: picture, regions: [] }],
+      view: { path: "/secret", steps: [], words: ["Secret Q3 pricing"] },
+      verdict: { status: "passed", pages: [{ path: "/secret", checked: true }], repairs: 0 },
+    };
+    session.host.endTurn(await session.ask(), { ...changed(), ...shown });
+    await session.reply();
+    const { api } = await share(owner, session.id);
+    const seen = async () => [
+      (await ok({}, "GET", `${api}/changes`))[1],
+      (await call({}, "GET", `${api}/changes/3/pictures/${picture}`)).status,
+    ];
+    expect(await seen()).toMatchObject([shown, 200]);
+    await ok(owner, "PUT", `${own}/review/changes/3`, { is_shown: false });
+    expect(await seen()).toMatchObject([{ verdict: { status: "passed" } }, 404]);
+    expect(JSON.stringify(await seen())).not.toMatch(/secret/i);
+  });
+
   test("stay hidden when the link is made by offering two versions", async () => {
     const { owner, session, own } = await sharedChange();
     await ok(owner, "PUT", `${own}/review/offer`, {

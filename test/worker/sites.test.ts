@@ -216,6 +216,7 @@ test("only the listed files are served, and the user's choice holds from the nex
 
   await ok(user, "PUT", own("/publication/files"), { include: ["notes/prices.json"], exclude: ["draft.html"] });
   expect(await statusesAt(url)).toEqual([200, 200, 404, 404]);
+  expect(await statusesAt(offered)).toEqual([200, 404, 404, 404]);
   await change("2");
   await publish(2);
   expect(await statusesAt(url)).toEqual([200, 404, 404, 200]);

@@ -29,7 +29,7 @@ function ChangeItem({ sessionId, change }: { sessionId: string; change: ChangeTo
     <li className="space-y-2 p-3">
       <div className="flex items-center justify-between gap-2">
         <Checkbox
-          label={`Show the text of version ${version_id}`}
+          label={`Show version ${version_id}`}
           checked={is_shown}
           onChecked={(checked) => {
             setEdits({ ...edits, is_shown: checked });
@@ -73,7 +73,8 @@ export function ChangeTexts({ sessionId, changes }: { sessionId: string; changes
     <section aria-label="Changes that reviewers see" className="space-y-1.5">
       <h3 className="font-medium">Changes</h3>
       <p className="text-xs text-muted">
-        Each text starts as the reply in your chat. That of a later change stays hidden until you show it here.
+        Each text starts as the reply in your chat. Of a hidden change, reviewers get neither text nor pictures, though
+        they see it in the app. A later one stays hidden until you show it here.
       </p>
       <ol className="max-h-72 divide-y overflow-y-auto rounded-xl border">
         {changes.toReversed().map((change) => (

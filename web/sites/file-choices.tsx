@@ -10,6 +10,8 @@ interface Props {
   files: File[];
   /** The first page loads these, so they cannot stay behind. */
   needed: string[];
+  /** The choices that hold now. Others take effect with the next publication. */
+  saved: FileChoices;
   choices: FileChoices;
   onChange(choices: FileChoices): void;
 }
@@ -17,8 +19,10 @@ interface Props {
 const folderOf = ({ path }: File) => path.slice(0, path.lastIndexOf("/") + 1);
 
 /** A file keeps its place in the list when it is ticked, so that nothing moves under the pointer. */
-export function FileChoicesList({ files, needed, choices, onChange }: Props) {
+export function FileChoicesList({ files, needed, saved, choices, onChange }: Props) {
   const goesOut = ({ path, is_public }: File) => isChosen(choices, { path, isPublic: is_public });
+  const isListedOut = ({ path, is_public }: File) => isChosen(saved, { path, isPublic: is_public });
+  const hintFor = (file: File) => (goesOut(file) ? "Goes out once you publish." : "Stays behind once you publish.");
 
   function choose(chosen: File[], isPublished: boolean) {
     const paths = new Set(chosen.map(({ path }) => path));
@@ -38,9 +42,7 @@ export function FileChoicesList({ files, needed, choices, onChange }: Props) {
             <Checkbox
               key={file.path}
               label={file.path}
-              hint={
-                goesOut(file) === file.is_public ? undefined : file.is_public ? "Kept back." : "Added, so it goes out."
-              }
+              hint={goesOut(file) === isListedOut(file) ? undefined : hintFor(file)}
               checked={goesOut(file)}
               disabled={goesOut(file) && needed.includes(file.path)}
               onChecked={(checked) => choose([file], checked)}
@@ -55,20 +57,19 @@ export function FileChoicesList({ files, needed, choices, onChange }: Props) {
       ))}
     </ul>
   );
-  const found = files.filter(({ is_public }) => is_public);
-  const rest = files.filter(({ is_public }) => !is_public);
-  const published = files.filter(goesOut).length;
+  const found = files.filter(isListedOut);
+  const rest = files.filter((file) => !isListedOut(file));
 
   return (
     <div className="divide-y border-y">
-      <Disclosure title="Goes out" summary={countOf(published, "file")}>
+      <Disclosure title="Goes out" summary={countOf(found.length, "file")}>
         {list("Files that go out", found)}
       </Disclosure>
       {rest.length > 0 && (
-        <Disclosure title="Stays behind" summary={countOf(files.length - published, "file")} reveal>
+        <Disclosure title="Stays behind" summary={countOf(rest.length, "file")} reveal>
           <p className="text-xs text-muted">
-            No page refers to these. Tick one that a script loads, to publish it too. Hidden files, source maps and
-            package files never go out.
+            No page refers to these, or you have kept them back. Tick one that a script loads, to publish it too. Hidden
+            files, source maps and package files never go out.
           </p>
           {list("Files that stay behind", rest)}
         </Disclosure>

@@ -92,10 +92,11 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
               : "None of the app's variables was found in the built files."}
           </Notice>
         )}
-        {files && shownChoices && (
+        {files && publication && shownChoices && (
           <FileChoicesList
             files={files}
             needed={first_page?.loaded ?? []}
+            saved={publication.files ?? shownChoices}
             choices={shownChoices}
             onChange={setChoices}
           />

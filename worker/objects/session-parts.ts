@@ -74,7 +74,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   }));
   const jobs = new HostJobs(link);
   const server = new ServerControl(kv, info, link, clients);
-  const sharing = new Sharing(kv, sessionId, link);
+  const keptBack = (): string[] => publishing.keptBack;
+  const sharing = new Sharing(kv, sessionId, link, keptBack);
   const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
   const app = new SessionApp({ sessionId, appId, queue, importing, jobs });
   const beginning = new Beginning({ start, history, log, clients, app, discard });
@@ -99,7 +100,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     inUse: () => publishing.indexId,
   });
   const publishing = new Publishing(kv, { sessionId, copies, history, exists });
-  const offers = new Offers(kv, sessionId);
+  const offers = new Offers(kv, sessionId, keptBack);
 
   const checks = new LaterChecks({ history, log, queue, link });
   const controlServer = async (action: ServerAction) => {

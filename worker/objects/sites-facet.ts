@@ -17,8 +17,12 @@ export class SitesFacet extends SessionFacet {
     return this.parts.publishing.publish(versionId, isTrial);
   }
 
-  chooseFiles(choices: FileChoices) {
-    return this.parts.publishing.chooseFiles(choices);
+  async chooseFiles(choices: FileChoices) {
+    const { publishing, sharing, offers } = this.parts;
+    const publication = publishing.chooseFiles(choices);
+    sharing.tellHost();
+    await offers.followChoices();
+    return publication;
   }
 
   unpublish(options: { keepAddress: boolean }) {
@@ -30,13 +34,13 @@ export class SitesFacet extends SessionFacet {
   }
 
   async option(versionId: number, isTrial: boolean): Promise<Option> {
-    const { copies, history, info } = this.parts;
+    const { copies, history, publishing, info } = this.parts;
     const [built, pictureId] = [
       await copies.build(versionId, siteLimit(isTrial)),
       history.require(versionId).picture_id,
     ];
     const version = { session_id: info.id, version_id: versionId };
-    if (built.status === "ready") return { ...version, site: built };
+    if (built.status === "ready") return { ...version, site: built, keptBack: publishing.keptBack };
     if (pictureId) return { ...version, pictureId };
     throw new AppError("conflict", `Version ${versionId} has neither a built copy nor a picture to show reviewers.`);
   }

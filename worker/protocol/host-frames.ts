@@ -42,7 +42,13 @@ export const HostCommand = z.discriminatedUnion("type", [
   /** Starts the project's own checks in the background, if this is still the current version. */
   z.object({ type: z.literal("run_checks"), commit: z.hash("sha1") }),
   /** Names the one review link that is good, and members' addresses that are not. Other connections are ended. */
-  z.object({ type: z.literal("set_review"), grant: z.string().nullable(), ended: z.array(z.string()).optional() }),
+  z.object({
+    type: z.literal("set_review"),
+    grant: z.string().nullable(),
+    ended: z.array(z.string()),
+    /** Files that no reviewer gets. */
+    keptBack: z.array(z.string()),
+  }),
   z.object({ type: z.literal("keep_awake") }),
   TurnAssignment.pick({ visitor: true, pagePath: true, viewId: true, viewport: true }).extend({
     type: z.literal("prepare"),

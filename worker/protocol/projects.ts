@@ -142,5 +142,5 @@ export type ProjectSettings = z.infer<typeof ProjectSettings>;
 /** What a download says of the session's variables: one sentence, or none. */
 export const variablesLeftOut = (names: string[]) =>
   names.length > 0
-    ? [`No .env file or other secret is included, so whoever runs it has to set ${names.join(", ")}.`]
+    ? [`The variables' values are not included, so whoever runs it has to set ${names.join(", ")}.`]
     : [];

@@ -149,7 +149,7 @@ export const ReviewedChange = z
 export type ReviewedChange = z.infer<typeof ReviewedChange>;
 
 export const ChangeToShare = ReviewedChange.extend({
-  is_shown: z.boolean().describe("Whether reviewers get its summary"),
+  is_shown: z.boolean().describe("Whether reviewers get its summary, pictures and view, and its verdict's details"),
   is_new: z.boolean().describe("It was made after the link, and nobody has shown or hidden it yet"),
 });
 export type ChangeToShare = z.infer<typeof ChangeToShare>;

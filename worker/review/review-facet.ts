@@ -97,8 +97,10 @@ export class ReviewFacet extends RpcTarget {
     return this.changesToShare();
   }
 
-  showsPictures() {
-    return this.#deps.store.settings.get().shows_pictures;
+  showsPicturesOf(versionId: number) {
+    return this.#deps.changes
+      .forReviewers()
+      .some(({ version_id, pictures }) => version_id === versionId && pictures.length > 0);
   }
 
   comments(reader: Writer) {

@@ -40,7 +40,7 @@ export class SharedChanges {
     return isRequest ? (appName ?? "") : title;
   }
 
-  /** Oldest first. While a link is up, the text of a new change waits until a member has seen it. */
+  /** Oldest first. While a link is up, a new change waits until a member has seen it. */
   forMembers(): ChangeToShare[] {
     const { history, log, comments, texts, sharing } = this.deps;
     const { shows_pictures } = comments.settings.get();
@@ -68,8 +68,14 @@ export class SharedChanges {
     });
   }
 
+  /** Pictures, views and the verdict's details all quote a change, so one that is not shown has only its status. */
   forReviewers(): ReviewedChange[] {
-    return this.forMembers().map(({ is_shown, is_new, ...change }) => (is_shown ? change : { ...change, summary: "" }));
+    return this.forMembers().map(({ is_shown, is_new, ...change }) => {
+      if (is_shown) return change;
+      const { version_id, made_by, created_at } = change;
+      const verdict = change.verdict && { status: standingOf(change.verdict), pages: [], repairs: 0 };
+      return { version_id, made_by, created_at, verdict, summary: "", pictures: [] };
+    });
   }
 
   choose(versionId: number, { summary, is_shown }: ChangeText) {

@@ -27,6 +27,7 @@ export class Sharing {
     storage: SyncKvStorage,
     private readonly sessionId: string,
     private readonly link: Pick<HostLink, "send">,
+    private readonly keptBack: () => string[],
   ) {
     this.grant = new Stored(storage, "review-grant", Grant.optional());
     this.ended = new Stored(storage, "ended-grants", z.array(z.string()).default([]));
@@ -79,7 +80,12 @@ export class Sharing {
   }
 
   tellHost() {
-    this.link.send({ type: "set_review", grant: this.grant.get()?.label ?? null, ended: this.ended.get() });
+    this.link.send({
+      type: "set_review",
+      grant: this.grant.get()?.label ?? null,
+      ended: this.ended.get(),
+      keptBack: this.keptBack(),
+    });
   }
 
   private get isLink() {

@@ -71,7 +71,7 @@ reviewerRoutes.openapi(
   async (c) => {
     const { sessionId } = await requireLink(c);
     const { v, picture_id } = c.req.valid("param");
-    if (!(await facetOf(sessionId, "review").showsPictures()))
+    if (!(await facetOf(sessionId, "review").showsPicturesOf(v)))
       throw new AppError("not_found", "This version has no such picture.");
     return pictureResponse(sessionId, v, picture_id);
   },

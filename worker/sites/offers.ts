@@ -12,6 +12,7 @@ import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts
 export const Option = VersionRef.extend({
   site: BuiltSite.pick({ index: true, content: true }).optional(),
   pictureId: z.string().optional(),
+  keptBack: z.array(z.string()).optional(),
 });
 export type Option = z.infer<typeof Option>;
 
@@ -33,6 +34,7 @@ export class Offers {
   constructor(
     kv: SyncKvStorage,
     private readonly sessionId: string,
+    private readonly keptBack: () => string[],
   ) {
     this.offered = new Stored(kv, "review-offer", Offered.optional());
   }
@@ -86,6 +88,10 @@ export class Offers {
     });
   }
 
+  followChoices() {
+    return this.oneAtATime.add(() => this.point());
+  }
+
   prefer({ reviewer_id: id, name, side }: NewPreference) {
     const offered = this.offered.get();
     if (!offered) throw new AppError("conflict", "This review no longer offers a choice.");
@@ -97,7 +103,13 @@ export class Offers {
   private async putUp(unlabelled: Option[]) {
     const options = unlabelled.map((option) => ({ ...option, label: newSiteLabel("offer") }));
     this.offered.update({ options });
-    for (const { label, site } of options)
-      if (site) await pointSite({ label, sessionId: this.sessionId, indexId: site.index.id });
+    await this.point();
+  }
+
+  private async point() {
+    for (const { label, site, keptBack = [] } of this.offered.get()?.options ?? []) {
+      const choices = { include: [], exclude: [...new Set([...keptBack, ...this.keptBack()])] };
+      if (site) await pointSite({ label, sessionId: this.sessionId, indexId: site.index.id, choices });
+    }
   }
 }

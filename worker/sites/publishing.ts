@@ -65,6 +65,10 @@ export class Publishing {
     return this.up.get()?.indexId;
   }
 
+  get keptBack(): string[] {
+    return this.choices.get().exclude;
+  }
+
   status(): Publication {
     const stored = this.up.get();
     const up = Date.now() < (stored?.expiresAt ?? Infinity) ? stored : undefined;

@@ -1,40 +1,44 @@
 import { settings } from "../lib/settings.ts";
 import { CHATGPT_USAGE_URL } from "../protocol/codex-auth.ts";
 import { DISK_FULL } from "../protocol/host.ts";
-import type { MessageAction } from "../protocol/messages.ts";
+import type { MessageAction, Mode } from "../protocol/messages.ts";
 import type { Payer } from "../protocol/model-access.ts";
 import type { FailureReason, Miss, TurnOutcome } from "../protocol/turns.ts";
 
 type Failure = Extract<TurnOutcome, { kind: "failed" }>;
 
 /** `kept` marks a request that never reached a model, as against one that went wrong. */
-type Wording = { text: string; offers?: MessageAction[]; kept?: true };
+type Wording = { text: string; offers?: MessageAction[]; kept?: true; lacksModel?: true };
 
 const CONNECT: MessageAction = { type: "connect", label: "Connect Codex" };
 const SIGN_UP: MessageAction = { type: "sign_up", label: "Keep this work" };
 
 const WITHOUT_A_MODEL = 'You can change any wording without a model: type Change "old text" to "new text".';
+const ASK_NEEDS_CODEX = "Ask is on, and only Codex answers questions. To change wording without a model, turn Ask off.";
 const FOR_THE_APPS_KEY = "Tell an owner, or connect Codex with your own account, then retry.";
 const GENERAL_FAILURE = "Codex was unable to apply this change. Review the status output for details.";
 
 const WORDING: Record<FailureReason, Wording> = {
   no_credential: {
-    text: `This request needs Codex, which was not connected when it was sent. It is kept, and runs with one click once Codex is connected. ${WITHOUT_A_MODEL}`,
+    text: `This request needs Codex, which was not connected when it was sent. It is kept, and runs with one click once Codex is connected.`,
     offers: [CONNECT],
     kept: true,
+    lacksModel: true,
   },
   message_limit: {
     get text() {
       const lifted = settings().MESSAGE_LIMIT_FULL === 0 ? " A full account has no such limit." : "";
-      return `You have used today's messages, so this request is kept for later. Each message frees up a day after it was sent.${lifted} ${WITHOUT_A_MODEL}`;
+      return `You have used today's messages, so this request is kept for later. Each message frees up a day after it was sent.${lifted}`;
     },
     offers: [SIGN_UP],
     kept: true,
+    lacksModel: true,
   },
   demo_budget: {
-    text: `The demo's shared messages are used up for today, so this request is kept. Connect Codex to run it now. ${WITHOUT_A_MODEL}`,
+    text: `The demo's shared messages are used up for today, so this request is kept. Connect Codex to run it now.`,
     offers: [CONNECT],
     kept: true,
+    lacksModel: true,
   },
   sign_in_expired: { text: "Your ChatGPT sign-in has expired. Connect Codex again, then retry.", offers: [CONNECT] },
   bad_credential: {
@@ -121,11 +125,14 @@ function describeMiss(miss: Miss): string {
   }
 }
 
-export function describeFailure({ reason, payer, miss, detail }: Failure, turnId: string) {
+export function describeFailure({ reason, payer, miss, detail }: Failure, turnId: string, mode?: Mode) {
   if (reason === "import_refused" && detail) return { content: detail, actions: [] };
-  const { text, offers = [], kept } = (payer && WORDING_BY_PAYER[payer][reason]) ?? WORDING[reason];
+  const { text, offers = [], kept, lacksModel } = (payer && WORDING_BY_PAYER[payer][reason]) ?? WORDING[reason];
   const retry: MessageAction = { type: "retry", label: kept ? "Run my request" : "Retry", turn_id: turnId };
-  const content = [kept && miss && describeMiss(miss), text, detail && `Details: ${detail}`]
+  // A direct edit is no way out in Ask, which changes nothing.
+  const hint = mode === "ask" ? ASK_NEEDS_CODEX : WITHOUT_A_MODEL;
+  const explanation = lacksModel ? `${text} ${hint}` : text;
+  const content = [kept && miss && describeMiss(miss), explanation, detail && `Details: ${detail}`]
     .filter(Boolean)
     .join("\n\n");
   return { content, actions: [...offers, retry], kept };

@@ -211,7 +211,7 @@ function describeOutcome(
         actions: [{ type: "retry", label: "Run it again", turn_id: turn.id }],
       };
     case "failed": {
-      const { content, actions, kept } = describeFailure(outcome, turn.id);
+      const { content, actions, kept } = describeFailure(outcome, turn.id, turn.extras.mode);
       if (!kept) return { role: "system", content, actions, result: { ...answers, kind: "failed" } };
       const canPick =
         turn.extras.mode !== "ask" && !kind.isBeyondPointing && outcome.miss?.type !== "not_safe_in_place";
