@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { HeadOrder, Upstream } from "../../worker/protocol/export.ts";
+import type { HeadRequest, Upstream } from "../../worker/protocol/export.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import { explainFetch, fetchGit } from "./import/from-git.ts";
 import { inspect } from "./import/import-project.ts";
@@ -12,7 +12,7 @@ import { openRemote } from "./remote.ts";
 const HEAD_PATIENCE_MS = 10_000;
 
 /** The branch's latest commit. Null for a tag or a commit, which do not move, and for a branch that is gone. */
-export async function headOf(isolation: Isolation, network: Incoming["network"], { url, branch, token }: HeadOrder) {
+export async function headOf(isolation: Isolation, network: Incoming["network"], { url, branch, token }: HeadRequest) {
   const folder = { host: await mkdtemp(join(tmpdir(), "reshape-remote-")), inside: "/incoming", writable: true };
   try {
     const remote = await openRemote({ git: { isolation }, folder, network }, url, token);

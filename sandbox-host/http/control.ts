@@ -1,7 +1,7 @@
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
-import { HeadOrder } from "../../worker/protocol/export.ts";
+import { HeadRequest } from "../../worker/protocol/export.ts";
 import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host.ts";
 import { DataAction } from "../../worker/protocol/preview.ts";
 import { headOf } from "../exchange/latest.ts";
@@ -23,7 +23,7 @@ export async function answerControl(registry: Registry, abilities: Abilities, ca
   if (route === "DELETE /packages") return packages.erase(decodeInput(z.uuid(), call.input)).then(() => ({}));
   if (route === "POST /head") {
     const network = { gitAllow: settings.GIT_ALLOW, caFile: operatorNpm.caFile };
-    return headOf(machine.isolation, network, decodeInput(HeadOrder, call.input)).catch((error) => {
+    return headOf(machine.isolation, network, decodeInput(HeadRequest, call.input)).catch((error) => {
       throw new AppError("conflict", error?.detail ?? "The repository did not answer.");
     });
   }

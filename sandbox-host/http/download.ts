@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { decodeInput } from "../../worker/protocol/errors.ts";
-import { DownloadOrder } from "../../worker/protocol/export.ts";
+import { DownloadRequest } from "../../worker/protocol/export.ts";
 import type { HostSession } from "../session/host-session.ts";
 
 export async function sendDownload(
@@ -11,7 +11,7 @@ export async function sendDownload(
 ) {
   await workspace.whenOpen;
   idleness.touch();
-  const { job, bytes } = await workspace.exports.download(decodeInput(DownloadOrder, input));
+  const { job, bytes } = await workspace.exports.download(decodeInput(DownloadRequest, input));
   // The answer ends only once git has succeeded, so that half a file never looks whole.
   await Promise.all([pipeline(bytes, response, { end: false }), job]).then(
     () => response.end(),

@@ -23,7 +23,7 @@ function start({ workspace, betweenTurns }: Session, { kind, input }: Job): Prom
     case "push":
       return betweenTurns((closed) => workspace.exports.push(input, closed));
     case "sign_in":
-      return betweenTurns(() => workspace.takeSignIn(input));
+      return betweenTurns(() => workspace.captureSignIn(input));
   }
 }
 

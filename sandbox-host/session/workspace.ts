@@ -1,12 +1,12 @@
 import type { Logger } from "pino";
 import { AppError } from "../../worker/protocol/errors.ts";
-import type { CheckOrder } from "../../worker/protocol/export.ts";
-import type { SignInOrder, TakenSignIn } from "../../worker/protocol/host.ts";
+import type { CheckRequest } from "../../worker/protocol/export.ts";
+import type { CapturedSignIn, SignInRequest } from "../../worker/protocol/host.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/launch.ts";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
 import type { Template } from "../../worker/protocol/sessions.ts";
-import type { BuildOrder, BuildResult } from "../../worker/protocol/sites.ts";
+import type { BuildRequest, BuildResult } from "../../worker/protocol/sites.ts";
 import { App } from "../app/app.ts";
 import type { AppHost } from "../app/commands.ts";
 import { DataStore } from "../app/data/data-store.ts";
@@ -64,8 +64,8 @@ export class Workspace {
   readonly checks: ProjectChecks;
   readonly exports: Exports;
   readonly plainSite: PlainSiteFiles;
-  readonly checkForExport: (order: CheckOrder, closed: AbortSignal) => ReturnType<typeof checkForExport>;
-  readonly buildSite: (order: BuildOrder) => Promise<BuildResult>;
+  readonly checkForExport: (order: CheckRequest, closed: AbortSignal) => ReturnType<typeof checkForExport>;
+  readonly buildSite: (order: BuildRequest) => Promise<BuildResult>;
   private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
   private readonly closed = new AbortController();
   private readonly runsChecks: boolean;
@@ -193,7 +193,7 @@ export class Workspace {
   }
 
   /** Who a visitor is in their preview, with the data in which that is so. */
-  async takeSignIn({ visitor, viewId }: SignInOrder): Promise<TakenSignIn> {
+  async captureSignIn({ visitor, viewId }: SignInRequest): Promise<CapturedSignIn> {
     const shared = await this.preview.views.find({ visitor, viewId });
     if (!shared) throw new AppError("conflict", "The preview did not answer. Reload it, sign in, and save again.");
     return { cookie: shared.cookie ?? "", storage: shared.storage, data: await this.data.copy() };

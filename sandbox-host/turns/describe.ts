@@ -1,4 +1,4 @@
-import { CodexDraft } from "../../worker/protocol/pull-request.ts";
+import { PullProse } from "../../worker/protocol/pull-request.ts";
 import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
 import { askForDescription } from "../codex/instructions.ts";
 import type { Exports } from "../exchange/export/exports.ts";
@@ -10,9 +10,9 @@ const MAX_DIFF_CHARS = 40_000;
 
 type Needs = { exports: Exports; draft: Draft; codex: CodexWork };
 
-function draftIn(answer: string): CodexDraft | undefined {
+function draftIn(answer: string): PullProse | undefined {
   try {
-    return CodexDraft.parse(JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)));
+    return PullProse.parse(JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1)));
   } catch {
     return undefined;
   }

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import * as z from "zod";
 import { isReadForReferences } from "../../worker/protocol/site-references.ts";
 import {
-  type BuildOrder,
+  type BuildRequest,
   type BuildResult,
   type FirstPage,
   MAX_SITE_FILES,
@@ -115,7 +115,7 @@ async function store(
 /** Builds a stored version in a clone, so neither the running app nor a turn is in its way, and stores the files. */
 export async function buildSite(
   deps: Deps,
-  { commit, maxBytes }: BuildOrder,
+  { commit, maxBytes }: BuildRequest,
   closed: AbortSignal,
 ): Promise<BuildResult> {
   const { app, trial, checks } = deps;

@@ -33,8 +33,8 @@ export function install() {
 
   console.error("Installing packages. This takes about a minute, once.");
   // npm's own retries would keep silent for minutes about a registry that is not there.
-  const patience = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"];
-  const flags = ["--include=dev", "--include=optional", "--loglevel=error", ...patience];
+  const retryFlags = ["--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=120000"];
+  const flags = ["--include=dev", "--include=optional", "--loglevel=error", ...retryFlags];
   // The npm among our own packages is for workspaces, and this install is about to delete it.
   const PATH = process.env.PATH?.split(delimiter)
     .filter((folder) => folder !== tools)

@@ -8,7 +8,8 @@ import { refuse } from "../boot/refusal.mjs";
 
 const SECRET_NAMES = ["AUTH_SECRET", "CREDENTIAL_SECRET", "HOST_SECRET"];
 /** A later start needs little, and is how sessions get deleted. */
-const [FIRST_START_BYTES, LATER_START_BYTES] = [64 * 1024 ** 2, 4 * 1024 ** 2];
+const FIRST_START_BYTES = 64 * 1024 ** 2;
+const LATER_START_BYTES = 4 * 1024 ** 2;
 
 const LocalSettings = z.object({
   PORT: setting(Port.default(8000)),

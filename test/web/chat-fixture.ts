@@ -47,13 +47,13 @@ export function createChat(messages: Message[] = []) {
   const onTurnSettled = vi.fn();
   const onProjectSwitched = vi.fn();
   const onCheckRevised = vi.fn();
-  const sharePlace = vi.fn<ChatDeps["sharePlace"]>(() => ({}));
+  const shareLocation = vi.fn<ChatDeps["shareLocation"]>(() => ({}));
   let ids = 0;
   const chat = new ChatStore({
     clock: systemClock,
     random,
     newId: () => `id${++ids}`,
-    sharePlace,
+    shareLocation,
     onCheckRevised,
     connect(afterSeq, events) {
       cursors.push(afterSeq);
@@ -70,7 +70,7 @@ export function createChat(messages: Message[] = []) {
     network,
     http,
     cursors,
-    sharePlace,
+    shareLocation,
     onCheckRevised,
     random,
     onTurnSettled,

@@ -50,7 +50,8 @@ export class FakeNetwork {
   async failUntilGivenUp(): Promise<number[]> {
     const waits: number[] = [];
     for (;;) {
-      const [attempts, droppedAt] = [this.sockets.length, Date.now()];
+      const attempts = this.sockets.length;
+      const droppedAt = Date.now();
       this.drop();
       while (this.sockets.length === attempts && Date.now() - droppedAt < 60_000) await pass(500);
       if (this.sockets.length === attempts) return waits;

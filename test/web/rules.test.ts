@@ -54,7 +54,8 @@ describe("credentials", () => {
   });
 
   it("makes demo credentials that the server accepts and the time does not give away", () => {
-    const [first, second] = [demoCredentials(1767225654321, randomHex), demoCredentials(1767225654321, randomHex)];
+    const first = demoCredentials(1767225654321, randomHex);
+    const second = demoCredentials(1767225654321, randomHex);
     expect(RegisterRequest.safeParse(first).success && isDemoEmail(first.email)).toBe(true);
     expect(first.password).toMatch(/^Demo654321-/);
     expect(first.password).not.toBe(second.password);

@@ -16,7 +16,9 @@ const ids = (messages: { id: string }[]) => messages.map(({ id }) => id);
 
 describe("merging", () => {
   it("keeps one copy of each message, in order of time", () => {
-    const [a, b, c] = [message(1, "user", "a"), message(2, "assistant", "b"), message(3, "user", "c")];
+    const a = message(1, "user", "a");
+    const b = message(2, "assistant", "b");
+    const c = message(3, "user", "c");
     expect(ids(mergeMessages([a, c], [c, b, a]))).toEqual(["m1", "m2", "m3"]);
   });
 

@@ -107,9 +107,9 @@ describe("a version's card", () => {
   });
 
   it("is checked again from where the user is, and changes without a socket too", async () => {
-    const { chat, state, network, http, sharePlace } = await liveChat(log());
+    const { chat, state, network, http, shareLocation } = await liveChat(log());
     network.drop(1000);
-    sharePlace.mockReturnValue({ page_path: "/cart", view_id: "view" });
+    shareLocation.mockReturnValue({ page_path: "/cart", view_id: "view" });
     http.messages.mockImplementation(async ({ after }) =>
       [card({ verdict: PASSED, check_revision: 1 })].filter(({ seq }) => seq > after),
     );

@@ -10,22 +10,22 @@ const PLACE = { page_path: "/cart?step=2", view_id: "a".repeat(32), viewport: { 
 
 describe("the user's place", () => {
   it("is the one where a message was written, over the socket and over HTTP", async () => {
-    const { chat, network, http, sharePlace } = await liveChat();
+    const { chat, network, http, shareLocation } = await liveChat();
     http.send.mockResolvedValue(message(1, "user", "Make it blue"));
-    sharePlace.mockReturnValue(PLACE);
+    shareLocation.mockReturnValue(PLACE);
     chat.send("Make it blue");
     await pass(5_000);
     expect(JSON.parse(network.current.sent[0] ?? "").data.message).toMatchObject(PLACE);
     expect(http.send).toHaveBeenCalledWith(expect.objectContaining(PLACE));
-    expect(sharePlace).toHaveBeenCalledOnce();
+    expect(shareLocation).toHaveBeenCalledOnce();
   });
 
   it("is shared once as the user begins to write", async () => {
-    const { chat, network, sharePlace } = await liveChat();
-    sharePlace.mockReturnValue(PLACE);
+    const { chat, network, shareLocation } = await liveChat();
+    shareLocation.mockReturnValue(PLACE);
     for (const draft of ["M", "Ma"]) chat.setDraft(draft);
     expect(network.current.sent.map((text) => JSON.parse(text))).toEqual([{ type: "prepare", data: PLACE }]);
-    expect(sharePlace).toHaveBeenCalledOnce();
+    expect(shareLocation).toHaveBeenCalledOnce();
   });
 
   it.each([
@@ -33,8 +33,8 @@ describe("the user's place", () => {
     ["stays out of the retry of a change that broke the preview", { kind: "failed", attempt_version_id: 2 }, {}],
   ] as const)("%s", async (_what, result, sent) => {
     const actions = [{ type: "retry", label: "Retry", turn_id: "turn" } as const];
-    const { chat, http, sharePlace } = await liveChat([message(1, "system", "No.", { result, actions })]);
-    sharePlace.mockReturnValue(PLACE);
+    const { chat, http, shareLocation } = await liveChat([message(1, "system", "No.", { result, actions })]);
+    shareLocation.mockReturnValue(PLACE);
     http.retryTurn.mockResolvedValue(turnState(1));
     await chat.retryTurn("turn");
     expect(http.retryTurn).toHaveBeenCalledExactlyOnceWith("turn", sent);

@@ -18,7 +18,9 @@ const OUTSIDERS = [404, 404, 401, 401];
 const members = (status) => [status, status, status, ...OUTSIDERS];
 const editors = (status) => [status, status, 403, ...OUTSIDERS];
 const owners = (status) => [status, 403, 403, ...OUTSIDERS];
-const [MEMBERS, EDITORS, OWNERS] = [members(200), editors(200), owners(200)];
+const MEMBERS = members(200);
+const EDITORS = editors(200);
+const OWNERS = owners(200);
 
 const demo = { demo_id: "airbnb-clone" };
 const APPROVAL = { outcome: "approved", version_id: 2, name: "Ana", reviewer_id: "a".repeat(16) };
@@ -129,7 +131,7 @@ const ROUTES = [
   ["GET /api/review/{token}/changes/{v}/pictures/{picture_id}", Array(7).fill(404)],
   ["GET /api/review/{token}/comments", PUBLIC],
   ["POST /api/review/{token}/comments", PUBLIC, () => newComment()],
-  ["POST /api/projects/import/{id}", owners(409), () => ({ git_url: "github.com/team/app" })],
+  ["POST /api/projects/import/{id}", owners(422), () => ({ git_url: "~/code/app" })],
   ["GET /api/sessions/{id}/export", EDITORS],
   ["GET /api/sessions/{id}/export/github", EDITORS],
   ["POST /api/sessions/{id}/export/github", editors(409), () => ({})],

@@ -121,7 +121,8 @@ describe("signing in", () => {
     const elsewhere = { token: (await login(user.email)).body.access_token };
     const refreshed = { token: (await ok(user, "POST", "/api/auth/refresh")).access_token };
     const id = await newSession(user);
-    const [chat, otherChat] = [await openChat(user, id), await openChat(elsewhere, id)];
+    const chat = await openChat(user, id);
+    const otherChat = await openChat(elsewhere, id);
     await ok(user, "POST", "/api/auth/logout");
     expect([(await me(user)).status, (await me(refreshed)).status, (await me(elsewhere)).status]).toEqual([
       401, 401, 200,
@@ -153,14 +154,16 @@ describe("keeping work", () => {
   });
 
   test("so does signing in", async () => {
-    const [user, guest] = [await register(), await newGuest()];
+    const user = await register();
+    const guest = await newGuest();
     await login(user.email, PASSWORD, guest);
     expect(await sessionIds(user)).toEqual([guest.sessionId]);
     expect(await ok(user, "GET", `/api/sessions/${guest.sessionId}`)).toMatchObject({ messages: [] });
   });
 
   test("a demo account becomes a full one; a taken email loses nothing", async () => {
-    const [demo, other] = [await register("demo"), await register()];
+    const demo = await register("demo");
+    const other = await register();
     const id = await newSession(demo);
     expect((await call(demo, "POST", "/api/auth/upgrade", { email: other.email, password: PASSWORD })).status).toBe(
       409,

@@ -36,8 +36,12 @@ describe("an import", () => {
     expect([others, await ok(user, "GET", `/api/apps/${app.id}`)]).toMatchObject([
       [],
       {
-        ...{ name: "shop", role: "owner", source: { kind: "git", url: SHOP }, notes: "Be brief" },
-        ...{ protected_paths: ["billing/"], settings: { env_names: ["KEY"], allowed_hosts: ["api.test"] } },
+        name: "shop",
+        role: "owner",
+        source: { kind: "git", url: SHOP },
+        notes: "Be brief",
+        protected_paths: ["billing/"],
+        settings: { env_names: ["KEY"], allowed_hosts: ["api.test"] },
       },
     ]);
     expect(await ok(user, "GET", "/api/sessions")).toMatchObject([{ id, app_id: app.id }]);
@@ -143,7 +147,8 @@ describe("a new change", () => {
     const reviewers = await call({}, "GET", `${preview_url}/__reshape/start?to=//elsewhere.test`);
     expect([reviewers.headers.get("location"), reviewers.cookie]).toEqual(["/", undefined]);
 
-    const [link, editor] = [await share(owner, next.id), await join("editor")];
+    const link = await share(owner, next.id);
+    const editor = await join("editor");
     const consent = (who) => call(who, "PUT", `/api/sessions/${next.id}/review`, { starts_signed_in: true });
     const givenBy = async ({ api }) =>
       (await request({}, "GET", `${(await ok({}, "GET", api)).preview_url}/__reshape/start`)).headers.getSetCookie();
@@ -161,7 +166,8 @@ describe("a new change", () => {
 
 test("a change of the settings holds for all sessions, and restarts those that run", async () => {
   const { session, owner, path, newChange } = await importedApp();
-  const [running, stopped] = [await newChange(), await newChange()];
+  const running = await newChange();
+  const stopped = await newChange();
   await ok(owner, "POST", `/api/dev-servers/stop/${stopped.id}`);
   const wishes = ({ host }) => host.frames.filter(({ type }) => type === "set_server");
   const before = wishes(running).at(-1).generation;
@@ -184,7 +190,8 @@ test("another direction is a session of the same app", async () => {
 describe("the list of work", () => {
   test("warns of open sessions that change the same files, and pictures each", async () => {
     const { session, owner, newChange } = await importedApp();
-    const [next, apart] = [await newChange(), await newChange()];
+    const next = await newChange();
+    const apart = await newChange();
     const pictures = [{ path: "/", width: 8, height: 6, before: null, after: crypto.randomUUID(), regions: [] }];
     await change(session, { files: ["a.ts", "b.ts"], pictures });
     await change(next, { files: ["b.ts", "c.ts"], title: "Next" });

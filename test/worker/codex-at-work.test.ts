@@ -15,7 +15,10 @@ async function asking(ask, more = {}) {
   await expect.poll(() => session.chat.frames.some(({ data }) => data?.message?.id === askId)).toBe(true);
   const own = `/api/sessions/${session.id}`;
   return {
-    ...{ ...session, turn, askId, own },
+    ...session,
+    turn,
+    askId,
+    own,
     say: (content, requestId?) => ok(session.user, "POST", `${own}/messages`, { content, answers: askId, requestId }),
     fillIn: (body, who = session.user) => call(who, "POST", `${own}/messages/${askId}/answer`, body),
   };
@@ -157,7 +160,8 @@ describe("a session's versions", () => {
     const { host, chat, user } = session;
     const own = `/api/sessions/${session.id}`;
     return {
-      ...{ ...session, own },
+      ...session,
+      own,
       async change(digit, more = {}) {
         const turn = await session.ask();
         host.endTurn(turn, { ...changed(), checkpoint: checkpoint(digit), ...more });

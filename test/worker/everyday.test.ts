@@ -12,7 +12,8 @@ const sessionIds = async (who) => (await ok(who, "GET", "/api/sessions/")).map((
 
 describe("a demo account", () => {
   test.each(["token", "cookie"])("brings its sessions to the account that its %s signs in to", async (how) => {
-    const [demo, { email }] = [await register("demo"), await register()];
+    const demo = await register("demo");
+    const { email } = await register();
     const id = await newSession(demo);
     const who = how === "token" ? demo : { cookie: demo.ownCookie };
     expect((await call(who, "POST", "/api/auth/login", { email, password: "wrong 12345" })).status).toBe(401);
@@ -21,7 +22,8 @@ describe("a demo account", () => {
   });
 
   test("keeps its sessions when it registers again, and a full account's stay its own", async () => {
-    const [demo, full] = [await register("demo"), await register()];
+    const demo = await register("demo");
+    const full = await register();
     const [id] = [await newSession(demo), await newSession(full)];
     expect(await sessionIds(await register("demo", demo))).toEqual([id]);
     expect(await sessionIds(await register("demo", full))).toEqual([]);

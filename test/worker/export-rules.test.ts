@@ -13,13 +13,21 @@ const LIVE = /#\d|GH-\d|@\w|:\/\/|www\.|:tada:|\[skip ci/;
 function partsWith(text, count = 1) {
   const many = (item) => Array(count).fill(item);
   const changes = many({
-    ...{ id: 2, title: text, request: `a b c d e f g ${text}` },
+    id: 2,
+    title: text,
+    request: `a b c d e f g ${text}`,
     view: { path: text, steps: [{ action: "click", target: { label: text } }] },
     verdict: { status: "partial", shown: text, note: text, not_tried: [text], later_error: text, pages: [] },
   });
   const facts = factsText({
-    ...{ changes, versionId: 2, files: many({ path: text, kind: "modified" }), fileCount: count, otherBranch: text },
-    ...{ packages: many({ name: text, to: text }), variables: many(text), migrations: many(text) },
+    changes,
+    versionId: 2,
+    files: many({ path: text, kind: "modified" }),
+    fileCount: count,
+    otherBranch: text,
+    packages: many({ name: text, to: text }),
+    variables: many(text),
+    migrations: many(text),
     comments: many({ name: text, text, page_path: "/", version_id: 2, replies: [{ name: text, text }] }),
     decisions: many({ name: text, outcome: "approved", version_id: 2 }),
     checks: { passed: many(text), others: many(text) },
@@ -48,8 +56,15 @@ test("a verdict is worded as on its card, without the owner's remedy", () => {
     pages: [],
   };
   const text = factsText({
-    ...{ changes: [{ id: 2, title: "Blue", verdict }], checks: { passed: [], others: [] }, files: [], fileCount: 0 },
-    ...{ comments: [], decisions: [], packages: [], variables: [], migrations: [] },
+    changes: [{ id: 2, title: "Blue", verdict }],
+    checks: { passed: [], others: [] },
+    files: [],
+    fileCount: 0,
+    comments: [],
+    decisions: [],
+    packages: [],
+    variables: [],
+    migrations: [],
   });
   expect(text).toContain("not checked, or failed\n\n- Version 2, Blue: Partly checked · Opened it. It did not run.\n");
 });
@@ -107,7 +122,9 @@ test.each([
   ["an undone update", [edit, update, edit, undo(3)], "c1", [2, 4]],
 ])("the base and the changes after %s", (_what, steps, base, ids) => {
   const versions = [{ made_by: null }, ...steps].map((step, index) => ({
-    ...{ id: index + 1, origin: {}, checkpoint: { commit: `c${index + 1}` } },
+    id: index + 1,
+    origin: {},
+    checkpoint: { commit: `c${index + 1}` },
     ...step,
   }));
   expect(traceLineage(versions)).toMatchObject({ base, changes: ids.map((id) => ({ id })) });

@@ -114,6 +114,9 @@ test("an import uses the connected token, whose repositories are listed page by 
     { repositories: [{ name: "pat/app-31", private: true }], has_more: false },
   ]);
   expect(await importFrom(pages[1].repositories[0].url)).toBe(TOKENS.full);
+});
+
+test("an import from another service does not get the connected token", async () => {
   expect(await importFrom("http://elsewhere.test/pat/app-1")).toBeUndefined();
 });
 

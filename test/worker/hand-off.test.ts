@@ -127,7 +127,8 @@ describe("a hand-off", () => {
       checks: [{ state: "running" }],
       comments: [{ state: "approved" }],
     });
-    const [calls, remaining] = [api.calls.length, api.remainingCalls];
+    const calls = api.calls.length;
+    const remaining = api.remainingCalls;
     await look("GET");
     expect(api.calls).toHaveLength(calls);
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 21_000 });

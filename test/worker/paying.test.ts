@@ -113,7 +113,8 @@ describe("message limits", () => {
 
   test("a turn counts only once the model has answered, and for a day", async () => {
     const user = await register("demo");
-    const [answered, silent] = [await runningTurn(user), await runningTurn(user)];
+    const answered = await runningTurn(user);
+    const silent = await runningTurn(user);
     await Promise.all([answered.access(), silent.access()]);
     answered.host.endTurn(answered.turn, changed());
     silent.host.endTurn(silent.turn, { kind: "failed", reason: "model_unavailable" }, { modelAnswered: false });
@@ -174,7 +175,8 @@ describe("signing in with ChatGPT", () => {
 
   test("a callback works once, and within the hour", async () => {
     const user = await register();
-    const [slow, abandoned] = [await callbackOf(user), await callbackOf(user)];
+    const slow = await callbackOf(user);
+    const abandoned = await callbackOf(user);
     vi.setSystemTime(Date.now() + 10 * MINUTE_MS);
     expect([await finish(slow), await finish(slow)]).toEqual(["connected_first_time", "expired"]);
     vi.setSystemTime(Date.now() + 60 * MINUTE_MS);
@@ -207,7 +209,8 @@ describe("signing in with ChatGPT", () => {
 
   test("a deployment offers it only with an approved client, and only to the browser that began it", async () => {
     env.PUBLIC_URL = "https://reshape.example";
-    const [user, stranger] = [await register(), await register()];
+    const user = await register();
+    const stranger = await register();
     expect((await status(user)).chatgpt_available).toBe(false);
     expect((await call(user, "POST", "/api/codex-auth/auth/chatgpt")).status).toBe(403);
 

@@ -97,7 +97,8 @@ describe("the texts of a review", () => {
 
 test("members' comments stay in the team unless they answer a reviewer or are marked, and no address leaves", async () => {
   const { owner, session, own, join } = await sharedChange();
-  const [viewer, link] = [await join("viewer"), await share(owner, session.id)];
+  const viewer = await join("viewer");
+  const link = await share(owner, session.id);
   const write = (path, fields) => ok(viewer, "POST", `${own}/comments${path}`, newComment(fields));
   const inner = await write("", { text: "Legal has not agreed" });
   await write(`/${inner.id}/replies`, { text: "Nor will they" });

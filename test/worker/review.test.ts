@@ -32,13 +32,17 @@ async function finishTurn(outcome) {
 }
 
 async function change(summary, fields = {}) {
-  const [before, after] = [crypto.randomUUID(), crypto.randomUUID()];
+  const isShown = fields.kind !== "set_aside";
+  const before = crypto.randomUUID();
+  const after = crypto.randomUUID();
   for (const picture of [before, after]) await call(host, "PUT", `/api/host/blobs/${picture}/0`, "pixels");
   const regions = [{ x: 1, y: 2, width: 3, height: 4 }];
   const pictures = [{ path: "/<b>", width: 8, height: 6, before, after, regions }];
   await ok(owner, "POST", `${own}/messages`, { content: "A private request" });
   await finishTurn({ ...changed(summary), title: "A private request", pictures, ...fields });
-  return `${link.api}/changes/${(await ok(owner, "GET", `${own}/versions`)).length}/pictures/${after}`;
+  const version = (await ok(owner, "GET", `${own}/versions`)).length;
+  if (isShown) await ok(owner, "PUT", `${own}/review/changes/${version}`, { is_shown: true });
+  return `${link.api}/changes/${version}/pictures/${after}`;
 }
 
 test("a reviewer learns the title and a bare state, and nothing that leads to the session", async () => {
@@ -64,21 +68,19 @@ test("a reviewer learns the title and a bare state, and nothing that leads to th
   expect((await call({ token: link.token }, "GET", `${own}/messages`)).status).toBe(401);
 });
 
-test("the changes start at the last import, and leave out requests and attempts that were set aside", async () => {
-  const ofOldProject = await change("Of the old project.");
+test("the changes leave out the import, requests and attempts that were set aside", async () => {
   const importing = ok(owner, "POST", `/api/projects/import/${id}`, { git_url: "github.com/team/app" });
-  await finishTurn({ ...changed("Imported."), madeBy: "import" });
+  const imported = { source: { kind: "zip" }, root: null };
+  await finishTurn({ ...changed("Imported."), checkpoint: await host.stored(), madeBy: "import", imported });
   await importing;
   await change("", { kind: "set_aside" });
   const picture = await change("Made it blue.");
-  await ok(owner, "PUT", `${own}/review/changes/5`, { is_shown: true });
 
   const changes = await ok({}, "GET", `${link.api}/changes`);
-  expect(changes).toMatchObject([{ version_id: 5, summary: "Made it blue." }]);
+  expect(changes).toMatchObject([{ version_id: 4, summary: "Made it blue." }]);
   expect(JSON.stringify(changes)).not.toContain("private");
   const { body, headers } = await call({}, "GET", picture);
   expect([body, headers.get("cache-control")]).toEqual(["pixels", "no-store"]);
-  expect((await call({}, "GET", ofOldProject)).status).toBe(404);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createSchema } from "../../worker/storage/migrations.ts";
+import { createSchema } from "../../worker/migrations/run.ts";
 import { AUTHORS, Simulation, settlePromises } from "./support/simulation.ts";
 
 const BATCH = 100;

@@ -178,7 +178,8 @@ describe("hosts", () => {
   });
 
   test("a lease reaches its own session's files only, and a replaced conversation is deleted", async () => {
-    const [older, newer] = [blobRef(), blobRef()];
+    const older = blobRef();
+    const newer = blobRef();
     const path = `/api/host/blobs/${older.id}/0`;
     await request(host, "PUT", path, "older");
     expect((await call(host, "GET", path)).body).toBe("older");

@@ -21,7 +21,8 @@ const builds = () => outside.jobsRun.filter(({ kind }) => kind === "build");
 const built = (texts, more?) => builtSite(id, texts, more);
 
 async function openWith(who, sessionId) {
-  [user, id] = [who, sessionId];
+  user = who;
+  id = sessionId;
   host = await dialAsHost(id);
   host.emit({ type: "base_saved", checkpoint: checkpoint("1") });
   await host.next("ack");
@@ -52,10 +53,8 @@ test("a publication is served as a web host would, with no sandbox host", async 
   const { url } = await publish(1);
   outside.hostCalls = [];
 
-  const [page, script] = [
-    await visit(`${url}/trips/1.5`, { accept: "text/html" }),
-    await visit(`${url}/assets/app-B4f9xQ_1.js`),
-  ];
+  const page = await visit(`${url}/trips/1.5`, { accept: "text/html" });
+  const script = await visit(`${url}/assets/app-B4f9xQ_1.js`);
   expect([await page.text(), Object.fromEntries(page.headers)]).toMatchObject([
     "<p>Home",
     {
@@ -100,12 +99,12 @@ test("the address stays through a switch and a failed build, and unpublishing en
     { status: "published", url, version_id: 2 },
     "<p>Page 2",
   ]);
-  outside.jobs.build = () => Response.json({ status: "failed", error: "The build failed.", output: "Oops" });
+  outside.jobs.build = () => ({ status: "failed", error: "The build failed.", output: "Oops" });
   expect([await publish(3), await textAt(url)]).toMatchObject([
     { status: "failed", url, version_id: 2, output: "Oops" },
     "<p>Page 2",
   ]);
-  outside.jobs.build = () => ({ status: "needs_server" });
+  outside.jobs.build = () => ({ status: "needs_server", error: "It needs a server." });
   expect((await call(user, "POST", own("/versions/3/publish"))).status).toBe(409);
 
   expect(await ok(user, "DELETE", own("/publication"))).toMatchObject({ status: "none", url: null });
@@ -137,7 +136,8 @@ test("a viewer hears that a build failed, but not what it printed", async () => 
   [user, id] = [owner, session.id];
   const failure = { status: "failed", error: "The build failed." };
   outside.jobs.build = () => ({ ...failure, output: "Oops" });
-  const [viewer, version] = [await join("viewer"), (await ok(user, "GET", own("/versions"))).at(-1).id];
+  const viewer = await join("viewer");
+  const version = (await ok(user, "GET", own("/versions"))).at(-1).id;
   await publish(version);
   expect(await ok(user, "GET", own("/publication"))).toMatchObject({ ...failure, output: "Oops" });
   for (const told of [

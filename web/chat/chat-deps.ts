@@ -1,5 +1,11 @@
 import type { FormAnswer } from "../../worker/protocol/asks.ts";
-import type { Message, MessageRange, OutgoingMessage, Place, TurnState } from "../../worker/protocol/messages.ts";
+import type {
+  Message,
+  MessageRange,
+  OutgoingMessage,
+  PreviewLocation,
+  TurnState,
+} from "../../worker/protocol/messages.ts";
 import type { SessionWithMessages, VersionVerb } from "../../worker/protocol/sessions.ts";
 import type { Socket, SocketEvents } from "../lib/channel.ts";
 import type { Clock } from "../lib/clock.ts";
@@ -10,7 +16,7 @@ export interface ChatDeps {
   random(): number;
   newId(): string;
   /** Has the preview share its view with the host, and answers at once with where the user is. */
-  sharePlace(): Place;
+  shareLocation(): PreviewLocation;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
     session(range: MessageRange): Promise<SessionWithMessages>;
@@ -18,9 +24,9 @@ export interface ChatDeps {
     send(message: OutgoingMessage & { requestId: string }): Promise<Message>;
     answerForm(messageId: string, answer: FormAnswer): Promise<Message>;
     stopTurn(turnId: string): Promise<TurnState>;
-    retryTurn(turnId: string, place: Place): Promise<TurnState>;
+    retryTurn(turnId: string, place: PreviewLocation): Promise<TurnState>;
     withdrawTurn(turnId: string): Promise<TurnState>;
-    actOnVersion(verb: VersionVerb, versionId: number, place: Place): Promise<unknown>;
+    actOnVersion(verb: VersionVerb, versionId: number, place: PreviewLocation): Promise<unknown>;
   };
   /** Called shortly after a turn has ended, when what depends on the files is worth fetching again. */
   onTurnSettled(): void;

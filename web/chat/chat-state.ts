@@ -1,6 +1,13 @@
 import type { Attachment } from "../../worker/protocol/attachments.ts";
 import type { PickedElement } from "../../worker/protocol/elements.ts";
-import type { Effort, Message, Mode, OutgoingMessage, Place, TurnState } from "../../worker/protocol/messages.ts";
+import type {
+  Effort,
+  Message,
+  Mode,
+  OutgoingMessage,
+  PreviewLocation,
+  TurnState,
+} from "../../worker/protocol/messages.ts";
 import type { Session } from "../../worker/protocol/sessions.ts";
 import type { Person } from "../../worker/protocol/team.ts";
 import type { LinkState } from "../lib/channel.ts";
@@ -19,7 +26,7 @@ export interface DraftImage {
 }
 
 /** A message of the user's that the server has not acknowledged. */
-export interface PendingMessage extends MessageDetails, Place {
+export interface PendingMessage extends MessageDetails, PreviewLocation {
   requestId: string;
   content: string;
   createdAt: string;

@@ -204,7 +204,7 @@ export class ChatStore {
     const { message_id, request = "Run the request again" } = reply?.result ?? {};
     if (!this.wasAsked(message_id) && this.#holdInAsk(request, () => this.retryTurn(turnId))) return;
     // A change that broke the app has cost the preview its state, so the request's own view is the better one.
-    const place = reply?.result?.attempt_version_id === undefined ? this.#deps.sharePlace() : {};
+    const place = reply?.result?.attempt_version_id === undefined ? this.#deps.shareLocation() : {};
     return this.#command(
       this.#deps.http.retryTurn(turnId, place),
       "Failed to run the request again. Please try again.",
@@ -220,7 +220,7 @@ export class ChatStore {
     if (this.holdVersionAction(verb, versionId)) return;
     this.state.notice = null;
     try {
-      await this.#deps.http.actOnVersion(verb, versionId, this.#deps.sharePlace());
+      await this.#deps.http.actOnVersion(verb, versionId, this.#deps.shareLocation());
     } catch (error) {
       this.state.notice = {
         kind: "error",
@@ -237,10 +237,10 @@ export class ChatStore {
 
   /** A request is on its way, so the host can get ready for it. */
   prepare() {
-    const { clock, sharePlace } = this.#deps;
+    const { clock, shareLocation } = this.#deps;
     if (clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
     this.#preparedAt = clock.now();
-    this.#sendFrame({ type: "prepare", data: sharePlace() });
+    this.#sendFrame({ type: "prepare", data: shareLocation() });
   }
 
   /** Ask promises that nothing changes, so whatever could make a version waits for the user to turn it off. */

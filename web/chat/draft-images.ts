@@ -9,14 +9,14 @@ import { errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 import type { ChatState } from "./chat-state.ts";
 
-type Draft = Pick<ChatState, "draftImages" | "notice">;
+type ComposerState = Pick<ChatState, "draftImages" | "notice">;
 
-export function removeImage(state: Draft, key: string) {
+export function removeImage(state: ComposerState, key: string) {
   state.draftImages = state.draftImages.filter((image) => image.key !== key);
 }
 
 /** Takes every file that it can, and says why it did not take each of the others. */
-export async function attachImages(state: Draft, files: File[], upload: (file: File) => Promise<Attachment>) {
+export async function attachImages(state: ComposerState, files: File[], upload: (file: File) => Promise<Attachment>) {
   const refusals = new Set<string>();
   const refuse = (sentence: string) => {
     state.notice = { kind: "error", text: [...refusals.add(sentence)].join(" ") };

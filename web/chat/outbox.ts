@@ -43,7 +43,7 @@ export class Outbox {
 
     if (!repeated) {
       const createdAt = new Date(this.#deps.clock.now()).toISOString();
-      const place = this.#deps.sharePlace();
+      const place = this.#deps.shareLocation();
       state.pending.push({ requestId: this.#deps.newId(), content, ...details, ...place, createdAt, failed: false });
     } else if (!this.#find(repeated.requestId)) {
       state.notice = { kind: "info", text: CHAT_TEXT.alreadySaved };

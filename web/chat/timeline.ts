@@ -85,7 +85,8 @@ export const openQuestion = (sources: Sources): string | undefined =>
 
 export function timeline(sources: Sources): TimelineEntry[] {
   const { stored, pending, notes, turns } = sources;
-  const [answers, open] = [answersIn(sources), openQuestions(sources)];
+  const answers = answersIn(sources);
+  const open = openQuestions(sources);
   // The answer to a form shows in that form's place.
   const isSpent = ({ id, role, ask, answers: to }: Snapshot<Message>) =>
     ask?.kind === "question" ? !answers.has(id) && !open.includes(id) : to !== undefined && role !== "user";
@@ -136,15 +137,12 @@ export function timeline(sources: Sources): TimelineEntry[] {
 export function openReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
   const open = new Map<string | undefined, TimelineEntry>();
   for (const entry of entries) {
-    const { role, result, answers, content } = entry;
+    const { role, result, answers } = entry;
     if (result?.switched_project) open.clear();
     if (result) open.delete(result.message_id);
     if (result && entry.actions) open.set(result.message_id, entry);
     if (role !== "user") continue;
-    // A message from a program, or from an older release, names no question.
-    const isAnswered = ({ id, actions }: TimelineEntry) =>
-      answers ? id === answers : actions?.some((action) => isChoice(action) && action.content === content);
-    const answered = [...open.values()].findLast(isAnswered);
+    const answered = answers && [...open.values()].findLast(({ id }) => id === answers);
     if (answered) open.delete(answered.result?.message_id);
   }
   return new Set(open.values());

@@ -36,7 +36,8 @@ function refsIn(query: URLSearchParams): VersionRef[] {
 /** Opens one version without restoring it, or two side by side. */
 export default function ComparePage() {
   const { sessionId = "" } = useParams();
-  const [refs, navigate] = [refsIn(useSearchParams()[0]), useNavigate()];
+  const refs = refsIn(useSearchParams()[0]);
+  const navigate = useNavigate();
   const { data: work = [] } = useQuery(workQuery());
   const home = work.find(({ id }) => id === sessionId);
   const mayEdit = home !== undefined && home.role !== "viewer";

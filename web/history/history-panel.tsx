@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import type { Place } from "../../worker/protocol/messages.ts";
+import type { PreviewLocation } from "../../worker/protocol/messages.ts";
 import type { VersionVerb } from "../../worker/protocol/sessions.ts";
 import { currentOf } from "../../worker/protocol/sessions.ts";
 import { appsApi } from "../lib/api/apps.ts";
@@ -30,7 +30,7 @@ const FAILURES: Record<HistoryVerb, string> = {
 interface HistoryPanelProps {
   sessionId: string;
   appId: string | null;
-  sharePlace(): Place;
+  shareLocation(): PreviewLocation;
   /** Answers whether the chat holds this back, as it does while Ask is on. */
   hold(verb: VersionVerb, versionId: number): boolean;
   onPublish(versionId: number): void;
@@ -43,7 +43,7 @@ interface HistoryPanelProps {
 export function HistoryPanel({
   sessionId,
   appId,
-  sharePlace,
+  shareLocation,
   hold,
   onPublish,
   onShowChat,
@@ -63,7 +63,7 @@ export function HistoryPanel({
     async mutationFn({ verb, id }: { verb: HistoryVerb; id: number }) {
       if (verb === "fork") return versionsApi.fork(sessionId, id);
       if (verb === "base") await appsApi.markAsBase(sessionId, id).then(refetchApps);
-      else if (!hold(verb, id)) await versionsApi.act(verb, sessionId, id, sharePlace());
+      else if (!hold(verb, id)) await versionsApi.act(verb, sessionId, id, shareLocation());
       return null;
     },
   });

@@ -54,7 +54,8 @@ export function VersionItem({
   children,
 }: VersionItemProps) {
   const titleId = useId();
-  const [isCurrent, mayEdit] = [version.id === currentId, useMay("editor")];
+  const isCurrent = version.id === currentId;
+  const mayEdit = useMay("editor");
   const opening = (...ids: number[]) =>
     comparePath(sessionId, ...ids.map((version_id) => ({ session_id: sessionId, version_id })));
   const named = { size: "sm", className: "px-2!", "aria-describedby": titleId } as const;

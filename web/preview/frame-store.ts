@@ -8,12 +8,12 @@ import { randomHex } from "../lib/random.ts";
 const RELOAD_DELAY_MS = 500;
 const MIN_RELOAD_GAP_MS = 400;
 /** A large app may compile for most of a minute before its first page shows. */
-const LOAD_PATIENCE_MS = 60_000;
+const LOAD_TIMEOUT_MS = 60_000;
 /** One fault often raises several errors, and the last is seldom its cause. */
 const KEPT_ERRORS = 3;
 const KEPT_ROUTES = 50;
 /** A page that has left the app, or has hung, never answers. */
-const BACK_PATIENCE_MS = 2_000;
+const BACK_TIMEOUT_MS = 2_000;
 /** Longer than a busy page takes to answer. */
 const HUNG_AFTER_MS = 3_000;
 
@@ -45,7 +45,7 @@ export class FrameStore {
   readonly #command: (command: BridgeCommand) => void;
   readonly #reload: Timer;
   readonly #goingBack: Timer;
-  readonly #patience: Timer;
+  readonly #loadTimer: Timer;
   readonly #hung: Timer;
   /** An error that repeats on a timer would otherwise be back at once. */
   readonly #dismissed = new Set<string>();
@@ -72,7 +72,7 @@ export class FrameStore {
     this.#clock = clock;
     this.#remember = remember;
     this.#reload = new Timer(clock);
-    this.#patience = new Timer(clock);
+    this.#loadTimer = new Timer(clock);
     this.#hung = new Timer(clock);
   }
 
@@ -95,7 +95,7 @@ export class FrameStore {
     this.unload();
     this.#loadedAt = this.#clock.now();
     this.state.load = { route: this.state.route, version: this.#loadedAt };
-    this.#patience.set(LOAD_PATIENCE_MS, () => this.#setPage("silent"));
+    this.#loadTimer.set(LOAD_TIMEOUT_MS, () => this.#setPage("silent"));
   }
 
   /** A page whose server has gone would only report errors that are nobody's fault. */
@@ -128,7 +128,7 @@ export class FrameStore {
     if (route !== this.#previousInPage || this.state.page === "broken") return this.#open(route);
     this.#previousInPage = undefined;
     this.state.route = route;
-    this.#goingBack.set(BACK_PATIENCE_MS, () => this.#open(route));
+    this.#goingBack.set(BACK_TIMEOUT_MS, () => this.#open(route));
     this.#command({ type: "reshape:back" });
   }
 
@@ -196,7 +196,7 @@ export class FrameStore {
   dispose() {
     this.#reload.clear();
     this.#goingBack.clear();
-    this.#patience.clear();
+    this.#loadTimer.clear();
     this.#hung.clear();
   }
 
@@ -237,7 +237,7 @@ export class FrameStore {
   }
 
   #setPage(page: FrameState["page"]) {
-    this.#patience.clear();
+    this.#loadTimer.clear();
     this.state.page = page;
   }
 

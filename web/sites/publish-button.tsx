@@ -18,7 +18,8 @@ export function PublishButton({
 }) {
   const { data: project } = useQuery({ ...detectionQuery(sessionId), enabled: isPageUp });
   const { data: publication } = useQuery(publicationQuery(sessionId));
-  const [tooltipId, mayEdit] = [useId(), useMay("editor")];
+  const tooltipId = useId();
+  const mayEdit = useMay("editor");
   const needsServer = project?.is_static === false && !publication?.url;
   if (!mayEdit) return null;
   return (

@@ -18,13 +18,13 @@ const SIZES = {
   icon: "size-8",
 };
 
-interface Look {
+interface ButtonStyle {
   variant?: keyof typeof VARIANTS;
   size?: keyof typeof SIZES;
   className?: string;
 }
 
-export const buttonClass = ({ variant = "secondary", size = "md", className }: Look) =>
+export const buttonClass = ({ variant = "secondary", size = "md", className }: ButtonStyle) =>
   clsx(
     "inline-flex max-w-full shrink-0 items-center justify-center rounded-lg font-medium disabled:opacity-50",
     VARIANTS[variant],
@@ -32,7 +32,7 @@ export const buttonClass = ({ variant = "secondary", size = "md", className }: L
     className,
   );
 
-type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
+type ButtonProps = ComponentProps<"button"> & ButtonStyle & { busy?: boolean };
 
 export function Button({ variant, size, className, busy, disabled, children, ...props }: ButtonProps) {
   return (
@@ -43,7 +43,7 @@ export function Button({ variant, size, className, busy, disabled, children, ...
   );
 }
 
-export function ButtonLink({ variant, size, className, ...props }: LinkProps & Look) {
+export function ButtonLink({ variant, size, className, ...props }: LinkProps & ButtonStyle) {
   return <Link className={buttonClass({ variant, size, className })} {...props} />;
 }
 

@@ -16,7 +16,8 @@ export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; 
   const { session } = useSnapshot(chat.state);
   const { data: pull } = useQuery({ ...pullQuery(sessionId), enabled: Boolean(session?.app_id) });
   const [dialog, setDialog] = useState<"export" | "keep-work" | "hand-off" | "pull" | null>(null);
-  const [close, handOff] = [() => setDialog(null), () => setDialog("hand-off")];
+  const close = () => setDialog(null);
+  const handOff = () => setDialog("hand-off");
   const standing = pull && pullStanding(pull);
 
   function showChat() {

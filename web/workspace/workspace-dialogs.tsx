@@ -24,7 +24,7 @@ export function WorkspaceDialogs({
   chat,
   preview,
   dismissals,
-  sharePlace,
+  shareLocation,
   dialog,
   onDialog,
   onShowChat,
@@ -69,7 +69,7 @@ export function WorkspaceDialogs({
         <HistoryPanel
           sessionId={session.id}
           appId={session.app_id}
-          sharePlace={sharePlace}
+          shareLocation={shareLocation}
           hold={(verb, id) => chat.holdVersionAction(verb, id)}
           onPublish={(id) => {
             setToPublish(id);

@@ -1,4 +1,4 @@
-import type { Place } from "../../worker/protocol/messages.ts";
+import type { PreviewLocation } from "../../worker/protocol/messages.ts";
 import { NEW_CHANGE_TITLE } from "../../worker/protocol/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { rememberUnsent } from "../chat/unsent-memory.ts";
@@ -51,7 +51,7 @@ export function createWorkspaceStores(sessionId: string) {
   link.listen((message) => preview.onBridgeMessage(message));
   link.onScriptlessPage(() => preview.frame.onScriptlessPage());
 
-  const sharePlace = (): Place => ({
+  const shareLocation = (): PreviewLocation => ({
     page_path: preview.frame.pagePath(),
     view_id: preview.frame.shareView(),
     viewport: screen.viewport(),
@@ -61,7 +61,7 @@ export function createWorkspaceStores(sessionId: string) {
     clock: systemClock,
     random: Math.random,
     newId: () => randomHex(16),
-    sharePlace,
+    shareLocation,
     connect: (afterSeq, events) => openSocket("/api/chat/ws", { sessionId, after: String(afterSeq) }, events),
     http: {
       session: (range) => sessionsApi.get(sessionId, range),
@@ -98,7 +98,17 @@ export function createWorkspaceStores(sessionId: string) {
 
   const pointing = connectPointing(chat, link, () => layout.showChat());
   const pins = new PinStore(pointing.picker, preview.frame);
-  return { chat, preview, link, screen, layout, pins, sharePlace, ...pointing, dismissals: new Dismissals(sessionId) };
+  return {
+    chat,
+    preview,
+    link,
+    screen,
+    layout,
+    pins,
+    shareLocation,
+    ...pointing,
+    dismissals: new Dismissals(sessionId),
+  };
 }
 
 export type WorkspaceStores = ReturnType<typeof createWorkspaceStores>;

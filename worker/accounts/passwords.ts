@@ -15,7 +15,8 @@ const derive = (password: string, salt: string, cost: typeof COST) =>
   scryptSync(password.normalize("NFKC"), salt, KEY_BYTES, cost);
 
 export function hashPassword(password: string, { isRandom = false } = {}): string {
-  const [salt, cost] = [randomBytes(16).toString("base64url"), isRandom ? COST_IF_RANDOM : COST];
+  const salt = randomBytes(16).toString("base64url");
+  const cost = isRandom ? COST_IF_RANDOM : COST;
   return ["scrypt", cost.N, cost.r, cost.p, salt, derive(password, salt, cost).toString("base64url")].join("$");
 }
 

@@ -27,7 +27,8 @@ async function releaseAddress(email: Identity["email"], forUserId: string) {
 }
 
 export async function createUser(identity: Identity): Promise<UserRow> {
-  const [id, now] = [crypto.randomUUID(), Date.now()];
+  const id = crypto.randomUUID();
+  const now = Date.now();
   await releaseAddress(identity.email, id);
   const user = await db()
     .insert(users)

@@ -23,7 +23,8 @@ export async function listInvitations(appId: string): Promise<Invitation[]> {
 export async function invite(appId: string, byUserId: string, role: Role, days: number): Promise<InvitationLink> {
   if ((await listInvitations(appId)).length >= MAX_OPEN_INVITATIONS)
     throw new AppError("conflict", `${MAX_OPEN_INVITATIONS} links are open already. Revoke one first.`);
-  const [token, now] = [randomBytes(24).toString("hex"), Date.now()];
+  const token = randomBytes(24).toString("hex");
+  const now = Date.now();
   const row = {
     id: crypto.randomUUID(),
     tokenHash: hashOf(token),

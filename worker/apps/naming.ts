@@ -7,7 +7,7 @@ const MAX_NAME_CHARS = MAX_TITLE_CHARS - 8;
 /** What an archiver or GitHub calls a zip says nothing of the app. */
 const GENERIC_NAME = /^(archive|files?|download|export|main|master|project|source|src|untitled)( ?\(?\d+\)?)?$/i;
 
-type Clues = {
+type NameSources = {
   url: string | undefined;
   session: { title: string; demoId: string | null };
   fileName: string | undefined;
@@ -15,7 +15,7 @@ type Clues = {
 };
 
 /** Names an app after its repository, its session's title, its zip or its package, whichever says something first. */
-export function nameApp({ url, session, fileName, projectName }: Clues, taken: string[]): string {
+export function nameApp({ url, session, fileName, projectName }: NameSources, taken: string[]): string {
   const repository = url
     ?.split("/")
     .findLast(Boolean)

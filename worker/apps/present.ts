@@ -7,7 +7,11 @@ import type { Membership } from "./access.ts";
 export async function presentApp({ app: { id, name, createdAt }, role }: Membership): Promise<App> {
   const { source, base, guidance, keyEnding, testSignInAt } = await appObject(id).summary();
   return {
-    ...{ id, name, role, source, ...guidance },
+    id,
+    name,
+    role,
+    source,
+    ...guidance,
     base: { commit: base.checkpoint.commit, title: base.title },
     api_key: keyEnding ? `…${keyEnding}` : null,
     test_sign_in_at: testSignInAt ? isoTime(testSignInAt) : null,

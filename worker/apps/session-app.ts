@@ -11,7 +11,7 @@ import type { Form } from "../protocol/asks.ts";
 import type { Checkpoint } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import type { Guidance } from "../protocol/guidance.ts";
-import type { SignInOrder } from "../protocol/host.ts";
+import type { SignInRequest } from "../protocol/host.ts";
 import type { LaunchSettings } from "../protocol/launch.ts";
 import type { FoundSetUp } from "../protocol/set-up.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
@@ -103,7 +103,7 @@ export class SessionApp extends RpcTarget {
   }
 
   /** Keeps who a member is in their preview, with the data in which that is so. */
-  async saveTestSignIn(request: SignInOrder) {
+  async saveTestSignIn(request: SignInRequest) {
     const { sessionId, jobs } = this.deps;
     const appId = await this.id();
     const { data, ...signIn } = await jobs.run("sign_in", request);

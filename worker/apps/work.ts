@@ -1,7 +1,7 @@
 import { waitUntil } from "cloudflare:workers";
 import type { Access } from "../db/access.ts";
 import { presentSession } from "../db/sessions.ts";
-import type { PullStanding } from "../export/pull-watch.ts";
+import type { PullStatus } from "../export/pull-watch.ts";
 import { waitAtMost } from "../lib/waiting.ts";
 import type { Work } from "../protocol/apps.ts";
 import type { Person } from "../protocol/team.ts";
@@ -19,7 +19,7 @@ export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_published"
   authors: Person[];
   present: Person[];
   isShared: boolean;
-  pull: PullStanding;
+  pull: PullStatus;
   base?: string | undefined;
   files: string[];
 };

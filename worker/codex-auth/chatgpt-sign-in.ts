@@ -89,7 +89,8 @@ export class ChatGptSignIn {
       return "failed";
     });
     // OpenAI's remedy for a refused code is a fresh authorisation, with the client id that it has issued.
-    const [userId, { hostId, appOrigin }] = [userIdOfState(attempt.state), attempt];
+    const userId = userIdOfState(attempt.state);
+    const { hostId, appOrigin } = attempt;
     const triesAgain = result === "code_refused" && !attempt.isSecondTry && userId && hostId;
     return {
       result,

@@ -14,7 +14,8 @@ export const demoKeyFor = (user: UserRow) => (user.userType === "connected" ? un
 export async function findCredential(user: UserRow, appId: string | null, rejected?: string): Promise<Credential> {
   const own = await accountObject(user.id).credential(rejected);
   if (own) return own;
-  const [appKey, demoKey] = [appId && (await appObject(appId).apiKey()), demoKeyFor(user)];
+  const appKey = appId && (await appObject(appId).apiKey());
+  const demoKey = demoKeyFor(user);
   if (appKey) return { payer: "app_key", bearer: appKey };
   return demoKey ? { payer: "demo_key", bearer: demoKey } : { denial: "no_credential" };
 }

@@ -1,5 +1,5 @@
 import type { ChangeFacts } from "../protocol/export.ts";
-import type { CodexDraft } from "../protocol/pull-request.ts";
+import type { PullProse } from "../protocol/pull-request.ts";
 import { type Comment, type Decision, decisionText, signature } from "../protocol/review.ts";
 import { hasPassed, verdictText } from "../protocol/verdict-text.ts";
 import type { Step } from "../protocol/views.ts";
@@ -46,7 +46,7 @@ function stepText({ action, value, target: { label } }: Step): string {
 }
 
 /** The part that the user may rewrite. */
-export function proseFrom(changes: DescribedChange[], introduction: string, draft?: CodexDraft): string {
+export function proseFrom(changes: DescribedChange[], introduction: string, draft?: PullProse): string {
   const requests = changes.flatMap(({ request }) => request ?? []);
   const purposes = requests.filter((text, at) => at === 0 || text.split(/\s+/).length >= WORDS_OF_A_PURPOSE);
   const ways = changes.flatMap(({ view }) =>

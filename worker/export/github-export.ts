@@ -28,7 +28,7 @@ const MAX_ATTEMPTS_KEPT = 30;
 const NEEDS_WORKFLOW_SCOPE =
   "This holds files in .github/workflows, which GitHub takes only from a token with the workflow scope. Connect one that has it. Nothing was made on GitHub.";
 
-export type ExportParts = {
+export type ExportDeps = {
   sessionId: string;
   history: Pick<VersionHistory, "upTo" | "startId" | "source" | "checkOf">;
   comments: Pick<CommentStore, "revision">;
@@ -40,7 +40,7 @@ export type ExportParts = {
   app: { settings(): Promise<ProjectSettings> };
 };
 
-type ExportJob = ExportParts & {
+type ExportJob = ExportDeps & {
   lineage: Lineage;
   destination: Stored<Destination>;
   exporterId: string;
@@ -75,7 +75,11 @@ async function push(job: ExportJob, exporter: Author, to: { url: string; branch:
   destination.update({ attempts: [...attempts, attempt] });
   const net = drafts.netChange(lineage);
   const result = await jobs.run("push", {
-    ...{ ...to, ...net, at, token, isNewBranch: to.into !== undefined && !arrived },
+    ...to,
+    ...net,
+    at,
+    token,
+    isNewBranch: to.into !== undefined && !arrived,
     merged: net.merged && merged && Attempt.parse(merged),
     earlier: Attempt.array().parse([...(arrived ? [arrived] : []), ...attempts].sort((a, b) => a.at - b.at)),
     ...signed(drafts.changes(lineage, arrived ?? merged), exporter, arrived ? undefined : drafts.text(lineage).title),
@@ -121,7 +125,8 @@ async function toPullRequest(job: ExportJob, progress: Progress, repository: Rep
   }
   const { branch: from = into } = job.history.source() ?? {};
   const otherBranch = from === into ? undefined : from;
-  const [{ title, description }, reviewRevision] = [drafts.text(lineage), job.comments.revision];
+  const { title, description } = drafts.text(lineage);
+  const reviewRevision = job.comments.revision;
   const ours = ourPart(description, drafts.facts(lineage, found, { gate, otherBranch }));
   const notes = [
     othersWork(result.keptOthersWork),

@@ -23,11 +23,13 @@ export class GitHubReader {
   async one<Value>(route: string, values: Record<string, string | number>, schema: z.ZodType<Value>): Promise<Value> {
     const Kept = z.object({ address: z.string(), etag: z.string(), value: schema });
     const stored = new Stored(this.kv, `${PREFIX}${route} ${values.page}`, Kept.optional().catch(undefined));
-    const [address, kept] = [JSON.stringify(values), stored.get()];
+    const address = JSON.stringify(values);
+    const kept = stored.get();
     const headers = kept?.address === address ? { "if-none-match": kept.etag } : {};
     try {
       const answer = await this.github.request(route, { ...values, headers });
-      const [value, { etag }] = [schema.parse(answer.data), answer.headers];
+      const value = schema.parse(answer.data);
+      const { etag } = answer.headers;
       if (etag && this.mayStore()) stored.set({ address, etag, value });
       return value;
     } catch (error) {

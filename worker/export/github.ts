@@ -146,7 +146,9 @@ export class GitHub {
     const comment = { ...split(fullName), body };
     const posting = comment_id
       ? this.request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", {
-          ...{ ...comment, pull_number: number, comment_id },
+          ...comment,
+          pull_number: number,
+          comment_id,
         })
       : this.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...comment, issue_number: number });
     await posting.catch(explainPulls);

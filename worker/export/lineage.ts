@@ -55,7 +55,8 @@ function next(now: Lineage | undefined, version: StoredVersion, target: Step | u
 
 /** How the app differs from an export: the changes made since, and the ids of those taken back. */
 export function sinceExport({ changes }: Lineage, { changeIds = [] }: { changeIds?: number[] } = {}) {
-  const [sent, kept] = [new Set(changeIds), new Set(changes.map(({ id }) => id))];
+  const sent = new Set(changeIds);
+  const kept = new Set(changes.map(({ id }) => id));
   return { added: changes.filter(({ id }) => !sent.has(id)), reverted: changeIds.filter((id) => !kept.has(id)) };
 }
 

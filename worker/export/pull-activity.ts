@@ -27,14 +27,14 @@ const Text = z
   .transform((text) => (text ?? "").slice(0, MAX_TEXT_CHARS).toWellFormed());
 const AnyLink = Link.optional().catch(undefined);
 
-const Said = z.object({
+const GitHubComment = z.object({
   id: z.number(),
   user: z.object({ login: z.string() }).nullable(),
   body: Text,
   html_url: AnyLink,
 });
-const Comments = Said.extend({ created_at: z.string() }).array();
-const Reviews = Said.extend({ state: z.string(), submitted_at: z.string().nullish() }).array();
+const Comments = GitHubComment.extend({ created_at: z.string() }).array();
+const Reviews = GitHubComment.extend({ state: z.string(), submitted_at: z.string().nullish() }).array();
 const LineComments = Comments.element
   .extend({
     path: z.string(),
@@ -46,7 +46,10 @@ const LineComments = Comments.element
 const CheckRuns = z.object({
   check_runs: z
     .object({
-      ...{ id: z.number(), name: Text, conclusion: z.string().nullable(), html_url: AnyLink },
+      id: z.number(),
+      name: Text,
+      conclusion: z.string().nullable(),
+      html_url: AnyLink,
       app: z.object({ slug: z.string().optional() }).nullish(),
       output: z.object({ title: Text, summary: Text }),
     })
@@ -68,7 +71,11 @@ const REVIEW_STATES: Record<string, PullItem["state"]> = {
   CHANGES_REQUESTED: "changes_requested",
 };
 
-function asItem(kind: PullItem["kind"], { id, user, body, html_url }: z.infer<typeof Said>, at: string): SeenItem {
+function asItem(
+  kind: PullItem["kind"],
+  { id, user, body, html_url }: z.infer<typeof GitHubComment>,
+  at: string,
+): SeenItem {
   const answers = REPLY_MARK.exec(body)?.[1];
   const text = body.replace(REPLY_MARK, "").trim();
   return { id: `${kind}-${id}`, kind, name: user?.login ?? "ghost", text, url: html_url, created_at: at, answers };
@@ -90,7 +97,10 @@ async function readComments(reader: GitHubReader, repository: string, { number }
     ),
     ...onLines.map(({ path, line, diff_hunk, in_reply_to_id, ...comment }) => ({
       ...asItem("line_comment", comment, comment.created_at),
-      ...{ path, line: line ?? undefined, hunk: diff_hunk, thread: in_reply_to_id ?? comment.id },
+      path,
+      line: line ?? undefined,
+      hunk: diff_hunk,
+      thread: in_reply_to_id ?? comment.id,
     })),
   ]
     .sort((a, b) => Date.parse(a.created_at ?? "") - Date.parse(b.created_at ?? ""))
@@ -99,7 +109,8 @@ async function readComments(reader: GitHubReader, repository: string, { number }
 
 /** Actions and apps report check runs, and other services report statuses. A token may be denied either. */
 export async function readActivity(reader: GitHubReader, repository: string, pull: Pull) {
-  const [commit, route] = [{ ...split(repository), ref: pull.head.sha }, "GET /repos/{owner}/{repo}/commits/{ref}"];
+  const commit = { ...split(repository), ref: pull.head.sha };
+  const route = "GET /repos/{owner}/{repo}/commits/{ref}";
   let problem: string | undefined;
   async function unlessDenied(error: unknown) {
     const why = await Promise.reject(error).catch(explainGitHub("read CI results")).catch(toAppError);
@@ -115,14 +126,22 @@ export async function readActivity(reader: GitHubReader, repository: string, pul
   const checks = [
     ...runs.map(
       ({ id, name, conclusion, html_url, app, output }): SeenItem => ({
-        ...{ id: `check-${id}`, kind: "check", name, url: html_url, text: `${output.title}\n${output.summary}`.trim() },
+        id: `check-${id}`,
+        kind: "check",
+        name,
+        url: html_url,
+        text: `${output.title}\n${output.summary}`.trim(),
         state: CHECK_STATES[conclusion ?? "pending"] ?? "failed",
         job: app?.slug === "github-actions" ? id : undefined,
       }),
     ),
     ...statuses.map(
       ({ id, context, state, description, target_url }): SeenItem => ({
-        ...{ id: `status-${id}`, kind: "check", name: context, url: target_url, text: description },
+        id: `status-${id}`,
+        kind: "check",
+        name: context,
+        url: target_url,
+        text: description,
         state: CHECK_STATES[state] ?? "failed",
       }),
     ),

@@ -1,7 +1,5 @@
-const [START, END] = [
-  "<!-- reshape:start. Each export rewrites this part, and nothing else. -->",
-  "<!-- reshape:end -->",
-];
+const START = "<!-- reshape:start. Each export rewrites this part, and nothing else. -->";
+const END = "<!-- reshape:end -->";
 const OURS = /<!-- reshape:start\b[\s\S]*?<!-- reshape:end -->/;
 
 /** A description with no marks, as format 1 wrote it. */

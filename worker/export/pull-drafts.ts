@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { HostJobs } from "../host/jobs.ts";
 import type { ChangeFacts, GitHubExportRequest, NetChange } from "../protocol/export.ts";
-import { CodexDraft } from "../protocol/pull-request.ts";
+import { PullProse } from "../protocol/pull-request.ts";
 import type { Task } from "../protocol/turns.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import { Stored } from "../storage/stored.ts";
@@ -19,7 +19,7 @@ const MAX_CHARS_FOR_CODEX = 1_000;
 /** Codex is asked once for each version. The subjects that it gave hold for good. */
 const ByCodex = z.object({
   head: z.string().optional(),
-  draft: CodexDraft.optional(),
+  draft: PullProse.optional(),
   subjects: z.record(z.string(), z.string()).default({}),
 });
 
@@ -30,7 +30,7 @@ const Edits = z.object({
   description: z.object({ head: z.string(), text: z.string() }).optional(),
 });
 
-type Parts = ChangeSources & {
+type Deps = ChangeSources & {
   sessionId: string;
   jobs: Pick<HostJobs, "run">;
   history: Pick<VersionHistory, "startId" | "source" | "checkOf">;
@@ -44,25 +44,25 @@ export class PullDrafts {
 
   constructor(
     private readonly kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
     this.byCodex = new Stored(kv, "pull-draft", ByCodex.prefault({}));
     this.edits = new Stored(kv, "pull-edits", Edits.optional());
   }
 
   netChange({ base, head }: Lineage): NetChange {
-    const hasAncestry = this.parts.history.source()?.kind === "git";
+    const hasAncestry = this.deps.history.source()?.kind === "git";
     return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv).get()) };
   }
 
   /** By default, those that no pull request has merged. */
   changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination().merged) {
-    return describeChanges(this.parts, this.byCodex.get().subjects, lineage, sent);
+    return describeChanges(this.deps, this.byCodex.get().subjects, lineage, sent);
   }
 
   /** Needs a host with the workspace open. */
   async inspect(lineage: Lineage): Promise<ChangeFacts> {
-    return this.parts.jobs.run("facts", this.netChange(lineage));
+    return this.deps.jobs.run("facts", this.netChange(lineage));
   }
 
   /** Undefined if Codex has been asked about this version, or there is nothing to tell. */
@@ -79,20 +79,18 @@ export class PullDrafts {
     return { type: "describe", net: this.netChange(lineage), changes: told };
   }
 
-  keepCodexDraft(head: string, draft: CodexDraft | undefined) {
+  keepProse(head: string, draft: PullProse | undefined) {
     this.byCodex.set({ head, draft, subjects: { ...this.byCodex.get().subjects, ...draft?.subjects } });
   }
 
   /** What the user may edit, with their edits so far. */
   text(lineage: Lineage) {
     const { head, draft: last } = this.byCodex.get();
-    const [draft, changes, edits] = [
-      head === lineage.head ? last : undefined,
-      this.changes(lineage),
-      this.currentEdits(),
-    ];
+    const draft = head === lineage.head ? last : undefined;
+    const changes = this.changes(lineage);
+    const edits = this.currentEdits();
     const isCurrent = edits.description?.head === lineage.head;
-    const { introduction } = this.parts.comments.settings.get();
+    const { introduction } = this.deps.comments.settings.get();
     return {
       title: edits.title ?? (draft ? plainTitle(draft.title) : titleOf(changes)),
       description: (isCurrent ? edits.description?.text : undefined) ?? proseFrom(changes, introduction, draft),
@@ -103,7 +101,8 @@ export class PullDrafts {
 
   /** Before anything is sent, so that a failure loses no word. */
   keepEdits(lineage: Lineage, { title, description }: GitHubExportRequest) {
-    const [drafted, edits] = [this.text(lineage), this.currentEdits()];
+    const drafted = this.text(lineage);
+    const edits = this.currentEdits();
     // Only a title that counts the changes goes on following them.
     if (drafted.drafted_by === "codex" || (title ?? drafted.title) !== drafted.title)
       edits.title = title ?? drafted.title;
@@ -114,7 +113,7 @@ export class PullDrafts {
 
   /** `gate` is a sentence about the check command. */
   facts(lineage: Lineage, found: ChangeFacts, { gate, otherBranch }: { gate?: string; otherBranch?: string } = {}) {
-    const { history, comments } = this.parts;
+    const { history, comments } = this.deps;
     const { passed, others } = projectChecksOf(history, lineage);
     const { merged } = this.destination();
     const startId = history.startId();
@@ -133,7 +132,7 @@ export class PullDrafts {
   }
 
   private currentEdits(): z.infer<typeof Edits> {
-    const round = `${this.parts.history.startId()} ${this.destination().round}`;
+    const round = `${this.deps.history.startId()} ${this.destination().round}`;
     const edits = this.edits.get();
     return edits?.round === round ? edits : { round };
   }

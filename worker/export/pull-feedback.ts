@@ -14,7 +14,7 @@ import type { PullWatch, SeenPull } from "./pull-watch.ts";
 
 const MAX_REMEMBERED = 500;
 
-type Parts = {
+type Deps = {
   pulls: PullWatch;
   log: Pick<MessageLog, "replyTo">;
   ask(actor: Actor, request: { content: string; evidence: string }): { message: { id: string } };
@@ -41,7 +41,7 @@ export class PullFeedback {
 
   constructor(
     kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
     this.addressed = new Stored(kv, "pull-addressed", z.array(z.tuple([z.string(), z.string()])).default([]));
   }
@@ -59,7 +59,7 @@ export class PullFeedback {
 
   /** A second click sends nothing. */
   async address(actor: Actor, itemId: string): Promise<PullRequest | null> {
-    const { pulls, ask } = this.parts;
+    const { pulls, ask } = this.deps;
     const item = this.items().find(({ id }) => id === itemId);
     if (!item) throw new AppError("not_found", "The pull request no longer has this comment or check.");
     if (item.kind === "check" && item.state !== "failed") throw new AppError("conflict", "This check has not failed.");
@@ -76,10 +76,10 @@ export class PullFeedback {
   }
 
   suggestedReplies(): PullDraft["replies"] {
-    const [requests, { comments = [] } = {}] = [new Map(this.addressed.get()), this.parts.pulls.seen()];
+    const [requests, { comments = [] } = {}] = [new Map(this.addressed.get()), this.deps.pulls.seen()];
     return this.items().flatMap(({ id, kind, name }) => {
       const messageId = requests.get(id);
-      const reply = messageId && this.progressOf(messageId, comments) === "ready" && this.parts.log.replyTo(messageId);
+      const reply = messageId && this.progressOf(messageId, comments) === "ready" && this.deps.log.replyTo(messageId);
       if (!reply) return [];
       const text = withoutMarks(splitNotes(reply).text).slice(0, MAX_REPLY_CHARS).toWellFormed();
       return { item_id: id, to: kind === "check" ? `the check ${name}` : name, text };
@@ -88,12 +88,15 @@ export class PullFeedback {
 
   /** What replies are about is looked up before the push, which replaces the checks. Each is posted once. */
   prepareReplies(replies: PullReply[]) {
-    const [requests, items, { pulls }] = [new Map(this.addressed.get()), this.items(), this.parts];
+    const requests = new Map(this.addressed.get());
+    const items = this.items();
+    const { pulls } = this.deps;
     return async (github: GitHub, pull: Pull) => {
       if (replies.length === 0) return;
       const { comments } = await pulls.readActivity(github, pull);
       for (const { item_id, text } of new Map(replies.map((reply) => [reply.item_id, reply])).values()) {
-        const [item, messageId] = [items.find(({ id }) => id === item_id), requests.get(item_id)];
+        const item = items.find(({ id }) => id === item_id);
+        const messageId = requests.get(item_id);
         if (!item || !messageId || comments.some(({ answers }) => answers === messageId)) continue;
         const about = item.kind === "check" ? "About the check" : "In reply to";
         const opening = item.thread ? "" : `${about} ${plainMarkdown(item.name, 200)}:`;
@@ -104,14 +107,14 @@ export class PullFeedback {
   }
 
   private items(): SeenItem[] {
-    const { checks = [], comments = [], state } = this.parts.pulls.seen() ?? {};
+    const { checks = [], comments = [], state } = this.deps.pulls.seen() ?? {};
     return state === "open" || state === "draft" ? [...checks, ...comments] : [];
   }
 
   private progressOf(messageId: string | undefined, comments: SeenItem[]): SeenItem["progress"] {
     if (!messageId) return undefined;
     if (comments.some(({ answers }) => answers === messageId)) return "replied";
-    const kind = this.parts.log.replyTo(messageId)?.result?.kind;
+    const kind = this.deps.log.replyTo(messageId)?.result?.kind;
     if (!kind) return "working";
     return kind === "changed" || kind === "unchanged" ? "ready" : undefined;
   }

@@ -24,9 +24,9 @@ export type SeenPull = z.infer<typeof Seen>;
 
 const Asked = z.object({ list: z.number(), watch: z.number(), rests: z.record(z.string(), z.number()) });
 
-export type PullStanding = "none" | "open" | "merged";
+export type PullStatus = "none" | "open" | "merged";
 
-type Parts = {
+type Deps = {
   sessionId: string;
   history: Pick<VersionHistory, "startId" | "source" | "upTo">;
   log: Pick<MessageLog, "append">;
@@ -43,7 +43,7 @@ export class PullWatch {
 
   constructor(
     private readonly kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
     this.stored = new Stored(kv, "pull-seen", Seen.optional().catch(undefined));
     this.asked = new Stored(kv, "pull-asked", Asked.default({ list: 0, watch: 0, rests: {} }));
@@ -52,7 +52,8 @@ export class PullWatch {
   /** The last pull request, also once it has ended. */
   seen(): SeenPull | undefined {
     const { url, arrived, merged } = destinationOf(this.kv).get();
-    const [seen, number] = [this.stored.get(), Number(/\/pull\/(\d+)$/.exec(url ?? "")?.[1])];
+    const seen = this.stored.get();
+    const number = Number(/\/pull\/(\d+)$/.exec(url ?? "")?.[1]);
     if (!url || !number || !this.repositoryOf()) return undefined;
     const ended = merged ? "merged" : "closed";
     return seen?.url === url
@@ -61,7 +62,7 @@ export class PullWatch {
   }
 
   /** With the changes that the repository does not have yet. Work that goes on after a merge is a draft again. */
-  standing(lineage: Lineage): { pull: PullStanding; unmerged: Lineage["changes"] } {
+  status(lineage: Lineage): { pull: PullStatus; unmerged: Lineage["changes"] } {
     const { state } = this.seen() ?? {};
     const { added, reverted } = sinceExport(lineage, destinationOf(this.kv).get().merged);
     if (state === "open" || state === "draft") return { pull: "open", unmerged: added };
@@ -69,11 +70,13 @@ export class PullWatch {
   }
 
   /** Never fails for GitHub's sake: the answer then says why it is old. */
-  async look(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
-    const token = await gitHubTokenFor(userId, this.parts.history.source()?.url ?? "");
-    if (!this.parts.exists()) return undefined;
-    const [known, asked, now] = [this.seen(), this.asked.get(), Date.now()];
-    if (!known || !destinationOf(this.kv).get().arrived || this.parts.isExporting()) return known;
+  async refresh(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
+    const token = await gitHubTokenFor(userId, this.deps.history.source()?.url ?? "");
+    if (!this.deps.exists()) return undefined;
+    const known = this.seen();
+    const asked = this.asked.get();
+    const now = Date.now();
+    if (!known || !destinationOf(this.kv).get().arrived || this.deps.isExporting()) return known;
     if (!token) return { ...known, problem: NO_TOKEN };
     const isFresh = now - asked[purpose === "list" ? "list" : "watch"] < MAX_AGE_MS[purpose];
     if (now < (asked.rests[userId] ?? 0))
@@ -83,12 +86,12 @@ export class PullWatch {
     this.asked.update(purpose === "list" ? { list: now } : { list: now, watch: now });
     const github = new GitHub(token);
     try {
-      const pull = await this.current(github, () => !this.parts.isExporting());
+      const pull = await this.current(github, () => !this.deps.isExporting());
       if (pull && purpose !== "list") await this.readActivity(github, pull);
     } catch (error) {
       this.note({ problem: toAppError(error).message });
     }
-    if (!this.parts.exists()) return undefined;
+    if (!this.deps.exists()) return undefined;
     if (github.restsUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.restsUntil } });
     return this.seen();
   }
@@ -99,7 +102,7 @@ export class PullWatch {
     const before = destination.get();
     const pull = await this.fetch(github);
     const { round, arrived } = destination.get();
-    if (!pull || !this.parts.exists() || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
+    if (!pull || !this.deps.exists() || !mayNote() || round !== before.round || arrived?.at !== before.arrived?.at)
       return undefined;
     this.opened(pull);
     if (pull.state === "open") return pull;
@@ -108,7 +111,8 @@ export class PullWatch {
   }
 
   async fetch(github: GitHub): Promise<Pull | undefined> {
-    const [repository, destination] = [this.repositoryOf(), destinationOf(this.kv).get()];
+    const repository = this.repositoryOf();
+    const destination = destinationOf(this.kv).get();
     if (!repository || !destination.arrived) return undefined;
     if (destination.pull) {
       const values = { ...split(repository), number: destination.pull };
@@ -116,7 +120,7 @@ export class PullWatch {
     }
     const found = await github.findPull(
       repository,
-      branchOf(this.parts.sessionId, this.parts.history.startId(), destination),
+      branchOf(this.deps.sessionId, this.deps.history.startId(), destination),
     );
     // A name of the user's choosing may have served an old pull request.
     return found?.state === "open" || !destination.branch ? found : undefined;
@@ -128,23 +132,23 @@ export class PullWatch {
     this.note({ title, state: state === "open" ? open : ended, problem: undefined });
   }
 
-  /** After a push or a reply, the next look asks anew. */
+  /** After a push or a reply, the next refresh asks GitHub again. */
   outdate() {
     this.asked.update({ watch: 0 });
   }
 
   async readActivity(github: GitHub, pull: Pull) {
     const activity = await readActivity(this.reader(github), this.repositoryOf() ?? "", pull);
-    if (this.parts.exists() && this.seen()?.number === pull.number) this.note(activity);
+    if (this.deps.exists() && this.seen()?.number === pull.number) this.note(activity);
     return activity;
   }
 
   repositoryOf() {
-    return nameOnGitHub(this.parts.history.source());
+    return nameOnGitHub(this.deps.history.source());
   }
 
   private endRound({ number, merged_at, base }: Pull) {
-    const { history, log, clients } = this.parts;
+    const { history, log, clients } = this.deps;
     const destination = destinationOf(this.kv);
     const { round, arrived, merged, url } = destination.get();
     const nowMerged = merged_at &&
@@ -163,12 +167,12 @@ export class PullWatch {
   }
 
   private note(news: Partial<SeenPull>) {
-    const known = this.parts.exists() && this.seen();
+    const known = this.deps.exists() && this.seen();
     if (known) this.stored.set({ ...known, ...news });
   }
 
   private reader(github: GitHub) {
-    return new GitHubReader(github, this.kv, this.parts.exists);
+    return new GitHubReader(github, this.kv, this.deps.exists);
   }
 
   /** The session may be deleted while GitHub answers. */

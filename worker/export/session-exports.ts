@@ -3,7 +3,7 @@ import { toAppError } from "../lib/errors.ts";
 import { inBackground } from "../lib/log.ts";
 import { AppError } from "../protocol/errors.ts";
 import {
-  type DownloadOrder,
+  type DownloadRequest,
   type ExportFormat,
   ExportRun,
   type ExportStatus,
@@ -21,7 +21,7 @@ import type { TurnQueue } from "../storage/turn-queue.ts";
 import { asCommitAuthor, creditedAuthor, signed } from "./authorship.ts";
 import { branchOf, type Destination, destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
-import { type ExportParts, exportToGitHub } from "./github-export.ts";
+import { type ExportDeps, exportToGitHub } from "./github-export.ts";
 import { type Lineage, requireTeamsCommits, sinceExport, traceLineage } from "./lineage.ts";
 import { plainLine, plainTitle } from "./plain-text.ts";
 import { exportReport } from "./report.ts";
@@ -42,7 +42,7 @@ const changeUnderWay = () => new AppError("conflict", "A change is under way. Ex
 
 const inSeconds = (ms: number) => Math.floor(ms / 1_000);
 
-type Deps = ExportParts & {
+type Deps = ExportDeps & {
   updates: Pick<Updates, "prepare">;
   ask(actor: Actor, request: { content: string; task: Task }): { message: Message; turnId: string };
 };
@@ -55,7 +55,7 @@ export class SessionExports extends RpcTarget {
   constructor(
     private readonly kv: SyncKvStorage,
     private readonly queue: Pick<TurnQueue, "running" | "runningTask">,
-    private readonly parts: Deps,
+    private readonly deps: Deps,
   ) {
     super();
   }
@@ -65,7 +65,7 @@ export class SessionExports extends RpcTarget {
   }
 
   async status(): Promise<ExportStatus> {
-    const { history, app } = this.parts;
+    const { history, app } = this.deps;
     const { check_command } = await app.settings();
     const source = history.source();
     const imported = nameOnGitHub(source);
@@ -74,7 +74,10 @@ export class SessionExports extends RpcTarget {
     const lineage = this.lineage();
     const { added = [], reverted = [] } = lineage ? sinceExport(lineage, destination.get().merged) : {};
     return {
-      ...{ source, url, check_command, changes: added.length + reverted.length },
+      source,
+      url,
+      check_command,
+      changes: added.length + reverted.length,
       project_checks: lineage && history.checkOf(lineage.versionId)?.project_checks,
       report: lineage ? exportReport(history, lineage) : [],
       kind: imported ? "pull_request" : "repository",
@@ -87,10 +90,10 @@ export class SessionExports extends RpcTarget {
 
   /** What would be sent, for the user to read and edit first. With `mayAskCodex`, a version's first draft starts a turn. */
   async draft(actor: Actor, mayAskCodex: boolean): Promise<PullDraft> {
-    const { sessionId, drafts, pulls, feedback, link, ask, app } = this.parts;
+    const { sessionId, drafts, pulls, feedback, link, ask, app } = this.deps;
     if (!pulls.repositoryOf()) throw new AppError("conflict", "Only a project from GitHub has pull requests.");
     const isDrafting = () => this.queue.runningTask()?.type === "describe";
-    const seen = await pulls.look(actor.id, isDrafting() ? "watch" : "now");
+    const seen = await pulls.refresh(actor.id, isDrafting() ? "watch" : "now");
     const { check_command: command } = await app.settings();
     await link.attach();
     const lineage = await this.exportableLineage();
@@ -106,24 +109,27 @@ export class SessionExports extends RpcTarget {
       ...text,
       title: written && seen?.title && seen.title !== written.title ? seen.title : text.title,
       version_id: lineage.versionId,
-      branch: branchOf(sessionId, this.parts.history.startId(), destination),
+      branch: branchOf(sessionId, this.deps.history.startId(), destination),
       is_branch_fixed: arrived !== undefined,
       template: pull ? "" : found.template,
       facts: drafts.facts(lineage, found, {
         gate: command ? `It is sent only if this command passes: ${command}` : undefined,
       }),
       is_drafting: isDrafting(),
-      ...{ diff: found.diff, is_diff_cut: found.isDiffCut, file_count: found.fileCount },
+      diff: found.diff,
+      is_diff_cut: found.isDiffCut,
+      file_count: found.fileCount,
       replies: feedback.suggestedReplies(),
     };
   }
 
-  async prepareDownload(exporter: Author, format: ExportFormat): Promise<DownloadOrder> {
-    const { history, drafts, link, app } = this.parts;
+  async prepareDownload(exporter: Author, format: ExportFormat): Promise<DownloadRequest> {
+    const { history, drafts, link, app } = this.deps;
     const { env_names: variableNames } = await app.settings();
     await link.attach();
     const lineage = await (format === "patch" ? this.exportableLineage() : this.storedLineage());
-    const [changes, { title, description }] = [drafts.changes(lineage), drafts.text(lineage)];
+    const changes = drafts.changes(lineage);
+    const { title, description } = drafts.text(lineage);
     const versions = new Map(lineage.changes.map((version) => [version.id, version]));
     const series = changes.flatMap(({ id, title, author }) => {
       const version = versions.get(id);
@@ -138,7 +144,10 @@ export class SessionExports extends RpcTarget {
     const { author, message } = signed(changes, exporter, plainTitle(title));
     const facts = format === "patch" && drafts.facts(lineage, await drafts.inspect(lineage));
     return {
-      ...{ ...drafts.netChange(lineage), format, author, whole: { message, at: inSeconds(Date.now()) } },
+      ...drafts.netChange(lineage),
+      format,
+      author,
+      whole: { message, at: inSeconds(Date.now()) },
       report: plainLine(
         [...exportReport(history, lineage), ...variablesLeftOut(variableNames)].join(" "),
         MAX_REPORT_CHARS,
@@ -151,18 +160,18 @@ export class SessionExports extends RpcTarget {
   }
 
   async watchPull(userId: string, purpose: "list" | "watch" | "now") {
-    const { feedback, pulls } = this.parts;
-    return feedback.present(await pulls.look(userId, purpose));
+    const { feedback, pulls } = this.deps;
+    return feedback.present(await pulls.refresh(userId, purpose));
   }
 
   addressPullItem(actor: Actor, itemId: string) {
-    return this.parts.feedback.address(actor, itemId);
+    return this.deps.feedback.address(actor, itemId);
   }
 
   async requestUpdate(actor: Actor, token?: string) {
-    const { updates, pulls, ask } = this.parts;
+    const { updates, pulls, ask } = this.deps;
     await updates.prepare(actor.id, token);
-    await pulls.look(actor.id, "now");
+    await pulls.refresh(actor.id, "now");
     return ask(actor, { content: "Update from repository", task: { type: "update", resolve: false } });
   }
 
@@ -178,7 +187,7 @@ export class SessionExports extends RpcTarget {
     if (this.queue.running()) throw changeUnderWay();
     if ((request.version_id ?? lineage.versionId) !== lineage.versionId)
       throw new AppError("conflict", "The app has changed since you read the draft. Read the new draft, then send it.");
-    this.parts.drafts.keepEdits(lineage, request);
+    this.deps.drafts.keepEdits(lineage, request);
     const { destination, lastRun } = this.stored;
     const onStep = (step: ExportStep | undefined) => {
       this.step = step;
@@ -186,8 +195,8 @@ export class SessionExports extends RpcTarget {
     onStep("preparing");
     lastRun.set(INTERRUPTED);
     inBackground(
-      this.parts.sessionId,
-      exportToGitHub({ ...this.parts, lineage, destination, exporterId, token, request, onStep })
+      this.deps.sessionId,
+      exportToGitHub({ ...this.deps, lineage, destination, exporterId, token, request, onStep })
         .catch((error): ExportRun => ({ status: "failed", detail: toAppError(error).message }))
         // A deleted session must stay empty.
         .then((run) => lastRun.get() && lastRun.set(run))
@@ -208,13 +217,13 @@ export class SessionExports extends RpcTarget {
       return outdated(`${count === 1 ? "One later change is" : `${count} later changes are`} not on GitHub yet.`);
     if (arrived && arrived.base !== lineage.base)
       return outdated("Your update from the repository is not on GitHub yet.");
-    if (written && written.reviewRevision !== this.parts.comments.revision)
+    if (written && written.reviewRevision !== this.deps.comments.revision)
       return outdated("The review has news that the pull request does not show yet.");
     return run;
   }
 
   private lineage(): Lineage | undefined {
-    return traceLineage(this.parts.history.upTo());
+    return traceLineage(this.deps.history.upTo());
   }
 
   private async exportableLineage(): Promise<Lineage> {

@@ -28,7 +28,8 @@ export class Updates {
     const base = url && traceLineage(this.history.upTo())?.base;
     if (!url || !base) return undefined;
     const destination = destinationOf(this.kv).get();
-    const [merged, { arrived }] = [mergedSince(base, destination), destination];
+    const merged = mergedSince(base, destination);
+    const { arrived } = destination;
     const exported = [
       // A pull request may have gone into another branch than the one that was imported.
       ...(merged ? [{ ...merged, isMerged: branch !== undefined && destination.merged?.into === branch }] : []),

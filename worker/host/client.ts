@@ -4,7 +4,7 @@ import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
 import { withTimeout } from "../lib/waiting.ts";
 import { AppError, ErrorBody } from "../protocol/errors.ts";
-import type { DownloadOrder } from "../protocol/export.ts";
+import type { DownloadRequest } from "../protocol/export.ts";
 import {
   HostHealth,
   SESSION_HEADER,
@@ -91,7 +91,7 @@ export function hostFailure(refusal: ErrorBody | undefined) {
   return new AppError(refusal?.code === "conflict" ? "conflict" : "upstream_failed", detail);
 }
 
-export async function downloadFromHost(sessionId: string, input: DownloadOrder) {
+export async function downloadFromHost(sessionId: string, input: DownloadRequest) {
   const response = await fetchFromHost({ target: "control", method: "POST", path: "/download", sessionId, input }, {});
   if (response.ok) return response;
   throw hostFailure(ErrorBody.safeParse(await response.json().catch(() => undefined)).data);

@@ -40,7 +40,7 @@ export class HostJobs {
     if (!isNewRun) for (const { command } of this.running.values()) this.link.send(command);
   }
 
-  hear(event: JobEnded) {
+  onEvent(event: JobEnded) {
     this.running.get(event.id)?.end(event);
   }
 

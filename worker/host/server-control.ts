@@ -12,12 +12,12 @@ export type ServerAction = "start" | "stop" | "restart";
 const STOPPED: ServerState = { status: "stopped", port: null, error: null };
 const STARTING: ServerState = { status: "starting", port: null, error: null };
 
-const Wish = z.object({ run: z.boolean(), generation: z.number() });
+const DesiredState = z.object({ run: z.boolean(), generation: z.number() });
 const ImportProgress = z.object({ phase: StartPhase.optional(), error: z.string().optional() });
 
 /** Keeps apart what the user wants of the dev server, what the host last reported, and whether that host is there. */
 export class ServerControl {
-  private readonly wish;
+  private readonly desired;
   private readonly state;
   private readonly importing;
   /** A host has been asked for. In memory, since no attach outlives the object. */
@@ -30,7 +30,7 @@ export class ServerControl {
     private readonly link: Pick<HostLink, "isConnected" | "send" | "attach" | "abandonRun">,
     private readonly clients: Pick<Clients, "toEachStatus">,
   ) {
-    this.wish = new Stored(storage, "server-wish", Wish.default({ run: false, generation: 0 }));
+    this.desired = new Stored(storage, "server-wish", DesiredState.default({ run: false, generation: 0 }));
     this.state = new Stored(storage, "server-state", ServerState.default(STOPPED));
     this.importing = new Stored(storage, "import-progress", ImportProgress.default({}));
   }
@@ -49,17 +49,17 @@ export class ServerControl {
 
   /** A new generation starts the server afresh, which one that has only lost its socket must be spared. */
   control(action: ServerAction) {
-    const { run, generation } = this.wish.get();
+    const { run, generation } = this.desired.get();
     if (action === "start" && run && this.state.get().status !== "error") return;
-    this.wish.set({ run: action !== "stop", generation: generation + 1 });
+    this.desired.set({ run: action !== "stop", generation: generation + 1 });
     this.isWaking = action !== "stop";
     this.publish(action === "stop" ? STOPPED : STARTING);
-    this.tellHost();
+    this.syncHost();
   }
 
   /** For a turn. A server that failed stays so, since the turn may be the one that fixes it. */
   startIfStopped() {
-    if (!this.wish.get().run) this.control("start");
+    if (!this.desired.get().run) this.control("start");
   }
 
   /** Someone has the session in front of them. */
@@ -71,20 +71,20 @@ export class ServerControl {
   /** Finds a host for a server that should be running. Polling does not end a sleep. A failure shows in the status. */
   async wake({ evenIfAsleep }: { evenIfAsleep: boolean }) {
     const { asleep } = this.state.get();
-    if (!this.wish.get().run || this.link.isConnected || (asleep && !evenIfAsleep)) return;
+    if (!this.desired.get().run || this.link.isConnected || (asleep && !evenIfAsleep)) return;
     this.isWaking = true;
     this.publish(asleep ? STARTING : this.state.get());
     await this.link.attach().catch((error) => {
       const { message, code } = toAppError(error);
       logInfo("Attach failed", { sessionId: this.info.id, code });
-      if (this.wish.get().run && !this.link.isConnected) this.fail(message, code === "host_busy" ? "busy" : "host");
+      if (this.desired.get().run && !this.link.isConnected) this.fail(message, code === "host_busy" ? "busy" : "host");
     });
   }
 
   hostConnected(isNewRun: boolean) {
     this.isWaking = false;
-    this.publish(isNewRun && this.wish.get().run ? STARTING : this.state.get());
-    this.tellHost();
+    this.publish(isNewRun && this.desired.get().run ? STARTING : this.state.get());
+    this.syncHost();
   }
 
   hostLost() {
@@ -99,14 +99,14 @@ export class ServerControl {
   }
 
   sleep() {
-    this.state.set({ ...STOPPED, asleep: this.wish.get().run });
+    this.state.set({ ...STOPPED, asleep: this.desired.get().run });
     this.releaseHost();
     logInfo("Session fell asleep", { sessionId: this.info.id });
   }
 
-  /** A report about an earlier wish says nothing about the present one. */
+  /** A report about an earlier generation says nothing about the present one. */
   report(state: ServerState, generation: number) {
-    if (generation === this.wish.get().generation) this.publish(state);
+    if (generation === this.desired.get().generation) this.publish(state);
   }
 
   fail(error: string, kind: ServerFailure["kind"]) {
@@ -119,8 +119,8 @@ export class ServerControl {
     this.announce();
   }
 
-  private tellHost() {
-    this.link.send({ type: "set_server", ...this.wish.get() });
+  private syncHost() {
+    this.link.send({ type: "set_server", ...this.desired.get() });
   }
 
   /** What a host last reported holds only while it is connected. */

@@ -83,6 +83,11 @@ export const STEPS: Step[] = [
   // A version without a view shows at the page of its first picture.
   `UPDATE versions SET view = json_object('path', pictures ->> '$[0].path', 'steps', json_array(), 'words', json_array())
    WHERE view IS NULL AND json_valid(pictures) AND pictures ->> '$[0].path' IS NOT NULL;`,
+  // An answer that names no question belongs to the last one before it that offered those words.
+  `UPDATE messages SET extras = json_patch(extras, json_object('answers', (
+     SELECT question.id FROM messages AS question, json_each(iif(json_valid(question.extras), question.extras, '{}'), '$.actions')
+     WHERE question.seq < messages.seq AND value ->> 'content' = messages.content ORDER BY question.seq DESC LIMIT 1)))
+   WHERE role = 'user' AND json_valid(extras) AND extras ->> 'answers' IS NULL;`,
   { convert: splitByProject },
   { schema: "ALTER TABLE versions DROP COLUMN project", convert: moveToApp },
 ];

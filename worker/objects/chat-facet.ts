@@ -1,6 +1,6 @@
 import type { FormAnswer } from "../protocol/asks.ts";
 import type { StoredAttachment } from "../protocol/checkpoints.ts";
-import type { MessageRange, OutgoingMessage, Place } from "../protocol/messages.ts";
+import type { MessageRange, OutgoingMessage, PreviewLocation } from "../protocol/messages.ts";
 import type { Actor } from "../protocol/team.ts";
 import type { ImportTask } from "../protocol/turns.ts";
 import { SessionFacet } from "./session-facet.ts";
@@ -25,8 +25,8 @@ export class ChatFacet extends SessionFacet {
     return this.parts.asks.answerForm(actor, messageId, answer);
   }
 
-  retryTurn(actor: Actor, turnId: string, place: Place) {
-    this.parts.inbox.retry(actor, turnId, place);
+  retryTurn(actor: Actor, turnId: string, location: PreviewLocation) {
+    this.parts.inbox.retry(actor, turnId, location);
     return this.parts.turns.state();
   }
 

@@ -19,7 +19,7 @@ const Envelope = z.object({ requestId: RequestId.optional() });
 
 export const signedOut = () => new AppError("invalid_token", "Your sign-in has ended. Please sign in again.");
 
-type Parts = {
+type Deps = {
   sessionId: string;
   log: Pick<MessageLog, "range">;
   history: Pick<VersionHistory, "checksRevisedSince">;
@@ -32,10 +32,10 @@ type Parts = {
 
 /** The session's side of a browser's chat or preview socket. */
 export class ClientSocket {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
   greet(socket: WebSocket, { channel, after, actor }: ClientAdmission) {
-    const { sessionId, log, history, turns, server, clients } = this.parts;
+    const { sessionId, log, history, turns, server, clients } = this.deps;
     sendFrame(socket, { type: "connection_established", data: { sessionId } });
     if (channel === "preview") {
       server.watched();
@@ -50,7 +50,7 @@ export class ClientSocket {
   }
 
   receive(socket: WebSocket, client: ClientAdmission, data: string | ArrayBuffer) {
-    const { inbox, turns, server, link } = this.parts;
+    const { inbox, turns, server, link } = this.deps;
     // A frame may have been on its way while the socket was closed.
     if (socket.readyState !== WebSocket.OPEN) return;
     if (Date.now() > client.expiresAt) return closeWithError(socket, signedOut());

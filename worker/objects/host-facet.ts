@@ -18,8 +18,8 @@ export class HostFacet extends SessionFacet {
 
   /** The token for an import, for the first version of a new change, or for the update that is running. */
   async upstreamToken(url: string) {
-    const { beginning, importing, queue, updates, info } = this.parts;
-    if (beginning.isFetching(url)) return updates.tokenFor((await requireMaker(info.id)).maker.id, url);
+    const { firstVersion, importing, queue, updates, info } = this.parts;
+    if (firstVersion.isFetching(url)) return updates.tokenFor((await requireMaker(info.id)).maker.id, url);
     const author = queue.runningTask()?.type === "update" ? queue.running()?.author : undefined;
     return author ? updates.tokenFor(author.id, url) : importing.tokenFor(url);
   }

@@ -1,4 +1,4 @@
-import type { Beginning } from "../apps/beginning.ts";
+import type { FirstVersion } from "../apps/first-version.ts";
 import type { HostLink } from "../host/host-link.ts";
 import type { HostJobs } from "../host/jobs.ts";
 import type { ServerControl } from "../host/server-control.ts";
@@ -16,30 +16,30 @@ import type { Asks } from "../turns/asks.ts";
 import type { LaterChecks } from "../turns/later-checks.ts";
 import type { TurnRunner } from "../turns/turn-runner.ts";
 
-type Parts = {
+type Deps = {
   template: Template;
   history: VersionHistory;
-  beginning: Beginning;
+  firstVersion: FirstVersion;
   memory: Stored<CodexMemory>;
   appData: StoredAppData;
   link: HostLink;
   jobs: HostJobs;
   server: ServerControl;
-  sharing: Pick<Sharing, "tellHost">;
+  sharing: Pick<Sharing, "syncHost">;
   turns: TurnRunner;
-  asks: Pick<Asks, "hear">;
-  checks: Pick<LaterChecks, "hear" | "hearRuns" | "askForRuns">;
+  asks: Pick<Asks, "onEvent">;
+  checks: Pick<LaterChecks, "onEvent" | "onRuns" | "askForRuns">;
   clients: Pick<Clients, "toChat" | "toPreview">;
 };
 
 /** What a host is told when it dials in, and where each of its events goes. */
 export class HostSocket {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
   /** Tells a host everything, whether or not it has heard it before. */
   greet(isNewRun: boolean) {
-    const { template, history, beginning, memory, appData, link, jobs, server, sharing, turns, checks } = this.parts;
-    turns.inStepWithHost(() => {
+    const { template, history, firstVersion, memory, appData, link, jobs, server, sharing, turns, checks } = this.deps;
+    turns.guardHostExchange(() => {
       const currentId = history.currentId();
       link.send({
         type: "open",
@@ -47,11 +47,11 @@ export class HostSocket {
         startId: history.startId(),
         checkpoints: history.checkpoints(),
         head: currentId ? history.require(currentId).commit : undefined,
-        start: beginning.pending,
+        start: firstVersion.pending,
         conversation: memory.get().conversation,
         data: appData.get(),
       });
-      sharing.tellHost();
+      sharing.syncHost();
       server.hostConnected(isNewRun);
       turns.hostConnected(isNewRun);
       jobs.hostConnected(isNewRun);
@@ -60,26 +60,26 @@ export class HostSocket {
   }
 
   receive(host: HostAdmission, data: string | ArrayBuffer) {
-    const { link, turns } = this.parts;
+    const { link, turns } = this.deps;
     if (!link.isCurrent(host)) return;
-    turns.inStepWithHost(() => {
+    turns.guardHostExchange(() => {
       const { seq, event } = decodeJson(NumberedEvent, String(data));
       link.receive(seq, () => this.handle(event));
     });
   }
 
   closed(host: HostAdmission) {
-    const { link, server, turns } = this.parts;
+    const { link, server, turns } = this.deps;
     if (!link.isCurrent(host) || link.isConnected) return;
     server.hostLost();
     turns.watch();
   }
 
   private handle(event: HostEvent) {
-    const { beginning, appData, jobs, server, turns, asks, checks, clients } = this.parts;
+    const { firstVersion, appData, jobs, server, turns, asks, checks, clients } = this.deps;
     switch (event.type) {
       case "base_saved":
-        return beginning.record(event);
+        return firstVersion.record(event);
       case "open_failed":
         server.releaseHost();
         server.fail(event.detail, "host");
@@ -87,7 +87,7 @@ export class HostSocket {
       case "sleepy":
         return turns.runningTurnId || jobs.isBusy ? undefined : server.sleep();
       case "job_ended":
-        return jobs.hear(event);
+        return jobs.onEvent(event);
       case "data_stored":
         return appData.replace(event.data);
       case "data_trouble":
@@ -99,7 +99,7 @@ export class HostSocket {
       case "check_continued":
       case "checks_run":
       case "error_seen": {
-        const revised = event.type === "checks_run" ? checks.hearRuns(event) : checks.hear(event);
+        const revised = event.type === "checks_run" ? checks.onRuns(event) : checks.onEvent(event);
         return revised && clients.toChat({ type: "check_revised", data: revised });
       }
       case "turn_progress":
@@ -107,7 +107,7 @@ export class HostSocket {
       case "turn_step":
         return turns.step(event);
       case "asked":
-        return asks.hear(event);
+        return asks.onEvent(event);
       case "turn_ended":
         if (event.turnId === turns.runningTurnId) turns.end(event);
         checks.askForRuns(event.outcome.kind === "checked");

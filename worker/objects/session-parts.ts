@@ -1,4 +1,4 @@
-import { Beginning } from "../apps/beginning.ts";
+import { FirstVersion } from "../apps/first-version.ts";
 import { SessionApp } from "../apps/session-app.ts";
 import { SessionImport } from "../apps/session-import.ts";
 import { traceLineage } from "../export/lineage.ts";
@@ -18,7 +18,7 @@ import { Comments } from "../review/comments.ts";
 import { ReviewFacet } from "../review/review-facet.ts";
 import { SharedChanges } from "../review/shared-changes.ts";
 import { Sharing } from "../review/sharing.ts";
-import { Copies } from "../sites/copies.ts";
+import { SiteBuilds } from "../sites/builds.ts";
 import { Offers } from "../sites/offers.ts";
 import { Publishing } from "../sites/publishing.ts";
 import { Clients } from "../sockets/clients.ts";
@@ -78,7 +78,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const sharing = new Sharing(kv, sessionId, link, keptBack);
   const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
   const app = new SessionApp({ sessionId, appId, queue, importing, jobs });
-  const beginning = new Beginning({ start, history, log, clients, app, discard });
+  const firstVersion = new FirstVersion({ start, history, log, clients, app, discard });
   const appData = new StoredAppData(kv, { log, clients, discard });
   const updates = new Updates(kv, history);
   const ask: Inbox["ask"] = (actor, request) => inbox.ask(actor, request);
@@ -94,12 +94,16 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const feedback = new PullFeedback(kv, { pulls, log, ask });
   const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, jobs, app, updates, ask };
   const exports = new SessionExports(kv, queue, exporting);
-  const copies: Copies = new Copies(kv, {
-    ...{ sessionId, history, jobs, discard, exists },
+  const builds: SiteBuilds = new SiteBuilds(kv, {
+    sessionId,
+    history,
+    jobs,
+    discard,
+    exists,
     settings: () => app.launchSettings(),
     inUse: () => publishing.indexId,
   });
-  const publishing = new Publishing(kv, { sessionId, copies, history, exists });
+  const publishing = new Publishing(kv, { sessionId, builds, history, exists });
   const offers = new Offers(kv, sessionId, keptBack);
 
   const checks = new LaterChecks({ history, log, queue, link });
@@ -114,14 +118,18 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const kind = (turn: Turn) => kindOf({ sessionId, history, importing, appData, updates, drafts, app, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
-    ...{ sessionId, queue, link, server, clients },
+    sessionId,
+    queue,
+    link,
+    server,
+    clients,
     lastSeq: () => log.lastSeq(),
     setAlarm: (time) => void storage.setAlarm(time),
     refusalOf: (turn) => kind(turn).refusal?.(),
     requestFor: (turn) => requestFor({ history, memory, attachments }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
   });
-  const isStarting = () => beginning.pending !== undefined;
+  const isStarting = () => firstVersion.pending !== undefined;
   const inbox: Inbox = new Inbox({
     log,
     queue,
@@ -137,24 +145,33 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   });
 
   return {
-    ...{
-      info,
-      log,
-      queue,
-      history,
-      attachments,
-      clients,
-      link,
-      jobs,
-      server,
-      sharing,
-      app,
-      beginning,
-      importing,
-      appData,
-    },
-    ...{ updates, pulls, feedback, exports, turns, inbox, asks, controlServer, openScenarios },
-    ...{ comments, copies, publishing, offers },
+    info,
+    log,
+    queue,
+    history,
+    attachments,
+    clients,
+    link,
+    jobs,
+    server,
+    sharing,
+    app,
+    firstVersion,
+    importing,
+    appData,
+    updates,
+    pulls,
+    feedback,
+    exports,
+    turns,
+    inbox,
+    asks,
+    controlServer,
+    openScenarios,
+    comments,
+    builds,
+    publishing,
+    offers,
     review() {
       const texts = new ReviewTexts(sql, kv);
       const changesInApp = () => traceLineage(history.upTo())?.changes.map(({ id }) => id) ?? [];
@@ -172,7 +189,19 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     },
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
-      ...{ template, history, beginning, memory, appData, link, jobs, server, sharing, turns, asks, checks, clients },
+      template,
+      history,
+      firstVersion,
+      memory,
+      appData,
+      link,
+      jobs,
+      server,
+      sharing,
+      turns,
+      asks,
+      checks,
+      clients,
     }),
   };
 }

@@ -20,7 +20,7 @@ export class SitesFacet extends SessionFacet {
   async chooseFiles(choices: FileChoices) {
     const { publishing, sharing, offers } = this.parts;
     const publication = publishing.chooseFiles(choices);
-    sharing.tellHost();
+    sharing.syncHost();
     await offers.followChoices();
     return publication;
   }
@@ -30,15 +30,13 @@ export class SitesFacet extends SessionFacet {
   }
 
   copy(versionId: number, isTrial: boolean) {
-    return this.parts.copies.open(versionId, siteLimit(isTrial));
+    return this.parts.builds.open(versionId, siteLimit(isTrial));
   }
 
   async option(versionId: number, isTrial: boolean): Promise<Option> {
-    const { copies, history, publishing, info } = this.parts;
-    const [built, pictureId] = [
-      await copies.build(versionId, siteLimit(isTrial)),
-      history.require(versionId).picture_id,
-    ];
+    const { builds, history, publishing, info } = this.parts;
+    const built = await builds.build(versionId, siteLimit(isTrial));
+    const pictureId = history.require(versionId).picture_id;
     const version = { session_id: info.id, version_id: versionId };
     if (built.status === "ready") return { ...version, site: built, keptBack: publishing.keptBack };
     if (pictureId) return { ...version, pictureId };

@@ -19,13 +19,13 @@ export class TeamFacet extends RpcTarget {
   /** Null is for someone who is no longer a member. */
   async enforceRole(userId: string, role: Role | null, endedLabel?: string) {
     if (!this.parts) return;
-    const { clients, inbox, sharing, copies } = this.parts;
+    const { clients, inbox, sharing, builds } = this.parts;
     const isOutdated = ({ id, role: admitted }: Actor) =>
       id === userId && (admitted !== role || endedLabel !== undefined);
     clients.disconnect(role ? undefined : sessionNotFound(), ({ actor }) => isOutdated(actor));
     inbox.enforceRole(userId, role);
     if (endedLabel) sharing.end(endedLabel);
-    if (!role) await copies.closeAddresses();
+    if (!role) await builds.closeAddresses();
   }
 
   /** For when a member leaves, who may have copied it. False if the session has no link. */

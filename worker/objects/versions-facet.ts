@@ -1,6 +1,6 @@
 import { AppError } from "../protocol/errors.ts";
-import type { SignInOrder } from "../protocol/host.ts";
-import type { Place } from "../protocol/messages.ts";
+import type { SignInRequest } from "../protocol/host.ts";
+import type { PreviewLocation } from "../protocol/messages.ts";
 import type { VersionVerb } from "../protocol/sessions.ts";
 import type { Actor } from "../protocol/team.ts";
 import type { AppCopy } from "../storage/app-values.ts";
@@ -16,8 +16,8 @@ export class VersionsFacet extends SessionFacet {
     return this.parts.history.checkOf(versionId)?.pictures ?? [];
   }
 
-  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, place: Place) {
-    return this.parts.inbox.actOnVersion(actor, verb, versionId, place);
+  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
+    return this.parts.inbox.actOnVersion(actor, verb, versionId, location);
   }
 
   /** A fork shares an imported app, and gets its own copy of the starter's or the demo's settings. */
@@ -48,7 +48,7 @@ export class VersionsFacet extends SessionFacet {
   }
 
   /** Returns the app's id. */
-  async saveTestSignIn(request: SignInOrder) {
+  async saveTestSignIn(request: SignInRequest) {
     const { turns, app } = this.parts;
     this.requireSource();
     turns.requireIdle();

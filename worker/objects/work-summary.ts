@@ -14,7 +14,7 @@ export function summariseWork(parts: SessionParts): WorkSummary {
   const { history, log, clients, sharing, pulls, server, publishing } = parts;
   const versions = history.upTo();
   const lineage = history.source() ? traceLineage(versions) : undefined;
-  const { pull = "none", unmerged = [] } = lineage ? pulls.standing(lineage) : {};
+  const { pull = "none", unmerged = [] } = lineage ? pulls.status(lineage) : {};
   return {
     thumbnail: history.lastPicture(),
     is_running: server.status().running,

@@ -1,13 +1,13 @@
 // "Show me": takes a change's steps in the page, and points at its words.
-const PATIENCE_MS = 4_000;
+const STEP_TIMEOUT_MS = 4_000;
 /** So that the viewer can follow. */
 const PAUSE_MS = 350;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function waitFor(look, patienceMs = PATIENCE_MS) {
-  for (const end = performance.now() + patienceMs; ; await pause(100)) {
-    const found = look();
+async function waitFor(find, timeoutMs = STEP_TIMEOUT_MS) {
+  for (const end = performance.now() + timeoutMs; ; await pause(100)) {
+    const found = find();
     if (found || performance.now() > end) return found;
   }
 }
@@ -49,7 +49,7 @@ export async function showView({ steps, words }, { find, describe }) {
     take(element, step);
     await pause(PAUSE_MS);
   }
-  const changed = words.length > 0 && (await waitFor(() => elementSaying(words), PATIENCE_MS / 4));
+  const changed = words.length > 0 && (await waitFor(() => elementSaying(words), STEP_TIMEOUT_MS / 4));
   if (changed) {
     changed.scrollIntoView({ block: "center", behavior: "instant" });
     changed.animate({ outline: ["3px solid #5546e8", "3px solid transparent"], outlineOffset: "3px" }, 3_000);

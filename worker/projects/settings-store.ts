@@ -64,7 +64,8 @@ export class SettingsStore {
   changeSettings({ env, variables, registry_token: token, root, allowed_hosts, ...rest }: SettingsChange) {
     const { open, secrets } = this.values;
     return this.oneAtATime.add(async () => {
-      const [before, old] = [open.get(), await secrets.get()];
+      const before = open.get();
+      const old = await secrets.get();
       const given = Object.entries(rest).filter(([, value]) => value !== undefined);
       const after = OpenSettings.parse({
         ...before,

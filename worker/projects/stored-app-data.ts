@@ -13,7 +13,7 @@ const WORDING: Record<DataTrouble, string> = {
     "The app's stored data could not be brought back, so the preview runs without it. It is still stored, and replaces what you save now once it can be read.",
 };
 
-type Parts = {
+type Deps = {
   log: Pick<MessageLog, "append" | "last">;
   clients: Pick<Clients, "toChat">;
   discard(blob: BlobRef): void;
@@ -25,7 +25,7 @@ export class StoredAppData {
 
   constructor(
     kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
     this.copy = new Stored(kv, "app-data", StoredData.optional());
   }
@@ -37,11 +37,11 @@ export class StoredAppData {
   replace(data: StoredData | undefined) {
     const replaced = this.copy.get();
     this.copy.set(data);
-    if (replaced) this.parts.discard(replaced.file);
+    if (replaced) this.deps.discard(replaced.file);
   }
 
   tell(trouble: DataTrouble) {
-    const { log, clients } = this.parts;
+    const { log, clients } = this.deps;
     const content = WORDING[trouble];
     if (log.last()?.content !== content) clients.toChat(frameOf(log.append({ role: "system", content })));
   }

@@ -13,7 +13,8 @@ export async function* inParts(
       part.set(chunk, offset);
       offset += chunk.length;
     }
-    [pending, size] = [[], 0];
+    pending = [];
+    size = 0;
     return part;
   };
   for await (let chunk of source) {

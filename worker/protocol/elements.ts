@@ -14,7 +14,7 @@ export function parseMark(mark: string) {
   return path === undefined ? undefined : { path, line: Number(line), column: Number(column) };
 }
 
-const Said = z.string().max(120);
+const ShortText = z.string().max(120);
 
 /** Something on the page that the user pointed at. The page describes it, so all of this is untrusted. */
 export const PickedElement = z
@@ -45,9 +45,14 @@ export const PickedElement = z
       .describe("The nearest `source` around it in each other file"),
     identity: z
       .object({
-        says: Said.describe("Its text, or else its label"),
-        within: Said.optional().describe("The text of its row, if others say the same"),
-        others: z.array(Said).max(30).readonly().optional().describe("What all that look like it say, if they are few"),
+        says: ShortText.describe("Its text, or else its label"),
+        within: ShortText.optional().describe("The text of its row, if others say the same"),
+        others: z
+          .array(ShortText)
+          .max(30)
+          .readonly()
+          .optional()
+          .describe("What all that look like it say, if they are few"),
       })
       .optional()
       .describe("Tells it from whatever takes its place"),

@@ -117,8 +117,8 @@ export const Upstream = z.object({
 export type Upstream = z.infer<typeof Upstream>;
 export const UpstreamToken = z.object({ token: z.string().optional() });
 
-export const HeadOrder = Upstream.pick({ url: true, branch: true }).extend(UpstreamToken.shape);
-export type HeadOrder = z.infer<typeof HeadOrder>;
+export const HeadRequest = Upstream.pick({ url: true, branch: true }).extend(UpstreamToken.shape);
+export type HeadRequest = z.infer<typeof HeadRequest>;
 export const Head = Commit.nullable();
 
 const CommitAuthor = z.object({ name: z.string(), email: z.string() });
@@ -149,7 +149,7 @@ export const ChangeFacts = z.object({
 });
 export type ChangeFacts = z.infer<typeof ChangeFacts>;
 
-export const DownloadOrder = NetChange.extend({
+export const DownloadRequest = NetChange.extend({
   format: ExportFormat,
   author: CommitAuthor,
   changes: z.array(Stamp.extend({ commit: Commit, author: CommitAuthor.optional() })),
@@ -159,12 +159,12 @@ export const DownloadOrder = NetChange.extend({
   /** Goes under the first patch's message. */
   description: z.string().optional(),
 });
-export type DownloadOrder = z.infer<typeof DownloadOrder>;
+export type DownloadRequest = z.infer<typeof DownloadRequest>;
 
 export const BaseCommit = z.object({ commit: Commit });
 
-export const CheckOrder = z.object({ head: Commit, command: z.string() });
-export type CheckOrder = z.infer<typeof CheckOrder>;
+export const CheckRequest = z.object({ head: Commit, command: z.string() });
+export type CheckRequest = z.infer<typeof CheckRequest>;
 export const CheckResult = z.object({ passed: z.boolean(), output: z.string() });
 export type CheckResult = z.infer<typeof CheckResult>;
 
@@ -172,7 +172,7 @@ export type CheckResult = z.infer<typeof CheckResult>;
 export const Attempt = Exported.extend({ at: z.int() });
 export type Attempt = z.infer<typeof Attempt>;
 
-export const PushOrder = Attempt.extend({
+export const PushRequest = Attempt.extend({
   url: z.url(),
   token: z.string(),
   branch: z.string(),
@@ -187,7 +187,7 @@ export const PushOrder = Attempt.extend({
   /** What an earlier pull request has brought into `into`, and no update has brought back. */
   merged: Attempt.optional(),
 });
-export type PushOrder = z.infer<typeof PushOrder>;
+export type PushRequest = z.infer<typeof PushRequest>;
 
 export const PushResult = z.union([
   z.object({

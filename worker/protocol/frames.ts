@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ErrorBody } from "./errors.ts";
-import { Message, OutgoingMessage, Place, RequestId, TurnState } from "./messages.ts";
+import { Message, OutgoingMessage, PreviewLocation, RequestId, TurnState } from "./messages.ts";
 import { FileChange, ServerStatus } from "./preview.ts";
 import { Person } from "./team.ts";
 import { RevisedCheck } from "./verdicts.ts";
@@ -27,7 +27,7 @@ export const ChatClientFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("chat_message"), data: z.object({ message: OutgoingMessage }), requestId }),
   z.object({ type: z.literal("get_session_status"), requestId }),
   /** The user has begun to write. It is only a hint, and has no answer. */
-  z.object({ type: z.literal("prepare"), data: Place, requestId }),
+  z.object({ type: z.literal("prepare"), data: PreviewLocation, requestId }),
   Ping,
 ]);
 export type ChatClientFrame = z.input<typeof ChatClientFrame>;

@@ -76,7 +76,7 @@ export type HostHealth = z.infer<typeof HostHealth>;
 export const DISK_FULL =
   "The disk of the machine that runs reshape is almost full. Delete sessions that you no longer need, or free space there.";
 
-export const SignInOrder = z.object({ visitor: z.string(), viewId: ViewId });
-export type SignInOrder = z.infer<typeof SignInOrder>;
-export const TakenSignIn = z.object({ cookie: z.string(), storage: PageStorage, data: StoredData.optional() });
-export type TakenSignIn = z.infer<typeof TakenSignIn>;
+export const SignInRequest = z.object({ visitor: z.string(), viewId: ViewId });
+export type SignInRequest = z.infer<typeof SignInRequest>;
+export const CapturedSignIn = z.object({ cookie: z.string(), storage: PageStorage, data: StoredData.optional() });
+export type CapturedSignIn = z.infer<typeof CapturedSignIn>;

@@ -155,11 +155,11 @@ export const OutgoingMessage = z.object({
 export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
 
 /** Where in the app the user is when they ask for something. */
-export const Place = OutgoingMessage.pick({ page_path: true, view_id: true, viewport: true });
-export type Place = z.infer<typeof Place>;
+export const PreviewLocation = OutgoingMessage.pick({ page_path: true, view_id: true, viewport: true });
+export type PreviewLocation = z.infer<typeof PreviewLocation>;
 
 /** A place in the query of a route that has no body. */
-export const PlaceQuery = Place.extend({
+export const PreviewLocationQuery = PreviewLocation.extend({
   viewport: z
     .string()
     .regex(/^\d{1,5}x\d{1,5}$/, "Give it as WIDTHxHEIGHT")

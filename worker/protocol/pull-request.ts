@@ -92,11 +92,11 @@ export type PullRequest = z.infer<typeof PullRequest>;
 const line = (maxChars: number) => z.string().transform((text) => text.slice(0, maxChars).toWellFormed());
 
 /** Codex's draft, as plain text. */
-export const CodexDraft = z.object({
+export const PullProse = z.object({
   title: line(MAX_PULL_TITLE_CHARS).pipe(z.string().trim().min(1)),
   why: line(2_000),
   what: z.array(line(500)).max(30),
   steps: z.array(line(500)).max(30),
   subjects: z.record(z.string(), line(100)).describe("By version").default({}),
 });
-export type CodexDraft = z.infer<typeof CodexDraft>;
+export type PullProse = z.infer<typeof PullProse>;

@@ -7,8 +7,8 @@ export const MAX_SITE_FILES = 5_000;
 /** For guests and demo accounts. */
 export const TRIAL_SITE = { maxBytes: 10 * 1024 ** 2, days: 7 };
 
-export const BuildOrder = z.object({ commit: z.hash("sha1"), maxBytes: z.int() });
-export type BuildOrder = z.infer<typeof BuildOrder>;
+export const BuildRequest = z.object({ commit: z.hash("sha1"), maxBytes: z.int() });
+export type BuildRequest = z.infer<typeof BuildRequest>;
 
 /** Says where each file lies in one blob that holds them all. */
 export const SiteIndex = z.object({

@@ -7,7 +7,7 @@ import { Effort, Intent, MadeBy, Mode } from "./messages.ts";
 import { AccessDenial, Payer } from "./model-access.ts";
 import { PagePictures } from "./pictures.ts";
 import { ImportSource } from "./projects.ts";
-import { CodexDraft } from "./pull-request.ts";
+import { PullProse } from "./pull-request.ts";
 import { Verdict } from "./verdicts.ts";
 import { ChangeView, Trail, ViewId } from "./views.ts";
 
@@ -151,7 +151,7 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   /** The current version was checked again. This verdict, and these pictures if there are any, replace its own. */
   z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
   /** No draft if Codex's answer was none. */
-  z.object({ kind: z.literal("described"), draft: CodexDraft.optional() }),
+  z.object({ kind: z.literal("described"), draft: PullProse.optional() }),
   z.object({ kind: z.literal("undo_conflict") }),
   /** It never reached a host. `why` is a sentence for the user. */
   z.object({ kind: z.literal("refused"), why: z.string() }),

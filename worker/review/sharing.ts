@@ -49,7 +49,7 @@ export class Sharing {
         .insert(previewGrants)
         .values({ sessionId: this.sessionId, label: grant.label, reviewToken: grant.token });
       this.grant.set(grant);
-      this.tellHost();
+      this.syncHost();
     });
   }
 
@@ -57,7 +57,7 @@ export class Sharing {
     return this.oneAtATime.add(async () => {
       await db().delete(previewGrants).where(this.isLink);
       this.grant.set(undefined);
-      this.tellHost();
+      this.syncHost();
     });
   }
 
@@ -68,7 +68,7 @@ export class Sharing {
       const grant = newGrant();
       await db().update(previewGrants).set({ label: grant.label, reviewToken: grant.token }).where(this.isLink);
       this.grant.set({ ...grant, replacedAt: isoTime(Date.now()) });
-      this.tellHost();
+      this.syncHost();
       return true;
     });
   }
@@ -76,10 +76,10 @@ export class Sharing {
   /** For a member's own address, whose row is gone. */
   end(label: string) {
     this.ended.set([...this.ended.get(), label].slice(-MAX_ENDED));
-    this.tellHost();
+    this.syncHost();
   }
 
-  tellHost() {
+  syncHost() {
     this.link.send({
       type: "set_review",
       grant: this.grant.get()?.label ?? null,

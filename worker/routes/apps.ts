@@ -103,7 +103,8 @@ appRoutes.openapi(
     responses: answers(z.array(Work)),
   },
   async (c) => {
-    const [userId, { app_id }] = [c.var.caller.user.id, c.req.valid("query")];
+    const userId = c.var.caller.user.id;
+    const { app_id } = c.req.valid("query");
     return c.json(
       await describeWork(userId, await accessOf(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
       200,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { FormAnswer } from "../protocol/asks.ts";
-import { Message, MessageRange, PlaceQuery, SendMessageRequest, TurnState } from "../protocol/messages.ts";
+import { Message, MessageRange, PreviewLocationQuery, SendMessageRequest, TurnState } from "../protocol/messages.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Chat"];
@@ -72,7 +72,7 @@ chatRoutes.openapi(
     summary: "Run a kept or failed request again. A second call for the same turn does nothing",
     tags,
     ...needsRole("editor"),
-    request: { params: turnParams, query: PlaceQuery.omit({ viewport: true }) },
+    request: { params: turnParams, query: PreviewLocationQuery.omit({ viewport: true }) },
     responses: answers(TurnState),
   },
   async (c) => {

@@ -149,7 +149,8 @@ memberReviewRoutes.openapi(
     responses: answers(Comment),
   },
   async (c) => {
-    const [{ id, comment_id }, { resolved }] = [c.req.valid("param"), c.req.valid("json")];
+    const { id, comment_id } = c.req.valid("param");
+    const { resolved } = c.req.valid("json");
     return c.json(await facetOf(id, "review").resolveComment(comment_id, resolved), 200);
   },
 );
@@ -190,7 +191,8 @@ memberReviewRoutes.openapi(
     responses: answers(Comment),
   },
   async (c) => {
-    const [{ id, comment_id }, reply] = [c.req.valid("param"), { ...c.req.valid("json"), name: nameOf(c) }];
+    const { id, comment_id } = c.req.valid("param");
+    const reply = { ...c.req.valid("json"), name: nameOf(c) };
     return c.json(await facetOf(id, "review").addReply(comment_id, reply, "member"), 200);
   },
 );

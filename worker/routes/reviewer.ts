@@ -119,7 +119,8 @@ reviewerRoutes.openapi(
   },
   async (c) => {
     await throttleAddress(c, "comment");
-    const [{ sessionId }, { comment_id }] = [await requireLink(c), c.req.valid("param")];
+    const { sessionId } = await requireLink(c);
+    const { comment_id } = c.req.valid("param");
     return c.json(await facetOf(sessionId, "review").addReply(comment_id, c.req.valid("json"), "reviewer"), 200);
   },
 );

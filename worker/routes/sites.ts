@@ -123,7 +123,8 @@ siteRoutes.openapi(
     responses: accepts(VersionAction),
   },
   async (c) => {
-    const [{ session, actor }, { session_id: fromId, version_id }] = [c.var, c.req.valid("json")];
+    const { session, actor } = c.var;
+    const { session_id: fromId, version_id } = c.req.valid("json");
     if (fromId === session.id)
       return c.json(
         { message: (await facetOf(fromId, "versions").actOnVersion(actor, "restore", version_id, {})).message },

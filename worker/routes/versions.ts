@@ -5,7 +5,7 @@ import { accepts, answers, createRouter, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { waitForTurn } from "../http/wait-for-turn.ts";
 import { AppError } from "../protocol/errors.ts";
-import { PlaceQuery } from "../protocol/messages.ts";
+import { PreviewLocationQuery } from "../protocol/messages.ts";
 import { Session, Version, VersionAction } from "../protocol/sessions.ts";
 import { forkSession } from "../sessions/lifecycle.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
@@ -56,7 +56,7 @@ for (const [verb, summary] of [
       summary,
       tags,
       ...needsRole("editor"),
-      request: { params: versionParams, query: PlaceQuery },
+      request: { params: versionParams, query: PreviewLocationQuery },
       responses: { ...answers(VersionAction), ...accepts(VersionAction) },
     },
     async (c) => {

@@ -18,9 +18,9 @@ import {
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
-import { type Copies, orLater } from "./copies.ts";
+import { type SiteBuilds, waitForBuild } from "./builds.ts";
 
-const Up = z.object({
+const Published = z.object({
   label: z.string(),
   versionId: z.number(),
   indexId: z.string(),
@@ -39,11 +39,11 @@ function failureOf(result: BuildResult, { exclude }: FileChoices): z.infer<typeo
   return needed === undefined ? undefined : { error: `The first page loads ${needed}, so that cannot stay behind.` };
 }
 
-type Parts = { sessionId: string; exists(): boolean; copies: Copies; history: Pick<VersionHistory, "require"> };
+type Deps = { sessionId: string; exists(): boolean; builds: SiteBuilds; history: Pick<VersionHistory, "require"> };
 
 /** A session's one public address. The last request wins, whichever build ends first. */
 export class Publishing {
-  private readonly up;
+  private readonly published;
   private readonly label;
   private readonly failure;
   private readonly choices;
@@ -52,9 +52,9 @@ export class Publishing {
 
   constructor(
     kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
-    this.up = new Stored(kv, "publication", Up.optional());
+    this.published = new Stored(kv, "publication", Published.optional());
     // Noted before its row is written, so that unpublishing always finds the row.
     this.label = new Stored(kv, "publication-label", z.string().optional());
     this.failure = new Stored(kv, "publication-failure", BuildFailure.optional());
@@ -62,7 +62,7 @@ export class Publishing {
   }
 
   get indexId() {
-    return this.up.get()?.indexId;
+    return this.published.get()?.indexId;
   }
 
   get keptBack(): string[] {
@@ -70,7 +70,7 @@ export class Publishing {
   }
 
   status(): Publication {
-    const stored = this.up.get();
+    const stored = this.published.get();
     const up = Date.now() < (stored?.expiresAt ?? Infinity) ? stored : undefined;
     const failure = this.failure.get();
     const label = this.label.get();
@@ -92,7 +92,7 @@ export class Publishing {
   }
 
   async publish(versionId: number, isTrial: boolean): Promise<Publication> {
-    this.parts.history.require(versionId);
+    this.deps.history.require(versionId);
     const wanted = {};
     this.wanted = wanted;
     this.failure.set(INTERRUPTED);
@@ -100,10 +100,10 @@ export class Publishing {
       if (this.wanted === wanted) this.wanted = undefined;
     });
     inBackground(
-      this.parts.sessionId,
+      this.deps.sessionId,
       work.catch(() => {}),
     );
-    await orLater(work);
+    await waitForBuild(work);
     return this.status();
   }
 
@@ -111,7 +111,7 @@ export class Publishing {
     this.wanted = undefined;
     await this.switching.add(async () => {
       await closeSites(this.label.get());
-      this.up.set(undefined);
+      this.published.set(undefined);
       this.failure.set(undefined);
       if (!keepAddress) this.label.set(undefined);
     });
@@ -119,10 +119,10 @@ export class Publishing {
   }
 
   private async buildAndSwitch(wanted: object, versionId: number, isTrial: boolean, choices: FileChoices) {
-    const { sessionId, copies } = this.parts;
-    const result = await copies.build(versionId, siteLimit(isTrial));
+    const { sessionId, builds } = this.deps;
+    const result = await builds.build(versionId, siteLimit(isTrial));
     await this.switching.add(async () => {
-      if (this.wanted !== wanted || !this.parts.exists()) return;
+      if (this.wanted !== wanted || !this.deps.exists()) return;
       const failure = failureOf(result, choices);
       if (result.status === "ready" && !failure) {
         const label = this.label.get() ?? newSiteLabel("site");
@@ -130,7 +130,7 @@ export class Publishing {
         const expiresAt = isTrial ? Date.now() + TRIAL_SITE.days * DAY_MS : null;
         this.label.set(label);
         await pointSite({ label, sessionId, indexId, expiresAt, choices });
-        this.up.set({ label, versionId, indexId, expiresAt });
+        this.published.set({ label, versionId, indexId, expiresAt });
       }
       if (this.wanted === wanted) this.failure.set(failure);
       if (result.status === "needs_server") throw new AppError("conflict", NEEDS_SERVER);

@@ -14,7 +14,8 @@ const FINGERPRINTED =
 /** One range, as a browser asks for of a video. */
 function rangeOf(request: Request, size: number): [number, number] | undefined {
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.get("range") ?? "") ?? [];
-  const [start, end] = [Number(first), Math.min(size, last ? Number(last) + 1 : size)];
+  const start = Number(first);
+  const end = Math.min(size, last ? Number(last) + 1 : size);
   return start < end && !request.headers.has("if-range") ? [start, end] : undefined;
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { BlobRef, Checkpoint, StoredData } from "../protocol/checkpoints.ts";
 import { Head } from "../protocol/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
-import { TakenSignIn } from "../protocol/host.ts";
+import { CapturedSignIn } from "../protocol/host.ts";
 import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/launch.ts";
 import { ImportSource } from "../protocol/projects.ts";
 import { Stored } from "./stored.ts";
@@ -20,7 +20,7 @@ export type AppCopy = { guidance: Guidance; settings: OpenSettings; sealedSecret
 const Base = z.object({ checkpoint: Checkpoint, title: z.string() });
 export type Base = z.infer<typeof Base>;
 
-const TestSignIn = TakenSignIn.omit({ data: true });
+const TestSignIn = CapturedSignIn.omit({ data: true });
 export type TestSignIn = z.infer<typeof TestSignIn>;
 
 export const appValues = (kv: SyncKvStorage) => ({

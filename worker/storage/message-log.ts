@@ -5,7 +5,7 @@ import { Person } from "../protocol/team.ts";
 import { CHECK_COLUMNS, CheckColumns } from "./check-columns.ts";
 import { jsonColumn, select } from "./stored.ts";
 
-export type Draft = Omit<Message, "id" | "seq" | "created_at">;
+export type NewMessage = Omit<Message, "id" | "seq" | "created_at">;
 
 export const MessageExtras = Message.pick({
   result: true,
@@ -55,7 +55,7 @@ const LAST_STAMP = "SELECT seq, created_at FROM messages ORDER BY seq DESC LIMIT
 export class MessageLog {
   constructor(private readonly sql: SqlStorage) {}
 
-  append({ role, content, request_id, author, ...extras }: Draft, id: string = crypto.randomUUID()): Message {
+  append({ role, content, request_id, author, ...extras }: NewMessage, id: string = crypto.randomUUID()): Message {
     const [last] = select(this.sql, Stamp, LAST_STAMP);
     // Clients sort by time, and the clock stands still within an event or may step back.
     const time = Math.max(Date.now(), last ? last.created_at + 1 : 0);

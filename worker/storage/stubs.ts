@@ -14,11 +14,15 @@ export type Facet<Name extends FacetName> = Omit<Awaited<ReturnType<SessionStub[
  */
 export function facetOf<Name extends FacetName>(sessionId: string, name: Name): Facet<Name> {
   const call = async (method: string, args: unknown[]) => {
-    const facet = sessionObject(sessionId)[name]();
+    const facet: Promise<Disposable> = sessionObject(sessionId)[name]();
     try {
       return await Reflect.get(facet, method)(...args);
     } finally {
-      Reflect.get(facet, Symbol.dispose).call(facet);
+      // If the facet was refused, the call has failed with the same error.
+      facet.then(
+        (stub) => stub[Symbol.dispose](),
+        () => {},
+      );
     }
   };
   return new Proxy(Object.create(null), {

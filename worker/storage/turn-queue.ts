@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Answer } from "../protocol/asks.ts";
 import { AppError } from "../protocol/errors.ts";
 import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
-import { type Place, ProgressStatus } from "../protocol/messages.ts";
+import { type PreviewLocation, ProgressStatus } from "../protocol/messages.ts";
 import { Author, Person } from "../protocol/team.ts";
 import { Task } from "../protocol/turns.ts";
 import { MessageExtras } from "./message-log.ts";
@@ -49,7 +49,12 @@ export class TurnQueue {
   constructor(private readonly sql: SqlStorage) {}
 
   /** Returns the turn's id. */
-  add(author: Author, messageId: string | null, task: Task | undefined, { page_path, view_id }: Place = {}): string {
+  add(
+    author: Author,
+    messageId: string | null,
+    task: Task | undefined,
+    { page_path, view_id }: PreviewLocation = {},
+  ): string {
     const id = this.admit();
     const query = "INSERT INTO turns (id, message_id, task, page_path, view_id, author) VALUES (?, ?, ?, ?, ?, ?)";
     this.sql.exec(query, id, messageId, jsonOrNull(task), page_path ?? null, view_id ?? null, asColumn(author));

@@ -6,10 +6,10 @@ import type { HostEvent } from "../protocol/host-frames.ts";
 import type { Message } from "../protocol/messages.ts";
 import { type Actor, requireRole } from "../protocol/team.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
-import type { Draft, MessageLog } from "../storage/message-log.ts";
+import type { MessageLog, NewMessage } from "../storage/message-log.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 
-type Parts = {
+type Deps = {
   log: MessageLog;
   queue: TurnQueue;
   app: Pick<SessionApp, "grant">;
@@ -28,10 +28,10 @@ export class Asks {
   /** Saving waits, so a second click could otherwise be answered too. */
   private readonly saving = new Set<string>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
-  hear({ turnId, askId, text, ask }: Extract<HostEvent, { type: "asked" }>) {
-    const { log, queue, clients } = this.parts;
+  onEvent({ turnId, askId, text, ask }: Extract<HostEvent, { type: "asked" }>) {
+    const { log, queue, clients } = this.deps;
     const running = queue.running();
     if (running?.id !== turnId) return;
     queue.updateRun(turnId, { asks: [...running.asks, askId] });
@@ -41,9 +41,9 @@ export class Asks {
   /** Undefined unless the running turn waits for this answer. The message is then an ordinary request. */
   answerQuestion(
     askId: string,
-    answer: Pick<Draft, "content" | "mode" | "request_id" | "author">,
+    answer: Pick<NewMessage, "content" | "mode" | "request_id" | "author">,
   ): Message | undefined {
-    const { log, queue } = this.parts;
+    const { log, queue } = this.deps;
     const running = queue.running();
     if (!running?.asks.includes(askId) || log.byId(askId)?.ask?.kind !== "question" || log.answerTo(askId)) return;
     // An answer steers the turn, and so spends its author's plan.
@@ -56,7 +56,7 @@ export class Asks {
 
   /** A form stays good after its turn has ended. Its first answer is the one that counts. */
   async answerForm(author: Actor, askId: string, { granted, value }: FormAnswer): Promise<Message> {
-    const { log, app, restartServer } = this.parts;
+    const { log, app, restartServer } = this.deps;
     const form = log.byId(askId)?.ask;
     if (!form || form.kind === "question") throw new AppError("not_found", "This session has no such form.");
     if (log.answerTo(askId) || this.saving.has(askId))
@@ -73,9 +73,9 @@ export class Asks {
     }
   }
 
-  private record(askId: string, draft: Draft, isGranted: boolean): Message {
-    const { log, queue, link, clients } = this.parts;
-    const message = log.append({ ...draft, answers: askId });
+  private record(askId: string, fields: NewMessage, isGranted: boolean): Message {
+    const { log, queue, link, clients } = this.deps;
+    const message = log.append({ ...fields, answers: askId });
     clients.toChat(frameOf(message));
     const running = queue.running();
     if (running?.asks.includes(askId)) {

@@ -3,13 +3,13 @@ import { isoTime } from "../lib/time.ts";
 import { Attachment } from "../protocol/attachments.ts";
 import { AppError } from "../protocol/errors.ts";
 import { MAX_FETCH_MS } from "../protocol/limits.ts";
-import type { Message, Mode, OutgoingMessage, Place } from "../protocol/messages.ts";
+import type { Message, Mode, OutgoingMessage, PreviewLocation } from "../protocol/messages.ts";
 import { isChange, type VersionVerb } from "../protocol/sessions.ts";
 import { type Actor, isAtLeast, type Role, requireRole } from "../protocol/team.ts";
 import type { ImportTask, Task } from "../protocol/turns.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
-import type { Draft, MessageLog } from "../storage/message-log.ts";
+import type { MessageLog, NewMessage } from "../storage/message-log.ts";
 import type { Transact } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
 import { STARTING_POINT, type VersionHistory } from "../storage/version-history.ts";
@@ -20,7 +20,7 @@ import { meaningOfTypedText } from "./typed-intent.ts";
 
 const ASK_CHANGES_NOTHING = "mode: A message that only asks has no intent. To make the change, leave out `mode`.";
 
-type Parts = {
+type Deps = {
   log: MessageLog;
   queue: TurnQueue;
   history: Pick<VersionHistory, "require" | "currentId" | "source">;
@@ -37,11 +37,11 @@ type Parts = {
 
 /** Every way into the queue of turns. Nothing here waits, so requests are stored in the order of their arrival. */
 export class Inbox {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
   send(actor: Actor, outgoing: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
     requireRole(actor.role, "editor");
-    const { log, attachments: uploads, asks, isDemo } = this.parts;
+    const { log, attachments: uploads, asks, isDemo } = this.deps;
     const { role, intent, attachment_ids, answers, ...said } = outgoing;
     const { content } = said;
     const earlier = requestId === undefined ? undefined : log.byRequestId(requestId);
@@ -61,12 +61,15 @@ export class Inbox {
     return { message: this.ask(actor, request).message, isRepeat: false };
   }
 
-  ask(actor: Actor, { task, page_path, view_id, ...draft }: Omit<Draft, "role"> & Place & { task?: Task }) {
-    const { log, queue, attachments, turns, clients, transact } = this.parts;
+  ask(
+    actor: Actor,
+    { task, page_path, view_id, ...fields }: Omit<NewMessage, "role"> & PreviewLocation & { task?: Task },
+  ) {
+    const { log, queue, attachments, turns, clients, transact } = this.deps;
     this.admit(actor, task);
     const asked = transact(() => {
-      const message = log.append({ ...draft, role: "user", author: actor });
-      for (const { id } of draft.attachments ?? []) attachments.markSent(id);
+      const message = log.append({ ...fields, role: "user", author: actor });
+      for (const { id } of fields.attachments ?? []) attachments.markSent(id);
       return { message, turnId: queue.add(actor, message.id, task, { page_path, view_id }) };
     });
     clients.toChat(frameOf(asked.message));
@@ -75,8 +78,8 @@ export class Inbox {
   }
 
   /** Queued as a request in the chat, so that it keeps its place among the others. */
-  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, place: Place) {
-    const version = this.parts.history.require(versionId);
+  actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
+    const version = this.deps.history.require(versionId);
     const { id, commit, title, set_aside } = version;
     if (verb === "check") this.admitCheck(id);
     if (verb === "undo" && (!isChange(version) || set_aside)) {
@@ -89,20 +92,20 @@ export class Inbox {
     return this.ask(actor, {
       content: `${asked[verb]}: ${title}`,
       task: { type: verb, versionId: id, commit, title },
-      ...place,
+      ...location,
     });
   }
 
   /** Whether the session has neither an import nor a request, so that an import would replace nothing. */
   isBlank(): boolean {
-    const { history, log, isStarting } = this.parts;
+    const { history, log, isStarting } = this.deps;
     const isUnchanged = (history.currentId() ?? STARTING_POINT) === STARTING_POINT;
     return isUnchanged && !history.source() && !isStarting() && log.authors().length === 0;
   }
 
   /** An import is a turn with no message, so that one that is refused leaves no trace in the chat. Returns its id. */
   import(actor: Actor, task: ImportTask, keepToken: () => void): string {
-    const { queue, server, turns } = this.parts;
+    const { queue, server, turns } = this.deps;
     if (queue.hasImport()) {
       throw new AppError("conflict", "An import is already under way in this session. Wait for it, or stop it.");
     }
@@ -117,26 +120,26 @@ export class Inbox {
     return turnId;
   }
 
-  retry(actor: Actor, turnId: string, place: Place) {
+  retry(actor: Actor, turnId: string, location: PreviewLocation) {
     const { ended, task, page_path, view_id } = this.require(turnId);
     this.admit(actor, task);
     if (!ended) throw new AppError("conflict", "That request has not finished yet.");
     if (task?.type === "check") this.admitCheck(task.versionId);
     // The request is still about its own page, so only a view of that page takes the place of its own.
-    this.parts.queue.addRetry(actor, turnId, (place.page_path === page_path && place.view_id) || view_id);
-    this.parts.turns.advance();
+    this.deps.queue.addRetry(actor, turnId, (location.page_path === page_path && location.view_id) || view_id);
+    this.deps.turns.advance();
   }
 
   withdraw(turnId: string) {
     const turn = this.require(turnId);
-    if (turnId === this.parts.queue.running()?.id)
+    if (turnId === this.deps.queue.running()?.id)
       throw new AppError("conflict", "That request has already started. Stop it instead.");
-    if (!turn.ended) this.parts.turns.withdraw(turn);
+    if (!turn.ended) this.deps.turns.withdraw(turn);
   }
 
   /** Takes back what a user has asked for and may no longer do. The last goes first, so that none of them starts. */
   enforceRole(userId: string, role: Role | null) {
-    const { queue, turns } = this.parts;
+    const { queue, turns } = this.deps;
     for (const { id } of queue.open().toReversed()) {
       const turn = queue.find(id);
       if (turn?.author.id !== userId || (role && isAtLeast(role, roleNeededFor(turn.task)))) continue;
@@ -147,7 +150,7 @@ export class Inbox {
 
   /** The answer to a question that came up in Ask stays in Ask, even if its turn has ended. */
   private modeOfAnswer(content: string, answers: string | undefined): Mode | undefined {
-    const { log, queue } = this.parts;
+    const { log, queue } = this.deps;
     const { ask, actions = [] } = (answers && log.byId(answers)) || {};
     const isAsking =
       ask?.kind === "question"
@@ -162,7 +165,7 @@ export class Inbox {
 
   /** A check never waits in the queue, where an earlier request could replace the version that it is for. */
   private admitCheck(versionId: number) {
-    const { history, queue } = this.parts;
+    const { history, queue } = this.deps;
     const currentId = history.currentId();
     if (versionId !== currentId) {
       throw new AppError(
@@ -178,7 +181,7 @@ export class Inbox {
 
   /** Leaves out imports, which are not requests in the chat. */
   private require(turnId: string) {
-    const turn = this.parts.queue.find(turnId);
+    const turn = this.deps.queue.find(turnId);
     if (!turn?.message_id) throw new AppError("not_found", "This session has no such turn.");
     return turn;
   }

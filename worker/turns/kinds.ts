@@ -31,18 +31,18 @@ export type TurnKind = {
   isBeyondPointing?: true;
 };
 
-type Parts = {
+type Deps = {
   sessionId: string;
   history: Pick<VersionHistory, "upTo">;
   importing: Pick<SessionImport, "record" | "finish" | "abandon">;
   appData: Pick<StoredAppData, "replace">;
   updates: Pick<Updates, "upstream" | "forgetToken">;
-  drafts: Pick<PullDrafts, "keepCodexDraft">;
+  drafts: Pick<PullDrafts, "keepProse">;
   app: Pick<SessionApp, "updatedTo">;
   discard(blob: BlobRef): void;
 };
 
-function importTurn({ sessionId, importing, appData, discard }: Parts, task?: ImportTask): TurnKind {
+function importTurn({ sessionId, importing, appData, discard }: Deps, task?: ImportTask): TurnKind {
   const zip = task?.request.kind === "zip" ? task.request : undefined;
   return {
     recorded({ imported, checkpoint, title }) {
@@ -62,11 +62,11 @@ function whyNotUndone(history: Pick<VersionHistory, "upTo">, versionId: number) 
   return `Version ${versionId} changed which of your team's commits the app has, and that has changed again since. Undoing it alone could remove their work from the repository, so nothing was changed. To go back, restore an earlier version.`;
 }
 
-export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
-  const { history, updates, app } = parts;
+export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
+  const { history, updates, app } = deps;
   switch (task?.type) {
     case "import":
-      return importTurn(parts, task);
+      return importTurn(deps, task);
     case "restore":
       return { target: task };
     case "undo":
@@ -88,14 +88,14 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
     case "describe":
       return {
         isBeyondPointing: true,
-        ended: (outcome) => outcome.kind === "described" && parts.drafts.keepCodexDraft(task.net.head, outcome.draft),
+        ended: (outcome) => outcome.kind === "described" && deps.drafts.keepProse(task.net.head, outcome.draft),
       };
     case "adopt":
       // A failed turn can be run again, and then needs the file.
       return {
         isBeyondPointing: true,
         refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
-        ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && parts.discard(task.checkpoint.bundle),
+        ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && deps.discard(task.checkpoint.bundle),
       };
     case "set_up":
       return { isBeyondPointing: true };
@@ -109,6 +109,6 @@ export function kindOf(parts: Parts, { task, message_id }: Turn): TurnKind {
       return {};
     case undefined:
       // Only an import has no message, so this is one whose task no longer decodes.
-      return message_id === null ? importTurn(parts) : {};
+      return message_id === null ? importTurn(deps) : {};
   }
 }

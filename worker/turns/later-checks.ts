@@ -11,9 +11,9 @@ import type { VersionHistory } from "../storage/version-history.ts";
 
 const NO_CHECK: Verdict = { status: "not_checked", pages: [], repairs: 0 };
 
-type News = Extract<HostEvent, { type: "check_continued" | "error_seen" }>;
+type CheckEvent = Extract<HostEvent, { type: "check_continued" | "error_seen" }>;
 
-type Parts = {
+type Deps = {
   history: VersionHistory;
   queue: Pick<TurnQueue, "running">;
   link: Pick<HostLink, "send">;
@@ -24,7 +24,7 @@ function withError(verdict: Verdict, later_error: string | undefined): Verdict {
   return { ...verdict, later_error, status: standingOf({ ...verdict, later_error }) };
 }
 
-function afterNews({ verdict = NO_CHECK, pictures }: VersionCheck, news: News): VersionCheck {
+function afterNews({ verdict = NO_CHECK, pictures }: VersionCheck, news: CheckEvent): VersionCheck {
   if (news.type === "error_seen") return { verdict: withError(verdict, verdict.later_error ?? news.message), pictures };
   const joined = [...new Map([...(pictures ?? []), ...news.pictures].map((page) => [page.after, page])).values()];
   return {
@@ -43,16 +43,16 @@ const isUnfinished = ({ status }: CheckRun) => status === "running";
 
 /** What is learnt about a version after its reply. Each method returns what the clients must be told, if anything. */
 export class LaterChecks {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
-  hear(news: News): RevisedCheck | undefined {
-    const versionId = this.parts.history.idOfCommit(news.commit);
+  onEvent(news: CheckEvent): RevisedCheck | undefined {
+    const versionId = this.deps.history.idOfCommit(news.commit);
     return versionId === undefined ? undefined : this.revise(versionId, (known) => afterNews(known, news));
   }
 
   /** A failure that an earlier version had already is not this one's doing. */
-  hearRuns({ commit, runs }: Extract<HostEvent, { type: "checks_run" }>): RevisedCheck | undefined {
-    const { history } = this.parts;
+  onRuns({ commit, runs }: Extract<HostEvent, { type: "checks_run" }>): RevisedCheck | undefined {
+    const { history } = this.deps;
     const versionId = history.currentId();
     if (!versionId || history.require(versionId).commit !== commit) return undefined;
     const project_checks = runs.map((run) => {
@@ -64,7 +64,7 @@ export class LaterChecks {
 
   /** Has the host run the project's own checks on the current version, unless they have run to their end. */
   askForRuns(evenIfFinished = false) {
-    const { history, queue, link } = this.parts;
+    const { history, queue, link } = this.deps;
     const versionId = history.currentId();
     if (!versionId || queue.running()) return;
     const version = history.require(versionId);
@@ -93,7 +93,7 @@ export class LaterChecks {
   }
 
   private revise(versionId: number, change: (known: VersionCheck) => VersionCheck) {
-    const { history, log } = this.parts;
+    const { history, log } = this.deps;
     const known = history.checkOf(versionId) ?? {};
     const next = { ...known, ...change(known) };
     return asText(next) === asText(known) ? undefined : history.reviseCheck(versionId, next, log.lastSeq());

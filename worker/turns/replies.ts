@@ -2,7 +2,7 @@ import { SCENARIOS } from "../protocol/demos.ts";
 import type { ElementEdit } from "../protocol/elements.ts";
 import type { MessageAction, TurnResult } from "../protocol/messages.ts";
 import type { Question, TurnOutcome } from "../protocol/turns.ts";
-import type { Draft } from "../storage/message-log.ts";
+import type { NewMessage } from "../storage/message-log.ts";
 import type { Turn } from "../storage/turn-queue.ts";
 import { describeCheck } from "./check-reply.ts";
 import { describeFailure } from "./failures.ts";
@@ -29,7 +29,7 @@ const RESOLVE: MessageAction = {
 };
 const DEFAULT_SUMMARY = "Changes applied. Check the preview to confirm everything looks good.";
 
-type Circumstances = Pick<TurnResult, "steps" | "usage"> & {
+type ReplyContext = Pick<TurnResult, "steps" | "usage"> & {
   turn: Turn;
   kind: TurnKind;
   withdrawn: boolean;
@@ -112,10 +112,10 @@ function scopeChoices(edit: ElementEdit, text: string): MessageAction[] {
 }
 
 /** The one message that ends a turn. */
-export function replyTo(outcome: TurnOutcome, circumstances: Circumstances): Draft {
-  const reply = describeOutcome(outcome, circumstances);
+export function replyTo(outcome: TurnOutcome, context: ReplyContext): NewMessage {
+  const reply = describeOutcome(outcome, context);
   const notes = ("notes" in outcome && outcome.notes) || [];
-  const { steps, usage } = circumstances;
+  const { steps, usage } = context;
   const notes_at = notes.length > 0 ? reply.content.length : undefined;
   const result = reply.result && { ...reply.result, steps, usage, notes_at };
   return { ...reply, content: [reply.content, ...notes].join("\n\n"), result };
@@ -123,8 +123,8 @@ export function replyTo(outcome: TurnOutcome, circumstances: Circumstances): Dra
 
 function describeOutcome(
   outcome: TurnOutcome,
-  { turn, kind, withdrawn, versionId, openScenarios, currentId }: Circumstances,
-): Draft {
+  { turn, kind, withdrawn, versionId, openScenarios, currentId }: ReplyContext,
+): NewMessage {
   const request =
     turn.text.length > MAX_QUOTED_CHARS ? `${turn.text.slice(0, MAX_QUOTED_CHARS).toWellFormed()}…` : turn.text;
   const answers = { message_id: turn.message_id ?? undefined, request: withdrawn ? undefined : request || undefined };

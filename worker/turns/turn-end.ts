@@ -23,7 +23,7 @@ export type TurnEnd = {
   heard?: string[];
 };
 
-type Parts = {
+type Deps = {
   sessionId: string;
   log: MessageLog;
   queue: TurnQueue;
@@ -37,8 +37,8 @@ type Parts = {
 };
 
 /** Records the version, the conversation and the reply together, then tells the clients. */
-export function endTurn(parts: Parts, turn: Turn, kind: TurnKind, end: TurnEnd) {
-  const { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard } = parts;
+export function endTurn(deps: Deps, turn: Turn, kind: TurnKind, end: TurnEnd) {
+  const { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard } = deps;
   const { conversation, usage, heard = [] } = end;
   const running = queue.running();
   const wasRunning = running?.id === turn.id;

@@ -6,14 +6,14 @@ import type { Turn } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { TurnKind } from "./kinds.ts";
 
-type Parts = {
+type Deps = {
   history: VersionHistory;
   memory: Stored<CodexMemory>;
   attachments: AttachmentStore;
 };
 
 /** All that a host needs to run a turn, as things stand when it starts. */
-export function requestFor({ history, memory, attachments }: Parts, turn: Turn, kind: TurnKind): TurnAssignment {
+export function requestFor({ history, memory, attachments }: Deps, turn: Turn, kind: TurnKind): TurnAssignment {
   const { mode, effort, evidence, viewport, elements = [], attachments: attached = [] } = turn.extras;
   const ids = attached.map(({ id }) => id);
   return {

@@ -25,7 +25,7 @@ const MAX_WAIT_FOR_ROOM_MS = 30 * MINUTE_MS;
 const WAITING_FOR_ROOM = "Waiting for room: the host is busy with other sessions. This starts by itself.";
 const OUT_OF_STEP = "reshape lost track of this workspace. Your work is safe; start the preview again.";
 
-type Parts = {
+type Deps = {
   sessionId: string;
   queue: TurnQueue;
   link: Pick<HostLink, "isConnected" | "send">;
@@ -40,10 +40,10 @@ type Parts = {
 
 /** Takes the first open turn to a host, and sees that it ends exactly once whatever happens to that host. */
 export class TurnRunner {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly deps: Deps) {}
 
   get runningTurnId() {
-    return this.parts.queue.running()?.id;
+    return this.deps.queue.running()?.id;
   }
 
   /** Whether the running turn has waited for a host for so long that it should take an onlooker's place. */
@@ -52,7 +52,7 @@ export class TurnRunner {
   }
 
   private get waitedMs() {
-    return Date.now() - (this.parts.queue.running()?.startedAt ?? Date.now());
+    return Date.now() - (this.deps.queue.running()?.startedAt ?? Date.now());
   }
 
   requireIdle() {
@@ -60,7 +60,7 @@ export class TurnRunner {
   }
 
   state(): TurnState {
-    const { sessionId, queue, lastSeq } = this.parts;
+    const { sessionId, queue, lastSeq } = this.deps;
     const running = queue.running();
     const [first, ...queued] = queue.open();
     const steps = running?.steps.length ? running.steps : undefined;
@@ -70,12 +70,12 @@ export class TurnRunner {
 
   /** Call after the queue has changed. */
   advance() {
-    const { sessionId, queue, server, clients } = this.parts;
+    const { sessionId, queue, server, clients } = this.deps;
     clients.toChat({ type: "session_status", data: this.state() });
     const next = queue.running();
     if (!next || next.startedAt) return;
     const turn = queue.find(next.id);
-    const why = turn && this.parts.refusalOf(turn);
+    const why = turn && this.deps.refusalOf(turn);
     if (why) return this.end({ outcome: { kind: "refused", why } });
     logInfo("Turn started", { sessionId, turnId: next.id });
     queue.updateRun(next.id, { startedAt: Date.now() });
@@ -86,8 +86,8 @@ export class TurnRunner {
   }
 
   /** For whatever a host is told or tells. After a fault there, nobody knows what the host holds, so it starts anew. */
-  inStepWithHost(exchange: () => void) {
-    const { sessionId, server } = this.parts;
+  guardHostExchange(exchange: () => void) {
+    const { sessionId, server } = this.deps;
     const turnId = this.runningTurnId;
     try {
       exchange();
@@ -101,12 +101,12 @@ export class TurnRunner {
   }
 
   hostConnected(isNewRun: boolean) {
-    const running = this.parts.queue.running();
+    const running = this.deps.queue.running();
     if (!running) return;
     if (isNewRun && running.stopRequested) return this.end({ outcome: { kind: "stopped" } });
     if (isNewRun && running.runs >= MAX_RUNS_PER_TURN)
       return this.end({ outcome: { kind: "failed", reason: "host_lost" } });
-    this.parts.queue.updateRun(running.id, { attachTries: 0, ...(isNewRun && { deadline: null, steps: [] }) });
+    this.deps.queue.updateRun(running.id, { attachTries: 0, ...(isNewRun && { deadline: null, steps: [] }) });
     if (running.detail === WAITING_FOR_ROOM) this.showDetail(running.id, null);
     if (isNewRun && running.steps.length > 0) this.advance();
     this.dispatch();
@@ -115,12 +115,12 @@ export class TurnRunner {
   progress({ turnId, status, detail, modelAnswered }: Extract<HostEvent, { type: "turn_progress" }>) {
     if (turnId !== this.runningTurnId) return;
     // What one host's model has answered stays answered on the next.
-    this.parts.queue.updateRun(turnId, { status, detail, modelAnswered: modelAnswered || undefined });
-    this.parts.clients.toChat({ type: "status", data: { text: status, detail } });
+    this.deps.queue.updateRun(turnId, { status, detail, modelAnswered: modelAnswered || undefined });
+    this.deps.clients.toChat({ type: "status", data: { text: status, detail } });
   }
 
   step({ turnId, text }: Extract<HostEvent, { type: "turn_step" }>) {
-    const { queue, clients } = this.parts;
+    const { queue, clients } = this.deps;
     const running = queue.running();
     if (running?.id !== turnId || running.steps.length >= MAX_STEPS || running.steps.at(-1) === text) return;
     queue.updateRun(turnId, { steps: [...running.steps, text] });
@@ -128,7 +128,7 @@ export class TurnRunner {
   }
 
   stop(onlyTurnId?: string) {
-    const { queue, link } = this.parts;
+    const { queue, link } = this.deps;
     const turnId = this.runningTurnId;
     if (!turnId || turnId !== (onlyTurnId ?? turnId)) return;
     if (!link.isConnected) return this.giveUp({ kind: "stopped" });
@@ -137,12 +137,12 @@ export class TurnRunner {
   }
 
   withdraw(turn: Turn) {
-    this.parts.record(turn, { outcome: { kind: "stopped" } });
+    this.deps.record(turn, { outcome: { kind: "stopped" } });
     this.advance();
   }
 
   end(end: TurnEnd): void {
-    const { sessionId, queue, record } = this.parts;
+    const { sessionId, queue, record } = this.deps;
     const running = queue.running();
     const turn = running && queue.find(running.id);
     if (!turn) return;
@@ -160,7 +160,7 @@ export class TurnRunner {
 
   /** Runs from the alarm, and when the host's socket closes. */
   watch() {
-    const { queue, link, server, setAlarm } = this.parts;
+    const { queue, link, server, setAlarm } = this.deps;
     const running = queue.running();
     if (!running) return;
     if (link.isConnected) {
@@ -186,18 +186,18 @@ export class TurnRunner {
 
   /** The host may still be working on the turn, so its run is fenced off before the turn ends without it. */
   private giveUp(outcome: TurnOutcome) {
-    this.parts.server.releaseHost();
+    this.deps.server.releaseHost();
     this.end({ outcome });
   }
 
   private dispatch() {
-    const { link, queue, requestFor } = this.parts;
+    const { link, queue, requestFor } = this.deps;
     const running = queue.running();
     if (!running || !link.isConnected) return;
     if (running.deadline === null) {
       queue.updateRun(running.id, { runs: running.runs + 1, deadline: Date.now() + MAX_TURN_MS + MINUTE_MS });
     }
-    this.inStepWithHost(() => {
+    this.guardHostExchange(() => {
       link.send({ type: "run_turn", turn: requestFor(queue.whole(running.id)) });
       for (const answer of running.answers) link.send({ type: "answer", ...answer });
       if (running.stopRequested) link.send({ type: "stop_turn", turnId: running.id });

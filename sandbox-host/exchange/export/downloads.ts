@@ -1,5 +1,5 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
-import type { DownloadOrder } from "../../../worker/protocol/export.ts";
+import type { DownloadRequest } from "../../../worker/protocol/export.ts";
 import type { Git } from "../../source/git.ts";
 import { baseWith, commitAs, exportableTree, mergeTrees, treeOf, withoutSecrets } from "../commits.ts";
 import { withComment } from "./zip-comment.ts";
@@ -28,7 +28,7 @@ const WRITE_MAILS = `
   done`;
 
 /** One commit for each change that is still in the app. Where those do not add up to the app, one for the whole. */
-async function series(git: Git, { head, author, changes, whole, ...order }: DownloadOrder): Promise<string[]> {
+async function series(git: Git, { head, author, changes, whole, ...order }: DownloadRequest): Promise<string[]> {
   const base = await baseWith(git, order.base, order.merged);
   let [tip, tipTree] = [base, await treeOf(git, base)];
   const goal = await withoutSecrets(git, head, base);
@@ -46,7 +46,7 @@ async function series(git: Git, { head, author, changes, whole, ...order }: Down
 }
 
 /** Reads stored commits only, so a turn may run meanwhile. */
-export async function startDownload(git: Git, order: DownloadOrder) {
+export async function startDownload(git: Git, order: DownloadRequest) {
   const [script, values] =
     order.format === "zip"
       ? ['git archive --format=zip "$1"', [await exportableTree(git, order, order.head)]]

@@ -1,4 +1,4 @@
-import type { DownloadOrder, NetChange, PushOrder } from "../../../worker/protocol/export.ts";
+import type { DownloadRequest, NetChange, PushRequest } from "../../../worker/protocol/export.ts";
 import type { Incoming } from "../incoming.ts";
 import { startDownload } from "./downloads.ts";
 import { factsOf } from "./facts.ts";
@@ -6,9 +6,9 @@ import { pushChange } from "./push.ts";
 
 /** The ways in which a session's versions leave. They read stored commits, and never the running copy. */
 export const exportsOf = (incoming: Incoming) => ({
-  download: (order: DownloadOrder) => startDownload(incoming.git, order),
+  download: (order: DownloadRequest) => startDownload(incoming.git, order),
   facts: (net: NetChange) => factsOf(incoming.git, net),
-  push: (order: PushOrder, closed: AbortSignal) => pushChange(incoming, order, closed),
+  push: (order: PushRequest, closed: AbortSignal) => pushChange(incoming, order, closed),
 });
 
 export type Exports = ReturnType<typeof exportsOf>;

@@ -1,5 +1,5 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
-import type { Attempt, PushOrder } from "../../../worker/protocol/export.ts";
+import type { Attempt, PushRequest } from "../../../worker/protocol/export.ts";
 import type { Git } from "../../source/git.ts";
 import { baseWith, commitAs, EMPTY_TREE, exportableTree, isAncestor, mergeTrees, treeOf } from "../commits.ts";
 
@@ -7,7 +7,7 @@ const MAX_NAMED_FILES = 5;
 /** How far back a branch is searched for our last commit. */
 const MAX_COMMITS_SEARCHED = 5_000;
 
-export async function lastExportOn(git: Git, tip: string, { earlier, author }: PushOrder) {
+export async function lastExportOn(git: Git, tip: string, { earlier, author }: PushRequest) {
   const log = await git.text(`git log -n ${MAX_COMMITS_SEARCHED} --format='%at %ae' "$1"`, { values: [tip] });
   const stamps = log.split("\n");
   const isOurs = ({ at }: Attempt) => stamps.includes(`${at} ${author.email}`);
@@ -29,7 +29,7 @@ async function mergeCleanly(git: Git, base: string, ours: string, theirs: string
 }
 
 /** Puts all that is new since `last` on top of `tip` as one commit, so no undone attempt is in the history. */
-export async function netCommit(git: Git, order: PushOrder, tip: string, last: Attempt | undefined) {
+export async function netCommit(git: Git, order: PushRequest, tip: string, last: Attempt | undefined) {
   const { base, hasAncestry, author } = order;
   const exportable = (version: string) => exportableTree(git, order, version);
   const head = await exportable(order.head);

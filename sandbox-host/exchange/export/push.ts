@@ -1,5 +1,5 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
-import type { PushOrder, PushResult } from "../../../worker/protocol/export.ts";
+import type { PushRequest, PushResult } from "../../../worker/protocol/export.ts";
 import { MAX_PROJECT_BYTES } from "../../../worker/protocol/limits.ts";
 import { commitAs, exportableTree, isAncestor } from "../commits.ts";
 import type { Incoming } from "../incoming.ts";
@@ -11,7 +11,7 @@ const FETCH = `ulimit -f ${MAX_PROJECT_BYTES / 512} && git fetch --quiet --no-ta
 const PUSH = 'git push --quiet -- "$1" "refs/heads/outgoing:refs/heads/$2"';
 
 /** Adds the net change to a branch. It only ever adds: the remote refuses a push that would drop a commit. */
-export function pushChange(incoming: Incoming, order: PushOrder, closed: AbortSignal): Promise<PushResult> {
+export function pushChange(incoming: Incoming, order: PushRequest, closed: AbortSignal): Promise<PushResult> {
   const { git } = incoming;
   const { url, branch, into, base, merged, hasAncestry, author, at } = order;
   const tookTooLong = () => new AppError("upstream_failed", "GitHub took too long. Export again.");

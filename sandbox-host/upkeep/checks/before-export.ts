@@ -1,5 +1,5 @@
 import { AppError } from "../../../worker/protocol/errors.ts";
-import type { CheckOrder, CheckResult } from "../../../worker/protocol/export.ts";
+import type { CheckRequest, CheckResult } from "../../../worker/protocol/export.ts";
 import type { App } from "../../app/app.ts";
 import { prepareProject } from "../../app/launch.ts";
 import { LaunchFailure } from "../../app/plan.ts";
@@ -15,7 +15,7 @@ type Needs = { app: App; history: Pick<History, "head">; checks: ProjectChecks; 
 /** Runs the owner's check command, which must pass whatever the base did. */
 export async function checkForExport(
   { app, history, checks, guard }: Needs,
-  order: CheckOrder,
+  order: CheckRequest,
   closed: AbortSignal,
 ): Promise<CheckResult> {
   if (history.head !== order.head) throw new AppError("conflict", "The app changed just now. Export it again.");

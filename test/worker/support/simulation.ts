@@ -1,7 +1,7 @@
 import { ChatStore } from "../../../web/chat/chat-store.ts";
 import { ApiError } from "../../../web/lib/api-error.ts";
-import { enforceRole } from "../../../worker/objects/session-for-app.ts";
 import { assembleSession } from "../../../worker/objects/session-parts.ts";
+import { TeamFacet } from "../../../worker/objects/team-facet.ts";
 import { PING_TEXT, PONG_TEXT } from "../../../worker/protocol/frames.ts";
 import { changed } from "./scripted-host.ts";
 
@@ -64,7 +64,8 @@ export class Simulation {
 
   /** A connection, as two wires. `atServer` and `atPeer` take what arrives. */
   private connect(admission, { atServer, atPeer, peerClosed, serverClosed = () => {} }) {
-    const [up, down] = [[], []];
+    const up = [];
+    const down = [];
     const link = { wires: [up, down], isBroken: false };
     const socket = {
       admission,
@@ -153,7 +154,7 @@ export class Simulation {
       http,
       random: () => 0,
       newId: () => crypto.randomUUID(),
-      sharePlace: () => ({}),
+      shareLocation: () => ({}),
       onCheckRevised() {},
       onTurnSettled: nothing,
       onProjectSwitched: nothing,
@@ -170,7 +171,7 @@ export class Simulation {
   setRole(id, role) {
     this.roles[id] = role;
     if (role === "viewer") this.lowered.add(id);
-    enforceRole(this.session, id, role);
+    new TeamFacet(this.session).enforceRole(id, role);
   }
 
   /** A host that starts afresh loses the turn that it held, and its unsent events. */

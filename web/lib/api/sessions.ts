@@ -4,7 +4,7 @@ import { Attachment } from "../../../worker/protocol/attachments.ts";
 import {
   Message,
   type MessageRange,
-  type Place,
+  type PreviewLocation,
   type SendMessageRequest,
   TurnState,
 } from "../../../worker/protocol/messages.ts";
@@ -23,7 +23,7 @@ export const sessionPath = (id: string) => `/api/sessions/${encodeURIComponent(i
 const asQuery = (range: MessageRange) =>
   new URLSearchParams(Object.entries(range).map(([name, seq]) => [name, `${seq}`]));
 
-export function placeQuery({ page_path, view_id, viewport }: Place) {
+export function placeQuery({ page_path, view_id, viewport }: PreviewLocation) {
   const fields = { page_path, view_id, viewport: viewport && `${viewport.width}x${viewport.height}` };
   return new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
@@ -51,7 +51,7 @@ export const sessionsApi = {
   attachmentUrl: (id: string, attachmentId: string) => `${API_BASE}${sessionPath(id)}/attachments/${attachmentId}`,
   stopTurn: (id: string, turnId: string) =>
     request("POST", `${sessionPath(id)}/stop?turn_id=${encodeURIComponent(turnId)}`, TurnState),
-  retryTurn: (id: string, turnId: string, { page_path, view_id }: Place) =>
+  retryTurn: (id: string, turnId: string, { page_path, view_id }: PreviewLocation) =>
     request(
       "POST",
       `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}/retry?${placeQuery({ page_path, view_id })}`,

@@ -1,4 +1,4 @@
-import type { Place } from "../../../worker/protocol/messages.ts";
+import type { PreviewLocation } from "../../../worker/protocol/messages.ts";
 import { Session, Version, VersionAction, type VersionVerb } from "../../../worker/protocol/sessions.ts";
 import { API_BASE, request } from "../http.ts";
 import { placeQuery, sessionPath } from "./sessions.ts";
@@ -7,7 +7,7 @@ const versions = (sessionId: string) => `${sessionPath(sessionId)}/versions`;
 
 export const versionsApi = {
   list: (sessionId: string) => request("GET", versions(sessionId), Version.array()),
-  act: (verb: VersionVerb, sessionId: string, id: number, place: Place) =>
+  act: (verb: VersionVerb, sessionId: string, id: number, place: PreviewLocation) =>
     request("POST", `${versions(sessionId)}/${id}/${verb}?${placeQuery(place)}`, VersionAction),
   pictureUrl: (sessionId: string, id: number, pictureId: string) =>
     `${API_BASE}${versions(sessionId)}/${id}/pictures/${pictureId}`,

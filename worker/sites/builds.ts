@@ -8,7 +8,7 @@ import { DAY_MS, HOUR_MS } from "../lib/time.ts";
 import { waitAtMost } from "../lib/waiting.ts";
 import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
-import { type BuildOrder, type BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
+import { type BuildRequest, type BuildResult, BuiltSite, type Copy } from "../protocol/sites.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -17,14 +17,14 @@ import { loadIndex } from "./site-index.ts";
 const MAX_COPIES = 8;
 const MAX_BUILDS_WAITING = 4;
 /** A request waits this long for a build, and then has to ask again. */
-const PATIENCE_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 
-const Kept = BuiltSite.extend({
+const StoredBuild = BuiltSite.extend({
   key: z.string(),
   address: z.object({ label: z.string(), expiresAt: z.number() }).optional(),
 });
 
-type Parts = {
+type Deps = {
   sessionId: string;
   history: Pick<VersionHistory, "require">;
   jobs: Pick<HostJobs, "run">;
@@ -37,38 +37,38 @@ type Parts = {
 };
 
 /** Resolves with undefined if the work takes longer than a request should. */
-export const orLater = <Result>(work: Promise<Result>) => waitAtMost(PATIENCE_MS, work);
+export const waitForBuild = <Result>(work: Promise<Result>) => waitAtMost(MAX_WAIT_MS, work);
 
 /** Versions that have been built to files. One is good for as long as the project's settings stay. */
-export class Copies {
-  private readonly kept;
+export class SiteBuilds {
+  private readonly stored;
   /** In memory, so that a restart forgets a build that nobody will finish. A failure stays until it has been told. */
   private readonly builds = new Map<string, Promise<BuildResult>>();
   private running = 0;
 
   constructor(
     kv: SyncKvStorage,
-    private readonly parts: Parts,
+    private readonly deps: Deps,
   ) {
-    this.kept = new Stored(kv, "site-copies", z.array(Kept).default([]));
+    this.stored = new Stored(kv, "site-copies", z.array(StoredBuild).default([]));
   }
 
   /** For members. An address lasts a day, or until one of them is removed. */
   async open(versionId: number, maxBytes: number): Promise<Copy> {
     const { key, built } = await this.start(versionId, maxBytes);
-    const result = await orLater(built);
+    const result = await waitForBuild(built);
     if (!result) return { status: "building", url: null };
     this.builds.delete(key);
     if (result.status !== "ready") return { ...result, url: null };
-    let { address } = this.kept.get().find((copy) => copy.key === key) ?? {};
+    let { address } = this.stored.get().find((copy) => copy.key === key) ?? {};
     if (!address || address.expiresAt < Date.now() + HOUR_MS) {
       const ended = address?.label;
       address = { label: newSiteLabel("copy"), expiresAt: Date.now() + DAY_MS };
-      this.kept.set(this.kept.get().map((copy) => (copy.key === key ? { ...copy, address } : copy)));
+      this.stored.set(this.stored.get().map((copy) => (copy.key === key ? { ...copy, address } : copy)));
       await closeSites(ended);
     }
-    await pointSite({ ...address, sessionId: this.parts.sessionId, indexId: result.index.id });
-    const { files } = await loadIndex(this.parts.sessionId, result.index.id);
+    await pointSite({ ...address, sessionId: this.deps.sessionId, indexId: result.index.id });
+    const { files } = await loadIndex(this.deps.sessionId, result.index.id);
     return {
       status: "ready",
       url: previewOrigin(address.label),
@@ -79,10 +79,10 @@ export class Copies {
   }
 
   async closeAddresses() {
-    const labels = this.kept.get().map(({ address }) => address?.label);
+    const labels = this.stored.get().map(({ address }) => address?.label);
     await closeSites(...labels);
-    this.kept.set(
-      this.kept.get().map((copy) => (labels.includes(copy.address?.label) ? { ...copy, address: undefined } : copy)),
+    this.stored.set(
+      this.stored.get().map((copy) => (labels.includes(copy.address?.label) ? { ...copy, address: undefined } : copy)),
     );
   }
 
@@ -92,14 +92,14 @@ export class Copies {
   }
 
   private async start(versionId: number, maxBytes: number) {
-    const { sessionId, history, settings } = this.parts;
+    const { sessionId, history, settings } = this.deps;
     const { commit } = history.require(versionId);
     const key = createHash("sha256")
       .update(JSON.stringify([commit, await settings()]))
       .digest("hex");
-    const copies = this.kept.get();
-    const known = copies.find((copy) => copy.key === key && copy.bytes <= maxBytes);
-    if (known) this.kept.set([...copies.filter((copy) => copy !== known), known]);
+    const builds = this.stored.get();
+    const known = builds.find((copy) => copy.key === key && copy.bytes <= maxBytes);
+    if (known) this.stored.set([...builds.filter((copy) => copy !== known), known]);
     let built = known ? Promise.resolve<BuildResult>({ ...known, status: "ready" }) : this.builds.get(key);
     if (!built) {
       if (this.running >= MAX_BUILDS_WAITING)
@@ -111,12 +111,12 @@ export class Copies {
     return { key, built };
   }
 
-  private async buildOnHost(key: string, order: BuildOrder) {
+  private async buildOnHost(key: string, request: BuildRequest) {
     this.running++;
     try {
-      const result = await this.parts.jobs.run("build", order);
+      const result = await this.deps.jobs.run("build", request);
       // A deleted session must stay empty.
-      if (result.status === "ready" && this.parts.exists()) await this.keep({ ...result, key });
+      if (result.status === "ready" && this.deps.exists()) await this.keep({ ...result, key });
       return result;
     } catch (error) {
       return { status: "failed", error: toAppError(error).message } satisfies BuildResult;
@@ -125,11 +125,11 @@ export class Copies {
     }
   }
 
-  private async keep(copy: z.infer<typeof Kept>) {
-    const { inUse, discard } = this.parts;
-    const all = [...this.kept.get(), Kept.parse(copy)];
+  private async keep(copy: z.infer<typeof StoredBuild>) {
+    const { inUse, discard } = this.deps;
+    const all = [...this.stored.get(), StoredBuild.parse(copy)];
     const dropped = all.slice(0, -MAX_COPIES).filter(({ index }) => index.id !== inUse());
-    this.kept.set(all.filter((each) => !dropped.includes(each)));
+    this.stored.set(all.filter((each) => !dropped.includes(each)));
     this.builds.delete(copy.key);
     await closeSites(...dropped.map(({ address }) => address?.label));
     for (const { index, content } of dropped) [index, content].forEach(discard);

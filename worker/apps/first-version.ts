@@ -7,7 +7,7 @@ import type { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { SessionApp } from "./session-app.ts";
 
-type Parts = {
+type Deps = {
   start: Stored<PendingStart | undefined>;
   history: Pick<VersionHistory, "currentId" | "add">;
   log: Pick<MessageLog, "append">;
@@ -17,11 +17,11 @@ type Parts = {
 };
 
 /** A session's first version: a template, or an app's latest commit. Only a host can say which commit that is. */
-export class Beginning {
-  constructor(private readonly parts: Parts) {}
+export class FirstVersion {
+  constructor(private readonly deps: Deps) {}
 
   get pending(): AppStart | undefined {
-    return this.parts.start.get();
+    return this.deps.start.get();
   }
 
   /** Whether a host that asks about this address is fetching the first version. */
@@ -30,7 +30,7 @@ export class Beginning {
   }
 
   record({ checkpoint, whyNotLatest }: Extract<HostEvent, { type: "base_saved" }>) {
-    const { start, history, log, clients, app, discard } = this.parts;
+    const { start, history, log, clients, app, discard } = this.deps;
     if (history.currentId()) return;
     const pending = start.get();
     const made = pending ? ({ made_by: "import", origin: { source: pending.source } } as const) : { made_by: null };
