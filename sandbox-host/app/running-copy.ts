@@ -43,6 +43,7 @@ export class RunningCopy {
 
   open() {
     return this.steps.add(async () => {
+      this.hasTree = false;
       this.isFresh = !existsSync(this.ledgerFolder);
       await this.makeModulesFolder();
       await this.openLedger();

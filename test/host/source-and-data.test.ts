@@ -201,7 +201,7 @@ test("a running copy without a ledger, as format 1 left it, keeps its data and t
   const session = await sessionOf(notesServer());
   await session.preview("/add/old");
   await session.reopen(async () => {
-    await rm(session.folders.projects, { recursive: true });
+    await rm(session.folders.state, { recursive: true });
     await rm(join(session.folders.workspace.host, "package.json"));
   });
   expect(await session.running("package.json")).toBeDefined();

@@ -149,6 +149,7 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
     test("its first import is a session of its own, which runs in its own folder", async () => {
       const sessions = await user.call("GET", "/sessions");
       const { id, app_id } = sessions.find(({ title }) => title === `${both.title}: Import from a zip`);
+      await user.call("POST", `/dev-servers/start/${id}`);
       const session = await user.session(id).running();
       expect(await session.versions()).toMatchObject(versions.slice(0, 2));
       expect(await session.messages()).toMatchObject([both.messages[0], { role: "system" }]);

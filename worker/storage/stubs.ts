@@ -15,15 +15,10 @@ export type Facet<Name extends FacetName> = Omit<Awaited<ReturnType<SessionStub[
 export function facetOf<Name extends FacetName>(sessionId: string, name: Name): Facet<Name> {
   const call = async (method: string, args: unknown[]) => {
     const facet: Promise<Disposable> = sessionObject(sessionId)[name]();
-    try {
-      return await Reflect.get(facet, method)(...args);
-    } finally {
-      // If the facet was refused, the call has failed with the same error.
-      facet.then(
-        (stub) => stub[Symbol.dispose](),
-        () => {},
-      );
-    }
+    const [stub, answer] = await Promise.allSettled([facet, Reflect.get(facet, method)(...args)]);
+    if (stub.status === "fulfilled") stub.value[Symbol.dispose]();
+    if (answer.status === "rejected") throw answer.reason;
+    return answer.value;
   };
   return new Proxy(Object.create(null), {
     get:
