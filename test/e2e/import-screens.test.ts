@@ -98,8 +98,8 @@ it("leaves no session behind when a refused address is given up", async () => {
   await expect.poll(() => user.call("GET", "/sessions/")).toEqual([]);
 });
 
-it("asks which app to run, and imports another project from the settings", async () => {
-  const { page, dialog, preview } = await openForm();
+it("asks which app to run, and imports a newer zip from the settings", async () => {
+  const { user, page, dialog, preview, sessionId } = await openForm();
   const apps = ["storefront", "admin"].flatMap((name) => [
     [`apps/${name}/package.json`, manifestOf(name)],
     [`apps/${name}/server.js`, serverOf(`"The ${name}"`)],
@@ -110,11 +110,20 @@ it("asks which app to run, and imports another project from the settings", async
   await page.getByRole("button", { name: "apps/admin" }).click();
   await preview.getByText("The admin").waitFor();
 
+  const first = sessionId();
   await button(page, "Session settings").click();
   await button(dialog, "Import a project").click();
-  await sendZip(dialog, await zipOf({ "index.html": htmlPage("<h1>Second thoughts</h1>") }), "Import");
+  await dialog.getByText("It opens in a new session.").waitFor();
+  await dialog.getByRole("radio", { name: "Zip file" }).click();
+  await dialog.getByLabel("This is a newer copy of shop").check();
+  await audit(page, "importing a newer zip");
+  const newer = { ...Object.fromEntries(apps), "apps/admin/server.js": serverOf('"Second thoughts"') };
+  await sendZip(dialog, await zipOf({ "README.md": "Two apps", ...newer }), "Import");
   await preview.getByText("Second thoughts").waitFor();
   await previewIsLive(page);
+  const [app, ...others] = await user.call("GET", "/apps");
+  expect([app.name, others]).toEqual(["shop", []]);
+  expect(await user.call("GET", "/sessions")).toMatchObject([sessionId(), first].map((id) => ({ id, app_id: app.id })));
 });
 
 it("shows why an app did not start, and starts it once the settings hold what it needs", async () => {
