@@ -152,6 +152,11 @@ test("an app that needs a server keeps the placeholder, and is compared by its s
   });
   await preview.getByText("First").waitFor();
   await page.getByRole("tooltip", { name: "Publish coming soon", includeHidden: true }).waitFor({ state: "attached" });
+  await button(page, "Publish").click();
+  await page.getByText("This app needs a server").waitFor();
+  await button(page, "Share a review link").click();
+  await button(page, "Create link").waitFor();
+  await button(page, "Close").click();
   await session.ask('Change "First" to "Second"');
   await session.ask('Change "Second" to "Third"');
   await button(page, "History").click();

@@ -58,10 +58,11 @@ test("an undo that conflicts changes nothing, and offers it to Codex, who hears 
   expect(model.calls[0].text).toMatch(/keep everything that came after it: Change “Bottom” to “Lower”/);
 });
 
-test("restore goes to any version, even across an import, and loses none", async () => {
+test("restore goes to any version from the import on, and loses none", async () => {
   const count = (await session.versions()).length;
-  await act("restore", 1);
-  expect((await session.preview("/")).text).toContain("/@vite/client");
+  await expect(act("restore", 1)).rejects.toThrow("blank app that the import replaced");
+  await act("restore", 2);
+  expect(await texts()).toEqual(["Top", "Bottom"]);
   await act("restore", ids.bottom);
   expect(await texts()).toEqual(["Upper", "Lower"]);
   expect(await session.versions()).toHaveLength(count + 2);

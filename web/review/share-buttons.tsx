@@ -12,7 +12,6 @@ import { DecisionList, MemberDecision } from "./decisions.tsx";
 import { Fetched } from "./fetched.tsx";
 import { numbered, type PinStore } from "./pin-store.ts";
 import { changesToShareQuery, commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
-import { ShareDialog } from "./share-dialog.tsx";
 
 interface ShareButtonsProps {
   sessionId: string;
@@ -21,12 +20,13 @@ interface ShareButtonsProps {
   pins: PinStore;
   /** For a session that has members. */
   commentBox: ReactNode;
+  onShare(): void;
   onSent(): void;
 }
 
 /** The way to the review link and, once there are any, to the comments. */
-export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }: ShareButtonsProps) {
-  const [shown, setShown] = useState<"share" | "comments" | null>(null);
+export function ShareButtons({ sessionId, versionId, pins, commentBox, onShare, onSent }: ShareButtonsProps) {
+  const [showsComments, setShowsComments] = useState(false);
   const query = useQuery(commentsQuery(sessionId));
   const comments = useMemo(() => numbered(query.data), [query.data]);
   useEffect(() => pins.follow(comments), [pins, comments]);
@@ -36,7 +36,7 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
   const { data: changes } = useQuery({ ...changesToShareQuery(sessionId), enabled: useMay("editor") });
   const unread = changes?.filter(({ is_new }) => is_new).length ?? 0;
   const refetch = () => refetchComments(sessionId);
-  const close = () => setShown(null);
+  const close = () => setShowsComments(false);
 
   return (
     <>
@@ -44,7 +44,7 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
         {open > 0 && `Open comments: ${open}`}
       </span>
       {(comments.length > 0 || !!decided?.decisions.length) && (
-        <Button size="sm" variant="ghost" aria-label={`Comments, ${open} open`} onClick={() => setShown("comments")}>
+        <Button size="sm" variant="ghost" aria-label={`Comments, ${open} open`} onClick={() => setShowsComments(true)}>
           <MessagesSquare />
           <span className="max-xl:hidden">Comments</span>
           <span
@@ -67,16 +67,15 @@ export function ShareButtons({ sessionId, versionId, pins, commentBox, onSent }:
       <For least="editor">
         <Button
           size="sm"
-          title={unread > 0 ? "Reviewers do not get the text of your latest changes yet" : undefined}
-          onClick={() => setShown("share")}
+          title={unread > 0 ? "Reviewers do not get the text and pictures of your latest changes yet" : undefined}
+          onClick={onShare}
         >
           <Share2 />
           Share
           {unread > 0 && <span aria-hidden className="size-1.5 rounded-full bg-accent" />}
         </Button>
       </For>
-      {shown === "share" && <ShareDialog sessionId={sessionId} onClose={close} />}
-      {shown === "comments" && (
+      {showsComments && (
         <Sheet
           title="Comments"
           description={`From your ${commentBox ? "team and your " : ""}review link. Codex sees one only when you send it.`}

@@ -19,13 +19,15 @@ interface VerdictLineProps {
 export function VerdictLine({ verdict, reply, canCheckAgain }: VerdictLineProps) {
   const { headline, detail } = verdictText(verdict, reply);
   const standing = standingOf(verdict);
+  // The remedy was worded before the preview reported its error.
+  const remedy = verdict.later_error === undefined && verdict.remedy;
   return (
     <p data-verdict={standing} className="flex gap-1.5 text-xs/4.5 text-muted *:[svg]:mt-0.5 *:[svg]:size-3.5">
       {ICONS[standing]}
       <span className="min-w-0 wrap-anywhere">
         <strong className="font-medium text-ink">{headline}</strong>
         {detail && ` · ${detail}`}
-        {canCheckAgain && verdict.remedy && <span className="text-ink"> {verdict.remedy}</span>}
+        {canCheckAgain && remedy && <span className="text-ink"> {remedy}</span>}
       </span>
     </p>
   );

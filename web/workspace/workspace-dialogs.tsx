@@ -5,12 +5,13 @@ import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { HistoryPanel } from "../history/history-panel.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
+import { ShareDialog } from "../review/share-dialog.tsx";
 import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
 import { PublishDialog } from "../sites/publish-dialog.tsx";
 import { TestSignInSection } from "../team/test-sign-in-section.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish";
+export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish" | "share";
 
 interface WorkspaceDialogsProps extends WorkspaceStores {
   session: Session;
@@ -39,6 +40,8 @@ export function WorkspaceDialogs({
   switch (dialog) {
     case null:
       return null;
+    case "share":
+      return <ShareDialog sessionId={session.id} onClose={close} />;
     case "keep-work":
       return <KeepWorkDialog onClose={close} />;
     case "rename":

@@ -126,12 +126,18 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               versionId={versionId}
               pins={pins}
               commentBox={commentBox}
+              onShare={() => setDialog("share")}
               onSent={showChat}
             />
             <For least="editor">
               <ExportButton sessionId={session.id} chat={chat} onAsked={showChat} />
             </For>
-            <PublishButton sessionId={session.id} isPageUp={isPageUp} onClick={() => setDialog("publish")} />
+            <PublishButton
+              sessionId={session.id}
+              isPageUp={isPageUp}
+              onClick={() => setDialog("publish")}
+              onShare={() => setDialog("share")}
+            />
           </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>
