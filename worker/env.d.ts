@@ -1,5 +1,5 @@
 declare namespace Cloudflare {
-  /** The bindings of wrangler.toml. Settings are decoded in settings.ts. */
+  /** These are the bindings of wrangler.toml. Settings are decoded in settings.ts. */
   interface Env {
     ASSETS: Fetcher;
     DB: D1Database;

@@ -19,7 +19,7 @@ async function routeByHost(request: Request, env: Cloudflare.Env, ctx: Execution
   if (isOurs) return app.fetch(request, env, ctx);
   const label = previewLabelOf(hostname);
   if (label !== undefined) return (isSiteLabel(label) ? serveSite : servePreview)(request, label);
-  // Also what stops a site that points its own name at this computer.
+  // Refusing unknown host names also blocks DNS rebinding.
   throw new AppError("not_found", `reshape answers at ${PUBLIC_URL}. Set PUBLIC_URL to serve another address.`);
 }
 

@@ -1,9 +1,9 @@
 import { randomBytes, scryptSync, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
 
-// OWASP's setting that fits workerd's cap on N * r * p. Each hash names its own, so that it can rise later.
+// This OWASP setting fits workerd's cap on N * r * p. Each hash records its cost, so the cost can be raised later.
 const COST = { N: 16_384, r: 8, p: 5 };
-/** Stretching makes up for a password that can be guessed, and holds up every other request meanwhile. */
+/** A random password needs no key stretching, which would block every other request while it runs. */
 const COST_IF_RANDOM = { N: 16, r: 8, p: 1 };
 const KEY_BYTES = 32;
 
@@ -22,7 +22,7 @@ export function hashPassword(password: string, { isRandom = false } = {}): strin
 
 export function verifyPassword(password: string, storedHash: string | null | undefined): boolean {
   if (!storedHash) {
-    // Takes as long as a real check, so that timing does not tell which addresses have an account.
+    // Hashing takes as long as a real check, so timing does not reveal which addresses have an account.
     hashPassword(password);
     return false;
   }

@@ -12,12 +12,12 @@ import { revokeSignIns } from "./sign-ins.ts";
 
 const IDLE_LIFETIME_MS = { guest: 7 * DAY_MS, demo: 30 * DAY_MS };
 
-/** When the account is removed unless it is used again. Undefined for one that stays. */
+/** Returns when the account is removed unless it is used again, or undefined if it never expires. */
 export function expiryTime({ userType, lastSeenAt }: UserRow): number | undefined {
   return isLocalInstall() || userType === "connected" ? undefined : lastSeenAt + IDLE_LIFETIME_MS[userType];
 }
 
-/** The user's row goes last, so that a removal that fails halfway can be run again. */
+/** The user's row is deleted last, so that a removal that fails halfway can be run again. */
 export async function removeAccount(userId: string, eraseCredentials = () => accountObject(userId).erase()) {
   const [ownerless] = await appsNeedingAnOwner(userId);
   if (ownerless) {

@@ -22,7 +22,7 @@ export async function issueToken(userId: string, existingSignInId?: string): Pro
     db()
       .delete(signIns)
       .where(and(eq(signIns.userId, userId), lt(signIns.renewedAt, now - SIGN_IN_LIFETIME_MS))),
-    // An update, never an upsert: a renewal that races a sign-out must not bring the row back.
+    // This must not be an upsert: a renewal that races a sign-out would bring the row back.
     existingSignInId
       ? db().update(signIns).set({ renewedAt: now }).where(eq(signIns.id, id))
       : db().insert(signIns).values({ id, userId, renewedAt: now }),
@@ -46,7 +46,7 @@ export async function findCaller(token: string | undefined): Promise<Caller | un
 
 type SignOut = {
   onlySignInId?: string;
-  /** For someone who stays in their browser under another identity, and whose app keeps its storage there. */
+  /** Keeps the preview addresses of a user who only changes identity, so their app keeps its browser storage. */
   keepsPreviews?: boolean;
 };
 

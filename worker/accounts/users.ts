@@ -17,7 +17,7 @@ function explainTakenEmail(error: unknown): never {
   throw new AppError("email_taken", "An account with this email already exists. Sign in instead.");
 }
 
-/** A demo account has no password to come back with, so it cannot hold an address. It keeps its work under another. */
+/** A demo account has no password to return with, so it gives up a wanted email address and keeps its work. */
 async function releaseAddress(email: Identity["email"], forUserId: string) {
   if (!email || isDemoEmail(email)) return;
   await db()

@@ -10,7 +10,7 @@ export type Membership = { app: AppRow; role: Role };
 
 export const appNotFound = () => new AppError("not_found", "App not found.");
 
-/** A stranger's session is as absent as one that never existed. */
+/** A non-member gets "not found", so that they cannot tell whether the session exists. */
 export async function requireAccess(userId: string, sessionId: string, least: Role): Promise<Access> {
   const access = await accessTo(userId, sessionId);
   if (!access) throw sessionNotFound();

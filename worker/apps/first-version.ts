@@ -16,7 +16,7 @@ type Deps = {
   discard(blob: BlobRef): void;
 };
 
-/** A session's first version: a template, or an app's latest commit. Only a host can say which commit that is. */
+/** Records a session's first version: a template, or an app's latest commit, which only a host can resolve. */
 export class FirstVersion {
   constructor(private readonly deps: Deps) {}
 
@@ -24,7 +24,7 @@ export class FirstVersion {
     return this.deps.start.get();
   }
 
-  /** Whether a host that asks about this address is fetching the first version. */
+  /** Tells whether the first version is being fetched from this URL. */
   isFetching(url: string): boolean {
     return this.pending?.upstream?.url === url;
   }

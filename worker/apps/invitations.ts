@@ -65,7 +65,7 @@ export async function noteUse(id: string, userId: string) {
     .where(and(eq(invitations.id, id), sql`not ${isKnownTo(userId)}`));
 }
 
-/** By its id, or by its token. */
+/** Revokes an invitation. `name` is its id or its token. */
 export async function revokeInvitation(appId: string, name: string) {
   const isNamed = sql`(${invitations.id} = ${name} or ${invitations.tokenHash} = ${hashOf(name)})`;
   const [revoked] = await db()
@@ -75,7 +75,7 @@ export async function revokeInvitation(appId: string, name: string) {
   if (!revoked) throw new AppError("not_found", "This app has no such invitation.");
 }
 
-/** A link that someone has made or used must not give them back what was taken from them. */
+/** Revokes invitations that the user made or used, so that none can give back a role that they have lost. */
 export async function revokeLinksKnownTo(appId: string, userId: string, role: Role | null) {
   const higher = Role.options.slice(role ? Role.options.indexOf(role) + 1 : 0);
   await db()

@@ -16,7 +16,7 @@ export async function newChange(appId: string, details: Pick<NewSession, "userId
   const { url, branch } = source;
   const { commit } = base.checkpoint;
   const head = url ? await askForHead(appId, { url, branch }, details.userId).catch((error: unknown) => error) : null;
-  // A host that did not answer tries for itself once it has the session.
+  // If no host answered, the session's own host looks up the latest commit when it opens the session.
   const whyNotLatest = head instanceof AppError && head.code === "conflict" ? head.message : undefined;
   const upstream = url && !whyNotLatest && head !== null && head !== commit ? { url, branch, base: commit } : undefined;
   return createSession({ ...details, appId, demoId: null }, "react-starter", {
@@ -29,7 +29,7 @@ export async function newChange(appId: string, details: Pick<NewSession, "userId
   });
 }
 
-/** The index row goes last, so that a deletion that fails halfway can be run again. */
+/** The index row is deleted last, so that a deletion that fails halfway can be run again. */
 export async function deleteApp(appId: string) {
   for (const id of await sessionIdsOfApp(appId)) await deleteSession(id);
   await appObject(appId).erase(appId);

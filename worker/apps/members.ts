@@ -15,7 +15,7 @@ import { announceChange, deleteApp } from "./lifecycle.ts";
 
 const isMember = (appId: string, userId: string) => and(eq(appMembers.appId, appId), eq(appMembers.userId, userId));
 
-/** Owners first, and within a role those who joined first. */
+/** Lists owners first, and within a role those who joined first. */
 export async function listMembers(appId: string): Promise<Member[]> {
   const rows = await db()
     .select({ user: users, role: appMembers.role })
@@ -31,7 +31,7 @@ export async function listMembers(appId: string): Promise<Member[]> {
     });
 }
 
-/** Returns whether they were a member. The check and the change are one statement, so two owners cannot both step down. */
+/** Returns whether the user was a member. One statement checks and writes, so two owners cannot both step down. */
 async function storeRole(appId: string, userId: string, role: Role | null) {
   const others = alias(appMembers, "others");
   const otherOwners = db()
@@ -49,17 +49,17 @@ async function storeRole(appId: string, userId: string, role: Role | null) {
   return before !== undefined;
 }
 
-/** Null ends the membership and no more. */
+/** A null role only ends the membership. `removeMember` also replaces the review links. */
 export async function setRole(appId: string, userId: string, role: Role | null) {
   const wasMember = await storeRole(appId, userId, role);
-  // Also for one who is gone already, so that a removal that failed halfway can be run again.
+  // This also runs for a non-member, so that a removal that failed halfway can be run again.
   await enforceRole(appId, userId, wasMember ? role : null);
   if (!wasMember) throw new AppError("not_found", "This app has no such member.");
 }
 
 /**
- * Also replaces the review links that they may have copied, and returns those sessions' ids. They are a viewer
- * meanwhile, who cannot read the new links, and so a removal that fails halfway can be run again.
+ * Removes a member, replaces the review links that they may have copied, and returns those sessions' ids. The member is
+ * a viewer meanwhile: they cannot read the new links, and a removal that fails halfway can be run again.
  */
 export async function removeMember(appId: string, userId: string): Promise<string[]> {
   const member = (await listMembers(appId)).find(({ user_id }) => user_id === userId);
@@ -73,11 +73,11 @@ export async function removeMember(appId: string, userId: string): Promise<strin
   return replaced;
 }
 
-/** Ends whatever was opened, queued or given under an earlier role. */
+/** Revokes the preview addresses, invitations, API key, sockets and turns that an earlier role allowed. */
 async function enforceRole(appId: string, userId: string, role: Role | null) {
   const ofApp = db().select({ id: sessions.id }).from(sessions).where(eq(sessions.appId, appId));
   const ownAddresses = and(eq(previewGrants.userId, userId), inArray(previewGrants.sessionId, ofApp));
-  // An owner's address opens no more than an editor's, so those keep theirs, and their sign-in there.
+  // Owners and editors have the same preview access, so they keep their address and their sign-in there.
   const ended = role && role !== "viewer" ? [] : await db().delete(previewGrants).where(ownAddresses).returning();
   forgetGrants();
   await revokeLinksKnownTo(appId, userId, role);
@@ -88,7 +88,7 @@ async function enforceRole(appId: string, userId: string, role: Role | null) {
   );
 }
 
-/** The apps that have other members, and no other owner. */
+/** Returns the user's apps that have other members but no other owner. */
 export async function appsNeedingAnOwner(userId: string): Promise<AppRow[]> {
   const found: AppRow[] = [];
   for (const { app } of await membershipsOf(userId)) {
@@ -98,7 +98,7 @@ export async function appsNeedingAnOwner(userId: string): Promise<AppRow[]> {
   return found;
 }
 
-/** For an account that is being deleted. An app that nobody else is in goes with it. */
+/** Takes an account that is being deleted out of its apps. An app with no other member is deleted. */
 export async function leaveAllApps(userId: string) {
   for (const { app } of await membershipsOf(userId)) {
     const isAlone = (await listMembers(app.id)).length === 1;
@@ -111,7 +111,7 @@ export async function leaveAllApps(userId: string) {
     .where(and(eq(sessions.userId, userId), sql`app_id is not null`));
 }
 
-/** Where both are members, the higher role counts. It is the same person, so no review link is replaced. */
+/** Moves a visitor's memberships to their account. The higher role wins, and review links stay: nobody has left. */
 export async function adoptMemberships(visitorId: string, userId: string) {
   const own = alias(previewGrants, "own");
   const taken = db()
@@ -129,7 +129,7 @@ export async function adoptMemberships(visitorId: string, userId: string) {
   }
 }
 
-/** Never lowers a role. */
+/** Adds a member or raises their role. It never lowers a role. */
 export async function join(appId: string, userId: string, role: Role) {
   const lower = Role.options.slice(0, Role.options.indexOf(role));
   const [changed] = await db()

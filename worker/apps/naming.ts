@@ -2,9 +2,9 @@ import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
 import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../protocol/sessions.ts";
 
 const FALLBACK_NAME = "Imported app";
-/** Leaves room for a number. */
+/** The limit leaves room for a suffix such as " (2)". */
 const MAX_NAME_CHARS = MAX_TITLE_CHARS - 8;
-/** What an archiver or GitHub calls a zip says nothing of the app. */
+/** These default zip names, from an archiver or GitHub, say nothing about the app. */
 const GENERIC_NAME = /^(archive|files?|download|export|main|master|project|source|src|untitled)( ?\(?\d+\)?)?$/i;
 
 type NameSources = {
@@ -14,7 +14,7 @@ type NameSources = {
   projectName: string | undefined;
 };
 
-/** Names an app after its repository, its session's title, its zip or its package, whichever says something first. */
+/** Names an app after its repository, session title, zip or package, taking the first that is meaningful. */
 export function nameApp({ url, session, fileName, projectName }: NameSources, taken: string[]): string {
   const repository = url
     ?.split("/")

@@ -30,13 +30,13 @@ type Deps = {
   jobs: Pick<HostJobs, "run">;
 };
 
-/** A session's way to its app, which keeps the settings and the notes. */
+/** Connects a session to its app, which keeps the settings and the notes. */
 export class SessionApp extends RpcTarget {
   constructor(private readonly deps: Deps) {
     super();
   }
 
-  /** Waits until an import that has just ended has reached the app. */
+  /** Returns the app's id, after waiting for a just-finished import to reach the app. */
   async id(): Promise<string> {
     await this.deps.importing.finish();
     return this.deps.appId.get();
@@ -76,7 +76,7 @@ export class SessionApp extends RpcTarget {
     await restartSessions(await this.id(), this.deps.sessionId);
   }
 
-  /** Saves what Codex has found. The owner's variables stay, also those that were entered meanwhile. */
+  /** Saves the settings that Codex found. The owner's variables win, including those entered meanwhile. */
   async adoptSetUp({ variables, ...found }: FoundSetUp) {
     if (this.deps.queue.runningTask()?.type !== "set_up") throw new AppError("conflict", "No set-up is under way.");
     const { env } = await this.launchSettings();
@@ -87,7 +87,7 @@ export class SessionApp extends RpcTarget {
     inBackground(this.deps.sessionId, this.setBase(checkpoint, LATEST));
   }
 
-  /** For a private repository, an update may be the only way in which new commits arrive. */
+  /** Moves the app's base too, because an update may be the only way that a private repository's commits arrive. */
   updatedTo(commit: string) {
     const noting = this.object().then((app) => app.noteHead(commit));
     inBackground(
@@ -96,13 +96,13 @@ export class SessionApp extends RpcTarget {
     );
   }
 
-  /** Has new changes start from a commit that the session's host has. */
+  /** Makes new changes start from this commit, which the session's host must have. */
   async setBaseTo(commit: string, title: string) {
     const checkpoint = await this.deps.jobs.run("bundle", { commit });
     await this.setBase(checkpoint, title).finally(() => deleteBlob(this.deps.sessionId, checkpoint.bundle));
   }
 
-  /** Keeps who a member is in their preview, with the data in which that is so. */
+  /** Saves a member's sign-in from their preview, together with the app data that it depends on. */
   async saveTestSignIn(request: SignInRequest) {
     const { sessionId, jobs } = this.deps;
     const appId = await this.id();
@@ -122,13 +122,13 @@ export class SessionApp extends RpcTarget {
     }
   }
 
-  /** An app that is listed outlives its sessions. One that is not goes with the session whose id it has. */
+  /** An app that is listed in D1 outlives its sessions. An unlisted app is erased with the session of the same id. */
   async eraseIfUnlisted() {
     const { sessionId } = this.deps;
     if ((await db().$count(apps, eq(apps.id, sessionId))) === 0) await appObject(sessionId).erase(sessionId);
   }
 
-  /** The checkpoint must need no other. */
+  /** The checkpoint must be self-contained, which means that its bundle holds the whole ancestry. */
   private async setBase(checkpoint: Checkpoint, title: string) {
     const appId = await this.id();
     await copyBlob(this.deps.sessionId, { appId }, checkpoint.bundle);
@@ -136,7 +136,7 @@ export class SessionApp extends RpcTarget {
   }
 }
 
-/** Follows a change of the app's settings. A session that sleeps reads them when it wakes. */
+/** Restarts the app's live sessions after a settings change. A sleeping session reads the settings when it wakes. */
 export async function restartSessions(appId: string, exceptId?: string) {
   const ids = (await sessionIdsOfApp(appId)).filter((id) => id !== exceptId);
   await Promise.allSettled(ids.map((id) => facetOf(id, "server").restartIfLive()));

@@ -20,7 +20,7 @@ import { nameApp } from "./naming.ts";
 
 const Secrets = z.object({ git_token: z.string().optional(), env: EnvVariables.default({}) });
 
-/** An import that has become the session's version. `appId` names the app of which it may be a newer copy. */
+/** Describes an import that has become the session's version. `appId` names an app that it may be a newer copy of. */
 const Recorded = ImportedProject.extend({
   checkpoint: Checkpoint,
   title: z.string(),
@@ -37,7 +37,7 @@ type Deps = {
   clients: Pick<Clients, "toChat">;
 };
 
-/** Keeps an import's secrets while it runs, and then makes its app. */
+/** Keeps an import's secrets while the import runs, and then creates its app. */
 export class SessionImport {
   private readonly secrets;
   private readonly recorded;
@@ -52,7 +52,7 @@ export class SessionImport {
     this.recorded = new Stored(kv, "unfinished-import", Recorded.optional());
   }
 
-  /** Returns what stores it. That waits until the import is accepted, so that a refused one cannot swap another's. */
+  /** Returns a function to call once the import is accepted, so a refused import cannot replace another's token. */
   async sealToken(gitToken: string | undefined): Promise<() => void> {
     const sealed = await this.secrets.seal({ git_token: gitToken, env: {} });
     return () => {
@@ -79,12 +79,12 @@ export class SessionImport {
     this.deps.server.showImport({ error });
   }
 
-  /** Runs in the transaction that records the version, so that the app is made whatever fails afterwards. */
+  /** Runs in the transaction that records the version, so that the app is created whatever fails afterwards. */
   record(imported: Recorded) {
     this.recorded.set(imported);
   }
 
-  /** Gives a recorded import to its app, and starts it. It is safe to repeat, and the session's alarm does. */
+  /** Hands a recorded import to its app and restarts the server. It is idempotent, and the alarm retries it. */
   async finish(): Promise<void> {
     if (!this.recorded.get()) return;
     await this.finishing.add(async () => {
@@ -100,7 +100,7 @@ export class SessionImport {
     });
   }
 
-  /** Call before the session's storage is deleted. */
+  /** Call this before the session's storage is deleted. */
   close() {
     this.isClosed = true;
     return this.finishing.onIdle();
@@ -134,7 +134,7 @@ export class SessionImport {
   }
 }
 
-/** Of a zip, only the user can say so. A repository must be the same branch, and not another of its apps. */
+/** A repository must match in URL, branch and folder. For a zip, the user's word is the only evidence. */
 async function isCopyOf(appId: string, { source, root }: Recorded): Promise<boolean> {
   const { source: own, open } = await appObject(appId).readSettings();
   const isSameFolder = root === null || root === open.root;

@@ -8,13 +8,13 @@ import type { Person } from "../protocol/team.ts";
 import { appObject, facetOf, sessionObject } from "../storage/stubs.ts";
 import { askForHead } from "./repository.ts";
 
-/** A slower answer from a repository shows in the next listing. */
+/** A repository's answer that takes longer than this shows up in the next listing. */
 const CATCH_UP_TIMEOUT_MS = 2_000;
 const MAX_FILES_NAMED = 20;
 /** Naming every overlap would make the list grow with the square of the sessions. */
 const MAX_OVERLAPS_NAMED = 3;
 
-/** What a session's object says of itself. `base` and `files` are set only for a session of an app. */
+/** A session's object reports this summary. `base` and `files` are set only for a session of an app. */
 export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_published" | "decision"> & {
   authors: Person[];
   present: Person[];
@@ -45,7 +45,7 @@ async function catchUp(userId: string, appIds: string[], sessionIds: string[]) {
 
 type Found = Access & { summary: WorkSummary; files: Set<string> };
 
-/** Returns what finds the first few sessions of the same app that change one of a session's files. */
+/** Returns a function that finds the first few sessions of the same app that change one of a session's files. */
 function overlapFinder(all: Found[]) {
   const keyOf = ({ session }: Found, file: string) => `${session.appId} ${file}`;
   const uses = all.flatMap((work) => [...work.files].map((file) => ({ work, key: keyOf(work, file) })));
@@ -73,7 +73,7 @@ export async function describeWork(userId: string, all: Access[]): Promise<Work[
   const heads = new Map<string | null, string | null>(
     await Promise.all(appIds.map(async (id) => [id, await appObject(id).head()] as const)),
   );
-  // One that has just been deleted is left out.
+  // A session that has just been deleted is left out.
   const asked = await Promise.allSettled(
     all.map(async (access) => {
       const summary: WorkSummary = await sessionObject(access.session.id).summariseWork();

@@ -3,7 +3,7 @@ import { createRemoteJWKSet, jwtVerify } from "jose";
 import * as z from "zod";
 import { settings } from "../lib/settings.ts";
 
-/** Stands in for a client id on a first sign-in. The callback then carries the one that OpenAI issued. */
+/** A first sign-in uses this placeholder. The callback then carries the client id that OpenAI issued. */
 const DYNAMIC_CLIENT_ID = "dynamic_agent_client";
 const RESOURCE = "https://api.openai.com/v1";
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -16,11 +16,11 @@ export const Attempt = z.object({
   nonce: z.string(),
   verifier: z.string(),
   redirectUri: z.string(),
-  /** Where the app is open: the callback itself must be on 127.0.0.1. */
+  /** The app is open at this origin, which may differ from the callback's: that must be on 127.0.0.1. */
   appOrigin: z.string(),
   clientId: z.string().optional(),
   hostId: z.string().optional(),
-  /** It follows one whose code was refused. */
+  /** This is true if the attempt follows one whose code was refused. */
   isSecondTry: z.boolean().optional(),
   startedAt: z.number(),
 });
@@ -41,7 +41,7 @@ export type TokenReply = z.infer<typeof TokenReply>;
 
 const TokenError = z.object({ error: z.union([z.string(), z.object({ code: z.string() }).transform((e) => e.code)]) });
 
-/** OpenAI answered, and said no. Anything else that is thrown here is a passing fault. */
+/** OpenAI explicitly refused the request. Any other error from this module is transient. */
 export class IssuerRefusal extends Error {
   constructor(readonly reason: string) {
     super(`OpenAI's sign-in refused the request: ${reason}`);
@@ -99,7 +99,7 @@ export const exchangeCode = (clientId: string, code: string, attempt: Attempt) =
 export const refreshTokens = (clientId: string, refreshToken: string) =>
   requestTokens(clientId, { grant_type: "refresh_token", refresh_token: refreshToken });
 
-/** Whether OpenAI confirmed it. */
+/** Revokes a refresh token, and returns whether OpenAI confirmed it. */
 export async function revoke(clientId: string, refreshToken: string): Promise<boolean> {
   for (let tries = 1; tries <= REVOKE_TRIES; tries++) {
     const form = { token: refreshToken, token_type_hint: "refresh_token" };

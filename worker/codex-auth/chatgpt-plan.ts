@@ -5,7 +5,7 @@ import type { AccessDenial } from "../protocol/model-access.ts";
 import { Sealed } from "../storage/vault.ts";
 import { IssuerRefusal, refreshTokens, revoke, type TokenReply } from "./chatgpt-issuer.ts";
 
-/** Long enough for a slow model call to finish on the token that it started with. */
+/** Refreshing this early lets a slow model call finish on the token that it started with. */
 const REFRESH_AHEAD_MS = 5 * MINUTE_MS;
 
 const SIGN_IN_IS_OVER = [
@@ -27,7 +27,7 @@ const Tokens = z.object({
 });
 type Account = Pick<z.infer<typeof Tokens>, "clientId" | "email">;
 
-/** The tokens of a user's ChatGPT plan. A refresh token works once, so calls must not overlap. */
+/** Holds the tokens of a user's ChatGPT plan. A refresh token works once, so calls must not overlap. */
 export class ChatGptPlan {
   private readonly tokens;
 
@@ -47,7 +47,7 @@ export class ChatGptPlan {
     await this.tokens.set({ clientId, email, accessToken, refreshToken, expiresAt, refreshAt });
   }
 
-  /** Undefined when no plan is connected. */
+  /** Returns an access token, refreshing it if needed, or undefined when no plan is connected. */
   async bearer(rejected?: string): Promise<{ bearer: string } | { denial: AccessDenial } | undefined> {
     const tokens = await this.tokens.get();
     if (!tokens) return undefined;
@@ -67,7 +67,7 @@ export class ChatGptPlan {
     }
   }
 
-  /** False when OpenAI did not confirm the revocation. Our copy is gone either way. */
+  /** Deletes our copy of the tokens. Returns false if OpenAI did not confirm their revocation. */
   async remove(): Promise<boolean> {
     const tokens = await this.tokens.get();
     this.tokens.clear();

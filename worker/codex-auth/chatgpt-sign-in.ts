@@ -16,11 +16,11 @@ import {
 } from "./chatgpt-issuer.ts";
 import type { ChatGptPlan } from "./chatgpt-plan.ts";
 
-/** Leaves time to find a password or a second factor. */
+/** An hour leaves the user time to find a password or a second factor. */
 const ATTEMPT_LIFETIME_MS = HOUR_MS;
 const MAX_OPEN_ATTEMPTS = 5;
 
-/** What outlasts a sign-in: OpenAI asks that a removed connection's client id be used again. */
+/** The registration outlasts a sign-in, because OpenAI asks that a removed connection's client id be reused. */
 const Registration = z.object({
   clientId: z.string().optional(),
   subject: z.string().optional(),
@@ -38,12 +38,12 @@ export type Callback = z.infer<typeof Callback>;
 
 export type SignInStart = { userId: string; hostId: string; redirectUri: string; appOrigin: string };
 
-/** With `authUrl`, the user is sent there instead, to authorise afresh. */
+/** If `authUrl` is set, the user is redirected there to authorise again. */
 export type SignInEnd = { result: SignInResult; appOrigin?: string; authUrl?: string };
 
 const randomText = () => randomBytes(32).toString("base64url");
 
-/** The callback has no cookie on 127.0.0.1, so `state` says whose attempt it ends. */
+/** The callback gets no cookie on 127.0.0.1, so the `state` parameter identifies the user. */
 export const userIdOfState = (state: string) => z.uuid().safeParse(state.split(".")[0]).data;
 
 /** OpenAI allows plan use without approval only to apps on the user's own computer. */
@@ -116,7 +116,7 @@ export class ChatGptSignIn {
     const reply = await exchangeCode(clientId, code, attempt);
     const { sub: subject, email } = await verifyIdentity(reply.id_token, clientId, attempt.nonce);
     if (known.subject && known.subject !== subject && !settings().CHATGPT_CLIENT_ID) {
-      // An issued client id belongs to one ChatGPT account. Forgetting it lets the next try register the other.
+      // An issued client id belongs to one ChatGPT account. Clearing it lets the next try register another.
       this.registration.clear();
       await revoke(clientId, reply.refresh_token);
       return "failed";

@@ -10,7 +10,7 @@ export type Credential = { payer: Payer; bearer: string } | { denial: AccessDeni
 /** The operator's key pays for demo users and guests only. */
 export const demoKeyFor = (user: UserRow) => (user.userType === "connected" ? undefined : settings().DEMO_API_KEY);
 
-/** Who would pay for this user's next turn: their plan, then their key, then the app's, then the operator. */
+/** Finds who pays for the user's next turn: their plan, then their key, then the app's key, then the operator. */
 export async function findCredential(user: UserRow, appId: string | null, rejected?: string): Promise<Credential> {
   const own = await accountObject(user.id).credential(rejected);
   if (own) return own;
@@ -35,7 +35,7 @@ export async function grantModelAccess(
   return { granted: true, payer, bearer, baseUrl, model: (payer === "demo_key" && DEMO_MODEL) || CODEX_MODEL };
 }
 
-/** Other refusals do not count: a restricted key may not list models, and a local server may have no list. */
+/** Only a 401 proves a key bad: a restricted key may not list models, and a local server may have no list. */
 export async function checkKey(bearer: string) {
   const response = await fetch(`${settings().MODEL_BASE_URL}/models`, {
     headers: { authorization: `Bearer ${bearer}` },

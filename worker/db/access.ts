@@ -5,10 +5,9 @@ import type { Actor, Author, Role } from "../protocol/team.ts";
 import { db } from "./client.ts";
 import { appMembers, previewGrants, type SessionRow, sessions, type UserRow } from "./schema.ts";
 
-/** What one user may do in one session. */
 export type Access = { session: SessionRow; userId: string; role: Role; previewLabel: string | null };
 
-/** Decides all access to sessions: an app's go by its members, and any other is its maker's alone. Newest first. */
+/** Decides all session access, newest first. An app's sessions are open to its members, others to their creator. */
 export async function accessOf(userId: string, which?: SQL): Promise<Access[]> {
   const ownApps = db().select({ id: appMembers.appId }).from(appMembers).where(eq(appMembers.userId, userId));
   const isOpen = or(inArray(sessions.appId, ownApps), and(isNull(sessions.appId), eq(sessions.userId, userId)));

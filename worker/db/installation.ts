@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { db } from "./client.ts";
 import { installation } from "./schema.ts";
 
-/** Names this installation to OpenAI's sign-in. */
+/** Returns the id that identifies this installation to OpenAI's sign-in. */
 export async function agentHostId(): Promise<string> {
   const fresh = { name: "chatgpt-host-id", value: `urn:uuid:${crypto.randomUUID()}` };
   const [, [stored]] = await db().batch([

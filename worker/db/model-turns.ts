@@ -6,7 +6,7 @@ import type { AccessDenial, Payer } from "../protocol/model-access.ts";
 import { db } from "./client.ts";
 import { modelTurns, type UserRow } from "./schema.ts";
 
-/** Zero means unlimited. */
+/** A limit of zero means unlimited. */
 function dailyLimit({ userType }: UserRow): number {
   const { MESSAGE_LIMIT_GUEST: guest, MESSAGE_LIMIT_DEMO: demo, MESSAGE_LIMIT_FULL: connected } = settings();
   return { guest, demo, connected }[userType];
@@ -29,8 +29,8 @@ export async function limitStatus(user: UserRow): Promise<MessageLimitStatus> {
 }
 
 /**
- * Counts a turn, once however often it asks, or says which limit forbids it.
- * The check and the insert are one statement, so turns that race from many sessions cannot overshoot.
+ * Counts a turn once, however often it asks, or returns the limit that forbids it. The check and the insert are one
+ * statement, so concurrent turns from many sessions cannot exceed a limit.
  */
 export async function reserveTurn(user: UserRow, turnId: string, payer: Payer): Promise<AccessDenial | undefined> {
   const now = Date.now();
@@ -51,12 +51,12 @@ export async function reserveTurn(user: UserRow, turnId: string, payer: Payer): 
       .onConflictDoNothing(),
     db().select().from(modelTurns).where(eq(modelTurns.turnId, turnId)),
   ]);
-  // A turn whose credential was removed halfway does not move on to the next payer.
+  // A turn whose credential was removed halfway does not fall back to the next payer.
   if (reserved) return reserved.payer === payer ? undefined : "no_credential";
   return (await limitStatus(user)).remaining === 0 ? "message_limit" : "demo_budget";
 }
 
-/** For a turn to which the model gave no output. */
+/** Refunds a turn for which the model gave no output. */
 export async function releaseTurn(turnId: string) {
   await db().delete(modelTurns).where(eq(modelTurns.turnId, turnId));
 }

@@ -4,12 +4,12 @@ import { accessTo } from "./access.ts";
 import { db } from "./client.ts";
 import { previewGrants } from "./schema.ts";
 
-/** Covers the hundreds of requests of one page. The host refuses an ended address before another isolate hears of it. */
+/** The cache covers one page load's requests. The host refuses a revoked address that an isolate still caches. */
 const REMEMBER_MS = 5_000;
 
 type Grant = {
   sessionId: string;
-  /** Set for a member of an app. */
+  /** The app's id is set only for a member's grant. */
   appId?: string | null;
   ticket: Pick<SignedRequest, "reviewGrant" | "memberGrant" | "visitor" | "isViewer">;
 };
@@ -29,7 +29,7 @@ async function lookUp(label: string): Promise<Grant | undefined> {
   return { sessionId, appId: access.session.appId, ticket };
 }
 
-/** A review link is looked up every time, since revoking it must work at once. */
+/** A review link is never cached, since revoking it must work at once. */
 export async function findGrant(label: string): Promise<Grant | undefined> {
   if (Date.now() > recent.until) {
     forgetGrants();

@@ -11,7 +11,7 @@ export const users = sqliteTable("users", {
 });
 export type UserRow = typeof users.$inferSelect;
 
-/** A token is good only while its row exists. */
+/** A token is valid only while its row exists. */
 export const signIns = sqliteTable(
   "sign_ins",
   {
@@ -58,7 +58,7 @@ export const invitations = sqliteTable(
     appId: appId(),
     role: role(),
     expiresAt: integer("expires_at").notNull(),
-    /** The users who made it or have used it. */
+    /** These users created the invitation or have used it. */
     knownTo: text("known_to", { mode: "json" }).$type<string[]>().notNull(),
   },
   (table) => [index("invitations_app").on(table.appId)],
@@ -82,14 +82,14 @@ export const sessions = sqliteTable(
 );
 export type SessionRow = typeof sessions.$inferSelect;
 
-/** Sessions of an earlier release whose objects must run their migrations before the lists are right. */
+/** Lists sessions of an earlier release whose objects must migrate before the session lists are correct. */
 export const sessionsToMigrate = sqliteTable("sessions_to_migrate", {
   sessionId: text("session_id")
     .primaryKey()
     .references(() => sessions.id, { onDelete: "cascade" }),
 });
 
-/** Knowing a label is what lets a browser see a preview. */
+/** The label is the secret: any browser that knows it can see the preview. */
 export const previewGrants = sqliteTable(
   "preview_grants",
   {
@@ -97,15 +97,15 @@ export const previewGrants = sqliteTable(
     sessionId: text("session_id")
       .notNull()
       .references(() => sessions.id, { onDelete: "cascade" }),
-    /** The secret in a review link. Null for a member's own address. */
+    /** The token is the secret in a review link. It is null for a member's own address. */
     reviewToken: text("review_token").unique(),
-    /** Whose own address it is. It opens only while they have access. */
+    /** This member owns the address, which opens only while they have access. */
     userId: text("user_id"),
   },
   (table) => [uniqueIndex("preview_grants_member").on(table.sessionId, table.userId)],
 );
 
-/** Knowing a label is what lets a browser see a built copy. Changing `index_id` is the whole of a switch. */
+/** Any browser that knows a label can see that built copy. Updating `index_id` switches versions atomically. */
 export const sites = sqliteTable(
   "sites",
   {
@@ -115,7 +115,7 @@ export const sites = sqliteTable(
       .references(() => sessions.id, { onDelete: "cascade" }),
     indexId: text("index_id").notNull(),
     expiresAt: integer("expires_at"),
-    /** The files that the user has added or kept back. */
+    /** The choices list the files that the user has added or kept back. */
     choices: text("choices", { mode: "json" }),
   },
   (table) => [index("sites_session").on(table.sessionId)],
@@ -137,7 +137,7 @@ export const modelTurns = sqliteTable(
   ],
 );
 
-/** Values that this installation makes up once and keeps. */
+/** Holds values that this installation generates once and keeps. */
 export const installation = sqliteTable("installation", {
   name: text("name").primaryKey(),
   value: text("value").notNull(),

@@ -34,7 +34,7 @@ export async function updateSession(id: string, changes: Partial<Pick<SessionRow
   return session;
 }
 
-/** A new change takes its name from the first thing that it changes. */
+/** Names a session that still has the default title after its first change. */
 export async function nameIfUnnamed(id: string, title: string) {
   const isUnnamed = and(eq(sessions.id, id), eq(sessions.title, NEW_CHANGE_TITLE));
   await db()

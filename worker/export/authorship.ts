@@ -2,17 +2,17 @@ import type { CommitAuthor } from "../protocol/export.ts";
 import type { Author } from "../protocol/team.ts";
 import { commitMessage } from "./description.ts";
 
-/** Guests and demo accounts have no address of their own. A name must not end early in a trailer. */
+/** Guests and demo accounts have no email address. Angle brackets would end a name early in a commit trailer. */
 export const asCommitAuthor = ({ name, email = "guest@example.invalid" }: Author): CommitAuthor => ({
   name: name.replace(/[<>]/g, ""),
   email,
 });
 
-/** The exporter's own changes go under the name by which the destination knows them. */
+/** The exporter's own changes, and those of authors with no email, are credited to the exporter's identity. */
 export const creditedAuthor = (author: Author | undefined, exporter: Author) =>
   author?.email && author.id !== exporter.id ? author : exporter;
 
-/** One commit for several changes: by whoever made the first, with the others named as GitHub reads them. */
+/** Describes one commit for several changes. The first author is its author, and the rest are co-authors. */
 export function signed(changes: { title: string; author?: Author | undefined }[], exporter: Author, subject?: string) {
   const all = changes.map(({ author }) => creditedAuthor(author, exporter));
   const [first = exporter, ...others] = new Map(all.map((author) => [author.id, author])).values();

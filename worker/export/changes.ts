@@ -6,11 +6,11 @@ import type { MessageLog } from "../storage/message-log.ts";
 import type { StoredVersion, VersionHistory } from "../storage/version-history.ts";
 import { type Lineage, sinceExport } from "./lineage.ts";
 
-/** Says that something was done, or where to look, but not what changed. */
+/** Matches a sentence that says that something was done, or where to look, but not what changed. */
 const SAYS_NOTHING =
   /^\S*( \S+){0,2}$|^(check|see|let me|you can|you'll|sorry|try|reload|it (should )?(now )?works?)\b/i;
 
-/** `title` says what changed. `request` and `summary` are set where Codex made it. */
+/** `title` says what changed. `request` and `summary` are set only if Codex made the change. */
 export type DescribedChange = {
   id: number;
   title: string;
@@ -26,7 +26,7 @@ export type ChangeSources = {
   log: Pick<MessageLog, "changeOf" | "byId">;
 };
 
-/** A request may be only "still broken, pls fix", so Codex's answer names the change, or else its files. */
+/** A request may be just "still broken, pls fix", so the subject comes from Codex's answer or the file names. */
 export function subjectOf(summary: string, files: string[]): string {
   const sentences = summary.split(/(?<=[.!?])\s+|\n+/).map((sentence) => sentence.replace(/^[-*#\s]+|[.!:]$/g, ""));
   const names = files.slice(0, 2).map((path) => path.split("/").at(-1) ?? path);
@@ -42,12 +42,12 @@ function describe({ history, log }: ChangeSources, subjects: Record<string, stri
   const reply = log.changeOf(id);
   const summary = reply && withoutMarks(splitNotes(reply).text);
   const asked = reply?.result?.message_id ? log.byId(reply.result.message_id) : undefined;
-  // A request that a button wrote tells nothing of the user's purpose.
+  // A request that a button generated says nothing about the user's purpose.
   const request = asked?.evidence ? undefined : (asked?.content ?? title);
   return { ...known, request, summary, title: subjects[id] || subjectOf(summary ?? "", files) };
 }
 
-/** What an export would bring to a repository that has `sent`. Taking a change back is one too. */
+/** Lists the changes that an export would add to a repository that already has `sent`, including reverts. */
 export function describeChanges(
   sources: ChangeSources,
   subjects: Record<string, string>,

@@ -6,12 +6,12 @@ import type { Step } from "../protocol/views.ts";
 import type { DescribedChange } from "./changes.ts";
 import { plainMarkdown, plainTitle } from "./plain-text.ts";
 
-/** Three sections of prose stay within what the user may edit, and with five of facts within what GitHub takes. */
+/** At this size, three prose sections fit the editable text, and five more of facts still fit GitHub's limit. */
 const MAX_SECTION_CHARS = 4_800;
 const MAX_QUOTE_CHARS = 1_000;
 const MAX_NAME_CHARS = 200;
 const MAX_TITLES_IN_COMMIT = 30;
-/** A shorter request after the first is a follow-up, such as "a bit bigger". */
+/** A later request with fewer words is a follow-up, such as "a bit bigger". */
 const WORDS_OF_A_PURPOSE = 7;
 
 type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" | "migrations"> & {
@@ -19,9 +19,9 @@ type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" 
   versionId: number;
   comments: Comment[];
   decisions: Decision[];
-  /** Sentences about the project's own checks. */
+  /** These sentences describe the project's own checks. */
   checks: { passed: string[]; others: string[] };
-  /** The imported branch, if it is not the one that the pull request aims at. */
+  /** This names the imported branch if the pull request targets a different one. */
   otherBranch: string | undefined;
 };
 
@@ -45,7 +45,7 @@ function stepText({ action, value, target: { label } }: Step): string {
   return `${action === "fill" ? "fill in" : "click"} ${label ? `“${label}”` : "the element there"}`;
 }
 
-/** The part that the user may rewrite. */
+/** Writes the part of the description that the user may edit. */
 export function proseFrom(changes: DescribedChange[], introduction: string, draft?: PullProse): string {
   const requests = changes.flatMap(({ request }) => request ?? []);
   const purposes = requests.filter((text, at) => at === 0 || text.split(/\s+/).length >= WORDS_OF_A_PURPOSE);
@@ -86,7 +86,7 @@ function describeComment(comment: Comment): string {
   return `${name(signature(comment))}, ${about}: ${quote(text)}${last ? ` · ${name(signature(last))} replied: ${quote(last.text)}` : ""}`;
 }
 
-/** The part that comes from our records, whoever wrote the rest. */
+/** Writes the part of the description that always comes from our records. */
 export function factsText(facts: Facts): string {
   const { changes, versionId, files, fileCount, comments, decisions, checks, otherBranch } = facts;
   const verdicts = (passed: boolean) =>
@@ -118,7 +118,7 @@ export function titleOf(changes: { title: string }[]): string {
   return plainTitle(first?.title ?? "Bring in the repository's latest commits") + more;
 }
 
-/** Each line has a bullet, so none can read as a trailer or as the start of a patch. */
+/** Each line has a bullet, so git cannot read one as a trailer or as the start of a patch. */
 export function commitMessage(changes: { title: string }[], subject = titleOf(changes)): string {
   const list = changes.slice(0, MAX_TITLES_IN_COMMIT).map(({ title }) => `* ${plainTitle(title)}`);
   return changes.length > 1 ? `${subject}\n\n${list.join("\n")}` : subject;

@@ -7,24 +7,24 @@ import { MAY_NEED_SSO } from "./github-failures.ts";
 
 const Sent = Attempt.extend({ changeIds: z.array(z.number()) });
 
-/** Where a session's exports go. Each step is noted before it is taken, so that a repeat finds what it made. */
+/** Records where a session exports to. Each step is saved before it runs, so that a retry finds what it created. */
 export const Destination = z.object({
   repository: z.string().optional(),
-  /** A repository that we asked for, and heard nothing back about. */
+  /** We asked GitHub to create this repository and got no answer. */
   requested: z.string().optional(),
-  /** Of the repository or the pull request, once there is something to see. */
+  /** This links to the repository or the pull request, once there is something to see. */
   url: z.string().optional(),
-  /** Rises when a pull request was merged or closed, which needs a new branch. */
+  /** The round rises when a pull request is merged or closed, because the next one needs a new branch. */
   round: z.number().default(1),
   attempts: z.array(Sent).default([]),
-  /** The last attempt that is known to have arrived, and the last that was merged. */
+  /** `arrived` is the last attempt known to have reached GitHub, and `merged` is the last that was merged. */
   arrived: Sent.optional(),
   merged: Sent.extend({
-    /** The branch that it went into, and the session's base when we heard of it. */
+    /** `into` is the branch that it was merged into, and `baseThen` is the session's base when we saw the merge. */
     into: z.string().optional(),
     baseThen: z.string().optional(),
   }).optional(),
-  /** This round's: the name that the user gave its branch, its pull request, and what we last wrote there. */
+  /** These belong to the current round: the user's branch name, the pull request, and what we last wrote there. */
   branch: z.string().optional(),
   pull: z.number().optional(),
   written: z.object({ title: z.string(), reviewRevision: z.number() }).optional(),
@@ -36,7 +36,7 @@ export const destinationOf = (kv: SyncKvStorage) => new Stored(kv, "export-desti
 export const branchOf = (sessionId: string, startId: number, { round, branch }: Destination) =>
   branch ?? `reshape/${sessionId.slice(0, 8)}-${startId}${round === 1 ? "" : `-${round}`}`;
 
-/** The merged work that `base` lacks. Once an update has brought it in, the base itself holds it. */
+/** Returns the merged work that `base` lacks, or undefined once an update has brought that work into the base. */
 export function mergedSince(base: string, { merged }: Destination): Attempt | undefined {
   return merged && (merged.baseThen ?? merged.base) === base ? Attempt.parse(merged) : undefined;
 }
@@ -50,7 +50,7 @@ export async function requireRepository(github: GitHub, fullName: string): Promi
   );
 }
 
-/** The repository that this project was exported to before, else a new one. Never one that someone else filled. */
+/** Returns the repository of earlier exports, or creates one. It never adopts a repository that others filled. */
 export async function ownRepository(
   github: GitHub,
   stored: Stored<Destination>,

@@ -84,7 +84,7 @@ async function push(job: ExportJob, exporter: Author, to: { url: string; branch:
     earlier: Attempt.array().parse([...(arrived ? [arrived] : []), ...attempts].sort((a, b) => a.at - b.at)),
     ...signed(drafts.changes(lineage, arrived ?? merged), exporter, arrived ? undefined : drafts.text(lineage).title),
   });
-  // Without a new commit, the branch is still known by the last one's time.
+  // If no commit was pushed, the previous commit's time still identifies the branch.
   if ("pushed" in result && result.hasBranch)
     destination.update({
       arrived: result.pushed ? attempt : { ...attempt, at: (arrived ?? attempts.at(-1) ?? attempt).at },
@@ -118,7 +118,7 @@ async function toPullRequest(job: ExportJob, progress: Progress, repository: Rep
   job.onStep("describing");
   const pull = await pulls.fetch(github);
   if (pull && pull.state !== "open") {
-    // What was pushed after the merge is not part of it.
+    // Commits pushed after the merge are not part of the merge.
     if (pull.head.sha !== result.commit) destination.update({ arrived });
     await pulls.current(github);
     throw new AppError("conflict", `Pull request #${pull.number} ended just now. Export again for a new one.`);
@@ -137,7 +137,7 @@ async function toPullRequest(job: ExportJob, progress: Progress, repository: Rep
   ];
   pulls.outdate();
   if (pull) {
-    // An engineer's title stays, unless the user has written another.
+    // A title that an engineer edited stays, unless the user has written a new one.
     const isOurs = request.title !== undefined || pull.title === (written?.title ?? pull.title);
     const text = { body: intoBody(pull.body ?? "", ours), ...(isOurs && { title: request.title ?? title }) };
     await github.updatePull(repository, pull.number, text);
@@ -159,7 +159,7 @@ async function toPullRequest(job: ExportJob, progress: Progress, repository: Rep
   ]);
 }
 
-/** Checks, pushes and describes the version that was current when the export began. Safe to repeat from any point. */
+/** Checks, pushes and describes the version that was current when the export began. It is safe to retry. */
 export async function exportToGitHub(job: ExportJob): Promise<ExportRun> {
   const { lineage, drafts, pulls, onStep } = job;
   const github = new GitHub(job.token);

@@ -7,7 +7,7 @@ const MAX_QUOTED_CHARS = 300;
 export const statusOf = (error: unknown) => (error instanceof RequestError ? error.status : undefined);
 export const saidBy = (error: unknown) => (error instanceof RequestError ? error.message : "");
 
-/** Set on a 403 or a 404 that is for want of single sign-on. */
+/** Returns the header that GitHub sets on a 403 or 404 when the token lacks single sign-on authorisation. */
 export const singleSignOnOf = (error: unknown) =>
   error instanceof RequestError ? /^required/.exec(`${error.response?.headers["x-github-sso"]}`)?.input : undefined;
 
@@ -19,7 +19,7 @@ function minutesToWait({ response }: RequestError): number {
   return Math.max(1, Math.ceil(seconds / 60));
 }
 
-/** Never passes on Octokit's error, which holds the request. `upstream_failed` alone leaves the outcome unknown. */
+/** Replaces Octokit's error, which holds the request. Only `upstream_failed` leaves the outcome unknown. */
 export const explainGitHub =
   (toDo: string, permission?: string) =>
   (error: unknown): never => {

@@ -10,12 +10,12 @@ export function forgetAnswers(kv: SyncKvStorage) {
   for (const [key] of [...kv.list({ prefix: PREFIX })]) kv.delete(key);
 }
 
-/** Reads with conditional requests. An answer that has not changed costs nothing of the token's rate limit. */
+/** Reads with conditional requests, because an unchanged answer does not count against the token's rate limit. */
 export class GitHubReader {
   constructor(
     private readonly github: GitHub,
     private readonly kv: SyncKvStorage,
-    /** False once the session has been deleted, and must stay empty. */
+    /** Returns false once the session is deleted, so that nothing is written to its storage. */
     private readonly mayStore: () => boolean,
   ) {}
 

@@ -2,11 +2,11 @@ import { AppError } from "../protocol/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 import { GitHub, nameOnGitHub } from "./github.ts";
 
-/** It goes only to the GitHub that it belongs to. */
+/** Returns the user's token only for a URL on the GitHub server that the token belongs to. */
 export const gitHubTokenFor = async (userId: string, url: string) =>
   nameOnGitHub({ url }) ? (await accountObject(userId).gitHub())?.token : undefined;
 
-/** The connected token, if it can read the repository. A public one must not fail for a token that cannot. */
+/** Returns the connected token if it can read the repository. A bad token must not block a public import. */
 export async function importTokenFor(userId: string, url: string): Promise<string | undefined> {
   const [token, name = ""] = [await gitHubTokenFor(userId, url), nameOnGitHub({ url })];
   if (!token) return undefined;

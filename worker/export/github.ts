@@ -9,7 +9,7 @@ import { explainGitHub, saidBy, singleSignOnOf, statusOf } from "./github-failur
 
 const TIMEOUT_MS = 30_000;
 const REPOSITORIES_PER_PAGE = 30;
-/** Polling stops here, so that an export and the user's other tools still have some. */
+/** Polling stops at this many remaining calls, to leave some for an export and the user's other tools. */
 const SPARE_CALLS = 100;
 
 const User = z.object({ id: z.number(), login: z.string() });
@@ -28,16 +28,16 @@ export const Pull = z.object({
 });
 export type Pull = z.infer<typeof Pull>;
 
-/** Where the service keeps its pages and its git remotes. An Enterprise server has its API there too. */
+/** Returns the origin of GitHub's pages and git remotes. An Enterprise server has its API there too. */
 export const gitHubSite = () => new URL(settings().GITHUB_API_URL).origin.replace("//api.", "//");
 
-/** `owner/name`, if the project came from the very service that the token is for. */
+/** Returns `owner/name` if the project came from the GitHub server that the token is for. */
 export function nameOnGitHub(source: Pick<ImportSource, "url"> | null): string | undefined {
   const url = URL.parse(source?.url ?? "");
   return url?.origin === gitHubSite() ? /^\/([\w.-]+\/[\w.-]+?)(\.git)?$/.exec(url.pathname)?.[1] : undefined;
 }
 
-/** A renamed repository redirects. The token follows only within the API. */
+/** A renamed repository redirects. Only redirects within the API are followed, so the token cannot leak. */
 const fetchWithinApi = (url: string, init: RequestInit) =>
   withTimeout(TIMEOUT_MS, async (signal) => {
     const send = (address: string) => fetch(address, { ...init, redirect: "manual", signal });
@@ -51,7 +51,7 @@ export function split(fullName: string) {
   return { owner, repo };
 }
 
-/** When GitHub would rather hear from us again, in ms since 1970. */
+/** Returns the earliest time at which GitHub wants the next request, in epoch milliseconds. */
 function notBefore({ headers, status }: Response): number {
   const number = (name: string) => Number(headers.get(name) ?? Number.NaN);
   const isSpent = number("x-ratelimit-remaining") < SPARE_CALLS;
@@ -59,10 +59,10 @@ function notBefore({ headers, status }: Response): number {
   return Math.max(seconds && Date.now() + seconds * 1_000, (isSpent && number("x-ratelimit-reset") * 1_000) || 0);
 }
 
-/** GitHub's API, with one user's token. Each failure becomes a sentence for the user. */
+/** Calls GitHub's API with one user's token, and turns each failure into a sentence for the user. */
 export class GitHub {
   readonly request;
-  /** Polling waits until then. */
+  /** Polling pauses until this time. */
   restsUntil = 0;
 
   constructor(token: string | undefined) {
@@ -75,7 +75,7 @@ export class GitHub {
     this.request = new Octokit({ auth: token, ...options }).request;
   }
 
-  /** Only a classic token tells what it may do. */
+  /** Only a classic token reports its scopes. */
   async user() {
     const { data, headers } = await this.request("GET /user").catch(explainGitHub("read your profile"));
     return { ...User.parse(data), lacksWorkflowScope: headers["x-oauth-scopes"]?.includes("workflow") === false };
@@ -99,7 +99,7 @@ export class GitHub {
     return found && Repository.parse(found.data);
   }
 
-  /** Undefined when the name is taken. */
+  /** Returns undefined if the name is taken. */
   async createRepository(fullName: string, login: string, isPrivate: boolean): Promise<Repository | undefined> {
     const { owner, repo: name } = split(fullName);
     const creating =
@@ -114,7 +114,7 @@ export class GitHub {
     return created && Repository.parse(created.data);
   }
 
-  /** The open pull request of a branch, else its newest. */
+  /** Returns the branch's open pull request, or else its newest. */
   async findPull(fullName: string, branch: string) {
     const names = split(fullName);
     const query = { ...names, head: `${names.owner}:${branch}`, state: "all" } as const;
@@ -123,7 +123,7 @@ export class GitHub {
     return pulls.find(({ state }) => state === "open") ?? pulls[0];
   }
 
-  /** Private repositories on some plans have no drafts. */
+  /** Opens a draft pull request, or an ordinary one where the repository's plan has no drafts. */
   async openPull({ full_name, default_branch }: Repository, head: string, text: { title: string; body: string }) {
     const open = async (draft: boolean) => {
       const pull = { ...split(full_name), ...text, head, base: default_branch, draft };
@@ -141,7 +141,7 @@ export class GitHub {
     await this.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", change).catch(explainPulls);
   }
 
-  /** A comment on a line is answered in its thread, which its first comment names. */
+  /** A line comment is answered in its thread. `comment_id` is the id of the thread's first comment. */
   async comment(fullName: string, number: number, body: string, comment_id?: number) {
     const comment = { ...split(fullName), body };
     const posting = comment_id

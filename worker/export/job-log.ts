@@ -8,13 +8,13 @@ const MAX_KEPT_CHARS = 300_000;
 const MAX_QUOTED_CHARS = 12_000;
 const TIMEOUT_MS = 25_000;
 
-/** The end of an Actions job's log, up to its last error. What follows that is clean-up. */
+/** Returns the end of an Actions job's log, up to its last error. The lines after that are only clean-up. */
 export async function readJobLog(github: GitHub, repository: string, job_id: number): Promise<string> {
   const { headers } = await github
     .request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", { ...split(repository), job_id })
     .catch(explainGitHub("read this job's log", "Actions"));
   const missing = new AppError("upstream_failed", "GitHub did not hand over this job's log. Try again in a moment.");
-  // The address is signed and on another host, so it gets no token.
+  // The log's URL is signed and on another host, so the token is not sent there.
   const address = URL.parse(headers.location ?? "");
   if (address?.protocol !== "https:" && address?.protocol !== new URL(gitHubSite()).protocol) throw missing;
 

@@ -1,13 +1,13 @@
 import { AppError } from "../protocol/errors.ts";
 import type { StoredVersion } from "../storage/version-history.ts";
 
-/** A version as a commit of the user's own, plus the changes that are still on top of it. */
+/** Describes a version as a base commit from the user's repository, plus the changes that are still on top of it. */
 export type Lineage = {
   versionId: number;
   head: string;
   base: string;
   changes: StoredVersion[];
-  /** Undos that took the team's commits out of the files while the base kept them. No new one can be made. */
+  /** These undos removed the team's commits from the files while the base kept them. Such undos are now refused. */
   teamReverts: number[];
 };
 
@@ -16,17 +16,17 @@ export const OTHER_BASE =
 
 type Step = { before: Lineage | undefined; after: Lineage };
 
-/** What `now` would be without the step from `before` to `after`. */
+/** Returns `now` with the step from `before` to `after` reversed. */
 function without<Item>(now: Item[], before: Item[], after: Item[]): Item[] {
   const added = after.filter((item) => !before.includes(item));
   const removed = before.filter((item) => !after.includes(item));
   return [...new Set([...now.filter((item) => !added.includes(item)), ...removed])];
 }
 
-/** Whether a step moved to another commit of the repository, as an update does. */
+/** Tells whether a step moved to another commit of the repository, as an update does. */
 const movedBase = ({ before, after }: Step) => before !== undefined && before.base !== after.base;
 
-/** The base has moved on since, so it would not go back with the files. */
+/** Tells whether the base has moved again since the step, so that an undo would revert the files but not the base. */
 const isBuiltOn = (step: Step, now: Lineage) =>
   movedBase(step) && now.base !== step.after.base && now.base !== step.before?.base;
 
@@ -53,7 +53,7 @@ function next(now: Lineage | undefined, version: StoredVersion, target: Step | u
   return { ...now, changes: [...now.changes, version] };
 }
 
-/** How the app differs from an export: the changes made since, and the ids of those taken back. */
+/** Returns how the app differs from an export: the changes made since, and the ids of those reverted. */
 export function sinceExport({ changes }: Lineage, { changeIds = [] }: { changeIds?: number[] } = {}) {
   const sent = new Set(changeIds);
   const kept = new Set(changes.map(({ id }) => id));
@@ -69,19 +69,19 @@ function trace(versions: StoredVersion[]) {
       versionId: version.id,
       head: version.checkpoint.commit,
     };
-    // An import replaces the blank app, and so is no step from it.
+    // An import replaces the blank app, so it has no `before`.
     steps.set(version.id, { before: version.made_by === "import" ? undefined : now, after });
     if (!version.set_aside) now = after;
   }
   return { now, steps };
 }
 
-/** Of the current version. Undefined until the starting point is stored. */
+/** Returns the current version's lineage, or undefined until the starting point is stored. */
 export const traceLineage = (versions: StoredVersion[]): Lineage | undefined => trace(versions).now;
 
 /**
- * Whether a version brought the team's commits in or took them out, and if so whether it can still be undone. It can
- * while the base goes back with the files. Otherwise an export would take those commits out of the repository.
+ * Tells whether a version added or removed the team's commits, and if so whether it can still be undone. It can while
+ * an undo also reverts the base. Otherwise an export would remove those commits from the repository.
  */
 export function teamsCommitsIn(versions: StoredVersion[], id: number): "none" | "undoable" | "built_on" {
   const { now, steps } = trace(versions);

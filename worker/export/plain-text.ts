@@ -2,8 +2,8 @@ const BREAK = "\u200b";
 const MAX_SUBJECT_CHARS = 100;
 
 /**
- * One line in which GitHub finds no mention, reference, link, emoji or "[skip ci]". It looks for those after Markdown
- * is rendered, and in titles and commit messages too, so escaping cannot stop them. An invisible break does.
+ * Returns one line in which GitHub finds no mention, reference, link, emoji or "[skip ci]". GitHub looks for those
+ * after rendering Markdown, and in titles and commit messages, so escaping fails. A zero-width space works.
  */
 export function plainLine(text: string, maxChars: number): string {
   const line = text
@@ -13,7 +13,7 @@ export function plainLine(text: string, maxChars: number): string {
   return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
 }
 
-/** Titles render backticks, and `git am` drops what a subject starts with in brackets. */
+/** GitHub renders backticks in titles, and `git am` drops a bracketed prefix from a subject. */
 export const plainTitle = (text: string) =>
   plainLine(text.replaceAll("`", "'").replaceAll("[", "(").replaceAll("]", ")"), MAX_SUBJECT_CHARS) || "Change the app";
 

@@ -6,13 +6,13 @@ import { explainGitHub, statusOf } from "./github-failures.ts";
 import type { GitHubReader } from "./github-reader.ts";
 
 const MAX_TEXT_CHARS = 4_000;
-/** With this many of each, the whole stays within what one stored value may hold. */
+/** This many checks and this many comments still fit in one stored value. */
 const MAX_ITEMS = 150;
 
 const REPLY_MARK = /<!-- reshape:reply ([\w-]+) -->/;
 export const replyMark = (messageId: string) => `<!-- reshape:reply ${messageId} -->`;
 
-/** With what only we need: a line's surroundings, its thread, an Actions job, and the request that our reply is for. */
+/** Adds internal fields: the diff hunk, the thread, the Actions job, and the request that our reply answers. */
 export const SeenItem = PullItem.extend({
   hunk: z.string().optional(),
   thread: z.number().optional(),
@@ -89,7 +89,7 @@ async function readComments(reader: GitHubReader, repository: string, { number }
   const onLines = await list("pulls/{number}/comments", LineComments);
   return [
     ...comments.map((comment) => asItem("comment", comment, comment.created_at)),
-    // One that is not submitted is its author's draft, and an empty one only holds comments on lines.
+    // An unsubmitted review is its author's draft, and an empty review only groups line comments.
     ...reviews.flatMap(({ submitted_at, state, ...review }) =>
       submitted_at && (review.body || REVIEW_STATES[state])
         ? { ...asItem("review", review, submitted_at), state: REVIEW_STATES[state] }

@@ -2,14 +2,14 @@ const START = "<!-- reshape:start. Each export rewrites this part, and nothing e
 const END = "<!-- reshape:end -->";
 const OURS = /<!-- reshape:start\b[\s\S]*?<!-- reshape:end -->/;
 
-/** A description with no marks, as format 1 wrote it. */
+/** Matches a description without markers, as format 1 wrote it. */
 const UNMARKED =
   /These changes were made and previewed in reshape\. Each export writes this description anew\.(\s+They build on .*)?(\s+## (What was asked|What changed|What was checked|Reviewers' comments)(\s+- (?!\[).*)*)*/;
 
 const HEADING = /^#{1,6}\s.*$/gm;
 const ASKS_FOR_DESCRIPTION = /descri|summary|overview|what|why|purpose|motivation|context/i;
 
-/** The user's Markdown is theirs to write, but must not hide the facts after it, or end our part. */
+/** Escapes HTML and closes an open code fence, so the user's Markdown cannot hide the facts or end our section. */
 function contained(markdown: string): string {
   const text = markdown.replace(/<(?=[a-z/!?])/gi, "&lt;").trim();
   let open: string | undefined;
@@ -23,7 +23,7 @@ function contained(markdown: string): string {
 export const ourPart = (description: string, facts: string) =>
   [START, contained(description), facts, "<sub>Made and previewed in reshape.</sub>", END].filter(Boolean).join("\n\n");
 
-/** Under the template's heading for a description, or else above it all. */
+/** Puts our section under the template's description heading, or at the top if it has none. */
 export function intoTemplate(template: string, ours: string): string {
   const visible = template.replace(/<!--[\s\S]*?(-->|$)/g, (comment) => " ".repeat(comment.length));
   const heading = visible.matchAll(HEADING).find(([line]) => ASKS_FOR_DESCRIPTION.test(line));
@@ -31,7 +31,7 @@ export function intoTemplate(template: string, ours: string): string {
   return [template.slice(0, at), ours, template.slice(at).trim()].filter(Boolean).join("\n\n");
 }
 
-/** All that engineers wrote or ticked outside our part stays as it is. */
+/** Replaces only our section, so that whatever engineers wrote or ticked outside it stays. */
 export function intoBody(body: string, ours: string): string {
   const place = [OURS, UNMARKED].find((pattern) => pattern.test(body));
   return place ? body.replace(place, () => ours) : `${body}\n\n${ours}`.trimStart();

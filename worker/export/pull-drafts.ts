@@ -16,14 +16,14 @@ import { projectChecksOf } from "./report.ts";
 const MAX_CHANGES_FOR_CODEX = 40;
 const MAX_CHARS_FOR_CODEX = 1_000;
 
-/** Codex is asked once for each version. The subjects that it gave hold for good. */
+/** Codex is asked once for each version. The commit subjects that it wrote are kept for later versions. */
 const ByCodex = z.object({
   head: z.string().optional(),
   draft: PullProse.optional(),
   subjects: z.record(z.string(), z.string()).default({}),
 });
 
-/** What the user wrote in place of a draft, for one pull request. A description is of one version. */
+/** Holds the user's edits to the draft of one pull request. A description applies to one version only. */
 const Edits = z.object({
   round: z.string(),
   title: z.string().optional(),
@@ -37,7 +37,7 @@ type Deps = ChangeSources & {
   comments: Pick<CommentStore, "allForReviewers" | "decisionsForReviewers" | "settings">;
 };
 
-/** The words that go with a session's work, into a pull request, a commit or a patch. */
+/** Drafts the text that describes a session's work in a pull request, a commit or a patch. */
 export class PullDrafts {
   private readonly byCodex;
   private readonly edits;
@@ -55,17 +55,17 @@ export class PullDrafts {
     return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv).get()) };
   }
 
-  /** By default, those that no pull request has merged. */
+  /** Describes the changes since `sent`, which defaults to the last merged pull request. */
   changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination().merged) {
     return describeChanges(this.deps, this.byCodex.get().subjects, lineage, sent);
   }
 
-  /** Needs a host with the workspace open. */
+  /** This needs a host that has the workspace open. */
   async inspect(lineage: Lineage): Promise<ChangeFacts> {
     return this.deps.jobs.run("facts", this.netChange(lineage));
   }
 
-  /** Undefined if Codex has been asked about this version, or there is nothing to tell. */
+  /** Returns undefined if Codex was already asked about this version, or if there are no changes. */
   taskForCodex(lineage: Lineage): Task | undefined {
     const changes = this.changes(lineage).slice(-MAX_CHANGES_FOR_CODEX);
     if (changes.length === 0 || this.byCodex.get().head === lineage.head) return undefined;
@@ -83,7 +83,7 @@ export class PullDrafts {
     this.byCodex.set({ head, draft, subjects: { ...this.byCodex.get().subjects, ...draft?.subjects } });
   }
 
-  /** What the user may edit, with their edits so far. */
+  /** Returns the editable title and description, with the user's edits so far. */
   text(lineage: Lineage) {
     const { head, draft: last } = this.byCodex.get();
     const draft = head === lineage.head ? last : undefined;
@@ -99,11 +99,11 @@ export class PullDrafts {
     };
   }
 
-  /** Before anything is sent, so that a failure loses no word. */
+  /** Saves the user's edits before anything is sent, so that a failed export does not lose them. */
   keepEdits(lineage: Lineage, { title, description }: GitHubExportRequest) {
     const drafted = this.text(lineage);
     const edits = this.currentEdits();
-    // Only a title that counts the changes goes on following them.
+    // Only an unedited title that was generated from the changes keeps updating as more are made.
     if (drafted.drafted_by === "codex" || (title ?? drafted.title) !== drafted.title)
       edits.title = title ?? drafted.title;
     if (description !== undefined && description !== drafted.description)

@@ -20,7 +20,7 @@ type Deps = {
   ask(actor: Actor, request: { content: string; evidence: string }): { message: { id: string } };
 };
 
-/** The request is in our words alone. All that came from GitHub goes beside it, as data. */
+/** The request holds only our own words. Text from GitHub goes into `evidence`, as data. */
 function asRequest({ kind, name, text, path, line, hunk }: SeenItem, log: string) {
   if (kind === "check") {
     const evidence = [`Check: ${name}`, text, log].filter(Boolean).join("\n\n");
@@ -34,9 +34,9 @@ function asRequest({ kind, name, text, path, line, hunk }: SeenItem, log: string
   };
 }
 
-/** Takes an engineer's comment or a failed check to Codex, and the answer back. Each way needs a user's click. */
+/** Sends an engineer's comment or a failed check to Codex, and posts the answer. Each needs a user's click. */
 export class PullFeedback {
-  /** By item, the request that was sent. */
+  /** Maps each item's id to the id of the message that was sent to Codex. */
   private readonly addressed;
 
   constructor(
@@ -57,7 +57,7 @@ export class PullFeedback {
     return PullRequest.parse({ ...seen, checks: seen.checks.map(shown), comments: seen.comments.map(shown) });
   }
 
-  /** A second click sends nothing. */
+  /** Sends an item to Codex. A second click sends nothing. */
   async address(actor: Actor, itemId: string): Promise<PullRequest | null> {
     const { pulls, ask } = this.deps;
     const item = this.items().find(({ id }) => id === itemId);
@@ -86,7 +86,7 @@ export class PullFeedback {
     });
   }
 
-  /** What replies are about is looked up before the push, which replaces the checks. Each is posted once. */
+  /** Looks up the items before the push replaces the checks, and returns a function that posts each reply once. */
   prepareReplies(replies: PullReply[]) {
     const requests = new Map(this.addressed.get());
     const items = this.items();

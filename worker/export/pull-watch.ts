@@ -13,12 +13,12 @@ import { gitHubTokenFor } from "./github-tokens.ts";
 import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
 import { readActivity, SeenItem } from "./pull-activity.ts";
 
-/** How old an answer may be: for a list of sessions, for someone who has the session open, and after a click. */
+/** A cached answer may be this old: for a session list, for an open session, and after a click. */
 const MAX_AGE_MS = { list: MINUTE_MS, watch: 20_000, now: 0 };
 
 const NO_TOKEN = "Connect your GitHub token under Export to keep this up to date.";
 
-/** What GitHub last said. */
+/** This is the pull request as GitHub last reported it. */
 const Seen = PullRequest.extend({ checks: SeenItem.array(), comments: SeenItem.array() });
 export type SeenPull = z.infer<typeof Seen>;
 
@@ -32,11 +32,11 @@ type Deps = {
   log: Pick<MessageLog, "append">;
   clients: Pick<Clients, "toChat">;
   isExporting(): boolean;
-  /** False once the session is deleted. */
+  /** Returns false once the session is deleted. */
   exists(): boolean;
 };
 
-/** Follows a session's pull request. It asks GitHub only when asked itself, and with the asker's own token. */
+/** Tracks a session's pull request. It calls GitHub only on demand, with the requesting user's token. */
 export class PullWatch {
   private readonly stored;
   private readonly asked;
@@ -49,7 +49,7 @@ export class PullWatch {
     this.asked = new Stored(kv, "pull-asked", Asked.default({ list: 0, watch: 0, rests: {} }));
   }
 
-  /** The last pull request, also once it has ended. */
+  /** Returns the last pull request, even if it is merged or closed. */
   seen(): SeenPull | undefined {
     const { url, arrived, merged } = destinationOf(this.kv).get();
     const seen = this.stored.get();
@@ -61,7 +61,7 @@ export class PullWatch {
       : { number, url, title: "", state: arrived ? "open" : ended, checks: [], comments: [] };
   }
 
-  /** With the changes that the repository does not have yet. Work that goes on after a merge is a draft again. */
+  /** Returns the status and the unmerged changes. Work that continues after a merge counts as a draft again. */
   status(lineage: Lineage): { pull: PullStatus; unmerged: Lineage["changes"] } {
     const { state } = this.seen() ?? {};
     const { added, reverted } = sinceExport(lineage, destinationOf(this.kv).get().merged);
@@ -69,7 +69,7 @@ export class PullWatch {
     return { pull: state === "merged" && added.length + reverted.length === 0 ? "merged" : "none", unmerged: added };
   }
 
-  /** Never fails for GitHub's sake: the answer then says why it is old. */
+  /** A GitHub failure does not throw. The cached answer is returned, and its `problem` says why. */
   async refresh(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
     const token = await gitHubTokenFor(userId, this.deps.history.source()?.url ?? "");
     if (!this.deps.exists()) return undefined;
@@ -96,7 +96,7 @@ export class PullWatch {
     return this.seen();
   }
 
-  /** This round's pull request, if it is open. One that has been merged or closed ends the round. */
+  /** Returns this round's pull request if it is open. A merged or closed pull request ends the round. */
   async current(github: GitHub, mayNote = () => true): Promise<Pull | undefined> {
     const destination = destinationOf(this.kv);
     const before = destination.get();
@@ -122,7 +122,7 @@ export class PullWatch {
       repository,
       branchOf(this.deps.sessionId, this.deps.history.startId(), destination),
     );
-    // A name of the user's choosing may have served an old pull request.
+    // A branch name that the user chose may have been used by an older pull request.
     return found?.state === "open" || !destination.branch ? found : undefined;
   }
 
@@ -132,7 +132,7 @@ export class PullWatch {
     this.note({ title, state: state === "open" ? open : ended, problem: undefined });
   }
 
-  /** After a push or a reply, the next refresh asks GitHub again. */
+  /** Expires the cached answer after a push or a reply, so that the next refresh asks GitHub. */
   outdate() {
     this.asked.update({ watch: 0 });
   }
@@ -174,6 +174,4 @@ export class PullWatch {
   private reader(github: GitHub) {
     return new GitHubReader(github, this.kv, this.deps.exists);
   }
-
-  /** The session may be deleted while GitHub answers. */
 }

@@ -10,7 +10,7 @@ function staleLockFiles({ changes }: Lineage): string[] {
   return [...new Set(stale)];
 }
 
-/** What every export says of the version that it holds, as sentences of plain text. */
+/** Returns the plain sentences in which every export reports the project checks of its version. */
 export function projectChecksOf(history: Pick<VersionHistory, "checkOf">, lineage: Lineage) {
   const runs = history.checkOf(lineage.versionId)?.project_checks;
   const none = runs

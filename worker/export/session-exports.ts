@@ -29,7 +29,7 @@ import type { Updates } from "./updates.ts";
 
 /** A new session's starting point is stored within a moment of its host attaching. */
 const WAIT_FOR_START = { tries: 100, pauseMs: 100 };
-/** These travel in a header. */
+/** These limits are small because the texts travel in an HTTP header. */
 const MAX_REPORT_CHARS = 1_500;
 const MAX_PATCH_TEXT_CHARS = 12_000;
 
@@ -47,9 +47,9 @@ type Deps = ExportDeps & {
   ask(actor: Actor, request: { content: string; task: Task }): { message: Message; turnId: string };
 };
 
-/** A session's downloads, and its exports to GitHub. */
+/** Handles a session's downloads and its exports to GitHub. */
 export class SessionExports extends RpcTarget {
-  /** In memory, so that a restart shows as an interruption. */
+  /** The step is kept in memory only, so that a restart shows as an interruption. */
   private step: ExportStep | undefined;
 
   constructor(
@@ -88,7 +88,7 @@ export class SessionExports extends RpcTarget {
     };
   }
 
-  /** What would be sent, for the user to read and edit first. With `mayAskCodex`, a version's first draft starts a turn. */
+  /** Returns the pull request for the user to edit. With `mayAskCodex`, a version's first draft starts a turn. */
   async draft(actor: Actor, mayAskCodex: boolean): Promise<PullDraft> {
     const { sessionId, drafts, pulls, feedback, link, ask, app } = this.deps;
     if (!pulls.repositoryOf()) throw new AppError("conflict", "Only a project from GitHub has pull requests.");
@@ -175,7 +175,7 @@ export class SessionExports extends RpcTarget {
     return ask(actor, { content: "Update from repository", task: { type: "update", resolve: false } });
   }
 
-  /** The project as it was before the changes that are in the app. */
+  /** Returns the commit that the session's changes are built on. */
   async baseCommit(): Promise<string> {
     return (await this.storedLineage()).base;
   }
@@ -205,7 +205,7 @@ export class SessionExports extends RpcTarget {
     return this.status();
   }
 
-  /** What an export said holds only until the app, its review or its pull request moves on. */
+  /** An export's result is valid only until the app, its review or its pull request changes. */
   private asItStands(run: ExportRun | undefined, lineage: Lineage | undefined, to: Destination): ExportRun | null {
     if (run?.status !== "done" || !lineage) return run ?? null;
     const { arrived, merged, written } = to;

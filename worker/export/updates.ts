@@ -8,7 +8,7 @@ import { nameOnGitHub } from "./github.ts";
 import { gitHubTokenFor } from "./github-tokens.ts";
 import { traceLineage } from "./lineage.ts";
 
-/** Where a project's updates come from, and the token that fetches them. */
+/** Knows where a project's updates come from, and holds the token that fetches them. */
 export class Updates {
   private readonly typedToken;
 
@@ -31,7 +31,7 @@ export class Updates {
     const merged = mergedSince(base, destination);
     const { arrived } = destination;
     const exported = [
-      // A pull request may have gone into another branch than the one that was imported.
+      // A pull request may have been merged into a branch other than the imported one.
       ...(merged ? [{ ...merged, isMerged: branch !== undefined && destination.merged?.into === branch }] : []),
       ...(arrived && nameOnGitHub({ url }) ? [{ head: arrived.head, base: arrived.base, isMerged: false }] : []),
     ];
@@ -44,7 +44,7 @@ export class Updates {
     if (token) await this.typedToken.set({ url, token, typedBy: userId });
   }
 
-  /** A token serves only its own user, at the address that it was typed for. */
+  /** A typed token is used only for the user who typed it, and only for the URL that it was typed for. */
   async tokenFor(userId: string, url: string): Promise<string | undefined> {
     const typed = await this.typedToken.get();
     return typed?.url === url && (typed.typedBy ?? userId) === userId ? typed.token : gitHubTokenFor(userId, url);

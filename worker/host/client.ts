@@ -16,7 +16,7 @@ import {
 } from "../protocol/host.ts";
 import type { Health } from "../protocol/preview.ts";
 
-/** Below the 30 seconds for which a Durable Object may hold back other requests. */
+/** This stays below the 30 seconds for which a Durable Object may block other requests. */
 const CONTROL_TIMEOUT_MS = 20_000;
 
 export const hostUnavailable = (
@@ -34,7 +34,7 @@ export async function fetchFromHost(signed: SignedRequest, init: RequestInit): P
   headers.set(SESSION_HEADER, signed.sessionId ?? "");
   if (signed.target === "control") headers.set("user-agent", USER_AGENT);
   const url = `${settings().SANDBOX_HOST_URL}${signed.path}`;
-  // Every session's files have the same addresses here, so Cloudflare's cache would show one session another's.
+  // All sessions' files share the same URLs here, so Cloudflare's cache would serve one session another's files.
   const options = { ...init, method: signed.method, headers, redirect: "manual", cache: "no-store" } as const;
   const response = await fetch(url, options).catch(() => {
     throw hostUnavailable();
@@ -64,14 +64,14 @@ export async function callHost<Answer>(
   });
 }
 
-/** A host that is down now finds out later by itself, when it checks its leases. */
+/** A failure is only logged: a host that is down erases the session later, when it checks its leases. */
 export async function eraseOnHost(sessionId: string) {
   await callHost({ method: "DELETE", path: "/session", sessionId }, z.unknown()).catch((error) =>
     logError("Could not erase a session on its host", error, { sessionId }),
   );
 }
 
-/** Frees the session's processes and disk there, but keeps the app's data. */
+/** Frees the session's processes and disk on its host, but keeps the app's data. */
 export async function cleanUpOnHost(sessionId: string) {
   await callHost({ method: "POST", path: "/cleanup", sessionId }, z.unknown()).catch((error) =>
     logError("Could not clean up a session on its host", error, { sessionId }),

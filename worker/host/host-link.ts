@@ -11,9 +11,9 @@ import { signLease } from "./lease.ts";
 
 const State = z.object({
   issuedLease: z.number(),
-  /** Leases below this are fenced off. It rises only when a newer one connects, so a failed attach costs nothing. */
+  /** Lower leases are fenced off. This rises only when a newer lease connects, so a failed attach is harmless. */
   activeLease: z.number(),
-  /** Leases up to this were issued before the present run began, so they may name an earlier run to carry on. */
+  /** Leases up to this one were issued before the current run began, so they may try to resume an earlier run. */
   outdatedLease: z.number().default(0),
   runId: z.string().nullable(),
   lastEventSeq: z.number(),
@@ -30,7 +30,7 @@ const NEVER_ATTACHED = {
 
 export const staleLease = () => new AppError("conflict", "Another host has taken over this session.");
 
-/** The session's side of its one socket to a sandbox host. */
+/** Manages the session's side of its one socket to a sandbox host. */
 export class HostLink {
   private readonly state;
   private attaching: Promise<void> | undefined;
@@ -51,12 +51,12 @@ export class HostLink {
     return this.state.get().runId;
   }
 
-  /** Resolves once a host has dialled in, and throws when none does. */
+  /** Resolves once a host has connected, and throws if none does. */
   async attach(): Promise<void> {
     if (!this.isConnected) await this.attachAgain();
   }
 
-  /** Moves the session to the host that the call reaches. If that is the present one, its run carries on. */
+  /** Moves the session to the host that the call reaches. If that is the current host, its run continues. */
   attachAgain(): Promise<void> {
     this.attaching ??= this.sendAttach().finally(() => {
       this.attaching = undefined;
@@ -68,12 +68,12 @@ export class HostLink {
     return lease >= this.state.get().activeLease;
   }
 
-  /** Makes this the current host, and says whether it begins a new run. */
+  /** Makes the connecting host the current one, and returns whether it begins a new run. */
   admit({ lease, runId }: HostAdmission): boolean {
     const state = this.state.get();
     const isNewRun = runId !== state.runId;
     const fields = { sessionId: this.sessionId, runId, lease };
-    // A frozen host wakes to an attach that the load balancer has meanwhile given to another.
+    // A frozen host may wake up and answer an attach that the load balancer has since given to another host.
     if (!this.holdsLease(lease) || (isNewRun && lease <= state.outdatedLease)) {
       logInfo("Stale host refused", fields);
       throw staleLease();
@@ -87,7 +87,7 @@ export class HostLink {
     return isNewRun;
   }
 
-  /** Fences off the current run and any attach under way. Whoever attaches next rebuilds from the checkpoints. */
+  /** Fences off the current run and any attach under way. The next host rebuilds from the checkpoints. */
   abandonRun() {
     const { issuedLease, runId } = this.state.get();
     if (runId) logInfo("Host fenced off", { sessionId: this.sessionId, runId });
@@ -109,7 +109,7 @@ export class HostLink {
     this.send({ type: "ack", seq: this.state.get().lastEventSeq });
   }
 
-  /** With no host this does nothing: all that a host must know is sent again when one connects. */
+  /** Without a host the command is dropped, because all that a host must know is sent again when it connects. */
   send(command: HostCommand) {
     this.socket()?.send(JSON.stringify(command));
   }

@@ -5,12 +5,12 @@ import { hostFailure, hostUnavailable } from "./client.ts";
 import type { HostLink } from "./host-link.ts";
 
 const WATCH_INTERVAL_MS = 2_000;
-/** A host that has only lost its socket dials again within this. */
+/** A host that has only lost its socket reconnects within this time. */
 const REDIAL_MS = 10_000;
 
 type JobEnded = Extract<HostEvent, { type: "job_ended" }>;
 
-/** Gives the session's host long work, and hears how it ended. The host sets each job's time limit. */
+/** Sends long-running jobs to the session's host and awaits their results. The host sets each job's timeout. */
 export class HostJobs {
   private readonly running = new Map<string, { command: HostCommand; end(event: JobEnded): void }>();
 
@@ -35,7 +35,7 @@ export class HostJobs {
     }
   }
 
-  /** A command may have been lost with the socket. A new run gets none, since the old one may have done half of it. */
+  /** Resends commands that a dropped socket may have lost. A new run gets none: a job may be half done. */
   hostConnected(isNewRun: boolean) {
     if (!isNewRun) for (const { command } of this.running.values()) this.link.send(command);
   }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { bearerToken, readToken, signToken } from "../lib/tokens.ts";
 import { AppError } from "../protocol/errors.ts";
 
-/** Good for one session, until that session's object hands out a later lease. */
+/** A lease is valid for one session, until that session's object issues a later one. */
 const Lease = z.object({ sessionId: z.string(), lease: z.number() });
 type Lease = z.infer<typeof Lease>;
 

@@ -15,12 +15,12 @@ const STARTING: ServerState = { status: "starting", port: null, error: null };
 const DesiredState = z.object({ run: z.boolean(), generation: z.number() });
 const ImportProgress = z.object({ phase: StartPhase.optional(), error: z.string().optional() });
 
-/** Keeps apart what the user wants of the dev server, what the host last reported, and whether that host is there. */
+/** Tracks the dev server's desired state, the state that the host last reported, and whether the host is connected. */
 export class ServerControl {
   private readonly desired;
   private readonly state;
   private readonly importing;
-  /** A host has been asked for. In memory, since no attach outlives the object. */
+  /** This is true while an attach is pending. It is not stored, since no attach outlives the object. */
   private isWaking = false;
   private announced = "";
 
@@ -47,7 +47,7 @@ export class ServerControl {
     };
   }
 
-  /** A new generation starts the server afresh, which one that has only lost its socket must be spared. */
+  /** A new generation restarts the server, so "start" spares one that should run and may only have lost its socket. */
   control(action: ServerAction) {
     const { run, generation } = this.desired.get();
     if (action === "start" && run && this.state.get().status !== "error") return;
@@ -57,18 +57,18 @@ export class ServerControl {
     this.syncHost();
   }
 
-  /** For a turn. A server that failed stays so, since the turn may be the one that fixes it. */
+  /** Starts the server for a turn. A failed server is not restarted, since the turn may be the one that fixes it. */
   startIfStopped() {
     if (!this.desired.get().run) this.control("start");
   }
 
-  /** Someone has the session in front of them. */
+  /** Keeps the session awake, or wakes it, because someone is looking at it. */
   watched() {
     this.link.send({ type: "keep_awake" });
     void this.wake({ evenIfAsleep: true });
   }
 
-  /** Finds a host for a server that should be running. Polling does not end a sleep. A failure shows in the status. */
+  /** Finds a host for a server that should run. Polls do not wake a sleeping one. A failure shows in the status. */
   async wake({ evenIfAsleep }: { evenIfAsleep: boolean }) {
     const { asleep } = this.state.get();
     if (!this.desired.get().run || this.link.isConnected || (asleep && !evenIfAsleep)) return;
@@ -104,7 +104,7 @@ export class ServerControl {
     logInfo("Session fell asleep", { sessionId: this.info.id });
   }
 
-  /** A report about an earlier generation says nothing about the present one. */
+  /** Ignores a report about an earlier generation, which says nothing about the current one. */
   report(state: ServerState, generation: number) {
     if (generation === this.desired.get().generation) this.publish(state);
   }
@@ -113,7 +113,7 @@ export class ServerControl {
     this.publish({ status: "error", port: null, error, failure: { kind } });
   }
 
-  /** While an import has a phase, that is shown in place of the old project's server. */
+  /** While an import has a phase, the status shows that phase instead of the old project's server. */
   showImport(progress: z.infer<typeof ImportProgress>) {
     this.importing.set(progress);
     this.announce();
@@ -123,7 +123,7 @@ export class ServerControl {
     this.link.send({ type: "set_server", ...this.desired.get() });
   }
 
-  /** What a host last reported holds only while it is connected. */
+  /** The state that a host last reported is valid only while that host is connected. */
   private present(): ServerState {
     const state = this.state.get();
     if (this.link.isConnected || state.status === "error" || state.asleep) return state;

@@ -7,7 +7,7 @@ import type { AppContext } from "./router.ts";
 function cookie() {
   const { protocol, port } = new URL(settings().PUBLIC_URL);
   const secure = protocol === "https:";
-  // Browsers share cookies between ports, so instances on one computer need names of their own.
+  // Browsers share cookies between ports, so each instance on one computer needs its own cookie name.
   const name = secure ? "__Host-reshape" : `reshape_${port}`;
   return { name, options: { secure, path: "/", httpOnly: true, sameSite: "Lax" } as const };
 }
@@ -22,7 +22,7 @@ export function clearTokenCookie(c: AppContext) {
   deleteCookie(c, name, options);
 }
 
-/** Browsers name the calling page on every write and socket, so a request with no Origin is not from another site. */
+/** Browsers send Origin with every write and socket, so a request without it is not cross-site. */
 export function refuseOtherOrigins(c: AppContext) {
   const origin = c.req.header("origin");
   if (origin !== undefined && origin !== new URL(c.req.url).origin) {

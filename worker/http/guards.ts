@@ -14,7 +14,7 @@ import { readTokenCookie, refuseOtherOrigins, setTokenCookie } from "./cookie.ts
 import type { AppContext, AppEnv } from "./router.ts";
 import { throttleAddress } from "./throttle.ts";
 
-/** Use renews a sign-in at most this often, which keeps polling from writing to the database. */
+/** A sign-in is renewed at most this often, so that polling does not keep writing to the database. */
 const RENEW_AFTER_MS = HOUR_MS;
 
 export async function signIn(c: AppContext, userId: string, existingSignInId?: string): Promise<AuthResponse> {
@@ -46,14 +46,14 @@ export async function cookieGuest(c: AppContext) {
   return user?.userType === "guest" ? user : undefined;
 }
 
-/** The demo account whose token this call carries. */
+/** Returns the demo account whose bearer token this request carries, if any. */
 export async function bearerDemo(c: AppContext) {
   const user = (await findCaller(bearerToken(c.req.raw)))?.user;
   return user?.userType === "demo" ? user : undefined;
 }
 
 export async function signInNewGuest(c: AppContext) {
-  // Otherwise any site could swap a visitor's cookie for a guest's.
+  // Without this, any site could replace a visitor's cookie with a guest's.
   refuseOtherOrigins(c);
   await throttleAddress(c, "guest");
   const guest = await createUser({ userType: "guest" });
@@ -61,7 +61,7 @@ export async function signInNewGuest(c: AppContext) {
   return guest;
 }
 
-/** Spread into a route: guards it, and says so in the OpenAPI document. */
+/** Spread this into a route to require a sign-in, and to say so in the OpenAPI document. */
 export const needsToken = { middleware: [signedIn], security: [{ bearer: [] }] };
 
 export const sessionParams = z.object({ id: z.string().describe("The session's id") });
@@ -81,7 +81,7 @@ const guardedBy = (least: Role, admit: (c: AppContext, id: string) => Promise<vo
   ],
 });
 
-/** Spread into a route whose path has the session's `{id}`. */
+/** Spread the result into a route whose path has the session's `{id}`. */
 export const needsRole = (least: Role) =>
   guardedBy(least, async (c, id) => {
     const access = await requireAccess(c.var.caller.user.id, id, least);
@@ -90,6 +90,6 @@ export const needsRole = (least: Role) =>
     c.set("actor", actorOf(c.var.caller.user, access.role));
   });
 
-/** Spread into a route whose path has the app's `{id}`. */
+/** Spread the result into a route whose path has the app's `{id}`. */
 export const needsAppRole = (least: Role) =>
   guardedBy(least, async (c, id) => c.set("membership", await requireMembership(c.var.caller.user.id, id, least)));

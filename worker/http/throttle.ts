@@ -11,7 +11,7 @@ async function spend(limiter: RateLimit, c: AppContext, subject: string) {
 
 export const throttleAddress = (c: AppContext, action: string) => spend(env.ADDRESS_THROTTLE, c, action);
 
-/** Keyed by address too, so that a stranger's guesses cannot lock the owner out. */
+/** The key includes the IP address, so that a stranger's guesses cannot lock the owner out. */
 export const throttlePasswordGuess = (c: AppContext, account: string) => spend(env.PASSWORD_THROTTLE, c, account);
 
 export const throttled = (action: string) =>

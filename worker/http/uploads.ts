@@ -1,6 +1,6 @@
 import type { AppError } from "../protocol/errors.ts";
 
-/** A request's body, which is refused as soon as it is known to pass the limit. */
+/** Streams a request's body, and throws as soon as it is known to exceed the limit. */
 export async function* limitedBody(request: Request, maxBytes: number, tooLarge: () => AppError) {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
   let size = 0;

@@ -9,7 +9,7 @@ const Refusal = z.object({
   code: z.custom<ErrorCode>((code) => typeof code === "string" && Object.hasOwn(STATUS_BY_ERROR_CODE, code)),
 });
 
-/** What the user may be told about anything thrown. The unexpected is logged, and told in general words. */
+/** Turns anything thrown into an error that the user may see. Unexpected errors are logged and kept generic. */
 export function toAppError(error: unknown): AppError {
   const refusal = Refusal.safeParse(error);
   if (refusal.success) return new AppError(refusal.data.code, refusal.data.message);

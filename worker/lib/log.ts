@@ -1,13 +1,13 @@
 import { env, waitUntil } from "cloudflare:workers";
 import { logLevelOf } from "../protocol/settings.ts";
 
-/** Identifiers, counts and names of our own. Never a user's text or a secret. */
+/** Fields hold only identifiers, counts and our own names, never a user's text or a secret. */
 type Fields = Record<string, string | number | boolean | null | undefined>;
 
 const line = (level: string, msg: string, fields: Fields) =>
   JSON.stringify({ level, time: Date.now(), msg, ...fields });
 
-/** Decoding it takes longer than most of what is logged. */
+/** The log level is cached, because decoding it takes longer than most logged operations. */
 let known: { given: unknown; level: string } | undefined;
 
 export function logInfo(message: string, fields: Fields) {
@@ -21,7 +21,7 @@ export function logError(message: string, error: unknown, fields: Fields = {}) {
   console.error(line("error", message, { ...fields, cause }));
 }
 
-/** For a session's work that nobody waits for. */
+/** Runs a session's work without awaiting it, and logs a failure. */
 export function inBackground(sessionId: string, work: Promise<unknown>) {
   waitUntil(work.catch((error) => logError("Background work failed", error, { sessionId })));
 }

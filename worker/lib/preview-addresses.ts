@@ -10,7 +10,7 @@ export function previewOrigin(label: string): string {
   return `${protocol}//${label}.${PREVIEW_DOMAIN}${port && `:${port}`}`;
 }
 
-/** Undefined for a host name that is not under the preview domain. */
+/** Returns undefined for a host name that is not under the preview domain. */
 export function previewLabelOf(hostname: string): string | undefined {
   const suffix = `.${settings().PREVIEW_DOMAIN}`;
   return hostname.endsWith(suffix) ? hostname.slice(0, -suffix.length) : undefined;

@@ -4,7 +4,7 @@ import { describeBadSetting, isLoopback, WorkerSettings } from "../protocol/sett
 
 const NAMES = Object.keys(WorkerSettings.shape);
 
-/** A preview's page asks for hundreds of files, and each reads the settings several times. */
+/** The decoded settings are cached, because a preview page makes hundreds of requests that each read them. */
 let last: { given: unknown[]; decoded: WorkerSettings } | undefined;
 
 export function settings(): WorkerSettings {

@@ -1,4 +1,4 @@
-/** Each piece is made when the last has been taken. */
+/** Makes a stream that produces each piece only when the previous one has been read. */
 export const streamOf = (pieces: AsyncIterator<unknown>) =>
   new ReadableStream({
     async pull(stream) {

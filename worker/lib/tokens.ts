@@ -7,7 +7,7 @@ type Audience = "reshape-user" | "reshape-lease";
 export const signToken = (audience: Audience, claims: JWTPayload) =>
   new SignJWT(claims).setProtectedHeader({ alg: "HS256" }).setAudience(audience).sign(secretKey("AUTH_SECRET"));
 
-/** The token's claims, or undefined when it is forged, expired or meant for another audience. */
+/** Returns the token's claims, or undefined if it is forged, expired or meant for another audience. */
 export async function readToken<Claims>(audience: Audience, schema: z.ZodType<Claims>, token: string) {
   const key = secretKey("AUTH_SECRET");
   const verified = await jwtVerify(token, key, { audience, algorithms: ["HS256"] }).catch(() => undefined);

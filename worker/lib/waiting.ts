@@ -1,6 +1,6 @@
-// A timer that is still pending would keep the calling object from hibernating, so these end theirs.
+// A pending timer would keep the calling object from hibernating, so these helpers cancel their timers.
 
-/** Resolves with undefined if the work takes longer. The work goes on. */
+/** Resolves with undefined if the work takes longer than `ms`. The work is not cancelled. */
 export function waitAtMost<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   const waiting = new AbortController();
   const late = scheduler.wait(ms, waiting).catch(() => {});

@@ -15,7 +15,7 @@ const GitHubToken = z.object({ token: z.string(), login: z.string() });
 
 /** Holds one user's model credential and GitHub token, and the alarm that removes an idle guest or demo account. */
 export class AccountObject extends DurableObject {
-  // Storage is atomic between awaits only, and these operations wait for OpenAI.
+  // Operations are queued because storage is atomic only between awaits, and they wait for OpenAI.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
   private readonly plan = new ChatGptPlan(this.ctx.storage.kv);
   private readonly signIn = new ChatGptSignIn(this.ctx.storage.kv, this.plan);
@@ -58,12 +58,12 @@ export class AccountObject extends DurableObject {
     return this.oneAtATime.add(() => this.signIn.finish(callback));
   }
 
-  /** For a plan that OpenAI will not let us use, which would otherwise stand in front of the user's key. */
+  /** Removes a plan that OpenAI will not let us use, which would otherwise take priority over the user's key. */
   removePlan() {
     return this.oneAtATime.add(() => this.plan.remove());
   }
 
-  /** False when OpenAI did not confirm the revocation. */
+  /** Returns false if OpenAI did not confirm the revocation. */
   disconnect(): Promise<boolean> {
     return this.oneAtATime.add(() => {
       this.apiKey.clear();
@@ -82,7 +82,7 @@ export class AccountObject extends DurableObject {
     const expiresAt = user && expiryTime(user);
     if (!expiresAt) return;
     const isDue = expiresAt <= Date.now();
-    // Nobody is there to choose who takes over a team's app, so its last owner stays.
+    // The last owner of a team's app is not removed, because nobody is there to choose a successor.
     if (isDue && (await appsNeedingAnOwner(userId)).length === 0) return removeAccount(userId, () => this.erase());
     this.ctx.storage.kv.put("user-id", userId);
     await this.ctx.storage.setAlarm(isDue ? Date.now() + DAY_MS : expiresAt);

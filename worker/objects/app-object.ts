@@ -13,16 +13,16 @@ import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
 type Imported = { source: ImportSource; root: string | null; base: Base; env: ProjectSecrets["env"] };
 
 /**
- * Holds an app's settings, and all else that its sessions share. The starter and the demo have one too.
- * An import gives it a name and members, which are in D1.
+ * Holds an app's settings and everything else that its sessions share. The starter and the demo have an app object too.
+ * An import gives the app a name and members, which are stored in D1.
  */
 export class AppObject extends DurableObject {
   private readonly stored = appValues(this.ctx.storage.kv);
   private readonly store = new SettingsStore(this.ctx.storage.kv);
-  /** By user, since one's token may see a repository that another's does not. */
+  /** Times are kept for each user, since one user's token may see a repository that another's cannot. */
   private readonly askedAt = new Map<string, number>();
 
-  /** Nothing may be written after deletion. */
+  /** Throws once the app is deleted, so that nothing is written afterwards. */
   private get app() {
     const info = this.stored.info.get();
     if (!info) throw appNotFound();
@@ -42,7 +42,7 @@ export class AppObject extends DurableObject {
     return { guidance: guidance.get(), settings: settings.get(), sealedSecrets: secrets.sealed };
   }
 
-  /** Makes an import the app's base. The first one also gives the app its source. It is safe to repeat. */
+  /** Makes an import the app's base. The first import also sets the app's source. This is idempotent. */
   async takeImport(appId: string, { source, root, base, env }: Imported) {
     const { info, store } = this.app;
     if (!info.source) {
@@ -53,7 +53,7 @@ export class AppObject extends DurableObject {
     await this.setBase(appId, base);
   }
 
-  /** Only for an app that has been imported. */
+  /** Throws unless the app has been imported. */
   async summary() {
     const { info, guidance, saved, apiKey } = this.app;
     const base = this.app.base.get();
@@ -100,7 +100,7 @@ export class AppObject extends DurableObject {
     this.app.head.set(commit);
   }
 
-  /** Undefined for a zip, and if this user has asked within a minute. */
+  /** Returns the branch to poll, or undefined for a zip or if this user has polled within the last minute. */
   branchToAsk(userId: string) {
     const { url, branch } = this.app.info.source ?? {};
     if (!url || Date.now() - (this.askedAt.get(userId) ?? 0) < MINUTE_MS) return undefined;
@@ -117,7 +117,7 @@ export class AppObject extends DurableObject {
     this.app.apiKey.sealed = sealed;
   }
 
-  /** False if the key was not theirs. */
+  /** Removes the app's key if this user gave it, and returns whether they did. */
   async forgetKeyOf(userId: string) {
     const isTheirs = (await this.stored.apiKey.get())?.givenBy === userId;
     if (isTheirs) this.stored.apiKey.clear();
@@ -141,7 +141,7 @@ export class AppObject extends DurableObject {
     if (replaced) await (next ? this.retire(appId, replaced) : deleteBlob({ appId }, replaced));
   }
 
-  /** These two are for migrations, which must not depend on the methods above. */
+  /** This method and the next are for migrations, which must not depend on the methods above. */
   storedValues() {
     return [...this.ctx.storage.kv.list()];
   }

@@ -5,13 +5,13 @@ import type { Actor } from "../protocol/team.ts";
 import type { ImportTask } from "../protocol/turns.ts";
 import { SessionFacet } from "./session-facet.ts";
 
-/** The log, and every way to start or end a turn. */
+/** Serves the message log, and every way to start or end a turn. */
 export class ChatFacet extends SessionFacet {
   messages(range: MessageRange) {
     return this.parts.log.range(range);
   }
 
-  /** What a page needs of the session when it opens. */
+  /** Returns what a page needs when it opens the session. */
   async overview(range: MessageRange) {
     const { app, log, openScenarios } = this.parts;
     return { ...(await app.guidance()), messages: log.range(range), open_scenarios: openScenarios() };

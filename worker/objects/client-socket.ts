@@ -14,7 +14,7 @@ import type { VersionHistory } from "../storage/version-history.ts";
 import type { Inbox } from "../turns/inbox.ts";
 import type { TurnRunner } from "../turns/turn-runner.ts";
 
-/** Read first, so that the refusal of a bad frame can still say which request it is about. */
+/** The envelope is decoded first, so that the error for a bad frame can still name its request. */
 const Envelope = z.object({ requestId: RequestId.optional() });
 
 export const signedOut = () => new AppError("invalid_token", "Your sign-in has ended. Please sign in again.");
@@ -30,7 +30,7 @@ type Deps = {
   clients: Pick<Clients, "announcePresence">;
 };
 
-/** The session's side of a browser's chat or preview socket. */
+/** Handles the session's side of a browser's chat or preview socket. */
 export class ClientSocket {
   constructor(private readonly deps: Deps) {}
 
@@ -51,11 +51,11 @@ export class ClientSocket {
 
   receive(socket: WebSocket, client: ClientAdmission, data: string | ArrayBuffer) {
     const { inbox, turns, server, link } = this.deps;
-    // A frame may have been on its way while the socket was closed.
+    // A frame may still arrive after the socket was closed.
     if (socket.readyState !== WebSocket.OPEN) return;
     if (Date.now() > client.expiresAt) return closeWithError(socket, signedOut());
     const { actor } = client;
-    // What a viewer sees or types must not reach a verdict.
+    // A viewer's hints are dropped, because they must not influence a verdict.
     const hint: typeof link.send = (command) => void (actor.role !== "viewer" && link.send(command));
     let requestId: string | undefined;
     try {

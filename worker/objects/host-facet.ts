@@ -2,21 +2,21 @@ import { requireMaker } from "../db/sessions.ts";
 import { staleLease } from "../host/host-link.ts";
 import { SessionFacet } from "./session-facet.ts";
 
-/** What a host asks of the session that it runs. */
+/** Answers a host's calls about the session that it runs. */
 export class HostFacet extends SessionFacet {
-  /** Returns the running turn's id. */
+  /** Throws for a stale lease. Otherwise it returns the running turn's id, if any. */
   checkLease(lease: number) {
     if (!this.parts.link.holdsLease(lease)) throw staleLease();
     return this.parts.turns.runningTurnId;
   }
 
-  /** Whose credentials a turn uses. Undefined unless it is running. */
+  /** Returns the user whose credentials a turn uses, or undefined unless that turn is running. */
   actingUserId(turnId: string) {
     const running = this.parts.queue.running();
     return running?.id === turnId ? running.author.id : undefined;
   }
 
-  /** The token for an import, for the first version of a new change, or for the update that is running. */
+  /** Returns the git token for an import, for a new change's first version, or for the running update. */
   async upstreamToken(url: string) {
     const { firstVersion, importing, queue, updates, info } = this.parts;
     if (firstVersion.isFetching(url)) return updates.tokenFor((await requireMaker(info.id)).maker.id, url);

@@ -32,11 +32,11 @@ type Deps = {
   clients: Pick<Clients, "toChat" | "toPreview">;
 };
 
-/** What a host is told when it dials in, and where each of its events goes. */
+/** Greets a host when it connects, and dispatches each of its events. */
 export class HostSocket {
   constructor(private readonly deps: Deps) {}
 
-  /** Tells a host everything, whether or not it has heard it before. */
+  /** Sends the host the whole state, whether or not it has received it before. */
   greet(isNewRun: boolean) {
     const { template, history, firstVersion, memory, appData, link, jobs, server, sharing, turns, checks } = this.deps;
     turns.guardHostExchange(() => {

@@ -2,9 +2,9 @@ import type { ServerAction } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
 import { SessionFacet } from "./session-facet.ts";
 
-/** A session's dev server, and the host that runs it. */
+/** Controls a session's dev server and the host that runs it. */
 export class ServerFacet extends SessionFacet {
-  /** A list leaves the session be, a poll brings back a lost host, and a visit also ends a sleep. */
+  /** "list" only reads the status, "poll" also replaces a lost host, and "visit" also wakes a sleeping session. */
   status(purpose: "list" | "poll" | "visit") {
     const { server } = this.parts;
     if (purpose === "visit") server.watched();
@@ -16,13 +16,13 @@ export class ServerFacet extends SessionFacet {
     return this.parts.controlServer(action);
   }
 
-  /** Follows a change of the app's settings. A server that was stopped on purpose stays so. */
+  /** Restarts the server after a settings change, unless it was stopped on purpose. */
   async restartIfLive() {
     const { link, server } = this.parts;
     if (link.isConnected && server.status().status !== "stopped") await this.control("restart");
   }
 
-  /** For a question that only a host with the workspace open can answer. */
+  /** Call this before a request that only a host with the workspace open can answer. */
   attachHost() {
     return this.parts.link.attach();
   }
@@ -32,7 +32,7 @@ export class ServerFacet extends SessionFacet {
     return this.attachHost();
   }
 
-  /** For a load balancer that does not find the host that holds the session. Moving a turn would run it again. */
+  /** Moves the session to the host that the load balancer now picks. A running turn stays, as it would run again. */
   followBalancer() {
     const { turns, server, link, info } = this.parts;
     if (!turns.runningTurnId && server.status().running) inBackground(info.id, link.attachAgain());

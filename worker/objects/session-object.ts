@@ -19,13 +19,13 @@ import { TeamFacet } from "./team-facet.ts";
 import { VersionsFacet } from "./versions-facet.ts";
 import { summariseWork } from "./work-summary.ts";
 
-/** Longer than copying the largest project takes. A session that is still unlisted by then has lost its request. */
+/** This exceeds the time to copy the largest project. If a session is still unlisted then, its creation has failed. */
 const MAX_CREATION_MS = 15 * MINUTE_MS;
 
-/** Keeps one session alive: it creates, migrates and deletes it, accepts its sockets, and hands out its facets. */
+/** Owns one session: it creates, migrates and deletes it, accepts its sockets, and hands out its facets. */
 export class SessionObject extends DurableObject {
   private readonly values = sessionValues(this.ctx.storage.kv);
-  /** Undefined before creation and after deletion, when nothing may be written. */
+  /** This is undefined before creation and after deletion, when nothing may be written. */
   private existing: SessionParts | undefined;
 
   constructor(ctx: DurableObjectState, env: Cloudflare.Env) {
@@ -44,7 +44,7 @@ export class SessionObject extends DurableObject {
     });
   }
 
-  /** Fills a new object with storage of any format, and migrates that. One that exists is left as it is. */
+  /** Loads a snapshot of any format into a new object and migrates it. An existing session is left unchanged. */
   async restore(info: SessionInfo, snapshot: Snapshot) {
     if (this.values.info.get()) return;
     loadSnapshot(this.ctx.storage, snapshot);
@@ -69,7 +69,7 @@ export class SessionObject extends DurableObject {
     this.values.start.set(start);
   }
 
-  /** Ends the creation, and starts the server. */
+  /** Completes the creation once the session is listed in D1, and starts the server. */
   async listed() {
     if (!this.session.turns.runningTurnId) void this.ctx.storage.deleteAlarm();
     this.values.isUnlisted.set(undefined);
@@ -94,7 +94,7 @@ export class SessionObject extends DurableObject {
     if (turns.runningTurnId) return false;
     server.control("stop");
     server.releaseHost();
-    // Holds back a new message, whose fresh workspace the host would otherwise erase.
+    // New messages are blocked meanwhile, or the host could erase the workspace that one has just opened.
     await this.ctx.blockConcurrencyWhile(() => cleanUpOnHost(info.id));
     return true;
   }

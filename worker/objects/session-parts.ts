@@ -41,7 +41,7 @@ import { TurnRunner } from "../turns/turn-runner.ts";
 import { ClientSocket } from "./client-socket.ts";
 import { HostSocket } from "./host-socket.ts";
 
-/** Builds one session's parts, and hands each what it uses. Their state is in storage, so eviction loses nothing. */
+/** Builds one session's components and wires them together. Their state is in storage, so eviction loses nothing. */
 export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { storage } = ctx;
   const { sql, kv } = storage;
@@ -60,7 +60,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     const applied = log.appliedScenarios();
     return isDemo() ? SCENARIOS.map(({ name }) => name).filter((name) => !applied.includes(name)) : [];
   };
-  // A file must outlive every stored reference to it.
+  // Storage is flushed first, because a file must outlive every stored reference to it.
   const discard = (blob: BlobRef) =>
     inBackground(
       sessionId,
@@ -110,7 +110,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const controlServer = async (action: ServerAction) => {
     server.control(action);
     await server.wake({ evenIfAsleep: true });
-    // A restart follows each change of the settings, which the project's checks depend on.
+    // A restart follows each settings change, and the project's checks depend on the settings.
     checks.askForRuns(action === "restart");
     return server.status();
   };

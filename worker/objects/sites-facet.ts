@@ -7,7 +7,7 @@ import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
 import { SessionFacet } from "./session-facet.ts";
 
-/** Publishing, and the built copies that are compared or offered to reviewers. */
+/** Handles publishing, and the built copies that are compared or offered to reviewers. */
 export class SitesFacet extends SessionFacet {
   publication() {
     return this.parts.publishing.status();
@@ -46,7 +46,7 @@ export class SitesFacet extends SessionFacet {
   async setOffer(options: Option[]) {
     const { offers, review } = this.parts;
     await offers.set(options);
-    // Whoever offers two versions has not read the texts of the changes.
+    // A member who offers two versions has not read the changes' texts, so none of those is released.
     if (options.length > 0) await review().share(0);
   }
 
@@ -62,7 +62,7 @@ export class SitesFacet extends SessionFacet {
     this.parts.offers.prefer(preference);
   }
 
-  /** By default, of the current version. */
+  /** Returns the lineage of a version, by default the current one. */
   lineage(versionId?: number) {
     const { history } = this.parts;
     if (versionId) history.require(versionId);

@@ -5,18 +5,18 @@ import { frameOf } from "../sockets/clients.ts";
 import { signedOut } from "./client-socket.ts";
 import type { SessionParts } from "./session-parts.ts";
 
-/** Tells a session of changes to its app and its people. These go to many sessions, so a deleted one ignores them. */
+/** Tells a session of changes to its app and members. These calls are broadcast, so a deleted session ignores them. */
 export class TeamFacet extends RpcTarget {
   constructor(private readonly parts: SessionParts | undefined) {
     super();
   }
 
-  /** Open tabs then fetch the session and its app again. */
+  /** Makes open tabs fetch the session and its app again. */
   announceChange() {
     this.parts?.clients.toChat({ type: "session_changed", data: {} });
   }
 
-  /** Null is for someone who is no longer a member. */
+  /** A null role means that the user is no longer a member. */
   async enforceRole(userId: string, role: Role | null, endedLabel?: string) {
     if (!this.parts) return;
     const { clients, inbox, sharing, builds } = this.parts;
@@ -28,7 +28,7 @@ export class TeamFacet extends RpcTarget {
     if (!role) await builds.closeAddresses();
   }
 
-  /** For when a member leaves, who may have copied it. False if the session has no link. */
+  /** Replaces the review link, which a departing member may have copied. Returns false if there is no link. */
   async replaceReviewLink(leaver: string) {
     if (!this.parts) return false;
     const { sharing, offers, log, clients } = this.parts;
@@ -39,7 +39,7 @@ export class TeamFacet extends RpcTarget {
     return true;
   }
 
-  /** `endedLabel` is the user's preview address, if that has ended too. Their other tabs then fetch the new one. */
+  /** `endedLabel` is the user's preview address, if that was revoked too. Their other tabs then fetch the new one. */
   signOut(userId: string, onlySignInId: string | undefined, endedLabel: string | undefined) {
     if (!this.parts) return;
     const { clients, sharing } = this.parts;

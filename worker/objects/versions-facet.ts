@@ -6,7 +6,7 @@ import type { Actor } from "../protocol/team.ts";
 import type { AppCopy } from "../storage/app-values.ts";
 import { SessionFacet } from "./session-facet.ts";
 
-/** A session's versions, and what can be made of them. */
+/** Lists a session's versions, and restores, forks and bundles them. */
 export class VersionsFacet extends SessionFacet {
   list() {
     return this.parts.history.all();
@@ -29,13 +29,13 @@ export class VersionsFacet extends SessionFacet {
     return { template: info.template, versions: history.endingWith(versionId), appId, app: copy };
   }
 
-  /** Stores a commit with its whole ancestry, for another session to take. */
+  /** Stores a commit with its whole ancestry, so that another session can adopt it. */
   bundle(commit: string) {
     this.parts.turns.requireIdle();
     return this.parts.jobs.run("bundle", { commit });
   }
 
-  /** Returns the app's id. */
+  /** Makes a version the base of the app's new changes, and returns the app's id. */
   async markAsBase(versionId: number) {
     const { history, turns, app } = this.parts;
     const { commit, title, set_aside } = history.require(versionId);
@@ -47,7 +47,7 @@ export class VersionsFacet extends SessionFacet {
     return app.id();
   }
 
-  /** Returns the app's id. */
+  /** Saves the app's test sign-in, and returns the app's id. */
   async saveTestSignIn(request: SignInRequest) {
     const { turns, app } = this.parts;
     this.requireSource();

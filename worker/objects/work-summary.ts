@@ -3,7 +3,7 @@ import { traceLineage } from "../export/lineage.ts";
 import { Person } from "../protocol/team.ts";
 import type { SessionParts } from "./session-parts.ts";
 
-/** A request for changes stands until its author decides again. An approval holds only for the version that it saw. */
+/** A request for changes stands until its author decides again. An approval applies only to its own version. */
 function decisionOf({ history, comments }: SessionParts): WorkSummary["decision"] {
   const decisions = comments.decisions(history.startId());
   if (decisions.some(({ outcome }) => outcome === "changes_requested")) return "changes_requested";

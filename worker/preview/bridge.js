@@ -3,10 +3,10 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
   // An app that hydrates the whole document must find only its own elements in it.
   document.currentScript?.remove();
 
-  // Only the workspace may frame a preview, so whoever the parent is may hear this.
+  // The target "*" is safe, because only the workspace may frame a preview.
   const post = (message) => window.parent !== window && window.parent.postMessage(message, "*");
 
-  // Unlike `history`, which the frame shares with the workspace, this holds the app's own entries only.
+  // `navigation` holds only the app's own entries, whereas the frame shares `history` with the workspace.
   const { navigation } = window;
   const pathOf = ({ pathname, search, hash }) => pathname + search + hash;
   const reportRoute = (move) => {
@@ -34,7 +34,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     post({ type: "reshape:leaving", url: href });
   });
 
-  // An import adds no element to the page, and a content policy treats it as it treats this script.
+  // A dynamic import adds no element to the page, and a content policy treats it like this script.
   let picker;
   let wanted;
   const withPicker = (use) => {
@@ -51,7 +51,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
       if (navigation?.canGoBack) navigation.back().committed.catch(() => {});
     } else if (data?.type === "reshape:share_view") {
       post({ type: "reshape:sharing" });
-      // Without it the check still has the page's path and cookies.
+      // If sharing fails, the check still has the page's path and cookies.
       shareView(data.id).catch(() => {});
     } else if (data?.type === "reshape:clear_storage") {
       pageStorage()
@@ -72,7 +72,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     "dblclick",
     (event) => {
       if (!event.isTrusted || !wanted?.reportsDoubleClicks) return;
-      // The app's own handlers go first.
+      // The timeout lets the app's own handlers run first.
       setTimeout(() => withPicker(({ onDoubleClick }) => onDoubleClick(event)));
     },
     true,
@@ -88,7 +88,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
 
   let lastError;
   const reportError = (error) => {
-    // Whatever follows, even a blank page, may come of that. Codex could not mend it.
+    // Denied storage can cause any later error, even a blank page, and Codex could not fix that.
     if (isStorageDenied) return post({ type: "reshape:loaded" });
     lastError = String(error?.message ?? error).slice(0, 2000);
     errors.note(error);
@@ -107,7 +107,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     true,
   );
 
-  // Live means that there is something to see. The page is watched on, since hot reload can break or mend it.
+  // A page is live once it shows something. Watching continues, since hot reload can break or fix the page.
   const BLANK_AFTER_MS = 10_000;
   let lastState;
   let lastSeenAt = Date.now();
@@ -130,7 +130,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     const state = pageState();
     if (state === "loaded" && lastState !== state) {
       post({ type: "reshape:loaded" });
-      // Showing something does not mend an error that was thrown on the way.
+      // An error thrown during loading is reported again, because showing something does not fix it.
       if (lastState === undefined && lastError !== undefined) reportError(lastError);
     } else if (state !== lastState) reportError(state);
     lastState = state;
@@ -158,7 +158,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
   if (isStorageDenied || !keepsCookies())
     post({ type: "reshape:denied", what: isStorageDenied ? "storage" : "cookies" });
 
-  // The same switch allows new tabs, downloads and copying. The workspace knows whether it is on.
+  // The switch that allows forms also allows new tabs, downloads and copying. The workspace knows if it is on.
   const needsSwitch = () => post({ type: "reshape:form_blocked" });
   addEventListener("click", ({ target }) => target.closest?.("a[target=_blank], a[download]") && needsSwitch(), true);
   for (const [owner, name] of [

@@ -1,16 +1,16 @@
-/** Leads a page's calls to "localhost" to the app's own ports, and away from the user's computer. */
+/** Redirects a page's calls to "localhost" to the app's own ports, so that they do not reach the user's computer. */
 export function reachOtherPorts({ parameter, failedHeader }) {
   const LOCAL = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
   const mark = (port) => new RegExp(`[?&]${parameter}=${port}(?=$|#)`);
   if (mark(0).test(location.href)) history.replaceState(history.state, "", location.href.replace(mark(0), ""));
 
-  /** Undefined for an address that needs no help. */
+  /** Returns the rewritten address, or undefined if it needs no rewriting. */
   function within(address) {
     const url = URL.parse(address, location.href);
     // Some apps put their back end's port after whatever host name the page has.
     const isLocal =
       url && (LOCAL.test(url.hostname) || (url.hostname === location.hostname && url.port !== location.port));
-    // A mock in a service worker answers only the address that it was told of.
+    // A service worker mock matches only the original address, so that address must not be rewritten.
     const isMocked = /mockServiceWorker/.test(navigator.serviceWorker?.controller?.scriptURL);
     if (!isLocal || !url.port || !/^(http|ws)/.test(url.protocol) || isMocked) return undefined;
     const origin = url.protocol.startsWith("ws") ? location.origin.replace("http", "ws") : location.origin;

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 
 type Markup = ReturnType<typeof html>;
 
-/** A page of ours that shows in the app's place. It keeps the cookies of the answer that it replaces. */
+/** Renders our own page in place of the app's. It keeps the cookies of the response that it replaces. */
 export async function ownPage(status: number, body: string | Markup, replaced?: Response): Promise<Response> {
   const page = await html`<!doctype html>
     <html lang="en">
@@ -19,7 +19,7 @@ export async function ownPage(status: number, body: string | Markup, replaced?: 
   return new Response(page.toString(), { status, headers });
 }
 
-/** A server's error in plain text or JSON would otherwise load without our script, and nobody would hear of it. */
+/** Wraps a plain-text or JSON server error in a page, so that our script loads and reports it. */
 export async function insteadOfBareError(request: Request, answer: Response): Promise<Response | undefined> {
   const isBare = answer.status >= 500 && !answer.headers.get("content-type")?.includes("html");
   if (!isBare || request.headers.get("sec-fetch-dest") !== "iframe") return undefined;

@@ -1,4 +1,4 @@
-/** Keeps what has gone wrong since the page loaded, each with its stack and the steps before it, for Codex. */
+/** Records errors since the page loaded for Codex, each with its stack and the steps before it. */
 export function watchErrors(lastSteps) {
   const MAX_ERRORS = 10;
   const MAX_CHARS = 4_000;

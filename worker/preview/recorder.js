@@ -1,11 +1,11 @@
 /**
- * Notes the user's clicks and keys since the page loaded, so that the check can get to the same place. What the check
- * must not do again, because it saved something or needs a secret, is left out.
+ * Records the user's clicks and keys since the page loaded, so that the check can replay them. Steps that saved
+ * something or need a secret are left out, because the check must not repeat them.
  */
 export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) {
   const MAX_STEPS = 40;
   const MAX_VALUE_CHARS = 5_000;
-  /** What a page does this soon after a step is that step's doing. */
+  /** Whatever a page does within this time after a step counts as that step's effect. */
   const EFFECT_MS = 1_000;
   const DRAG_PIXELS = 10;
   const SECRET = /pass(word|code|phrase|wd)|secret|token|api.?key|one-time|\b(otp|pin|ssn|cv[cv]|iban)\b|cc-|card.?n/i;
@@ -17,7 +17,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
   const here = () => location.pathname + location.search + location.hash;
   const cause = () => trail.findLast(({ at }) => performance.now() - at < EFFECT_MS);
 
-  /** Once secret, always secret: "Show password" changes a field's type. */
+  /** A field stays secret once it has been, because "Show password" changes its type. */
   function isSecret(element) {
     if (!element.matches(FIELD)) return false;
     const names = `${element.type} ${element.autocomplete} ${element.name} ${element.id} ${labelOf(element)}`;
@@ -44,7 +44,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
     addEventListener(name, listener, true);
   }
 
-  // Menus open as the pointer goes down, and no click follows.
+  // Clicks are recorded on pointerdown, because some menus open then and no click event follows.
   let pressed;
   listen("pointerdown", (element, { isTrusted, button, clientX, clientY }) => {
     const control = element.closest(CONTROL) ?? element.closest("svg")?.parentElement ?? element;
@@ -78,7 +78,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
       try {
         notice.apply(this, values);
       } catch {
-        // The app's own call decides what its arguments are worth.
+        // Bad arguments are ignored here, so that the original call handles them as usual.
       }
       return original.apply(this, values);
     };
@@ -105,7 +105,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
     if (!/hmr/.test(this.protocol + this.url)) noteWrite();
   });
   for (const name of ["add", "put", "delete", "clear"]) beforeEach(IDBObjectStore.prototype, name, noteWrite);
-  // Apps keep their open tab or panel here, so such a step is repeated, from the storage as it was before.
+  // Apps keep their open tab or panel in storage, so such a step is replayed from the values that it overwrote.
   for (const name of ["setItem", "removeItem"]) {
     beforeEach(Storage.prototype, name, function (key) {
       const overwrote = cause()?.step.overwrote;
@@ -115,12 +115,12 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
     });
   }
 
-  // No steps lead to a page that a save or the Back button led to.
+  // The recorded steps no longer lead to the current page after the Back button is used.
   addEventListener("popstate", () => {
     if (!cause()) trail = [];
   });
 
-  /** A secret was handed in, and the step after it did that. */
+  /** Drops all steps up to and including the one that submitted the last secret. */
   function sinceLastSecret(entries) {
     const secret = entries.findLastIndex(({ isSecret, element }) => isSecret && !element.isConnected);
     if (secret < 0) return entries;
@@ -135,7 +135,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
     for (const [at, entry] of entries.entries()) {
       if (!entry.wrote) kept.push(entry);
       else if (entry.step.path !== (entries[at + 1]?.step.path ?? here())) kept = [];
-      // The save closed its dialog, so the way into that dialog leads nowhere now.
+      // The save closed its dialog, so the steps that opened that dialog are dropped too.
       else if (!entry.element.isConnected && kept.at(-1)?.step.path === entry.step.path) {
         const isHere = ({ step }) => step.path === entry.step.path;
         while (kept.length > 0 && isHere(kept.at(-1)) && !kept.at(-1).element.isConnected) kept.pop();
@@ -155,7 +155,7 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
         .slice(-MAX_STEPS)
         .map(({ step }) => step),
     }),
-    /** These are only told, never repeated, so those that saved are among them. */
+    /** These steps are only reported, never replayed, so they include those that saved something. */
     lastSteps: (count) => ({
       path: here(),
       after: trail.slice(-count).map(({ step }) => ({ ...step, overwrote: [] })),

@@ -6,7 +6,7 @@ export function workspaceOrigins(): string[] {
   return ["localhost", "127.0.0.1"].map((name) => `${url.protocol}//${name}${url.port && `:${url.port}`}`);
 }
 
-/** Lets the workspace, and nothing else, frame the app. The rest of its policy stays, but admits our script and its call. */
+/** Lets only the workspace frame the app. The app's own policy stays, but must allow our script and its request. */
 function allowFraming(headers: Headers) {
   for (const name of ["x-frame-options", "cross-origin-resource-policy"]) headers.delete(name);
   const ownPolicy = headers
@@ -17,7 +17,7 @@ function allowFraming(headers: Headers) {
   if (ownPolicy?.trim()) headers.append("content-security-policy", ownPolicy);
 }
 
-/** The frame is cross-site, where a browser keeps no other kind of cookie. No cookie may reach other previews. */
+/** Browsers keep only partitioned cookies in a cross-site frame. Dropping Domain keeps them from other previews. */
 function partitionCookies(headers: Headers) {
   const cookies = headers.getSetCookie();
   headers.delete("set-cookie");
@@ -27,7 +27,7 @@ function partitionCookies(headers: Headers) {
   }
 }
 
-/** The script goes before the page's first element of substance, since a page need not spell out its head. */
+/** Injects the script before the first element other than html, head or meta, since a page may omit its head. */
 function injectScript(response: Response, path: string, isShown: boolean): Response {
   const nonce = /'nonce-([\w+/=-]+)'/.exec(response.headers.get("content-security-policy") ?? "")?.[1];
   const tag = `<script src="${path}"${nonce ? ` nonce="${nonce}"` : ""}></script>`;
@@ -45,8 +45,8 @@ function injectScript(response: Response, path: string, isShown: boolean): Respo
 }
 
 /**
- * `destination` is the request's Sec-Fetch-Dest. HTML that a script fetches is the app's data, not a page. So may be a
- * text without any element that a program fetches.
+ * `destination` is the request's Sec-Fetch-Dest. HTML that a script fetches is the app's data, so it gets no script.
+ * Neither does a text without any element that a non-browser client fetches.
  */
 export function rewriteResponse(original: Response, bridgePath: string, destination: string | null): Response {
   const response = new Response(original.body, original);

@@ -34,14 +34,14 @@ const PICKER = {
 const BRIDGE_PARTS = { pageTargets, pageStorage, startRecorder, watchErrors, viewSharer };
 const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, maxBytes: MAX_VIEW_BYTES });
 
-/** One classic script, since a module would run after the app's own first scripts. Each part is one function. */
+/** This is one classic script, since a module would run after the app's first scripts. Each part is a function. */
 const BRIDGE = `(() => {
 ${[reachOtherPorts, bridge, ...Object.values(BRIDGE_PARTS)].join("").replaceAll(/^export /gm, "")}
 reachOtherPorts(${JSON.stringify({ parameter: PORT_PARAMETER, failedHeader: CALL_FAILED_HEADER })});
 bridge({ ${Object.keys(BRIDGE_PARTS)} }, ${VIEW_ROUTE});
 })();`;
 
-/** Our own scripts for a previewed page, by the path at which its host name serves them. */
+/** Maps each path on a preview's host name to the script of ours that is served there. */
 export const PAGE_SCRIPTS = new Map([
   [BRIDGE_PATH, BRIDGE],
   ["/__reshape/show-view.js", showView],

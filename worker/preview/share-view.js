@@ -1,7 +1,7 @@
-/** Returns a function that sends the page's view to the host. The request itself brings the cookies. */
+/** Returns a function that sends the page's view to the host. The request itself carries the cookies. */
 export function viewSharer(place, storage, { path, maxBytes }) {
   const MAX_RECORDS = 20_000;
-  // Taken before the app can wrap it, or report it to its own monitoring.
+  // `fetch` is captured before the app can wrap it and report this request to its own monitoring.
   const send = fetch.bind(window);
 
   return async (id) => {
@@ -16,7 +16,7 @@ export function viewSharer(place, storage, { path, maxBytes }) {
     ]
       .map((attempt) => JSON.stringify(attempt))
       .find((text) => new Blob([text]).size <= maxBytes);
-    // Under the page's own path, so that cookies which are limited to it come too.
+    // The request goes under the page's own path, so that cookies scoped to that path are sent too.
     await send(location.origin + location.pathname.replace(/\/$/, "") + path, { method: "POST", body });
   };
 }

@@ -1,6 +1,6 @@
-// "Show me": takes a change's steps in the page, and points at its words.
+// Implements "Show me", which replays a change's steps in the page and highlights its words.
 const STEP_TIMEOUT_MS = 4_000;
-/** So that the viewer can follow. */
+/** The pause between steps lets the viewer follow them. */
 const PAUSE_MS = 350;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -23,7 +23,7 @@ function take(element, { action, value }) {
     const key = { ...options, key: value.replace("Control+", ""), ctrlKey: value.startsWith("Control+") };
     for (const type of ["keydown", "keyup"]) element.dispatchEvent(new KeyboardEvent(type, key));
   } else {
-    // Past React's own setter, which would take the value for known.
+    // The native setter bypasses React's, which would treat the value as unchanged.
     Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), "value")?.set.call(element, value);
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, options));
   }
@@ -37,7 +37,7 @@ function elementSaying(words) {
   }
 }
 
-/** Nothing is held back here, so a step is taken only on what bears its name. Says whether all were. */
+/** Replays steps only where the label or key matches, since saves are not blocked here. Returns whether all ran. */
 export async function showView({ steps, words }, { find, describe }) {
   for (const step of steps) {
     const element = await waitFor(() => {

@@ -16,7 +16,7 @@ const redirect = (location: string, cookie: string) =>
     headers: { location, "set-cookie": cookie, "cache-control": "no-store", "referrer-policy": "no-referrer" },
   });
 
-// Not a form's submission, which the frame may be denied.
+// This uses a script, because the frame may not be allowed to submit a form.
 const KEEP_SIGN_IN = `const keep = () => {
   const bytes = new TextEncoder().encode(user.value + ":" + password.value);
   document.cookie = "${BASIC_COOKIE}=" + btoa(String.fromCharCode(...bytes)) + "; Path=/";
@@ -25,7 +25,7 @@ const KEEP_SIGN_IN = `const keep = () => {
 go.onclick = keep;
 password.onkeydown = ({ key }) => key === "Enter" && keep();`;
 
-/** A browser would keep the answer to its own prompt from the check, so this asks instead and keeps it in a cookie. */
+/** The check cannot read credentials from the browser's own prompt, so this page asks and stores them in a cookie. */
 const basicSignIn = (request: Request) =>
   html`<main style="display:grid;gap:12px;width:min(20rem,90vw)">
     <h1 style="font-size:20px;margin:0">This app asks you to sign in</h1>
@@ -36,7 +36,7 @@ const basicSignIn = (request: Request) =>
     <script>${raw(KEEP_SIGN_IN)}</script>
   </main>`;
 
-// A frame within the app goes on by itself.
+// A frame nested within the app follows the redirect itself.
 const LEAVE = `const { url } = document.querySelector("[data-url]").dataset;
 if (parent === top) parent.postMessage({ type: "reshape:leaving", url }, "*");
 else location.replace(url);`;
@@ -44,7 +44,7 @@ else location.replace(url);`;
 const leaving = (url: URL) =>
   html`<p data-url="${url.href}">The app goes on at ${url.host}.</p><script>${raw(LEAVE)}</script>`;
 
-/** Our page in place of an answer that the frame cannot follow. */
+/** Returns our own page in place of a Basic challenge or an outside redirect, which the frame cannot follow. */
 export async function insteadOfSignIn(request: Request, answer: Response): Promise<Response | undefined> {
   const { status, headers } = answer;
   const asksBasic = status === 401 && /(^|, *)basic\b/i.test(headers.get("www-authenticate") ?? "");
@@ -58,7 +58,7 @@ export async function insteadOfSignIn(request: Request, answer: Response): Promi
   return ownPage(asksBasic ? 401 : 200, body, answer);
 }
 
-/** Sends a window on to an outside sign-in, and marks it, so that its return can be told from any other visit. */
+/** Redirects a popup to an outside sign-in, and sets a cookie that tells its return from any other visit. */
 export function openWindow(url: URL): Promise<Response> | Response {
   const { to = "", back = "", id } = WindowQuery.safeParse(Object.fromEntries(url.searchParams)).data ?? {};
   const callback = callbackIn(to, url.origin);
@@ -71,7 +71,7 @@ export function openWindow(url: URL): Promise<Response> | Response {
   );
 }
 
-/** The window has none of the frame's cookies and storage, so it hands the callback's address to the frame. */
+/** The popup has none of the frame's cookies and storage, so it hands the callback's address to the frame. */
 export function returnFromWindow(request: Request): Response | undefined {
   const mark = isOpening(request, "document") && cookiesOf(request)[WINDOW_COOKIE];
   const [back, path] = (mark || "").split(" ");

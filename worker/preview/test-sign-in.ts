@@ -6,7 +6,7 @@ import { PagePath } from "../protocol/views.ts";
 import { appObject } from "../storage/stubs.ts";
 import { ownPage } from "./own-page.ts";
 
-/** Limited to that path, so the app never sees it. After it, whoever signs out stays so. */
+/** This cookie marks a first visit as done, so a sign-out lasts. It is scoped to our path, so the app never sees it. */
 const STARTED = "__reshape_started";
 const MARK = `${STARTED}=1; Path=${START_PATH}; HttpOnly; Max-Age=${400 * 24 * 60 * 60}`;
 
@@ -15,7 +15,7 @@ const { to, storage } = document.querySelector("[data-storage]").dataset;
 const filled = localStorage.length === 0 ? pageStorage().write(JSON.parse(storage)) : Promise.resolve();
 filled.finally(() => location.replace(to + location.hash));`;
 
-/** On a first visit, gives their browser the app's test sign-in, unless they have one of their own. */
+/** Gives a browser the app's test sign-in on its first visit, without overwriting a sign-in of its own. */
 export async function startSignedIn(request: Request, appId: string | null | undefined): Promise<Response> {
   const to = PagePath.catch("/").parse(new URL(request.url).searchParams.get("to"));
   const own = parse(request.headers.get("cookie") ?? "");

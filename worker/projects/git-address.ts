@@ -2,9 +2,9 @@ import { AppError } from "../protocol/errors.ts";
 import { isLoopback } from "../protocol/settings.ts";
 
 type GitAddress = {
-  /** With no credentials, query or trailing slash. */
+  /** The URL has no credentials, query or trailing slash. */
   url: string;
-  /** What followed `/tree/`: a branch, then a folder. Only the remote knows where one ends, as both may hold slashes. */
+  /** These segments followed `/tree/`: a branch, then a folder. Both may hold slashes, so only the remote can tell. */
   treePath: string[];
   token?: string;
 };
@@ -32,7 +32,7 @@ function decode(text: string): string {
   }
 }
 
-/** Where the repository's own path ends in a link to one of its pages. */
+/** Returns the index of the segment at which the repository's path ends, in a link to one of its pages. */
 function pageStart(hostname: string, segments: string[]): number {
   if (["github.com", "bitbucket.org"].includes(hostname)) return 2;
   const isPage = (name: string, index: number) => ["tree", "blob"].includes(name) && index < segments.length - 1;
@@ -40,7 +40,7 @@ function pageStart(hostname: string, segments: string[]): number {
   return found.find((index) => index > 0) ?? (isPage(segments[1] ?? "", 1) ? 1 : segments.length);
 }
 
-/** Reads an address as people paste it. SSH forms become HTTPS, since a token is the only credential that we take. */
+/** Parses an address as people paste it. SSH forms become HTTPS, since a token is the only credential that we take. */
 export function parseGitAddress(pasted: string): GitAddress {
   const url = URL.parse(toWebAddress(pasted.trim()));
   if (!url || !["http:", "https:"].includes(url.protocol)) {

@@ -38,17 +38,17 @@ export const presentSettings = ({ open, secrets }: Settings, source: ImportSourc
   has_registry_token: secrets.registry_token !== undefined,
 });
 
-/** An import may have brought more than the limit, which must not lock the other settings. */
+/** An import may have exceeded the limit, so a change is refused only if it also makes the variables longer. */
 function withinLimit(env: ProjectSecrets["env"], old: ProjectSecrets["env"] = {}) {
   const lengthOf = (variables: object) => JSON.stringify(Object.entries(variables)).length;
   if (lengthOf(env) <= Math.max(MAX_ALL_VARIABLES_CHARS, lengthOf(old))) return env;
   throw new AppError("too_large", "variables: Together they are too long. Remove some first.");
 }
 
-/** How an app is installed and started. Its secrets are encrypted, and go to its hosts alone. */
+/** Stores how an app is installed and started. Its secrets are encrypted, and are sent only to its hosts. */
 export class SettingsStore {
   private readonly values;
-  // Encrypting waits, so two changes could otherwise each drop the other's.
+  // Encryption is asynchronous, so two concurrent changes could otherwise overwrite each other.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
 
   constructor(kv: SyncKvStorage) {
@@ -73,7 +73,7 @@ export class SettingsStore {
         root: root === undefined ? before.root : root,
         allowed_hosts: [...new Set(allowed_hosts ?? before.allowed_hosts)],
       });
-      // A token was given for one registry, and must not follow the address to another.
+      // A token belongs to one registry, so it is dropped when the registry's address changes.
       const keepsToken = token === undefined && after.registry_url === before.registry_url;
       const registry_token = keepsToken ? old?.registry_token : token || undefined;
       const all = Object.entries({ ...(env ?? old?.env), ...variables });
@@ -83,7 +83,7 @@ export class SettingsStore {
     });
   }
 
-  /** Adds the variables that an import has found, and leaves those that the owner has set. */
+  /** Adds the variables that an import has found, without overwriting those that the owner has set. */
   addVariables(found: ProjectSecrets["env"]) {
     const { secrets } = this.values;
     return this.oneAtATime.add(async () => {
@@ -97,7 +97,7 @@ export class SettingsStore {
     this.values.open.update({ ...DETECTED_SETTINGS, root });
   }
 
-  /** Adds what one of Codex's forms asks for, and leaves the rest as it is. */
+  /** Saves the one setting that a form of Codex's asked for. */
   grantForm(form: Form, value: string | undefined) {
     const { open, secrets } = this.values;
     return this.oneAtATime.add(async () => {
@@ -107,7 +107,7 @@ export class SettingsStore {
         if (allowed_hosts.length <= MAX_ALLOWED_HOSTS) return open.update({ allowed_hosts });
         throw new AppError("conflict", `${MAX_ALLOWED_HOSTS} hosts are allowed already. Remove one in the settings.`);
       }
-      // It may be pasted as a line of a .env file, or with that line's quotes.
+      // The value may be pasted as a whole line of a .env file, or with that line's quotes.
       const bare = value?.replace(new RegExp(`^(export +)?${form.name} *= *`), "").replace(/^(["'])(.*)\1$/s, "$2");
       if (!bare) throw new AppError("invalid_input", `value: Enter the value of ${form.name}.`);
       const old = await secrets.get();

@@ -19,7 +19,7 @@ type Deps = {
   discard(blob: BlobRef): void;
 };
 
-/** The latest copy in R2 of the app's data. */
+/** Tracks the latest copy of the app's data in R2. */
 export class StoredAppData {
   private readonly copy;
 

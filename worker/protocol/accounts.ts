@@ -6,11 +6,11 @@ export const DEMO_DOMAIN = "demo.reshape.local";
 
 export const isDemoEmail = (email: string) => email === DEMO_ADDRESS || email.endsWith(`@${DEMO_DOMAIN}`);
 
-/** Whether both are as the page makes them up for a demo: an address that is nobody's, and 128 random bits. */
+/** Tells whether these look like the page's generated demo credentials: a made-up address and 128 random bits. */
 export const areGenerated = (email: string, password: string) =>
   email.endsWith(`@${DEMO_DOMAIN}`) && /^Demo\d{6}-[\da-f]{32}$/.test(password);
 
-/** The rules that a new password breaks, as the sign-up form words them. */
+/** Returns the rules that a new password breaks, as the sign-up form words them. */
 export function passwordProblems(password: string): string[] {
   return [
     [...password].length < MIN_PASSWORD_CHARS && `Password must be at least ${MIN_PASSWORD_CHARS} characters long`,

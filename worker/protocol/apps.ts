@@ -8,7 +8,7 @@ import { Person, Role } from "./team.ts";
 
 export const INVITATION_DAYS = 7;
 export const MAX_OPEN_INVITATIONS = 50;
-/** Of its cookies and the page's storage. */
+/** The limit covers the cookies and the page's storage together. */
 export const MAX_TEST_SIGN_IN_BYTES = 1024 ** 2;
 
 export const LOCAL_INVITATION =

@@ -4,7 +4,7 @@ const MAX_VALUE_CHARS = 16_000;
 
 export const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/, "A name has only letters, digits and underscores");
 
-/** What Codex wants of the user while it works. All but a question are forms, which change the project's settings. */
+/** Codex asks the user for these while it works. Every kind but "question" is a form that changes the settings. */
 export const Ask = z
   .discriminatedUnion("kind", [
     z.object({ kind: z.literal("question"), options: z.array(z.string()), turn_id: z.string() }),
@@ -28,6 +28,6 @@ export const FormAnswer = z.object({
 });
 export type FormAnswer = z.infer<typeof FormAnswer>;
 
-/** As the running turn hears it. */
+/** The running turn receives the user's answer in this form. */
 export const Answer = z.object({ askId: z.string(), text: z.string(), isGranted: z.boolean() });
 export type Answer = z.infer<typeof Answer>;

@@ -6,11 +6,11 @@ export const CHECKPOINT_FORMAT = 1;
 export const BlobRef = z.object({ id: z.uuid(), parts: z.int().positive(), sha256: z.hash("sha256") });
 export type BlobRef = z.infer<typeof BlobRef>;
 
-/** A git bundle that holds `commit`, and needs only the checkpoints before it. */
+/** A checkpoint is a git bundle that holds `commit`, and depends only on the checkpoints before it. */
 export const Checkpoint = z.object({ format: z.literal(CHECKPOINT_FORMAT), commit: z.hash("sha1"), bundle: BlobRef });
 export type Checkpoint = z.infer<typeof Checkpoint>;
 
-/** Codex's own record of the thread, gzipped. `path` is relative to Codex's home. */
+/** This points to Codex's own thread file, gzipped. `path` is relative to Codex's home. */
 export const Conversation = z.object({
   format: z.literal(CHECKPOINT_FORMAT),
   threadId: z.string(),
@@ -22,17 +22,17 @@ export type Conversation = z.infer<typeof Conversation>;
 export const StoredAttachment = Attachment.extend({ file: BlobRef });
 export type StoredAttachment = z.infer<typeof StoredAttachment>;
 
-/** How far a project's databases have been set up. A schema stands for one state of its migration files. */
+/** Records how far a project's databases are set up. `schema` identifies one state of its migration files. */
 export const DatabaseProgress = z.object({ schema: z.hex(), isMigrated: z.boolean(), isSeeded: z.boolean() });
 export type DatabaseProgress = z.infer<typeof DatabaseProgress>;
 
-/** What the app had saved while it ran `commit`, as a gzipped tar file. */
+/** This points to a gzipped tar file of the data that the app had saved while it ran `commit`. */
 export const StoredData = z.object({
   commit: z.hash("sha1"),
   file: BlobRef,
-  /** Tells whether it has changed since. */
+  /** The digest tells whether the data has changed since it was stored. */
   digest: z.hash("sha256"),
-  /** The source's files that the app has removed. */
+  /** The app has deleted these source files. */
   deleted: z.array(z.string()),
   databases: DatabaseProgress.optional(),
 });

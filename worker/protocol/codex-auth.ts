@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-/** The page of the web app that opens in the Connect Codex popup. */
+/** This page of the web app opens in the Connect Codex popup. */
 export const CONNECT_PATH = "/connect-codex";
 export const CHATGPT_USAGE_URL = "https://chatgpt.com/settings/usage";
 
@@ -36,7 +36,7 @@ export const ApiKeyRequest = z.object({
     .regex(/^[\x21-\x7e]+$/, "Paste the key alone, with no spaces or other text"),
 });
 
-/** How a ChatGPT sign-in ended: the `result` query parameter with which the popup returns to CONNECT_PATH. */
+/** The popup returns to CONNECT_PATH with one of these outcomes in the `result` query parameter. */
 export const SignInResult = z.enum([
   "connected_first_time",
   "connected",

@@ -1,4 +1,4 @@
-/** Prepared changes to the demo. They need no model; `prompt` goes to Codex when one no longer fits the code. */
+/** These prepared changes to the demo need no model. `prompt` goes to Codex when one no longer fits the code. */
 export const SCENARIOS = [
   {
     name: "dark-mode",

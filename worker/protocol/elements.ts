@@ -5,10 +5,10 @@ export const MAX_ELEMENTS = 10;
 export const MAX_ELEMENT_TEXT_CHARS = 300;
 const MAX_EDITED_TEXT_CHARS = 5_000;
 
-/** Added to elements as a page is served, never to the project's files. */
+/** This attribute is added to elements as a page is served, never to the project's files. */
 export const SOURCE_ATTRIBUTE = "data-reshape-source";
 
-/** Reads that attribute's `file:line:column`. */
+/** Parses the `file:line:column` value of SOURCE_ATTRIBUTE. */
 export function parseMark(mark: string) {
   const [, path, line, column] = /^(.+):([1-9]\d{0,6}):([1-9]\d{0,6})$/.exec(mark) ?? [];
   return path === undefined ? undefined : { path, line: Number(line), column: Number(column) };
@@ -16,7 +16,7 @@ export function parseMark(mark: string) {
 
 const ShortText = z.string().max(120);
 
-/** Something on the page that the user pointed at. The page describes it, so all of this is untrusted. */
+/** Describes an element that the user pointed at. The page supplies every field, so all are untrusted. */
 export const PickedElement = z
   .object({
     selector: z.string().min(1).max(1_000),
@@ -121,7 +121,7 @@ export const EditStyle = InPlace.extend({
 });
 export type InPlaceEdit = z.infer<typeof EditText> | z.infer<typeof EditStyle>;
 
-/** What a typed `Change "a" to "b"` means while elements are selected. */
+/** A typed `Change "a" to "b"` becomes this edit while elements are selected. */
 export const ReplaceInSelection = z.object({
   type: z.literal("replace_in_selection"),
   elements: z.array(PickedElement).min(1).max(MAX_ELEMENTS),
@@ -130,11 +130,11 @@ export const ReplaceInSelection = z.object({
   scope: Scope,
 });
 
-/** An edit that is meant for certain elements, and so is asked about if it would change others. */
+/** These edits target specific elements, so the user is asked first if one would change others too. */
 export const ElementEdit = z.discriminatedUnion("type", [EditText, EditStyle, ReplaceInSelection]);
 export type ElementEdit = z.infer<typeof ElementEdit>;
 
-/** How an element is named to someone who does not read code. */
+/** Names an element for someone who does not read code. */
 export function nameElement({ tag, text }: Pick<PickedElement, "tag" | "text">, maxChars = 40): string {
   const words = text.replace(/\s+/g, " ").trim();
   if (words) return `“${words.length > maxChars ? `${words.slice(0, maxChars - 1).toWellFormed()}…` : words}”`;

@@ -1,6 +1,6 @@
 type Variables = Record<string, string>;
 
-/** Reads a .env file with dotenv's `parse`, and numbers the lines that it passes over in silence. */
+/** Reads a .env file with dotenv's `parse`, and returns the numbers of the lines that dotenv silently skips. */
 export function readEnvText(text: string, parse: (text: string) => Variables) {
   const variables = parse(text);
   const continued = new Set(

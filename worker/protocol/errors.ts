@@ -26,11 +26,11 @@ export const STATUS_BY_ERROR_CODE = {
 } as const;
 export type ErrorCode = keyof typeof STATUS_BY_ERROR_CODE;
 
-/** The code is an open set, so that an open tab survives a deploy that adds one. */
+/** `code` is any string, so that an open tab survives a deploy that adds a code. */
 export const ErrorBody = z.object({ detail: z.string(), code: z.string() }).meta({ id: "Error" });
 export type ErrorBody = z.infer<typeof ErrorBody>;
 
-/** A refusal whose message is a sentence for the user. */
+/** The message of this error is a sentence for the user. */
 export class AppError extends Error {
   readonly code: ErrorCode;
 
@@ -48,7 +48,7 @@ export class AppError extends Error {
   }
 }
 
-/** Names the first field at fault. */
+/** Returns an error that names the first invalid field. */
 export function invalidInput(error: z.ZodError): AppError {
   const [issue] = error.issues;
   const field = issue?.path.join(".") || "body";

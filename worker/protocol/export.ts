@@ -5,7 +5,7 @@ import { ImportSource, Token } from "./projects.ts";
 import { Link, PullReply, PullText } from "./pull-request.ts";
 
 export const MAX_CHECK_MS = 5 * 60_000;
-/** A longer series becomes one patch, as the order travels in a header. */
+/** A longer series becomes one patch, because the request travels in an HTTP header. */
 export const MAX_PATCHES = 100;
 
 const Commit = z.hash("sha1");
@@ -89,21 +89,21 @@ export const ExportStatus = z
   .meta({ id: "ExportStatus" });
 export type ExportStatus = z.infer<typeof ExportStatus>;
 
-/** What a version was made from, beyond the one before it. */
+/** Records what a version was made from, besides the version before it. */
 export const Origin = z.object({
-  /** The version that a restore or an undo named. */
+  /** This is the version that a restore or an undo targeted. */
   target: z.number().optional(),
   source: ImportSource.optional(),
-  /** The commit that an update merged. */
+  /** This is the commit that an update merged. */
   upstream: Commit.optional(),
-  /** Lock files that its change of dependencies could not be written to. */
+  /** These lock files could not be updated for the version's change of dependencies. */
   stale_locks: z.array(z.string()).optional(),
-  /** Checkpoints that its commit builds on, though their versions are another session's. */
+  /** The version's commit builds on these checkpoints, whose versions belong to another session. */
   ancestors: z.array(Checkpoint).optional(),
 });
 export type Origin = z.infer<typeof Origin>;
 
-/** A version as it was exported, with the user's own commit that it was built on. */
+/** Identifies an exported version, and the commit of the user's repository that it was built on. */
 export const Exported = z.object({ head: Commit, base: Commit });
 export type Exported = z.infer<typeof Exported>;
 
@@ -111,7 +111,7 @@ export const Upstream = z.object({
   url: z.url(),
   branch: z.string().optional(),
   base: Commit,
-  /** What the branch may have gained from us since `base`, oldest first. */
+  /** These are our exports that the branch may have gained since `base`, oldest first. */
   exported: z.array(Exported.extend({ isMerged: z.boolean() })).optional(),
 });
 export type Upstream = z.infer<typeof Upstream>;
@@ -124,14 +124,14 @@ export const Head = Commit.nullable();
 const CommitAuthor = z.object({ name: z.string(), email: z.string() });
 export type CommitAuthor = z.infer<typeof CommitAuthor>;
 
-/** `at` counts seconds, as git does. */
+/** `at` is in seconds, as in git. */
 const Stamp = z.object({ message: z.string(), at: z.int() });
 export type Stamp = z.infer<typeof Stamp>;
 
-/** Whether `base` is a commit of the user's own repository, and not one that we made. */
+/** This is true if `base` is a commit of the user's own repository, and false if we made it. */
 const HasAncestry = z.boolean();
 
-/** All that lies between `base` and `head`, less what an earlier pull request has `merged`. */
+/** The net change is the diff from `base` to `head`, minus what an earlier pull request has `merged`. */
 export const NetChange = Exported.extend({ merged: Exported.optional(), hasAncestry: HasAncestry });
 export type NetChange = z.infer<typeof NetChange>;
 
@@ -154,9 +154,9 @@ export const DownloadRequest = NetChange.extend({
   author: CommitAuthor,
   changes: z.array(Stamp.extend({ commit: Commit, author: CommitAuthor.optional() })),
   whole: Stamp,
-  /** Becomes the zip's comment, or the signature under each patch. */
+  /** The report becomes the zip's comment, or the signature under each patch. */
   report: z.string(),
-  /** Goes under the first patch's message. */
+  /** The description goes under the first patch's message. */
   description: z.string().optional(),
 });
 export type DownloadRequest = z.infer<typeof DownloadRequest>;
@@ -168,7 +168,7 @@ export type CheckRequest = z.infer<typeof CheckRequest>;
 export const CheckResult = z.object({ passed: z.boolean(), output: z.string() });
 export type CheckResult = z.infer<typeof CheckResult>;
 
-/** Noted before a push. Its commit is known by its author time, which outlives a lost answer and a rebase. */
+/** An attempt is saved before a push. Its author time identifies the commit, even after a lost answer or a rebase. */
 export const Attempt = Exported.extend({ at: z.int() });
 export type Attempt = z.infer<typeof Attempt>;
 
@@ -176,15 +176,15 @@ export const PushRequest = Attempt.extend({
   url: z.url(),
   token: z.string(),
   branch: z.string(),
-  /** The branch that a pull request aims at. */
+  /** This is the pull request's target branch. */
   into: z.string().optional(),
-  /** Nothing is known to have arrived on the branch, so one that exists may be somebody else's. */
+  /** This is true if no push of ours is known to have arrived, so an existing branch may be somebody else's. */
   isNewBranch: z.boolean().optional(),
   hasAncestry: HasAncestry,
   author: CommitAuthor,
   message: z.string(),
   earlier: z.array(Attempt),
-  /** What an earlier pull request has brought into `into`, and no update has brought back. */
+  /** An earlier pull request merged this into `into`, and no update has brought it back yet. */
   merged: Attempt.optional(),
 });
 export type PushRequest = z.infer<typeof PushRequest>;
@@ -193,12 +193,12 @@ export const PushResult = z.union([
   z.object({
     pushed: z.boolean(),
     commit: Commit.optional(),
-    /** False when there was nothing to make a branch for. */
+    /** This is false if there were no changes to make a branch for. */
     hasBranch: z.boolean(),
     keptOthersWork: z.boolean(),
     upstreamMoved: z.boolean(),
   }),
-  /** A sentence that says why the branch needs another name. */
+  /** `refusedName` is a sentence that says why the branch needs another name. */
   z.object({ refusedName: z.string() }),
 ]);
 export type PushResult = z.infer<typeof PushResult>;

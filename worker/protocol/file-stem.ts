@@ -1,6 +1,6 @@
 const MAX_STEM_CHARS = 60;
 
-/** A session's title as the name of a file or a repository. */
+/** Turns a session's title into a name for a file or a repository. */
 export const fileStem = (title: string) =>
   title
     .normalize("NFKD")

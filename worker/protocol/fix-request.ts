@@ -3,7 +3,7 @@ export interface PageError {
   message: string;
 }
 
-/** `content` is what the chat shows. What the app said goes beside it, so that none of it passes for the user's words. */
+/** The chat shows `content`. The app's errors go in `evidence`, so that they cannot pass for the user's words. */
 export type FixRequest = { content: string; evidence: string };
 
 export const fixRequest = (errors: readonly PageError[]): FixRequest => ({

@@ -9,14 +9,14 @@ import { RevisedCheck } from "./verdicts.ts";
 export const PING_TEXT = '{"type":"ping"}';
 export const PONG_TEXT = '{"type":"pong","data":{}}';
 
-/** A refused socket is accepted, sent an error frame and closed with one of these, as browsers hide HTTP statuses. */
+/** Browsers hide a socket's HTTP status, so a refused one is accepted, sent an error and closed with one of these. */
 export const CloseCode = {
   invalidToken: 4401,
   forbidden: 4403,
   notFound: 4404,
   replaced: 4409,
   invalid: 4422,
-  /** Sent with no error frame. Connecting again brings the new role. */
+  /** This code comes with no error frame. The client reconnects to get its new role. */
   roleChanged: 4205,
 } as const;
 
@@ -26,16 +26,16 @@ const Ping = z.object({ type: z.literal("ping"), requestId });
 export const ChatClientFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("chat_message"), data: z.object({ message: OutgoingMessage }), requestId }),
   z.object({ type: z.literal("get_session_status"), requestId }),
-  /** The user has begun to write. It is only a hint, and has no answer. */
+  /** This hints that the user has begun to type. It gets no answer. */
   z.object({ type: z.literal("prepare"), data: PreviewLocation, requestId }),
   Ping,
 ]);
 export type ChatClientFrame = z.input<typeof ChatClientFrame>;
 
 export const PreviewClientFrame = z.discriminatedUnion("type", [
-  /** With a timestamp it says that someone is looking, which keeps the session awake or wakes it. */
+  /** A ping with a timestamp means that someone is looking, which keeps the session awake or wakes it. */
   Ping.extend({ timestamp: z.unknown().optional() }),
-  /** An error in the open preview. It feeds the verdict on a host that has no browser. */
+  /** This reports an error in the open preview. It feeds the verdict on a host that has no browser. */
   z.object({ type: z.literal("page_error"), data: z.object({ message: z.string().max(2_000) }), requestId }),
 ]);
 
@@ -47,9 +47,9 @@ const sharedServerFrames = [
 
 export const ChatServerFrame = z.discriminatedUnion("type", [
   ...sharedServerFrames,
-  /** A log entry that does not end a turn. A user's message comes back this way, which acknowledges it. */
+  /** This carries a log entry that does not end a turn. It also echoes a user's message, as an acknowledgement. */
   z.object({ type: z.literal("chat_response"), data: z.object({ message: Message }), seq: z.number(), requestId }),
-  /** The log entry that ends a turn. */
+  /** This carries the log entry that ends a turn. */
   z.object({
     type: z.literal("summary"),
     data: z.object({ text: z.string(), ok: z.boolean(), message: Message.optional() }),
@@ -57,14 +57,14 @@ export const ChatServerFrame = z.discriminatedUnion("type", [
   }),
   /** `text` is a ProgressStatus, "error" or "done."; `detail` says in plain words what is happening. */
   z.object({ type: z.literal("status"), data: z.object({ text: z.string(), detail: z.string().nullish() }) }),
-  /** One more of the running turn's `steps`. */
+  /** This appends one entry to the running turn's `steps`. */
   z.object({ type: z.literal("step"), data: z.object({ turn_id: z.string(), text: z.string() }) }),
   z.object({ type: z.literal("session_status"), data: TurnState, requestId }),
   /** A version's verdict, pictures or project checks have changed since its reply. */
   z.object({ type: z.literal("check_revised"), data: RevisedCheck }),
-  /** The session's title or description has changed, or its app's name or key. */
+  /** The session's title or description has changed, or its app's name or key has. */
   z.object({ type: z.literal("session_changed"), data: z.object({}) }),
-  /** Who has the session open. Someone who has been alone since they connected gets none. */
+  /** This lists who has the session open. It is not sent to someone who has been alone since they connected. */
   z.object({ type: z.literal("presence"), data: z.object({ people: z.array(Person) }) }),
 ]);
 export type ChatServerFrame = z.infer<typeof ChatServerFrame>;

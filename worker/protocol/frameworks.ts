@@ -2,21 +2,21 @@ export type Framework = {
   id: string;
   name: string;
   port: number;
-  /** All of these are among the app's dependencies. */
+  /** The app must depend on all of these packages. */
   packages: string[];
-  /** A file in the app's folder that confirms it. */
+  /** A matching file in the app's folder confirms the framework. */
   marker?: RegExp;
-  /** How it starts when no script says so. Without one, the app's main file is run. */
+  /** This command starts the app when no script does. Without a command, the app's main file is run. */
   command?: string;
-  /** The program that a script starts it with. */
+  /** This matches the program that a start script runs. */
   program?: RegExp;
-  /** A script that serves a finished build, and so would never show an edit. */
+  /** This matches a script that serves a finished build, and so would never show an edit. */
   productionScript?: RegExp;
-  /** For a tool that also builds libraries: an app has an index.html, or a script like this that serves one. */
+  /** This tells an app from a library: an app has an index.html, or a matching script that serves one. */
   pageScript?: RegExp;
-  /** How an edit reaches the page: by the server's own doing, by restarting it, or by reloading the page. */
+  /** An edit reaches the page by hot reload, by a server restart, or by a page reload. */
   refresh: "hot" | "restart" | "reload";
-  /** Overrules the project's own variables. */
+  /** These variables override the project's own. */
   env?: Record<string, string>;
 };
 
@@ -51,7 +51,7 @@ export const STATIC_SITE: Framework = {
   refresh: "reload",
 };
 
-/** The first row whose packages are all there wins, so the more particular comes first. */
+/** The first entry whose packages are all present wins, so more specific entries come first. */
 export const FRAMEWORKS: Framework[] = [
   {
     id: "next",
@@ -97,7 +97,7 @@ export const FRAMEWORKS: Framework[] = [
     program: /\bng\b/,
     productionScript: /\bdist\//,
     refresh: "hot",
-    // A thread for each of the host's cores would pass the sandbox's memory limit.
+    // One thread for each of the host's cores would exceed the sandbox's memory limit.
     env: { NG_BUILD_MAX_WORKERS: "1" },
   },
   {
@@ -115,7 +115,7 @@ export const FRAMEWORKS: Framework[] = [
       WDS_SOCKET_PORT: "0",
       HOST: "0.0.0.0",
       HTTPS: "false",
-      // Before version 5 it hashes with MD4, which Node no longer offers unasked.
+      // Before version 5, react-scripts hashes with MD4, which Node disables by default.
       NODE_OPTIONS: "--openssl-legacy-provider",
     },
   },

@@ -3,7 +3,7 @@ import * as z from "zod";
 export const MAX_NOTES_CHARS = 8_000;
 const MAX_PROTECTED_PATHS = 100;
 
-/** A file or folder as people type it: `billing/`, `./src/billing`, `src\billing`, `"*.sql"`. */
+/** Normalises a path as people type it: `billing/`, `./src/billing`, `src\billing`, `"*.sql"`. */
 const ProtectedPath = z
   .string()
   .max(500)
@@ -38,7 +38,7 @@ export type Guidance = z.infer<typeof Guidance>;
 
 export const NO_GUIDANCE: Guidance = { notes: "", protected_paths: [] };
 
-/** Null empties a field. */
+/** A null value empties its field. */
 export const toGuidanceChange = ({ notes, protected_paths }: z.output<typeof UpdateGuidance>): Partial<Guidance> => ({
   notes: notes === null ? "" : notes,
   protected_paths: protected_paths === null ? [] : protected_paths,

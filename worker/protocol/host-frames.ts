@@ -11,7 +11,7 @@ import { Template } from "./sessions.ts";
 import { TurnAssignment, TurnOutcome } from "./turns.ts";
 import { Verdict } from "./verdicts.ts";
 
-/** What a new session of an app begins with. With `upstream`, the repository has moved on from there. */
+/** A new session of an app starts from this checkpoint. `upstream` is set if the repository has newer commits. */
 export const AppStart = z.object({ checkpoint: Checkpoint, upstream: Upstream.optional() });
 export type AppStart = z.infer<typeof AppStart>;
 
@@ -19,9 +19,9 @@ export const OpenCommand = z.object({
   type: z.literal("open"),
   template: Template,
   checkpoints: z.array(Checkpoint),
-  /** The id of the version that the session's source begins with. */
+  /** This is the id of the session's import, or else of its starting point. */
   startId: z.int().positive(),
-  /** The current version's commit. Absent until the starting point is stored. */
+  /** This is the current version's commit. It is absent until the starting point is stored. */
   head: z.hash("sha1").optional(),
   start: AppStart.optional(),
   conversation: Conversation.optional(),
@@ -32,21 +32,21 @@ export type OpenCommand = z.infer<typeof OpenCommand>;
 /** Every command may arrive more than once. */
 export const HostCommand = z.discriminatedUnion("type", [
   OpenCommand,
-  /** The dev server starts afresh whenever `generation` changes. */
+  /** The dev server restarts whenever `generation` changes. */
   z.object({ type: z.literal("set_server"), run: z.boolean(), generation: z.number() }),
   z.object({ type: z.literal("run_turn"), turn: TurnAssignment }),
-  /** The job is decoded apart, so that a bad one fails alone. */
+  /** The job is decoded separately, so that a bad job does not fail the whole frame. */
   z.object({ type: z.literal("run_job"), id: z.string(), job: z.unknown() }),
   z.object({ type: z.literal("stop_turn"), turnId: z.string() }),
   Answer.extend({ type: z.literal("answer") }),
-  /** Starts the project's own checks in the background, if this is still the current version. */
+  /** This starts the project's own checks in the background, if `commit` is still the current version. */
   z.object({ type: z.literal("run_checks"), commit: z.hash("sha1") }),
-  /** Names the one review link that is good, and members' addresses that are not. Other connections are ended. */
+  /** This names the valid review link and the revoked member addresses. The host closes revoked connections. */
   z.object({
     type: z.literal("set_review"),
     grant: z.string().nullable(),
     ended: z.array(z.string()),
-    /** Files that no reviewer gets. */
+    /** These files are never served to a reviewer. */
     keptBack: z.array(z.string()),
   }),
   z.object({ type: z.literal("keep_awake") }),
@@ -62,7 +62,7 @@ export const HostEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("base_saved"), checkpoint: Checkpoint, whyNotLatest: z.string().optional() }),
   z.object({ type: z.literal("open_failed"), detail: z.string() }),
   z.object({ type: z.literal("server_state"), state: ServerState, generation: z.number() }),
-  /** Asks to be released. The session object refuses by saying nothing, if a turn has just begun. */
+  /** The host asks to be released. The session object ignores this if a turn has just begun. */
   z.object({ type: z.literal("sleepy") }),
   z.object({
     type: z.literal("job_ended"),
@@ -73,14 +73,14 @@ export const HostEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("data_stored"), data: StoredData }),
   z.object({ type: z.literal("data_trouble"), trouble: DataTrouble }),
   z.object({ type: z.literal("file_change"), change: FileChange }),
-  /** Further pages were opened after a version's reply. The verdict replaces its own, and the pictures join its own. */
+  /** More pages were checked after a version's reply. The verdict replaces the old one, and the pictures are added. */
   z.object({
     type: z.literal("check_continued"),
     commit: z.hash("sha1"),
     verdict: Verdict,
     pictures: z.array(PagePictures),
   }),
-  /** The owner's preview met an error that no earlier version was seen to have. */
+  /** The owner's preview hit an error that was not seen in any earlier version. */
   z.object({ type: z.literal("error_seen"), commit: z.hash("sha1"), message: z.string() }),
   z.object({ type: z.literal("checks_run"), commit: z.hash("sha1"), runs: z.array(CheckRun) }),
   z.object({ type: z.literal("turn_step"), turnId: z.string(), text: z.string() }),
@@ -90,7 +90,7 @@ export const HostEvent = z.discriminatedUnion("type", [
     turnId: z.string(),
     status: ProgressStatus,
     detail: z.string().nullable(),
-    /** Said as soon as it is so, since a host that is lost never ends its turn. */
+    /** This is reported at once, since a host that is lost never sends `turn_ended`. */
     modelAnswered: z.boolean().optional(),
   }),
   z.object({
@@ -99,7 +99,7 @@ export const HostEvent = z.discriminatedUnion("type", [
     outcome: TurnOutcome,
     modelAnswered: z.boolean(),
     usage: Usage.optional(),
-    /** The questions whose answers reached the model. */
+    /** These are the ids of the questions whose answers reached the model. */
     heard: z.array(z.string()).optional(),
     conversation: Conversation.optional(),
   }),

@@ -2,26 +2,26 @@ import * as z from "zod";
 import { StoredData } from "./checkpoints.ts";
 import { PageStorage, ViewId } from "./views.ts";
 
-/** A JWT under HOST_SECRET that covers one request from the Worker to the host. */
+/** This header holds a JWT, signed with HOST_SECRET, that covers one request from the Worker to the host. */
 export const SIGNATURE_HEADER = "x-reshape-signature";
 export const SIGNATURE_AUDIENCE = "reshape-host";
-/** Repeats the signed session id in the clear, for a load balancer to hash on. */
+/** This header repeats the signed session id in the clear, for a load balancer to hash on. */
 export const SESSION_HEADER = "x-reshape-session";
 export const PREVIEW_ORIGIN_HEADER = "x-reshape-preview-origin";
-/** Marks an answer to a preview request that came from the host itself, not from the app. */
+/** This header marks a preview response that came from the host itself, not from the app. */
 export const PREVIEW_DOWN_HEADER = "x-reshape-preview-down";
-/** Has our script in the page fail a call as the browser would have: for want of CORS, or of anything on that port. */
+/** This header makes our page script fail a call as the browser would: for a CORS refusal or a closed port. */
 export const CALL_FAILED_HEADER = "x-reshape-call-failed";
-/** Holds an HTTP Basic sign-in, so that it goes wherever the visitor's cookies do. The app gets it as a header. */
+/** This cookie holds HTTP Basic credentials, so they travel with the visitor's cookies. The app gets a header. */
 export const BASIC_COOKIE = "__reshape_basic";
 /**
  * A host that does not hold the session answers with this status, and a load balancer then asks the next one.
  * It is one of the two that nginx retries without counting the host as failed.
  */
 export const ASK_NEXT_HOST = 403;
-/** An answer's real status, where the one on the wire is chosen for the load balancer or for Cloudflare. */
+/** This header holds the real status when the status on the wire is chosen for the load balancer or Cloudflare. */
 export const STATUS_HEADER = "x-reshape-status";
-/** Cloudflare's integrity check may refuse a call that has none, or a library's default. */
+/** Cloudflare's integrity check may refuse a request with no user agent, or with a library's default one. */
 export const USER_AGENT = "reshape/1";
 export const PreviewDown = {
   notRunning: "not-running",
@@ -33,9 +33,9 @@ export const PreviewDown = {
 export const SignedRequest = z.object({
   target: z.enum(["control", "preview"]),
   sessionId: z.uuid().optional(),
-  /** The preview label of the review link that a preview request came through. */
+  /** This is the label of the review link that a preview request came through. */
   reviewGrant: z.string().optional(),
-  /** The same for a member's own address, with whose it is. */
+  /** This is the label of a member's own preview address, and `visitor` is that member. */
   memberGrant: z.string().optional(),
   visitor: z.string().optional(),
   isViewer: z.boolean().optional(),
@@ -47,15 +47,15 @@ export const SignedRequest = z.object({
 export type SignedRequest = z.infer<typeof SignedRequest>;
 
 /**
- * A run is one stretch of a session's life on one host, and event numbers count from its start.
- * A host that holds `runId` carries on. Any other starts a new run, which it names when it dials.
+ * A run is one stretch of a session's life on one host, and event numbers count from its start. A host that holds
+ * `runId` continues that run. Any other host starts a new run, and sends its id when it connects.
  */
 export const Attach = z.object({
   token: z.string(),
   runId: z.uuid().nullable(),
-  /** It has no version yet, so a demo that is already running will do. */
+  /** The session has no version yet, so the host may give it a demo that is already running. */
   isNewDemo: z.boolean().optional(),
-  /** Its turn has waited for room for a while, so a session that is only being looked at must give way. */
+  /** The session's turn has waited a while for capacity, so a session that is only being viewed must give way. */
   isOverdue: z.boolean().optional(),
 });
 export type Attach = z.infer<typeof Attach>;

@@ -4,7 +4,7 @@ import { ChangeFacts, CheckRequest, CheckResult, NetChange, PushRequest, PushRes
 import { CapturedSignIn, SignInRequest } from "./host.ts";
 import { BuildRequest, BuildResult } from "./sites.ts";
 
-/** Work outside a turn that may take a host minutes. It is sent over the session's socket, and reports back there. */
+/** A job is work outside a turn that may take minutes. It is sent, and answered, over the session's socket. */
 export const Job = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("build"), input: BuildRequest }),
   z.object({ kind: z.literal("bundle"), input: Checkpoint.pick({ commit: true }) }),

@@ -12,17 +12,17 @@ export type ProjectSecrets = z.infer<typeof ProjectSecrets>;
 export const OpenProjectSettings = ProjectSettings.omit({ env_names: true, has_registry_token: true });
 export type OpenProjectSettings = z.infer<typeof OpenProjectSettings>;
 
-/** All that a host needs to install and start a project. It asks for this each time, and stores none of it. */
+/** A host needs these to install and start a project. It fetches them each time, and never stores them. */
 export const LaunchSettings = OpenProjectSettings.extend({
   ...ProjectSecrets.shape,
   /** The app's generated secrets derive from this, so that its sign-ins outlast a restart. */
   secret_seed: z.string().optional(),
-  /** Its sessions share their packages. */
+  /** Sessions of the same app share their installed packages. */
   app_id: z.uuid().optional(),
 });
 export type LaunchSettings = z.infer<typeof LaunchSettings>;
 
-/** What belongs to one project's code, and so starts afresh with an import. */
+/** These settings are specific to one project's code, so an import resets them. */
 export const DETECTED_SETTINGS = {
   root: null,
   install_command: null,

@@ -4,10 +4,10 @@ export const MAX_DESCRIPTION_CHARS = 2_000;
 export const MIN_PASSWORD_CHARS = 8;
 export const MAX_PASSWORD_CHARS = 1_024;
 
-/** Fits the longest message twice over (its text and a text edit's intent) with every character escaped. */
+/** This fits the longest message twice (its text and a text edit's intent) with every character escaped. */
 export const MAX_JSON_BYTES = 512 * 1024;
 
-/** Bounds how much one session can have waiting, and so the size of each status frame. */
+/** This bounds a session's queue, and so the size of each status frame. */
 export const MAX_QUEUED_TURNS = 50;
 
 /** A checkpoint travels in parts of this size, so that the Worker's 128 MB never holds a whole project. */
@@ -20,7 +20,7 @@ export const MAX_ZIP_BYTES = 100 * 1024 * 1024;
 export const MAX_PROJECT_BYTES = 500 * 1024 * 1024;
 export const MAX_PROJECT_FILES = 50_000;
 
-/** Of an app's data that is stored, before compression. */
+/** This limits an app's stored data, measured before compression. */
 export const MAX_APP_DATA_BYTES = 500 * 1024 * 1024;
 
 export const MAX_FETCH_MS = 5 * 60_000;

@@ -15,7 +15,7 @@ export const MessageContent = z
 
 export const RequestId = z.string().min(1).max(128);
 
-/** What a button means, so that its message needs no interpreting. */
+/** An intent states what a button means, so that its message needs no interpreting. */
 export const Intent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("scenario"), name: z.string().max(100) }),
   z.object({
@@ -52,7 +52,7 @@ export type Usage = z.infer<typeof Usage>;
 
 const Steps = z.array(z.string()).describe("What Codex did, in plain words and in order");
 
-/** A button under a reply. */
+/** An action is a button under a reply. */
 export const MessageAction = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("send"),
@@ -74,7 +74,7 @@ export type MessageAction = z.infer<typeof MessageAction>;
 export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo", "update"]);
 export type MadeBy = z.infer<typeof MadeBy>;
 
-/** How a turn ended. It comes from the files, never from the model's wording. */
+/** The result says how a turn ended. It comes from the files, never from the model's wording. */
 export const TurnResult = z.object({
   kind: z.enum(["changed", "unchanged", "question", "kept", "failed", "stopped"]),
   message_id: z.string().optional().describe("The request that this answers"),
@@ -115,18 +115,18 @@ export const Message = z
   .meta({ id: "Message" });
 export type Message = z.infer<typeof Message>;
 
-/** Notes are for the session's owner, and are Markdown whatever the rest of a reply is. */
+/** Splits a reply from its notes, which are for the session's owner and are always Markdown. */
 export function splitNotes({ content, result }: { content: string; result?: Pick<TurnResult, "notes_at"> }) {
   const at = result?.notes_at ?? content.length;
   return { text: content.slice(0, at), notes: content.slice(at).trim() };
 }
 
-/** Codex writes Markdown, whose commonest marks would be noise in plain text. */
+/** Strips the most common Markdown syntax from Codex's text, since it would be noise in plain text. */
 export const withoutMarks = (text: string) => text.replace(/!?\[([^[\]]*)\]\([^()]*\)|\*\*|`/g, "$1");
 
 const Seq = z.coerce.number().int().min(0);
 
-/** With no field, the whole log. */
+/** An empty range selects the whole log. */
 export const MessageRange = z.object({
   after: Seq.optional().describe("Only messages with a higher seq"),
   before: Seq.optional().describe("Only messages with a lower seq"),
@@ -154,11 +154,11 @@ export const OutgoingMessage = z.object({
 });
 export type OutgoingMessage = z.infer<typeof OutgoingMessage>;
 
-/** Where in the app the user is when they ask for something. */
+/** The location says where in the app the user is when they send a request. */
 export const PreviewLocation = OutgoingMessage.pick({ page_path: true, view_id: true, viewport: true });
 export type PreviewLocation = z.infer<typeof PreviewLocation>;
 
-/** A place in the query of a route that has no body. */
+/** A route that has no body takes the location in its query. */
 export const PreviewLocationQuery = PreviewLocation.extend({
   viewport: z
     .string()
@@ -178,10 +178,10 @@ export const SendMessageRequest = OutgoingMessage.extend({
 export const ProgressStatus = z.enum(["working", "applying", "running", "checking"]);
 export type ProgressStatus = z.infer<typeof ProgressStatus>;
 
-/** The detail of `checking`, from the verdict on the user's page until that on the others. */
+/** The `checking` status has this detail once the user's page has passed, while other pages are checked. */
 export const PAGE_IS_SOUND = "This page works. Checking other pages";
 
-/** An import is a turn with no message. */
+/** `message_id` is null for an import, which is a turn with no message. */
 export const TurnState = z
   .object({
     session_id: z.string(),

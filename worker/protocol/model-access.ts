@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-/** Why the Worker will not pay for a model call. */
+/** The Worker refuses a model call for one of these reasons. */
 export const AccessDenial = z.enum([
   "no_credential",
   "sign_in_expired",
@@ -16,7 +16,7 @@ export type Payer = z.infer<typeof Payer>;
 
 export const ModelAccessRequest = z.object({
   turnId: z.string(),
-  /** The bearer token that the model service has just refused, if any. */
+  /** This is the bearer token that the model service has just refused, if any. */
   rejected: z.string().optional(),
 });
 
@@ -25,7 +25,7 @@ export const ModelGrant = z.object({
   payer: Payer,
   bearer: z.string(),
   baseUrl: z.url(),
-  /** The operator's choice. Without one the host picks from what the account offers. */
+  /** The operator may choose the model. Otherwise the host picks one that the account offers. */
   model: z.string().optional(),
 });
 export type ModelGrant = z.infer<typeof ModelGrant>;

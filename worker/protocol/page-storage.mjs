@@ -14,7 +14,7 @@ export function pageStorage() {
   const toBytes = (text) => Uint8Array.from(text, (character) => character.charCodeAt(0));
   const packAll = (values) => Promise.all([...values].map(pack));
 
-  /** JSON lacks most of what IndexedDB can hold, so all but plain values go as `[kind, content]`. */
+  /** JSON cannot represent most IndexedDB types, so every value but a primitive is packed as `[kind, content]`. */
   async function pack(value) {
     if (value === undefined) return ["undefined"];
     if (typeof value === "bigint") return ["BigInt", `${value}`];

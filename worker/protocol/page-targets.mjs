@@ -1,8 +1,8 @@
 // @ts-nocheck: this runs in a page, and the DOM's types would change those of the whole host.
 
 /**
- * How the preview describes an element, and how the check finds it again. It is sent to both as text, so it can use
- * nothing from outside its own body.
+ * Describes an element in the preview, and finds it again in the check. The function is sent to both as text, so it can
+ * use nothing from outside its own body.
  */
 export function pageTargets() {
   const MAX_CHARS = 200;
@@ -17,7 +17,7 @@ export function pageTargets() {
   // biome-ignore lint/performance/useDomNodeTextContent: only what is shown names an element.
   const shownText = (element) => element?.innerText?.trim().split("\n", 1)[0];
 
-  /** Never a field's content, which may be a secret. */
+  /** A label never includes a field's content, which may be a secret. */
   function labelOf(element) {
     const own = element.matches(FIELD)
       ? shownText(element.labels?.[0]) || attribute(element, "placeholder", "name")
@@ -37,7 +37,7 @@ export function pageTargets() {
   const identity = (element) => ({
     tag: element.localName,
     label: labelOf(element),
-    // An id with a colon, a quote or a leading underscore is counted out anew by each render.
+    // An id with a colon, a quote or a leading underscore is generated anew by each render, so it is ignored.
     key: tidy(attribute(element, "data-testid", "name", "href") ?? (/^_|[:«]/.test(element.id) ? "" : element.id)),
     classes: tidy(element.getAttribute("class")),
     position: positionOf(element),
@@ -69,7 +69,7 @@ export function pageTargets() {
     return score + (inSameFile ? 0.5 : 0) + (same("tag") ? 1 : 0) + (isBare ? 1 : 0);
   }
 
-  /** The element that is most like the target, if its label or key fits, or else its tag and its place. */
+  /** Returns the element most like the target, if its label or key matches, or else its tag and position. */
   function find(target) {
     const ENOUGH = 3;
     if (target.tag === "body") return document.body;

@@ -8,7 +8,7 @@ function asPattern(path: string): string {
   return `${path.startsWith("/") ? "^" : "(?:^|/)"}${wild || ".*"}(?:/|$)`;
 }
 
-/** Whether a file falls under any of a session's protected paths, in any letter case. */
+/** Returns a test of whether a file falls under any of the protected paths, ignoring case. */
 export function coveredBy(protectedPaths: string[]): (file: string) => boolean {
   const rules = protectedPaths.map((path) => new RegExp(asPattern(path), "i"));
   return (file) => rules.some((rule) => rule.test(file.normalize("NFC")));

@@ -5,10 +5,10 @@ const Length = z.number().min(-1e6).max(1e6);
 const Colour = z.string().regex(/^#[\da-f]{6}$/);
 const Sides = z.array(Length).length(4);
 
-/** In the pixels of the page's viewport. */
+/** A box is measured in the pixels of the page's viewport. */
 const Box = z.object({ left: Length, top: Length, width: Length, height: Length });
 
-/** Adjacent text nodes, which read as one text. `index` counts the runs in `element`. */
+/** A text run is a series of adjacent text nodes that read as one text. `index` counts the runs in `element`. */
 export const TextRun = z.object({
   element: PickedElement,
   index: z.int().min(0),
@@ -26,7 +26,7 @@ export const TextRun = z.object({
 });
 export type TextRun = z.infer<typeof TextRun>;
 
-/** An element's computed style. A colour is null where it is transparent. */
+/** This holds an element's computed style. A transparent colour is null. */
 export const Look = z.object({
   color: Colour.nullable(),
   background: Colour.nullable(),
@@ -47,34 +47,34 @@ export const Inspection = z.object({
 });
 export type Inspection = z.infer<typeof Inspection>;
 
-/** What the picker in the page reports. None of these may change anything but what the user is shown. */
+/** The picker in the page sends these messages. They may change only what the user is shown. */
 export const PICKER_MESSAGES = [
-  /** A new document has started, and knows nothing of earlier commands. */
+  /** A new document has loaded, and knows nothing of earlier commands. */
   z.object({ type: z.literal("reshape:hello") }),
   z.object({ type: z.literal("reshape:picked"), element: PickedElement, page: z.string().max(2_000) }),
   z.object({ type: z.literal("reshape:double_clicked"), text: TextRun }),
-  /** Sent whenever the watched element changes or moves. Null while it is not on the page. */
+  /** This is sent whenever the watched element changes or moves, with null while it is not on the page. */
   z.object({ type: z.literal("reshape:inspected"), inspection: Inspection.nullable() }),
   z.object({ type: z.literal("reshape:escape") }),
 ] as const;
 
-/** An outline that follows its element. With a `page`, it shows at that path, query and hash route only. */
+/** A mark is an outline that follows its element. With a `page`, it shows only at that path, query and hash route. */
 export interface Mark {
   selector: string;
   label?: string;
   page?: string;
-  /** For a mark that outlasts changes to the app: it is drawn only on what is still this element. */
+  /** A mark that outlasts changes to the app is drawn only if the element still matches this. */
   of?: Pick<PickedElement, "tag" | "text" | "identity">;
-  /** Scrolls to the element, once for each new value. */
+  /** Each new value scrolls to the element once. */
   reveal?: number;
 }
 
-/** All that the page should show. Each one replaces the last, so it can be repeated to a new document. */
+/** A command holds the picker's whole state and replaces the last one, so it can be resent to a new document. */
 export interface PickerCommand {
   type: "reshape:picker";
   picking: boolean;
   reportsDoubleClicks: boolean;
   marks: Mark[];
-  /** The element to inspect. With `run`, that text of it is being edited, and is scrolled into view. */
+  /** This is the element to inspect. With `run`, that text run is being edited, and is scrolled into view. */
   watch: (Mark & { run?: number; tryOut?: StyleChange }) | null;
 }

@@ -5,7 +5,7 @@ export const PICTURE_TYPE = "image/webp";
 export const Region = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 export type Region = z.infer<typeof Region>;
 
-/** One page before and after a change. Both pictures have this size, and show the same part of the page. */
+/** These pictures show one page before and after a change. Both have the same size and show the same area. */
 export const PagePictures = z
   .object({
     path: z.string(),
@@ -21,7 +21,7 @@ export type PagePictures = z.infer<typeof PagePictures>;
 export const pictureIds = (pages: PagePictures[] = []) =>
   pages.flatMap(({ before, after }) => (before ? [before, after] : [after]));
 
-/** In whole percent, as its steps count from there. The slider starts beside the first change, so that it shows as it is now. */
+/** Returns the slider's start in whole percent, as its steps count from there. It uncovers the first change. */
 export const openingSplit = ({ regions, width }: { regions: readonly Region[]; width: number }) =>
   Math.min(50, Math.max(8, Math.round((100 * (regions[0]?.x ?? width)) / width) - 3));
 

@@ -8,7 +8,7 @@ import { type ChangeView, PagePath } from "./views.ts";
 
 const AppChoice = z.object({ root: z.string(), name: z.string() });
 
-/** What the user can do about a server's `error`. */
+/** A failure says what the user can do about a server's `error`. */
 export const ServerFailure = z.object({
   kind: z.enum(["choose_app", "needs_consent", "no_project", "install", "start", "busy", "host"]),
   choices: z.array(AppChoice).optional().describe("For choose_app: save one's `root` in the project's settings"),
@@ -56,10 +56,10 @@ export const ServerStatus = ServerState.extend({
 }).meta({ id: "ServerStatus" });
 export type ServerStatus = z.infer<typeof ServerStatus>;
 
-/** What is the same for every member. */
+/** This part of the status is the same for every member. */
 export type SharedStatus = Omit<ServerStatus, "preview_url">;
 
-/** A request for a fix quotes the server's log, which is for editors. */
+/** Hides `fix_request` from viewers, because it quotes the server's log, which is for editors. */
 export function statusFor(role: Role, status: SharedStatus, preview_url: string): ServerStatus {
   const { failure } = status;
   return {
@@ -127,7 +127,7 @@ export type Health = z.infer<typeof Health>;
 export const DataAction = z.enum(["reset", "rewind"]);
 export type DataAction = z.infer<typeof DataAction>;
 
-/** In a preview's query, it names the app's port that a request is for. The app never sees it. */
+/** This query parameter names the app's port that a preview request is for. The app never sees it. */
 export const PORT_PARAMETER = "__reshape_port";
 
 export const START_PATH = "/__reshape/start";
@@ -138,32 +138,32 @@ export function viaTestSignIn({ origin, pathname, search, hash }: URL): string {
 
 export const BRIDGE_PATH = "/__reshape/bridge.js";
 
-/** Posted by the script that is injected into a preview. The page is untrusted, and can forge any of these. */
+/** The script injected into a preview posts these. The page is untrusted, and can forge any of them. */
 export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("reshape:route"),
     path: PagePath,
     move: z.enum(["push", "replace", "traverse"]).optional(),
-    /** Where the frame's own history would go back to. */
+    /** This is the previous entry in the frame's own history. */
     previous: z.string().max(2_000).optional(),
   }),
   z.object({ type: z.literal("reshape:error"), message: z.string().max(2_000) }),
   /** The page has loaded and shows something. A blank page, a server error or a compile error is an error instead. */
   z.object({ type: z.literal("reshape:loaded") }),
   z.object({ type: z.literal("reshape:form_blocked") }),
-  /** The page was about to open another site in the frame, which shows only the app. */
+  /** The page tried to open another site in the frame, which may show only the app. */
   z.object({ type: z.literal("reshape:leaving"), url: OutsideAddress }),
-  /** The browser denies the frame this, which is no fault of the app's. */
+  /** The browser denies the frame storage or cookies, which is not the app's fault. */
   z.object({ type: z.literal("reshape:denied"), what: z.enum(["storage", "cookies"]) }),
-  /** The answer to `reshape:share_view`, which a page that has hung never gives. */
+  /** This acknowledges `reshape:share_view`. A page that has hung never sends it. */
   z.object({ type: z.literal("reshape:sharing") }),
-  /** The answer to `reshape:show`. */
+  /** This answers `reshape:show`. */
   z.object({ type: z.literal("reshape:shown"), isWhole: z.boolean() }),
   ...PICKER_MESSAGES,
 ]);
 export type BridgeMessage = z.infer<typeof BridgeMessage>;
 
-/** Posted to that script by the page around the frame. */
+/** The page around the frame posts these to the injected script. */
 export type BridgeCommand =
   | PickerCommand
   | { type: "reshape:back" }

@@ -2,7 +2,7 @@ import * as z from "zod";
 
 export const MAX_PROJECT_CHECKS = 10;
 
-/** One of the project's own commands, which fails if something is wrong with its code. */
+/** A project check is one of the project's own commands, which fails if something is wrong with its code. */
 export const ProjectCheck = z.object({
   name: z.string().trim().min(1, "Give each check a name").max(60),
   command: z.string().trim().min(1, "Give each check a command").max(2_000),
@@ -31,7 +31,7 @@ export const newFailures = (runs: ShownRuns = []) => runs.filter(({ status }) =>
 
 const namesOf = (runs: ShownRuns) => new Intl.ListFormat("en-GB").format(runs.map(({ name }) => name));
 
-/** The one wording of a version's project checks, as sentences of plain text that may quote the project. */
+/** Words a version's project checks for every reader, as plain sentences that may quote the project. */
 export function checksText(runs: ShownRuns): string[] {
   const having = (wanted: string) => runs.filter(({ status }) => status === wanted);
   const failures = newFailures(runs).map(({ name, note, since_version }) => {

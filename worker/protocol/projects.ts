@@ -7,7 +7,7 @@ const MAX_COMMAND_CHARS = 2_000;
 const MAX_ENV_CHARS = 64_000;
 export const MAX_ALLOWED_HOSTS = 50;
 
-/** A folder within the project, as people type it: `./apps/web/`, `apps\web`. The project's root is "". */
+/** Normalises a project folder as people type it: `./apps/web/`, `apps\web`. The project's root is "". */
 const ProjectFolder = z
   .string()
   .max(500)
@@ -40,7 +40,7 @@ export const ImportOptions = z.object({
   as_base: z.stringbool().optional().describe("The zip is a newer copy of this session's app, and becomes its base"),
 });
 
-/** A host name with an optional port. A whole address may be pasted. */
+/** Parses a host name with an optional port. The user may paste a whole URL. */
 export const HostName = z
   .string()
   .trim()
@@ -48,7 +48,7 @@ export const HostName = z
   .transform((typed) => URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.host ?? "")
   .pipe(z.string().regex(/^[\w.:[\]-]+$/, "Enter a host name such as api.company.com"));
 
-/** What the app's server is told that it was visited as. A whole address may be pasted. */
+/** Parses the host name that the app's server sees in requests. The user may paste a whole URL. */
 const SeenHostName = z
   .string()
   .trim()
@@ -68,7 +68,7 @@ const RegistryAddress = z
   )
   .transform((address) => address && new URL(address).href.replace(/\/*$/, "/"));
 
-/** A field that is left out stays as it is. Null, or "" for any but `root`, goes back to what is detected. */
+/** An omitted field stays as it is. Null resets a field to the detected value, as does "" for any but `root`. */
 export const UpdateProjectSettings = z.object({
   root: ProjectFolder.nullish(),
   install_command: Command.nullish(),
@@ -116,7 +116,7 @@ export const ImportSource = z.object({
 });
 export type ImportSource = z.infer<typeof ImportSource>;
 
-/** Null means detected. Secrets are never sent back. */
+/** A null setting means that the detected value is used. Secrets are never sent back. */
 export const ProjectSettings = z
   .object({
     source: ImportSource.nullable().describe("Null for the starter and the demo"),
@@ -139,7 +139,7 @@ export const ProjectSettings = z
   .meta({ id: "ProjectSettings" });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
-/** What a download says of the session's variables: one sentence, or none. */
+/** Returns the sentence that a download includes about the session's variables, if there are any. */
 export const variablesLeftOut = (names: string[]) =>
   names.length > 0
     ? [`The variables' values are not included, so whoever runs it has to set ${names.join(", ")}.`]

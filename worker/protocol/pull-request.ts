@@ -7,7 +7,7 @@ export const MAX_REPLY_CHARS = 2_000;
 
 export const Link = z.url({ protocol: /^https?$/ });
 
-/** What `git check-ref-format --branch` refuses. */
+/** Matches what `git check-ref-format --branch` refuses. */
 const NOT_IN_A_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/.]|\/\.|\.lock(\/|$)|[/.]$|^(@|HEAD)$|^refs\//u;
 
 export const BranchName = z
@@ -20,7 +20,7 @@ export const BranchName = z
     "branch: Git does not allow that name. Use letters, digits and dashes, with a slash between parts.",
   );
 
-/** What the user may write of a pull request. */
+/** The user may edit these parts of a pull request. */
 export const PullText = z.object({
   title: z
     .string()
@@ -60,7 +60,7 @@ export const PullDraft = z
   .meta({ id: "PullDraft" });
 export type PullDraft = z.infer<typeof PullDraft>;
 
-/** Something on the pull request that Codex can be asked to address. All of its text is other people's. */
+/** An item is a comment, review or check that Codex can be asked to address. Its text is untrusted. */
 export const PullItem = z.object({
   id: z.string(),
   kind: z.enum(["comment", "review", "line_comment", "check"]),
@@ -91,7 +91,7 @@ export type PullRequest = z.infer<typeof PullRequest>;
 
 const line = (maxChars: number) => z.string().transform((text) => text.slice(0, maxChars).toWellFormed());
 
-/** Codex's draft, as plain text. */
+/** Codex drafts a pull request in this form, as plain text. */
 export const PullProse = z.object({
   title: line(MAX_PULL_TITLE_CHARS).pipe(z.string().trim().min(1)),
   why: line(2_000),

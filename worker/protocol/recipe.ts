@@ -14,7 +14,7 @@ export const ServiceName = z.enum(["postgres", "redis"]);
 export type ServiceName = z.infer<typeof ServiceName>;
 export const SERVICE_TITLES: Record<ServiceName, string> = { postgres: "PostgreSQL", redis: "Redis" };
 
-/** One that runs beside the process that serves the page, such as a back end. */
+/** A process, such as a back end, runs beside the one that serves the page. */
 export const Process = z.object({
   name: z
     .string()
@@ -33,7 +33,7 @@ export const SetupStep = z.object({
 });
 export type SetupStep = z.infer<typeof SetupStep>;
 
-/** What a project needs besides the process that serves its page, in the order of starting. */
+/** A recipe lists what a project needs besides the process that serves its page, in starting order. */
 export const Recipe = z
   .object({
     services: z.array(ServiceName).max(ServiceName.options.length),
@@ -54,6 +54,6 @@ export const PartState = z.object({
 });
 export type PartState = z.infer<typeof PartState>;
 
-/** The lines that one part has printed. */
+/** Returns the log lines that one part of the recipe has printed. */
 export const linesOfPart = (lines: string[], name: string) =>
   lines.flatMap((line) => (line.startsWith(`[${name}] `) ? [line.slice(name.length + 3)] : []));

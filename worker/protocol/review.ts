@@ -64,7 +64,7 @@ export const MemberComment = NewComment.omit({ name: true }).extend({
 });
 export type MemberComment = z.infer<typeof MemberComment>;
 
-/** Who wrote something. A typed name stands in quotes that it cannot close, so it never reads as a member's. */
+/** Names the writer. A typed name is put in quotes that it cannot close, so it never passes for a member's. */
 export function signature({ name, is_member, team_only }: Pick<Comment, "name" | "is_member" | "team_only">): string {
   if (is_member) return `${name} (team)`;
   const typed = `“${name.replace(/[\p{Cf}\p{Pi}\p{Pf}"]/gu, "")}” (name not verified)`;
@@ -91,7 +91,7 @@ export const NewDecision = Decision.pick({ outcome: true, version_id: true }).ex
 });
 export type NewDecision = z.infer<typeof NewDecision>;
 
-/** "approved version 4, and the app has changed since" */
+/** Returns a phrase such as "approved version 4, and the app has changed since". */
 export function decisionText({ outcome, version_id }: Decision, currentId: number): string {
   const did = outcome === "approved" ? "approved" : "asked for changes to";
   return `${did} version ${version_id}${version_id === currentId ? "" : ", and the app has changed since"}`;

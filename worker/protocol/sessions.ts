@@ -70,11 +70,11 @@ export const Version = z
   .meta({ id: "Version" });
 export type Version = z.infer<typeof Version>;
 
-/** False for a whole project, which is no change to the one before it. */
+/** Returns false for a starting point or an import, which is a whole project and not a change to one. */
 export const isChange = ({ made_by, switched_project }: Version) =>
   made_by !== null && made_by !== "import" && !switched_project;
 
-/** What can be done to a version as a turn. */
+/** Each of these actions on a version runs as a turn. */
 export type VersionVerb = "restore" | "undo" | "check";
 
 export const VersionAction = z.object({

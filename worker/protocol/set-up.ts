@@ -4,7 +4,7 @@ import { UpdateProjectSettings } from "./projects.ts";
 
 export const MAX_SET_UP_TRIES = 6;
 
-/** The settings that "Set it up for me" may change. It opens no host, and replaces no variable of the owner's. */
+/** "Set it up for me" may change only these settings. It cannot allow a host or replace an owner's variable. */
 export const FoundSetUp = UpdateProjectSettings.pick({
   root: true,
   install_command: true,

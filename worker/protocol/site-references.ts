@@ -5,13 +5,13 @@ import { decodePath } from "./site-routing.ts";
 const ORIGIN = "http://site";
 const PAGE = /\.html?$/i;
 const MEDIA = /\.(a?png|jpe?g|gif|webp|avif|svg|ico|bmp|mp[34]|m4[av]|webm|og[gv]|wav|mov|vtt|woff2?|[ot]tf|eot)$/i;
-/** Browsers and crawlers ask for these without being told to. */
+/** Browsers and crawlers request these files even if nothing links to them. */
 const CONVENTIONAL = /^(favicon\.ico|apple-touch-icon[\w-]*\.png|robots\.txt|sitemap\.xml|\.well-known\/.+)$/;
 const URL_ATTRIBUTE = /^(href|src|poster|background|content|action|data|data-.+)$/;
 const CSS_COMMENT = /\/\*.*?(?:\*\/|$)/gs;
 const CSS_ADDRESS = /url\(\s*([^\s"'()]+)\s*\)|"([^"\n]*)"|'([^'\n]*)'/gi;
 
-/** With `endings`, the address is only the beginning of one that a script computes, and may end in any of them. */
+/** With `endings`, `address` is only the prefix of a URL that a script computes, and may end in any of them. */
 type Reference = { address: string; endings?: Set<string> };
 
 export const isReadForReferences = (path: string) => /\.(html?|svg|css|m?js|json|webmanifest)$/i.test(path);
@@ -21,7 +21,7 @@ const inStyles = (css: string): Reference[] =>
     address: bare ?? double ?? single ?? "",
   }));
 
-/** A string counts if it is a file's whole address. Within a longer one, such as markup, only media count. */
+/** A string counts if it is a file's whole address. Within a longer string, such as markup, only media files count. */
 function* inScript(source: string): Generator<Reference> {
   const endings = new Set<string>();
   let lastWord = "";
@@ -68,17 +68,17 @@ function referencesIn(path: string, text: string): Reference[] {
   return [...(/\.(html?|svg)$/i.test(path) ? inMarkup(text) : inScript(text))];
 }
 
-/** The path within the site that an address in this file leads to. */
+/** Resolves an address in the file `from` to a path within the site. */
 function resolve(address: string, from: string): string | undefined {
   const url = URL.parse(address, `${ORIGIN}/${from.split("/").map(encodeURIComponent).join("/")}`);
   return url?.origin === ORIGIN ? decodePath(url.pathname).slice(1) : undefined;
 }
 
-/** Of a plain site's files, its pages and all that they refer to, directly or through styles, scripts and data. */
+/** Returns a plain site's pages and every file that they refer to, directly or through styles, scripts and data. */
 export async function referencedFiles(paths: string[], read: (path: string) => Promise<string | undefined>) {
   const known = new Set(paths);
   const byFolder = Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1));
-  /** Each file that was found, with the page through which it was. A script's addresses are relative to that page. */
+  /** Maps each file found to the page that led to it, because a script's addresses are relative to that page. */
   const found = new Map(paths.filter((path) => PAGE.test(path) || CONVENTIONAL.test(path)).map((path) => [path, path]));
 
   function filesAt(path: string, endings: Set<string> | undefined) {

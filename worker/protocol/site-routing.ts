@@ -4,11 +4,11 @@ export type SiteFile = SiteIndex["files"][number];
 
 type Site = Pick<SiteIndex, "base" | "isSinglePage"> & { fileAt(path: string): SiteFile | undefined };
 
-/** A percent sign that starts no escape stays as it is, as web hosts have it. */
+/** A percent sign that starts no escape is kept, as web hosts do. */
 export const decodePath = (path: string) =>
   new URLSearchParams(`=${path.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? "";
 
-/** As a web host would: a file, its page, its folder's page, and then the app's own page for a route of its own. */
+/** Routes like a static host: the exact file, then its .html page, then the folder's index, then the SPA fallback. */
 export function routeRequest(
   { base, isSinglePage, fileAt }: Site,
   pathname: string,

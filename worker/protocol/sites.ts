@@ -4,18 +4,18 @@ import { NewDecision } from "./review.ts";
 
 export const MAX_SITE_BYTES = 50 * 1024 ** 2;
 export const MAX_SITE_FILES = 5_000;
-/** For guests and demo accounts. */
+/** These limits apply to guests and demo accounts. */
 export const TRIAL_SITE = { maxBytes: 10 * 1024 ** 2, days: 7 };
 
 export const BuildRequest = z.object({ commit: z.hash("sha1"), maxBytes: z.int() });
 export type BuildRequest = z.infer<typeof BuildRequest>;
 
-/** Says where each file lies in one blob that holds them all. */
+/** The index says where each file lies in the one blob that holds them all. */
 export const SiteIndex = z.object({
   content: z.uuid(),
-  /** The path under which the build expects to be served. It ends in a slash. */
+  /** The build expects to be served under this path, which ends in a slash. */
   base: z.string(),
-  /** Whether one page draws every route. */
+  /** This is true for a single-page app, where one page renders every route. */
   isSinglePage: z.boolean(),
   files: z.array(
     z.object({
@@ -24,14 +24,14 @@ export const SiteIndex = z.object({
       size: z.int(),
       hash: z.hex(),
       isUtf8: z.boolean(),
-      /** Whether it is served unless the user chooses otherwise. */
+      /** A public file is served unless the user chooses otherwise. */
       isPublic: z.boolean(),
     }),
   ),
 });
 export type SiteIndex = z.infer<typeof SiteIndex>;
 
-/** What opening a built copy in the check's browser showed. */
+/** This is the result of opening a built copy in the check's browser. */
 export const FirstPage = z.object({
   status: z.enum(["works", "fails", "not_checked"]),
   detail: z.string().optional(),
@@ -43,7 +43,7 @@ export const FIRST_PAGE_FAILS = "The first page of the built copy fails, so this
 
 const Paths = z.array(z.string().max(1_000)).max(MAX_SITE_FILES);
 
-/** Where the user's choice of files differs from ours. It holds for later versions too. */
+/** These are the user's overrides of which files are published. They apply to later versions too. */
 export const FileChoices = z.object({
   include: Paths.default([]).describe("Files to publish although no page refers to them"),
   exclude: Paths.default([]).describe("Files to keep back"),
@@ -75,7 +75,7 @@ export type BuildResult = z.infer<typeof BuildResult>;
 
 export const NEEDS_SERVER = "This app needs a server, so it cannot be built to files.";
 
-/** A version, built to static files. */
+/** A copy is a version that is built to static files. */
 export const Copy = BuildFailure.extend({
   status: z.enum(["building", "ready", "failed", "needs_server"]),
   url: z.string().nullable().describe("Opens for a day, for whoever knows it"),
@@ -108,7 +108,7 @@ export type Side = z.infer<typeof Side>;
 export const NewPreference = NewDecision.pick({ name: true, reviewer_id: true }).extend({ side: Side });
 export type NewPreference = z.infer<typeof NewPreference>;
 
-/** Two versions that a review link offers. One with no address is shown by its picture. */
+/** An offer is two versions that a reviewer chooses between. A version with no URL is shown as a picture. */
 export const Offer = z
   .object({
     options: z.array(z.object({ side: Side, url: z.string().nullable(), has_picture: z.boolean() })),

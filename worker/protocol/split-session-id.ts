@@ -1,6 +1,6 @@
 /**
- * The id of the session that one of a format 2 session's projects moves to. The Worker and the hosts each migrate
- * their own part, so both work it out. The first digits stay, since they name the pull request's branch.
+ * Returns the id of the session that one of a format 2 session's projects moves to. The Worker and the hosts migrate
+ * separately, so both derive it. The first digits stay, since they name the pull request's branch.
  */
 export function splitSessionId(sessionId: string, project: number): string {
   const tail = BigInt(`0x${sessionId.slice(-12)}`) ^ BigInt(project);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AppError } from "./errors.ts";
 
-/** Each may do all that the ones before it may. */
+/** Each role may do everything that the roles before it may. */
 export const Role = z.enum(["viewer", "editor", "owner"]);
 export type Role = z.infer<typeof Role>;
 
@@ -12,19 +12,19 @@ const REFUSALS = {
   owner: "Only an owner of this app can do that.",
 };
 
-/** Every refusal of a member goes through here. */
+/** Every refusal for lack of a role goes through this function. */
 export function requireRole(role: Role, least: Role) {
   if (least !== "viewer" && !isAtLeast(role, least)) throw new AppError("forbidden", REFUSALS[least]);
 }
 
-/** Someone as their team sees them. */
+/** A person is a user as their team sees them. */
 export const Person = z.object({ id: z.string(), name: z.string() }).meta({ id: "Person" });
 export type Person = z.infer<typeof Person>;
 
-/** As a commit names them too. Guests and demo accounts have no address of their own. */
+/** An author adds the email address for commits, which guests and demo accounts do not have. */
 export const Author = Person.extend({ email: z.string().optional() });
 export type Author = z.infer<typeof Author>;
 
-/** Whoever asks for something, with their role at that moment. */
+/** An actor is the user who makes a request, with their role at that moment. */
 export const Actor = Author.extend({ role: Role });
 export type Actor = z.infer<typeof Actor>;

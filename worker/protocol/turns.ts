@@ -23,14 +23,14 @@ export const ImportRequest = z.discriminatedUnion("kind", [
 ]);
 export type ImportRequest = z.infer<typeof ImportRequest>;
 
-/** What a turn does, where its text need not be interpreted. */
+/** A task states what a turn does, so that its text needs no interpreting. */
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
-  /** `appId` names the app of which this may be a newer copy. */
+  /** `appId` names an app that the import may be a newer copy of. */
   z.object({ type: z.literal("import"), request: ImportRequest, appId: z.string().optional() }),
-  /** Makes the app what another session's version is. That builds on the repository's commit `base`. */
+  /** This adopts another session's version, which builds on the repository's commit `base`. */
   z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string(), base: z.hash("sha1").optional() }),
-  /** Has Codex draft a pull request. */
+  /** This has Codex draft a pull request. */
   z.object({
     type: z.literal("describe"),
     net: NetChange,
@@ -46,29 +46,29 @@ export const Task = z.discriminatedUnion("type", [
 export type Task = z.infer<typeof Task>;
 export type ImportTask = Extract<Task, { type: "import" }>;
 
-/** A turn as a host is given it. */
+/** A host receives a turn in this form. */
 export const TurnAssignment = z.object({
   id: z.string(),
   text: z.string(),
   task: Task.optional(),
-  /** The author, whose view the check opens. */
+  /** This is the id of the turn's author, whose view the check opens. */
   visitor: z.string().optional(),
   pagePath: z.string().optional(),
   viewId: ViewId.optional(),
-  /** Titles of the versions made without Codex since it last worked. */
+  /** These are the titles of the versions made without Codex since it last worked. */
   changedMeanwhile: z.array(z.string()),
   mode: Mode.optional(),
   effort: Effort.optional(),
   evidence: z.string().optional(),
   elements: z.array(PickedElement),
-  /** The version that the app was at when the request was written, to which its elements' lines belong. */
+  /** The app was at this commit when the request was written, so the elements' line numbers refer to it. */
   askedAt: z.hash("sha1").optional(),
-  /** How Codex tried the changes that are still in the app, newest first. */
+  /** These are the steps with which Codex tried the changes that are still in the app, newest first. */
   trails: z.array(Trail).default([]),
   viewport: Viewport.optional(),
   attachments: z.array(StoredAttachment),
   earlierAttachments: z.array(StoredAttachment),
-  /** For an update of a project that came from git. */
+  /** This is set only for an update of a project that came from git. */
   upstream: Upstream.optional(),
 });
 export type TurnAssignment = z.infer<typeof TurnAssignment>;
@@ -100,7 +100,7 @@ export const FailureReason = z.enum([
 ]);
 export type FailureReason = z.infer<typeof FailureReason>;
 
-/** Why a request that usually needs no model needed one this time. */
+/** A miss says why a request that usually needs no model needed one this time. */
 export const Miss = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text_not_found"), text: z.string() }),
   z.object({ type: z.literal("scenario_does_not_fit") }),
@@ -110,11 +110,11 @@ export const Miss = z.discriminatedUnion("type", [
 ]);
 export type Miss = z.infer<typeof Miss>;
 
-/** One that Codex asked the user. */
+/** Codex asked the user this question. */
 export const Question = z.object({ id: z.string().optional(), title: z.string(), options: z.array(z.string()) });
 export type Question = z.infer<typeof Question>;
 
-/** What the user must know about a turn besides its outcome, as sentences in Markdown. */
+/** Notes are Markdown sentences that tell the user what else to know about a turn besides its outcome. */
 const Notes = z.array(z.string()).optional();
 
 const StoredChange = z.object({
@@ -124,14 +124,14 @@ const StoredChange = z.object({
   files: z.array(z.string()),
   checkpoint: Checkpoint,
   verdict: Verdict.optional(),
-  /** The commit that an update merged. */
+  /** This is the commit that an update merged. */
   upstream: z.hash("sha1").optional(),
   staleLocks: z.array(z.string()).optional(),
   trails: z.array(Trail).optional(),
   view: ChangeView.optional(),
 });
 
-/** `name` is what a zip's project calls itself. */
+/** `name` is the name that a zip's project gives itself. */
 export const ImportedProject = z.object({
   source: ImportSource,
   root: z.string().nullable(),
@@ -146,14 +146,14 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
     questions: z.array(Question).optional(),
     imported: ImportedProject.optional(),
   }),
-  /** The change broke the app and was taken back, but is stored. */
+  /** The change broke the app and was rolled back, but is still stored. */
   StoredChange.extend({ kind: z.literal("set_aside") }),
-  /** The current version was checked again. This verdict, and these pictures if there are any, replace its own. */
+  /** The current version was checked again. This verdict, and any pictures, replace the earlier ones. */
   z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
-  /** No draft if Codex's answer was none. */
+  /** `draft` is absent if Codex's answer was not a valid draft. */
   z.object({ kind: z.literal("described"), draft: PullProse.optional() }),
   z.object({ kind: z.literal("undo_conflict") }),
-  /** It never reached a host. `why` is a sentence for the user. */
+  /** The turn never reached a host. `why` is a sentence for the user. */
   z.object({ kind: z.literal("refused"), why: z.string() }),
   z.object({ kind: z.literal("update_conflict"), files: z.array(z.string()) }),
   z.object({
@@ -178,7 +178,7 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
     reason: FailureReason,
     payer: Payer.optional(),
     miss: Miss.optional(),
-    /** The model service's own words, where they help. */
+    /** This quotes the model service's own words, where they help. */
     detail: z.string().optional(),
   }),
   z.object({ kind: z.literal("stopped") }),

@@ -9,10 +9,10 @@ const HEADLINES = {
   broken: "Failed the check",
 };
 
-/** Takes a store's read-only snapshot too. */
+/** This type also accepts a store's read-only snapshot. */
 export type ShownVerdict = { readonly [Field in keyof Verdict]: Readonly<Verdict[Field]> };
 
-/** Only `passed` may look green, and a version that threw later has not passed. */
+/** Returns the status to show. A passed version that later threw an error counts as partial, so it is not green. */
 export const standingOf = ({ status, later_error }: ShownVerdict): Verdict["status"] =>
   status === "passed" && later_error !== undefined ? "partial" : status;
 
@@ -33,8 +33,8 @@ function quoteError(message: string): string {
 }
 
 /**
- * The one wording of a verdict, for every reader, so it leaves out the owner's `remedy`. It is plain text that quotes
- * the app. A note that the reply beside it already holds is not said twice.
+ * Words a verdict for every reader, so it leaves out the owner's `remedy`. The result is plain text that quotes the
+ * app. A note that `reply` already contains is not repeated.
  */
 export function verdictText(verdict: ShownVerdict, reply = "") {
   const { status, shown, note, not_tried = [], later_error, pages, repairs } = verdict;

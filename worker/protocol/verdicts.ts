@@ -2,7 +2,7 @@ import * as z from "zod";
 import { PagePictures } from "./pictures.ts";
 import { CheckRun } from "./project-checks.ts";
 
-/** What opening the changed app showed, compared with before the change. */
+/** A verdict is the result of opening the changed app, compared with the app before the change. */
 export const Verdict = z.object({
   status: z
     .enum(["passed", "partial", "not_checked", "broken"])
@@ -17,7 +17,7 @@ export const Verdict = z.object({
 });
 export type Verdict = z.infer<typeof Verdict>;
 
-/** What is known of a version. Unlike the rest of its reply, this can change afterwards. */
+/** These are a version's check results. Unlike the rest of its reply, they can change afterwards. */
 export const VersionCheck = z.object({
   verdict: Verdict.optional(),
   pictures: z.array(PagePictures).optional().describe("The user's page, then the others that changed"),

@@ -28,15 +28,15 @@ type Deps = {
   log: Pick<MessageLog, "replyTo">;
   queue: Pick<TurnQueue, "open">;
   clients: Pick<Clients, "toPreview">;
-  /** The ids of the changes that are still in the app. */
+  /** Returns the ids of the changes that are still in the app. */
   changesInApp(): number[];
   ask(actor: Actor, request: Request): { message: { id: string } };
 };
 
-/** Who writes: a member under their account's name, or a reviewer under one that they typed. */
+/** A member writes under their account's name, and a reviewer under a name that they typed. */
 export type Writer = "member" | "reviewer";
 
-/** It opens with our own words, so that no comment can read as a direct edit, and every line of theirs is quoted. */
+/** The request opens with our words and quotes every line of the comment, so it cannot parse as a direct edit. */
 function asRequest(comment: Comment): string {
   const { text, element, page_path, replies = [] } = comment;
   const place = element ? `${nameElement(element)} on the page ${page_path}` : `the page ${page_path}`;
@@ -51,7 +51,7 @@ function asRequest(comment: Comment): string {
   ].join("\n\n");
 }
 
-/** A session's comments and decisions, as members and reviewers write and read them. */
+/** Reads and writes a session's comments and decisions, for members and reviewers. */
 export class Comments {
   constructor(private readonly deps: Deps) {}
 
@@ -98,7 +98,7 @@ export class Comments {
     this.announce();
   }
 
-  /** A second click sends nothing, unless the first request came to nothing. */
+  /** A second click sends nothing, unless the first request failed or its change was undone. */
   sendToCodex(actor: Actor, id: string): Comment {
     const comment = this.require(id, "member");
     const { element, page_path, requestIds = [] } = comment;
@@ -118,7 +118,7 @@ export class Comments {
     return { version_id: history.currentId() ?? 0, decisions };
   }
 
-  /** A member is known by their account, which no reviewer's own id can be made to match. */
+  /** Members' and reviewers' ids get different prefixes, so that a reviewer cannot replace a member's decision. */
   decide({ reviewer_id, ...decision }: NewDecision, writer: Writer) {
     const { store, history } = this.deps;
     if (history.require(decision.version_id).set_aside)
@@ -128,7 +128,7 @@ export class Comments {
     return this.decisions(writer);
   }
 
-  /** A request counts while it waits or runs, and afterwards if Codex answered it and its change is still there. */
+  /** A request counts as sent while it waits or runs, and later if Codex answered and its change is still there. */
   private sentTest() {
     const { queue, log, changesInApp } = this.deps;
     const waiting = new Set(queue.open().map(({ message_id }) => message_id));

@@ -23,7 +23,7 @@ type Deps = {
   offers: { exists: boolean; set(none: []): Promise<void> };
 };
 
-/** What the review's routes ask of a session's object. */
+/** Answers the review routes' calls to a session's object. */
 export class ReviewFacet extends RpcTarget {
   readonly #deps: Deps;
 
@@ -45,7 +45,7 @@ export class ReviewFacet extends RpcTarget {
     await sharing.share();
   }
 
-  /** The consent and the offer were for that link. */
+  /** Revokes the link, along with the test sign-in consent and the offer, which applied only to that link. */
   async revoke() {
     this.#deps.store.settings.update({ starts_signed_in: false });
     await this.#deps.sharing.revoke();

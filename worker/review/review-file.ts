@@ -17,7 +17,7 @@ const day = (time: string | number) => new Date(time).toLocaleDateString("en", {
 
 const plainSummary = ({ summary, made_by }: ReviewedChange) => (made_by === "codex" ? withoutMarks(summary) : summary);
 
-/** A lost picture must not cut the download short. */
+/** Returns nothing for a missing picture, which must not abort the download. */
 async function dataAddress(sessionId: string, id: string | null) {
   const bytes = id && (await buffer(readBlob(sessionId, { id, parts: 1 })).catch(() => undefined));
   return bytes && `data:${PICTURE_TYPE};base64,${bytes.toString("base64")}`;
@@ -80,7 +80,7 @@ async function* pieces(sessionId: string, contents: Contents) {
   yield "</main></html>";
 }
 
-/** Streamed, so that only one page's pictures are ever in memory. */
+/** The file is streamed, so that only one page's pictures are ever in memory. */
 export function reviewFile(sessionId: string, contents: Contents): Response {
   const name = ["review", ...(contents.title.toLowerCase().match(/[a-z\d]+/g) ?? [])].join("-").slice(0, 60);
   return new Response(streamOf(pieces(sessionId, contents)), {

@@ -20,11 +20,11 @@ type Deps = {
   log: Pick<MessageLog, "changesAfter">;
 };
 
-/** What reviewers are told of a session's work. */
+/** Decides what reviewers are told about a session's work. */
 export class SharedChanges {
   constructor(private readonly deps: Deps) {}
 
-  /** A session that took its name from a request goes by its app's name instead. */
+  /** If the session's title came from a request, reviewers see the app's name instead. */
   async title(): Promise<string> {
     const { sessionId, texts, history } = this.deps;
     const chosen = texts.title.get();
@@ -40,7 +40,7 @@ export class SharedChanges {
     return isRequest ? (appName ?? "") : title;
   }
 
-  /** Oldest first. While a link is up, a new change waits until a member has seen it. */
+  /** Lists the changes oldest first. While a link is active, a new change is hidden until a member has seen it. */
   forMembers(): ChangeToShare[] {
     const { history, log, comments, texts, sharing } = this.deps;
     const { shows_pictures } = comments.settings.get();
@@ -50,10 +50,10 @@ export class SharedChanges {
       if (version_id === undefined) return [];
       const choice = choices.get(version_id);
       const view = history.viewOf(version_id);
-      // What was typed, and an error in an editor's preview, are as much their own as a picture is.
+      // Typed values and errors from an editor's preview are as private as pictures, so they are hidden together.
       const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
       const bareVerdict = verdict && { ...verdict, status: standingOf(verdict), later_error: undefined };
-      // Decoding drops what is for the team alone.
+      // Decoding drops the fields that only the team may see.
       const change = ReviewedChange.parse({
         version_id,
         summary: choice?.text ?? splitNotes(reply).text,
@@ -68,7 +68,7 @@ export class SharedChanges {
     });
   }
 
-  /** Pictures, views and the verdict's details all quote a change, so one that is not shown has only its status. */
+  /** A hidden change keeps only its status, because its pictures, view and verdict details would all reveal it. */
   forReviewers(): ReviewedChange[] {
     return this.forMembers().map(({ is_shown, is_new, ...change }) => {
       if (is_shown) return change;
@@ -85,7 +85,7 @@ export class SharedChanges {
     texts.choose(versionId, summary ?? texts.choices().get(versionId)?.text ?? null, is_shown ?? change.is_shown);
   }
 
-  /** Before a link is made, this fixes the heading and the texts as the member saw them. */
+  /** Freezes the title and releases the texts that the member has seen. It runs before a link is made. */
   async release(lastSeenId = Number.MAX_SAFE_INTEGER) {
     const { texts } = this.deps;
     texts.title.set(await this.title());

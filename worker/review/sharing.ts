@@ -9,18 +9,18 @@ import { newPreviewLabel } from "../lib/preview-addresses.ts";
 import { isoTime } from "../lib/time.ts";
 import { Stored } from "../storage/stored.ts";
 
-/** The host needs to know of one only while a Worker may still remember it. */
+/** The host needs to know a revoked address only while a Worker may still have it cached. */
 const MAX_ENDED = 100;
 
 const Grant = z.object({ token: z.string(), label: z.string(), replacedAt: z.iso.datetime().optional() });
 
 const newGrant = () => ({ token: randomBytes(24).toString("hex"), label: newPreviewLabel() });
 
-/** A session's one review link. Its row in D1 admits new requests, and the host holds those that are open. */
+/** Manages a session's one review link. Its row in D1 admits new requests, and the host holds open connections. */
 export class Sharing {
   private readonly grant;
   private readonly ended;
-  // D1 is waited for, so two calls could otherwise leave a link that nobody can revoke.
+  // D1 calls are asynchronous, so two concurrent calls could otherwise leave a link that nobody can revoke.
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
 
   constructor(
@@ -61,7 +61,7 @@ export class Sharing {
     });
   }
 
-  /** Ends the link and makes another. False if there is none. */
+  /** Revokes the link and makes another. Returns false if there is no link. */
   replace(): Promise<boolean> {
     return this.oneAtATime.add(async () => {
       if (!this.token) return false;
@@ -73,7 +73,7 @@ export class Sharing {
     });
   }
 
-  /** For a member's own address, whose row is gone. */
+  /** Tells the host that a member's own address is revoked, after its row was deleted. */
   end(label: string) {
     this.ended.set([...this.ended.get(), label].slice(-MAX_ENDED));
     this.syncHost();

@@ -30,7 +30,7 @@ const identityOf = ({ email, password, full_name }: UpgradeRequest, userType: Us
   userType,
 });
 
-/** The user keeps their id, and so their sessions and credential. Tokens from before no longer work. */
+/** The user keeps their id, and so their sessions and credential. Earlier tokens stop working. */
 async function changeIdentity(userId: string, identity: Identity) {
   await updateUser(userId, identity);
   await revokeSignIns(userId, { keepsPreviews: true });

@@ -29,7 +29,7 @@ export const app = createRouter();
 
 app.onError(errorResponse);
 
-// These come before the limit on JSON, as they take larger bodies.
+// These routes come before the JSON size limit, because they take larger bodies.
 app.route("/", hostRoutes);
 app.route("/", importRoutes);
 app.route("/", attachmentRoutes);

@@ -15,7 +15,7 @@ const tags = ["Chat"];
 
 const UploadQuery = z.object({ name: z.string().trim().min(1).max(255).default("image").describe("The file's name") });
 
-/** Goes by the bytes, since names and declared types are often wrong. */
+/** Detects the type from the bytes, since file names and declared types are often wrong. */
 async function imageTypeOf(bytes: Buffer, name: string): Promise<ImageType> {
   const { mime = "application/xml" } = (await fileTypeFromBuffer(bytes)) ?? {};
   if (mime === "application/xml" && isSvg(bytes.toString())) return "image/svg+xml";

@@ -20,7 +20,7 @@ async function finishSignIn(c: AppContext): Promise<SignInEnd> {
   const callback = Callback.safeParse(c.req.query()).data;
   const userId = callback && userIdOfState(callback.state);
   if (!callback || !userId) return { result: "expired" };
-  // Where strangers share the server, one could otherwise have another's plan connected to their own account.
+  // On a shared server, this check stops an attacker from having a victim's plan connected to their account.
   if (!isLocalInstall() && (await cookieUser(c))?.id !== userId) return { result: "expired" };
   return accountObject(userId).finishSignIn(callback);
 }

@@ -16,13 +16,13 @@ const LogsQuery = z.object({
   part: z.string().optional().describe("Only those of this part of the recipe"),
 });
 
-/** Those that the caller has made, and may still change. */
+/** Returns the sessions that the caller created and may still change. */
 async function ownSessions(c: AppContext) {
   const all = await accessOf(c.var.caller.user.id);
   return all.filter(({ session, userId, role }) => session.userId === userId && role !== "viewer");
 }
 
-/** Runs `act` on each of the caller's sessions, and names those on which it did something. */
+/** Runs `act` on each of the caller's sessions, and lists those for which it returned true. */
 async function forOwnSessions(c: AppContext, act: (sessionId: string) => Promise<boolean>) {
   const ids = (await ownSessions(c)).map(({ session }) => session.id);
   const acted = await Promise.all(ids.map(act));

@@ -31,7 +31,7 @@ async function requestedPartKey(c: AppContext) {
   return partKey(sessionId, blobId, part);
 }
 
-/** What a sandbox host calls. Its lease names the session, so it cannot ask about another. */
+/** A sandbox host calls these routes. Its lease names the session, so it cannot ask about another. */
 export const hostRoutes = createRouter();
 
 hostRoutes.get("/api/host/socket", (c) =>

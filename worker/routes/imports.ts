@@ -20,7 +20,7 @@ import { createSession, deleteSession } from "../sessions/lifecycle.ts";
 import { deleteBlob, storeBlob } from "../storage/blobs.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 
-// Windows names a zip differently.
+// Windows gives a zip a different MIME type.
 const ZIP_TYPES = /^application\/(zip|x-zip-compressed|octet-stream)\b/i;
 
 const zipTooLarge = () =>
@@ -75,7 +75,7 @@ async function importIntoNewSession(c: AppContext, start: Importer) {
   const details = { userId: c.var.actor.id, title: NEW_CHANGE_TITLE, description: null, demoId: null };
   const { id } = await createSession(details, "react-starter");
   return importInto(id, start).catch(async (error) => {
-    // The caller never learns of this session. One that has taken the import holds work, and stays.
+    // The caller never learns of this session, so it is deleted, unless the import has already reached it.
     if (await facetOf(id, "chat").isBlank()) await deleteSession(id);
     throw error;
   });
@@ -85,7 +85,7 @@ export const importRoutes = createRouter();
 
 importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").middleware, async (c) => {
   const { id } = c.var.session;
-  // On one computer, the upload itself would take the last of the space.
+  // On a local install, the upload itself would use up the remaining disk space.
   if ((await health()).host.disk_full) throw new AppError("import_refused", DISK_FULL);
   const start = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? zipImporter(c) : gitImporter(c));
   const status = await ((await facetOf(id, "chat").isBlank()) ? importInto(id, start) : importIntoNewSession(c, start));

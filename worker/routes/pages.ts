@@ -14,7 +14,7 @@ const contentPolicy = () =>
     "img-src 'self' data: blob:",
     "font-src 'self' data:",
     `frame-src 'self' ${previewOrigin("*")}`,
-    // To tell whether this browser can reach a preview at all.
+    // The page fetches the bridge script to tell whether this browser can reach a preview at all.
     `connect-src 'self' ${previewOrigin("*")}${BRIDGE_PATH}`,
     "frame-ancestors 'none'",
     "base-uri 'none'",
@@ -49,7 +49,7 @@ wakeEarly.get("/chat/:id", (c, next) => {
     if (user)
       await facetOf((await requireAccess(user.id, c.req.param("id"), "viewer")).session.id, "server").status("visit");
   }
-  // The page itself says what is wrong with the address.
+  // Errors are ignored, because the page itself says what is wrong with the address.
   c.executionCtx.waitUntil(wake().catch(() => {}));
   return next();
 });

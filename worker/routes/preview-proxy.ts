@@ -21,7 +21,7 @@ async function serverDown(request: Request, sessionId: string, why?: string | nu
     page.headers.set(CALL_FAILED_HEADER, "port");
     return page;
   }
-  // A forgotten tab keeps retrying its hot-reload socket, which must not end a sleep.
+  // A forgotten tab keeps retrying its hot-reload socket, which must not wake the session.
   const isVisit = !request.headers.has("upgrade") && request.headers.get("accept")?.includes("text/html");
   if (isVisit && why === PreviewDown.notHere) await facetOf(sessionId, "server").followBalancer();
   const { status } = await facetOf(sessionId, "server").status(isVisit ? "visit" : "poll");
@@ -57,7 +57,7 @@ export async function servePreview(request: Request, label: string): Promise<Res
 
   const headers = new Headers(request.headers);
   headers.set(PREVIEW_ORIGIN_HEADER, url.origin);
-  // The page is rewritten on its way through, and the hop to the host is short.
+  // Compression is off, because the page is rewritten on its way through and the hop to the host is short.
   headers.set("accept-encoding", "identity");
   const path = url.pathname + url.search;
   const signed = { target: "preview", sessionId, ...ticket, method: request.method, path } as const;

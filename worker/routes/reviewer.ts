@@ -15,7 +15,7 @@ import { facetOf } from "../storage/stubs.ts";
 const tags = ["Review link"];
 const params = z.object({ token: z.string().describe("The last part of the review link") });
 
-/** The token is the only credential here. A revoked one is as absent as one that never existed. */
+/** The token is the only credential here. A revoked token gets the same answer as an unknown one. */
 async function requireLink(c: AppContext) {
   const link = await findReviewLink(c.req.param("token") ?? "");
   if (!link) throw new AppError("not_found", "This review link has been turned off, or was not copied whole.");
@@ -24,7 +24,7 @@ async function requireLink(c: AppContext) {
 
 export const reviewerRoutes = createRouter();
 
-// A browser's cache must not outlast the link.
+// Nothing is cached, so that a browser cannot show a review after its link is revoked.
 reviewerRoutes.use("/api/review/*", async (c, next) => {
   await next();
   c.header("cache-control", "no-store");

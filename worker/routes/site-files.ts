@@ -13,8 +13,8 @@ async function answer(request: Request, label: string): Promise<Response> {
   const { pathname } = new URL(request.url);
   const script = isCopyLabel(label) && PAGE_SCRIPTS.get(pathname);
   if (script) return new Response(script, { headers: { "content-type": "text/javascript" } });
-  // A service worker would go on serving a version that has been replaced or taken down. MSW's keeps no files, and
-  // an app that mocks its API does not start without it.
+  // A service worker would keep serving a version that was replaced or taken down. MSW's worker is allowed, since it
+  // caches no files and an app that mocks its API does not start without it.
   const isRefused = request.headers.has("service-worker") && !pathname.endsWith("/mockServiceWorker.js");
   const file = isRefused ? undefined : await serveFile(request, site);
   return file ?? ownPage(404, "There is no page at this address.");

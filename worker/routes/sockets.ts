@@ -22,7 +22,7 @@ async function connect(c: AppContext, channel: Channel, sessionId: string, after
   const access = await requireAccess(user.id, sessionId, "viewer");
   const member = { actor: actorOf(user, access.role), previewUrl: await previewUrlOf(access) };
   const connected = await connectSocket(sessionId, { channel, ...member, signInId, expiresAt, after });
-  // A change of role just now would have missed this socket.
+  // The role is read again, because a change of role during the connection would have missed this socket.
   const role = access.session.appId ? ((await accessTo(user.id, sessionId))?.role ?? null) : access.role;
   if (role !== access.role) await facetOf(sessionId, "team").enforceRole(user.id, role);
   return connected;

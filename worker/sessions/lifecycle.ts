@@ -14,7 +14,7 @@ import type { SessionContents } from "../storage/session-values.ts";
 import { appObject, facetOf, sessionObject } from "../storage/stubs.ts";
 import { checkpointsOf } from "../storage/version-history.ts";
 
-/** Each holds a read and a write open, and a Worker may wait on six connections. */
+/** Each copy holds a read and a write open, and a Worker may have only six connections. */
 const PARALLEL_COPIES = 3;
 
 export type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "demoId"> & {
@@ -24,7 +24,7 @@ export type NewSession = Pick<SessionRow, "userId" | "title" | "description" | "
 /** The new session has its own copy of every file, so that it and its origin can each be deleted. */
 type Origin = { from: BlobOwner; blobs: BlobRef[]; contents: SessionContents; app?: AppCopy | undefined };
 
-/** The object comes first: no listed session is then without one, and it removes itself if this request dies. */
+/** The object is created first, so every listed session has one. It deletes itself if this request dies. */
 export async function createSession(details: NewSession, template: Template, origin?: Origin) {
   const id = crypto.randomUUID();
   const now = Date.now();
@@ -37,7 +37,7 @@ export async function createSession(details: NewSession, template: Template, ori
     await sessionObject(id).listed();
     return session;
   } catch (error) {
-    // The blobs go first, so that the object's alarm is still there if this fails too.
+    // The blobs are deleted first, so that the object's alarm is still there if this fails too.
     await deleteAllBlobs(id)
       .then(() => deleteSession(id))
       .catch((cause) => logError("Could not remove a half-made session", cause, { sessionId: id }));
@@ -50,7 +50,7 @@ async function copyBlobs({ from, blobs }: Origin, toId: string) {
   try {
     await copying.addAll(blobs.map((blob) => () => copyBlob(from, toId, blob)));
   } finally {
-    // After a failure, a copy that is still under way would outlast the clearing up.
+    // After a failure, a copy that is still running would otherwise finish after the clean-up.
     copying.clear();
     await copying.onIdle();
   }
@@ -65,7 +65,7 @@ export async function forkSession({ id, title, description, demoId }: SessionRow
   return createSession(details, template, { from: id, blobs, contents: { versions }, app });
 }
 
-/** The index row goes last, so that a deletion that fails halfway can be run again. */
+/** The index row is deleted last, so that a deletion that fails halfway can be run again. */
 export async function deleteSession(sessionId: string) {
   await sessionObject(sessionId).destroy();
   await deleteAllBlobs(sessionId);

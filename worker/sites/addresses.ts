@@ -4,12 +4,12 @@ import { db } from "../db/client.ts";
 import { sites } from "../db/schema.ts";
 import { FileChoices } from "../protocol/sites.ts";
 
-/** A publication is served as it is. The others are for our own frames, and get the script that tells their route. */
+/** A "site" is served unchanged. A "copy" or "offer" is shown in our frames, and gets the bridge script. */
 export const newSiteLabel = (kind: "site" | "copy" | "offer") => `${kind}-${randomBytes(16).toString("hex")}`;
 export const isSiteLabel = (label: string) => /^(site|copy|offer)-/.test(label);
 export const isCopyLabel = (label: string) => !label.startsWith("site-");
 
-/** Under the session's own prefix, so that deleting it takes these files along. */
+/** The folder is under the session's own prefix, so that deleting the session deletes these files too. */
 export const offerFolder = (sessionId: string) => `${sessionId}/offer`;
 
 export async function findSite(label: string) {

@@ -29,20 +29,20 @@ type Deps = {
   history: Pick<VersionHistory, "require">;
   jobs: Pick<HostJobs, "run">;
   settings(): Promise<unknown>;
-  /** The id of the index that is published, whose files must stay. */
+  /** Returns the id of the published index, whose files must not be deleted. */
   inUse(): string | undefined;
   discard(blob: BlobRef): void;
-  /** False once the session is deleted. */
+  /** Returns false once the session is deleted. */
   exists(): boolean;
 };
 
 /** Resolves with undefined if the work takes longer than a request should. */
 export const waitForBuild = <Result>(work: Promise<Result>) => waitAtMost(MAX_WAIT_MS, work);
 
-/** Versions that have been built to files. One is good for as long as the project's settings stay. */
+/** Builds versions to static files and caches them. A build is valid until the project's settings change. */
 export class SiteBuilds {
   private readonly stored;
-  /** In memory, so that a restart forgets a build that nobody will finish. A failure stays until it has been told. */
+  /** These are in memory, so a restart forgets builds that nobody will finish. A failure stays until reported. */
   private readonly builds = new Map<string, Promise<BuildResult>>();
   private running = 0;
 
@@ -53,7 +53,7 @@ export class SiteBuilds {
     this.stored = new Stored(kv, "site-copies", z.array(StoredBuild).default([]));
   }
 
-  /** For members. An address lasts a day, or until one of them is removed. */
+  /** Opens a built copy for members. Its address lasts a day, or until a member is removed. */
   async open(versionId: number, maxBytes: number): Promise<Copy> {
     const { key, built } = await this.start(versionId, maxBytes);
     const result = await waitForBuild(built);

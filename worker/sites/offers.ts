@@ -8,7 +8,7 @@ import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { Stored } from "../storage/stored.ts";
 import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts";
 
-/** A version, with what its own session has to show of it. */
+/** An option is a version, with the built copy or picture that its own session has of it. */
 export const Option = VersionRef.extend({
   site: BuiltSite.pick({ index: true, content: true }).optional(),
   pictureId: z.string().optional(),
@@ -26,7 +26,7 @@ const blobsOf = ({ site, pictureId }: Option) => [
   ...(pictureId ? [{ id: pictureId, parts: 1 }] : []),
 ];
 
-/** The two versions that a review link offers. Their files are copied apart, so nothing else can take them away. */
+/** Manages the two versions that a review link offers. Their files are copied, so nothing else can delete them. */
 export class Offers {
   private readonly offered;
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
@@ -64,7 +64,7 @@ export class Offers {
     return this.offered.get()?.options[Side.options.indexOf(side)]?.pictureId;
   }
 
-  /** With none, it ends the offer. Preferences are for one pair. */
+  /** Replaces the offer and clears the preferences, which apply to one pair. An empty list ends the offer. */
   set(options: Option[]) {
     return this.oneAtATime.add(async () => {
       const earlier = this.offered.get()?.options ?? [];

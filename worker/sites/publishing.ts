@@ -41,7 +41,7 @@ function failureOf(result: BuildResult, { exclude }: FileChoices): z.infer<typeo
 
 type Deps = { sessionId: string; exists(): boolean; builds: SiteBuilds; history: Pick<VersionHistory, "require"> };
 
-/** A session's one public address. The last request wins, whichever build ends first. */
+/** Manages a session's one public address. The last request wins, whichever build ends first. */
 export class Publishing {
   private readonly published;
   private readonly label;
@@ -55,7 +55,7 @@ export class Publishing {
     private readonly deps: Deps,
   ) {
     this.published = new Stored(kv, "publication", Published.optional());
-    // Noted before its row is written, so that unpublishing always finds the row.
+    // The label is stored before its row is written, so that unpublishing always finds the row.
     this.label = new Stored(kv, "publication-label", z.string().optional());
     this.failure = new Stored(kv, "publication-failure", BuildFailure.optional());
     this.choices = new Stored(kv, "publication-choices", FileChoices.prefault({}));

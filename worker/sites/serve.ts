@@ -7,11 +7,11 @@ import { loadIndex } from "./site-index.ts";
 
 type Site = { folder: string; indexId: string; choices: FileChoices };
 
-/** Where bundlers put the files that they name by their content. */
+/** Matches the paths at which bundlers put content-hashed files. */
 const FINGERPRINTED =
   /(^|\/)(_next\/static|_app\/immutable|_astro|_nuxt)\/|(^|\/)(assets|static)\/.*[.-](?=[\w-]*[A-Z\d])[\w-]{8}(\w{12})?(\.chunk)?\.(js|css|woff2?)$/;
 
-/** One range, as a browser asks for of a video. */
+/** Parses a single byte range, such as a browser requests for a video. */
 function rangeOf(request: Request, size: number): [number, number] | undefined {
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.get("range") ?? "") ?? [];
   const start = Number(first);
@@ -24,7 +24,7 @@ function send(request: Request, folder: string, content: string, file: SiteFile,
   const type = getMimeType(path.toLowerCase()) ?? "application/octet-stream";
   const headers = new Headers({
     "content-type": isUtf8 ? type : type.replace(/;.*/, ""),
-    // Private, so that no shared cache outlasts the publication.
+    // Caching is private, so that no shared cache keeps a file after it is unpublished.
     "cache-control": FINGERPRINTED.test(path) ? "private, max-age=31536000, immutable" : "private, no-cache",
     etag: `"${hash}"`,
     "accept-ranges": "bytes",

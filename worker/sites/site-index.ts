@@ -9,7 +9,7 @@ const MAX_CACHED = 20;
 
 export type LoadedIndex = Omit<SiteIndex, "files"> & { files: Map<string, SiteFile> };
 
-/** An index never changes, so it is safe to keep. */
+/** An index never changes, so it is safe to cache. */
 const cache = new Map<string, LoadedIndex>();
 
 /** Format 2 listed every file of a plain site's repository as served. */

@@ -15,7 +15,7 @@ export type Channel = ClientAdmission["channel"];
 export const HostAdmission = z.object({ channel: z.literal("host"), lease: z.number(), runId: z.string() });
 export type HostAdmission = z.infer<typeof HostAdmission>;
 
-/** What the Worker has verified about a socket. It stays attached to the socket through hibernation. */
+/** An admission is what the Worker has verified about a socket. It stays attached through hibernation. */
 export const Admission = z.discriminatedUnion("channel", [ClientAdmission, HostAdmission]);
 export type Admission = z.infer<typeof Admission>;
 

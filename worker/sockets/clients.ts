@@ -26,7 +26,7 @@ export function sendStatus(socket: WebSocket, status: SharedStatus) {
   sendFrame(socket, { type: "server_status", data: statusFor(actor.role, status, previewUrl) });
 }
 
-/** The browsers that are watching a session. */
+/** Sends frames to the browsers that are watching a session. */
 export class Clients {
   constructor(private readonly ctx: DurableObjectState) {}
 
@@ -47,13 +47,13 @@ export class Clients {
     return [...new Map(actors.map(({ id, name }) => [id, { id, name }])).values()];
   }
 
-  /** After this user has opened or closed a chat socket. */
+  /** Call this after the user has opened or closed a chat socket. */
   announcePresence(userId: string) {
     const people = this.present();
     if (people.some(({ id }) => id !== userId)) this.toChat({ type: "presence", data: { people } });
   }
 
-  /** With no reason, the clients are to connect again. */
+  /** If no reason is given, the close code tells the clients to reconnect. */
   disconnect(reason: AppError | undefined, only: (client: ClientAdmission) => boolean = () => true) {
     for (const socket of [...this.on("chat"), ...this.on("preview")]) {
       const client = admissionOf(socket);

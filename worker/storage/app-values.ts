@@ -14,7 +14,7 @@ const AppInfo = z.object({ source: ImportSource.nullable(), seedId: z.string() }
 export const OpenSettings = OpenProjectSettings.omit({ source: true });
 export type OpenSettings = z.infer<typeof OpenSettings>;
 
-/** What a fork of the starter or the demo takes along. */
+/** A fork of the starter or the demo copies these values. */
 export type AppCopy = { guidance: Guidance; settings: OpenSettings; sealedSecrets: string | undefined };
 
 const Base = z.object({ checkpoint: Checkpoint, title: z.string() });
@@ -24,17 +24,17 @@ const TestSignIn = CapturedSignIn.omit({ data: true });
 export type TestSignIn = z.infer<typeof TestSignIn>;
 
 export const appValues = (kv: SyncKvStorage) => ({
-  /** Undefined before creation and after deletion. */
+  /** The info is undefined before creation and after deletion. */
   info: new Stored(kv, "info", AppInfo.optional()),
   guidance: new Stored(kv, "guidance", Guidance.default(NO_GUIDANCE)),
   base: new Stored(kv, "base", Base.optional()),
   settings: new Stored(kv, "project-settings-1", OpenSettings.prefault(DEFAULT_PROJECT_SETTINGS)),
   secrets: new Sealed(kv, "project-secrets-1", ProjectSecrets),
-  /** The branch's latest commit, as far as anyone has seen. */
+  /** This is the latest commit of the branch that anyone has seen. */
   head: new Stored(kv, "head", Head.default(null)),
   apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),
   testSignIn: new Sealed(kv, "test-sign-in", TestSignIn),
   saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),
-  /** Replaced last. It stays until the next is, since a new session may be copying it. */
+  /** The last replaced blob is kept until the next one is replaced, since a new session may be copying it. */
   retired: new Stored(kv, "retired", BlobRef.optional()),
 });

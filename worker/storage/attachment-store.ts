@@ -3,18 +3,18 @@ import { StoredAttachment } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { jsonColumn, select } from "./stored.ts";
 
-/** Room for several tabs' drafts. Beyond it the oldest upload that was never sent is dropped. */
+/** This leaves room for drafts in several tabs. Beyond it, the oldest unsent upload is dropped. */
 const MAX_UNSENT = 25;
 /** Codex can still use the images of the last few messages. */
 const KEPT_AT_HAND = 10;
 
 const Row = z.object({ attachment: jsonColumn(StoredAttachment) }).transform(({ attachment }) => attachment);
 
-/** The images that were uploaded to a session. Their bytes are in R2. */
+/** Tracks the images that were uploaded to a session. Their bytes are in R2. */
 export class AttachmentStore {
   constructor(private readonly sql: SqlStorage) {}
 
-  /** Returns those that it pushed out. */
+  /** Adds an upload, and returns the unsent uploads that it evicted. */
   add(attachment: StoredAttachment): StoredAttachment[] {
     this.sql.exec("INSERT INTO attachments (id, attachment) VALUES (?, ?)", attachment.id, JSON.stringify(attachment));
     const overflow = "SELECT id FROM attachments WHERE sent = 0 ORDER BY rowid DESC LIMIT -1 OFFSET ?";

@@ -6,7 +6,7 @@ import type { BlobRef } from "../protocol/checkpoints.ts";
 import { AppError } from "../protocol/errors.ts";
 import { BLOB_PART_BYTES } from "../protocol/limits.ts";
 
-/** A session's id, a folder under it, or an app. */
+/** The owner is a session's id, a folder under a session, or an app. */
 export type BlobOwner = string | { appId: string };
 
 const prefixOf = (owner: BlobOwner) => (typeof owner === "string" ? `sessions/${owner}/` : `apps/${owner.appId}/`);
@@ -40,7 +40,7 @@ export async function* readBlob(owner: BlobOwner, { id, parts }: Pick<BlobRef, "
   }
 }
 
-/** Reads only the parts, and of those only the bytes, that the range lies in. */
+/** Reads only the bytes in the range, from only the parts that hold them. */
 export async function* readRange(owner: BlobOwner, blobId: string, start: number, end: number) {
   for (let at = start; at < end; ) {
     const offset = at % BLOB_PART_BYTES;

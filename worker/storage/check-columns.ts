@@ -4,10 +4,10 @@ import { CheckRun } from "../protocol/project-checks.ts";
 import { Verdict } from "../protocol/verdicts.ts";
 import { jsonColumn } from "./stored.ts";
 
-/** NULL is absent, and so is a value that does not decode, which must not close the history or the log. */
+/** Reads NULL or an undecodable value as absent, so that one bad column cannot break the history or the log. */
 export const orAbsent = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
-/** A version's check, as its row holds it. The log reads it from there too, and stores none of its own. */
+/** A version's row holds its check in these columns. The log joins them in, and stores no copy. */
 export const CheckColumns = z.object({
   verdict: orAbsent(jsonColumn(Verdict)),
   pictures: orAbsent(jsonColumn(z.array(PagePictures))),

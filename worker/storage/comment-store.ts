@@ -3,7 +3,7 @@ import { AppError } from "../protocol/errors.ts";
 import { Comment, Decision, MAX_DECISIONS, ReviewSettings } from "../protocol/review.ts";
 import { jsonColumn, Stored, select } from "./stored.ts";
 
-/** `requestIds` are the messages by which it was sent to Codex. */
+/** `requestIds` are the messages that sent the comment to Codex. */
 const StoredComment = Comment.omit({ sent: true }).extend({ requestIds: z.array(z.string()).optional() });
 export type StoredComment = z.infer<typeof StoredComment>;
 
@@ -11,7 +11,7 @@ const Row = z.object({ comment: jsonColumn(StoredComment) }).transform(({ commen
 
 const NEW_REVIEW = { introduction: "", shows_pictures: true, starts_signed_in: false };
 
-/** A member who gave no name goes by their email address, which stays in the team. */
+/** A member who gave no name goes by their email address, which must not be shown outside the team. */
 const withoutAddress = <Signed extends Pick<Comment, "name" | "is_member">>(signed: Signed): Signed =>
   signed.is_member && signed.name.includes("@") ? { ...signed, name: "A member" } : signed;
 
@@ -20,7 +20,7 @@ export const forReviewers = ({ requestIds, replies, ...comment }: StoredComment)
   replies: replies?.map(withoutAddress),
 });
 
-/** What members and reviewers wrote and decided. It is no part of the chat, so it reaches Codex only when an editor sends it. */
+/** Stores comments and decisions. They are not part of the chat, so Codex sees one only if an editor sends it. */
 export class CommentStore {
   readonly settings;
   private readonly changes;
@@ -35,7 +35,7 @@ export class CommentStore {
     this.decided = new Stored(kv, "review-decisions", z.array(z.tuple([z.string(), Decision])).default([]));
   }
 
-  /** Counts what changes outside the team. */
+  /** The revision rises with each change that is visible outside the team. */
   get revision(): number {
     return this.changes.get();
   }
@@ -44,7 +44,7 @@ export class CommentStore {
     return select(this.sql, Row, "SELECT comment FROM comments ORDER BY rowid");
   }
 
-  /** All that leaves the team: by a review link, in the review file, and in a pull request. */
+  /** Returns the comments that may leave the team: by a review link, in the review file, or in a pull request. */
   allForReviewers(): Comment[] {
     return this.all().flatMap((comment) => (comment.team_only ? [] : forReviewers(comment)));
   }
@@ -58,14 +58,14 @@ export class CommentStore {
     return z.object({ count: z.number() }).parse(this.sql.exec(query, time).one()).count;
   }
 
-  /** One that exists keeps its place in the list. */
+  /** An existing comment keeps its position in the list. */
   save(comment: StoredComment) {
     const query = "INSERT INTO comments VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET comment = excluded.comment";
     this.sql.exec(query, comment.id, JSON.stringify(comment));
     if (!comment.team_only) this.changes.set(this.revision + 1);
   }
 
-  /** Each reviewer's last, from this version on. */
+  /** Returns each reviewer's last decision, if it is about this version or a later one. */
   decisions(fromVersion: number): Decision[] {
     return this.decided.get().flatMap(([, decision]) => (decision.version_id >= fromVersion ? [decision] : []));
   }

@@ -26,7 +26,7 @@ const Row = z
     ...Message.pick({ id: true, seq: true, role: true, content: true }).shape,
     created_at: z.number().transform(isoTime),
     request_id: z.string().nullable(),
-    // One message that does not decode must not close the whole log.
+    // One message that does not decode must not make the whole log unreadable.
     extras: jsonColumn(MessageExtras).catch({}),
     ...CheckColumns.shape,
   })
@@ -39,10 +39,10 @@ const Row = z
     }),
   );
 
-/** Spelled as in its index. */
+/** This expression must match the one in its index, or SQLite will not use the index. */
 const VERSION_ID = "extras ->> '$.result.version_id'";
 
-/** A reply shows the check of its version as that stands now. */
+/** The join gives each reply the current check results of its version. */
 const MESSAGES = `SELECT messages.*, ${CHECK_COLUMNS} FROM messages
   LEFT JOIN versions ON versions.id = coalesce(${VERSION_ID}, extras ->> '$.result.attempt_version_id')`;
 const BY_ID = `${MESSAGES} WHERE messages.id = ?`;
@@ -51,7 +51,7 @@ const AFTER_ID = "seq > (SELECT seq FROM messages WHERE id = ?1) AND json_valid(
 const Stamp = z.object({ seq: z.number(), created_at: z.number() });
 const LAST_STAMP = "SELECT seq, created_at FROM messages ORDER BY seq DESC LIMIT 1";
 
-/** The one authority on a session's messages and their order. */
+/** The log is the single source of truth for a session's messages and their order. */
 export class MessageLog {
   constructor(private readonly sql: SqlStorage) {}
 
@@ -71,7 +71,7 @@ export class MessageLog {
     return Row.parse(this.sql.exec(BY_ID, id).one());
   }
 
-  /** In the order of their first messages, under their latest names. */
+  /** Returns the authors in the order of their first messages, under their latest names. */
   authors(): Person[] {
     const query = `SELECT extras -> '$.author' AS author FROM messages
       WHERE role = 'user' AND json_valid(extras) AND author IS NOT NULL GROUP BY author ORDER BY min(seq)`;
@@ -79,7 +79,7 @@ export class MessageLog {
     return [...new Map(rows.map(({ author }) => [author.id, author])).values()];
   }
 
-  /** Oldest first. */
+  /** Returns the messages oldest first. */
   range({ after = 0, before = Number.MAX_SAFE_INTEGER, limit = -1 }: MessageRange): Message[] {
     const query = `${MESSAGES} WHERE seq > ? AND seq < ? ORDER BY seq DESC LIMIT ?`;
     return select(this.sql, Row, query, after, before, limit).reverse();
@@ -97,7 +97,7 @@ export class MessageLog {
     return select(this.sql, Row, `${MESSAGES} WHERE request_id = ?`, requestId)[0];
   }
 
-  /** The replies that report a version, oldest first. */
+  /** Returns the replies that report a later version, oldest first. */
   changesAfter(versionId: number): Message[] {
     return select(this.sql, Row, `${MESSAGES} WHERE ${VERSION_ID} > ? ORDER BY ${VERSION_ID}`, versionId);
   }
@@ -114,12 +114,12 @@ export class MessageLog {
     return select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.answers' = ?1`, askId)[0];
   }
 
-  /** That of the request's last run. */
+  /** Returns the reply from the request's last run. */
   replyTo(id: string): Message | undefined {
     return select(this.sql, Row, `${MESSAGES} WHERE ${AFTER_ID} AND extras ->> '$.result.message_id' = ?1`, id).at(-1);
   }
 
-  /** Going back may have taken out any earlier one, so only those since then count. */
+  /** Counts only scenarios since the last restore or undo, which may have removed any earlier one. */
   appliedScenarios(): string[] {
     const wentBack = `SELECT coalesce(max(id), 0) FROM versions WHERE made_by IN ('restore', 'undo')`;
     const query = `SELECT DISTINCT extras ->> '$.result.scenario' AS name FROM messages WHERE ${VERSION_ID} > (${wentBack}) AND name IS NOT NULL`;

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { Stored, select } from "./stored.ts";
 
-/** Without a text of the user's own, a change is described by its reply. */
+/** If `text` is null, the change is described by its reply. */
 const Row = z.object({ version_id: z.number(), text: z.string().nullable(), is_shown: z.number().transform(Boolean) });
 
-/** Which of a session's words reviewers get. They come from the chat, so each leaves only once a member has seen it. */
+/** Stores which texts reviewers get. The texts come from the chat, so a member must see each one first. */
 export class ReviewTexts {
   readonly title;
   private readonly changes;
@@ -21,7 +21,7 @@ export class ReviewTexts {
     return this.changes.get();
   }
 
-  /** By version. One that nobody has decided on is absent. */
+  /** Returns the choices by version id. A version that nobody has decided on is absent. */
   choices() {
     return new Map(select(this.sql, Row, "SELECT * FROM review_texts").map((row) => [row.version_id, row]));
   }

@@ -12,18 +12,18 @@ export type SessionInfo = z.infer<typeof SessionInfo>;
 const PendingStart = AppStart.extend({ source: ImportSource, whyNotLatest: z.string().optional() });
 export type PendingStart = z.infer<typeof PendingStart>;
 
-/** What a session begins with, when it comes from another's version or from an app. */
+/** A session starts with these contents when it is forked from a version or created from an app. */
 export type SessionContents = {
   versions?: StoredVersion[];
   start?: PendingStart;
   data?: StoredData | undefined;
 };
 
-/** What Codex knows: its conversation, and the last version that existed when it worked. */
+/** Records what Codex knows: its conversation, and the last version that existed when it worked. */
 const CodexMemory = z.object({ conversation: Conversation.optional(), seenVersionId: z.number() });
 export type CodexMemory = z.infer<typeof CodexMemory>;
 
-// Made once: an object that wakes would spend longer on these than on its message.
+// The schemas are built once, or a waking object would spend longer on them than on its message.
 const SCHEMAS = {
   info: SessionInfo.optional(),
   isUnlisted: z.literal(true).optional(),
@@ -33,13 +33,13 @@ const SCHEMAS = {
 };
 
 export const sessionValues = (kv: SyncKvStorage) => ({
-  /** Undefined before creation and after deletion. */
+  /** The info is undefined before creation and after deletion. */
   info: new Stored(kv, "info", SCHEMAS.info),
-  /** From creation until the session is known to be in its owner's list. */
+  /** This is set from creation until the session is known to be listed in D1. */
   isUnlisted: new Stored(kv, "unlisted", SCHEMAS.isUnlisted),
   memory: new Stored(kv, "codex-memory", SCHEMAS.memory),
-  /** Names the app's object. Until an import, that is the session's alone, and has the session's own id. */
+  /** This names the app's object. Until an import, that object is private to the session and shares its id. */
   appId: new Stored(kv, "app-id", SCHEMAS.appId),
-  /** Until a new change's first version is recorded. */
+  /** This is set until a new change's first version is recorded. */
   start: new Stored(kv, "start", SCHEMAS.start),
 });

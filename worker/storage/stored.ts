@@ -20,7 +20,7 @@ export function select<Row>(sql: SqlStorage, row: z.ZodType<Row>, query: string,
   return Array.from(sql.exec(query, ...values), (stored) => row.parse(stored));
 }
 
-/** One named value. The schema's default is its value until it is first set. */
+/** Stores one named value, which is the schema's default until it is first set. */
 export class Stored<Value> {
   constructor(
     private readonly storage: SyncKvStorage,

@@ -9,8 +9,8 @@ type FacetName = "app" | "chat" | "exports" | "host" | "review" | "server" | "si
 export type Facet<Name extends FacetName> = Omit<Awaited<ReturnType<SessionStub[Name]>>, symbol | "dup">;
 
 /**
- * One group of a session object's calls. Each call takes one round trip, and then disposes of the facet's stub, which
- * would otherwise keep the object from hibernating.
+ * Returns one group of a session object's calls. Each call takes one round trip, and then disposes of the facet's stub,
+ * which would otherwise keep the object from hibernating.
  */
 export function facetOf<Name extends FacetName>(sessionId: string, name: Name): Facet<Name> {
   const call = async (method: string, args: unknown[]) => {

@@ -8,20 +8,20 @@ import { Task } from "../protocol/turns.ts";
 import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
-/** How a turn is getting on. The defaults are those of one that has yet to start. */
+/** Tracks a turn's progress. The defaults describe a turn that has not started. */
 const Run = z.object({
   startedAt: z.number().optional(),
   status: ProgressStatus.default("working"),
   detail: z.string().nullable().default(null),
   steps: z.array(z.string()).default([]),
-  /** The ids of what Codex has asked. */
+  /** These are the ids of Codex's questions and forms. */
   asks: z.array(z.string()).default([]),
   answers: z.array(Answer).default([]),
   stopRequested: z.boolean().default(false),
   modelAnswered: z.boolean().default(false),
   attachTries: z.number().default(0),
   runs: z.number().default(0),
-  /** Null until a host has been given the turn. */
+  /** The deadline is null until a host has been given the turn. */
   deadline: z.number().nullable().default(null),
 });
 
@@ -44,7 +44,7 @@ const BY_ID = `SELECT turns.*, coalesce(content, '') AS text, coalesce(extras, '
 
 const asColumn = (author: Author) => JSON.stringify(Author.parse(author));
 
-/** Turns in the order that they were asked for. The first open one is the running one. */
+/** Keeps turns in the order that they were requested. The first open turn is the running one. */
 export class TurnQueue {
   constructor(private readonly sql: SqlStorage) {}
 
@@ -61,14 +61,14 @@ export class TurnQueue {
     return id;
   }
 
-  /** For an answer that came too late for its turn. It is stored already, so a full queue cannot refuse it. */
+  /** Queues an answer that came too late for its turn. The message is stored already, so the limit is not applied. */
   addAnswer(turnId: string, messageId: string) {
     const query =
       "INSERT INTO turns (id, message_id, page_path, view_id, author) SELECT ?, ?, page_path, view_id, author FROM turns WHERE id = ?";
     this.sql.exec(query, crypto.randomUUID(), messageId, turnId);
   }
 
-  /** A second retry of one turn adds nothing. Whoever retries is the author, and pays. */
+  /** A second retry of one turn adds nothing. The user who retries becomes the author, and pays. */
   addRetry(author: Author, turnId: string, viewId: string | null) {
     const query = `INSERT INTO turns (id, message_id, task, page_path, view_id, author, retry_of)
       SELECT ?, message_id, task, page_path, ?, ?, id FROM turns WHERE id = ? ON CONFLICT (retry_of) DO NOTHING`;
@@ -96,12 +96,12 @@ export class TurnQueue {
     this.sql.exec("UPDATE turns SET run = json_patch(run, ?) WHERE id = ?", JSON.stringify(changes), id);
   }
 
-  /** Throws unless all of it decodes, as half of a request would be another request. */
+  /** Throws unless the whole turn decodes, because running part of a request would do something else. */
   whole(id: string): Turn {
     return Turn.parse(this.sql.exec(BY_ID, id).one());
   }
 
-  /** Leaves out what does not decode, so that any turn can be ended. */
+  /** Leaves out fields that do not decode, so that any turn can be ended. */
   find(id: string): Turn | undefined {
     return select(this.sql, Salvaged, BY_ID, id)[0];
   }

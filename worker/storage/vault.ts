@@ -5,7 +5,7 @@ import { secretKey } from "../lib/settings.ts";
 
 const key = () => createHash("sha256").update(secretKey("CREDENTIAL_SECRET")).digest();
 
-/** One value in a Durable Object's storage, encrypted under CREDENTIAL_SECRET. */
+/** Stores one value in a Durable Object, encrypted under CREDENTIAL_SECRET. */
 export class Sealed<Value> {
   constructor(
     private readonly storage: SyncKvStorage,
@@ -13,7 +13,7 @@ export class Sealed<Value> {
     private readonly schema: z.ZodType<Value>,
   ) {}
 
-  /** The value as it is stored. Moving it needs no waiting, and so can be part of a transaction. */
+  /** Returns the encrypted text. Moving that is synchronous, so it can be part of a transaction. */
   get sealed(): string | undefined {
     return this.storage.get<string>(this.name);
   }

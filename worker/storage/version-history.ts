@@ -13,11 +13,11 @@ import { ChangeView, Trail } from "../protocol/views.ts";
 import { CHECK_COLUMNS, CheckColumns, orAbsent } from "./check-columns.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
-/** Enough for Codex to know that the files are not as it left them. */
+/** This many titles are enough for Codex to know that the files have changed since it last worked. */
 const MAX_TITLES_FOR_CODEX = 20;
 const MAX_TRAILS = 8;
 
-/** The first version: the starter, the demo, or the app that a new change starts from. */
+/** This is the id of the first version: the starter, the demo, or the app that a new change starts from. */
 export const STARTING_POINT = 1;
 
 const StoredRow = z.object({
@@ -53,7 +53,7 @@ const Row = StoredRow.omit({ trails: true, view: true })
   );
 
 type NewVersion = Omit<StoredVersion, "id" | "created_at" | "origin"> & {
-  /** A fork's versions keep their ids, by which restores and undos name them. */
+  /** A fork's versions keep their ids, because restores and undos refer to them by id. */
   id?: number;
   created_at?: number;
   origin?: Origin;
@@ -68,11 +68,11 @@ export const checkpointsOf = ({ checkpoint, origin }: Pick<StoredVersion, "check
 const RevisedRow = CheckColumns.extend({ version_id: z.number() });
 const REVISED_COLUMNS = `id AS version_id, ${CHECK_COLUMNS}`;
 
-/** A row here is what commits a bundle in R2: without one, the bundle is no part of the session. */
+/** Stores the versions. A bundle in R2 is part of the session only once a row here refers to it. */
 export class VersionHistory {
   constructor(private readonly sql: SqlStorage) {}
 
-  /** Returns its id. */
+  /** Returns the new version's id. */
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
@@ -95,7 +95,7 @@ export class VersionHistory {
     return z.number().parse(inserted.one().id);
   }
 
-  /** The app as it was last pictured. */
+  /** Returns the most recent picture of the app. */
   lastPicture() {
     const query = `SELECT id, pictures ->> '$[0].after' AS after FROM versions
       WHERE set_aside = 0 AND json_valid(pictures) AND after IS NOT NULL ORDER BY id DESC LIMIT 1`;
@@ -118,7 +118,7 @@ export class VersionHistory {
     return version;
   }
 
-  /** The version that the app is at. Undefined until the starting point is stored. */
+  /** Returns the id of the version that the app is at, or undefined until the starting point is stored. */
   currentId(): number | undefined {
     return this.numbers("SELECT id FROM versions WHERE set_aside = 0 ORDER BY id DESC LIMIT 1")[0];
   }
@@ -130,13 +130,13 @@ export class VersionHistory {
     )[0];
   }
 
-  /** The commit that the app was at. */
+  /** Returns the commit that the app was at, at the given time. */
   commitAt(time: number): string | undefined {
     const query = "SELECT checkpoint FROM versions WHERE created_at <= ? AND set_aside = 0 ORDER BY id DESC LIMIT 1";
     return select(this.sql, StoredRow.pick({ checkpoint: true }), query, time)[0]?.checkpoint.commit;
   }
 
-  /** How Codex tried the changes, newest first. Those that were undone, or restored away, are left out. */
+  /** Returns the steps with which Codex tried the changes, newest first, leaving out undone or restored-away ones. */
   trails(): Trail[] {
     const query = `SELECT trails FROM versions WHERE trails IS NOT NULL AND set_aside = 0 AND NOT EXISTS (
         SELECT 1 FROM versions AS later WHERE later.id > versions.id AND later.set_aside = 0 AND CASE later.made_by
@@ -147,7 +147,7 @@ export class VersionHistory {
     return rows.flatMap(({ trails = [] }) => trails).slice(0, MAX_TRAILS);
   }
 
-  /** The last version before this one on which the command ran to its end, with the result. */
+  /** Returns the last earlier version on which the command ran to completion, with the result. */
   lastRunBefore(id: number, command: string) {
     const query = `SELECT versions.id, value ->> 'status' AS status, value ->> 'since_version' AS since
       FROM versions, json_each(project_checks) WHERE versions.id < ?1
@@ -164,7 +164,7 @@ export class VersionHistory {
     return select(this.sql, CheckColumns, `SELECT ${CHECK_COLUMNS} FROM versions WHERE id = ?`, id)[0];
   }
 
-  /** `lastSeq` places the change in the log's order, so that a client's one cursor also says which it has missed. */
+  /** `lastSeq` places the revision in the log's order, so that a client's one cursor also finds missed revisions. */
   reviseCheck(id: number, { verdict, pictures, project_checks }: VersionCheck, lastSeq: number): RevisedCheck {
     const query = `UPDATE versions SET verdict = ?, pictures = ?, project_checks = ?, check_revision = ?, revised_at_seq = ?
       WHERE id = ? RETURNING ${REVISED_COLUMNS}`;
@@ -176,23 +176,23 @@ export class VersionHistory {
     return select(this.sql, RevisedRow, `SELECT ${REVISED_COLUMNS} FROM versions WHERE revised_at_seq >= ?`, seq);
   }
 
-  /** That of the check that was revised last. */
+  /** Returns the highest check revision of any version. */
   checkRevision(): number {
     return this.numbers("SELECT coalesce(max(check_revision), 0) FROM versions")[0] ?? 0;
   }
 
-  /** The version that the session's source begins with: its import, or else the starting point. */
+  /** Returns the id of the session's import, or else of the starting point. */
   startId(): number {
     return this.numbers("SELECT id FROM versions WHERE made_by = 'import'")[0] ?? STARTING_POINT;
   }
 
-  /** Null for the starter and the demo. */
+  /** Returns null for the starter and the demo. */
   source(): ImportSource | null {
     const query = "SELECT origin FROM versions WHERE made_by = 'import'";
     return select(this.sql, StoredRow.pick({ origin: true }), query)[0]?.origin.source ?? null;
   }
 
-  /** All that a host needs, in the order in which it must fetch them. */
+  /** Returns all the checkpoints that a host needs, in the order in which it must fetch them. */
   checkpoints(): Checkpoint[] {
     const query = "SELECT checkpoint, origin FROM versions WHERE id >= ? ORDER BY id";
     const row = StoredRow.pick({ checkpoint: true, origin: true });
@@ -203,7 +203,7 @@ export class VersionHistory {
     return select(this.sql, StoredRow, "SELECT * FROM versions WHERE id <= ? ORDER BY id", id);
   }
 
-  /** The history that has this version as its current one, even if it was set aside. */
+  /** Returns the history with this version as its current one, even if it was set aside. */
   endingWith(id: number | undefined): StoredVersion[] {
     return this.upTo(id).map((version) => ({ ...version, set_aside: version.set_aside && version.id !== id }));
   }

@@ -23,9 +23,9 @@ function describeGrant(form: Form): string {
   return form.kind === "host" ? `${form.host} is allowed.` : "Codex may save while it tries the app.";
 }
 
-/** What Codex asks while it works, and the user's answers. Both are messages in the log. */
+/** Handles what Codex asks while it works, and the user's answers. Both are messages in the log. */
 export class Asks {
-  /** Saving waits, so a second click could otherwise be answered too. */
+  /** Saving is asynchronous, so a second click could otherwise answer the same form again. */
   private readonly saving = new Set<string>();
 
   constructor(private readonly deps: Deps) {}
@@ -38,7 +38,7 @@ export class Asks {
     clients.toChat(frameOf(log.append({ role: "assistant", content: text, ask }, askId)));
   }
 
-  /** Undefined unless the running turn waits for this answer. The message is then an ordinary request. */
+  /** Returns undefined unless the running turn waits for this answer. The message is then an ordinary request. */
   answerQuestion(
     askId: string,
     answer: Pick<NewMessage, "content" | "mode" | "request_id" | "author">,
@@ -46,15 +46,15 @@ export class Asks {
     const { log, queue } = this.deps;
     const running = queue.running();
     if (!running?.asks.includes(askId) || log.byId(askId)?.ask?.kind !== "question" || log.answerTo(askId)) return;
-    // An answer steers the turn, and so spends its author's plan.
+    // An answer steers the turn and so spends the turn author's plan, which is why only they may answer.
     if (running.author.id !== answer.author?.id)
       throw new AppError("conflict", `Codex asked this of ${running.author.name}, whose request it is working on.`);
     const { mode, effort } = queue.whole(running.id).extras;
-    // An answer that comes too late becomes a request, which must not change the app if either was in Ask.
+    // A late answer becomes a request, which must not change the app if the turn or the answer was in Ask mode.
     return this.record(askId, { ...answer, role: "user", mode: answer.mode === "ask" ? "ask" : mode, effort }, true);
   }
 
-  /** A form stays good after its turn has ended. Its first answer is the one that counts. */
+  /** A form can still be answered after its turn has ended. Only the first answer counts. */
   async answerForm(author: Actor, askId: string, { granted, value }: FormAnswer): Promise<Message> {
     const { log, app, restartServer } = this.deps;
     const form = log.byId(askId)?.ask;

@@ -3,7 +3,7 @@ import type { MessageAction } from "../protocol/messages.ts";
 import { standingOf, verdictText } from "../protocol/verdict-text.ts";
 import type { Verdict } from "../protocol/verdicts.ts";
 
-/** Keeps the request to fix it well within a message's limit. */
+/** This keeps the "Fix it" request well within a message's limit. */
 const MAX_QUOTED_CHARS = 2_000;
 
 const ENDINGS: Record<Verdict["status"], string> = {
@@ -23,7 +23,7 @@ function waysOut(versionId: number, { note = "The app failed the check.", pages 
   ];
 }
 
-/** What the chat says once a version has been checked again. */
+/** Returns what the chat says once a version has been checked again. */
 export function describeCheck(versionId: number, verdict: Verdict) {
   const standing = standingOf(verdict);
   const isBroken = standing === "broken";

@@ -7,7 +7,7 @@ import type { FailureReason, Miss, TurnOutcome } from "../protocol/turns.ts";
 
 type Failure = Extract<TurnOutcome, { kind: "failed" }>;
 
-/** `kept` marks a request that never reached a model, as against one that went wrong. */
+/** `kept` marks a request that never reached a model, as opposed to one that went wrong. */
 type Wording = { text: string; offers?: MessageAction[]; kept?: true; lacksModel?: true };
 
 const CONNECT: MessageAction = { type: "connect", label: "Connect Codex" };
@@ -77,7 +77,7 @@ const WORDING: Record<FailureReason, Wording> = {
   internal: { text: GENERAL_FAILURE },
 };
 
-/** Where the remedy depends on whose credential it was. */
+/** These override the wording where the remedy depends on whose credential was used. */
 const WORDING_BY_PAYER: Record<Payer, Partial<Record<FailureReason, Wording>>> = {
   chatgpt: {
     usage_limit: {
@@ -129,7 +129,7 @@ export function describeFailure({ reason, payer, miss, detail }: Failure, turnId
   if (reason === "import_refused" && detail) return { content: detail, actions: [] };
   const { text, offers = [], kept, lacksModel } = (payer && WORDING_BY_PAYER[payer][reason]) ?? WORDING[reason];
   const retry: MessageAction = { type: "retry", label: kept ? "Run my request" : "Retry", turn_id: turnId };
-  // A direct edit is no way out in Ask, which changes nothing.
+  // A direct edit is not suggested in Ask mode, which changes nothing.
   const hint = mode === "ask" ? ASK_NEEDS_CODEX : WITHOUT_A_MODEL;
   const explanation = lacksModel ? `${text} ${hint}` : text;
   const content = [kept && miss && describeMiss(miss), explanation, detail && `Details: ${detail}`]

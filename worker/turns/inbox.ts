@@ -31,11 +31,11 @@ type Deps = {
   clients: Pick<Clients, "toChat">;
   transact: Transact;
   isDemo(): boolean;
-  /** Whether a host has yet to store the first version of an app's new change. */
+  /** Tells whether a host has yet to store the first version of an app's new change. */
   isStarting(): boolean;
 };
 
-/** Every way into the queue of turns. Nothing here waits, so requests are stored in the order of their arrival. */
+/** All turns enter the queue here. Every method is synchronous, so requests are stored in order of arrival. */
 export class Inbox {
   constructor(private readonly deps: Deps) {}
 
@@ -77,7 +77,7 @@ export class Inbox {
     return asked;
   }
 
-  /** Queued as a request in the chat, so that it keeps its place among the others. */
+  /** The action is queued as a request in the chat, so that it keeps its place among the others. */
   actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
     const version = this.deps.history.require(versionId);
     const { id, commit, title, set_aside } = version;
@@ -96,14 +96,14 @@ export class Inbox {
     });
   }
 
-  /** Whether the session has neither an import nor a request, so that an import would replace nothing. */
+  /** Tells whether the session has neither an import nor a request, so that an import would replace nothing. */
   isBlank(): boolean {
     const { history, log, isStarting } = this.deps;
     const isUnchanged = (history.currentId() ?? STARTING_POINT) === STARTING_POINT;
     return isUnchanged && !history.source() && !isStarting() && log.authors().length === 0;
   }
 
-  /** An import is a turn with no message, so that one that is refused leaves no trace in the chat. Returns its id. */
+  /** Returns the turn's id. An import has no message, so that a refused import leaves no trace in the chat. */
   import(actor: Actor, task: ImportTask, keepToken: () => void): string {
     const { queue, server, turns } = this.deps;
     if (queue.hasImport()) {
@@ -125,7 +125,7 @@ export class Inbox {
     this.admit(actor, task);
     if (!ended) throw new AppError("conflict", "That request has not finished yet.");
     if (task?.type === "check") this.admitCheck(task.versionId);
-    // The request is still about its own page, so only a view of that page takes the place of its own.
+    // A retry is still about the original page, so the new view is used only if it shows that page.
     this.deps.queue.addRetry(actor, turnId, (location.page_path === page_path && location.view_id) || view_id);
     this.deps.turns.advance();
   }
@@ -137,7 +137,7 @@ export class Inbox {
     if (!turn.ended) this.deps.turns.withdraw(turn);
   }
 
-  /** Takes back what a user has asked for and may no longer do. The last goes first, so that none of them starts. */
+  /** Cancels the turns that a user's role no longer allows. The newest goes first, so that none of them starts. */
   enforceRole(userId: string, role: Role | null) {
     const { queue, turns } = this.deps;
     for (const { id } of queue.open().toReversed()) {
@@ -148,7 +148,7 @@ export class Inbox {
     }
   }
 
-  /** The answer to a question that came up in Ask stays in Ask, even if its turn has ended. */
+  /** An answer to a question that came up in Ask mode stays in Ask mode, even if its turn has ended. */
   private modeOfAnswer(content: string, answers: string | undefined): Mode | undefined {
     const { log, queue } = this.deps;
     const { ask, actions = [] } = (answers && log.byId(answers)) || {};
@@ -179,7 +179,7 @@ export class Inbox {
     if (queue.running()) throw new AppError("conflict", "A request is still running. Check again once it has ended.");
   }
 
-  /** Leaves out imports, which are not requests in the chat. */
+  /** Does not find imports, which are not requests in the chat. */
   private require(turnId: string) {
     const turn = this.deps.queue.find(turnId);
     if (!turn?.message_id) throw new AppError("not_found", "This session has no such turn.");

@@ -12,22 +12,22 @@ import type { Turn } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { describeFailure } from "./failures.ts";
 
-/** All that sets one kind of turn apart from a plain request. */
+/** Holds everything in which one kind of turn differs from a plain request. */
 export type TurnKind = {
-  /** Says why it must not run, as things stand when its turn has come. */
+  /** Returns why the turn must not run, if anything forbids it when it reaches the front of the queue. */
   refusal?(): string | undefined;
-  /** Undoing it moves the base, which Codex cannot do by editing files. */
+  /** Tells whether the turn undoes a move of the base, which Codex cannot do by editing files. */
   undoesTeamsCommits?(): boolean;
-  /** What it adds to the host's request. */
+  /** Returns the fields that this kind adds to the host's request. */
   request?(): Pick<TurnAssignment, "upstream">;
-  /** Runs in the transaction that records its version. */
+  /** Runs in the transaction that records the turn's version. */
   recorded?(outcome: Extract<TurnOutcome, { kind: "changed" }>): void;
-  /** Runs once its end is stored, whatever the outcome. */
+  /** Runs once the turn's end is stored, whatever the outcome. */
   ended?(outcome: TurnOutcome, reply: Message | undefined): void;
-  /** The version that it restores or undoes. */
+  /** This is the version that the turn restores or undoes. */
   target?: { versionId: number; title: string };
   scenario?: string;
-  /** Pointing at the page is no other way to do it. */
+  /** This is set if the user could not do the same by pointing at the page. */
   isBeyondPointing?: true;
 };
 
@@ -81,7 +81,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
         request: () => ({ upstream: updates.upstream() }),
         ended(outcome, reply) {
           if (outcome.kind === "changed" && outcome.upstream) app.updatedTo(outcome.upstream);
-          // A reply's button runs the update again, and needs its token.
+          // The token is kept if the reply has a button, since that runs the update again.
           if (!reply?.actions?.length) updates.forgetToken();
         },
       };
@@ -91,7 +91,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
         ended: (outcome) => outcome.kind === "described" && deps.drafts.keepProse(task.net.head, outcome.draft),
       };
     case "adopt":
-      // A failed turn can be run again, and then needs the file.
+      // The bundle is kept after a failure, because a retry needs it.
       return {
         isBeyondPointing: true,
         refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
@@ -108,7 +108,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
     case "check":
       return {};
     case undefined:
-      // Only an import has no message, so this is one whose task no longer decodes.
+      // Only an import has no message, so a turn without one is an import whose task no longer decodes.
       return message_id === null ? importTurn(deps) : {};
   }
 }

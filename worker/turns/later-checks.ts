@@ -28,7 +28,7 @@ function afterNews({ verdict = NO_CHECK, pictures }: VersionCheck, news: CheckEv
   if (news.type === "error_seen") return { verdict: withError(verdict, verdict.later_error ?? news.message), pictures };
   const joined = [...new Map([...(pictures ?? []), ...news.pictures].map((page) => [page.after, page])).values()];
   return {
-    // Further pages say nothing about an error that the owner met in the meantime.
+    // An error that the owner hit meanwhile is kept, because checking more pages does not disprove it.
     verdict: withError(news.verdict, verdict.later_error ?? news.verdict.later_error),
     pictures: joined.length > 0 ? joined : pictures,
   };
@@ -36,12 +36,12 @@ function afterNews({ verdict = NO_CHECK, pictures }: VersionCheck, news: CheckEv
 
 const showChange = (pictures: VersionCheck["pictures"] = []) => pictures.some(({ regions }) => regions.length > 0);
 
-/** Decoding puts the fields in one order. */
+/** Decoding puts the fields in a fixed order, so that the texts can be compared. */
 const asText = (check: VersionCheck) => JSON.stringify(VersionCheck.parse(check));
 
 const isUnfinished = ({ status }: CheckRun) => status === "running";
 
-/** What is learnt about a version after its reply. Each method returns what the clients must be told, if anything. */
+/** Records check results that arrive after a version's reply. Methods return the revision to broadcast, if any. */
 export class LaterChecks {
   constructor(private readonly deps: Deps) {}
 
@@ -50,7 +50,7 @@ export class LaterChecks {
     return versionId === undefined ? undefined : this.revise(versionId, (known) => afterNews(known, news));
   }
 
-  /** A failure that an earlier version had already is not this one's doing. */
+  /** A check that already failed in an earlier version is attributed to that version. */
   onRuns({ commit, runs }: Extract<HostEvent, { type: "checks_run" }>): RevisedCheck | undefined {
     const { history } = this.deps;
     const versionId = history.currentId();
@@ -62,7 +62,7 @@ export class LaterChecks {
     return this.revise(versionId, () => ({ project_checks }));
   }
 
-  /** Has the host run the project's own checks on the current version, unless they have run to their end. */
+  /** Has the host run the project's own checks on the current version, unless they have already finished. */
   askForRuns(evenIfFinished = false) {
     const { history, queue, link } = this.deps;
     const versionId = history.currentId();
@@ -72,7 +72,7 @@ export class LaterChecks {
     if (isDue && isChange(version)) link.send({ type: "run_checks", commit: version.commit });
   }
 
-  /** Only the current version's checks run. */
+  /** Marks an older version's unfinished checks as not run, because only the current version's checks run. */
   abandonRuns(versionId: number) {
     return this.revise(versionId, ({ project_checks }) => ({
       project_checks: project_checks?.map((run) =>
@@ -82,8 +82,8 @@ export class LaterChecks {
   }
 
   /**
-   * The repairs stay, since they tell how the version was made. So do pictures that show the change, since a later
-   * check cannot picture the app as it was before.
+   * Replaces a verdict but keeps its repair count, which tells how the version was made. Pictures that show the change
+   * are kept too, since a later check cannot picture the app as it was before.
    */
   replace(versionId: number, { verdict, pictures }: Extract<TurnOutcome, { kind: "checked" }>) {
     return this.revise(versionId, (known) => ({

@@ -10,7 +10,7 @@ import type { TurnKind } from "./kinds.ts";
 
 const MAX_SUGGESTIONS = 3;
 const MAX_QUOTED_CHARS = 80;
-/** Codex is told to head a plan with that word. */
+/** Codex is told to start a plan with the word "Plan". */
 const PROPOSES = /^\W*plan\b|\bplan\W*:|\bI(?: would|['’]d| propose| suggest)\b/im;
 
 const NOTHING_CHANGED = "No files were changed.";
@@ -34,10 +34,9 @@ type ReplyContext = Pick<TurnResult, "steps" | "usage"> & {
   kind: TurnKind;
   withdrawn: boolean;
   versionId: number | undefined;
-  /** Our own, which follow the host's. */
-  /** Names of the scenarios that this session could still take. Looked up only when they are offered. */
+  /** Returns the scenarios that this session could still apply. It is called only when they are offered. */
   openScenarios: () => string[];
-  /** The version that the app is at. */
+  /** This is the id of the version that the app is at. */
   currentId: number;
 };
 
@@ -90,7 +89,7 @@ function replyWithoutChange(
   const choices = questions.length > 0 ? answerChoices(questions, turn) : undefined;
   if (turn.extras.mode === "ask")
     return { content: text || NOTHING_CHANGED, actions: choices ?? (PROPOSES.test(text) ? [CARRY_OUT] : undefined) };
-  // Said by us, since the model's own words may claim a change.
+  // We say ourselves that nothing changed, since the model's own words may claim a change.
   return { content: madeBy === "codex" ? `${text}\n\n${NOTHING_CHANGED}`.trim() : text, actions: choices };
 }
 
@@ -111,7 +110,7 @@ function scopeChoices(edit: ElementEdit, text: string): MessageAction[] {
   ];
 }
 
-/** The one message that ends a turn. */
+/** Returns the one message that ends a turn. */
 export function replyTo(outcome: TurnOutcome, context: ReplyContext): NewMessage {
   const reply = describeOutcome(outcome, context);
   const notes = ("notes" in outcome && outcome.notes) || [];

@@ -12,7 +12,7 @@ type Deps = {
   attachments: AttachmentStore;
 };
 
-/** All that a host needs to run a turn, as things stand when it starts. */
+/** Returns all that a host needs to run a turn, as of the moment that it starts. */
 export function requestFor({ history, memory, attachments }: Deps, turn: Turn, kind: TurnKind): TurnAssignment {
   const { mode, effort, evidence, viewport, elements = [], attachments: attached = [] } = turn.extras;
   const ids = attached.map(({ id }) => id);

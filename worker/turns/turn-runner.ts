@@ -11,11 +11,11 @@ import type { Clients } from "../sockets/clients.ts";
 import type { Turn, TurnQueue } from "../storage/turn-queue.ts";
 import type { TurnEnd } from "./turn-end.ts";
 
-/** Later tries come further apart, and at uneven times: a host that was down must not get all its sessions at once. */
+/** Retries back off with jitter, so that a host that was down does not get all its sessions at once. */
 const attachDelayMs = (tries: number) => (tries < 4 ? 2_000 : 4_000) * (0.5 + Math.random());
-/** Counted rather than timed, so that a turn survives the whole product being off for a while. */
+/** Tries are counted, not timed, so that a turn survives the whole product being off for a while. */
 const MAX_ATTACH_TRIES = 10;
-/** A turn that has seen this many hosts die may be what kills them. */
+/** A turn that has lost this many hosts may be what crashes them. */
 const MAX_RUNS_PER_TURN = 3;
 const WATCH_INTERVAL_MS = 15_000;
 const MAX_STEPS = 100;
@@ -38,7 +38,7 @@ type Deps = {
   record(turn: Turn, end: TurnEnd): void;
 };
 
-/** Takes the first open turn to a host, and sees that it ends exactly once whatever happens to that host. */
+/** Sends the first open turn to a host, and ensures that it ends exactly once whatever happens to that host. */
 export class TurnRunner {
   constructor(private readonly deps: Deps) {}
 
@@ -46,7 +46,7 @@ export class TurnRunner {
     return this.deps.queue.running()?.id;
   }
 
-  /** Whether the running turn has waited for a host for so long that it should take an onlooker's place. */
+  /** Tells whether the running turn has waited so long that it should evict a session that is only being viewed. */
   get isOverdue() {
     return this.waitedMs > OVERDUE_MS;
   }
@@ -68,7 +68,7 @@ export class TurnRunner {
     return { session_id: sessionId, turn, queued, last_seq: lastSeq() };
   }
 
-  /** Call after the queue has changed. */
+  /** Call this after the queue has changed. */
   advance() {
     const { sessionId, queue, server, clients } = this.deps;
     clients.toChat({ type: "session_status", data: this.state() });
@@ -85,7 +85,7 @@ export class TurnRunner {
     this.dispatch();
   }
 
-  /** For whatever a host is told or tells. After a fault there, nobody knows what the host holds, so it starts anew. */
+  /** Wraps every exchange with a host. After an error the host's state is unknown, so its run is abandoned. */
   guardHostExchange(exchange: () => void) {
     const { sessionId, server } = this.deps;
     const turnId = this.runningTurnId;
@@ -114,7 +114,7 @@ export class TurnRunner {
 
   progress({ turnId, status, detail, modelAnswered }: Extract<HostEvent, { type: "turn_progress" }>) {
     if (turnId !== this.runningTurnId) return;
-    // What one host's model has answered stays answered on the next.
+    // `modelAnswered` is never reset, so it still holds when the turn moves to another host.
     this.deps.queue.updateRun(turnId, { status, detail, modelAnswered: modelAnswered || undefined });
     this.deps.clients.toChat({ type: "status", data: { text: status, detail } });
   }

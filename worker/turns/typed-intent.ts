@@ -27,7 +27,7 @@ function answerToQuestion(typed: string, question: Message): Intent | undefined 
   return (choices.find(({ label }) => plain(label) === name) ?? choices.slice(0, -1)[position])?.intent;
 }
 
-/** People type what a button says as often as they click it. */
+/** Maps typed text to a button's intent, because people type a button's label as often as they click it. */
 export function meaningOfTypedText(
   text: string,
   previous: Message | undefined,
