@@ -11,8 +11,8 @@ export const isAncestor = async (git: Git, commit: string, of: string) =>
   (await git.hash('git merge-base --is-ancestor "$1" "$2" && echo yes || true', { values: [commit, of] })) === "yes";
 
 /**
- * Applies to `ours` what changed from `base` to `theirs`, and touches no workspace. Undo and restore make ancestry a
- * poor guide to the base, so it is given. Where there are conflicts, the tree holds their markers.
+ * Applies to `ours` what changed from `base` to `theirs`, without touching a workspace. The caller gives the base,
+ * because undo and restore make ancestry a poor guide. If there are conflicts, the tree holds their markers.
  */
 export async function mergeTrees(git: Git, base: string, ours: string, theirs: string): Promise<Merge> {
   const script = `
@@ -25,7 +25,7 @@ export async function mergeTrees(git: Git, base: string, ours: string, theirs: s
   return { tree, conflicts };
 }
 
-/** A version's tree, less the private .env files that engineers do not already have in `shared`. */
+/** Returns a version's tree without its private .env files, except those that engineers already have in `shared`. */
 export function withoutSecrets(git: Git, version: string, shared: string): Promise<string> {
   const script = `
     export GIT_INDEX_FILE="$(mktemp -u "$GIT_DIR/export.XXXXXX")"
@@ -38,7 +38,7 @@ export function withoutSecrets(git: Git, version: string, shared: string): Promi
   return git.hash(script, { values: [version, shared] });
 }
 
-/** A commit that is `base` with our exported work merged in. Where the two conflict, `base` has moved beyond that work. */
+/** Returns a commit of `base` with our exported work merged in. A conflict means that `base` has moved past it. */
 export async function baseWith(git: Git, base: string, exported: Exported | undefined): Promise<string> {
   if (!exported) return base;
   const work = await withoutSecrets(git, exported.head, exported.base);
@@ -49,7 +49,7 @@ export async function baseWith(git: Git, base: string, exported: Exported | unde
 export const exportableTree = (git: Git, { hasAncestry, base }: NetChange, version: string) =>
   withoutSecrets(git, version, hasAncestry ? base : EMPTY_TREE);
 
-/** A commit in the user's name, on no branch. */
+/** Creates a commit in the user's name, on no branch. */
 export function commitAs(git: Git, author: CommitAuthor, { message, at }: Stamp, tree: string, parents: string[]) {
   const script = `
     export GIT_AUTHOR_NAME="$1" GIT_AUTHOR_EMAIL="$2" GIT_AUTHOR_DATE="@$3 +0000"

@@ -4,10 +4,10 @@ import { MAX_FETCH_MS } from "../../worker/protocol/limits.ts";
 import { type Mount, runJob, shell } from "../sandbox/sandbox.ts";
 import { GIT_SETTINGS, type Git } from "../source/git.ts";
 
-/** The operator's rules for reaching a git remote. */
+/** These are the operator's rules for reaching a git remote. */
 type Network = { gitAllow: string[]; caFile: string | undefined };
 
-/** A project on its way in or out, as a bare repository. Commits cross to it and from it, and nothing else does. */
+/** Stages a project for import or export, in a temporary bare repository. Only commits pass in and out of it. */
 export class Incoming {
   readonly git: Git;
   readonly folder: Mount;
@@ -19,7 +19,7 @@ export class Incoming {
     this.network = network;
   }
 
-  /** It exists only while `work` runs, whose signal also aborts when the time for a transfer is up. */
+  /** Creates the repository for the duration of `work`, whose signal also aborts when the transfer times out. */
   async use<Result>(stopped: AbortSignal, tooLate: () => Error, work: (signal: AbortSignal) => Promise<Result>) {
     const clear = () => rm(this.folder.host, { recursive: true, force: true });
     const deadline = AbortSignal.timeout(MAX_FETCH_MS);
@@ -36,7 +36,7 @@ export class Incoming {
     }
   }
 
-  /** With nothing else in sight. */
+  /** Runs a script in a sandbox that sees only this repository. */
   async run(script: string, input?: string | Readable): Promise<string> {
     const { isolation } = this.git;
     const env = { ...GIT_SETTINGS, GIT_DIR: isolation.pathOf(this.folder) };
@@ -49,7 +49,7 @@ export class Incoming {
     await this.git.job('git push --quiet "$1" "$2"', { values, mounts: [this.folder] });
   }
 
-  /** Returns the branch's commit. */
+  /** Fetches a branch into the session's history, and returns its commit. */
   async take(branch: string): Promise<string> {
     const values = [this.git.isolation.pathOf(this.folder), branch];
     const mounts = [{ ...this.folder, writable: false }];

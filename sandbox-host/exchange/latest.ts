@@ -8,10 +8,10 @@ import { inspect } from "./import/import-project.ts";
 import type { Incoming } from "./incoming.ts";
 import { openRemote } from "./remote.ts";
 
-/** Somebody waits for it, and has an earlier commit to start from. */
+/** The timeout is short, because a user is waiting and can start from an earlier commit instead. */
 const HEAD_PATIENCE_MS = 10_000;
 
-/** The branch's latest commit. Null for a tag or a commit, which do not move, and for a branch that is gone. */
+/** Returns the branch's latest commit. Null means a tag or a commit, which do not move, or a deleted branch. */
 export async function headOf(isolation: Isolation, network: Incoming["network"], { url, branch, token }: HeadRequest) {
   const folder = { host: await mkdtemp(join(tmpdir(), "reshape-remote-")), inside: "/incoming", writable: true };
   try {

@@ -12,7 +12,7 @@ export const tookTooLong = () => refusal(`Fetching the project took more than ${
 export const tooManyFiles = () =>
   refusal(`The project has more than ${MAX_PROJECT_FILES.toLocaleString("en")} files, not counting ignored folders.`);
 
-/** A sentence, if that is what git's errors say. */
+/** Returns a sentence for the user if git's errors say that the token needs single sign-on. */
 export function needsSingleSignOn(errors: string): string | undefined {
   if (!/SAML SSO/.test(errors)) return undefined;
   return singleSignOnText(/https?:\/\/\S+\/sso\b\S*/.exec(errors)?.[0]);
@@ -24,10 +24,10 @@ export function checkLimits(sizes: number[]) {
   if (sizes.reduce((sum, size) => sum + size, 0) > MAX_PROJECT_BYTES) throw tooLarge();
 }
 
-/** More links in a row than this is a loop, which leads nowhere. */
+/** A longer chain of links counts as a loop, which leads nowhere. */
 const MAX_LINK_HOPS = 40;
 
-/** `links` maps each link's path to its target. One link can lead out by way of another, so they are followed. */
+/** `links` maps each link's path to its target. Links are followed, since one can leave the project through another. */
 export function checkLinks(links: Map<string, string>) {
   for (const start of links.keys()) {
     const reached: string[] = [];

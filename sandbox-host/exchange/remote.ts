@@ -18,7 +18,7 @@ import { refusal } from "./refusal.ts";
 const SYSTEM_CA_FILES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 const WITH_CA = '[ -z "$NODE_EXTRA_CA_CERTS" ] || export GIT_SSL_CAINFO="$NODE_EXTRA_CA_CERTS"';
 
-/** Only this remote, and on a private network only if the operator lists it. */
+/** Allows only this remote, and allows it on a private network only if the operator lists it. */
 async function rulesFor(url: URL, gitAllow: string[]): Promise<EgressRules> {
   const destination = destinationOf(url);
   const own = [ruleFor(url.href)];
@@ -48,7 +48,7 @@ export async function openRemote(
   const env = {
     ...{ HOME: cwd, GIT_DIR: cwd, GIT_TERMINAL_PROMPT: "0", GIT_ALLOW_PROTOCOL: "http:https" },
     ...gitConfig({
-      // One pack, whose size can be limited.
+      // This keeps the download in one pack file, whose size can be limited.
       "fetch.unpackLimit": "1",
       "http.lowSpeedLimit": "1",
       "http.lowSpeedTime": "60",

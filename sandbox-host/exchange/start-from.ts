@@ -9,7 +9,7 @@ import { tookTooLong } from "./refusal.ts";
 
 type Needs = { history: History; incoming: Incoming; tokenFor(url: string): Promise<string | undefined>; log: Logger };
 
-/** Begins a history at the repository's latest commit. Where that cannot be had, the app's base will do. */
+/** Begins a history at the repository's latest commit, or at the app's base if that commit cannot be fetched. */
 export async function startFrom(
   { history, incoming, tokenFor, log }: Needs,
   { checkpoint: base, upstream }: AppStart,

@@ -9,7 +9,7 @@ import { tookTooLong } from "./refusal.ts";
 
 const MAX_NAMED_FILES = 50;
 
-/** Upstream's commits, merged with the version `ours`. Where there are conflicts, the tree holds their markers. */
+/** An update is upstream's commits merged with the version `ours`. The tree holds the markers of any conflicts. */
 export type Update = {
   ours: string;
   upstream: string;
@@ -19,7 +19,7 @@ export type Update = {
   conflicts: string[];
 };
 
-/** A squash leaves no trace of our work in the ancestry, and would pass for the team's own change to the same lines. */
+/** Finds the merge base. A squash hides our work from the ancestry, so it would look like the team's own change. */
 async function commonStart(git: Git, { base, exported = [] }: Upstream, upstream: string): Promise<string> {
   let start = base;
   for (const sent of exported) {
@@ -30,7 +30,7 @@ async function commonStart(git: Git, { base, exported = [] }: Upstream, upstream
   return start;
 }
 
-/** Undefined when upstream has nothing new. */
+/** Returns undefined if upstream has nothing new. */
 export function fetchUpdate(
   incoming: Incoming,
   ours: string,
@@ -58,13 +58,13 @@ export const askToResolve = (update: Update) =>
     "Leave the other files as they are, unless the merge needs it.",
   ].join("\n");
 
-/** The changes that neither upstream brought nor its conflicts call for. */
+/** Returns the changes that neither came from upstream nor resolve one of its conflicts. */
 export function beyondUpdate({ changes: merged, conflicts }: Update, changes: Change[]) {
   const entries = new Map(merged.map(({ path, entry }) => [path, entry]));
   return changes.filter(({ path, entry }) => entries.get(path) !== entry && !conflicts.includes(path));
 }
 
-// A file may hold such lines of its own, as Markdown does, so only those beyond both sides' count.
+// A file may have marker-like lines of its own, as Markdown does, so it must have more than either side had.
 const LIST_MARKED = `
   count() { git cat-file blob "$1" 2> /dev/null | LC_ALL=C grep -acE '^(<{7}|={7}|>{7})([[:space:]]|$)' || true; }
   ours=$1 theirs=$2 merged=$3
@@ -74,7 +74,7 @@ const LIST_MARKED = `
     if [ "$now" -gt "$(count "$ours:$path")" ] && [ "$now" -gt "$(count "$theirs:$path")" ]; then printf '%s\\0' "$path"; fi
   done`;
 
-/** Upstream becomes a parent of the version, so neither a marker may stay nor one of its changes be dropped. */
+/** Upstream becomes a parent of the version, so this refuses leftover markers and dropped upstream changes. */
 export async function refuseUnresolved(git: GitScripts, update: Update, tree: Tree, changes: Change[]) {
   const { ours, upstream, conflicts } = update;
   if (conflicts.length === 0) return;

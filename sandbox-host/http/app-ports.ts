@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { PORT_PARAMETER } from "../../worker/protocol/preview.ts";
 
-/** Stands for the page's own port, which the browser need not know. */
+/** Port 0 stands for the page's own port, which the browser need not know. */
 const PAGE_PORT = 0;
 
 const MARK = new RegExp(`[?&]${PORT_PARAMETER}=(\\d{1,5})(?=$|#)`);
@@ -11,12 +11,12 @@ const markIn = (address = "") => MARK.exec(address)?.[1];
 const marked = (path: string, port: number) =>
   path.replace(/(?=#)|$/, `${/^[^#]*\?/.test(path) ? "&" : "?"}${PORT_PARAMETER}=${port}`);
 
-/** Which of the app's ports a request is for, and which one's page it comes from. */
+/** `port` is the app's port that a request is for, and `from` is the port of the page that sent it. */
 export type Route = { port: number; from: number; path: string };
 
 /**
- * A browser reaches all of an app's ports under the preview's one address, so they share cookies as they do on
- * localhost. What a page from another port asks for by a relative address is first sent on to carry that port too.
+ * A browser reaches all of an app's ports under the preview's one address, so they share cookies as on localhost. A
+ * relative request from another port's page is first redirected to a URL that names that port.
  */
 export function routeOf({ url = "/", headers }: IncomingMessage, pagePort: number): Route & { sendOnTo?: string } {
   const [named, from] = [markIn(url), Number(markIn(headers.referer)) || pagePort];
@@ -27,7 +27,7 @@ export function routeOf({ url = "/", headers }: IncomingMessage, pagePort: numbe
   return { port: Number(named) || pagePort, from, path, sendOnTo: isPagesOwn ? marked(path, PAGE_PORT) : undefined };
 }
 
-/** Where a redirect leads within the preview. Other hosts stay as they are. */
+/** Rewrites a redirect so that it stays within the preview. A redirect to another host is unchanged. */
 export function redirectWithin(location: string, { port, from }: Route, pagePort: number): string {
   const target = Number(LOCAL_ADDRESS.exec(location)?.[1] ?? port);
   const path = location.replace(LOCAL_ADDRESS, "/");
@@ -37,7 +37,7 @@ export function redirectWithin(location: string, { port, from }: Route, pagePort
 
 export const withoutMark = (address: string) => address.replace(MARK, "");
 
-/** The browser takes these calls for same-origin ones, so the other port's own CORS rule is applied here. */
+/** The browser treats these calls as same-origin, so the other port's own CORS rule is enforced here. */
 export function isRefusedByCors(request: IncomingMessage, answer: IncomingMessage, { port, from }: Route): boolean {
   const isCall = request.headers["sec-fetch-dest"] === "empty" && request.headers["sec-fetch-mode"] !== "no-cors";
   const allowed = `${answer.headers["access-control-allow-origin"]}`;

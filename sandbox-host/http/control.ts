@@ -10,11 +10,11 @@ import { notOpen } from "./next-host.ts";
 
 export type Abilities = Pick<HostHealth, "isolated" | "browser">;
 
-/** Answers one of the Worker's signed calls with a value for JSON. */
+/** Answers one of the Worker's signed calls with a value to send as JSON. */
 export async function answerControl(registry: Registry, abilities: Abilities, call: SignedRequest): Promise<unknown> {
   const route = `${call.method} ${call.path}`;
   if (route === "GET /health") {
-    // Anyone may read this, so the load is in tenths and gives away no count.
+    // Anyone may read this, so the load is rounded to tenths to hide the number of sessions.
     const load = Math.round(registry.load * 10) / 10;
     return { ...abilities, version: manifest.version, load, disk_full: registry.isDiskFull } satisfies HostHealth;
   }

@@ -12,7 +12,7 @@ export async function sendDownload(
   await workspace.whenOpen;
   idleness.touch();
   const { job, bytes } = await workspace.exports.download(decodeInput(DownloadRequest, input));
-  // The answer ends only once git has succeeded, so that half a file never looks whole.
+  // The response ends only once git has succeeded, so that half a file never looks complete.
   await Promise.all([pipeline(bytes, response, { end: false }), job]).then(
     () => response.end(),
     (err) => {

@@ -12,7 +12,7 @@ import {
 
 export const notOpen = () => new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
 
-/** For a session that is not here. The Worker gets this answer only when no host that was asked holds it. */
+/** Answers for a session that is not on this host. The Worker sees this only if no host that was asked holds it. */
 export function askNextHost({ target, path }: SignedRequest, response: ServerResponse) {
   const refusal = notOpen();
   const [status, body] = target === "control" && path === "/logs" ? [200, []] : [refusal.status, refusal.body];
@@ -25,16 +25,16 @@ export function askNextHostForSocket(socket: Duplex) {
   socket.end(`HTTP/1.1 ${ASK_NEXT_HOST} Forbidden\r\n${down}\r\nconnection: close\r\n\r\n`);
 }
 
-/** The load balancer would ask the next host, or Cloudflare would put its own page in the answer's place. */
+/** On these statuses, the load balancer would ask the next host, or Cloudflare would show its own error page. */
 const TELLING_STATUSES = [ASK_NEXT_HOST, 502, 504];
 
-/** A status that reaches the Worker untouched, with the header by which it puts the real one back. */
+/** Returns a status that reaches the Worker untouched, and the header from which the Worker restores the real one. */
 export const onTheWire = (status: number) =>
   TELLING_STATUSES.includes(status)
     ? { status: 400, headers: { [STATUS_HEADER]: `${status}` } }
     : { status, headers: {} };
 
-/** Keeps an app's own answer as it is on its way to the Worker. */
+/** Keeps proxies from altering an app's response on its way to the Worker. */
 export function keepIntact(answer: IncomingMessage) {
   const { status, headers } = onTheWire(answer.statusCode ?? 200);
   delete answer.headers[STATUS_HEADER];
@@ -44,7 +44,7 @@ export function keepIntact(answer: IncomingMessage) {
     answer.headers["cache-control"] = [answer.headers["cache-control"], "no-transform"].filter(Boolean).join(", ");
 }
 
-/** An app may hang up on a socket without a word, which a load balancer would count as this host's failure. */
+/** An app may close a socket without responding, which a load balancer would count as this host's failure. */
 export function answerBeforeHangingUp(socket: Socket) {
   const [end, writtenBefore] = [socket.end, socket.bytesWritten];
   socket.end = (...args: unknown[]) => {

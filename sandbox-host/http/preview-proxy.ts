@@ -15,7 +15,7 @@ import { CHECK_HEADER } from "../check/browser/app-client.ts";
 import { isRefusedByCors, type Route, redirectWithin, routeOf, withoutMark } from "./app-ports.ts";
 import { answerBeforeHangingUp, keepIntact } from "./next-host.ts";
 
-/** Ours, and those by which an app could tell that it is not being visited directly. */
+/** The app must not see our own headers, or those that reveal that it is behind a proxy. */
 const HIDDEN_HEADERS = [
   SIGNATURE_HEADER,
   SESSION_HEADER,
@@ -27,12 +27,12 @@ const HIDDEN_HEADERS = [
 ];
 const REDIRECT_HEADERS = ["location", "x-action-redirect", "x-nextjs-redirect"];
 const DOUBT_AFTER_MS = 5_000;
-/** Enough for a page's first compilation, and less than the 125 seconds after which Cloudflare gives up. */
+/** This allows for a page's first compilation, and is below the 125 seconds after which Cloudflare gives up. */
 const PAGE_PATIENCE_MS = 90_000;
 
-// Below the five seconds after which a Node server closes an idle connection, perhaps just as it is reused.
+// The timeout is below the five seconds after which Node closes an idle connection, perhaps just as it is reused.
 const agent = new Agent({ keepAlive: true, timeout: 4_000 });
-/** A connection's first request decides its port, and whether a Basic sign-in is looked for in it. */
+/** This reuses no connection, since a connection's first request fixes its port and its Basic sign-in handling. */
 const oneOff = new Agent();
 
 const routes = new WeakMap<IncomingMessage, { route: Route; pagePort: number }>();
@@ -49,7 +49,7 @@ const proxy = createProxyServer().on("proxyRes", (answer, request) => {
   if (isRefusedByCors(request, answer, route)) headers[CALL_FAILED_HEADER] = "cors";
 });
 
-/** The app sees a visit to its own localhost port throughout, so that its host and origin checks all agree. */
+/** Makes the request look like a visit to the app's own localhost port, so that its host and origin checks pass. */
 function disguise(request: IncomingMessage, route: Route) {
   const { headers } = request;
   const previewOrigin = String(headers[PREVIEW_ORIGIN_HEADER]);
@@ -106,7 +106,7 @@ export async function proxySocket(request: IncomingMessage, socket: Duplex, head
   const upstream = await proxyUpgrade(target, request, socket, head, { xfwd: false }).catch(
     () => void request.socket.destroySoon(),
   );
-  // A pipe passes on an orderly end only.
+  // A pipe forwards only an orderly end, so an error must destroy the other side here.
   finished(socket, (error) => error && upstream?.destroy());
   return upstream;
 }

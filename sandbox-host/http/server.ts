@@ -12,9 +12,9 @@ import { muteHotReload, proxyRequest, proxySocket } from "./preview-proxy.ts";
 import { isSharedView, receiveView } from "./shared-view.ts";
 import { readSignature } from "./signature.ts";
 
-/** Longer than callers keep an idle connection, so that we never close one just as it is reused. */
+/** This is longer than callers keep an idle connection, so that we never close one just as it is reused. */
 const KEEP_ALIVE_MS = 120_000;
-/** A preview request carries the app's cookies, and its address twice. */
+/** The limit is high because a preview request carries the app's cookies, and its address twice. */
 const MAX_HEADER_BYTES = 128 * 1024;
 const FOR_ANY_HOST = ["/health", "/attach", "/session", "/cleanup", "/head", "/packages"];
 
@@ -23,7 +23,7 @@ const REVIEWER_HEADER: ReviewerHeader = "x-reshape-reviewer";
 const onlyLooks = ({ reviewGrant, isViewer }: SignedRequest) => reviewGrant !== undefined || isViewer === true;
 
 function sendJson(response: ServerResponse, realStatus: number, body: unknown) {
-  // Our own refusal of a signature is meant for the load balancer too.
+  // Our own 403 for a bad signature is not disguised, since the load balancer should see it too.
   const { status, headers } =
     realStatus === ASK_NEXT_HOST ? { status: realStatus, headers: {} } : onTheWire(realStatus);
   if (!response.headersSent) response.writeHead(status, { ...headers, "content-type": "application/json" });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { jwtVerify } from "jose";
 import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER, SignedRequest } from "../../worker/protocol/host.ts";
 
-/** Undefined unless the Worker signed this very method and path within the last minute. */
+/** Returns undefined unless the Worker signed this exact method and path within the last minute. */
 export async function readSignature(request: IncomingMessage, secret: string): Promise<SignedRequest | undefined> {
   const verified = await jwtVerify(String(request.headers[SIGNATURE_HEADER]), Buffer.from(secret), {
     audience: SIGNATURE_AUDIENCE,
@@ -10,7 +10,7 @@ export async function readSignature(request: IncomingMessage, secret: string): P
     requiredClaims: ["exp"],
   }).catch(() => undefined);
   const signed = SignedRequest.safeParse(verified?.payload).data;
-  // A URL drops an empty query when it is read back, but not when it is sent.
+  // A trailing "?" is ignored, because a URL drops an empty query when it is read back, but not when it is sent.
   const isThisRequest = signed?.method === request.method && signed?.path === request.url?.replace(/^([^?]*)\?$/, "$1");
   return isThisRequest ? signed : undefined;
 }

@@ -8,7 +8,7 @@ export type SessionFolders = ReturnType<typeof foldersAt>;
 
 export const sessionsFolder = (hostFolder: string) => join(hostFolder, "sessions");
 
-/** The templates' packages lie above every workspace, inside a sandbox and outside, where Node looks for them. */
+/** The templates' packages are in a parent folder of every workspace, in a sandbox or not, so Node finds them. */
 export const templateModules = (hostFolder: string): Mount => ({
   host: join(hostFolder, "node_modules"),
   inside: "/node_modules",
@@ -22,30 +22,30 @@ export function foldersAt(root: string, hostFolder: string) {
   const own = (name: string): Mount => ({ host: join(root, name), inside: `/${name}`, writable: true });
   return {
     root,
-    /** The running copy. The app, Codex and the project's tools each see their own folder under this one name. */
+    /** This is the running copy. The app, Codex and the project's tools each see their own folder as /workspace. */
     workspace: own("workspace"),
     source: { ...own("source"), inside: "/workspace" },
     trial: { ...own("trial"), inside: "/workspace" },
-    /** The running copy as those two see it, for its packages. */
+    /** Codex and the project's tools get this read-only view of the running copy, for its packages. */
     runningCopy: { ...own("workspace"), inside: "/running-copy", writable: false },
-    /** What the host knows of the running copy: its ledger, and its databases' progress and snapshots. */
+    /** This holds the running copy's ledger, and its databases' progress and snapshots. */
     state: join(root, "state"),
-    /** Mounted for our git commands alone, so workspace code cannot touch the history. */
+    /** Only our git commands mount this, so workspace code cannot touch the history. */
     history: own("history"),
     codexHome: own("codex-home"),
-    /** The session's home folder, package cache and package manager. */
+    /** This holds the session's home folder, package cache and package manager. */
     cache: own("cache"),
-    /** A project on its way in or out, as a bare repository. It exists only during an import, update or push. */
+    /** This bare repository exists only during an import, update or push. */
     incoming: own("incoming"),
-    /** Written by the host, and only read in a sandbox. */
+    /** The host writes these two folders, and sandboxes only read them. */
     downloads: { ...own("downloads"), writable: false },
     attachments: { ...own("attachments"), writable: false },
     modules: templateModules(hostFolder),
     browser: join(root, "browser"),
     installStamp: join(root, "installed"),
-    /** What the session has written among packages that it borrows. */
+    /** This holds the session's writes on top of the shared packages that it borrows. */
     layers: join(root, "layers"),
-    /** An install on its way to the store. */
+    /** An install is built here before it moves to the store. */
     making: join(root, "making"),
     leaseFile: join(root, "lease"),
   };
@@ -62,7 +62,7 @@ export async function prepareFolders(folders: SessionFolders) {
   for (const path of paths) await mkdir(path, { recursive: true });
 }
 
-/** Frees a closed session's disk of all but the app's data. */
+/** Deletes everything of a closed session except the app's data. */
 export async function freeFolders(isolation: Isolation, folders: SessionFolders) {
   const { workspace, source, trial, history, codexHome, incoming, downloads, attachments } = folders;
   // Without a ledger, the source's files cannot be told from the data.
@@ -73,6 +73,6 @@ export async function freeFolders(isolation: Isolation, folders: SessionFolders)
   await prepareFolders(folders);
   await new RunningCopy(isolation, folders).leaveDataOnly();
   for (const path of [...scratch, history.host]) await remove(path);
-  // It stays if the app has left anything in it.
+  // The folder stays if the app has left anything in it.
   await rmdir(workspace.host).catch(() => {});
 }

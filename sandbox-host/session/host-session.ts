@@ -15,7 +15,7 @@ import { type Command, type Dismissal, WorkerLink } from "./worker-link.ts";
 import type { HostContext } from "./workspace.ts";
 import { Workspace } from "./workspace.ts";
 
-/** One run of a session on this host. It does what the session's object says, and sleeps when idle. */
+/** Represents one run of a session on this host. It obeys the session's object, and sleeps when idle. */
 export class HostSession {
   readonly runId = randomUUID();
   readonly log = log.child({ runId: this.runId });
@@ -27,11 +27,11 @@ export class HostSession {
   private readonly api: WorkerApi;
   private readonly link: WorkerLink;
   private readonly closed = new AbortController();
-  /** Opening and turns all change the workspace, so they take turns. */
+  /** Opening and turns all change the workspace, so they run one at a time. */
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
   private onDismissed: ((reason: Dismissal) => void) | undefined;
-  /** A command may arrive twice, so these are remembered after they have ended. */
+  /** A command may arrive twice, so job ids are remembered after the jobs have ended. */
   private readonly jobIds = new Set<string>();
   private runningJobs = 0;
   private wasMadeAhead = false;
@@ -67,7 +67,7 @@ export class HostSession {
     await this.link.connect();
   }
 
-  /** Runs a template as a new session would first ask for it. What it reports waits for that session. */
+  /** Starts a template before any session has asked for it. Its events are queued until a session takes it. */
   startAhead(template: Template) {
     const { server } = this.workspace.app;
     this.wasMadeAhead = true;
@@ -90,10 +90,10 @@ export class HostSession {
     await writeFile(this.folders.leaseFile, token);
   }
 
-  /** The session's object decides, since it alone knows whether a turn is on its way. It agrees by releasing us. */
+  /** The session's object decides, since only it knows whether a turn is coming. It agrees by releasing this host. */
   askToSleep(why: "idle" | "room") {
     const { lastUsedAt } = this.idleness;
-    // A release ends the lease, and with it the right to upload.
+    // The data is stored first, because a release ends the lease and with it the right to upload.
     void this.work.add(async () => {
       if (this.openState === "opened") await this.workspace.data.store();
       if (why === "idle" && this.idleness.lastUsedAt > lastUsedAt) return;
@@ -102,7 +102,7 @@ export class HostSession {
     });
   }
 
-  /** For work that needs the workspace or the incoming repository to itself. */
+  /** Queues work that needs exclusive use of the workspace or the incoming repository. */
   readonly betweenTurns = <Result>(work: (closed: AbortSignal) => Promise<Result>): Promise<Result> =>
     this.work.add(() => work(this.closed.signal));
 
@@ -111,9 +111,9 @@ export class HostSession {
     this.idleness.stop();
     this.closed.abort();
     await this.workspace.close(() => this.work.onIdle());
-    // Says since when it has slept.
+    // The lease file's time records when the session fell asleep.
     await utimes(this.folders.leaseFile, new Date(), new Date()).catch(() => {});
-    // The ready workspace's folder, or the link that has stood for it.
+    // This removes the ready workspace's folder, or the link that replaced it.
     if (this.wasMadeAhead) await rm(this.folders.root, { recursive: true, force: true });
   }
 

@@ -1,7 +1,7 @@
-/** A visible tab says so every 30 seconds. */
+/** A visible tab sends a keep-awake every 30 seconds. */
 const WATCHED_FOR_MS = 45_000;
 
-/** How long a session has gone unused, and the timer that puts it to sleep. */
+/** Tracks how long a session has gone unused, and holds the timer that puts it to sleep. */
 export class Idleness {
   lastUsedAt = Date.now();
   private lastWatchedAt = 0;
@@ -13,7 +13,7 @@ export class Idleness {
     this.timer = setInterval(() => isBusy() || onIdle(), limitMs);
   }
 
-  /** Whether it may sleep early, to make room for another. */
+  /** Tells whether the session may sleep early, to make room for another. */
   canYield(evenIfWatched: boolean): boolean {
     return !this.isBusy() && (evenIfWatched || !this.isWatched);
   }

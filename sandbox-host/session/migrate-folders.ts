@@ -6,13 +6,13 @@ import type { Isolation } from "../sandbox/sandbox.ts";
 import { Git, INITIALISE } from "../source/git.ts";
 import type { SessionFolders } from "./folders.ts";
 
-// Each step is a rename that may be repeated after a crash. They are synchronous, so that sessions cannot interleave.
+// Each step is a rename that is safe to repeat after a crash. Steps are synchronous, so sessions cannot interleave.
 
 const DATA_FOLDERS = ["workspace", "cache"];
 const ALL_FOLDERS = [...DATA_FOLDERS, "state"];
 
 const splitRoot = (root: string, project: number) => join(dirname(root), splitSessionId(basename(root), project));
-/** Names the project that a folder holds, until its session first opens it. */
+/** This file names the project that a folder holds, until its session first opens it. */
 const projectFile = (root: string) => join(root, "state/project");
 const projectIn = (root: string) =>
   existsSync(projectFile(root)) ? Number(readFileSync(projectFile(root), "utf8")) : undefined;
@@ -28,7 +28,7 @@ function move(names: string[], from: string, to: string) {
   }
 }
 
-/** Format 2 parked the data of a session's other projects in its folder. Each becomes the folder of a new session. */
+/** Format 2 parked the data of a session's other projects in its folder. Each project now gets its own session's. */
 export function splitFolders(sessionsFolder: string) {
   for (const root of readdirSync(sessionsFolder).map((id) => join(sessionsFolder, id))) {
     const projects = join(root, "projects");
@@ -47,7 +47,7 @@ export function splitFolders(sessionsFolder: string) {
   }
 }
 
-/** A host that stopped while it switched projects has left this session's data under another's name. */
+/** A host that stopped while switching projects may have left this session's data in another session's folder. */
 async function takeOwnProject({ root, installStamp, layers }: SessionFolders, startId: number) {
   const found = projectIn(root);
   const other = splitRoot(root, startId);
@@ -63,7 +63,7 @@ async function takeOwnProject({ root, installStamp, layers }: SessionFolders, st
   rmSync(projectFile(root), { force: true });
 }
 
-/** Format 1 ran the app in the source itself, which held the version, or else the last commit that this host stored. */
+/** Format 1 had no ledger. The app ran in the source, which held the version or this host's last stored commit. */
 async function addLedger(isolation: Isolation, { root, state, workspace, history }: SessionFolders, head: string) {
   const unfinished = join(root, "state.new");
   const ledger = { host: join(unfinished, "ledger"), inside: "/ledger", writable: true };
@@ -80,7 +80,7 @@ async function addLedger(isolation: Isolation, { root, state, workspace, history
   renameSync(unfinished, state);
 }
 
-/** The steps that need to know the session's version, and so run when it is first opened. */
+/** Runs the steps that need to know the session's version, when the session is first opened. */
 export async function migrateFolder(isolation: Isolation, folders: SessionFolders, startId: number, head: string) {
   const hadState = existsSync(folders.state);
   await takeOwnProject(folders, startId);

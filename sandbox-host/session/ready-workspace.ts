@@ -6,13 +6,13 @@ import { foldersAt, sessionFolders } from "./folders.ts";
 import { HostSession } from "./host-session.ts";
 import type { HostContext } from "./workspace.ts";
 
-/** Leaves the cores to the visitor who has just taken the last one. */
+/** The delay leaves the cores to the visitor who has just taken a copy. */
 const REPLACE_AFTER_MS = 8_000;
 
-/** So that a visitor who comes right after another finds one too. */
+/** With two copies, a visitor who comes right after another finds one too. */
 const COPIES = 2;
 
-/** Copies of the demo that are already running, and belong to nobody until a new session takes one. */
+/** Keeps copies of the demo running, which belong to nobody until a new session takes one. */
 export class ReadyWorkspace {
   private readonly host: HostContext;
   private readonly folder: string;
@@ -26,16 +26,16 @@ export class ReadyWorkspace {
 
   async start() {
     await rm(this.folder, { recursive: true, force: true });
-    // Only a sandbox does not notice that its folder is renamed.
+    // Taking a copy renames its folder, which running processes tolerate only inside a sandbox.
     if (this.host.settings.READY_WORKSPACE && this.host.machine.isolation.isolated) this.prepare();
   }
 
-  /** Undefined when none is running, or when the session has files here already. */
+  /** Returns undefined if no copy is running, or if the session already has files here. */
   take(id: string): HostSession | undefined {
     const session = this.waiting.find(({ workspace }) => workspace.app.server.app);
     const { root } = sessionFolders(this.host.hostFolder, id);
     if (!session || existsSync(root)) return undefined;
-    // Its parts go on using the old name for this run.
+    // The link lets the session's components keep using the old path for this run.
     renameSync(session.folders.root, root);
     symlinkSync(root, session.folders.root);
     this.waiting = this.waiting.filter((other) => other !== session);

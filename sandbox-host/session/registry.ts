@@ -15,17 +15,17 @@ import type { HostContext } from "./workspace.ts";
 
 const HOUR_MS = 60 * 60_000;
 const DIAL_TIMEOUT_MS = 10_000;
-/** How long a newcomer waits for another session to fall asleep. */
+/** A new session waits this long for another to fall asleep. */
 const MAKE_ROOM_MS = 3_000;
 
-/** The sessions that are live on this host. */
+/** Tracks the sessions that are live on this host. */
 export class Registry {
   readonly ready: ReadyWorkspace;
   readonly host: HostContext;
   private readonly live = new Map<string, HostSession>();
-  /** The last pending step of each session. An old run must be gone before a new one uses its folder. */
+  /** This holds each session's last pending step. An old run must be gone before a new one uses its folder. */
   private readonly steps = new Map<string, Promise<unknown>>();
-  /** Two newcomers must not both take the last place. */
+  /** Admissions run one at a time, so that two new sessions cannot both take the last slot. */
   private readonly admissions = new PQueue({ concurrency: 1 });
 
   constructor(host: HostContext) {
@@ -33,7 +33,7 @@ export class Registry {
     this.ready = new ReadyWorkspace(host);
   }
 
-  /** Leaves out a run that may have been replaced, since its files would be stale. */
+  /** Returns undefined for a run that may have been replaced, since its files would be stale. */
   get(id: string): HostSession | undefined {
     const session = this.live.get(id);
     return session?.holdsLease ? session : undefined;
@@ -78,7 +78,7 @@ export class Registry {
     });
   }
 
-  /** Frees what has slept for long, and removes the sessions that were deleted while this host could not be told. */
+  /** Frees long-sleeping sessions' disk, and erases sessions that were deleted while this host was unreachable. */
   async sweep(signal: AbortSignal) {
     const { hostFolder, settings } = this.host;
     for (const id of await readdir(sessionsFolder(hostFolder))) {

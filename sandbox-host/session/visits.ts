@@ -5,7 +5,7 @@ import type { HostCommand } from "../../worker/protocol/host-frames.ts";
 type Grants = Extract<HostCommand, { type: "set_review" }>;
 type Ticket = Pick<SignedRequest, "reviewGrant" | "memberGrant">;
 
-/** The responses and sockets that are open through a session's preview addresses, so that ending an address ends them. */
+/** Tracks the open responses and sockets of a session's preview addresses, so that revoking one closes them. */
 export class Visits {
   private grants: Pick<Grants, "grant" | "ended"> = { grant: null, ended: [] };
   private readonly open = new Map<Writable, Ticket>();
@@ -15,7 +15,7 @@ export class Visits {
     for (const [connection, ticket] of this.open) if (!this.isGood(ticket)) connection.destroy();
   }
 
-  /** Refuses a request that the Worker signed just before its address was ended. */
+  /** Refuses a request that the Worker signed just before its address was revoked. */
   admit(ticket: Ticket, connection: Writable): boolean {
     if (!this.isGood(ticket) || connection.destroyed) return false;
     this.open.set(connection, ticket);

@@ -7,11 +7,11 @@ import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/
 import { ModelAccess } from "../../worker/protocol/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
 
-/** About half a minute in all, which outlasts a restart of the Worker. */
+/** The delays add up to about half a minute, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
 const REQUEST_TIMEOUT_MS = 120_000;
 
-/** The Worker's HTTP routes for the host that holds a session's lease. Each of them is safe to repeat. */
+/** Calls the Worker's HTTP routes for the host that holds a session's lease. Each route is safe to retry. */
 export class WorkerApi {
   readonly publicUrl: string;
   private readonly closed: AbortSignal;

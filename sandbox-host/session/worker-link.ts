@@ -10,7 +10,7 @@ import { log } from "../log.ts";
 import type { WorkerApi } from "./worker-api.ts";
 
 const MAX_REDIAL_DELAY_MS = 5_000;
-/** With no Worker for this long, nobody can be watching the session. */
+/** After this long without a Worker, nobody can be watching the session. */
 const GIVE_UP_AFTER_MS = 5 * 60_000;
 
 export type Command = Exclude<HostCommand, { type: "ack" }>;
@@ -18,13 +18,13 @@ export type Dismissal = "deleted" | "released";
 type Dialling = Pick<WorkerApi, "publicUrl" | "headers">;
 type Listener = { onCommand(command: Command): void; onDismissed(reason: Dismissal): void };
 
-/** What can still be read of a command that does not decode. */
+/** The envelope is the part that can still be read of a command that does not decode. */
 const Envelope = z.object({
   type: z.string(),
   turn: z.object({ id: z.string() }).optional().catch(undefined),
 });
 
-/** The socket to a session's object. Events are kept, and sent again, until they are acknowledged. */
+/** Manages the socket to a session's object. Events are kept, and resent, until they are acknowledged. */
 export class WorkerLink {
   private readonly api: Dialling;
   private readonly runId: string;
@@ -34,7 +34,7 @@ export class WorkerLink {
   private socket: WebSocket | undefined;
   private timer: NodeJS.Timeout | undefined;
   private lastHeardAt = Date.now();
-  /** When we sent what the object last answered. An answer itself may have lain unread while we were frozen. */
+  /** This is the send time of the last answered message. The answer may have sat unread while this host was frozen. */
   private confirmedAt = Date.now();
   private greeted = Promise.withResolvers<void>();
 
@@ -44,14 +44,14 @@ export class WorkerLink {
     this.listener = listener;
   }
 
-  /** False once the session may have gone to another host. */
+  /** Returns false once the session may have moved to another host. */
   get holdsLease(): boolean {
     // The close event comes some time after the socket is known to have ended.
     const isEnding = this.socket !== undefined && this.socket.readyState >= WebSocket.CLOSING;
     return !isEnding && Date.now() - this.confirmedAt < HOST_LOST_MS;
   }
 
-  /** Dials with the API's present token. Resolves when the session's object has sent its first command. */
+  /** Connects with the API's current token. Resolves when the session's object has sent its first command. */
   connect(): Promise<void> {
     this.greeted.resolve();
     this.greeted = Promise.withResolvers();
@@ -87,7 +87,7 @@ export class WorkerLink {
     this.close();
     const socket = new WebSocket(`${this.api.publicUrl}/api/host/socket?runId=${this.runId}`, {
       headers: this.api.headers,
-      // Without one named, the library would pass by the operator's proxy.
+      // Without an explicit agent, the library would bypass the operator's proxy.
       agent: (this.api.publicUrl.startsWith("https:") ? https : http).globalAgent,
       handshakeTimeout: HOST_PING_MS,
     });
@@ -122,7 +122,7 @@ export class WorkerLink {
     let envelope: z.infer<typeof Envelope> | undefined;
     try {
       envelope = decodeJson(Envelope, text);
-      // A refusal's close code follows its error frame.
+      // An error frame is ignored, because the close code that follows it carries the refusal.
       if (envelope.type === "error") return false;
       const command = text === PONG_TEXT ? undefined : decodeJson(HostCommand, text);
       if (command?.type === "ack") this.outbox = this.outbox.filter(({ seq }) => seq > command.seq);

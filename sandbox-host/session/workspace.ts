@@ -39,7 +39,7 @@ import { PlainSiteFiles } from "../upkeep/plain-site.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 import { migrateFolder } from "./migrate-folders.ts";
 
-/** What all sessions on a host share. */
+/** All sessions on a host share this context. */
 export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "packages"> & {
   settings: HostSettings;
   hostFolder: string;
@@ -54,7 +54,7 @@ type Outside = {
   log: Logger;
 };
 
-/** Builds a session's parts, opens its files, and closes it all. */
+/** Builds a session's components, opens its files, and closes them all. */
 export class Workspace {
   readonly app: App;
   readonly data: DataStore;
@@ -130,7 +130,7 @@ export class Workspace {
       forgetStarter: () => {
         this.brief = undefined;
         this.data.remember(undefined);
-        // Codex's sandbox would go on seeing the starter's packages.
+        // Codex is stopped, or its sandbox would still see the starter's packages.
         return agent.stop();
       },
     };
@@ -145,7 +145,7 @@ export class Workspace {
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.buildSite = (order) => {
-      // It has a browser of its own, since Codex may be holding the session's.
+      // The build gets its own browser, since Codex may be using the session's.
       const siteChecker = new Checker(isolation, host.browserPath, folders.browser);
       const deps = { app, trial, checks, blobs, openFirstPage: openFirstPage.bind(null, siteChecker) };
       return buildSite(deps, order, this.closed.signal);
@@ -172,7 +172,7 @@ export class Workspace {
     return this.filesInPlace.promise;
   }
 
-  /** Starts from a template, unless that has been done ahead. */
+  /** Starts from a template, unless that was already done ahead of time. */
   async create(template: Template) {
     if (this.history.head) return;
     await this.bringUp(() => this.history.createFrom(templateFolder(template)));
@@ -192,14 +192,14 @@ export class Workspace {
     return { checkpoint: await history.store(history.head) };
   }
 
-  /** Who a visitor is in their preview, with the data in which that is so. */
+  /** Captures a visitor's sign-in from their preview, together with the app data that it depends on. */
   async captureSignIn({ visitor, viewId }: SignInRequest): Promise<CapturedSignIn> {
     const shared = await this.preview.views.find({ visitor, viewId });
     if (!shared) throw new AppError("conflict", "The preview did not answer. Reload it, sign in, and save again.");
     return { cookie: shared.cookie ?? "", storage: shared.storage, data: await this.data.copy() };
   }
 
-  /** Gets Codex and its files ready, and takes the pictures from before, while the user writes. */
+  /** Gets Codex and its files ready, and takes the "before" pictures, while the user is typing. */
   async prepare(where: Whereabouts) {
     const { history, source, app } = this;
     void this.scout.lookAhead(await this.preview.views.viewFor(where), history.filesAt());
@@ -212,7 +212,7 @@ export class Workspace {
     if (this.runsChecks && commit === this.history.head) this.checks.startInBackground(commit);
   }
 
-  /** `idle` resolves when the running turn has been taken back. */
+  /** `idle` resolves when the running turn has been rolled back. */
   async close(idle: () => Promise<void>) {
     this.filesInPlace.reject(new Error("The session was closed"));
     this.closed.abort();
@@ -223,7 +223,7 @@ export class Workspace {
     await Promise.all([this.agent.stop(), this.scout.close(), this.app.copy.close(), this.git.close()]);
   }
 
-  /** It is read once. Codex knows what it changes itself, and is told of the rest. */
+  /** The brief is read only once: Codex knows its own changes, and is told about the others. */
   private projectBrief(): Promise<string> {
     const { app, history } = this;
     const read = async () => {

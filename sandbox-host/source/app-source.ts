@@ -1,12 +1,12 @@
 import { guessRole } from "./file-roles.ts";
 import { type Reference, referencesTo, type Searchable } from "./references.ts";
 
-/** Settings also name the tests and each other, so only what else they import is the app's. */
+/** Settings files also refer to tests and to each other, so only their other imports count as the app's source. */
 const isLoadedBySettings = ({ from, to, isImport }: Reference) =>
   isImport && guessRole(from) === "settings" && guessRole(to) !== "settings";
 
 /**
- * Those of the paths that are the app's source: all whose name suggests nothing else, and whatever their name, those
+ * Returns the paths that are the app's source: those whose name suggests no other role, and, whatever their name, those
  * that the app is known to load or that its source refers to.
  */
 export async function appSourceAmong(

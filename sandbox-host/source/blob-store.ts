@@ -4,7 +4,7 @@ import type { BlobRef } from "../../worker/protocol/checkpoints.ts";
 
 export type BlobApi = { request(method: string, path: string, body?: Uint8Array<ArrayBuffer>): Promise<Buffer> };
 
-/** A session's files in R2, streamed through the Worker one part at a time. */
+/** Streams a session's files to and from R2 through the Worker, one part at a time. */
 export class BlobStore {
   private readonly api: BlobApi;
 

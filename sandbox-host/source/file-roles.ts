@@ -1,6 +1,6 @@
 /**
- * What a name suggests of a file that is not the app's source. No page runs a `test`, a `document` or `tooling`.
- * Tools read `settings` as they start, `built` is made from the source, and `vendored` is somebody else's.
+ * A role is what a name suggests about a file that is not the app's source. No page runs a `test`, a `document` or
+ * `tooling`. Tools read `settings` as they start, `built` is generated, and `vendored` is third-party code.
  */
 export type Role = "test" | "document" | "tooling" | "settings" | "built" | "vendored";
 
@@ -9,13 +9,13 @@ const FOLDERS: [Role, RegExp][] = [
   ["tooling", /^\.(github|gitlab|circleci|husky|changeset|devcontainer|vscode|idea|cursor|claude|codex)$/],
   ["vendored", /^(node_modules|bower_components|__pycache__|storybook-static|\..+)$/],
 ];
-/** These are also plain words, which an app may use for its own pages. */
+/** These names are also ordinary words, which an app may use for its own pages. */
 const PLAIN_FOLDERS: [Role, RegExp][] = [
   ["test", /^(tests?|e2e|cypress|playwright)$/],
   ["built", /^(dist|build|out)$/],
   ["vendored", /^(vendor|coverage)$/],
 ];
-/** Below one of these, a framework may serve a file for its place alone. */
+/** Below one of these folders, a framework may serve a file because of its location alone. */
 const ROUTE_FOLDER = /^(app|pages|routes|content|views)$/;
 
 const NAMES: [Role, RegExp][] = [
@@ -29,14 +29,14 @@ const NAMES: [Role, RegExp][] = [
 ];
 const DOCUMENT =
   /^(README|[Rr]eadme|CHANGELOG|CONTRIBUTING|LICEN[CS]E|CODE_OF_CONDUCT|SECURITY|AGENTS|CLAUDE)(([._-][\w-]+)?\.(md|txt|rst))?$/;
-/** Nothing shows what these languages load, so a folder's name alone does not make one of their files a test. */
+/** We cannot trace what these languages load, so a folder's name alone does not make such a file a test. */
 const UNTRACED_CODE = /^(?!test_|conftest\.).*(?<!_test|_spec|Test)\.(py|rb|php|go|java)$/;
 
 const roleIn = (table: [Role, RegExp][], name: string) => table.find(([, pattern]) => pattern.test(name))?.[0];
 
 /**
- * The one guess from a name, which is undefined for the app's source. A folder's path ends in a slash.
- * What the app refers to or is seen to load overrules it: see `appSourceAmong`.
+ * Guesses a role from the name alone, and returns undefined for the app's source. A folder's path must end in a slash.
+ * What the app refers to or is seen to load overrides the guess: see `appSourceAmong`.
  */
 export function guessRole(path: string): Role | undefined {
   const folders = path.split("/");

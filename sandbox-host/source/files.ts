@@ -3,16 +3,16 @@ import { decodeFile, encodeFile } from "./page-encoding.ts";
 
 export type TextFile = { path: string; content: string };
 
-/** The id of a git tree or commit: a project's files at one moment. */
+/** This is the id of a git tree or commit, which names a project's files at one moment. */
 export type Tree = string;
 
-/** A file's mode and blob id, which are zeros where there is no file. */
+/** `entry` is a file's mode and blob id, which are zeros if there is no file. */
 export type Entry = { path: string; entry: string };
 export type Change = Entry & { kind: "created" | "modified" | "deleted"; oldEntry: string };
 
 /** Larger files are data or build output, not something that a person wrote. */
 const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
-/** Bounds how long one answer holds the event loop. */
+/** This bounds how long one answer blocks the event loop. */
 const FILES_PER_READ = 200;
 
 const KINDS: Record<string, Change["kind"]> = { A: "created", D: "deleted" };
@@ -32,7 +32,7 @@ export const changesBetween = async (git: GitScripts, from: Tree, to: Tree) =>
 export const parseEntries = (lines: string[]): Entry[] =>
   lines.map((line) => ({ path: line.slice(line.indexOf("\t") + 1), entry: line.split(" ", 2).join(" ") }));
 
-// In git's import format, which writes any number of files in one go.
+// These build git's fast-import format, which writes any number of files in one go.
 export const importedCommit = (branch: string) =>
   `commit refs/heads/${branch}\ncommitter reshape <reshape@reshape.local> now\ndata 6\nImport\n`;
 export const importedFile = (mode: string, path: string, bytes: number) =>
@@ -45,13 +45,13 @@ const LOOK_UP = `
   [ -f "$GIT_INDEX_FILE" ] || { rm -f "$GIT_DIR"/lookup-*; git read-tree "$1"; }
   shift`;
 
-// Each file comes after a line with its size and its position among those asked for.
+// Each file follows a line with its size and its position in the request.
 const READ = `
   { git cat-file --batch-check='%(objectname) %(objectsize) %(objecttype)' || kill $$; } |
     awk 'NF == 3 && $3 == "blob" && $2 <= ${MAX_TEXT_FILE_BYTES} { print $1, NR - 1 }' |
     git cat-file --batch='%(objectsize) %(rest)'`;
 
-/** A project's files at one moment. They come from git, so neither Codex nor the app can change them meanwhile. */
+/** Reads a project's files at one moment. They come from git, so neither Codex nor the app can change them. */
 export class Files {
   private readonly git: GitScripts;
   private readonly tree: Tree;
@@ -69,29 +69,29 @@ export class Files {
     return this.git.hash('git rev-parse "$1^{tree}"', { values: [this.tree] });
   }
 
-  /** A file that is known to be there, however large, or else only its first bytes. */
+  /** Reads a file that is known to exist, however large it is, or only its first `maxBytes`. */
   textOf(path: string, maxBytes?: number): Promise<string> {
     const script = `git cat-file blob "$1:$2"${maxBytes ? ` | head -c ${maxBytes}` : ""}`;
     return this.git.text(script, { values: [this.tree, path] });
   }
 
-  /** A text that changes whenever a file with one of these names does, in any folder. */
+  /** Returns a fingerprint that changes whenever a file with one of these names does, in any folder. */
   versionsOf(names: string[]): Promise<string> {
     const values = [this.tree, ...names.map((name) => `:(glob)**/${name}`)];
     return this.git.text(`${LOOK_UP}\ngit ls-files --stage -- "$@"`, { values });
   }
 
-  /** Text files that hold one of the words, in any letter case. */
+  /** Returns the text files that contain one of the words, ignoring case. */
   pathsContaining(...words: string[]): Promise<string[]> {
     return this.list('git grep --cached -IFilz "$@" || test $? = 1', ...words.flatMap((word) => ["-e", word]));
   }
 
-  /** Text files that hold a match of an extended regular expression. */
+  /** Returns the text files that match an extended regular expression. */
   pathsMatching(pattern: string): Promise<string[]> {
     return this.list('git grep --cached -IElz -e "$1" || test $? = 1', pattern);
   }
 
-  /** Leaves out what is absent, too large or not text. */
+  /** Leaves out files that are absent, too large or not text. */
   async read(wanted: string[]): Promise<TextFile[]> {
     const files: TextFile[] = [];
     for (const rest = wanted.filter((path) => !/[\r\n]/.test(path)); rest.length > 0; ) {
@@ -110,7 +110,7 @@ export class Files {
     return files;
   }
 
-  /** A new tree, in which these files are written. */
+  /** Returns a new tree in which these files are written. */
   async with(writes: TextFile[]): Promise<Tree> {
     const [tree = "", ...listing] = await this.git.list(
       `printf '%s\\0' "$(git rev-parse "$1^{tree}")"${LOOK_UP}\ngit ls-files -z --stage`,

@@ -2,13 +2,13 @@ import type { Readable } from "node:stream";
 import { type Isolation, type Job, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
 import { type ScriptInput, Shell } from "../sandbox/shell.ts";
 
-/** What installs and dev servers write for themselves, whether or not a project's .gitignore says so. */
+/** Installs and dev servers generate these folders, whether or not a project's .gitignore lists them. */
 export const GENERATED_FOLDERS = [
   ...["node_modules", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".react-router"],
   ...[".turbo", ".parcel-cache", ".pnpm-store"],
 ];
 
-// The attributes overrule a project's own, so that files are stored byte for byte. A killed git leaves locks behind.
+// Our attributes override a project's, so files are stored byte for byte. A killed git leaves stale locks behind.
 export const INITIALISE = `
   rm -f "$GIT_DIR"/*.lock "$GIT_DIR"/refs/heads/*.lock
   if [ ! -s "$GIT_DIR/info/exclude" ]; then
@@ -19,12 +19,12 @@ export const INITIALISE = `
     printf '%s\\n' ${GENERATED_FOLDERS.join(" ")} '**/.yarn/install-state.gz' > "$GIT_DIR/info/exclude"
   fi`;
 
-/** Leaves exactly the tree "$1" in the work tree, beside what was generated there. */
+/** Leaves exactly the tree "$1" in the work tree, plus the generated folders. */
 export const CHECK_OUT = `
   git read-tree --reset -u "$1"
   git clean -ffdxq ${GENERATED_FOLDERS.map((name) => `-e ${name}`).join(" ")}`;
 
-/** Git's settings, as variables. */
+/** Returns git settings as environment variables. */
 export const gitConfig = (settings: Record<string, string>): Record<string, string> => ({
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
@@ -38,7 +38,7 @@ export const gitConfig = (settings: Record<string, string>): Record<string, stri
 });
 
 export const GIT_SETTINGS = {
-  // Versions that were set aside or replaced by an import have no branch, and a clean-up would drop them.
+  // Versions that were set aside or replaced by an import have no branch, so garbage collection would drop them.
   ...gitConfig({ "gc.auto": "0", "maintenance.auto": "false", "core.fsync": "none" }),
   GIT_AUTHOR_NAME: "reshape",
   GIT_AUTHOR_EMAIL: "reshape@reshape.local",
@@ -46,7 +46,7 @@ export const GIT_SETTINGS = {
   GIT_COMMITTER_EMAIL: "reshape@reshape.local",
 };
 
-/** Shell scripts of git commands on one repository, wherever they are run. */
+/** Runs shell scripts of git commands on one repository. The caller decides where they run. */
 export class GitScripts {
   readonly bytes: (script: string, input?: ScriptInput) => Promise<Buffer>;
 
@@ -62,7 +62,7 @@ export class GitScripts {
     return (await this.text(script, input)).trim();
   }
 
-  /** For output under `-z`. */
+  /** Splits the NUL-separated output of `-z`. */
   async list(script: string, input?: ScriptInput): Promise<string[]> {
     return (await this.text(script, input)).split("\0").slice(0, -1);
   }
@@ -70,7 +70,7 @@ export class GitScripts {
 
 type JobOptions = { values?: string[]; input?: string | Readable; mounts?: Mount[]; buffer?: boolean };
 
-/** Runs them in a sandbox, with none of the machine's git settings, so the host never follows a project's links. */
+/** Runs git scripts in a sandbox, without the machine's git settings, so the host never follows a project's links. */
 export class Git extends GitScripts {
   readonly isolation: Isolation;
   private readonly place: Omit<Job, "command">;
@@ -86,7 +86,7 @@ export class Git extends GitScripts {
     this.shell = shell;
   }
 
-  /** In a sandbox of its own, for a script that streams or needs further mounts. */
+  /** Runs a script in its own sandbox, for when it streams or needs more mounts. */
   job(script: string, { values = [], mounts = [], ...streams }: JobOptions = {}) {
     const job = { ...this.place, command: shell(script, ...values), mounts: [...(this.place.mounts ?? []), ...mounts] };
     return runJob(this.isolation, job, streams);

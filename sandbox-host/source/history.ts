@@ -14,16 +14,16 @@ const PARALLEL_DOWNLOADS = 6;
 
 const asLines = (commits: string[]) => commits.map((commit) => `${commit}\n`).join("");
 
-/** A session's commits. */
+/** Manages a session's commits. */
 export class History {
-  /** The current version. A commit becomes that only once it is stored as a checkpoint. */
+  /** This is the current version. A commit becomes the head only once it is stored as a checkpoint. */
   head = "";
   private readonly git: Git;
   private readonly blobs: BlobStore;
   private readonly downloads: Mount;
   private readonly fetching = new PQueue({ concurrency: 1 });
 
-  /** `git` must see `downloads`. */
+  /** `git` must have `downloads` mounted. */
   constructor(git: Git, blobs: BlobStore, downloads: Mount) {
     this.git = git;
     this.blobs = blobs;
@@ -38,7 +38,7 @@ export class History {
     return changesBetween(this.git, from, tree);
   }
 
-  /** For reading. A lock file's lines would crowd out the rest. */
+  /** Returns a diff for reading. Lock files are left out of the patch, as their lines would crowd out the rest. */
   diff(tree: Tree, from: Tree): Promise<string> {
     const script = `git diff-tree -r --stat=200 "$1" "$2"; git diff-tree -r -p -M "$1" "$2" -- ':!*lock.json' ':!*lock.yaml' ':!*.lock' | head -c 200000`;
     return this.git.text(script, { values: [from, tree] });
@@ -48,7 +48,7 @@ export class History {
     return this.git.hash('git rev-parse "$1^"', { values: [commit] });
   }
 
-  /** Starts from a folder's files, in a commit that is still to be stored. */
+  /** Starts from a folder's files, in a commit that the caller must still store. */
   async createFrom(template: Mount) {
     const script = `${INITIALISE}
       export GIT_INDEX_FILE="$GIT_DIR/scratch-index"
@@ -62,11 +62,11 @@ export class History {
     this.head = Buffer.from(stdout ?? []).toString("utf8", 0, 40);
   }
 
-  /** Fetches only what this host lacks. */
+  /** Fetches only the checkpoints that this host lacks. */
   async open(checkpoints: Checkpoint[], head: string) {
     await this.git.bytes(INITIALISE);
     await this.fetch(checkpoints);
-    // Tells a later fetch what is here already.
+    // The ref tells a later fetch which commits are already here.
     await this.git.bytes('git update-ref refs/heads/main "$1"', { values: [head] });
     this.head = head;
   }
@@ -76,7 +76,7 @@ export class History {
     return this.git.hash(script, { values: [this.head, tree, title, merged] });
   }
 
-  /** Undefined when later changes conflict with taking this one out. */
+  /** Returns the tree with this commit reverted, or undefined if later changes conflict with that. */
   async treeWithout(commit: string): Promise<Tree | undefined> {
     const byGit = await this.revertOn(this.head, commit);
     if (byGit) return byGit;
@@ -92,21 +92,21 @@ export class History {
       if (content === undefined) return undefined;
       merged.push({ path, content });
     }
-    // With those files as the commit left them, git does the rest.
+    // With those files reset to how the commit left them, git can revert the rest.
     const rest = await this.revertOn(await this.filesAt().with(bases), commit);
     return rest && this.filesAt(rest).with(merged);
   }
 
   /** Without a parent, the bundle holds the commit's whole ancestry. */
   async store(commit: string, parent?: string): Promise<Checkpoint> {
-    // Only a change is worth a search for deltas.
+    // Searching for deltas is worthwhile only for a change, not for a whole project.
     const script = `git update-ref refs/heads/main "$1"; git ${parent ? "" : "-c pack.window=0"} bundle create --quiet - refs/heads/main \${2:+"^$2"}`;
     const bundling = this.git.job(script, { values: [commit, parent ?? ""], buffer: false });
     const [bundle] = await Promise.all([this.blobs.upload(bundling.stdout), bundling]);
     return { format: CHECKPOINT_FORMAT, commit, bundle };
   }
 
-  /** With its whole ancestry, for other sessions to start from. Not while a turn runs. */
+  /** Stores a commit with its whole ancestry, for other sessions to start from. It must not run during a turn. */
   storeWhole(commit: string): Promise<Checkpoint> {
     return this.store(commit).finally(() =>
       this.git.bytes('git update-ref refs/heads/main "$1"', { values: [this.head] }),
@@ -135,11 +135,11 @@ export class History {
     return new Set(answers.match(/^\w+(?= missing$)/gm));
   }
 
-  /** Also for a whole checkpoint of another session. */
+  /** Downloads missing checkpoints, which may include a self-contained one from another session. */
   fetch(checkpoints: Checkpoint[]) {
     return this.fetching.add(async () => {
       const absent = await this.missing(checkpoints.map(({ commit }) => commit));
-      // A commit that was imported twice has two checkpoints.
+      // A commit that was imported twice has two checkpoints, and only one is downloaded.
       const wanted = checkpoints.filter(({ commit }) => absent.delete(commit));
       if (wanted.length === 0) return;
       const fileOf = ({ commit }: Checkpoint) => join(this.downloads.host, commit);

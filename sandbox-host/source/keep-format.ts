@@ -9,11 +9,11 @@ function inFormatOf(old: string, content: string): string {
   const lines = isCrlf ? content.replace(BARE_NEWLINE, "\r\n") : content;
   const mended =
     old.startsWith(BYTE_ORDER_MARK) && !lines.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK + lines : lines;
-  // A file of which nothing but the format changed was converted on purpose.
+  // If only the format of a file changed, it was converted on purpose.
   return mended === old ? content : mended;
 }
 
-/** Codex writes UTF-8, also into a page that declares another encoding. Storing such a page again puts that right. */
+/** Codex writes UTF-8 even into a page that declares another encoding. Writing such a page again fixes that. */
 async function misencodedPages(before: Files, after: Files, paths: string[]): Promise<TextFile[]> {
   const isUtf8Alone = (text: string) => /\P{ASCII}/u.test(text) && !text.includes("\ufffd");
   const pages = [];
@@ -25,7 +25,7 @@ async function misencodedPages(before: Files, after: Files, paths: string[]): Pr
   return pages;
 }
 
-/** Codex writes plain newlines and drops a byte-order mark, which would turn a one-word change into a whole-file one. */
+/** Restores CRLF and byte-order marks, which Codex drops, turning a one-word change into a whole-file one. */
 export async function keepFormat(git: GitScripts, before: Tree, written: Tree): Promise<Tree> {
   const modified = (await changesBetween(git, before, written)).filter(({ kind }) => kind === "modified");
   const paths = modified.map(({ path }) => path);

@@ -1,13 +1,13 @@
 import { diffArrays } from "diff";
 
-/** Texts that differ in more pieces than this are no case for a close merge. */
+/** Texts with more differences than this are not worth a fine-grained merge. */
 const MAX_DIFFERENCES = 2_000;
 
-/** Puts `pieces` in place of those from `start` up to `end`. */
+/** An edit replaces the pieces from `start` up to `end` with `pieces`. */
 type Edit = { start: number; end: number; pieces: string[] };
 
 const linesOf = (text: string) => text.split(/(?<=\n)/);
-/** A stretch of text or of code between delimiters is one piece, so that two edits never meet inside one sentence. */
+/** All text or code between two delimiters is one piece, so that two edits are never merged within one sentence. */
 const phrasesOf = (text: string) => text.split(/([<>"'`])/);
 const isOneForOne = ({ start, end, pieces }: Edit) => end - start === pieces.length;
 
@@ -34,7 +34,7 @@ function merge(base: string, ours: string, theirs: string, split: typeof linesOf
   const merged: string[][] = [];
   let previous: Edit | undefined;
   for (const edit of [...mine, ...other].sort((a, b) => a.start - b.start)) {
-    // What is added or taken out right beside another edit most likely belongs to it.
+    // An insertion or deletion right beside another edit most likely belongs to it, so that is a conflict.
     if (previous && edit.start <= previous.end && !(isOneForOne(previous) && isOneForOne(edit))) return undefined;
     if (previous?.start === edit.start) {
       const [first = "", second = ""] = [merged.pop()?.[0], edit.pieces[0]];
@@ -47,5 +47,5 @@ function merge(base: string, ours: string, theirs: string, split: typeof linesOf
   return [...merged.flat(), ...pieces.slice(previous?.end ?? 0)].join("");
 }
 
-/** Joins edits that git finds too close: on neighbouring lines, or in different texts of one line. Undefined if they meet. */
+/** Merges edits that git finds too close: on adjacent lines, or in one line. Returns undefined if they overlap. */
 export const mergeEdits = (base: string, ours: string, theirs: string) => merge(base, ours, theirs, linesOf);

@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { getEncoding } from "encoding-sniffer/sniffer";
 import iconv from "iconv-lite";
 
-/** A page is read as a browser would read it. Any other file is UTF-8. */
+/** An HTML page is decoded as a browser would decode it. Any other file is UTF-8. */
 const encodingOf = (path: string, bytes: Buffer) =>
   /\.html?$/i.test(path) ? getEncoding(bytes, { defaultEncoding: "UTF-8" }) : "UTF-8";
 
-/** A file's bytes. A letter that its declared encoding lacks is written as a character reference. */
+/** Returns a file's bytes. A character that its declared encoding lacks is written as a character reference. */
 export function encodeFile(path: string, content: string): Buffer {
   const utf8 = Buffer.from(content);
   const encoding = encodingOf(path, utf8);
@@ -18,7 +18,7 @@ export function encodeFile(path: string, content: string): Buffer {
   );
 }
 
-/** Undefined unless writing the text back would give the same bytes. */
+/** Returns undefined unless writing the text back would give the same bytes. */
 export function decodeFile(path: string, bytes: Buffer): string | undefined {
   const encoding = encodingOf(path, bytes);
   if (encoding === "UTF-8") return isUtf8(bytes) ? bytes.toString() : undefined;

@@ -4,29 +4,29 @@ import type { Files, TextFile } from "./files.ts";
 
 export type Searchable = Pick<Files, "paths" | "pathsMatching" | "read">;
 
-/** `isPattern` if the code names a folder or a glob, and not this very file. */
+/** `isPattern` is true if the code names a folder or a glob, and not this exact file. */
 export type Reference = { from: string; to: string; isImport: boolean; isPattern: boolean };
 
 type Mention = Omit<Reference, "to"> & { text: string };
 
 const NAMES_PER_SEARCH = 300;
-/** Bounds how long one step holds the event loop. */
+/** This bounds how long one step blocks the event loop. */
 const FILES_PER_STEP = 50;
 
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|astro|mdx|html?|ejs|hbs|njk|liquid|pug|s?css|less|py|rb|php|go)$/i;
-/** A link or a call to render names these without their extension. */
+/** A link or a render call names these files without their extension. */
 const PAGE = /\.(html?|ejs|hbs|njk|liquid|pug)$/i;
 const COMMENT_LINE = /^[ \t]*(\/\/|\/?\*[\s*]|#\s|<!--).*/gm;
 const QUOTED_PATH = /["'`]([^\n"'`<>:]{1,200})(?=["'`])/g;
 const UNQUOTED_ADDRESS = /\b(src|href)=([^\s"'`>{]+)/g;
-/** The arguments of `join("docs", "a.md")`, which are one path. */
+/** Matches the comma between the arguments of `join("docs", "a.md")`, which form one path. */
 const JOINED = /["'], *["'](?<=\b(?:join|resolve)\([^()\n]{0,200})/g;
 const AFTER_IMPORT = /\b(from|import|require|glob|context)\s*[([\s]*$/;
 const AFTER_FILE_CALL = /\b(join|resolve|static|readdir(Sync)?)\([^()]*$/;
-/** Whatever leads to a folder that the text itself does not name: dots, a slash, a variable or an alias. */
+/** Matches a prefix that leads to a folder without naming it: dots, a slash, a variable or an alias. */
 const LEAD = /^(\.{0,2}\/|\*\/|[@~$#][\w-]*\/)+/;
 
-/** The ways to write a file's path: whole, without its extension, or by its folder. */
+/** Returns the ways to write a file's path: in full, without its extension, or by its folder. */
 const spellingsOf = (path: string) =>
   CODE.test(path) || path.endsWith(".json")
     ? [path, path.replace(/\.\w+$/, ""), path.replace(/\/index\.\w+$/, "")]
@@ -47,20 +47,20 @@ function mentionsIn({ path: from, content }: TextFile): Mention[] {
       : text.endsWith("/") || (!/\.\w+$|\*/.test(text) && AFTER_FILE_CALL.test(before));
     if (!isFolder && !text.includes("*"))
       return isImport || /[./]/.test(text) ? { from, text: text.replace(/\/$/, ""), isImport, isPattern: false } : [];
-    // An address such as "/api/*" says nothing of the tests that lie in a folder of that name.
+    // A route such as "/api/*" does not refer to the tests in a folder of that name.
     const loadsAll = isImport || guessRole(`${text}/`.replace(LEAD, "")) !== undefined;
     return loadsAll ? { from, text: isFolder ? text.replace(/\/?$/, "/**") : text, isImport, isPattern: true } : [];
   });
 }
 
-/** Only a glob's ends and depth are compared, since a full matcher can be made to run for ever. */
+/** Only a glob's ends and depth are compared, since a full matcher can be made to run forever. */
 function mayMatch(glob: string, path: string): boolean {
   const [start = "", ...rest] = glob.split(/[*{}]/);
   const isAsDeep = glob.includes("**") || glob.split("/").length === path.split("/").length;
   return isAsDeep && path.startsWith(start) && path.endsWith(rest.at(-1) ?? "");
 }
 
-/** Where the text leaves open which of several files it means, it means them all. */
+/** If the text could mean any of several files, it counts as a reference to all of them. */
 function means({ from, text, isImport, isPattern }: Mention, to: string, existing: Set<string>): boolean {
   const tail = text.replace(LEAD, "");
   const isRelative = isImport && text.startsWith(".");
@@ -72,7 +72,7 @@ function means({ from, text, isImport, isPattern }: Mention, to: string, existin
     const globs = isRelative ? places : foldersAbove(to).map((folder) => posix.join(folder, tail));
     return globs.some((glob) => spellings.some((spelling) => mayMatch(glob, spelling)));
   }
-  // TypeScript imports a file by the name that it has once compiled.
+  // TypeScript imports a file by the name that the file has once it is compiled.
   const forms = (place: string) => (isImport ? [place, place.replace(/\.[cm]?jsx?$/, "")] : [place]);
   const found = places.flatMap(forms).find((place) => existing.has(place));
   if (found) return spellings.includes(found) && existing.has(to);
@@ -86,7 +86,7 @@ function means({ from, text, isImport, isPattern }: Mention, to: string, existin
 const lastPart = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const stemOf = (path: string) => lastPart(path).replace(/(?<=.)\.[^.]*$/, "");
 
-/** The files whose code may name one of these paths, or a folder above it. */
+/** Returns the files whose code may name one of these paths, or a folder above it. */
 async function mentioning(files: Searchable, paths: string[]): Promise<string[]> {
   const anyOf = (names: string[]) =>
     [...new Set(names)].map((name) => name.replace(/[$(-+.?[\\^{|]/g, "\\$&")).join("|");
@@ -103,8 +103,8 @@ async function mentioning(files: Searchable, paths: string[]): Promise<string[]>
 }
 
 /**
- * Where the project's code imports or names these paths, and so on upwards from each reference that `follows` accepts.
- * A path that the code puts together from variables is not found.
+ * Finds where the project's code imports or names these paths, and continues upwards from each reference that `follows`
+ * accepts. A path that the code builds from variables is not found.
  */
 export async function referencesTo(
   files: Searchable,

@@ -4,12 +4,12 @@ import { Files, type Tree } from "./files.ts";
 import { CHECK_OUT, GENERATED_FOLDERS, type GitScripts } from "./git.ts";
 import { keepFormat } from "./keep-format.ts";
 
-/** `ignored` is what was written there, but is no part of the tree. */
+/** `ignored` lists the files that were written but are not part of the tree. */
 export type Staged = { tree: Tree; ignored: string[] };
 
-/** What running a project's tools leaves behind, and nobody means to keep. */
+/** Matches the by-products of running a project's tools, which nobody means to keep. */
 const BY_PRODUCT = /\.(log|tsbuildinfo)$|install-state\.gz$|(^|\/)\.\w*cache$/;
-/** The same, unless the app has a folder of its own by such a name. */
+/** These folders hold by-products too, unless the app has its own folder of such a name. */
 const IN_TOOL_FOLDER = /(^|\/)(coverage|__pycache__|\.\w*cache)\//;
 
 const isWorthNaming = (path: string) =>
@@ -17,14 +17,14 @@ const isWorthNaming = (path: string) =>
 
 const RESET = `rm -f "$GIT_DIR/index.lock"${CHECK_OUT}`;
 
-// A repository within the project would be recorded as a bare pointer, without its files.
+// A nested .git is removed, or git would record that folder as a bare pointer without its files.
 const STAGE = `
   find . -name node_modules -prune -o -path './*/.git' -prune -exec rm -rf {} +
   git add --all
   printf '%s\\0' "$(git write-tree)"
   git ls-files -z --others --ignored --exclude-standard ${GENERATED_FOLDERS.map((name) => `':(exclude,glob)**/${name}/**'`).join(" ")}`;
 
-/** The source as a folder, for Codex to edit. Nothing runs from it, and nothing but a turn writes to it. */
+/** Holds the source as a folder for Codex to edit. Nothing runs from it, and only a turn writes to it. */
 export class SourceFolder {
   readonly folder: Mount;
   private readonly git: GitScripts;
@@ -35,25 +35,25 @@ export class SourceFolder {
     this.git = git;
   }
 
-  /** Leaves exactly this tree there, beside the packages, or throws. */
+  /** Leaves exactly this tree in the folder, beside the packages, or throws. */
   async reset(tree: Tree) {
     const isDone = this.madeAhead === tree;
     this.madeAhead = undefined;
     if (!isDone) await this.git.bytes(RESET, { values: [tree] });
   }
 
-  /** Between turns, when nothing writes there. It spares the next reset to that tree its work. */
+  /** Resets the folder between turns, when nothing writes there, so that the next reset to this tree is free. */
   async resetAhead(tree: Tree) {
     await this.reset(tree);
     this.madeAhead = tree;
   }
 
-  /** Writes the files in which a tree differs from what was last staged, and leaves the others be. */
+  /** Writes only the files in which a tree differs from what was last staged. */
   async apply(tree: Tree) {
     await this.git.bytes('git read-tree -m -u "$(git write-tree)" "$1"', { values: [tree] });
   }
 
-  /** What has been made of the tree that the folder was reset to. */
+  /** Returns the folder's contents as a tree. `start` is the tree that the folder was reset to. */
   async stage(start: Tree): Promise<Staged> {
     const [tree = "", ...ignored] = await this.git.list(STAGE);
     const { own = [], doubtful = [] } = Object.groupBy(ignored.filter(isWorthNaming), (path) =>

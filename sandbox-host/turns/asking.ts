@@ -7,14 +7,14 @@ import { ToolRefusal } from "../codex/tools.ts";
 import { TimeoutError, withTimeout } from "../sandbox/waiting.ts";
 
 const MAX_ASKS = 10;
-/** The form stays in the chat after this, and Codex goes on without. */
+/** After this time Codex continues without an answer, and the form stays in the chat. */
 const FORM_WAIT_MS = 5 * 60_000;
 
 type Needs = { turnId: string; emit(event: HostEvent): void; steer(text: string): Promise<boolean> };
 
-/** What Codex asks the user during one turn, and the way back for the answers. */
+/** Sends Codex's questions to the user during one turn, and delivers the answers. */
 export class Asking {
-  /** The questions whose answers have reached the model. */
+  /** These are the ids of the questions whose answers have reached the model. */
   readonly heard: string[] = [];
   private readonly needs: Needs;
   private readonly waiting = new Map<string, (answer: Answer) => void>();
@@ -25,7 +25,7 @@ export class Asking {
     this.needs = needs;
   }
 
-  /** Returns its id. Codex works on meanwhile. */
+  /** Asks a question and returns its id. Codex keeps working meanwhile. */
   question({ title, options }: Question): string | undefined {
     const { turnId, steer } = this.needs;
     if (this.count >= MAX_ASKS) return undefined;
@@ -34,7 +34,7 @@ export class Asking {
     });
   }
 
-  /** Whether it was granted. Undefined if the user has not answered in time. */
+  /** Returns whether the user granted the form, or undefined if they did not answer in time. */
   async form(reason: string, form: Form, signal: AbortSignal): Promise<boolean | undefined> {
     const key = JSON.stringify(form);
     if (!this.forms.has(key) && this.count >= MAX_ASKS) throw new ToolRefusal("You have asked enough for one request.");

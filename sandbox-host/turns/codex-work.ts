@@ -19,7 +19,7 @@ import type { Job, ToolParts } from "./tools/workbench.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_IGNORED_NAMED = 50;
-/** What only a fresh conversation cures. */
+/** Only a fresh conversation fixes these failures. */
 const SPOILT = ["conversation_too_long", "conversation_refused"];
 
 type Needs = ToolParts & {
@@ -30,10 +30,10 @@ type Needs = ToolParts & {
   signal: AbortSignal;
 };
 
-/** Codex's part in one turn. */
+/** Runs Codex's part of one turn. */
 export class CodexWork {
   readonly meter: ModelMeter;
-  /** Set once Codex has finished, and its conversation is stored. */
+  /** This is set once Codex has finished and its conversation is stored. */
   conversation: Conversation | undefined;
   private readonly needs: Needs;
   private readonly notes: string[] = [];
@@ -50,7 +50,7 @@ export class CodexWork {
     return this.said(answer);
   }
 
-  /** Has Codex change the source, and repair what the check finds. If the model fails at that, the last attempt stands. */
+  /** Has Codex change the source, and repair what the check finds. If the model fails, the last attempt stands. */
   async change(request: TurnRequest, start: Tree, vet: Vet) {
     const { agent, source, draft, report, step } = this.needs;
     const job = { start, vet };
@@ -79,7 +79,7 @@ export class CodexWork {
     let repairs = 0;
     while (hasModel && repairs < MAX_REPAIRS) {
       const faults = last.finding?.faults ?? [];
-      // An error that comes back after a repair will not yield to another.
+      // Repairs stop when an error survives one, since another try is unlikely to fix it.
       if (faults.length === 0 || faults.some((fault) => tried.some((old) => sameProblem(old, fault)))) break;
       tried.push(...faults);
       step("The check found an error");
@@ -93,7 +93,7 @@ export class CodexWork {
     return { ...this.said(answer), last, repairs };
   }
 
-  /** Ends Codex with its commands, which also makes it forget this turn, and frees the disk of what it wrote. */
+  /** Stops Codex and its commands, which also makes it forget this turn, and deletes what it wrote. */
   async abandon() {
     this.conversation = undefined;
     if (!this.start) return;
@@ -109,7 +109,7 @@ export class CodexWork {
     return { ...staged, ...(await this.needs.tidy.all(start, staged.tree)) };
   }
 
-  /** Codex shortens a long conversation by itself. Where even that fails, the request runs in a fresh one. */
+  /** Codex compacts a long conversation by itself. If even that fails, the request runs in a fresh conversation. */
   private async firstAnswer(request: TurnRequest, job: Job): Promise<Answer> {
     const { agent, source, history, app, draft, projectBrief } = this.needs;
     this.start = job.start;
@@ -135,7 +135,7 @@ export class CodexWork {
       agent.remember(undefined);
       this.meter.tryAgain();
       this.notes.push(FRESH_CONVERSATION);
-      // The earlier one is given up only for one that works.
+      // The earlier conversation is kept until the fresh one has succeeded and is stored.
       return this.tell(briefing, job).finally(() => agent.remember(earlier));
     });
   }

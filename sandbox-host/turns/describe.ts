@@ -5,7 +5,7 @@ import type { Exports } from "../exchange/export/exports.ts";
 import type { CodexWork } from "./codex-work.ts";
 import type { Draft } from "./draft.ts";
 
-/** Codex can read the files for the rest. */
+/** The diff is cut here, since Codex can read the files for the rest. */
 const MAX_DIFF_CHARS = 40_000;
 
 type Needs = { exports: Exports; draft: Draft; codex: CodexWork };
@@ -18,7 +18,7 @@ function draftIn(answer: string): PullProse | undefined {
   }
 }
 
-/** Has Codex write a pull request's prose. What was checked is never Codex's to say. */
+/** Has Codex write a pull request's prose. What was checked always comes from our records, never from Codex. */
 export async function describeTurn(
   { exports, draft, codex }: Needs,
   request: TurnRequest,

@@ -18,18 +18,18 @@ import type { History } from "../source/history.ts";
 import type { StaleLock } from "../upkeep/packages/packages.ts";
 import { ignoredNote, replacedNote, staleLockNotes } from "./notes.ts";
 
-/** Keeps a version's row and frames bounded. */
+/** This bounds the size of a version's row and frames. */
 const MAX_LISTED_FILES = 1_000;
 
 const PART_IS_IGNORED = "Some files of this change are ignored, so the app was checked without them.";
 
 export type Report = (progress: Progress) => void;
 
-/** The whole source as a turn would have it, the files that it wrote in vain, and the lock files that lag behind. */
+/** A proposal is a turn's whole source tree, the ignored files that it wrote, and the lock files that are stale. */
 export type Proposal = { tree: Tree; ignored?: string[]; stale?: StaleLock[] };
-/** May refuse a tree by throwing, before the app has seen any of it. */
+/** A vet function may refuse a tree by throwing, before the app has seen any of it. */
 export type Vet = (changes: Change[], tree: Tree) => unknown;
-/** It has no finding if it changes nothing. */
+/** An attempt has no finding if it changes nothing. */
 export type Attempt = Proposal & { files: string[]; finding?: Finding };
 
 type Description = { madeBy: MadeBy; title: string; summary: string; questions?: Question[]; notes?: string[] };
@@ -47,11 +47,11 @@ type Needs = {
   log: Logger;
 };
 
-/** The way of every change: into the running app as one batch, through the check, and into a version or back out. */
+/** Takes every change into the running app as one batch, through the check, and then into a version or back out. */
 export class Draft {
-  /** The version that the turn starts from. */
+  /** The turn starts from this version. */
   readonly base: string;
-  /** What the app runs just now. */
+  /** The app is running this tree right now. */
   shown: Tree;
   private readonly needs: Needs;
   private readonly replaced = new Set<string>();
@@ -70,14 +70,14 @@ export class Draft {
   /** Waits until the app runs exactly the turn's version, or has failed to. */
   async waitForApp() {
     const { app, report, signal } = this.needs;
-    // An earlier turn may have been unable to, as on a full disk.
+    // An earlier turn may have failed to roll back, for example on a full disk.
     await this.takeBack();
     if (app.server.state.status === "starting") report({ status: "working", detail: "Waiting for the app to start" });
     await app.server.settled(signal);
     signal.throwIfAborted();
   }
 
-  /** The first attempt does this by itself. Doing it sooner gives the check time for its pictures from before. */
+  /** Starts the check. The first attempt would do so, but starting sooner leaves time for the "before" pictures. */
   async begin(): Promise<Check> {
     if (this.check) return this.check;
     this.check = await this.newCheck();
@@ -85,7 +85,7 @@ export class Draft {
     return this.check;
   }
 
-  /** Has the app run work that is not finished. Unless it is then attempted, the turn's end takes it back. */
+  /** Has the app run unfinished work. Unless that is later attempted, it is rolled back when the turn ends. */
   async tryOut(tree: Tree, vet?: Vet) {
     const { history, checking } = this.needs;
     if (tree === this.shown) return;
@@ -134,11 +134,11 @@ export class Draft {
     return { ...proposal, files, finding: await check.judge(candidate) };
   }
 
-  /** Checks the version against the one before it, from where the user is now. Its files stay, whatever is found. */
+  /** Checks the version against its parent, from where the user is now. Its files stay, whatever is found. */
   async checkAgain(): Promise<TurnOutcome> {
     const { history, app, checking, report } = this.needs;
     const [check, parent] = await Promise.all([this.newCheck(), history.parentOf(this.base)]);
-    // What is known of this version's errors must not excuse them.
+    // Errors already known in this version are forgotten, or the check would treat them as pre-existing.
     checking.scout.forget();
     checking.preview.errors.forgetLaterErrors();
     report({ status: "checking", detail: null });
@@ -159,7 +159,7 @@ export class Draft {
     const { history, app, checking, emit, signal, log } = this.needs;
     const { madeBy, title, summary, questions, upstream, repairs = 0, evenIfBroken } = ending;
     const notes = [...(ending.notes ?? []), ...ignoredNote(ignored), ...staleLockNotes(stale)];
-    // Upstream may hold just what the app does, as when our pull request was merged. It is the new base even so.
+    // An update makes a version even if no file changes, as when our pull request was merged: the base moves.
     if (!finding && !upstream) return { kind: "unchanged", madeBy, reply: summary, questions, notes };
 
     const commit = await history.commit(tree, title, upstream);
@@ -237,7 +237,7 @@ export class Draft {
     return this.storePictures(shotsOf(finding, this.needs.checking.scout.atlas, await this.view), 1);
   }
 
-  /** A change stands without its pictures. */
+  /** A failure is only logged, because a change is still valid without its pictures. */
   private async storePictures(shots: PageShots[], always: number) {
     const { blobs, log } = this.needs;
     const pictures = await storePictures(blobs, shots, always).catch((err) =>

@@ -5,10 +5,10 @@ import type { History } from "../source/history.ts";
 
 const MAX_SEARCHED_FILES = 40;
 const MAX_USES = 6;
-/** Bounds the comparison, whose cost grows with the square of this. */
+/** This bounds the diff, whose cost grows with the square of this number. */
 const MAX_CHANGED_LINES = 1_000;
 
-/** The line in `after` that is this one of `before`, or that stands in its place. */
+/** Maps a line number in `before` to the same line in `after`, or to the line that replaced it. */
 function followLine(before: string, after: string, line: number): number | undefined {
   const parts = diffLines(before, after, { ignoreWhitespace: true, maxEditLength: MAX_CHANGED_LINES });
   let [old, now] = [1, 1];
@@ -22,7 +22,7 @@ function followLine(before: string, after: string, line: number): number | undef
   return undefined;
 }
 
-/** A mark from the page, as it reads in the current version. Undefined if its element has gone. */
+/** Maps a source mark from the page to the current version. Returns undefined if its element is gone. */
 async function followMark(history: Pick<History, "head" | "filesAt">, askedAt: Tree, mark: string) {
   const marked = parseMark(mark);
   if (!marked) return mark;
@@ -36,7 +36,7 @@ async function followMark(history: Pick<History, "head" | "filesAt">, askedAt: T
         [line - 1]?.slice(column - 1) ?? "",
     )?.[0];
   const tag = tagIn(before?.content);
-  // The preview shows a change a little before it is a version, so the mark may be the newer one's already.
+  // The preview shows a change just before it becomes a version, so the mark may already be the newer version's.
   if (!before || !tag || before.content === after?.content) return mark;
   const moved = after && followLine(before.content, after.content, line);
   const text = (moved && after?.content.split("\n", moved)[moved - 1]) || "";
@@ -47,7 +47,7 @@ async function followMark(history: Pick<History, "head" | "filesAt">, askedAt: T
     : undefined;
 }
 
-/** A request may have waited while others changed the lines of what it points at. */
+/** Updates an element's source marks, since other changes may have moved its lines while the request waited. */
 export async function followElement(
   history: Pick<History, "head" | "filesAt">,
   askedAt: Tree | undefined,
@@ -59,7 +59,7 @@ export async function followElement(
   return { ...element, source, inside: element.inside && inside.filter((mark) => mark !== undefined) };
 }
 
-/** Where each of the components around an element is used by the next, as `<Table> in list.tsx:40`. */
+/** Finds where each component around an element is used by its parent, as in `<Table> in list.tsx:40`. */
 export async function linesThatUse(files: Files, { components = [] }: PickedElement): Promise<string[]> {
   const names = components.filter((name) => /^[A-Za-z]\w*$/.test(name));
   const uses: string[] = [];

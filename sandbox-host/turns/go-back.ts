@@ -3,7 +3,7 @@ import { shorten } from "../rule-edits/shorten.ts";
 import type { History } from "../source/history.ts";
 import type { Draft } from "./draft.ts";
 
-// Going back is the owner's own decision about exactly these files, so no path is protected from it.
+// Going back is the owner's own decision about exactly these files, so protected paths do not apply.
 
 type Needs = { history: History; draft: Draft };
 type GoingBack = Extract<Task, { commit: string }>;
@@ -14,7 +14,7 @@ export async function restoreVersion({ draft }: Needs, { versionId, commit }: Go
     madeBy: "restore",
     title: `Back to version ${versionId}`,
     summary: `The app is ${attempt.finding ? "" : "already "}as it was in version ${versionId}.`,
-    // Whoever restores a version gets that version.
+    // A user who restores a version gets that version, even if it fails the check.
     evenIfBroken: true,
   });
 }

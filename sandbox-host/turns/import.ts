@@ -12,7 +12,7 @@ type Deps = Omit<ImportNeeds, "gitToken"> & {
   signal: AbortSignal;
 };
 
-/** The starter goes on running until the import is stored. The session's object then starts that. */
+/** The starter keeps running until the import is stored. The session's object then starts the imported app. */
 export async function importTurn({ api, draft, signal, ...deps }: Deps, request: ImportRequest): Promise<TurnOutcome> {
   const gitToken = (url: string) => api.upstreamToken(url);
   const { commit, variables, ...said } = await importProject({ ...deps, gitToken }, request, signal);

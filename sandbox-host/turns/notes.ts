@@ -2,7 +2,7 @@ import type { StaleLock } from "../upkeep/packages/packages.ts";
 
 const MAX_NAMED_FILES = 5;
 
-/** As code, so that no name is read as Markdown. */
+/** Formats the names as code, so that none is read as Markdown. */
 function listFiles(paths: string[]): string {
   const named = paths.slice(0, MAX_NAMED_FILES).map((path) => `\`${path.replace(/[`\p{Cc}]/gu, "?")}\``);
   const more = paths.length > MAX_NAMED_FILES ? [`${paths.length - MAX_NAMED_FILES} more`] : [];

@@ -5,7 +5,7 @@ import { WHY_NOT } from "../check/browser/reach.ts";
 import type { Sight } from "../check/explorer.ts";
 import { type ToolInput, ToolRefusal } from "../codex/tools.ts";
 
-/** Only steps of their own kind are kept from a database that is not the preview's. */
+/** Only migrate and seed steps are kept away from an outside database, so other commands must not match this. */
 const TOUCHES_DATA = /migrat|\bseed|db[: ](push|reset|drop)/i;
 
 type Proposal = ToolInput<"try_recipe">;
@@ -14,9 +14,9 @@ const showsPage = ({ whyNot, problems }: Sight) =>
   [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
   problems.every(({ kind }) => kind === "logged_error");
 
-/** The recipes that Codex tries in one turn. Each starts from the data as it was, and none is saved here. */
+/** Runs the recipes that Codex tries in one turn. Each starts from the original data, and none is saved here. */
 export class SetUpTries {
-  /** The last one with which a page showed. */
+  /** This is the last set-up with which a page showed. */
   best: FoundSetUp | undefined;
   count = 0;
   private readonly app: App;
@@ -52,7 +52,7 @@ export class SetUpTries {
     return { sight, isShown };
   }
 
-  /** Leaves the app running as `kept` says, or else as it did before. */
+  /** Leaves the app running with `kept`, or else with the settings that it had before. */
   async end(kept: FoundSetUp | undefined) {
     if (kept !== this.running) await this.run(kept);
     this.app.tried = undefined;

@@ -12,7 +12,7 @@ const NOT_TRIED = "No other set-up was tried.";
 
 type Needs = { app: App; draft: Draft; codex: CodexWork; adoptSetUp(found: FoundSetUp): Promise<unknown> };
 
-/** Whether it worked is for the page to say, not for Codex. */
+/** The page decides whether a set-up worked, not Codex. */
 export async function setUpTurn({ app, draft, codex, adoptSetUp }: Needs, request: TurnRequest): Promise<TurnOutcome> {
   await codex.meter.grant();
   await draft.waitForApp();

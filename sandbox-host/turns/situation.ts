@@ -16,7 +16,7 @@ type Needs = {
   signal: AbortSignal;
 };
 
-/** What the user has in front of them as their request runs: what they pointed at, and what has gone wrong there. */
+/** Describes what the user sees as their request runs: the elements that they pointed at, and the page's errors. */
 export async function situationOf({ history, app, checking, signal }: Needs, request: TurnRequest): Promise<Situation> {
   const { pages, preview, redact } = checking;
   const files = history.filesAt();
@@ -28,7 +28,7 @@ export async function situationOf({ history, app, checking, signal }: Needs, req
     })),
   );
 
-  // An earlier version's lines cannot be looked up in this one's scripts.
+  // An earlier version's stack lines cannot be looked up in this version's scripts.
   const areEarlier = (request.askedAt ?? history.head) !== history.head;
   const errors = await Promise.all(
     preview.views.errorsIn(request).map(async ({ text, path, after }) => {
@@ -37,7 +37,7 @@ export async function situationOf({ history, app, checking, signal }: Needs, req
           `${describeStep(step)}${step.action === "fill" && step.value ? ` (“${redact(step.value).slice(0, MAX_TYPED_CHARS)}”)` : ""}`,
       );
       const stack = areEarlier ? text : await pages.withSourceLines(files, text, signal);
-      // The preview's address is a secret too.
+      // The preview's origin is removed, because it is a secret too.
       return {
         page: redact(path),
         stack: redact(stack.replace(/https?:\/\/[^/\s]+(?=\/\S*:\d+:\d+|\/\S* was answered)/g, "")),

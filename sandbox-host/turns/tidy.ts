@@ -15,7 +15,7 @@ type Needs = {
   log: Logger;
 };
 
-/** What an engineer does before committing: runs the project's formatter, and updates its lock file. */
+/** Runs the project's formatter and updates its lock file, as an engineer does before committing. */
 export class Tidy {
   private readonly needs: Needs;
 
@@ -23,12 +23,12 @@ export class Tidy {
     this.needs = needs;
   }
 
-  /** Only a running app is known to have its packages. */
+  /** There are formatters only while the app runs, because only then is it known to have its packages. */
   get formatters() {
     return this.needs.app.server.app?.formatters ?? [];
   }
 
-  /** A change stands without its formatting. */
+  /** A failure is only logged, because a change is still valid without formatting. */
   format(base: Tree, tree: Tree): Promise<Tree> {
     const { signal, log } = this.needs;
     return formatChanges({ ...this.needs, formatters: this.formatters }, base, tree).catch((err) => {

@@ -33,7 +33,7 @@ import { setUpTurn } from "./set-up.ts";
 import { Tidy } from "./tidy.ts";
 import { updateTurn } from "./update.ts";
 
-/** What turns ask of the session's object. */
+/** Turns make these calls to the session's object. */
 export type TurnApi = {
   modelAccess(turnId: string, rejected?: string): Promise<ModelAccess>;
   guidance(): Promise<Guidance>;
@@ -66,7 +66,7 @@ type Needs = {
 
 type TurnEnded = Extract<HostEvent, { type: "turn_ended" }>;
 
-/** Runs a session's turns. Either a turn's changes are checked, committed and stored, or the app is as it was. */
+/** Runs a session's turns. Either a turn's changes are checked, committed and stored, or the app is left as it was. */
 export class Turns {
   private readonly needs: Needs;
   private asking: Asking | undefined;
@@ -90,7 +90,7 @@ export class Turns {
   private async runUntil(request: TurnAssignment, stopped: AbortSignal, full: AbortSignal): Promise<TurnEnded> {
     const { disk, history, app, agent, checking, checks, blobs, api, emit } = this.needs;
     checks.stop();
-    // Its trials share the app's home folder.
+    // A turn's trials share the app's home folder, so the copy can no longer seed a warm start.
     app.copy.isFresh = false;
     const turnId = request.id;
     const log = this.needs.log.child({ turnId });

@@ -86,7 +86,7 @@ async function store(
   }
   const paths = files.map(({ path }) => path);
   const pages = paths.filter((path) => /(?<!^(404|200))\.html$/.test(path));
-  // The preview finds the home page in any letter case, as Windows and macOS do.
+  // The home page is also served in lower case, because the preview, like Windows and macOS, ignores its case.
   const home = files.find(({ path }) => /^index\.html?$/i.test(path));
   if (home && !paths.includes(home.path.toLowerCase())) files.push({ ...home, path: home.path.toLowerCase() });
   const content = await blobs.upload([bytes]);
@@ -97,7 +97,7 @@ async function store(
     files,
   };
   const firstPage = await openFirstPage(index, bytes, signal);
-  // A build has chosen its files. A plain site's folder also holds whatever else the team keeps there.
+  // A build holds only its own output. A plain site's folder may also hold private files, which stay unpublished.
   if (!isBuilt) {
     const referenced = (await referencedAmong(paths, texts)).union(new Set(firstPage.loaded));
     for (const file of files) file.isPublic = referenced.has(file.path);
@@ -112,7 +112,7 @@ async function store(
   } satisfies BuildResult;
 }
 
-/** Builds a stored version in a clone, so neither the running app nor a turn is in its way, and stores the files. */
+/** Builds a stored version and stores the files. It uses a clone, so neither the app nor a turn gets in its way. */
 export async function buildSite(
   deps: Deps,
   { commit, maxBytes }: BuildRequest,

@@ -14,13 +14,13 @@ type Needs = {
   signal: AbortSignal;
 };
 
-/** The paths that the formatters would rewrite, and the tree in which they have. */
+/** Returns the formatted tree, and the paths that the formatters rewrote in it. */
 async function run({ trial, history, formatters, signal }: Needs, tree: Tree, paths: string[]) {
   const formatted = await trial.use(tree, { packages: "link", mayCallOut: false, signal }, async (clone) => {
     for (const { folder, command } of formatters) {
       const prefix = folder && `${folder}/`;
       const values = paths.filter((path) => path.startsWith(prefix)).map((path) => `./${path.slice(prefix.length)}`);
-      // It fails for a file that it cannot parse, and still formats the others.
+      // Failure is ignored: a formatter fails on a file that it cannot parse, but still formats the others.
       if (values.length > 0)
         await clone.commands.run(folder, () => ({ command: `${command} "$@"`, values }), clone.signal);
     }
@@ -29,7 +29,7 @@ async function run({ trial, history, formatters, signal }: Needs, tree: Tree, pa
   return { formatted, rewritten: (await history.changesTo(formatted, tree)).map(({ path }) => path) };
 }
 
-/** Formats the files that are new or changed since `base`. One that was untidy there is left, or the change would drown. */
+/** Formats files that changed since `base`. One that was unformatted there is skipped, or it would bury the change. */
 export async function formatChanges(given: Needs, base: Tree, tree: Tree): Promise<Tree> {
   const { history, formatters } = given;
   if (formatters.length === 0) return tree;

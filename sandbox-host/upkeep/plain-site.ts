@@ -11,17 +11,17 @@ import type findReferenced from "./references-thread.ts";
 export const referencedAmong = (paths: string[], texts: Map<string, string>) =>
   runInWorker<typeof findReferenced>(import.meta.resolve("./references-thread.ts"), { paths, texts });
 
-/** Some file systems ignore letter case. */
+/** Keys are in lower case, because some file systems ignore case. */
 const keyOf = (address: string) =>
   posix
     .resolve("/", decodePath(address.replace(/[?#].*/s, "")))
     .slice(1)
     .toLowerCase();
 
-/** A page also answers without its extension, and an index at its folder. */
+/** A page is also served without its extension, and an index page at its folder's path. */
 const pageOf = (key: string) => key.replace(/\.html?$/, "").replace(/(^|\/)index$/, "");
 
-/** A plain site's server hands out its whole folder, of which a reviewer gets only what a publication would hold. */
+/** A plain site's server serves its whole folder, so this limits a reviewer to what a publication would hold. */
 export class PlainSiteFiles {
   private readonly app: Pick<App, "server" | "copy" | "filesAt">;
   private readonly loaded = new Set<string>();
@@ -32,7 +32,7 @@ export class PlainSiteFiles {
     this.app = app;
   }
 
-  /** What a member's page has loaded is part of the site, even if its address was computed in a way that we cannot read. */
+  /** A file that a member's page loads is part of the site, even if we cannot see how its URL was computed. */
   noteLoad({ url = "/", headers }: IncomingMessage) {
     const isPagesOwn = !/^(document|iframe|undefined)$/.test(`${headers["sec-fetch-dest"]}`);
     if (isPagesOwn && this.app.server.app?.isPlainSite && this.loaded.size < MAX_SITE_FILES)

@@ -2,15 +2,15 @@ import { setImmediate } from "node:timers/promises";
 import type { ProjectTree } from "../app/project-tree.ts";
 import { envFilesOf, type Variables } from "../app/recipe/env-files.ts";
 
-/** A shorter value is in any site by chance, so its name's prefix decides. */
+/** A shorter value may occur in any site by chance, so the prefix of its name decides instead. */
 const MIN_TELLING_CHARS = 6;
 const FOR_THE_BROWSER = /^(VITE|REACT_APP|NEXT_PUBLIC|NUXT_PUBLIC|PUBLIC|VUE_APP|GATSBY)_/;
-/** The later wins. */
+/** Later files win. */
 const LOADED_BY_A_BUILD = [".env", ".env.local", ".env.production", ".env.production.local"];
 
 type Build = { tree: ProjectTree; folder: string; given: Variables };
 
-/** The names of the variables whose values are in a site: of those that its build was given, or read from a file. */
+/** Returns the names of the variables, given to the build or read from a file, whose values are in the site. */
 export async function variablesIn(site: Buffer, { tree, folder, given }: Build): Promise<string[]> {
   const { loaded } = envFilesOf(tree, folder, LOADED_BY_A_BUILD);
   const found = new Set<string>();

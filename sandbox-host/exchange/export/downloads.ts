@@ -27,7 +27,7 @@ const WRITE_MAILS = `
     echo
   done`;
 
-/** One commit for each change that is still in the app. Where those do not add up to the app, one for the whole. */
+/** Makes one commit for each change that is still in the app, or a single commit if those do not add up to the app. */
 async function series(git: Git, { head, author, changes, whole, ...order }: DownloadRequest): Promise<string[]> {
   const base = await baseWith(git, order.base, order.merged);
   let [tip, tipTree] = [base, await treeOf(git, base)];
@@ -45,7 +45,7 @@ async function series(git: Git, { head, author, changes, whole, ...order }: Down
   return tipTree === goal ? commits : [await commitAs(git, author, whole, goal, [base])];
 }
 
-/** Reads stored commits only, so a turn may run meanwhile. */
+/** A download reads only stored commits, so a turn may run meanwhile. */
 export async function startDownload(git: Git, order: DownloadRequest) {
   const [script, values] =
     order.format === "zip"

@@ -4,7 +4,7 @@ import { startDownload } from "./downloads.ts";
 import { factsOf } from "./facts.ts";
 import { pushChange } from "./push.ts";
 
-/** The ways in which a session's versions leave. They read stored commits, and never the running copy. */
+/** Returns the ways to export a session's versions. They read stored commits, never the running copy. */
 export const exportsOf = (incoming: Incoming) => ({
   download: (order: DownloadRequest) => startDownload(incoming.git, order),
   facts: (net: NetChange) => factsOf(incoming.git, net),

@@ -10,7 +10,7 @@ const MAX_LISTED = 200;
 const MAX_VARIABLES = 40;
 const MAX_DIFF_BYTES = 300_000;
 
-/** GitHub looks in this order, in any letter case. */
+/** GitHub looks for the template in these folders, in this order, ignoring case. */
 const TEMPLATES = [".github/", "", "docs/"].map(
   (folder) => new RegExp(`^${folder}pull_request_template(\\.md|\\.txt)?$`, "i"),
 );
@@ -47,12 +47,12 @@ async function newVariables(git: Git, from: string, to: string) {
   return names.filter((name) => !known.split("\n").includes(name));
 }
 
-/** What an engineer needs to know of a change, from its files alone. */
+/** Collects what an engineer needs to know about a change, from its files alone. */
 export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
   const from = await exportableTree(git, net, await baseWith(git, net.base, net.merged));
   const to = await exportableTree(git, net, net.head);
   const [before, after, changes] = [new Files(git, from), new Files(git, to), await changesBetween(git, from, to)];
-  // Lock files come last, so that they do not take the room.
+  // Lock files come last, so that they do not use up the size limit.
   const script = `from=$1 to=$2
     { git diff-tree -p -M "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(exclude,glob)**/${name}'`).join(" ")}
       git diff-tree -p "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(glob)**/${name}'`).join(" ")}

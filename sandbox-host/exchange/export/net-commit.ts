@@ -4,14 +4,14 @@ import type { Git } from "../../source/git.ts";
 import { baseWith, commitAs, EMPTY_TREE, exportableTree, isAncestor, mergeTrees, treeOf } from "../commits.ts";
 
 const MAX_NAMED_FILES = 5;
-/** How far back a branch is searched for our last commit. */
+/** A branch is searched this far back for our last commit. */
 const MAX_COMMITS_SEARCHED = 5_000;
 
 export async function lastExportOn(git: Git, tip: string, { earlier, author }: PushRequest) {
   const log = await git.text(`git log -n ${MAX_COMMITS_SEARCHED} --format='%at %ae' "$1"`, { values: [tip] });
   const stamps = log.split("\n");
   const isOurs = ({ at }: Attempt) => stamps.includes(`${at} ${author.email}`);
-  // The token may have been another account's then.
+  // The fallback matches by time alone, because the earlier export may have used another account's token.
   return earlier.findLast(isOurs) ?? earlier.findLast(({ at }) => stamps.some((line) => line.startsWith(`${at} `)));
 }
 
@@ -28,7 +28,7 @@ async function mergeCleanly(git: Git, base: string, ours: string, theirs: string
   );
 }
 
-/** Puts all that is new since `last` on top of `tip` as one commit, so no undone attempt is in the history. */
+/** Puts everything new since `last` on top of `tip` as one commit, so that no undone change is in the history. */
 export async function netCommit(git: Git, order: PushRequest, tip: string, last: Attempt | undefined) {
   const { base, hasAncestry, author } = order;
   const exportable = (version: string) => exportableTree(git, order, version);
@@ -37,10 +37,10 @@ export async function netCommit(git: Git, order: PushRequest, tip: string, last:
   // Going back to before an update must not take the team's own commits out of the branch.
   const wentBack = last && hasAncestry && last.base !== base && (await isAncestor(git, base, last.base));
   const wanted = wentBack ? await mergeCleanly(git, base, last.base, head) : head;
-  // Where the branch has the base already, only our own work is compared. The team may have built on the base since.
+  // If the branch already has the base, only our own work is compared, as the team may have built on it since.
   const isOnBase = !wentBack && (last === order.merged || (holdsBase && last?.base !== base));
   const sent = last && (isOnBase ? await baseWith(git, base, last) : last.head);
-  // A branch that someone else began, as with a README, has none of the app yet.
+  // A branch that someone else began, for example with a README, has none of the app yet.
   const exported = sent ? await exportable(sent) : holdsBase ? base : EMPTY_TREE;
   const tree = await mergeCleanly(git, exported, tip, wanted);
   const tipTree = await treeOf(git, tip);

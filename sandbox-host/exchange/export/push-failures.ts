@@ -21,14 +21,14 @@ const CAUSES: [RegExp, (branch: string) => string][] = [
 
 const DENIED = /error: 40[134]|denied|not granted|not found|Authentication failed|could not read Username/i;
 
-/** A ruleset lists its rules with dashes. A protected branch and a hook say what they like. */
+/** Extracts the violated rule. A ruleset lists its rules with dashes, while a protected branch or hook writes prose. */
 function ruleIn(errors: string): string {
   const said = [...errors.matchAll(/^remote: *(\S.*?) *$/gm)].map(([, line = ""]) => line);
   const listed = said.filter((line) => line.startsWith("- ")).map((line) => line.slice(2));
   return (listed.length > 0 ? listed : said).join(" ").slice(0, MAX_QUOTED_CHARS).toWellFormed();
 }
 
-/** For a branch that does not exist yet: a sentence, if another name may do. */
+/** Explains why a new branch's name was refused, or returns undefined if another name would not help. */
 export function whyNameIsRefused(errors: string, branch: string): string | undefined {
   if (/cannot lock ref.*exists|directory file conflict/.test(errors))
     return `The name ${branch} clashes with another branch, as one cannot be a folder of the other. Choose another name.`;

@@ -10,7 +10,7 @@ import { explainPush, whyNameIsRefused } from "./push-failures.ts";
 const FETCH = `ulimit -f ${MAX_PROJECT_BYTES / 512} && git fetch --quiet --no-tags -- "$1" "+refs/heads/$2:refs/heads/theirs"`;
 const PUSH = 'git push --quiet -- "$1" "refs/heads/outgoing:refs/heads/$2"';
 
-/** Adds the net change to a branch. It only ever adds: the remote refuses a push that would drop a commit. */
+/** Adds the net change to a branch. It never forces, so the remote refuses a push that would drop a commit. */
 export function pushChange(incoming: Incoming, order: PushRequest, closed: AbortSignal): Promise<PushResult> {
   const { git } = incoming;
   const { url, branch, into, base, merged, hasAncestry, author, at } = order;
@@ -27,7 +27,7 @@ export function pushChange(incoming: Incoming, order: PushRequest, closed: Abort
     const names = [branch, into ?? branch].map((name) => `refs/heads/${name}`);
     const listing = (await onRemote('git ls-remote -- "$@"', ...names)).split("\n");
     const [existing, target] = names.map((name) => listing.find((line) => line.endsWith(`\t${name}`))?.slice(0, 40));
-    // What the remote's sandbox already has is not downloaded again.
+    // Copying the base in first spares the download of the commits that we already have.
     if (hasAncestry) await incoming.give(base, "base");
 
     async function startOfBranch() {

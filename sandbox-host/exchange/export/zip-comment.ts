@@ -1,7 +1,7 @@
-/** A zip without a comment ends in that comment's length, as two bytes. */
+/** A zip without a comment ends with the comment's length, as two bytes. */
 const LENGTH_BYTES = 2;
 
-/** Gives a zip that has none a comment, which adds no file to the project. `unzip` prints it. */
+/** Adds a comment to a zip that has none. `unzip` prints the comment, and it adds no file to the project. */
 export const withComment = (comment: string) =>
   async function* (zip: AsyncIterable<Buffer>) {
     let tail: Buffer = Buffer.alloc(0);

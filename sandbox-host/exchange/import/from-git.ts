@@ -6,7 +6,7 @@ import { openRemote } from "../remote.ts";
 
 type GitRequest = Extract<ImportRequest, { kind: "git" }>;
 
-/** Bounds what a remote with endless branches can make the host hold. */
+/** This bounds the memory that a remote with endless branches can make the host use. */
 const MAX_LISTING_BYTES = 16 * 1024 * 1024;
 
 const NOT_FOUND = /not found|not exported|is this a git repository|error: 404/i;
@@ -34,7 +34,7 @@ export function explainFetch(errors: string, hasToken: boolean) {
   );
 }
 
-/** Which of the remote's names is meant, and the folder that is left over in a `/tree/` address. */
+/** Picks the remote's branch, tag or commit that is meant, and the folder that remains of a `/tree/` address. */
 function chooseRef(listing: string, { branch, treePath }: GitRequest) {
   const refs = new Set(listing.split("\n").map((line) => line.split("\t")[1]));
   const refNamed = (name: string) =>
@@ -58,7 +58,7 @@ export async function fetchGit(
 ) {
   const remote = await openRemote(incoming, request.url, token);
 
-  // Hosting services take the address with or without its ending. A plain git server takes only one.
+  // Hosting services accept the URL with or without ".git". A plain git server accepts only one, so both are tried.
   const other = request.url.endsWith(".git") ? request.url.slice(0, -4) : `${request.url}.git`;
   let errors = "";
   for (const url of [request.url, other]) {

@@ -18,7 +18,7 @@ function gitMode({ entry }: ZipItem): string {
   return unixMode & 0o100 ? "100755" : "100644";
 }
 
-/** The zip as one commit in git's import format, so that nothing of it is ever unpacked outside a sandbox. */
+/** Streams the zip as one commit in git's fast-import format, so that nothing is unpacked outside a sandbox. */
 async function* asCommit(zip: ZipFile, items: ZipItem[]) {
   yield importedCommit("imported");
   for (const item of items) {

@@ -9,7 +9,7 @@ const LINK_MODE = "120000";
 const SUBMODULE_MODE = "160000";
 const MAX_LINK_BYTES = 4_096;
 
-/** Refuses what breaks a limit or leads out of the workspace, before any of it is put there. */
+/** Refuses a project that exceeds a limit or has paths that leave the workspace, before any of it is written there. */
 export async function inspect(incoming: Incoming, root: string | null) {
   const listing = await incoming.run("git ls-tree -r -l -z imported");
   const entries = listing
@@ -49,7 +49,7 @@ async function fetchProject({ incoming, blobs, gitToken }: ImportNeeds, request:
   };
 }
 
-/** Brings a project into the history, as a commit that is still to be stored. */
+/** Brings a project into the history, as a commit that the caller must still store. */
 export function importProject(needs: ImportNeeds, request: ImportRequest, stopped: AbortSignal) {
   const { incoming } = needs;
   return incoming.use(stopped, tookTooLong, async (signal) => {

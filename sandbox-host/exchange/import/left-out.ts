@@ -9,7 +9,7 @@ const UNREADABLE = "\ufffd";
 const some = (names: (string | number)[]) =>
   names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "");
 
-/** The variables of a zip's private .env files, where the later wins, and a sentence on all that could not be taken. */
+/** Returns the variables of a zip's private .env files, where later files win, and notices about what was skipped. */
 export function variablesIn(envFiles: TextFile[]) {
   const variables: Record<string, string> = {};
   const notices = [];
@@ -34,7 +34,7 @@ export const garbledRules = (rules: TextFile[]) =>
     .filter(({ content }) => /^(?!#).*[\0\ufffd]/m.test(content))
     .map(({ path }) => `${path} is not saved as UTF-8, so some of its rules had no effect.`);
 
-/** Says which files .gitignore kept out, and which of those a page needs. */
+/** Says which files .gitignore excluded, and which of those a page needs. */
 export function describeIgnored(ignored: string[], pages: TextFile[]): string[] {
   if (ignored.length === 0) return [];
   const linked = new Set(

@@ -16,18 +16,18 @@ import { describeIgnored, garbledRules, variablesIn } from "./left-out.ts";
 const UTF8_NAMES_FLAG = 0x800;
 const DEFLATE64 = 9;
 const MAX_TEXTS_READ = 200;
-/** What .gitignore leaves out is known only after listing, so the listing has a looser limit of its own. */
+/** Ignored files are known only after listing, so the listing has its own, looser limit. */
 const MAX_LISTED_FILES = 4 * MAX_PROJECT_FILES;
 const MAX_SETTINGS_FILE_BYTES = 256 * 1024;
 
 const NOT_THE_PROJECT = new Set([...GENERATED_FOLDERS, ".git", "__macosx", ".ds_store", "thumbs.db"]);
-/** In the order that tools load them, where the later wins. */
+/** Tools load these in this order, and later files win. */
 const ENV_FILES = [".env", ".env.development", ".env.local", ".env.development.local"];
 
 export type ZipItem = { path: string; entry: Entry };
 
 function namesOf(entry: Entry): string[] {
-  // macOS writes UTF-8 without saying so, and splits accents from their letters where source code does not.
+  // macOS writes UTF-8 names without setting the flag, and decomposes accents where source code does not.
   const flags = entry.generalPurposeBitFlag | (isUtf8(entry.fileNameRaw) ? UTF8_NAMES_FLAG : 0);
   const path = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false).normalize("NFC");
   const names = path.split("/").filter((name) => name !== "" && name !== ".");
@@ -63,7 +63,7 @@ async function textsOf(zip: ZipFile, items: ZipItem[]): Promise<TextFile[]> {
   return texts;
 }
 
-/** Most zips hold one folder, which holds the project. */
+/** Strips the single top-level folder in which most zips hold the project. */
 function unwrap(items: ZipItem[]): { items: ZipItem[]; folder?: string | undefined } {
   const folder = items[0]?.path.split("/")[0];
   const wrapper = `${folder}/`;
@@ -85,7 +85,7 @@ async function ignoredAmong(rules: TextFile[], items: ZipItem[], signal: AbortSi
   return new Set(await runInWorker<typeof findIgnored>(import.meta.resolve("./ignored.ts"), input, { signal }));
 }
 
-/** The files that a clone of the same project would have, the variables that it would not, and what to say of the rest. */
+/** Returns the files that a clone would have, the variables of its private .env files, and notices about the rest. */
 export async function listProject(zip: ZipFile, signal: AbortSignal) {
   const byPath = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) {

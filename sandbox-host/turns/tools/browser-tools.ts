@@ -7,7 +7,7 @@ import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
 import { describeSight } from "./describe.ts";
 import type { Workbench } from "./workbench.ts";
 
-/** As the model may write it: with no first slash, with spaces, or as the whole address. */
+/** Parses a path as the model may write it: with no leading slash, with spaces, or as a whole URL. */
 function pathIn(typed: string, maySave: boolean): string {
   const url = URL.parse(typed.trim(), "http://localhost/");
   const path =
@@ -18,7 +18,7 @@ function pathIn(typed: string, maySave: boolean): string {
   return path;
 }
 
-/** "the basket page" for /basket. */
+/** Returns, for example, "the basket page" for /basket. */
 function pageInWords(path: string): string {
   const name = nameOfPage(path, routesAmong([])(path));
   const last = /([a-z][a-z_-]*)(\.html?)?\/?$/i.exec(name)?.[1];

@@ -25,7 +25,7 @@ export function projectTools(
     bench.requireWriting();
     const [doing, done] = order.verb === "remove" ? ["Removing", "Removed"] : ["Adding", "Added"];
     report({ status: "running", detail: `${doing} ${listOf(order.names)}` });
-    // A package that Codex has itself written into a manifest elsewhere must not pass for locked.
+    // Lock files are updated first, so that a package that Codex wrote into a manifest by hand is locked too.
     const { tree: staged } = await bench.tidied();
     const { tree, stale } = await packages.change(staged, order, signal).catch((error) => {
       throw error instanceof LaunchFailure

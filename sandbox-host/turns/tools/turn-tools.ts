@@ -7,7 +7,7 @@ import { type Job, type ToolParts, Workbench } from "./workbench.ts";
 
 type Tool<Input> = (input: Input, signal: AbortSignal) => Promise<ToolResult>;
 
-/** Gives `work` the tools. None of them is still at work, or has a tab open, once this has ended. */
+/** Gives `work` the tools. When this returns, no tool is still running or has a tab open. */
 export async function withTools<Result>(
   parts: ToolParts,
   job: Job,
@@ -17,7 +17,7 @@ export async function withTools<Result>(
   const over = new AbortController();
   const ended = AbortSignal.any([stopped, over.signal]);
   const bench = new Workbench(parts, job, ended);
-  // The model may call several at once, and they share one tab and one app. Several forms may wait together.
+  // Tools run one at a time, as the model may call several and they share one tab and app. Forms may overlap.
   const [oneAtATime, forms] = [new PQueue({ concurrency: 1 }), new PQueue()];
   const queued =
     <Input>(tool: Tool<Input>, queue = oneAtATime): Tool<Input> =>

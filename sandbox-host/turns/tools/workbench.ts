@@ -30,10 +30,10 @@ export type ToolParts = {
   step(text: string): void;
 };
 
-/** What Codex works on. Without `vet`, it is only asked, and no file may change. With `tries`, it sets the app up. */
+/** Describes Codex's job. Without `vet` it only answers, and no file may change. With `tries` it sets the app up. */
 export type Job = { start: Tree; vet?: Vet | undefined; tries?: SetUpTries | undefined };
 
-/** What the tools share: Codex's edits so far, and the app that runs them. */
+/** Holds what the tools share: Codex's edits so far, and the app that runs them. */
 export class Workbench {
   readonly parts: ToolParts;
   readonly start: Tree;

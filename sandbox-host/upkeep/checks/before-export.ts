@@ -12,7 +12,7 @@ const MAX_OUTPUT_CHARS = 8_000;
 
 type Needs = { app: App; history: Pick<History, "head">; checks: ProjectChecks; guard: Guard };
 
-/** Runs the owner's check command, which must pass whatever the base did. */
+/** Runs the owner's check command, which must pass even if it also fails on the base. */
 export async function checkForExport(
   { app, history, checks, guard }: Needs,
   order: CheckRequest,
@@ -21,7 +21,7 @@ export async function checkForExport(
   if (history.head !== order.head) throw new AppError("conflict", "The app changed just now. Export it again.");
   await app.server.settled(closed);
   const stop = new AbortController();
-  // A stopped app may not have its packages yet.
+  // The project is prepared first, because a stopped app may not have its packages yet.
   await prepareProject({
     ...{ ...(await app.project()), logs: new LogTail(), signal: AbortSignal.any([closed, stop.signal]) },
     onBlocked: () => {},

@@ -2,11 +2,11 @@ const MAX_QUOTE_CHARS = 140;
 const MAX_OUTPUT_CHARS = 6_000;
 const MAX_NAMED = 15;
 
-/** How Vitest, Jest, Node, TAP and Mocha name a test that fails. */
+/** Matches how Vitest, Jest, Node, TAP and Mocha name a failing test. */
 const FAILED_TEST =
   /^\s*(?:FAIL\s+(?=.* [>[] )|● (?!Console)|✖ (?!failing tests|\d+ problem)|not ok \d+ - )(.+?)(?: \([\d.]+ ?ms\)| \[ .* \])?$/;
 const SAYS_FAILURE = /\berror\b|Error\b|\bfail(ed|ure)?\b|[✖×✗━]|not ok/i;
-/** Counts differ whenever any one finding does, and the package managers' own last words are the same for all. */
+/** These lines are skipped: counts change with any finding, and package managers end every failure the same way. */
 const NO_FINDING =
   /(?<![:\w])\d+ (errors?|problems?|warnings?|failed|failing)\b|\b(fail|Failed Tests|Failed Suites) \d+|^npm (error|ERR!)|ELIFECYCLE|^error Command failed|^\s*(at |[✓✔>$])|^\s*\d+ ?[|│]/;
 /** ESLint names a file once, above its findings. */
@@ -31,7 +31,7 @@ function findingsIn(lines: string[]): Finding[] {
     });
   }
   const tests = findings.filter(({ isTest }) => isTest);
-  // What else a test run prints is mostly the noise of tests that pass.
+  // If tests failed, only they count, because the rest of a test run's output is mostly noise.
   return tests.length > 0 ? [...new Map(tests.map((test) => [test.key, test])).values()] : findings;
 }
 
@@ -54,8 +54,8 @@ function inPlainWords(findings: Finding[]): string | undefined {
 type Runs = { after: string[]; before: string[] | undefined };
 
 /**
- * What a failed run has that the base's did not. `before` is absent if the base passed. Undefined if there is nothing
- * new. Each old finding excuses one like it.
+ * Returns the findings of a failed run that the base's run lacks, or undefined if there are none. `before` is absent if
+ * the base passed. Each old finding cancels out one matching new finding.
  */
 export default function newFailure({ after, before }: Runs) {
   const old = Map.groupBy(findingsIn(before ?? []), ({ key }) => key);

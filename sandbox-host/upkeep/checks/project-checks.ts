@@ -14,14 +14,14 @@ import { runInWorker } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { default as newFailure } from "./findings.ts";
 
-/** The reply's further pages go first, and a quick second edit costs no run at all. */
+/** The delay lets the check of further pages go first, and a quick second edit then costs no run at all. */
 const START_AFTER_MS = 2_000;
 const MAX_REMEMBERED = 40;
 
-/** Shared by all sessions, so that their builds together cannot take the host's memory. */
+/** All sessions share this queue, so that their builds together cannot exhaust the host's memory. */
 const backgroundRuns = new PQueue({ concurrency: Math.max(2, Math.floor(availableParallelism() / 2)) });
 
-/** `cutShort` says why it has no result. */
+/** `cutShort` says why the run has no result. */
 export type Output = { passed: boolean; lines: string[]; cutShort?: string };
 type Manner = { signal: AbortSignal; isBackground?: boolean; mayCallOut?: boolean };
 
@@ -30,7 +30,7 @@ type Needs = { app: App; trial: Trial; baseCommit(): Promise<string>; emit(event
 /** Runs a project's own type check, lint, tests and build, and tells a new failure from one that its base has too. */
 export class ProjectChecks {
   private readonly needs: Needs;
-  /** By tree and command. */
+  /** Outputs are cached by tree and command. */
   private readonly known = new Map<string, Output>();
   private stops = 0;
   private background: { commit: string; stop: AbortController } | undefined;
@@ -39,7 +39,7 @@ export class ProjectChecks {
     this.needs = needs;
   }
 
-  /** Reports each result as it comes. Nothing waits for this. */
+  /** Runs the checks without being awaited, and reports each result as it comes. */
   startInBackground(commit: string) {
     if (this.background?.commit === commit) return;
     this.stop();
@@ -52,14 +52,14 @@ export class ProjectChecks {
       });
   }
 
-  /** What has finished is remembered, so starting again goes on from there. */
+  /** Finished results stay cached, so starting again continues from there. */
   stop() {
     this.stops++;
     this.background?.stop.abort();
     this.background = undefined;
   }
 
-  /** Other settings give other results. */
+  /** Clears the cache, because other settings may give other results. */
   forget() {
     this.stop();
     this.known.clear();
@@ -94,16 +94,16 @@ export class ProjectChecks {
     };
   }
 
-  /** For an export. The owner's click lets it reach the allowed hosts. */
+  /** Runs a command for an export. The owner clicked for it, so it may reach the allowed hosts. */
   runNow(tree: Tree, command: string, signal: AbortSignal): Promise<Output> {
     return this.before(() => this.run(tree, command, { signal, mayCallOut: true }), signal);
   }
 
-  /** The background gives way to work that somebody waits for. */
+  /** Pauses the background checks for work that somebody is waiting for. */
   before<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
     const [commit, stops] = [this.background?.commit, this.stops + 1];
     this.stop();
-    // A turn that has begun meanwhile asks for its own version's checks.
+    // The checks do not resume if a turn began meanwhile, since that asks for its own version's checks.
     return work().finally(() => commit && !signal.aborted && this.stops === stops && this.startInBackground(commit));
   }
 
@@ -145,7 +145,7 @@ export class ProjectChecks {
       async (clone): Promise<Output> => {
         const { commands, plan } = clone;
         const deadline = AbortSignal.timeout(MAX_CHECK_MS);
-        // Test runners would otherwise wait for changes. They and builds each set the mode that they need.
+        // CI keeps test runners out of watch mode. NODE_ENV is unset, since tests and builds each set their own.
         const order = () => ({ command, isBackground, env: { CI: "true", NODE_ENV: undefined } });
         const { logs } = commands.scene;
         try {

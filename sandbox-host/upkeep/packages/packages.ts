@@ -30,17 +30,17 @@ function lockedPart(manifest: string | undefined) {
   return rest;
 }
 
-/** Changes a project's dependencies with its own package manager, in a clone and with no script run. */
+/** Changes a project's dependencies with its own package manager, in a clone and without running scripts. */
 export class Packages {
   private readonly needs: Needs;
-  /** The states of the manifests and lock files that were made here, each with what could not be done. */
+  /** Maps each state of the manifests and lock files that was produced here to the lock files that stayed stale. */
   private readonly settled = new Map<string, StaleLock[]>();
 
   constructor(needs: Needs) {
     this.needs = needs;
   }
 
-  /** For the app's own package.json. Throws a LaunchFailure with the manager's reason. */
+  /** Changes the app's own package.json. Throws a LaunchFailure with the package manager's reason. */
   change(tree: Tree, order: PackageOrder, signal: AbortSignal): Promise<Locked> {
     return this.inClone(tree, signal, (clone) => this.resolve(clone, tree, clone.plan.app.root, order));
   }

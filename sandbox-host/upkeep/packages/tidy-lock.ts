@@ -4,14 +4,14 @@ import { ARCHIVE } from "../../sandbox/inside/lock-files.mjs";
 const Entries = z.record(z.string(), z.record(z.string(), z.unknown()));
 const NpmLock = z.record(z.string(), z.unknown());
 
-/** What says where in the tree a package is needed. The rest of its entry depends on its version alone. */
+/** These flags say how a package is needed. The rest of its entry depends only on its version. */
 const ROLE_FLAGS = ["dev", "optional", "devOptional"];
 
 type Order = {
   name: string;
   before: string;
   after: string;
-  /** The addresses of the operator's registries, which mean nothing outside this host. */
+  /** These are the URLs of the operator's registries, which mean nothing outside this host. */
   operatorRegistries: string[];
 };
 
@@ -20,7 +20,7 @@ const formatOf = (lock: string) =>
 const scopeOf = (archive: string) => /^@[\w.-]+/.exec(archive)?.[0] ?? "";
 const keyOf = (archive: string) => archive.replace(/%2f/i, "/");
 
-/** A package keeps the address that it had. A new one gets that of its neighbours, or else the public registry's. */
+/** A known package keeps its URL. A new one gets the registry of its neighbours, or else the public registry. */
 function withOwnAddresses({ name, before, after, operatorRegistries }: Order): string {
   const earlier = new Map(
     Array.from(before.matchAll(ARCHIVE), ([address, archive = ""]) => [keyOf(archive), { address, archive }]),
@@ -42,7 +42,7 @@ function withOwnAddresses({ name, before, after, operatorRegistries }: Order): s
     );
 }
 
-/** Each release of npm writes other fields, and would rewrite every entry. */
+/** Keeps the original entries of unchanged packages, since each npm release writes different fields. */
 function withOwnEntries(before: string, after: string): string {
   const [old, fresh] = [NpmLock.parse(JSON.parse(before.trim())), NpmLock.parse(JSON.parse(after.trim()))];
   const [oldEntries, entries] = [Entries.safeParse(old.packages).data, Entries.safeParse(fresh.packages).data];
@@ -53,7 +53,7 @@ function withOwnEntries(before: string, after: string): string {
   for (const [path, entry] of Object.entries(entries ?? {})) {
     const was = oldEntries?.[path];
     if (omitsAddresses && /\/-\/.*\.tgz$/.test(`${entry.resolved}`)) delete entry.resolved;
-    // A project with no name is called after the folder that it lies in.
+    // npm names a project that has no name after its folder, so the original name is restored.
     if (path === "" && was) entry.name = was.name;
     const isSame = was && path.includes("node_modules/") && was.version === entry.version && !entry.link;
     if (
@@ -77,7 +77,7 @@ const isDirect = (entries: z.infer<typeof Entries>, path: string) =>
 const patternsOf = (block: string) => /^(\S.*):\r?$/m.exec(block)?.[1]?.split(", ") ?? [];
 const versionOf = (block: string) => /^ {2}version .*/m.exec(block)?.[0];
 
-/** Some releases of Yarn 1 give an alias an entry of its own, which others list with the package that it names. */
+/** Regroups aliases: some Yarn 1 releases give an alias its own entry, while others list it with its package. */
 function withOwnAliases(before: string, after: string): string {
   const gap = after.includes("\r\n") ? "\r\n\r\n" : "\n\n";
   let blocks = after.trimEnd().split(gap);
@@ -93,7 +93,7 @@ function withOwnAliases(before: string, after: string): string {
   return blocks.join(gap) + after.slice(after.trimEnd().length);
 }
 
-/** Makes a lock file that was written on this host the project's own again, or says why it cannot be. */
+/** Removes this host's traces from a lock file that was written here, or says why that is not possible. */
 export default function tidyLock(order: Order): { text: string } | { whyNot: string } {
   const { name, before, after, operatorRegistries } = order;
   const formats = [formatOf(before), formatOf(after)];
