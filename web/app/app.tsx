@@ -22,7 +22,7 @@ const ReviewPage = lazy(() => import("../reviewer/review-page.tsx"));
 const ConnectPage = lazy(() => import("../codex/connect-page.tsx"));
 const WindowReturnPage = lazy(() => import("../preview/window-return-page.tsx"));
 
-// Importing the values would pull zod into the first load; their types keep them equal.
+// Importing these constants would pull zod into the first load, so they are repeated. Their types keep them equal.
 const returnPath: typeof RETURN_PATH = "/signed-in-elsewhere";
 const connectPath: typeof CONNECT_PATH = "/connect-codex";
 

@@ -3,7 +3,7 @@ import { Component, type ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 
-/** Also catches a screen whose code is gone after a deploy, which a reload cures. */
+/** This also catches a screen whose code is gone after a deploy, which a reload fixes. */
 export class ErrorBoundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
 

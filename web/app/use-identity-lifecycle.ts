@@ -4,7 +4,7 @@ import { interruptForSignIn } from "../auth/destination.ts";
 import { identity, onUnauthorised } from "../lib/identity.ts";
 import { onTokenChangedElsewhere } from "../lib/token-storage.ts";
 
-// Loaded on demand: a visitor on the landing page needs neither the HTTP client nor its schemas.
+// These load on demand, since a visitor on the landing page needs neither the HTTP client nor its schemas.
 const authActions = () => import("../auth/auth-actions.ts");
 
 function restore() {

@@ -1,6 +1,6 @@
 import { isDemoEmail, type User } from "../../worker/protocol/accounts.ts";
 
-/** A generated address means nothing to its owner. */
+/** A demo account's generated address means nothing to its owner, so a label is shown instead. */
 export default function AccountName({ email }: Pick<User, "email">) {
   return (
     <span className="max-w-64 truncate text-[13px] text-muted max-sm:hidden" title={email ?? undefined}>

@@ -33,7 +33,7 @@ async function authenticate(call: () => Promise<AuthResponse>, failure: string) 
 export const login = (email: string, password: string) =>
   authenticate(() => authApi.login(email, password), "Login failed");
 
-/** A demo account becomes the full one, and the server adopts a guest's sessions, so no work is left behind. */
+/** A demo account is upgraded in place, and the server adopts a guest's sessions, so no work is lost. */
 export function registerFullAccount(details: UpgradeRequest) {
   const call = identity.user?.user_type === "demo" ? authApi.upgrade : authApi.register;
   return authenticate(() => call(details), "Registration failed");

@@ -1,6 +1,6 @@
 import { DEMO_DOMAIN, passwordProblems } from "../../worker/protocol/accounts.ts";
 
-/** The time alone could be guessed, so both carry a random part. */
+/** The time alone could be guessed, so the email address and the password each have a random part. */
 export function demoCredentials(now: number, randomHex: (bytes: number) => string) {
   return {
     email: `demo-${now}-${randomHex(4)}@${DEMO_DOMAIN}`,
@@ -10,7 +10,7 @@ export function demoCredentials(now: number, randomHex: (bytes: number) => strin
 
 export const areFilledIn = (...values: string[]) => values.every((value) => value.trim() !== "");
 
-/** What to show under the two fields. An empty field is not wrong yet, but an empty password cannot be submitted. */
+/** Returns the errors for the two fields. An empty field shows none, but an empty password cannot be submitted. */
 export function checkNewPassword(password: string, confirmation: string) {
   const problems = password === "" ? [] : passwordProblems(password);
   const mismatch = confirmation !== "" && confirmation !== password ? ["Passwords do not match"] : [];

@@ -4,13 +4,13 @@ const KEY = "sign-in-destination";
 const EXPLANATION_MS = 10_000;
 const NEEDS_SIGN_IN = /^\/(apps|chat|dashboard)(\/|$)/;
 
-/** Says why the page was left, and remembers it for after the sign-in. */
+/** Tells the user why they had to leave the page, and remembers the page for after the sign-in. */
 export function interruptForSignIn(explanation: string) {
   if (NEEDS_SIGN_IN.test(location.pathname)) sessionStorage.setItem(KEY, location.pathname);
   toast("warn", explanation, EXPLANATION_MS);
 }
 
-/** The page that the user was on the way to. It is given once. */
+/** Returns the page that the user was on the way to, and forgets it. */
 export function resumeAfterSignIn(): string | null {
   const destination = sessionStorage.getItem(KEY);
   sessionStorage.removeItem(KEY);

@@ -12,7 +12,7 @@ export default function SignInDialog({ onClose }: { onClose(): void }) {
   function onDone() {
     const destination = resumeAfterSignIn();
     onClose();
-    // A new account owns no session yet.
+    // A new account owns no session yet, so it does not go to the remembered page.
     if (destination && !registering) navigate(destination);
   }
 

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { useSnapshot } from "valtio";
 import { clearAuthError, identity } from "../lib/identity.ts";
 
-/** The fields of a form that signs someone in. Any change to one clears the last error. */
+/** Holds the fields of a sign-in form. Changing any field clears the last error. */
 export function useAuthForm<Name extends string>(initial: Record<Name, string>) {
   const [values, setValues] = useState(initial);
   const { loading, error } = useSnapshot(identity);

@@ -14,11 +14,11 @@ interface AskCardProps {
   chat: ChatStore;
   id: string;
   ask: Snapshot<Ask>;
-  /** What came of it, once it has been answered. */
+  /** This is the answer, once there is one. */
   answer: string | undefined;
 }
 
-/** The buttons or the form under something that Codex asks while it works. */
+/** Shows the buttons or the form under something that Codex asks while it works. */
 export function AskCard({ chat, id, ask, answer }: AskCardProps) {
   const state = useSnapshot(chat.state);
   const asked = unlessOwn(state, state.turns?.turn?.author);
@@ -47,7 +47,7 @@ export function AskCard({ chat, id, ask, answer }: AskCardProps) {
   );
 }
 
-/** Our own words say what a click grants, since Codex's may have been put there by a page. */
+/** Our own words say what a click grants, since a page may have injected text into Codex's words. */
 function wordingOf(form: AskedForm) {
   switch (form.kind) {
     case "variable":

@@ -10,12 +10,12 @@ import type { SessionWithMessages, VersionVerb } from "../../worker/protocol/ses
 import type { Socket, SocketEvents } from "../lib/channel.ts";
 import type { Clock } from "../lib/clock.ts";
 
-/** All that the chat store knows of the world outside, for one session. */
+/** The chat store of one session reaches the outside world only through these. */
 export interface ChatDeps {
   clock: Clock;
   random(): number;
   newId(): string;
-  /** Has the preview share its view with the host, and answers at once with where the user is. */
+  /** Asks the preview to share its view with the host, and returns at once with where the user is. */
   shareLocation(): PreviewLocation;
   connect(afterSeq: number, events: SocketEvents): Socket;
   http: {
@@ -28,12 +28,12 @@ export interface ChatDeps {
     withdrawTurn(turnId: string): Promise<TurnState>;
     actOnVersion(verb: VersionVerb, versionId: number, place: PreviewLocation): Promise<unknown>;
   };
-  /** Called shortly after a turn has ended, when what depends on the files is worth fetching again. */
+  /** This is called shortly after a turn ends, when data that depends on the files should be fetched again. */
   onTurnSettled(): void;
-  /** Called when a version's verdict, pictures or project checks have changed since its reply. */
+  /** This is called when a version's verdict, pictures or project checks have changed since its reply. */
   onCheckRevised(): void;
-  /** Called when a teammate may have changed the app that the session belongs to. */
+  /** This is called when a teammate may have changed the app that the session belongs to. */
   onAppChanged(): void;
-  /** Called when another project has replaced the app. */
+  /** This is called when another project has replaced the app. */
   onProjectSwitched(): void;
 }

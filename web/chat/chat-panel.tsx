@@ -17,7 +17,7 @@ interface ChatPanelProps {
   account: AccountActions;
   composerNote: ReactNode;
   teamBar: ReactNode;
-  /** In place of the composer. */
+  /** Viewers see this in place of the composer. */
   forViewers: ReactNode;
   onRename(): void;
   onHistory(): void;

@@ -12,20 +12,20 @@ import type { Session } from "../../worker/protocol/sessions.ts";
 import type { Person } from "../../worker/protocol/team.ts";
 import type { LinkState } from "../lib/channel.ts";
 
-/** What a message can carry besides its text. */
+/** A message can carry these besides its text. */
 export type MessageDetails = Pick<
   OutgoingMessage,
   "intent" | "mode" | "effort" | "elements" | "evidence" | "answers"
 > & { attachments?: Attachment[] };
 
-/** An image in the composer. It has no attachment while it is being uploaded. */
+/** Describes an image in the composer. It has no attachment while it is being uploaded. */
 export interface DraftImage {
   key: string;
   name: string;
   attachment?: Attachment;
 }
 
-/** A message of the user's that the server has not acknowledged. */
+/** A pending message is one of the user's that the server has not acknowledged. */
 export interface PendingMessage extends MessageDetails, PreviewLocation {
   requestId: string;
   content: string;
@@ -33,7 +33,7 @@ export interface PendingMessage extends MessageDetails, PreviewLocation {
   failed: boolean;
 }
 
-/** A reply that exists only in this tab. It sorts after the message that it follows, whatever this clock says. */
+/** A local note is a reply that exists only in this tab. It sorts after the message that it follows, not by time. */
 export interface LocalNote {
   id: string;
   role: "assistant" | "system";
@@ -51,14 +51,14 @@ export interface ChatState {
   load: "loading" | "ready" | "missing" | "failed";
   loadError: string | null;
   session: Session | null;
-  /** As the server last said. Later messages may have used some up. */
+  /** The server last reported these as open. Later messages may have used some up. */
   openScenarios: string[];
-  /** Set in an app's session, where others may write too. */
+  /** The user's id is set only in an app's session, where others may write too. */
   ownId: string | undefined;
-  /** Who else has the session open. */
+  /** These other people have the session open. */
   others: Person[];
   link: LinkState;
-  /** In the order of the server's log. */
+  /** These messages are in the order of the server's log. */
   stored: Message[];
   pending: PendingMessage[];
   notes: LocalNote[];
@@ -103,6 +103,6 @@ export const isUploading = (state: { draftImages: readonly DraftImage[] }) =>
 export const isSending = (state: { pending: readonly { failed: boolean }[] }) =>
   state.pending.some(({ failed }) => !failed);
 
-/** The author, unless that is the user. */
+/** Returns the author, unless that is the user. */
 export const unlessOwn = ({ ownId }: { ownId?: string | undefined }, author: Person | undefined) =>
   ownId && author?.id !== ownId ? author : undefined;

@@ -21,24 +21,24 @@ import { TurnTracker } from "./turn-tracker.ts";
 import { heldInAsk, summaryText } from "./wording.ts";
 
 const PAGE_SIZE = 30;
-/** Well within the minute for which the host keeps its browser. */
+/** This is well within the minute for which the host keeps its browser open. */
 const PREPARE_EVERY_MS = 20_000;
-/** A click on Stop this soon after another was meant for the same turn, not for the one that has taken its place. */
+/** A second click on Stop within this time was meant for the same turn, not for the next one. */
 const SECOND_CLICK_MS = 1_500;
 
-/** One session's conversation: a copy of the server's log, plus what this tab has yet to get into it. */
+/** Holds one session's conversation: a copy of the server's log, plus what this tab has yet to send. */
 export class ChatStore {
   readonly state = proxy(initialChatState());
   readonly #deps: ChatDeps;
   readonly #channel: Channel<ChatServerFrame>;
   readonly #outbox: Outbox;
   readonly #tracker: TurnTracker;
-  /** The log is complete up to here. A message saved over HTTP may lie beyond a gap, so it does not count. */
+  /** The log is complete up to this seq. A message saved over HTTP may lie beyond a gap, so it does not count. */
   #cursor = 0;
   #active = false;
   #lastStop = { turnId: "", at: Number.NEGATIVE_INFINITY };
   #preparedAt = Number.NEGATIVE_INFINITY;
-  /** The change that the notice is about, which was asked for while Ask was on. */
+  /** This runs the change that was requested while Ask was on, and that the notice is about. */
   #held: (() => unknown) | undefined;
 
   constructor(deps: ChatDeps) {
@@ -85,7 +85,7 @@ export class ChatStore {
     this.#sendFrame({ type: "get_session_status" });
   }
 
-  /** Answers whether the message was taken. With Ask on, one that could change the app is taken, but held. */
+  /** Returns whether the message was accepted. With Ask on, one that could change the app is accepted but held. */
   send(text: string, details: MessageDetails = {}): boolean {
     if (this.state.load !== "ready" || isSending(this.state) || !text.trim()) return false;
     if (details.mode !== "ask" && this.#holdInAsk(text, () => this.send(text, details))) return true;
@@ -110,7 +110,7 @@ export class ChatStore {
     if (!isTaken) Object.assign(this.state, { draft, draftElements, draftImages });
   }
 
-  /** With Ask on nothing may change, so a suggestion is only asked about. */
+  /** With Ask on nothing may change, so a suggestion is sent as a question. */
   suggest(prompt: string, name: string) {
     this.send(prompt, this.state.mode === "ask" ? { mode: "ask" } : { intent: { type: "scenario", name } });
   }
@@ -139,7 +139,7 @@ export class ChatStore {
     held?.();
   }
 
-  /** Whether this message was sent with Ask on. */
+  /** Tells whether this message was sent with Ask on. */
   wasAsked(messageId: string | undefined) {
     return this.state.stored.some(({ id, mode }) => id === messageId && mode === "ask");
   }
@@ -157,7 +157,7 @@ export class ChatStore {
     this.state.session = session;
   }
 
-  /** Its title, its app or the user's role may have changed. After a failure the next load brings them. */
+  /** Reloads the session's title, app and role. A failure is ignored, since the next load brings them. */
   async refreshSession() {
     const answer = await this.#deps.http.session({ limit: 0 }).catch(() => undefined);
     if (answer) this.#takeSession(answer);
@@ -167,7 +167,7 @@ export class ChatStore {
     this.state.notice = null;
   }
 
-  /** Tries every way to get in step again. What is already saved is not sent a second time. */
+  /** Resynchronises over the socket and HTTP. Messages that are already saved are not sent again. */
   async reconnect() {
     this.#outbox.flush();
     if (this.state.link === "live") return;
@@ -203,7 +203,7 @@ export class ChatStore {
     );
     const { message_id, request = "Run the request again" } = reply?.result ?? {};
     if (!this.wasAsked(message_id) && this.#holdInAsk(request, () => this.retryTurn(turnId))) return;
-    // A change that broke the app has cost the preview its state, so the request's own view is the better one.
+    // A change that broke the app has lost the preview its state, so the retry keeps the request's original view.
     const place = reply?.result?.attempt_version_id === undefined ? this.#deps.shareLocation() : {};
     return this.#command(
       this.#deps.http.retryTurn(turnId, place),
@@ -235,7 +235,7 @@ export class ChatStore {
     return this.#command(this.#deps.http.withdrawTurn(turnId), "Failed to withdraw the message. Please try again.");
   }
 
-  /** A request is on its way, so the host can get ready for it. */
+  /** Hints that a request is coming, so that the host can get ready for it. */
   prepare() {
     const { clock, shareLocation } = this.#deps;
     if (clock.now() - this.#preparedAt < PREPARE_EVERY_MS) return;
@@ -243,7 +243,7 @@ export class ChatStore {
     this.#sendFrame({ type: "prepare", data: shareLocation() });
   }
 
-  /** Ask promises that nothing changes, so whatever could make a version waits for the user to turn it off. */
+  /** Ask promises that nothing changes, so anything that could make a version waits until the user turns it off. */
   #holdInAsk(request: string, run: () => unknown): boolean {
     if (this.state.mode !== "ask") return false;
     this.#held = run;
@@ -251,7 +251,7 @@ export class ChatStore {
     return true;
   }
 
-  /** What is new, and the current version's reply: only a socket is told when its check changes. */
+  /** Covers new messages and the current version's reply, since only a socket is told when its check changes. */
   #unsettled() {
     return { after: Math.min(this.#cursor, (latestChange(this.state.stored)?.seq ?? Infinity) - 1) };
   }
@@ -293,7 +293,7 @@ export class ChatStore {
 
   #onLink(link: LinkState) {
     this.state.link = link;
-    // HTTP says why: the session is gone, or the sign-in is.
+    // An HTTP request reveals why: either the session is gone, or the sign-in is.
     if (link === "refused") void this.#load();
   }
 
@@ -328,7 +328,7 @@ export class ChatStore {
         return this.#deps.onCheckRevised();
       case "error":
         if (frame.requestId) this.#outbox.refuse(frame.requestId, frame.data.detail);
-        // The socket closes next. The sign-in may only have been replaced, which HTTP will tell.
+        // The socket closes after an invalid token. The sign-in may only have been replaced, which HTTP will reveal.
         else if (frame.data.code !== "invalid_token") this.state.notice = { kind: "error", text: frame.data.detail };
     }
   }
@@ -337,10 +337,10 @@ export class ChatStore {
     const isNew = message.seq > this.#cursor;
     this.#cursor = Math.max(this.#cursor, message.seq);
     this.#store([message]);
-    // A repeated acknowledgement is followed by no turn state, so nothing else would end the wait.
+    // No turn state follows a repeated acknowledgement, so nothing else would end the wait.
     if (isNew) this.#tracker.onMessage(message);
     else this.#tracker.sync();
-    // The host ignores the hint during a turn, and a change outdates its pictures.
+    // A new hint may go out at once: the host ignores hints during a turn, and a change outdates its pictures.
     if (isNew && message.result) this.#preparedAt = Number.NEGATIVE_INFINITY;
     if (isNew && message.result?.switched_project) this.#deps.onProjectSwitched();
   }

@@ -1,7 +1,7 @@
 export const COMPOSER_ID = "composer";
 export const LOG_ID = "messages";
 
-/** For a button that is about to go. On a touch screen, focusing the composer would bring up the keyboard. */
+/** Moves focus off a button that is about to vanish. On a touch screen the composer would open the keyboard. */
 export function keepFocusInChat() {
   const id = matchMedia("(pointer: coarse)").matches ? LOG_ID : COMPOSER_ID;
   document.getElementById(id)?.focus({ preventScroll: true });

@@ -18,7 +18,7 @@ import { useFileDrop } from "./use-file-drop.ts";
 const IME_KEY_CODE = 229;
 
 export function Composer({ chat, sessionId, note }: { chat: ChatStore; sessionId: string; note: ReactNode }) {
-  // Synchronous, or the caret would jump to the end on every key.
+  // The snapshot is synchronous, or the caret would jump to the end on every key.
   const state = useSnapshot(chat.state, { sync: true });
   const sending = isSending(state);
   const isAsking = state.mode === "ask";
@@ -40,7 +40,7 @@ export function Composer({ chat, sessionId, note }: { chat: ChatStore; sessionId
 
   function onPaste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData;
-    // Office programs put a picture of the copied text beside it.
+    // Office programs add a picture of the copied text to the clipboard, which must not be attached.
     if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
     event.preventDefault();
     attach([...files]);

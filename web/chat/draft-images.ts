@@ -15,7 +15,7 @@ export function removeImage(state: ComposerState, key: string) {
   state.draftImages = state.draftImages.filter((image) => image.key !== key);
 }
 
-/** Takes every file that it can, and says why it did not take each of the others. */
+/** Attaches every file that it can, and says why it refused each of the others. */
 export async function attachImages(state: ComposerState, files: File[], upload: (file: File) => Promise<Attachment>) {
   const refusals = new Set<string>();
   const refuse = (sentence: string) => {
@@ -37,7 +37,7 @@ export async function attachImages(state: ComposerState, files: File[], upload: 
   }
 
   if (state.notice?.kind === "error") state.notice = null;
-  // A file that is going to be refused must not take an image's place.
+  // Images go first, so that a file that will be refused does not use up an image's slot.
   const isImage = ({ type }: File) => Number(type.startsWith("image/"));
   await Promise.all(files.toSorted((a, b) => isImage(b) - isImage(a)).map(attach));
 }

@@ -9,12 +9,12 @@ import { isChoice, type TimelineEntry } from "./timeline.ts";
 
 const STARTS_A_TURN = ["send", "retry", "undo"];
 
-/** What a reply's buttons may do outside the chat. */
+/** A reply's buttons may take these actions outside the chat. */
 export interface AccountActions {
   codexConnected: boolean;
   hasNoMessagesLeft: boolean;
   connectCodex(): void;
-  /** Null for someone who already has a full account. */
+  /** This is null for someone who already has a full account. */
   keepWork: (() => void) | null;
 }
 
@@ -24,12 +24,12 @@ interface MessageActionsProps {
   account: AccountActions;
   reply: TimelineEntry;
   isNewest: boolean;
-  /** Its request can be run, or its question answered, however much has been said since. */
+  /** This is true if the reply's request can still be run, or its question answered, despite later messages. */
   isOpen: boolean;
 }
 
 function outlasts(action: Snapshot<MessageAction>, { result }: TimelineEntry) {
-  // What a failed check offers is about the version of that moment.
+  // A failed check's buttons are about the version of that moment, so they expire.
   if (action.type === "send") return isChoice(action) && result?.kind !== "failed";
   return action.type !== "undo";
 }
@@ -43,7 +43,7 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
   const working = useSnapshot(chat.state).phase === "working";
   const shown = (reply.actions ?? []).filter((action) => {
     if (action.type === "sign_up" && !account.keepWork) return false;
-    // A failure may be the fault of the credential that is connected. A kept request only lacked one.
+    // A failure may be the connected credential's fault, so "connect" stays. A kept request only lacked one.
     if (action.type === "connect" && account.codexConnected && reply.result?.kind === "kept") return false;
     return action.type === "link" || isNewest || (isOpen && outlasts(action, reply));
   });
@@ -55,14 +55,14 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
 
   function send({ content, mode, evidence, intent }: Snapshot<Extract<MessageAction, { type: "send" }>>) {
     if (intent?.type === "scenario") return chat.suggest(content, intent.name);
-    // Only the reply to a question, such as a plan, has a button that is the way out of Ask.
+    // A button turns Ask off only if its reply answered a question, such as a request for a plan.
     if (mode && (mode === "ask" || chat.wasAsked(reply.result?.message_id))) chat.setMode(mode);
     const earlier = isNewest || intent ? undefined : `This answers your earlier reply:\n${reply.content}`;
     chat.send(content, {
       mode,
       answers: reply.id,
       evidence: evidence ?? earlier?.slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
-      // Parsing copies it out of the read-only snapshot.
+      // Parsing copies the intent out of the read-only snapshot.
       intent: intent && Intent.parse(intent),
     });
   }

@@ -16,7 +16,7 @@ import { Folded, TurnDetails } from "./turn-details.tsx";
 interface MessageItemProps {
   sessionId: string;
   entry: TimelineEntry;
-  /** The request that this reply is about. */
+  /** This is the text of the request that the reply is about. */
   quoted: string | undefined;
   canCheckAgain: boolean;
   onResend(): void;

@@ -31,8 +31,8 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
   const toCheck = mayEdit ? toCheckAgain(state.stored) : undefined;
   const scroller = useStickToEnd(entries.findLast(({ role }) => role === "user")?.key);
   const working = state.phase === "working";
-  // A request that was kept or stopped did not go wrong, whatever status followed it. The progress is read only
-  // between turns, or each step of one would draw every message again.
+  // A request that was kept or stopped did not go wrong, whatever status followed it. The progress is read only between
+  // turns, or each step of a turn would render every message again.
   const wentWrong =
     !working && state.progress.status === "error" && (entries.at(-1)?.result?.kind ?? "failed") === "failed";
 

@@ -33,7 +33,7 @@ interface NotesProps {
 }
 
 export function NotesDialog({ sessionId, onClose }: NotesProps) {
-  // Fetched afresh, so that saving does not drop what another tab wrote.
+  // The notes are fetched afresh, so that saving does not drop what another tab wrote.
   const { data, error } = useQuery({
     queryKey: ["notes", sessionId],
     queryFn: () => sessionsApi.get(sessionId, { limit: 0 }),

@@ -6,7 +6,7 @@ import type { ChatDeps } from "./chat-deps.ts";
 import type { ChatState, MessageDetails, PendingMessage } from "./chat-state.ts";
 import { CHAT_TEXT } from "./wording.ts";
 
-/** After this long without an acknowledgement a message goes over HTTP as well. Its requestId makes that safe. */
+/** After this long without an acknowledgement, a message also goes over HTTP. Its requestId makes that safe. */
 const ACK_TIMEOUT_MS = 5_000;
 
 interface OutboxPorts {
@@ -19,13 +19,13 @@ function outgoing({ requestId, createdAt, failed, attachments, ...said }: Pendin
   return { ...said, role: "user", attachment_ids: attachments?.map(({ id }) => id) };
 }
 
-/** Gets each of the user's messages to the server exactly once, over the socket or else over HTTP. */
+/** Delivers each of the user's messages to the server exactly once, over the socket or else over HTTP. */
 export class Outbox {
   readonly #state: ChatState;
   readonly #deps: ChatDeps;
   readonly #ports: OutboxPorts;
   readonly #ackTimeout: Timer;
-  /** The user was told to retry this one, and may do so by typing it again. */
+  /** The user was told to retry this message, and may do so by typing it again. */
   #toldToRetry: PendingMessage | null = null;
 
   constructor(state: ChatState, deps: ChatDeps, ports: OutboxPorts) {
@@ -75,7 +75,7 @@ export class Outbox {
     if (state.notice?.kind === "unsent") state.notice = null;
   }
 
-  /** Hands it all back to the composer, so that a refusal loses nothing. */
+  /** Puts the refused message back in the composer, so that nothing is lost. */
   refuse(requestId: string, reason: string) {
     const message = this.#find(requestId);
     if (!message) return;
@@ -101,7 +101,7 @@ export class Outbox {
     }
   }
 
-  /** Answers false when the server is out of reach: later messages must then wait, or they would overtake. */
+  /** Returns false if the server is unreachable. Later messages must then wait, or they would overtake this one. */
   async #save(message: PendingMessage): Promise<boolean> {
     const { requestId } = message;
     const state = this.#state;

@@ -20,7 +20,7 @@ export function ProgressBubble({ chat }: { chat: ChatStore }) {
       <Avatar />
       <div className="min-w-0 flex-1 rounded-xl rounded-tl-sm border bg-canvas p-3 pt-1.5 pr-1.5">
         <div className="flex min-h-8 items-center justify-between gap-2">
-          {/* Decoration: a screen reader would otherwise be interrupted every ten seconds. */}
+          {/* This is decoration, and hidden because it would interrupt a screen reader every ten seconds. */}
           <p aria-hidden className="flex items-center gap-2 font-medium text-accent-ink">
             <Spinner />
             {playfulWord}…

@@ -2,7 +2,7 @@ import { sessionsApi } from "../lib/api/sessions.ts";
 import { ElementChip } from "../ui/chips.tsx";
 import type { TimelineEntry } from "./timeline.ts";
 
-/** The elements and images that went with a message. */
+/** Shows the elements and images that were sent with a message. */
 export function SentAlong({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }) {
   const { elements = [], attachments = [] } = entry;
   if (elements.length + attachments.length === 0) return null;

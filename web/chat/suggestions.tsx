@@ -15,7 +15,7 @@ export function Suggestions({ chat, demoId }: { chat: ChatStore; demoId: string 
   );
   const inReply = scenariosInNewestReply(state.stored);
   const remaining = scenarios.filter(({ name }) => left.has(name) && !inReply.has(name));
-  // The scenarios are written for the demo's own files.
+  // The scenarios are written for the demo's own files, so an import hides them.
   if (remaining.length === 0 || state.stored.some(isImport)) return null;
 
   return (

@@ -9,7 +9,7 @@ import { latestChange } from "./timeline.ts";
 interface SummaryStripProps {
   chat: ChatStore;
   onHistory(): void;
-  /** More buttons, which go after History. */
+  /** These further buttons go after History. */
   children: ReactNode;
 }
 

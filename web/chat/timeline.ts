@@ -23,13 +23,13 @@ export interface TimelineEntry
     >
   > {
   id?: string;
-  /** What came of its `ask`. */
+  /** This is the answer to the entry's `ask`. */
   answer?: string | undefined;
-  /** The same before and after the server acknowledges a message. */
+  /** The key is the same before and after the server acknowledges a message. */
   key: string;
   createdAt: string;
   delivery?: "sending" | "failed" | "queued";
-  /** The turn to withdraw, while it is queued. */
+  /** This names the turn to withdraw, while it is queued. */
   queuedTurnId?: string;
 }
 
@@ -41,7 +41,7 @@ const byTimeThenRole = (a: Message, b: Message) =>
 const isNewer = (check: VersionCheck = {}, than: VersionCheck = {}) =>
   (check.check_revision ?? 0) > (than.check_revision ?? 0);
 
-/** Only a reply's check ever changes, so an id stands for role, time and content too. Equal text alone is no repeat. */
+/** Merges by id, never by text. Only a reply's check ever changes, so the copy with the newer check wins. */
 export function mergeMessages(known: readonly Message[], incoming: readonly Message[]): Message[] {
   const byId = new Map(known.map((message) => [message.id, message]));
   for (const message of incoming) {
@@ -59,7 +59,7 @@ export function withCheck(known: readonly Message[], { version_id, ...check }: R
   });
 }
 
-/** Wording is a guess at meaning, so it never applies to what the user wrote or to a turn's reply. */
+/** Only a remark is judged by its wording. That is a guess, so it never applies to a user's message or a reply. */
 export const isRemark = (message: Snapshot<Message>) =>
   message.role !== "user" && !message.result && !message.ask && !message.answers;
 
@@ -71,7 +71,7 @@ type Sources = Snapshot<Pick<ChatState, "stored" | "pending" | "notes" | "turns"
 const answersIn = ({ stored, pending }: Sources) =>
   new Map([...stored, ...pending].map(({ answers, content }) => [answers, content]));
 
-/** The ids of the questions that the running turn waits for. Those that are open when a turn ends go into its reply. */
+/** Returns the ids of the questions that the running turn waits for. Any left open go into the turn's reply. */
 function openQuestions(sources: Sources): string[] {
   const { stored, turns } = sources;
   const answers = answersIn(sources);
@@ -79,7 +79,7 @@ function openQuestions(sources: Sources): string[] {
   return asked.map(({ id }) => id).filter((id) => !answers.has(id));
 }
 
-/** The one that the composer's text answers. Only a turn's author can answer it. */
+/** Returns the question that the composer's text answers. Only a turn's author can answer it. */
 export const openQuestion = (sources: Sources): string | undefined =>
   unlessOwn(sources, sources.turns?.turn?.author) ? undefined : openQuestions(sources)[0];
 
@@ -133,7 +133,7 @@ export function timeline(sources: Sources): TimelineEntry[] {
   return entries;
 }
 
-/** Replies whose buttons still lead somewhere: their request has not been run since, nor their question answered. */
+/** Returns the replies whose buttons still work: their request was not run since, nor their question answered. */
 export function openReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
   const open = new Map<string | undefined, TimelineEntry>();
   for (const entry of entries) {
@@ -148,13 +148,13 @@ export function openReplies(entries: TimelineEntry[]): Set<TimelineEntry> {
   return new Set(open.values());
 }
 
-/** A button that answers its reply, as against a suggestion. */
+/** Tells whether a button answers its reply, as opposed to being a suggestion. */
 export const isChoice = (
   action: Snapshot<MessageAction>,
 ): action is Snapshot<Extract<MessageAction, { type: "send" }>> =>
   action.type === "send" && action.intent?.type !== "scenario";
 
-/** The request to quote above a reply, where it would not be plain which one is meant. */
+/** Returns the request to quote above a reply, if it would otherwise be unclear which one is meant. */
 export function requestToQuote({ result }: TimelineEntry, previous: TimelineEntry | undefined) {
   const followsIt = previous?.id === result?.message_id || previous?.ask;
   return result?.kind === "kept" || result?.kind === "stopped" || !followsIt ? result?.request : undefined;
@@ -168,7 +168,7 @@ export const isImport = ({ result }: Snapshot<Message>) => result?.kind === "cha
 export const latestChange = (stored: Snapshot<Message[]>) =>
   stored.findLast(({ result }) => result?.kind === "changed");
 
-/** The present project as it was last pictured. */
+/** Returns the most recent picture of the current project. */
 export function lastPictured(stored: Snapshot<Message[]>) {
   const changes = stored.flatMap(({ result }) => (result?.kind === "changed" ? [result] : []));
   const last = changes.findLast((each) => each.pictures?.length || each.made_by === "import" || each.switched_project);
@@ -176,7 +176,7 @@ export function lastPictured(stored: Snapshot<Message[]>) {
   return versionId && picture ? { versionId, pictureId: picture.after } : undefined;
 }
 
-/** The current version, if it has not passed. A switch of project, such as an import, has no change to check. */
+/** Returns the current version if it has not passed. An import or other switch of project has no change to check. */
 export function toCheckAgain(stored: Snapshot<Message[]>) {
   const reply = latestChange(stored);
   const { version_id, verdict, made_by, switched_project } = reply?.result ?? {};
@@ -184,7 +184,7 @@ export function toCheckAgain(stored: Snapshot<Message[]>) {
   return isWorthCheckingAgain(verdict) ? { replyId: reply.id, versionId: version_id } : undefined;
 }
 
-/** Going back may have taken out any earlier scenario, so those are worth offering again. */
+/** A restore or an undo may have removed any earlier scenario, so all are then offered again. */
 export function scenariosLeft(
   { stored, openScenarios }: Snapshot<Pick<ChatState, "stored" | "openScenarios">>,
   all: string[],
@@ -198,7 +198,7 @@ export function scenariosLeft(
   return open;
 }
 
-/** These already have a button under the reply. */
+/** Returns the scenarios that already have a button under the newest reply. */
 export function scenariosInNewestReply(stored: Snapshot<Message[]>) {
   const actions = stored.findLast(({ role }) => role !== "user")?.actions ?? [];
   return new Set(

@@ -16,7 +16,7 @@ export function Folded({ title, children }: { title: string; children: ReactNode
   );
 }
 
-/** With `last`, only so many are shown. */
+/** If `last` is given, only that many of the last steps are shown. */
 export function StepList({ steps, last = steps.length }: { steps: readonly string[]; last?: number }) {
   const numbered = steps.map((text, number) => ({ text, number }));
   return (
@@ -31,7 +31,7 @@ export function StepList({ steps, last = steps.length }: { steps: readonly strin
   );
 }
 
-/** What Codex did in a turn, and what that took. */
+/** Shows what Codex did in a turn, and the tokens that it used. */
 export function TurnDetails({ result: { steps, usage } }: { result: Snapshot<TurnResult> }) {
   if (!steps && !usage) return null;
   const count = (tokens: number) => tokens.toLocaleString();

@@ -8,11 +8,11 @@ import { saysDone, soundsSuccessful, summaryText } from "./wording.ts";
 
 const WORD_ROTATION_MS = 10_000;
 const SETTLE_MS = 600;
-/** Leave time for a summary that is right behind the word "done". */
+/** These delays leave time for a summary that arrives right after the word "done". */
 const CELEBRATE_AFTER_STATUS_MS = 300;
 const CELEBRATE_AFTER_MESSAGE_MS = 500;
 
-/** Moves the chat between idle, working and done. The server's turn state overrules everything else. */
+/** Moves the chat between idle, working and done. The server's turn state overrides everything else. */
 export class TurnTracker {
   readonly #state: ChatState;
   readonly #deps: ChatDeps;
@@ -28,7 +28,7 @@ export class TurnTracker {
     this.#celebration = new Timer(deps.clock);
   }
 
-  /** Call after any change to the pending messages or the turns. */
+  /** Call this after any change to the pending messages or the turns. */
   sync() {
     const state = this.#state;
     const busy = isSending(state) || Boolean(state.turns?.turn || state.turns?.queued.length);
@@ -57,11 +57,11 @@ export class TurnTracker {
   onStatus(text: string, detail: string | null) {
     if (saysDone(text)) return this.#onDone(CELEBRATE_AFTER_STATUS_MS);
     if (text === "error" && !this.#hasOutcome()) this.#end();
-    // After a failure the next turn in the queue may already be running, and the error is not about that one.
+    // After a failure the next queued turn may already be running, and the error is not about that turn.
     if (text !== "error" || this.#state.phase !== "working") this.#state.progress = { status: text, detail };
   }
 
-  /** Call once the message is in the state. */
+  /** Call this once the message is in the state. */
   onMessage(message: Message) {
     if (message.result) this.#end(message.seq, message.result.message_id);
     else if (!isRemark(message)) return;
@@ -90,7 +90,7 @@ export class TurnTracker {
     const { turns } = this.#state;
     // A turn state that is newer than the reply already describes the next turn.
     if (turns && turns.last_seq < seq) {
-      // A message that is withdrawn from the queue is answered while another turn runs on.
+      // A message that is withdrawn from the queue gets its reply while another turn keeps running.
       const queued = turns.queued.filter(({ message_id }) => message_id !== answeredId);
       if (queued.length < turns.queued.length) turns.queued = queued;
       else turns.turn = null;
@@ -100,7 +100,7 @@ export class TurnTracker {
     this.#settle.set(SETTLE_MS, () => this.#deps.onTurnSettled());
   }
 
-  /** Whether anything since the user's last message has already told them how it ended. */
+  /** Tells whether anything since the user's last message has already told them how it ended. */
   #hasOutcome(): boolean {
     const { stored, notes } = this.#state;
     const since = stored.slice(

@@ -19,7 +19,7 @@ const Unsent = z.object({
   pending: z.array(Pending),
 });
 
-/** Lets the composer, and any message that has not arrived, outlast a reload of this tab. */
+/** Lets the composer, and any message that has not arrived, survive a reload of this tab. */
 export function rememberUnsent(state: ChatState, storage: Pick<Storage, "getItem" | "setItem">, sessionId: string) {
   const key = `unsent:${sessionId}`;
   Object.assign(state, recall(Unsent, storage.getItem(key)));

@@ -7,7 +7,7 @@ import { codexActivity, connectCodex, removeCodex } from "./codex-store.ts";
 
 type Props = ComponentProps<typeof Button>;
 
-/** Stays enabled while waiting, since the user may have closed the popup and we cannot tell. */
+/** The button stays enabled while waiting, since we cannot tell whether the user has closed the popup. */
 export function ConnectCodexButton({ children = "Connect Codex", ...props }: Props) {
   const { waiting } = useSnapshot(codexActivity);
   return (

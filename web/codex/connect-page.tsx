@@ -12,7 +12,7 @@ import { ConnectOptions } from "./connect-options.tsx";
 import { announceCodexConnected } from "./popup-signal.ts";
 import { SIGN_IN_FAILURES } from "./sign-in-results.ts";
 
-/** Long enough to read that it worked. */
+/** This leaves the user time to read that it worked. */
 const CLOSE_AFTER_MS = 800;
 
 export default function ConnectPage() {

@@ -12,9 +12,9 @@ export interface LoginDeps {
   startDemo(): Promise<LoginStart>;
 }
 
-/** Opens the popup and points it at the login. Answers with what went wrong, or null. */
+/** Opens the popup and points it at the login. Returns what went wrong, or null. */
 export async function openLogin(deps: LoginDeps): Promise<string | null> {
-  // Before any await: browsers allow a popup only as the direct result of a click.
+  // This must precede any await, because browsers allow a popup only as the direct result of a click.
   const popup = deps.openPopup();
   if (!popup) return "Popup blocked. Please allow popups for this site.";
 

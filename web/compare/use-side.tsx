@@ -13,7 +13,7 @@ import { builtApp, type Pane, PictureInstead } from "../preview/side-by-side.tsx
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Loading } from "../ui/spinner.tsx";
 
-/** The best that there is of a version: its built copy, its running session, or its picture. */
+/** Picks the best way to show a version: its built copy, else its running session, else its picture. */
 export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instead"> {
   const { session_id = "", version_id = 0 } = ref ?? {};
   const copy = useQuery({ ...copyQuery({ session_id, version_id }), enabled: !!ref });

@@ -12,7 +12,7 @@ import { toast } from "../ui/toasts.tsx";
 
 const DELETE_APP = "delete";
 
-/** The apps that have other members. One with no other owner needs a choice. */
+/** Returns the user's apps that have other members. For an app with no other owner, the user must choose one. */
 async function teamsOf(userId: string) {
   const teams = (await appsApi.list()).map(async ({ id, name }) => {
     const others = (await membersApi.list(id)).filter(({ user_id }) => user_id !== userId);
@@ -24,7 +24,7 @@ async function teamsOf(userId: string) {
 export function DeleteAccountDialog({ userId, onClose }: { userId: string; onClose(): void }) {
   const query = useQuery({ queryKey: ["teams", userId], queryFn: () => teamsOf(userId), gcTime: 0 });
   const teams = query.data ?? [];
-  /** By app, the id of the member who takes over, or `DELETE_APP`. */
+  /** Maps each app to the id of the member who takes over, or to `DELETE_APP`. */
   const [choices, setChoices] = useState<Record<string, string>>({});
   const ownerless = teams.filter(({ needsOwner }) => needsOwner);
   const staying = teams.filter(({ id, needsOwner }) => !needsOwner || choices[id] !== DELETE_APP);

@@ -30,9 +30,9 @@ export default function DemoPage({ preloadWorkspace }: { preloadWorkspace(): Pro
   });
 
   useEffect(() => {
-    // Deferred, because React runs and undoes each effect once more in development, and this one creates an account.
+    // This is deferred because React runs each effect twice in development, and this one creates an account.
     const timeout = setTimeout(() => mutate(false));
-    // Fetched meanwhile, so that the workspace opens without another wait.
+    // The workspace's code loads meanwhile, so that it opens without another wait.
     void preloadWorkspace();
     return () => clearTimeout(timeout);
   }, [mutate, preloadWorkspace]);

@@ -20,7 +20,7 @@ type DemoOutcome =
 interface DemoOptions {
   withoutModel: boolean;
   scenario: string | null;
-  /** False while the visitor may still prefer the demo that they have. */
+  /** This is false while the visitor may still prefer the demo that they already have. */
   wantsNew: boolean;
   onStep(index: number): void;
 }
@@ -43,7 +43,7 @@ export async function setUpDemo({ withoutModel, scenario, wantsNew, onStep }: De
   const session = identity.token && !wantsNew && !scenario ? await findEarlierDemo() : undefined;
   if (session) return { kind: "has_one", session };
   if (!identity.token) {
-    // Without an account the session is created anonymously.
+    // If registering fails, the session is created anonymously.
     await registerDemoAccount().catch(clearAuthError);
   } else if (identity.user?.user_type !== "demo" && !withoutModel) {
     const detour = await checkCodex();
@@ -54,10 +54,10 @@ export async function setUpDemo({ withoutModel, scenario, wantsNew, onStep }: De
   const sessionId = await createDemoSession();
 
   onStep(2);
-  // The workspace shows how that goes.
+  // This is not awaited, because the workspace shows the server's progress.
   void tryToStartServer(sessionId);
   if (scenario) {
-    // The workspace still suggests a scenario that could not be queued.
+    // A failure is only logged, because the workspace still suggests the scenario.
     await demosApi.applyScenario(DEMO_ID, scenario, sessionId).catch((error) => console.warn(error));
   }
   return { kind: "ready", sessionId };

@@ -31,7 +31,7 @@ export const exportApi = {
   disconnect: () => request("DELETE", TOKEN_PATH, GitHubAccount),
 };
 
-/** Polls only while the tab shows. */
+/** The query polls only while the tab is visible. */
 export const pullQuery = (id: string) =>
   queryOptions({
     queryKey: ["pull", id],
@@ -43,7 +43,7 @@ export const pullQuery = (id: string) =>
     },
   });
 
-/** The first request may start Codex, and the later ones wait for it. */
+/** The first request may start Codex, and the later ones poll for its draft. */
 export const draftQuery = (id: string) =>
   queryOptions({
     queryKey: ["pull-draft", id],

@@ -9,7 +9,7 @@ import { Notice } from "../ui/notice.tsx";
 import { exportApi } from "./api.ts";
 import { Part } from "./part.tsx";
 
-/** The browser reads the file after the click has returned. */
+/** The file's URL must stay valid for a while, because the browser reads it after the click has returned. */
 const KEEP_FILE_MS = 60_000;
 
 const WORDING = {

@@ -28,7 +28,7 @@ export function ExportDialog({ session, chat, onKeepWork, onHandOff, onClose }: 
   const own = { sessionId: session.id, name: fileStem(session.title) };
   const failure = status.error ?? account.error;
 
-  // On a phone the chat is in another tab.
+  // A toast says where the result will be, because on a phone the chat is in another tab.
   function leaveForChat() {
     toast("good", "Started. The result will be in the chat.");
     onClose();

@@ -27,13 +27,13 @@ import { RunNotice } from "./run-notice.tsx";
 
 interface HandOffProps {
   sessionId: string;
-  /** Stops the turn in which Codex drafts. */
+  /** Stops the turn in which Codex writes the draft. */
   onSkip(): void;
   onFix(request: FixRequest): void;
   onClose(): void;
 }
 
-/** All that goes to GitHub, to be read and edited before any of it does. */
+/** Shows everything that goes to GitHub, so that the user can read and edit it before it is sent. */
 export function HandOffDialog({ onSkip, ...props }: HandOffProps) {
   const { sessionId, onClose } = props;
   const draft = useQuery(draftQuery(sessionId));
@@ -78,7 +78,7 @@ export function HandOffDialog({ onSkip, ...props }: HandOffProps) {
 type FormProps = Omit<HandOffProps, "onSkip"> & { draft: PullDraft; status: ExportStatus; onOutdated(): void };
 
 function HandOffForm({ sessionId, draft, status, onFix, onOutdated, onClose }: FormProps) {
-  // Only what was typed is kept here, so a newer draft shows through the rest.
+  // Only typed fields are kept here, so the other fields follow a newer draft.
   const [typed, setTyped] = useState<Partial<PullText>>({});
   const [typedReplies, setTypedReplies] = useState<Record<string, string>>({});
   const { title, description, branch, template } = { ...draft, ...typed };

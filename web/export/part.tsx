@@ -9,7 +9,7 @@ interface PartProps {
   children?: ReactNode;
 }
 
-/** One way of handing work over. */
+/** Shows one way of handing work over. */
 export function Part({ icon: Icon, title, text, action, children }: PartProps) {
   const id = useId();
   return (

@@ -22,7 +22,7 @@ const CHECK_ICONS: Partial<Record<string, ReactNode>> = {
   skipped: <CircleMinus className="text-muted" />,
 };
 
-/** What most needs the user's attention. */
+/** Returns the state of the pull request that most needs the user's attention. */
 export function pullStanding({ state, checks, comments }: PullRequest): { label: string; tone: Tone } {
   const reviews = new Map(comments.flatMap((comment) => (comment.state ? [[comment.name, comment.state]] : [])));
   const states = [...checks.map((check) => check.state), ...reviews.values()];

@@ -10,7 +10,7 @@ interface RunNoticeProps {
   onFix(request: FixRequest): void;
 }
 
-/** How the export is going, or how the last one went. */
+/** Shows how the export is going, or how the last one went. */
 export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
   if (run.status === "running") {
     const steps = {

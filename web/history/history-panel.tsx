@@ -31,10 +31,10 @@ interface HistoryPanelProps {
   sessionId: string;
   appId: string | null;
   shareLocation(): PreviewLocation;
-  /** Answers whether the chat holds this back, as it does while Ask is on. */
+  /** Returns whether the chat holds this action back, as it does while Ask is on. */
   hold(verb: VersionVerb, versionId: number): boolean;
   onPublish(versionId: number): void;
-  /** The chat tells how a restore, an undo or a check went. */
+  /** Opens the chat, which reports how a restore, an undo or a check went. */
   onShowChat(): void;
   onFix(request: FixRequest): void;
   onClose(): void;

@@ -13,7 +13,7 @@ import { Spinner } from "../ui/spinner.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 import { comparePath, factsAbout, type HistoryVerb, verbsFor } from "./versions.ts";
 
-/** Those with an icon show only that. The others are what History is mostly opened for. */
+/** A verb with an icon shows only the icon. The others show a label, since History is mostly opened for them. */
 const VERBS: Record<HistoryVerb, { label: string; hint: string; icon?: LucideIcon }> = {
   restore: { label: "Restore", hint: "Put the whole app back as it was here" },
   undo: { label: "Undo this change", hint: "Take out this change and keep the later ones" },
@@ -27,11 +27,11 @@ interface VersionItemProps {
   version: Version;
   currentId: number | undefined;
   onPublish: (() => void) | undefined;
-  /** Whether new changes start from it. Undefined where the user cannot choose that. */
+  /** This is true if new changes start from the version, and undefined if the user cannot choose that. */
   isBase: boolean | undefined;
   showsAuthor: boolean;
   now: number;
-  /** What is being done with this version. */
+  /** This action on the version is in progress. */
   pending: HistoryVerb | null;
   disabled: boolean;
   onAct(verb: HistoryVerb): void;

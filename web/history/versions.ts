@@ -16,7 +16,7 @@ const MAKERS: Record<MadeBy, string> = {
   update: "From the repository",
 };
 
-/** The blank app that an import has replaced is no version of the imported one. */
+/** Hides the blank app that an import has replaced, which is not a version of the imported app. */
 export const offeredVersions = (versions: readonly Version[]) =>
   versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
 
@@ -34,6 +34,6 @@ export function factsAbout(version: Version): string[] {
   return facts;
 }
 
-/** With one version it only opens that. */
+/** With only one version, the page just opens that version. */
 export const comparePath = (sessionId: string, ...versions: VersionRef[]) =>
   `/chat/${sessionId}/compare?${versions.map((each) => `v=${each.session_id}.${each.version_id}`).join("&")}`;

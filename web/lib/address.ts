@@ -2,8 +2,8 @@ const FALLBACK_LOCAL_PORT = "8000";
 export const LOOPBACK_HOSTS = new Set(["localhost", "127.0.0.1", "0.0.0.0", "[::1]"]);
 
 /**
- * Where the API is: the deployment's setting, else the page's own origin.
- * A loopback name gives way to the page's host name, because cookies belong to one name.
+ * Returns the API's address: the deployment's setting, or else the page's own origin. A loopback name is replaced by
+ * the page's host name, because cookies belong to one name.
  */
 export function baseAddress(configured: string | undefined, pageOrigin: string): string {
   const page = URL.canParse(pageOrigin) ? new URL(pageOrigin) : null;

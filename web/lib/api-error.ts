@@ -1,4 +1,4 @@
-/** A refusal that the server explained in a sentence for the user. */
+/** The server refused a request, and the message explains why in a sentence for the user. */
 export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
@@ -15,5 +15,5 @@ export const errorText = (error: unknown, fallback = "That did not go through. P
 
 export const hasCode = (error: unknown, code: string) => error instanceof ApiError && error.code === code;
 
-/** True when asking again would get the same answer. */
+/** Returns true if retrying would get the same answer. */
 export const isRefusal = (error: unknown): error is ApiError => error instanceof ApiError && error.status < 500;

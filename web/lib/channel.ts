@@ -5,7 +5,7 @@ import { type Clock, Timer } from "./clock.ts";
 const MAX_RETRIES = 5;
 const FIRST_RETRY_MS = 1_000;
 const PING_INTERVAL_MS = 30_000;
-/** A connection that died without a close event shows itself only by its silence. */
+/** A connection that died without a close event can be detected only by its silence. */
 const SILENCE_LIMIT_MS = 10_000;
 const NORMAL_CLOSE = 1000;
 const ABNORMAL_CLOSE = 1006;
@@ -21,7 +21,7 @@ export interface Socket {
   close(): void;
 }
 
-/** "offline" has stopped retrying; "refused" was turned away, so that retrying is pointless. */
+/** "offline" means that retries have run out. "refused" means that the server said no, so retrying is pointless. */
 export type LinkState = "connecting" | "live" | "retrying" | "offline" | "refused";
 
 interface ChannelOptions<Frame> {
@@ -35,7 +35,7 @@ interface ChannelOptions<Frame> {
   onState(state: LinkState): void;
 }
 
-/** A socket that decodes its frames, pings, and reconnects with a doubling delay. */
+/** Wraps a socket that decodes its frames, pings, and reconnects with a doubling delay. */
 export class Channel<Frame extends { type: string }> {
   readonly #options: ChannelOptions<Frame>;
   readonly #retry: Timer;
@@ -65,7 +65,7 @@ export class Channel<Frame extends { type: string }> {
     socket?.close();
   }
 
-  /** For when the tab or the network comes back: start again, or make sure that the connection survived. */
+  /** Reconnects, or checks that the connection survived. Call it when the tab or the network comes back. */
   wake() {
     if (this.#state === "offline" || this.#state === "retrying") this.open();
     else if (this.#state === "live") this.#probe();
@@ -99,7 +99,7 @@ export class Channel<Frame extends { type: string }> {
     this.#options.onFrame(frame);
   }
 
-  /** Skips what it cannot read: a newer server may send frames that this tab does not know. */
+  /** Skips a frame that it cannot read, since a newer server may send frames that this tab does not know. */
   #decode(text: string): Frame | undefined {
     try {
       return this.#options.schema.parse(JSON.parse(text));

@@ -1,9 +1,9 @@
-// Made once, since that takes longer than drawing a message does.
+// The formatter is created once, since creating it takes longer than rendering a message.
 const TIME = new Intl.DateTimeFormat([], { hour: "numeric", minute: "2-digit" });
 
 export const formatTime = (iso: string) => TIME.format(new Date(iso));
 
-/** For a time within the next 24 hours. */
+/** Formats a time within the next 24 hours. */
 export const formatComingTime = (iso: string, now: number) =>
   formatTime(iso) + (new Date(iso).toDateString() === new Date(now).toDateString() ? "" : " tomorrow");
 
@@ -19,7 +19,7 @@ export function formatAge(iso: string, now: number): string {
   return `on ${formatDate(iso)}`;
 }
 
-/** As a stopwatch shows it: 0:07, 12:30. */
+/** Formats a duration as a stopwatch does: 0:07, 12:30. */
 export function formatElapsed(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1_000));
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;

@@ -6,7 +6,7 @@ import { systemClock, Timer } from "./clock.ts";
 import { handleUnauthorised, identity } from "./identity.ts";
 import { requestToken } from "./token-storage.ts";
 
-/** Long enough for a cold host to open a workspace; short enough that nothing spins for ever. */
+/** This is long enough for a cold host to open a workspace, and ensures that nothing spins forever. */
 const REQUEST_TIMEOUT_MS = 60_000;
 
 export const API_BASE = baseAddress(import.meta.env.VITE_API_URL, location.origin);
@@ -14,9 +14,9 @@ export const API_BASE = baseAddress(import.meta.env.VITE_API_URL, location.origi
 interface RequestOptions {
   body?: unknown;
   withoutToken?: boolean;
-  /** A 401 from signing in is about the password, so it is shown instead of ending the sign-in. */
+  /** A 401 from signing in is about the password, so this shows it instead of ending the sign-in. */
   showsOwn401?: boolean;
-  /** Lets the request finish after the page has gone. */
+  /** This lets the request finish after the page has closed. */
   keepalive?: boolean;
 }
 
@@ -41,7 +41,7 @@ export async function request<Schema extends z.ZodType>(
   throw failureOf(`${method} ${path}`, response.status, await response.json().catch(() => null));
 }
 
-/** A file that the server makes. A large project may take its time. */
+/** Downloads a file that the server makes. There is no timeout, since a large project may take long. */
 export async function download(path: string): Promise<Blob> {
   const token = requestToken();
   const headers = { ...(token && { Authorization: `Bearer ${token}` }) };
@@ -53,11 +53,11 @@ export async function download(path: string): Promise<Blob> {
 
 export interface UploadOptions {
   signal?: AbortSignal;
-  /** From 0 to 1. */
+  /** The fraction runs from 0 to 1. */
   onProgress?(fraction: number): void;
 }
 
-/** Unlike fetch, XMLHttpRequest reports how much has been sent. A slow line may take its time while bytes move. */
+/** This uses XMLHttpRequest, which reports upload progress, unlike fetch. It times out only if no bytes move. */
 export async function upload<Schema extends z.ZodType>(
   path: string,
   file: Blob,
@@ -93,7 +93,7 @@ export async function upload<Schema extends z.ZodType>(
 }
 
 function onTokenRefused(token: string | null) {
-  // A request that crossed a change of credentials says nothing about the new token.
+  // A request that was sent before a change of credentials says nothing about the new token.
   if (token === requestToken() && !identity.loading) handleUnauthorised();
 }
 

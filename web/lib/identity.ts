@@ -8,13 +8,13 @@ interface Identity {
   token: string | null;
   loading: boolean;
   error: string | null;
-  /** True while a persisted token is being renewed at start-up. */
+  /** This is true while a persisted token is being renewed at start-up. */
   restoring: boolean;
 }
 
 const token = persistedToken();
 
-/** Who is signed in. A guest has no user here: only the server can read the cookie that names one. */
+/** Holds who is signed in. A guest has no user here, because only the server can read a guest's cookie. */
 export const identity = proxy<Identity>({ user: null, token, loading: false, error: null, restoring: token !== null });
 
 export function clearAuthError() {

@@ -29,7 +29,7 @@ export const codexStatusQuery = queryOptions({
 
 export const messageLimitQuery = queryOptions({ queryKey: ["message-limit"], queryFn: authApi.messageLimit });
 
-/** Teammates and the repository change it too. */
+/** The list is polled, because teammates and the repository change it too. */
 export const workQuery = (appId?: string) =>
   queryOptions({
     queryKey: appId ? ["work", appId] : ["work"],
@@ -52,7 +52,7 @@ export const refetchApps = () => queryClient.invalidateQueries({ queryKey: appsQ
 
 export const serversQuery = queryOptions({ queryKey: ["servers"], queryFn: serversApi.list, refetchOnMount: "always" });
 
-/** Never kept after the panel closes: an old list would mark the wrong version as the current one. */
+/** The list is dropped when the panel closes, since an old one would mark the wrong version as current. */
 export const versionsQuery = (sessionId: string) =>
   queryOptions({ queryKey: ["versions", sessionId], queryFn: () => versionsApi.list(sessionId), gcTime: 0 });
 
@@ -62,7 +62,7 @@ export const scenariosQuery = (demoId: string) =>
 export const detectionQuery = (sessionId: string) =>
   queryOptions({ queryKey: ["detection", sessionId], queryFn: () => projectsApi.detect(sessionId) });
 
-/** A form starts from these, so none is kept from the last time that it was open. */
+/** A form starts from these settings, so they are never cached from the last time that it was open. */
 export const settingsQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["settings", sessionId],

@@ -6,12 +6,12 @@ type Device = "phone" | "tablet" | "desktop";
 const WIDTHS: Record<Device, number> = { phone: 390, tablet: 768, desktop: 1024 };
 
 interface ScreenState {
-  /** Until one is chosen, the app fills the room. */
+  /** Until a device is chosen, the app fills the available space. */
   device: Device | null;
   room: Viewport;
 }
 
-/** The app's own size, and how far it must shrink to fit. A phone is never wider than the room, nor a desktop narrower. */
+/** Returns the app's size and the scale that fits it. A phone is never wider than the space, nor a desktop narrower. */
 export function pageSize({ device, room }: ScreenState) {
   let width = device ? WIDTHS[device] : room.width;
   if (device === "phone") width = Math.min(width, room.width);
@@ -26,7 +26,7 @@ export function shownDevice({ device, room }: ScreenState): Device {
   return room.width > 600 ? "tablet" : "phone";
 }
 
-/** The screen on which the app is shown. */
+/** Holds the simulated screen on which the app is shown. */
 export class ScreenStore {
   readonly state = proxy<ScreenState>({ device: null, room: { width: 0, height: 0 } });
 

@@ -1,7 +1,7 @@
 const STATE_KEY = "auth-storage";
 const HEADER_KEY = "auth_token";
 
-/** The token that outlives the page. */
+/** Returns the token that survives a page load. */
 export function persistedToken(): string | null {
   try {
     const state: unknown = JSON.parse(localStorage.getItem(STATE_KEY) ?? "null");
@@ -12,7 +12,7 @@ export function persistedToken(): string | null {
   }
 }
 
-/** Read for each request, so that a token renewed in another tab is used at once. */
+/** The token is read for each request, so that one renewed in another tab is used at once. */
 export const requestToken = () => localStorage.getItem(HEADER_KEY);
 
 export function storeToken(token: string | null) {

@@ -16,7 +16,7 @@ const DOT = "shrink-0 rounded-full border border-ink/25";
 
 interface ColourProps {
   label: string;
-  /** Undefined for none. */
+  /** Undefined means no colour. */
   value: string | undefined;
 }
 

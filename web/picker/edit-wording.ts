@@ -8,7 +8,7 @@ const SETTINGS = [
   { key: "margin", name: "margin", unit: " px" },
 ] as const;
 
-/** The intent carries the whole text, so the message need not. */
+/** The quote may be shortened, because the intent carries the whole text. */
 const quote = (text: string) => nameElement({ tag: "", text }, 1_000);
 
 function styleWording(subject: string, style: StyleChange): string {
@@ -19,7 +19,7 @@ function styleWording(subject: string, style: StyleChange): string {
   return `Set ${new Intl.ListFormat("en-GB").format(parts)}`;
 }
 
-/** The chat message that stands for an edit. */
+/** Returns the chat message that describes an edit. */
 export function editWording(edit: InPlaceEdit): string {
   if (edit.type === "edit_style") return styleWording(nameElement(edit.element), edit.style);
   return edit.to ? `Change ${quote(edit.from)} to ${quote(edit.to)}` : `Remove the text ${quote(edit.from)}`;

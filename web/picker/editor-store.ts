@@ -6,18 +6,18 @@ import type { PickerStore } from "./picker-store.ts";
 
 interface EditorDeps {
   isInUse(): boolean;
-  /** Answers whether the edit was taken. */
+  /** Returns whether the edit was accepted. */
   submit(edit: InPlaceEdit): boolean;
 }
 
 interface EditorState {
-  /** The one selected element. Its `look` is that from before the try-out. */
+  /** This is the one selected element. Its `look` is the style from before the user began trying changes. */
   subject: Inspection | null;
   style: StyleChange;
   typing: { run: TextRun; draft: string } | null;
 }
 
-/** Edits in place. The page only describes things: an edit leaves here when the user saves or applies it in our page. */
+/** Edits elements in place. The app's page only describes them: an edit is sent only by an action in our page. */
 export class EditorStore {
   readonly state = proxy<EditorState>({ subject: null, style: {}, typing: null });
   readonly #picker: PickerStore;
@@ -37,7 +37,7 @@ export class EditorStore {
       this.#type(message.text);
   }
 
-  /** A container is often covered by what it holds, and cannot be clicked. */
+  /** A container is often covered by its children, and so cannot be clicked. */
   selectParent() {
     const { subject } = snapshot(this.state);
     if (subject?.parent) this.#picker.swap(subject.element.selector, subject.parent);
@@ -65,7 +65,7 @@ export class EditorStore {
     this.#watch();
   }
 
-  /** Undefined, or the value that the element has anyway, takes a setting back. */
+  /** Passing undefined, or the value that the element already has, clears the setting. */
   setStyle<Key extends keyof StyleChange>(key: Key, value: StyleChange[Key]) {
     const { subject, style } = this.state;
     if (!subject) return;
@@ -90,7 +90,7 @@ export class EditorStore {
     const selector = this.#selector;
     const isSelected = [selector, this.state.subject?.text?.element.selector].includes(edit.element.selector);
     if (!this.#deps.submit(edit)) return false;
-    // Which also ends the try-out: from here on, the page shows only what the files say.
+    // Unselecting also ends the style preview, so that the page shows only what the files say.
     if (selector && isSelected) this.#picker.unselect(selector);
     return true;
   }
@@ -98,7 +98,7 @@ export class EditorStore {
   #onInspected(inspection: Inspection | null) {
     const { typing, subject, style } = this.state;
     if (typing) {
-      // Only its place follows the page. What is being replaced stays what the user saw.
+      // Only the editor's position follows the page. The text being replaced stays what the user saw.
       if (inspection?.text?.element.selector === typing.run.element.selector) typing.run.box = inspection.text.box;
     } else if (!inspection) this.state.subject = null;
     else if (inspection.element.selector === this.#selector) {
@@ -124,7 +124,7 @@ export class EditorStore {
   }
 }
 
-/** What each setting starts from. There is no single value for a transparent colour, or for sides that differ. */
+/** Returns each setting's initial value. A transparent colour, or sides that differ, have none. */
 export function startingStyle({ color, background, font_size, padding, margin }: Snapshot<Look>): StyleChange {
   const common = (sides: readonly number[]) => (new Set(sides).size === 1 ? sides[0] : undefined);
   const colours = { color: color ?? undefined, background: background ?? undefined };

@@ -23,7 +23,7 @@ export function PickerButton({ picker, disabled }: { picker: PickerStore; disabl
       aria-pressed={picking}
       disabled={disabled && !picking}
       className="border-accent-ink/30 bg-accent-soft! text-accent-ink! aria-pressed:bg-accent! aria-pressed:text-white!"
-      // The focus stays in the app, where an open menu would close without it.
+      // This keeps the focus in the app, where an open menu would close on losing it.
       onMouseDown={(event) => event.preventDefault()}
       onClick={() => (picking ? picker.stop() : picker.start())}
     >

@@ -19,14 +19,14 @@ interface PickerDockProps {
   screen: ScreenStore;
 }
 
-/** Floats over the app while the picker is on: the tools for one selected element, or else a hint. */
+/** Floats over the app while the picker is on, and shows the tools for one selected element or else a hint. */
 export function PickerDock({ picker, editor, screen }: PickerDockProps) {
   const { picking, guided, selected, isFull } = useSnapshot(picker.state);
   const { subject, typing } = useSnapshot(editor.state);
   const { height } = pageSize(useSnapshot(screen.state));
   if (!picking || typing) return null;
 
-  // It keeps out of the element's way, also of a double-click's second half.
+  // The dock stays clear of the element, so that it neither hides it nor catches a double-click's second click.
   const isAbove = subject !== null && subject.box.top > height / 2;
   return (
     <div

@@ -5,19 +5,19 @@ import type { BridgeMessage } from "../../worker/protocol/preview.ts";
 
 interface PickerDeps {
   send(command: PickerCommand): void;
-  /** Whether the user has just acted in the frame. */
+  /** Tells whether the user has just acted in the frame. */
   isInUse(): boolean;
-  /** The selection belongs to whoever uses it, who calls `sync` when it changes. */
+  /** The picker's consumer owns the selection, and must call `sync` when it changes. */
   selection(): readonly PickedElement[];
   select(elements: PickedElement[]): void;
 }
 
-/** What a feature on top of the picker wants of the page. */
+/** Features that build on the picker add these to its command. */
 type Extras = Pick<PickerCommand, "watch" | "reportsDoubleClicks"> & { pins: Mark[] };
 
 interface PickerState {
   picking: boolean;
-  /** The user was led here, and has yet to find out what it is for. */
+  /** This is true if a button elsewhere started the picker, so the user needs a hint about what it is for. */
   guided: boolean;
   selected: Mark[];
   isFull: boolean;
@@ -27,7 +27,7 @@ interface PickerState {
 export class PickerStore {
   readonly state = proxy<PickerState>({ picking: false, guided: false, selected: [], isFull: false });
   readonly #deps: PickerDeps;
-  /** On another page, the same selector would mean another element. */
+  /** Each selector's page is remembered, because on another page it would match another element. */
   readonly #pickedOn = new Map<string, string>();
   #extras: Extras = { watch: null, reportsDoubleClicks: false, pins: [] };
 
@@ -49,7 +49,7 @@ export class PickerStore {
     this.#select(this.#deps.selection().filter((element) => element.selector !== selector));
   }
 
-  /** Puts another element of the same page in a selected one's place. */
+  /** Replaces a selected element with another of the same page. */
   swap(selector: string, element: PickedElement) {
     const page = this.#pickedOn.get(selector);
     if (page) this.#pickedOn.set(element.selector, page);

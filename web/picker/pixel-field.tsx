@@ -3,16 +3,16 @@ import { useState } from "react";
 interface PixelFieldProps {
   label: string;
   range: { minValue: number | null; maxValue: number | null };
-  /** Undefined where the element's sides differ. */
+  /** This is undefined if the element's sides differ. */
   initial: number | undefined;
   isChanged: boolean;
   onValue(value: number | undefined): void;
 }
 
 export function PixelField({ label, range, initial, isChanged, onValue }: PixelFieldProps) {
-  // What is being typed may be no number yet.
+  // The raw text is kept, because it may not be a number yet.
   const [typed, setTyped] = useState<string | null>(null);
-  // The element's own value may be out of range, and must not hold up a change to something else.
+  // The element's own value may be out of range, and must not block a change to another field.
   const limits = isChanged ? { min: range.minValue ?? undefined, max: range.maxValue ?? undefined } : {};
   return (
     <label className="min-w-0 text-xs text-muted @max-lg:col-span-2">

@@ -17,7 +17,7 @@ function brightness(colour: string) {
   return 0.3 * part(1) + 0.59 * part(3) + 0.11 * part(5);
 }
 
-/** Text over a picture has no backdrop that it could be read on. */
+/** Text over a picture may have no readable backdrop, so a contrasting colour is used instead. */
 function readableBackdrop(color: string, backdrop: string) {
   if (Math.abs(brightness(color) - brightness(backdrop)) > 70) return backdrop;
   return brightness(color) > 128 ? "#17171f" : "#ffffff";
@@ -28,7 +28,7 @@ function focusAll(field: HTMLTextAreaElement | null) {
   field?.select();
 }
 
-/** A field of our own page, laid over the app's text in its font. The app never sees a key, and cannot press one. */
+/** Lays a field of our own page over the app's text, in its font. The app can neither see nor fake a key press. */
 export function TextEditor({ editor, screen }: { editor: EditorStore; screen: ScreenStore }) {
   const { typing } = useSnapshot(editor.state, { sync: true });
   const page = pageSize(useSnapshot(screen.state));

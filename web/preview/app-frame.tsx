@@ -9,19 +9,19 @@ import { OutsidePageNotice } from "./outside-page-notice.tsx";
 const LIKE_A_TAB = "allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox allow-downloads";
 
 interface AppFrameProps {
-  /** Null shows no page. */
+  /** Null means that no page is shown. */
   src: string | null;
   title?: string;
-  /** The app's origin, where `src` may lead by a redirect. */
+  /** This is the app's origin, which `src` may redirect to. */
   origin: string;
   allowForms: boolean;
   link: FrameLink;
   screen: ScreenStore;
-  /** Laid over the app, in its own pixels. */
+  /** The children are laid over the app, in the app's own pixels. */
   children?: ReactNode;
 }
 
-/** An app in a frame, at the chosen width. It fills its positioned parent. */
+/** Shows an app in a frame, at the chosen width. It fills its positioned parent. */
 export function AppFrame({ src, title = "Live preview", origin, allowForms, link, screen, children }: AppFrameProps) {
   const state = useSnapshot(screen.state);
   const { width, height, scale } = pageSize(state);
@@ -46,7 +46,7 @@ export function AppFrame({ src, title = "Live preview", origin, allowForms, link
       >
         {src && (
           <iframe
-            // A new element for each load: changing src would add an entry to the browser's history.
+            // Each load gets a new element, because changing src would add an entry to the browser's history.
             key={src}
             ref={connect}
             title={title}

@@ -15,13 +15,13 @@ interface DataNoticesProps {
   actions: PreviewActions;
 }
 
-/** What is amiss around the page: a part of the recipe that failed, or databases that are ahead of the version. */
+/** Warns of a part of the recipe that failed, or of databases that are ahead of the version. */
 export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
   const { server } = useSnapshot(preview.state);
   const [dismissed, setDismissed] = useState<string[]>([]);
   const [isConfirming, setIsConfirming] = useState(false);
   const dismiss = (key: string) => () => setDismissed([...dismissed, key]);
-  // One that has stopped the app has a screen of its own.
+  // A failed part that has stopped the app has its own screen, so it is left out here.
   const failed = server?.parts?.filter(
     ({ name, status, detail }) => status === "failed" && (detail || server.running) && !dismissed.includes(name),
   );

@@ -5,7 +5,7 @@ import { recall } from "../lib/recall.ts";
 const Stored = z.object({ hosts: z.array(z.string()), importError: z.string().nullable() });
 type Dismissed = z.infer<typeof Stored>;
 
-/** The server repeats these in every status, so the tab has to remember which the user has waved away. */
+/** The server repeats these notices in every status, so the tab remembers which the user has dismissed. */
 export class Dismissals {
   readonly state: Dismissed;
   readonly #key: string;

@@ -3,7 +3,7 @@ import { type Clock, Timer } from "../lib/clock.ts";
 const GAP_MS = 1_000;
 const MAX_WAITING = 5;
 
-/** Passes the page's errors on, one a second: a page that fails in a loop must not flood the socket. */
+/** Forwards the page's errors at one a second, so that a page that fails in a loop cannot flood the socket. */
 export class ErrorReporter {
   readonly #send: (message: string) => void;
   readonly #gap: Timer;
@@ -19,7 +19,7 @@ export class ErrorReporter {
     if (!this.#gap.isSet) this.#sendNext();
   }
 
-  /** What is still waiting is about a page or files that have gone, and would be blamed on the next. */
+  /** Drops queued errors, which belong to an earlier page or earlier files and would be blamed on the next. */
   clear() {
     this.#waiting.clear();
     this.#gap.clear();

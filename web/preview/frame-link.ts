@@ -5,13 +5,13 @@ import { type OutsidePage, returnChannel, WindowReturn } from "./outside-page.ts
 
 /** A key pressed this recently in our page means that the user is typing there, not pointing at the app. */
 const TYPING_MS = 500;
-/** A page's first message may be a little behind its load event. */
+/** A page's first message may arrive this long after its load event. */
 const HELLO_MS = 500;
 
-/** What this browser does not let a preview have. */
+/** A browser may deny a preview one of these. */
 export type BrowserLimit = "storage" | "cookies" | "address";
 
-/** The one line to the script in a framed app. It knows no session, so any page that frames an app can use it. */
+/** Talks to the script in a framed app. It knows no session, so any page that frames an app can use it. */
 export class FrameLink {
   readonly state = proxy<{ limit: BrowserLimit | null; dismissed: BrowserLimit | null; outside: OutsidePage | null }>({
     limit: null,
@@ -22,10 +22,10 @@ export class FrameLink {
   readonly #scriptless = new Set<() => void>();
   #peer: { iframe: HTMLIFrameElement; origin: string } | null = null;
   #typedAt = -Infinity;
-  /** Tells the windows that this page has opened from those of another tab. */
+  /** This id distinguishes the popups that this page has opened from those of another tab. */
   readonly #windowId = randomHex(16);
 
-  /** Answers with the function that ends the connection. */
+  /** Returns a function that ends the connection. */
   connect(iframe: HTMLIFrameElement, address: string) {
     const { origin } = new URL(address);
     const ended = new AbortController();
@@ -56,7 +56,7 @@ export class FrameLink {
       if (hellos === 0) for (const listener of this.#scriptless) listener();
     };
     iframe.addEventListener("load", onLoad, { signal: ended.signal });
-    // These keys end the typing, and leave no others on their way.
+    // These keys end the typing, so no further keys are expected after them.
     const onKey = ({ key, timeStamp }: KeyboardEvent) => {
       this.#typedAt = ["Enter", "Escape", "Tab"].includes(key) ? -Infinity : timeStamp;
     };
@@ -79,7 +79,7 @@ export class FrameLink {
     this.#listeners.add(listener);
   }
 
-  /** For when the frame shows something that is no page of the app. */
+  /** Calls the listener when the frame shows something that is not a page of the app. */
   onScriptlessPage(listener: () => void) {
     this.#scriptless.add(listener);
   }
@@ -92,14 +92,14 @@ export class FrameLink {
     this.state.outside = null;
   }
 
-  /** Ends an outside sign-in in the frame, which has the cookies and storage that it began with. */
+  /** Completes an outside sign-in in the frame, which has the cookies and storage that the sign-in began with. */
   comeBackTo(path: string) {
     this.dismissOutside();
     this.#peer?.iframe.contentWindow?.location.replace(this.#peer.origin + path);
   }
 
   send(command: BridgeCommand) {
-    // Store state is a proxy, which cannot be posted.
+    // The command is copied, because store state is a proxy, which cannot be posted.
     this.#peer?.iframe.contentWindow?.postMessage(JSON.parse(JSON.stringify(command)), this.#peer.origin);
   }
 
@@ -107,7 +107,7 @@ export class FrameLink {
     return document.activeElement === this.#peer?.iframe;
   }
 
-  /** Whether the user has just acted in the frame, as far as the browser vouches for it. */
+  /** Tells whether the user has just acted in the frame, as far as the browser can confirm it. */
   isInUse() {
     const isTypingHere = performance.now() - this.#typedAt < TYPING_MS;
     return this.hasFocus() && navigator.userActivation.isActive && !isTypingHere;

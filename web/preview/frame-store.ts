@@ -12,28 +12,28 @@ const LOAD_TIMEOUT_MS = 60_000;
 /** One fault often raises several errors, and the last is seldom its cause. */
 const KEPT_ERRORS = 3;
 const KEPT_ROUTES = 50;
-/** A page that has left the app, or has hung, never answers. */
+/** Back needs a timeout, because a page that has left the app, or has hung, never answers. */
 const BACK_TIMEOUT_MS = 2_000;
-/** Longer than a busy page takes to answer. */
+/** This is longer than a busy page takes to answer. */
 const HUNG_AFTER_MS = 3_000;
 
-/** What survives a reload of our own page. */
+/** These values survive a reload of our own page. */
 export interface FrameMemory {
   route: string;
   allowForms: boolean;
-  /** Whether the user has set that switch. */
+  /** This is true once the user has set `allowForms` themselves. */
   isChosen?: boolean | undefined;
 }
 
 interface FrameState extends FrameMemory {
-  /** What the iframe was last told to load. It changes only to reload, never because the user navigated inside. */
+  /** The iframe was last told to load this. It changes only for a reload, never because the user navigated. */
   load: { route: string; version: number } | null;
-  /** "silent" has said neither that it loaded nor that it failed, for too long. "other" is no page of the app. */
+  /** "silent" has reported neither a load nor a failure for too long. "other" is not a page of the app. */
   page: "loading" | "loaded" | "broken" | "silent" | "other";
-  /** Since the page last loaded, oldest first. */
+  /** These are the errors since the page last loaded, oldest first. */
   errors: PageError[];
   formBlocked: boolean;
-  /** The routes that Back leads to, oldest first. Unlike the frame's own history, they outlast a reload. */
+  /** Back leads to these routes, oldest first. Unlike the frame's own history, they survive a reload. */
   trail: string[];
 }
 
@@ -47,7 +47,7 @@ export class FrameStore {
   readonly #goingBack: Timer;
   readonly #loadTimer: Timer;
   readonly #hung: Timer;
-  /** An error that repeats on a timer would otherwise be back at once. */
+  /** Dismissed errors are remembered, or one that repeats on a timer would be back at once. */
   readonly #dismissed = new Set<string>();
   #loadedAt = -Infinity;
   #heardFromPage = false;
@@ -76,12 +76,12 @@ export class FrameStore {
     this.#hung = new Timer(clock);
   }
 
-  /** The page that the user is on, unless the server would refuse it as a path. */
+  /** Returns the path that the user is on, or undefined if the server would refuse it. */
   pagePath() {
     return PagePath.safeParse(this.state.route).data;
   }
 
-  /** Asks the page to send its view to the host, and names that view. A page that has no bridge would send none. */
+  /** Asks the page to send its view to the host, and returns the view's id, or undefined if it has no bridge. */
   shareView(): string | undefined {
     if (!this.#heardFromPage) return undefined;
     const id = randomHex(16);
@@ -98,7 +98,7 @@ export class FrameStore {
     this.#loadTimer.set(LOAD_TIMEOUT_MS, () => this.#setPage("silent"));
   }
 
-  /** A page whose server has gone would only report errors that are nobody's fault. */
+  /** Removes the page, which would only report misleading errors once its server is gone. */
   unload() {
     this.#reload.clear();
     this.#goingBack.clear();
@@ -110,7 +110,7 @@ export class FrameStore {
     this.state.load = null;
   }
 
-  /** For another app, in which the last one's route means nothing. */
+  /** Resets the route for another app, in which the previous app's route means nothing. */
   goHome() {
     this.state.trail = [];
     if (this.state.route !== "/") this.#open("/");
@@ -121,7 +121,7 @@ export class FrameStore {
     this.#open(route);
   }
 
-  /** The page goes back by itself where it can, which keeps its state. One that has crashed would stay blank. */
+  /** The page goes back by itself if it can, which keeps its state. A crashed page is reloaded, or it stays blank. */
   back() {
     const route = this.state.trail.pop();
     if (route === undefined) return;
@@ -136,7 +136,7 @@ export class FrameStore {
     this.#command({ type: "reshape:clear_storage" });
   }
 
-  /** A burst of file changes ends in one reload. */
+  /** Debounces reloads, so that a burst of file changes causes only one. */
   reloadSoon() {
     this.#reload.set(RELOAD_DELAY_MS, () => this.reload());
   }
@@ -170,7 +170,7 @@ export class FrameStore {
     this.#setPage("other");
   }
 
-  /** An imported app starts with its forms allowed. Call it before the page loads. */
+  /** An imported app starts with forms allowed. Call this before the page loads. */
   followProject(isImported: boolean) {
     if (!this.state.isChosen) this.state.allowForms ||= isImported;
   }
@@ -211,13 +211,13 @@ export class FrameStore {
   }
 
   #onRoute({ path, move, previous }: Extract<BridgeMessage, { type: "reshape:route" }>) {
-    // A first report that differs from what was asked for is a redirect, which Back must not lead into again.
+    // A first report that differs from the requested route is a redirect, which Back must not lead into again.
     if (this.#heardFromPage && path !== this.state.route && move !== "replace") {
       if (move === "traverse" && path === this.state.trail.at(-1)) this.state.trail.pop();
       else this.#leaveRoute();
     }
     this.#goingBack.clear();
-    // A page that has just arrived was not there to be asked.
+    // A page that has just loaded never got our probe, so it must not count as hung.
     this.#hung.clear();
     this.#heardFromPage = true;
     this.#previousInPage = previous;

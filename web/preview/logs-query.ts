@@ -3,7 +3,7 @@ import type { ServerState } from "../../worker/protocol/preview.ts";
 import { serversApi } from "../lib/api/servers.ts";
 
 const LOG_LINES = 20;
-/** An install's or a crash's cause is rarely within its last few lines. */
+/** The cause of a failed install or a crash is rarely within the last few lines. */
 const START_LOG_LINES = 200;
 const LOGS_POLL_MS = { starting: 1_000, running: 5_000, error: false, stopped: false } as const;
 

@@ -7,7 +7,7 @@ import { Notice } from "../ui/notice.tsx";
 import type { FrameLink } from "./frame-link.ts";
 import { describeOutsidePage, type OutsidePage, pathOfPasted } from "./outside-page.ts";
 
-/** For a sign-in or a link that leads out of the app, where the frame cannot follow. */
+/** Handles a sign-in or a link that leads out of the app, where the frame cannot follow. */
 export function OutsidePageNotice({ link }: { link: FrameLink }) {
   const { outside } = useSnapshot(link.state);
   return outside && <WayOut key={outside.url} page={outside} link={link} />;

@@ -7,7 +7,7 @@ export const returnChannel = () => new BroadcastChannel("signed-in-elsewhere");
 
 export const WindowReturn = z.object({ id: z.string(), path: z.string().regex(/^\/(?![/\\])/) });
 
-/** A page outside the app that its frame was about to open. */
+/** Describes a page outside the app that the frame was about to open. */
 export interface OutsidePage {
   id: string;
   url: string;
@@ -28,7 +28,7 @@ export function describeOutsidePage({ id, url, origin }: OutsidePage, ourOrigin:
   };
 }
 
-/** The app's own page for an address that was copied from a window that could not reach it. */
+/** Returns the app's path for a callback address that the user copied from a window that could not reach it. */
 export function pathOfPasted(typed: string, callback: URL): string | undefined {
   const text = typed.trim();
   const url = URL.parse(/^https?:/i.test(text) ? text : `http://${text}`);

@@ -42,7 +42,7 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
             confirmLabel="Reset data"
             failure="Failed to reset the data"
             action={() => {
-              // The page is replaced as soon as the server stops, and could then no longer be told.
+              // Storage is cleared first, because the page is replaced as soon as the server stops.
               preview.frame.clearStorage();
               return projectsApi.changeData(sessionId, "reset");
             }}

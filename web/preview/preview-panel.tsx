@@ -26,11 +26,11 @@ interface PreviewPanelProps {
   preview: PreviewStore;
   link: FrameLink;
   screen: ScreenStore;
-  /** What points at the app: in the toolbar, over the page, and beside it. */
+  /** These are the element picker's parts: in the toolbar, over the page, and beside it. */
   pointing: { button: ReactNode; overlay: ReactNode; dock: ReactNode };
   dismissals: Dismissals;
   actions: PreviewActions;
-  /** How the app last looked, to show while it wakes or loads. */
+  /** This picture of how the app last looked is shown while it wakes or loads. */
   lastPicture: string | undefined;
   expanded: boolean;
   onToggleExpanded(): void;
@@ -55,7 +55,7 @@ export function PreviewPanel({
   const isComing = server === null || server.status === "running" || (server.status === "starting" && !isSlow(server));
   const [wantsDetails, setWantsDetails] = useState(false);
   const showsDetails = useMay("editor") && wantsDetails;
-  // Detection reads the workspace, so it is not asked for while a page is waited for.
+  // Detection reads the workspace, so it is not requested while the user waits for a page.
   const isDown = server?.status === "error" || (server?.status === "stopped" && !server.asleep);
   const detection = useQuery({ ...detectionQuery(sessionId), enabled: showsDetails || isDown });
   const running = showsApp(server);

@@ -8,7 +8,7 @@ export function isAllowed(action: ServerAction, status: ServerState["status"] | 
   return true;
 }
 
-/** An app that an import is about to replace may still be running, but it is not what the user is waiting for. */
+/** An app that an import is about to replace may still be running, but it is not shown. */
 export const showsApp = (server: Pick<ServerState, "status" | "phase"> | null) =>
   server?.status === "running" && server.phase?.name !== "fetching";
 

@@ -23,10 +23,10 @@ export const FAILURE_TEXT: Record<ServerAction, string> = {
 
 export interface PreviewDeps {
   clock: Clock;
-  /** Whether the user can see this tab. */
+  /** Tells whether the user can see this tab. */
   isVisible(): boolean;
   connect(events: SocketEvents): Socket;
-  /** Also called with each new socket, since changes may have been missed. */
+  /** This is also called for each new socket, since changes may have been missed. */
   onCommentsChanged(): void;
   http: {
     status(): Promise<ServerStatus>;
@@ -36,18 +36,18 @@ export interface PreviewDeps {
 
 interface PreviewState {
   server: ServerStatus | null;
-  /** Those of the start that is under way, oldest first. */
+  /** These are the phases of the start that is under way, oldest first. */
   phases: StartPhase[];
-  /** The start that is under way ends a sleep. */
+  /** This is true if the start that is under way wakes a sleeping session. */
   waking: boolean;
   busy: ServerAction | null;
   error: string | null;
   link: LinkState;
-  /** Newest first. */
+  /** The newest change comes first. */
   changes: (FileChange & { id: number })[];
 }
 
-/** One session's development server, as the socket and the poll report it. */
+/** Holds the state of one session's development server, as the socket and the poll report it. */
 export class PreviewStore {
   readonly state = proxy<PreviewState>({
     server: null,
@@ -63,7 +63,7 @@ export class PreviewStore {
   readonly #channel: Channel<PreviewServerFrame>;
   readonly #poll: Timer;
   readonly #errors: ErrorReporter;
-  /** Counts reports, so that a slow answer cannot overwrite a newer one and fake a restart. */
+  /** This counts reports, so that a slow answer cannot overwrite a newer one and look like a restart. */
   #revision = 0;
   #mayAutoStart = true;
 
@@ -164,7 +164,7 @@ export class PreviewStore {
   #onStatus(server: ServerStatus) {
     this.#revision++;
     const cameUp = showsApp(server) && !showsApp(this.state.server);
-    // A change of role ends the address that the page came from.
+    // A change of role revokes the address that the page was loaded from.
     const hasMoved = showsApp(server) && server.preview_url !== this.state.server?.preview_url;
     this.state.server = server;
     this.state.phases = withPhase(this.state.phases, server.phase);

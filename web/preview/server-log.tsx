@@ -8,7 +8,7 @@ import { logsQuery } from "./logs-query.ts";
 interface ServerLogProps {
   sessionId: string;
   status: ServerState["status"] | undefined;
-  /** Shows only the lines of this part of the recipe. */
+  /** If this is set, only the lines of that part of the recipe are shown. */
   part?: string | undefined;
   className: string;
 }

@@ -12,7 +12,7 @@ import { FrameStore } from "./frame-store.ts";
 export interface Pane {
   name: string;
   header: ReactNode;
-  /** An app to frame, or else what stands in its place. */
+  /** The pane frames `app`, or else shows `instead`. */
   app?: { origin: string; addressOf(route: string): string } | undefined;
   instead?: ReactNode;
 }
@@ -36,7 +36,7 @@ function createFrames() {
   return { frames, lead };
 }
 
-/** One or two apps, at the same route and the same width. */
+/** Shows one or two apps, at the same route and the same width. */
 export function SideBySide({ panes, children }: { panes: Pane[]; children?: ReactNode }) {
   const [{ frames, lead }] = useState(createFrames);
   const [screen] = useState(() => new ScreenStore());

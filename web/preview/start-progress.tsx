@@ -11,7 +11,7 @@ import type { PreviewStore } from "./preview-store.ts";
 import { ServerLog } from "./server-log.tsx";
 import { startSteps, timeLimitOf } from "./start-steps.ts";
 
-/** The server reports a missed deadline itself. Past this much more, it is the server that has gone quiet. */
+/** The server reports a missed deadline itself. If it has not after this much longer, it has gone silent. */
 const OVERDUE_MS = 60_000;
 
 const ICONS = {

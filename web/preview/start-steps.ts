@@ -14,17 +14,17 @@ const LABELS: Record<PhaseName, string> = {
 interface StartStep {
   label: string;
   state: "done" | "current" | "ahead";
-  /** Null for a step that is ahead. */
+  /** This is null for a step that has not started. */
   elapsedMs: number | null;
 }
 
-/** The phases of this start so far. Going back to an earlier one means that it has begun again. */
+/** Adds a phase to those of this start. A return to an earlier phase means that the start has begun again. */
 export function withPhase(seen: readonly StartPhase[], phase: StartPhase | undefined): StartPhase[] {
   if (!phase) return [];
   return [...seen.filter(({ name }) => ORDER.indexOf(name) < ORDER.indexOf(phase.name)), phase];
 }
 
-/** Many apps need no install or no build, so the only step that is promised is the last. */
+/** Many apps need no install or build, so only the last step is shown before it begins. */
 export function startSteps(phases: readonly StartPhase[], waitedMs: number, now: number): StartStep[] {
   const steps = phases.map(({ name, started_at }, index): StartStep => {
     const next = phases[index + 1];

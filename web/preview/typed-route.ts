@@ -1,7 +1,7 @@
 import { PagePath } from "../../worker/protocol/views.ts";
 import { LOOPBACK_HOSTS } from "../lib/address.ts";
 
-/** A host with no scheme before it. `about.html` and `v1.2/notes` are paths. */
+/** Matches a host with no scheme before it. `about.html` and `v1.2/notes` count as paths. */
 const BARE_HOST =
   /^(www\.[^/?#]+|[^/?#]+:\d+|([^/?#]+\.)?localhost|127\.0\.0\.1|[^/?#]+\.(com|org|net|io|dev|app))([/?#]|$)/i;
 const OUR_REDIRECT = /^\/api\/preview\/proxy\/[^/]+\/?/;

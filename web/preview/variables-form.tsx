@@ -14,7 +14,7 @@ interface VariablesFormProps {
   names: readonly string[];
 }
 
-/** Asks for all that the app has failed for want of. */
+/** Asks for all the missing variables that made the app fail. */
 export function VariablesForm({ sessionId, preview, names }: VariablesFormProps) {
   const [values, setValues] = useState<Record<string, string>>({});
   const given = names.flatMap((name) => (values[name]?.trim() ? [[name, values[name].trim()]] : []));

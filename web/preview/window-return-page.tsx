@@ -4,7 +4,7 @@ import { EmptyState } from "../ui/empty-state.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { returnChannel } from "./outside-page.ts";
 
-/** Where the window of an outside sign-in ends. */
+/** The popup of an outside sign-in ends on this page. */
 export default function WindowReturnPage() {
   useTitle("Back to the preview");
   useEffect(() => {

@@ -15,7 +15,7 @@ import { SourceFields } from "./source-fields.tsx";
 interface ImportDialogProps {
   sessionId: string;
   appId: string | null;
-  /** Whether the session has neither an import nor a request. */
+  /** This is true if the session has neither an import nor a request. */
   isBlank: boolean;
   onAccepted(): void;
   onClose(): void;

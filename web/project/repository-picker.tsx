@@ -7,7 +7,7 @@ import { gitHubAccountQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 
-/** The connected account's repositories. What is typed as the address narrows those that are loaded. */
+/** Lists the connected account's repositories. The typed address filters those that are loaded. */
 export function RepositoryPicker({ address, onPick }: { address: string; onPick(url: string): void }) {
   const login = useQuery(gitHubAccountQuery).data?.login;
   const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
@@ -20,7 +20,7 @@ export function RepositoryPicker({ address, onPick }: { address: string; onPick(
   });
   if (error && !data) return <Notice className="mt-3">{errorText(error, "Your repositories did not load.")}</Notice>;
   if (!data) return null;
-  // A push between two pages moves a repository onto both.
+  // Duplicates are removed, because a push between two page loads can put a repository on both pages.
   const all = new Map(data.pages.flatMap(({ repositories }) => repositories.map((each) => [each.url, each])));
   const shown = [...all.values()].filter(({ url }) => url.toLowerCase().includes(address.trim().toLowerCase()));
   return (

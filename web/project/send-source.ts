@@ -6,7 +6,7 @@ export const IMPORT_FAILED = "The project could not be sent. Check your connecti
 
 let lastSent: { sessionId: string; source: Source } | null = null;
 
-/** Returns the id of the session that holds the import, which is a new one if this one has work. */
+/** Returns the id of the session that holds the import, which is a new session if this one has work. */
 export async function sendSource(sessionId: string, source: Source, upload: UploadOptions, asBase = false) {
   const sending =
     source.kind === "git"
@@ -18,6 +18,6 @@ export async function sendSource(sessionId: string, source: Source, upload: Uplo
   return session_id;
 }
 
-/** A slow import is refused after its form has closed. Trying again starts from what was typed, less the token. */
+/** A slow import may be refused after its form has closed, so a retry starts from the typed values, minus the token. */
 export const lastSourceOf = (sessionId: string): Source =>
   lastSent?.sessionId === sessionId ? lastSent.source : blankSource("git");

@@ -21,12 +21,12 @@ import { VariablesSection } from "./variables-section.tsx";
 interface SettingsDialogProps {
   sessionId: string;
   previewUrl: string | undefined;
-  /** Opens at the folder and the commands, for an app that did not start. */
+  /** This opens the dialog at the folder and the commands, for an app that did not start. */
   showsCommands: boolean;
   onSaved(changes: UpdateProjectSettings): void;
   onImport(): void;
   onClose(): void;
-  /** Further sections, for a session of an app. */
+  /** A session of an app adds these further sections. */
   children: ReactNode;
 }
 

@@ -16,7 +16,7 @@ export const TOP_FOLDER = ".";
 
 export type PlainField = (typeof PLAIN_FIELDS)[number] | "allowed_hosts" | "more_env";
 
-/** The settings as typed. A secret is never read back: "" keeps the saved one, and null removes it. */
+/** Holds the settings as typed. A secret is never read back: "" keeps the saved one, and null removes it. */
 export type SettingsForm = Record<PlainField, string> &
   Pick<ProjectSettings, "checks" | "recipe" | "may_save_outside"> & {
     registry_token: string | null;
@@ -43,7 +43,7 @@ export const formOf = (saved: ProjectSettings): SettingsForm => ({
 
 export const hostsIn = (text: string) => [...new Set(text.split(/[\s,]+/).filter(Boolean))];
 
-/** Only what differs, so that saving cannot overwrite what another tab has changed meanwhile. */
+/** Returns only what differs, so that saving cannot overwrite what another tab has changed meanwhile. */
 export function changesIn(form: SettingsForm, saved: ProjectSettings): UpdateProjectSettings {
   const before = formOf(saved);
   const changes: UpdateProjectSettings = {};

@@ -21,7 +21,7 @@ interface SourceProps {
 interface SourceFieldsProps extends SourceProps {
   kinds: SourceKind[];
   busy: boolean;
-  /** How much of the zip has been sent, from 0 to 1. */
+  /** This is the fraction of the zip that has been sent, from 0 to 1. */
   uploaded: number;
 }
 

@@ -5,7 +5,7 @@ import { fieldErrors } from "./field-errors.ts";
 
 export type SourceKind = "starter" | "git" | "zip";
 
-/** Where a project comes from, as typed. Switching between kinds loses none of it. */
+/** Holds where a project comes from, as typed. Switching between kinds keeps all of it. */
 export interface Source {
   kind: SourceKind;
   git: { git_url: string; branch: string; root: string; token: string };
@@ -27,7 +27,7 @@ export const gitRequest = ({ git }: Source): GitImportRequest => ({
 
 export const gitErrors = (source: Source) => fieldErrors(GitImportRequest, gitRequest(source));
 
-/** What can be said against a file without uploading it. */
+/** Returns the problem with a file that can be seen without uploading it, or null. */
 export function zipProblem({ name, size }: Pick<File, "name" | "size">): string | null {
   if (!/\.zip$/i.test(name)) return "That is not a zip file. Compress the project's folder, then choose the .zip.";
   if (size === 0) return "That file is empty.";

@@ -8,7 +8,7 @@ import { zipProblem } from "./source.ts";
 
 interface ZipPickerProps {
   file: File | null;
-  /** Null unless the file is being sent. */
+  /** This is null unless the file is being sent. */
   uploaded: number | null;
   onFile(file: File): void;
 }
@@ -45,7 +45,7 @@ export function ZipPicker({ file, uploaded, onFile }: ZipPickerProps) {
           className="sr-only"
           onChange={({ target }) => {
             take(target.files);
-            // Choosing a repaired file of the same name must count as a change.
+            // The input is cleared, so that choosing a repaired file of the same name counts as a change.
             target.value = "";
           }}
         />

@@ -1,4 +1,4 @@
-// A blocking script, so that the first paint already has the right theme. Swagger UI knows this class name too.
+// This script blocks, so that the first paint already has the right theme. Swagger UI knows this class name too.
 {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = () => {

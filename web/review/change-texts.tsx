@@ -22,7 +22,7 @@ function ChangeItem({ sessionId, change }: { sessionId: string; change: ChangeTo
     onSuccess: (changes) => queryClient.setQueryData(changesToShareQuery(sessionId).queryKey, changes),
     onError: () => setEdits(({ summary }) => ({ summary })),
   });
-  // The text goes along, so that showing a change never shows words that were just replaced.
+  // The text is saved too, so that showing a change never reveals words that were just replaced.
   const saveWith = (more: ChangeText = {}) => save.mutate({ summary: edits.summary, ...more });
 
   return (
@@ -66,7 +66,7 @@ function ChangeItem({ sessionId, change }: { sessionId: string; change: ChangeTo
   );
 }
 
-/** Each change as reviewers get it, newest first. */
+/** Lists each change as reviewers see it, newest first. */
 export function ChangeTexts({ sessionId, changes }: { sessionId: string; changes: ChangeToShare[] }) {
   if (changes.length === 0) return null;
   return (

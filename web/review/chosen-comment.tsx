@@ -5,7 +5,7 @@ import { PinNumber } from "./comment-list.tsx";
 import type { PinStore } from "./pin-store.ts";
 import { Signature } from "./signature.tsx";
 
-/** The words that belong to the pin in the app above. */
+/** Shows the comment that belongs to the chosen pin in the app above. */
 export function ChosenComment({ pins }: { pins: PinStore }) {
   const { chosen } = useSnapshot(pins.state);
   if (!chosen) return null;

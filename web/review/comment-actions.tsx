@@ -14,7 +14,7 @@ interface CommentActionsProps {
   onSent(): void;
 }
 
-/** What an editor can do with a comment. */
+/** Shows what an editor can do with a comment. */
 export function CommentActions({ sessionId, comment: { id, name, resolved, sent }, onSent }: CommentActionsProps) {
   const [isDeleting, setIsDeleting] = useState(false);
   const onSuccess = () => refetchComments(sessionId);

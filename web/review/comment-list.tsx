@@ -36,7 +36,7 @@ interface CommentListProps {
   actions?(comment: NumberedComment): ReactNode;
 }
 
-/** Newest first. A resolved one keeps its place, so that nothing moves under the pointer. */
+/** Lists comments newest first. A resolved one keeps its position, so that nothing moves under the pointer. */
 export function CommentList({ comments, chosenId, whenEmpty, replying, onShow, actions }: CommentListProps) {
   const now = useNow(60_000);
   if (comments.length === 0) {

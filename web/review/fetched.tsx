@@ -5,7 +5,7 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/spinner.tsx";
 
-/** The scrolling place of a list, and what stands there until the list has arrived. */
+/** Provides a list's scrolling area, and a loading or error state until the list has arrived. */
 export function Fetched({ query, what, children }: { query: UseQueryResult; what: string; children: ReactNode }) {
   const retry = (
     <Button size="sm" onClick={() => void query.refetch()}>

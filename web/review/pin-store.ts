@@ -5,7 +5,7 @@ import type { Comment } from "../../worker/protocol/review.ts";
 type Picker = { show(marks: { pins: Mark[] }): void };
 type Frame = { state: { route: string }; goTo(path: string): void };
 
-/** Its number is what its pin says. The team's own comments count apart, so a reviewer's "2" is everyone's. */
+/** `number` labels the pin. Team-only comments are numbered separately, so that "2" is the same for everyone. */
 export type NumberedComment = Comment & { number: string };
 
 export function numbered(comments: Comment[] = []): NumberedComment[] {
@@ -16,7 +16,7 @@ export function numbered(comments: Comment[] = []): NumberedComment[] {
   }));
 }
 
-/** Draws comments as pins on the app, and leads to the one that is chosen. */
+/** Draws comments as pins on the app, and navigates to the chosen one. */
 export class PinStore {
   readonly state = proxy<{ chosen: NumberedComment | null }>({ chosen: null });
   readonly #picker: Picker;
@@ -29,13 +29,13 @@ export class PinStore {
     this.#frame = frame;
   }
 
-  /** These show whether or not one is chosen. */
+  /** Pins these comments, which show while no single comment is chosen. */
   pin(comments: NumberedComment[]) {
     this.#pinned = comments;
     this.#draw();
   }
 
-  /** The chosen comment may have been resolved, renumbered or deleted. */
+  /** Refreshes the chosen comment, which may have been resolved, renumbered or deleted. */
   follow(comments: NumberedComment[]) {
     const { chosen } = this.state;
     if (!chosen) return;

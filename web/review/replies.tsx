@@ -8,12 +8,12 @@ import { TextAreaField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Signature } from "./signature.tsx";
 
-/** A second try with the same words has the same id, since the first may have arrived. */
+/** A retry with the same words keeps the same id, since the first try may have arrived. */
 export const draftOf = (text: string) => ({ id: randomHex(16), text });
 
 export interface Replying {
   send(commentId: string, reply: { id: string; text: string }): Promise<unknown>;
-  /** For someone with no account. */
+  /** The name field is for someone with no account. */
   nameField?: ReactNode;
 }
 

@@ -57,11 +57,11 @@ export const commentsQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["comments", sessionId],
     queryFn: () => request("GET", `${sessionPath(sessionId)}/comments`, Comment.array()),
-    // For where sockets are blocked.
+    // This keeps the comments fresh where sockets are blocked.
     refetchOnWindowFocus: "always",
   });
 
-/** Under the comments' key, since one frame announces both. */
+/** The key is nested under the comments' key, since one frame announces both. */
 export const decisionsQuery = (sessionId: string, versionId: number | undefined) =>
   queryOptions({
     queryKey: ["comments", sessionId, "decisions", versionId],
@@ -69,7 +69,7 @@ export const decisionsQuery = (sessionId: string, versionId: number | undefined)
     placeholderData: keepPreviousData,
   });
 
-/** A first fetch that is under way may have missed the news, and would not be repeated unless cancelled. */
+/** A first fetch that is under way may have missed the change, and is repeated only if it is cancelled. */
 export async function refetchComments(sessionId: string) {
   const { queryKey } = commentsQuery(sessionId);
   await queryClient.cancelQueries({ queryKey });

@@ -8,7 +8,7 @@ import { useMay } from "../ui/role.tsx";
 interface Props {
   link: ReviewLink;
   onChange(change: Partial<ReviewSettings>): void;
-  /** The changes, which follow the introduction as they do for reviewers. */
+  /** The children are the changes, which follow the introduction as they do for reviewers. */
   children: ReactNode;
 }
 

@@ -15,16 +15,16 @@ import { changesToShareQuery, commentsQuery, decisionsQuery, refetchComments, sh
 
 interface ShareButtonsProps {
   sessionId: string;
-  /** The current one, as the chat knows it. */
+  /** This is the current version, as the chat knows it. */
   versionId: number | undefined;
   pins: PinStore;
-  /** For a session that has members. */
+  /** The comment box is given only for a session that has members. */
   commentBox: ReactNode;
   onShare(): void;
   onSent(): void;
 }
 
-/** The way to the review link and, once there are any, to the comments. */
+/** Shows the button for the review link and, once there are comments, the button for those. */
 export function ShareButtons({ sessionId, versionId, pins, commentBox, onShare, onSent }: ShareButtonsProps) {
   const [showsComments, setShowsComments] = useState(false);
   const query = useQuery(commentsQuery(sessionId));

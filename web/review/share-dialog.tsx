@@ -33,7 +33,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
       setChanged(({ starts_signed_in, ...rest }) => rest);
     },
   });
-  // One at a time, and each takes all that has been changed meanwhile, so typing needs no Save.
+  // Saves run one at a time, and each sends all that has changed meanwhile, so typing needs no Save button.
   const unsaved = useRef<Partial<ReviewSettings>>(undefined);
   const save = useMutation({
     scope: reviewScope(sessionId),
@@ -52,7 +52,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
     },
     onError: () => setChanged(textsOf),
   });
-  // It waits its turn behind the saves, so that the file never holds a text that was just replaced.
+  // The download queues behind the saves, so that the file never holds a text that was just replaced.
   const download = useMutation({
     scope: reviewScope(sessionId),
     mutationFn: async () =>

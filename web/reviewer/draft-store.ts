@@ -16,7 +16,7 @@ interface DraftState {
   error: string | null;
 }
 
-/** The comment that a reviewer is writing. It is kept until the server has it. */
+/** Holds the comment that a reviewer is writing, until the server has it. */
 export class DraftStore {
   readonly state = proxy<DraftState>({
     name: localStorage.getItem(NAME_KEY) ?? "",
@@ -40,7 +40,7 @@ export class DraftStore {
     localStorage.setItem(NAME_KEY, name);
   }
 
-  /** Who this browser is, for a reply or a decision. */
+  /** Returns this browser's name and id, for a reply or a decision. */
   signature() {
     const { name } = this.state;
     if (!name.trim()) throw new ApiError(422, "invalid_input", "Give your name first.");

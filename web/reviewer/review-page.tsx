@@ -14,7 +14,7 @@ import { OfferView } from "./offer-view.tsx";
 import { ReviewPanels } from "./review-panels.tsx";
 import { createReviewerStores } from "./reviewer-stores.ts";
 
-/** What a colleague sees. It stands outside the app's layout, since it needs no account and offers none. */
+/** This is the page that a reviewer sees. It is outside the app's layout, since it needs no account. */
 export default function ReviewPage() {
   const { token = "" } = useParams();
   return <ReviewLoader key={token} token={token} />;

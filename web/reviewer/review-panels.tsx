@@ -26,7 +26,7 @@ const SIDE =
 const Count = ({ of }: { of?: unknown[] }) =>
   of?.length ? <span className="text-xs text-muted tabular-nums">{of.length}</span> : null;
 
-/** The app beside the changes and the comments. On a phone the three take turns, and the app stays loaded. */
+/** Shows the app beside the changes and the comments. On a phone they are three tabs, and the app stays loaded. */
 export function ReviewPanels({ review, stores }: { review: Review; stores: ReviewerStores }) {
   const { api, queries, refresh, layout, draft, pins, showing } = stores;
   const isWide = useSyncExternalStore(watchWidth, () => WIDE.matches);

@@ -16,7 +16,7 @@ import { ShowStore } from "./show-store.ts";
 const POLL_MS = 3_000;
 const STARTING_POLL_MS = 1_000;
 
-/** Only a small state is polled. It says when the two lists are worth fetching again. */
+/** Only a small state is polled. Its revisions say when the two lists must be fetched again. */
 function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
   const list = <Item>(name: string, revision: number[], queryFn: () => Promise<Item[]>) =>
     queryOptions({
@@ -28,7 +28,7 @@ function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
   return {
     review: queryOptions({
       queryKey: ["review", token],
-      // Opening the link starts the app. A tab that is left open does not undo the owner's Stop.
+      // Only the first request starts the app, so that a tab that is left open does not undo the owner's Stop.
       queryFn: ({ queryKey }) => (queryClient.getQueryData(queryKey) ? api.look() : api.start()),
       refetchOnWindowFocus: "always",
       refetchInterval: ({ state: { data, error } }) =>

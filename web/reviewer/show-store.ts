@@ -4,9 +4,9 @@ import type { ChangeView } from "../../worker/protocol/views.ts";
 
 type Frame = { state: { route: string }; goTo(path: string): void };
 
-/** "Show me": loads a change's page afresh, and has it take the steps that lead to the change. */
+/** Implements "Show me", which reloads a change's page and replays the steps that lead to the change. */
 export class ShowStore {
-  /** `miss` is why the last one did not get there. */
+  /** `miss` says why the last replay did not reach the change. */
   readonly state = proxy<{ miss: string | null }>({ miss: null });
   readonly #frame: Frame;
   readonly #send: (command: BridgeCommand) => void;

@@ -9,7 +9,7 @@ export async function createDemoSession(): Promise<string> {
   return (await create(DEMO_ID)).session_id;
 }
 
-/** A failure is no reason to stop: the workspace shows it, with a way to try again. */
+/** A failure is only logged, because the workspace shows it with a way to try again. */
 export async function tryToStartServer(sessionId: string) {
   await serversApi.act("start", sessionId).catch((error) => console.warn("The preview did not start.", error));
 }

@@ -15,7 +15,7 @@ import { STATES } from "./work-wording.ts";
 
 const plain = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** Every word must be somewhere, whatever its case or accents. */
+/** Every word of the search must occur in one of the texts, ignoring case and accents. */
 function matches(search: string, texts: (string | null | undefined)[]): boolean {
   const all = plain(texts.join("\n"));
   return plain(search)
@@ -29,7 +29,7 @@ const NoSessions = () => (
   </EmptyState>
 );
 
-/** All of the user's sessions, or those of one app. */
+/** Lists all of the user's sessions, or those of one app. */
 export function SessionList({ appId }: { appId?: string }) {
   const { data: sessions, error, isPending, refetch } = useQuery(workQuery(appId));
   const { data: servers } = useQuery(serversQuery);

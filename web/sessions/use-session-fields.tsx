@@ -3,7 +3,7 @@ import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "../../worker/protocol/li
 import type { Session } from "../../worker/protocol/sessions.ts";
 import { Field, TextAreaField } from "../ui/field.tsx";
 
-/** A field that nobody has typed in is undefined, so that saving never puts back what a teammate has replaced. */
+/** An untouched field is undefined, so that saving never puts back a value that a teammate has replaced. */
 export function useSessionFields(session?: Session) {
   const [title, setTitle] = useState<string>();
   const [description, setDescription] = useState<string>();

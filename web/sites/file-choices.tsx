@@ -8,9 +8,9 @@ type File = NonNullable<Copy["files"]>[number];
 
 interface Props {
   files: File[];
-  /** The first page loads these, so they cannot stay behind. */
+  /** The first page loads these files, so they must be published. */
   needed: string[];
-  /** The choices that hold now. Others take effect with the next publication. */
+  /** These choices are in effect now. Changes to them take effect with the next publication. */
   saved: FileChoices;
   choices: FileChoices;
   onChange(choices: FileChoices): void;

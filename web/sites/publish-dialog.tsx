@@ -20,13 +20,13 @@ import { PublishedCard } from "./published-card.tsx";
 
 interface PublishDialogProps {
   sessionId: string;
-  /** By default the current one. */
+  /** This defaults to the current version. */
   versionId: number | undefined;
   onFix(request: FixRequest): void;
   onClose(): void;
 }
 
-/** The version is built first, in private, so that what is said of its variables has been seen in its files. */
+/** The version is first built in private, so that the warning about its variables is based on its real files. */
 export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishDialogProps) {
   const { data: versions, error: versionsError } = useQuery({ ...versionsQuery(sessionId), refetchOnMount: "always" });
   const current = currentOf(versions ?? []);
@@ -38,7 +38,7 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
   const shownChoices = choices ?? publication?.files;
   const publish = useMutation({
     async mutationFn(id: number) {
-      // What goes out is what this dialog shows, whatever a teammate has chosen meanwhile.
+      // The dialog's choices are saved first, so that they apply whatever a teammate has chosen meanwhile.
       if (shownChoices) await sitesApi.chooseFiles(sessionId, shownChoices);
       return sitesApi.publish(sessionId, id);
     },

@@ -9,7 +9,7 @@ export interface NewSessionDeps {
   delete(id: string): Promise<unknown>;
 }
 
-/** An import needs a session first. This one serves every try, and is deleted unless a try succeeds. */
+/** An import needs a session first. This one is reused for every try, and is deleted unless a try succeeds. */
 export class NewSession {
   readonly #deps: NewSessionDeps;
   #id: string | null = null;
@@ -19,7 +19,7 @@ export class NewSession {
     this.#deps = deps;
   }
 
-  /** Answers the session's id once `fill` has put a project into it. */
+  /** Returns the session's id once `fill` has put a project into it. */
   async submit(fields: SessionFields, fill: (id: string, signal: AbortSignal) => Promise<unknown>): Promise<string> {
     this.#attempt = new AbortController();
     const { signal } = this.#attempt;
@@ -39,7 +39,7 @@ export class NewSession {
     this.#attempt?.abort();
     const id = this.#id;
     this.#id = null;
-    // Nobody is left to tell, and a session that stays can be deleted from the list.
+    // A failure is ignored: the form is closed, and a leftover session can be deleted from the list.
     if (id) await this.#deps.delete(id).catch(() => null);
   }
 }

@@ -10,7 +10,7 @@ import { NewChangeButton } from "./new-change-button.tsx";
 export const originOf = ({ source: { url, branch } }: App) =>
   url ? [url.replace(/^https?:\/\/|\.git$/g, ""), branch].filter(Boolean).join(" · ") : "From a zip file";
 
-/** Absent until the user has imported a project, or joined someone's. */
+/** The list is hidden until the user has imported a project, or joined someone's. */
 export function AppList() {
   const { data: apps = [] } = useQuery(appsQuery);
   if (apps.length === 0) return null;

@@ -14,7 +14,7 @@ import { SectionCard } from "../ui/section-card.tsx";
 
 export function AppSettingsCard({ app }: { app: App }) {
   const navigate = useNavigate();
-  // Undefined until it is typed in, so that saving the key never puts an older name back.
+  // The name is undefined until it is edited, so that saving the key never puts an older name back.
   const [name, setName] = useState<string>();
   const [key, setKey] = useState("");
   const [isDeleting, setIsDeleting] = useState(false);

@@ -5,7 +5,7 @@ import type { Person } from "../../worker/protocol/team.ts";
 import { appQuery } from "../lib/queries.ts";
 import { People } from "../ui/people.tsx";
 
-/** Which app a session is of, and who else has it open. */
+/** Shows which app a session belongs to, and who else has it open. */
 export function TeamBar({ appId, others }: { appId: string; others: readonly Person[] }) {
   const { data: app } = useQuery(appQuery(appId));
   return (

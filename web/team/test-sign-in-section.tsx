@@ -10,7 +10,7 @@ import { Notice } from "../ui/notice.tsx";
 interface TestSignInProps {
   sessionId: string;
   appId: string;
-  /** Undefined while the preview shows no page. */
+  /** Returns undefined while the preview shows no page. */
   shareView(): string | undefined;
 }
 

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 
-/** An address to pass on. Focusing it selects all of it. */
+/** Shows an address for the user to pass on. Focusing the field selects all of it. */
 export function AddressField({ label, url, className }: { label: string; url: string; className: string }) {
   return (
     <input

@@ -17,7 +17,7 @@ export function Badge({ tone = "neutral", dot, children }: { tone?: Tone; dot?: 
   );
 }
 
-/** Quiet while all is well. `of` names what it is about. */
+/** The badge is subtle while all is well. `of` names the connection that it is about. */
 export const LiveBadge = ({ live, of }: { live: boolean; of: string }) => (
   <span className="inline-flex shrink-0 items-center gap-1.5 text-xs text-muted">
     <span className={clsx("size-1.5 rounded-full", live ? "bg-good" : "bg-line-strong")} />

@@ -10,7 +10,7 @@ import { Dialog } from "./dialog.tsx";
 import { cropOf, overlaps, wholeOf } from "./picture-crop.ts";
 
 interface ChangePicturesProps extends Pick<ComparisonProps, "urlOf"> {
-  /** The page that the user was on, then the others that changed. */
+  /** The page that the user was on comes first, then the others that changed. */
   pages: Snapshot<PagePictures[]>;
 }
 

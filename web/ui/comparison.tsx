@@ -5,7 +5,7 @@ import { overlaps, wholeOf } from "./picture-crop.ts";
 
 export interface ComparisonProps {
   page: Snapshot<PagePictures>;
-  /** The part of both pictures to show. */
+  /** This part of both pictures is shown. */
   crop: Region;
   urlOf(pictureId: string): string;
 }
@@ -21,7 +21,7 @@ const placed = (box: Region, crop: Region) => ({
 
 const TAG = "pointer-events-none absolute bottom-1.5 rounded bg-black/75 px-1.5 py-0.5 text-[11px] text-white";
 
-/** The page before on the left of a slider and after on its right, with what changed outlined. */
+/** Shows the page before a change on the left of a slider and after it on the right, with the changes outlined. */
 export function Comparison({ page, crop, urlOf }: ComparisonProps) {
   const { path, before, after } = page;
   const { width, height } = crop;

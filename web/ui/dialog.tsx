@@ -10,17 +10,17 @@ const TEXT_FIELDS = "textarea, input:not([type=checkbox], [type=radio], [type=fi
 interface DialogProps {
   title: string;
   description: string;
-  /** For a long form: it is wider, stays put as it grows, and neither a stray click nor Escape throws away what was typed. */
+  /** A large dialog is for a long form: it stays put as it grows, and a stray click or Escape discards nothing. */
   large?: boolean;
-  /** As wide as a large one, for fields that save by themselves. */
+  /** A roomy dialog is as wide as a large one, and is for fields that save by themselves. */
   roomy?: boolean;
-  /** For pictures. */
+  /** A wide dialog is for pictures. */
   wide?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered, so closing it also clears its fields. */
+/** The dialog is open for as long as it is rendered, so closing it also clears its fields. */
 export function Dialog({ title, description, large, roomy, wide, onClose, children }: DialogProps) {
   // Radix returns focus only to a trigger of its own, and these dialogs have none.
   const [opener] = useState(document.activeElement);

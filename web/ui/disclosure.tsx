@@ -3,9 +3,9 @@ import { type ReactNode, useState } from "react";
 
 interface DisclosureProps {
   title: string;
-  /** What is inside, in a few words. */
+  /** The summary says what is inside, in a few words. */
   summary?: string;
-  /** Opens it each time this turns true. Only the user closes it. */
+  /** The section opens each time that this turns true. Only the user closes it. */
   reveal?: boolean;
   children: ReactNode;
 }

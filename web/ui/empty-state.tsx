@@ -6,7 +6,7 @@ interface EmptyStateProps {
   icon: ReactNode;
   tone?: Tone;
   title: string;
-  /** "h1" when this is all that the page shows. */
+  /** Use "h1" when this is all that the page shows. */
   heading?: "h1" | "h3";
   actions?: ReactNode;
   children?: ReactNode;

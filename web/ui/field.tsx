@@ -4,7 +4,7 @@ import { type ComponentProps, type ReactNode, useId } from "react";
 const CONTROL =
   "block w-full rounded-lg border border-line-strong bg-surface px-3 py-2 text-base placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-60 aria-invalid:border-bad sm:text-sm";
 
-/** For text that a machine reads, which the browser must not correct or fill in. */
+/** Use these props for text that a machine reads, which the browser must not correct or fill in. */
 export const VERBATIM = { autoComplete: "off", autoCapitalize: "off", autoCorrect: "off", spellCheck: false };
 
 /** Browsers ignore "off" on a password field, and would fill in the user's own password. */

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Notice } from "./notice.tsx";
 
-/** In a long form the button that was pressed may be a screen below the error. */
+/** Scrolls an error into view, since in a long form the pressed button may be a screen below it. */
 function reveal(element: HTMLElement | null) {
   element?.scrollIntoView({ block: "nearest" });
 }

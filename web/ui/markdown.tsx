@@ -3,7 +3,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
 const COMPONENTS: Components = {
-  // An image's address could carry the project's contents to a stranger without any click.
+  // Images are not loaded, because a URL could carry the project's contents to a stranger without any click.
   img: ({ alt }) => <span>{alt}</span>,
   // Codex also links to files in its workspace, which mean nothing in a browser.
   a: ({ href, children }) =>

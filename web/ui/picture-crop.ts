@@ -2,9 +2,9 @@ import type { Snapshot } from "valtio/vanilla";
 import type { PagePictures, Region } from "../../worker/protocol/pictures.ts";
 
 const CONTEXT_PX = 32;
-/** About the chat's column, so that a small change is shown near its own size. */
+/** This is about the size of the chat's column, so that a small change is shown near its real size. */
 const SMALLEST = { width: 340, height: 200 };
-/** Beyond this, body text is too small to read in that column. */
+/** In a larger crop, body text is too small to read in that column. */
 const READABLE = { width: 520, height: 520 };
 
 function union(a: Region, b: Region): Region {
@@ -25,7 +25,7 @@ export const wholeOf = ({ width, height }: Snapshot<PagePictures>): Region => ({
 export const overlaps = (a: Region, b: Region) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** The largest change, whole, with as many of the others as leave it readable. */
+/** Crops to the whole of the largest change, plus as many of the others as keep it readable. */
 export function cropOf(page: Snapshot<PagePictures>): Region {
   const [largest, ...others] = page.regions.toSorted((a, b) => b.width * b.height - a.width * a.height);
   if (!largest) return wholeOf(page);

@@ -7,12 +7,12 @@ import { Spinner } from "./spinner.tsx";
 
 interface ProjectChecksProps {
   runs: ShownRuns | undefined;
-  /** Given for the current version alone. */
+  /** This is given only for the current version. */
   onFix?: ((request: FixRequest) => void) | undefined;
   disabled?: boolean;
 }
 
-/** How the project's own type check, lint, tests and build fare on a version. */
+/** Shows the results of the project's own type check, lint, tests and build on a version. */
 export function ProjectChecks({ runs = [], onFix, disabled }: ProjectChecksProps) {
   const mayEdit = useMay("editor");
   if (runs.length === 0) return null;

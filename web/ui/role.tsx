@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use } from "react";
 import { isAtLeast, type Role } from "../../worker/protocol/team.ts";
 
-/** The user's role in what is on screen. It only hides what the server would refuse. */
+/** Provides the user's role in what is on screen. It only hides controls, and the server enforces the role. */
 export const RoleContext = createContext<Role>("owner");
 
 export const useMay = (least: Role) => isAtLeast(use(RoleContext), least);

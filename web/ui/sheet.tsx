@@ -10,7 +10,7 @@ interface SheetProps {
   children: ReactNode;
 }
 
-/** A dialog at the screen's edge, which leaves what it is about in view. */
+/** A sheet is a dialog at the screen's edge, which leaves its subject in view. */
 export function Sheet({ title, description, onClose, children }: SheetProps) {
   const [opener] = useState(document.activeElement);
   return (

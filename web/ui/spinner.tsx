@@ -2,7 +2,7 @@ import clsx from "clsx";
 
 const SPOKES = [0, 1, 2, 3, 4, 5, 6, 7];
 
-/** It turns a spoke at a time. A smooth one has the window redrawn without pause, on cores that the app may need. */
+/** The spinner turns a spoke at a time. A smooth one would repaint constantly, on cores that the app may need. */
 export const Spinner = ({ className }: { className?: string }) => (
   <svg aria-hidden viewBox="-12 -12 24 24" className={clsx("lucide motion-safe:animate-tick", className)}>
     <g stroke="currentColor" strokeWidth={2.5} strokeLinecap="round">

@@ -1,6 +1,6 @@
 const SIGN_ON_LINK = /^(Your organisation uses single sign-on\..*?): (https?:\/\/\S+)(.*)$/s;
 
-/** A failure's sentence, with GitHub's address for single sign-on as a link. */
+/** Shows a failure's sentence, with GitHub's single sign-on address as a link. */
 export function SsoText({ text }: { text: string }) {
   const [, before, url, after] = SIGN_ON_LINK.exec(text) ?? [];
   if (!url) return text;

@@ -1,7 +1,7 @@
 import { Moon, Sun } from "lucide-react";
 import { Button } from "./button.tsx";
 
-/** Choosing what the system prefers forgets the choice, so that the page follows the system again. */
+/** Choosing the system's theme clears the stored choice, so that the page follows the system again. */
 function toggleTheme() {
   const dark = document.documentElement.classList.toggle("dark-mode");
   if (dark === matchMedia("(prefers-color-scheme: dark)").matches) localStorage.removeItem("theme");

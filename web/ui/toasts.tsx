@@ -13,7 +13,7 @@ export function dismissToast() {
   state.toast = null;
 }
 
-/** For news that outlives the screen it came from. Only good news goes by itself, unless a time is given. */
+/** Shows news that outlives its screen. Only good news disappears by itself, unless `forMs` is given. */
 export function toast(tone: Tone, text: string, forMs = tone === "good" ? GOOD_NEWS_MS : undefined) {
   dismissToast();
   state.toast = { tone, text };

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { systemClock, Timer } from "../lib/clock.ts";
 
-/** The time, renewed at this interval. */
+/** Returns the current time, updated at this interval. */
 export function useNow(intervalMs: number): number {
   const [now, setNow] = useState(systemClock.now);
   useEffect(() => {

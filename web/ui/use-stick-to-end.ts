@@ -2,7 +2,7 @@ import { useEffect, useRef } from "react";
 
 const NEAR_END_PX = 48;
 
-/** Keeps a growing list scrolled to its end unless the reader has scrolled up. A new `anchor` brings them back. */
+/** Keeps a growing list scrolled to its end unless the reader has scrolled up. A new `anchor` scrolls down again. */
 export function useStickToEnd(anchor: string | undefined) {
   const scroller = useRef<HTMLDivElement>(null);
 
@@ -14,7 +14,7 @@ export function useStickToEnd(anchor: string | undefined) {
 
     const onScroll = () => {
       const nearEnd = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
-      // Content that grows also leaves the end behind; only moving up means that the reader wants to.
+      // Growing content also moves the end away, so only scrolling up counts as the reader leaving it.
       if (nearEnd || element.scrollTop < lastTop) following = nearEnd;
       lastTop = element.scrollTop;
     };

@@ -10,9 +10,9 @@ const ICONS = {
 
 interface VerdictLineProps {
   verdict: ShownVerdict;
-  /** The text beside it. */
+  /** This is the reply that is shown beside the verdict, whose text is not repeated. */
   reply?: string;
-  /** The remedy is of use only beside the button that it names. */
+  /** The remedy is shown only beside the "Check again" button that it names. */
   canCheckAgain?: boolean;
 }
 

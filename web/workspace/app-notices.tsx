@@ -7,7 +7,7 @@ import { describeOverlap } from "../sessions/work-wording.ts";
 import { Notice } from "../ui/notice.tsx";
 import { For } from "../ui/role.tsx";
 
-/** How a session stands to its repository, and to the app's other sessions. */
+/** Warns if a session is behind its repository, or overlaps with the app's other sessions. */
 export function AppNotices({ sessionId, appId, chat }: { sessionId: string; appId: string; chat: ChatStore }) {
   const own = useQuery(workQuery(appId)).data?.find(({ id }) => id === sessionId);
   const isWorking = useSnapshot(chat.state).phase === "working";

@@ -8,7 +8,7 @@ import { countOf, formatComingTime } from "../lib/format.ts";
 import { messageLimitQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 
-/** Allows for this clock being a little ahead of the server's. */
+/** The margin allows for this clock being a little ahead of the server's. */
 const RESET_MARGIN_MS = 2_000;
 
 export function ComposerNote({ codex, appKey }: { codex: CodexStatus; appKey: string | null | undefined }) {

@@ -11,7 +11,7 @@ import { PullSheet, pullStanding } from "../export/pull-sheet.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
-/** The way to engineers and, once there is one, to the pull request. */
+/** Shows the Export button and, once there is a pull request, the button for that. */
 export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; chat: ChatStore; onAsked(): void }) {
   const { session } = useSnapshot(chat.state);
   const { data: pull } = useQuery({ ...pullQuery(sessionId), enabled: Boolean(session?.app_id) });

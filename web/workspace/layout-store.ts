@@ -1,6 +1,6 @@
 import { proxy } from "valtio/vanilla";
 
-/** Which of the two panels the user sees: `tab` decides on a phone, and `expanded` on anything wider. */
+/** Decides which of the two panels the user sees: `tab` applies on a phone, and `expanded` on anything wider. */
 export class LayoutStore {
   readonly state = proxy({ tab: "chat", expanded: false });
 

@@ -10,7 +10,7 @@ import { EmptyState } from "../ui/empty-state.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
 
-/** Marks the route of a replacement session, so that it is not replaced in its turn. */
+/** This marks the route of a replacement session, so that a replacement is never replaced again. */
 const Recovered = z.object({ recovered: z.literal(true) });
 
 export function MissingSession() {

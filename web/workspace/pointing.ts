@@ -8,21 +8,21 @@ import type { FrameLink } from "../preview/frame-link.ts";
 
 type Link = Pick<FrameLink, "send" | "listen" | "isInUse">;
 
-/** Joins the picker to the chat: the selection is the composer's, and each edit in place is a message. */
+/** Connects the picker to the chat: the composer owns the selection, and each edit in place is a message. */
 export function connectPointing(chat: ChatStore, link: Link, showChat: () => void) {
-  /** The request ids of edits that have no outcome yet. */
+  /** These are the request ids of edits that have no outcome yet. */
   const awaited = new Set<string>();
 
   function submit(intent: InPlaceEdit) {
     const isTaken = chat.send(editWording(intent), { intent });
     const sent = chat.state.pending.at(-1);
     if (isTaken && sent && chat.state.mode !== "ask") awaited.add(sent.requestId);
-    // The chat shows why not: Ask is on, or its last message is still on its way.
+    // The chat shows why the edit did not run: Ask is on, or the last message is still being sent.
     else showChat();
     return isTaken;
   }
 
-  /** A change speaks for itself in the preview. A question, a refusal or a failure is only in the chat. */
+  /** A change shows in the preview. A question, a refusal or a failure shows only in the chat, so that is opened. */
   function showOutcomes() {
     const { stored, pending } = chat.state;
     for (const requestId of awaited) {
@@ -54,7 +54,7 @@ export function connectPointing(chat: ChatStore, link: Link, showChat: () => voi
     const selectors = (list: { selector: string }[]) => list.map(({ selector }) => selector).join("\n");
     if (selectors(draftElements) === selectors(picker.state.selected)) return;
     picker.sync();
-    // The selection has gone off with a message, and the user will want to try the result.
+    // The selection was sent with a message, so the picker stops to let the user try the result.
     if (draftElements.length === 0 && pending.some(({ elements }) => elements)) picker.stop();
   });
 

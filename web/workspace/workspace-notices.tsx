@@ -7,7 +7,7 @@ import type { WorkspaceStores } from "./workspace-stores.ts";
 
 type Props = Pick<WorkspaceStores, "preview" | "dismissals"> & { onImport(): void };
 
-/** News for the whole workspace, which a phone shows on both of its tabs. */
+/** Shows notices for the whole workspace, which a phone shows on both of its tabs. */
 export function WorkspaceNotices({ preview, dismissals, onImport }: Props) {
   const { data: health } = useQuery(healthQuery);
   const importError = useSnapshot(preview.state).server?.import_error;

@@ -18,7 +18,7 @@ interface LiveStore {
   wake(): void;
 }
 
-/** Runs a store while the page is open. A socket is authorised once, so a new token needs a new one. */
+/** Runs a store while the page is open. A socket is authorised only once, so a new token needs a new socket. */
 function useLiveStore(store: LiveStore, enabled: boolean) {
   const { token } = useSnapshot(identity);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the store reads the token when it connects
@@ -48,7 +48,7 @@ function SessionLoader({ sessionId }: { sessionId: string }) {
   const [stores] = useState(() => createWorkspaceStores(sessionId));
   const { load, loadError, session } = useSnapshot(stores.chat.state);
   useLiveStore(stores.chat, true);
-  // Beside the chat, so that the first drawing of the workspace already has the app's frame.
+  // The preview starts alongside the chat, so that the workspace's first render already has the app's frame.
   useLiveStore(stores.preview, load !== "missing" && load !== "failed");
   useTitle(session?.title ?? "Chat");
 

@@ -33,8 +33,8 @@ import { type DialogName, WorkspaceDialogs } from "./workspace-dialogs.tsx";
 import { WorkspaceNotices } from "./workspace-notices.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-// Both panels stay mounted on a phone, so that switching tabs costs the preview nothing. They also keep their size,
-// because a page in a frame with none would take itself for blank.
+// Both panels stay mounted on a phone, so that switching tabs does not reload the preview. They also keep their size,
+// because a page in a zero-sized frame would report itself as blank.
 const PANEL =
   "flex min-h-0 min-w-0 flex-col gap-2 max-md:col-start-1 max-md:row-start-1 max-md:data-[state=inactive]:invisible";
 
