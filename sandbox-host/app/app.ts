@@ -16,19 +16,19 @@ import { folderOf, inFolder, ProjectTree } from "./project-tree.ts";
 import { type CopyFolders, RunningCopy } from "./running-copy.ts";
 import { staticBuildOf } from "./static-build.ts";
 
-/** Enough to fill the list of recent changes. */
+/** This is enough to fill the list of recent changes. */
 const MAX_ANNOUNCED_FILES = 20;
-/** The packages, and the types that frameworks generate. */
+/** These folders hold the packages, and the types that frameworks generate. */
 const LENT_FOLDERS = ["node_modules", ".nuxt", ".svelte-kit", ".astro", ".react-router"];
 
 type Needs = {
   host: AppHost;
   folders: CopyFolders & Record<"modules" | "runningCopy", Mount> & { making: string };
   base(): Promise<Base>;
-  /** Without a tree, the current version's. */
+  /** Returns a tree's files, by default the current version's. */
   filesAt(tree?: Tree): Files;
   settings(): Promise<LaunchSettings>;
-  /** Resolves when the running copy first has its files. */
+  /** This resolves when the running copy first has its files. */
   whenOpen: Promise<void>;
   emit(event: HostEvent): void;
   guard: Guard;
@@ -43,11 +43,11 @@ function withSetUp(saved: LaunchSettings, tried: FoundSetUp | undefined): Launch
   return { ...saved, ...changes, env: { ...variables, ...saved.env } };
 }
 
-/** A session's running app: its copy of the source, and the dev server that runs there. */
+/** Manages a session's running app: its copy of the source, and the dev server that runs there. */
 export class App {
   readonly copy: RunningCopy;
   readonly server: DevServer;
-  /** Takes the place of the saved settings while Codex tries it. */
+  /** This overrides the saved settings while Codex tries a set-up. */
   tried: FoundSetUp | undefined;
   private readonly needs: Needs;
   private linkedInstall = "";
@@ -64,7 +64,7 @@ export class App {
     });
   }
 
-  /** Runs a tree's files from now on. Returns the files whose data that replaced. */
+  /** Makes the app run a tree's files. Returns the paths at which that overwrote the app's data. */
   async show(tree: Tree): Promise<string[]> {
     const { changes, replaced } = await this.copy.show(tree);
     const paths = changes.map(({ path }) => path);
@@ -75,7 +75,7 @@ export class App {
     return replaced;
   }
 
-  /** Puts an import in the starter's place. The server stays paused, since its settings are still the starter's. */
+  /** Replaces the starter with an import. The server stays paused, since its settings are still the starter's. */
   async startOver(tree: Tree) {
     try {
       await this.server.pause(async () => {
@@ -88,7 +88,7 @@ export class App {
     }
   }
 
-  /** Drops all that the app has saved, or takes its databases back to when they left this version's migrations. */
+  /** Deletes all that the app has saved, or restores its databases to their last snapshot for this version's schema. */
   async changeData(action: DataAction) {
     const { copy } = this;
     await this.needs.whenOpen;
@@ -97,14 +97,14 @@ export class App {
     await this.whileStopped(() => (action === "reset" ? copy.removeData() : copy.databases.rewind()));
   }
 
-  /** A visit waits for the start that follows. */
+  /** Stops the server for `work` and then restarts it. A preview request waits for that restart. */
   whileStopped(work: () => Promise<void>): Promise<void> {
     const done = this.server.pause(work);
     this.server.relaunch();
     return done;
   }
 
-  /** Where a preview's request goes. It never meets half a batch. */
+  /** Returns where a preview request goes. It waits, so that a request never sees a half-written batch. */
   async target() {
     await this.copy.isWhole();
     return this.server.target();
@@ -114,7 +114,7 @@ export class App {
     return this.needs.filesAt(tree);
   }
 
-  /** With the files that it runs, unless it is given others. */
+  /** Describes the project with the given tree, by default the one that the app is running. */
   async project(tree?: Tree): Promise<Project> {
     const { host, folders, filesAt, whenOpen, base } = this.needs;
     await whenOpen;
@@ -140,7 +140,7 @@ export class App {
     return { ...analysis, is_static: Boolean(build) };
   }
 
-  /** For Codex, so with no variable's value. */
+  /** Describes the set-up for Codex, so it includes no variable's value. */
   async describeSetUp() {
     const [{ settings }, { root, apps, commands, recipe }] = await Promise.all([this.project(), this.analyse()]);
     const { host_name, allowed_hosts, env } = settings;
@@ -148,7 +148,7 @@ export class App {
     return { root, apps, commands, ...own, parts: this.server.state.parts };
   }
 
-  /** It has no plan if no app is found there. */
+  /** The result has no plan if no app is found in that tree. */
   async plan(at: Tree) {
     const { files, settings } = await this.project(at);
     const tree = await ProjectTree.read(files, settings.root);
@@ -160,7 +160,7 @@ export class App {
     }
   }
 
-  /** Changes whenever the running copy's packages do. Empty while it has none of its own. */
+  /** Returns an id that changes whenever the running copy's packages do. It is empty while the copy has none. */
   async installId(): Promise<string> {
     const { key, isBorrowed } = await this.copy.packages.stamp();
     return key && `${key} ${isBorrowed && this.copy.packages.borrowed?.folder}`;

@@ -13,7 +13,7 @@ import type { PackageStore } from "./packages/store.ts";
 import { ancestry, inFolder } from "./project-tree.ts";
 import type { OperatorNpm } from "./registry-settings.ts";
 
-/** No prompts, telemetry, update checks, git hooks, or downloads of browsers that only tests need. */
+/** These turn off prompts, telemetry, update checks, git hooks, and downloads of browsers that only tests need. */
 const UNATTENDED = {
   NEXT_TELEMETRY_DISABLED: "1",
   NUXT_TELEMETRY_DISABLED: "1",
@@ -40,19 +40,19 @@ const UNATTENDED = {
   npm_config_engine_strict: "false",
   // pnpm would otherwise install again before each script, since the lock file is put back as it was.
   pnpm_config_verify_deps_before_run: "false",
-  // npm would otherwise keep silent for minutes about a registry that it cannot reach.
+  // npm would otherwise stay silent for minutes about a registry that it cannot reach.
   npm_config_fetch_retries: "1",
   npm_config_fetch_retry_mintimeout: "1000",
 };
 
-/** What the apps on a host share. */
+/** All apps on a host share these. */
 export type AppHost = {
   isolation: Isolation;
   disk: Disk;
   operatorNpm: OperatorNpm;
   egressAllow: string[];
   packages: PackageStore;
-  /** The version of each package that the templates get from our own installation. */
+  /** Maps each package that the templates get from our own installation to its version. */
   provided: Map<string, string | undefined>;
 };
 
@@ -63,9 +63,9 @@ export type CommandScene = {
   logs: LogTail;
   usesSharedModules: boolean;
   variablesFor(folder: string): Record<string, string>;
-  /** What its commands see besides. */
+  /** The commands also see these mounts. */
   mounts?: Mount[];
-  /** Borrowed packages, which are known only once they are in place. */
+  /** Returns the overlays of borrowed packages, which are known only once the packages are in place. */
   overlays(): Overlay[];
   onBlocked(blocked: BlockedHost): void;
   /** Puts a process under the watchdog. */
@@ -85,7 +85,7 @@ export class ProjectCommands {
     return `${host.isolation.pathOf(folders.workspace)}/${folder}`;
   }
 
-  /** Private to the session, so no user can poison another's packages. */
+  /** The cache is private to the session, so that no user can poison another's packages. */
   get cache(): string {
     return this.scene.host.isolation.pathOf(this.scene.folders.cache);
   }
@@ -133,9 +133,9 @@ export class ProjectCommands {
     ];
     return {
       ...UNATTENDED,
-      // Each native build tool would reserve 1 GiB at once, which the sandbox's limit counts though it stays unused.
+      // Each native build tool would otherwise reserve 1 GiB, which counts against the sandbox's limit even unused.
       MIMALLOC_ARENA_RESERVE: "64MiB",
-      // An idle server would otherwise keep what its bundler has freed.
+      // An idle server would otherwise hold on to the memory that its bundler has freed.
       MIMALLOC_PURGE_DELAY: "0",
       // Vite and Create React App refuse a host name that they were not told of.
       ...(settings.host_name && {
@@ -154,7 +154,7 @@ export class ProjectCommands {
     };
   }
 
-  /** Whether it succeeded. Its output goes to the log. */
+  /** Runs a command and returns whether it succeeded. Its output goes to the log. */
   async run(
     folder: string,
     order: (proxyUrl: string) => Omit<CommandRequest, "cwd"> & { env?: Record<string, string | undefined> },

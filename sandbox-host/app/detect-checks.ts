@@ -5,7 +5,7 @@ import type { PackageManager } from "./package-managers.ts";
 
 type Plan = { app: App; manager: PackageManager; commands: { install: string | null } };
 
-/** Each kind's usual script names, the best first. The quick ones run first. */
+/** Each kind lists its usual script names, best first. The quick kinds run first. */
 const KINDS = {
   "Type check": [
     "typecheck",
@@ -24,7 +24,7 @@ const KINDS = {
   Build: ["build"],
 };
 
-/** These never end, need a browser or a running app, publish something, or are npm's placeholder. */
+/** Matching scripts never end, need a browser or a running app, publish something, or are npm's placeholder. */
 const NO_CHECK =
   /--watch(?!(All)?=false)|\b(watch|playwright|cypress|wdio|karma|ng test|deploy|publish)\b|no test specified/;
 const CHECKS_TYPES = /\b(tsc|tsgo|vue-tsc|svelte-check|astro check|typecheck)\b/;
@@ -40,7 +40,7 @@ export function detectChecks({ app, manager, commands }: Plan): ProjectCheck[] {
   });
 }
 
-/** The owner's list or else the detected one, and their check command. */
+/** Returns the owner's list of checks or else the detected one, plus the owner's check command. */
 export function checksOf(plan: Plan, { checks, check_command }: OpenProjectSettings): ProjectCheck[] {
   const all = [
     ...(checks ?? detectChecks(plan)),

@@ -13,7 +13,7 @@ const FORMATTERS = [
   { name: "@biomejs/biome", config: /^\.?biome\.jsonc?$/, command: "biome format --write --no-errors-on-unmatched" },
 ];
 
-/** Being installed is not enough, since many projects carry a formatter that they do not use. */
+/** A formatter must be configured as well as installed, since many projects carry one that they do not use. */
 export function detectFormatters(tree: ProjectTree, appRoot: string): Formatter[] {
   const folders = ancestry(appRoot);
   return FORMATTERS.flatMap(({ name, config, command }) => {

@@ -11,7 +11,7 @@ export type App = {
   root: string;
   framework: Framework;
   manifest?: Manifest;
-  /** The script that starts it, if one is fit to. */
+  /** This script starts the app, if it has a suitable one. */
   script?: string;
   mainFile?: string;
 };
@@ -24,7 +24,7 @@ function startScript(framework: Framework, { scripts }: Manifest): string | unde
   return framework === PLAIN_NODE ? usable.find((name) => framework.program?.test(scripts[name] ?? "")) : usable[0];
 }
 
-/** What runs in a folder, if anything. */
+/** Returns the app that runs in a folder, if any. */
 export function appAt(tree: ProjectTree, root: string): App | undefined {
   const manifest = tree.manifests.get(root);
   const hasPage = tree.pageFolders.has(root);
@@ -48,7 +48,7 @@ export function appAt(tree: ProjectTree, root: string): App | undefined {
   return tree.has(root, "server.js") ? { root, framework: PLAIN_NODE, mainFile: "server.js" } : undefined;
 }
 
-/** A package that another app uses, or that only builds on a framework and has no sign of running on it. */
+/** A library is a package that another app uses, or one that depends on a framework but does not seem to run it. */
 function isLibrary(tree: ProjectTree, app: App, others: App[]): boolean {
   const { root, manifest, script } = app;
   const isUsed = others.some((other) => other.root !== "" && (manifest?.name ?? "") in dependenciesOf(other.manifest));
@@ -57,7 +57,7 @@ function isLibrary(tree: ProjectTree, app: App, others: App[]): boolean {
   return root !== "" && (isUsed || (looksShared && !isStarted && !hasMarker(tree, app)));
 }
 
-/** One app needs no asking. Several do. */
+/** Returns the project's apps. If there are several, the user has to choose. */
 export function findApps(tree: ProjectTree): App[] {
   const runnable = [...tree.manifests.keys()]
     .flatMap((folder) => appAt(tree, folder) ?? [])

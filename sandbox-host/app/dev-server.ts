@@ -10,13 +10,13 @@ import { type LaunchScene, launch, PHASE_LIMITS_MS, type RunningApp, type Standi
 import { LaunchFailure } from "./plan.ts";
 import { effectOf } from "./refresh.ts";
 
-/** A server that has run is restarted after each of these pauses, and then left down. */
+/** A server that crashes after starting is restarted after each of these delays, and then left down. */
 const CRASH_DELAYS_MS = [500, 1_000, 2_000, 4_000, 8_000];
-/** One that lasted this long starts that count afresh. */
+/** A server that has run this long resets its crash count. */
 const STABLE_AFTER_MS = 60_000;
-/** How long a page that is asked for early is held, so that it simply loads. */
+/** A request that arrives during a start is held this long, so that the page simply loads. */
 const HOLD_REQUEST_MS = 10_000;
-/** A start is overdue after this, plus some times what the last one took. */
+/** A start is overdue after `afterMs`, plus `times` the duration of the last start. */
 const OVERDUE = { afterMs: 8_000, times: 3 };
 const MAX_BLOCKED_HOSTS = 10;
 
@@ -30,18 +30,18 @@ export type Project = Pick<
 >;
 
 type Needs = {
-  /** Asked anew for each start. */
+  /** This is called again for each start. */
   project(): Promise<Project>;
   onState(state: ServerState, generation: number): void;
   guard: Guard;
   log: Logger;
 };
 
-/** Keeps a session's dev server as the session's object last wished it. */
+/** Keeps a session's dev server in the desired state that the session's object last sent. */
 export class DevServer {
   readonly logs = new LogTail();
   state: ServerState = { status: "stopped", ...DOWN };
-  /** Set while it is running. */
+  /** This is set while the server is running. */
   app: RunningApp | undefined;
   private readonly needs: Needs;
   private readonly steps = new PQueue({ concurrency: 1 });
@@ -56,7 +56,7 @@ export class DevServer {
     this.needs = needs;
   }
 
-  /** Says whether the wish is a new one. */
+  /** Applies the desired state, and returns whether its generation is new. */
   set(wish: Wish): boolean {
     const isNew = wish.generation !== this.wish.generation;
     this.wish = wish;
@@ -68,18 +68,18 @@ export class DevServer {
     return isNew;
   }
 
-  /** Ends whatever runs or is starting, and starts again if that is wished. */
+  /** Stops whatever is running or starting, and starts again if the desired state says to run. */
   relaunch() {
     const signal = this.cancel();
     this.report({ status: this.wish.run ? "starting" : "stopped", ...DOWN });
     if (this.wish.run) void this.steps.add(() => this.keepRunning(signal));
   }
 
-  /** Makes changed files show. Returns whether the page must be reloaded for that. */
+  /** Makes changed files take effect. Returns whether the page must be reloaded for that. */
   async refresh(paths: string[], files: Files): Promise<boolean> {
     const { app } = this;
     const effect = await effectOf(paths, app, files);
-    // New packages are compiled, and new migrations run, at the next start.
+    // The next start may be slow, because it compiles new packages and runs new migrations.
     if (effect.isSlow) this.lastStartMs = Number.POSITIVE_INFINITY;
     if (!app || app !== this.app || effect.restartsAll) {
       this.relaunch();
@@ -87,12 +87,12 @@ export class DevServer {
     }
     if (effect.parts.length === 0) return effect.reloads;
     await Promise.all(effect.parts.map(app.restartPart));
-    // A crash is reported before anyone takes the app for running.
+    // Yielding lets a crash be reported before anyone assumes that the app is running.
     await setImmediate();
     return true;
   }
 
-  /** Stops it until the next `relaunch` or wish, and lets none of those start it before `work` is done. */
+  /** Stops the server until the next `relaunch` or `set`, neither of which starts it before `work` is done. */
   async pause(work = async () => {}) {
     this.cancel();
     this.lastStartMs = Number.POSITIVE_INFINITY;
@@ -100,12 +100,12 @@ export class DevServer {
   }
 
   close(): Promise<void> {
-    // A turn that is being taken back must not start it again.
+    // A turn that is being rolled back must not start the server again.
     this.wish = { run: false, generation: this.wish.generation };
     return this.pause();
   }
 
-  /** Resolves when it is no longer starting. */
+  /** Resolves when the server is no longer starting. */
   async settled(signal: AbortSignal) {
     const aborted = Promise.withResolvers<void>();
     signal.addEventListener("abort", () => aborted.resolve(), { once: true });
@@ -113,7 +113,7 @@ export class DevServer {
       await Promise.race([this.change.promise, aborted.promise]);
   }
 
-  /** The same, but gives up on a start that takes far longer than the last one did. Installs and builds take their time. */
+  /** Works like `settled`, but gives up on a start far slower than the last. Install and build time does not count. */
   async settledOrOverdue(signal: AbortSignal) {
     while (this.state.status === "starting" && !signal.aborted) {
       const left = OVERDUE.afterMs + OVERDUE.times * this.lastStartMs - this.startingForMs;
@@ -167,7 +167,7 @@ export class DevServer {
         }
         signal.throwIfAborted();
         const delay = hasRun ? CRASH_DELAYS_MS[crashes] : undefined;
-        // Each hang takes half a minute to tell, so it gets one more try only.
+        // Each hang takes half a minute to detect, so a hung server gets only one more try.
         const isHung = failure instanceof ServerHung;
         if (delay === undefined || (isHung && ++hangs > 1)) throw failure;
         this.logs.add(`The server stopped ${isHung ? "answering" : "by itself"}, and is being started again.`);
@@ -211,7 +211,7 @@ export class DevServer {
   private noteBlocked(blocked: BlockedHost) {
     const isKnown = this.blocked.has(blocked.host);
     if (!isKnown && this.blocked.size >= MAX_BLOCKED_HOSTS) return;
-    // An install may get by without a host that the next command fails for want of.
+    // A known host is logged again, since the install may get by without a host that the next command needs.
     this.logs.addOnce(`Blocked: ${blocked.host}`);
     if (isKnown) return;
     this.blocked.set(blocked.host, blocked);

@@ -6,7 +6,7 @@ const LOG_LINES_FOR_CODEX = 40;
 const MAX_QUOTE_CHARS = 200;
 
 type Stage = "install" | "build" | "start";
-/** `part` names the part of the recipe that it was, and `setNames` the variables that it had. */
+/** `part` names the part of the recipe that failed, and `setNames` the variables that were set for it. */
 type Circumstances = { part?: string | undefined; setNames?: string[] };
 type Cause = { when: RegExp; say(match: RegExpExecArray): string; isCode?: true };
 
@@ -16,7 +16,7 @@ const OPENINGS: Record<Stage, string> = {
   start: "The app stopped",
 };
 
-/** The first that matches wins. */
+/** The first cause that matches wins. */
 const CAUSES: Cause[] = [
   {
     when: /\bE40[13]\b|ERR_PNPM_FETCH_40[13]|40[13] (Unauthorized|Forbidden)|YN0041/,
@@ -56,16 +56,16 @@ const CAUSES: Cause[] = [
 ];
 
 const BLOCKED = /^Blocked: (\S+)/;
-/** The first line of an error, as Node, Python and the shell write it. */
+/** Matches the first line of an error, as Node, Python and the shell write it. */
 const HEADLINE = /^(?:Uncaught |\[)?(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|sh): /;
-/** What Node, package managers and watchers add once the program has failed. */
+/** Matches what Node, package managers and watchers print after the program has failed. */
 const AFTERWORD =
   /^(?:[\s}\]]|Node\.js v|npm (?:error|ERR!|notice)|\[nodemon\]|Failed running|error Command failed|info Visit)|ELIFECYCLE|exited with code|SIGTERM/;
-/** How clients report the refusal of our proxy, if they do not name the host. */
+/** Matches how clients report our proxy's refusal when they do not name the host. */
 const REFUSED_BY_PROXY = /(?:proxy|tunnel).*\b403\b|This host is blocked in the preview/i;
 const FAILED = /err|fail|unable|could not|cannot|forbidden|\b403\b/i;
 
-/** The lines with which a program ended: its last error, or its last words if it went on after that. */
+/** Returns the lines with which a program ended: its last error, or its last output if it continued after that. */
 function endOf(lines: string[]): string[] {
   const headline = lines.findLastIndex((line) => HEADLINE.test(line));
   const lastFrame = lines.findLastIndex((line) => /^\s+at /.test(line));
@@ -74,7 +74,7 @@ function endOf(lines: string[]): string[] {
   return lines.slice(Math.max(0, headline < 0 || wentOn ? lastWords : headline));
 }
 
-/** Apps call hosts that they can do without, so one is the cause only if the failure names it or our refusal. */
+/** Apps also call optional hosts, so a blocked host is the cause only if the failure names it or our refusal. */
 function blockedHostsIn(failure: string[], output: string[]): string[] {
   const hosts = [...new Set(output.flatMap((line) => BLOCKED.exec(line)?.[1] ?? []))];
   const complaints = failure.filter((line) => FAILED.test(line) || /^\s*(host|hostname|url):/.test(line));
@@ -102,9 +102,9 @@ export function explainFailure(stage: Stage, output: string[], { part, setNames 
       { kind: stage === "install" ? "install" : "start", ...(isCode && { fix_request }), ...more },
       output,
     );
-  // A script that starts several programs numbers their lines.
+  // A script that starts several programs prefixes their lines with numbers, which are removed.
   const lines = output.filter((line) => !BLOCKED.test(line)).map((line) => line.replace(/^\[\d+\] /, ""));
-  // A package manager reports its failure over many lines, and says which others are only warnings.
+  // A package manager reports its failure over many lines, so all but its warnings are kept.
   const failure = stage === "install" ? lines.filter((line) => !/\bwarn/i.test(line)) : endOf(lines);
 
   const hosts = blockedHostsIn(failure, output);

@@ -27,20 +27,20 @@ export const PHASE_LIMITS_MS: Record<Phase, number> = {
 
 export type RunningApp = Served & {
   formatters: Formatter[];
-  /** Whether Codex's clicks may save: what they save stays in the sandbox, or the owner has allowed it. */
+  /** Codex's clicks may save data if that stays in the sandbox, or if the owner has allowed it. */
   mayBeWrittenTo: boolean;
   processes: Process[];
   restartsPartsAlone: boolean;
-  /** Whether a change of the migrations has to be run. */
+  /** This is true if changed migrations have to be run. */
   migrates: boolean;
 };
 
-/** What the server's state says of the project, whatever its status. */
+/** The server's state carries these facts about the project, whatever its status. */
 export type Standing = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at">;
 
 export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor"> & {
   files: Files;
-  /** Those of the current version, which differ while a change is being tried. */
+  /** These are the current version's files, which differ from `files` while a change is being tried. */
   versionFiles: Files;
   copy: Pick<RunningCopy, "packages" | "lend" | "databases" | "isFresh">;
   base(): Promise<Base>;
@@ -50,7 +50,7 @@ export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor
   onStanding?(standing: Standing): void;
 };
 
-/** Detects a project, and says how its own commands run. */
+/** Detects a project, and returns how to run its own commands. */
 export async function planProject(
   scene: Omit<LaunchScene, "copy" | "base" | "making" | "versionFiles" | "signal" | "onPhase">,
 ) {
@@ -80,7 +80,7 @@ export async function planProject(
   };
 }
 
-/** Also installs its packages. */
+/** Plans the project and installs its packages. */
 export async function prepareProject(scene: LaunchScene) {
   const planned = await planProject(scene);
   await new Installer({ ...scene, ...planned, installing: (work) => inPhase(scene, "installing", work) }).provide();
@@ -101,7 +101,7 @@ async function build(scene: LaunchScene, commands: ProjectCommands, plan: Plan) 
   }
 }
 
-/** Detects, installs, builds, sets up and starts a project. Throws a LaunchFailure that says which of these went wrong. */
+/** Detects, installs, builds, sets up and starts a project. Throws a LaunchFailure that says which step failed. */
 export async function launch(scene: LaunchScene): Promise<RunningApp> {
   const { host, files, versionFiles, settings, copy, onStanding } = scene;
   const { tree, plan, commands, ownsData } = await prepareProject(scene);
@@ -123,7 +123,7 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
       onPart(state) {
         states[states.findIndex(({ name }) => name === state.name)] = state;
         tell();
-        // Seeding twice would double the rows, so one that has begun counts.
+        // Seeding twice would double the rows, so a seed counts as done once it has begun.
         const seeded = { isSeeded: true, hasSeedFailed: state.status === "failed" };
         if (state.name === lastSeed) recorded = recorded.then(() => databases.record(seeded));
         if (state.name === lastMigration && (state.status === "done" || due?.isAdopted))
@@ -170,7 +170,7 @@ async function inPhase<Result>(scene: LaunchScene, phase: Phase, work: (signal: 
   });
 }
 
-/** Where the app may live when "/" is not found. These are only tried, so reading them by pattern is enough. */
+/** Guesses base paths to try when "/" is not found. They are only tried, so finding them by pattern is enough. */
 async function findBasePaths(files: Files, tree: ProjectTree, { app }: Plan): Promise<string[]> {
   const configs = tree
     .within(app.root)

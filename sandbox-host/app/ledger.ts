@@ -7,11 +7,11 @@ import { type Change, type Entry, parseChanges, parseEntries, type Tree } from "
 import { GENERATED_FOLDERS, Git, INITIALISE } from "../source/git.ts";
 
 const NO_FILE = `000000 ${"0".repeat(40)}`;
-/** Recorded before a file is written, so that half of one is never taken for the app's data. */
+/** This entry is recorded before a file is written, so that half a file is never taken for the app's data. */
 const UNKNOWN = `100644 ${"1".repeat(40)}`;
 const SUBMODULE = "160000";
 
-/** What the app had in place of a source file, by that file's entry and path. No files means that it deleted it. */
+/** Maps a source file's entry and path to what the app had put there. An empty list means that it deleted it. */
 const Kept = z.record(z.string(), z.array(z.object({ path: z.string(), entry: z.string() })));
 const keyOf = (entry: string, path: string) => `${entry} ${path}`;
 
@@ -21,14 +21,14 @@ const isNested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith
 
 const WITH_HISTORY = 'export GIT_ALTERNATE_OBJECT_DIRECTORIES="$1/objects"';
 
-/** What a killed script has left. Looking first spares an edit the start of a program. */
+/** Removes a file that a killed script left behind. Testing first saves each edit the start of a process. */
 const clear = (file: string) => `[ ! -e "${file}" ] || rm -f "${file}"`;
 const newIndex = (name: string) => `
   export GIT_INDEX_FILE="$GIT_DIR/${name}"
   ${clear("$GIT_INDEX_FILE")}
   ${clear("$GIT_INDEX_FILE.lock")}`;
 
-// Lists what stands at the given paths, or in their way. What is not as given is stored, without the history's help.
+// Lists the files at the given paths, or in their way. Any that differ are stored in the ledger's own objects.
 const INSPECT = `${newIndex("standing")}
   git update-index -z --index-info
   git ls-files -z --killed > "$GIT_DIR/in-the-way"
@@ -36,7 +36,7 @@ const INSPECT = `${newIndex("standing")}
   git add --update
   git ls-files -z --stage`;
 
-// Turns what was found standing into the given files.
+// Replaces the files that INSPECT found with the given files.
 const WRITE = `${WITH_HISTORY}${newIndex("wanted")}
   git update-index -z --index-info
   tree=$(git write-tree)
@@ -45,7 +45,7 @@ const WRITE = `${WITH_HISTORY}${newIndex("wanted")}
 
 /**
  * Records which source files a running copy was given, in a git index. Whatever differs from that is the app's data.
- * Data that a source file displaces is kept, and comes back when the source file that it grew from does.
+ * Data that a source file overwrites is kept, and returns when the source file that it was based on returns.
  */
 export class Ledger {
   private readonly git: Git;
@@ -62,14 +62,14 @@ export class Ledger {
     await this.git.bytes(INITIALISE);
   }
 
-  /** Writes the files that differ, and no others. `replaced` are those of them in which the app had data. */
+  /** Writes only the files that differ. `replaced` lists those in which the app had data. */
   async copy(tree: Tree): Promise<{ changes: Change[]; replaced: string[] }> {
     const script = `${WITH_HISTORY}\ngit diff-index --cached -R --no-renames -z "$2"`;
     const changes = parseChanges(await this.git.list(script, { values: [this.history, tree] }));
     return { changes, replaced: await this.write(changes) };
   }
 
-  /** The next `copy` makes these as the source has them, whatever is there by then. */
+  /** Makes the next `copy` rewrite these paths from the source, whatever they hold by then. */
   disown(paths: string[]) {
     return this.record(unknown(paths));
   }
@@ -77,7 +77,7 @@ export class Ledger {
   /** Removes all that the next `copy` and install would bring back. */
   async leaveDataOnly() {
     const generated = GENERATED_FOLDERS.map((name) => `-name ${name}`).join(" -o ");
-    // First, since all else needs some room on the disk.
+    // Generated folders go first, since every later step needs some free disk space.
     await this.git.bytes(`find . \\( ${generated} \\) -prune -exec rm -rf {} +`);
     const rewritten = new Set(await this.git.list("git update-index -q --refresh; git diff-files -z --name-only"));
     const removals = parseEntries(await this.git.list("git ls-files -z --stage")).flatMap(({ path, entry }) => {
@@ -87,7 +87,7 @@ export class Ledger {
     await this.write(removals.map((removal) => ({ ...removal, kind: "deleted", entry: NO_FILE })));
   }
 
-  /** What the app has written, in Latin-1 to keep each name's bytes, and which of the source's files it has removed. */
+  /** Lists what the app has written, in Latin-1 to keep each name's bytes, and the source files that it has deleted. */
   async listData(): Promise<{ written: string[]; deleted: string[] }> {
     const script = `${WITH_HISTORY}
       git update-index -q --refresh
@@ -105,7 +105,7 @@ export class Ledger {
     if (paths.length > 0) await this.git.bytes("xargs -0 rm -f --", { input: paths.join("\0") });
   }
 
-  /** Leaves the source's files as they were given, and the packages. */
+  /** Removes the app's data, and leaves only the packages and the source files as they were given. */
   async removeData() {
     await this.git.bytes(`${WITH_HISTORY}\ngit clean -ffdxq -e node_modules; git checkout-index --all --force -u`, {
       values: [this.history],
@@ -135,12 +135,12 @@ export class Ledger {
     return displaced.filter(({ files }) => files.length > 0).map(({ path }) => path);
   }
 
-  /** The changes that meet something else than we left there, each with what they meet. */
+  /** Returns the changes whose paths no longer hold what we wrote there, each with the files found instead. */
   private async dataAt(all: Change[]) {
     const changes = all.filter(
       ({ entry, oldEntry }) => !entry.startsWith(SUBMODULE) && !oldEntry.startsWith(SUBMODULE),
     );
-    // Where a file and a folder trade places the later entry counts, and that must be the new one.
+    // When a file and a folder swap places, git keeps the later entry, so created paths must come last.
     const expected = changes
       .toSorted((a, b) => Number(a.kind === "created") - Number(b.kind === "created"))
       .map(({ path, oldEntry }) => ({ path, entry: oldEntry === NO_FILE ? UNKNOWN : oldEntry }));

@@ -24,7 +24,7 @@ export class ManagerRun {
     this.folder = folder;
   }
 
-  /** Throws a LaunchFailure that says why it failed. */
+  /** Throws a LaunchFailure that says why the command failed. */
   async run(
     { command, values, retries }: { command: string; values?: string[]; retries: Retry[] },
     signal: AbortSignal,

@@ -3,7 +3,7 @@ import * as z from "zod";
 const Table = z.record(z.string(), z.string()).catch({});
 const Text = z.string().optional().catch(undefined);
 
-/** The parts of a package.json that we read. A field of the wrong type counts as absent, as it does for npm. */
+/** These are the parts of a package.json that we read. A field of the wrong type counts as absent, as for npm. */
 export const Manifest = z.object({
   name: Text,
   version: Text,

@@ -6,17 +6,17 @@ export type Retry = { when: RegExp; flag: string; isAboutScripts?: true };
 export type PackageManager = {
   name: string;
   install: string;
-  /** The package that provides it. npm comes with us. */
+  /** This package provides the manager. npm needs none, because it ships with reshape. */
   tool?: string;
-  /** For an untidy project: when the output matches, the install is tried again with the flag. */
+  /** When a failed install's output matches one of these, the install is tried again with its flag. */
   retries: Retry[];
-  /** The one that it reads comes first. */
+  /** The lock file that the manager prefers comes first. */
   lockFiles: string[];
-  /** These write the manifest and the lock file, and run none of the packages' scripts. */
+  /** These commands write the manifest and the lock file, and run none of the packages' scripts. */
   change: Record<"add" | "addDev" | "remove" | "lock", string>;
 };
 
-/** Git hooks have no repository to go into here. */
+/** Git hook installers fail here, because the running copy is not a repository. */
 const HOOK_INSTALLER = /husky|lefthook|simple-git-hooks|core\.hooksPath|not a git repository/i;
 
 const WITHOUT_HOOKS: Retry = { when: HOOK_INSTALLER, flag: "--ignore-scripts", isAboutScripts: true };
@@ -84,7 +84,7 @@ const yarnModern = (version: string): PackageManager => ({
 
 export const LOCK_FILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"];
 
-/** Where packages are installed: the root of the monorepo around the app, or else the app's own folder. */
+/** Returns where packages are installed: the root of the monorepo around the app, or else the app's own folder. */
 export const installFolder = (tree: ProjectTree, appRoot: string) =>
   ancestry(appRoot).find((folder) => tree.isWorkspaceRoot(folder)) ?? appRoot;
 
@@ -103,7 +103,7 @@ function namedBy({ packageManager, devEngines }: Partial<Manifest> = {}): Packag
   return name === "npm" ? NPM : undefined;
 }
 
-/** Bun's lock file, and none at all, mean npm. */
+/** A project with Bun's lock file, or with none, uses npm. */
 function impliedByLockFile(tree: ProjectTree, folder: string): PackageManager {
   if (tree.has(folder, "pnpm-lock.yaml") || tree.has(folder, "pnpm-workspace.yaml")) return pnpmFor(tree, folder);
   return tree.has(folder, "yarn.lock") ? yarnFor(tree, folder) : NPM;
@@ -111,7 +111,7 @@ function impliedByLockFile(tree: ProjectTree, folder: string): PackageManager {
 
 const NATIVE_PACKAGE = /^(better-sqlite3|sqlite3|bcrypt|argon2|canvas)$/;
 
-/** pnpm 10 builds only the packages that a project lists, and one that was written for pnpm 9 lists none. */
+/** pnpm 10 builds only the packages that a project lists, and a project written for pnpm 9 lists none. */
 function withNativeBuilds(manager: PackageManager, tree: ProjectTree, folder: string): PackageManager {
   const own = JSON.stringify([
     tree.manifests.get(folder)?.pnpm,
@@ -125,7 +125,7 @@ function withNativeBuilds(manager: PackageManager, tree: ProjectTree, folder: st
   return needsFlag ? { ...manager, install: `${manager.install} --config.dangerously-allow-all-builds=true` } : manager;
 }
 
-/** The owner's install command wins over the project's own word, and that over its lock files. */
+/** The owner's install command wins over the manager that package.json names, which wins over the lock files. */
 export function choosePackageManager(tree: ProjectTree, folder: string, ownCommand: string | null): PackageManager {
   const detected = namedBy(tree.manifests.get(folder)) ?? impliedByLockFile(tree, folder);
   const typed = /(?:^|[\s;&])(pnpm|yarn)(?=\s|$)/.exec(ownCommand ?? "")?.[1] ?? detected.name;

@@ -13,7 +13,7 @@ type Scene = Pick<CommandScene, "host" | "settings">;
 const NEEDS_SANDBOX = "runs only inside a sandbox, and isolation is off on this computer.";
 const NOT_OURS = "Not run, because the app's database is not the preview's own.";
 
-/** The recipe's services for which the owner has named no other, and for those that cannot run here, why. */
+/** Returns the recipe's services that the owner has not pointed elsewhere, and why any of them cannot run here. */
 export function servicesOf({ host, settings }: Scene, { recipe }: Plan) {
   const isHostsOwn = (service: ServiceName) =>
     portsOf(settings.env, service).some((port) => forwardedPorts(host).includes(port));
@@ -37,7 +37,7 @@ const forwardedPorts = ({ egressAllow }: Scene["host"]) =>
     .map(parseRule)
     .flatMap(({ hostname, port }) => (port && /^(localhost$|127\.|::1$)/.test(hostname) ? [port] : []));
 
-/** Whether migrations and seeds can only reach data that belongs to this preview. */
+/** Tells whether migrations and seeds can reach only data that belongs to this preview. */
 export function ownsDatabase(scene: Scene, plan: Plan, seenIn: (folder: string) => Variables): boolean {
   const { provided } = servicesOf(scene, plan);
   const variables = plan.recipe.setup.map(({ folder }) => seenIn(folder));
@@ -55,7 +55,7 @@ export function ownsDatabase(scene: Scene, plan: Plan, seenIn: (folder: string) 
 
 type Due = { migrate: boolean; seed: boolean; isAdopted: boolean };
 
-/** What starts before the page's process, in order, and how it all stands at first. Without `due`, no step may run. */
+/** Returns the parts that start before the page's process, in order, and their states. Without `due`, no step runs. */
 export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan, due: Due | undefined) {
   const { provided, missing } = servicesOf(commands.scene, plan);
   const inFolder = (folder: string) => ({ cwd: commands.pathOf(folder), env: commands.envFor(folder) });
@@ -74,7 +74,7 @@ export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan
     plan.recipe.setup
       .filter((step) => step.kind === kind)
       .map(({ folder, command }, index) => {
-        // A seed that fails halfway, as on calling a payment service, often leaves enough to work with.
+        // A seed that fails halfway, for example on calling a payment service, often leaves enough to work with.
         const mayFail = kind === "seed" || due?.isAdopted === true;
         const part: Part = {
           name: index === 0 ? kind : `${kind}-${index + 1}`,

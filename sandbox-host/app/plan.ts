@@ -13,10 +13,10 @@ import { detectedBuildCommand, detectedStartCommand, forPreview } from "./start-
 
 const MAX_CHOICES = 30;
 
-/** Keeps a server from starting, with a sentence for the user and what they can do. */
+/** A launch failure says why a server cannot start, in a sentence for the user, and what they can do about it. */
 export class LaunchFailure extends Error {
   readonly failure: ServerFailure;
-  /** What the failed command printed. */
+  /** This is what the failed command printed. */
   readonly output: string[];
 
   constructor(sentence: string, failure: ServerFailure, output: string[] = []) {
@@ -34,7 +34,7 @@ export type Plan = {
   installFolder: string;
   commands: { install: string | null; build: string | null; start: string | null };
   recipe: Recipe;
-  /** For processes whose packages are installed apart from the page's. */
+  /** These installs are for processes whose packages are separate from the page's. */
   furtherInstalls: Install[];
 };
 
@@ -81,7 +81,7 @@ function chooseApp(tree: ProjectTree, { root, start_command }: OpenProjectSettin
   );
 }
 
-/** What is detected, under what the owner has set. */
+/** Plans the launch from what is detected. The owner's settings override that. */
 export function planLaunch(tree: ProjectTree, settings: OpenProjectSettings): Plan {
   const app = chooseApp(tree, settings);
   const folder = installFolder(tree, app.root);

@@ -3,7 +3,7 @@ import { guessRole } from "../source/file-roles.ts";
 import type { Files } from "../source/files.ts";
 import { type Manifest, parseManifest } from "./manifest.ts";
 
-/** Apps are not looked for deeper than this, nor among what only illustrates or tests another. */
+/** Apps are not looked for deeper than this, nor in folders of examples or fixtures. */
 const MAX_APP_DEPTH = 4;
 const SAMPLE_FOLDER = /^(examples?|fixtures?|templates?)$/;
 const SETTINGS_FILE =
@@ -14,18 +14,18 @@ export const folderOf = (path: string) => posix.dirname(path).replace(/^\.$/, ""
 export const inFolder = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
 export const ancestry = (folder: string): string[] => (folder ? [folder, ...ancestry(folderOf(folder))] : [""]);
 
-/** A project's paths and manifests, from which all detection is done. */
+/** Holds a project's paths and manifests, from which all detection is done. */
 export class ProjectTree {
   readonly paths: string[];
-  /** By folder. Undefined for a package.json that does not parse. */
+  /** Maps each folder to its package.json, or to undefined if that does not parse. */
   readonly manifests: Map<string, Manifest | undefined>;
-  /** By path, for pnpm's and Yarn's lock files. Each release of those writes one format only. */
+  /** Maps each pnpm or Yarn lock file to its format version. Each release of those writes only one format. */
   readonly lockFormats = new Map<string, number>();
-  /** By folder: the manifest's `main`, where that file starts a server. */
+  /** Maps each folder to its manifest's `main`, if that file starts a server. */
   readonly mainServers = new Map<string, string>();
-  /** By path: the files that say what the app needs around it. */
+  /** Maps paths to the text of the files that say which services and variables the app needs. */
   readonly settingsTexts = new Map<string, string>();
-  /** The folders that have an index page. */
+  /** These folders have an index page. */
   readonly pageFolders: Set<string>;
   private readonly pathSet: Set<string>;
 
@@ -62,14 +62,14 @@ export class ProjectTree {
     return this.pathSet.has(inFolder(folder, name));
   }
 
-  /** Relative to the folder. */
+  /** Returns the paths inside a folder, relative to that folder. */
   within(folder: string): string[] {
     return folder
       ? this.paths.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1))
       : this.paths;
   }
 
-  /** `npm init` names a main file for a page's script and for a library too, so only its text tells. */
+  /** `npm init` also names a main file for a page's script or a library, so only the file's text shows a server. */
   private async findMainServers(files: Files) {
     const mains = [...this.manifests].flatMap(([folder, manifest]) => {
       const name = posix.normalize(manifest?.main ?? ".");
@@ -86,7 +86,7 @@ export class ProjectTree {
   }
 }
 
-/** Nothing runs yet, so only names can tell. A built site may be all that a project holds. */
+/** Judges by folder names alone, as nothing runs yet. Build output counts, since it may be all that a project has. */
 export function mayHoldApp(path: string): boolean {
   const folders = path.split("/").slice(0, -1);
   const isFit = (folder: string) => !SAMPLE_FOLDER.test(folder) && (guessRole(`${folder}/`) ?? "built") === "built";

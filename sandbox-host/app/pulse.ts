@@ -1,12 +1,12 @@
 import { connect } from "node:net";
 
-/** A compiler may hold a server's one thread for many seconds. */
+/** The limit is long, because a compiler may block a server's one thread for many seconds. */
 const SILENCE_MS = 25_000;
 
-/** Any HTTP server refuses this by itself, so no slow page or busy bundler of the app's delays the answer. */
+/** Any HTTP server rejects this request by itself, so no slow page or busy bundler delays the answer. */
 const NONSENSE = "?\r\n\r\n";
 
-/** Tells a server that is slow from one that has stopped answering, when asked to check. */
+/** Returns an on-demand probe that tells a slow server from one that has stopped answering. */
 export function pulseOf(socketPath: string, silenceMs = SILENCE_MS) {
   const { promise: stopped, resolve } = Promise.withResolvers<void>();
   let checking: Promise<boolean> | undefined;

@@ -6,17 +6,17 @@ import { isMigration } from "./recipe/setup.ts";
 
 const isWithin = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 
-/** What has to happen for changed files to show. A process may read any file, so none is spared for its name. */
+/** Decides what to restart or reload for changed files. A process may read any file, so no name is exempt. */
 export async function effectOf(paths: string[], app: RunningApp | undefined, files: Searchable) {
   const isSlow = paths.some((path) => affectsInstall(path) || (app?.migrates !== false && isMigration(path)));
   const [root, processes] = [app?.root ?? "", app?.processes ?? []];
   const folders = [root, ...processes.map(({ folder }) => folder)];
-  // A file belongs to the innermost folder around it. One in none, such as a shared package's, may be anyone's.
+  // A file belongs to the innermost process folder around it. A file in none, such as a shared one, affects all.
   const isFor = (folder: string) => (path: string) => {
     const [owner = folder] = folders.filter((each) => isWithin(path, each)).sort((a, b) => b.length - a.length);
     return owner === folder;
   };
-  // A process may also load what lies in another's folder.
+  // A process may also load files from another process's folder.
   const restartable = folders.slice(app?.refresh === "restart" ? 0 : 1);
   const isDecided = isSlow || restartable.every((folder) => paths.some(isFor(folder)));
   const references = isDecided ? [] : await referencesTo(files, paths, ({ isImport }) => isImport);

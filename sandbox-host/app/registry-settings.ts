@@ -8,7 +8,7 @@ const withSlash = (address: string) => address.replace(/\/*$/, "/");
 
 export type OperatorNpm = { registry: string; scopes: Record<string, string>; caFile: string | undefined };
 
-/** The operator's registries and certificate authorities. npm leaves tokens out of this listing, and so do we. */
+/** Reads the operator's registries and certificate authorities. npm leaves tokens out of this listing. */
 export async function readOperatorNpm(): Promise<OperatorNpm> {
   const { stdout } = await execa(process.execPath, [`${npmFolder().host}/bin/npm-cli.js`, "config", "list", "--json"]);
   const config = z.looseObject({ registry: z.string(), cafile: z.string().nullish() }).parse(JSON.parse(stdout));
@@ -22,8 +22,8 @@ export async function readOperatorNpm(): Promise<OperatorNpm> {
 export type Registries = { main: string; scopes: Record<string, string>; all: string[] };
 
 /**
- * The owner's registry serves one scope if they named one, what the project's own settings give it if those mention it,
- * and otherwise everything.
+ * The owner's registry serves the scope that they named, or else the scopes that the project's own config assigns to
+ * it. If there are neither, it serves everything.
  */
 export function chooseRegistries(operator: OperatorNpm, settings: LaunchSettings, projectConfig: string): Registries {
   const { registry_url: own, registry_scope: scope } = settings;
@@ -34,7 +34,7 @@ export function chooseRegistries(operator: OperatorNpm, settings: LaunchSettings
   return { main, scopes, all: [main, ...Object.values(scopes), ...(own ? [own] : [])] };
 }
 
-/** The same settings as npm, pnpm and both kinds of Yarn read them. The environment overrules a project's own files. */
+/** Returns the same settings for npm, pnpm and both kinds of Yarn. The environment overrides a project's files. */
 export function registryConfig({ main, scopes }: Registries, settings: LaunchSettings, proxyUrl: string) {
   const { registry_url: own, registry_token: token } = settings;
   const scoped = Object.entries(scopes);
@@ -56,7 +56,7 @@ export function registryConfig({ main, scopes }: Registries, settings: LaunchSet
     pnpm_config_registry: main,
     ...Object.fromEntries(scoped.map(([scope, address]) => [`npm_config_${scope}:registry`, address])),
     YARN_NPM_REGISTRY_SERVER: main,
-    // The names that a project's own .npmrc most often takes its token from.
+    // A project's own .npmrc most often takes its token from these variables.
     NPM_TOKEN: token ?? settings.env.NPM_TOKEN ?? "",
     NODE_AUTH_TOKEN: token ?? settings.env.NODE_AUTH_TOKEN ?? "",
   };

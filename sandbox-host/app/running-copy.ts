@@ -14,19 +14,19 @@ import { type PackageFolders, PackagesInPlace } from "./packages/in-place.ts";
 export type CopyFolders = PackageFolders & { history: Mount; state: string };
 
 /**
- * The folder that the app runs in: a copy of the source, its packages, and whatever the app writes. Files only ever
- * flow into it.
+ * Manages the folder that the app runs in: a copy of the source, its packages, and whatever the app writes. Files only
+ * ever flow into it.
  */
 export class RunningCopy {
   tree: Tree = "";
-  /** It was made in this run, and nothing has come into it but one tree and its packages. */
+  /** This is true if the copy was made in this run, and has received only one tree and its packages. */
   isFresh = false;
   readonly packages: PackagesInPlace;
   readonly archive: DataArchive;
   private readonly isolation: Isolation;
   private readonly folders: CopyFolders;
   private readonly steps = new PQueue({ concurrency: 1 });
-  /** False while the tree may be only partly there. */
+  /** This is false while the tree may be only partly written. */
   private hasTree = false;
   private ledger: Ledger | undefined;
 
@@ -50,7 +50,7 @@ export class RunningCopy {
     });
   }
 
-  /** Leaves nothing of the starter for the import that replaces it. Nothing may be running in it. */
+  /** Removes everything of the starter, for the import that replaces it. Nothing may be running in the copy. */
   async empty() {
     await this.removeData();
     await this.steps.add(async () => {
@@ -61,7 +61,7 @@ export class RunningCopy {
     });
   }
 
-  /** Brings in a tree's files as one batch. The tree that it has already is left be, since an install may be at work. */
+  /** Writes a tree's files as one batch. The current tree is not rewritten, since an install may be running. */
   show(tree: Tree) {
     return this.steps.add(async () => {
       if (tree === this.tree && this.hasTree) return { changes: [], replaced: [] };
@@ -76,7 +76,7 @@ export class RunningCopy {
     return this.steps.onIdle();
   }
 
-  /** Lets `work` rewrite these files, and puts the source's back however it ends, after a crash too. */
+  /** Lets `work` rewrite these files, and restores the source's versions however it ends, even after a crash. */
   async lend<Result>(paths: string[], work: () => Promise<Result>): Promise<Result> {
     const disown = () => this.steps.add(() => this.requireLedger().disown(paths));
     await disown();
@@ -101,7 +101,7 @@ export class RunningCopy {
     });
   }
 
-  /** Nothing may be running in it. */
+  /** Replaces the app's data with an archive's. Nothing may be running in the copy. */
   async replaceData(archive: Readable, { deleted, databases }: StoredData) {
     this.isFresh = false;
     await this.removeData();
@@ -112,7 +112,7 @@ export class RunningCopy {
     });
   }
 
-  /** Nothing may be running in it. The next install brings back what the last one generated. */
+  /** Nothing may be running in the copy. The next install brings back what the last one generated. */
   removeData() {
     return this.steps.add(async () => {
       await this.packages.forget();
@@ -122,7 +122,7 @@ export class RunningCopy {
     });
   }
 
-  /** For a session that is closed. */
+  /** Deletes everything but the app's data. The session must be closed. */
   async leaveDataOnly() {
     try {
       await this.openLedger();

@@ -18,7 +18,7 @@ import { pulseOf } from "./pulse.ts";
 import { STARTS_SEVERAL } from "./recipe/processes.ts";
 import { howToStart } from "./start-command.ts";
 
-/** How long a server that shows no page is watched for a second one that does. */
+/** If a server shows no page, we wait this long for a second server that does. */
 const PATIENCE_MS = { hot: 15_000, restart: 1_500, reload: 1_500 };
 const MAX_PORTS = 50;
 
@@ -36,17 +36,17 @@ const Report = z.discriminatedUnion("type", [
 
 export type Served = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   socketPath: string;
-  /** All that its processes have listened on. The socket leads to the one that a request's host names. */
+  /** These are all the ports that its processes have listened on. A request's Host header picks one. */
   ports: Set<number>;
   root: string;
-  /** Whether its folder is served as it is. */
+  /** This is true if the app's folder is served as it is. */
   isPlainSite: boolean;
   refresh: Framework["refresh"];
-  /** Whether the server's own watcher has seen an edit by the time that the edit is staged. */
+  /** This is true if the server's own watcher has seen an edit by the time that the edit is staged. */
   seesEditsAtOnce: boolean;
-  /** Says why, once it has stopped by itself. */
+  /** This resolves with the reason once the server has stopped by itself. */
   crashed: Promise<LaunchFailure>;
-  /** For a request that has waited long. A server that answers nothing at all then counts as crashed. */
+  /** Probes the server after a request has waited long. A server that does not answer then counts as crashed. */
   checkPulse(): void;
   /** Resolves when that process is up again, or the app has crashed. */
   restartPart(name: string): Promise<unknown>;
@@ -63,13 +63,13 @@ async function unusedPort(): Promise<number> {
   return port;
 }
 
-/** What the page's process is told as PORT. Undefined where each of several programs has to keep its own. */
+/** Returns the PORT for the page's process, or undefined if it starts several programs that each need their own. */
 async function portFor(commands: ProjectCommands, { app, commands: { start }, recipe }: Plan) {
   const { host, settings } = commands.scene;
   // Without a sandbox, sessions share one loopback.
   if (!host.isolation.isolated) return unusedPort();
   if (STARTS_SEVERAL.test(start ?? "")) return undefined;
-  // The example's other values may name its port. Beside a back end, it is that one's.
+  // The example .env's PORT is used, as its other values may name it, unless a back end may be the one it means.
   const isOwn = recipe.processes.length === 0 && settings.env.PORT === undefined;
   const given = isOwn ? Number(commands.envFor(app.root).PORT) : 0;
   return given >= 1_024 ? given : app.framework.port;
@@ -98,7 +98,7 @@ export async function serve(
   function hear(report: z.infer<typeof Report>) {
     if (report.type === "page") return page.resolve(report);
     if (report.type === "ports") {
-      // None is forgotten, or a check just after a restart would take the back end for another host.
+      // No port is ever dropped, or a check just after a restart would take the back end for an outside host.
       for (const each of report.ports) if (ports.size < MAX_PORTS) ports.add(each);
       return;
     }

@@ -4,12 +4,12 @@ import type { Start, ViteFlags } from "../sandbox/inside/protocol.ts";
 import { quote } from "../sandbox/sandbox.ts";
 import type { App } from "./detect.ts";
 
-/** A script with the one that npm would run before it. */
+/** Returns a script's command, preceded by the "pre" script that npm would run. */
 function scriptCommand({ manifest }: App, name: string): string {
   return [manifest?.scripts[`pre${name}`], manifest?.scripts[name]].filter(Boolean).join(" && ");
 }
 
-/** Null for a site that is only files. The script's text is run directly, which spares an npm process per session. */
+/** Returns null for a static site. The script's text is run directly, which saves an npm process per session. */
 export function detectedStartCommand(app: App): string | null {
   if (app.framework === STATIC_SITE) return null;
   return app.script ? scriptCommand(app, app.script) : (app.framework.command ?? `node ${quote(`./${app.mainFile}`)}`);
@@ -23,20 +23,20 @@ export function detectedBuildCommand(app: App): string | null {
   return runsOutput && manifest?.scripts.build ? scriptCommand(app, "build") : null;
 }
 
-/** Where a word ends in a script, which may hold other commands in quotes. */
+/** Matches the end of a word in a script, which may hold other commands in quotes. */
 const END = String.raw`(?=[\s"';&|)]|$)`;
 const VALUE = String.raw`[^\s"';&|)]+`;
 
 const LOCAL_HABITS = [
   String.raw`\s--(open|ssl|https|experimental-https)(=${VALUE}|\s+(true|false|/${VALUE}))?${END}`,
-  // With a value it names an output file, as for Tailwind or esbuild.
+  // Only a bare -o means "open". With a value it names an output file, as for Tailwind or esbuild.
   String.raw`\s-o(?=\s+-|\s*(["';&|)]|$))`,
   String.raw`\s(--host|--hostname|-H)(=${VALUE}|\s+(?!-)${VALUE}|(?!\s+["']))${END}`,
   String.raw`\b(set|export)\s+(HOST|HTTPS|BROWSER)=${VALUE}\s*(&&|;)\s*`,
   String.raw`\b(HOST|HTTPS|BROWSER)=${VALUE}\s+(?![&;])`,
 ].map((pattern) => new RegExp(pattern, "g"));
 
-/** Takes out what assumes a developer's own computer: a browser to open, a host name, a certificate, a .env file. */
+/** Removes what assumes a developer's own computer: a browser to open, a host name, a certificate, a .env file. */
 export function forPreview(command: string): string {
   return LOCAL_HABITS.reduce((rest, pattern) => rest.replace(pattern, ""), command).replace(
     /--env-file(?=[= ])/g,
@@ -55,7 +55,7 @@ const VITE_OPTIONS = {
   force: SWITCH,
 };
 
-/** Undefined unless the command is Vite alone, with flags that we know. */
+/** Returns undefined unless the command is Vite alone, with flags that we know. */
 function viteFlags(command: string): ViteFlags | undefined {
   const flags = /^vite(?: dev| serve)?((?: [\w./=-]+)*)$/.exec(command.trim().replace(/\s+/g, " "))?.[1];
   try {

@@ -4,12 +4,12 @@ import { dependenciesOf } from "./manifest.ts";
 import type { Plan } from "./plan.ts";
 import { inFolder, type ProjectTree } from "./project-tree.ts";
 
-/** A null command is for a site that is its own build. */
+/** A null command means that the site needs no build. */
 export type StaticBuild = { command: string | null };
 
 const CONFIG = /^[\w-]+\.config\.[cm]?[jt]s$/;
 
-/** Undefined for an app that needs a server: its own, a database, or one that its dev server passes requests to. */
+/** Returns undefined for an app that needs a server: its own, a database, or one that its dev server proxies to. */
 export async function staticBuildOf(files: Files, tree: ProjectTree, plan: Plan): Promise<StaticBuild | undefined> {
   const { app, recipe, manager, commands } = plan;
   if (recipe.services.length + recipe.processes.length > 0) return undefined;

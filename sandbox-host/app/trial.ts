@@ -10,31 +10,31 @@ import type { App } from "./app.ts";
 import { planProject } from "./launch.ts";
 import { prepareLayers } from "./packages/in-place.ts";
 
-/** Enough to compare two runs of a linter that has much to say. */
+/** This is enough to compare two runs of a verbose linter. */
 const MAX_OUTPUT_LINES = 20_000;
 
 const IN_CLONE =
   'export GIT_INDEX_FILE="$GIT_DIR/trial-index-$2" GIT_WORK_TREE="$1"; cd "$1"; shift 2; rm -f "$GIT_INDEX_FILE.lock"';
 const TAKE = "git update-index -z --stdin; git write-tree";
 
-/** Links are made at once. Only with a copy, or with borrowed packages, does every tool behave as it would in a clone. */
+/** Linking is instant, but only a copy, or borrowed packages, make every tool behave as in a real clone. */
 type Packages = "copy" | "link" | "none";
 type Options = { packages: Packages; mayCallOut: boolean; signal: AbortSignal };
 
 export type Clone = Awaited<ReturnType<typeof planProject>> & {
-  /** Also aborts when the watchdog objects, with its sentence as the reason. */
+  /** The signal also aborts when the watchdog stops a process, with its sentence as the reason. */
   signal: AbortSignal;
-  /** The tree, with these of its files as they now are in the clone. */
+  /** Returns the tree with these files as they now are in the clone. */
   take(paths: string[]): Promise<Tree>;
 };
 
 type Needs = { app: App; git: Git; folder: Mount; layers: string; runningCopy: Mount; guard: Guard };
 
-/** Where a project's own tools run on a tree: in a clone, in the app's kind of sandbox, and away from the app's data. */
+/** Runs a project's own tools on a tree: in a clone, in the app's kind of sandbox, and away from the app's data. */
 export class Trial {
   private readonly needs: Needs;
   private readonly queue = new PQueue({ concurrency: 1 });
-  /** The install that each clone has its packages from. */
+  /** Records which install each clone got its packages from. */
   private readonly installs = new Map<Packages, string>();
 
   constructor(needs: Needs) {

@@ -3,7 +3,7 @@ import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { SERVICES_FOLDER } from "./services.ts";
 
-/** Within the cache folder, whose home folder may hold the app's data too. */
+/** These paths in the cache folder are only caches. The rest of its home folder may hold the app's data. */
 export const CACHES = [
   "tools",
   ...[
@@ -18,7 +18,7 @@ export const CACHES = [
   ].map((name) => `home/${name}`),
 ];
 
-/** We write these, and an install that was killed leaves the registry's token in some. */
+/** We write these files, and a killed install leaves the registry's token in some, so they are never archived. */
 const OUR_FILES = ["home/.ports*", "home/.npmrc", "home/.yarnrc*"];
 
 const SKIPPED = [...CACHES, ...OUR_FILES].map((path) => `-path 'cache/${path}'`).join(" -o ");
@@ -32,8 +32,8 @@ const UNPACK = `cd -P ..; tar -xzpf - --no-same-owner`;
 type Folders = Record<"workspace" | "cache", Mount>;
 
 /**
- * The app's data as a tar file of two folders that lie side by side, in a sandbox and outside.
- * Paths are in Latin-1, to keep their bytes.
+ * Packs the app's data as a tar file of the workspace and cache folders, which are siblings both inside a sandbox and
+ * outside. Paths are in Latin-1, to keep their bytes.
  */
 export class DataArchive {
   private readonly isolation: Isolation;
@@ -44,7 +44,7 @@ export class DataArchive {
     this.folders = folders;
   }
 
-  /** What there is to pack, given what the app has written in the running copy. */
+  /** Lists the paths to pack, given what the app has written in the running copy. */
   async list(written: string[]): Promise<string[]> {
     const { stdout } = await runJob(this.isolation, this.job(LIST_CACHE));
     const inCache = Buffer.from(stdout ?? []).toString("latin1");

@@ -18,7 +18,7 @@ type Needs = {
   blobs: BlobStore;
   downloads: string;
   maxBytes: number;
-  /** Keeps the app and its databases stopped meanwhile. */
+  /** Runs `work` while the app and its databases are stopped. */
   whileStopped(work: () => Promise<void>): Promise<void>;
   emit(event: HostEvent): void;
   log: Logger;
@@ -26,11 +26,11 @@ type Needs = {
 
 class TooLarge extends Error {}
 
-/** Keeps the app's data in R2 too, so that it outlasts the host. */
+/** Keeps a copy of the app's data in R2, so that it outlasts the host. */
 export class DataStore {
   private readonly needs: Needs;
   private stored: StoredData | undefined;
-  /** What is stored could not be read, so what is here must not replace it. */
+  /** This is true if the stored data could not be read. The local data must then not replace it. */
   private isUnread = false;
 
   constructor(needs: Needs) {
@@ -42,16 +42,16 @@ export class DataStore {
     this.isUnread = false;
   }
 
-  /** Brings in what was stored elsewhere. The app must be stopped, and be shown its version afterwards. */
+  /** Restores data that another host stored. The app must be stopped, and must be given its version afterwards. */
   async restore() {
     const { copy, blobs, downloads, emit, log } = this.needs;
     const data = this.stored;
-    // What grew from it here is newer.
+    // If the local data descends from the stored copy, it is newer and stays.
     if (!data || (await readFile(this.seenFile, "utf8").catch(() => "")).includes(data.file.id)) return;
     const file = join(downloads, data.file.id);
     try {
       await pipeline(blobs.download(data.file), createWriteStream(file));
-      // The source that it was saved beside, so that a file that has changed since then gives way as usual.
+      // The data's own commit is shown first, so that a source file that has changed since replaces data as usual.
       await copy.show(data.commit);
       await copy.replaceData(createReadStream(file), data);
       await this.markAsSeen(data);
@@ -64,7 +64,7 @@ export class DataStore {
     }
   }
 
-  /** Stops the app only if its data has changed. */
+  /** Uploads the data, and stops the app for that only if the data has changed. */
   async store() {
     const { copy, whileStopped, emit, log } = this.needs;
     if (!copy.isOpen || this.isUnread) return;
@@ -76,7 +76,7 @@ export class DataStore {
     }
   }
 
-  /** A copy of the data as it is now, which belongs to whoever asks. Undefined if there is none. */
+  /** Uploads a copy of the current data, which the caller then owns. Returns undefined if there is no data. */
   async copy(): Promise<StoredData | undefined> {
     const { copy, whileStopped } = this.needs;
     const { paths, deleted } = await copy.listData();
@@ -147,7 +147,7 @@ export class DataStore {
     }
   }
 
-  /** Lists every copy that the data here has been, since the Worker may not have heard of the last. */
+  /** This file lists every stored copy of the local data, since the Worker may not have heard of the last one. */
   private get seenFile() {
     return join(this.needs.copy.stateFolder, "stored-as");
   }

@@ -11,7 +11,7 @@ import { isMigration } from "../recipe/setup.ts";
 import { SERVICES_FOLDER } from "./services.ts";
 
 const MAX_SNAPSHOTS = 3;
-/** Names a snapshot that belongs to no schema. */
+/** This names the snapshot that `mark` takes, which belongs to no schema. */
 const MARKED = "marked";
 
 const SQLITE_NAMES = ["db", "sqlite", "sqlite3"].flatMap((type) =>
@@ -19,7 +19,7 @@ const SQLITE_NAMES = ["db", "sqlite", "sqlite3"].flatMap((type) =>
 );
 const FIND_SQLITE = `find . \\( ${GENERATED_FOLDERS.map((name) => `-name ${name}`).join(" -o ")} \\) -prune -o -type f \\( ${SQLITE_NAMES.join(" -o ")} \\)`;
 
-// "$1" is the services' folder, and "$2" the snapshot's. Nothing is running meanwhile.
+// "$1" is the services' folder, and "$2" is the snapshot's. Nothing may be running meanwhile.
 const SAVE = `rm -rf "$2.new"; mkdir "$2.new"
   ${FIND_SQLITE} -print0 | tar --null -T - -cf "$2.new/files.tar"
   [ ! -d "$1" ] || cp -Rp "$1" "$2.new/services"
@@ -31,11 +31,11 @@ const RESTORE = `test -f "$2/files.tar"
 
 const Progress = DatabaseProgress.extend({ hasSeedFailed: z.boolean().optional() });
 
-/** Its schema is the one that the databases were last brought to, or were being brought to. */
+/** `schema` is the schema that the databases were last migrated to, or were being migrated to. */
 const State = Progress.extend({
-  /** The version's, while `schema` belongs to a change that is only being tried. */
+  /** This is the current version's schema, while `schema` belongs to a change that is only being tried. */
   triedOn: z.string().optional(),
-  /** Oldest first. Each was taken as the databases left its schema. */
+  /** The oldest comes first. Each snapshot was taken just before the databases left its schema. */
   snapshots: z.array(Progress.extend({ at: z.iso.datetime() })),
 });
 type State = z.infer<typeof State>;
@@ -47,7 +47,7 @@ export async function schemaOf(files: Files): Promise<string> {
 
 type Folders = Record<"workspace" | "cache", Mount>;
 
-/** Keeps a project's databases in step with its migrations, with a snapshot before each move. */
+/** Keeps a project's databases in step with its migrations, and takes a snapshot before each change of schema. */
 export class Databases {
   private readonly isolation: Isolation;
   private readonly folders: Folders;
@@ -61,10 +61,10 @@ export class Databases {
     this.stateFile = join(stateFolder, "databases.json");
   }
 
-  /** Before a start with `wanted`, while the current version has `version`. Says which set-up is still to be done. */
+  /** Prepares a start with the schema `wanted`, given the current `version`'s. Returns the steps that are due. */
   async prepare(wanted: string, version: string): Promise<{ migrate: boolean; seed: boolean; isAdopted: boolean }> {
     const stored = await this.read();
-    // Data that was there before us must not be seeded over.
+    // A database that the project came with must not be seeded over.
     const isAdopted = !stored && (await this.run(`${FIND_SQLITE} -print | head -1`)) !== "";
     let state = stored ?? { schema: isAdopted ? "0" : wanted, isMigrated: false, isSeeded: isAdopted, snapshots: [] };
     if (state.schema !== wanted && state.triedOn === version) state = await this.restore(state, version);
@@ -74,7 +74,7 @@ export class Databases {
     return { migrate: !state.isMigrated, seed: !state.isSeeded, isAdopted };
   }
 
-  /** The change is a version now, so what the app saves from here on must never be taken back with it. */
+  /** The change is now a version, so data that the app saves from here on must never be rolled back with it. */
   async keepWhatWasTried() {
     const state = await this.read();
     if (state?.triedOn) await this.write({ ...state, triedOn: undefined });
@@ -85,13 +85,13 @@ export class Databases {
     if (state) await this.write({ ...state, ...progress });
   }
 
-  /** For other commands: migrations can always run again, and so can a seed that has failed. */
+  /** Makes steps due again after the commands change. Migrations can always run again, and so can a failed seed. */
   async makeStepsDue() {
     const state = await this.read();
     if (state) await this.write({ ...state, isMigrated: false, isSeeded: state.isSeeded && !state.hasSeedFailed });
   }
 
-  /** Keeps the databases as they are now, to go back to any number of times. */
+  /** Takes a snapshot of the databases, which can be restored any number of times. */
   async mark() {
     const state = await this.read();
     await this.run(SAVE, MARKED);
@@ -108,12 +108,12 @@ export class Databases {
     return DatabaseProgress.optional().parse(await this.read());
   }
 
-  /** For databases that come from another host, without their snapshots. */
+  /** Records the progress of databases that come from another host, without their snapshots. */
   adopt(progress: DatabaseProgress) {
     return this.write({ ...progress, snapshots: [] });
   }
 
-  /** When the databases left the present schema, if they have been further since. */
+  /** Returns when the databases left the current schema, if they have been migrated further since. */
   async leftAt(): Promise<string | undefined> {
     const state = await this.read();
     return state?.snapshots.find(({ schema }) => schema === state.schema)?.at;

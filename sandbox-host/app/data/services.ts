@@ -5,10 +5,10 @@ import { quote } from "../../sandbox/sandbox.ts";
 import type { ProjectTree } from "../project-tree.ts";
 import { OWN_DATABASE, SERVICE_PORTS } from "../recipe/addresses.ts";
 
-/** Within the project's cache folder, which is kept as its data. */
+/** The services' folder is inside the project's cache folder, and is kept as the app's data. */
 export const SERVICES_FOLDER = "services";
 
-/** Only where a sandbox can see them. The newest release comes last. */
+/** These are only locations that a sandbox can see. The newest release comes last. */
 const PROGRAMS: Record<ServiceName, { places: string[]; debian: string }> = {
   postgres: {
     places: ["/usr/bin/initdb", "/usr/local/bin/initdb", "/usr/lib/postgresql/*/bin/initdb"],
@@ -32,14 +32,14 @@ const POSTGRES_SETTINGS = [
   ...["listen_addresses=127.0.0.1", `port=${SERVICE_PORTS.postgres}`, "unix_socket_directories=/tmp"],
   ...["shared_buffers=16MB", "dynamic_shared_memory_type=mmap", "max_wal_size=64MB", "min_wal_size=32MB"],
   ...["ssl_key_file=/tmp/postgres.key", "ssl_cert_file=/tmp/postgres.crt"],
-  // It is only ever killed, and what it has written then stays with the system.
+  // This is safe because only the process is ever killed, and the operating system keeps what it has written.
   "fsync=off",
 ];
 
-/** An app that was written for a hosted database insists on TLS. */
+/** PostgreSQL gets a certificate, because an app that was written for a hosted database insists on TLS. */
 const MAKE_CERTIFICATE = `printf '[req]\\ndistinguished_name=req\\n' | openssl req -config /dev/stdin -x509 -subj /CN=localhost -nodes -days 365 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -keyout /tmp/postgres.key -out /tmp/postgres.crt 2>/dev/null`;
 
-/** An app whose settings spell out a user and a database finds those too. */
+/** Finds the user or database names in an app's settings, so that those can be created too. */
 function namesIn(tree: ProjectTree, pattern: RegExp): string[] {
   const found = [...tree.settingsTexts.values()].flatMap((text) =>
     Array.from(text.matchAll(pattern), ([, name]) => name ?? []),
@@ -57,7 +57,7 @@ function startPostgres(program: string, tree: ProjectTree): string {
     ...roles.map((role) => `CREATE ROLE "${role}" LOGIN SUPERUSER`),
     ...[...databases].map((name) => `CREATE DATABASE "${name}"`),
   ];
-  // The cluster gets its name only when it is whole. The last one's lock file would name a process of this sandbox.
+  // The cluster is renamed only once complete. A stale postmaster.pid could name a live process in this sandbox.
   return `set -e; PATH=${quote(dirname(program))}:$PATH
     if [ ! -d postgres ]; then
       rm -rf postgres.new
@@ -73,7 +73,7 @@ function startPostgres(program: string, tree: ProjectTree): string {
 const startRedis = (program: string) =>
   `mkdir -p redis && exec ${quote(program)} --bind 127.0.0.1 --port ${SERVICE_PORTS.redis} --dir redis --appendonly yes --save ''`;
 
-/** How a service is started in the services' folder, and the line by which it says that it is ready. */
+/** Returns the command that starts a service in the services' folder, and the log line that means it is ready. */
 export function serviceCommand(service: ServiceName, program: string, tree: ProjectTree) {
   return service === "postgres"
     ? { command: startPostgres(program, tree), readyLine: "database system is ready to accept connections" }

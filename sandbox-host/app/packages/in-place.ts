@@ -8,7 +8,7 @@ import { WarmStart } from "./warm-start.ts";
 
 const BORROWED = " borrowed";
 
-// What the install wrote beside the packages never replaces a file, which may be the app's data by now.
+// The install's other outputs never overwrite an existing file, which may be the app's data by now.
 const PUT_IN_PLACE = `store=$1 how=$2 at=0; shift 2
   for path in "$@"; do
     rm -rf "$path"; mkdir -p "$path"
@@ -20,8 +20,8 @@ const PUT_IN_PLACE = `store=$1 how=$2 at=0; shift 2
 export type PackageFolders = Record<"workspace" | "cache", Mount> & Record<"installStamp" | "layers", string>;
 
 /**
- * A running copy's packages. They are its own files, or else borrowed from the store: then its folders are empty, and
- * each sandbox mounts the store's there, under a layer that takes this session's writes.
+ * Manages a running copy's packages, which are its own files or are borrowed from the store. Borrowed folders are empty
+ * on disk: each sandbox mounts the store's there, under a layer that takes this session's writes.
  */
 export class PackagesInPlace {
   borrowed: Installed | undefined;
@@ -35,7 +35,7 @@ export class PackagesInPlace {
     this.warmStart = new WarmStart(isolation, folders);
   }
 
-  /** What they were installed from. Empty while there are none. */
+  /** Returns the key of the inputs that the packages were installed from. It is empty while there are none. */
   async stamp(): Promise<{ key: string; isBorrowed: boolean }> {
     const text = await readFile(this.folders.installStamp, "utf8").catch(() => "");
     return { key: text.replace(BORROWED, ""), isBorrowed: text.endsWith(BORROWED) };
@@ -45,7 +45,7 @@ export class PackagesInPlace {
     return writeFile(this.folders.installStamp, key);
   }
 
-  /** Goes on with the layers that it has, as after a sleep. False if the running copy no longer fits them. */
+  /** Reuses the existing layers, as after a sleep. Returns false if the running copy no longer fits them. */
   resume(installed: Installed): boolean {
     const fits = installed.paths.every((path) => isPlainFolder(this.folders.workspace.host, path));
     if (!fits) return false;
@@ -66,7 +66,7 @@ export class PackagesInPlace {
     return this.putInPlace(installed, "copy");
   }
 
-  /** For the app's own sandboxes. */
+  /** Returns the overlays for the app's own sandboxes. */
   overlays(): Overlay[] {
     const { borrowed, folders } = this;
     const overlayOf = (installed: Installed, path: string, at: number) => ({
@@ -77,7 +77,7 @@ export class PackagesInPlace {
     return borrowed?.paths.map((path, at) => overlayOf(borrowed, path, at)) ?? [];
   }
 
-  /** The packages as the app has them, for another folder. Its writes go to `layers`, or are refused. */
+  /** Returns the app's packages as overlays for another folder. Writes go to `layers`, or are refused without it. */
   overlaysElsewhere(layers?: string): Overlay[] {
     return this.overlays().map(({ path, under, over = "" }, at) => ({
       path,
@@ -86,7 +86,7 @@ export class PackagesInPlace {
     }));
   }
 
-  /** Borrowed packages alone, to read. */
+  /** Returns a read-only mount of only the borrowed packages. */
   view(): Mount | undefined {
     const { borrowed } = this;
     return (

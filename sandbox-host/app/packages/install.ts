@@ -21,13 +21,13 @@ type Needs = {
   plan: Plan;
   copy: Pick<RunningCopy, "packages" | "lend">;
   base(): Promise<Base>;
-  /** Where an install for the store is made. */
+  /** An install for the store is built in this folder. */
   making: string;
-  /** Runs what takes long. */
+  /** Runs the slow work as the "installing" phase. */
   installing(work: (signal: AbortSignal) => Promise<void>): Promise<void>;
 };
 
-/** Gives a running copy its packages: those that it has, those of its app's other sessions, or new ones. */
+/** Gives a running copy its packages: those that it has, those of its app's other sessions, or a new install. */
 export class Installer {
   private readonly needs: Needs;
 
@@ -51,10 +51,10 @@ export class Installer {
       const made = isBases ? await shared?.make(key, (own) => this.install(own, signal), signal) : found;
       if (made) return this.take(made, key);
 
-      // A session's own change of the packages starts from its base's.
+      // A session that has changed its dependencies starts from a copy of its base's packages.
       const start = baseKey && (had.isBorrowed || !had.key) ? await shared?.find(baseKey) : undefined;
       await (start ? packages.copyFrom(start).finally(start.release) : packages.forget());
-      // We change nothing in a project unasked, whatever the install writes.
+      // Manifests and lock files are restored afterwards, because we change nothing in a project unasked.
       const inputs = this.installs.flatMap(({ folder }) => INSTALL_INPUTS.map((name) => inFolder(folder, name)));
       await copy.lend(inputs, () => this.install(commands, signal));
       await packages.markAsOwn(key);
@@ -64,16 +64,16 @@ export class Installer {
 
   private get installs(): Install[] {
     const { manager, commands, installFolder: folder, furtherInstalls } = this.needs.plan;
-    // The page's comes last, since only one release of pnpm or Yarn is at hand at a time.
+    // The page's install comes last, since only one release of pnpm or Yarn is available at a time.
     return [...furtherInstalls, ...(commands.install === null ? [] : [{ folder, manager, command: commands.install }])];
   }
 
-  /** Without a sandbox, each session's folder has another path, which installs write into their files. */
+  /** Sharing needs a sandbox. Without one, each session has a different path, which installs write into their files. */
   private async shared(): Promise<SharedInstalls | undefined> {
     const { commands, files, making: folder, base } = this.needs;
     const { host, settings } = commands.scene;
     if (!settings.app_id || !host.isolation.isolated) return undefined;
-    // The project's own files there would be hidden.
+    // A project with committed node_modules files cannot share, since the overlay would hide them.
     if ((await files.paths()).some((path) => /(^|\/)node_modules\//.test(path))) return undefined;
     return new SharedInstalls({ store: host.packages, appId: settings.app_id, commands, folder, base });
   }

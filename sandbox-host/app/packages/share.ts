@@ -10,7 +10,7 @@ import type { Installed, PackageStore } from "./store.ts";
 const OTHER_GENERATED = GENERATED_FOLDERS.filter((name) => name !== "node_modules").map((name) => `-name ${name}`);
 const SKIP_GENERATED = `\\( ${OTHER_GENERATED.join(" -o ")} \\) -prune -o`;
 
-// The input lists the source's files. Prints whether the install has built any of the project's own, and the folders.
+// Reads the source's paths from stdin. Prints whether the install built project files, then the package folders.
 const SORT_OUT = `mkdir layers empty; cd workspace
   find . ${SKIP_GENERATED} -name node_modules -type d -prune -printf '%P\\n' > ../paths
   at=0; while read -r path; do mv "$path" "../layers/$at"; mkdir -p "../empty/$path"; at=$((at + 1)); done < ../paths
@@ -20,12 +20,12 @@ const SORT_OUT = `mkdir layers empty; cd workspace
   { find workspace ! -type d -print0; [ ! -d cache/tools ] || printf 'cache/tools\\0'; ${FIND_IN_HOME} -print0; } | tar -cf outputs.tar --null -T -
   rm -rf workspace cache paths`;
 
-/** The commit that a session's changes are on top of. Nobody's edits are in it. */
+/** The base is the commit that a session's changes build on. It holds no session's edits. */
 export type Base = { commit: string; files: Files; writeTo(folder: Mount): Promise<unknown> };
 
 type Needs = { store: PackageStore; appId: string; commands: ProjectCommands; folder: string; base(): Promise<Base> };
 
-/** Finds an app's install in the store, or makes it there. */
+/** Finds an app's install in the store, or creates it there. */
 export class SharedInstalls {
   private readonly needs: Needs;
 
@@ -33,7 +33,7 @@ export class SharedInstalls {
     this.needs = needs;
   }
 
-  /** One whose scripts have built some of the project's own files is good for its commit only. */
+  /** An install whose scripts built some of the project's own files is valid only for its commit. */
   async find(key: string): Promise<Installed | undefined> {
     const { store, appId, base } = this.needs;
     return store.hold(appId, key) ?? store.hold(appId, `${key}-${(await base()).commit}`);

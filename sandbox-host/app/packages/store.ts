@@ -6,22 +6,22 @@ import * as z from "zod";
 import { unlessAborted } from "../../sandbox/waiting.ts";
 import { diskUsage } from "../../sandbox/watchdog/disk-usage.ts";
 
-/** An app that was deleted while this host could not be told leaves nothing for longer than this. */
+/** This also bounds how long the installs stay of an app that was deleted while this host was unreachable. */
 const MAX_UNUSED_MS = 30 * 24 * 60 * 60_000;
 
 const INDEX = "index.json";
-/** `paths` are the node_modules folders within the project. Each is in `layers/`, under its position here. */
+/** `paths` are the project's node_modules folders. Each is stored in `layers/`, under its index in this list. */
 const Index = z.object({ paths: z.array(z.string()) });
 
-/** One finished install. No session writes to it, and it stays until it is released. */
+/** Describes one finished install. No session writes to it, and it is not removed until it is released. */
 export type Installed = z.infer<typeof Index> & { folder: string; release(): void };
 
 export const layerOf = ({ folder }: Installed, position: number) => join(folder, "layers", `${position}`);
 export const warmStartOf = ({ folder }: Installed, tree: string) => join(folder, `warm-${tree}.tar`);
 
-/** The installs that the sessions of each app share on this host. */
+/** Stores the installs that the sessions of each app share on this host. */
 export class PackageStore {
-  /** Whether sandboxes can lay a session's own changes over them. Otherwise each session gets a copy. */
+  /** This is true if sandboxes can overlay a session's writes on an install. Otherwise each session gets a copy. */
   readonly canLayer: boolean;
   private readonly folder: string;
   private readonly maxBytes: number;
@@ -49,7 +49,7 @@ export class PackageStore {
     return held;
   }
 
-  /** Sessions that need the same install take turns, so that the later ones find the first one's. */
+  /** Sessions that need the same install run one at a time, so that the later ones find the first one's result. */
   async inTurn<Result>(appId: string, key: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     const name = `${appId}/${key}`;
     for (let other = this.making.get(name); other; other = this.making.get(name)) await unlessAborted(other, signal);
@@ -58,14 +58,14 @@ export class PackageStore {
     return working;
   }
 
-  /** Takes over a folder. */
+  /** Moves the folder `made` into the store. */
   async add(appId: string, key: string, made: string, paths: string[]) {
     await writeFile(join(made, INDEX), JSON.stringify({ paths }));
     await mkdir(join(this.folder, appId), { recursive: true });
     await rename(made, join(this.folder, appId, key));
   }
 
-  /** Takes over a file. An install has one, for its app's latest base. */
+  /** Moves the file `made` into the store. An install keeps one warm start, for its app's latest base. */
   async addWarmStart(installed: Installed, tree: string, made: string) {
     const { folder } = installed;
     for await (const earlier of glob("warm-*.tar", { cwd: folder })) await rm(join(folder, earlier), { force: true });
@@ -73,7 +73,7 @@ export class PackageStore {
     this.sizes.delete(folder);
   }
 
-  /** Removes those that no live session uses, the longest unused first, until the rest fit the budget. */
+  /** Removes installs that no live session uses, least recently used first, until the rest fit the budget. */
   async tidy() {
     const all = [];
     for await (const index of glob(`*/*/${INDEX}`, { cwd: this.folder })) {
@@ -97,7 +97,7 @@ export class PackageStore {
     return this.remove(join(this.folder, appId));
   }
 
-  /** Renamed first, so that nobody takes half of one for whole. */
+  /** The folder is renamed first, so that nobody uses a half-deleted install. */
   private async remove(folder: string) {
     if (!existsSync(folder)) return;
     const aside = join(this.folder, `.removed-${randomUUID()}`);

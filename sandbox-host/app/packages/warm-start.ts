@@ -6,11 +6,11 @@ import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox
 import type { Files } from "../../source/files.ts";
 import { type Installed, type PackageStore, warmStartOf } from "./store.ts";
 
-/** By the first look Node has written its compile cache. A large app bundles its packages for half a minute. */
+/** By the first poll, Node has written its compile cache. A large app bundles its packages for half a minute. */
 const LOOK_EVERY_MS = 4_000;
 const MAX_LOOKS = 15;
 
-// Plain files only, so that unpacking makes no link. Vite may bundle anew meanwhile, and then there is no result.
+// Only plain files are packed, so unpacking makes no link. If Vite rebundles meanwhile, there is no result.
 const PACK = `cd /
   state() { cat layers/*/files/.vite/deps/_metadata.json 2> /dev/null; }
   before=$(state) || exit 0
@@ -26,7 +26,7 @@ type Start = {
   signal: AbortSignal;
 };
 
-/** What a first start leaves to an app's later sessions: Vite's bundle of the packages, and Node's compiled code. */
+/** Passes a first start's caches to an app's later sessions: Vite's package bundle and Node's compile cache. */
 export class WarmStart {
   private readonly isolation: Isolation;
   private readonly place: { cwd: Mount; mounts: [Mount] };
@@ -36,7 +36,7 @@ export class WarmStart {
     this.place = { cwd: cache, mounts: [{ host: layers, inside: "/layers", writable: true }] };
   }
 
-  /** For new layers. It is good for the very files that it was made of, as a linked package may be in the bundle. */
+  /** Unpacks the caches into new layers. They fit only their own tree, as a linked package may be in the bundle. */
   async take(installed: Installed, files: Files) {
     const { cwd, mounts } = this.place;
     const file = { host: warmStartOf(installed, await files.treeId()), inside: "/warm.tar" };
@@ -44,7 +44,7 @@ export class WarmStart {
     if (existsSync(file.host)) await runJob(this.isolation, { command, cwd, mounts: [...mounts, file] });
   }
 
-  /** Only from a copy in which nothing but the base has ever run, so that no session's work reaches another. */
+  /** Saves the caches only from a copy that has run nothing but the base, so no session's work reaches another. */
   async leave(installed: Installed, { store, files, baseFiles, isFresh, signal }: Start) {
     const [{ host: layers }] = this.place.mounts;
     const [part, made] = [join(layers, "warm.part"), join(layers, "warm.tar")];
