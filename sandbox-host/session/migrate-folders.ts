@@ -17,8 +17,12 @@ const projectFile = (root: string) => join(root, "state/project");
 const projectIn = (root: string) =>
   existsSync(projectFile(root)) ? Number(readFileSync(projectFile(root), "utf8")) : undefined;
 
+/** The dev server's own record of its ports is no data, and is all that an unused starter has left. */
 const hasFiles = (folder: string) =>
-  existsSync(folder) && readdirSync(folder, { recursive: true, withFileTypes: true }).some((each) => each.isFile());
+  existsSync(folder) &&
+  readdirSync(folder, { recursive: true, withFileTypes: true }).some(
+    (entry) => entry.isFile() && !entry.name.startsWith(".ports"),
+  );
 
 function move(names: string[], from: string, to: string) {
   for (const name of names.filter((name) => existsSync(join(from, name)))) {

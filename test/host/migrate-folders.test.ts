@@ -12,6 +12,7 @@ const STORED = {
   "workspace/notes": "blog",
   "projects/present": "3",
   "projects/1/ledger/index": "starter",
+  "projects/1/cache/home/.ports": "",
   "projects/2/ledger/index": "shop",
   "projects/2/cache/database": "shop",
   "projects/3/ledger/index": "blog",

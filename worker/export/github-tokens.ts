@@ -8,7 +8,8 @@ export const gitHubTokenFor = async (userId: string, url: string) =>
 
 /** Returns the connected token if it can read the repository. A bad token must not block a public import. */
 export async function importTokenFor(userId: string, url: string): Promise<string | undefined> {
-  const [token, name = ""] = [await gitHubTokenFor(userId, url), nameOnGitHub({ url })];
+  const token = await gitHubTokenFor(userId, url);
+  const name = nameOnGitHub({ url }) ?? "";
   if (!token) return undefined;
   try {
     return (await new GitHub(token).findRepository(name)) && token;

@@ -128,7 +128,8 @@ export class PullWatch {
 
   opened({ number, html_url: url, title, state, draft, merged_at }: Pull) {
     destinationOf(this.kv).update({ pull: number, url });
-    const [open, ended] = [draft ? "draft" : "open", merged_at ? "merged" : "closed"] as const;
+    const open = draft ? "draft" : "open";
+    const ended = merged_at ? "merged" : "closed";
     this.note({ title, state: state === "open" ? open : ended, problem: undefined });
   }
 

@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { copyFiles } from "./copy-files.ts";
 import { jsonColumn, select } from "../storage/stored.ts";
+import { copyFiles } from "./copy-files.ts";
 
 const Source = z.looseObject({ url: z.string().optional() });
 const Import = z.object({

@@ -1,8 +1,8 @@
-import { copyFiles } from "./copy-files.ts";
 import { env } from "cloudflare:workers";
 import * as z from "zod";
 import { splitSessionId } from "../protocol/split-session-id.ts";
 import { jsonColumn, select } from "../storage/stored.ts";
+import { copyFiles } from "./copy-files.ts";
 import { type Row, replaceRows } from "./snapshot.ts";
 
 const MAX_TITLE_CHARS = 200;
