@@ -38,8 +38,10 @@ export const npmFolder = (): Mount => ({
   inside: "/opt/reshape/npm",
 });
 
-/** What the scripts import to mark a page's elements, placed where Node looks for their packages. */
-export const PARSERS: Mount[] = ["@babel/parser", "parse5", "entities"].map((name) => ({
+const MARK_LIBRARIES = ["@babel/parser", "parse5", "entities", "magic-string", "@jridgewell/sourcemap-codec"];
+
+/** The scripts import these to mark a page's elements, so they are placed where Node looks for packages. */
+export const PARSERS: Mount[] = MARK_LIBRARIES.map((name) => ({
   host: packageFolder(name),
   inside: `/opt/reshape/node_modules/${name}`,
 }));

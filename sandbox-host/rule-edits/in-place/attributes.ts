@@ -1,6 +1,6 @@
 import type { Splice } from "../text/rewrite.ts";
 import type { Site } from "./locate.ts";
-import type { Attribute } from "./markup/written.ts";
+import type { Attribute } from "./elements.ts";
 import { gapBefore } from "./properties.ts";
 
 /** The quote that the file puts around attributes. */

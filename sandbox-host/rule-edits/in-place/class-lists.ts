@@ -1,14 +1,14 @@
 import type { Node } from "@babel/types";
-import { rangeOf } from "../text/languages/script-walk.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
 import { inset, type Range, rangesOf } from "../text/passage.ts";
-import { classAttribute, textOf, type Written } from "./markup/written.ts";
+import { classAttribute, textOf, type MarkupElement } from "./elements.ts";
 
 /** Class names that are written out. Those that do not `always` apply depend on some condition. */
 export type ClassList = Range & { always: boolean; names: (Range & { name: string })[] };
 
 const JOINERS = /^(?:cn|cx|clsx|classnames|twMerge|twJoin)$/i;
 
-export function classLists(source: string, element: Written): ClassList[] {
+export function classLists(source: string, element: MarkupElement): ClassList[] {
   const list = (range: Range, always: boolean): ClassList => ({
     ...range,
     always,
@@ -52,5 +52,5 @@ export function classLists(source: string, element: Written): ClassList[] {
   return attribute?.value ? [list(attribute.value, true)] : ofNode(attribute?.expression ?? null, true);
 }
 
-export const fixedClasses = (source: string, element: Written) =>
+export const fixedClasses = (source: string, element: MarkupElement) =>
   classLists(source, element).flatMap(({ always, names }) => (always ? names.map(({ name }) => name) : []));

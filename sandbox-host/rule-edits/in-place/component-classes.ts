@@ -1,6 +1,6 @@
 import type { Site } from "./locate.ts";
-import { readElements } from "./markup/index.ts";
-import { classAttribute, textOf } from "./markup/written.ts";
+import { readElements } from "./elements.ts";
+import { classAttribute, textOf } from "./elements.ts";
 import { type Project, sourcesWith } from "./project.ts";
 
 /** What a component does with a `className`: adds it to its own, or also lets it replace those that it competes with. */

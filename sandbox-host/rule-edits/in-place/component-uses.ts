@@ -1,8 +1,8 @@
 import type { TextFile } from "../../source/files.ts";
 import { wordsOf } from "../text/names.ts";
 import type { Site } from "./locate.ts";
-import { readElements } from "./markup/index.ts";
-import { pascalCase } from "./markup/written.ts";
+import { readElements } from "./elements.ts";
+import { pascalCase } from "./elements.ts";
 import { type Project, sourcesWith } from "./project.ts";
 
 /** `routes` is the code before each place that makes it a route's component. `isPassedOn` if any use cannot be followed. */

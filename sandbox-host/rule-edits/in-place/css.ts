@@ -1,78 +1,89 @@
-import { type AST, parseCss } from "svelte/compiler";
+import { type ChildNode, type Container, parse } from "postcss";
+import selectorParser, { type Node as SelectorPart } from "postcss-selector-parser";
 import type { AppliedRule } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import type { Range } from "../text/passage.ts";
+import { textOf } from "./elements.ts";
 import type { Declaration } from "./properties.ts";
 
-/** `within` names the at-rules around it, and "&" for each rule. An at-rule's own declarations have no selectors. */
-export type Rule = {
-  file: TextFile;
-  selectors: AST.CSS.ComplexSelector[];
-  selector: string;
-  within: string[];
-  start: number;
-  declarations: Declaration[];
-};
+/**
+ * `within` names the at-rules around a rule, with "&" for each outer rule. An at-rule has an empty selector.
+ * `start` is just after the opening brace.
+ */
+export type Rule = { file: TextFile; selector: string; within: string[]; start: number; declarations: Declaration[] };
 
-/** The rules in a range of a file. None if it does not parse. Svelte's is the CSS parser that the host has. */
+/** Reads the rules in a range of a file. CSS that does not parse has none. */
 export function readRules(file: TextFile, range: Range = { start: 0, end: file.content.length }): Rule[] {
-  const css = file.content.slice(range.start, range.end).replace(/^\ufeff/, " ");
-  function ofNode(node: AST.CSS.Block["children"][number], around: string[]): Rule[] {
-    if (node.type === "Declaration" || !node.block) return [];
-    if (node.type === "Atrule" && (node.name.endsWith("keyframes") || node.prelude.trim() === "print")) return [];
-    const { children, start } = node.block;
-    const declarations = children
-      .filter((child) => child.type === "Declaration")
-      .map(({ property, value, start, end }) => ({
-        property: property.toLowerCase(),
-        value,
-        start: range.start + start,
-        end: range.start + start + css.slice(start, end).trimEnd().length,
+  // Leading spaces make PostCSS's offsets those of the whole file.
+  const css = " ".repeat(range.start) + textOf(file.content, range).replace(/^\ufeff/, " ");
+  const startOf = (node: ChildNode) => node.source?.start?.offset ?? 0;
+  const endOf = (node: ChildNode) => node.source?.end?.offset ?? 0;
+  const declarationsIn = ({ nodes = [] }: Container): Declaration[] =>
+    nodes
+      .filter((node) => node.type === "decl")
+      .map((node) => ({
+        property: node.prop.toLowerCase(),
+        value: node.important ? `${node.value} !important` : node.value,
+        start: startOf(node),
+        end: startOf(node) + css.slice(startOf(node), endOf(node)).replace(/;$/, "").trimEnd().length,
       }));
-    const inside = [...around, node.type === "Rule" ? "&" : node.name];
-    const [selectors, within] = node.type === "Rule" ? [node.prelude.children, around] : [[], inside];
-    const selector = node.type === "Rule" ? css.slice(node.prelude.start, node.prelude.end) : "";
-    const rule = { file, selectors, selector, within, start: range.start + start + 1, declarations };
-    return [rule, ...children.flatMap((child) => ofNode(child, inside))];
+
+  function ofNode(node: ChildNode, outer: string[]): Rule[] {
+    if (node.type === "decl" || node.type === "comment" || !node.nodes) return [];
+    if (node.type === "atrule" && (node.name.endsWith("keyframes") || node.params === "print")) return [];
+    const inner = [...outer, node.type === "rule" ? "&" : node.name];
+    const selector = node.type === "rule" ? node.selector : "";
+    const start = css.indexOf("{", startOf(node) + selector.length) + 1;
+    const rule = { file, selector, within: selector ? outer : inner, start, declarations: declarationsIn(node) };
+    return [rule, ...node.nodes.flatMap((child) => ofNode(child, inner))];
   }
   try {
-    return parseCss(css).children.flatMap((node) => ofNode(node, []));
+    // PostCSS would otherwise read whichever file a comment in the project's CSS names as its source map.
+    return parse(css, { map: false }).nodes.flatMap((node) => ofNode(node, []));
   } catch {
     return [];
   }
 }
 
-/** What a selector can know an element by: `p`, `.lead`, `#intro`, `[href]`. */
-export type Handles = Set<string>;
+/** A selector can match an element by these, such as `p`, `.lead`, `#intro` and `[href]`. */
+export type SimpleSelectors = Set<string>;
 
-function handleOf(part: AST.CSS.SimpleSelector): string | undefined {
-  if (part.type === "ClassSelector") return `.${part.name}`;
-  if (part.type === "IdSelector") return `#${part.name}`;
-  if (part.type === "AttributeSelector") return `[${part.name}]`;
-  return part.type === "TypeSelector" ? part.name.toLowerCase() : undefined;
+/** Splits a selector list into its selectors, and each of those into its parts. */
+function parseSelectors(list: string): SelectorPart[][] {
+  try {
+    return list ? selectorParser().astSync(list, { lossless: false }).nodes.map(({ nodes }) => nodes) : [];
+  } catch {
+    return [];
+  }
 }
 
-/** Whether a rule could reach the element at rest. Its ancestors are not known, so they are taken to match. */
-const mayApply = ({ selectors }: Rule, handles: Handles) =>
-  selectors.some(({ children }) =>
-    children.at(-1)?.selectors.every((part) => {
-      if (part.type === "PseudoElementSelector" || part.type === "NestingSelector") return false;
-      if (part.type === "PseudoClassSelector") return !/^(?:hover|active|focus|before|after|root)/.test(part.name);
-      const handle = handleOf(part) ?? "*";
-      return handle === "*" || handles.has(handle);
+function simpleSelectorOf(part: SelectorPart): string | undefined {
+  if (part.type === "class") return `.${part.value}`;
+  if (part.type === "id") return `#${part.value}`;
+  if (part.type === "attribute") return `[${part.attribute}]`;
+  return part.type === "tag" ? part.value.toLowerCase() : undefined;
+}
+
+/** Tells whether a rule could match the element at rest. Its ancestors are not known, so they are taken to match. */
+const mayApply = ({ selector }: Rule, own: SimpleSelectors) =>
+  parseSelectors(selector).some((parts) =>
+    parts.slice(parts.findLastIndex(({ type }) => type === "combinator") + 1).every((part) => {
+      if (part.type === "pseudo") return !/^:(?::|hover|active|focus|before|after|root)/.test(part.value);
+      const simple = simpleSelectorOf(part);
+      return simple ? own.has(simple) : part.type !== "nesting";
     }),
   );
 
-/** Its selector, if that is one tag, class or id and no more. */
-export function soleHandle({ selectors: [selector, ...others] }: Rule): string | undefined {
-  const parts = selector?.children.flatMap((compound) => compound.selectors) ?? [];
-  return parts[0] && parts.length === 1 && others.length === 0 ? handleOf(parts[0]) : undefined;
+/** Gives a rule's selector if that is one tag, class or id and no more. */
+export function soleSelector({ selector }: Rule): string | undefined {
+  const [part, ...others] = parseSelectors(selector).flat();
+  return part && others.length === 0 ? simpleSelectorOf(part) : undefined;
 }
 
 /** The rules that apply to an element: as the page saw them, or else all of the project's own that might. */
 export function rulesApplying(
   rules: Rule[],
-  handles: Handles,
+  own: SimpleSelectors,
   seen: readonly AppliedRule[] | undefined,
 ): AppliedRule[] {
   const isLayered = ({ within }: Rule) => within.includes("layer");
@@ -80,7 +91,7 @@ export function rulesApplying(
   const layered = new Set(rules.filter(isLayered).map(({ selector }) => selector));
   if (seen) return seen.map((rule) => ({ ...rule, layered: rule.layered || layered.has(rule.selector) }));
   return rules
-    .filter((rule) => mayApply(rule, handles))
+    .filter((rule) => mayApply(rule, own))
     .map((rule) => ({
       selector: rule.selector,
       layered: isLayered(rule),

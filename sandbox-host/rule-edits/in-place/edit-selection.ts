@@ -1,6 +1,6 @@
 import { type ElementEdit, MAX_ELEMENT_TEXT_CHARS, type PickedElement } from "../../../worker/protocol/elements.ts";
 import { CHANGED_SINCE, hasText, locate, type Site } from "./locate.ts";
-import { holds } from "./markup/written.ts";
+import { contains } from "./elements.ts";
 import { type Draft, NotSafe, type Project, sourcesWith, type Undecided } from "./project.ts";
 import { otherPlaces } from "./reach.ts";
 import { describeChange, FROM_THE_APP, leaveToUser, writeAt } from "./text-drafts.ts";
@@ -13,7 +13,7 @@ const plain = (text: string) => text.toUpperCase().replace(/[\s\p{P}]/gu, "") ||
 
 /** What is written in an element: its words, or else its attributes, such as a field's placeholder. */
 async function writtenIn(site: Site, text: string): Promise<Origin[]> {
-  const within = (await originsIn([site.file], text)).filter(({ passage }) => holds(site.element, passage.start));
+  const within = (await originsIn([site.file], text)).filter(({ passage }) => contains(site.element, passage.start));
   const shown = within.filter(({ passage }) => isInContent(site, passage.start));
   return shown.length > 0 ? shown : within;
 }

@@ -2,12 +2,12 @@ import { decodeHTML } from "entities";
 import { type PickedElement, parseMark } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { fixedClasses } from "./class-lists.ts";
-import { readElements } from "./markup/index.ts";
-import { textOf, type Written } from "./markup/written.ts";
+import { readElements } from "./elements.ts";
+import { textOf, type MarkupElement } from "./elements.ts";
 import { NotSafe, type Project } from "./project.ts";
 
 /** An element, with the file that it is written in and all of that file's elements. */
-export type Site = { file: TextFile; element: Written; elements: Written[] };
+export type Site = { file: TextFile; element: MarkupElement; elements: MarkupElement[] };
 
 export const CHANGED_SINCE = "The app's code no longer matches what you selected.";
 

@@ -3,7 +3,7 @@ import type { PickedElement } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { pathTo, stemOf, type Uses, usesOf } from "./component-uses.ts";
 import type { Site } from "./locate.ts";
-import { attributeOf, holds, pascalCase, textOf } from "./markup/written.ts";
+import { attributeOf, contains, pascalCase, textOf } from "./elements.ts";
 import { type Project, sourcesWith } from "./project.ts";
 
 const MAX_DEPTH = 20;
@@ -22,12 +22,12 @@ const UNKNOWN = "The app may show this in other places too, and it would change 
 /** Whether it stands beside the place where a router puts each page. */
 function surroundsPages({ element, elements }: Site): boolean {
   const slots = elements.filter(({ name, owner }) => owner === element.owner && PAGE_SLOT.test(pascalCase(name)));
-  return slots.length > 0 && !slots.some((slot) => holds(slot, element.start));
+  return slots.length > 0 && !slots.some((slot) => contains(slot, element.start));
 }
 
 /** The routes around an element, or whose `element` it is. */
 const routesOver = ({ element, elements }: Site) =>
-  elements.filter((route) => route.name === "Route" && holds(route, element.start));
+  elements.filter((route) => route.name === "Route" && contains(route, element.start));
 
 /** By its file's name, by what it reads, or by its route. */
 function hasParameter(site: Site): boolean {
@@ -45,7 +45,7 @@ function isOnePage({ sites, routes }: Uses): boolean {
   const drawn = sites.map((use) => {
     const attribute = routesOver(use)
       .at(-1)
-      ?.attributes.find((each) => holds(each, use.element.start));
+      ?.attributes.find((each) => contains(each, use.element.start));
     return attribute && textOf(use.file.content, attribute);
   });
   return routes.length > 0 ? sites.length === 0 : drawn.every((text) => text && text === drawn[0]);

@@ -4,8 +4,8 @@ import { findPlaces, type Place } from "../text/find.ts";
 import { matchesIn } from "../text/match.ts";
 import type { Passage } from "../text/passage.ts";
 import { contentOf, offsetIn, type Site } from "./locate.ts";
-import { readElements } from "./markup/index.ts";
-import { holds, pascalCase } from "./markup/written.ts";
+import { readElements } from "./elements.ts";
+import { contains, pascalCase } from "./elements.ts";
 
 /** A place that holds a text, and the innermost element around it, if it is in markup. */
 export type Origin = { place: Place; file: TextFile; passage: Passage; site: Site | undefined };
@@ -17,7 +17,7 @@ export async function originsIn(files: TextFile[], text: string): Promise<Origin
     const elements = await readElements(file);
     for (const { id, passage } of await matchesIn(file, text)) {
       const place = places.find((each) => each.id === id);
-      const element = elements.findLast((each) => holds(each, passage.start));
+      const element = elements.findLast((each) => contains(each, passage.start));
       const isCode = element?.language === "html" && (passage.standing || element.name === "script");
       if (place)
         origins.push({ place, file, passage, site: element && !isCode ? { file, element, elements } : undefined });
@@ -52,7 +52,7 @@ export function nearest(origins: Origin[], { components = [], inside = [] }: Pic
   const isWithinMark = ({ file, site, passage }: Origin) =>
     inside.some((mark) => {
       const offset = offsetIn(file, mark);
-      return site?.elements.some((element) => element.start === offset && holds(element, passage.start));
+      return site?.elements.some((element) => element.start === offset && contains(element, passage.start));
     });
   const isDrawnByOwner = ({ site }: Origin) => components.includes(site?.element.owner ?? "");
   return [isDrawnByOwner, isWithinMark].reduce((left, test) => (left.some(test) ? left.filter(test) : left), origins);

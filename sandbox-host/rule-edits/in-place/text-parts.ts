@@ -3,15 +3,15 @@ import { readPassages } from "../text/read-passages.ts";
 import { applySplices, rewritePassage } from "../text/rewrite.ts";
 import { decode } from "../text/syntax/syntax.ts";
 import type { Site } from "./locate.ts";
-import { holds, textOf } from "./markup/written.ts";
+import { contains, textOf } from "./elements.ts";
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
 const joins = (left: string, right: string) => /[\p{L}\p{N}]$/u.test(left) && /^[\p{L}\p{N}]/u.test(right);
 
 /** Whether an offset is in what the element shows, rather than in an attribute of it or of one inside it. */
 export const isInContent = ({ element, elements }: Site, offset: number) =>
-  holds({ start: element.tagEnd, end: element.end }, offset) &&
-  !elements.some(({ start, tagEnd }) => start >= element.start && holds({ start, end: tagEnd }, offset));
+  contains({ start: element.tagEnd, end: element.end }, offset) &&
+  !elements.some(({ start, tagEnd }) => start >= element.start && contains({ start, end: tagEnd }, offset));
 
 /** What `part` of `from` has become in `to`, if nothing else differs. */
 function changeTo(part: string, from: string, to: string): string | undefined {

@@ -1,10 +1,10 @@
-import { rangeOf } from "../text/languages/script-walk.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
 import type { Splice } from "../text/rewrite.ts";
 import { addAttribute, attributeQuote, withinQuotes } from "./attributes.ts";
 import { type ClassList, classLists } from "./class-lists.ts";
 import type { ClassHandling } from "./component-classes.ts";
 import type { Site } from "./locate.ts";
-import { attributeOf, classAttribute, textOf } from "./markup/written.ts";
+import { attributeOf, classAttribute, textOf } from "./elements.ts";
 import { NotSafe } from "./project.ts";
 import { HAS_PICTURE, type Setting } from "./properties.ts";
 import { rivalryWith, utilityFor, variantOf } from "./tailwind-names.ts";

@@ -1,10 +1,10 @@
 import type { ObjectExpression } from "@babel/types";
-import { rangeOf } from "../text/languages/script-walk.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
 import type { Splice } from "../text/rewrite.ts";
 import { addAttribute, attributeQuote, withinQuotes } from "./attributes.ts";
 import { readRules } from "./css.ts";
 import type { Site } from "./locate.ts";
-import { attributeOf, textOf } from "./markup/written.ts";
+import { attributeOf, textOf } from "./elements.ts";
 import { NotSafe } from "./project.ts";
 import { CSS, type Declaration, declare, type Notation, rivalsIn, type Setting } from "./properties.ts";
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { AppliedRule } from "../../../worker/protocol/elements.ts";
-import { type Handles, isForBareTags, type Rule, soleHandle } from "./css.ts";
+import { type SimpleSelectors, isForBareTags, type Rule, soleSelector } from "./css.ts";
 import type { Site } from "./locate.ts";
 import type { Project } from "./project.ts";
 import { insists, rivalsIn, type Setting } from "./properties.ts";
@@ -23,7 +23,7 @@ async function isNamedElsewhere(project: Project, name: string): Promise<boolean
   return files.flatMap(({ content }) => content.match(mention) ?? []).length > 1;
 }
 
-type Context = { rules: Rule[]; applied: readonly AppliedRule[]; written: Handles; copies: number };
+type Context = { rules: Rule[]; applied: readonly AppliedRule[]; written: SimpleSelectors; copies: number };
 
 /** The one simple rule that a setting can go in and be sure to show. It is shared unless the page says that it is not. */
 export async function findRule(
@@ -38,14 +38,14 @@ export async function findRule(
   if (setters.length > 1) return undefined;
   const shared: Rule[] = [];
   for (const { selector, matches = Infinity } of setters.length > 0 ? setters : applied) {
-    const handle = selector.replace(SCOPE, "");
+    const simple = selector.replace(SCOPE, "");
     const [rule, ...others] = rules.filter(
-      (each) => soleHandle(each) === handle && each.within.length === 0 && sets(each) === setters.length > 0,
+      (each) => soleSelector(each) === simple && each.within.length === 0 && sets(each) === setters.length > 0,
     );
-    if (!rule || others.length > 0 || !written.has(handle)) continue;
+    if (!rule || others.length > 0 || !written.has(simple)) continue;
     const { path } = rule.file;
     if (path !== site.file.path && (await project.pathsContaining(basename(path))).length === 0) continue;
-    if (matches <= copies && !(await isNamedElsewhere(project, handle.slice(1)))) return { rule, isShared: false };
+    if (matches <= copies && !(await isNamedElsewhere(project, simple.slice(1)))) return { rule, isShared: false };
     shared.push(rule);
   }
   return shared[0] && shared.length === 1 ? { rule: shared[0], isShared: true } : undefined;

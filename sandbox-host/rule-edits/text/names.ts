@@ -1,3 +1,5 @@
+import type { Attribute } from "../../sandbox/inside/markup/model.ts";
+
 /**
  * What a string's position says about it:
  * - `rendered`: it is put on the page, whatever it looks like.
@@ -42,20 +44,19 @@ export function usageOfName(name: string): Usage {
   return CODE_WORDS.has(last) ? "code" : "unknown";
 }
 
-export interface Tag {
-  name: string;
-  /** The value of one of its attributes, if that is a plain string. */
-  attribute(name: string): string | undefined;
-}
+/** Angular, Svelte and Astro are not read into the element model, and give only this part of it. */
+export type Tag = { name: string; attributes: Pick<Attribute, "name" | "literal">[] };
+
+export const literalOf = ({ attributes }: Tag, wanted: string) => attributes.find(({ name }) => name === wanted)?.literal;
 
 export function usageOfAttribute(tag: Tag, attribute: string): Usage {
   const name = attribute.toLowerCase();
   if (TEXT_ATTRIBUTES.has(name)) return "rendered";
   if (tag.name === "input" && name === "value") {
-    return /^(?:submit|button|reset)$/.test(tag.attribute("type") ?? "") ? "rendered" : "code";
+    return /^(?:submit|button|reset)$/.test(literalOf(tag, "type") ?? "") ? "rendered" : "code";
   }
   if (tag.name === "meta" && name === "content") {
-    return TEXT_META.test(tag.attribute("name") ?? tag.attribute("property") ?? "") ? "rendered" : "code";
+    return TEXT_META.test(literalOf(tag, "name") ?? literalOf(tag, "property") ?? "") ? "rendered" : "code";
   }
   if (/^(?:style|class)[:.]/.test(name)) return "sealed";
   const usage = usageOfName(attribute);

@@ -1,9 +1,7 @@
+import type { Range } from "../../sandbox/inside/markup/model.ts";
 import type { Syntax } from "./syntax/syntax.ts";
 
-export interface Range {
-  start: number;
-  end: number;
-}
+export type { Range };
 
 /** Names from the source that say where a passage is. */
 export interface Whereabouts {

@@ -6,7 +6,6 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { unescape as decode } from "node:querystring";
 import { addMarks, projectPath } from "./marks.mjs";
-import { htmlTags } from "./marks-html.mjs";
 
 const NOT_FOUND = '<!doctype html><html lang="en"><title>Not found</title><p>This site has no page at this address.';
 const DECLARES_ENCODING = /<meta\s[^>]*charset\s*=/i;
@@ -23,14 +22,13 @@ async function indexIn(folder) {
 /** The first of these pages, with source marks and every other byte as it is. @param {string[]} files @param {string} workspace */
 async function markedPage(files, workspace) {
   for (const file of files.filter((name) => /\.html?$/i.test(name))) {
-    const path = projectPath(workspace, file);
-    const bytes = path && (await readFile(file).catch(() => undefined));
+    const bytes = projectPath(workspace, file) && (await readFile(file).catch(() => undefined));
     if (!bytes) continue;
     const encoding = isUtf8(bytes) ? "utf8" : "latin1";
     const text = bytes.toString(encoding);
     // A page's own word is left to the browser. For one without, web hosts say UTF-8.
     const type = encoding === "utf8" && !DECLARES_ENCODING.test(text) ? "text/html;charset=utf-8" : "text/html";
-    return { type, body: Buffer.from(await addMarks(text, path, htmlTags), encoding) };
+    return { type, body: Buffer.from(await addMarks(text, workspace, file), encoding) };
   }
 }
 

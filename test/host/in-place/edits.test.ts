@@ -2,7 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fixedClasses } from "../../../sandbox-host/rule-edits/in-place/class-lists.ts";
-import { readElements } from "../../../sandbox-host/rule-edits/in-place/markup/index.ts";
+import { readElements } from "../../../sandbox-host/rule-edits/in-place/elements.ts";
 import { planInPlace } from "../../../sandbox-host/rule-edits/in-place/plan.ts";
 import { applied, edit, locationOf, projectOf } from "./project.ts";
 

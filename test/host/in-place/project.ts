@@ -1,4 +1,4 @@
-import { readElements } from "../../../sandbox-host/rule-edits/in-place/markup/index.ts";
+import { readElements } from "../../../sandbox-host/rule-edits/in-place/elements.ts";
 import { planInPlace } from "../../../sandbox-host/rule-edits/in-place/plan.ts";
 
 export type Texts = Record<string, string>;

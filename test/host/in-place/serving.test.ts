@@ -8,7 +8,6 @@ import { execa } from "execa";
 import { createServer, parseSync } from "vite";
 import { afterAll, expect, test } from "vitest";
 import { addMarks } from "../../../sandbox-host/sandbox/inside/marks.mjs";
-import { jsxTags } from "../../../sandbox-host/sandbox/inside/marks-jsx.mjs";
 import { sourceMarks } from "../../../sandbox-host/sandbox/inside/marks-vite.mjs";
 import { serveFiles } from "../../../sandbox-host/sandbox/inside/serve-files.mjs";
 import { SOURCE_ATTRIBUTE } from "../../../worker/protocol/elements.ts";
@@ -34,8 +33,8 @@ test.each([
   ["<svg><line /></svg>", ["svg", "line"]],
   ["<div><p></div>", []],
 ])("in %s, marks %j", async (code, names) => {
-  const marked = await addMarks(code, "a.tsx", (text) => jsxTags(text, "a.tsx"));
-  expect(await addMarks(code, "a.tsx", (text) => jsxTags(text, "a.tsx", parseSync))).toBe(marked);
+  const marked = await addMarks(code, "/", "/a.tsx");
+  expect(await addMarks(code, "/", "/a.tsx", parseSync)).toBe(marked);
   expect([...marked.matchAll(/<([\w.]+(?:<\w+>)?) data-reshape/g)].map(([, name]) => name)).toEqual(names);
   expect(marked.replace(/ data-reshape-source="[^"]+"/g, "")).toBe(code);
 });

@@ -1,9 +1,10 @@
 import { type Ast, type ParseSourceSpan, parseHtml } from "angular-html-parser";
-import type { Tag } from "../names.ts";
+import { attributeValue } from "../../../sandbox/inside/markup/elements.mjs";
+import { literalOf, type Tag } from "../names.ts";
 import { between, inset, type Passage, type Range, type Whereabouts } from "../passage.ts";
 import { htmlAttribute, htmlText } from "../syntax/entities.ts";
 import type { Syntax } from "../syntax/syntax.ts";
-import { attributePassages, attributeScope, attributeValue, hidesContent, insideElement } from "./elements.ts";
+import { attributePassages, attributeScope, hidesContent, insideElement } from "./elements.ts";
 import { expressionPassages } from "./script.ts";
 
 const LITERAL_BRACE = /\{\{ ?["']\{["'] ?\}\}/;
@@ -54,9 +55,9 @@ export function passagesOf(source: string): Passage[] {
   }
 
   function ofElement({ name, attrs, children }: Ast.Element, where: Whereabouts): Passage[] {
-    const tag: Tag = { name, attribute: (wanted) => attrs.find((each) => each.name === wanted)?.value };
+    const tag: Tag = { name, attributes: attrs.map(({ name, value }) => ({ name, literal: value })) };
     // With ngx-translate's directive the element's text is a translation key.
-    const isHidden = hidesContent(name.replace(/^:\w+:/, "")) || tag.attribute("translate") === "";
+    const isHidden = hidesContent(name.replace(/^:\w+:/, "")) || literalOf(tag, "translate") === "";
     return attrs.flatMap((each) => ofAttribute(tag, each, where)).concat(isHidden ? [] : ofNodes(children, where));
   }
 

@@ -52,7 +52,7 @@ export async function passagesOf(source: string): Promise<Passage[]> {
   }
 
   function ofElement({ name, attributes, children }: TagLikeNode, where: Whereabouts): Passage[] {
-    const tag: Tag = { name, attribute: (wanted) => attributes.find((each) => each.name === wanted)?.value };
+    const tag: Tag = { name, attributes: attributes.map(({ name, value }) => ({ name, literal: value })) };
     const code = name === "script" && locateText(children[0]);
     if (code) return unlessInvalid(() => scriptBlockPassages(source, code));
     return attributes

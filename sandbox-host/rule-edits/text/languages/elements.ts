@@ -57,13 +57,6 @@ export function attributeScope(tag: Tag, name: string, where: Whereabouts): Scop
   return { usage: usageOfAttribute(tag, name), where: { ...where, role } };
 }
 
-/** The range within the quotes of the attribute `name="value"`, given the range of all of it. */
-export function attributeValue(source: string, { start, end }: Range): Range | undefined {
-  const opening = /=\s*(["']?)/.exec(source.slice(start, end));
-  if (!opening) return undefined;
-  return { start: start + opening.index + opening[0].length, end: opening[1] ? end - 1 : end };
-}
-
 /** The text in an attribute's value, whose literal `parts` are all of it unless it holds expressions. */
 export function attributePassages(
   source: string,

@@ -1,5 +1,6 @@
-import type { JSXOpeningElement, Node } from "@babel/types";
-import { type Tag, type Usage, usageOfArgument, usageOfName } from "../names.ts";
+import type { Node } from "@babel/types";
+import { jsxAttributes } from "../../../sandbox/inside/markup/jsx.mjs";
+import { type Usage, usageOfArgument, usageOfName } from "../names.ts";
 import { attributeScope, hidesContent, insideElement, type Scope } from "./elements.ts";
 
 /** Nodes whose strings end up wherever the node's own value does. */
@@ -15,7 +16,7 @@ export function scopeOfChild(parent: Node, field: string, position: number, scop
     return using(hidesContent(name) ? "sealed" : "rendered", insideElement(scope.where, name));
   }
   if (scope.usage === "sealed") return scope;
-  if (parent.type === "JSXOpeningElement") return { ...scope, tag: tagOf(parent) };
+  if (parent.type === "JSXOpeningElement") return { ...scope, tag: { name: nameOf(parent.name), attributes: jsxAttributes(parent) } };
   if (NAME_FIELDS.has(field)) return using("code");
 
   const named = (name: string): Scope =>
@@ -71,16 +72,6 @@ export function scopeOfChild(parent: Node, field: string, position: number, scop
     default:
       return TRANSPARENT.test(parent.type) ? scope : using("unknown");
   }
-}
-
-function tagOf(element: JSXOpeningElement): Tag {
-  return {
-    name: nameOf(element.name),
-    attribute(name) {
-      const found = element.attributes.find((each) => each.type === "JSXAttribute" && nameOf(each.name) === name);
-      return found?.type === "JSXAttribute" && found.value?.type === "StringLiteral" ? found.value.value : undefined;
-    },
-  };
 }
 
 function nameOf(node: Node | null | undefined): string {

@@ -1,6 +1,7 @@
 import type { Node, StringLiteral, TemplateLiteral } from "@babel/types";
+import { rangeOf } from "../../../sandbox/inside/markup/jsx.mjs";
 import { isNode } from "../../../source/parse-script.ts";
-import { between, inset, type Passage, type Range } from "../passage.ts";
+import { between, inset, type Passage } from "../passage.ts";
 import { isVisible } from "../prose.ts";
 import { JSX_FILLER, jsxAttribute, jsxText } from "../syntax/entities.ts";
 import type { Syntax } from "../syntax/syntax.ts";
@@ -65,8 +66,4 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
 
   visit(root, undefined, rootScope);
   return passages;
-}
-
-export function rangeOf(node: Node): Range {
-  return { start: node.start ?? 0, end: node.end ?? 0 };
 }

@@ -1,8 +1,9 @@
 import { type AST, parse } from "svelte/compiler";
+import { attributeValue } from "../../../sandbox/inside/markup/elements.mjs";
 import type { Tag } from "../names.ts";
 import { inset, type Passage, type Whereabouts } from "../passage.ts";
 import { htmlText } from "../syntax/entities.ts";
-import { attributePassages, attributeScope, attributeValue, hidesContent, insideElement } from "./elements.ts";
+import { attributePassages, attributeScope, hidesContent, insideElement } from "./elements.ts";
 import { expressionPassages, scriptBlockPassages } from "./script.ts";
 
 /** Svelte's parser rejects Sass and Less, which a preprocessor would have turned into CSS. */
@@ -38,14 +39,8 @@ export function passagesOf(source: string): Passage[] {
 
   function ofElement(element: AST.ElementLike, where: Whereabouts): Passage[] {
     const attributes = element.attributes.filter((attribute) => attribute.type === "Attribute");
-    const tag: Tag = {
-      name: element.name,
-      attribute: (name) =>
-        attributes
-          .filter((attribute) => attribute.name === name)
-          .flatMap(partsOf)
-          .find((part) => part.type === "Text")?.data,
-    };
+    const literal = (attribute: AST.Attribute) => partsOf(attribute).find((part) => part.type === "Text")?.data;
+    const tag = { name: element.name, attributes: attributes.map((each) => ({ name: each.name, literal: literal(each) })) };
     return attributes
       .flatMap((attribute) => ofAttribute(tag, attribute, where))
       .concat(hidesContent(element.name) ? [] : ofFragments([element.fragment], where));
