@@ -28,7 +28,7 @@ async function serve(plugins, textOf) {
 
 test.for([
   ["Vite alone answers with the old text", [], "edit = 1"],
-  ["the preview answers with the new text", [lastEditWins], "edit = 2"],
+  ["the preview answers with the new text", lastEditWins(), "edit = 2"],
 ])("if a file changes while it is compiled, %s", async ([, plugins, text]) => {
   const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
   const slow = {
@@ -56,7 +56,7 @@ test.for([
 test("a page takes an edit that comes before its module accepts updates", async () => {
   const accept = "import.meta.hot.accept((next) => { window.shown = next.edit; }); window.accepts = true;";
   const { url, client, edit } = await serve(
-    [lastEditWins],
+    lastEditWins(),
     (number) => `export const edit = window.ran = ${number}; setTimeout(() => { ${accept} }, 250);`,
   );
   const browser = await launchBrowser();

@@ -5,7 +5,7 @@ import { unescape as decode } from "node:querystring";
 /** @typedef {import("vite").ViteDevServer} Server */
 
 /** @type {import("./protocol.ts").ReviewerHeader} */
-const REVIEWER_HEADER = "x-reshape-reviewer";
+export const REVIEWER_HEADER = "x-reshape-reviewer";
 const PAGE_OR_MEDIA = /\.(html?|a?png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|og[gv]|wav|woff2?|[ot]tf|eot)$/i;
 const STYLES = /\.(p?css|s[ac]ss|less|styl)$/i;
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro|mdx)$/i;

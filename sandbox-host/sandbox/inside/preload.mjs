@@ -1,7 +1,7 @@
 // Loaded into each Node process of a dev server that a command starts.
 import "./small-workers.mjs";
 import { answerTheCheck, startCoverage } from "./coverage.mjs";
-import { markInViteCommand } from "./marks-vite-command.mjs";
+import { patchViteCli } from "./patch-vite-cli.mjs";
 import { reportPorts } from "./report-ports.mjs";
 
 // In the address rather than the environment, which task runners filter.
@@ -11,6 +11,6 @@ const program = process.argv[1] ?? "";
 const ONLY_COMPILES = /react-scripts|craco|webpack|vue-cli-service|@angular|\/ng$/;
 
 reportPorts(portsFile);
-markInViteCommand(workspace);
+patchViteCli(workspace);
 answerTheCheck({ peersFile: `${portsFile}.http`, startsWhenAsked: !ONLY_COMPILES.test(program) });
 if (program.startsWith(workspace) && !program.includes("/node_modules/")) startCoverage();

@@ -6,7 +6,7 @@ import { giveBackMemory } from "./give-back-memory.mjs";
 import { guardFiles } from "./guard-vite-files.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
-import { editViteClient } from "./vite-client.mjs";
+import { patchViteClient } from "./patch-vite-client.mjs";
 
 /** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
 const previewable = {
@@ -21,9 +21,16 @@ const previewable = {
     // Certificate plugins set this later still. The preview's own address has whatever encryption there is.
     Object.defineProperty(server, "https", { get: () => undefined, set() {} });
   },
-  // Vite 2 writes its own port into the page, which then reloads for ever.
-  transform: editViteClient(/(?<=location\.hostname\}:\$\{)"\d+/, 'location.port + "'),
 };
+
+// Vite 2 writes its own port into the page. Its `hmr.clientPort` takes one fixed port, but the user's browser and the
+// check's reach the app at different ones.
+const usePagePort = patchViteClient({
+  name: "reshape:use-page-port",
+  anchor: /(?<=location\.hostname\}:\$\{)"\d+/,
+  text: 'location.port + "',
+  consequence: "the page may reload again and again",
+});
 
 /** @type {Map<string, string>} */
 const sourceMaps = new Map();
@@ -65,7 +72,9 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
     clearScreen: false,
     plugins: [
       previewable,
-      lastEditWins,
+      // Vite exports its version from 3 on.
+      !vite.version && usePagePort,
+      lastEditWins(),
       mapsForTheCheck,
       giveBackMemory,
       guardFiles,

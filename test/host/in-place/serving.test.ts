@@ -6,12 +6,15 @@ import react from "@vitejs/plugin-react";
 import { compileTemplate, parse } from "@vue/compiler-sfc";
 import { execa } from "execa";
 import { createServer, parseSync } from "vite";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { lastEditWins } from "../../../sandbox-host/sandbox/inside/last-edit-wins.mjs";
+import { patchViteClient } from "../../../sandbox-host/sandbox/inside/patch-vite-client.mjs";
 import { addMarks } from "../../../sandbox-host/sandbox/inside/marks.mjs";
 import { sourceMarks } from "../../../sandbox-host/sandbox/inside/marks-vite.mjs";
 import { serveFiles } from "../../../sandbox-host/sandbox/inside/serve-files.mjs";
 import { SOURCE_ATTRIBUTE } from "../../../worker/protocol/elements.ts";
 
+const REVIEWER = { "x-reshape-reviewer": "1" };
 const workspace = await realpath(await mkdtemp(join(tmpdir(), "marks-")));
 await symlink(resolve("node_modules"), join(workspace, "node_modules"));
 afterAll(() => rm(workspace, { recursive: true }));
@@ -74,22 +77,78 @@ test("Vite serves React, Vue and the page with locations from the workspace's ro
   }
 });
 
-test("a Vite that is started as a command marks too", async () => {
-  await write({ "plain/index.html": "<h1>Hi</h1>" });
+/** Starts Vite as a project's longer script would. */
+async function startByCommand(program: string) {
+  await write({ "plain/index.html": "<h1>Hi</h1>", "plain/notes.txt": "Private" });
   const query = new URLSearchParams({ workspace, portsFile: join(workspace, "ports") });
   const hook = `${pathToFileURL("sandbox-host/sandbox/inside/preload.mjs")}?${query}`;
-  const command = [`--import=${hook}`, resolve("node_modules/.bin/vite"), "--host", "127.0.0.1", "--port", "0"];
-  const vite = execa(process.execPath, command, {
-    cwd: join(workspace, "plain"),
-    env: { NO_COLOR: "1" },
-    reject: false,
-  });
-  let page = "";
+  const command = [`--import=${hook}`, program, "--host", "127.0.0.1", "--port", "0"];
+  const options = { cwd: join(workspace, "plain"), env: { NO_COLOR: "1" }, reject: false };
+  const vite = execa(process.execPath, command, options);
+  onTestFinished(() => void vite.kill());
   for await (const line of vite.iterable()) {
     const address = /http:\S+/.exec(line)?.[0];
-    if (address) page = await (await fetch(address)).text().finally(() => vite.kill());
+    if (!address) continue;
+    const get = async (path: string, headers = {}) => {
+      const response = await fetch(address + path, { headers });
+      return `${response.status} ${await response.text()}`;
+    };
+    const answers = {
+      page: await get(""),
+      notes: await get("notes.txt"),
+      reviewersPage: await get("", REVIEWER),
+      reviewersNotes: await get("notes.txt", REVIEWER),
+    };
+    vite.kill();
+    return { ...answers, warnings: (await vite).stderr };
   }
-  expect(page).toContain(`<h1 ${SOURCE_ATTRIBUTE}="plain/index.html:1:1">`);
+}
+
+test("a Vite that is started as a command marks its pages, and guards its files", async () => {
+  const marked = expect.stringContaining(`<h1 ${SOURCE_ATTRIBUTE}="plain/index.html:1:1">`);
+  expect(await startByCommand(resolve("node_modules/.bin/vite"))).toEqual({
+    page: marked,
+    notes: "200 Private",
+    reviewersPage: marked,
+    reviewersNotes: "404 ",
+    warnings: "",
+  });
+});
+
+test("a Vite whose command line cannot be patched says so, serves members, and refuses reviewers", async () => {
+  await write({
+    "later/vite/bin/vite.js": 'import("../dist/node/cli.js");',
+    "later/vite/dist/node/cli.js": `import("vite")
+      .then((vite) => vite.createServer({ server: { host: "127.0.0.1", port: 0 } }))
+      .then((server) => server.listen())
+      .then((server) => server.printUrls());`,
+  });
+  const refused = expect.stringMatching(/^503 .*closed to reviewers/);
+  expect(await startByCommand(join(workspace, "later/vite/bin/vite.js"))).toEqual({
+    page: expect.stringContaining("<h1>Hi</h1>"),
+    notes: "200 Private",
+    reviewersPage: refused,
+    reviewersNotes: refused,
+    warnings: expect.stringContaining("reshape:vite-cli does not apply"),
+  });
+});
+
+test("a patch that does not fit Vite's client is named in the log once, and the others still apply", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  const stale = patchViteClient({ name: "stale", anchor: /no such code/, text: "", consequence: "it is slower" });
+  const vite = await createServer({
+    root: workspace,
+    configFile: false,
+    plugins: [lastEditWins(), stale],
+    server: { host: "127.0.0.1", port: 0, watch: null },
+  });
+  onTestFinished(() => vite.close().finally(() => warn.mockRestore()));
+  await vite.listen();
+  for (const _ of ["first", "second"]) {
+    const client = await fetch(`${vite.resolvedUrls.local[0]}@vite/client`);
+    expect(await client.text()).toContain("!mod.callbacks.length");
+  }
+  expect(warn.mock.calls).toEqual([["The patch stale does not apply to this version of Vite: it is slower."]]);
 });
 
 test("a static page keeps its other bytes, whatever its encoding", async () => {
