@@ -27,7 +27,7 @@ import {
 } from "./notifications.ts";
 import type { Tools } from "./tools.ts";
 
-/** How long Codex gets to end its own commands before it is killed. */
+/** Codex gets this long to end its own commands before it is killed. */
 const CLEAN_UP_GRACE_MS = 500;
 
 const REASONING: Record<Effort, string> = { quick: "low", thorough: "high" };
@@ -48,16 +48,16 @@ export type AgentTurn = {
   onQuestion(question: Question): string | undefined;
 };
 
-type Live = {
+type CodexProcess = {
   codex: AppServer;
-  /** Where the borrowed packages that it sees are. */
+  /** The process sees the borrowed packages that lie in this folder of the host. */
   packagesAt: string | undefined;
   thread?: Thread;
   turnId?: string;
   choice?: { bearer: string; models: Record<Effort, string | undefined> };
 };
 
-/** A session's Codex. It starts when a request is first written or sent, and stays for the next. */
+/** Runs a session's Codex process, which starts when a request is first typed or sent, and stays for the next. */
 export class Agent {
   private readonly machine: Machine;
   private readonly folders: CodexFolders;
@@ -66,7 +66,7 @@ export class Agent {
   private readonly file: ConversationFile;
   private readonly blobs: BlobStore;
   private stored: Conversation | undefined;
-  private live: Live | undefined;
+  private running: CodexProcess | undefined;
   private listen: ((notification: Notification) => void) | undefined;
 
   constructor(
@@ -88,7 +88,7 @@ export class Agent {
     return this.stored;
   }
 
-  /** The conversation that the next Codex process continues. */
+  /** Sets the conversation that the next Codex process continues. */
   remember(conversation: Conversation | undefined) {
     this.stored = conversation;
   }
@@ -98,32 +98,33 @@ export class Agent {
     return provideImages(this.machine.isolation, this.folders.attachments, this.blobs, images);
   }
 
-  /** Between turns. A sandbox keeps the mounts that it started with. */
+  /** A sandbox keeps the mounts that it started with, so new packages need a new process. Call this between turns. */
   async stopIfOutdated() {
     const packages = this.packages();
-    if (packages && packages.host !== this.live?.packagesAt) await this.stop();
+    if (packages && packages.host !== this.running?.packagesAt) await this.stop();
   }
 
   async warmUp() {
-    await (this.live ?? (await this.start())).codex.relay.loadTools();
+    await (this.running ?? (await this.start())).codex.relay.loadTools();
   }
 
   /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */
   async run({ briefing, meter, signal, tools, onProgress, onStep, onQuestion }: AgentTurn): Promise<Answer> {
-    const { mayWrite, effort = "quick", ...told } = briefing;
+    const { mayWrite, effort = "quick", ...prompt } = briefing;
     const grant = await meter.anyGrant();
-    const live = this.live ?? (await this.start());
-    const model = (await this.modelsFor(live, grant, signal))[effort];
+    const running = this.running ?? (await this.start());
+    const model = (await this.modelsFor(running, grant, signal))[effort];
     meter.model = model;
-    live.thread ??= await this.openThread(live.codex, model);
-    const { codex, thread } = live;
+    running.thread ??= await this.openThread(running.codex, model);
+    const { codex, thread } = running;
 
     let answer: Answer = { text: "", questions: [] };
     const finished = Promise.withResolvers<FinishedTurn>();
     this.listen = (notification) => {
       if (notification.method === "turn/completed") finished.resolve(notification.params.turn);
       answer = withMessage(answer, notification, onQuestion);
-      const [progress, step] = [progressOf(notification), stepOf(notification)];
+      const progress = progressOf(notification);
+      const step = stepOf(notification);
       if (step) onStep(step);
       if (progress) onProgress(progress);
     };
@@ -134,77 +135,77 @@ export class Agent {
       ended.throwIfAborted();
       const aborted = once(ended, "abort");
       const permissions = this.permissions(mayWrite);
-      const order = { threadId: thread.id, model, effort: REASONING[effort], permissions, ...told };
-      live.turnId = (await codex.request("turn/start", order, StartedTurn)).turn.id;
+      const params = { threadId: thread.id, model, effort: REASONING[effort], permissions, ...prompt };
+      running.turnId = (await codex.request("turn/start", params, StartedTurn)).turn.id;
       await Promise.race([finished.promise, codex.died, aborted]);
       ended.throwIfAborted();
     } finally {
       codex.relay.meter = undefined;
       codex.relay.tools = undefined;
-      live.turnId = undefined;
+      running.turnId = undefined;
       this.listen = undefined;
     }
 
     const { status, error } = await finished.promise;
-    if (status !== "completed") throw meter.passingFailure ?? failureOf(error);
+    if (status !== "completed") throw meter.transientFailure ?? failureOf(error);
     // A command that outlived the turn could change files after they were saved.
-    await this.endCommands(live);
+    await this.endCommands(running);
     return answer;
   }
 
-  /** Adds the user's words to the turn under way. False if Codex has finished. */
+  /** Adds the user's words to the turn under way. Returns false if Codex has finished. */
   async steer(text: string): Promise<boolean> {
-    const { codex, thread, turnId } = this.live ?? {};
+    const { codex, thread, turnId } = this.running ?? {};
     if (!codex || !thread || !turnId) return false;
-    const order = { threadId: thread.id, expectedTurnId: turnId, input: [{ type: "text", text }] };
-    return codex.request("turn/steer", order, z.unknown()).then(
+    const params = { threadId: thread.id, expectedTurnId: turnId, input: [{ type: "text", text }] };
+    return codex.request("turn/steer", params, z.unknown()).then(
       () => true,
       () => false,
     );
   }
 
   storeConversation(): Promise<Conversation> {
-    const thread = this.live?.thread;
+    const thread = this.running?.thread;
     if (!thread) throw new Error("Codex ended before its conversation was stored");
     return this.file.store(thread);
   }
 
   async stop() {
-    const { live } = this;
-    if (!live) return;
-    this.live = undefined;
+    const { running } = this;
+    if (!running) return;
+    this.running = undefined;
     // Killing a sandbox ends all within it. Without one, only Codex knows where its commands are.
     if (!this.machine.isolation.isolated) {
-      await Promise.race([this.endCommands(live).catch(() => {}), setTimeout(CLEAN_UP_GRACE_MS)]);
+      await Promise.race([this.endCommands(running).catch(() => {}), setTimeout(CLEAN_UP_GRACE_MS)]);
     }
-    await live.codex.stop();
+    await running.codex.stop();
   }
 
-  private async start(): Promise<Live> {
+  private async start(): Promise<CodexProcess> {
     await this.file.restore(this.stored);
     const packages = this.packages();
-    const live = {
+    const running = {
       packagesAt: packages?.host,
       codex: await AppServer.start(this.machine, { ...this.folders, packages }, (notification) =>
         this.listen?.(notification),
       ),
     };
-    this.live = live;
-    this.guard(live.codex.service, (sentence) => {
-      live.codex.relay.meter?.giveUp(new TurnFailure("over_budget", sentence));
-      void live.codex.stop();
+    this.running = running;
+    this.guard(running.codex.service, (sentence) => {
+      running.codex.relay.meter?.giveUp(new TurnFailure("over_budget", sentence));
+      void running.codex.stop();
     });
-    live.codex.died.catch(() => {
-      if (this.live === live) this.live = undefined;
+    running.codex.died.catch(() => {
+      if (this.running === running) this.running = undefined;
     });
-    return live;
+    return running;
   }
 
-  private async modelsFor(live: Live, grant: ModelGrant, signal: AbortSignal) {
-    if (live.choice?.bearer !== grant.bearer) {
-      live.choice = { bearer: grant.bearer, models: await chooseModels(live.codex, grant, signal) };
+  private async modelsFor(running: CodexProcess, grant: ModelGrant, signal: AbortSignal) {
+    if (running.choice?.bearer !== grant.bearer) {
+      running.choice = { bearer: grant.bearer, models: await chooseModels(running.codex, grant, signal) };
     }
-    return live.choice.models;
+    return running.choice.models;
   }
 
   private async openThread(codex: AppServer, model: string | undefined): Promise<Thread> {
@@ -228,7 +229,7 @@ export class Agent {
     return mayWrite ? CONFINED_PROFILE : READ_ONLY_PROFILE;
   }
 
-  private async endCommands({ codex, thread }: Live) {
+  private async endCommands({ codex, thread }: CodexProcess) {
     if (thread) await codex.request("thread/backgroundTerminals/clean", { threadId: thread.id }, z.unknown());
   }
 }

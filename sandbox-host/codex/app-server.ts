@@ -21,10 +21,10 @@ export type CodexFolders = Record<"source" | "codexHome" | "attachments" | "modu
   packages?: Mount | undefined;
 };
 
-/** One `codex app-server` process in its sandbox, with the relay that is its only way out. */
+/** Wraps one `codex app-server` process in its sandbox, with the relay that is its only way out. */
 export class AppServer {
   readonly relay: Relay;
-  /** Rejects when the process ends, for whatever reason. */
+  /** This promise rejects when the process ends, for whatever reason. */
   readonly died: Promise<never>;
   readonly service: Service;
   private readonly rpc: JSONRPCServerAndClient;

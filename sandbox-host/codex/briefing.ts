@@ -22,12 +22,12 @@ import {
 
 /** Codex cuts the middle out of a context value of more than 4,000 bytes. */
 const MAX_CONTEXT_BYTES = 3_900;
-/** As much of AGENTS.md as Codex itself would read. */
+/** Codex itself would read this much of AGENTS.md. */
 const MAX_PROJECT_INSTRUCTION_CHARS = 32 * 1024;
 
 type Input = { type: "text"; text: string } | { type: "localImage"; path: string };
 
-/** All that Codex is told for one request. It repeats a context entry to the model only when that has changed. */
+/** A briefing is all that Codex is told for one request. Codex repeats a context entry only when it has changed. */
 export type Briefing = {
   input: Input[];
   additionalContext?: Record<string, { kind: "application"; value: string }>;
@@ -35,11 +35,11 @@ export type Briefing = {
   effort: TurnRequest["effort"];
 };
 
-/** Breaks between lines where it can. */
-function* inPieces(text: string) {
-  const room = new Uint8Array(MAX_CONTEXT_BYTES);
+/** Splits a text into chunks that fit a context value, between lines where it can. */
+function* chunksOf(text: string) {
+  const budget = new Uint8Array(MAX_CONTEXT_BYTES);
   for (let rest = text; rest; ) {
-    const { read } = new TextEncoder().encodeInto(rest, room);
+    const { read } = new TextEncoder().encodeInto(rest, budget);
     const end = (read < rest.length && rest.lastIndexOf("\n", read - 1) + 1) || read;
     yield rest.slice(0, end);
     rest = rest.slice(end);
@@ -50,7 +50,7 @@ function* inPieces(text: string) {
 const asContext = (texts: Record<string, string>): Briefing["additionalContext"] =>
   Object.fromEntries(
     Object.entries(texts).flatMap(([name, text]) =>
-      Array.from(inPieces(text), (value, index) => [
+      Array.from(chunksOf(text), (value, index) => [
         `${name}_${String(index + 1).padStart(2, "0")}`,
         { kind: "application", value },
       ]),
@@ -68,7 +68,7 @@ async function projectInstructions(files: Files, appRoot: string): Promise<strin
 const asPictures = (images: Image[]): Input[] =>
   images.filter(({ type }) => type !== "image/svg+xml").map(({ path }) => ({ type: "localImage", path }));
 
-/** `images` are the request's own, and then the earlier ones. */
+/** `images` lists the request's own images first, and then the earlier ones. */
 type Sources = { files: Files; appRoot: string; images: Image[]; situation: Situation; project: string };
 
 export async function brief(

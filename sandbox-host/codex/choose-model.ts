@@ -37,7 +37,7 @@ export function pickModel({ payer, baseUrl }: ModelGrant, offered: string[], kno
   return best ?? (isOpenAi ? undefined : offered[0]) ?? known[0];
 }
 
-/** Quick takes the model that Codex's own catalogue calls fast, where the account has it. */
+/** The quick effort takes the model that Codex's own catalogue calls fast, where the account has it. */
 export async function chooseModels(
   codex: AppServer,
   grant: ModelGrant,

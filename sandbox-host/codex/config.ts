@@ -49,7 +49,7 @@ export function codexConfig({ relayPort, workspace, home, confineCommands }: Opt
         base_url: `${relay}/v1`,
         wire_api: "responses",
         env_key: TICKET_VARIABLE,
-        // The two multiply. With pauses that double from 0.2 s, these last about as long as the meter is patient.
+        // The two retry counts multiply. With pauses that double from 0.2 s, nine fill the meter's retry window.
         request_max_retries: 0,
         stream_max_retries: 9,
       },
@@ -63,7 +63,7 @@ export function codexConfig({ relayPort, workspace, home, confineCommands }: Opt
         tool_timeout_sec: MAX_TURN_MS / 1_000,
       },
     },
-    // Keeps the ticket from Codex's commands.
+    // This policy keeps the ticket from Codex's commands.
     shell_environment_policy: { inherit: "core" },
     agents: { enabled: false },
     // A trusted project's own .codex/config.toml could switch the sandbox off.

@@ -14,7 +14,7 @@ export const ErrorBody = z.union([
   z.object({ detail: z.string() }).transform(({ detail }): ServiceError => ({ message: detail })),
 ]);
 
-// Codex knows none of the plan's codes, and would retry them as if they were passing faults.
+// Codex knows none of the plan's codes, and would retry them as if they were transient.
 const REASON_BY_CODE: [RegExp, FailureReason][] = [
   [/credit_balance_exhausted/, "no_credit"],
   [/usage_not_included/, "not_in_plan"],
@@ -31,7 +31,7 @@ const REASON_BY_CODE: [RegExp, FailureReason][] = [
 
 /** Most refusals of an earlier item have no code. They name its place in the input, or what it lacks. */
 const ABOUT_HISTORY = /\binput\[\d+\]|encrypted.content|No tool (output|call) found|Item (with id )?'\w+'/i;
-/** For these the service's own words tell the user more than ours can. */
+/** For these reasons the service's own words tell the user more than ours can. */
 const WORTH_QUOTING: FailureReason[] = ["model_refused", "against_policy", "conversation_refused"];
 
 function reasonFor({ code, type, message, param }: ServiceError, status: number | undefined): FailureReason {
@@ -39,8 +39,8 @@ function reasonFor({ code, type, message, param }: ServiceError, status: number 
   if (known) return known[1];
   if (status === 401) return "bad_credential";
   if (status === 429) return "rate_limited";
-  const isPassing = status === undefined ? !/invalid_/.test(`${code} ${type}`) : status >= 500 || status === 408;
-  if (isPassing) return "model_unavailable";
+  const isTransient = status === undefined ? !/invalid_/.test(`${code} ${type}`) : status >= 500 || status === 408;
+  if (isTransient) return "model_unavailable";
   return ABOUT_HISTORY.test(`${param} ${message}`) ? "conversation_refused" : "model_refused";
 }
 
@@ -56,7 +56,7 @@ function waitAskedFor(message: string, headers: Headers | undefined): number | u
   return candidates.find((ms) => ms >= 0);
 }
 
-/** A failure of the model service, with how long it has asked us to wait. */
+/** `waitMs` is how long the model service has asked us to wait. */
 export class ModelFailure extends TurnFailure {
   waitMs: number | undefined;
 }
@@ -70,4 +70,4 @@ export function classify(error: ServiceError = {}, answer?: Pick<Response, "stat
   return failure;
 }
 
-export const isPassing = ({ reason }: TurnFailure) => reason === "model_unavailable" || reason === "rate_limited";
+export const isTransient = ({ reason }: TurnFailure) => reason === "model_unavailable" || reason === "rate_limited";

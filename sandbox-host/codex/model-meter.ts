@@ -2,14 +2,14 @@ import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
 import type { ModelAccess, ModelGrant, Payer } from "../../worker/protocol/model-access.ts";
 import { TurnFailure } from "../turn-failure.ts";
-import { classify, isPassing, ModelFailure, ServiceError } from "./failures.ts";
+import { classify, isTransient, ModelFailure, ServiceError } from "./failures.ts";
 
-/** Input that was not cached, plus output. Several times what a large change takes. */
+/** The limit counts uncached input plus output, and is several times what a large change takes. */
 const MAX_TURN_TOKENS = 1_000_000;
-/** Bounds a turn on a service that reports no usage. */
+/** This limit bounds a turn on a service that reports no usage. */
 const MAX_TURN_CALLS = 200;
-/** How long one spell of passing faults is waited out. */
-const PATIENCE_MS = 120_000;
+/** A run of transient failures is retried for this long. */
+const MAX_RETRY_WINDOW_MS = 120_000;
 /** With nothing paid for yet, an outage is better reported within seconds. */
 const TRIES_BEFORE_ANY_ANSWER = 4;
 
@@ -33,20 +33,24 @@ const StreamEvent = ServiceError.extend({
 
 type Listeners = { onAnswer?(): void; onDelay?(sentence: string | null): void };
 
-const inWords = (ms: number) =>
-  ms > PATIENCE_MS ? `${Math.ceil(ms / 60_000)} minutes` : ms > 1_000 ? `${Math.ceil(ms / 1_000)} seconds` : "a second";
+const formatDuration = (ms: number) =>
+  ms > MAX_RETRY_WINDOW_MS
+    ? `${Math.ceil(ms / 60_000)} minutes`
+    : ms > 1_000
+      ? `${Math.ceil(ms / 1_000)} seconds`
+      : "a second";
 
-/** One turn's use of the model: who pays, how much it has taken, and what went wrong. */
+/** Tracks one turn's use of the model: who pays, how many tokens it has taken, and what went wrong. */
 export class ModelMeter {
   /** A turn counts against the user's limit only when this is true. */
   answered = false;
-  /** The last fault that was left for Codex to retry. */
-  passingFailure: TurnFailure | undefined;
+  /** This is the last failure that was left for Codex to retry. */
+  transientFailure: TurnFailure | undefined;
   model: string | undefined;
   readonly tokens = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
   private lastGrant: ModelGrant | undefined;
   private calls = 0;
-  private trouble: { since: number; tries: number; notBefore: number } | undefined;
+  private retry: { since: number; tries: number; notBefore: number } | undefined;
   private abort = new AbortController();
   private readonly askWorker: (rejected?: string) => Promise<ModelAccess>;
   private readonly listeners: Listeners;
@@ -60,12 +64,12 @@ export class ModelMeter {
     return this.lastGrant?.payer;
   }
 
-  /** Aborts, with a TurnFailure, when there is no point in going on. */
+  /** This signal aborts with a TurnFailure when there is no point in going on. */
   get failed(): AbortSignal {
     return this.abort.signal;
   }
 
-  /** Asked anew for each call, so a refreshed token is picked up and a removed one is not. */
+  /** Asks the Worker anew for each call, so that a refreshed token is picked up and a removed one is not used. */
   async grant(rejected?: string): Promise<ModelGrant> {
     const access = await this.askWorker(rejected);
     if (!access.granted) throw new TurnFailure(access.reason);
@@ -73,41 +77,41 @@ export class ModelMeter {
     return access;
   }
 
-  /** For choosing a model, which needs no fresh answer. */
+  /** Reuses the last grant if there is one, since choosing a model needs no fresh token. */
   async anyGrant(): Promise<ModelGrant> {
     return this.lastGrant ?? this.grant();
   }
 
-  /** Codex repeats a failed call by itself. That is held here for as long as the service has asked. */
+  /** Codex repeats a failed call by itself. The retry is held here for as long as the service has asked. */
   async admitCall(signal: AbortSignal) {
     const { input_tokens, cached_tokens, output_tokens } = this.tokens;
     const paidFor = input_tokens - cached_tokens + output_tokens;
     if (++this.calls > MAX_TURN_CALLS || paidFor > MAX_TURN_TOKENS) throw new TurnFailure("turn_too_long");
-    this.passingFailure = undefined;
-    const waitMs = (this.trouble?.notBefore ?? 0) - Date.now();
+    this.transientFailure = undefined;
+    const waitMs = (this.retry?.notBefore ?? 0) - Date.now();
     if (waitMs > 0) await setTimeout(waitMs, undefined, { signal });
   }
 
   fail(failure: TurnFailure) {
-    if (!isPassing(failure)) return this.giveUp(failure);
+    if (!isTransient(failure)) return this.giveUp(failure);
     const now = Date.now();
     const waitMs = failure instanceof ModelFailure ? failure.waitMs : undefined;
-    const { since = now, tries = 0 } = this.trouble ?? {};
-    this.trouble = { since, tries: tries + 1, notBefore: now + (waitMs ?? 0) };
+    const { since = now, tries = 0 } = this.retry ?? {};
+    this.retry = { since, tries: tries + 1, notBefore: now + (waitMs ?? 0) };
     const isOutage = failure.reason === "model_unavailable" && waitMs === undefined && !this.answered;
-    if (this.trouble.notBefore - since > PATIENCE_MS || (isOutage && tries + 1 >= TRIES_BEFORE_ANY_ANSWER)) {
+    if (this.retry.notBefore - since > MAX_RETRY_WINDOW_MS || (isOutage && tries + 1 >= TRIES_BEFORE_ANY_ANSWER)) {
       return this.giveUp(
-        waitMs ? new TurnFailure(failure.reason, `It asks for a wait of ${inWords(waitMs)}.`) : failure,
+        waitMs ? new TurnFailure(failure.reason, `It asks for a wait of ${formatDuration(waitMs)}.`) : failure,
       );
     }
-    this.passingFailure = failure;
+    this.transientFailure = failure;
     const state = failure.reason === "rate_limited" || waitMs ? "is busy" : "did not answer";
     this.listeners.onDelay?.(
-      `The model ${state}. ${waitMs ? `Waiting ${inWords(waitMs)}, as it asks` : "Trying again"}`,
+      `The model ${state}. ${waitMs ? `Waiting ${formatDuration(waitMs)}, as it asks` : "Trying again"}`,
     );
   }
 
-  /** For a fresh conversation within the same turn. */
+  /** Clears the failure, so that the same turn can go on in a fresh conversation. */
   tryAgain() {
     this.abort = new AbortController();
   }
@@ -132,8 +136,8 @@ export class ModelMeter {
     }
     if (type === "error" || type === "response.failed") throw classify(event.error ?? response?.error ?? event);
     if (response?.incomplete_details?.reason === "content_filter") throw classify({ code: "content_filter" });
-    if (this.trouble && type.startsWith("response.output_")) this.listeners.onDelay?.(null);
-    if (type === "response.completed") this.trouble = undefined;
+    if (this.retry && type.startsWith("response.output_")) this.listeners.onDelay?.(null);
+    if (type === "response.completed") this.retry = undefined;
     return type === "response.completed" || type === "response.incomplete";
   }
 }

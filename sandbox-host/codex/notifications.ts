@@ -27,7 +27,7 @@ export const FinishedTurn = z.object({
 });
 export type FinishedTurn = z.infer<typeof FinishedTurn>;
 
-/** The few of Codex's notifications that matter here. */
+/** Only these few of Codex's notifications matter here. */
 export const Notification = z.discriminatedUnion("method", [
   z.object({ method: z.enum(["item/started", "item/completed"]), params: z.object({ item: Item }) }),
   z.object({ method: z.literal("turn/completed"), params: z.object({ turn: FinishedTurn }) }),
@@ -68,7 +68,7 @@ export function progressOf({ method, params }: Notification): Progress | undefin
     : { status: "running", detail: null };
 }
 
-/** What Codex has just done by itself. The tools tell their own steps. */
+/** Describes what Codex has just done by itself. Our tools report their own steps. */
 export function stepOf({ method, params }: Notification): string | undefined {
   if (method !== "item/completed") return undefined;
   const { item } = params;
@@ -76,7 +76,7 @@ export function stepOf({ method, params }: Notification): string | undefined {
   return item.type === "fileChange" && item.status === "completed" ? `Updated ${namesOf(item.changes)}` : undefined;
 }
 
-/** What Codex said that belongs in the chat. */
+/** An answer is the part of Codex's output that belongs in the chat. */
 export type Answer = { text: string; questions: Question[] };
 
 /** `ask` puts a question to the user at once, and gives its id. */

@@ -9,7 +9,7 @@ const MAX_LIST_CHARS = 700;
 const MAX_READ_FILES = 20;
 
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
-/** Where a file's place is its route, as in Next.js, Nuxt, SvelteKit, Astro and plain sites. */
+/** The path of such a file is its route, as in Next.js, Nuxt, SvelteKit, Astro and plain sites. */
 const PAGE_FILE = /(^|\/)(app\/(.*\/)?(page|route)\.\w+|routes\/(.*\/)?\+page\.\w+|pages\/.*\.(vue|astro))$|\.html$/;
 const ROUTE_IN_CODE =
   /(?:\bpath\s*[:=]\s*\{?|\b(?:app|router)\.(?:get|use)\(|\broute\()\s*["'`]([\w/:*.?-]{1,80})["'`]/g;
@@ -18,16 +18,16 @@ const THEME_FILE =
 
 function listed(heading: string, items: Iterable<string>): string[] {
   const all = [...new Set(items)];
-  let room = MAX_LIST_CHARS;
+  let budget = MAX_LIST_CHARS;
   const shown = all.filter(({ length }) => {
-    room -= length + 2;
-    return room >= 0;
+    budget -= length + 2;
+    return budget >= 0;
   });
   const more = shown.length < all.length ? `, and ${all.length - shown.length} more` : "";
   return all.length > 0 ? [`${heading}: ${shown.join(", ")}${more}`] : [];
 }
 
-/** Those in a folder such as `ui` or `shared` come first. */
+/** Lists the project's components, starting with those in a folder such as `ui` or `shared`. */
 function sharedComponents(paths: string[]): string[] {
   const isShared = (path: string) => Number(/(^|\/)(ui|shared|common|elements)\//.test(path));
   const components = paths.filter((path) => /(^|\/)(components|ui)\//.test(path) && !/(^|\/)index\.[jt]s$/.test(path));
@@ -40,7 +40,7 @@ function sharedComponents(paths: string[]): string[] {
   );
 }
 
-/** What a developer would find out first. It is read by pattern, so it is a guide and no more. */
+/** Summarises what a developer would find out first. It goes by patterns, so it is a guide and no more. */
 export async function projectBrief(files: Files, tree: ProjectTree, { app, manager }: Plan): Promise<string> {
   const own = tree.within(app.root).filter((path) => !guessRole(path) || guessRole(path) === "settings");
   const read = (paths: string[]) => files.read(paths.slice(0, MAX_READ_FILES).map((path) => inFolder(app.root, path)));

@@ -17,17 +17,18 @@ const MAX_REQUEST_BYTES = 100 * 1024 * 1024;
 /** The ChatGPT plan route refuses plain bodies of about 1 MiB. */
 const COMPRESS_ABOVE_BYTES = 512 * 1024;
 /** A model may think for a while, and a local one may first have to load. */
-const MAX_SILENCE_MS = 120_000;
+const IDLE_TIMEOUT_MS = 120_000;
 
 export const TOOLS_PATH = "/mcp";
 
 const OWN_HEADERS = ["host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"];
 
-/** The service's own words can quote the credential. */
+/** An error message from the service can quote the credential, so that is removed. */
 const parseJson = (text: string, { bearer }: ModelGrant): unknown => {
-  const isWords = (name: string, value: unknown) => typeof value === "string" && /^(message|detail|error)$/.test(name);
+  const isMessage = (name: string, value: unknown) =>
+    typeof value === "string" && /^(message|detail|error)$/.test(name);
   try {
-    return JSON.parse(text, (name, value) => (isWords(name, value) ? value.replaceAll(bearer, "…") : value));
+    return JSON.parse(text, (name, value) => (isMessage(name, value) ? value.replaceAll(bearer, "…") : value));
   } catch {
     return undefined;
   }
@@ -49,11 +50,11 @@ async function forward(
   request: IncomingMessage,
   response: ServerResponse,
   signal: AbortSignal,
-  heard: () => void,
+  resetIdleTimer: () => void,
 ) {
   const body = await buffer(request);
   await meter.admitCall(signal);
-  heard();
+  resetIdleTimer();
   let grant = await meter.grant();
   let answer = await callModel(grant, request, body, signal);
   if (answer.status === 401 && grant.payer === "chatgpt") {
@@ -64,19 +65,19 @@ async function forward(
   if (!answer.ok) throw classify(ErrorBody.safeParse(parseJson(await answer.text(), grant)).data, answer);
 
   response.writeHead(200, { "content-type": "text/event-stream" });
-  let isWhole = false;
+  let isComplete = false;
   const events = createParser({
     onEvent({ data }) {
-      isWhole = meter.observe(parseJson(data, grant)) || isWhole;
+      isComplete = meter.observe(parseJson(data, grant)) || isComplete;
     },
   });
   for await (const text of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    heard();
-    // A failure throws here, and never reaches Codex, which would give up on some that pass.
+    resetIdleTimer();
+    // A failure throws here, and never reaches Codex, which would give up on some transient ones.
     events.feed(text);
     if (!response.write(text)) await once(response, "drain", { signal });
   }
-  if (!isWhole) throw new TurnFailure("model_unavailable");
+  if (!isComplete) throw new TurnFailure("model_unavailable");
   response.end();
 }
 
@@ -85,17 +86,17 @@ async function forward(
  * The same ticket leads to the tools.
  */
 export class Relay {
-  /** Set for the length of a turn. */
+  /** The meter and the tools are set for the length of a turn. */
   meter: ModelMeter | undefined;
   tools: Tools | undefined;
   private readonly ticket: string;
-  private readonly maxSilenceMs: number;
+  private readonly idleTimeoutMs: number;
   private toolListener: Promise<RequestListener> | undefined;
   private readonly http = createServer((request, response) => void this.handle(request, response));
   private listener: Server | undefined;
 
-  constructor(ticket: string, maxSilenceMs = MAX_SILENCE_MS) {
-    this.maxSilenceMs = maxSilenceMs;
+  constructor(ticket: string, idleTimeoutMs = IDLE_TIMEOUT_MS) {
+    this.idleTimeoutMs = idleTimeoutMs;
     this.ticket = ticket;
   }
 
@@ -111,7 +112,7 @@ export class Relay {
     this.listener?.close();
   }
 
-  /** A host that runs no model is spared the library. */
+  /** The MCP library loads on first use, so a host that runs no model never loads it. */
   loadTools(): Promise<RequestListener> {
     this.toolListener ??= import("./tool-server.ts").then(({ toolListener }) => toolListener(() => this.tools));
     return this.toolListener;
@@ -126,15 +127,16 @@ export class Relay {
     if (!(Number(request.headers["content-length"]) <= MAX_REQUEST_BYTES)) return response.writeHead(413).end();
     if (isForTools || !meter) return (await this.loadTools())(request, response);
 
-    const [abandoned, silent] = [new AbortController(), new AbortController()];
+    const abandoned = new AbortController();
+    const idle = new AbortController();
     response.once("close", () => abandoned.abort());
-    let silence: NodeJS.Timeout | undefined;
-    const heard = () => {
-      silence =
-        silence?.refresh() ?? setTimeout(() => silent.abort(new TurnFailure("model_unavailable")), this.maxSilenceMs);
+    let idleTimer: NodeJS.Timeout | undefined;
+    const resetIdleTimer = () => {
+      idleTimer =
+        idleTimer?.refresh() ?? setTimeout(() => idle.abort(new TurnFailure("model_unavailable")), this.idleTimeoutMs);
     };
     try {
-      await forward(meter, request, response, AbortSignal.any([abandoned.signal, silent.signal]), heard);
+      await forward(meter, request, response, AbortSignal.any([abandoned.signal, idle.signal]), resetIdleTimer);
     } catch (error) {
       if (abandoned.signal.aborted) return;
       if (!(error instanceof TurnFailure)) log.warn({ err: error }, "A model call failed");
@@ -142,7 +144,7 @@ export class Relay {
       if (response.headersSent) response.destroy();
       else response.writeHead(500).end();
     } finally {
-      clearTimeout(silence);
+      clearTimeout(idleTimer);
     }
   }
 }

@@ -3,7 +3,7 @@ import { VariableName } from "../../worker/protocol/asks.ts";
 import { HostName } from "../../worker/protocol/projects.ts";
 import { FoundSetUp } from "../../worker/protocol/set-up.ts";
 
-/** The name under which Codex knows our MCP server. */
+/** Codex knows our MCP server by this name. */
 export const TOOL_SERVER = "app";
 
 const Path = z.string().max(1_000).describe("Within the app, such as /basket?step=2");
@@ -87,8 +87,8 @@ export type ToolName = keyof typeof TOOLS;
 export type ToolInput<Name extends ToolName> = z.output<(typeof TOOLS)[Name]["input"]>;
 export type ToolResult = { text: string; jpeg?: Buffer | undefined };
 
-/** What the tools do in one turn. `signal` aborts when Codex no longer waits. */
+/** Each turn brings its own handlers for the tools. `signal` aborts when Codex no longer waits. */
 export type Tools = { [Name in ToolName]: (input: ToolInput<Name>, signal: AbortSignal) => Promise<ToolResult> };
 
-/** Tells the model why a call did nothing. Any other error is ours, and its words stay here. */
+/** This error tells the model why a call did nothing. The message of any other error is kept from the model. */
 export class ToolRefusal extends Error {}

@@ -23,7 +23,9 @@ function locate(name: string, from: string): string | undefined {
   return searched.map((modules) => join(modules, name)).find((folder) => existsSync(join(folder, "package.json")));
 }
 
-/** The installed packages that the templates need, directly or not. Optional ones for other platforms are absent. */
+/**
+ * Lists the installed packages that the templates need, directly or not. Optional ones for other platforms are absent.
+ */
 async function neededPackages(): Promise<Package[]> {
   const found = new Map<string, Package>();
   async function visit(from: string, names: string[]) {

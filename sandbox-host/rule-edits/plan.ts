@@ -3,17 +3,17 @@ import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
 import type { Miss, TurnOutcome } from "../../worker/protocol/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import { planInPlace } from "./in-place/plan.ts";
-import { type Project, sourcesWith, type Undecided } from "./in-place/project.ts";
+import { type AmbiguousText, type Project, sourcesWith } from "./in-place/project.ts";
 import { shorten } from "./shorten.ts";
-import { findOtherSpellings, findPlaces, type Place } from "./text/find.ts";
-import { DirectEditError, replacePlaces } from "./text/replace.ts";
+import { findOtherSpellings, findText, type SearchHit } from "./text/find.ts";
+import { DirectEditError, replaceHits } from "./text/replace.ts";
 import { parseUnquotedRequest, type TextRequest } from "./text/request.ts";
 
 /** More buttons than this are no longer a choice. */
-const MAX_PLACES_OFFERED = 8;
-const MAX_PLACES_NAMED = 3;
+const MAX_HITS_OFFERED = 8;
+const MAX_HITS_NAMED = 3;
 
-/** What a rule makes of a request. */
+/** A plan is what a rule makes of a request. */
 export type Plan<Edit = { writes: TextFile[] }> =
   | ({ kind: "edit"; madeBy: MadeBy; title: string; summary: string } & Edit)
   | { kind: "reply"; outcome: TurnOutcome }
@@ -28,15 +28,15 @@ export const unchanged = (madeBy: MadeBy, reply: string): Plan => ({
 
 async function search(files: Project, text: string) {
   const sources = await sourcesWith(files, text);
-  return { sources, places: await findPlaces(sources, text) };
+  return { sources, hits: await findText(sources, text) };
 }
 
 /** The same words with other capitals are left alone, but are often meant too. */
-async function mentionOtherSpellings(sources: TextFile[], found: Place[], { from, to }: TextRequest) {
+async function mentionOtherSpellings(sources: TextFile[], found: SearchHit[], { from, to }: TextRequest) {
   return [...(await findOtherSpellings(sources, found, from))]
     .filter(([spelling]) => !to.includes(spelling))
     .map(([spelling, contexts]) => {
-      const where = contexts.length > MAX_PLACES_NAMED ? `in ${contexts.length} places` : `(${contexts.join("; ")})`;
+      const where = contexts.length > MAX_HITS_NAMED ? `in ${contexts.length} places` : `(${contexts.join("; ")})`;
       return `“${shorten(spelling)}” was left as it is ${where}. To change that too, type Change "${spelling}" to "${to}".`;
     });
 }
@@ -46,28 +46,28 @@ const notFound = (text: string): Plan => ({
   miss: { type: "text_not_found", text: shorten(text) },
 });
 
-function askWhichPlace(places: Place[], { request: { from, to }, shared, isOutsideSelection }: Undecided): Plan {
-  const offered = places.slice(0, MAX_PLACES_OFFERED).map(({ id, context, text, whole }) => {
+function askWhichHit(hits: SearchHit[], { request: { from, to }, shared, isOutsideSelection }: AmbiguousText): Plan {
+  const offered = hits.slice(0, MAX_HITS_OFFERED).map(({ id, context, text, whole }) => {
     const label = whole ? context : `${context}: “${shorten(text)}”`;
     return { id, label: shared.includes(id) ? `${label}, everywhere it shows` : label };
   });
-  const total = places.length;
+  const total = hits.length;
   return { kind: "reply", outcome: { kind: "which_place", from, to, total, places: offered, isOutsideSelection } };
 }
 
 export async function planTextEdit(files: Project, { from, to }: TextRequest, choice?: Choice): Promise<Plan> {
-  const { sources, places } = await search(files, from);
-  if (places.length === 0) return notFound(from);
+  const { sources, hits } = await search(files, from);
+  if (hits.length === 0) return notFound(from);
 
-  const picked = Array.isArray(choice) ? places.filter(({ id }) => choice.includes(id)) : places;
+  const picked = Array.isArray(choice) ? hits.filter(({ id }) => choice.includes(id)) : hits;
   // A choice made before the file changed matches nothing now, so the question is asked again.
   const isOpen = choice === undefined || picked.length === 0;
-  if (isOpen && places.length > 1) return askWhichPlace(places, { request: { from, to }, shared: [] });
+  if (isOpen && hits.length > 1) return askWhichHit(hits, { request: { from, to }, shared: [] });
   if (picked.length === 0)
     return unchanged("direct_edit", "That text has changed since you were asked. Please ask again.");
 
   try {
-    const writes = await replacePlaces(sources, picked, to);
+    const writes = await replaceHits(sources, picked, to);
     if (writes.length === 0) return unchanged("direct_edit", `The app already says “${shorten(to)}” there.`);
     const change = `“${shorten(from)}” to “${shorten(to)}”`;
     const where = picked.length > 1 ? `in ${picked.length} places` : `(${picked[0]?.context})`;
@@ -75,9 +75,7 @@ export async function planTextEdit(files: Project, { from, to }: TextRequest, ch
       kind: "edit",
       madeBy: "direct_edit",
       title: `Change ${change}`,
-      summary: [`Changed ${change} ${where}.`, ...(await mentionOtherSpellings(sources, places, { from, to }))].join(
-        " ",
-      ),
+      summary: [`Changed ${change} ${where}.`, ...(await mentionOtherSpellings(sources, hits, { from, to }))].join(" "),
       writes,
     };
   } catch (error) {
@@ -96,8 +94,8 @@ export async function planEditInPlace(files: Project, edit: ElementEdit): Promis
     case "not_safe":
       return { kind: "needs_model", miss: { type: "not_safe_in_place", why: plan.why } };
     case "ambiguous": {
-      const { places } = await search(files, plan.request.from);
-      return places.length > 0 ? askWhichPlace(places, plan) : notFound(plan.request.from);
+      const { hits } = await search(files, plan.request.from);
+      return hits.length > 0 ? askWhichHit(hits, plan) : notFound(plan.request.from);
     }
     case "unchanged":
       return unchanged("direct_edit", "It is already like that, so nothing was changed.");
@@ -105,14 +103,14 @@ export async function planEditInPlace(files: Project, edit: ElementEdit): Promis
 }
 
 /**
- * For when no model is available. Without quotes, "change the header to blue" reads like a text edit,
+ * This is the fallback when no model is available. Without quotes, "change the header to blue" reads like a text edit,
  * so this needs exactly one reading that names a whole visible text in its own letter case.
  */
 export async function planUnquotedEdit(files: Project, text: string, elements: PickedElement[]): Promise<Plan> {
   const readings = [];
   for (const reading of parseUnquotedRequest(text)) {
-    const { places } = await search(files, reading.from);
-    if (places.some((place) => place.whole && place.text === reading.from)) readings.push(reading);
+    const { hits } = await search(files, reading.from);
+    if (hits.some((hit) => hit.whole && hit.text === reading.from)) readings.push(reading);
   }
   const [only] = readings;
   if (!only || readings.length > 1) return { kind: "needs_model" };

@@ -15,11 +15,14 @@ const SANDBOX_ENV = {
   TZ: "UTC",
 };
 
-/** Per process. The data limit counts memory that is only reserved, as Angular does by the gigabyte; the watchdog counts real use. */
+/**
+ * These limits apply to each process. The data limit counts memory that is only reserved, as Angular does by the
+ * gigabyte; the watchdog counts real use.
+ */
 const LIMITS = [`--data=${8 * GIB}`, `--fsize=${GIB}`, "--nproc=1024", "--nofile=4096", "--core=0"];
 const TMP_BYTES = GIB;
 
-// Programs and libraries only: not all of /usr, where containers often keep the application and its data.
+// Only programs and libraries are mounted, since containers often keep the application and its data in /usr too.
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include"];
 const SYSTEM_PATHS = [
   ...["/usr", "/usr/local", "/"].flatMap((prefix) => PROGRAM_FOLDERS.map((name) => join(prefix, name))),
@@ -69,12 +72,13 @@ export async function bubblewrap(program: string, hostFolder: string): Promise<I
       command: [
         ...common,
         ...[cwd, ...mounts].flatMap(mountFlags),
-        // The root is memory too, and has no size limit.
+        // The root folder is in memory too, and has no size limit.
         ...["--remount-ro", "/", "--chdir", cwd.inside, "prlimit", ...LIMITS, "--"],
         ...command,
       ],
       cwd: "/",
-      // Given to bubblewrap itself, whose own environment is readable inside, and kept off the command line.
+      // The variables go to bubblewrap itself, whose own environment is readable inside. That keeps them off the
+      // command line.
       env: { ...SANDBOX_ENV, ...env },
     }),
   };

@@ -5,7 +5,7 @@ import type { Service } from "./sandbox.ts";
 
 const HANDOVER_TIMEOUT_MS = 60_000;
 
-/** The listeners that a script opened in its sandbox with `handOver`. It goes on once it is sent an answer. */
+/** Receives the listeners that a script opened with `handOver`. The script goes on once it is sent an answer. */
 export async function receiveListeners({ child }: Service, count: number): Promise<Server[]> {
   const listeners: Server[] = [];
   const messages = on(child, "message", { close: ["exit"], signal: AbortSignal.timeout(HANDOVER_TIMEOUT_MS) });

@@ -6,7 +6,7 @@ const MAX_LINE_CHARS = 2_000;
 /** Hiding shorter values, such as "1" or "true", would garble the log and protect nothing. */
 const MIN_SECRET_CHARS = 6;
 
-/** The last lines of some output, in bounded memory however much is printed, and with no secret in them. */
+/** Keeps the last lines of some output, in bounded memory however much is printed, and with no secret in them. */
 export class LogTail {
   private kept: string[] = [];
   private total = 0;
@@ -39,7 +39,7 @@ export class LogTail {
     if (this.kept.push(text) > 2 * this.maxLines) this.kept = this.lines;
   }
 
-  /** Says it once for each command. */
+  /** Adds a line unless the current command has it already. */
   addOnce(line: string) {
     if (!this.since(this.lastMark).includes(line)) this.add(line);
   }
@@ -61,7 +61,7 @@ export class LogTail {
       ?.setEncoding("utf8")
       .on("data", (chunk: string) => {
         const lines = (partial + chunk).split(/[\r\n]/);
-        // Far longer than what is kept, so that a secret is never cut in two before it is hidden.
+        // A partial line may be far longer than a kept one, so that a secret is never cut in two before it is hidden.
         partial = lines.pop()?.slice(0, 64 * MAX_LINE_CHARS) ?? "";
         for (const line of lines) this.add(line);
       })

@@ -3,12 +3,12 @@ import { chmod, glob, rm } from "node:fs/promises";
 import { join } from "node:path";
 
 /**
- * Shows folders of the host, the lowest first, at a path within a mount. Writes go to `over`, which holds the empty
- * folders `files` and `work` at first. Without it they are refused.
+ * An overlay shows folders of the host, the lowest first, at a path within a mount. Writes go to `over`, which holds
+ * the empty folders `files` and `work` at first. Without it they are refused.
  */
 export type Overlay = { path: string; under: string[]; over?: string | undefined };
 
-/** Whether the path is there, and no link leads to it. */
+/** Tells whether the path exists, and no link leads to it. */
 export const isPlainFolder = (root: string, path: string) =>
   existsSync(join(root, path)) && realpathSync(join(root, path)) === join(realpathSync(root), path);
 

@@ -17,7 +17,7 @@ export type PrivateSocket = { path: string; remove(): Promise<void> };
 export async function withPrivateSocket<Child>(
   inherit: (descriptor: number) => Child,
 ): Promise<[Child, PrivateSocket]> {
-  // Not under DATA_DIR, since a socket's path can have only about 100 bytes.
+  // The socket is not under DATA_DIR, since a socket's path can have only about 100 bytes.
   const folder = await mkdtemp(join(tmpdir(), "reshape-"));
   const path = join(folder, "preview");
   const listener = createServer().listen(`${path}.new`);

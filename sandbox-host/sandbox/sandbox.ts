@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import type { Overlay } from "./overlays.ts";
 
-/** A file or folder of the host, and where a sandbox sees it. */
+/** A mount is a file or folder of the host, with the path at which a sandbox sees it. */
 export type Mount = { host: string; inside: string; writable?: boolean; overlays?: Overlay[] };
 
 /** A process sees its mounts and this environment, and nothing else of the host's. */
@@ -15,17 +15,17 @@ export type Launch = { command: string[]; cwd: string; env: Record<string, strin
 
 export interface Isolation {
   readonly isolated: boolean;
-  /** The path by which a job reaches a mount. */
+  /** Gives the path by which a job reaches a mount. */
   pathOf(mount: Mount): string;
   prepare(job: Job): Launch;
 }
 
-/** What this machine was found to be able to do. */
+/** Start-up found this machine able to do these things. */
 export type Machine = {
   isolation: Isolation;
-  /** Whether Codex's own sandbox works for its commands. */
+  /** This is true if Codex's own sandbox works for its commands. */
   codexConfinesCommands: boolean;
-  /** Whether a mount can have overlays. */
+  /** This is true if a mount can have overlays. */
   canLayer?: boolean;
   whyNotIsolated?: string;
 };
@@ -50,7 +50,7 @@ const DRAIN_MS = 500;
 
 type Streams = { input?: string | Uint8Array | Readable; buffer?: boolean; signal?: AbortSignal | undefined };
 
-/** A short job. Await it for its output as bytes, or set `buffer` to false and read `stdout`. */
+/** Runs a short job. Await it for its output as bytes, or set `buffer` to false and read `stdout`. */
 export function runJob(isolation: Isolation, job: Job, { input = "", buffer = true, signal }: Streams = {}) {
   const { command, cwd, env } = isolation.prepare(job);
   const [file = "", ...args] = command;
@@ -67,27 +67,27 @@ export function runJob(isolation: Isolation, job: Job, { input = "", buffer = tr
   });
 }
 
-/** A shell script whose values arrive as "$1", "$2" and so on, never as part of its text. */
+/** Builds the command for a shell script whose values arrive as "$1", "$2" and so on, never as part of its text. */
 export const shell = (script: string, ...values: string[]) => ["sh", "-euc", script, "sh", ...values];
 
-/** As one word of a shell's. */
+/** Quotes a text as one word for a shell. */
 export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** Puts a process under the watchdog, which calls `onBreach` once. The caller stops the process. */
+/** A guard puts a process under the watchdog, which calls `onBreach` once. The caller stops the process. */
 export type Guard = (service: Service, onBreach: (sentence: string) => void) => void;
 
-/** A long-lived job, with everything that it starts. */
+/** A service is a long-lived job, with everything that it starts. */
 export class Service {
   readonly child: ChildProcess;
-  /** Says how it ended. */
+  /** This promise resolves with how the process ended. */
   readonly ended: Promise<string>;
-  /** It has ended, and its last output has been read. */
+  /** This promise resolves once the process has ended and its last output has been read. */
   readonly drained: Promise<unknown>;
 
   constructor(isolation: Isolation, job: Job, stdio: StdioOptions) {
     const { command, cwd, env } = isolation.prepare(job);
     const [file = "", ...args] = command;
-    // A process group of its own is what lets it be stopped whole when there is no sandbox.
+    // Without a sandbox, only a process group of its own lets the job be stopped whole.
     this.child = spawn(file, args, { cwd, env, stdio, detached: true });
     this.child.stdin?.on("error", () => {});
     this.ended = new Promise((resolve) => {

@@ -13,13 +13,15 @@ export type ScriptInput = { values?: string[]; input?: string | Uint8Array };
 function commandLine(command: string[], inputBytes: number, [start, end]: string[]) {
   const job = `${command.map(quote).join(" ")} 3<&- 2>&1 >&4`;
   // Input that the script leaves unread must not reach the next one.
-  const fed = inputBytes
+  const piped = inputBytes
     ? `head -c ${inputBytes} <&3 | { ${job}; code=$?; cat >/dev/null; exit $code; }`
     : `${job} </dev/null`;
-  return `{ errors=$(${fed}); } 4>&1; printf '%s%s %.4000s%s' ${start} $? "$errors" ${end}\n`;
+  return `{ errors=$(${piped}); } 4>&1; printf '%s%s %.4000s%s' ${start} $? "$errors" ${end}\n`;
 }
 
-/** One sandbox for many short scripts of ours, in turn. Starting a sandbox takes longer than most of them do. */
+/**
+ * Runs many short scripts of ours in one sandbox, in turn, since starting a sandbox takes longer than most of them do.
+ */
 export class Shell {
   private readonly isolation: Isolation;
   private readonly job: Job;
@@ -55,7 +57,7 @@ export class Shell {
     if (this.isClosed) throw new Error("The shell is closed");
     const service = this.service ?? this.start();
     const [commands, output, , feed] = Pipes.parse(service.child.stdio);
-    const late = setTimeout(() => service.stop(), JOB_TIMEOUT_MS);
+    const timeout = setTimeout(() => service.stop(), JOB_TIMEOUT_MS);
     try {
       commands.write(line);
       feed.write(input);
@@ -68,7 +70,7 @@ export class Shell {
       }
       throw new Error(`The shell ended (${await service.ended})`);
     } finally {
-      clearTimeout(late);
+      clearTimeout(timeout);
     }
   }
 

@@ -8,7 +8,7 @@ let pool: Tinypool | undefined;
 const startPool = () =>
   new Tinypool({
     minThreads: 1,
-    // Far more than there are cores, so that a short job shares them with long ones and does not wait.
+    // There are far more threads than cores, so that a short job shares the cores with long ones and does not wait.
     maxThreads: 16,
     idleTimeout: 10_000,
     maxMemoryLimitBeforeRecycle: 200 * MIB,

@@ -15,7 +15,10 @@ function findCodexFolder(): string {
   }
 }
 
-/** npm may have put it above our own folder. Not every package exports its package.json, so it cannot be resolved. */
+/**
+ * npm may have put a package above our own folder. Not every package exports its package.json, so that cannot be
+ * resolved.
+ */
 function packageFolder(name: string): string {
   const searched = createRequire(import.meta.url).resolve.paths(name) ?? [];
   const folder = searched.map((modules) => join(modules, name)).find(existsSync);
@@ -30,7 +33,7 @@ export const NODE_HEADERS: Mount | undefined = existsSync(join(headers, "node/no
   ? { host: headers, inside: "/opt/reshape/include" }
   : undefined;
 
-/** Scripts of ours that run in a sandbox. They are plain JavaScript, which starts faster and smaller. */
+/** These scripts of ours run in a sandbox. They are plain JavaScript, which starts faster and smaller. */
 export const SCRIPTS: Mount = { host: join(import.meta.dirname, "inside"), inside: "/opt/reshape/scripts" };
 
 export const npmFolder = (): Mount => ({
@@ -46,5 +49,5 @@ export const PARSERS: Mount[] = MARK_LIBRARIES.map((name) => ({
   inside: `/opt/reshape/node_modules/${name}`,
 }));
 
-/** Holds the binary with its helpers, bubblewrap among them. */
+/** This folder holds Codex's binary with its helpers, bubblewrap among them. */
 export const codexFolder = (): Mount => ({ host: findCodexFolder(), inside: "/opt/reshape/codex" });

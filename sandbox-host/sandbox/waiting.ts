@@ -10,9 +10,9 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
   });
 }
 
-/** The same, and rejects with `TimeoutError` once the time is up. */
+/** Waits as `unlessAborted` does, and also rejects with `TimeoutError` once the time is up. */
 export function withTimeout<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(new TimeoutError(`No answer within ${ms} ms`)), Math.max(ms, 0));
-  return unlessAborted(Promise.race([work, late.promise]), signal).finally(() => clearTimeout(timer));
+  const timeout = Promise.withResolvers<never>();
+  const timer = setTimeout(() => timeout.reject(new TimeoutError(`No answer within ${ms} ms`)), Math.max(ms, 0));
+  return unlessAborted(Promise.race([work, timeout.promise]), signal).finally(() => clearTimeout(timer));
 }

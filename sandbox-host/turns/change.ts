@@ -14,9 +14,11 @@ import type { Tidy } from "./tidy.ts";
 
 const NOBODY_PAYS = ["no_credential", "message_limit", "demo_budget"];
 
-type Needs = { git: GitScripts; history: History; draft: Draft; tidy: Tidy; codex: CodexWork; signal: AbortSignal };
+type Deps = { git: GitScripts; history: History; draft: Draft; tidy: Tidy; codex: CodexWork; signal: AbortSignal };
 
-/** The task of a turn that changes the app on request. Without one, its text says what is wanted. */
+/**
+ * This is the task of a turn that changes the app on request. Without a task, the message's text says what is wanted.
+ */
 export type ChangeTask = Extract<TurnRequest["task"], Rule>;
 
 function elementsOf(task: ChangeTask | undefined): PickedElement[] | undefined {
@@ -29,13 +31,11 @@ function withElements(task: ChangeTask, elements: PickedElement[]): Rule {
   return "elements" in task ? { ...task, elements } : task;
 }
 
-/** The one place that decides whether a request needs a model: a rule if one fits, then Codex, then a guess. */
-export async function changeApp(
-  needs: Needs,
-  request: TurnRequest,
-  task: ChangeTask | undefined,
-): Promise<TurnOutcome> {
-  const { git, history, draft, tidy, codex, signal } = needs;
+/**
+ * Only this function decides whether a request needs a model. It tries a rule, then Codex, then an unquoted text edit.
+ */
+export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTask | undefined): Promise<TurnOutcome> {
+  const { git, history, draft, tidy, codex, signal } = deps;
   const { text, attachments, guidance } = request;
   // Only a model can look at an image.
   const planBy = async (rule: Rule | undefined): Promise<Plan> =>

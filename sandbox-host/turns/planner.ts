@@ -6,9 +6,9 @@ import type { Tree } from "../source/files.ts";
 import type { GitScripts } from "../source/git.ts";
 import type { default as planInThread, Rule } from "./rule-thread.ts";
 
-/** By then Codex would have been quicker. */
+/** After this long, Codex would have been quicker. */
 const MAX_PLANNING_MS = 30_000;
-/** Writing at the chosen places finds them again, and then parses each changed file once more. */
+/** Writing at the chosen hits takes longer, since it finds them again and then parses each changed file once more. */
 const limitFor = (rule: Rule) => ("places" in rule ? 3 : 1) * MAX_PLANNING_MS;
 
 export type Plan = Awaited<ReturnType<typeof planInThread>>;

@@ -11,7 +11,7 @@ import { GitScripts } from "../source/git.ts";
 
 type Replacement = Extract<Intent, { type: "replace_text" }>;
 
-/** A request that may need no model. */
+/** A rule is a request that may need no model. */
 export type Rule =
   | ElementEdit
   | Extract<Intent, { type: "scenario" }>
@@ -47,9 +47,9 @@ function planRule(files: Files, rule: Rule): Promise<Plan> {
 }
 
 /** Runs in a thread, and has the session run its git scripts over `port`. An edit comes back as a new tree. */
-export default async function (order: { rule: Rule; head: Tree; port: MessagePort }): Promise<Plan<{ tree: Tree }>> {
-  const { rule, head, port } = order;
-  const session = new JSONRPCClient((request) => port.postMessage(request));
+export default async function (request: { rule: Rule; head: Tree; port: MessagePort }): Promise<Plan<{ tree: Tree }>> {
+  const { rule, head, port } = request;
+  const session = new JSONRPCClient((call) => port.postMessage(call));
   port.on("message", (answer) => session.receive(answer));
   const git = new GitScripts(async (script, input) => {
     const bytes = z.instanceof(Uint8Array).parse(await session.request("git", [script, input]));

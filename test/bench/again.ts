@@ -15,15 +15,15 @@ const SESSIONS = 10;
 const LOOKED_AT_MS = 5_000;
 
 /** A second change to an app against its first import, and what many sessions of it cost in disk. */
-export async function again(scene) {
-  const { browser, runs, cleanUp } = scene;
+export async function again(bench) {
+  const { browser, runs, cleanUp } = bench;
   // The demo with a lock file, as a repository. Installing it also warms the registry.
   const cwd = await installDemo(cleanUp);
   const paths = globSync("**", { cwd, exclude: ["node_modules"] }).filter((path) => statSync(join(cwd, path)).isFile());
   const git = await startGitServer();
   cleanUp.defer(git.close);
   await git.commit("team/shop", Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path))])));
-  const product = await benchProduct(scene, {
+  const product = await benchProduct(bench, {
     GIT_ALLOW: git.url,
     READY_WORKSPACE: "off",
     MAX_LIVE_SESSIONS: `${SESSIONS}`,

@@ -29,8 +29,8 @@ function breakDown(name, processes) {
 
 const withChildren = ({ pid }) => [{ pid }, ...descendantsOf(pid)];
 
-export async function capacity(scene) {
-  const { browser, model, note } = scene;
+export async function capacity(bench) {
+  const { browser, model, note } = bench;
   async function paint(url, visitor?) {
     const { context, when, close } = visitor ?? (await watchedVisitor(browser));
     await Promise.all([when("painted"), (await context.newPage()).goto(url, { waitUntil: "commit" })]);
@@ -38,7 +38,7 @@ export async function capacity(scene) {
   }
 
   async function weighPlain() {
-    await using cleanUp = scene.cleanUp.use(new AsyncDisposableStack());
+    await using cleanUp = bench.cleanUp.use(new AsyncDisposableStack());
     const installed = await installDemo(cleanUp);
     const servers = [];
     for (let count = 0; count < WEIGHED; count++) {
@@ -54,7 +54,7 @@ export async function capacity(scene) {
   }
   const plain = await weighPlain();
 
-  const product = await benchProduct(scene, { MAX_LIVE_SESSIONS: `${AT_ONCE}` });
+  const product = await benchProduct(bench, { MAX_LIVE_SESSIONS: `${AT_ONCE}` });
   const user = await register(product);
   const sessions = [];
   const addressOf = async (session) => (await session.status()).preview_url;
@@ -79,7 +79,7 @@ export async function capacity(scene) {
 
   while (sessions.length < AT_ONCE) sessions.push(await (await user.demoSession()).running());
   const visitor = await watchedVisitor(browser);
-  scene.cleanUp.defer(visitor.close);
+  bench.cleanUp.defer(visitor.close);
   for (const session of sessions) await paint(await addressOf(session), visitor);
   const statuses = await Promise.all(sessions.map((session) => session.status()));
   note(

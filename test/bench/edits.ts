@@ -20,7 +20,8 @@ function copyAt(folder, { when }) {
     text: LINK_TEXT,
     /** Picks the link's next text. `visible` resolves with the time at which the page has it. */
     next() {
-      const [from, to] = [copy.text, `Host with us ${++count}x`];
+      const from = copy.text;
+      const to = `Host with us ${++count}x`;
       copy.text = to;
       return { from, to, visible: when(`link ${to}`) };
     },
@@ -38,19 +39,21 @@ function copyAt(folder, { when }) {
   return copy;
 }
 
-export async function edits(scene) {
-  const { browser, model, runs, note, cleanUp } = scene;
-  const product = await benchProduct(scene);
+export async function edits(bench) {
+  const { browser, model, runs, note, cleanUp } = bench;
+  const product = await benchProduct(bench);
   const user = await register(product);
   const session = await user.demoSession();
   const folder = await installDemo(cleanUp);
   const [{ url }, codexExec] = await Promise.all([runDev(cleanUp, folder), plainCodex(cleanUp, folder, model)]);
-  const [engineer, manager] = [await watchedVisitor(browser), await watchedVisitor(browser, product.url)];
+  const engineer = await watchedVisitor(browser);
+  const manager = await watchedVisitor(browser, product.url);
   cleanUp.defer(() => Promise.all([engineer.close(), manager.close()]));
   await Promise.all([engineer.when("painted"), engineer.page.goto(url)]);
   await manager.signIn(user.token);
   await Promise.all([manager.when("painted"), manager.page.goto(`/chat/${session.id}`)]);
-  const [plain, ours] = [copyAt(folder, engineer), copyAt(product.workspace(session.id), manager)];
+  const plain = copyAt(folder, engineer);
+  const ours = copyAt(product.workspace(session.id), manager);
   const { composer, preview } = workspaceOf(manager.page);
 
   const scriptEdit = ({ from, to }) =>

@@ -55,9 +55,9 @@ function watchSocket() {
   };
 }
 
-export async function history(scene) {
-  const { browser, runs, note, cleanUp } = scene;
-  const product = await benchProduct(scene, { DEMO_API_KEY: "" });
+export async function history(bench) {
+  const { browser, runs, note, cleanUp } = bench;
+  const product = await benchProduct(bench, { DEMO_API_KEY: "" });
   const user = await register(product);
   const sessions = {};
   for (const name of Object.keys(SIZES)) {

@@ -7,7 +7,9 @@ import { say } from "../support/model-service.ts";
 import { compare, now, quiet, until } from "./measuring.ts";
 import { benchProduct } from "./watched-page.ts";
 
-const [FILES, LINES, WITH_THE_TEXT] = [6_000, 300, 2_000];
+const FILES = 6_000;
+const LINES = 300;
+const WITH_THE_TEXT = 2_000;
 const STALL_LIMIT_MS = 200;
 
 const fileName = (index) => `src/part${index % 60}/Panel${index}.tsx`;
@@ -33,13 +35,11 @@ const ASK_AGAIN_AND_AGAIN = `
   })();`;
 
 /** Rule edits in a very large project, while the host is asked all the time for something that takes it no work. */
-export async function large(scene) {
-  const { model, runs, note, cleanUp } = scene;
-  const product = await benchProduct(scene);
-  const [session, neighbour] = [
-    await (await register(product)).starterSession(),
-    await (await register(product)).starterSession(),
-  ];
+export async function large(bench) {
+  const { model, runs, note, cleanUp } = bench;
+  const product = await benchProduct(bench);
+  const session = await (await register(product)).starterSession();
+  const neighbour = await (await register(product)).starterSession();
   await neighbour.running();
   const files = Object.fromEntries(Array.from({ length: FILES }, (_, index) => [fileName(index), component(index)]));
   const zip = await zipOf({ "index.html": "<h1>A large app</h1>", ...files });
@@ -65,7 +65,8 @@ export async function large(scene) {
 
   await timed("import", () => session.import(zip));
   await timed("another alphabet", () => ask(session, 'Change "购物车" to "购物袋"', "changed"));
-  const [finding, writing] = [[], []];
+  const finding = [];
+  const writing = [];
   const lastFile = join(product.workspace(session.id), fileName(WITH_THE_TEXT - 1));
   for (let round = 0, [from, to] = ["Export", "Download"]; round < runs; round++, [from, to] = [to, from]) {
     finding.push(await timed("find", () => ask(session, `Change "${from}" to "${to}"`, "question")));

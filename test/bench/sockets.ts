@@ -15,8 +15,8 @@ const WAKING_SECONDS = 2;
 const MAX_P99_MS = 250;
 
 /** With no host, as this is about the log and its sockets. Each message is stored, queued and sent to all five. */
-export async function sockets(scene) {
-  const product = await benchProduct(scene, { SANDBOX_HOST_URL: `http://127.0.0.1:${await freePort()}` });
+export async function sockets(bench) {
+  const product = await benchProduct(bench, { SANDBOX_HOST_URL: `http://127.0.0.1:${await freePort()}` });
   const user = await register(product);
   const sentAt = new Map();
   const delays = { waking: [], awake: [] };
@@ -32,7 +32,7 @@ export async function sockets(scene) {
       const phase = message.request_id < WAKING_SECONDS * PER_SECOND ? "waking" : "awake";
       delays[phase].push(now() - sentAt.get(message.request_id));
     });
-    scene.cleanUp.defer(() => socket.terminate());
+    bench.cleanUp.defer(() => socket.terminate());
     await once(socket, "open");
     return { socket, heard };
   }
@@ -75,7 +75,7 @@ export async function sockets(scene) {
   const describe = (values) =>
     `p50 ${Math.round(percentile(values, 0.5))} ms, p99 ${Math.round(percentile(values, 0.99))} ms`;
   const isMet = percentile(delays.awake, 0.99) <= MAX_P99_MS;
-  scene.note(
+  bench.note(
     [
       `Sockets: ${SESSIONS * SOCKETS_EACH} on ${SESSIONS} sessions took ${total} messages at ${PER_SECOND} a second.`,
       `${lost} deliveries lost, ${disordered} sockets out of order.`,

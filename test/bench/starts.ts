@@ -4,9 +4,9 @@ import { alternate, compare, now, quiet, until } from "./measuring.ts";
 import { installDemo, runDev } from "./plain-project.ts";
 import { benchProduct, watchedVisitor } from "./watched-page.ts";
 
-export async function starts(scene) {
-  const { browser, runs, note } = scene;
-  const product = await benchProduct(scene, { IDLE_SLEEP_SECONDS: "4" });
+export async function starts(bench) {
+  const { browser, runs, note } = bench;
+  const product = await benchProduct(bench, { IDLE_SLEEP_SECONDS: "4" });
   let visitor: Awaited<ReturnType<typeof watchedVisitor>>;
   let session: ReturnType<ReturnType<typeof apiClient>["session"]>;
 
@@ -34,7 +34,7 @@ export async function starts(scene) {
 
   const samples = await alternate(runs, {
     async baseline() {
-      await using cleanUp = scene.cleanUp.use(new AsyncDisposableStack());
+      await using cleanUp = bench.cleanUp.use(new AsyncDisposableStack());
       const { page, when, close } = await watchedVisitor(browser);
       cleanUp.defer(close);
       await quiet();

@@ -1,23 +1,24 @@
-// Each edit finds exactly one anchor in the syntax tree, or throws DoesNotFit. None looks at visible text.
+// Each edit finds exactly one anchor in the syntax tree, or throws ScenarioMismatch. None looks at visible text.
 
 import type { JSXElement, Node } from "@babel/types";
-import { DoesNotFit, isInScope, isNamed, type SourceFile, type Splice, spanOf } from "./source-file.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
+import { isInScope, isNamed, ScenarioMismatch, type SourceFile, type Splice } from "./source-file.ts";
 
-/** Puts `name`, a component or function that the scenario adds, to use in a file. */
+/** An edit puts `name`, a component or function that the scenario adds, to use in a file. */
 export type Edit = (file: SourceFile, name: string) => Splice;
 
 /** `props` names the anchor's props that the new element takes too, as they are written there. */
 export function insertBefore(anchor: string, props: string[] = []): Edit {
   return (file, name) => {
     const node = findChildElement(file, anchor);
-    return insertAt(spanOf(node).start, render(file, name, props, node) + file.separatorAt(node));
+    return insertAt(rangeOf(node).start, render(file, name, props, node) + file.separatorAt(node));
   };
 }
 
 export function insertAfter(anchor: string, props: string[] = []): Edit {
   return (file, name) => {
     const node = findChildElement(file, anchor);
-    return insertAt(spanOf(node).end, file.separatorAt(node) + render(file, name, props, node));
+    return insertAt(rangeOf(node).end, file.separatorAt(node) + render(file, name, props, node));
   };
 }
 
@@ -26,9 +27,9 @@ export function replaceElement(anchor: string, props: string[] = []): Edit {
     const { node } = findElement(file, anchor);
     // Props or children that someone has added since would be lost.
     if (node.children.length > 0 || node.openingElement.attributes.length > props.length) {
-      throw new DoesNotFit(`<${anchor}> has been customised`);
+      throw new ScenarioMismatch(`<${anchor}> has been customised`);
     }
-    return { ...spanOf(node), text: render(file, name, props, node) };
+    return { ...rangeOf(node), text: render(file, name, props, node) };
   };
 }
 
@@ -36,7 +37,7 @@ export function replaceElement(anchor: string, props: string[] = []): Edit {
 export function wrapCallInHook(callee: string): Edit {
   return (file, name) => {
     const { call } = findHookSite(file, callee);
-    return { ...spanOf(call), text: `${name}(${file.sourceOf(call)})` };
+    return { ...rangeOf(call), text: `${name}(${file.sourceOf(call)})` };
   };
 }
 
@@ -46,7 +47,7 @@ export function passResultToHook(callee: string): Edit {
     const { statement, variable } = findHookSite(file, callee);
     const semicolon = file.sourceOf(statement).endsWith(";") ? ";" : "";
     const separator = file.separatorAt(statement) || file.newline;
-    return insertAt(spanOf(statement).end, `${separator}${name}(${variable})${semicolon}`);
+    return insertAt(rangeOf(statement).end, `${separator}${name}(${variable})${semicolon}`);
   };
 }
 
@@ -56,8 +57,8 @@ export function spreadIntoArray(array: string, variables: string[]): Edit {
     const found = file.findOne("VariableDeclarator", ({ id }) => isNamed(id, array));
     const last = found.node.init?.type === "ArrayExpression" ? found.node.init.elements.at(-1) : undefined;
     if (!last || !variables.every((variable) => isInScope(found, variable)))
-      throw new DoesNotFit(`${array} has been reshaped`);
-    return insertAt(spanOf(last).end, `,${file.separatorAt(last) || " "}...${name}(${variables.join(", ")})`);
+      throw new ScenarioMismatch(`${array} has been reshaped`);
+    return insertAt(rangeOf(last).end, `,${file.separatorAt(last) || " "}...${name}(${variables.join(", ")})`);
   };
 }
 
@@ -71,7 +72,8 @@ function findElement(file: SourceFile, name: string) {
 function findChildElement(file: SourceFile, name: string): JSXElement {
   const { node, ancestors } = findElement(file, name);
   const parent = ancestors.at(-1)?.type;
-  if (parent !== "JSXElement" && parent !== "JSXFragment") throw new DoesNotFit(`<${name}> cannot take a sibling`);
+  if (parent !== "JSXElement" && parent !== "JSXFragment")
+    throw new ScenarioMismatch(`<${name}> cannot take a sibling`);
   return node;
 }
 
@@ -80,7 +82,7 @@ function render(file: SourceFile, name: string, props: string[], anchor: JSXElem
     const attribute = anchor.openingElement.attributes.find(
       (each) => each.type === "JSXAttribute" && isNamed(each.name, prop),
     );
-    if (!attribute) throw new DoesNotFit(`The anchor of <${name}> has no ${prop} prop`);
+    if (!attribute) throw new ScenarioMismatch(`The anchor of <${name}> has no ${prop} prop`);
     return file.sourceOf(attribute);
   });
   return `<${[name, ...copied].join(" ")} />`;
@@ -98,7 +100,7 @@ function findHookSite(file: SourceFile, callee: string) {
     !isComponent(owner?.type === "ArrowFunctionExpression" ? holder : owner) ||
     !body.body.slice(0, body.body.indexOf(statement)).every(cannotReturn)
   ) {
-    throw new DoesNotFit(`A hook cannot go where ${callee} is called`);
+    throw new ScenarioMismatch(`A hook cannot go where ${callee} is called`);
   }
   return { call, statement, variable: declarator.id.name };
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { DoesNotFit, type SourceFile, spanOf } from "./source-file.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
+import { ScenarioMismatch, type SourceFile } from "./source-file.ts";
 
 const withoutExtension = (path: string) => path.replace(/\.tsx?$/, "");
 
@@ -8,7 +9,7 @@ export function importsFrom(file: SourceFile, name: string, path: string): boole
   return !!declaration && withoutExtension(file.resolve(declaration)) === withoutExtension(path);
 }
 
-/** Packages, then parent folders, then neighbours, each by name: the order that formatters keep. */
+/** Formatters sort imports as packages, then parent folders, then neighbours, each by name. */
 function sortKey(specifier: string): string {
   const group = specifier.startsWith("./") ? 2 : specifier.startsWith("../") ? 1 : 0;
   return `${group}${specifier.toLowerCase()}`;
@@ -18,7 +19,7 @@ function sortKey(specifier: string): string {
 export function addImport(file: SourceFile, name: string, path: string): SourceFile {
   if (importsFrom(file, name, path)) return file;
   const last = file.imports.at(-1);
-  if (!last) throw new DoesNotFit(`${file.path} has no imports`);
+  if (!last) throw new ScenarioMismatch(`${file.path} has no imports`);
 
   const relative = posix.relative(posix.dirname(file.path), path);
   const specifier = relative.startsWith("../") ? relative : `./${relative}`;
@@ -26,7 +27,7 @@ export function addImport(file: SourceFile, name: string, path: string): SourceF
   const line = `import { ${name} } from ${quote}${specifier}${quote}${file.sourceOf(last).endsWith(";") ? ";" : ""}`;
 
   const next = file.imports.find(({ source }) => sortKey(source.value) > sortKey(specifier));
-  const at = next ? spanOf(next).start : spanOf(last).end;
+  const at = next ? rangeOf(next).start : rangeOf(last).end;
   return file.with({ start: at, end: at, text: next ? line + file.newline : file.newline + line });
 }
 
@@ -37,7 +38,7 @@ export function removeOrphanedImports(file: SourceFile, before: SourceFile): Sou
       only && others.length === 0 && before.uses(only.local.name) && !file.uses(only.local.name),
   );
   if (!orphan) return file;
-  const { start, end } = spanOf(orphan);
+  const { start, end } = rangeOf(orphan);
   const lineBreak = file.text.startsWith(file.newline, end) ? file.newline.length : 0;
   return removeOrphanedImports(file.with({ start, end: end + lineBreak, text: "" }), before);
 }

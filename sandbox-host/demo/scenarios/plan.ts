@@ -9,7 +9,7 @@ import { promoBanner } from "./promo-banner/scenario.ts";
 import { recentlyViewed } from "./recently-viewed/scenario.ts";
 import type { Connection, Scenario } from "./scenario.ts";
 import { sortControl } from "./sort-control/scenario.ts";
-import { DoesNotFit, SourceFile } from "./source-file.ts";
+import { ScenarioMismatch, SourceFile } from "./source-file.ts";
 import { totalPrice } from "./total-price/scenario.ts";
 
 type Write = { path: string; content: string };
@@ -36,20 +36,24 @@ export async function planScenario(name: ScenarioName, read: Read): Promise<Scen
   try {
     return await plan(DEFINITIONS[name], await loadAdditions(name), read);
   } catch (error) {
-    if (error instanceof DoesNotFit) return { kind: "does_not_fit" };
+    if (error instanceof ScenarioMismatch) return { kind: "does_not_fit" };
     throw error;
   }
 }
 
 async function plan({ connections, summary }: Scenario, additions: Write[], read: Read): Promise<ScenarioPlan> {
   const addedPaths = new Set(additions.map(({ path }) => path));
-  const needs = additions.flatMap(relativeImports).filter(({ path }) => !addedPaths.has(path));
-  const paths = new Set([...addedPaths, ...connections.map(({ file }) => file), ...needs.map(({ path }) => path)]);
+  const dependencies = additions.flatMap(relativeImports).filter(({ path }) => !addedPaths.has(path));
+  const paths = new Set([
+    ...addedPaths,
+    ...connections.map(({ file }) => file),
+    ...dependencies.map(({ path }) => path),
+  ]);
   const workspace = new Map(await Promise.all([...paths].map(async (path) => [path, await read(path)] as const)));
 
   function open(path: string): SourceFile {
     const text = workspace.get(path);
-    if (text === undefined) throw new DoesNotFit(`${path} is gone`);
+    if (text === undefined) throw new ScenarioMismatch(`${path} is gone`);
     return new SourceFile(path, text);
   }
 
@@ -58,11 +62,11 @@ async function plan({ connections, summary }: Scenario, additions: Write[], read
   if (missing.length === 0 && pending.length === 0) return { kind: "already_applied" };
 
   for (const { path, content } of additions) {
-    if ((workspace.get(path) ?? content) !== content) throw new DoesNotFit(`${path} is taken`);
+    if ((workspace.get(path) ?? content) !== content) throw new ScenarioMismatch(`${path} is taken`);
   }
-  for (const { path, names } of needs) {
+  for (const { path, names } of dependencies) {
     const file = open(path);
-    if (!names.every((name) => file.exports(name))) throw new DoesNotFit(`${path} has lost an export`);
+    if (!names.every((name) => file.exports(name))) throw new ScenarioMismatch(`${path} has lost an export`);
   }
 
   const edited = new Map<string, SourceFile>();
@@ -78,7 +82,7 @@ function isConnected(file: SourceFile, { name, from }: Connection): boolean {
 }
 
 function connect(file: SourceFile, { name, from, edit }: Connection): SourceFile {
-  if (file.uses(name)) throw new DoesNotFit(`${name} means something else in ${file.path}`);
+  if (file.uses(name)) throw new ScenarioMismatch(`${name} means something else in ${file.path}`);
   return removeOrphanedImports(addImport(file.with(edit(file, name)), name, from), file);
 }
 

@@ -1,6 +1,6 @@
 import type { Edit } from "./edits.ts";
 
-/** Connects an existing file to one export of a file that the scenario adds. */
+/** A connection ties an existing file to one export of a file that the scenario adds. */
 export type Connection = { file: string; name: string; from: string; edit: Edit };
 
 /** The files to add are those under `files/` in the scenario's folder. */

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
-import { parse } from "@babel/parser";
 import type { ImportDeclaration, Node, Program } from "@babel/types";
-import { isNode } from "../../source/parse-script.ts";
+import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
+import { isNode, parseScript } from "../../source/parse-script.ts";
 
 /** The workspace is no longer shaped as a scenario expects. */
-export class DoesNotFit extends Error {}
+export class ScenarioMismatch extends Error {}
 
 export type Found<T extends Node = Node> = { node: T; ancestors: Node[] };
 export type Splice = { start: number; end: number; text: string };
 
-/** A parsed TypeScript file of the workspace. */
+/** Holds a parsed TypeScript file of the workspace. */
 export class SourceFile {
   readonly path: string;
   readonly text: string;
@@ -22,13 +22,9 @@ export class SourceFile {
     this.text = text;
     this.newline = text.includes("\r\n") ? "\r\n" : "\n";
     try {
-      const options = { sourceType: "module", attachComment: false } as const;
-      this.program = parse(text, {
-        ...options,
-        plugins: path.endsWith("x") ? ["typescript", "jsx"] : ["typescript"],
-      }).program;
+      this.program = parseScript(text, path);
     } catch (cause) {
-      throw new DoesNotFit(`${path} does not parse`, { cause });
+      throw new ScenarioMismatch(`${path} does not parse`, { cause });
     }
     this.#nodes = [...walk(this.program, [])];
   }
@@ -37,11 +33,11 @@ export class SourceFile {
     const [found, ...others] = this.#nodes
       .filter((entry): entry is Found<Extract<Node, { type: T }>> => entry.node.type === type)
       .filter(({ node }) => test(node));
-    if (!found || others.length > 0) throw new DoesNotFit(`${this.path} has no single ${type} to anchor on`);
+    if (!found || others.length > 0) throw new ScenarioMismatch(`${this.path} has no single ${type} to anchor on`);
     return found;
   }
 
-  /** Whether the code, imports aside, mentions an identifier. Text, strings and comments do not count. */
+  /** Tells whether the code, imports aside, mentions an identifier. Text, strings and comments do not count. */
   uses(name: string): boolean {
     return this.#nodes.some(({ node, ancestors }) => isNamed(node, name) && ancestors[1]?.type !== "ImportDeclaration");
   }
@@ -54,7 +50,7 @@ export class SourceFile {
     return this.imports.find(({ specifiers }) => specifiers.some(({ local }) => local.name === name));
   }
 
-  /** The workspace path that a relative import names. */
+  /** Gives the workspace path that a relative import names. */
   resolve({ source }: ImportDeclaration): string {
     return posix.join(posix.dirname(this.path), source.value);
   }
@@ -68,13 +64,13 @@ export class SourceFile {
   }
 
   sourceOf(node: Node): string {
-    const { start, end } = spanOf(node);
+    const { start, end } = rangeOf(node);
     return this.text.slice(start, end);
   }
 
-  /** What goes between a node and a new neighbour: a line break and the node's indentation, if it starts its line. */
+  /** Gives the space before a new sibling: a line break and the node's indentation, if the node starts its line. */
   separatorAt(node: Node): string {
-    const { start } = spanOf(node);
+    const { start } = rangeOf(node);
     const lead = this.text.slice(this.text.lastIndexOf("\n", start) + 1, start);
     return lead.trim() === "" ? this.newline + lead : "";
   }
@@ -84,20 +80,16 @@ export class SourceFile {
   }
 }
 
-export function spanOf(node: Node): { start: number; end: number } {
-  return { start: node.start ?? 0, end: node.end ?? 0 };
-}
-
 export function isNamed(node: Node | null | undefined, name: string): boolean {
   return (node?.type === "Identifier" || node?.type === "JSXIdentifier") && node.name === name;
 }
 
-/** Whether a variable called `name` has been declared by the time the found node runs. */
+/** Tells whether a variable called `name` has been declared by the time the found node runs. */
 export function isInScope({ node, ancestors }: Found, name: string): boolean {
   return ancestors.some((scope) => {
     if ("params" in scope) return scope.params.some((parameter) => isNamed(parameter, name));
     if (scope.type !== "BlockStatement") return false;
-    return scope.body.some((statement) => spanOf(statement).end <= spanOf(node).start && declares(statement, name));
+    return scope.body.some((statement) => rangeOf(statement).end <= rangeOf(node).start && declares(statement, name));
   });
 }
 

@@ -1,12 +1,12 @@
 import type { Node } from "@babel/types";
 import { rangeOf } from "../../sandbox/inside/markup/jsx.mjs";
-import { inset, type Range, rangesOf } from "../text/passage.ts";
-import { classAttribute, textOf, type MarkupElement } from "./elements.ts";
+import { inset, type Range, rangesOf } from "../text/span.ts";
+import { classAttribute, type MarkupElement, textOf } from "./elements.ts";
 
-/** Class names that are written out. Those that do not `always` apply depend on some condition. */
+/** A class list is a run of class names in the source. Unless it applies `always`, it depends on some condition. */
 export type ClassList = Range & { always: boolean; names: (Range & { name: string })[] };
 
-const JOINERS = /^(?:cn|cx|clsx|classnames|twMerge|twJoin)$/i;
+const CLASS_HELPERS = /^(?:cn|cx|clsx|classnames|twMerge|twJoin)$/i;
 
 export function classLists(source: string, element: MarkupElement): ClassList[] {
   const list = (range: Range, always: boolean): ClassList => ({
@@ -23,7 +23,7 @@ export function classLists(source: string, element: MarkupElement): ClassList[] 
       case "TemplateLiteral": {
         const parts = node.quasis.map((quasi, index) => {
           const part = list(rangeOf(quasi), always);
-          // What touches a `${}` is only a piece of a name.
+          // A word that touches a `${}` is only a piece of a name.
           const names = part.names.filter(
             ({ start, end }) => (index === 0 || start > part.start) && (quasi.tail || end < part.end),
           );
@@ -32,7 +32,7 @@ export function classLists(source: string, element: MarkupElement): ClassList[] 
         return [...parts.filter(({ names }) => names.length > 0), ...sometimes(...node.expressions)];
       }
       case "CallExpression":
-        return node.callee.type === "Identifier" && JOINERS.test(node.callee.name)
+        return node.callee.type === "Identifier" && CLASS_HELPERS.test(node.callee.name)
           ? node.arguments.flatMap((argument) => ofNode(argument, always))
           : [];
       case "ArrayExpression":

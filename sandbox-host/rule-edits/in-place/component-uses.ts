@@ -1,22 +1,23 @@
 import type { TextFile } from "../../source/files.ts";
 import { wordsOf } from "../text/names.ts";
-import type { Site } from "./locate.ts";
-import { readElements } from "./elements.ts";
-import { pascalCase } from "./elements.ts";
+import { pascalCase, readElements } from "./elements.ts";
+import type { LocatedElement } from "./locate.ts";
 import { type Project, sourcesWith } from "./project.ts";
 
-/** `routes` is the code before each place that makes it a route's component. `isPassedOn` if any use cannot be followed. */
-export type Uses = { sites: Site[]; routes: string[]; isPassedOn: boolean };
+/**
+ * `routes` holds the code of each route that names the component. `hasUnknownUse` is set if a use cannot be followed.
+ */
+export type ComponentUses = { elementUses: LocatedElement[]; routes: string[]; hasUnknownUse: boolean };
 
 const NAME = String.raw`[A-Z][\w$]*`;
-/** These name a component without drawing it. */
+/** These statements name a component without rendering it. */
 const DECLARATIONS = /^\s*(?:import\s[^;"']*|export\s*\{[^}]*\}|export\s+default\s.*)|\bcomponents:\s*\{[^}]*\}/gm;
 const WRAPPER = /(?:\b(?:create\w*App|render|mount|h|memo|forwardRef|observer|styled)|\))\($/;
 
-/** What an import calls a file: its name, or its folder's if it is an index. */
+/** Gives the name by which a file is imported: its own, or its folder's if it is an index. */
 export const stemOf = (path: string) => /([^/]+?)(?:\/index)?(?:\.\w+)?$/.exec(path)?.[1] ?? path;
 
-/** Matches the end of a quoted path to the file. */
+/** Builds a pattern for the end of a quoted path to the file. */
 export const pathTo = (path: string) => `["'/]${RegExp.escape(stemOf(path))}(?:/index)?(?:\\.\\w+)?["'?]`;
 
 const captures = (files: TextFile[], ...patterns: string[]) =>
@@ -24,8 +25,11 @@ const captures = (files: TextFile[], ...patterns: string[]) =>
     patterns.flatMap((pattern) => [...content.matchAll(new RegExp(pattern, "g"))].flatMap(([, name]) => name ?? [])),
   );
 
-/** The names under which other files import the default export, if that is what draws the element. */
-async function defaultImports(project: Project, { file, element: { owner, language } }: Site): Promise<string[]> {
+/** Lists the names under which other files import the default export, if that is what renders the element. */
+async function defaultImports(
+  project: Project,
+  { file, element: { owner, language } }: LocatedElement,
+): Promise<string[]> {
   const exported = owner && RegExp.escape(owner);
   const isDefault = new RegExp(
     exported ? `export\\s+default\\b.*\\b${exported}\\b|\\b${exported} as default` : "export\\s+default",
@@ -40,7 +44,7 @@ async function defaultImports(project: Project, { file, element: { owner, langua
   );
 }
 
-function addValueUses(uses: Uses, { content }: TextFile, name: string, isOwnFile: boolean) {
+function addValueUses(uses: ComponentUses, { content }: TextFile, name: string, isOwnFile: boolean) {
   const from = new RegExp(`import\\s[^;"']*\\b${name}\\b[^;"']*["']([^"']+)`).exec(content)?.[1];
   // A package may export something else of that name, such as an icon.
   if (!isOwnFile && !/^(?:[.~#$]|@\/|src\/)/.test(from ?? "")) return;
@@ -51,16 +55,16 @@ function addValueUses(uses: Uses, { content }: TextFile, name: string, isOwnFile
     const lead = code.slice(Math.max(0, index - 200), index) + before.trimEnd();
     const isRoute = /(?:\bpath\b|Route\().*[cC]omponent\s*[:=]\s*\{?$/s.test(lead);
     if (isRoute) uses.routes.push(lead.slice(Math.max(0, lead.lastIndexOf("path"))));
-    else if (!WRAPPER.test(lead)) uses.isPassedOn = true;
+    else if (!WRAPPER.test(lead)) uses.hasUnknownUse = true;
   }
 }
 
-/** Where the project uses the component that draws an element, under any name that an import or a wrapper gives it. */
-export async function usesOf(project: Project, site: Site): Promise<Uses> {
-  const { owner } = site.element;
-  const uses: Uses = { sites: [], routes: [], isPassedOn: false };
+/** Finds the uses of the component that renders an element, under any name that an import or a wrapper gives it. */
+export async function usesOf(project: Project, located: LocatedElement): Promise<ComponentUses> {
+  const { owner } = located.element;
+  const uses: ComponentUses = { elementUses: [], routes: [], hasUnknownUse: false };
   // A set is iterated to its end, so the names that are added on the way are looked up too.
-  const names = new Set([...(owner ? [owner] : []), ...(await defaultImports(project, site))]);
+  const names = new Set([...(owner ? [owner] : []), ...(await defaultImports(project, located))]);
   for (const component of names) {
     const name = RegExp.escape(component);
     const tag = new RegExp(`<(?:\\w+\\.)?${wordsOf(component).map(RegExp.escape).join("[-_]?")}\\b`, "i");
@@ -68,7 +72,7 @@ export async function usesOf(project: Project, site: Site): Promise<Uses> {
     const aliases = [`\\b${name} as (${NAME})`, `(${NAME})\\s*=\\s*(?:[\\w.]+(?:\\([^()]*\\))?\\(${name}\\)|${name};)`];
     for (const alias of captures(files, ...aliases)) names.add(alias);
     for (const file of files) {
-      const isOwnFile = file.path === site.file.path;
+      const isOwnFile = file.path === located.file.path;
       const hasNamesake = !isOwnFile && new RegExp(`\\b(?:function|class) ${name}\\b`).test(file.content);
       if (hasNamesake) continue;
       addValueUses(uses, file, name, isOwnFile);
@@ -76,9 +80,9 @@ export async function usesOf(project: Project, site: Site): Promise<Uses> {
       const tags = elements.filter(
         (each) => each.isComponent && pascalCase(each.name.replace(/.*\./, "")) === component,
       );
-      uses.sites.push(...tags.map((element) => ({ file, element, elements })));
+      uses.elementUses.push(...tags.map((element) => ({ file, element, elements })));
       // The elements of these languages are not read.
-      if (/\.(?:astro|svelte)$/.test(file.path) && file.content.includes(`<${component}`)) uses.isPassedOn = true;
+      if (/\.(?:astro|svelte)$/.test(file.path) && file.content.includes(`<${component}`)) uses.hasUnknownUse = true;
     }
   }
   return uses;

@@ -2,7 +2,7 @@ import { type ChildNode, type Container, parse } from "postcss";
 import selectorParser, { type Node as SelectorPart } from "postcss-selector-parser";
 import type { AppliedRule } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
-import type { Range } from "../text/passage.ts";
+import type { Range } from "../text/span.ts";
 import { textOf } from "./elements.ts";
 import type { Declaration } from "./properties.ts";
 
@@ -51,7 +51,11 @@ export type SimpleSelectors = Set<string>;
 /** Splits a selector list into its selectors, and each of those into its parts. */
 function parseSelectors(list: string): SelectorPart[][] {
   try {
-    return list ? selectorParser().astSync(list, { lossless: false }).nodes.map(({ nodes }) => nodes) : [];
+    return list
+      ? selectorParser()
+          .astSync(list, { lossless: false })
+          .nodes.map(({ nodes }) => nodes)
+      : [];
   } catch {
     return [];
   }
@@ -80,7 +84,7 @@ export function soleSelector({ selector }: Rule): string | undefined {
   return part && others.length === 0 ? simpleSelectorOf(part) : undefined;
 }
 
-/** The rules that apply to an element: as the page saw them, or else all of the project's own that might. */
+/** Gives the rules that the page saw on an element, or else all of the project's own that might apply. */
 export function rulesApplying(
   rules: Rule[],
   own: SimpleSelectors,
@@ -100,7 +104,7 @@ export function rulesApplying(
     }));
 }
 
-/** The classes that a selector names, without their escapes. */
+/** Lists the classes that a selector names, without their escapes. */
 export const classesIn = ({ selector }: AppliedRule) =>
   [...selector.matchAll(/\.((?:\\[\da-f]{2} |\\.|[\w-])+)/g)].map(([, name = ""]) =>
     name.replace(
@@ -109,6 +113,6 @@ export const classesIn = ({ selector }: AppliedRule) =>
     ),
   );
 
-/** Such a rule loses to any class, unless layers say otherwise. */
+/** A rule that names only tags loses to any class, unless layers say otherwise. */
 export const isForBareTags = ({ selector }: AppliedRule) =>
   !/[.#[]|(?<!:):(?!:)/.test(selector.replace(/:where\([^()]*\)/g, ""));

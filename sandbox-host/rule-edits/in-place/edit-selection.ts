@@ -1,59 +1,62 @@
 import { type ElementEdit, MAX_ELEMENT_TEXT_CHARS, type PickedElement } from "../../../worker/protocol/elements.ts";
-import { CHANGED_SINCE, hasText, locate, type Site } from "./locate.ts";
 import { contains } from "./elements.ts";
-import { type Draft, NotSafe, type Project, sourcesWith, type Undecided } from "./project.ts";
-import { otherPlaces } from "./reach.ts";
-import { describeChange, FROM_THE_APP, leaveToUser, writeAt } from "./text-drafts.ts";
-import { feeding, nearest, type Origin, originsIn } from "./text-origins.ts";
+import { CHANGED_SINCE, hasText, type LocatedElement, locate } from "./locate.ts";
+import { type AmbiguousText, type Project, type ProposedEdit, sourcesWith, UnsafeEditError } from "./project.ts";
+import { elementReuseWarning } from "./reuse.ts";
+import { nearestOrigins, originsIn, possibleOrigins, type TextOrigin } from "./text-origins.ts";
 import { isInContent } from "./text-parts.ts";
-import { otherUses } from "./text-reach.ts";
+import { ambiguousAmong, describeChange, FROM_THE_APP, writeAt } from "./text-proposals.ts";
+import { textReuseWarning } from "./text-reuse.ts";
 
 /** A page has its own spacing, quotes and letter case. */
 const plain = (text: string) => text.toUpperCase().replace(/[\s\p{P}]/gu, "") || text.trim();
 
-/** What is written in an element: its words, or else its attributes, such as a field's placeholder. */
-async function writtenIn(site: Site, text: string): Promise<Origin[]> {
-  const within = (await originsIn([site.file], text)).filter(({ passage }) => contains(site.element, passage.start));
-  const shown = within.filter(({ passage }) => isInContent(site, passage.start));
+/** Finds a text in an element's content, or else in its attributes, such as a field's placeholder. */
+async function writtenIn(located: LocatedElement, text: string): Promise<TextOrigin[]> {
+  const within = (await originsIn([located.file], text)).filter(({ span }) => contains(located.element, span.start));
+  const shown = within.filter(({ span }) => isInContent(located, span.start));
   return shown.length > 0 ? shown : within;
 }
 
-/** The places outside an element whose text it shows. What the page saw of its whole text says nothing of a part. */
-function shownIn(picked: PickedElement, site: Site | undefined, origins: Origin[]) {
-  const shown = origins.filter(({ place }) => plain(picked.text).includes(plain(place.text)));
-  const whole = shown.filter(({ place }) => plain(place.text) === plain(picked.text));
+/** Finds the origins outside an element whose text it shows. The page's count of a whole text says nothing of a part. */
+function shownIn(picked: PickedElement, located: LocatedElement | undefined, origins: TextOrigin[]) {
+  const shown = origins.filter(({ hit }) => plain(picked.text).includes(plain(hit.text)));
+  const whole = shown.filter(({ hit }) => plain(hit.text) === plain(picked.text));
   return whole.length > 0
-    ? { candidates: nearest(feeding(picked, site, whole), picked), viewpoint: { picked, site, origins } }
-    : { candidates: shown, viewpoint: { picked: { ...picked, same_text: undefined }, site: undefined, origins } };
+    ? {
+        candidates: nearestOrigins(possibleOrigins(picked, located, whole), picked),
+        selection: { picked, located, origins },
+      }
+    : { candidates: shown, selection: { picked: { ...picked, same_text: undefined }, located: undefined, origins } };
 }
 
 /** Replaces a text, or a part of one, wherever the selected elements hold it. */
 export async function replaceInSelection(
   project: Project,
   { elements, from, to }: Extract<ElementEdit, { type: "replace_in_selection" }>,
-): Promise<Draft | Undecided> {
-  const chosen = new Map<string, Origin>();
+): Promise<ProposedEdit | AmbiguousText> {
+  const chosen = new Map<string, TextOrigin>();
   const warnings: (string | undefined)[] = [];
   let isObserved = true;
-  let origins: Origin[] | undefined;
+  let origins: TextOrigin[] | undefined;
 
   for (const picked of elements) {
-    const site = await locate(project, picked);
-    const own = site ? await writtenIn(site, from) : [];
-    if (site && own.length > 0) {
-      if (!hasText(site, picked.text)) throw new NotSafe(CHANGED_SINCE);
-      for (const origin of own) chosen.set(origin.place.id, origin);
-      warnings.push(await otherPlaces(project, site, picked));
+    const located = await locate(project, picked);
+    const own = located ? await writtenIn(located, from) : [];
+    if (located && own.length > 0) {
+      if (!hasText(located, picked.text)) throw new UnsafeEditError(CHANGED_SINCE);
+      for (const origin of own) chosen.set(origin.hit.id, origin);
+      warnings.push(await elementReuseWarning(project, located, picked));
       isObserved &&= picked.copies !== undefined;
     } else if (plain(picked.text).includes(plain(from))) {
       origins ??= await originsIn(await sourcesWith(project, from), from);
-      const { candidates, viewpoint } = shownIn(picked, site, origins);
+      const { candidates, selection } = shownIn(picked, located, origins);
       const [origin] = candidates;
-      if (!origin) throw new NotSafe(FROM_THE_APP);
-      if (candidates.length > 1) return leaveToUser(project, { from, to }, candidates, viewpoint);
-      chosen.set(origin.place.id, origin);
-      warnings.push(await otherUses(project, origin, viewpoint));
-      isObserved &&= viewpoint.picked.same_text !== undefined;
+      if (!origin) throw new UnsafeEditError(FROM_THE_APP);
+      if (candidates.length > 1) return ambiguousAmong(project, { from, to }, candidates, selection);
+      chosen.set(origin.hit.id, origin);
+      warnings.push(await textReuseWarning(project, origin, selection));
+      isObserved &&= selection.picked.same_text !== undefined;
     }
   }
 
@@ -66,7 +69,7 @@ export async function replaceInSelection(
   return {
     ...describeChange({ from, to }, ` in ${part} you selected`),
     writes: await writeAt([...chosen.values()], to),
-    alsoChanges: warnings.find(Boolean),
+    reuseWarning: warnings.find(Boolean),
     isObserved,
   };
 }

@@ -1,33 +1,33 @@
 import { appSourceAmong } from "../../source/app-source.ts";
 import type { Files, TextFile } from "../../source/files.ts";
-import { traces } from "../text/find.ts";
+import { searchTerms } from "../text/find.ts";
 import { hasLanguage } from "../text/languages/index.ts";
 import type { TextRequest } from "../text/request.ts";
 
 export type Project = Pick<Files, "read" | "paths" | "pathsContaining" | "pathsMatching">;
 
-/** An edit that is ready to write. */
-export type Draft = {
+/** A proposed edit is ready to write, but the user may have to be asked first. */
+export type ProposedEdit = {
   title: string;
   summary: string;
   writes: TextFile[];
-  /** A sentence, if it may reach beyond what the user pointed at. */
-  alsoChanges: string | undefined;
-  /** Whether the page said how often it shows what is changed. */
+  /** This sentence for the user is set if the edit may change more than what they pointed at. */
+  reuseWarning: string | undefined;
+  /** This is true if the page reported how often it shows what is changed. */
   isObserved: boolean;
 };
 
-/** A text whose place the user has to choose. `shared` are the ids of those places that may show more than once. */
-export type Undecided = { request: TextRequest; shared: string[]; isOutsideSelection?: boolean };
+/** The user has to choose among this text's hits. `shared` has the ids of those that may show more than once. */
+export type AmbiguousText = { request: TextRequest; shared: string[]; isOutsideSelection?: boolean };
 
-/** Its message is a sentence for the user. */
-export class NotSafe extends Error {
-  override readonly name = "NotSafe";
+/** The message of this error is a sentence for the user. */
+export class UnsafeEditError extends Error {
+  override readonly name = "UnsafeEditError";
 }
 
-/** The app's source files that may hold `text`. */
+/** Reads the app's source files that may hold `text`. */
 export async function sourcesWith(project: Project, text: string): Promise<TextFile[]> {
-  const words = traces(text);
+  const words = searchTerms(text);
   const paths = await (words.length > 0 ? project.pathsContaining(...words) : project.paths());
   return project.read(await appSourceAmong(project, paths.filter(hasLanguage)));
 }

@@ -1,25 +1,25 @@
 import type { AppliedRule, StyleChange } from "../../../worker/protocol/elements.ts";
-import type { Range } from "../text/passage.ts";
 import type { Splice } from "../text/rewrite.ts";
-import { NotSafe } from "./project.ts";
+import type { Range } from "../text/span.ts";
+import { UnsafeEditError } from "./project.ts";
 
-/** `rivals` are the CSS properties that set the same thing. */
+/** `conflicts` are the CSS properties that set the same thing. */
 const PROPERTIES = {
-  color: { css: "color", words: "text colour", rivals: /^color$/ },
-  background: { css: "background-color", words: "background", rivals: /^background(?:-color|-image)?$/ },
-  font_size: { css: "font-size", words: "text size", rivals: /^font-size$/ },
-  padding: { css: "padding", words: "inner spacing", rivals: /^padding(?:-|$)/ },
-  margin: { css: "margin", words: "outer spacing", rivals: /^margin(?:-|$)/ },
-  hidden: { css: "display", words: "visibility", rivals: /^display$/ },
+  color: { css: "color", label: "text colour", conflicts: /^color$/ },
+  background: { css: "background-color", label: "background", conflicts: /^background(?:-color|-image)?$/ },
+  font_size: { css: "font-size", label: "text size", conflicts: /^font-size$/ },
+  padding: { css: "padding", label: "inner spacing", conflicts: /^padding(?:-|$)/ },
+  margin: { css: "margin", label: "outer spacing", conflicts: /^margin(?:-|$)/ },
+  hidden: { css: "display", label: "visibility", conflicts: /^display$/ },
 };
 
 type Key = keyof typeof PROPERTIES;
-export type Setting = (typeof PROPERTIES)[Key] & { key: Key; value: string };
+export type StyleSetting = (typeof PROPERTIES)[Key] & { key: Key; value: string };
 export type Declaration = Range & { property: string; value: string };
 
-export const HAS_PICTURE = "Its background is a picture or a gradient, which a colour would not replace.";
+export const HAS_IMAGE = "Its background is a picture or a gradient, which a colour would not replace.";
 
-export function settingsOf(style: StyleChange): Setting[] {
+export function settingsOf(style: StyleChange): StyleSetting[] {
   return (Object.keys(PROPERTIES) as Key[]).flatMap((key) => {
     const given = style[key];
     const value = given === true ? "none" : typeof given === "number" && given > 0 ? `${given}px` : `${given}`;
@@ -27,41 +27,54 @@ export function settingsOf(style: StyleChange): Setting[] {
   });
 }
 
-export const rivalsIn = <Each extends { property: string }>(declarations: readonly Each[], { rivals }: Setting) =>
-  declarations.filter(({ property }) => rivals.test(property));
+export const conflictsIn = <Each extends { property: string }>(
+  declarations: readonly Each[],
+  { conflicts }: StyleSetting,
+) => declarations.filter(({ property }) => conflicts.test(property));
 
-export const insists = ({ declarations }: Pick<AppliedRule, "declarations">, setting: Setting) =>
-  rivalsIn(declarations, setting).some(({ value }) => /!\s*important/.test(value));
+export const isImportant = ({ declarations }: Pick<AppliedRule, "declarations">, setting: StyleSetting) =>
+  conflictsIn(declarations, setting).some(({ value }) => /!\s*important/.test(value));
 
-export function refusePictures(declarations: { value: string }[]) {
-  if (declarations.some(({ value }) => /url\(|gradient\(/.test(value))) throw new NotSafe(HAS_PICTURE);
+export function refuseImages(declarations: { value: string }[]) {
+  if (declarations.some(({ value }) => /url\(|gradient\(/.test(value))) throw new UnsafeEditError(HAS_IMAGE);
 }
 
-/** The space before `offset` if that starts a line, so that an addition is laid out like its neighbour. */
+/**
+ * Gives the line break and indentation before `offset`, or one space, so that an addition is laid out like its
+ * neighbour.
+ */
 export const gapBefore = (source: string, offset: number) =>
   /\r?\n[ \t]*$/.exec(source.slice(Math.max(0, offset - 200), offset))?.[0] ?? " ";
 
-/** How a list of declarations is written: in CSS or as a JavaScript object. */
+/** A notation says how declarations are written: in CSS or as a JavaScript object. */
 export type Notation = { separator: string; write(property: string, value: string): string };
 export const CSS: Notation = { separator: ";", write: (property, value) => `${property}: ${value}` };
 
-/** Puts a setting in place of its rivals, or else at the end. An empty list starts at `start`. */
+/**
+ * Puts a setting in place of the declarations that conflict with it, or else at the end. An empty list starts at
+ * `start`.
+ */
 export function declare(
   source: string,
   { start, declarations }: { start: number; declarations: Declaration[] },
-  setting: Setting,
+  setting: StyleSetting,
   { separator, write }: Notation,
 ): Splice[] {
-  const rivals = rivalsIn(declarations, setting);
-  refusePictures(rivals);
-  const [replaced, last] = [rivals.at(-1), declarations.at(-1)];
-  const important = insists({ declarations }, setting) ? " !important" : "";
+  const conflicts = conflictsIn(declarations, setting);
+  refuseImages(conflicts);
+  const replaced = conflicts.at(-1);
+  const last = declarations.at(-1);
+  const important = isImportant({ declarations }, setting) ? " !important" : "";
   const text = write(replaced?.property === "background" ? "background" : setting.css, setting.value + important);
   if (!last) return [{ start, end: start, text }];
   if (!replaced) return [{ start: last.end, end: last.end, text: separator + gapBefore(source, last.start) + text }];
-  return rivals.map((rival) =>
-    rival === replaced
-      ? { start: rival.start, end: rival.end, text }
-      : { start: rival.start, end: declarations[declarations.indexOf(rival) + 1]?.start ?? rival.end, text: "" },
+  return conflicts.map((conflict) =>
+    conflict === replaced
+      ? { start: conflict.start, end: conflict.end, text }
+      : {
+          start: conflict.start,
+          end: declarations[declarations.indexOf(conflict) + 1]?.start ?? conflict.end,
+          text: "",
+        },
   );
 }

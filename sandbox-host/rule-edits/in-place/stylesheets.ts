@@ -8,10 +8,10 @@ import type { Project } from "./project.ts";
 const MAX_STYLESHEETS = 200;
 const STYLE_BLOCK = /(<style\b[^>]*>)(.*?)<\/style>/gis;
 
-/** The stylesheets and settings of the app that a file is part of. */
-export type Styling = { sheets: TextFile[]; settings: TextFile[] };
+/** These are the stylesheets and config files of the app that a file belongs to. */
+export type ProjectStyles = { sheets: TextFile[]; settings: TextFile[] };
 
-export async function stylingAround(project: Project, file: TextFile): Promise<Styling> {
+export async function stylesAround(project: Project, file: TextFile): Promise<ProjectStyles> {
   const paths = await project.paths();
   const [root = ""] = paths
     .filter((path) => basename(path) === "package.json")
@@ -32,7 +32,7 @@ export async function stylingAround(project: Project, file: TextFile): Promise<S
   return { sheets: await project.read(used.slice(0, MAX_STYLESHEETS)), settings };
 }
 
-/** The rules of a page's or a Vue component's own <style> elements. */
+/** Reads the rules of a page's or a Vue component's own <style> elements. */
 export const ownRules = (file: TextFile): Rule[] =>
   [...(/\.(?:html?|vue)$/i.test(file.path) ? file.content.matchAll(STYLE_BLOCK) : [])].flatMap(
     ({ index, 1: tag = "", 2: css = "" }) =>

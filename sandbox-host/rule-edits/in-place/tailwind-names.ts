@@ -1,5 +1,5 @@
 import { extendTailwindMerge } from "tailwind-merge";
-import type { Setting } from "./properties.ts";
+import type { StyleSetting } from "./properties.ts";
 import type { Theme } from "./tailwind-theme.ts";
 
 const UTILITIES = {
@@ -23,8 +23,8 @@ const namesIn = ({ values }: Theme, group: string) =>
     .filter((name) => name.startsWith(`${group}-`) && !name.includes("--"))
     .map((name) => name.slice(group.length + 1));
 
-/** By its name in the theme if it has one, and as an arbitrary value otherwise. */
-export function utilityFor({ key, value }: Setting, theme: Theme): string {
+/** Names the utility for a value by its name in the theme, or else as an arbitrary value. */
+export function utilityFor({ key, value }: StyleSetting, theme: Theme): string {
   if (key === "hidden") return "hidden";
   const [prefix, group] = UTILITIES[key];
   const name = namesIn(theme, group).find((each) => plain(theme.values.get(`${group}-${each}`) ?? "") === value);
@@ -33,13 +33,13 @@ export function utilityFor({ key, value }: Setting, theme: Theme): string {
 
 const VARIANT_END = /:(?![^[(]*[\])])/;
 
-/** `md:hover:` for `md:hover:p-4`. */
+/** Gives the variant prefix of a class, such as `md:hover:` for `md:hover:p-4`. */
 export const variantOf = (name: string) => name.slice(0, name.length - (name.split(VARIANT_END).at(-1) ?? "").length);
 
-/** A class that sets the same thing: always, on some screens, or in a state such as hover or dark mode. */
-export type Rivalry = { when: "always" | "screen" | "state"; important: boolean; utility: string };
+/** A conflicting class sets the same property: always, on some screens, or in a state such as hover or dark mode. */
+export type ClassConflict = { when: "always" | "screen" | "state"; important: boolean; utility: string };
 
-export function rivalryWith(utility: string, theme: Theme): (name: string) => Rivalry | undefined {
+export function conflictFinder(utility: string, theme: Theme): (name: string) => ClassConflict | undefined {
   const merge = extendTailwindMerge({
     extend: { theme: { text: namesIn(theme, "text"), spacing: namesIn(theme, "spacing") } },
     // A line height that was chosen separately outlasts a change of size.

@@ -2,7 +2,7 @@ import type { Node } from "@babel/types";
 import type { TextFile } from "../../source/files.ts";
 import { isNode, parseScript } from "../../source/parse-script.ts";
 import type { Rule } from "./css.ts";
-import type { Styling } from "./stylesheets.ts";
+import type { ProjectStyles } from "./stylesheets.ts";
 
 /** `values` are named as in Tailwind 4, without the dashes: `color-brand`, `text-lg`, `spacing-4`. */
 export type Theme = { major: 3 | 4; values: Map<string, string> };
@@ -46,7 +46,7 @@ const defaults = (major: number): Entry[] => [
   ...(major === 4 ? ALL_STEPS : STEPS).map((step): Entry => [`spacing-${step}`, `${step / 4}rem`]),
 ];
 
-/** What a Tailwind 3 config says in so many words. It is never run. */
+/** Reads the literal theme values of a Tailwind 3 config. The config is never run. */
 function configEntries(node: Node, keys: string[] = []): Entry[] {
   if (node.type !== "ObjectProperty")
     return Object.values(node)
@@ -72,8 +72,8 @@ function readConfig(config: TextFile | undefined): Entry[] {
   }
 }
 
-/** Undefined unless a class that is added to this file will be compiled. */
-export function tailwindTheme(file: TextFile, { sheets, settings }: Styling, rules: Rule[]): Theme | undefined {
+/** Returns undefined unless a class that is added to this file will be compiled. */
+export function tailwindTheme(file: TextFile, { sheets, settings }: ProjectStyles, rules: Rule[]): Theme | undefined {
   const setting = (name: RegExp) => settings.find(({ path }) => name.test(path));
   const isCompiled = !/\.html?$/i.test(file.path) || setting(/vite\.config/);
   const css = isCompiled ? sheets.map(({ content }) => content).join("\n") : "";

@@ -1,59 +1,61 @@
 import type { PickedElement } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
-import { findPlaces, type Place } from "../text/find.ts";
+import { findText, type SearchHit } from "../text/find.ts";
 import { matchesIn } from "../text/match.ts";
-import type { Passage } from "../text/passage.ts";
-import { contentOf, offsetIn, type Site } from "./locate.ts";
-import { readElements } from "./elements.ts";
-import { contains, pascalCase } from "./elements.ts";
+import type { TextSpan } from "../text/span.ts";
+import { contains, pascalCase, readElements } from "./elements.ts";
+import { contentOf, type LocatedElement, offsetIn } from "./locate.ts";
 
-/** A place that holds a text, and the innermost element around it, if it is in markup. */
-export type Origin = { place: Place; file: TextFile; passage: Passage; site: Site | undefined };
+/** An origin is a search hit, with the innermost element around it if it is in markup. */
+export type TextOrigin = { hit: SearchHit; file: TextFile; span: TextSpan; located: LocatedElement | undefined };
 
-export async function originsIn(files: TextFile[], text: string): Promise<Origin[]> {
-  const places = await findPlaces(files, text);
-  const origins: Origin[] = [];
-  for (const file of files.filter(({ path }) => places.some((place) => place.path === path))) {
+export async function originsIn(files: TextFile[], text: string): Promise<TextOrigin[]> {
+  const hits = await findText(files, text);
+  const origins: TextOrigin[] = [];
+  for (const file of files.filter(({ path }) => hits.some((hit) => hit.path === path))) {
     const elements = await readElements(file);
-    for (const { id, passage } of await matchesIn(file, text)) {
-      const place = places.find((each) => each.id === id);
-      const element = elements.findLast((each) => contains(each, passage.start));
-      const isCode = element?.language === "html" && (passage.standing || element.name === "script");
-      if (place)
-        origins.push({ place, file, passage, site: element && !isCode ? { file, element, elements } : undefined });
+    for (const { id, span } of await matchesIn(file, text)) {
+      const hit = hits.find((each) => each.id === id);
+      const element = elements.findLast((each) => contains(each, span.start));
+      const isCode = element?.language === "html" && (span.kind || element.name === "script");
+      if (hit) origins.push({ hit, file, span, located: element && !isCode ? { file, element, elements } : undefined });
     }
   }
   return origins;
 }
 
-/** Of the places outside an element, those that can be what it shows. */
-export function feeding(picked: PickedElement, site: Site | undefined, origins: Origin[]): Origin[] {
+/** Keeps those origins outside an element that can be the source of what it shows. */
+export function possibleOrigins(
+  picked: PickedElement,
+  located: LocatedElement | undefined,
+  origins: TextOrigin[],
+): TextOrigin[] {
   const isInHtml = (mark: string) => /\.html?:\d+:\d+$/i.test(mark);
-  const hasMarks = ({ element }: Site) =>
-    site !== undefined || picked.inside?.some((mark) => isInHtml(mark) === (element.language === "html"));
-  const possible = origins.filter(({ site: other, passage }) => {
+  const hasMarks = ({ element }: LocatedElement) =>
+    located !== undefined || picked.inside?.some((mark) => isInHtml(mark) === (element.language === "html"));
+  const possible = origins.filter(({ located: other, span }) => {
     if (!other || other.element.isComponent) return true;
-    // What another plain element says, or has as its tooltip, stays there. Where there are marks, each has its own.
+    // The text or tooltip of another plain element shows only there. With marks, each element would have its own.
     const mayBeIt = !hasMarks(other) && other.element.name.toLowerCase() === picked.tag.toLowerCase();
-    return passage.start >= other.element.tagEnd && (passage.standing || mayBeIt);
+    return span.start >= other.element.tagEnd && (span.kind || mayBeIt);
   });
-  if (!site) return possible;
-  const words = new Set(contentOf(site).match(/[\w$]+/g));
-  const named = possible.filter(({ site: other, passage: { where } }) =>
+  if (!located) return possible;
+  const words = new Set(contentOf(located).match(/[\w$]+/g));
+  const named = possible.filter(({ located: other, span: { where } }) =>
     other?.element.isComponent
-      ? pascalCase(other.element.name) === site.element.owner || other.element.start === site.element.start
+      ? pascalCase(other.element.name) === located.element.owner || other.element.start === located.element.start
       : words.has(where.role ?? where.area ?? ""),
   );
   return named.length > 0 ? named : possible;
 }
 
-/** Of several places that could feed an element, those within what the page showed around it. */
-export function nearest(origins: Origin[], { components = [], inside = [] }: PickedElement): Origin[] {
-  const isWithinMark = ({ file, site, passage }: Origin) =>
+/** Narrows several origins to those within the components and elements that the page showed around the element. */
+export function nearestOrigins(origins: TextOrigin[], { components = [], inside = [] }: PickedElement): TextOrigin[] {
+  const isWithinMark = ({ file, located, span }: TextOrigin) =>
     inside.some((mark) => {
       const offset = offsetIn(file, mark);
-      return site?.elements.some((element) => element.start === offset && contains(element, passage.start));
+      return located?.elements.some((element) => element.start === offset && contains(element, span.start));
     });
-  const isDrawnByOwner = ({ site }: Origin) => components.includes(site?.element.owner ?? "");
+  const isDrawnByOwner = ({ located }: TextOrigin) => components.includes(located?.element.owner ?? "");
   return [isDrawnByOwner, isWithinMark].reduce((left, test) => (left.some(test) ? left.filter(test) : left), origins);
 }

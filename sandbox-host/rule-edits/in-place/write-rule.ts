@@ -1,23 +1,23 @@
 import { basename } from "node:path";
 import type { AppliedRule } from "../../../worker/protocol/elements.ts";
-import { type SimpleSelectors, isForBareTags, type Rule, soleSelector } from "./css.ts";
-import type { Site } from "./locate.ts";
+import { isForBareTags, type Rule, type SimpleSelectors, soleSelector } from "./css.ts";
+import type { LocatedElement } from "./locate.ts";
 import type { Project } from "./project.ts";
-import { insists, rivalsIn, type Setting } from "./properties.ts";
+import { conflictsIn, isImportant, type StyleSetting } from "./properties.ts";
 
 /** Vue adds this to the selectors of a scoped style. */
 const SCOPE = /\[data-v-\w+\]/;
 
 /**
- * Whether anything but one element could be given this class or id, on another page or later on this one.
- * Code can hand a name on in any way, so every mention counts, and so does a piece that could be joined into it.
+ * Tells whether anything but one element could be given this class or id, on another page or later on this one. Code
+ * can hand a name on in any way, so every mention counts, and so does a piece that could be joined into it.
  */
 async function isNamedElsewhere(project: Project, name: string): Promise<boolean> {
   const joints = [...name.matchAll(/[-_]+/g)];
   const heads = joints.map(({ index, 0: joint }) => name.slice(0, index + joint.length));
   const tails = joints.map(({ index }) => name.slice(index));
   const forms = [name, ...heads, ...tails].filter((form) => /[^-_]/.test(form));
-  // After a lone dot or hash it is a selector or a link, which gives it to nothing.
+  // After a lone dot or hash the name is a selector or a link, which puts it on no element.
   const mention = new RegExp(`(?<![\\w-]|(?<!\\w)[.#])(?:${forms.map(RegExp.escape).join("|")})(?![\\w-])`, "g");
   const files = await project.read(await project.pathsContaining(...forms));
   return files.flatMap(({ content }) => content.match(mention) ?? []).length > 1;
@@ -25,15 +25,19 @@ async function isNamedElsewhere(project: Project, name: string): Promise<boolean
 
 type Context = { rules: Rule[]; applied: readonly AppliedRule[]; written: SimpleSelectors; copies: number };
 
-/** The one simple rule that a setting can go in and be sure to show. It is shared unless the page says that it is not. */
+/**
+ * Finds the one simple rule in which a setting is sure to show. The rule counts as shared unless the page says
+ * otherwise.
+ */
 export async function findRule(
   project: Project,
-  site: Site,
-  setting: Setting,
+  located: LocatedElement,
+  setting: StyleSetting,
   { rules, applied, written, copies }: Context,
 ): Promise<{ rule: Rule; isShared: boolean } | undefined> {
-  const sets = ({ declarations }: Rule | AppliedRule) => rivalsIn(declarations, setting).length > 0;
-  const canWin = (rule: AppliedRule) => rule.when !== "other_state" && (!isForBareTags(rule) || insists(rule, setting));
+  const sets = ({ declarations }: Rule | AppliedRule) => conflictsIn(declarations, setting).length > 0;
+  const canWin = (rule: AppliedRule) =>
+    rule.when !== "other_state" && (!isForBareTags(rule) || isImportant(rule, setting));
   const setters = applied.filter((rule) => sets(rule) && canWin(rule));
   if (setters.length > 1) return undefined;
   const shared: Rule[] = [];
@@ -44,7 +48,7 @@ export async function findRule(
     );
     if (!rule || others.length > 0 || !written.has(simple)) continue;
     const { path } = rule.file;
-    if (path !== site.file.path && (await project.pathsContaining(basename(path))).length === 0) continue;
+    if (path !== located.file.path && (await project.pathsContaining(basename(path))).length === 0) continue;
     if (matches <= copies && !(await isNamedElsewhere(project, simple.slice(1)))) return { rule, isShared: false };
     shared.push(rule);
   }

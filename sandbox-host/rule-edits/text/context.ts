@@ -1,46 +1,46 @@
 import { wordsOf } from "./names.ts";
-import type { Whereabouts } from "./passage.ts";
 import { translationLanguage } from "./paths.ts";
+import type { TextContext } from "./span.ts";
 
-interface Located {
+interface HitLocation {
   path: string;
-  where: Whereabouts;
+  where: TextContext;
 }
 
 const STRUCTURAL_NAME = /^(?:index|page|\+page|route|_index|default|src|app|pages|routes|public|views|\[.*\]|\(.*\))$/i;
 
 const plainWords = (name = "") => wordsOf(name).join(" ");
 
-/** A different name for each place, with only as much detail as it takes to tell them apart. */
-export function nameContexts(places: Located[]): string[] {
-  let named = places.map((place) => ({ ...place, name: mainName(place) }));
+/** Gives each hit a different name, with only as much detail as it takes to tell them apart. */
+export function nameContexts(hits: HitLocation[]): string[] {
+  let named = hits.map((hit) => ({ ...hit, name: mainName(hit) }));
   const details = [
-    ({ where }: Located) => plainWords(where.area),
-    ({ where }: Located) => plainWords(where.role),
-    ({ path }: Located) => fileName(path),
+    ({ where }: HitLocation) => plainWords(where.area),
+    ({ where }: HitLocation) => plainWords(where.role),
+    ({ path }: HitLocation) => fileName(path),
   ];
   for (const detailOf of details) {
-    const namesakes = Map.groupBy(named, ({ name }) => name);
-    const helped = new Set(
-      [...namesakes].filter(([, all]) => new Set(all.map(detailOf)).size > 1).map(([name]) => name),
+    const byName = Map.groupBy(named, ({ name }) => name);
+    const improvedNames = new Set(
+      [...byName].filter(([, all]) => new Set(all.map(detailOf)).size > 1).map(([name]) => name),
     );
-    named = named.map((place) => {
-      const detail = helped.has(place.name) ? detailOf(place) : "";
-      return place.name.toLowerCase().includes(detail) ? place : { ...place, name: `${place.name}, ${detail}` };
+    named = named.map((hit) => {
+      const detail = improvedNames.has(hit.name) ? detailOf(hit) : "";
+      return hit.name.toLowerCase().includes(detail) ? hit : { ...hit, name: `${hit.name}, ${detail}` };
     });
   }
 
-  const namesakes = Map.groupBy(named, ({ name }) => name);
+  const byName = Map.groupBy(named, ({ name }) => name);
   const seen = new Map<string, number>();
   return named.map(({ name }) => {
-    const count = namesakes.get(name)?.length ?? 1;
+    const count = byName.get(name)?.length ?? 1;
     const number = (seen.get(name) ?? 0) + 1;
     seen.set(name, number);
     return count > 1 ? `${name} (${number} of ${count})` : name;
   });
 }
 
-function mainName({ path, where }: Located): string {
+function mainName({ path, where }: HitLocation): string {
   const language = translationLanguage(path);
   if (language) return `${language} translation`;
   const name = where.owner && !STRUCTURAL_NAME.test(where.owner) ? plainWords(where.owner) : fileName(path);
@@ -50,9 +50,9 @@ function mainName({ path, where }: Located): string {
 /** `routes/about/+page.svelte` is the "about page". */
 function fileName(path: string): string {
   const parts = path.split("/").map((part, index, all) => (index === all.length - 1 ? part.split(".")[0] : part) ?? "");
-  const telling = parts.findLastIndex((part) => !STRUCTURAL_NAME.test(part));
-  if (telling === -1) return "main page";
+  const meaningful = parts.findLastIndex((part) => !STRUCTURAL_NAME.test(part));
+  if (meaningful === -1) return "main page";
   const isPage = parts.some((part) => /^(?:\+?page|pages|routes)$/.test(part)) || path.endsWith("/index.html");
-  const name = plainWords(parts[telling]);
+  const name = plainWords(parts[meaningful]);
   return isPage && !/(?:page|layout)$/.test(name) ? `${name} page` : name;
 }

@@ -3,37 +3,37 @@ import type { TextFile } from "../../source/files.ts";
 import { nameContexts } from "./context.ts";
 import { type Match, matchesIn } from "./match.ts";
 
-/** One occurrence of a text. The user's choice comes back as its `id`. */
-export interface Place {
-  /** Derived from the file's content, so it matches nothing once the file changes. */
+/** A hit is one occurrence of a searched text. The user's choice comes back as its `id`. */
+export interface SearchHit {
+  /** The id is derived from the file's content, so it matches nothing once the file changes. */
   id: string;
   path: string;
-  /** The visible text that holds the match, shortened around it if long. */
+  /** This is the visible text that holds the match, shortened around it if long. */
   text: string;
-  /** Where this is, for someone who does not read code. Different for each place of one search. */
+  /** This says where the hit is, for someone who does not read code. It differs for each hit of one search. */
   context: string;
-  /** Whether the match is the entire visible text. */
+  /** This is true if the match is the entire visible text. */
   whole: boolean;
-  /** What was searched for. */
+  /** This is the text that was searched for. */
   search: string;
 }
 
-/** About a sentence on each side: enough to recognise, and many matches in one long text stay small. */
+/** About a sentence on each side is enough to recognise a match, and keeps many matches in one long text small. */
 const EXCERPT_MARGIN_CHARS = 120;
 /** A word such as "export" is in every file, as code. */
 const MAX_FILES_FOR_SPELLINGS = 30;
 const WORDS = /[a-z\d]{2,}/gi;
 
 /**
- * Letters that a file holding `text` contains, ignoring case, however the rest is wrapped or escaped.
- * They may be part of a longer word: `caf` for "café".
+ * Picks letters that any file with `text` contains, ignoring case, however the rest is wrapped or escaped. They may be
+ * part of a longer word: `caf` for "café".
  */
 export function searchWord(text: string): string | undefined {
   return text.match(WORDS)?.reduce((longest, word) => (word.length > longest.length ? word : longest));
 }
 
 /** A file that holds `text` contains one of these, ignoring case. With none, any file may hold it. */
-export function traces(text: string): string[] {
+export function searchTerms(text: string): string[] {
   const word = searchWord(text);
   if (word) return [word];
   const [letters] = /[[\p{L}\p{N}\p{S}]--[\p{ASCII}ʼ]]{1,20}/v.exec(text) ?? [];
@@ -53,15 +53,15 @@ async function matchesAmong(files: TextFile[], text: string) {
   return withoutComparedValues(perFile.flat());
 }
 
-/** The places where a visitor reads `text`, whole texts first. */
-export async function findPlaces(files: TextFile[], text: string): Promise<Place[]> {
+/** Finds where a visitor reads `text`. Hits that are a whole text come first. */
+export async function findText(files: TextFile[], text: string): Promise<SearchHit[]> {
   // A whole text in the same case rules out every other case, so "Export" need not parse each file that exports.
   const words = text.match(WORDS) ?? [];
   const sameCase = files.filter(({ content }) => words.every((word) => content.includes(word)));
   const likely = await matchesAmong(sameCase, text);
   const isDecided = likely.some((match) => match.whole && match.sameCase);
   const matches = preferSameCase(isDecided ? likely : await matchesAmong(files, text));
-  const contexts = nameContexts(matches.map(({ path, passage }) => ({ path, where: passage.where })));
+  const contexts = nameContexts(matches.map(({ path, span }) => ({ path, where: span.where })));
   return matches
     .map((match, index) => {
       const { id, path, whole } = match;
@@ -70,14 +70,14 @@ export async function findPlaces(files: TextFile[], text: string): Promise<Place
     .sort((a, b) => Number(b.whole) - Number(a.whole));
 }
 
-/** Where a visitor reads `text` with other capitals, apart from the places in `known`: their contexts, by spelling. */
-export async function findOtherSpellings(all: TextFile[], known: Place[], text: string) {
+/** Finds `text` with other capitals, apart from the `known` hits, and gives the contexts of each spelling. */
+export async function findOtherSpellings(all: TextFile[], known: SearchHit[], text: string) {
   const written = new RegExp(RegExp.escape(text), "gi");
   const files = all.filter(({ content }) => content.match(written)?.some((each) => each !== text));
   const matches = (await matchesAmong(files.slice(0, MAX_FILES_FOR_SPELLINGS), text)).filter(
-    ({ id, sameCase }) => !sameCase && !known.some((place) => place.id === id),
+    ({ id, sameCase }) => !sameCase && !known.some((hit) => hit.id === id),
   );
-  const contexts = nameContexts(matches.map(({ path, passage }) => ({ path, where: passage.where })));
+  const contexts = nameContexts(matches.map(({ path, span }) => ({ path, where: span.where })));
   const spellings = new Map<string, string[]>();
   for (const [index, { text: visible, start, end, path }] of matches.entries()) {
     const spelling = visible.slice(start, end).replace(/\s+/g, " ");
@@ -88,8 +88,8 @@ export async function findOtherSpellings(all: TextFile[], known: Place[], text: 
 
 /** Renaming "Beach" in a list would break `category === "Beach"`, in whichever file that is. */
 function withoutComparedValues<T extends Match>(matches: T[]): T[] {
-  const compared = new Set(matches.filter(({ passage }) => passage.standing === "compared").map(({ text }) => text));
-  return matches.filter(({ passage, text }) => !passage.standing || !compared.has(text));
+  const compared = new Set(matches.filter(({ span }) => span.kind === "compared").map(({ text }) => text));
+  return matches.filter(({ span, text }) => !span.kind || !compared.has(text));
 }
 
 function preferSameCase<T extends Match>(matches: T[]): T[] {

@@ -1,19 +1,19 @@
 import { createHash } from "node:crypto";
 import type { TextFile } from "../../source/files.ts";
-import { type Passage, type Range, rangesOf } from "./passage.ts";
-import { readPassages } from "./read-passages.ts";
-import { type Decoder, decode, read } from "./syntax/syntax.ts";
+import { readSpans } from "./read-spans.ts";
+import { type Range, rangesOf, type TextSpan } from "./span.ts";
+import { type Decoder, decode, decodeWithOffsets } from "./syntax/syntax.ts";
 
-/** An occurrence of the searched text. Its range is within `text`, the passage as decoded. */
+/** The range of a match is within `text`, which is its span as decoded. */
 export interface Match extends Range {
   id: string;
-  passage: Passage;
+  span: TextSpan;
   text: string;
   whole: boolean;
   sameCase: boolean;
 }
 
-/** Evens out differences that nobody sees or types. */
+/** This decoder evens out differences that nobody sees or types. */
 const typography: Decoder = {
   escapes: /\s+|\.\.\.|[‘’‚ʼ“”„‐‑–—\u00ad\u200b]/g,
   decode(token) {
@@ -28,13 +28,13 @@ const typography: Decoder = {
 /** Scripts written without spaces have a possible word boundary everywhere. */
 const WORD_CHARACTER = String.raw`[[\p{L}\p{N}\p{M}_]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]]`;
 const INSIDE_WORD = new RegExp(`(?<=${WORD_CHARACTER})${WORD_CHARACTER}`, "vy");
-/** Placeholders, tags and addresses within a text, whose parts are not words of it. */
+/** The parts of a placeholder, a tag or an address are not words of the text around them. */
 const EMBEDDED_CODE = /\{\{?\s?[\w.$]+\s?(?:\}\}?|,\s?\w+)|<\/?[a-z][^<>]*>|https?:\/\/\S+/gi;
 
-/** Finding a text and replacing it ask the same of a file, and parsing is most of their cost. */
+/** Finding a text and replacing it run the same search on a file, so it is cached. Parsing is most of its cost. */
 const lastSearch = new WeakMap<TextFile, { search: string; matches: Promise<Match[]> }>();
 
-/** Every occurrence of `search` in the file's visible text, ignoring case, in source order. */
+/** Finds every occurrence of `search` in the file's visible text, ignoring case, in source order. */
 export function matchesIn(file: TextFile, search: string): Promise<Match[]> {
   const last = lastSearch.get(file);
   const matches = last?.search === search ? last.matches : searchFile(file, search);
@@ -48,19 +48,19 @@ async function searchFile(file: TextFile, search: string): Promise<Match[]> {
   const lowerNeedle = lowerCase(needle);
   const fileHash = createHash("sha256").update(`${file.path}\0${file.content}\0${needle}\0`);
 
-  return ((await readPassages(file)) ?? []).flatMap((passage) => {
-    const raw = file.content.slice(passage.start, passage.end);
-    if (!lowerCase(decode(raw, [...passage.syntaxes, typography])).includes(lowerNeedle)) return [];
+  return ((await readSpans(file)) ?? []).flatMap((span) => {
+    const raw = file.content.slice(span.start, span.end);
+    if (!lowerCase(decode(raw, [...span.syntaxes, typography])).includes(lowerNeedle)) return [];
 
-    const visible = read(raw, passage.syntaxes);
-    const plain = read(visible.text, [typography]);
+    const visible = decodeWithOffsets(raw, span.syntaxes);
+    const plain = decodeWithOffsets(visible.text, [typography]);
     const whole = plain.text.trim().length === needle.length;
     return occurrences(lowerCase(plain.text), lowerNeedle).map((index) => {
       const start = plain.startOf(index);
-      const sourceOffset = passage.start + visible.startOf(start);
+      const sourceOffset = span.start + visible.startOf(start);
       return {
         id: fileHash.copy().update(`${sourceOffset}`).digest("hex").slice(0, 12),
-        passage,
+        span,
         text: visible.text,
         start,
         end: plain.endOf(index + needle.length - 1),
@@ -93,7 +93,7 @@ function occurrences(text: string, needle: string): number[] {
   return found;
 }
 
-/** Keeps every index in place: İ is the one letter whose lower case is longer. */
+/** Lowers the case but keeps every index in place. İ is the one letter whose lower case is longer. */
 function lowerCase(text: string): string {
   return text.replace(/[^İ]+/g, (part) => part.toLowerCase()).replaceAll("ς", "σ");
 }

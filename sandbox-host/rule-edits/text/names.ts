@@ -1,7 +1,7 @@
 import type { Attribute } from "../../sandbox/inside/markup/model.ts";
 
 /**
- * What a string's position says about it:
+ * A string's position in the code says how it is used:
  * - `rendered`: it is put on the page, whatever it looks like.
  * - `labelled`: its name suggests text, so it counts unless it looks like code.
  * - `unknown`: it counts only if it looks like prose.
@@ -47,7 +47,8 @@ export function usageOfName(name: string): Usage {
 /** Angular, Svelte and Astro are not read into the element model, and give only this part of it. */
 export type Tag = { name: string; attributes: Pick<Attribute, "name" | "literal">[] };
 
-export const literalOf = ({ attributes }: Tag, wanted: string) => attributes.find(({ name }) => name === wanted)?.literal;
+export const literalOf = ({ attributes }: Tag, wanted: string) =>
+  attributes.find(({ name }) => name === wanted)?.literal;
 
 export function usageOfAttribute(tag: Tag, attribute: string): Usage {
   const name = attribute.toLowerCase();

@@ -10,7 +10,7 @@ const CSS =
 const SVG_PATH = /^[Mm][\d\s.,-][\d\s.,MLHVCSQTAZmlhvcsqtaz-]*$/;
 const SQL = /^(?:SELECT|INSERT INTO|DELETE FROM|UPDATE \w+ SET|CREATE TABLE) /;
 
-/** Whether a string in this position is text for a visitor. */
+/** Tells whether a string in this position is text for a visitor. */
 export function isVisible(value: string, usage: Usage): boolean {
   if (usage === "rendered") return true;
   const text = value.trim();

@@ -1,7 +1,7 @@
 const SINGLE_QUOTES = "'‘’‚‛‹›`´";
 const DOUBLE_QUOTES = '"“”„‟«»「」';
 
-/** A character class. Any mark may pair with any other, because autocorrect curls only some of them. */
+/** This is a character class. Any mark may pair with any other, because autocorrect curls only some of them. */
 export const QUOTE = `[${SINGLE_QUOTES}${DOUBLE_QUOTES}]`;
 
 const LETTER = /[\p{L}\p{N}]/u;

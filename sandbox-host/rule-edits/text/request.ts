@@ -30,7 +30,7 @@ const MIDDLE = new RegExp(
 );
 const ENDING = new RegExp(`(${QUOTE})(?:[\\s,.!?]*${THANKS}){0,3}[\\s.!?…]*$`, "iu");
 
-/** Reads `Change "this" to "that"`. A message that asks for anything besides one replacement is undefined. */
+/** Reads `Change "this" to "that"`. A message that asks for anything besides one replacement gives undefined. */
 export function parseTextRequest(message: string): TextRequest | undefined {
   const trimmed = message.trim();
   const opening = OPENING.exec(trimmed);
@@ -52,7 +52,10 @@ function unquote(text: string, marks: string): string | undefined {
   return hasOnlyNestedQuotes(content, marks) ? content : undefined;
 }
 
-/** Beyond this a message is prose rather than one replacement; the cap also keeps the readings' total size linear. */
+/**
+ * With more connectors a message is prose rather than one replacement; the cap also keeps the readings' total size
+ * linear.
+ */
 const MAX_CONNECTORS = 8;
 
 const BARE_OPENING = new RegExp(`^${COMMAND}:? `, "iu");
@@ -65,7 +68,7 @@ const SECOND_REQUEST = new RegExp(
   "iu",
 );
 
-/** Every way to read `Change this to that`. Only the app's own text can tell which, if any, was meant. */
+/** Lists every way to read `Change this to that`. Only the app's own text can tell which, if any, was meant. */
 export function parseUnquotedRequest(message: string): TextRequest[] {
   const line = message.trim().replace(/\s+/g, " ");
   const opening = BARE_OPENING.exec(line)?.[0];

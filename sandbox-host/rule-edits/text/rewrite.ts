@@ -1,29 +1,29 @@
-import type { Passage, Range } from "./passage.ts";
-import { encode, type Reading, read } from "./syntax/syntax.ts";
+import type { Range, TextSpan } from "./span.ts";
+import { type DecodedText, decodeWithOffsets, encode } from "./syntax/syntax.ts";
 
 export interface Splice extends Range {
   text: string;
 }
 
-/** Harmless before the old text, but the start of an entity, a tag or an expression before some new ones. */
+/** These characters are harmless before the old text, but could start an entity, a tag or an expression with the new. */
 const JOINS_WHAT_FOLLOWS = /[&<{$\\]/;
 
-/** The changes to `source` that put `to` in each of the ranges of a passage's decoded text. */
-export function rewritePassage(source: string, passage: Passage, ranges: Range[], to: string): Splice[] {
-  const reading = read(source.slice(passage.start, passage.end), passage.syntaxes);
-  const edits = ranges.map((range) => keepCommonWords(reading.text, range, to));
-  const { requote } = passage;
+/** Gives the splices of `source` that put `to` in each of the ranges of a span's decoded text. */
+export function rewriteSpan(source: string, span: TextSpan, ranges: Range[], to: string): Splice[] {
+  const decodedText = decodeWithOffsets(source.slice(span.start, span.end), span.syntaxes);
+  const edits = ranges.map((range) => keepCommonWords(decodedText.text, range, to));
+  const { requote } = span;
   if (requote?.isNeededFor(to)) {
-    return [{ start: requote.start, end: requote.end, text: requote.write(applySplices(reading.text, edits)) }];
+    return [{ start: requote.start, end: requote.end, text: requote.write(applySplices(decodedText.text, edits)) }];
   }
-  return widen(reading, edits).map(({ start, end, text }) => ({
-    start: passage.start + reading.startOf(start),
-    end: passage.start + reading.endOf(end - 1),
-    text: encode(text, passage.syntaxes),
+  return widen(decodedText, edits).map(({ start, end, text }) => ({
+    start: span.start + decodedText.startOf(start),
+    end: span.start + decodedText.endOf(end - 1),
+    text: encode(text, span.syntaxes),
   }));
 }
 
-/** The splices are in order and do not overlap. */
+/** The splices must be in order and do not overlap. */
 export function applySplices(source: string, splices: Splice[]): string {
   const pieces = splices.map(({ start, text }, index) => source.slice(splices[index - 1]?.end ?? 0, start) + text);
   return pieces.join("") + source.slice(splices.at(-1)?.end ?? 0);
@@ -51,9 +51,9 @@ function keepCommonWords(text: string, { start, end }: Range, to: string): Splic
 }
 
 /** Extends edits over neighbours that must be encoded along with them, and joins those that then touch. */
-function widen(reading: Reading, edits: Splice[]): Splice[] {
-  const { text } = reading;
-  const splitsToken = (index: number) => index > 0 && reading.startOf(index) < reading.endOf(index - 1);
+function widen(decodedText: DecodedText, edits: Splice[]): Splice[] {
+  const { text } = decodedText;
+  const splitsToken = (index: number) => index > 0 && decodedText.startOf(index) < decodedText.endOf(index - 1);
   const widened: Splice[] = [];
   edits.forEach((edit, index) => {
     const previous = widened.at(-1);

@@ -15,18 +15,18 @@ export type OnlineJob = {
   mounts: Mount[];
   rules: EgressRules;
   onBlocked(blocked: BlockedHost): void;
-  /** The operator's certificate authorities. */
+  /** This file holds the operator's certificate authorities. */
   caFile: string | undefined;
-  /** False for a job that serves nothing itself, so that "localhost" can mean the host's. */
+  /** This is false for a job that serves nothing itself, so that "localhost" can mean the host's. */
   keepsOwnLoopback: boolean;
   descriptors?: (number | "pipe")[];
 };
 
-type Order = (proxyUrl: string) => { env: Record<string, string | undefined> };
+type BuildRequest = (proxyUrl: string) => { env: Record<string, string | undefined> };
 
 /**
- * A script of ours in a sandbox whose only way out is an egress proxy. It waits for `begin`, which is how secrets reach
- * it without appearing on a command line.
+ * Runs a script of ours in a sandbox whose only way out is an egress proxy. The script waits for `begin`, which is how
+ * secrets reach it without appearing on a command line.
  */
 export class OnlineService extends Service {
   private readonly proxy: EgressProxy;
@@ -63,13 +63,13 @@ export class OnlineService extends Service {
     this.proxy = new EgressProxy(rules, onBlocked);
   }
 
-  /** For a job that ends by itself. Says whether it succeeded. */
-  async runToEnd(order: Order, signal: AbortSignal): Promise<boolean> {
+  /** Runs a job that ends by itself, and says whether it succeeded. */
+  async runToEnd(buildRequest: BuildRequest, signal: AbortSignal): Promise<boolean> {
     const stop = () => void this.stop();
     signal.addEventListener("abort", stop);
     try {
       signal.throwIfAborted();
-      await this.begin(order);
+      await this.begin(buildRequest);
       await this.drained;
     } finally {
       signal.removeEventListener("abort", stop);
@@ -79,8 +79,8 @@ export class OnlineService extends Service {
     return this.child.exitCode === 0;
   }
 
-  /** Gives the proxy's address to `order`, and its result to the script. */
-  async begin(order: Order) {
+  /** Gives the proxy's address to `buildRequest`, and its result to the script. */
+  async begin(buildRequest: BuildRequest) {
     const listeners = await receiveListeners(this, this.forwardedPorts.length + 1);
     let proxyUrl = "";
     for (const [index, listener] of listeners.entries()) {
@@ -92,7 +92,7 @@ export class OnlineService extends Service {
       }
     }
     void this.ended.then(() => this.proxy.close());
-    const { env, ...rest } = order(proxyUrl);
+    const { env, ...rest } = buildRequest(proxyUrl);
     const proxying = { HTTP_PROXY: proxyUrl, HTTPS_PROXY: proxyUrl, NO_PROXY: this.directNames.join(",") };
     const lowerCase = Object.fromEntries(Object.entries(proxying).map(([name, value]) => [name.toLowerCase(), value]));
     this.child.send({ ...rest, env: { ...env, ...proxying, ...lowerCase, NODE_USE_ENV_PROXY: "1" } }, () => {});

@@ -6,7 +6,7 @@ import { getProxyForUrl } from "proxy-from-env";
 import { isLoopback } from "../../../worker/protocol/settings.ts";
 import type { Destination } from "./policy.ts";
 
-/** Our own parts talk to each other there, and a proxy's loopback would be another computer's. */
+/** Our own processes talk to each other on loopback, and a proxy's loopback would be another computer's. */
 const ALWAYS_DIRECT = "localhost,127.0.0.1,::1,[::1]";
 
 /** Sends this process's own calls through HTTPS_PROXY and HTTP_PROXY, except for NO_PROXY. Says whether one is set. */
@@ -14,7 +14,9 @@ export function followOperatorProxy(env = process.env): boolean {
   const given = (name: string) => env[name.toLowerCase()] || env[name];
   // People often leave the scheme out, as curl lets them.
   const address = (name: string) => given(name)?.replace(/^(?!\w+:\/\/)/, "http://");
-  const [HTTP_PROXY, HTTPS_PROXY, skipped] = [address("HTTP_PROXY"), address("HTTPS_PROXY"), given("NO_PROXY")];
+  const HTTP_PROXY = address("HTTP_PROXY");
+  const HTTPS_PROXY = address("HTTPS_PROXY");
+  const skipped = given("NO_PROXY");
   if (!HTTP_PROXY && !HTTPS_PROXY) return false;
   const NO_PROXY = skipped === "*" ? skipped : [skipped, ALWAYS_DIRECT].filter(Boolean).join();
   for (const [name, value] of Object.entries({ HTTP_PROXY, HTTPS_PROXY, NO_PROXY }))
@@ -23,7 +25,7 @@ export function followOperatorProxy(env = process.env): boolean {
   return true;
 }
 
-/** The operator's proxy for a sandbox's call, if it needs one. */
+/** Gives the operator's proxy for a sandbox's call, if it needs one. */
 export function proxyFor(url: URL): URL | undefined {
   return isLoopback(url.hostname) ? undefined : (URL.parse(getProxyForUrl(url.href)) ?? undefined);
 }
@@ -34,7 +36,7 @@ function proxyHeaders({ username, password }: URL): Record<string, string> {
 }
 
 /** Starts a request to the proxy itself. */
-export function askProxy(proxy: URL, options: http.RequestOptions) {
+export function requestViaProxy(proxy: URL, options: http.RequestOptions) {
   const headers = { ...options.headers, ...proxyHeaders(proxy) };
   return (proxy.protocol === "https:" ? https : http).request(proxy.origin, { ...options, headers, agent: false });
 }
@@ -42,7 +44,7 @@ export function askProxy(proxy: URL, options: http.RequestOptions) {
 export async function tunnelThrough(proxy: URL, { hostname, port }: Destination): Promise<Socket> {
   const path = `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
   const [{ statusCode }, socket, head] = await once(
-    askProxy(proxy, { method: "CONNECT", path, headers: { host: path } }).end(),
+    requestViaProxy(proxy, { method: "CONNECT", path, headers: { host: path } }).end(),
     "connect",
   );
   if (statusCode !== 200) {

@@ -5,9 +5,9 @@ export type Destination = { hostname: string; port: number };
 
 /** Each entry is a host name, with or without a port, or `*.domain`. */
 export type EgressRules = {
-  /** The operator's: may be on a private network. */
+  /** These entries are the operator's, and may be on a private network. */
   trusted: string[];
-  /** The user's: only ever reached at a public address. */
+  /** These entries are the user's, and are only ever reached at a public address. */
   publicOnly: string[];
 };
 
@@ -21,7 +21,7 @@ export function destinationOf(url: URL): Destination {
 export const formatDestination = ({ hostname, port }: Destination) =>
   (hostname.includes(":") ? `[${hostname}]` : hostname) + ([80, 443].includes(port) ? "" : `:${port}`);
 
-/** An entry that admits exactly this address's host and port. */
+/** Makes an entry that admits exactly this address's host and port. */
 export function ruleFor(address: string): string {
   const url = new URL(address);
   return `${url.hostname}:${destinationOf(url).port}`;
@@ -42,7 +42,7 @@ export const matchesRules = (rules: string[], destination: Destination) =>
 
 const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
 
-/** Told without a look-up, since even a DNS query could carry data out of a sandbox. */
+/** This goes by the name alone, without a look-up, since even a DNS query could carry data out of a sandbox. */
 const looksPrivate = (hostname: string) =>
   ipaddr.isValid(hostname)
     ? !isPublicAddress(hostname)

@@ -5,7 +5,7 @@ import { type Duplex, pipeline } from "node:stream";
 import { createProxyServer } from "httpxy";
 import type { BlockedHost } from "../../../worker/protocol/preview.ts";
 import { log } from "../../log.ts";
-import { askProxy, proxyFor, tunnelThrough } from "./operator-proxy.ts";
+import { proxyFor, requestViaProxy, tunnelThrough } from "./operator-proxy.ts";
 import { checkDestination, type Destination, destinationOf, type EgressRules, formatDestination } from "./policy.ts";
 
 const plainProxy = createProxyServer();
@@ -16,7 +16,7 @@ function join(client: Duplex, server: Socket) {
 }
 
 function relayThrough(proxy: URL, url: URL, request: IncomingMessage, response: ServerResponse) {
-  const outgoing = askProxy(proxy, { method: request.method, path: url.href, headers: request.headers });
+  const outgoing = requestViaProxy(proxy, { method: request.method, path: url.href, headers: request.headers });
   const onEnd = (error: unknown) => error && response.destroy();
   outgoing.on("error", onEnd).on("response", (answer) => {
     pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), onEnd);
@@ -24,7 +24,7 @@ function relayThrough(proxy: URL, url: URL, request: IncomingMessage, response: 
   pipeline(request, outgoing, onEnd);
 }
 
-/** A sandbox's one way out: an HTTP proxy on a port inside it, which reaches only what the rules admit. */
+/** The proxy is a sandbox's one way out. It listens on a port inside, and reaches only what the rules allow. */
 export class EgressProxy {
   private readonly rules: EgressRules;
   private readonly onBlocked: (blocked: BlockedHost) => void;
@@ -33,25 +33,25 @@ export class EgressProxy {
 
   private readonly http = createServer(async (request, response) => {
     const url = URL.parse(request.url ?? "");
-    const way = url?.protocol === "http:" ? await this.wayTo(url) : undefined;
-    if (!url || !way) return response.writeHead(403).end("This host is blocked in the preview.\n");
+    const route = url?.protocol === "http:" ? await this.routeTo(url) : undefined;
+    if (!url || !route) return response.writeHead(403).end("This host is blocked in the preview.\n");
     request.headers.host = url.host;
-    if (way instanceof URL) return relayThrough(way, url, request, response);
+    if (route instanceof URL) return relayThrough(route, url, request, response);
     request.url = url.pathname + url.search;
-    const target = { host: way, hostname: way, port: destinationOf(url).port };
+    const target = { host: route, hostname: route, port: destinationOf(url).port };
     await plainProxy.web(request, response, { target }).catch(() => response.destroy());
   }).on("connect", async (request, client, head) => {
     client.on("error", () => client.destroy());
     const url = URL.parse(`https://${request.url}`);
-    const way = url && (await this.wayTo(url));
-    if (!way) return client.end("HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n");
+    const route = url && (await this.routeTo(url));
+    if (!route) return client.end("HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n");
     try {
-      const server = await this.open(way, destinationOf(url));
+      const server = await this.open(route, destinationOf(url));
       client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
       server.write(head);
       join(client, server);
     } catch (err) {
-      if (way instanceof URL) log.warn({ err }, "The operator's proxy did not pass a connection on");
+      if (route instanceof URL) log.warn({ err }, "The operator's proxy did not pass a connection on");
       client.destroy();
     }
   });
@@ -84,16 +84,17 @@ export class EgressProxy {
     return socket.once("close", () => this.sockets.delete(socket));
   }
 
-  private async open(way: string | URL, destination: Destination): Promise<Socket> {
-    if (way instanceof URL) return this.track(await tunnelThrough(way, destination));
-    const server = this.dial(way, destination.port);
+  private async open(route: string | URL, destination: Destination): Promise<Socket> {
+    if (route instanceof URL) return this.track(await tunnelThrough(route, destination));
+    const server = this.dial(route, destination.port);
     await once(server, "connect");
     return server;
   }
 
-  /** The address to connect to, or the operator's proxy. Undefined for what is not admitted. */
-  private async wayTo(url: URL): Promise<string | URL | undefined> {
-    const [destination, proxy] = [destinationOf(url), proxyFor(url)];
+  /** Gives the address to connect to, or the operator's proxy. Returns undefined if the destination is not allowed. */
+  private async routeTo(url: URL): Promise<string | URL | undefined> {
+    const destination = destinationOf(url);
+    const proxy = proxyFor(url);
     const decision = await checkDestination(this.rules, destination);
     if ("address" in decision) return proxy ?? decision.address;
     // A company's network often leaves public names to its proxy.

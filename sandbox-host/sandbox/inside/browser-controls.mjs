@@ -23,7 +23,7 @@ export function watchControls(targets) {
   Object.defineProperty(window, Symbol.for("reshape.controls"), { value: state });
 }
 
-/** What can be clicked or typed in right now, each with the steps that would try it and the code behind it. */
+/** Lists what can be clicked or typed in right now, each with the steps that would try it and the code behind it. */
 export function listControls() {
   const MAX_CONTROLS = 150;
   const MAX_ALIKE = 2;
@@ -48,7 +48,7 @@ export function listControls() {
     );
   }
 
-  /** The React components around an element, and the functions that the nearest were given. */
+  /** Names the React components around an element, and lists the functions that the nearest were given. */
   function componentsOf(element) {
     const found = { names: [], handed: [] };
     for (let fiber = internal(element, "__reactFiber")?._debugOwner; fiber && found.names.length < 4; ) {
@@ -67,9 +67,17 @@ export function listControls() {
     if (field.type === "range") return field.value === (field.max || "100") ? field.min || "0" : field.max || "100";
     const soon = new Date(Date.now() + 30 * 86_400_000).toISOString();
     const samples = {
-      ...{ email: "check@example.com", url: "https://example.com", tel: "5550100", color: "#336699", time: "12:00" },
-      ...{ number: field.min || "2", date: soon.slice(0, 10), month: soon.slice(0, 7), search: "a" },
-      ...{ "datetime-local": soon.slice(0, 16), password: "Example-text-1" },
+      email: "check@example.com",
+      url: "https://example.com",
+      tel: "5550100",
+      color: "#336699",
+      time: "12:00",
+      number: field.min || "2",
+      date: soon.slice(0, 10),
+      month: soon.slice(0, 7),
+      search: "a",
+      "datetime-local": soon.slice(0, 16),
+      password: "Example-text-1",
     };
     const name = `${targets.labelOf(field)} ${field.name}`;
     const guess = /search|filter|find/i.test(name) ? "a" : /zip|post.?code/i.test(name) ? "12345" : "Example text";
@@ -94,7 +102,7 @@ export function listControls() {
       return [stepOn(element, "click"), ...(hasKeys ? [stepOn(element, "press", "ArrowDown")] : [])];
     const sendsItself = element.form && !element.form.querySelector("button:not([type=button]), [type=submit]");
     const keys = [(hasKeys || sendsItself) && "Enter", types.some((type) => /blur|change/.test(type)) && "Tab"];
-    // A search is tried with nothing found, then with much.
+    // A search field is tried first with no results, and then with many.
     const findsNothing = sampleFor(element) === "a" ? [stepOn(element, "fill", "qzx")] : [];
     return [...findsNothing, fill(element), ...keys.filter(Boolean).map((key) => stepOn(element, "press", key))];
   }
@@ -116,7 +124,7 @@ export function listControls() {
     const isControl = element.matches(targets.CONTROL) ? element.localName !== "label" : own.length > 0;
     if (!isControl || element.matches("form, [type=file], [download], [target=_blank]") || !isVisible(element))
       continue;
-    // Filling its form may be what enables it.
+    // A disabled submit button stays in, since filling its form may enable it.
     if ((element.matches(":disabled") && !isSubmit(element)) || (isModal && !overlay.contains(element))) continue;
     const handlers = [...own, ...(element.form ? handlersOf(element.form) : [])];
     const { names, handed } = componentsOf(element);
@@ -161,7 +169,7 @@ export function listControls() {
 
 /**
  * Gets a step's element ready for the mouse or the keyboard. Returns its present label, and a point on it for a click.
- * `isDone` if no key could have done the step. Null if the element is gone or covered.
+ * `isDone` is set if the step had to be done here. Returns null if the element is gone or covered.
  */
 export function prepareAction({ action, target, value, maySave }) {
   const state = window[Symbol.for("reshape.controls")];
@@ -200,7 +208,7 @@ export function prepareAction({ action, target, value, maySave }) {
   element.focus();
   if (action === "press") return aim;
   if (element.matches("select, [type=range], [type=color], [type^=date], [type=time], [type=month], [type=week]")) {
-    // Through the prototype, or React would take it for its own doing.
+    // The value is set through the prototype, or React would take the change for its own.
     Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), "value").set.call(element, value);
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
     return { ...aim, isDone: true };
@@ -210,7 +218,7 @@ export function prepareAction({ action, target, value, maySave }) {
   return aim;
 }
 
-/** What the page shows of a change that is no script: which of its words, which marked files, and which styles. */
+/** Reads what the page shows of a change outside scripts: which of its words, which marked files, and which styles. */
 export function readTraces(words) {
   const tidy = (text) => text.replace(/\s+/g, " ");
   const { targets, messages } = window[Symbol.for("reshape.controls")];
@@ -237,14 +245,17 @@ export function readTraces(words) {
   };
 }
 
-/** From an element, or from part of its description. A step on what lies inside a control is a step on that control. */
+/**
+ * Describes an element, given itself or part of its description. A step on what lies inside a control is a step on that
+ * control.
+ */
 export function describeElement(wanted) {
   const { targets } = window[Symbol.for("reshape.controls")];
   const element = wanted instanceof Element ? wanted : targets.find(wanted);
   return element && targets.describe(element.closest(targets.CONTROL) ?? element);
 }
 
-/** Each text and each field's content, as one line. */
+/** Lists each text and each field's content, as one line. */
 export function shownTexts() {
   const { targets } = window[Symbol.for("reshape.controls")];
   const texts = targets

@@ -30,7 +30,7 @@ export function trackQueuedWork() {
   window.setTimeout = (callback, delay = 0, ...values) => {
     const id = set(callback, delay, ...values);
     if (!(delay <= SHORT_MS)) return id;
-    // Only the first of its kind counts, or a clock would keep the page busy for ever.
+    // Only the first timer of its kind counts, or a clock would keep the page busy for ever.
     const kind = `${delay} ${callback}`;
     if (seen.has(kind)) return id;
     seen.add(kind);
@@ -86,7 +86,7 @@ export async function readPageState() {
     "script, style, noscript, template, vite-error-overlay, nextjs-portal, astro-dev-toolbar, .tsqd-parent-container, .TanStackRouterDevtools";
   const PICTURE_OR_CONTROL = /^(img|svg|canvas|video|audio|iframe|embed|object|input|textarea|select|button|progress)$/;
 
-  /** Whether anything under `parent` can be seen, in shadow trees too. Opacity is ignored, since pages fade in. */
+  /** Tells whether anything under `parent` can be seen, in shadow trees too. Opacity is ignored, since pages fade in. */
   function shows(parent) {
     return [...parent.childNodes].some((node) => {
       if (node.nodeType === Node.TEXT_NODE) {

@@ -15,7 +15,7 @@ export function watchForPictures() {
   };
 }
 
-/** Says whether it did, which is worth its time only in a long page that watches for it. */
+/** Scrolls through a long page that watches for scrolling, and says whether it did. */
 export async function scrollThroughPage() {
   const MAX_SCREENS = 5;
   const screens = Math.min(MAX_SCREENS, Math.ceil(document.documentElement.scrollHeight / innerHeight));
@@ -60,7 +60,7 @@ export async function prepareForPicture() {
   return { pageHeight: document.documentElement.scrollHeight, hasDialog, isComplete };
 }
 
-/** Where something moves that no style rule can stop, in the picture's coordinates. */
+/** Finds where something moves that no style rule can stop, in the picture's coordinates. */
 export function animatedAreas(isOneScreen) {
   const MAX_AREAS = 200;
   // Taking the picture touches each text field twice, to hide its caret.

@@ -10,18 +10,21 @@ import { json } from "node:stream/consumers";
 const HEADER = "x-reshape-check";
 const PEER_MS = 5_000;
 /** Vite loads its settings, with all that they import, from `.vite-temp`. */
-const NOT_THE_PROJECTS = /^$|^(node|about|rsc|evalmachine)[:.]|node_modules(?!\/\.vite-temp)|\[(turbopack|externals)/;
+const FOREIGN_SCRIPT = /^$|^(node|about|rsc|evalmachine)[:.]|node_modules(?!\/\.vite-temp)|\[(turbopack|externals)/;
 
 /** @type {import("node:inspector").Session | undefined} */
 let session;
-/** What each script ran as it loaded. `isStartUp` if no request had come yet. @type {Map<string, ScriptCoverage & { isStartUp: boolean }>} */
+/**
+ * This records what each script ran as it loaded. `isStartUp` is set if no request had come yet.
+ * @type {Map<string, ScriptCoverage & { isStartUp: boolean }>}
+ */
 const firstRuns = new Map();
 /** @type {Map<string, string | undefined>} */
 const mapAddresses = new Map();
 let hasListened = false;
 
-/** A session within its own process answers at once. @param {string} method @param {object} [values] @returns {any} */
-function ask(method, values) {
+/** An inspector session within its own process answers at once. @param {string} method @param {object} [values] @returns {any} */
+function callInspector(method, values) {
   let answer;
   session?.post(method, values, (_error, result) => (answer = result));
   return answer;
@@ -32,16 +35,16 @@ export function startCoverage() {
   const { Session } = createRequire(import.meta.url)("node:inspector");
   session = new Session();
   session?.connect();
-  ask("Profiler.enable");
-  ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  callInspector("Profiler.enable");
+  callInspector("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
 }
 
-/** What has run since the last call. @returns {ScriptCoverage[]} */
-function take(isStartUp = false) {
+/** Gives what has run since the last call. @returns {ScriptCoverage[]} */
+function takeCoverage(isStartUp = false) {
   /** @type {ScriptCoverage[]} */
-  const all = ask("Profiler.takePreciseCoverage")?.result ?? [];
+  const all = callInspector("Profiler.takePreciseCoverage")?.result ?? [];
   const ours = new URL(".", import.meta.url).href;
-  const scripts = all.filter(({ url }) => !NOT_THE_PROJECTS.test(url) && !url.startsWith(ours));
+  const scripts = all.filter(({ url }) => !FOREIGN_SCRIPT.test(url) && !url.startsWith(ours));
   for (const script of scripts)
     if (!firstRuns.has(script.scriptId)) firstRuns.set(script.scriptId, { ...script, isStartUp });
   return scripts;
@@ -51,12 +54,12 @@ function take(isStartUp = false) {
 function readScript(scriptId) {
   if (session?.listenerCount("Debugger.scriptParsed") === 0) {
     session.on("Debugger.scriptParsed", ({ params }) => {
-      if (!NOT_THE_PROJECTS.test(params.url)) mapAddresses.set(params.scriptId, params.sourceMapURL);
+      if (!FOREIGN_SCRIPT.test(params.url)) mapAddresses.set(params.scriptId, params.sourceMapURL);
     });
-    ask("Debugger.enable");
-    ask("Debugger.setSkipAllPauses", { skip: true });
+    callInspector("Debugger.enable");
+    callInspector("Debugger.setSkipAllPauses", { skip: true });
   }
-  const source = ask("Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
+  const source = callInspector("Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
   const address = mapAddresses.get(scriptId);
   if (!address || address.startsWith("data:")) return { source, map: address || undefined };
   try {
@@ -79,7 +82,7 @@ function ownAnswers(question, subject, { startsWhenAsked, mapOf }) {
     return subject.startsWith(`${process.pid}.`) ? [readScript(subject.slice(subject.indexOf(".") + 1))] : [];
   if (question === "ping") return [];
   if (startsWhenAsked) startCoverage();
-  const scripts = take();
+  const scripts = takeCoverage();
   return (question === "start-up" ? [...firstRuns.values()] : scripts).map(named);
 }
 
@@ -92,7 +95,7 @@ function askPeers(peersFile, path, question) {
   return [...new Set(ports.values())].map(
     (port) =>
       new Promise((resolve) => {
-        // A peer that hangs at a ping is the news, so that one is waited for.
+        // A ping is meant to find a peer that hangs, so it has no timeout.
         const signal = question === "ping" ? undefined : AbortSignal.timeout(PEER_MS);
         const options = { host: "127.0.0.1", port, path, headers, agent: false, signal };
         get(options, (answer) => resolve(json(answer).catch(() => []))).on("error", () => resolve([]));
@@ -101,7 +104,7 @@ function askPeers(peersFile, path, question) {
 }
 
 /** @param {Options} options */
-export function answerTheCheck(options) {
+export function serveCheckRequests(options) {
   const { peersFile } = options;
   const { emit } = Server.prototype;
   /** @this {Server} @param {string} event @param {any[]} values */
@@ -109,7 +112,7 @@ export function answerTheCheck(options) {
     const address = event === "listening" && this.address();
     if (address && typeof address === "object") {
       if (peersFile) appendFileSync(peersFile, `${process.pid} ${address.port}\n`);
-      if (!hasListened) process.nextTick(take, true);
+      if (!hasListened) process.nextTick(takeCoverage, true);
       hasListened = true;
     }
     const [request, response] = values;

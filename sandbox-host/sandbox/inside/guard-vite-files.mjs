@@ -10,7 +10,7 @@ const PAGE_OR_MEDIA = /\.(html?|a?png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|og
 const STYLES = /\.(p?css|s[ac]ss|less|styl)$/i;
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro|mdx)$/i;
 
-/** The pages that Vite has served, by file. @type {Map<string, string>} */
+/** This holds the pages that Vite has served, by file. @type {Map<string, string>} */
 const pages = new Map();
 
 /** @param {string} path */

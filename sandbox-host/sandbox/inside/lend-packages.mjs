@@ -2,13 +2,13 @@
 import { constants, cpSync, existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
-import { giveWay } from "./give-way.mjs";
+import { lowerPriority } from "./low-priority.mjs";
 
 const { lent, packages } = /** @type {import("./protocol.ts").LendRequest} */ (await json(process.stdin));
 
 const CACHE = /^\.(cache|tmp|vite.*)$/;
 
-/** A real folder of links, since tools write their caches beside the packages. @param {string} from @param {string} path */
+/** Makes a real folder of links, since tools write their caches beside the packages. @param {string} from @param {string} path */
 function link(from, path) {
   mkdirSync(path, { recursive: true });
   for (const entry of readdirSync(join(from, path), { withFileTypes: true })) {
@@ -20,7 +20,11 @@ function link(from, path) {
   }
 }
 
-/** The running app rewrites its caches meanwhile. Where the disk can, the copies share their blocks. @param {string} from @param {string} path */
+/**
+ * Caches are left out, since the running app rewrites them meanwhile. Where the disk can, the copies share their
+ * blocks.
+ * @param {string} from @param {string} path
+ */
 function copy(from, path) {
   mkdirSync(path, { recursive: true });
   for (const name of readdirSync(join(from, path)).filter((entry) => !CACHE.test(entry)))
@@ -31,7 +35,7 @@ function copy(from, path) {
     });
 }
 
-if (packages === "copy") giveWay();
+if (packages === "copy") lowerPriority();
 for (const { from, path } of lent) {
   rmSync(path, { recursive: true, force: true });
   if (!existsSync(join(from, path))) continue;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 
 const LISTENING = /^\s*\d+: \w+:(\w{4}) \S+ 0A /gm;
-/** The kernel hands these out when a program leaves its port to chance. */
-const FIRST_CHANCE_PORT = 32_768;
+/** The kernel hands out ports from here up when a program asks for any free one. */
+const FIRST_EPHEMERAL_PORT = 32_768;
 const isDebugger = (/** @type {number} */ port) => port >= 9_229 && port <= 9_239;
 
 const listening = () =>
@@ -17,5 +17,5 @@ export function watchPorts() {
   return () =>
     listening()
       .filter((port) => !ours.has(port) && !isDebugger(port))
-      .map((port) => [port, port < FIRST_CHANCE_PORT ? port : 0]);
+      .map((port) => [port, port < FIRST_EPHEMERAL_PORT ? port : 0]);
 }

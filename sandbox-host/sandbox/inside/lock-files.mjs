@@ -7,7 +7,7 @@ export const ARCHIVE = /https?:\/\/[^\s"]{1,500}?\/((?:@[\w.-]+(?:\/|%2f))?[\w.-
 /**
  * Points the lock files at the registry in use. The host puts the project's own back afterwards.
  * @param {string} folder
- * @param {import("./protocol.ts").InstallOptions} order
+ * @param {import("./protocol.ts").InstallOptions} request
  */
 export function redirectLockFiles(folder, { lockFiles, registry, reachableRegistries }) {
   const redirect = (/** @type {string} */ address, /** @type {string} */ archive) =>

@@ -14,7 +14,7 @@ const PRIVATE = /^(\.(?!well-known$)|node_modules$|(package(-lock)?\.json|yarn\.
 /** @param {string} folder */
 const entriesOf = (folder) => readdirSync(folder, { withFileTypes: true });
 
-/** The shallowest folder below `top` into which the build has written a page. @param {string} top @param {number} since */
+/** Finds the shallowest folder below `top` into which the build has written a page. @param {string} top @param {number} since */
 function findOutput(top, since) {
   for (let level = [top], depth = 0; depth < MAX_DEPTH; depth++) {
     level = level.flatMap((folder) =>

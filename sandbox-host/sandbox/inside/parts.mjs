@@ -10,12 +10,12 @@ import { setTimeout } from "node:timers/promises";
 const POLL_MS = 50;
 const RELEASE_TRIES = 40;
 /** A process that opens no port by then is taken to need none. */
-const PORT_PATIENCE_MS = 60_000;
+const PORT_TIMEOUT_MS = 60_000;
 /** A file watcher stays alive when the program under it has crashed. */
 const WATCHER_GAVE_UP = /\[nodemon\] app crashed|^Failed running '|^Node\.js v\d+\.\d+\.\d+$/;
 
 /**
- * @param {{ report(news: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean }} surroundings
+ * @param {{ report(message: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean }} surroundings
  * Only a sandbox ends process groups along with us, so without one a part cannot have its own, nor restart alone.
  */
 export function partsRunner({ report, openPorts, ownGroups }) {
@@ -34,7 +34,8 @@ export function partsRunner({ report, openPorts, ownGroups }) {
       detached: ownGroups,
       stdio: [until === "exit" ? "ignore" : "pipe", "pipe", "inherit"],
     });
-    let [isStopping, hasSaidReady] = [false, false];
+    let isStopping = false;
+    let hasLoggedReady = false;
     const fail = () => {
       if (isStopping) return;
       report({ type: "part", name, status: "failed" });
@@ -42,7 +43,7 @@ export function partsRunner({ report, openPorts, ownGroups }) {
     };
     const lines = createInterface({ input: child.stdout ?? process.stdin }).on("line", (line) => {
       console.log(`[${name}] ${line}`);
-      hasSaidReady ||= typeof until === "object" && line.includes(until.line);
+      hasLoggedReady ||= typeof until === "object" && line.includes(until.line);
       if (until !== "exit" && WATCHER_GAVE_UP.test(line)) fail();
     });
     const closed = once(lines, "close");
@@ -64,16 +65,16 @@ export function partsRunner({ report, openPorts, ownGroups }) {
       try {
         process.kill(-Number(child.pid), "SIGKILL");
       } catch {
-        // It has ended by itself.
+        // The process has ended by itself.
       }
       // The shell ends before the server under it has let go of its port.
       await ended;
       for (let tries = 0; tries < RELEASE_TRIES && openPorts().some((port) => own.includes(port)); tries++)
         await setTimeout(POLL_MS);
     });
-    const deadline = Date.now() + PORT_PATIENCE_MS;
+    const deadline = Date.now() + PORT_TIMEOUT_MS;
     const hasPort = () => Date.now() > deadline || openPorts().some((port) => !known.has(port));
-    while (until !== "started" && !(until === "port" ? hasPort() : hasSaidReady)) await setTimeout(POLL_MS);
+    while (until !== "started" && !(until === "port" ? hasPort() : hasLoggedReady)) await setTimeout(POLL_MS);
     own.push(...openPorts().filter((port) => !known.has(port)));
     report({ type: "part", name, status: "running" });
   }
@@ -88,5 +89,5 @@ export function partsRunner({ report, openPorts, ownGroups }) {
   };
 }
 
-/** The page's own variables are put into ours later, and are not for the others. */
+/** The page's variables are added to this process later, and the other parts must not inherit them. */
 const startingEnv = { ...process.env };

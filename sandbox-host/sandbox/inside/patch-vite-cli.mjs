@@ -5,7 +5,8 @@ import modules from "node:module";
 import { guardFiles, REVIEWER_HEADER } from "./guard-vite-files.mjs";
 
 const CALL = "await createServer({";
-const NOT_GUARDED = "This app's dev server cannot be kept from handing out the project's files, so it is closed to reviewers.";
+const NOT_GUARDED =
+  "This app's dev server cannot be kept from handing out the project's files, so it is closed to reviewers.";
 
 let hasPlugins = false;
 
@@ -23,7 +24,9 @@ function refuseReviewersWithoutPlugins() {
   Server.prototype.emit = function (event, ...values) {
     const [request, response] = values;
     if (!hasPlugins && event === "listening")
-      console.warn("The patch reshape:vite-cli does not apply to this Vite: it has no source marks, and refuses reviewers.");
+      console.warn(
+        "The patch reshape:vite-cli does not apply to this Vite: it has no source marks, and refuses reviewers.",
+      );
     if (hasPlugins || event !== "request" || !request.headers[REVIEWER_HEADER])
       return Reflect.apply(emit, this, [event, ...values]);
     response.writeHead(503, { "content-type": "text/plain" }).end(NOT_GUARDED);

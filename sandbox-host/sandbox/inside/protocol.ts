@@ -1,4 +1,4 @@
-// What the host sends to the scripts in this folder.
+// These types describe what the host and the scripts in this folder send each other.
 import type { BASIC_COOKIE } from "../../../worker/protocol/host.ts";
 
 export type BasicCookie = typeof BASIC_COOKIE;
@@ -14,22 +14,22 @@ export type CommandRequest = {
   values?: string[];
   homeFiles?: Record<string, string>;
   install?: InstallOptions;
-  /** It then gets only the processor time that nothing else wants. */
+  /** A background command gets only the processor time that nothing else wants. */
   isBackground?: boolean | undefined;
 };
 
-/** A service, a set-up step or a process that is started before the one that serves the page. */
+/** A part is a service, a set-up step or a process that is started before the one that serves the page. */
 export type Part = {
   name: string;
   cwd: string;
   command: string;
   env: Record<string, string>;
-  /** What the next part waits for. */
+  /** The next part starts once this has happened. */
   until: "exit" | "port" | "started" | { line: string };
   mayFail?: boolean;
 };
 
-/** Lines of JSON on descriptor 4. */
+/** Reports are lines of JSON on descriptor 4. */
 export type ServeReport =
   | { type: "part"; name: string; status: "starting" | "running" | "done" | "failed" }
   | { type: "ports"; ports: number[] }
@@ -37,7 +37,7 @@ export type ServeReport =
 
 export type ServeRequest = {
   parts: Part[];
-  /** The one that the page's process is given as PORT, unless a part has taken it. */
+  /** The page's process is given this as PORT, unless a part has taken it. */
   port: number | undefined;
   cwd: string;
   start: Start;
@@ -46,18 +46,18 @@ export type ServeRequest = {
   basePaths: string[];
   hostName: string | null;
   fallbackAfterMs: number;
-  /** Whatever listens in its network is then the app's. */
+  /** With a network of its own, whatever listens there is the app's. */
   ownsNetwork: boolean;
 };
 
 /** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
 export type LendRequest = { lent: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
 
-/** The check's questions to a dev server. The header is one that no preview request can bring. */
+/** The check asks a dev server its questions under this header, which no preview request can bring. */
 export type CheckHeader = "x-reshape-check";
 export type CheckQuestion = "ping" | "coverage" | "start-up" | "script" | "map";
 
-/** Marks a request that came through a review link. */
+/** This header marks a request that came through a review link. */
 export type ReviewerHeader = "x-reshape-reviewer";
 
 /** `builtSince` is in ms since 1970. Without it, the folder itself is the site. */

@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { giveWay } from "./give-way.mjs";
 import { endWithHost, handOver } from "./handover.mjs";
 import { redirectLockFiles } from "./lock-files.mjs";
+import { lowerPriority } from "./low-priority.mjs";
 
 /** @type {{ env: Record<string, string> } & import("./protocol.ts").CommandRequest} */
 const {
@@ -17,7 +17,7 @@ const {
   isBackground,
 } = await handOver(process.argv.slice(2).map(Number));
 endWithHost();
-if (isBackground) giveWay();
+if (isBackground) lowerPriority();
 
 mkdirSync(`${env.HOME}`, { recursive: true });
 for (const [name, content] of Object.entries(homeFiles)) writeFileSync(`${env.HOME}/${name}`, content);

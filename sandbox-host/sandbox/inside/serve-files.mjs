@@ -10,7 +10,7 @@ import { addMarks, projectPath } from "./marks.mjs";
 const NOT_FOUND = '<!doctype html><html lang="en"><title>Not found</title><p>This site has no page at this address.';
 const DECLARES_ENCODING = /<meta\s[^>]*charset\s*=/i;
 
-/** In any letter case, as Windows and macOS would find it. @param {string} folder */
+/** Finds a folder's index page in any letter case, as Windows and macOS would. @param {string} folder */
 async function indexIn(folder) {
   const names = (await readdir(folder).catch(() => [])).filter((name) => /^index\.html?$/i.test(name));
   return names
@@ -19,14 +19,14 @@ async function indexIn(folder) {
     .map((name) => join(folder, name));
 }
 
-/** The first of these pages, with source marks and every other byte as it is. @param {string[]} files @param {string} workspace */
+/** Reads the first of these pages, with source marks and every other byte as it is. @param {string[]} files @param {string} workspace */
 async function markedPage(files, workspace) {
   for (const file of files.filter((name) => /\.html?$/i.test(name))) {
     const bytes = projectPath(workspace, file) && (await readFile(file).catch(() => undefined));
     if (!bytes) continue;
     const encoding = isUtf8(bytes) ? "utf8" : "latin1";
     const text = bytes.toString(encoding);
-    // A page's own word is left to the browser. For one without, web hosts say UTF-8.
+    // An encoding that the page declares is left to the browser. Without one, web hosts say UTF-8.
     const type = encoding === "utf8" && !DECLARES_ENCODING.test(text) ? "text/html;charset=utf-8" : "text/html";
     return { type, body: Buffer.from(await addMarks(text, workspace, file), encoding) };
   }

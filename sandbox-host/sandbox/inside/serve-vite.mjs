@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire, enableCompileCache, flushCompileCache } from "node:module";
 import { pathToFileURL } from "node:url";
-import { answerTheCheck, startCoverage } from "./coverage.mjs";
-import { giveBackMemory } from "./give-back-memory.mjs";
+import { serveCheckRequests, startCoverage } from "./coverage.mjs";
 import { guardFiles } from "./guard-vite-files.mjs";
 import { lastEditWins } from "./last-edit-wins.mjs";
 import { sourceMarks } from "./marks-vite.mjs";
 import { patchViteClient } from "./patch-vite-client.mjs";
+import { shrinkIdleHeap } from "./shrink-idle-heap.mjs";
 
-/** Takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
+/** This plugin takes out what ties the page's hot reload to an address that the browser cannot reach. @type {import("vite").Plugin} */
 const previewable = {
   name: "reshape:preview",
   enforce: "post",
@@ -18,7 +18,7 @@ const previewable = {
     config.server = { ...rest, ws: { path: "/__preview_hmr" } };
   },
   configResolved({ server }) {
-    // Certificate plugins set this later still. The preview's own address has whatever encryption there is.
+    // Certificate plugins set `https` even later. The preview's own address has whatever encryption there is.
     Object.defineProperty(server, "https", { get: () => undefined, set() {} });
   },
 };
@@ -35,12 +35,12 @@ const usePagePort = patchViteClient({
 /** @type {Map<string, string>} */
 const sourceMaps = new Map();
 
-/** Maps are two thirds of what a page downloads, so only the check gets them. @type {import("vite").Plugin} */
-const mapsForTheCheck = {
+/** Source maps are two thirds of what a page downloads, so only the check gets them. @type {import("vite").Plugin} */
+const withholdSourceMaps = {
   name: "reshape:source-maps",
   enforce: "post",
   configResolved({ configFileDependencies }) {
-    // Settings that import the project's own files may hold its back end.
+    // A Vite config that imports the project's own files may hold its back end.
     if (configFileDependencies.length > 1) startCoverage();
   },
   transform(code, id, options) {
@@ -61,7 +61,7 @@ const mapsForTheCheck = {
 export async function serveVite({ mode, base, config }, workspace, sharedModules, peersFile) {
   // The next start of this session is then spared compiling Vite itself.
   enableCompileCache(`${process.env.HOME}/.compile-cache`);
-  answerTheCheck({ peersFile, mapOf: (path) => sourceMaps.get(`${realpathSync(workspace)}/${path}`) });
+  serveCheckRequests({ peersFile, mapOf: (path) => sourceMaps.get(`${realpathSync(workspace)}/${path}`) });
   const loaded = await import(pathToFileURL(createRequire(`${process.cwd()}/`).resolve("vite")).href);
   /** @type {typeof import("vite")} */
   const vite = loaded.default ?? loaded;
@@ -75,8 +75,8 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       // Vite exports its version from 3 on.
       !vite.version && usePagePort,
       lastEditWins(),
-      mapsForTheCheck,
-      giveBackMemory,
+      withholdSourceMaps,
+      shrinkIdleHeap,
       guardFiles,
       sourceMarks(realpathSync(workspace), vite.parseSync),
     ],
@@ -85,7 +85,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
       strictPort: false,
       open: false,
       cors: false,
-      // Compiles the app while the browser is still on its way.
+      // The warm-up compiles the app while the browser is still on its way.
       warmup: { clientFiles: existsSync("index.html") ? ["./index.html"] : [] },
       fs: { allow: [workspace, sharedModules] },
       // Without this the watcher loses a second write that comes within 50 ms of the first.
@@ -96,7 +96,7 @@ export async function serveVite({ mode, base, config }, workspace, sharedModules
   console.log("Vite is ready");
   // A sandbox is killed, so Node never gets to do this as it ends.
   setTimeout(flushCompileCache, 3_000);
-  // Read anew each time, since Vite replaces its server when its settings change.
+  // The address is read anew each time, since Vite replaces its server when its settings change.
   return {
     address: () => server.httpServer?.address(),
     restartsItself: server.config.configFileDependencies.length > 1,

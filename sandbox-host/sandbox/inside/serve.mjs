@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { mkdirSync, readFileSync, realpathSync, writeFileSync, writeSync } from "node:fs";
 import http from "node:http";
 import { createInterface } from "node:readline";
-import { answerTheCheck } from "./coverage.mjs";
+import { serveCheckRequests } from "./coverage.mjs";
 import { findPage } from "./find-page.mjs";
+import { forwardPorts } from "./forward-ports.mjs";
 import { endWithHost, handOver } from "./handover.mjs";
-import { joinPorts } from "./join-ports.mjs";
 import { watchPorts } from "./listening-ports.mjs";
 import { partsRunner } from "./parts.mjs";
 import { serveFiles } from "./serve-files.mjs";
@@ -28,17 +28,21 @@ const {
   hostName,
   fallbackAfterMs,
   ownsNetwork,
-  ...order
+  ...request
 } = await handOver(process.argv.slice(2).map(Number));
 endWithHost();
 mkdirSync(`${env.HOME}`, { recursive: true });
 
-const [portsFile, peersFile] = [`${env.HOME}/.ports`, `${env.HOME}/.ports.http`];
+const portsFile = `${env.HOME}/.ports`;
+const peersFile = `${env.HOME}/.ports.http`;
 for (const file of [portsFile, peersFile]) writeFileSync(file, "");
-const report = (/** @type {import("./protocol.ts").ServeReport} */ news) =>
-  void writeSync(4, `${JSON.stringify(news)}\n`);
+const report = (/** @type {import("./protocol.ts").ServeReport} */ message) =>
+  void writeSync(4, `${JSON.stringify(message)}\n`);
 
-/** One, and the last: Next.js hands no other on to its server. @param {Record<string, string>} own */
+/**
+ * Next.js passes only the last --import to its server process, so ours is a single one, and comes last.
+ * @param {Record<string, string>} own
+ */
 function withPreload(own) {
   const settings = new URLSearchParams({ portsFile, workspace: realpathSync(workspace) });
   return {
@@ -62,7 +66,7 @@ const prepared = parts.map((part) => {
   const own = { ...part.env, ...proxying };
   return { ...part, env: part.until === "port" ? withPreload(own) : own };
 });
-/** A database is for the app's own processes. @type {Set<number>} */
+/** These ports are for the app's own processes, such as a database's, and are never forwarded. @type {Set<number>} */
 const servicePorts = new Set();
 let lastPorts = "";
 for (const part of prepared) {
@@ -74,7 +78,7 @@ createInterface({ input: process.stdin }).on("line", (name) => {
 });
 
 const takenPorts = parts.length > 0 ? openPorts() : [];
-let expectedPort = order.port;
+let expectedPort = request.port;
 while (expectedPort && takenPorts.includes(expectedPort)) expectedPort++;
 Object.assign(process.env, env, expectedPort && { PORT: `${expectedPort}` });
 process.chdir(cwd);
@@ -88,7 +92,10 @@ async function serveByCommand(command) {
   }).on("exit", (code) => process.exit(code ?? 137));
   const untaken = (/** @type {number[][]} */ ports) => ports.filter(([port = 0]) => !takenPorts.includes(port));
   const { port, entry } = await findPage({
-    ...{ expectedPort, basePaths, hostName, fallbackAfterMs },
+    expectedPort,
+    basePaths,
+    hostName,
+    fallbackAfterMs,
     reportedPorts: () => untaken(reportedPorts()),
     seenPorts: () => untaken(seenPorts()),
   });
@@ -99,7 +106,7 @@ async function serveByCommand(command) {
 async function serve() {
   if (start.kind === "command") return serveByCommand(start.command);
   if (start.kind === "files") {
-    answerTheCheck({ peersFile });
+    serveCheckRequests({ peersFile });
     return { entry: "/", address: await serveFiles(cwd, sharedModules, workspace) };
   }
   http.setGlobalProxyFromEnv();
@@ -108,11 +115,11 @@ async function serve() {
 
 const { address, ...served } = await serve();
 const pagePort = () => Number(Object(address()).port) || 1;
-// A port that was left to chance is a tool's own helper.
+// An ephemeral port belongs to a tool's own helper.
 const appPorts = () =>
   seenPorts().flatMap(([port = 0, asked]) => (asked === 0 || servicePorts.has(port) ? [] : [port]));
 const port = pagePort();
-joinPorts((asked = port) => (asked === port ? pagePort() : appPorts().find((open) => open === asked)), hostName);
+forwardPorts((asked = port) => (asked === port ? pagePort() : appPorts().find((open) => open === asked)), hostName);
 
 function reportPorts() {
   const ports = appPorts();

@@ -2,13 +2,13 @@ import { readdir, readFile } from "node:fs/promises";
 import { execa } from "execa";
 
 const KIB = 1024;
-/** Enough to keep the thread pool busy, and far below the limit on open files. */
+/** This many reads keep the thread pool busy, and are far below the limit on open files. */
 const READS_AT_ONCE = 32;
 const PS_TIMEOUT_MS = 10_000;
 
 export type Process = { pid: number; parent: number; group: number; residentBytes: number };
 
-/** Empty for a process that has ended since it was listed. */
+/** Gives an empty text for a process that has ended since it was listed. */
 const readProc = (pid: number, name: string) => readFile(`/proc/${pid}/${name}`, "utf8").catch(() => "");
 
 function field(text: string, name: string): number | undefined {
@@ -44,25 +44,25 @@ export async function listFromPs(): Promise<Process[]> {
 export const listProcesses = process.platform === "linux" ? listFromProc : listFromPs;
 
 /**
- * A process and its descendants. A sandbox adopts its own orphans, so none leaves the tree.
- * Without one, an orphan is still known by its process group.
+ * Lists a process and its descendants. A sandbox adopts its own orphans, so none leaves the tree. Without one, an
+ * orphan is still known by its process group.
  */
 export function processTree(root: number, all: Process[]): Process[] {
   const children = Map.groupBy(all, ({ parent }) => parent);
-  const family = new Set(all.filter(({ pid, group }) => pid === root || group === root));
-  for (const { pid } of family) {
-    for (const child of children.get(pid) ?? []) family.add(child);
+  const tree = new Set(all.filter(({ pid, group }) => pid === root || group === root));
+  for (const { pid } of tree) {
+    for (const child of children.get(pid) ?? []) tree.add(child);
   }
-  return [...family];
+  return [...tree];
 }
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 /** PSS shares out the pages that processes have in common. It is slow to read, so only a large RSS is checked by it. */
-export async function usesMoreMemoryThan(bytes: number, family: Process[]): Promise<boolean> {
-  if (sum(family.map(({ residentBytes }) => residentBytes)) <= bytes) return false;
+export async function usesMoreMemoryThan(bytes: number, tree: Process[]): Promise<boolean> {
+  if (sum(tree.map(({ residentBytes }) => residentBytes)) <= bytes) return false;
   if (process.platform !== "linux") return true;
-  const shares = await inBatches(family, async ({ pid }) => {
+  const shares = await inBatches(tree, async ({ pid }) => {
     // A process can hide its PSS. Its RSS is read again, since it may instead have ended.
     return field(await readProc(pid, "smaps_rollup"), "Pss") ?? field(await readProc(pid, "status"), "VmRSS") ?? 0;
   });

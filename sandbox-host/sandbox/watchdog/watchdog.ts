@@ -5,11 +5,11 @@ import { LogMeter } from "./log-meter.ts";
 import { listProcesses, processTree, usesMoreMemoryThan } from "./processes.ts";
 
 const INTERVAL_MS = 2_000;
-/** Folders are measured at most every so many rounds, */
+/** Folders are measured at most once in this many rounds. */
 const DISK_ROUNDS = 5;
-/** and rest so many times as long as measuring them took, which keeps the cost of any project near 2% of a core. */
-const DISK_REST_FACTOR = 50;
-const MAX_DISK_REST_MS = 5 * 60_000;
+/** The pause is this many times as long as the measuring took, which keeps any project's cost near 2% of a core. */
+const DISK_PAUSE_FACTOR = 50;
+const MAX_DISK_PAUSE_MS = 5 * 60_000;
 
 export type Budgets = { memoryBytes: number; processes: number; diskBytes: number; logBytesPerMinute: number };
 export type Breach = { budget: keyof Budgets; sentence: string };
@@ -22,7 +22,7 @@ function size(bytes: number) {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${["KB", "MB", "GB"][power - 1]}`;
 }
 
-const SENTENCES: Record<keyof Budgets, (limit: number) => string> = {
+const BREACH_MESSAGES: Record<keyof Budgets, (limit: number) => string> = {
   memoryBytes: (limit) => `This project was stopped because it used more than ${size(limit)} of memory.`,
   processes: (limit) => `This project was stopped because it ran more than ${limit} programs at once.`,
   diskBytes: (limit) => `This project was stopped because its files take up more than ${size(limit)}.`,
@@ -42,7 +42,9 @@ export class Watchdog {
     this.intervalMs = intervalMs;
   }
 
-  /** Until the child exits or passes a budget. `onBreach` is called at most once, and should stop the child. */
+  /**
+   * Watches the child until it exits or passes a budget. `onBreach` is called at most once, and should stop the child.
+   */
   watch(child: ChildProcess, options: WatchOptions): void {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
     const entry = { ...options, pid: child.pid, logs: new LogMeter(child), diskDueAt: performance.now() };
@@ -62,14 +64,14 @@ export class Watchdog {
 
   private async round() {
     const { memoryBytes, processes, logBytesPerMinute } = this.budgets;
-    // Not awaited, so that a large folder delays no other measure.
+    // The disk is not awaited, so that a large folder delays no other measure.
     if (!this.isMeasuringDisk) void this.measureDisks();
     const all = await listProcesses();
     for (const entry of this.watched) {
-      const family = processTree(entry.pid, all);
+      const tree = processTree(entry.pid, all);
       if (entry.logs.bytesInLastMinute() > logBytesPerMinute) this.report(entry, "logBytesPerMinute");
-      else if (family.length > processes) this.report(entry, "processes");
-      else if (await usesMoreMemoryThan(memoryBytes, family)) this.report(entry, "memoryBytes");
+      else if (tree.length > processes) this.report(entry, "processes");
+      else if (await usesMoreMemoryThan(memoryBytes, tree)) this.report(entry, "memoryBytes");
     }
   }
 
@@ -80,8 +82,8 @@ export class Watchdog {
       if (start < entry.diskDueAt) continue;
       if ((await diskUsage(entry.folders)) > this.budgets.diskBytes) this.report(entry, "diskBytes");
       const end = performance.now();
-      const rest = Math.min((end - start) * DISK_REST_FACTOR, MAX_DISK_REST_MS);
-      entry.diskDueAt = end + Math.max(rest, DISK_ROUNDS * this.intervalMs);
+      const pauseMs = Math.min((end - start) * DISK_PAUSE_FACTOR, MAX_DISK_PAUSE_MS);
+      entry.diskDueAt = end + Math.max(pauseMs, DISK_ROUNDS * this.intervalMs);
     }
     this.isMeasuringDisk = false;
   }
@@ -89,7 +91,7 @@ export class Watchdog {
   private report(entry: Watched, budget: keyof Budgets) {
     if (!this.watched.delete(entry)) return;
     try {
-      entry.onBreach({ budget, sentence: SENTENCES[budget](this.budgets[budget]) });
+      entry.onBreach({ budget, sentence: BREACH_MESSAGES[budget](this.budgets[budget]) });
     } catch (error) {
       log.error({ err: error, budget }, "Could not act on a passed budget");
     }

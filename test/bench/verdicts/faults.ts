@@ -26,7 +26,8 @@ function resolve(functions, { file, program, around }, expression) {
 function registration(node) {
   if (node.type === "JSXAttribute" && /^on[A-Z]/.test(node.name.name))
     return { kind: "handler", what: node.name.name, expression: node.value?.expression };
-  const [method, first] = [node.callee?.property?.name, node.arguments?.[0]?.value];
+  const method = node.callee?.property?.name;
+  const first = node.arguments?.[0]?.value;
   if (method === "addEventListener") return { kind: "handler", what: first, expression: node.arguments[1] };
   if (METHOD.test(method) && first?.startsWith?.("/"))
     return { kind: "route", what: `${method.toUpperCase()} ${first}`, expression: node.arguments.at(-1) };

@@ -27,12 +27,12 @@ async function runCase(workspace, change, result) {
 }
 
 /** After a case that went wrong, the next one gets a new session. */
-async function* runApp(scene, app, cases) {
+async function* runApp(bench, app, cases) {
   const waiting = [...cases];
   while (waiting.length > 0) {
     await using cleanUp = new AsyncDisposableStack();
     const start = now();
-    const workspace = await openWorkspace({ ...scene, cleanUp }, app);
+    const workspace = await openWorkspace({ ...bench, cleanUp }, app);
     console.error(`Opened ${app.name} in ${Math.round((now() - start) / 1000)} s.`);
     for (let isSound = true; isSound && waiting.length > 0; ) {
       const change = waiting.shift();
@@ -49,12 +49,12 @@ async function* runApp(scene, app, cases) {
 /** Puts seeded faults and harmless changes through the product, and counts what the check says of them. */
 export function verdicts(args) {
   const { plan, seed, jsonFile } = readOptions(args);
-  return async (scene) => {
-    const product = await benchProduct(scene);
+  return async (bench) => {
+    const product = await benchProduct(bench);
     const results = [];
     try {
       for (const { app, cases } of plan) {
-        for await (const result of runApp({ ...scene, product }, app, cases)) {
+        for await (const result of runApp({ ...bench, product }, app, cases)) {
           results.push(result);
           console.log(lineOf(result));
           if (jsonFile)

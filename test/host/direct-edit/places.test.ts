@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { findPlaces, searchWord } from "../../../sandbox-host/rule-edits/text/find.ts";
-import { replacePlaces } from "../../../sandbox-host/rule-edits/text/replace.ts";
+import { findText, searchWord } from "../../../sandbox-host/rule-edits/text/find.ts";
+import { replaceHits } from "../../../sandbox-host/rule-edits/text/replace.ts";
 import { edit } from "./edit.ts";
 
 const filesOf = (contents: Record<string, string>) =>
@@ -18,7 +18,7 @@ describe("matching", () => {
     ["  ", ["Save now"], []],
   ])("%j among %j", async ([search, texts, expected]) => {
     const files = filesOf({ "index.html": texts.map((text) => `<p>${text}</p>`).join("") });
-    expect((await findPlaces(files, search)).map(({ text }) => text)).toEqual(expected);
+    expect((await findText(files, search)).map(({ text }) => text)).toEqual(expected);
   });
 
   test("data that another file compares with is not offered", async () => {
@@ -26,7 +26,7 @@ describe("matching", () => {
       "data.ts": 'export const categories = ["Beach", "Beach huts"]',
       "filter.ts": 'export const isSunny = (category) => category === "Beach"',
     });
-    expect((await findPlaces(files, "Beach")).map(({ text }) => text)).toEqual(["Beach huts"]);
+    expect((await findText(files, "Beach")).map(({ text }) => text)).toEqual(["Beach huts"]);
   });
 });
 
@@ -40,7 +40,7 @@ describe("places", () => {
   });
 
   test("are named in plain words, whole texts first", async () => {
-    const places = await findPlaces(files, "Save");
+    const places = await findText(files, "Save");
     expect(places.map(({ context }) => context)).toEqual([
       "Main page, header",
       "Main page, footer, link",
@@ -54,21 +54,21 @@ describe("places", () => {
   });
 
   test("only the chosen one changes, even after being stored", async () => {
-    const chosen = JSON.parse(JSON.stringify((await findPlaces(files, "Save"))[4]));
-    expect(await replacePlaces(files, [chosen], "Keep")).toEqual(
+    const chosen = JSON.parse(JSON.stringify((await findText(files, "Save"))[4]));
+    expect(await replaceHits(files, [chosen], "Keep")).toEqual(
       filesOf({ "src/routes/about/+page.svelte": "<p>Save</p><p>Keep</p>" }),
     );
-    expect(await replacePlaces(files, [chosen], "Save")).toEqual([]);
+    expect(await replaceHits(files, [chosen], "Save")).toEqual([]);
   });
 
   test("keep their ids until their file changes, and are then refused", async () => {
     const before = filesOf({ "a.html": "<p>Save</p>" });
     const after = filesOf({ "a.html": "<b>Save</b>" });
-    const places = await findPlaces(before, "Save");
-    expect(await findPlaces([...before, ...files], "Save")).toContainEqual(places[0]);
-    expect((await findPlaces(after, "Save"))[0]?.id).not.toBe(places[0]?.id);
-    await expect(replacePlaces(after, places, "Keep")).rejects.toMatchObject({ code: "stale" });
-    await expect(replacePlaces([], places, "Keep")).rejects.toMatchObject({ code: "stale" });
+    const places = await findText(before, "Save");
+    expect(await findText([...before, ...files], "Save")).toContainEqual(places[0]);
+    expect((await findText(after, "Save"))[0]?.id).not.toBe(places[0]?.id);
+    await expect(replaceHits(after, places, "Keep")).rejects.toMatchObject({ code: "stale" });
+    await expect(replaceHits([], places, "Keep")).rejects.toMatchObject({ code: "stale" });
   });
 });
 
@@ -83,7 +83,7 @@ test.for([
 
 test("an Astro file that overwhelms its parser is skipped, and the next one is still read", async () => {
   const files = filesOf({ "huge.astro": "<p>Save {a}</p>\n".repeat(20_000), "small.astro": "<p>Save</p>" });
-  expect((await findPlaces(files, "Save")).map(({ path }) => path)).toEqual(["small.astro"]);
+  expect((await findText(files, "Save")).map(({ path }) => path)).toEqual(["small.astro"]);
 });
 
 test.for([

@@ -174,7 +174,8 @@ test("nearly all of the demo's elements can be styled, each by changing one line
   const paths = globSync(["package.json", "src/*.*", "src/{components,pages}/*"], { cwd });
   const texts = Object.fromEntries(paths.map((path) => [path, readFileSync(`${cwd}/${path}`, "utf8")]));
   const styles = [red, { background: "#123456" }, { font_size: 19 }, { padding: 7 }, { margin: 9 }, { hidden: true }];
-  let [tried, edited] = [0, 0];
+  let tried = 0;
+  let edited = 0;
   for (const [path, content] of Object.entries(texts)) {
     // Every third keeps this quick.
     for (const written of (await readElements({ path, content })).filter((_, index) => index % 3 === 0)) {

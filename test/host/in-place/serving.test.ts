@@ -8,9 +8,9 @@ import { execa } from "execa";
 import { createServer, parseSync } from "vite";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { lastEditWins } from "../../../sandbox-host/sandbox/inside/last-edit-wins.mjs";
-import { patchViteClient } from "../../../sandbox-host/sandbox/inside/patch-vite-client.mjs";
 import { addMarks } from "../../../sandbox-host/sandbox/inside/marks.mjs";
 import { sourceMarks } from "../../../sandbox-host/sandbox/inside/marks-vite.mjs";
+import { patchViteClient } from "../../../sandbox-host/sandbox/inside/patch-vite-client.mjs";
 import { serveFiles } from "../../../sandbox-host/sandbox/inside/serve-files.mjs";
 import { SOURCE_ATTRIBUTE } from "../../../worker/protocol/elements.ts";
 

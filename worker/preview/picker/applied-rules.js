@@ -6,7 +6,7 @@ const EDITABLE = /^(?:color|display|font-size|background(?:-color|-image)?|(?:pa
 const STATE = /(?<!\\):(?:hover|active|focus[\w-]*)/g;
 const SIMPLE = /^[.#][\w-]+(?:\[data-v-\w+\])?$/;
 /** Reading every sheet costs too much for each inspection. */
-const KEEP_MS = 1_000;
+const CACHE_MS = 1_000;
 
 function matches(element, selector) {
   try {
@@ -46,7 +46,7 @@ function childrenOf(rule) {
   }
 }
 
-/** Undefined for what never applies on a screen. */
+/** Returns undefined for a rule that never applies on a screen. */
 function contextInside(rule, { selector, layered, when }) {
   const media = rule.media?.mediaText;
   if (rule.disabled || media === "print" || rule instanceof CSSKeyframesRule) return undefined;
@@ -90,10 +90,10 @@ function readRules(element) {
   return rules.length <= MAX_RULES ? rules : undefined;
 }
 
-const known = new WeakMap();
+const cache = new WeakMap();
 
 export function appliedRules(element) {
   const now = performance.now();
-  if (!(now - known.get(element)?.at < KEEP_MS)) known.set(element, { at: now, rules: readRules(element) });
-  return known.get(element).rules;
+  if (!(now - cache.get(element)?.at < CACHE_MS)) cache.set(element, { at: now, rules: readRules(element) });
+  return cache.get(element).rules;
 }

@@ -7,8 +7,8 @@ const NAMING_ATTRIBUTES = ["data-testid", "name", "href", "aria-label", "alt"];
 /** Frameworks number their ids anew on each load. */
 const STABLE_ID = /^[a-z][a-z_-]*\d?$/i;
 
-export const tidy = (text) => text.replace(/\s+/g, " ").trim();
-const cut = (text, length) => text?.slice(0, length).toWellFormed() || undefined;
+export const collapseSpaces = (text) => text.replace(/\s+/g, " ").trim();
+const truncate = (text, length) => text?.slice(0, length).toWellFormed() || undefined;
 const isUnique = (selector) => document.querySelectorAll(selector).length === 1;
 
 function stepTo(element) {
@@ -55,7 +55,7 @@ function marksAround(element, source) {
   const nearest = new Map([[fileOf(source), source]]);
   for (let at = element.parentElement; at && nearest.size <= 3; at = at.parentElement) {
     const mark = at.getAttribute(SOURCE_ATTRIBUTE);
-    if (mark && !nearest.has(fileOf(mark))) nearest.set(fileOf(mark), cut(mark, 600));
+    if (mark && !nearest.has(fileOf(mark))) nearest.set(fileOf(mark), truncate(mark, 600));
   }
   return nearest.size > 1 ? [...nearest.values()].slice(1) : undefined;
 }
@@ -69,7 +69,7 @@ function sameText(element, text) {
   while (walker.nextNode()) {
     const { data, parentElement: parent } = walker.currentNode;
     if (!pattern.test(data) || element.contains(parent) || parent.closest("script, style, noscript")) continue;
-    const mark = cut(parent.getAttribute(SOURCE_ATTRIBUTE), 600);
+    const mark = truncate(parent.getAttribute(SOURCE_ATTRIBUTE), 600);
     const source = counts.has(mark) || counts.size < MAX_SAME_TEXT_SOURCES - 1 ? mark : undefined;
     counts.set(source, (counts.get(source) ?? 0) + 1);
   }
@@ -80,15 +80,15 @@ function sameText(element, text) {
 export function describe(element, selector = selectorOf(element), run = undefined) {
   const source = element.getAttribute(SOURCE_ATTRIBUTE);
   // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts
-  const text = cut(tidy(element.innerText ?? ""), 300) ?? "";
+  const text = truncate(collapseSpaces(element.innerText ?? ""), 300) ?? "";
   return {
     selector,
-    tag: cut(element.localName, 100),
+    tag: truncate(element.localName, 100),
     text,
-    source: cut(source, 600),
+    source: truncate(source, 600),
     components: componentsOf(element),
     inside: marksAround(element, source),
-    classes: cut(element.getAttribute("class"), 2000),
+    classes: truncate(element.getAttribute("class"), 2000),
     copies: source ? document.querySelectorAll(`[${SOURCE_ATTRIBUTE}="${CSS.escape(source)}"]`).length : undefined,
     same_text: run || text ? sameText(element, run ?? text) : undefined,
   };

@@ -6,13 +6,13 @@ const clip = (text) => text.replace(/\s+/g, " ").trim().slice(0, MAX_CHARS).toWe
 const textOf = (element) => clip(element.textContent.slice(0, 10 * MAX_CHARS));
 const sameTag = (tag) => [...document.getElementsByTagName(tag)];
 
-const says = (element) =>
+const labelOf = (element) =>
   textOf(element) ||
   clip(
     ["aria-label", "alt", "placeholder", "name", "title"].map((name) => element.getAttribute(name)).find(Boolean) ?? "",
   );
 
-/** The text around it, as far up as it takes to find any that is not a control's. */
+/** Reads the text around an element, as far up as it takes to find any that is not a control's. */
 function rowOf(element) {
   for (let at = element.parentElement; at; at = at.parentElement) {
     const walker = document.createTreeWalker(at, NodeFilter.SHOW_TEXT);
@@ -26,34 +26,34 @@ function rowOf(element) {
   return "";
 }
 
-const lookAlikes = (element) =>
+const similarElements = (element) =>
   sameTag(element.localName).filter(
     (other) => other !== element && other.getAttribute("class") === element.getAttribute("class"),
   );
 
 export function identityOf(element) {
-  const own = says(element);
-  const hasTwin = sameTag(element.localName).some((other) => other !== element && says(other) === own);
-  const alike = lookAlikes(element);
+  const own = labelOf(element);
+  const hasDuplicate = sameTag(element.localName).some((other) => other !== element && labelOf(other) === own);
+  const alike = similarElements(element);
   return {
     says: own,
-    within: hasTwin || !own ? rowOf(element) : undefined,
-    others: alike.length <= MAX_OTHERS ? alike.map(says) : undefined,
+    within: hasDuplicate || !own ? rowOf(element) : undefined,
+    others: alike.length <= MAX_OTHERS ? alike.map(labelOf) : undefined,
   };
 }
 
-/** `atSelector` counts under a new text only if all that look like it are as they were. */
+/** Finds an element again. The one `atSelector` counts under a new text only if all similar elements are unchanged. */
 export function findAgain({ tag, text, identity }, atSelector) {
   // biome-ignore lint/performance/useDomNodeTextContent: a comment with no identity has only the text that was shown
   const shownText = (element) => clip(element.innerText ?? "");
-  const saysSame = (element) => (identity ? says(element) === identity.says : shownText(element) === clip(text));
+  const hasSameLabel = (element) => (identity ? labelOf(element) === identity.says : shownText(element) === clip(text));
   const isInRow = (element) => identity?.within === undefined || rowOf(element) === identity.within;
-  const same = sameTag(tag).filter((element) => saysSame(element) && isInRow(element));
+  const same = sameTag(tag).filter((element) => hasSameLabel(element) && isInRow(element));
   if (same.includes(atSelector)) return atSelector;
   if (same.length > 0) return same.length === 1 ? same[0] : undefined;
   if (atSelector?.localName !== tag || !identity?.others || !isInRow(atSelector)) return undefined;
-  const isNewText = !identity.others.includes(says(atSelector));
-  return isNewText && `${lookAlikes(atSelector).map(says)}` === `${identity.others}` ? atSelector : undefined;
+  const isNewText = !identity.others.includes(labelOf(atSelector));
+  return isNewText && `${similarElements(atSelector).map(labelOf)}` === `${identity.others}` ? atSelector : undefined;
 }
 
 /** The order of a query, its tracking parameters and an anchor do not make another page. */

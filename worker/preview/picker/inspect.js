@@ -1,6 +1,6 @@
 // Reads how an element and its text look, for the workspace to edit them in its own page.
 import { appliedRules } from "./applied-rules.js";
-import { describe, tidy } from "./describe.js";
+import { collapseSpaces, describe } from "./describe.js";
 import { paletteOf } from "./palette.js";
 
 const NOT_TEXT = "script, style, noscript, textarea, select, svg";
@@ -45,11 +45,11 @@ function runsOf(element) {
     }
     open.setEndAfter(node);
   }
-  return ranges.filter((range) => tidy(range.toString())).map((range, index) => ({ element, range, index }));
+  return ranges.filter((range) => collapseSpaces(range.toString())).map((range, index) => ({ element, range, index }));
 }
 
 function describeRun({ element, range, index }, selector) {
-  const value = tidy(range.toString());
+  const value = collapseSpaces(range.toString());
   if (value.length > 5000) return null;
   const style = getComputedStyle(element);
   const size = Number.parseFloat(style.fontSize);
@@ -70,7 +70,7 @@ export function textAt(element, x, y) {
   return run ? describeRun(run) : null;
 }
 
-/** The element's own text, else the only text inside it, as in a button that wraps its label. */
+/** Gives the element's own text, or else the only text inside it, as in a button that wraps its label. */
 function textOf(element, selector, index = 0) {
   const own = runsOf(element)[index];
   if (own) return describeRun(own, selector);
@@ -79,7 +79,7 @@ function textOf(element, selector, index = 0) {
   return runs.length === 1 ? describeRun(runs[0]) : null;
 }
 
-/** Read once for each element, and so before any colour is tried on it. */
+/** The palette is read once for each element, and so before any colour is tried on it. */
 const palettes = new WeakMap();
 
 export function inspect(element, { selector, run }) {

@@ -1,4 +1,4 @@
-// The picker's half inside the page. It shows what the last PickerCommand says, and decides nothing itself.
+// This is the picker's half inside the page. It shows what the last PickerCommand says, and decides nothing itself.
 import { describe } from "./describe.js";
 import { findAgain, identityOf, isOnPage } from "./identity.js";
 import { inspect, textAt } from "./inspect.js";
@@ -9,14 +9,14 @@ import { capturePointer, elementAt } from "./pointer.js";
 const CONTROLS = "a, button, label, summary, input, textarea, select, [role=button], [role=link], [ondblclick]";
 /** Outlines follow every frame, but an inspection reads much more of the page. */
 const INSPECT_EVERY_MS = 100;
-const SEEK_EVERY_MS = 300;
+const SEARCH_EVERY_MS = 300;
 
 const isField = (element) => element?.isContentEditable || element?.matches("input, textarea, select");
 const isPlainText = (element) =>
   !element.closest(CONTROLS) && !isField(element) && getComputedStyle(element).cursor !== "pointer";
 
 export function startPicker(post) {
-  let wanted = { picking: false, marks: [], watch: null };
+  let desiredState = { picking: false, marks: [], watch: null };
   let capture;
   let hovered;
   let nextFrame;
@@ -37,18 +37,18 @@ export function startPicker(post) {
     return found.get(selector);
   }
 
-  /** A framework hands an element on to the next row, so even one that is still there is looked for anew. */
+  /** A framework may reuse an element for the next row, so even one that is still there is looked for anew. */
   function findPinned(key, selector, of) {
     const now = performance.now();
-    if (!(now - pinned.get(key)?.at < SEEK_EVERY_MS))
+    if (!(now - pinned.get(key)?.at < SEARCH_EVERY_MS))
       pinned.set(key, { at: now, element: findAgain(of, document.querySelector(selector)) });
     return pinned.get(key).element;
   }
 
   function reportWatched(now) {
     if (now - inspected.at < INSPECT_EVERY_MS) return;
-    const element = find(wanted.watch);
-    const inspection = element ? inspect(element, wanted.watch) : null;
+    const element = find(desiredState.watch);
+    const inspection = element ? inspect(element, desiredState.watch) : null;
     const json = JSON.stringify(inspection);
     if (json !== inspected.json) post({ type: "reshape:inspected", inspection });
     inspected = { at: now, json };
@@ -56,12 +56,12 @@ export function startPicker(post) {
 
   function paint() {
     cancelAnimationFrame(nextFrame);
-    const { picking, marks, watch } = wanted;
+    const { picking, marks, watch } = desiredState;
     const outlines = marks.map((mark) => ({ element: find(mark), kind: "mark", label: mark.label }));
-    const sought = marks.find((mark) => mark.reveal && mark.reveal !== revealed && find(mark));
-    if (sought) {
-      revealed = sought.reveal;
-      find(sought).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    const toReveal = marks.find((mark) => mark.reveal && mark.reveal !== revealed && find(mark));
+    if (toReveal) {
+      revealed = toReveal.reveal;
+      find(toReveal).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     }
     const isTyping = watch?.run !== undefined;
     const underPointer = hovered?.();
@@ -75,7 +75,7 @@ export function startPicker(post) {
 
   function onPick(element) {
     if (!element) return;
-    const mark = wanted.marks.find((mark) => !mark.of && find(mark) === element);
+    const mark = desiredState.marks.find((mark) => !mark.of && find(mark) === element);
     const description = { ...describe(element, mark?.selector), identity: identityOf(element) };
     found.set(description.selector, element);
     post({ type: "reshape:picked", element: description, page: location.pathname + location.search + location.hash });
@@ -101,9 +101,9 @@ export function startPicker(post) {
   return {
     show(command) {
       const { watch } = command;
-      const startsTyping = watch?.run !== undefined && wanted.watch?.run === undefined;
+      const startsTyping = watch?.run !== undefined && desiredState.watch?.run === undefined;
       if (startsTyping) find(watch)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-      wanted = command;
+      desiredState = command;
       inspected = {};
       setPicking(command.picking);
       stylePage(command);
@@ -115,7 +115,7 @@ export function startPicker(post) {
       const element = elementAt(clientX, clientY);
       if (!element) return;
       const isTheApps = defaultPrevented || target !== element || isField(document.activeElement);
-      if (!wanted.picking && (isTheApps || !isPlainText(element))) return;
+      if (!desiredState.picking && (isTheApps || !isPlainText(element))) return;
       const text = textAt(element, clientX, clientY);
       if (!text) return;
       getSelection().removeAllRanges();

@@ -2,7 +2,7 @@
 const MAX_ELEMENTS = 2000;
 const MAX_COLOURS = 9;
 
-/** The most used first, but a colour before a grey, since a brand's is used sparingly. */
+/** The most used colours come first, but vivid ones before greys, since a brand's colour is used sparingly. */
 export function paletteOf(hexOf) {
   const uses = new Map();
   for (const element of [document.body, ...document.body.querySelectorAll(":not(svg *)")].slice(0, MAX_ELEMENTS)) {

@@ -2,8 +2,8 @@
 import { contains } from "./inspect.js";
 
 const PRESSES = ["pointerdown", "pointerup", "mousedown", "mouseup", "click", "auxclick", "dblclick"];
-/** Their defaults stay, such as scrolling. A menu that closes when it loses the focus stays open to be pointed at. */
-const UNHEARD = ["touchstart", "touchend", "blur", "focusout"];
+/** These events keep their default action, such as scrolling. A menu that closes on blur stays open to be pointed at. */
+const SILENCED_EVENTS = ["touchstart", "touchend", "blur", "focusout"];
 
 const covers = (element, x, y) => [...element.getClientRects()].some((box) => contains(box, x, y));
 
@@ -26,7 +26,7 @@ export function capturePointer({ onHover, onPick }, signal) {
     event.stopImmediatePropagation();
   };
 
-  for (const name of UNHEARD) on(name, (event) => event.stopImmediatePropagation());
+  for (const name of SILENCED_EVENTS) on(name, (event) => event.stopImmediatePropagation());
   for (const name of PRESSES) {
     on(name, (event) => {
       if (!event.isTrusted) return;

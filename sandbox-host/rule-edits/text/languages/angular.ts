@@ -1,11 +1,11 @@
 import { type Ast, type ParseSourceSpan, parseHtml } from "angular-html-parser";
 import { attributeValue } from "../../../sandbox/inside/markup/elements.mjs";
 import { literalOf, type Tag } from "../names.ts";
-import { between, inset, type Passage, type Range, type Whereabouts } from "../passage.ts";
+import { between, inset, type Range, type TextContext, type TextSpan } from "../span.ts";
 import { htmlAttribute, htmlText } from "../syntax/entities.ts";
 import type { Syntax } from "../syntax/syntax.ts";
-import { attributePassages, attributeScope, hidesContent, insideElement } from "./elements.ts";
-import { expressionPassages } from "./script.ts";
+import { attributeScope, attributeSpans, hidesContent, insideElement } from "./elements.ts";
+import { expressionSpans } from "./script.ts";
 
 const LITERAL_BRACE = /\{\{ ?["']\{["'] ?\}\}/;
 
@@ -28,8 +28,8 @@ function interpolations(tokens: { parts: string[]; sourceSpan: ParseSourceSpan }
     .map(({ sourceSpan }) => rangeOf(sourceSpan));
 }
 
-export function passagesOf(source: string): Passage[] {
-  function ofNodes(nodes: Ast.Node[], where: Whereabouts): Passage[] {
+export function extractSpans(source: string): TextSpan[] {
+  function ofNodes(nodes: Ast.Node[], where: TextContext): TextSpan[] {
     return nodes.flatMap((node) => {
       switch (node.kind) {
         case "text":
@@ -46,31 +46,31 @@ export function passagesOf(source: string): Passage[] {
     });
   }
 
-  function ofText(text: Ast.Text, where: Whereabouts): Passage[] {
+  function ofText(text: Ast.Text, where: TextContext): TextSpan[] {
     const holes = interpolations(text.tokens);
     return [
       ...between(rangeOf(text.sourceSpan), holes).map((part) => ({ ...part, syntaxes: [angularText], where })),
-      ...holes.flatMap((hole) => expressionPassages(source, inset(hole, 2), { usage: "rendered", where })),
+      ...holes.flatMap((hole) => expressionSpans(source, inset(hole, 2), { usage: "rendered", where })),
     ];
   }
 
-  function ofElement({ name, attrs, children }: Ast.Element, where: Whereabouts): Passage[] {
+  function ofElement({ name, attrs, children }: Ast.Element, where: TextContext): TextSpan[] {
     const tag: Tag = { name, attributes: attrs.map(({ name, value }) => ({ name, literal: value })) };
     // With ngx-translate's directive the element's text is a translation key.
     const isHidden = hidesContent(name.replace(/^:\w+:/, "")) || literalOf(tag, "translate") === "";
     return attrs.flatMap((each) => ofAttribute(tag, each, where)).concat(isHidden ? [] : ofNodes(children, where));
   }
 
-  function ofAttribute(tag: Tag, attribute: Ast.Attribute, where: Whereabouts): Passage[] {
+  function ofAttribute(tag: Tag, attribute: Ast.Attribute, where: TextContext): TextSpan[] {
     const value = attributeValue(source, rangeOf(attribute.sourceSpan));
     if (!value || /^(?:[(*#]|\[\()/.test(attribute.name)) return [];
     const bound = /^\[(?:attr\.)?(.+)\]$/.exec(attribute.name)?.[1];
     const scope = attributeScope(tag, bound ?? attribute.name, where);
-    if (bound) return expressionPassages(source, value, scope);
+    if (bound) return expressionSpans(source, value, scope);
     const holes = interpolations(attribute.valueTokens);
     return [
-      ...attributePassages(source, value, scope, between(value, holes), angularAttribute),
-      ...holes.flatMap((hole) => expressionPassages(source, inset(hole, 2), scope)),
+      ...attributeSpans(source, value, scope, between(value, holes), angularAttribute),
+      ...holes.flatMap((hole) => expressionSpans(source, inset(hole, 2), scope)),
     ];
   }
 

@@ -4,7 +4,7 @@ import type { ParseResult } from "@astrojs/compiler/types";
 
 /** An ordinary page takes a fraction of a second. */
 const PARSE_DEADLINE_MS = 4_000;
-/** Twice as many can take over a gigabyte before the deadline. */
+/** Twice as many tags and braces can take over a gigabyte before the deadline. */
 const MAX_TAGS_AND_BRACES = 1_500;
 
 /**

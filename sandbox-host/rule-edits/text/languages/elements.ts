@@ -1,17 +1,17 @@
 import { type Tag, type Usage, usageOfAttribute, wordSet } from "../names.ts";
-import type { Passage, Range, Whereabouts } from "../passage.ts";
 import { isVisible } from "../prose.ts";
+import type { Range, TextContext, TextSpan } from "../span.ts";
 import { htmlAttribute } from "../syntax/entities.ts";
 
-/** What is known about a node from the nodes above it. */
+/** A scope is what is known about a node from the nodes above it. */
 export interface Scope {
   usage: Usage;
-  where: Whereabouts;
+  where: TextContext;
   /** In a translation file every value is text, whatever its key. */
   isTranslation?: boolean;
-  /** The element whose attributes are being read. */
+  /** The attributes of this element are being read. */
   tag?: Tag;
-  /** Within the argument of Angular's `@Component`. */
+  /** This is true within the argument of Angular's `@Component`. */
   isComponentMetadata?: boolean;
 }
 
@@ -46,33 +46,33 @@ export function hidesContent(tagName: string): boolean {
   return HIDDEN_CONTENT.has(tagName.toLowerCase());
 }
 
-export function insideElement(where: Whereabouts, tagName: string): Whereabouts {
+export function insideElement(where: TextContext, tagName: string): TextContext {
   const name = tagName.toLowerCase();
   const role = /^h[1-6]$/.test(name) ? "heading" : ROLES.get(name);
   return { ...where, area: AREAS.get(name) ?? where.area, role: role ?? where.role };
 }
 
-export function attributeScope(tag: Tag, name: string, where: Whereabouts): Scope {
+export function attributeScope(tag: Tag, name: string, where: TextContext): Scope {
   const role = name === "alt" ? "image description" : name.replace(/^aria-/, "screen reader ");
   return { usage: usageOfAttribute(tag, name), where: { ...where, role } };
 }
 
-/** The text in an attribute's value, whose literal `parts` are all of it unless it holds expressions. */
-export function attributePassages(
+/** Finds the text in an attribute's value. The literal `parts` are the whole value, unless it holds expressions. */
+export function attributeSpans(
   source: string,
   value: Range,
   { usage, where }: Scope,
   parts = [value],
   syntaxFor = htmlAttribute,
-): Passage[] {
+): TextSpan[] {
   if (!isVisible(parts.map(({ start, end }) => source.slice(start, end)).join("0"), usage)) return [];
-  const standing = usage === "rendered" ? undefined : "data";
+  const kind = usage === "rendered" ? undefined : "data";
   const quote = source.charAt(value.start - 1);
   if (quote === '"' || quote === "'") {
-    return parts.map((part) => ({ ...part, syntaxes: [syntaxFor(quote)], where, standing }));
+    return parts.map((part) => ({ ...part, syntaxes: [syntaxFor(quote)], where, kind }));
   }
   if (parts[0]?.start !== value.start || parts[0].end !== value.end) return [];
   const syntax = syntaxFor('"');
   const requote = { ...value, isNeededFor: () => true, write: (text: string) => `"${syntax.encode(text)}"` };
-  return [{ ...value, syntaxes: [syntax], where, standing, requote }];
+  return [{ ...value, syntaxes: [syntax], where, kind, requote }];
 }

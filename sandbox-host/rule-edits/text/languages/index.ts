@@ -1,12 +1,12 @@
 import type { TextFile } from "../../../source/files.ts";
-import type { PassageReader } from "../passage.ts";
+import type { SpanExtractor } from "../span.ts";
 
 interface Language {
   extensions: RegExp;
-  /** Narrows an extension that two languages share. */
+  /** This test narrows an extension that two languages share. */
   claims?(file: TextFile): boolean;
   /** Parsers load on first use, so that the host starts without them. */
-  load(): Promise<{ passagesOf: PassageReader }>;
+  load(): Promise<{ extractSpans: SpanExtractor }>;
 }
 
 const ANGULAR_PATH = /\.(?:component|ng)\.html$|(?:^|\/)src\/app\//;

@@ -3,12 +3,12 @@ import { jsxAttributes } from "../../../sandbox/inside/markup/jsx.mjs";
 import { type Usage, usageOfArgument, usageOfName } from "../names.ts";
 import { attributeScope, hidesContent, insideElement, type Scope } from "./elements.ts";
 
-/** Nodes whose strings end up wherever the node's own value does. */
+/** The strings in these nodes end up wherever the node's own value does. */
 const TRANSPARENT =
   /^(?:Array|Object|Parenthesized|TSAs|TSSatisfies|TSNonNull)Expression$|^(?:JSXExpressionContainer|SpreadElement|TemplateLiteral)$/;
 const NAME_FIELDS = new Set(["key", "id", "source", "specifiers", "attributes", "property"]);
 
-/** The scope of the child that `parent` holds in `field`, at `position` if that is a list. */
+/** Gives the scope of the child that `parent` holds in `field`, at `position` if that is a list. */
 export function scopeOfChild(parent: Node, field: string, position: number, scope: Scope): Scope {
   const using = (usage: Usage, where = scope.where): Scope => ({ ...scope, usage, where });
   if (parent.type === "JSXElement" || parent.type === "JSXFragment") {
@@ -16,7 +16,8 @@ export function scopeOfChild(parent: Node, field: string, position: number, scop
     return using(hidesContent(name) ? "sealed" : "rendered", insideElement(scope.where, name));
   }
   if (scope.usage === "sealed") return scope;
-  if (parent.type === "JSXOpeningElement") return { ...scope, tag: { name: nameOf(parent.name), attributes: jsxAttributes(parent) } };
+  if (parent.type === "JSXOpeningElement")
+    return { ...scope, tag: { name: nameOf(parent.name), attributes: jsxAttributes(parent) } };
   if (NAME_FIELDS.has(field)) return using("code");
 
   const named = (name: string): Scope =>
@@ -92,7 +93,7 @@ function nameOf(node: Node | null | undefined): string {
   }
 }
 
-/** `classList` in `button.classList.add`. */
+/** Gives the object that a method is called on, such as `classList` in `button.classList.add`. */
 function ownerOf(node: Node): string {
   return node.type === "MemberExpression" || node.type === "OptionalMemberExpression" ? nameOf(node.object) : "";
 }

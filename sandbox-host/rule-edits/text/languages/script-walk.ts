@@ -1,8 +1,8 @@
 import type { Node, StringLiteral, TemplateLiteral } from "@babel/types";
 import { rangeOf } from "../../../sandbox/inside/markup/jsx.mjs";
 import { isNode } from "../../../source/parse-script.ts";
-import { between, inset, type Passage } from "../passage.ts";
 import { isVisible } from "../prose.ts";
+import { between, inset, type TextSpan } from "../span.ts";
 import { JSX_FILLER, jsxAttribute, jsxText } from "../syntax/entities.ts";
 import type { Syntax } from "../syntax/syntax.ts";
 import type { Scope } from "./elements.ts";
@@ -11,9 +11,9 @@ import { scopeOfChild } from "./script-scope.ts";
 const WHOLE_FILLER = new RegExp(`^${JSX_FILLER}$`, "u");
 const MARKUP = /<\/[a-z][\w-]*>|<!doctype|<[a-z][\w-]*\s+[\w-]+=/i;
 
-/** The visible text in a Babel syntax tree. */
+/** Finds the visible text in a Babel syntax tree. */
 export function walkScript(root: Node, source: string, rootScope: Scope, stringSyntax: (quote?: string) => Syntax) {
-  const passages: Passage[] = [];
+  const spans: TextSpan[] = [];
 
   function visitString(node: StringLiteral | TemplateLiteral, parent: Node | undefined, scope: Scope) {
     const { usage, where } = scope;
@@ -27,13 +27,13 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
     const mayBeMarkup = usage === "unknown" || usage === "labelled";
 
     if (usage === "compared") {
-      if (parts.length === 1) passages.push({ ...inner, syntaxes, where, standing: "compared" });
+      if (parts.length === 1) spans.push({ ...inner, syntaxes, where, kind: "compared" });
     } else if (isAngular || (mayBeMarkup && MARKUP.test(source.slice(inner.start, inner.end)))) {
       const holes = between(inner, parts);
-      passages.push({ ...inner, syntaxes, where, markup: { language: isAngular ? "angular" : "html", holes } });
+      spans.push({ ...inner, syntaxes, where, markup: { language: isAngular ? "angular" : "html", holes } });
     } else if (isVisible(value, usage)) {
-      const standing = usage === "rendered" ? undefined : "data";
-      for (const part of parts) passages.push({ ...part, syntaxes, where, standing });
+      const kind = usage === "rendered" ? undefined : "data";
+      for (const part of parts) spans.push({ ...part, syntaxes, where, kind });
     }
   }
 
@@ -46,9 +46,9 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
   function visitJsxText(node: Node, { usage, where }: Scope) {
     if (usage === "sealed") return;
     const range = rangeOf(node);
-    const previous = passages.at(-1);
+    const previous = spans.at(-1);
     if (previous?.syntaxes[0] === jsxText && previous.end === range.start) previous.end = range.end;
-    else passages.push({ ...range, syntaxes: [jsxText], where });
+    else spans.push({ ...range, syntaxes: [jsxText], where });
   }
 
   function visit(node: Node, parent: Node | undefined, scope: Scope) {
@@ -65,5 +65,5 @@ export function walkScript(root: Node, source: string, rootScope: Scope, stringS
   }
 
   visit(root, undefined, rootScope);
-  return passages;
+  return spans;
 }

@@ -1,27 +1,27 @@
 import { type AST, parse } from "svelte/compiler";
 import { attributeValue } from "../../../sandbox/inside/markup/elements.mjs";
 import type { Tag } from "../names.ts";
-import { inset, type Passage, type Whereabouts } from "../passage.ts";
+import { inset, type TextContext, type TextSpan } from "../span.ts";
 import { htmlText } from "../syntax/entities.ts";
-import { attributePassages, attributeScope, hidesContent, insideElement } from "./elements.ts";
-import { expressionPassages, scriptBlockPassages } from "./script.ts";
+import { attributeScope, attributeSpans, hidesContent, insideElement } from "./elements.ts";
+import { expressionSpans, scriptBlockSpans } from "./script.ts";
 
 /** Svelte's parser rejects Sass and Less, which a preprocessor would have turned into CSS. */
 const PREPROCESSED_STYLE = /^<style\b[^<>]*\blang=[\s\S]*?(?:<\/style>|$(?![\s\S]))/gm;
 
 const partsOf = ({ value }: AST.Attribute) => (value === true ? [] : [value].flat());
 
-export function passagesOf(source: string): Passage[] {
-  function ofFragments(fragments: (AST.Fragment | null | undefined)[], where: Whereabouts): Passage[] {
+export function extractSpans(source: string): TextSpan[] {
+  function ofFragments(fragments: (AST.Fragment | null | undefined)[], where: TextContext): TextSpan[] {
     return fragments.flatMap((fragment) => fragment?.nodes.flatMap((node) => ofNode(node, where)) ?? []);
   }
 
-  function ofNode(node: AST.Fragment["nodes"][number], where: Whereabouts): Passage[] {
+  function ofNode(node: AST.Fragment["nodes"][number], where: TextContext): TextSpan[] {
     switch (node.type) {
       case "Text":
         return [{ start: node.start, end: node.end, syntaxes: [htmlText], where }];
       case "ExpressionTag":
-        return expressionPassages(source, inset(node, 1), { usage: "rendered", where });
+        return expressionSpans(source, inset(node, 1), { usage: "rendered", where });
       case "IfBlock":
         return ofFragments([node.consequent, node.alternate], where);
       case "EachBlock":
@@ -37,30 +37,33 @@ export function passagesOf(source: string): Passage[] {
     }
   }
 
-  function ofElement(element: AST.ElementLike, where: Whereabouts): Passage[] {
+  function ofElement(element: AST.ElementLike, where: TextContext): TextSpan[] {
     const attributes = element.attributes.filter((attribute) => attribute.type === "Attribute");
     const literal = (attribute: AST.Attribute) => partsOf(attribute).find((part) => part.type === "Text")?.data;
-    const tag = { name: element.name, attributes: attributes.map((each) => ({ name: each.name, literal: literal(each) })) };
+    const tag = {
+      name: element.name,
+      attributes: attributes.map((each) => ({ name: each.name, literal: literal(each) })),
+    };
     return attributes
       .flatMap((attribute) => ofAttribute(tag, attribute, where))
       .concat(hidesContent(element.name) ? [] : ofFragments([element.fragment], where));
   }
 
-  function ofAttribute(tag: Tag, attribute: AST.Attribute, where: Whereabouts): Passage[] {
+  function ofAttribute(tag: Tag, attribute: AST.Attribute, where: TextContext): TextSpan[] {
     const value = attributeValue(source, attribute);
     if (!value) return [];
     const scope = attributeScope(tag, attribute.name, where);
     const parts = partsOf(attribute);
     const literals = parts.filter((part) => part.type === "Text").map(({ start, end }) => ({ start, end }));
     return [
-      ...attributePassages(source, value, scope, literals),
-      ...parts.flatMap((part) => (part.type === "Text" ? [] : expressionPassages(source, inset(part, 1), scope))),
+      ...attributeSpans(source, value, scope, literals),
+      ...parts.flatMap((part) => (part.type === "Text" ? [] : expressionSpans(source, inset(part, 1), scope))),
     ];
   }
 
-  function ofScript(script: AST.Script): Passage[] {
+  function ofScript(script: AST.Script): TextSpan[] {
     const start = source.indexOf(">", script.attributes.at(-1)?.end ?? script.start) + 1;
-    return scriptBlockPassages(source, { start, end: source.lastIndexOf("</script", script.end - 1) });
+    return scriptBlockSpans(source, { start, end: source.lastIndexOf("</script", script.end - 1) });
   }
 
   const withoutStyles = source.replace(PREPROCESSED_STYLE, (style) => " ".repeat(style.length));

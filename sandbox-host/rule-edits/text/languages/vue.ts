@@ -1,11 +1,11 @@
 import * as compiler from "@vue/compiler-sfc";
 import { parseVue } from "../../../sandbox/inside/markup/vue.mjs";
-import type { Passage } from "../passage.ts";
-import { scriptBlockPassages } from "./script.ts";
-import { templatePassages } from "./template.ts";
+import type { TextSpan } from "../span.ts";
+import { scriptBlockSpans } from "./script.ts";
+import { templateSpans } from "./template.ts";
 
-export function passagesOf(source: string, path: string): Passage[] {
+export function extractSpans(source: string, path: string): TextSpan[] {
   const { nodes, scripts } = parseVue(compiler, source, path);
-  const inScripts = scripts.flatMap((block) => scriptBlockPassages(source, block, block.lang));
-  return [...templatePassages(source, nodes), ...inScripts];
+  const inScripts = scripts.flatMap((block) => scriptBlockSpans(source, block, block.lang));
+  return [...templateSpans(source, nodes), ...inScripts];
 }

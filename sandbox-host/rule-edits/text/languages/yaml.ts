@@ -1,8 +1,8 @@
 import { isMap, isScalar, isSeq, parseAllDocuments, type Scalar } from "yaml";
 import { usageOfName } from "../names.ts";
-import { inset, type Passage, type Range } from "../passage.ts";
 import { isTranslationFile } from "../paths.ts";
 import { isVisible } from "../prose.ts";
+import { inset, type Range, type TextSpan } from "../span.ts";
 import { decode, type Syntax } from "../syntax/syntax.ts";
 import {
   blockScalar,
@@ -17,14 +17,14 @@ import type { Scope } from "./elements.ts";
 interface Layout {
   content: Range;
   syntax: Syntax;
-  /** Whether a text can be written in this style. Otherwise the scalar gets double quotes. */
+  /** Tells whether a text can be written in this style. Otherwise the scalar gets double quotes. */
   holds(text: string): boolean;
 }
 
-export function passagesOf(source: string, path: string): Passage[] {
+export function extractSpans(source: string, path: string): TextSpan[] {
   const isTranslation = isTranslationFile(path);
 
-  function ofNode(node: unknown, scope: Scope): Passage[] {
+  function ofNode(node: unknown, scope: Scope): TextSpan[] {
     if (scope.usage === "sealed") return [];
     if (isScalar(node)) return ofScalar(source, node, scope);
     if (isSeq(node)) return node.items.flatMap((item) => ofNode(item, scope));
@@ -43,7 +43,7 @@ export function passagesOf(source: string, path: string): Passage[] {
   });
 }
 
-function ofScalar(source: string, { value, range, type }: Scalar, { usage, where }: Scope): Passage[] {
+function ofScalar(source: string, { value, range, type }: Scalar, { usage, where }: Scope): TextSpan[] {
   if (typeof value !== "string" || !range || !isVisible(value, usage)) return [];
   const scalar = { start: range[0], end: range[1] };
   const { content, syntax, holds } = layoutOf(source, scalar, type);
@@ -58,7 +58,7 @@ function ofScalar(source: string, { value, range, type }: Scalar, { usage, where
     isNeededFor: (replacement: string) => !holds(replacement),
     write: (text: string) => `"${doubleQuotedScalar.encode(text + value.slice(shown.length))}"`,
   };
-  return [{ ...content, syntaxes: [syntax], where, requote, standing: usage === "rendered" ? undefined : "data" }];
+  return [{ ...content, syntaxes: [syntax], where, requote, kind: usage === "rendered" ? undefined : "data" }];
 }
 
 function layoutOf(source: string, scalar: Range, type: Scalar["type"]): Layout {

@@ -30,7 +30,7 @@ export function jsxAttribute(quote: string): Syntax {
   return { ...htmlAttribute(quote), escapes: new RegExp(ENTITY, "g"), decode: (token) => decodeHTMLStrict(token) };
 }
 
-/** `{" "}` and `{"'"}`: spacing and punctuation that belong to the text around them. */
+/** Fillers such as `{" "}` and `{"'"}` are spacing and punctuation that belong to the text around them. */
 export const JSX_FILLER = String.raw`\{\s*(?:"(?:[^"\\\p{L}\p{N}]|\\[nrt"'])*"|'(?:[^'\\\p{L}\p{N}]|\\[nrt"'])*')\s*\}`;
 
 export const jsxText: Syntax = {

@@ -30,14 +30,18 @@ function stringSyntax(quote: string, alsoUnsafe: string): Syntax {
 }
 
 const byQuote = (make: (quote: string) => Syntax) => {
-  const [single, double, backtick] = [make("'"), make('"'), make("`")];
+  const single = make("'");
+  const double = make('"');
+  const backtick = make("`");
   return (quote: string | undefined) => (quote === "'" ? single : quote === '"' ? double : backtick);
 };
 
-/** A JavaScript string or template literal, given its quote. */
+/** Gives the syntax of a JavaScript string or template literal with this quote. */
 export const scriptString = byQuote((quote) => stringSyntax(quote, quote === "`" ? "`|\\$(?=\\{|$)" : quote));
 
-/** The same inside an attribute or `{{ }}`, whose own delimiters and entities are recognised first. */
+/**
+ * Gives the syntax of a string inside an attribute or `{{ }}`, whose own delimiters and entities are recognised first.
+ */
 export const templateExpressionString = byQuote((quote) => stringSyntax(quote, "[\"'`&<>{}]"));
 
 export const jsonString = stringSyntax('"', '"');

@@ -1,6 +1,6 @@
-/** One way of writing text in source code. */
+/** A syntax is one way of writing text in source code. */
 export interface Syntax {
-  /** Matches what does not stand for itself. Global, and without capture groups. */
+  /** This pattern matches what does not stand for itself. It must be global, and have no capture groups. */
   escapes: RegExp;
   decode(token: string, index: number, raw: string): string;
   encode(text: string): string;
@@ -8,8 +8,8 @@ export interface Syntax {
 
 export type Decoder = Omit<Syntax, "encode">;
 
-/** Decoded text that remembers, for each of its code units, the raw range it came from. */
-export interface Reading {
+/** Decoded text remembers, for each of its code units, the raw range it came from. */
+export interface DecodedText {
   text: string;
   startOf(index: number): number;
   endOf(index: number): number;
@@ -23,12 +23,12 @@ export function encode(text: string, syntaxes: Syntax[]): string {
   return syntaxes.reduceRight((inner, syntax) => syntax.encode(inner), text);
 }
 
-export function read(raw: string, decoders: Decoder[]): Reading {
-  const verbatim: Reading = { text: raw, startOf: (index) => index, endOf: (index) => index + 1 };
-  return decoders.reduce(readFurther, verbatim);
+export function decodeWithOffsets(raw: string, decoders: Decoder[]): DecodedText {
+  const verbatim: DecodedText = { text: raw, startOf: (index) => index, endOf: (index) => index + 1 };
+  return decoders.reduce(decodeFurther, verbatim);
 }
 
-function readFurther(outer: Reading, decoder: Decoder): Reading {
+function decodeFurther(outer: DecodedText, decoder: Decoder): DecodedText {
   const starts: number[] = [];
   const ends: number[] = [];
   let position = 0;

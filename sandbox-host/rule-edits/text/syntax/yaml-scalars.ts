@@ -35,12 +35,12 @@ export function blockScalar(indent: number, isFolded: boolean): Syntax {
   };
 }
 
-/** Whether a text can go between single quotes or in a block as it is. */
+/** Tells whether a text can go between single quotes or in a block as it is. */
 export function isOneTrimmedLine(text: string): boolean {
   return text !== "" && text === text.trim() && !/[\p{Cc}\p{Cs}\u2028\u2029]/u.test(text);
 }
 
-/** Whether a text is still that text without quotes, in a flow collection too and for YAML 1.1 readers. */
+/** Tells whether a text is still that text without quotes, in a flow collection too and for YAML 1.1 readers. */
 export function isSafeUnquoted(text: string): boolean {
   return (
     isOneTrimmedLine(text) &&

@@ -45,7 +45,8 @@ function contextInside(node, outer) {
   if (node.type === "ExportDefaultDeclaration") return { ...outer, expectsBody: true };
   const callee = "callee" in node ? nameOf(node.callee) : "";
   const key = "key" in node ? nameOf(node.key) : "";
-  if (MOUNT_METHOD.test(callee)) return { ...outer, inList: outer.owner !== undefined && outer.inList, expectsBody: true };
+  if (MOUNT_METHOD.test(callee))
+    return { ...outer, inList: outer.owner !== undefined && outer.inList, expectsBody: true };
   if (callee === "useMemo" || /^[cC]omponent$/.test(key)) return { ...outer, expectsBody: true };
   if ("params" in node) {
     const isBody = node.type === "ClassMethod" ? key === "render" : outer.expectsBody;
@@ -53,7 +54,9 @@ function contextInside(node, outer) {
   }
   // An element in a module's variable can be put anywhere.
   const isInVariable = node.type === "VariableDeclarator" && !outer.owner && /^JSX/.test(node.init?.type ?? "");
-  return isInVariable || LOOP_STATEMENT.test(node.type) || LOOP_METHOD.test(callee) ? { ...outer, inList: true } : outer;
+  return isInVariable || LOOP_STATEMENT.test(node.type) || LOOP_METHOD.test(callee)
+    ? { ...outer, inList: true }
+    : outer;
 }
 
 /** @param {import("@babel/types").JSXElement} node @param {Context} context @returns {MarkupElement} */
@@ -68,7 +71,15 @@ function convert(node, { owner, inList }) {
   const texts = node.children.filter(({ type }) => type === "JSXText");
   /** @type {MarkupNode[]} */
   const children = texts.map((text) => ({ kind: "text", ...rangeOf(text) }));
-  return { kind: "element", language: "jsx", name, attributes: jsxAttributes(opening), children, ...offsets, ...traits };
+  return {
+    kind: "element",
+    language: "jsx",
+    name,
+    attributes: jsxAttributes(opening),
+    children,
+    ...offsets,
+    ...traits,
+  };
 }
 
 /** @param {Node} program */
@@ -79,7 +90,8 @@ export function readJsx(program) {
     if (element) siblings.push(element);
     const inner = contextInside(node, context);
     for (const value of Object.values(node)) {
-      if (Array.isArray(value)) for (const child of value) child?.type && visit(child, inner, element?.children ?? siblings);
+      if (Array.isArray(value))
+        for (const child of value) child?.type && visit(child, inner, element?.children ?? siblings);
       else if (value?.type) visit(value, inner, element?.children ?? siblings);
     }
     return siblings;

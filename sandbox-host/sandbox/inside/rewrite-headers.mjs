@@ -6,9 +6,9 @@ import { pipeline } from "node:stream";
 const BASIC_COOKIE = "__reshape_basic";
 const BASIC = new RegExp(`(?:^|; *)${BASIC_COOKIE}=([\\w+/=]*)`);
 /** Next.js refuses its own requests from a host name that its settings do not list. */
-const DEV_SERVERS_OWN = /^\/(_next\/|__nextjs)/;
+const NEXT_INTERNAL_PATH = /^\/(_next\/|__nextjs)/;
 
-export const bringsBasicSignIn = (/** @type {string} */ head) => head.includes(`${BASIC_COOKIE}=`);
+export const hasBasicSignIn = (/** @type {string} */ head) => head.includes(`${BASIC_COOKIE}=`);
 
 /** @param {import("node:http").IncomingMessage} request @param {string | null} hostName */
 function headersFor({ headers: given, url = "" }, hostName) {
@@ -19,7 +19,7 @@ function headersFor({ headers: given, url = "" }, hostName) {
     headers.cookie = given.cookie?.replace(BASIC, "").replace(/^; */, "");
     if (!headers.cookie) delete headers.cookie;
   }
-  if (!hostName || DEV_SERVERS_OWN.test(url)) return headers;
+  if (!hostName || NEXT_INTERNAL_PATH.test(url)) return headers;
   headers.host = given.host?.replace(/^[^:]+/, hostName);
   // Another port's origin stays, since the app's CORS rule names it as developers reach it.
   for (const name of /** @type {const} */ (["origin", "referer"])) {
@@ -41,11 +41,11 @@ function headersFrom({ rawHeaders }, hostName) {
 }
 
 /**
- * Returns what takes over a connection. All of its requests go to one port.
+ * Returns a function that takes over a connection. All of its requests go to one port.
  * @param {string | null} hostName
  * @returns {(socket: import("node:net").Socket, port: number) => void}
  */
-export function visitRelay(hostName) {
+export function headerRewriter(hostName) {
   /** @type {WeakMap<object, number>} */
   const ports = new WeakMap();
   const forward = (/** @type {import("node:http").IncomingMessage} */ request) => {

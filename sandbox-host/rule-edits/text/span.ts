@@ -3,42 +3,42 @@ import type { Syntax } from "./syntax/syntax.ts";
 
 export type { Range };
 
-/** Names from the source that say where a passage is. */
-export interface Whereabouts {
-  /** The component that renders it. */
+/** These names from the source say where a text is. */
+export interface TextContext {
+  /** This component renders the text. */
   owner?: string;
-  /** The landmark or the data around it: a footer, a list of categories. */
+  /** This is the landmark or the data around the text, such as a footer or a list of categories. */
   area?: string;
-  /** What it is there: a button, a placeholder, a title. */
+  /** This says what the text is, such as a button, a placeholder or a title. */
   role?: string;
 }
 
-/** An unbroken stretch of source that a visitor reads as text. */
-export interface Passage extends Range {
-  /** How the text is written, outermost first: HTML inside a string has two. */
+/** A text span is an unbroken stretch of source that a visitor reads as text. */
+export interface TextSpan extends Range {
+  /** The text is written in these syntaxes, outermost first. HTML inside a string has two. */
   syntaxes: Syntax[];
-  where: Whereabouts;
+  where: TextContext;
   /** `data` may or may not be shown. `compared` is never edited, and nor is data that has to equal it. */
-  standing?: "data" | "compared";
-  /** For a literal that cannot hold every text, such as an unquoted one: how to write it afresh. */
+  kind?: "data" | "compared";
+  /** A literal that cannot hold every text, such as an unquoted one, is written afresh by this. */
   requote?: Range & { isNeededFor(replacement: string): boolean; write(text: string): string };
-  /** For a string that holds markup: its language, and the `${}` parts, which are not part of it. */
+  /** A string that holds markup has this. The `holes` are its `${}` parts, which are not markup. */
   markup?: { language: "html" | "angular"; holes: Range[] };
 }
 
-/** What each language module exports as `passagesOf`. It throws if the file does not parse. */
-export type PassageReader = (source: string, path: string) => Passage[] | Promise<Passage[]>;
+/** Each language module exports such a function as `extractSpans`. It throws if the file does not parse. */
+export type SpanExtractor = (source: string, path: string) => TextSpan[] | Promise<TextSpan[]>;
 
-export function shift(passages: Passage[], offset: number): Passage[] {
+export function shift(spans: TextSpan[], offset: number): TextSpan[] {
   const move = <T extends Range>(range: T): T => ({ ...range, start: range.start + offset, end: range.end + offset });
-  return passages.map((passage) => ({
-    ...move(passage),
-    requote: passage.requote && move(passage.requote),
-    markup: passage.markup && { ...passage.markup, holes: passage.markup.holes.map(move) },
+  return spans.map((span) => ({
+    ...move(span),
+    requote: span.requote && move(span.requote),
+    markup: span.markup && { ...span.markup, holes: span.markup.holes.map(move) },
   }));
 }
 
-/** The parts of a range that lie between its holes, which are in order. */
+/** Gives the parts of a range that lie between its holes, which are in order. */
 export function between(range: Range, holes: Range[]): Range[] {
   const ends = [...holes.map((hole) => hole.start), range.end];
   return ends
@@ -53,7 +53,7 @@ export function rangesOf(pattern: RegExp, source: string, { start, end }: Range)
   }));
 }
 
-/** The source of a range with its holes filled, so that a parser skips them and offsets stay true. */
+/** Gives the source of a range with its holes filled, so that a parser skips them and offsets stay true. */
 export function blankOut(source: string, range: Range, holes: Range[], filler: string): string {
   const pieces = holes.map(
     ({ start, end }, index) => source.slice(holes[index - 1]?.end ?? range.start, start) + filler.repeat(end - start),

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import type { PickedElement } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
-import { pathTo, stemOf, type Uses, usesOf } from "./component-uses.ts";
-import type { Site } from "./locate.ts";
+import { type ComponentUses, pathTo, stemOf, usesOf } from "./component-uses.ts";
 import { attributeOf, contains, pascalCase, textOf } from "./elements.ts";
+import type { LocatedElement } from "./locate.ts";
 import { type Project, sourcesWith } from "./project.ts";
 
 const MAX_DEPTH = 20;
@@ -19,20 +19,20 @@ const ON_OTHER_PAGES = "This is shared with other pages, and it would change the
 const ON_MANY_PAGES = "This is shared with other pages like this one, and it would change there too.";
 const UNKNOWN = "The app may show this in other places too, and it would change in all of them.";
 
-/** Whether it stands beside the place where a router puts each page. */
-function surroundsPages({ element, elements }: Site): boolean {
+/** Tells whether the element stands beside the outlet in which a router puts each page. */
+function surroundsPages({ element, elements }: LocatedElement): boolean {
   const slots = elements.filter(({ name, owner }) => owner === element.owner && PAGE_SLOT.test(pascalCase(name)));
   return slots.length > 0 && !slots.some((slot) => contains(slot, element.start));
 }
 
-/** The routes around an element, or whose `element` it is. */
-const routesOver = ({ element, elements }: Site) =>
+/** Lists the <Route> elements that enclose an element, in their content or their `element` prop. */
+const routesOver = ({ element, elements }: LocatedElement) =>
   elements.filter((route) => route.name === "Route" && contains(route, element.start));
 
-/** By its file's name, by what it reads, or by its route. */
-function hasParameter(site: Site): boolean {
-  const { path, content } = site.file;
-  const patterns = routesOver(site).flatMap((route) => attributeOf(route, "path") ?? []);
+/** Tells whether the page has a route parameter, going by its file's name, its code and its route. */
+function hasParameter(located: LocatedElement): boolean {
+  const { path, content } = located.file;
+  const patterns = routesOver(located).flatMap((route) => attributeOf(route, "path") ?? []);
   return (
     PARAMETER_FILE.test(path) ||
     /\buseParams\b|\broute\.params\b/.test(content) ||
@@ -40,19 +40,19 @@ function hasParameter(site: Site): boolean {
   );
 }
 
-/** One page under two addresses is still one page, so long as both routes draw the same. */
-function isOnePage({ sites, routes }: Uses): boolean {
-  const drawn = sites.map((use) => {
+/** One page under two addresses is still one page, so long as both routes render the same. */
+function isOnePage({ elementUses, routes }: ComponentUses): boolean {
+  const drawn = elementUses.map((use) => {
     const attribute = routesOver(use)
       .at(-1)
       ?.attributes.find((each) => contains(each, use.element.start));
     return attribute && textOf(use.file.content, attribute);
   });
-  return routes.length > 0 ? sites.length === 0 : drawn.every((text) => text && text === drawn[0]);
+  return routes.length > 0 ? elementUses.length === 0 : drawn.every((text) => text && text === drawn[0]);
 }
 
-/** An HTML file is one page, unless it is a template with a loop, or others take it in. */
-async function beyondPage(project: Project, { path, content }: TextFile): Promise<string | undefined> {
+/** An HTML file is one page, unless it is a template with a loop, or another file includes it. */
+async function htmlReuseWarning(project: Project, { path, content }: TextFile): Promise<string | undefined> {
   if (TEMPLATE_LOOP.test(content)) return IN_LIST;
   const isDocument = /<(?:!doctype|html|body)\b/i.test(content);
   const before = isDocument ? "(?:extends|include)\\W+" : `(?<!href=)["']`;
@@ -61,45 +61,49 @@ async function beyondPage(project: Project, { path, content }: TextFile): Promis
   return others.some((other) => mention.test(other.content)) ? ON_OTHER_PAGES : undefined;
 }
 
-/** `isRow` is for a text that each item of a list has of its own, so that the list does not repeat it. */
+/** `isRow` is set for a text that differs in each item of a list, so that the list does not repeat it. */
 type Options = Pick<PickedElement, "copies" | "inside"> & { isRow?: boolean };
 
-/** Says where else an element shows: on this page as the page saw it, and on others by following its component up. */
-export async function otherPlaces(project: Project, first: Site, options: Options = {}): Promise<string | undefined> {
+/** Warns where else an element shows: on this page as the page saw it, and on others by following its component up. */
+export async function elementReuseWarning(
+  project: Project,
+  first: LocatedElement,
+  options: Options = {},
+): Promise<string | undefined> {
   const { copies = 1, inside = [], isRow } = options;
   if (copies > 1) return `This is shown ${copies} times on this page, and all of them would change.`;
-  let site: Site | undefined = first;
-  for (let depth = 0; site; depth++) {
-    const { file, element }: Site = site;
+  let located: LocatedElement | undefined = first;
+  for (let depth = 0; located; depth++) {
+    const { file, element }: LocatedElement = located;
     if (element.inList && !isRow) return IN_LIST;
-    if (element.language === "html") return inside.length > 0 ? ON_OTHER_PAGES : beyondPage(project, file);
-    if (surroundsPages(site) || LAYOUT_FILE.test(file.path)) return ON_OTHER_PAGES;
-    const uses = await usesOf(project, site);
+    if (element.language === "html") return inside.length > 0 ? ON_OTHER_PAGES : htmlReuseWarning(project, file);
+    if (surroundsPages(located) || LAYOUT_FILE.test(file.path)) return ON_OTHER_PAGES;
+    const uses = await usesOf(project, located);
     const isPage = isOnePage(uses);
-    const count = uses.sites.length + uses.routes.length;
+    const count = uses.elementUses.length + uses.routes.length;
     if (
-      hasParameter(site) ||
-      (isPage && uses.sites.some(hasParameter)) ||
+      hasParameter(located) ||
+      (isPage && uses.elementUses.some(hasParameter)) ||
       uses.routes.some((code) => /\/:\w/.test(code))
     )
       return ON_MANY_PAGES;
     if (count > 1 && !isPage) return `This is used in ${count} places in the app, and all of them would change.`;
     // The page shows it, so a component with no use that can be found is used in a way that is not known here.
-    const isUnfound = count === 0 && /(?:^|\/)components\//.test(file.path);
-    if (uses.isPassedOn || isUnfound || depth === MAX_DEPTH) return UNKNOWN;
-    site = isPage ? undefined : uses.sites[0];
+    const hasNoKnownUse = count === 0 && /(?:^|\/)components\//.test(file.path);
+    if (uses.hasUnknownUse || hasNoKnownUse || depth === MAX_DEPTH) return UNKNOWN;
+    located = isPage ? undefined : uses.elementUses[0];
   }
   return undefined;
 }
 
-/** For a text that is in no element that can be read: says so unless its file leads, import by import, to one page. */
-export async function otherPagesOf(project: Project, first: TextFile, isRow = false): Promise<string | undefined> {
+/** Warns about a text outside any known element, unless its file leads, import by import, to one page. */
+export async function fileReuseWarning(project: Project, first: TextFile, isRow = false): Promise<string | undefined> {
   let file: TextFile | undefined = first;
   for (let depth = 0; file && depth < MAX_DEPTH; depth++) {
     const { path, content }: TextFile = file;
-    if (depth > 0 && /\.html?$/i.test(path)) return beyondPage(project, file);
+    if (depth > 0 && /\.html?$/i.test(path)) return htmlReuseWarning(project, file);
     if (!isRow && (TEMPLATE_LOOP.test(content) || SCRIPT_LOOP.test(content))) return IN_LIST;
-    if (/\.html?$/i.test(path)) return beyondPage(project, file);
+    if (/\.html?$/i.test(path)) return htmlReuseWarning(project, file);
     if (LAYOUT_FILE.test(path)) return ON_OTHER_PAGES;
     if (PARAMETER_FILE.test(path)) return ON_MANY_PAGES;
     const loads = new RegExp(`(?:\\bfrom|\\bimport|\\brequire|\\bfetch|\\ssrc)[\\s(=]*(?=["'])\\S*?${pathTo(path)}`);

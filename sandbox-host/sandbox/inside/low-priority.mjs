@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { setPriority } from "node:os";
 
 /** Gives this process, and all that it starts, the lowest priority. */
-export function giveWay() {
+export function lowerPriority() {
   setPriority(19);
   try {
     // Linux may share the processor between sessions first, and each sandbox is a session.

@@ -9,8 +9,8 @@ function shrinkHeap() {
 }
 
 /** Compiling leaves tens of megabytes that V8 may keep for minutes, and most previews are idle. @type {import("vite").Plugin} */
-export const giveBackMemory = {
-  name: "reshape:give-back-memory",
+export const shrinkIdleHeap = {
+  name: "reshape:shrink-idle-heap",
   configureServer({ middlewares }) {
     const idle = setTimeout(shrinkHeap, IDLE_MS).unref();
     middlewares.use((_request, _response, next) => {

@@ -1,15 +1,15 @@
 import { connect, createServer } from "node:net";
-import { bringsBasicSignIn, visitRelay } from "./relay-visit.mjs";
+import { hasBasicSignIn, headerRewriter } from "./rewrite-headers.mjs";
 
 const HOST_PORT = /\r\nhost: *[^\s:]+:(\d+)\r\n/i;
 
 /**
- * Joins each connection from the host to the port that its first request names.
+ * Forwards each connection from the host to the port that its first request names.
  * @param {(asked: number | undefined) => number | undefined} portFor undefined for one that is not the app's
  * @param {string | null} hostName
  */
-export function joinPorts(portFor, hostName) {
-  const relay = visitRelay(hostName);
+export function forwardPorts(portFor, hostName) {
+  const relay = headerRewriter(hostName);
   createServer({ allowHalfOpen: true }, (outer) => {
     outer.on("error", () => outer.destroy());
     const hangUp = () => outer.destroy();
@@ -18,7 +18,7 @@ export function joinPorts(portFor, hostName) {
       const port = portFor(Number(HOST_PORT.exec(head)?.[1]) || undefined);
       if (!port) return hangUp();
       outer.off("end", hangUp);
-      if (hostName || bringsBasicSignIn(head)) {
+      if (hostName || hasBasicSignIn(head)) {
         relay(outer, port);
         return void outer.emit("data", first);
       }
