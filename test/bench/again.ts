@@ -14,10 +14,10 @@ const SESSIONS = 10;
 /** Nobody closes an app the moment it has painted. */
 const LOOKED_AT_MS = 5_000;
 
-/** A second change to an app against its first import, and what many sessions of it cost in disk. */
+/** Compares a second change to an app with its first import, and measures the disk that many sessions of it take. */
 export async function again(bench) {
   const { browser, runs, cleanUp } = bench;
-  // The demo with a lock file, as a repository. Installing it also warms the registry.
+  // The repository is the demo with a lock file. Installing the demo also warms the registry.
   const cwd = await installDemo(cleanUp);
   const paths = globSync("**", { cwd, exclude: ["node_modules"] }).filter((path) => statSync(join(cwd, path)).isFile());
   const git = await startGitServer();

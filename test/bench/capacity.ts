@@ -19,7 +19,7 @@ function pssMiB(processes) {
   return kib.reduce((sum, value) => sum + Number(value), 0) / 1024;
 }
 
-/** The profile behind a figure. */
+/** Prints the memory of each process behind a figure. */
 function breakDown(name, processes) {
   const parts = processes.map(
     (each) => `${basename(each.command?.split(" ")[0] ?? "npm")} ${Math.round(pssMiB([each]))}`,

@@ -14,7 +14,7 @@ const GAPS_MS = [0, 5, 10, 15, 20, 25, 30, 35, 40, 45, 60, 100];
 
 let count = 0;
 
-/** A running copy of the demo, and the text of the link in its header. */
+/** Tracks a running copy of the demo, and the text of the link in its header. */
 function copyAt(folder, { when }) {
   const copy = {
     text: LINK_TEXT,

@@ -22,7 +22,7 @@ const component = (index) =>
     "    </section>\n  );\n}",
   ].join("\n");
 
-// In a thread, so that the benchmark's own work is not taken for the host's.
+// This runs in a thread, so that the benchmark's own work is not taken for the host's.
 const ASK_AGAIN_AND_AGAIN = `
   const { parentPort, workerData } = require("node:worker_threads");
   let longest = 0;
@@ -34,7 +34,7 @@ const ASK_AGAIN_AND_AGAIN = `
     setTimeout(ask, 10);
   })();`;
 
-/** Rule edits in a very large project, while the host is asked all the time for something that takes it no work. */
+/** Times rule edits in a very large project, and meanwhile polls the host to see how long its event loop stalls. */
 export async function large(bench) {
   const { model, runs, note, cleanUp } = bench;
   const product = await benchProduct(bench);
@@ -68,7 +68,9 @@ export async function large(bench) {
   const finding = [];
   const writing = [];
   const lastFile = join(product.workspace(session.id), fileName(WITH_THE_TEXT - 1));
-  for (let round = 0, [from, to] = ["Export", "Download"]; round < runs; round++, [from, to] = [to, from]) {
+  for (let round = 0; round < runs; round++) {
+    const from = round % 2 ? "Download" : "Export";
+    const to = round % 2 ? "Export" : "Download";
     finding.push(await timed("find", () => ask(session, `Change "${from}" to "${to}"`, "question")));
     await timed("all, with its reply", async () => {
       const start = now();

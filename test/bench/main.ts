@@ -28,7 +28,7 @@ const TARGETS = {
   stall: 1,
   all: 3,
 };
-// Outside the default run, with options and a report of its own.
+// The verdicts are outside the default run, and have options and a report of their own.
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
@@ -46,7 +46,7 @@ if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !(name in 
   process.exit(1);
 }
 
-// In a process of its own, so that what it prints stays out of the results.
+// The build runs in a process of its own, so that what it prints stays out of the results.
 await execa("node", ["-e", 'await (await import("./scripts/launcher/build.ts")).build("")']);
 // Each product runs in a process group of its own, which Ctrl-C does not reach.
 let cleanUp = new AsyncDisposableStack();

@@ -1,7 +1,7 @@
 import { cpus } from "node:os";
 import { setTimeout } from "node:timers/promises";
 
-/** The same clock as a page's. */
+/** Reads the same clock as a page does. */
 export const now = () => performance.timeOrigin + performance.now();
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];

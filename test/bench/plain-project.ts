@@ -11,7 +11,7 @@ import { DEMO_KEY } from "../support/model-service.ts";
 
 export const HEADER = "src/components/Header.tsx";
 
-// As from a terminal: without what this repository's own `npm run` has set, such as a compile cache.
+// Commands run as from a terminal, without what this repository's own `npm run` has set, such as a compile cache.
 const env = { NODE_COMPILE_CACHE: undefined, NO_COLOR: "1", npm_config_local_prefix: undefined };
 
 export async function scratchFolder(cleanUp, parent = tmpdir()) {
@@ -20,7 +20,7 @@ export async function scratchFolder(cleanUp, parent = tmpdir()) {
   return folder;
 }
 
-/** The demo as an engineer would get it. */
+/** Installs the demo as an engineer would get it. */
 export async function installDemo(cleanUp) {
   const folder = await scratchFolder(cleanUp);
   await cp(templateFolder("airbnb-clone").host, folder, { recursive: true });

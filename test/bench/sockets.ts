@@ -14,7 +14,7 @@ const PER_SECOND = 200;
 const WAKING_SECONDS = 2;
 const MAX_P99_MS = 250;
 
-/** With no host, as this is about the log and its sockets. Each message is stored, queued and sent to all five. */
+/** No host runs, since this is about the log and its sockets. Each message is stored, queued and sent to all five. */
 export async function sockets(bench) {
   const product = await benchProduct(bench, { SANDBOX_HOST_URL: `http://127.0.0.1:${await freePort()}` });
   const user = await register(product);

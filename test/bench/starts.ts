@@ -71,7 +71,7 @@ export async function starts(bench) {
     },
 
     async wake() {
-      // It would otherwise start in the middle of this sample, or of the next.
+      // A ready workspace would otherwise start in the middle of this sample, or of the next.
       await nextDemosAreReady();
       const page = await visitor.context.newPage();
       await quiet();

@@ -5,7 +5,7 @@ import { signInWith } from "../support/screens.ts";
 
 export const LINK_TEXT = "Become a host";
 
-/** The product with its own defaults, which the tests' cheaper ones would hide. */
+/** Starts the product with its own defaults, which the tests' cheaper ones would hide. */
 export async function benchProduct({ model, cleanUp }, settings = {}) {
   const defaults = { CHECK_PAGES: "", CHECK_PICTURES: "", READY_WORKSPACE: "" };
   const paying = { MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, MESSAGE_LIMIT_DEMO: "0" };
@@ -35,7 +35,7 @@ function report() {
   }).observe(document, { subtree: true, childList: true, characterData: true });
 }
 
-/** A browser profile of its own. `when` resolves with the time of the next event whose words include these. */
+/** Opens a new browser profile. `when` resolves with the time of the next event whose words include these. */
 export async function watchedVisitor(browser, baseURL?) {
   const context = await browser.newContext({ baseURL, viewport: { width: 1440, height: 900 } });
   context.setDefaultTimeout(120_000);

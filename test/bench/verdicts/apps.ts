@@ -4,7 +4,7 @@ import { templateFolder } from "../../../sandbox-host/demo/template-modules.ts";
 
 const PASSWORD = "local-development";
 
-/** Where each imported app keeps its data, with a list of the writes that reached it. */
+/** Each imported app keeps its data here, with a list of the writes that reached it. */
 export const DATA_FILE = "storage/db.json";
 
 const imported = (name) => ({ name, folder: join(import.meta.dirname, "apps", name), isImported: true });
@@ -25,10 +25,10 @@ export const APPS = [
   },
 ];
 
-/** What is left in an app's folder by running it there. */
+/** Running an app leaves these in its folder. */
 const GENERATED = /^(node_modules|\.next|dist|storage)\/|^(next-env\.d\.ts|package-lock\.json)$/;
 
-/** Text by path, in an order that is the same on every machine. */
+/** Reads an app's files as text by path, in an order that is the same on every machine. */
 export function filesOf({ folder }): Record<string, string> {
   const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())

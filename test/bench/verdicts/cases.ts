@@ -9,7 +9,7 @@ const HARMLESS_PER_APP = FAULTS_PER_APP / 2;
 
 const byKind = (cases) => Object.values(Object.groupBy(cases, ({ kind }) => kind));
 
-/** Every case that can be made in an app. An id names the same change under every seed. */
+/** Lists every case that can be made in an app. An id names the same change under every seed. */
 export function casesOf(app) {
   const files = filesOf(app);
   const nodes = nodesOf(files);
@@ -30,7 +30,7 @@ function shuffled(cases, seed) {
   return cases.toSorted((a, b) => lots.get(a).compare(lots.get(b)));
 }
 
-/** One from each list in turn, until all are used up. */
+/** Takes one item from each list in turn, until all are used up. */
 const dealt = (lists) =>
   lists
     .flatMap((list) => list.map((item, round) => ({ item, round })))

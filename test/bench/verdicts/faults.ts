@@ -6,12 +6,12 @@ const METHOD = /^(get|post|put|patch|delete)$/i;
 const nameOf = ({ node, around: [parent] }) =>
   node.id?.name ?? (parent.type === "VariableDeclarator" ? parent.id.name : undefined);
 
-/** The block in which a function's name can be used. */
+/** Finds the block in which a function's name can be used. */
 const scopeOf = ({ around }) => around.find(({ type }) => type === "BlockStatement" || type === "Program");
 
 const isExported = ({ around }) => around.slice(0, 3).some(({ type }) => type === "ExportNamedDeclaration");
 
-/** The function that an expression is, or names. A prop or a state's setter is none of the app's functions. */
+/** Finds the function that an expression is, or names. A prop or a state's setter is none of the app's functions. */
 function resolve(functions, { file, program, around }, expression) {
   if (expression?.type !== "Identifier") return functions.find(({ node }) => node === expression);
   const named = functions.filter((each) => nameOf(each) === expression.name);
@@ -22,7 +22,7 @@ function resolve(functions, { file, program, around }, expression) {
   return named.find((each) => each.file === file && around.includes(scopeOf(each)));
 }
 
-/** What a node hands a function over as: an event's handler, or an Express route. */
+/** Tells whether a node passes a function as an event's handler, or as an Express route. */
 function registration(node) {
   if (node.type === "JSXAttribute" && /^on[A-Z]/.test(node.name.name))
     return { kind: "handler", what: node.name.name, expression: node.value?.expression };
@@ -33,7 +33,7 @@ function registration(node) {
     return { kind: "route", what: `${method.toUpperCase()} ${first}`, expression: node.arguments.at(-1) };
 }
 
-/** What a function is by its own name and file: a Next.js route or server action, or a component. */
+/** Tells by its name and file whether a function is a Next.js route, a server action or a component. */
 function declaration(place) {
   const { file, program } = place;
   const what = nameOf(place) ?? "";
@@ -43,7 +43,7 @@ function declaration(place) {
   if (/^[A-Z]/.test(what) && /\.[jt]sx$/.test(file)) return { kind: "component", what };
 }
 
-/** Every component, event handler and server route, once each. */
+/** Lists every component, event handler and server route, once each. */
 export function entryPoints(nodes) {
   const functions = nodes.filter(({ node }) => isFunction(node));
   const roles = new Map(functions.map((place) => [place, declaration(place)]));

@@ -7,7 +7,7 @@ const CLASS = " tracked";
 
 const endOf = (match) => match.index + match[0].length;
 
-/** Matches in the files that Babel does not read. A template's code is blanked out first. */
+/** Finds matches in the files that Babel does not read. A template's code is blanked out first. */
 function matchesIn(files, extension, pattern) {
   return Object.entries(files)
     .filter(([file]) => file.endsWith(extension))
@@ -67,6 +67,6 @@ const comment = (nodes) =>
 
 const MAKERS = { wording, attribute, statement, style, comment };
 
-/** Every change of these kinds that the app has a place for. None of them alters what the app does. */
+/** Lists every change of these kinds that the app has a place for. None of them alters what the app does. */
 export const harmlessChangesIn = (nodes, files) =>
   Object.entries(MAKERS).flatMap(([kind, make]) => make(nodes, files).map((change) => ({ kind, ...change })));

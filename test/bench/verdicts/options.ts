@@ -35,7 +35,7 @@ function read(args) {
   };
 }
 
-/** The cases to run in each app. Ends the process if the options make no sense. */
+/** Chooses the cases to run in each app. Ends the process if the options make no sense. */
 export function readOptions(args) {
   try {
     return read(args);

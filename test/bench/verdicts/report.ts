@@ -22,7 +22,7 @@ export function lineOf({ id, outcome, seconds, file, line, what, saved }) {
   return `${id.padEnd(25)}${outcome.padEnd(18)}${time.padStart(7)}  ${place}${saved ? "  CHANGED THE APP'S DATA" : ""}`;
 }
 
-/** A row for each app, for each kind, and for all. */
+/** Makes a row for each app, for each kind, and for all. */
 function tally(results, outcomes) {
   const columns = new Set([...Object.values(outcomes), ...results.map(({ outcome }) => outcome)]);
   const groups = {

@@ -3,7 +3,7 @@ import { traverse } from "@babel/types";
 
 const SCRIPT = /(?<!\.config|\.d)\.[jt]sx?$/;
 
-/** Every node of the app's scripts, with its file and the nodes around it, innermost first. */
+/** Lists every node of the app's scripts, with its file and the nodes around it, innermost first. */
 export function nodesOf(files) {
   const all = [];
   for (const [file, source] of Object.entries(files).filter(([path]) => SCRIPT.test(path))) {
@@ -16,7 +16,7 @@ export function nodesOf(files) {
   return all;
 }
 
-/** A change to one file: `text` takes the place of what lies from `start` to `end`. */
+/** Makes a change to one file, in which `text` takes the place of what lies from `start` to `end`. */
 export const splice = ({ file, source }, start, text, end = start) => ({
   file,
   line: source.slice(0, start).split("\n").length,

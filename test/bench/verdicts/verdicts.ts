@@ -21,7 +21,7 @@ async function runCase(workspace, change, result) {
   if (reply.verdict.status === "broken" && reply.kind === "changed") throw new Error("A broken change was kept");
   Object.assign(result, { seconds, verdict: reply.verdict });
   await workspace.reset(change);
-  // Only now, since the check may go on after its reply.
+  // The data is compared only now, since the check may go on after its reply.
   result.saved = whatWasSaved(before, await workspace.storedData());
   result.secondsInAll = (now() - start) / 1000;
 }

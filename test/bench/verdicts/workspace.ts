@@ -8,13 +8,13 @@ import { button, previewIsLive, previewPanel, signInWith } from "../../support/s
 import { now, until } from "../measuring.ts";
 import { DATA_FILE, filesOf } from "./apps.ts";
 
-/** Bounds a hang. A first install of Next.js takes minutes on a busy machine. */
+/** This limit bounds a hang. A first install of Next.js takes minutes on a busy machine. */
 const INSTALL_TIMEOUT_MS = 10 * 60_000;
 const REPLY_TIMEOUT_MS = 5 * 60_000;
-/** More than the product asks for. */
+/** This is more repairs than the product asks for. */
 const REPAIRS = 5;
 
-/** It says nothing of where the change is, and no rule can answer it without the model. */
+/** The request says nothing of where the change is, and no rule can answer it without the model. */
 const REQUEST = "Do the next thing on our list";
 
 async function startSession(user, app) {
@@ -25,7 +25,7 @@ async function startSession(user, app) {
   return session;
 }
 
-/** A new user with the app open in the workspace, signed in to it and on its landing page. */
+/** Makes a new user, who has the app open in the workspace, signed in and on its landing page. */
 export async function openWorkspace({ browser, model, product, cleanUp }, app) {
   const user = await register(product);
   const session = await startSession(user, app);
@@ -109,7 +109,7 @@ export async function openWorkspace({ browser, model, product, cleanUp }, app) {
       await landed();
     },
 
-    /** What the app has saved: on its server, and in the user's browser, which is where the demo saves. */
+    /** Reads what the app has saved: on its server, and in the user's browser, which is where the demo saves. */
     async storedData() {
       const path = inRunningCopy(DATA_FILE);
       return {
