@@ -6,7 +6,7 @@ import { planInPlace } from "./in-place/plan.ts";
 import { type AmbiguousText, type Project, sourcesWith } from "./in-place/project.ts";
 import { shorten } from "./shorten.ts";
 import { findOtherSpellings, findText, type SearchHit } from "./text/find.ts";
-import { DirectEditError, replaceHits } from "./text/replace.ts";
+import { replaceMatches } from "./text/replace.ts";
 import { parseUnquotedRequest, type TextRequest } from "./text/request.ts";
 
 /** More buttons than this are no longer a choice. */
@@ -35,7 +35,8 @@ async function search(files: Project, text: string) {
 async function mentionOtherSpellings(sources: TextFile[], found: SearchHit[], { from, to }: TextRequest) {
   return [...(await findOtherSpellings(sources, found, from))]
     .filter(([spelling]) => !to.includes(spelling))
-    .map(([spelling, contexts]) => {
+    .map(([spelling, hits]) => {
+      const contexts = hits.map(({ context }) => context);
       const where = contexts.length > MAX_HITS_NAMED ? `in ${contexts.length} places` : `(${contexts.join("; ")})`;
       return `“${shorten(spelling)}” was left as it is ${where}. To change that too, type Change "${spelling}" to "${to}".`;
     });
@@ -47,8 +48,8 @@ const notFound = (text: string): Plan => ({
 });
 
 function askWhichHit(hits: SearchHit[], { request: { from, to }, shared, isOutsideSelection }: AmbiguousText): Plan {
-  const offered = hits.slice(0, MAX_HITS_OFFERED).map(({ id, context, text, whole }) => {
-    const label = whole ? context : `${context}: “${shorten(text)}”`;
+  const offered = hits.slice(0, MAX_HITS_OFFERED).map(({ id, context, excerpt, whole }) => {
+    const label = whole ? context : `${context}: “${shorten(excerpt)}”`;
     return { id, label: shared.includes(id) ? `${label}, everywhere it shows` : label };
   });
   const total = hits.length;
@@ -66,22 +67,13 @@ export async function planTextEdit(files: Project, { from, to }: TextRequest, ch
   if (picked.length === 0)
     return unchanged("direct_edit", "That text has changed since you were asked. Please ask again.");
 
-  try {
-    const writes = await replaceHits(sources, picked, to);
-    if (writes.length === 0) return unchanged("direct_edit", `The app already says “${shorten(to)}” there.`);
-    const change = `“${shorten(from)}” to “${shorten(to)}”`;
-    const where = picked.length > 1 ? `in ${picked.length} places` : `(${picked[0]?.context})`;
-    return {
-      kind: "edit",
-      madeBy: "direct_edit",
-      title: `Change ${change}`,
-      summary: [`Changed ${change} ${where}.`, ...(await mentionOtherSpellings(sources, hits, { from, to }))].join(" "),
-      writes,
-    };
-  } catch (error) {
-    if (error instanceof DirectEditError) return { kind: "needs_model" };
-    throw error;
-  }
+  const writes = await replaceMatches(picked, to);
+  if (!writes) return { kind: "needs_model" };
+  if (writes.length === 0) return unchanged("direct_edit", `The app already says “${shorten(to)}” there.`);
+  const change = `“${shorten(from)}” to “${shorten(to)}”`;
+  const where = picked.length > 1 ? `in ${picked.length} places` : `(${picked[0]?.context})`;
+  const summary = [`Changed ${change} ${where}.`, ...(await mentionOtherSpellings(sources, hits, { from, to }))];
+  return { kind: "edit", madeBy: "direct_edit", title: `Change ${change}`, summary: summary.join(" "), writes };
 }
 
 export async function planEditInPlace(files: Project, edit: ElementEdit): Promise<Plan> {
@@ -110,7 +102,7 @@ export async function planUnquotedEdit(files: Project, text: string, elements: P
   const readings = [];
   for (const reading of parseUnquotedRequest(text)) {
     const { hits } = await search(files, reading.from);
-    if (hits.some((hit) => hit.whole && hit.text === reading.from)) readings.push(reading);
+    if (hits.some((hit) => hit.whole && hit.excerpt === reading.from)) readings.push(reading);
   }
   const [only] = readings;
   if (!only || readings.length > 1) return { kind: "needs_model" };

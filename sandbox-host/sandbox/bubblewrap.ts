@@ -77,8 +77,7 @@ export async function bubblewrap(program: string, hostFolder: string): Promise<I
         ...command,
       ],
       cwd: "/",
-      // The variables go to bubblewrap itself, whose own environment is readable inside. That keeps them off the
-      // command line.
+      // Bubblewrap passes its own environment on, which keeps the variables off its command line.
       env: { ...SANDBOX_ENV, ...env },
     }),
   };

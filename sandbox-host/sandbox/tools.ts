@@ -15,10 +15,7 @@ function findCodexFolder(): string {
   }
 }
 
-/**
- * npm may have put a package above our own folder. Not every package exports its package.json, so that cannot be
- * resolved.
- */
+/** npm may have hoisted a package, and not every one exports its package.json, so the folders are searched. */
 function packageFolder(name: string): string {
   const searched = createRequire(import.meta.url).resolve.paths(name) ?? [];
   const folder = searched.map((modules) => join(modules, name)).find(existsSync);

@@ -20,8 +20,8 @@ async function writtenIn(located: LocatedElement, text: string): Promise<TextOri
 
 /** Finds the origins outside an element whose text it shows. The page's count of a whole text says nothing of a part. */
 function shownIn(picked: PickedElement, located: LocatedElement | undefined, origins: TextOrigin[]) {
-  const shown = origins.filter(({ hit }) => plain(picked.text).includes(plain(hit.text)));
-  const whole = shown.filter(({ hit }) => plain(hit.text) === plain(picked.text));
+  const shown = origins.filter(({ excerpt }) => plain(picked.text).includes(plain(excerpt)));
+  const whole = shown.filter(({ excerpt }) => plain(excerpt) === plain(picked.text));
   return whole.length > 0
     ? {
         candidates: nearestOrigins(possibleOrigins(picked, located, whole), picked),
@@ -45,7 +45,7 @@ export async function replaceInSelection(
     const own = located ? await writtenIn(located, from) : [];
     if (located && own.length > 0) {
       if (!hasText(located, picked.text)) throw new UnsafeEditError(CHANGED_SINCE);
-      for (const origin of own) chosen.set(origin.hit.id, origin);
+      for (const origin of own) chosen.set(origin.id, origin);
       warnings.push(await elementReuseWarning(project, located, picked));
       isObserved &&= picked.copies !== undefined;
     } else if (plain(picked.text).includes(plain(from))) {
@@ -54,7 +54,7 @@ export async function replaceInSelection(
       const [origin] = candidates;
       if (!origin) throw new UnsafeEditError(FROM_THE_APP);
       if (candidates.length > 1) return ambiguousAmong(project, { from, to }, candidates, selection);
-      chosen.set(origin.hit.id, origin);
+      chosen.set(origin.id, origin);
       warnings.push(await textReuseWarning(project, origin, selection));
       isObserved &&= selection.picked.same_text !== undefined;
     }

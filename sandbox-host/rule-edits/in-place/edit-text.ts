@@ -2,12 +2,10 @@ import type { InPlaceEdit } from "../../../worker/protocol/elements.ts";
 import { CHANGED_SINCE, hasText, locate } from "./locate.ts";
 import { type AmbiguousText, type Project, type ProposedEdit, sourcesWith, UnsafeEditError } from "./project.ts";
 import { elementReuseWarning } from "./reuse.ts";
-import { nearestOrigins, originsIn, possibleOrigins, type TextOrigin } from "./text-origins.ts";
+import { nearestOrigins, originsIn, possibleOrigins } from "./text-origins.ts";
 import { editPart, isInContent } from "./text-parts.ts";
 import { ambiguousAmong, describeChange, FROM_THE_APP, writeAt } from "./text-proposals.ts";
 import { textReuseWarning } from "./text-reuse.ts";
-
-const isWhole = ({ hit }: TextOrigin) => hit.whole;
 
 export async function editText(
   project: Project,
@@ -16,7 +14,7 @@ export async function editText(
   const located = await locate(project, picked);
   if (located) {
     const inFile = await originsIn([located.file], from);
-    const own = inFile.filter((origin) => isWhole(origin) && isInContent(located, origin.span.start));
+    const own = inFile.filter((origin) => origin.whole && isInContent(located, origin.span.start));
     if (own.length > 1) return ambiguousAmong(project, { from, to }, own, { picked, located, origins: inFile });
     const part = own[0] ? undefined : await editPart(located, from, to);
     const writes = own[0] ? await writeAt(own, to) : part && [part];
@@ -29,7 +27,8 @@ export async function editText(
 
   const origins = await originsIn(await sourcesWith(project, from), from);
   const selection = { picked, located, origins };
-  const candidates = nearestOrigins(possibleOrigins(picked, located, origins.filter(isWhole)), picked);
+  const wholeTexts = origins.filter(({ whole }) => whole);
+  const candidates = nearestOrigins(possibleOrigins(picked, located, wholeTexts), picked);
   const [origin] = candidates;
   if (!origin) throw new UnsafeEditError(FROM_THE_APP);
   if (candidates.length > 1) return ambiguousAmong(project, { from, to }, candidates, selection);

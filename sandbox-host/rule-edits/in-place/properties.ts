@@ -39,10 +39,7 @@ export function refuseImages(declarations: { value: string }[]) {
   if (declarations.some(({ value }) => /url\(|gradient\(/.test(value))) throw new UnsafeEditError(HAS_IMAGE);
 }
 
-/**
- * Gives the line break and indentation before `offset`, or one space, so that an addition is laid out like its
- * neighbour.
- */
+/** Gives the line break and indentation before `offset`, or one space, to lay an addition out like its neighbour. */
 export const gapBefore = (source: string, offset: number) =>
   /\r?\n[ \t]*$/.exec(source.slice(Math.max(0, offset - 200), offset))?.[0] ?? " ";
 
@@ -50,10 +47,7 @@ export const gapBefore = (source: string, offset: number) =>
 export type Notation = { separator: string; write(property: string, value: string): string };
 export const CSS: Notation = { separator: ";", write: (property, value) => `${property}: ${value}` };
 
-/**
- * Puts a setting in place of the declarations that conflict with it, or else at the end. An empty list starts at
- * `start`.
- */
+/** Puts a setting in place of conflicting declarations, or else at the end. An empty list starts at `start`. */
 export function declare(
   source: string,
   { start, declarations }: { start: number; declarations: Declaration[] },
@@ -68,13 +62,8 @@ export function declare(
   const text = write(replaced?.property === "background" ? "background" : setting.css, setting.value + important);
   if (!last) return [{ start, end: start, text }];
   if (!replaced) return [{ start: last.end, end: last.end, text: separator + gapBefore(source, last.start) + text }];
-  return conflicts.map((conflict) =>
-    conflict === replaced
-      ? { start: conflict.start, end: conflict.end, text }
-      : {
-          start: conflict.start,
-          end: declarations[declarations.indexOf(conflict) + 1]?.start ?? conflict.end,
-          text: "",
-        },
-  );
+  return conflicts.map((each) => {
+    if (each === replaced) return { start: each.start, end: each.end, text };
+    return { start: each.start, end: declarations[declarations.indexOf(each) + 1]?.start ?? each.end, text: "" };
+  });
 }

@@ -1,24 +1,20 @@
 import type { PickedElement } from "../../../worker/protocol/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { findText, type SearchHit } from "../text/find.ts";
-import { matchesIn } from "../text/match.ts";
-import type { TextSpan } from "../text/span.ts";
 import { contains, pascalCase, readElements } from "./elements.ts";
 import { contentOf, type LocatedElement, offsetIn } from "./locate.ts";
 
 /** An origin is a search hit, with the innermost element around it if it is in markup. */
-export type TextOrigin = { hit: SearchHit; file: TextFile; span: TextSpan; located: LocatedElement | undefined };
+export type TextOrigin = SearchHit & { located: LocatedElement | undefined };
 
 export async function originsIn(files: TextFile[], text: string): Promise<TextOrigin[]> {
-  const hits = await findText(files, text);
   const origins: TextOrigin[] = [];
-  for (const file of files.filter(({ path }) => hits.some((hit) => hit.path === path))) {
+  for (const [file, hits] of Map.groupBy(await findText(files, text), (hit) => hit.file)) {
     const elements = await readElements(file);
-    for (const { id, span } of await matchesIn(file, text)) {
-      const hit = hits.find((each) => each.id === id);
-      const element = elements.findLast((each) => contains(each, span.start));
-      const isCode = element?.language === "html" && (span.kind || element.name === "script");
-      if (hit) origins.push({ hit, file, span, located: element && !isCode ? { file, element, elements } : undefined });
+    for (const hit of hits) {
+      const element = elements.findLast((each) => contains(each, hit.span.start));
+      const isCode = element?.language === "html" && (hit.span.kind || element.name === "script");
+      origins.push({ ...hit, located: element && !isCode ? { file, element, elements } : undefined });
     }
   }
   return origins;

@@ -1,5 +1,5 @@
 import { shorten } from "../shorten.ts";
-import { DirectEditError, replaceHits } from "../text/replace.ts";
+import { replaceMatches } from "../text/replace.ts";
 import type { TextRequest } from "../text/request.ts";
 import { type AmbiguousText, type Project, UnsafeEditError } from "./project.ts";
 import type { TextOrigin } from "./text-origins.ts";
@@ -18,12 +18,10 @@ export function describeChange({ from, to }: TextRequest, where = "") {
   return { title: `Change ${change}`, summary: `Changed ${change}${where}.` };
 }
 
-export function writeAt(origins: TextOrigin[], to: string) {
-  const files = origins.map(({ file }) => file);
-  const hits = origins.map(({ hit }) => hit);
-  return replaceHits(files, hits, to).catch((error) => {
-    throw error instanceof DirectEditError ? new UnsafeEditError("That text cannot be written there as it is.") : error;
-  });
+export async function writeAt(origins: TextOrigin[], to: string) {
+  const writes = await replaceMatches(origins, to);
+  if (!writes) throw new UnsafeEditError("That text cannot be written there as it is.");
+  return writes;
 }
 
 /** Leaves the choice of an origin to the user, who is told which of them show more than once. */
@@ -41,8 +39,7 @@ export async function ambiguousAmong(
   for (const [index, origin] of candidates.entries()) {
     const isCopied =
       origin.located && origin.located.element.start === located?.element.start && (picked.copies ?? 1) > 1;
-    if (isCopied || index >= MAX_FOLLOWED || (await textReuseWarning(project, origin, from)))
-      shared.push(origin.hit.id);
+    if (isCopied || index >= MAX_FOLLOWED || (await textReuseWarning(project, origin, from))) shared.push(origin.id);
   }
   return { request, shared };
 }

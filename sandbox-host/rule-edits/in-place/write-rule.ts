@@ -25,10 +25,7 @@ async function isNamedElsewhere(project: Project, name: string): Promise<boolean
 
 type Context = { rules: Rule[]; applied: readonly AppliedRule[]; written: SimpleSelectors; copies: number };
 
-/**
- * Finds the one simple rule in which a setting is sure to show. The rule counts as shared unless the page says
- * otherwise.
- */
+/** Finds the one simple rule in which a setting is sure to show. It is shared unless the page says otherwise. */
 export async function findRule(
   project: Project,
   located: LocatedElement,

@@ -3,20 +3,8 @@ import type { TextFile } from "../../source/files.ts";
 import { nameContexts } from "./context.ts";
 import { type Match, matchesIn } from "./match.ts";
 
-/** A hit is one occurrence of a searched text. The user's choice comes back as its `id`. */
-export interface SearchHit {
-  /** The id is derived from the file's content, so it matches nothing once the file changes. */
-  id: string;
-  path: string;
-  /** This is the visible text that holds the match, shortened around it if long. */
-  text: string;
-  /** This says where the hit is, for someone who does not read code. It differs for each hit of one search. */
-  context: string;
-  /** This is true if the match is the entire visible text. */
-  whole: boolean;
-  /** This is the text that was searched for. */
-  search: string;
-}
+/** A hit is a match as the user sees it: its `excerpt`, and a `context` that says where it is, in plain words. */
+export type SearchHit = Match & { excerpt: string; context: string };
 
 /** About a sentence on each side is enough to recognise a match, and keeps many matches in one long text small. */
 const EXCERPT_MARGIN_CHARS = 120;
@@ -44,55 +32,46 @@ export function searchTerms(text: string): string[] {
   return [...new Set([...cases, ...named, "\\u", "\\x", "&#"])];
 }
 
-async function matchesAmong(files: TextFile[], text: string) {
+async function matchesAmong(files: TextFile[], text: string): Promise<Match[]> {
   const perFile = [];
-  for (const file of files) {
-    const matches = await matchesIn(file, text);
-    perFile.push(matches.map((match) => ({ ...match, path: file.path })));
-  }
-  return withoutComparedValues(perFile.flat());
+  for (const file of files) perFile.push(await matchesIn(file, text));
+  return perFile.flat();
+}
+
+function toHits(matches: Match[]): SearchHit[] {
+  const contexts = nameContexts(matches.map(({ file, span }) => ({ path: file.path, where: span.where })));
+  return matches.map((match, index) => ({ ...match, excerpt: excerpt(match), context: contexts[index] ?? "" }));
 }
 
 /** Finds where a visitor reads `text`. Hits that are a whole text come first. */
 export async function findText(files: TextFile[], text: string): Promise<SearchHit[]> {
   // A whole text in the same case rules out every other case, so "Export" need not parse each file that exports.
   const words = text.match(WORDS) ?? [];
-  const sameCase = files.filter(({ content }) => words.every((word) => content.includes(word)));
-  const likely = await matchesAmong(sameCase, text);
-  const isDecided = likely.some((match) => match.whole && match.sameCase);
-  const matches = preferSameCase(isDecided ? likely : await matchesAmong(files, text));
-  const contexts = nameContexts(matches.map(({ path, span }) => ({ path, where: span.where })));
-  return matches
-    .map((match, index) => {
-      const { id, path, whole } = match;
-      return { id, path, text: excerpt(match), context: contexts[index] ?? path, whole, search: text };
-    })
-    .sort((a, b) => Number(b.whole) - Number(a.whole));
+  const { likely = [], others = [] } = Object.groupBy(files, ({ content }) =>
+    words.every((word) => content.includes(word)) ? "likely" : "others",
+  );
+  const first = await matchesAmong(likely, text);
+  const isDecided = withoutComparedValues(first).some((match) => match.whole && match.sameCase);
+  const matches = isDecided ? first : first.concat(await matchesAmong(others, text));
+  return toHits(preferSameCase(withoutComparedValues(matches))).sort((a, b) => Number(b.whole) - Number(a.whole));
 }
 
-/** Finds `text` with other capitals, apart from the `known` hits, and gives the contexts of each spelling. */
+/** Finds `text` with other capitals, apart from the `known` hits, and groups the hits by their spelling. */
 export async function findOtherSpellings(all: TextFile[], known: SearchHit[], text: string) {
   const written = new RegExp(RegExp.escape(text), "gi");
   const files = all.filter(({ content }) => content.match(written)?.some((each) => each !== text));
-  const matches = (await matchesAmong(files.slice(0, MAX_FILES_FOR_SPELLINGS), text)).filter(
-    ({ id, sameCase }) => !sameCase && !known.some((hit) => hit.id === id),
-  );
-  const contexts = nameContexts(matches.map(({ path, span }) => ({ path, where: span.where })));
-  const spellings = new Map<string, string[]>();
-  for (const [index, { text: visible, start, end, path }] of matches.entries()) {
-    const spelling = visible.slice(start, end).replace(/\s+/g, " ");
-    spellings.set(spelling, [...(spellings.get(spelling) ?? []), contexts[index] ?? path]);
-  }
-  return spellings;
+  const matches = withoutComparedValues(await matchesAmong(files.slice(0, MAX_FILES_FOR_SPELLINGS), text));
+  const others = matches.filter(({ id, sameCase }) => !sameCase && !known.some((hit) => hit.id === id));
+  return Map.groupBy(toHits(others), (hit) => hit.text.slice(hit.start, hit.end).replace(/\s+/g, " "));
 }
 
 /** Renaming "Beach" in a list would break `category === "Beach"`, in whichever file that is. */
-function withoutComparedValues<T extends Match>(matches: T[]): T[] {
+function withoutComparedValues(matches: Match[]): Match[] {
   const compared = new Set(matches.filter(({ span }) => span.kind === "compared").map(({ text }) => text));
   return matches.filter(({ span, text }) => !span.kind || !compared.has(text));
 }
 
-function preferSameCase<T extends Match>(matches: T[]): T[] {
+function preferSameCase(matches: Match[]): Match[] {
   const sameCase = matches.filter((match) => match.sameCase);
   if (sameCase.length === 0) return matches;
   if (sameCase.some((match) => match.whole)) return sameCase;

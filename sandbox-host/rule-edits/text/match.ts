@@ -6,9 +6,12 @@ import { type Decoder, decode, decodeWithOffsets } from "./syntax/syntax.ts";
 
 /** The range of a match is within `text`, which is its span as decoded. */
 export interface Match extends Range {
+  /** The user's choice comes back as this id. It depends on the file's content, so it lapses when the file changes. */
   id: string;
+  file: TextFile;
   span: TextSpan;
   text: string;
+  /** This is true if the match is the entire visible text. */
   whole: boolean;
   sameCase: boolean;
 }
@@ -31,18 +34,8 @@ const INSIDE_WORD = new RegExp(`(?<=${WORD_CHARACTER})${WORD_CHARACTER}`, "vy");
 /** The parts of a placeholder, a tag or an address are not words of the text around them. */
 const EMBEDDED_CODE = /\{\{?\s?[\w.$]+\s?(?:\}\}?|,\s?\w+)|<\/?[a-z][^<>]*>|https?:\/\/\S+/gi;
 
-/** Finding a text and replacing it run the same search on a file, so it is cached. Parsing is most of its cost. */
-const lastSearch = new WeakMap<TextFile, { search: string; matches: Promise<Match[]> }>();
-
 /** Finds every occurrence of `search` in the file's visible text, ignoring case, in source order. */
-export function matchesIn(file: TextFile, search: string): Promise<Match[]> {
-  const last = lastSearch.get(file);
-  const matches = last?.search === search ? last.matches : searchFile(file, search);
-  lastSearch.set(file, { search, matches });
-  return matches;
-}
-
-async function searchFile(file: TextFile, search: string): Promise<Match[]> {
+export async function matchesIn(file: TextFile, search: string): Promise<Match[]> {
   const needle = decode(search, [typography]).trim();
   if (!needle) return [];
   const lowerNeedle = lowerCase(needle);
@@ -60,6 +53,7 @@ async function searchFile(file: TextFile, search: string): Promise<Match[]> {
       const sourceOffset = span.start + visible.startOf(start);
       return {
         id: fileHash.copy().update(`${sourceOffset}`).digest("hex").slice(0, 12),
+        file,
         span,
         text: visible.text,
         start,

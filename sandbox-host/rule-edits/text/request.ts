@@ -52,10 +52,7 @@ function unquote(text: string, marks: string): string | undefined {
   return hasOnlyNestedQuotes(content, marks) ? content : undefined;
 }
 
-/**
- * With more connectors a message is prose rather than one replacement; the cap also keeps the readings' total size
- * linear.
- */
+/** A message with more connectors is prose. The cap also keeps the total size of its readings linear. */
 const MAX_CONNECTORS = 8;
 
 const BARE_OPENING = new RegExp(`^${COMMAND}:? `, "iu");

@@ -245,10 +245,7 @@ export function readTraces(words) {
   };
 }
 
-/**
- * Describes an element, given itself or part of its description. A step on what lies inside a control is a step on that
- * control.
- */
+/** Describes an element, given itself or a partial description. Anything inside a control counts as that control. */
 export function describeElement(wanted) {
   const { targets } = window[Symbol.for("reshape.controls")];
   const element = wanted instanceof Element ? wanted : targets.find(wanted);

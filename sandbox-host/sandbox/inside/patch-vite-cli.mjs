@@ -1,5 +1,5 @@
-// This is for a Vite that a longer script starts. Its command line has no option that adds a plugin, and a config file of
-// ours would displace the project's, which frameworks load again by its path. So its call is wrapped as it loads.
+// A longer script starts Vite through its command line, which has no option that adds a plugin. A config file of ours
+// would displace the project's, which frameworks load again by its path. So the command's call is wrapped as it loads.
 import { Server } from "node:http";
 import modules from "node:module";
 import { guardFiles, REVIEWER_HEADER } from "./guard-vite-files.mjs";

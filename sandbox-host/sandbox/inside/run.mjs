@@ -7,15 +7,8 @@ import { redirectLockFiles } from "./lock-files.mjs";
 import { lowerPriority } from "./low-priority.mjs";
 
 /** @type {{ env: Record<string, string> } & import("./protocol.ts").CommandRequest} */
-const {
-  env,
-  cwd,
-  command,
-  values = [],
-  homeFiles = {},
-  install,
-  isBackground,
-} = await handOver(process.argv.slice(2).map(Number));
+const request = await handOver(process.argv.slice(2).map(Number));
+const { env, cwd, command, values = [], homeFiles = {}, install, isBackground } = request;
 endWithHost();
 if (isBackground) lowerPriority();
 

@@ -17,19 +17,8 @@ import { serveVite } from "./serve-vite.mjs";
 const PORTS_EVERY_MS = 1_000;
 
 /** @type {{ env: Record<string, string> } & import("./protocol.ts").ServeRequest} */
-const {
-  env,
-  cwd,
-  start,
-  parts,
-  workspace,
-  sharedModules,
-  basePaths,
-  hostName,
-  fallbackAfterMs,
-  ownsNetwork,
-  ...request
-} = await handOver(process.argv.slice(2).map(Number));
+const request = await handOver(process.argv.slice(2).map(Number));
+const { env, cwd, start, parts, workspace, sharedModules, basePaths, hostName, fallbackAfterMs, ownsNetwork } = request;
 endWithHost();
 mkdirSync(`${env.HOME}`, { recursive: true });
 

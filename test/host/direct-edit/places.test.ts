@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { planTextEdit } from "../../../sandbox-host/rule-edits/plan.ts";
 import { findText, searchWord } from "../../../sandbox-host/rule-edits/text/find.ts";
-import { replaceHits } from "../../../sandbox-host/rule-edits/text/replace.ts";
+import { projectOf } from "../in-place/project.ts";
 import { edit } from "./edit.ts";
 
 const filesOf = (contents: Record<string, string>) =>
@@ -18,7 +19,7 @@ describe("matching", () => {
     ["  ", ["Save now"], []],
   ])("%j among %j", async ([search, texts, expected]) => {
     const files = filesOf({ "index.html": texts.map((text) => `<p>${text}</p>`).join("") });
-    expect((await findText(files, search)).map(({ text }) => text)).toEqual(expected);
+    expect((await findText(files, search)).map(({ excerpt }) => excerpt)).toEqual(expected);
   });
 
   test("data that another file compares with is not offered", async () => {
@@ -26,7 +27,7 @@ describe("matching", () => {
       "data.ts": 'export const categories = ["Beach", "Beach huts"]',
       "filter.ts": 'export const isSunny = (category) => category === "Beach"',
     });
-    expect((await findText(files, "Beach")).map(({ text }) => text)).toEqual(["Beach huts"]);
+    expect((await findText(files, "Beach")).map(({ excerpt }) => excerpt)).toEqual(["Beach huts"]);
   });
 });
 
@@ -50,25 +51,30 @@ describe("places", () => {
       "French translation",
       "Listing card",
     ]);
-    expect(places.at(-1)).toMatchObject({ path: "src/ListingCard.tsx", text: "Save for later", whole: false });
+    expect(places.at(-1)).toMatchObject({ file: files[0], excerpt: "Save for later", whole: false });
   });
 
-  test("only the chosen one changes, even after being stored", async () => {
-    const chosen = JSON.parse(JSON.stringify((await findText(files, "Save"))[4]));
-    expect(await replaceHits(files, [chosen], "Keep")).toEqual(
+  const choose = (among, id, to) => {
+    const project = projectOf(Object.fromEntries(among.map(({ path, content }) => [path, content])));
+    return planTextEdit(project, { from: "Save", to }, [id]);
+  };
+
+  test("only the one whose id is chosen changes", async () => {
+    const { id } = (await findText(files, "Save"))[4];
+    expect((await choose(files, id, "Keep")).writes).toEqual(
       filesOf({ "src/routes/about/+page.svelte": "<p>Save</p><p>Keep</p>" }),
     );
-    expect(await replaceHits(files, [chosen], "Save")).toEqual([]);
+    expect((await choose(files, id, "Save")).outcome.reply).toContain("already says");
   });
 
   test("keep their ids until their file changes, and are then refused", async () => {
     const before = filesOf({ "a.html": "<p>Save</p>" });
     const after = filesOf({ "a.html": "<b>Save</b>" });
-    const places = await findText(before, "Save");
-    expect(await findText([...before, ...files], "Save")).toContainEqual(places[0]);
-    expect((await findText(after, "Save"))[0]?.id).not.toBe(places[0]?.id);
-    await expect(replaceHits(after, places, "Keep")).rejects.toMatchObject({ code: "stale" });
-    await expect(replaceHits([], places, "Keep")).rejects.toMatchObject({ code: "stale" });
+    const [hit] = await findText(before, "Save");
+    expect(await findText([...before, ...files], "Save")).toContainEqual(hit);
+    expect((await findText(after, "Save"))[0].id).not.toBe(hit.id);
+    expect((await choose(after, hit.id, "Keep")).outcome.reply).toContain("has changed since");
+    expect(await choose([], hit.id, "Keep")).toMatchObject({ miss: { type: "text_not_found" } });
   });
 });
 
@@ -83,7 +89,7 @@ test.for([
 
 test("an Astro file that overwhelms its parser is skipped, and the next one is still read", async () => {
   const files = filesOf({ "huge.astro": "<p>Save {a}</p>\n".repeat(20_000), "small.astro": "<p>Save</p>" });
-  expect((await findText(files, "Save")).map(({ path }) => path)).toEqual(["small.astro"]);
+  expect((await findText(files, "Save")).map(({ file }) => file.path)).toEqual(["small.astro"]);
 });
 
 test.for([

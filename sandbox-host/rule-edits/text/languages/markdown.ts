@@ -8,10 +8,7 @@ import { extractSpans as htmlSpans } from "./html.ts";
 import { extractSpans as yamlSpans } from "./yaml.ts";
 
 const FRONT_MATTER = /^(---\r?\n[\s\S]*?\n)---(?=\r?\n|$)/;
-/**
- * Inline markup is escaped anywhere. At the edges, so is whatever would start a list or a link with the source around
- * it.
- */
+/** Inline markup is escaped anywhere. At the edges, so is whatever could start a list or a link. */
 const NEEDS_BACKSLASH = /[\\`*_[\]<>&#|~{}$]|^[-+=(:.)]|[.)](?<=^\d{1,9}.)/g;
 
 const markdownText: Syntax = {

@@ -68,18 +68,11 @@ function convert(node, { owner, inList }) {
   const offsets = { ...rangeOf(node), nameEnd, attributesEnd, tagEnd: rangeOf(opening).end };
   const hasSpread = opening.attributes.some(({ type }) => type === "JSXSpreadAttribute");
   const traits = { isComponent: /^[A-Z]|\./.test(name), hasSpread, owner, inList };
+  const attributes = jsxAttributes(opening);
   const texts = node.children.filter(({ type }) => type === "JSXText");
   /** @type {MarkupNode[]} */
   const children = texts.map((text) => ({ kind: "text", ...rangeOf(text) }));
-  return {
-    kind: "element",
-    language: "jsx",
-    name,
-    attributes: jsxAttributes(opening),
-    children,
-    ...offsets,
-    ...traits,
-  };
+  return { kind: "element", language: "jsx", name, attributes, children, ...offsets, ...traits };
 }
 
 /** @param {Node} program */
@@ -89,10 +82,10 @@ export function readJsx(program) {
     const element = node.type === "JSXElement" ? convert(node, context) : undefined;
     if (element) siblings.push(element);
     const inner = contextInside(node, context);
+    const children = element?.children ?? siblings;
     for (const value of Object.values(node)) {
-      if (Array.isArray(value))
-        for (const child of value) child?.type && visit(child, inner, element?.children ?? siblings);
-      else if (value?.type) visit(value, inner, element?.children ?? siblings);
+      if (Array.isArray(value)) for (const child of value) child?.type && visit(child, inner, children);
+      else if (value?.type) visit(value, inner, children);
     }
     return siblings;
   }
