@@ -14,7 +14,8 @@ const OTHER_ELEMENT = /^(?:before|after|placeholder|file|marker|selection|backdr
 
 function plain(value: string): string {
   const rem = /^([\d.]+)rem$/.exec(value)?.[1];
-  if (rem) return Number(rem) === 0 ? "0" : `${Number(rem) * 16}px`;
+  if (/^0(?:px|rem)$/.test(value)) return "0";
+  if (rem) return `${Number(rem) * 16}px`;
   return value.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
 }
 

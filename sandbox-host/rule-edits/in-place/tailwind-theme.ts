@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import defaultTheme from "tailwindcss/defaultTheme";
 import type { TextFile } from "../../source/files.ts";
 import { isNode, parseScript } from "../../source/parse-script.ts";
 import type { Rule } from "./css.ts";
@@ -7,26 +8,6 @@ import type { ProjectStyles } from "./stylesheets.ts";
 /** `values` are named as in Tailwind 4, without the dashes: `color-brand`, `text-lg`, `spacing-4`. */
 export type Theme = { major: 3 | 4; values: Map<string, string> };
 
-const SIZES = {
-  xs: 12,
-  sm: 14,
-  base: 16,
-  lg: 18,
-  xl: 20,
-  "2xl": 24,
-  "3xl": 30,
-  "4xl": 36,
-  "5xl": 48,
-  "6xl": 60,
-  "7xl": 72,
-  "8xl": 96,
-  "9xl": 128,
-};
-const STEPS = [
-  0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64,
-  72, 80, 96,
-];
-const ALL_STEPS = [...new Set([...STEPS, ...Array(101).keys()])];
 const SECTIONS: Record<string, string> = {
   colors: "color",
   fontSize: "text",
@@ -41,9 +22,10 @@ type Entry = [name: string, value: string];
 const defaults = (major: number): Entry[] => [
   ["color-white", "#ffffff"],
   ["color-black", "#000000"],
-  ["spacing-px", "1px"],
-  ...Object.entries(SIZES).map(([name, pixels]): Entry => [`text-${name}`, `${pixels / 16}rem`]),
-  ...(major === 4 ? ALL_STEPS : STEPS).map((step): Entry => [`spacing-${step}`, `${step / 4}rem`]),
+  ...Object.entries(defaultTheme.fontSize).map(([name, [size]]): Entry => [`text-${name}`, `${size}`]),
+  ...Object.entries(defaultTheme.spacing).map(([name, size]): Entry => [`spacing-${name}`, size]),
+  // Tailwind 4 also has a utility for every whole step.
+  ...Array.from({ length: major === 4 ? 101 : 0 }, (_, step): Entry => [`spacing-${step}`, `${step / 4}rem`]),
 ];
 
 /** Reads the literal theme values of a Tailwind 3 config. The config is never run. */

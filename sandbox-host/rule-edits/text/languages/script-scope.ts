@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { jsxAttributes } from "../../../sandbox/inside/markup/jsx.mjs";
+import { jsxAttributes, nameOf } from "../../../sandbox/inside/markup/jsx.mjs";
 import { type Usage, usageOfArgument, usageOfName } from "../names.ts";
 import { attributeScope, hidesContent, insideElement, type Scope } from "./elements.ts";
 
@@ -72,24 +72,6 @@ export function scopeOfChild(parent: Node, field: string, position: number, scop
       return using("sealed");
     default:
       return TRANSPARENT.test(parent.type) ? scope : using("unknown");
-  }
-}
-
-function nameOf(node: Node | null | undefined): string {
-  switch (node?.type) {
-    case "Identifier":
-    case "JSXIdentifier":
-      return node.name;
-    case "StringLiteral":
-      return node.value;
-    case "Import":
-      return "import";
-    case "MemberExpression":
-    case "OptionalMemberExpression":
-    case "JSXMemberExpression":
-      return nameOf(node.property);
-    default:
-      return "";
   }
 }
 

@@ -32,10 +32,12 @@ export const jsxAttributes = ({ attributes }) =>
     return { ...attribute, value: { start: start + 1, end: end - 1 }, literal: value.value };
   });
 
-/** @param {Node | null | undefined} node @returns {string} */
-function nameOf(node) {
-  if (node?.type === "Identifier") return node.name;
-  return node?.type === "MemberExpression" ? nameOf(node.property) : "";
+/** Gives the last name in an expression, such as `map` in `items.map`. @param {Node | null | undefined} node @returns {string} */
+export function nameOf(node) {
+  if (node?.type === "Identifier" || node?.type === "JSXIdentifier") return node.name;
+  if (node?.type === "StringLiteral") return node.value;
+  if (node?.type === "Import") return "import";
+  return node && "property" in node && node.type !== "MetaProperty" ? nameOf(node.property) : "";
 }
 
 /** @param {Node} node @param {Context} outer @returns {Context} */
