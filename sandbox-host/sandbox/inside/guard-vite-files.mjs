@@ -69,7 +69,9 @@ export const guardFiles = {
     server.middlewares.use(async (request, response, next) => {
       const { url = "/", headers } = request;
       if (!headers[REVIEWER_HEADER]) return next();
-      const admitted = await admit(server, url, headers.accept?.includes("text/html")).catch(() => null);
+      const isNavigation = headers.accept?.includes("text/html");
+      // Before Vite 5, resolving "/" throws if the root's package.json names no entry.
+      const admitted = await admit(server, url, isNavigation).catch(() => (isNavigation ? server.config.base : null));
       if (admitted === null) return void response.writeHead(404).end();
       request.url = admitted;
       next();
