@@ -8,7 +8,10 @@ const MAX_MESSAGE_BYTES = 32 * 1024 ** 2;
 const Message = z.looseObject({});
 const Capture = z.looseObject({ method: z.literal("Page.captureScreenshot"), params: z.looseObject({}) });
 
-/** Packing a picture tightly takes longer than drawing it, and Playwright has no option to leave that out. */
+/**
+ * Compressing a screenshot tightly takes about 200 ms, and Playwright has no option to skip that. A screenshot through
+ * its CDPSession would lose its handling of animations and carets. `host/pipe-transport` fails if this stops applying.
+ */
 function withQuickPictures(message: object) {
   const capture = "method" in message && message.method === "Page.captureScreenshot" && Capture.parse(message);
   return capture ? { ...capture, params: { ...capture.params, optimizeForSpeed: true } } : message;

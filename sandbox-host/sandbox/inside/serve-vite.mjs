@@ -27,8 +27,9 @@ const previewable = {
 // check's reach the app at different ones.
 const usePagePort = patchViteClient({
   name: "reshape:use-page-port",
-  anchor: /(?<=location\.hostname\}:\$\{)"\d+/,
-  text: 'location.port + "',
+  // Vite fills this placeholder in after all plugins, with its port and then any base path.
+  anchor: /__HMR_PORT__/,
+  text: "__HMR_PORT__.replace(/^\\d+/, location.port)",
   consequence: "the page may reload again and again",
 });
 
