@@ -21,12 +21,10 @@ const isNested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith
 
 const WITH_HISTORY = 'export GIT_ALTERNATE_OBJECT_DIRECTORIES="$1/objects"';
 
-/** Removes a file that a killed script left behind. Testing first saves each edit the start of a process. */
-const clear = (file: string) => `[ ! -e "${file}" ] || rm -f "${file}"`;
+/** A killed script may have left the index or its lock behind. */
 const newIndex = (name: string) => `
   export GIT_INDEX_FILE="$GIT_DIR/${name}"
-  ${clear("$GIT_INDEX_FILE")}
-  ${clear("$GIT_INDEX_FILE.lock")}`;
+  rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"`;
 
 // Lists the files at the given paths, or in their way. Any that differ are stored in the ledger's own objects.
 const INSPECT = `${newIndex("standing")}
@@ -157,7 +155,7 @@ export class Ledger {
   }
 
   private async record(entries: Entry[]) {
-    await this.git.bytes(`${clear("$GIT_DIR/index.lock")}; git update-index -z --index-info`, {
+    await this.git.bytes('rm -f "$GIT_DIR/index.lock"; git update-index -z --index-info', {
       input: asIndexInfo(entries),
     });
   }

@@ -7,13 +7,8 @@ type Fields = Record<string, string | number | boolean | null | undefined>;
 const line = (level: string, msg: string, fields: Fields) =>
   JSON.stringify({ level, time: Date.now(), msg, ...fields });
 
-/** The log level is cached, because decoding it takes longer than most logged operations. */
-let known: { given: unknown; level: string } | undefined;
-
 export function logInfo(message: string, fields: Fields) {
-  const given: unknown = Reflect.get(env, "LOG_LEVEL");
-  if (!known || known.given !== given) known = { given, level: logLevelOf(env) };
-  if (["debug", "info"].includes(known.level)) console.log(line("info", message, fields));
+  if (["debug", "info"].includes(logLevelOf(env))) console.log(line("info", message, fields));
 }
 
 export function logError(message: string, error: unknown, fields: Fields = {}) {

@@ -23,23 +23,14 @@ export type SessionContents = {
 const CodexMemory = z.object({ conversation: Conversation.optional(), seenVersionId: z.number() });
 export type CodexMemory = z.infer<typeof CodexMemory>;
 
-// The schemas are built once, or a waking object would spend longer on them than on its message.
-const SCHEMAS = {
-  info: SessionInfo.optional(),
-  isUnlisted: z.literal(true).optional(),
-  memory: CodexMemory.default({ seenVersionId: 0 }),
-  appId: z.string(),
-  start: PendingStart.optional(),
-};
-
 export const sessionValues = (kv: SyncKvStorage) => ({
   /** The info is undefined before creation and after deletion. */
-  info: new Stored(kv, "info", SCHEMAS.info),
+  info: new Stored(kv, "info", SessionInfo.optional()),
   /** This is set from creation until the session is known to be listed in D1. */
-  isUnlisted: new Stored(kv, "unlisted", SCHEMAS.isUnlisted),
-  memory: new Stored(kv, "codex-memory", SCHEMAS.memory),
+  isUnlisted: new Stored(kv, "unlisted", z.literal(true).optional()),
+  memory: new Stored(kv, "codex-memory", CodexMemory.default({ seenVersionId: 0 })),
   /** This names the app's object. Until an import, that object is private to the session and shares its id. */
-  appId: new Stored(kv, "app-id", SCHEMAS.appId),
+  appId: new Stored(kv, "app-id", z.string()),
   /** This is set until a new change's first version is recorded. */
-  start: new Stored(kv, "start", SCHEMAS.start),
+  start: new Stored(kv, "start", PendingStart.optional()),
 });
