@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { isLoopback } from "../worker/protocol/settings.ts";
+import { isLoopback } from "../worker/protocol/common/settings.ts";
 import { PackageStore } from "./app/packages/store.ts";
 import { readOperatorNpm } from "./app/registry-settings.ts";
 import { findBrowser } from "./check/browser/find-browser.ts";

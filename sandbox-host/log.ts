@@ -1,5 +1,5 @@
 import { pino } from "pino";
-import { logLevelOf } from "../worker/protocol/settings.ts";
+import { logLevelOf } from "../worker/protocol/common/settings.ts";
 
 /** JSON lines on stderr. Callers pass identifiers, never a user's text or a secret. */
 export const log = pino(

@@ -1,4 +1,4 @@
-import { describeBadSetting } from "../worker/protocol/settings.ts";
+import { describeBadSetting } from "../worker/protocol/common/settings.ts";
 import { startHost } from "./host.ts";
 import { followOperatorProxy } from "./sandbox/egress/operator-proxy.ts";
 import { HostSettings, StartupError } from "./settings.ts";

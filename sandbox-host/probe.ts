@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readlink, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { prepareLayers } from "./app/packages/in-place.ts";
+import { prepareLayers } from "./app/packages/installed-packages.ts";
 import { AppServer } from "./codex/app-server.ts";
 import { log } from "./log.ts";
 import { bubblewrap } from "./sandbox/bubblewrap.ts";

@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
-import { Address, Count, LogLevel, Port, Secret, setting } from "../worker/protocol/settings.ts";
+import { Address, Count, LogLevel, Port, Secret, setting } from "../worker/protocol/common/settings.ts";
 
 const Amount = Count.min(1, "must be a whole number, 1 or more");
 const Switch = setting(z.stringbool("must be on or off").default(true));

@@ -1,4 +1,4 @@
-import type { FailureReason, Miss } from "../worker/protocol/turns.ts";
+import type { FailureReason, FallbackReason } from "../worker/protocol/host/turns.ts";
 
 const MAX_DETAIL_CHARS = 300;
 
@@ -6,7 +6,7 @@ const MAX_DETAIL_CHARS = 300;
 export class TurnFailure extends Error {
   readonly reason: FailureReason;
   readonly detail: string | undefined;
-  miss: Miss | undefined;
+  miss: FallbackReason | undefined;
 
   constructor(reason: FailureReason, detail?: string) {
     super(reason);

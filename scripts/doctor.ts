@@ -1,7 +1,7 @@
 import { probeMachine } from "../sandbox-host/probe.ts";
 import { followOperatorProxy } from "../sandbox-host/sandbox/egress/operator-proxy.ts";
 import { HostSettings } from "../sandbox-host/settings.ts";
-import { SERVICE_TITLES, ServiceName } from "../worker/protocol/recipe.ts";
+import { SERVICE_TITLES, ServiceName } from "../worker/protocol/api/recipe.ts";
 import { checkChromium } from "./doctor/chromium.ts";
 import { checkCodex } from "./doctor/codex.ts";
 import { broken, type Finding, note, reasonOf } from "./doctor/finding.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { HostSettings } from "../sandbox-host/settings.ts";
-import { WorkerSettings } from "../worker/protocol/settings.ts";
+import { WorkerSettings } from "../worker/protocol/common/settings.ts";
 import { build } from "./launcher/build.ts";
 import { hostEnvironment } from "./launcher/host-environment.ts";
 import { freePort, requireFreePort } from "./launcher/ports.ts";

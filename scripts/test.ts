@@ -6,7 +6,7 @@ import { parseCLI } from "vitest/node";
 import { provideNginx } from "../deploy/find-nginx.ts";
 import { debianPackageOf, findProgram, howToInstall } from "../sandbox-host/app/data/services.ts";
 import { findBrowser } from "../sandbox-host/check/browser/find-browser.ts";
-import { ServiceName } from "../worker/protocol/recipe.ts";
+import { ServiceName } from "../worker/protocol/api/recipe.ts";
 import { refuse } from "./boot/refusal.mjs";
 import { build } from "./launcher/build.ts";
 import { migrate } from "./launcher/migrate.ts";

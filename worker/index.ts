@@ -1,8 +1,8 @@
 import { errorResponse } from "./lib/errors.ts";
 import { previewLabelOf } from "./lib/preview-addresses.ts";
 import { isLocalInstall, settings } from "./lib/settings.ts";
-import { AppError } from "./protocol/errors.ts";
-import { isLoopback } from "./protocol/settings.ts";
+import { AppError } from "./protocol/common/errors.ts";
+import { isLoopback } from "./protocol/common/settings.ts";
 import { app } from "./routes/app.ts";
 import { servePreview } from "./routes/preview-proxy.ts";
 import { serveSite } from "./routes/site-files.ts";

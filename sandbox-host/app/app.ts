@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
-import { AppError } from "../../worker/protocol/errors.ts";
-import type { HostEvent } from "../../worker/protocol/host-frames.ts";
-import type { LaunchSettings } from "../../worker/protocol/launch.ts";
-import type { DataAction } from "../../worker/protocol/preview.ts";
-import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
+import type { DataAction } from "../../worker/protocol/api/preview.ts";
+import { AppError } from "../../worker/protocol/common/errors.ts";
+import type { HostEvent } from "../../worker/protocol/host/frames.ts";
+import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
+import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { LendRequest } from "../sandbox/inside/protocol.ts";
 import { type Guard, type Mount, runJob } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
@@ -21,7 +21,7 @@ const MAX_ANNOUNCED_FILES = 20;
 /** These folders hold the packages, and the types that frameworks generate. */
 const LENT_FOLDERS = ["node_modules", ".nuxt", ".svelte-kit", ".astro", ".react-router"];
 
-type Needs = {
+type Deps = {
   host: AppHost;
   folders: CopyFolders & Record<"modules" | "runningCopy", Mount> & { making: string };
   base(): Promise<Base>;
@@ -49,12 +49,12 @@ export class App {
   readonly server: DevServer;
   /** This overrides the saved settings while Codex tries a set-up. */
   tried: FoundSetUp | undefined;
-  private readonly needs: Needs;
+  private readonly deps: Deps;
   private linkedInstall = "";
 
-  constructor(needs: Needs) {
-    const { host, folders, emit, guard, log } = needs;
-    this.needs = needs;
+  constructor(deps: Deps) {
+    const { host, folders, emit, guard, log } = deps;
+    this.deps = deps;
     this.copy = new RunningCopy(host.isolation, folders);
     this.server = new DevServer({
       project: () => this.project(),
@@ -70,7 +70,7 @@ export class App {
     const paths = changes.map(({ path }) => path);
     const should_reload = paths.length > 0 && (await this.server.refresh(paths, this.filesAt(tree)));
     for (const { kind, path } of changes.slice(0, MAX_ANNOUNCED_FILES)) {
-      this.needs.emit({ type: "file_change", change: { event_type: kind, file_path: path, should_reload } });
+      this.deps.emit({ type: "file_change", change: { event_type: kind, file_path: path, should_reload } });
     }
     return replaced;
   }
@@ -91,7 +91,7 @@ export class App {
   /** Deletes all that the app has saved, or restores its databases to their last snapshot for this version's schema. */
   async changeData(action: DataAction) {
     const { copy } = this;
-    await this.needs.whenOpen;
+    await this.deps.whenOpen;
     if (action === "rewind" && !(await copy.databases.leftAt()))
       throw new AppError("conflict", "The databases are not ahead of this version, so there is nothing to go back to.");
     await this.whileStopped(() => (action === "reset" ? copy.removeData() : copy.databases.rewind()));
@@ -111,14 +111,14 @@ export class App {
   }
 
   filesAt(tree: Tree) {
-    return this.needs.filesAt(tree);
+    return this.deps.filesAt(tree);
   }
 
   /** Describes the project with the given tree, by default the one that the app is running. */
   async project(tree?: Tree): Promise<Project> {
-    const { host, folders, filesAt, whenOpen, base } = this.needs;
+    const { host, folders, filesAt, whenOpen, base } = this.deps;
     await whenOpen;
-    const settings = withSetUp(await this.needs.settings(), this.tried);
+    const settings = withSetUp(await this.deps.settings(), this.tried);
     return {
       host,
       folders,
@@ -172,13 +172,14 @@ export class App {
     if (!install || install === this.linkedInstall) return;
     await this.lendPackages(source, "link").then(
       () => (this.linkedInstall = install),
-      (err) => this.needs.log.warn({ err }, "Codex works without the packages"),
+      (err) => this.deps.log.warn({ err }, "Codex works without the packages"),
     );
   }
 
   async lendPackages(to: Mount, packages: LendRequest["packages"], signal?: AbortSignal) {
-    const [view, borrowed] = [this.copy.packages.view(), this.copy.packages.borrowed?.paths ?? []];
-    const { host, folders, filesAt } = this.needs;
+    const view = this.copy.packages.view();
+    const borrowed = this.copy.packages.borrowed?.paths ?? [];
+    const { host, folders, filesAt } = this.deps;
     const { pathOf } = host.isolation;
     const manifests = (await filesAt(this.copy.tree).paths()).filter((path) => /(^|\/)package\.json$/.test(path));
     const paths = [...new Set(["", ...manifests.map(folderOf)])]

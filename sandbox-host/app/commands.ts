@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import type { LaunchSettings } from "../../worker/protocol/launch.ts";
-import type { BlockedHost } from "../../worker/protocol/preview.ts";
+import type { BlockedHost } from "../../worker/protocol/api/preview.ts";
+import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { Disk } from "../sandbox/disk.ts";
 import { type OnlineJob, OnlineService } from "../sandbox/egress/online-service.ts";
 import { ruleFor } from "../sandbox/egress/policy.ts";
@@ -56,7 +56,7 @@ export type AppHost = {
   provided: Map<string, string | undefined>;
 };
 
-export type CommandScene = {
+export type CommandContext = {
   host: AppHost;
   folders: Record<"workspace" | "cache" | "modules", Mount>;
   settings: LaunchSettings;
@@ -74,29 +74,29 @@ export type CommandScene = {
 
 /** Runs a project's own commands in its sandbox, with its variables and the hosts that it may reach. */
 export class ProjectCommands {
-  readonly scene: CommandScene;
+  readonly context: CommandContext;
 
-  constructor(scene: CommandScene) {
-    this.scene = scene;
+  constructor(context: CommandContext) {
+    this.context = context;
   }
 
   pathOf(folder: string): string {
-    const { host, folders } = this.scene;
+    const { host, folders } = this.context;
     return `${host.isolation.pathOf(folders.workspace)}/${folder}`;
   }
 
   /** The cache is private to the session, so that no user can poison another's packages. */
   get cache(): string {
-    return this.scene.host.isolation.pathOf(this.scene.folders.cache);
+    return this.context.host.isolation.pathOf(this.context.folders.cache);
   }
 
   start(script: OnlineJob["script"], descriptors?: OnlineJob["descriptors"]): OnlineService {
-    const { host, folders, settings, logs, usesSharedModules, onBlocked, guard, mounts = [] } = this.scene;
+    const { host, folders, settings, logs, usesSharedModules, onBlocked, guard, mounts = [] } = this.context;
     const { operatorNpm: operator } = host;
     const operatorRegistries = [operator.registry, ...Object.values(operator.scopes)].map(ruleFor);
     const service = new OnlineService(host.isolation, {
       script,
-      cwd: { ...folders.workspace, overlays: this.scene.overlays() },
+      cwd: { ...folders.workspace, overlays: this.context.overlays() },
       mounts: [
         folders.cache,
         npmFolder(),
@@ -121,7 +121,7 @@ export class ProjectCommands {
   }
 
   envFor(folder: string): Record<string, string> {
-    const { host, folders, settings, variablesFor } = this.scene;
+    const { host, folders, settings, variablesFor } = this.context;
     const { pathOf, isolated } = host.isolation;
     const programs = [
       ...ancestry(folder).map((above) => this.pathOf(inFolder(above, "node_modules/.bin"))),

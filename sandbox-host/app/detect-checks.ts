@@ -1,5 +1,5 @@
-import type { OpenProjectSettings } from "../../worker/protocol/launch.ts";
-import type { ProjectCheck } from "../../worker/protocol/project-checks.ts";
+import type { ProjectCheck } from "../../worker/protocol/api/project-checks.ts";
+import type { OpenProjectSettings } from "../../worker/protocol/host/launch.ts";
 import type { App } from "./detect.ts";
 import type { PackageManager } from "./package-managers.ts";
 

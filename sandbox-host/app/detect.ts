@@ -1,4 +1,4 @@
-import { FRAMEWORKS, type Framework, PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/frameworks.ts";
+import { FRAMEWORKS, type Framework, PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
 import { dependenciesOf, type Manifest } from "./manifest.ts";
 import { inFolder, mayHoldApp, type ProjectTree } from "./project-tree.ts";
 

@@ -1,12 +1,12 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
-import type { BlockedHost, ServerState } from "../../worker/protocol/preview.ts";
+import type { BlockedHost, ServerState } from "../../worker/protocol/api/preview.ts";
 import { LogTail } from "../sandbox/log-tail.ts";
 import type { Guard } from "../sandbox/sandbox.ts";
 import type { Files } from "../source/files.ts";
 import { ServerHung } from "./explain-failure.ts";
-import { type LaunchScene, launch, PHASE_LIMITS_MS, type RunningApp, type Standing } from "./launch.ts";
+import { type AppStatus, type LaunchContext, launch, PHASE_LIMITS_MS, type RunningApp } from "./launch.ts";
 import { LaunchFailure } from "./plan.ts";
 import { effectOf } from "./refresh.ts";
 
@@ -22,14 +22,14 @@ const MAX_BLOCKED_HOSTS = 10;
 
 const DOWN = { port: null, error: null };
 
-type Wish = { run: boolean; generation: number };
+type DesiredState = { run: boolean; generation: number };
 
 export type Project = Pick<
-  LaunchScene,
+  LaunchContext,
   "host" | "folders" | "files" | "versionFiles" | "copy" | "settings" | "base" | "making" | "overlays"
 >;
 
-type Needs = {
+type Deps = {
   /** This is called again for each start. */
   project(): Promise<Project>;
   onState(state: ServerState, generation: number): void;
@@ -43,23 +43,23 @@ export class DevServer {
   state: ServerState = { status: "stopped", ...DOWN };
   /** This is set while the server is running. */
   app: RunningApp | undefined;
-  private readonly needs: Needs;
+  private readonly deps: Deps;
   private readonly steps = new PQueue({ concurrency: 1 });
   private readonly blocked = new Map<string, BlockedHost>();
-  private wish: Wish = { run: false, generation: 0 };
-  private standing: Standing = {};
+  private desired: DesiredState = { run: false, generation: 0 };
+  private standing: AppStatus = {};
   private lastStartMs = Number.POSITIVE_INFINITY;
   private current = new AbortController();
   private change = Promise.withResolvers<void>();
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   /** Applies the desired state, and returns whether its generation is new. */
-  set(wish: Wish): boolean {
-    const isNew = wish.generation !== this.wish.generation;
-    this.wish = wish;
+  set(desired: DesiredState): boolean {
+    const isNew = desired.generation !== this.desired.generation;
+    this.desired = desired;
     if (isNew) {
       this.blocked.clear();
       this.lastStartMs = Number.POSITIVE_INFINITY;
@@ -71,8 +71,8 @@ export class DevServer {
   /** Stops whatever is running or starting, and starts again if the desired state says to run. */
   relaunch() {
     const signal = this.cancel();
-    this.report({ status: this.wish.run ? "starting" : "stopped", ...DOWN });
-    if (this.wish.run) void this.steps.add(() => this.keepRunning(signal));
+    this.report({ status: this.desired.run ? "starting" : "stopped", ...DOWN });
+    if (this.desired.run) void this.steps.add(() => this.keepRunning(signal));
   }
 
   /** Makes changed files take effect. Returns whether the page must be reloaded for that. */
@@ -101,7 +101,7 @@ export class DevServer {
 
   close(): Promise<void> {
     // A turn that is being rolled back must not start the server again.
-    this.wish = { run: false, generation: this.wish.generation };
+    this.desired = { run: false, generation: this.desired.generation };
     return this.pause();
   }
 
@@ -180,29 +180,27 @@ export class DevServer {
   }
 
   private async start(signal: AbortSignal, overBudget: AbortController): Promise<RunningApp> {
-    const { project, guard } = this.needs;
+    const { project, guard } = this.deps;
     signal.throwIfAborted();
     this.standing = {};
-    const scene = await project();
-    const is_imported = scene.settings.source !== null;
+    const context = await project();
+    const is_imported = context.settings.source !== null;
     this.standing = { is_imported };
     return launch({
-      ...scene,
+      ...context,
       signal,
       logs: this.logs,
       onBlocked: (blocked) => this.noteBlocked(blocked),
       guard: (service) =>
         guard(service, (sentence) => overBudget.abort(new LaunchFailure(sentence, { kind: "start" }))),
-      onStanding: (standing) => {
+      onStatus: (standing) => {
         if (signal.aborted) return;
         this.standing = { ...standing, is_imported };
         this.report(this.state);
       },
       onPhase: (name) => {
-        const [started_at, deadline_at] = [
-          new Date().toISOString(),
-          new Date(Date.now() + PHASE_LIMITS_MS[name]).toISOString(),
-        ];
+        const started_at = new Date().toISOString();
+        const deadline_at = new Date(Date.now() + PHASE_LIMITS_MS[name]).toISOString();
         this.report({ status: "starting", ...DOWN, phase: { name, started_at, deadline_at } });
       },
     });
@@ -219,7 +217,7 @@ export class DevServer {
   }
 
   private fail(error: unknown) {
-    if (!(error instanceof LaunchFailure)) this.needs.log.error({ err: error }, "Could not start a dev server");
+    if (!(error instanceof LaunchFailure)) this.deps.log.error({ err: error }, "Could not start a dev server");
     const { message, failure } =
       error instanceof LaunchFailure
         ? error
@@ -234,7 +232,7 @@ export class DevServer {
       ...(state.status !== "stopped" && this.standing),
       blocked_hosts: [...this.blocked.values()],
     };
-    this.needs.onState(this.state, this.wish.generation);
+    this.deps.onState(this.state, this.desired.generation);
     this.change.resolve();
     this.change = Promise.withResolvers();
   }

@@ -1,4 +1,4 @@
-import { missingVariables, needsVariables } from "../../worker/protocol/missing-variables.ts";
+import { missingVariables, needsVariables } from "../../worker/protocol/common/missing-variables.ts";
 import { LaunchFailure } from "./plan.ts";
 import { findSyntaxError } from "./syntax-error.ts";
 
@@ -7,7 +7,7 @@ const MAX_QUOTE_CHARS = 200;
 
 type Stage = "install" | "build" | "start";
 /** `part` names the part of the recipe that failed, and `setNames` the variables that were set for it. */
-type Circumstances = { part?: string | undefined; setNames?: string[] };
+type FailureContext = { part?: string | undefined; setNames?: string[] };
 type Cause = { when: RegExp; say(match: RegExpExecArray): string; isCode?: true };
 
 const OPENINGS: Record<Stage, string> = {
@@ -93,7 +93,7 @@ export const describeLog = (lines: string[]) =>
     .join("\n")}`;
 
 /** Puts a failed command's output into plain words. */
-export function explainFailure(stage: Stage, output: string[], { part, setNames }: Circumstances = {}): LaunchFailure {
+export function explainFailure(stage: Stage, output: string[], { part, setNames }: FailureContext = {}): LaunchFailure {
   const opening = part ? `The app's “${part}” ${stage === "start" ? "stopped" : "failed"}` : OPENINGS[stage];
   const fix_request = `${opening}. Please find the cause and fix it. ${describeLog(output)}`;
   const because = (reason: string, isCode: boolean | undefined, more?: { variables: string[] }) =>

@@ -1,9 +1,9 @@
-import { DISK_FULL } from "../../worker/protocol/host.ts";
-import type { ServerState, StartPhase } from "../../worker/protocol/preview.ts";
-import type { Process } from "../../worker/protocol/recipe.ts";
+import type { ServerState, StartPhase } from "../../worker/protocol/api/preview.ts";
+import type { Process } from "../../worker/protocol/api/recipe.ts";
+import { DISK_FULL } from "../../worker/protocol/host/calls.ts";
 import { log } from "../log.ts";
 import type { Files } from "../source/files.ts";
-import { type CommandScene, ProjectCommands } from "./commands.ts";
+import { type CommandContext, ProjectCommands } from "./commands.ts";
 import { schemaOf } from "./data/databases.ts";
 import { detectFormatters, type Formatter } from "./detect-formatters.ts";
 import { describeLog, explainFailure } from "./explain-failure.ts";
@@ -36,9 +36,9 @@ export type RunningApp = Served & {
 };
 
 /** The server's state carries these facts about the project, whatever its status. */
-export type Standing = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at">;
+export type AppStatus = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at">;
 
-export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor"> & {
+export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variablesFor"> & {
   files: Files;
   /** These are the current version's files, which differ from `files` while a change is being tried. */
   versionFiles: Files;
@@ -47,14 +47,14 @@ export type LaunchScene = Omit<CommandScene, "usesSharedModules" | "variablesFor
   making: string;
   signal: AbortSignal;
   onPhase(phase: Phase): void;
-  onStanding?(standing: Standing): void;
+  onStatus?(standing: AppStatus): void;
 };
 
 /** Detects a project, and returns how to run its own commands. */
 export async function planProject(
-  scene: Omit<LaunchScene, "copy" | "base" | "making" | "versionFiles" | "signal" | "onPhase">,
+  context: Omit<LaunchContext, "copy" | "base" | "making" | "versionFiles" | "signal" | "onPhase">,
 ) {
-  const { host, files, settings, logs } = scene;
+  const { host, files, settings, logs } = context;
   logs.hide([...Object.values(settings.env), settings.registry_token ?? ""]);
   if (settings.source && !host.isolation.isolated && !settings.run_without_isolation) {
     const sentence = "Isolation is off, so this project's code would run with your own rights on this computer.";
@@ -68,44 +68,46 @@ export async function planProject(
     !settings.install_command &&
     needed.every(([name, version]) => host.provided.get(name) === version);
   const usesSharedModules = isProvided || plan.commands.start === null;
-  const sources = { tree, settings, services: servicesOf(scene, plan).provided };
+  const sources = { tree, settings, services: servicesOf(context, plan).provided };
   const given = (folder: string) => {
     const variables = variablesFor(sources, folder).given;
     logs.hide(Object.entries(variables).flatMap(([name, value]) => (isOwnSecret(name) ? value : [])));
     return variables;
   };
   return {
-    ...{ tree, plan, commands: new ProjectCommands({ ...scene, usesSharedModules, variablesFor: given }) },
-    ownsData: ownsDatabase(scene, plan, (folder) => variablesFor(sources, folder).seen),
+    tree,
+    plan,
+    commands: new ProjectCommands({ ...context, usesSharedModules, variablesFor: given }),
+    ownsData: ownsDatabase(context, plan, (folder) => variablesFor(sources, folder).seen),
   };
 }
 
 /** Plans the project and installs its packages. */
-export async function prepareProject(scene: LaunchScene) {
-  const planned = await planProject(scene);
-  await new Installer({ ...scene, ...planned, installing: (work) => inPhase(scene, "installing", work) }).provide();
+export async function prepareProject(context: LaunchContext) {
+  const planned = await planProject(context);
+  await new Installer({ ...context, ...planned, installing: (work) => inPhase(context, "installing", work) }).provide();
   return planned;
 }
 
-async function build(scene: LaunchScene, commands: ProjectCommands, plan: Plan) {
+async function build(context: LaunchContext, commands: ProjectCommands, plan: Plan) {
   const steps = [
     ...plan.recipe.setup.filter(({ kind }) => kind === "generate"),
     ...(plan.commands.build === null ? [] : [{ folder: plan.app.root, command: plan.commands.build }]),
   ];
   for (const { folder, command } of steps) {
-    await inPhase(scene, "building", async (signal) => {
-      const mark = scene.logs.announce(command);
+    await inPhase(context, "building", async (signal) => {
+      const mark = context.logs.announce(command);
       if (!(await commands.run(folder, () => ({ command }), signal)))
-        throw explainFailure("build", scene.logs.since(mark), { setNames: Object.keys(commands.envFor(folder)) });
+        throw explainFailure("build", context.logs.since(mark), { setNames: Object.keys(commands.envFor(folder)) });
     });
   }
 }
 
 /** Detects, installs, builds, sets up and starts a project. Throws a LaunchFailure that says which step failed. */
-export async function launch(scene: LaunchScene): Promise<RunningApp> {
-  const { host, files, versionFiles, settings, copy, onStanding } = scene;
-  const { tree, plan, commands, ownsData } = await prepareProject(scene);
-  await build(scene, commands, plan);
+export async function launch(context: LaunchContext): Promise<RunningApp> {
+  const { host, files, versionFiles, settings, copy, onStatus } = context;
+  const { tree, plan, commands, ownsData } = await prepareProject(context);
+  await build(context, commands, plan);
 
   const { databases } = copy;
   const migrates = ownsData && plan.recipe.setup.some(({ kind }) => kind !== "generate");
@@ -113,13 +115,16 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
   const { parts, states, lastMigration, lastSeed } = partsOf(commands, tree, plan, due);
   const standing = { earlier_data_at: due && (await databases.leftAt()) };
   let recorded = Promise.resolve();
-  const tell = () => onStanding?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
+  const tell = () => onStatus?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
   tell();
 
   const basePaths = await findBasePaths(files, tree, plan);
-  const served = await inPhase(scene, "starting", (signal) =>
+  const served = await inPhase(context, "starting", (signal) =>
     serve(commands, {
-      ...{ plan, parts, basePaths, signal },
+      plan,
+      parts,
+      basePaths,
+      signal,
       onPart(state) {
         states[states.findIndex(({ name }) => name === state.name)] = state;
         tell();
@@ -132,7 +137,7 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
       },
     }),
   ).finally(() => recorded.catch(() => {}));
-  leaveWarmStart(scene);
+  leaveWarmStart(context);
   const isClosedIn = host.isolation.isolated && host.egressAllow.length + settings.allowed_hosts.length === 0;
   return {
     ...served,
@@ -144,7 +149,7 @@ export async function launch(scene: LaunchScene): Promise<RunningApp> {
   };
 }
 
-function leaveWarmStart({ host, copy, files, base, signal }: LaunchScene) {
+function leaveWarmStart({ host, copy, files, base, signal }: LaunchContext) {
   const { borrowed, warmStart } = copy.packages;
   if (!borrowed) return;
   const baseFiles = async () => (await base()).files;
@@ -153,16 +158,16 @@ function leaveWarmStart({ host, copy, files, base, signal }: LaunchScene) {
     .catch((err) => signal.aborted || log.warn({ err }, "Could not keep what a first start made"));
 }
 
-async function inPhase<Result>(scene: LaunchScene, phase: Phase, work: (signal: AbortSignal) => Promise<Result>) {
-  scene.signal.throwIfAborted();
-  scene.onPhase(phase);
+async function inPhase<Result>(context: LaunchContext, phase: Phase, work: (signal: AbortSignal) => Promise<Result>) {
+  context.signal.throwIfAborted();
+  context.onPhase(phase);
   const deadline = AbortSignal.timeout(PHASE_LIMITS_MS[phase]);
-  const guarded = (full: AbortSignal) => work(AbortSignal.any([scene.signal, deadline, full]));
-  return scene.host.disk.guard(guarded).catch((error) => {
-    if (!scene.signal.aborted && scene.host.disk.isFull()) throw new LaunchFailure(DISK_FULL, { kind: "host" });
+  const guarded = (full: AbortSignal) => work(AbortSignal.any([context.signal, deadline, full]));
+  return context.host.disk.guard(guarded).catch((error) => {
+    if (!context.signal.aborted && context.host.disk.isFull()) throw new LaunchFailure(DISK_FULL, { kind: "host" });
     if (!deadline.aborted) throw error;
     const problem = `The app was still ${phase} after ${PHASE_LIMITS_MS[phase] / 60_000} minutes`;
-    const fix_request = `${problem}. Please find the cause and fix it. ${describeLog(scene.logs.lines)}`;
+    const fix_request = `${problem}. Please find the cause and fix it. ${describeLog(context.logs.lines)}`;
     throw new LaunchFailure(
       `${problem}, so it was stopped.`,
       phase === "installing" ? { kind: "install" } : { kind: "start", fix_request },

@@ -29,7 +29,7 @@ export class ManagerRun {
     { command, values, retries }: { command: string; values?: string[]; retries: Retry[] },
     signal: AbortSignal,
   ) {
-    const { logs } = this.commands.scene;
+    const { logs } = this.commands.context;
     if (this.manager.tool) await this.provide(this.manager.tool, signal);
     for (;;) {
       const mark = logs.announce(command);
@@ -44,14 +44,14 @@ export class ManagerRun {
 
   /** pnpm and Yarn come from the operator's registry, in the version that the project asks for. */
   private async provide(tool: string, signal: AbortSignal) {
-    const mark = this.commands.scene.logs.announce(`npm install ${tool}`);
+    const mark = this.commands.context.logs.announce(`npm install ${tool}`);
     const values = [`${this.commands.cache}/tools`, tool];
     const succeeded = await this.commands.run("", () => ({ command: PROVIDE, values }), signal);
-    if (!succeeded) throw explainFailure("install", this.commands.scene.logs.since(mark));
+    if (!succeeded) throw explainFailure("install", this.commands.context.logs.since(mark));
   }
 
   private async attempt(command: string, values: string[] | undefined, signal: AbortSignal): Promise<boolean> {
-    const { host, settings } = this.commands.scene;
+    const { host, settings } = this.commands.context;
     const configs = await this.files.read(CONFIG_FILES.map((name) => inFolder(this.folder, name)));
     const registries = chooseRegistries(host.operatorNpm, settings, configs.map(({ content }) => content).join("\n"));
     const allowed = settings.allowed_hosts.map((name) => `https://${name}/`);

@@ -1,20 +1,20 @@
-import { type PartState, SERVICE_TITLES, type ServiceName } from "../../worker/protocol/recipe.ts";
+import { type PartState, SERVICE_TITLES, type ServiceName } from "../../worker/protocol/api/recipe.ts";
 import { parseRule } from "../sandbox/egress/policy.ts";
 import type { Part } from "../sandbox/inside/protocol.ts";
-import type { CommandScene, ProjectCommands } from "./commands.ts";
+import type { CommandContext, ProjectCommands } from "./commands.ts";
 import { findProgram, howToInstall, SERVICES_FOLDER, serviceCommand } from "./data/services.ts";
 import type { Plan } from "./plan.ts";
 import type { ProjectTree } from "./project-tree.ts";
 import { namesOutside, namesOutsideDatabase, portsOf } from "./recipe/addresses.ts";
 import type { Variables } from "./recipe/env-files.ts";
 
-type Scene = Pick<CommandScene, "host" | "settings">;
+type Context = Pick<CommandContext, "host" | "settings">;
 
 const NEEDS_SANDBOX = "runs only inside a sandbox, and isolation is off on this computer.";
 const NOT_OURS = "Not run, because the app's database is not the preview's own.";
 
 /** Returns the recipe's services that the owner has not pointed elsewhere, and why any of them cannot run here. */
-export function servicesOf({ host, settings }: Scene, { recipe }: Plan) {
+export function servicesOf({ host, settings }: Context, { recipe }: Plan) {
   const isHostsOwn = (service: ServiceName) =>
     portsOf(settings.env, service).some((port) => forwardedPorts(host).includes(port));
   const wanted = recipe.services.filter((service) => !namesOutside(settings.env, service) && !isHostsOwn(service));
@@ -32,14 +32,14 @@ export function servicesOf({ host, settings }: Scene, { recipe }: Plan) {
 }
 
 /** The operator may let servers on the host's own loopback appear in sandboxes, at the same ports. */
-const forwardedPorts = ({ egressAllow }: Scene["host"]) =>
+const forwardedPorts = ({ egressAllow }: Context["host"]) =>
   egressAllow
     .map(parseRule)
     .flatMap(({ hostname, port }) => (port && /^(localhost$|127\.|::1$)/.test(hostname) ? [port] : []));
 
 /** Tells whether migrations and seeds can reach only data that belongs to this preview. */
-export function ownsDatabase(scene: Scene, plan: Plan, seenIn: (folder: string) => Variables): boolean {
-  const { provided } = servicesOf(scene, plan);
+export function ownsDatabase(context: Context, plan: Plan, seenIn: (folder: string) => Variables): boolean {
+  const { provided } = servicesOf(context, plan);
   const variables = plan.recipe.setup.map(({ folder }) => seenIn(folder));
   const lacksService = plan.recipe.services.includes("postgres") && !provided.includes("postgres");
   // Without a sandbox, "localhost" is the user's own computer.
@@ -49,7 +49,7 @@ export function ownsDatabase(scene: Scene, plan: Plan, seenIn: (folder: string) 
       Object.keys(all).some((name) => /(DB|DATABASE)_HOST/.test(name)),
   );
   const mayLeave =
-    !scene.host.isolation.isolated || (forwardedPorts(scene.host).length > 0 && !provided.includes("postgres"));
+    !context.host.isolation.isolated || (forwardedPorts(context.host).length > 0 && !provided.includes("postgres"));
   return !lacksService && !(mayLeave && hasServer) && !variables.some(namesOutsideDatabase);
 }
 
@@ -57,7 +57,7 @@ type Due = { migrate: boolean; seed: boolean; isAdopted: boolean };
 
 /** Returns the parts that start before the page's process, in order, and their states. Without `due`, no step runs. */
 export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan, due: Due | undefined) {
-  const { provided, missing } = servicesOf(commands.scene, plan);
+  const { provided, missing } = servicesOf(commands.context, plan);
   const inFolder = (folder: string) => ({ cwd: commands.pathOf(folder), env: commands.envFor(folder) });
   const services = provided.map((name): Part => {
     const { command, readyLine } = serviceCommand(name, findProgram(name) ?? "", tree);

@@ -1,7 +1,7 @@
-import { PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/frameworks.ts";
-import type { OpenProjectSettings } from "../../worker/protocol/launch.ts";
-import type { ProjectAnalysis, ServerFailure } from "../../worker/protocol/preview.ts";
-import type { Recipe } from "../../worker/protocol/recipe.ts";
+import type { ProjectAnalysis, ServerFailure } from "../../worker/protocol/api/preview.ts";
+import type { Recipe } from "../../worker/protocol/api/recipe.ts";
+import { PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
+import type { OpenProjectSettings } from "../../worker/protocol/host/launch.ts";
 import { type App, appAt, evidenceFor, findApps } from "./detect.ts";
 import { detectChecks } from "./detect-checks.ts";
 import { dependenciesOf } from "./manifest.ts";

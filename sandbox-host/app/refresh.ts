@@ -9,7 +9,8 @@ const isWithin = (path: string, folder: string) => folder === "" || path.startsW
 /** Decides what to restart or reload for changed files. A process may read any file, so no name is exempt. */
 export async function effectOf(paths: string[], app: RunningApp | undefined, files: Searchable) {
   const isSlow = paths.some((path) => affectsInstall(path) || (app?.migrates !== false && isMigration(path)));
-  const [root, processes] = [app?.root ?? "", app?.processes ?? []];
+  const root = app?.root ?? "";
+  const processes = app?.processes ?? [];
   const folders = [root, ...processes.map(({ folder }) => folder)];
   // A file belongs to the innermost process folder around it. A file in none, such as a shared one, affects all.
   const isFor = (folder: string) => (path: string) => {

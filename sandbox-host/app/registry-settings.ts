@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
 import * as z from "zod";
-import type { LaunchSettings } from "../../worker/protocol/launch.ts";
+import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import { npmFolder } from "../sandbox/tools.ts";
 
 const withSlash = (address: string) => address.replace(/\/*$/, "/");

@@ -3,13 +3,13 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import PQueue from "p-queue";
-import type { StoredData } from "../../worker/protocol/checkpoints.ts";
+import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
 import { Ledger } from "./ledger.ts";
-import { type PackageFolders, PackagesInPlace } from "./packages/in-place.ts";
+import { InstalledPackages, type PackageFolders } from "./packages/installed-packages.ts";
 
 export type CopyFolders = PackageFolders & { history: Mount; state: string };
 
@@ -21,7 +21,7 @@ export class RunningCopy {
   tree: Tree = "";
   /** This is true if the copy was made in this run, and has received only one tree and its packages. */
   isFresh = false;
-  readonly packages: PackagesInPlace;
+  readonly packages: InstalledPackages;
   readonly archive: DataArchive;
   private readonly isolation: Isolation;
   private readonly folders: CopyFolders;
@@ -33,7 +33,7 @@ export class RunningCopy {
   constructor(isolation: Isolation, folders: CopyFolders) {
     this.isolation = isolation;
     this.folders = folders;
-    this.packages = new PackagesInPlace(isolation, folders);
+    this.packages = new InstalledPackages(isolation, folders);
     this.archive = new DataArchive(isolation, folders);
   }
 

@@ -3,23 +3,23 @@ import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import * as z from "zod";
-import { decodeJson } from "../../worker/protocol/errors.ts";
-import { type Framework, STATIC_SITE } from "../../worker/protocol/frameworks.ts";
-import { linesOfPart, PartState } from "../../worker/protocol/recipe.ts";
-import { PagePath } from "../../worker/protocol/views.ts";
+import { linesOfPart, PartState } from "../../worker/protocol/api/recipe.ts";
+import { decodeJson } from "../../worker/protocol/common/errors.ts";
+import { type Framework, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
+import { PagePath } from "../../worker/protocol/page/views.ts";
 import { portOf } from "../sandbox/handover.ts";
 import type { Part, ServeRequest } from "../sandbox/inside/protocol.ts";
 import { withPrivateSocket } from "../sandbox/private-socket.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
 import type { ProjectCommands } from "./commands.ts";
 import { explainFailure, ServerHung } from "./explain-failure.ts";
+import { livenessProbe } from "./liveness.ts";
 import { LaunchFailure, type Plan } from "./plan.ts";
-import { pulseOf } from "./pulse.ts";
 import { STARTS_SEVERAL } from "./recipe/processes.ts";
 import { howToStart } from "./start-command.ts";
 
 /** If a server shows no page, we wait this long for a second server that does. */
-const PATIENCE_MS = { hot: 15_000, restart: 1_500, reload: 1_500 };
+const FALLBACK_AFTER_MS = { hot: 15_000, restart: 1_500, reload: 1_500 };
 const MAX_PORTS = 50;
 
 const Page = z.object({
@@ -47,13 +47,19 @@ export type Served = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   /** This resolves with the reason once the server has stopped by itself. */
   crashed: Promise<LaunchFailure>;
   /** Probes the server after a request has waited long. A server that does not answer then counts as crashed. */
-  checkPulse(): void;
+  checkLiveness(): void;
   /** Resolves when that process is up again, or the app has crashed. */
   restartPart(name: string): Promise<unknown>;
   stop(): Promise<void>;
 };
 
-type Order = { plan: Plan; parts: Part[]; basePaths: string[]; onPart(state: PartState): void; signal: AbortSignal };
+type ServeOptions = {
+  plan: Plan;
+  parts: Part[];
+  basePaths: string[];
+  onPart(state: PartState): void;
+  signal: AbortSignal;
+};
 
 async function unusedPort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -65,7 +71,7 @@ async function unusedPort(): Promise<number> {
 
 /** Returns the PORT for the page's process, or undefined if it starts several programs that each need their own. */
 async function portFor(commands: ProjectCommands, { app, commands: { start }, recipe }: Plan) {
-  const { host, settings } = commands.scene;
+  const { host, settings } = commands.context;
   // Without a sandbox, sessions share one loopback.
   if (!host.isolation.isolated) return unusedPort();
   if (STARTS_SEVERAL.test(start ?? "")) return undefined;
@@ -78,9 +84,9 @@ async function portFor(commands: ProjectCommands, { app, commands: { start }, re
 /** Starts an app's parts and then its page's process, all in one sandbox. */
 export async function serve(
   commands: ProjectCommands,
-  { plan, parts, basePaths, onPart, signal }: Order,
+  { plan, parts, basePaths, onPart, signal }: ServeOptions,
 ): Promise<Served> {
-  const { host, folders, logs, settings } = commands.scene;
+  const { host, folders, logs, settings } = commands.context;
   const { root, framework } = plan.app;
   const start = howToStart(plan.commands.start);
   const port = await portFor(commands, plan);
@@ -91,7 +97,8 @@ export async function serve(
   const mark = logs.announce(plan.commands.start ?? "serve the files");
   const [service, socket] = await withPrivateSocket((listener) => commands.start("serve.mjs", [listener, "pipe"]));
   const stop = () => service.stop().then(socket.remove);
-  const [page, ports] = [Promise.withResolvers<z.infer<typeof Page>>(), new Set<number>()];
+  const page = Promise.withResolvers<z.infer<typeof Page>>();
+  const ports = new Set<number>();
   const restarting = new Map<string, () => void>();
   let culprit: Part | undefined;
 
@@ -130,24 +137,33 @@ export async function serve(
   });
   try {
     const order: ServeRequest = {
-      ...{ start, parts, port, basePaths },
+      start,
+      parts,
+      port,
+      basePaths,
       hostName: settings.host_name,
       cwd: commands.pathOf(root),
       workspace: commands.pathOf(""),
       sharedModules: host.isolation.pathOf(folders.modules),
-      fallbackAfterMs: PATIENCE_MS[refresh],
+      fallbackAfterMs: FALLBACK_AFTER_MS[refresh],
       ownsNetwork: host.isolation.isolated,
     };
     await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...framework.env } }));
     const first = await unlessAborted(Promise.race([page.promise, crashed]), signal);
     if (first instanceof LaunchFailure) throw first;
-    const pulse = pulseOf(socket.path);
+    const pulse = livenessProbe(socket.path);
     return {
-      ...{ root, refresh, ports, stop, port: first.port, entry: first.entry, socketPath: socket.path },
+      root,
+      refresh,
+      ports,
+      stop,
+      port: first.port,
+      entry: first.entry,
+      socketPath: socket.path,
       isPlainSite: framework === STATIC_SITE && plan.commands.start === null,
       seesEditsAtOnce: !first.restartsItself && (start.kind !== "command" || refresh !== "hot"),
       crashed: Promise.race([crashed, pulse.stopped.then(() => new ServerHung(logs.since(mark)))]),
-      checkPulse: pulse.check,
+      checkLiveness: pulse.check,
       restartPart(name) {
         const isUp = new Promise<void>((resolve) => restarting.set(name, resolve));
         service.child.stdin?.write(`${name}\n`);

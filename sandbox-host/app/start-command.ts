@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { STATIC_SITE } from "../../worker/protocol/frameworks.ts";
+import { STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
 import type { Start, ViteFlags } from "../sandbox/inside/protocol.ts";
 import { quote } from "../sandbox/sandbox.ts";
 import type { App } from "./detect.ts";

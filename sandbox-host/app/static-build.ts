@@ -1,4 +1,4 @@
-import { PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/frameworks.ts";
+import { PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
 import type { Files } from "../source/files.ts";
 import { dependenciesOf } from "./manifest.ts";
 import type { Plan } from "./plan.ts";

@@ -1,4 +1,4 @@
-import { ChangeView } from "../../worker/protocol/views.ts";
+import { ChangeView } from "../../worker/protocol/page/views.ts";
 
 import type { Atlas } from "./atlas.ts";
 import { newProblems } from "./browser/compare.ts";

@@ -1,4 +1,4 @@
-import type { Step } from "../../worker/protocol/views.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 import { keepNewest } from "../sandbox/keep-newest.ts";
 import type { PageReport } from "./browser/report.ts";
 import type { Shot } from "./browser/take-shot.ts";

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
-import { routeRequest } from "../../worker/protocol/site-routing.ts";
-import type { FirstPage, SiteIndex } from "../../worker/protocol/sites.ts";
+import type { FirstPage, SiteIndex } from "../../worker/protocol/api/sites.ts";
+import { routeRequest } from "../../worker/protocol/common/site-routing.ts";
 import type { Checker } from "./browser/checker.ts";
 import type { Tab } from "./browser/tab.ts";
 

@@ -1,4 +1,4 @@
-import { PagePath, type Step } from "../../worker/protocol/views.ts";
+import { PagePath, type Step } from "../../worker/protocol/page/views.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
 import { mayOpen } from "./browser/held-writes.ts";
 import { outlineOf, photoOf, targetOf, visitorIn } from "./browser/read-page.ts";
@@ -125,7 +125,8 @@ export class Explorer {
   private async open({ state, coverage, signal, maySave }: Circumstances): Promise<Held | Opened | undefined> {
     if (this.held?.state === state && this.held.look.tab.isOpen) return this.held;
     await this.close();
-    const [opened, released] = [Promise.withResolvers<Look>(), Promise.withResolvers<void>()];
+    const opened = Promise.withResolvers<Look>();
+    const released = Promise.withResolvers<void>();
     const over = this.needs.pages.open(this.view, { coverage, signal, maySave }, (look) => {
       opened.resolve(look);
       return unlessAborted(released.promise, signal);
@@ -144,7 +145,8 @@ export class Explorer {
     const { tab } = look;
     const redact = (text: string) => this.redact(text);
     await tab.updateReport();
-    const [outline, traces] = [await outlineOf(tab), await tab.traces([])];
+    const outline = await outlineOf(tab);
+    const traces = await tab.traces([]);
     const { whyNot, problems, held } = look.seen;
     return {
       path: redact(tab.path),

@@ -1,5 +1,5 @@
-import type { ServerState } from "../../worker/protocol/preview.ts";
-import type { Verdict } from "../../worker/protocol/verdicts.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
+import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
 import { describeLog } from "../app/explain-failure.ts";
 import { describePlace, findSyntaxError } from "../app/syntax-error.ts";
 import type { Problem } from "./browser/report.ts";

@@ -1,4 +1,4 @@
-import type { Step } from "../../worker/protocol/views.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 import type { Seen } from "./atlas.ts";
 import type { Visit } from "./browser/app-client.ts";
 import type { Tab } from "./browser/tab.ts";

@@ -67,15 +67,13 @@ export class Pages {
     const url = ownUrl(start === "/" ? app.entry : start, `http://localhost:${app.port}`);
     const unseen = (report: PageReport): Seen => ({
       ...report,
-      ...{
-        path: view.path,
-        place: { path: view.path, steps },
-        view,
-        skipped: [],
-        lost: [],
-        held: [],
-        functions: new Map(),
-      },
+      path: view.path,
+      place: { path: view.path, steps },
+      view,
+      skipped: [],
+      lost: [],
+      held: [],
+      functions: new Map(),
       problems: report.problems.map((problem) => ({ ...problem, message: redact(problem.message) })),
     });
     if (!url) return { ...unseen(notReached(view.path, WHY_NOT.elsewhere)), isFull: true, app };

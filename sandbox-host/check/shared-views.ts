@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
-import type { SeenError, SharedView } from "../../worker/protocol/views.ts";
+import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
+import type { SeenError, SharedView } from "../../worker/protocol/page/views.ts";
 import { withTimeout } from "../sandbox/waiting.ts";
 import { redactVisitors } from "./secrets.ts";
 import type { View } from "./views.ts";

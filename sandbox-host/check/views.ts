@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { PageStorage, Step, Trail } from "../../worker/protocol/views.ts";
+import type { PageStorage, Step, Trail } from "../../worker/protocol/page/views.ts";
 
 export type Place = Trail;
 

@@ -1,4 +1,4 @@
-import type { Step } from "../../worker/protocol/views.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 import type { Seen } from "./atlas.ts";
 import type { ChangedFile } from "./changes/changed-file.ts";
 import type { Proof } from "./proof.ts";

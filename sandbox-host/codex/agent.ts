@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import type { Conversation, StoredAttachment } from "../../worker/protocol/checkpoints.ts";
-import type { Effort } from "../../worker/protocol/messages.ts";
-import type { ModelGrant } from "../../worker/protocol/model-access.ts";
-import type { Question } from "../../worker/protocol/turns.ts";
+import type { Effort } from "../../worker/protocol/api/messages.ts";
+import type { Conversation, StoredAttachment } from "../../worker/protocol/host/checkpoints.ts";
+import type { ModelGrant } from "../../worker/protocol/host/model-access.ts";
+import type { Question } from "../../worker/protocol/host/turns.ts";
 import type { Guard, Machine, Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 import { TurnFailure } from "../turn-failure.ts";

@@ -1,4 +1,4 @@
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import { ancestry, inFolder } from "../app/project-tree.ts";
 import type { Files } from "../source/files.ts";
 import type { Image } from "./images.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Effort } from "../../worker/protocol/messages.ts";
-import type { ModelGrant } from "../../worker/protocol/model-access.ts";
+import type { Effort } from "../../worker/protocol/api/messages.ts";
+import type { ModelGrant } from "../../worker/protocol/host/model-access.ts";
 import type { AppServer } from "./app-server.ts";
 
 /** With this model Codex sends a tool that the ChatGPT plan route refuses. */

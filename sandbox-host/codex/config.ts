@@ -1,5 +1,5 @@
 import { stringify } from "smol-toml";
-import { MAX_TURN_MS } from "../../worker/protocol/limits.ts";
+import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import { TOOLS_PATH } from "./relay.ts";
 import { TOOL_SERVER } from "./tools.ts";
 

@@ -2,7 +2,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { relative } from "node:path";
 import { Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
-import { CHECKPOINT_FORMAT, type Conversation } from "../../worker/protocol/checkpoints.ts";
+import { CHECKPOINT_FORMAT, type Conversation } from "../../worker/protocol/host/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 

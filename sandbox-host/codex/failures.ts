@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { FailureReason } from "../../worker/protocol/turns.ts";
+import type { FailureReason } from "../../worker/protocol/host/turns.ts";
 import { TurnFailure } from "../turn-failure.ts";
 
 const Text = z.string().nullish().catch(undefined);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { ImageType } from "../../worker/protocol/attachments.ts";
-import type { StoredAttachment } from "../../worker/protocol/checkpoints.ts";
+import type { ImageType } from "../../worker/protocol/api/attachments.ts";
+import type { StoredAttachment } from "../../worker/protocol/host/checkpoints.ts";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
 import { writeAtomically } from "../sandbox/write-atomically.ts";
 import type { BlobStore } from "../source/blob-store.ts";

@@ -1,6 +1,6 @@
-import { type PickedElement, parseMark } from "../../worker/protocol/elements.ts";
-import { MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import { type PickedElement, parseMark } from "../../worker/protocol/api/elements.ts";
+import { MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
+import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import type { Image } from "./images.ts";
 import { TOOL_SERVER, TOOLS } from "./tools.ts";

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import type { ModelAccess, ModelGrant, Payer } from "../../worker/protocol/model-access.ts";
+import type { ModelAccess, ModelGrant, Payer } from "../../worker/protocol/host/model-access.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { classify, isTransient, ModelFailure, ServiceError } from "./failures.ts";
 

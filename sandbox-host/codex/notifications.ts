@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import type { ProgressStatus } from "../../worker/protocol/messages.ts";
-import type { Question } from "../../worker/protocol/turns.ts";
+import type { ProgressStatus } from "../../worker/protocol/api/messages.ts";
+import type { Question } from "../../worker/protocol/host/turns.ts";
 
 const MAX_DETAIL_CHARS = 240;
 const MAX_QUESTIONS = 3;

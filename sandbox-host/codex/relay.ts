@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { zstdCompress } from "node:zlib";
 import { createParser } from "eventsource-parser";
-import type { ModelGrant } from "../../worker/protocol/model-access.ts";
+import type { ModelGrant } from "../../worker/protocol/host/model-access.ts";
 import { log } from "../log.ts";
 import { portOf } from "../sandbox/handover.ts";
 import { TurnFailure } from "../turn-failure.ts";

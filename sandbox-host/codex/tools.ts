@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { VariableName } from "../../worker/protocol/asks.ts";
-import { HostName } from "../../worker/protocol/projects.ts";
-import { FoundSetUp } from "../../worker/protocol/set-up.ts";
+import { VariableName } from "../../worker/protocol/api/asks.ts";
+import { HostName } from "../../worker/protocol/api/projects.ts";
+import { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 
 /** Codex knows our MCP server by this name. */
 export const TOOL_SERVER = "app";

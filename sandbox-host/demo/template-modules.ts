@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { copyFile, link, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
-import { Template } from "../../worker/protocol/sessions.ts";
+import { Template } from "../../worker/protocol/api/sessions.ts";
 import { Manifest } from "../app/manifest.ts";
 import type { Mount } from "../sandbox/sandbox.ts";
 

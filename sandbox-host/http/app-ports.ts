@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { PORT_PARAMETER } from "../../worker/protocol/preview.ts";
+import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
 
 /** Port 0 stands for the page's own port, which the browser need not know. */
 const PAGE_PORT = 0;
@@ -19,7 +19,8 @@ export type Route = { port: number; from: number; path: string };
  * relative request from another port's page is first redirected to a URL that names that port.
  */
 export function routeOf({ url = "/", headers }: IncomingMessage, pagePort: number): Route & { sendOnTo?: string } {
-  const [named, from] = [markIn(url), Number(markIn(headers.referer)) || pagePort];
+  const named = markIn(url);
+  const from = Number(markIn(headers.referer)) || pagePort;
   const path = url.replace(MARK, "");
   if (named === undefined)
     return { port: from, from, path, sendOnTo: from === pagePort ? undefined : marked(path, from) };

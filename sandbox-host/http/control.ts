@@ -1,10 +1,10 @@
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { AppError, decodeInput } from "../../worker/protocol/errors.ts";
-import { HeadRequest } from "../../worker/protocol/export.ts";
-import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host.ts";
-import { DataAction } from "../../worker/protocol/preview.ts";
-import { headOf } from "../exchange/latest.ts";
+import { HeadRequest } from "../../worker/protocol/api/export.ts";
+import { DataAction } from "../../worker/protocol/api/preview.ts";
+import { AppError, decodeInput } from "../../worker/protocol/common/errors.ts";
+import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host/calls.ts";
+import { headOf } from "../import-export/latest.ts";
 import type { Registry } from "../session/registry.ts";
 import { notOpen } from "./next-host.ts";
 
@@ -50,7 +50,8 @@ export async function answerControl(registry: Registry, abilities: Abilities, ca
     case "GET /project":
       return open().workspace.app.analyse();
     case "POST /data": {
-      const [session, action] = [open(), decodeInput(DataAction, call.input)];
+      const session = open();
+      const action = decodeInput(DataAction, call.input);
       await session.betweenTurns(() => session.workspace.app.changeData(action));
       session.workspace.scout.forget();
       return {};

@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { AppError } from "../../worker/protocol/errors.ts";
+import { AppError } from "../../worker/protocol/common/errors.ts";
 import {
   ASK_NEXT_HOST,
   PREVIEW_DOWN_HEADER,
   PreviewDown,
   type SignedRequest,
   STATUS_HEADER,
-} from "../../worker/protocol/host.ts";
+} from "../../worker/protocol/host/calls.ts";
 
 export const notOpen = () => new AppError("host_unavailable", "The workspace is not open. Try again in a moment.");
 
@@ -26,11 +26,11 @@ export function askNextHostForSocket(socket: Duplex) {
 }
 
 /** On these statuses, the load balancer would ask the next host, or Cloudflare would show its own error page. */
-const TELLING_STATUSES = [ASK_NEXT_HOST, 502, 504];
+const INTERCEPTED_STATUSES = [ASK_NEXT_HOST, 502, 504];
 
 /** Returns a status that reaches the Worker untouched, and the header from which the Worker restores the real one. */
 export const onTheWire = (status: number) =>
-  TELLING_STATUSES.includes(status)
+  INTERCEPTED_STATUSES.includes(status)
     ? { status: 400, headers: { [STATUS_HEADER]: `${status}` } }
     : { status, headers: {} };
 
@@ -46,7 +46,8 @@ export function keepIntact(answer: IncomingMessage) {
 
 /** An app may close a socket without responding, which a load balancer would count as this host's failure. */
 export function answerBeforeHangingUp(socket: Socket) {
-  const [end, writtenBefore] = [socket.end, socket.bytesWritten];
+  const end = socket.end;
+  const writtenBefore = socket.bytesWritten;
   socket.end = (...args: unknown[]) => {
     const isSilent = socket.writable && socket.bytesWritten === writtenBefore && !args[0];
     if (isSilent) socket.write("HTTP/1.1 502 Bad Gateway\r\nconnection: close\r\n\r\n");

@@ -9,7 +9,7 @@ import {
   PreviewDown,
   SESSION_HEADER,
   SIGNATURE_HEADER,
-} from "../../worker/protocol/host.ts";
+} from "../../worker/protocol/host/calls.ts";
 import type { RunningApp } from "../app/launch.ts";
 import { CHECK_HEADER } from "../check/browser/app-client.ts";
 import { isRefusedByCors, type Route, redirectWithin, routeOf, withoutMark } from "./app-ports.ts";
@@ -26,9 +26,9 @@ const HIDDEN_HEADERS = [
   "forwarded",
 ];
 const REDIRECT_HEADERS = ["location", "x-action-redirect", "x-nextjs-redirect"];
-const DOUBT_AFTER_MS = 5_000;
+const PROBE_AFTER_MS = 5_000;
 /** This allows for a page's first compilation, and is below the 125 seconds after which Cloudflare gives up. */
-const PAGE_PATIENCE_MS = 90_000;
+const PAGE_TIMEOUT_MS = 90_000;
 
 // The timeout is below the five seconds after which Node closes an idle connection, perhaps just as it is reused.
 const agent = new Agent({ keepAlive: true, timeout: 4_000 });
@@ -50,7 +50,7 @@ const proxy = createProxyServer().on("proxyRes", (answer, request) => {
 });
 
 /** Makes the request look like a visit to the app's own localhost port, so that its host and origin checks pass. */
-function disguise(request: IncomingMessage, route: Route) {
+function rewriteAsLocalhost(request: IncomingMessage, route: Route) {
   const { headers } = request;
   const previewOrigin = String(headers[PREVIEW_ORIGIN_HEADER]);
   for (const name of HIDDEN_HEADERS) delete headers[name];
@@ -76,11 +76,11 @@ export async function proxyRequest(request: IncomingMessage, response: ServerRes
   if (route.sendOnTo) return void response.writeHead(307, { location: route.sendOnTo.replace(/^[/\\]+/, "/") }).end();
   const isPages = route.port === app.port;
   const isUsual = isPages && !request.headers.cookie?.includes(BASIC_COOKIE);
-  disguise(request, route);
+  rewriteAsLocalhost(request, route);
   routes.set(request, { route, pagePort: app.port });
-  const proxyTimeout = request.headers.accept?.includes("text/html") ? PAGE_PATIENCE_MS : undefined;
+  const proxyTimeout = request.headers.accept?.includes("text/html") ? PAGE_TIMEOUT_MS : undefined;
   const askedAt = Date.now();
-  const doubt = setInterval(() => (response.headersSent ? clearInterval(doubt) : app.checkPulse()), DOUBT_AFTER_MS);
+  const doubt = setInterval(() => (response.headersSent ? clearInterval(doubt) : app.checkLiveness()), PROBE_AFTER_MS);
   await proxy
     .web(request, response, { target: { socketPath: app.socketPath }, agent: isUsual ? agent : oneOff, proxyTimeout })
     .catch(() =>
@@ -100,7 +100,7 @@ export async function proxySocket(request: IncomingMessage, socket: Duplex, head
     return void socket.end(
       `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: ${PreviewDown.notRunning}\r\nconnection: close\r\n\r\n`,
     );
-  disguise(request, routeOf(request, app.port));
+  rewriteAsLocalhost(request, routeOf(request, app.port));
   answerBeforeHangingUp(request.socket);
   const target = { socketPath: app.socketPath };
   const upstream = await proxyUpgrade(target, request, socket, head, { xfwd: false }).catch(

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { Writable } from "node:stream";
-import { AppError } from "../../worker/protocol/errors.ts";
-import { ASK_NEXT_HOST, type SignedRequest } from "../../worker/protocol/host.ts";
+import { AppError } from "../../worker/protocol/common/errors.ts";
+import { ASK_NEXT_HOST, type SignedRequest } from "../../worker/protocol/host/calls.ts";
 import { log } from "../log.ts";
 import type { ReviewerHeader } from "../sandbox/inside/protocol.ts";
 import type { Registry } from "../session/registry.ts";
@@ -53,7 +53,8 @@ export function createHostServer(registry: Registry, abilities: Abilities, secre
     if (!session) return proxyRequest(request, response);
     session.idleness.touch();
     const { app, preview, plainSite } = session.workspace;
-    const [mayEdit, { visitor }] = [!onlyLooks(signed), signed];
+    const mayEdit = !onlyLooks(signed);
+    const { visitor } = signed;
     if (isSharedView(request)) return receiveView(request, response, mayEdit ? preview.views : undefined, visitor);
     if (mayEdit) preview.views.noteCookie(request.headers.cookie, visitor);
     const target = await app.target();

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
-import { decodeJson } from "../../worker/protocol/errors.ts";
-import { MAX_VIEW_BYTES, SharedView, VIEW_PATH } from "../../worker/protocol/views.ts";
+import { decodeJson } from "../../worker/protocol/common/errors.ts";
+import { MAX_VIEW_BYTES, SharedView, VIEW_PATH } from "../../worker/protocol/page/views.ts";
 import type { SharedViews } from "../check/shared-views.ts";
 
 export const isSharedView = ({ method, url }: IncomingMessage) => method === "POST" && url?.endsWith(VIEW_PATH);

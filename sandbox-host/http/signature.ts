@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { jwtVerify } from "jose";
-import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER, SignedRequest } from "../../worker/protocol/host.ts";
+import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER, SignedRequest } from "../../worker/protocol/host/calls.ts";
 
 /** Returns undefined unless the Worker signed this exact method and path within the last minute. */
 export async function readSignature(request: IncomingMessage, secret: string): Promise<SignedRequest | undefined> {

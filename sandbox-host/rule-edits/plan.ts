@@ -1,6 +1,6 @@
-import type { ElementEdit, PickedElement } from "../../worker/protocol/elements.ts";
-import type { Intent, MadeBy } from "../../worker/protocol/messages.ts";
-import type { Miss, TurnOutcome } from "../../worker/protocol/turns.ts";
+import type { ElementEdit, PickedElement } from "../../worker/protocol/api/elements.ts";
+import type { Intent, MadeBy } from "../../worker/protocol/api/messages.ts";
+import type { FallbackReason, TurnOutcome } from "../../worker/protocol/host/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import { planInPlace } from "./in-place/plan.ts";
 import { type AmbiguousText, type Project, sourcesWith } from "./in-place/project.ts";
@@ -17,7 +17,7 @@ const MAX_HITS_NAMED = 3;
 export type Plan<Edit = { writes: TextFile[] }> =
   | ({ kind: "edit"; madeBy: MadeBy; title: string; summary: string } & Edit)
   | { kind: "reply"; outcome: TurnOutcome }
-  | { kind: "needs_model"; miss?: Miss };
+  | { kind: "needs_model"; miss?: FallbackReason };
 
 type Choice = Extract<Intent, { type: "replace_text" }>["places"];
 

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { MAX_LOG_LINES } from "../../worker/protocol/limits.ts";
+import { MAX_LOG_LINES } from "../../worker/protocol/common/limits.ts";
 
 const MAX_LINE_CHARS = 2_000;
 /** Hiding shorter values, such as "1" or "true", would garble the log and protect nothing. */

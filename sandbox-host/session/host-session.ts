@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rm, utimes, writeFile } from "node:fs/promises";
 import PQueue from "p-queue";
-import { DISK_FULL } from "../../worker/protocol/host.ts";
-import type { HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
-import type { Template } from "../../worker/protocol/sessions.ts";
-import type { TurnAssignment } from "../../worker/protocol/turns.ts";
+import type { Template } from "../../worker/protocol/api/sessions.ts";
+import { DISK_FULL } from "../../worker/protocol/host/calls.ts";
+import type { HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
+import type { TurnAssignment } from "../../worker/protocol/host/turns.ts";
 import { log } from "../log.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
 import { runJob } from "./jobs.ts";
-import { Visits } from "./visits.ts";
+import { PreviewConnections } from "./preview-connections.ts";
 import { WorkerApi } from "./worker-api.ts";
-import { type Command, type Dismissal, WorkerLink } from "./worker-link.ts";
+import { type CloseReason, type Command, WorkerLink } from "./worker-link.ts";
 import type { HostContext } from "./workspace.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -22,7 +22,7 @@ export class HostSession {
   readonly folders: SessionFolders;
   readonly workspace: Workspace;
   readonly idleness: Idleness;
-  readonly visits = new Visits();
+  readonly visits = new PreviewConnections();
   private readonly disk: HostContext["disk"];
   private readonly api: WorkerApi;
   private readonly link: WorkerLink;
@@ -30,7 +30,7 @@ export class HostSession {
   /** Opening and turns all change the workspace, so they run one at a time. */
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
-  private onDismissed: ((reason: Dismissal) => void) | undefined;
+  private onClosed: ((reason: CloseReason) => void) | undefined;
   /** A command may arrive twice, so job ids are remembered after the jobs have ended. */
   private readonly jobIds = new Set<string>();
   private runningJobs = 0;
@@ -42,8 +42,8 @@ export class HostSession {
     this.disk = host.disk;
     this.api = new WorkerApi(host.settings.PUBLIC_URL, "", this.closed.signal);
     this.link = new WorkerLink(this.api, this.runId, {
-      onCommand: (command) => this.obey(command),
-      onDismissed: (reason) => this.onDismissed?.(reason),
+      onCommand: (command) => this.handleCommand(command),
+      onClosed: (reason) => this.onClosed?.(reason),
     });
     const emit = (event: HostEvent) => {
       // Time spent starting is not idle time.
@@ -81,10 +81,10 @@ export class HostSession {
       .catch((err) => this.closed.signal.aborted || this.log.error({ err }, "Could not get a workspace ready"));
   }
 
-  async belongTo(id: string, token: string, onDismissed: HostSession["onDismissed"]) {
+  async assignTo(id: string, token: string, onClosed: HostSession["onClosed"]) {
     this.log.setBindings({ sessionId: id });
     this.api.token = token;
-    this.onDismissed = onDismissed;
+    this.onClosed = onClosed;
     this.idleness.touch();
     await mkdir(this.folders.root, { recursive: true });
     await writeFile(this.folders.leaseFile, token);
@@ -117,7 +117,7 @@ export class HostSession {
     if (this.wasMadeAhead) await rm(this.folders.root, { recursive: true, force: true });
   }
 
-  private obey(command: Command) {
+  private handleCommand(command: Command) {
     const { app, scout, preview, checks, turns } = this.workspace;
     this.idleness.touch(command.type === "keep_awake");
     switch (command.type) {
@@ -182,7 +182,8 @@ export class HostSession {
     this.work
       .add(async () => {
         if (this.openState === "failed" || this.closed.signal.aborted) return;
-        const [log, startedAt] = [this.log.child({ turnId: request.id }), Date.now()];
+        const log = this.log.child({ turnId: request.id });
+        const startedAt = Date.now();
         log.info("Turn started");
         const ended = await this.workspace.turns.run(request, AbortSignal.any([stop.signal, this.closed.signal]));
         this.link.emit(ended);

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import { AppError, decodeInput, type ErrorBody } from "../../worker/protocol/errors.ts";
-import { Job } from "../../worker/protocol/jobs.ts";
+import { AppError, decodeInput, type ErrorBody } from "../../worker/protocol/common/errors.ts";
+import { Job } from "../../worker/protocol/host/jobs.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import type { Workspace } from "./workspace.ts";
 

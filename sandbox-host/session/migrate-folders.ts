@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
+import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
 import { removeLayers } from "../sandbox/overlays.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import { Git, INITIALISE } from "../source/git.ts";

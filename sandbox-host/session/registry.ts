@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
-import { AppError } from "../../worker/protocol/errors.ts";
-import type { Attach } from "../../worker/protocol/host.ts";
+import { AppError } from "../../worker/protocol/common/errors.ts";
+import type { Attach } from "../../worker/protocol/host/calls.ts";
 import { log } from "../log.ts";
 import { removeLayers } from "../sandbox/overlays.ts";
 import { freeFolders, sessionFolders, sessionsFolder } from "./folders.ts";
 import { HostSession } from "./host-session.ts";
 import { ReadyWorkspace } from "./ready-workspace.ts";
 import { WorkerApi } from "./worker-api.ts";
-import type { Dismissal } from "./worker-link.ts";
+import type { CloseReason } from "./worker-link.ts";
 import type { HostContext } from "./workspace.ts";
 
 const HOUR_MS = 60 * 60_000;
@@ -105,7 +105,7 @@ export class Registry {
 
   private async admit(id: string, { token, isNewDemo, isOverdue = false }: Attach): Promise<HostSession> {
     await this.makeRoom(isOverdue);
-    const onDismissed = (reason: Dismissal) => {
+    const onClosed = (reason: CloseReason) => {
       session.log.info({ reason }, "Session left");
       const leave = () => this.inOrder(id, async () => this.live.get(id) === session && this.closeNow(id));
       (reason === "deleted" ? this.erase(id) : leave()).catch((err) =>
@@ -115,7 +115,7 @@ export class Registry {
     const session =
       (isNewDemo && this.ready.take(id)) || new HostSession(this.host, sessionFolders(this.host.hostFolder, id));
     this.live.set(id, session);
-    await session.belongTo(id, token, onDismissed);
+    await session.assignTo(id, token, onClosed);
     session.log.info("Session attached");
     return session;
   }

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
-import { AppError, ErrorBody } from "../../worker/protocol/errors.ts";
-import { BaseCommit, UpstreamToken } from "../../worker/protocol/export.ts";
-import { Guidance } from "../../worker/protocol/guidance.ts";
-import { USER_AGENT } from "../../worker/protocol/host.ts";
-import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/launch.ts";
-import { ModelAccess } from "../../worker/protocol/model-access.ts";
-import type { FoundSetUp } from "../../worker/protocol/set-up.ts";
+import { BaseCommit, UpstreamToken } from "../../worker/protocol/api/export.ts";
+import { Guidance } from "../../worker/protocol/api/guidance.ts";
+import { AppError, ErrorBody } from "../../worker/protocol/common/errors.ts";
+import { USER_AGENT } from "../../worker/protocol/host/calls.ts";
+import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/host/launch.ts";
+import { ModelAccess } from "../../worker/protocol/host/model-access.ts";
+import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 
 /** The delays add up to about half a minute, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];

@@ -2,10 +2,10 @@ import http from "node:http";
 import https from "node:https";
 import { WebSocket } from "ws";
 import * as z from "zod";
-import { decodeJson } from "../../worker/protocol/errors.ts";
-import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/frames.ts";
-import { HOST_LOST_MS, HOST_PING_MS } from "../../worker/protocol/host.ts";
-import { HostCommand, type HostEvent, type NumberedEvent } from "../../worker/protocol/host-frames.ts";
+import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/api/frames.ts";
+import { decodeJson } from "../../worker/protocol/common/errors.ts";
+import { HOST_LOST_MS, HOST_PING_MS } from "../../worker/protocol/host/calls.ts";
+import { HostCommand, type HostEvent, type NumberedEvent } from "../../worker/protocol/host/frames.ts";
 import { log } from "../log.ts";
 import type { WorkerApi } from "./worker-api.ts";
 
@@ -14,9 +14,9 @@ const MAX_REDIAL_DELAY_MS = 5_000;
 const GIVE_UP_AFTER_MS = 5 * 60_000;
 
 export type Command = Exclude<HostCommand, { type: "ack" }>;
-export type Dismissal = "deleted" | "released";
-type Dialling = Pick<WorkerApi, "publicUrl" | "headers">;
-type Listener = { onCommand(command: Command): void; onDismissed(reason: Dismissal): void };
+export type CloseReason = "deleted" | "released";
+type Endpoint = Pick<WorkerApi, "publicUrl" | "headers">;
+type Listener = { onCommand(command: Command): void; onClosed(reason: CloseReason): void };
 
 /** The envelope is the part that can still be read of a command that does not decode. */
 const Envelope = z.object({
@@ -26,7 +26,7 @@ const Envelope = z.object({
 
 /** Manages the socket to a session's object. Events are kept, and resent, until they are acknowledged. */
 export class WorkerLink {
-  private readonly api: Dialling;
+  private readonly api: Endpoint;
   private readonly runId: string;
   private readonly listener: Listener;
   private outbox: NumberedEvent[] = [];
@@ -38,7 +38,7 @@ export class WorkerLink {
   private confirmedAt = Date.now();
   private greeted = Promise.withResolvers<void>();
 
-  constructor(api: Dialling, runId: string, listener: Listener) {
+  constructor(api: Endpoint, runId: string, listener: Listener) {
     this.api = api;
     this.runId = runId;
     this.listener = listener;
@@ -138,8 +138,8 @@ export class WorkerLink {
   private afterClose(code: number, failures: number) {
     this.close();
     const isRefused = code === CloseCode.replaced || code === CloseCode.invalidToken;
-    if (code === CloseCode.notFound) this.listener.onDismissed("deleted");
-    else if (isRefused || Date.now() - this.lastHeardAt > GIVE_UP_AFTER_MS) this.listener.onDismissed("released");
+    if (code === CloseCode.notFound) this.listener.onClosed("deleted");
+    else if (isRefused || Date.now() - this.lastHeardAt > GIVE_UP_AFTER_MS) this.listener.onClosed("released");
     else this.timer = setTimeout(() => this.dial(failures), Math.min(MAX_REDIAL_DELAY_MS, 100 * 2 ** failures));
   }
 }

@@ -1,16 +1,16 @@
 import type { Logger } from "pino";
-import { AppError } from "../../worker/protocol/errors.ts";
-import type { CheckRequest } from "../../worker/protocol/export.ts";
-import type { CapturedSignIn, SignInRequest } from "../../worker/protocol/host.ts";
-import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host-frames.ts";
-import type { LaunchSettings } from "../../worker/protocol/launch.ts";
-import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
-import type { Template } from "../../worker/protocol/sessions.ts";
-import type { BuildRequest, BuildResult } from "../../worker/protocol/sites.ts";
+import type { CheckRequest } from "../../worker/protocol/api/export.ts";
+import type { Template } from "../../worker/protocol/api/sessions.ts";
+import type { BuildRequest, BuildResult } from "../../worker/protocol/api/sites.ts";
+import { AppError } from "../../worker/protocol/common/errors.ts";
+import { MAX_APP_DATA_BYTES } from "../../worker/protocol/common/limits.ts";
+import type { CapturedSignIn, SignInRequest } from "../../worker/protocol/host/calls.ts";
+import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
+import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import { App } from "../app/app.ts";
 import type { AppHost } from "../app/commands.ts";
 import { DataStore } from "../app/data/data-store.ts";
-import { Trial } from "../app/trial.ts";
+import { ToolSandbox } from "../app/tool-sandbox.ts";
 import { Checker } from "../check/browser/checker.ts";
 import { openFirstPage } from "../check/built-site.ts";
 import { OpenPreview } from "../check/open-preview.ts";
@@ -20,9 +20,14 @@ import type { Whereabouts } from "../check/shared-views.ts";
 import { Agent } from "../codex/agent.ts";
 import { projectBrief } from "../codex/project-brief.ts";
 import { templateFolder } from "../demo/template-modules.ts";
-import { type Exports, exportsOf } from "../exchange/export/exports.ts";
-import { Incoming } from "../exchange/incoming.ts";
-import { startFrom } from "../exchange/start-from.ts";
+import { type Exports, exportsOf } from "../import-export/export/exports.ts";
+import { StagingRepo } from "../import-export/staging-repo.ts";
+import { startFrom } from "../import-export/start-from.ts";
+import { buildSite } from "../project-tools/build-site.ts";
+import { checkForExport } from "../project-tools/checks/before-export.ts";
+import { ProjectChecks } from "../project-tools/checks/project-checks.ts";
+import { Packages } from "../project-tools/packages/packages.ts";
+import { PlainSiteFiles } from "../project-tools/plain-site.ts";
 import type { Guard, Isolation, Machine } from "../sandbox/sandbox.ts";
 import type { Watchdog } from "../sandbox/watchdog/watchdog.ts";
 import type { HostSettings } from "../settings.ts";
@@ -31,11 +36,6 @@ import { Git } from "../source/git.ts";
 import { History } from "../source/history.ts";
 import { SourceFolder } from "../source/source-folder.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
-import { buildSite } from "../upkeep/build-site.ts";
-import { checkForExport } from "../upkeep/checks/before-export.ts";
-import { ProjectChecks } from "../upkeep/checks/project-checks.ts";
-import { Packages } from "../upkeep/packages/packages.ts";
-import { PlainSiteFiles } from "../upkeep/plain-site.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 import { migrateFolder } from "./migrate-folders.ts";
 
@@ -48,7 +48,7 @@ export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "p
   watchdog: Watchdog;
 };
 
-type Outside = {
+type Deps = {
   api: TurnApi & BlobApi & { baseCommit(): Promise<string>; launchSettings(): Promise<LaunchSettings> };
   emit(event: HostEvent): void;
   log: Logger;
@@ -69,7 +69,7 @@ export class Workspace {
   private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
   private readonly closed = new AbortController();
   private readonly runsChecks: boolean;
-  private readonly trial: Trial;
+  private readonly trial: ToolSandbox;
   private brief: Promise<string> | undefined;
   private readonly isolation: Isolation;
   private readonly folders: SessionFolders;
@@ -79,7 +79,7 @@ export class Workspace {
   private readonly agent: Agent;
   private readonly filesInPlace = Promise.withResolvers<void>();
 
-  constructor(host: HostContext, folders: SessionFolders, { api, emit, log }: Outside) {
+  constructor(host: HostContext, folders: SessionFolders, { api, emit, log }: Deps) {
     const { machine, settings, operatorNpm, provided, disk, packages } = host;
     const { isolation } = machine;
     const { whenOpen } = this;
@@ -89,7 +89,10 @@ export class Workspace {
     const blobs = new BlobStore(api);
     const git = new Git(isolation, folders.history, folders.source, [folders.downloads]);
     const history = new History(git, blobs, folders.downloads);
-    const incoming = new Incoming(git, folders.incoming, { gitAllow: settings.GIT_ALLOW, caFile: operatorNpm.caFile });
+    const incoming = new StagingRepo(git, folders.incoming, {
+      gitAllow: settings.GIT_ALLOW,
+      caFile: operatorNpm.caFile,
+    });
     const agent: Agent = new Agent(machine, folders, blobs, guard, () => app.copy.packages.view());
     const app: App = new App({
       host: { isolation, operatorNpm, provided, disk, packages, egressAllow: settings.EGRESS_ALLOW },
@@ -99,7 +102,11 @@ export class Workspace {
         const commit = await api.baseCommit();
         return { commit, files: history.filesAt(commit), writeTo: (folder) => history.writeTo(folder, commit) };
       },
-      ...{ folders, whenOpen, emit, guard, log },
+      folders,
+      whenOpen,
+      emit,
+      guard,
+      log,
     });
     const redact = (text: string): string => preview.views.redact(app.server.logs.redact(text));
     const preview = new OpenPreview(
@@ -110,7 +117,7 @@ export class Workspace {
     const scout = new Scout(pages, settings.CHECK_PAGES);
     const checking = { pages, scout, preview, redact };
     const source = new SourceFolder(git, folders.source);
-    const trial = new Trial({
+    const trial = new ToolSandbox({
       app,
       git,
       guard,
@@ -120,7 +127,7 @@ export class Workspace {
     });
     const checks = new ProjectChecks({ app, trial, baseCommit: () => api.baseCommit(), emit, log });
     this.exports = exportsOf(incoming);
-    const upkeep = {
+    const tools = {
       exports: this.exports,
       disk,
       trial,
@@ -135,9 +142,12 @@ export class Workspace {
       },
     };
     const changing = { git, history, source, app, agent, checking, incoming, blobs };
-    this.turns = new Turns({ ...changing, ...upkeep, api, emit, log });
+    this.turns = new Turns({ ...changing, ...tools, api, emit, log });
     this.data = new DataStore({
-      ...{ history, blobs, emit, log },
+      history,
+      blobs,
+      emit,
+      log,
       copy: app.copy,
       downloads: folders.downloads.host,
       maxBytes: MAX_APP_DATA_BYTES,

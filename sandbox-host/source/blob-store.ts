@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { inParts } from "../../worker/protocol/blob-parts.ts";
-import type { BlobRef } from "../../worker/protocol/checkpoints.ts";
+import { inParts } from "../../worker/protocol/host/blob-parts.ts";
+import type { BlobRef } from "../../worker/protocol/host/checkpoints.ts";
 
 export type BlobApi = { request(method: string, path: string, body?: Uint8Array<ArrayBuffer>): Promise<Buffer> };
 

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import PQueue from "p-queue";
-import { CHECKPOINT_FORMAT, type Checkpoint } from "../../worker/protocol/checkpoints.ts";
+import { CHECKPOINT_FORMAT, type Checkpoint } from "../../worker/protocol/host/checkpoints.ts";
 import type { Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "./blob-store.ts";
 import { changesBetween, Files, type TextFile, type Tree } from "./files.ts";
@@ -87,7 +87,8 @@ export class History {
     const bases = await this.filesAt(commit).read((await modified(commit, parent)).filter((path) => since.has(path)));
     const merged: TextFile[] = [];
     for (const { path, content: base } of bases) {
-      const [[now], [before]] = [await this.filesAt().read([path]), await this.filesAt(parent).read([path])];
+      const [now] = await this.filesAt().read([path]);
+      const [before] = await this.filesAt(parent).read([path]);
       const content = now && before && mergeEdits(base, now.content, before.content);
       if (content === undefined) return undefined;
       merged.push({ path, content });

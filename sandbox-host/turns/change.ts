@@ -1,11 +1,11 @@
-import type { PickedElement } from "../../worker/protocol/elements.ts";
-import type { TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
+import type { PickedElement } from "../../worker/protocol/api/elements.ts";
+import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
 import type { GitScripts } from "../source/git.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
+import type { ChangePipeline, Validate } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
-import type { Draft, Vet } from "./draft.ts";
 import { followElement } from "./elements.ts";
 import { type Plan, planByRule, ruleOfText } from "./planner.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
@@ -14,7 +14,14 @@ import type { Tidy } from "./tidy.ts";
 
 const NOBODY_PAYS = ["no_credential", "message_limit", "demo_budget"];
 
-type Deps = { git: GitScripts; history: History; draft: Draft; tidy: Tidy; codex: CodexWork; signal: AbortSignal };
+type Deps = {
+  git: GitScripts;
+  history: History;
+  pipeline: ChangePipeline;
+  tidy: Tidy;
+  codex: CodexWork;
+  signal: AbortSignal;
+};
 
 /**
  * This is the task of a turn that changes the app on request. Without a task, the message's text says what is wanted.
@@ -35,12 +42,12 @@ function withElements(task: ChangeTask, elements: PickedElement[]): Rule {
  * Only this function decides whether a request needs a model. It tries a rule, then Codex, then an unquoted text edit.
  */
 export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTask | undefined): Promise<TurnOutcome> {
-  const { git, history, draft, tidy, codex, signal } = deps;
+  const { git, history, pipeline, tidy, codex, signal } = deps;
   const { text, attachments, guidance } = request;
   // Only a model can look at an image.
   const planBy = async (rule: Rule | undefined): Promise<Plan> =>
-    rule && attachments.length === 0 ? planByRule(git, draft.base, rule, signal) : { kind: "needs_model" };
-  const vet: Vet = (changes) => refuseProtectedChanges(changes, guidance.protected_paths);
+    rule && attachments.length === 0 ? planByRule(git, pipeline.base, rule, signal) : { kind: "needs_model" };
+  const validate: Validate = (changes) => refuseProtectedChanges(changes, guidance.protected_paths);
 
   const pointedAt = elementsOf(task) ?? request.elements;
   const elements = await Promise.all(pointedAt.map((element) => followElement(history, request.askedAt, element)));
@@ -60,15 +67,15 @@ export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTa
   }
   if (plan.kind === "reply") return plan.outcome;
   if (plan.kind === "edit") {
-    await draft.begin();
+    await pipeline.begin();
     // The edit shows at once, while the formatter starts.
-    const early = tidy.formatters.length > 0 && draft.tryOut(plan.tree, vet);
-    const formatting = tidy.format(draft.base, plan.tree);
+    const early = tidy.formatters.length > 0 && pipeline.tryOut(plan.tree, validate);
+    const formatting = tidy.format(pipeline.base, plan.tree);
     await Promise.allSettled([early, formatting]);
-    return draft.conclude(await draft.attempt({ tree: await formatting }, vet), plan);
+    return pipeline.conclude(await pipeline.attempt({ tree: await formatting }, validate), plan);
   }
 
-  await draft.begin();
-  const { last, ...said } = await codex.change({ ...request, elements: pointedAt }, draft.base, vet);
-  return draft.conclude(last, { madeBy: "codex", title: shorten(text), ...said });
+  await pipeline.begin();
+  const { last, ...said } = await codex.change({ ...request, elements: pointedAt }, pipeline.base, validate);
+  return pipeline.conclude(last, { madeBy: "codex", title: shorten(text), ...said });
 }

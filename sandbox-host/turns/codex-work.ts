@@ -1,6 +1,6 @@
-import type { Conversation } from "../../worker/protocol/checkpoints.ts";
-import { MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
+import type { Conversation } from "../../worker/protocol/host/checkpoints.ts";
+import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import { sameProblem } from "../check/browser/compare.ts";
 import type { Fault } from "../check/judge.ts";
 import type { Agent } from "../codex/agent.ts";
@@ -11,7 +11,7 @@ import type { Answer } from "../codex/notifications.ts";
 import type { Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
-import type { Proposal, Vet } from "./draft.ts";
+import type { Proposal, Validate } from "./change-pipeline.ts";
 import { FRESH_CONVERSATION } from "./notes.ts";
 import { situationOf } from "./situation.ts";
 import { withTools } from "./tools/turn-tools.ts";
@@ -22,7 +22,7 @@ const MAX_IGNORED_NAMED = 50;
 /** Only a fresh conversation fixes these failures. */
 const SPOILT = ["conversation_too_long", "conversation_refused"];
 
-type Needs = ToolParts & {
+type Deps = ToolParts & {
   agent: Agent;
   history: History;
   meter: ModelMeter;
@@ -35,25 +35,25 @@ export class CodexWork {
   readonly meter: ModelMeter;
   /** This is set once Codex has finished and its conversation is stored. */
   conversation: Conversation | undefined;
-  private readonly needs: Needs;
+  private readonly deps: Deps;
   private readonly notes: string[] = [];
   private start: Tree | undefined;
 
-  constructor(needs: Needs) {
-    this.needs = needs;
-    this.meter = needs.meter;
+  constructor(deps: Deps) {
+    this.deps = deps;
+    this.meter = deps.meter;
   }
 
   async answer(request: TurnRequest, start: Tree, tries?: Job["tries"]) {
     const answer = await this.firstAnswer(request, { start, tries });
-    this.conversation = await this.needs.agent.storeConversation();
+    this.conversation = await this.deps.agent.storeConversation();
     return this.said(answer);
   }
 
   /** Has Codex change the source, and repair what the check finds. If the model fails, the last attempt stands. */
-  async change(request: TurnRequest, start: Tree, vet: Vet) {
-    const { agent, source, draft, report, step } = this.needs;
-    const job = { start, vet };
+  async change(request: TurnRequest, start: Tree, validate: Validate) {
+    const { agent, source, pipeline, report, step } = this.deps;
+    const job = { start, validate };
     let answer = await this.firstAnswer(request, job);
     let staged = await source.stage(start);
     let hasModel = true;
@@ -74,7 +74,7 @@ export class CodexWork {
         "Some files would not be saved. Sorting that out",
         describeIgnored(staged.ignored.slice(0, MAX_IGNORED_NAMED)),
       );
-    let last = await draft.attempt(await this.tidied(start, staged), vet);
+    let last = await pipeline.attempt(await this.tidied(start, staged), validate);
     const tried: Fault[] = [];
     let repairs = 0;
     while (hasModel && repairs < MAX_REPAIRS) {
@@ -86,7 +86,7 @@ export class CodexWork {
       if (last.tree !== staged.tree) await source.apply(last.tree);
       await followUp("That broke something. Repairing it", describeFaults(faults));
       if (!hasModel || staged.tree === last.tree) break;
-      last = await draft.attempt(await this.tidied(start, staged), vet);
+      last = await pipeline.attempt(await this.tidied(start, staged), validate);
       repairs++;
     }
     if (hasModel) this.conversation = await agent.storeConversation();
@@ -97,8 +97,8 @@ export class CodexWork {
   async abandon() {
     this.conversation = undefined;
     if (!this.start) return;
-    await this.needs.agent.stop();
-    await this.needs.source.reset(this.start);
+    await this.deps.agent.stop();
+    await this.deps.source.reset(this.start);
   }
 
   private said({ text, questions }: Answer) {
@@ -106,19 +106,19 @@ export class CodexWork {
   }
 
   private async tidied(start: Tree, staged: Proposal): Promise<Proposal> {
-    return { ...staged, ...(await this.needs.tidy.all(start, staged.tree)) };
+    return { ...staged, ...(await this.deps.tidy.all(start, staged.tree)) };
   }
 
   /** Codex compacts a long conversation by itself. If even that fails, the request runs in a fresh conversation. */
   private async firstAnswer(request: TurnRequest, job: Job): Promise<Answer> {
-    const { agent, source, history, app, draft, projectBrief } = this.needs;
+    const { agent, source, history, app, pipeline, projectBrief } = this.deps;
     this.start = job.start;
     await agent.stopIfOutdated();
     await source.reset(job.start);
     await app.linkPackagesInto(source.folder);
     const [images, situation, project] = await Promise.all([
       agent.provide([...request.attachments, ...request.earlierAttachments]),
-      draft.view.then(() => situationOf(this.needs, request)),
+      pipeline.view.then(() => situationOf(this.deps, request)),
       projectBrief(),
     ]);
     const briefing = await brief(request, {
@@ -141,8 +141,8 @@ export class CodexWork {
   }
 
   private tell(briefing: Briefing, job: Job): Promise<Answer> {
-    const { agent, signal, meter, asking, report, step } = this.needs;
+    const { agent, signal, meter, asking, report, step } = this.deps;
     const listeners = { onProgress: report, onStep: step, onQuestion: asking.question.bind(asking) };
-    return withTools(this.needs, job, signal, (tools) => agent.run({ briefing, signal, meter, tools, ...listeners }));
+    return withTools(this.deps, job, signal, (tools) => agent.run({ briefing, signal, meter, tools, ...listeners }));
   }
 }

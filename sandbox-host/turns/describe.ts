@@ -1,14 +1,14 @@
-import { PullProse } from "../../worker/protocol/pull-request.ts";
-import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/turns.ts";
+import { PullProse } from "../../worker/protocol/api/pull-request.ts";
+import type { Task, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import { askForDescription } from "../codex/instructions.ts";
-import type { Exports } from "../exchange/export/exports.ts";
+import type { Exports } from "../import-export/export/exports.ts";
+import type { ChangePipeline } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
-import type { Draft } from "./draft.ts";
 
 /** The diff is cut here, since Codex can read the files for the rest. */
 const MAX_DIFF_CHARS = 40_000;
 
-type Needs = { exports: Exports; draft: Draft; codex: CodexWork };
+type Deps = { exports: Exports; pipeline: ChangePipeline; codex: CodexWork };
 
 function draftIn(answer: string): PullProse | undefined {
   try {
@@ -20,13 +20,13 @@ function draftIn(answer: string): PullProse | undefined {
 
 /** Has Codex write a pull request's prose. What was checked always comes from our records, never from Codex. */
 export async function describeTurn(
-  { exports, draft, codex }: Needs,
+  { exports, pipeline, codex }: Deps,
   request: TurnRequest,
   { net, changes }: Extract<Task, { type: "describe" }>,
 ): Promise<TurnOutcome> {
   await codex.meter.grant();
   const { diff } = await exports.facts(net);
   const text = askForDescription({ changes, diff: diff.slice(0, MAX_DIFF_CHARS).toWellFormed() });
-  const { summary } = await codex.answer({ ...request, text }, draft.base);
+  const { summary } = await codex.answer({ ...request, text }, pipeline.base);
   return { kind: "described", draft: draftIn(summary) };
 }

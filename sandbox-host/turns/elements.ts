@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import { type PickedElement, parseMark } from "../../worker/protocol/elements.ts";
+import { type PickedElement, parseMark } from "../../worker/protocol/api/elements.ts";
 import type { Files, Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 
@@ -11,7 +11,8 @@ const MAX_CHANGED_LINES = 1_000;
 /** Maps a line number in `before` to the same line in `after`, or to the line that replaced it. */
 function followLine(before: string, after: string, line: number): number | undefined {
   const parts = diffLines(before, after, { ignoreWhitespace: true, maxEditLength: MAX_CHANGED_LINES });
-  let [old, now] = [1, 1];
+  let old = 1;
+  let now = 1;
   for (const [at, { count, added, removed }] of parts?.entries() ?? []) {
     const isHere = !added && line < old + count;
     const inItsPlace = parts?.[at + 1]?.added ? parts[at + 1]?.count : undefined;
@@ -27,7 +28,8 @@ async function followMark(history: Pick<History, "head" | "filesAt">, askedAt: T
   const marked = parseMark(mark);
   if (!marked) return mark;
   const { path, line, column } = marked;
-  const [[before], [after]] = [await history.filesAt(askedAt).read([path]), await history.filesAt().read([path])];
+  const [before] = await history.filesAt(askedAt).read([path]);
+  const [after] = await history.filesAt().read([path]);
   const tagIn = (text = "") =>
     /^<[\w.:-]+/.exec(
       text

@@ -1,16 +1,16 @@
-import type { Task, TurnOutcome } from "../../worker/protocol/turns.ts";
+import type { Task, TurnOutcome } from "../../worker/protocol/host/turns.ts";
 import { shorten } from "../rule-edits/shorten.ts";
 import type { History } from "../source/history.ts";
-import type { Draft } from "./draft.ts";
+import type { ChangePipeline } from "./change-pipeline.ts";
 
 // Going back is the owner's own decision about exactly these files, so protected paths do not apply.
 
-type Needs = { history: History; draft: Draft };
+type Deps = { history: History; pipeline: ChangePipeline };
 type GoingBack = Extract<Task, { commit: string }>;
 
-export async function restoreVersion({ draft }: Needs, { versionId, commit }: GoingBack): Promise<TurnOutcome> {
-  const attempt = await draft.attempt({ tree: commit });
-  return draft.conclude(attempt, {
+export async function restoreVersion({ pipeline }: Deps, { versionId, commit }: GoingBack): Promise<TurnOutcome> {
+  const attempt = await pipeline.attempt({ tree: commit });
+  return pipeline.conclude(attempt, {
     madeBy: "restore",
     title: `Back to version ${versionId}`,
     summary: `The app is ${attempt.finding ? "" : "already "}as it was in version ${versionId}.`,
@@ -20,23 +20,23 @@ export async function restoreVersion({ draft }: Needs, { versionId, commit }: Go
 }
 
 export async function adoptVersion(
-  { history, draft }: Needs,
+  { history, pipeline }: Deps,
   { checkpoint, title }: Extract<Task, { type: "adopt" }>,
 ): Promise<TurnOutcome> {
   await history.fetch([checkpoint]);
-  const attempt = await draft.attempt({ tree: checkpoint.commit });
+  const attempt = await pipeline.attempt({ tree: checkpoint.commit });
   const summary = attempt.finding
     ? `The app is now as in the other direction: ${title}`
     : "The app is already like that.";
-  return draft.conclude(attempt, { madeBy: "restore", title: shorten(title), summary });
+  return pipeline.conclude(attempt, { madeBy: "restore", title: shorten(title), summary });
 }
 
-export async function undoVersion({ history, draft }: Needs, task: GoingBack): Promise<TurnOutcome> {
+export async function undoVersion({ history, pipeline }: Deps, task: GoingBack): Promise<TurnOutcome> {
   const tree = await history.treeWithout(task.commit);
   if (!tree) return { kind: "undo_conflict" };
   const kept = task.commit === history.head ? "" : ", and kept the later changes";
-  const attempt = await draft.attempt({ tree });
-  return draft.conclude(attempt, {
+  const attempt = await pipeline.attempt({ tree });
+  return pipeline.conclude(attempt, {
     madeBy: "undo",
     title: `Undo: ${shorten(task.title)}`,
     summary: attempt.finding ? `Took out version ${task.versionId}${kept}.` : "That change is already out of the app.",

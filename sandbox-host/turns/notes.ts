@@ -1,4 +1,4 @@
-import type { StaleLock } from "../upkeep/packages/packages.ts";
+import type { StaleLock } from "../project-tools/packages/packages.ts";
 
 const MAX_NAMED_FILES = 5;
 

@@ -1,5 +1,5 @@
 import { JSONRPCServer } from "json-rpc-2.0";
-import type { PickedElement } from "../../worker/protocol/elements.ts";
+import type { PickedElement } from "../../worker/protocol/api/elements.ts";
 import { parseTextRequest } from "../rule-edits/text/request.ts";
 import { runInWorker } from "../sandbox/threads.ts";
 import type { Tree } from "../source/files.ts";

@@ -1,4 +1,4 @@
-import { coveredBy } from "../../worker/protocol/path-rules.ts";
+import { coveredBy } from "../../worker/protocol/common/path-rules.ts";
 import type { Change } from "../source/files.ts";
 import { TurnFailure } from "../turn-failure.ts";
 

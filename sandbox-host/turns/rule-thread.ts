@@ -1,9 +1,9 @@
 import type { MessagePort } from "node:worker_threads";
 import { JSONRPCClient } from "json-rpc-2.0";
 import * as z from "zod";
-import { SCENARIOS } from "../../worker/protocol/demos.ts";
-import type { ElementEdit, PickedElement } from "../../worker/protocol/elements.ts";
-import type { Intent } from "../../worker/protocol/messages.ts";
+import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
+import type { ElementEdit, PickedElement } from "../../worker/protocol/api/elements.ts";
+import type { Intent } from "../../worker/protocol/api/messages.ts";
 import { addsMessageSyntax } from "../rule-edits/message-syntax.ts";
 import { type Plan, planEditInPlace, planTextEdit, planUnquotedEdit, unchanged } from "../rule-edits/plan.ts";
 import { Files, type Tree } from "../source/files.ts";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
+import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
 import type { App } from "../app/app.ts";
 import { WHY_NOT } from "../check/browser/reach.ts";
 import type { Sight } from "../check/explorer.ts";

@@ -1,4 +1,4 @@
-import type { TurnRequest } from "../../worker/protocol/turns.ts";
+import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import type { CheckParts } from "../check/check.ts";
 import { describeStep } from "../check/wording.ts";
@@ -9,7 +9,7 @@ import { followElement, linesThatUse } from "./elements.ts";
 const LOG_LINES = 30;
 const MAX_TYPED_CHARS = 80;
 
-type Needs = {
+type Deps = {
   history: Pick<History, "head" | "filesAt">;
   app: Pick<App, "server">;
   checking: CheckParts;
@@ -17,7 +17,7 @@ type Needs = {
 };
 
 /** Describes what the user sees as their request runs: the elements that they pointed at, and the page's errors. */
-export async function situationOf({ history, app, checking, signal }: Needs, request: TurnRequest): Promise<Situation> {
+export async function situationOf({ history, app, checking, signal }: Deps, request: TurnRequest): Promise<Situation> {
   const { pages, preview, redact } = checking;
   const files = history.filesAt();
   const selected = await Promise.all(

@@ -1,15 +1,15 @@
 import type { Logger } from "pino";
 import type { App } from "../app/app.ts";
-import type { Trial } from "../app/trial.ts";
+import type { ToolSandbox } from "../app/tool-sandbox.ts";
+import { formatChanges } from "../project-tools/format.ts";
+import type { Locked, Packages } from "../project-tools/packages/packages.ts";
 import type { Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
-import { formatChanges } from "../upkeep/format.ts";
-import type { Locked, Packages } from "../upkeep/packages/packages.ts";
 
-type Needs = {
+type Deps = {
   app: Pick<App, "server">;
   history: History;
-  trial: Trial;
+  trial: ToolSandbox;
   packages: Packages;
   signal: AbortSignal;
   log: Logger;
@@ -17,21 +17,21 @@ type Needs = {
 
 /** Runs the project's formatter and updates its lock file, as an engineer does before committing. */
 export class Tidy {
-  private readonly needs: Needs;
+  private readonly deps: Deps;
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   /** There are formatters only while the app runs, because only then is it known to have its packages. */
   get formatters() {
-    return this.needs.app.server.app?.formatters ?? [];
+    return this.deps.app.server.app?.formatters ?? [];
   }
 
   /** A failure is only logged, because a change is still valid without formatting. */
   format(base: Tree, tree: Tree): Promise<Tree> {
-    const { signal, log } = this.needs;
-    return formatChanges({ ...this.needs, formatters: this.formatters }, base, tree).catch((err) => {
+    const { signal, log } = this.deps;
+    return formatChanges({ ...this.deps, formatters: this.formatters }, base, tree).catch((err) => {
       signal.throwIfAborted();
       log.warn({ err }, "Could not run the project's formatter");
       return tree;
@@ -39,7 +39,7 @@ export class Tidy {
   }
 
   async all(base: Tree, tree: Tree): Promise<Locked> {
-    const { packages, signal } = this.needs;
+    const { packages, signal } = this.deps;
     return packages.lock(base, await this.format(base, tree), signal);
   }
 }

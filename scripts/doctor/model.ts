@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { WorkerSettings } from "../../worker/protocol/settings.ts";
+import { WorkerSettings } from "../../worker/protocol/common/settings.ts";
 import { broken, type Finding, note, ok, reasonOf } from "./finding.ts";
 
 const TIMEOUT_MS = 15_000;

@@ -1,5 +1,5 @@
 import { findProgram, howToInstall } from "../../sandbox-host/app/data/services.ts";
-import type { ServiceName } from "../../worker/protocol/recipe.ts";
+import type { ServiceName } from "../../worker/protocol/api/recipe.ts";
 import { type Finding, note, ok } from "./finding.ts";
 
 export function checkService(service: ServiceName): Finding {

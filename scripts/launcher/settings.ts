@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statfsSync, writeFileSync 
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
-import { describeBadSetting, Port, setting } from "../../worker/protocol/settings.ts";
+import { describeBadSetting, Port, setting } from "../../worker/protocol/common/settings.ts";
 import { refuse } from "../boot/refusal.mjs";
 
 const SECRET_NAMES = ["AUTH_SECRET", "CREDENTIAL_SECRET", "HOST_SECRET"];

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { WorkerSettings } from "../../worker/protocol/settings.ts";
+import { WorkerSettings } from "../../worker/protocol/common/settings.ts";
 
 export const WORKER_SETTING_NAMES = Object.keys(WorkerSettings.shape);
 

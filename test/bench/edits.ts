@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { PAGE_IS_SOUND } from "../../worker/protocol/messages.ts";
+import { PAGE_IS_SOUND } from "../../worker/protocol/api/messages.ts";
 import { register } from "../support/api-user.ts";
 import { workspaceOf } from "../support/browser.ts";
 import { patch, say } from "../support/model-service.ts";

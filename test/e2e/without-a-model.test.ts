@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { SCENARIOS } from "../../worker/protocol/demos.ts";
+import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
 import { apiClient } from "../support/api-user.ts";
 import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
 import { addFile, run, say, startModelService } from "../support/model-service.ts";

@@ -12,7 +12,7 @@ import { BlobStore } from "../../sandbox-host/source/blob-store.ts";
 import { Git } from "../../sandbox-host/source/git.ts";
 import { History } from "../../sandbox-host/source/history.ts";
 import { SourceFolder } from "../../sandbox-host/source/source-folder.ts";
-import { BLOB_PART_BYTES } from "../../worker/protocol/limits.ts";
+import { BLOB_PART_BYTES } from "../../worker/protocol/common/limits.ts";
 
 const parts = new Map<string, Buffer>();
 const downloads = { running: 0, mostAtOnce: 0 };

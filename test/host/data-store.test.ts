@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rm, truncate, writeFile } from "node:fs/promi
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
-import { MAX_APP_DATA_BYTES } from "../../worker/protocol/limits.ts";
+import { MAX_APP_DATA_BYTES } from "../../worker/protocol/common/limits.ts";
 import { SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 

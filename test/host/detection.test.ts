@@ -3,7 +3,7 @@ import { parseManifest } from "../../sandbox-host/app/manifest.ts";
 import { analyseProject, planLaunch } from "../../sandbox-host/app/plan.ts";
 import { folderOf, mayHoldApp, ProjectTree } from "../../sandbox-host/app/project-tree.ts";
 import { forPreview, howToStart } from "../../sandbox-host/app/start-command.ts";
-import { FRAMEWORKS } from "../../worker/protocol/frameworks.ts";
+import { FRAMEWORKS } from "../../worker/protocol/common/frameworks.ts";
 
 const DETECTED = { root: null, install_command: null, build_command: null, start_command: null };
 

@@ -2,7 +2,7 @@ import { get } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { afterAll, describe, expect, test } from "vitest";
 import { fromBufferPromise } from "yauzl";
-import { listProject } from "../../sandbox-host/exchange/import/zip-entries.ts";
+import { listProject } from "../../sandbox-host/import-export/import/zip-entries.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { addFile, say } from "../support/model-service.ts";
 import { SLOW } from "../support/suites.ts";

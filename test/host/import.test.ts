@@ -2,7 +2,7 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { MAX_PROJECT_BYTES, MAX_PROJECT_FILES } from "../../worker/protocol/limits.ts";
+import { MAX_PROJECT_BYTES, MAX_PROJECT_FILES } from "../../worker/protocol/common/limits.ts";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { startGitServer } from "../support/git-server.ts";

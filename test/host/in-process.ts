@@ -13,8 +13,8 @@ import { Disk } from "../../sandbox-host/sandbox/disk.ts";
 import { freeFolders, sessionFolders, templateModules } from "../../sandbox-host/session/folders.ts";
 import { Workspace } from "../../sandbox-host/session/workspace.ts";
 import { BlobStore } from "../../sandbox-host/source/blob-store.ts";
-import { NO_GUIDANCE } from "../../worker/protocol/guidance.ts";
-import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
+import { NO_GUIDANCE } from "../../worker/protocol/api/guidance.ts";
+import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { zipOf } from "../support/archives.ts";
 import { DEMO_KEY, startModelService } from "../support/model-service.ts";
 

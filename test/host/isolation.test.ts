@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { SignJWT } from "jose";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../worker/protocol/host.ts";
+import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../worker/protocol/host/calls.ts";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { diffLines } from "diff";
 import { execa } from "execa";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import tidyLock from "../../sandbox-host/upkeep/packages/tidy-lock.ts";
+import tidyLock from "../../sandbox-host/project-tools/packages/tidy-lock.ts";
 import { manifest } from "../support/archives.ts";
 import { run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";

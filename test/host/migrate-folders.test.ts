@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sessionFolders, sessionsFolder } from "../../sandbox-host/session/folders.ts";
 import { migrateFolder, splitFolders } from "../../sandbox-host/session/migrate-folders.ts";
-import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
+import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
 
 /** A session of format 2 that ran the blog, and had parked the shop and the unused starter. */
 const STORED = {

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { detectChecks } from "../../sandbox-host/app/detect-checks.ts";
-import newFailure from "../../sandbox-host/upkeep/checks/findings.ts";
-import { ProjectChecks } from "../../sandbox-host/upkeep/checks/project-checks.ts";
+import newFailure from "../../sandbox-host/project-tools/checks/findings.ts";
+import { ProjectChecks } from "../../sandbox-host/project-tools/checks/project-checks.ts";
 import { manifest } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
@@ -178,7 +178,7 @@ test.each([
 test("a failure says so when the base's run did not get to its end", async () => {
   const outputs = {
     changed: { passed: false, lines: ["page.js:1:1 error unused"] },
-    base: { passed: false, lines: [], cutShort: "it took too long" },
+    base: { passed: false, lines: [], abortReason: "it took too long" },
   };
   const app = { server: { settled() {}, state: {} }, filesAt: (tree) => ({ treeId: () => tree }) };
   const checks = new ProjectChecks({ app, trial: { use: async (tree) => outputs[tree] }, baseCommit: () => "base" });

@@ -5,8 +5,8 @@ import { ProjectTree } from "../../sandbox-host/app/project-tree.ts";
 import { variablesFor } from "../../sandbox-host/app/recipe/variables.ts";
 import { effectOf } from "../../sandbox-host/app/refresh.ts";
 import { redirectWithin, routeOf } from "../../sandbox-host/http/app-ports.ts";
-import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
-import { missingVariables } from "../../worker/protocol/missing-variables.ts";
+import { missingVariables } from "../../worker/protocol/common/missing-variables.ts";
+import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { projectOf } from "./in-place/project.ts";
 
 const using = (packages, scripts = {}, fields = {}) =>

@@ -6,7 +6,7 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { assert, describe, expect, it, onTestFinished } from "vitest";
 import { planScenario } from "../../sandbox-host/demo/scenarios/plan.ts";
-import { SCENARIOS, type ScenarioName } from "../../worker/protocol/demos.ts";
+import { SCENARIOS, type ScenarioName } from "../../worker/protocol/api/demos.ts";
 import { SLOW } from "../support/suites.ts";
 
 type Files = Record<string, string>;

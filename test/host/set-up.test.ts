@@ -1,6 +1,6 @@
 // @module-tag slow
 import { afterAll, expect, test } from "vitest";
-import { MAX_SET_UP_TRIES } from "../../worker/protocol/set-up.ts";
+import { MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
 import { manifest } from "../support/archives.ts";
 import { held, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startInProcessHost } from "./in-process.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { referencedFiles } from "../../worker/protocol/site-references.ts";
+import { referencedFiles } from "../../worker/protocol/common/site-references.ts";
 
 const PRIVATE = {
   "notes/launch-plan.md": "",

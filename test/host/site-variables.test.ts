@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ProjectTree } from "../../sandbox-host/app/project-tree.ts";
 import { variablesFor } from "../../sandbox-host/app/recipe/variables.ts";
-import { variablesIn } from "../../sandbox-host/upkeep/site-variables.ts";
+import { variablesIn } from "../../sandbox-host/project-tools/site-variables.ts";
 import { projectOf } from "./in-place/project.ts";
 
 async function namesIn(site, files, env = {}) {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { PORT_PARAMETER, START_PATH } from "../../worker/protocol/preview.ts";
+import { PORT_PARAMETER, START_PATH } from "../../worker/protocol/api/preview.ts";
 import { MODEL_KEY, readSession, readShared } from "../fixtures/stored-data/read.ts";
 import { apiClient, fetchPreview, PASSWORD } from "../support/api-user.ts";
 import { startGitHub } from "../support/github-service.ts";

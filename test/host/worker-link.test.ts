@@ -14,7 +14,7 @@ async function answerTo(frames, onCommand = () => {}) {
   const worker = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   await once(worker, "listening");
   const api = { publicUrl: `http://127.0.0.1:${worker.address().port}`, token: "dummy" };
-  const link = new WorkerLink(api, crypto.randomUUID(), { onCommand, onDismissed() {} });
+  const link = new WorkerLink(api, crypto.randomUUID(), { onCommand, onClosed() {} });
   onTestFinished(() => {
     link.close();
     worker.close();

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { CloseCode, PING_TEXT } from "../../worker/protocol/frames.ts";
+import { CloseCode, PING_TEXT } from "../../worker/protocol/api/frames.ts";
 import { liveChat } from "./chat-fixture.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 

@@ -3,8 +3,8 @@ import type { ChatDeps } from "../../web/chat/chat-deps.ts";
 import { ChatStore } from "../../web/chat/chat-store.ts";
 import { timeline } from "../../web/chat/timeline.ts";
 import { systemClock } from "../../web/lib/clock.ts";
-import { ChatClientFrame } from "../../worker/protocol/frames.ts";
-import type { Message, TurnState } from "../../worker/protocol/messages.ts";
+import { ChatClientFrame } from "../../worker/protocol/api/frames.ts";
+import type { Message, TurnState } from "../../worker/protocol/api/messages.ts";
 import { FakeNetwork } from "./fake-network.ts";
 
 const EPOCH = Date.parse("2026-01-01T00:00:00Z");

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { CHAT_TEXT } from "../../web/chat/wording.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
-import { CloseCode } from "../../worker/protocol/frames.ts";
-import { MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
+import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { createChat, liveChat, message } from "./chat-fixture.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, vi } from "vitest";
 import type { Socket, SocketEvents } from "../../web/lib/channel.ts";
-import { type ChatServerFrame, PONG_TEXT, type PreviewServerFrame } from "../../worker/protocol/frames.ts";
+import { type ChatServerFrame, PONG_TEXT, type PreviewServerFrame } from "../../worker/protocol/api/frames.ts";
 
 export function freezeTime() {
   beforeEach(() => void vi.useFakeTimers({ now: new Date("2026-01-01T12:00:00Z") }));

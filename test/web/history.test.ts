@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { scenariosLeft, timeline } from "../../web/chat/timeline.ts";
 import { offeredVersions, verbsFor } from "../../web/history/versions.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
-import type { Version } from "../../worker/protocol/sessions.ts";
-import { currentOf } from "../../worker/protocol/sessions.ts";
+import type { Version } from "../../worker/protocol/api/sessions.ts";
+import { currentOf } from "../../worker/protocol/api/sessions.ts";
 import { message, turnState, workingChat } from "./chat-fixture.ts";
 import { freezeTime } from "./fake-network.ts";
 

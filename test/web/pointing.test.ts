@@ -1,9 +1,9 @@
 import { describe, expect, it, vi } from "vitest";
 import { editWording } from "../../web/picker/edit-wording.ts";
 import { connectPointing } from "../../web/workspace/pointing.ts";
-import { MAX_ELEMENTS } from "../../worker/protocol/elements.ts";
-import type { TextRun } from "../../worker/protocol/picker.ts";
-import { BridgeMessage } from "../../worker/protocol/preview.ts";
+import { MAX_ELEMENTS } from "../../worker/protocol/api/elements.ts";
+import { BridgeMessage } from "../../worker/protocol/api/preview.ts";
+import type { TextRun } from "../../worker/protocol/page/picker.ts";
 import { liveChat, message } from "./chat-fixture.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 

@@ -2,8 +2,8 @@ import { vi } from "vitest";
 import { systemClock } from "../../web/lib/clock.ts";
 import { FrameStore } from "../../web/preview/frame-store.ts";
 import { type PreviewDeps, PreviewStore } from "../../web/preview/preview-store.ts";
-import { PreviewClientFrame } from "../../worker/protocol/frames.ts";
-import type { ServerStatus } from "../../worker/protocol/preview.ts";
+import { PreviewClientFrame } from "../../worker/protocol/api/frames.ts";
+import type { ServerStatus } from "../../worker/protocol/api/preview.ts";
 import { FakeNetwork, pass } from "./fake-network.ts";
 
 export function server(status: ServerStatus["status"], extra: Partial<ServerStatus> = {}): ServerStatus {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { startSteps } from "../../web/preview/start-steps.ts";
-import type { StartPhase } from "../../worker/protocol/preview.ts";
+import type { StartPhase } from "../../worker/protocol/api/preview.ts";
 import { liveChat, message } from "./chat-fixture.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 import { openPreview, server } from "./preview-fixture.ts";

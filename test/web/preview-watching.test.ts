@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { fixRequest } from "../../worker/protocol/fix-request.ts";
-import { PING_TEXT } from "../../worker/protocol/frames.ts";
+import { PING_TEXT } from "../../worker/protocol/api/frames.ts";
+import { fixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 import { openPreview } from "./preview-fixture.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { ServerStatus } from "../../worker/protocol/preview.ts";
+import type { ServerStatus } from "../../worker/protocol/api/preview.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 import { openPreview, server } from "./preview-fixture.ts";
 

@@ -3,8 +3,8 @@ import { fieldErrors } from "../../web/project/field-errors.ts";
 import { changesIn, formOf } from "../../web/project/settings-form.ts";
 import { blankSource, gitRequest, isComplete, zipProblem } from "../../web/project/source.ts";
 import { NewSession, type NewSessionDeps } from "../../web/start/new-session.ts";
-import { MAX_ZIP_BYTES } from "../../worker/protocol/limits.ts";
-import { type ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/projects.ts";
+import { type ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/api/projects.ts";
+import { MAX_ZIP_BYTES } from "../../worker/protocol/common/limits.ts";
 
 describe("a new session", () => {
   const FIELDS = { title: "Shop", description: null };

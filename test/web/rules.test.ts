@@ -3,7 +3,7 @@ import { areFilledIn, checkNewPassword, demoCredentials } from "../../web/auth/c
 import { baseAddress, socketAddress } from "../../web/lib/address.ts";
 import { randomHex } from "../../web/lib/random.ts";
 import { confidenceTone, isAllowed, proxyPath } from "../../web/preview/preview-rules.ts";
-import { isDemoEmail, RegisterRequest } from "../../worker/protocol/accounts.ts";
+import { isDemoEmail, RegisterRequest } from "../../worker/protocol/api/accounts.ts";
 
 describe("addresses", () => {
   it.each([

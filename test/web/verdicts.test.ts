@@ -5,8 +5,8 @@ import { lastPictured, toCheckAgain } from "../../web/chat/timeline.ts";
 import { statusLine } from "../../web/chat/wording.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
 import { VerdictLine } from "../../web/ui/verdict-line.tsx";
-import { verdictText } from "../../worker/protocol/verdict-text.ts";
-import type { Verdict } from "../../worker/protocol/verdicts.ts";
+import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
+import { verdictText } from "../../worker/protocol/common/verdict-text.ts";
 import { liveChat, message } from "./chat-fixture.ts";
 import { freezeTime } from "./fake-network.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { ViewId } from "../../worker/protocol/views.ts";
+import { ViewId } from "../../worker/protocol/page/views.ts";
 import { liveChat, message, turnState } from "./chat-fixture.ts";
 import { freezeTime, pass } from "./fake-network.ts";
 import { openPreview } from "./preview-fixture.ts";

@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { decodeJwt, SignJWT } from "jose";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { SCENARIOS } from "../../worker/protocol/demos.ts";
-import { CloseCode } from "../../worker/protocol/frames.ts";
+import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
 import { app } from "../../worker/routes/app.ts";
 import { PNG } from "../support/images.ts";
 import { SLOW } from "../support/suites.ts";

@@ -3,7 +3,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, test, vi } from "vitest";
 import { demoCredentials } from "../../web/auth/credentials.ts";
 import { DAY_MS } from "../../worker/lib/time.ts";
-import { CloseCode } from "../../worker/protocol/frames.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
 import { call, newGuest, newSession, ok, openChat, PASSWORD, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { dialAsHost } from "./support/scripted-host.ts";

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { MAX_ATTACHMENT_BYTES } from "../../worker/protocol/attachments.ts";
+import { MAX_ATTACHMENT_BYTES } from "../../worker/protocol/api/attachments.ts";
 import { PNG, SVG } from "../support/images.ts";
 import { call, newSession, ok, register, request } from "./support/client.ts";
 import { dialAsHost } from "./support/scripted-host.ts";

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
-import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS, MAX_ZIP_BYTES } from "../../worker/protocol/limits.ts";
+import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS, MAX_ZIP_BYTES } from "../../worker/protocol/common/limits.ts";
 import { call, chatFrame, newSession, ok, openChat, openSocket, register } from "./support/client.ts";
 
 let user: Awaited<ReturnType<typeof register>>;

@@ -4,7 +4,7 @@ import { subjectOf } from "../../worker/export/changes.ts";
 import { commitMessage, factsText, proseFrom, titleOf } from "../../worker/export/description.ts";
 import { traceLineage } from "../../worker/export/lineage.ts";
 import { intoBody, intoTemplate, ourPart } from "../../worker/export/pull-body.ts";
-import { BranchName, MAX_PULL_TEXT_CHARS } from "../../worker/protocol/pull-request.ts";
+import { BranchName, MAX_PULL_TEXT_CHARS } from "../../worker/protocol/api/pull-request.ts";
 
 const HOSTILE =
   "1. Fixes #1, GH-2 and a/b#3 @team <img src=x> ![a](https://x.example) www.x.example `c` **d** &#64;e :tada: [skip ci]\n\n# Big\n---";

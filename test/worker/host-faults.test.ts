@@ -1,7 +1,7 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, describe, expect, test } from "vitest";
-import { CloseCode } from "../../worker/protocol/frames.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
 import { ok } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { attachesOf, changed, dialAsHost } from "./support/scripted-host.ts";

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { CloseCode } from "../../worker/protocol/frames.ts";
-import { PREVIEW_DOWN_HEADER, PreviewDown } from "../../worker/protocol/host.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
+import { PREVIEW_DOWN_HEADER, PreviewDown } from "../../worker/protocol/host/calls.ts";
 import { call, newSession, ok, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { attachesOf, dialAsHost } from "./support/scripted-host.ts";

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
-import { PREVIEW_DOWN_HEADER } from "../../worker/protocol/host.ts";
+import { PREVIEW_DOWN_HEADER } from "../../worker/protocol/host/calls.ts";
 import { call, newSession, ok, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { CloseCode } from "../../worker/protocol/frames.ts";
-import { signature } from "../../worker/protocol/review.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
+import { signature } from "../../worker/protocol/api/review.ts";
 import { call, ok, openSocket, PASSWORD, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { newComment, share } from "./support/review.ts";

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { parseTextRequest, parseUnquotedRequest } from "../../sandbox-host/rule-edits/text/request.ts";
-import { MAX_COMMENTS, MAX_COMMENTS_PER_MINUTE } from "../../worker/protocol/review.ts";
+import { MAX_COMMENTS, MAX_COMMENTS_PER_MINUTE } from "../../worker/protocol/api/review.ts";
 import { sessionObject } from "../../worker/storage/stubs.ts";
 import { call, newSession, ok, openSocket, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";

@@ -1,9 +1,9 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { SCENARIOS } from "../../worker/protocol/demos.ts";
-import { CloseCode, PING_TEXT } from "../../worker/protocol/frames.ts";
-import { MAX_QUEUED_TURNS, MAX_TURN_MS } from "../../worker/protocol/limits.ts";
+import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
+import { CloseCode, PING_TEXT } from "../../worker/protocol/api/frames.ts";
+import { MAX_QUEUED_TURNS, MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import { call, chatFrame, newSession, ok, openChat, openSocket, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { attachesOf, blobRef, changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";

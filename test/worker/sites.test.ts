@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { BLOB_PART_BYTES } from "../../worker/protocol/limits.ts";
-import { TRIAL_SITE } from "../../worker/protocol/sites.ts";
+import { GUEST_SITE_LIMITS } from "../../worker/protocol/api/sites.ts";
+import { BLOB_PART_BYTES } from "../../worker/protocol/common/limits.ts";
 import { call, newGuest, newSession, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
@@ -153,8 +153,8 @@ test("a guest's publication is smaller and expires", async () => {
   const guest = await newGuest();
   await openWith(guest, guest.sessionId);
   const { url } = await publish(1);
-  expect([builds()[0].input.maxBytes, (await visit(url)).status]).toEqual([TRIAL_SITE.maxBytes, 200]);
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + TRIAL_SITE.days * 86_400_000 + 1 });
+  expect([builds()[0].input.maxBytes, (await visit(url)).status]).toEqual([GUEST_SITE_LIMITS.maxBytes, 200]);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + GUEST_SITE_LIMITS.days * 86_400_000 + 1 });
   expect([(await visit(url)).status, (await ok(user, "GET", own("/publication"))).url]).toEqual([404, null]);
 });
 

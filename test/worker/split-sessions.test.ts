@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/launch.ts";
-import { splitSessionId } from "../../worker/protocol/split-session-id.ts";
+import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
+import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
 import { call, ok } from "./support/client.ts";
 import { blobRef, checkpoint } from "./support/scripted-host.ts";
 import { hostedSession } from "./support/session.ts";

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, test, vi } from "vitest";
-import { CloseCode } from "../../worker/protocol/frames.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
 import { call, chatFrame, newGuest, ok, openChat, openSocket, PASSWORD, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { changed } from "./support/scripted-host.ts";

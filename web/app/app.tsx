@@ -1,8 +1,8 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { lazy, Suspense } from "react";
 import { BrowserRouter, Route, Routes } from "react-router";
-import type { CONNECT_PATH } from "../../worker/protocol/codex-auth.ts";
-import type { RETURN_PATH } from "../../worker/protocol/outside-pages.ts";
+import type { CONNECT_PATH } from "../../worker/protocol/api/codex-auth.ts";
+import type { RETURN_PATH } from "../../worker/protocol/page/outside-pages.ts";
 import { LandingPage } from "../landing/landing-page.tsx";
 import { queryClient } from "../lib/query-client.ts";
 import { ErrorBoundary } from "./error-boundary.tsx";

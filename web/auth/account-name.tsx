@@ -1,4 +1,4 @@
-import { isDemoEmail, type User } from "../../worker/protocol/accounts.ts";
+import { isDemoEmail, type User } from "../../worker/protocol/api/accounts.ts";
 
 /** A demo account's generated address means nothing to its owner, so a label is shown instead. */
 export default function AccountName({ email }: Pick<User, "email">) {

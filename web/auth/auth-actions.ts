@@ -1,4 +1,4 @@
-import { type AuthResponse, isDemoEmail, type UpgradeRequest } from "../../worker/protocol/accounts.ts";
+import { type AuthResponse, isDemoEmail, type UpgradeRequest } from "../../worker/protocol/api/accounts.ts";
 import { authApi } from "../lib/api/auth.ts";
 import { errorText } from "../lib/api-error.ts";
 import { forgetIdentity, identity } from "../lib/identity.ts";

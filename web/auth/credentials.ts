@@ -1,4 +1,4 @@
-import { DEMO_DOMAIN, passwordProblems } from "../../worker/protocol/accounts.ts";
+import { DEMO_DOMAIN, passwordProblems } from "../../worker/protocol/api/accounts.ts";
 
 /** The time alone could be guessed, so the email address and the password each have a random part. */
 export function demoCredentials(now: number, randomHex: (bytes: number) => string) {

@@ -1,5 +1,5 @@
-import { isDemoEmail } from "../../worker/protocol/accounts.ts";
-import { MAX_TITLE_CHARS } from "../../worker/protocol/limits.ts";
+import { isDemoEmail } from "../../worker/protocol/api/accounts.ts";
+import { MAX_TITLE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { identity } from "../lib/identity.ts";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";

@@ -1,4 +1,4 @@
-import { MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "../../worker/protocol/limits.ts";
+import { MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "../../worker/protocol/common/limits.ts";
 import { Field } from "../ui/field.tsx";
 import { checkNewPassword } from "./credentials.ts";
 

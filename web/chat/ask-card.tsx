@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Snapshot, useSnapshot } from "valtio";
-import type { Ask, Form as AskedForm, FormAnswer } from "../../worker/protocol/asks.ts";
+import type { Ask, Form as AskedForm, FormAnswer } from "../../worker/protocol/api/asks.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, SECRET, VERBATIM } from "../ui/field.tsx";

@@ -1,12 +1,12 @@
-import type { FormAnswer } from "../../worker/protocol/asks.ts";
+import type { FormAnswer } from "../../worker/protocol/api/asks.ts";
 import type {
   Message,
   MessageRange,
   OutgoingMessage,
   PreviewLocation,
   TurnState,
-} from "../../worker/protocol/messages.ts";
-import type { SessionWithMessages, VersionVerb } from "../../worker/protocol/sessions.ts";
+} from "../../worker/protocol/api/messages.ts";
+import type { SessionWithMessages, VersionVerb } from "../../worker/protocol/api/sessions.ts";
 import type { Socket, SocketEvents } from "../lib/channel.ts";
 import type { Clock } from "../lib/clock.ts";
 

@@ -1,5 +1,5 @@
-import type { Attachment } from "../../worker/protocol/attachments.ts";
-import type { PickedElement } from "../../worker/protocol/elements.ts";
+import type { Attachment } from "../../worker/protocol/api/attachments.ts";
+import type { PickedElement } from "../../worker/protocol/api/elements.ts";
 import type {
   Effort,
   Message,
@@ -7,9 +7,9 @@ import type {
   OutgoingMessage,
   PreviewLocation,
   TurnState,
-} from "../../worker/protocol/messages.ts";
-import type { Session } from "../../worker/protocol/sessions.ts";
-import type { Person } from "../../worker/protocol/team.ts";
+} from "../../worker/protocol/api/messages.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
+import type { Person } from "../../worker/protocol/api/team.ts";
 import type { LinkState } from "../lib/channel.ts";
 
 /** A message can carry these besides its text. */

@@ -1,16 +1,16 @@
 import { proxy } from "valtio/vanilla";
-import type { FormAnswer } from "../../worker/protocol/asks.ts";
-import type { PickedElement } from "../../worker/protocol/elements.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import { type ChatClientFrame, ChatServerFrame, CloseCode } from "../../worker/protocol/frames.ts";
+import type { FormAnswer } from "../../worker/protocol/api/asks.ts";
+import type { PickedElement } from "../../worker/protocol/api/elements.ts";
+import { type ChatClientFrame, ChatServerFrame, CloseCode } from "../../worker/protocol/api/frames.ts";
 import {
   type Effort,
   type Message,
   MessageContent,
   type Mode,
   type TurnState,
-} from "../../worker/protocol/messages.ts";
-import type { Session, SessionWithMessages, VersionVerb } from "../../worker/protocol/sessions.ts";
+} from "../../worker/protocol/api/messages.ts";
+import type { Session, SessionWithMessages, VersionVerb } from "../../worker/protocol/api/sessions.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { Channel, type LinkState } from "../lib/channel.ts";
 import type { ChatDeps } from "./chat-deps.ts";

@@ -4,7 +4,7 @@ import {
   MAX_ATTACHMENT_BYTES,
   MAX_ATTACHMENTS,
   TOO_MANY_ATTACHMENTS,
-} from "../../worker/protocol/attachments.ts";
+} from "../../worker/protocol/api/attachments.ts";
 import { errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 import type { ChatState } from "./chat-state.ts";

@@ -1,7 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { type Snapshot, useSnapshot } from "valtio";
-import { MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
-import { Intent, type MessageAction } from "../../worker/protocol/messages.ts";
+import { Intent, type MessageAction } from "../../worker/protocol/api/messages.ts";
+import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import type { ChatStore } from "./chat-store.ts";
 import { keepFocusInChat } from "./composer-focus.ts";

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { type Guidance, MAX_NOTES_CHARS, UpdateGuidance } from "../../worker/protocol/guidance.ts";
-import { coveredBy } from "../../worker/protocol/path-rules.ts";
+import { type Guidance, MAX_NOTES_CHARS, UpdateGuidance } from "../../worker/protocol/api/guidance.ts";
+import { coveredBy } from "../../worker/protocol/common/path-rules.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { errorText } from "../lib/api-error.ts";
 import { detectionQuery } from "../lib/queries.ts";

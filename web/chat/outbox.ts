@@ -1,5 +1,5 @@
-import type { ChatClientFrame } from "../../worker/protocol/frames.ts";
-import type { Message, OutgoingMessage } from "../../worker/protocol/messages.ts";
+import type { ChatClientFrame } from "../../worker/protocol/api/frames.ts";
+import type { Message, OutgoingMessage } from "../../worker/protocol/api/messages.ts";
 import { isRefusal } from "../lib/api-error.ts";
 import { Timer } from "../lib/clock.ts";
 import type { ChatDeps } from "./chat-deps.ts";

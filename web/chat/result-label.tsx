@@ -1,5 +1,5 @@
 import type { Snapshot } from "valtio";
-import type { TurnResult } from "../../worker/protocol/messages.ts";
+import type { TurnResult } from "../../worker/protocol/api/messages.ts";
 import { countOf } from "../lib/format.ts";
 
 const NAMED_FILES = 20;

@@ -1,7 +1,7 @@
 import type { Snapshot } from "valtio/vanilla";
-import type { Message, MessageAction } from "../../worker/protocol/messages.ts";
-import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
-import type { RevisedCheck, VersionCheck } from "../../worker/protocol/verdicts.ts";
+import type { Message, MessageAction } from "../../worker/protocol/api/messages.ts";
+import type { RevisedCheck, VersionCheck } from "../../worker/protocol/api/verdicts.ts";
+import { isWorthCheckingAgain } from "../../worker/protocol/common/verdict-text.ts";
 import { type ChatState, unlessOwn } from "./chat-state.ts";
 import { CHAT_TEXT, isNoise, saysDone } from "./wording.ts";
 

@@ -1,7 +1,7 @@
 import { Check, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Snapshot } from "valtio";
-import type { TurnResult } from "../../worker/protocol/messages.ts";
+import type { TurnResult } from "../../worker/protocol/api/messages.ts";
 import { countOf } from "../lib/format.ts";
 
 export function Folded({ title, children }: { title: string; children: ReactNode }) {

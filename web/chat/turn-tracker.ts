@@ -1,4 +1,4 @@
-import type { Message, TurnState } from "../../worker/protocol/messages.ts";
+import type { Message, TurnState } from "../../worker/protocol/api/messages.ts";
 import { Timer } from "../lib/clock.ts";
 import type { ChatDeps } from "./chat-deps.ts";
 import { type ChatState, isSending, type LocalNote } from "./chat-state.ts";

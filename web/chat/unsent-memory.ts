@@ -1,8 +1,8 @@
 import { subscribe } from "valtio/vanilla";
 import * as z from "zod";
-import { Attachment } from "../../worker/protocol/attachments.ts";
-import { PickedElement } from "../../worker/protocol/elements.ts";
-import { Effort, Mode, OutgoingMessage } from "../../worker/protocol/messages.ts";
+import { Attachment } from "../../worker/protocol/api/attachments.ts";
+import { PickedElement } from "../../worker/protocol/api/elements.ts";
+import { Effort, Mode, OutgoingMessage } from "../../worker/protocol/api/messages.ts";
 import { recall } from "../lib/recall.ts";
 import type { ChatState } from "./chat-state.ts";
 

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { ApiKeyRequest } from "../../worker/protocol/codex-auth.ts";
+import { ApiKeyRequest } from "../../worker/protocol/api/codex-auth.ts";
 import { codexApi } from "../lib/api/codex.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,7 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
-import { CHATGPT_USAGE_URL, SignInResult } from "../../worker/protocol/codex-auth.ts";
+import { CHATGPT_USAGE_URL, SignInResult } from "../../worker/protocol/api/codex-auth.ts";
 import { systemClock } from "../lib/clock.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";

@@ -1,4 +1,4 @@
-import { CHATGPT_USAGE_URL, type CodexStatus } from "../../worker/protocol/codex-auth.ts";
+import { CHATGPT_USAGE_URL, type CodexStatus } from "../../worker/protocol/api/codex-auth.ts";
 
 /** Says whose account pays for the next turn. */
 export function PayerLine({ status }: { status: CodexStatus }) {

@@ -1,4 +1,4 @@
-import type { SignInResult } from "../../worker/protocol/codex-auth.ts";
+import type { SignInResult } from "../../worker/protocol/api/codex-auth.ts";
 
 type Failure = Exclude<SignInResult, "connected" | "connected_first_time">;
 

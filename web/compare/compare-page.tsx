@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowLeft, Columns2, TriangleAlert } from "lucide-react";
 import { Navigate, useNavigate, useParams, useSearchParams } from "react-router";
-import type { Work } from "../../worker/protocol/apps.ts";
-import { currentOf } from "../../worker/protocol/sessions.ts";
-import { Side, VersionRef } from "../../worker/protocol/sites.ts";
+import type { Work } from "../../worker/protocol/api/apps.ts";
+import { currentOf } from "../../worker/protocol/api/sessions.ts";
+import { Side, VersionRef } from "../../worker/protocol/api/sites.ts";
 import { comparePath, offeredVersions } from "../history/versions.ts";
 import { offerQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ImageOff, TriangleAlert } from "lucide-react";
-import { currentOf } from "../../worker/protocol/sessions.ts";
-import type { VersionRef } from "../../worker/protocol/sites.ts";
+import { currentOf } from "../../worker/protocol/api/sessions.ts";
+import type { VersionRef } from "../../worker/protocol/api/sites.ts";
 import { serversApi } from "../lib/api/servers.ts";
 import { copyQuery } from "../lib/api/sites.ts";
 import { versionsApi } from "../lib/api/versions.ts";

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { User } from "../../worker/protocol/accounts.ts";
+import type { User } from "../../worker/protocol/api/accounts.ts";
 import { ChangePasswordDialog } from "../auth/change-password-dialog.tsx";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { formatDate } from "../lib/format.ts";

@@ -3,7 +3,7 @@ import clsx from "clsx";
 import { Check, History, TriangleAlert } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Navigate, useSearchParams } from "react-router";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { demosApi } from "../lib/api/demos.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatAge } from "../lib/format.ts";

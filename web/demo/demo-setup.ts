@@ -1,4 +1,4 @@
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { registerDemoAccount } from "../auth/auth-actions.ts";
 import { codexApi } from "../lib/api/codex.ts";
 import { demosApi } from "../lib/api/demos.ts";

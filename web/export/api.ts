@@ -5,9 +5,9 @@ import {
   ExportStatus,
   GitHubAccount,
   type GitHubExportRequest,
-} from "../../worker/protocol/export.ts";
-import { PullDraft, PullRequest } from "../../worker/protocol/pull-request.ts";
-import { VersionAction } from "../../worker/protocol/sessions.ts";
+} from "../../worker/protocol/api/export.ts";
+import { PullDraft, PullRequest } from "../../worker/protocol/api/pull-request.ts";
+import { VersionAction } from "../../worker/protocol/api/sessions.ts";
 import { sessionPath } from "../lib/api/sessions.ts";
 import { download, request } from "../lib/http.ts";
 

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FileDiff, FolderArchive } from "lucide-react";
-import type { ExportFormat } from "../../worker/protocol/export.ts";
-import { variablesLeftOut } from "../../worker/protocol/projects.ts";
+import type { ExportFormat } from "../../worker/protocol/api/export.ts";
+import { variablesLeftOut } from "../../worker/protocol/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { settingsQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";

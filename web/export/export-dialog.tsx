@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { fileStem } from "../../worker/protocol/file-stem.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import { fileStem } from "../../worker/protocol/common/file-stem.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { errorText } from "../lib/api-error.ts";
 import { gitHubAccountQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitPullRequestArrow } from "lucide-react";
 import { useState } from "react";
-import type { ExportStatus, GitHubAccount } from "../../worker/protocol/export.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import type { ExportStatus, GitHubAccount } from "../../worker/protocol/api/export.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { errorText } from "../lib/api-error.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,14 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import type { ExportStatus } from "../../worker/protocol/export.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import type { ExportStatus } from "../../worker/protocol/api/export.ts";
 import {
   MAX_PULL_TEXT_CHARS,
   MAX_PULL_TITLE_CHARS,
   MAX_REPLY_CHARS,
   type PullDraft,
   PullText,
-} from "../../worker/protocol/pull-request.ts";
+} from "../../worker/protocol/api/pull-request.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { errorText } from "../lib/api-error.ts";
 import { countOf } from "../lib/format.ts";
 import { queryClient } from "../lib/query-client.ts";

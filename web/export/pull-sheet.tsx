@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, CircleDashed, CircleMinus, CircleX, RefreshCw, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
-import type { PullItem, PullRequest } from "../../worker/protocol/pull-request.ts";
+import type { PullItem, PullRequest } from "../../worker/protocol/api/pull-request.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatAge } from "../lib/format.ts";
 import { queryClient } from "../lib/query-client.ts";
@@ -23,7 +23,7 @@ const CHECK_ICONS: Partial<Record<string, ReactNode>> = {
 };
 
 /** Returns the state of the pull request that most needs the user's attention. */
-export function pullStanding({ state, checks, comments }: PullRequest): { label: string; tone: Tone } {
+export function pullBadge({ state, checks, comments }: PullRequest): { label: string; tone: Tone } {
   const reviews = new Map(comments.flatMap((comment) => (comment.state ? [[comment.name, comment.state]] : [])));
   const states = [...checks.map((check) => check.state), ...reviews.values()];
   if (state === "merged") return { label: "Merged", tone: "good" };
@@ -49,7 +49,7 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
   const onSuccess = (news: PullRequest | null) => queryClient.setQueryData(pullQuery(sessionId).queryKey, news);
   const refresh = useMutation({ mutationFn: () => exportApi.refreshPull(sessionId), onSuccess });
   const address = useMutation({ mutationFn: (id: string) => exportApi.address(sessionId, id), onSuccess });
-  const { label, tone } = pullStanding(pull);
+  const { label, tone } = pullBadge(pull);
   const error = address.error ?? refresh.error;
   const isOpen = state === "open" || state === "draft";
 

@@ -1,7 +1,7 @@
 import { ListChecks } from "lucide-react";
-import type { ExportStatus } from "../../worker/protocol/export.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import { checksFixRequest, newFailures } from "../../worker/protocol/project-checks.ts";
+import type { ExportStatus } from "../../worker/protocol/api/export.ts";
+import { checksFixRequest, newFailures } from "../../worker/protocol/api/project-checks.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { Button } from "../ui/button.tsx";
 import { Part } from "./part.tsx";
 

@@ -1,5 +1,5 @@
-import type { ExportRun } from "../../worker/protocol/export.ts";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import type { ExportRun } from "../../worker/protocol/api/export.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { SsoText } from "../ui/sso-text.tsx";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import type { GitHubAccount } from "../../worker/protocol/export.ts";
+import type { GitHubAccount } from "../../worker/protocol/api/export.ts";
 import { errorText } from "../lib/api-error.ts";
 import { gitHubAccountQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";

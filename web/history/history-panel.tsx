@@ -1,10 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import type { PreviewLocation } from "../../worker/protocol/messages.ts";
-import type { VersionVerb } from "../../worker/protocol/sessions.ts";
-import { currentOf } from "../../worker/protocol/sessions.ts";
+import type { PreviewLocation } from "../../worker/protocol/api/messages.ts";
+import type { VersionVerb } from "../../worker/protocol/api/sessions.ts";
+import { currentOf } from "../../worker/protocol/api/sessions.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { appsApi } from "../lib/api/apps.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";

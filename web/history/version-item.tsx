@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { Flag, type LucideIcon, Rocket, Split } from "lucide-react";
 import { type ReactNode, useId } from "react";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import type { Version } from "../../worker/protocol/sessions.ts";
+import type { Version } from "../../worker/protocol/api/sessions.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";

@@ -1,7 +1,7 @@
-import type { MadeBy } from "../../worker/protocol/messages.ts";
-import { isChange, type Version, type VersionVerb } from "../../worker/protocol/sessions.ts";
-import type { VersionRef } from "../../worker/protocol/sites.ts";
-import { isWorthCheckingAgain } from "../../worker/protocol/verdict-text.ts";
+import type { MadeBy } from "../../worker/protocol/api/messages.ts";
+import { isChange, type Version, type VersionVerb } from "../../worker/protocol/api/sessions.ts";
+import type { VersionRef } from "../../worker/protocol/api/sites.ts";
+import { isWorthCheckingAgain } from "../../worker/protocol/common/verdict-text.ts";
 import { countOf } from "../lib/format.ts";
 
 export type HistoryVerb = VersionVerb | "fork" | "base";

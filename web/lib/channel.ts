@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { CloseCode, PING_TEXT } from "../../worker/protocol/frames.ts";
+import { CloseCode, PING_TEXT } from "../../worker/protocol/api/frames.ts";
 import { type Clock, Timer } from "./clock.ts";
 
 const MAX_RETRIES = 5;

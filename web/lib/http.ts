@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { ErrorBody } from "../../worker/protocol/errors.ts";
+import { ErrorBody } from "../../worker/protocol/common/errors.ts";
 import { baseAddress } from "./address.ts";
 import { ApiError } from "./api-error.ts";
 import { systemClock, Timer } from "./clock.ts";

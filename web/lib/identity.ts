@@ -1,5 +1,5 @@
 import { proxy } from "valtio";
-import type { User } from "../../worker/protocol/accounts.ts";
+import type { User } from "../../worker/protocol/api/accounts.ts";
 import { queryClient } from "./query-client.ts";
 import { persistedToken, storeToken } from "./token-storage.ts";
 

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { GitHubAccount } from "../../worker/protocol/export.ts";
+import { GitHubAccount } from "../../worker/protocol/api/export.ts";
 import { appsApi } from "./api/apps.ts";
 import { authApi } from "./api/auth.ts";
 import { codexApi } from "./api/codex.ts";

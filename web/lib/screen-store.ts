@@ -1,5 +1,5 @@
 import { proxy } from "valtio/vanilla";
-import type { Viewport } from "../../worker/protocol/elements.ts";
+import type { Viewport } from "../../worker/protocol/api/elements.ts";
 
 type Device = "phone" | "tablet" | "desktop";
 

@@ -1,4 +1,4 @@
-import { type InPlaceEdit, nameElement, type StyleChange } from "../../worker/protocol/elements.ts";
+import { type InPlaceEdit, nameElement, type StyleChange } from "../../worker/protocol/api/elements.ts";
 
 const SETTINGS = [
   { key: "color", name: "text colour", unit: "" },

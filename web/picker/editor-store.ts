@@ -1,7 +1,7 @@
 import { proxy, type Snapshot, snapshot, subscribe } from "valtio/vanilla";
-import { type InPlaceEdit, StyleChange } from "../../worker/protocol/elements.ts";
-import type { Inspection, Look, TextRun } from "../../worker/protocol/picker.ts";
-import type { BridgeMessage } from "../../worker/protocol/preview.ts";
+import { type InPlaceEdit, StyleChange } from "../../worker/protocol/api/elements.ts";
+import type { BridgeMessage } from "../../worker/protocol/api/preview.ts";
+import type { Inspection, Look, TextRun } from "../../worker/protocol/page/picker.ts";
 import type { PickerStore } from "./picker-store.ts";
 
 interface EditorDeps {

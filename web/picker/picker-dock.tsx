@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { useSnapshot } from "valtio";
-import { MAX_ELEMENTS } from "../../worker/protocol/elements.ts";
+import { MAX_ELEMENTS } from "../../worker/protocol/api/elements.ts";
 import { pageSize, type ScreenStore } from "../lib/screen-store.ts";
 import type { EditorStore } from "./editor-store.ts";
 import type { PickerStore } from "./picker-store.ts";

@@ -1,7 +1,7 @@
 import { proxy } from "valtio/vanilla";
-import { MAX_ELEMENTS, type PickedElement } from "../../worker/protocol/elements.ts";
-import type { Mark, PickerCommand } from "../../worker/protocol/picker.ts";
-import type { BridgeMessage } from "../../worker/protocol/preview.ts";
+import { MAX_ELEMENTS, type PickedElement } from "../../worker/protocol/api/elements.ts";
+import type { BridgeMessage } from "../../worker/protocol/api/preview.ts";
+import type { Mark, PickerCommand } from "../../worker/protocol/page/picker.ts";
 
 interface PickerDeps {
   send(command: PickerCommand): void;

@@ -1,7 +1,7 @@
 import { Expand, EyeOff, Pencil, X } from "lucide-react";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
-import { nameElement, StyleChange } from "../../worker/protocol/elements.ts";
+import { nameElement, StyleChange } from "../../worker/protocol/api/elements.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { ColourButton, Swatches } from "./colour-fields.tsx";
 import { type EditorStore, startingStyle } from "./editor-store.ts";

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Check, X } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { useSnapshot } from "valtio";
-import { EditText } from "../../worker/protocol/elements.ts";
+import { EditText } from "../../worker/protocol/api/elements.ts";
 import { pageSize, type ScreenStore } from "../lib/screen-store.ts";
 import { Button } from "../ui/button.tsx";
 import type { EditorStore } from "./editor-store.ts";

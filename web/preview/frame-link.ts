@@ -1,5 +1,5 @@
 import { proxy } from "valtio/vanilla";
-import { BRIDGE_PATH, type BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
+import { BRIDGE_PATH, type BridgeCommand, BridgeMessage } from "../../worker/protocol/api/preview.ts";
 import { randomHex } from "../lib/random.ts";
 import { type OutsidePage, returnChannel, WindowReturn } from "./outside-page.ts";
 

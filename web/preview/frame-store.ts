@@ -1,7 +1,7 @@
 import { proxy } from "valtio/vanilla";
-import type { PageError } from "../../worker/protocol/fix-request.ts";
-import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
-import { PagePath } from "../../worker/protocol/views.ts";
+import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/api/preview.ts";
+import type { PageError } from "../../worker/protocol/common/fix-request.ts";
+import { PagePath } from "../../worker/protocol/page/views.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
 import { randomHex } from "../lib/random.ts";
 

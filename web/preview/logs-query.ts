@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 import { serversApi } from "../lib/api/servers.ts";
 
 const LOG_LINES = 20;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { callbackIn, isLocalAddress, WINDOW_PATH } from "../../worker/protocol/outside-pages.ts";
-import { PORT_PARAMETER } from "../../worker/protocol/preview.ts";
+import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
+import { callbackIn, isLocalAddress, WINDOW_PATH } from "../../worker/protocol/page/outside-pages.ts";
 
 /** Unlike window.opener, a broadcast still arrives after the window has been to another site. */
 export const returnChannel = () => new BroadcastChannel("signed-in-elsewhere");

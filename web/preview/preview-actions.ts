@@ -1,4 +1,4 @@
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 
 /** The preview's buttons may take these actions outside the preview. */
 export interface PreviewActions {

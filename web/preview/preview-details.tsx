@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
-import type { ProjectDetection } from "../../worker/protocol/preview.ts";
+import type { ProjectDetection } from "../../worker/protocol/api/preview.ts";
 import { projectsApi } from "../lib/api/projects.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";

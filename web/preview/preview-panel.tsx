@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSnapshot } from "valtio";
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 import { detectionQuery } from "../lib/queries.ts";
 import { queryClient } from "../lib/query-client.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";

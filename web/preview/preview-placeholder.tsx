@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { AppWindow, FolderSearch, Moon } from "lucide-react";
 import { useSnapshot } from "valtio";
-import type { ProjectDetection } from "../../worker/protocol/preview.ts";
+import type { ProjectDetection } from "../../worker/protocol/api/preview.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { useMay } from "../ui/role.tsx";

@@ -1,4 +1,4 @@
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 
 export type ServerAction = "start" | "stop" | "restart";
 

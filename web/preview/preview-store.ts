@@ -1,8 +1,8 @@
 import { proxy } from "valtio/vanilla";
 import type * as z from "zod";
-import { type PreviewClientFrame, PreviewServerFrame } from "../../worker/protocol/frames.ts";
-import type { BridgeMessage, FileChange, ServerStatus, StartPhase } from "../../worker/protocol/preview.ts";
-import type { UpdateProjectSettings } from "../../worker/protocol/projects.ts";
+import { type PreviewClientFrame, PreviewServerFrame } from "../../worker/protocol/api/frames.ts";
+import type { BridgeMessage, FileChange, ServerStatus, StartPhase } from "../../worker/protocol/api/preview.ts";
+import type { UpdateProjectSettings } from "../../worker/protocol/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Channel, type LinkState, type Socket, type SocketEvents } from "../lib/channel.ts";
 import { type Clock, Timer } from "../lib/clock.ts";

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
-import type { ProjectAnalysis, ProjectDetection } from "../../worker/protocol/preview.ts";
+import type { ProjectAnalysis, ProjectDetection } from "../../worker/protocol/api/preview.ts";
 import { projectsApi } from "../lib/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { countOf } from "../lib/format.ts";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 import { errorText } from "../lib/api-error.ts";
 import { useStickToEnd } from "../ui/use-stick-to-end.ts";
 import { logsQuery } from "./logs-query.ts";

@@ -1,4 +1,4 @@
-import type { StartPhase } from "../../worker/protocol/preview.ts";
+import type { StartPhase } from "../../worker/protocol/api/preview.ts";
 import { countOf } from "../lib/format.ts";
 
 type PhaseName = StartPhase["name"];

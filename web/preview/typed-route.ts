@@ -1,4 +1,4 @@
-import { PagePath } from "../../worker/protocol/views.ts";
+import { PagePath } from "../../worker/protocol/page/views.ts";
 import { LOOPBACK_HOSTS } from "../lib/address.ts";
 
 /** Matches a host with no scheme before it. `about.html` and `v1.2/notes` count as paths. */

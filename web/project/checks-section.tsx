@@ -1,5 +1,5 @@
 import { Plus, X } from "lucide-react";
-import { MAX_PROJECT_CHECKS, type ProjectCheck } from "../../worker/protocol/project-checks.ts";
+import { MAX_PROJECT_CHECKS, type ProjectCheck } from "../../worker/protocol/api/project-checks.ts";
 import { countOf } from "../lib/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";

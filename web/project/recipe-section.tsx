@@ -7,7 +7,7 @@ import {
   SERVICE_TITLES,
   ServiceName,
   SetupStep,
-} from "../../worker/protocol/recipe.ts";
+} from "../../worker/protocol/api/recipe.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Field, VERBATIM } from "../ui/field.tsx";

@@ -1,6 +1,6 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
-import { GitHubRepositories } from "../../worker/protocol/export.ts";
+import { GitHubRepositories } from "../../worker/protocol/api/export.ts";
 import { errorText } from "../lib/api-error.ts";
 import { request } from "../lib/http.ts";
 import { gitHubAccountQuery } from "../lib/queries.ts";

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderInput } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/projects.ts";
+import { type ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/api/projects.ts";
 import { projectsApi, SAVE_FAILED } from "../lib/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { settingsQuery } from "../lib/queries.ts";

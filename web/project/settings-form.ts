@@ -1,4 +1,4 @@
-import type { ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/projects.ts";
+import type { ProjectSettings, UpdateProjectSettings } from "../../worker/protocol/api/projects.ts";
 
 const PLAIN_FIELDS = [
   "root",

@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from "react";
-import type { ProjectAnalysis } from "../../worker/protocol/preview.ts";
-import type { ProjectSettings } from "../../worker/protocol/projects.ts";
+import type { ProjectAnalysis } from "../../worker/protocol/api/preview.ts";
+import type { ProjectSettings } from "../../worker/protocol/api/projects.ts";
 import { countOf } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";

@@ -1,5 +1,5 @@
-import { MAX_ZIP_BYTES } from "../../worker/protocol/limits.ts";
-import { GitImportRequest } from "../../worker/protocol/projects.ts";
+import { GitImportRequest } from "../../worker/protocol/api/projects.ts";
+import { MAX_ZIP_BYTES } from "../../worker/protocol/common/limits.ts";
 import { formatSize } from "../lib/format.ts";
 import { fieldErrors } from "./field-errors.ts";
 

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { FileArchive, Upload } from "lucide-react";
 import { type DragEvent, useState } from "react";
-import { MAX_ZIP_BYTES } from "../../worker/protocol/limits.ts";
+import { MAX_ZIP_BYTES } from "../../worker/protocol/common/limits.ts";
 import { formatSize } from "../lib/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { zipProblem } from "./source.ts";

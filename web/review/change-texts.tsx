@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { MAX_MESSAGE_CHARS } from "../../worker/protocol/limits.ts";
-import type { ChangeText, ChangeToShare } from "../../worker/protocol/review.ts";
+import type { ChangeText, ChangeToShare } from "../../worker/protocol/api/review.ts";
+import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { errorText } from "../lib/api-error.ts";
 import { queryClient } from "../lib/query-client.ts";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, RotateCcw, Sparkles, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Comment } from "../../worker/protocol/review.ts";
+import type { Comment } from "../../worker/protocol/api/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { MAX_COMMENT_CHARS } from "../../worker/protocol/review.ts";
+import { MAX_COMMENT_CHARS } from "../../worker/protocol/api/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { MapPin, MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { nameElement } from "../../worker/protocol/elements.ts";
+import { nameElement } from "../../worker/protocol/api/elements.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";

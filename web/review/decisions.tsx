@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check, CircleAlert, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Decision, type Decisions, decisionText } from "../../worker/protocol/review.ts";
+import { type Decision, type Decisions, decisionText } from "../../worker/protocol/api/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";

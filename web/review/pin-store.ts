@@ -1,6 +1,6 @@
 import { proxy } from "valtio/vanilla";
-import type { Mark } from "../../worker/protocol/picker.ts";
-import type { Comment } from "../../worker/protocol/review.ts";
+import type { Comment } from "../../worker/protocol/api/review.ts";
+import type { Mark } from "../../worker/protocol/page/picker.ts";
 
 type Picker = { show(marks: { pins: Mark[] }): void };
 type Frame = { state: { route: string }; goTo(path: string): void };

@@ -1,4 +1,4 @@
-import type { Offer, Side } from "../../worker/protocol/sites.ts";
+import type { Offer, Side } from "../../worker/protocol/api/sites.ts";
 
 export function Preferences({ side, preferences }: { side: Side; preferences: Offer["preferences"] }) {
   const names = preferences.flatMap((preference) => (preference.side === side ? preference.name : []));

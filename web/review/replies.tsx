@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Comment, MAX_COMMENT_CHARS } from "../../worker/protocol/review.ts";
+import { type Comment, MAX_COMMENT_CHARS } from "../../worker/protocol/api/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 import { Button } from "../ui/button.tsx";

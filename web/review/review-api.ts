@@ -12,9 +12,9 @@ import {
   ReviewedChange,
   ReviewLink,
   type ReviewSettings,
-} from "../../worker/protocol/review.ts";
-import { Success } from "../../worker/protocol/sessions.ts";
-import { type NewPreference, Offer, type Side } from "../../worker/protocol/sites.ts";
+} from "../../worker/protocol/api/review.ts";
+import { Success } from "../../worker/protocol/api/sessions.ts";
+import { type NewPreference, Offer, type Side } from "../../worker/protocol/api/sites.ts";
 import { sessionPath } from "../lib/api/sessions.ts";
 import { API_BASE, request } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";

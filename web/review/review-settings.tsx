@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { MAX_TITLE_CHARS } from "../../worker/protocol/limits.ts";
-import { MAX_COMMENT_CHARS, type ReviewLink, type ReviewSettings } from "../../worker/protocol/review.ts";
+import { MAX_COMMENT_CHARS, type ReviewLink, type ReviewSettings } from "../../worker/protocol/api/review.ts";
+import { MAX_TITLE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { Field, TextAreaField } from "../ui/field.tsx";
 import { useMay } from "../ui/role.tsx";

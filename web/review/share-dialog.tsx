@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Link2 } from "lucide-react";
 import { useRef, useState } from "react";
-import type { ReviewSettings } from "../../worker/protocol/review.ts";
+import type { ReviewSettings } from "../../worker/protocol/api/review.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatDate } from "../lib/format.ts";
 import { queryClient } from "../lib/query-client.ts";

@@ -1,7 +1,7 @@
 import { Eye, Sparkles } from "lucide-react";
-import type { ReviewedChange } from "../../worker/protocol/review.ts";
-import type { Verdict } from "../../worker/protocol/verdicts.ts";
-import type { ChangeView } from "../../worker/protocol/views.ts";
+import type { ReviewedChange } from "../../worker/protocol/api/review.ts";
+import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
+import type { ChangeView } from "../../worker/protocol/page/views.ts";
 import { formatAge } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { ChangePictures } from "../ui/change-pictures.tsx";

@@ -1,7 +1,7 @@
 import { MousePointerClick } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useSnapshot } from "valtio";
-import { MAX_COMMENT_CHARS, MAX_NAME_CHARS } from "../../worker/protocol/review.ts";
+import { MAX_COMMENT_CHARS, MAX_NAME_CHARS } from "../../worker/protocol/api/review.ts";
 import { Button } from "../ui/button.tsx";
 import { ElementChip } from "../ui/chips.tsx";
 import { Field, TextAreaField } from "../ui/field.tsx";

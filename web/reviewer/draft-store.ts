@@ -1,6 +1,6 @@
 import { proxy } from "valtio/vanilla";
-import type { PickedElement } from "../../worker/protocol/elements.ts";
-import type { NewComment } from "../../worker/protocol/review.ts";
+import type { PickedElement } from "../../worker/protocol/api/elements.ts";
+import type { NewComment } from "../../worker/protocol/api/review.ts";
 import { ApiError, errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ImageOff } from "lucide-react";
-import type { Side } from "../../worker/protocol/sites.ts";
+import type { Side } from "../../worker/protocol/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { builtApp, PictureInstead, SideBySide } from "../preview/side-by-side.tsx";
 import { Preferences } from "../review/preferences.tsx";

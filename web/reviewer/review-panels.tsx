@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { useSnapshot } from "valtio";
-import type { Review } from "../../worker/protocol/review.ts";
+import type { Review } from "../../worker/protocol/api/review.ts";
 import { CommentList } from "../review/comment-list.tsx";
 import { DecideButtons, DecisionList } from "../review/decisions.tsx";
 import { Fetched } from "../review/fetched.tsx";

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { proxy, subscribe } from "valtio/vanilla";
-import type { Review } from "../../worker/protocol/review.ts";
+import type { Review } from "../../worker/protocol/api/review.ts";
 import { hasCode } from "../lib/api-error.ts";
 import { systemClock } from "../lib/clock.ts";
 import { queryClient } from "../lib/query-client.ts";

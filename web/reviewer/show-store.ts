@@ -1,6 +1,6 @@
 import { proxy } from "valtio/vanilla";
-import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/preview.ts";
-import type { ChangeView } from "../../worker/protocol/views.ts";
+import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/api/preview.ts";
+import type { ChangeView } from "../../worker/protocol/page/views.ts";
 
 type Frame = { state: { route: string }; goTo(path: string): void };
 

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { publicationQuery } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { AppWindow } from "lucide-react";
 import { useState } from "react";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { errorText } from "../lib/api-error.ts";
 import { appsQuery, serversQuery, workQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,7 +1,7 @@
 import { MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { Link } from "react-router";
-import type { Work } from "../../worker/protocol/apps.ts";
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { Work } from "../../worker/protocol/api/apps.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 import { versionsApi } from "../lib/api/versions.ts";
 import { formatAge } from "../lib/format.ts";
 import { identity } from "../lib/identity.ts";

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "../../worker/protocol/limits.ts";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
+import { MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { Field, TextAreaField } from "../ui/field.tsx";
 
 /** An untouched field is undefined, so that saving never puts back a value that a teammate has replaced. */

@@ -1,4 +1,4 @@
-import type { Work, WorkState } from "../../worker/protocol/apps.ts";
+import type { Work, WorkState } from "../../worker/protocol/api/apps.ts";
 import type { Tone } from "../ui/tone.ts";
 
 export const STATES: Record<WorkState, { tone: Tone; label: string }> = {

@@ -1,4 +1,4 @@
-import { type Copy, type FileChoices, isChosen } from "../../worker/protocol/sites.ts";
+import { type Copy, type FileChoices, isChosen } from "../../worker/protocol/api/sites.ts";
 import { countOf } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";

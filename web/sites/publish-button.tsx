@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Rocket } from "lucide-react";
 import { useId, useState } from "react";
-import { NEEDS_SERVER } from "../../worker/protocol/sites.ts";
+import { NEEDS_SERVER } from "../../worker/protocol/api/sites.ts";
 import { publicationQuery } from "../lib/api/sites.ts";
 import { detectionQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";

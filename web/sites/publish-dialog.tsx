@@ -1,9 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import { currentOf } from "../../worker/protocol/sessions.ts";
-import { FIRST_PAGE_FAILS, type FileChoices, type Publication, TRIAL_SITE } from "../../worker/protocol/sites.ts";
+import { currentOf } from "../../worker/protocol/api/sessions.ts";
+import {
+  FIRST_PAGE_FAILS,
+  type FileChoices,
+  GUEST_SITE_LIMITS,
+  type Publication,
+} from "../../worker/protocol/api/sites.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { copyQuery, publicationQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";
@@ -44,7 +49,7 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
     },
     onSuccess,
   });
-  const isTrial = useSnapshot(identity).user?.user_type !== "connected";
+  const hasGuestLimits = useSnapshot(identity).user?.user_type !== "connected";
 
   const { url, version_id: upId, local_only } = publication ?? {};
   const { status = "building", variables = [], files, first_page } = copy.data ?? {};
@@ -65,7 +70,7 @@ export function PublishDialog({ sessionId, versionId, onFix, onClose }: PublishD
   return (
     <Dialog
       title="Publish"
-      description={`Anyone with the address can open it, with no account. It is kept out of search engines.${isTrial ? ` A demo account's copy is taken down after ${TRIAL_SITE.days} days.` : ""}`}
+      description={`Anyone with the address can open it, with no account. It is kept out of search engines.${hasGuestLimits ? ` A demo account's copy is taken down after ${GUEST_SITE_LIMITS.days} days.` : ""}`}
       onClose={onClose}
     >
       <div className="flex flex-col gap-3">

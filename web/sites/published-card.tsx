@@ -1,6 +1,6 @@
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
-import type { Publication } from "../../worker/protocol/sites.ts";
+import type { Publication } from "../../worker/protocol/api/sites.ts";
 import { publicationQuery, sitesApi } from "../lib/api/sites.ts";
 import { queryClient } from "../lib/query-client.ts";
 import { AddressField } from "../ui/address-field.tsx";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useNavigate } from "react-router";
-import { DEFAULT_SESSION_TITLE } from "../../worker/protocol/sessions.ts";
+import { DEFAULT_SESSION_TITLE } from "../../worker/protocol/api/sessions.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";

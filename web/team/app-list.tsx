@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
-import type { App } from "../../worker/protocol/apps.ts";
+import type { App } from "../../worker/protocol/api/apps.ts";
 import { appsQuery } from "../lib/queries.ts";
 import { initialOf } from "../ui/people.tsx";
 import { ROLE_NAMES } from "../ui/role.tsx";

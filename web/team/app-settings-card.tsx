@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import type { App, UpdateApp } from "../../worker/protocol/apps.ts";
-import { MAX_TITLE_CHARS } from "../../worker/protocol/limits.ts";
+import type { App, UpdateApp } from "../../worker/protocol/api/apps.ts";
+import { MAX_TITLE_CHARS } from "../../worker/protocol/common/limits.ts";
 import { appsApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { refetchApps } from "../lib/queries.ts";

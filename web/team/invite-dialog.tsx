@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link2 } from "lucide-react";
 import { useState } from "react";
-import { type App, INVITATION_DAYS, LOCAL_INVITATION } from "../../worker/protocol/apps.ts";
-import type { Role } from "../../worker/protocol/team.ts";
+import { type App, INVITATION_DAYS, LOCAL_INVITATION } from "../../worker/protocol/api/apps.ts";
+import type { Role } from "../../worker/protocol/api/team.ts";
 import { membersApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatDate } from "../lib/format.ts";

@@ -3,7 +3,7 @@ import { UserMinus, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useSnapshot } from "valtio";
-import type { App, Member } from "../../worker/protocol/apps.ts";
+import type { App, Member } from "../../worker/protocol/api/apps.ts";
 import { membersApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";

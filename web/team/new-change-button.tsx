@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import type { ComponentProps } from "react";
 import { useNavigate } from "react-router";
-import type { App } from "../../worker/protocol/apps.ts";
+import type { App } from "../../worker/protocol/api/apps.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";

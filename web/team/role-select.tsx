@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { Role } from "../../worker/protocol/team.ts";
+import { Role } from "../../worker/protocol/api/team.ts";
 import { ROLE_NAMES } from "../ui/role.tsx";
 
 export const WHAT_ROLES_DO: Record<Role, string> = {

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Users } from "lucide-react";
 import { Link } from "react-router";
-import type { Person } from "../../worker/protocol/team.ts";
+import type { Person } from "../../worker/protocol/api/team.ts";
 import { appQuery } from "../lib/queries.ts";
 import { People } from "../ui/people.tsx";
 

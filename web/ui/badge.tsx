@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import type { ServerState } from "../../worker/protocol/preview.ts";
+import type { ServerState } from "../../worker/protocol/api/preview.ts";
 import { TONES, type Tone } from "./tone.ts";
 
 export function Badge({ tone = "neutral", dot, children }: { tone?: Tone; dot?: boolean; children: ReactNode }) {

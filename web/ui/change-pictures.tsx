@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Maximize2 } from "lucide-react";
 import { useState } from "react";
 import type { Snapshot } from "valtio";
-import { type PagePictures, pageLabel } from "../../worker/protocol/pictures.ts";
+import { type PagePictures, pageLabel } from "../../worker/protocol/api/pictures.ts";
 import { countOf } from "../lib/format.ts";
 import { IconButton } from "./button.tsx";
 import { Comparison, type ComparisonProps } from "./comparison.tsx";

@@ -1,7 +1,7 @@
 import { MousePointerClick, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Attachment } from "../../worker/protocol/attachments.ts";
-import { nameElement, type PickedElement } from "../../worker/protocol/elements.ts";
+import type { Attachment } from "../../worker/protocol/api/attachments.ts";
+import { nameElement, type PickedElement } from "../../worker/protocol/api/elements.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { Spinner } from "./spinner.tsx";
 

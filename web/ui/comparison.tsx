@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Snapshot } from "valtio";
-import { openingSplit, type PagePictures, type Region } from "../../worker/protocol/pictures.ts";
+import { openingSplit, type PagePictures, type Region } from "../../worker/protocol/api/pictures.ts";
 import { overlaps, wholeOf } from "./picture-crop.ts";
 
 export interface ComparisonProps {

@@ -1,5 +1,5 @@
 import type { Snapshot } from "valtio";
-import { type Message, splitNotes } from "../../worker/protocol/messages.ts";
+import { type Message, splitNotes } from "../../worker/protocol/api/messages.ts";
 import { Markdown } from "./markdown.tsx";
 
 type Props = { message: Snapshot<Pick<Message, "content" | "result">>; inline?: boolean };

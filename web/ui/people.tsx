@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import type { Person } from "../../worker/protocol/team.ts";
+import type { Person } from "../../worker/protocol/api/team.ts";
 
 const MAX_SHOWN = 4;
 

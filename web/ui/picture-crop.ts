@@ -1,5 +1,5 @@
 import type { Snapshot } from "valtio/vanilla";
-import type { PagePictures, Region } from "../../worker/protocol/pictures.ts";
+import type { PagePictures, Region } from "../../worker/protocol/api/pictures.ts";
 
 const CONTEXT_PX = 32;
 /** This is about the size of the chat's column, so that a small change is shown near its real size. */

@@ -1,6 +1,6 @@
 import { ListChecks, ListX, Sparkles } from "lucide-react";
-import type { FixRequest } from "../../worker/protocol/fix-request.ts";
-import { checksFixRequest, checksText, newFailures, type ShownRuns } from "../../worker/protocol/project-checks.ts";
+import { checksFixRequest, checksText, newFailures, type ShownRuns } from "../../worker/protocol/api/project-checks.ts";
+import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { Button } from "./button.tsx";
 import { useMay } from "./role.tsx";
 import { Spinner } from "./spinner.tsx";

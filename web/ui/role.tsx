@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use } from "react";
-import { isAtLeast, type Role } from "../../worker/protocol/team.ts";
+import { isAtLeast, type Role } from "../../worker/protocol/api/team.ts";
 
 /** Provides the user's role in what is on screen. It only hides controls, and the server enforces the role. */
 export const RoleContext = createContext<Role>("owner");

@@ -1,5 +1,5 @@
 import { ShieldAlert, ShieldCheck, ShieldEllipsis, ShieldX } from "lucide-react";
-import { type ShownVerdict, standingOf, verdictText } from "../../worker/protocol/verdict-text.ts";
+import { displayStatus, type ShownVerdict, verdictText } from "../../worker/protocol/common/verdict-text.ts";
 
 const ICONS = {
   passed: <ShieldCheck className="text-good" />,
@@ -18,7 +18,7 @@ interface VerdictLineProps {
 
 export function VerdictLine({ verdict, reply, canCheckAgain }: VerdictLineProps) {
   const { headline, detail } = verdictText(verdict, reply);
-  const standing = standingOf(verdict);
+  const standing = displayStatus(verdict);
   // The remedy was worded before the preview reported its error.
   const remedy = verdict.later_error === undefined && verdict.remedy;
   return (

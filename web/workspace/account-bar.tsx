@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bookmark } from "lucide-react";
 import { useSnapshot } from "valtio";
-import type { CodexStatus } from "../../worker/protocol/codex-auth.ts";
+import type { CodexStatus } from "../../worker/protocol/api/codex-auth.ts";
 import { ConnectCodexButton, RemoveCodexButton } from "../codex/codex-buttons.tsx";
 import { saysNotConnected } from "../codex/login-flow.ts";
 import { codexApi } from "../lib/api/codex.ts";

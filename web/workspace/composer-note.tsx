@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import type { CodexStatus } from "../../worker/protocol/codex-auth.ts";
+import type { CodexStatus } from "../../worker/protocol/api/codex-auth.ts";
 import { PayerLine } from "../codex/payer-line.tsx";
 import { authApi } from "../lib/api/auth.ts";
 import { systemClock } from "../lib/clock.ts";

@@ -7,7 +7,7 @@ import type { ChatStore } from "../chat/chat-store.ts";
 import { pullQuery } from "../export/api.ts";
 import { ExportDialog } from "../export/export-dialog.tsx";
 import { HandOffDialog } from "../export/hand-off-dialog.tsx";
-import { PullSheet, pullStanding } from "../export/pull-sheet.tsx";
+import { PullSheet, pullBadge } from "../export/pull-sheet.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
@@ -18,7 +18,7 @@ export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; 
   const [dialog, setDialog] = useState<"export" | "keep-work" | "hand-off" | "pull" | null>(null);
   const close = () => setDialog(null);
   const handOff = () => setDialog("hand-off");
-  const standing = pull && pullStanding(pull);
+  const standing = pull && pullBadge(pull);
 
   function showChat() {
     close();

@@ -1,5 +1,5 @@
 import { subscribe } from "valtio/vanilla";
-import type { InPlaceEdit } from "../../worker/protocol/elements.ts";
+import type { InPlaceEdit } from "../../worker/protocol/api/elements.ts";
 import type { ChatStore } from "../chat/chat-store.ts";
 import { editWording } from "../picker/edit-wording.ts";
 import { EditorStore } from "../picker/editor-store.ts";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useSnapshot } from "valtio";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { HistoryPanel } from "../history/history-panel.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";

@@ -1,5 +1,5 @@
-import type { PreviewLocation } from "../../worker/protocol/messages.ts";
-import { NEW_CHANGE_TITLE } from "../../worker/protocol/sessions.ts";
+import type { PreviewLocation } from "../../worker/protocol/api/messages.ts";
+import { NEW_CHANGE_TITLE } from "../../worker/protocol/api/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { rememberUnsent } from "../chat/unsent-memory.ts";
 import { serversApi } from "../lib/api/servers.ts";

@@ -3,7 +3,7 @@ import clsx from "clsx";
 import { AppWindow, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { useSnapshot } from "valtio";
-import type { Session } from "../../worker/protocol/sessions.ts";
+import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { ChatPanel } from "../chat/chat-panel.tsx";
 import { SummaryStrip } from "../chat/summary-strip.tsx";
 import { lastPictured, latestChange } from "../chat/timeline.ts";

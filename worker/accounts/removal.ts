@@ -5,7 +5,7 @@ import { db } from "../db/client.ts";
 import { modelTurns, sessions, type UserRow, users } from "../db/schema.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS } from "../lib/time.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { deleteSession } from "../sessions/lifecycle.ts";
 import { accountObject } from "../storage/stubs.ts";
 import { revokeSignIns } from "./sign-ins.ts";

@@ -2,8 +2,8 @@ import { and, eq, ne } from "drizzle-orm";
 import { db } from "../db/client.ts";
 import { type UserRow, users } from "../db/schema.ts";
 import { isoTime } from "../lib/time.ts";
-import { DEMO_DOMAIN, isDemoEmail, type User } from "../protocol/accounts.ts";
-import { AppError } from "../protocol/errors.ts";
+import { DEMO_DOMAIN, isDemoEmail, type User } from "../protocol/api/accounts.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 export type Identity = Pick<typeof users.$inferInsert, "email" | "passwordHash" | "fullName" | "userType">;

@@ -3,8 +3,8 @@ import { type Access, accessTo } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { type AppRow, appMembers, apps } from "../db/schema.ts";
 import { sessionNotFound } from "../db/sessions.ts";
-import { AppError } from "../protocol/errors.ts";
-import { type Role, requireRole } from "../protocol/team.ts";
+import { type Role, requireRole } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 export type Membership = { app: AppRow; role: Role };
 

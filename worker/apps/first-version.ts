@@ -1,5 +1,5 @@
-import type { BlobRef } from "../protocol/checkpoints.ts";
-import type { AppStart, HostEvent } from "../protocol/host-frames.ts";
+import type { BlobRef } from "../protocol/host/checkpoints.ts";
+import type { AppStart, HostEvent } from "../protocol/host/frames.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { PendingStart } from "../storage/session-values.ts";

@@ -4,9 +4,9 @@ import { db } from "../db/client.ts";
 import { apps, invitations } from "../db/schema.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
-import { type Invitation, type InvitationLink, LOCAL_INVITATION, MAX_OPEN_INVITATIONS } from "../protocol/apps.ts";
-import { AppError } from "../protocol/errors.ts";
-import { Role } from "../protocol/team.ts";
+import { type Invitation, type InvitationLink, LOCAL_INVITATION, MAX_OPEN_INVITATIONS } from "../protocol/api/apps.ts";
+import { Role } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 type Row = typeof invitations.$inferSelect;
 

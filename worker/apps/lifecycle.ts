@@ -5,7 +5,7 @@ import { apps } from "../db/schema.ts";
 import { sessionIdsOfApp } from "../db/sessions.ts";
 import { callHost } from "../host/client.ts";
 import { logError } from "../lib/log.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { createSession, deleteSession, type NewSession } from "../sessions/lifecycle.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 import { askForHead } from "./repository.ts";

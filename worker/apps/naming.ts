@@ -1,5 +1,5 @@
-import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
-import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../protocol/sessions.ts";
+import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../protocol/api/sessions.ts";
+import { MAX_TITLE_CHARS } from "../protocol/common/limits.ts";
 
 const FALLBACK_NAME = "Imported app";
 /** The limit leaves room for a suffix such as " (2)". */

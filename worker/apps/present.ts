@@ -1,6 +1,6 @@
 import { isLocalInstall } from "../lib/settings.ts";
 import { isoTime } from "../lib/time.ts";
-import type { App } from "../protocol/apps.ts";
+import type { App } from "../protocol/api/apps.ts";
 import { appObject } from "../storage/stubs.ts";
 import type { Membership } from "./access.ts";
 

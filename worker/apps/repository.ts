@@ -1,6 +1,6 @@
 import { gitHubTokenFor } from "../export/github-tokens.ts";
 import { callHost } from "../host/client.ts";
-import { Head, type HeadRequest } from "../protocol/export.ts";
+import { Head, type HeadRequest } from "../protocol/api/export.ts";
 import { appObject } from "../storage/stubs.ts";
 
 /** Fetches the branch's latest commit, with this user's token if they have one, and records it in the app. */

@@ -3,8 +3,8 @@ import type { Access } from "../db/access.ts";
 import { presentSession } from "../db/sessions.ts";
 import type { PullStatus } from "../export/pull-watch.ts";
 import { waitAtMost } from "../lib/waiting.ts";
-import type { Work } from "../protocol/apps.ts";
-import type { Person } from "../protocol/team.ts";
+import type { Work } from "../protocol/api/apps.ts";
+import type { Person } from "../protocol/api/team.ts";
 import { appObject, facetOf, sessionObject } from "../storage/stubs.ts";
 import { askForHead } from "./repository.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
-import type { AccessDenial } from "../protocol/model-access.ts";
+import type { AccessDenial } from "../protocol/host/model-access.ts";
 import { Sealed } from "../storage/vault.ts";
 import { IssuerRefusal, refreshTokens, revoke, type TokenReply } from "./chatgpt-issuer.ts";
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
 import { HOUR_MS } from "../lib/time.ts";
-import type { SignInResult } from "../protocol/codex-auth.ts";
+import type { SignInResult } from "../protocol/api/codex-auth.ts";
 import { Sealed } from "../storage/vault.ts";
 import {
   Attempt,

@@ -1,8 +1,8 @@
 import { reserveTurn } from "../db/model-turns.ts";
 import type { UserRow } from "../db/schema.ts";
 import { settings } from "../lib/settings.ts";
-import { AppError } from "../protocol/errors.ts";
-import type { AccessDenial, ModelAccess, Payer } from "../protocol/model-access.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { AccessDenial, ModelAccess, Payer } from "../protocol/host/model-access.ts";
 import { accountObject, appObject } from "../storage/stubs.ts";
 
 export type Credential = { payer: Payer; bearer: string } | { denial: AccessDenial };

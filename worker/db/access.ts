@@ -1,7 +1,7 @@
 import { and, desc, eq, inArray, isNull, or, type SQL } from "drizzle-orm";
 import { newPreviewLabel, previewOrigin } from "../lib/preview-addresses.ts";
-import { type SharedStatus, statusFor } from "../protocol/preview.ts";
-import type { Actor, Author, Role } from "../protocol/team.ts";
+import { type SharedStatus, statusFor } from "../protocol/api/preview.ts";
+import type { Actor, Author, Role } from "../protocol/api/team.ts";
 import { db } from "./client.ts";
 import { appMembers, previewGrants, type SessionRow, sessions, type UserRow } from "./schema.ts";
 

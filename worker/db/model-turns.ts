@@ -1,8 +1,8 @@
 import { and, count, eq, gt, lte, min, sql } from "drizzle-orm";
 import { settings } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
-import type { MessageLimitStatus } from "../protocol/accounts.ts";
-import type { AccessDenial, Payer } from "../protocol/model-access.ts";
+import type { MessageLimitStatus } from "../protocol/api/accounts.ts";
+import type { AccessDenial, Payer } from "../protocol/host/model-access.ts";
 import { db } from "./client.ts";
 import { modelTurns, type UserRow } from "./schema.ts";
 

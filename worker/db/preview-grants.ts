@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { SignedRequest } from "../protocol/host.ts";
+import type { SignedRequest } from "../protocol/host/calls.ts";
 import { accessTo } from "./access.ts";
 import { db } from "./client.ts";
 import { previewGrants } from "./schema.ts";

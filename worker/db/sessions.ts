@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { isoTime } from "../lib/time.ts";
-import { AppError } from "../protocol/errors.ts";
-import { MAX_TITLE_CHARS } from "../protocol/limits.ts";
-import { NEW_CHANGE_TITLE, type Session } from "../protocol/sessions.ts";
-import type { Role } from "../protocol/team.ts";
+import { NEW_CHANGE_TITLE, type Session } from "../protocol/api/sessions.ts";
+import type { Role } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { MAX_TITLE_CHARS } from "../protocol/common/limits.ts";
 import { db } from "./client.ts";
 import { type SessionRow, sessions, users } from "./schema.ts";
 

@@ -1,7 +1,7 @@
-import { splitNotes, withoutMarks } from "../protocol/messages.ts";
-import type { Author } from "../protocol/team.ts";
-import type { Verdict } from "../protocol/verdicts.ts";
-import type { ChangeView } from "../protocol/views.ts";
+import { splitNotes, withoutMarks } from "../protocol/api/messages.ts";
+import type { Author } from "../protocol/api/team.ts";
+import type { Verdict } from "../protocol/api/verdicts.ts";
+import type { ChangeView } from "../protocol/page/views.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { StoredVersion, VersionHistory } from "../storage/version-history.ts";
 import { type Lineage, sinceExport } from "./lineage.ts";

@@ -1,8 +1,8 @@
-import type { ChangeFacts } from "../protocol/export.ts";
-import type { PullProse } from "../protocol/pull-request.ts";
-import { type Comment, type Decision, decisionText, signature } from "../protocol/review.ts";
-import { hasPassed, verdictText } from "../protocol/verdict-text.ts";
-import type { Step } from "../protocol/views.ts";
+import type { ChangeFacts } from "../protocol/api/export.ts";
+import type { PullProse } from "../protocol/api/pull-request.ts";
+import { type Comment, type Decision, decisionText, signature } from "../protocol/api/review.ts";
+import { hasPassed, verdictText } from "../protocol/common/verdict-text.ts";
+import type { Step } from "../protocol/page/views.ts";
 import type { DescribedChange } from "./changes.ts";
 import { plainMarkdown, plainTitle } from "./plain-text.ts";
 

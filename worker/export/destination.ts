@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { AppError } from "../protocol/errors.ts";
-import { Attempt, type GitHubExportRequest } from "../protocol/export.ts";
+import { Attempt, type GitHubExportRequest } from "../protocol/api/export.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { Stored } from "../storage/stored.ts";
 import type { GitHub, Repository } from "./github.ts";
 import { MAY_NEED_SSO } from "./github-failures.ts";

@@ -1,19 +1,19 @@
 import type { HostLink } from "../host/host-link.ts";
 import type { HostJobs } from "../host/jobs.ts";
-import { AppError } from "../protocol/errors.ts";
 import {
   Attempt,
   type ChangeFacts,
   type ExportRun,
   type ExportStep,
   type GitHubExportRequest,
-} from "../protocol/export.ts";
-import type { ProjectSettings } from "../protocol/projects.ts";
-import type { Author } from "../protocol/team.ts";
+} from "../protocol/api/export.ts";
+import type { ProjectSettings } from "../protocol/api/projects.ts";
+import type { Author } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
-import { signed } from "./authorship.ts";
+import { commitMetadata } from "./authorship.ts";
 import { branchOf, type Destination, ownRepository, requireRepository } from "./destination.ts";
 import { GitHub, type Repository } from "./github.ts";
 import type { Lineage } from "./lineage.ts";
@@ -82,7 +82,11 @@ async function push(job: ExportJob, exporter: Author, to: { url: string; branch:
     isNewBranch: to.into !== undefined && !arrived,
     merged: net.merged && merged && Attempt.parse(merged),
     earlier: Attempt.array().parse([...(arrived ? [arrived] : []), ...attempts].sort((a, b) => a.at - b.at)),
-    ...signed(drafts.changes(lineage, arrived ?? merged), exporter, arrived ? undefined : drafts.text(lineage).title),
+    ...commitMetadata(
+      drafts.changes(lineage, arrived ?? merged),
+      exporter,
+      arrived ? undefined : drafts.text(lineage).title,
+    ),
   });
   // If no commit was pushed, the previous commit's time still identifies the branch.
   if ("pushed" in result && result.hasBranch)

@@ -1,6 +1,6 @@
 import { RequestError } from "@octokit/request-error";
-import { AppError } from "../protocol/errors.ts";
-import { singleSignOnText } from "../protocol/export.ts";
+import { singleSignOnText } from "../protocol/api/export.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 const MAX_QUOTED_CHARS = 300;
 

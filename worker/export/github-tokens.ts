@@ -1,4 +1,4 @@
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 import { GitHub, nameOnGitHub } from "./github.ts";
 

@@ -2,9 +2,9 @@ import { Octokit } from "@octokit/core";
 import * as z from "zod";
 import { settings } from "../lib/settings.ts";
 import { withTimeout } from "../lib/waiting.ts";
-import type { GitHubRepositories } from "../protocol/export.ts";
-import type { ImportSource } from "../protocol/projects.ts";
-import { Link } from "../protocol/pull-request.ts";
+import type { GitHubRepositories } from "../protocol/api/export.ts";
+import type { ImportSource } from "../protocol/api/projects.ts";
+import { Link } from "../protocol/api/pull-request.ts";
 import { explainGitHub, saidBy, singleSignOnOf, statusOf } from "./github-failures.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -63,12 +63,12 @@ function notBefore({ headers, status }: Response): number {
 export class GitHub {
   readonly request;
   /** Polling pauses until this time. */
-  restsUntil = 0;
+  backoffUntil = 0;
 
   constructor(token: string | undefined) {
     const fetch = async (url: string, init: RequestInit) => {
       const response = await fetchWithinApi(url, init);
-      this.restsUntil = Math.max(this.restsUntil, notBefore(response));
+      this.backoffUntil = Math.max(this.backoffUntil, notBefore(response));
       return response;
     };
     const options = { baseUrl: settings().GITHUB_API_URL, userAgent: "reshape", request: { fetch } };

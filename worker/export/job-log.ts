@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { withTimeout } from "../lib/waiting.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { type GitHub, gitHubSite, split } from "./github.ts";
 import { explainGitHub } from "./github-failures.ts";
 

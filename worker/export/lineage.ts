@@ -1,4 +1,4 @@
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { StoredVersion } from "../storage/version-history.ts";
 
 /** Describes a version as a base commit from the user's repository, plus the changes that are still on top of it. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
-import { Link, PullItem } from "../protocol/pull-request.ts";
+import { Link, PullItem } from "../protocol/api/pull-request.ts";
 import { type Pull, split } from "./github.ts";
 import { explainGitHub, statusOf } from "./github-failures.ts";
 import type { GitHubReader } from "./github-reader.ts";
@@ -13,13 +13,13 @@ const REPLY_MARK = /<!-- reshape:reply ([\w-]+) -->/;
 export const replyMark = (messageId: string) => `<!-- reshape:reply ${messageId} -->`;
 
 /** Adds internal fields: the diff hunk, the thread, the Actions job, and the request that our reply answers. */
-export const SeenItem = PullItem.extend({
+export const CachedItem = PullItem.extend({
   hunk: z.string().optional(),
   thread: z.number().optional(),
   job: z.number().optional(),
   answers: z.string().optional(),
 });
-export type SeenItem = z.infer<typeof SeenItem>;
+export type CachedItem = z.infer<typeof CachedItem>;
 
 const Text = z
   .string()
@@ -75,13 +75,13 @@ function asItem(
   kind: PullItem["kind"],
   { id, user, body, html_url }: z.infer<typeof GitHubComment>,
   at: string,
-): SeenItem {
+): CachedItem {
   const answers = REPLY_MARK.exec(body)?.[1];
   const text = body.replace(REPLY_MARK, "").trim();
   return { id: `${kind}-${id}`, kind, name: user?.login ?? "ghost", text, url: html_url, created_at: at, answers };
 }
 
-async function readComments(reader: GitHubReader, repository: string, { number }: Pull): Promise<SeenItem[]> {
+async function readComments(reader: GitHubReader, repository: string, { number }: Pull): Promise<CachedItem[]> {
   const list = <Item>(path: string, schema: z.ZodType<Item[]>) =>
     reader.all(`GET /repos/{owner}/{repo}/${path}`, { ...split(repository), number }, schema, (page) => page);
   const comments = await list("issues/{number}/comments", Comments);
@@ -125,7 +125,7 @@ export async function readActivity(reader: GitHubReader, repository: string, pul
   const statuses = await reader.all(`${route}/status`, commit, Statuses, (page) => page.statuses).catch(unlessDenied);
   const checks = [
     ...runs.map(
-      ({ id, name, conclusion, html_url, app, output }): SeenItem => ({
+      ({ id, name, conclusion, html_url, app, output }): CachedItem => ({
         id: `check-${id}`,
         kind: "check",
         name,
@@ -136,7 +136,7 @@ export async function readActivity(reader: GitHubReader, repository: string, pul
       }),
     ),
     ...statuses.map(
-      ({ id, context, state, description, target_url }): SeenItem => ({
+      ({ id, context, state, description, target_url }): CachedItem => ({
         id: `status-${id}`,
         kind: "check",
         name: context,

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { HostJobs } from "../host/jobs.ts";
-import type { ChangeFacts, GitHubExportRequest, NetChange } from "../protocol/export.ts";
-import { PullProse } from "../protocol/pull-request.ts";
-import type { Task } from "../protocol/turns.ts";
+import type { ChangeFacts, GitHubExportRequest, NetChange } from "../protocol/api/export.ts";
+import { PullProse } from "../protocol/api/pull-request.ts";
+import type { Task } from "../protocol/host/turns.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import { AppError } from "../protocol/errors.ts";
-import { splitNotes, withoutMarks } from "../protocol/messages.ts";
-import { MAX_REPLY_CHARS, type PullDraft, type PullReply, PullRequest } from "../protocol/pull-request.ts";
-import type { Actor } from "../protocol/team.ts";
+import { splitNotes, withoutMarks } from "../protocol/api/messages.ts";
+import { MAX_REPLY_CHARS, type PullDraft, type PullReply, PullRequest } from "../protocol/api/pull-request.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";
 import { accountObject } from "../storage/stubs.ts";
 import { GitHub, type Pull } from "./github.ts";
 import { readJobLog } from "./job-log.ts";
 import { plainMarkdown } from "./plain-text.ts";
-import { replyMark, type SeenItem } from "./pull-activity.ts";
-import type { PullWatch, SeenPull } from "./pull-watch.ts";
+import { type CachedItem, replyMark } from "./pull-activity.ts";
+import type { CachedPull, PullWatch } from "./pull-watch.ts";
 
 const MAX_REMEMBERED = 500;
 
@@ -21,7 +21,7 @@ type Deps = {
 };
 
 /** The request holds only our own words. Text from GitHub goes into `evidence`, as data. */
-function asRequest({ kind, name, text, path, line, hunk }: SeenItem, log: string) {
+function asRequest({ kind, name, text, path, line, hunk }: CachedItem, log: string) {
   if (kind === "check") {
     const evidence = [`Check: ${name}`, text, log].filter(Boolean).join("\n\n");
     return { content: "Fix what makes this check fail on the pull request. Do not weaken it.", evidence };
@@ -46,10 +46,10 @@ export class PullFeedback {
     this.addressed = new Stored(kv, "pull-addressed", z.array(z.tuple([z.string(), z.string()])).default([]));
   }
 
-  present(seen: SeenPull | undefined): PullRequest | null {
+  present(seen: CachedPull | undefined): PullRequest | null {
     if (!seen) return null;
     const requests = new Map(this.addressed.get());
-    const shown = (item: SeenItem) => ({
+    const shown = (item: CachedItem) => ({
       ...item,
       is_ours: item.answers ? true : undefined,
       progress: this.progressOf(requests.get(item.id), seen.comments),
@@ -106,12 +106,12 @@ export class PullFeedback {
     };
   }
 
-  private items(): SeenItem[] {
+  private items(): CachedItem[] {
     const { checks = [], comments = [], state } = this.deps.pulls.seen() ?? {};
     return state === "open" || state === "draft" ? [...checks, ...comments] : [];
   }
 
-  private progressOf(messageId: string | undefined, comments: SeenItem[]): SeenItem["progress"] {
+  private progressOf(messageId: string | undefined, comments: CachedItem[]): CachedItem["progress"] {
     if (!messageId) return undefined;
     if (comments.some(({ answers }) => answers === messageId)) return "replied";
     const kind = this.deps.log.replyTo(messageId)?.result?.kind;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
 import { MINUTE_MS } from "../lib/time.ts";
-import { PullRequest } from "../protocol/pull-request.ts";
+import { PullRequest } from "../protocol/api/pull-request.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";
@@ -11,7 +11,7 @@ import { explainPulls, GitHub, nameOnGitHub, Pull, split } from "./github.ts";
 import { forgetAnswers, GitHubReader } from "./github-reader.ts";
 import { gitHubTokenFor } from "./github-tokens.ts";
 import { type Lineage, sinceExport, traceLineage } from "./lineage.ts";
-import { readActivity, SeenItem } from "./pull-activity.ts";
+import { CachedItem, readActivity } from "./pull-activity.ts";
 
 /** A cached answer may be this old: for a session list, for an open session, and after a click. */
 const MAX_AGE_MS = { list: MINUTE_MS, watch: 20_000, now: 0 };
@@ -19,8 +19,8 @@ const MAX_AGE_MS = { list: MINUTE_MS, watch: 20_000, now: 0 };
 const NO_TOKEN = "Connect your GitHub token under Export to keep this up to date.";
 
 /** This is the pull request as GitHub last reported it. */
-const Seen = PullRequest.extend({ checks: SeenItem.array(), comments: SeenItem.array() });
-export type SeenPull = z.infer<typeof Seen>;
+const Seen = PullRequest.extend({ checks: CachedItem.array(), comments: CachedItem.array() });
+export type CachedPull = z.infer<typeof Seen>;
 
 const Asked = z.object({ list: z.number(), watch: z.number(), rests: z.record(z.string(), z.number()) });
 
@@ -50,7 +50,7 @@ export class PullWatch {
   }
 
   /** Returns the last pull request, even if it is merged or closed. */
-  seen(): SeenPull | undefined {
+  seen(): CachedPull | undefined {
     const { url, arrived, merged } = destinationOf(this.kv).get();
     const seen = this.stored.get();
     const number = Number(/\/pull\/(\d+)$/.exec(url ?? "")?.[1]);
@@ -70,7 +70,7 @@ export class PullWatch {
   }
 
   /** A GitHub failure does not throw. The cached answer is returned, and its `problem` says why. */
-  async refresh(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<SeenPull | undefined> {
+  async refresh(userId: string, purpose: keyof typeof MAX_AGE_MS): Promise<CachedPull | undefined> {
     const token = await gitHubTokenFor(userId, this.deps.history.source()?.url ?? "");
     if (!this.deps.exists()) return undefined;
     const known = this.seen();
@@ -92,7 +92,7 @@ export class PullWatch {
       this.note({ problem: toAppError(error).message });
     }
     if (!this.deps.exists()) return undefined;
-    if (github.restsUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.restsUntil } });
+    if (github.backoffUntil > now) this.asked.update({ rests: { ...asked.rests, [userId]: github.backoffUntil } });
     return this.seen();
   }
 
@@ -167,7 +167,7 @@ export class PullWatch {
     clients.toChat(frameOf(notice));
   }
 
-  private note(news: Partial<SeenPull>) {
+  private note(news: Partial<CachedPull>) {
     const known = this.deps.exists() && this.seen();
     if (known) this.stored.set({ ...known, ...news });
   }

@@ -1,4 +1,4 @@
-import { checksText } from "../protocol/project-checks.ts";
+import { checksText } from "../protocol/api/project-checks.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { Lineage } from "./lineage.ts";
 

@@ -1,7 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import { toAppError } from "../lib/errors.ts";
 import { inBackground } from "../lib/log.ts";
-import { AppError } from "../protocol/errors.ts";
 import {
   type DownloadRequest,
   type ExportFormat,
@@ -10,15 +9,16 @@ import {
   type ExportStep,
   type GitHubExportRequest,
   MAX_PATCHES,
-} from "../protocol/export.ts";
-import type { Message } from "../protocol/messages.ts";
-import { variablesLeftOut } from "../protocol/projects.ts";
-import type { PullDraft } from "../protocol/pull-request.ts";
-import type { Actor, Author } from "../protocol/team.ts";
-import type { Task } from "../protocol/turns.ts";
+} from "../protocol/api/export.ts";
+import type { Message } from "../protocol/api/messages.ts";
+import { variablesLeftOut } from "../protocol/api/projects.ts";
+import type { PullDraft } from "../protocol/api/pull-request.ts";
+import type { Actor, Author } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { Task } from "../protocol/host/turns.ts";
 import { Stored } from "../storage/stored.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
-import { asCommitAuthor, creditedAuthor, signed } from "./authorship.ts";
+import { asCommitAuthor, commitMetadata, creditedAuthor } from "./authorship.ts";
 import { branchOf, type Destination, destinationOf } from "./destination.ts";
 import { nameOnGitHub } from "./github.ts";
 import { type ExportDeps, exportToGitHub } from "./github-export.ts";
@@ -141,7 +141,7 @@ export class SessionExports extends RpcTarget {
         at: inSeconds(version.created_at),
       };
     });
-    const { author, message } = signed(changes, exporter, plainTitle(title));
+    const { author, message } = commitMetadata(changes, exporter, plainTitle(title));
     const facts = format === "patch" && drafts.facts(lineage, await drafts.inspect(lineage));
     return {
       ...drafts.netChange(lineage),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { AppError } from "../protocol/errors.ts";
-import type { Upstream } from "../protocol/export.ts";
+import type { Upstream } from "../protocol/api/export.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { Sealed } from "../storage/vault.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { destinationOf, mergedSince } from "./destination.ts";

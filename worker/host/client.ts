@@ -3,8 +3,9 @@ import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
 import { withTimeout } from "../lib/waiting.ts";
-import { AppError, ErrorBody } from "../protocol/errors.ts";
-import type { DownloadRequest } from "../protocol/export.ts";
+import type { DownloadRequest } from "../protocol/api/export.ts";
+import type { Health } from "../protocol/api/preview.ts";
+import { AppError, ErrorBody } from "../protocol/common/errors.ts";
 import {
   HostHealth,
   SESSION_HEADER,
@@ -13,8 +14,7 @@ import {
   type SignedRequest,
   STATUS_HEADER,
   USER_AGENT,
-} from "../protocol/host.ts";
-import type { Health } from "../protocol/preview.ts";
+} from "../protocol/host/calls.ts";
 
 /** This stays below the 30 seconds for which a Durable Object may block other requests. */
 const CONTROL_TIMEOUT_MS = 20_000;

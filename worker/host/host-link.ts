@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { logInfo } from "../lib/log.ts";
-import { AppError } from "../protocol/errors.ts";
-import { CloseCode } from "../protocol/frames.ts";
-import { type Attach, HOST_LOST_MS } from "../protocol/host.ts";
-import type { HostCommand } from "../protocol/host-frames.ts";
+import { CloseCode } from "../protocol/api/frames.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { type Attach, HOST_LOST_MS } from "../protocol/host/calls.ts";
+import type { HostCommand } from "../protocol/host/frames.ts";
 import { HostAdmission } from "../sockets/admission.ts";
 import { Stored } from "../storage/stored.ts";
 import { callHost } from "./client.ts";

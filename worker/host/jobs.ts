@@ -1,6 +1,6 @@
 import { waitAtMost } from "../lib/waiting.ts";
-import type { HostCommand, HostEvent } from "../protocol/host-frames.ts";
-import { JOB_RESULTS, type Job, type JobInput, type JobResults } from "../protocol/jobs.ts";
+import type { HostCommand, HostEvent } from "../protocol/host/frames.ts";
+import { JOB_RESULTS, type Job, type JobInput, type JobResults } from "../protocol/host/jobs.ts";
 import { hostFailure, hostUnavailable } from "./client.ts";
 import type { HostLink } from "./host-link.ts";
 

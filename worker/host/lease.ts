@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { bearerToken, readToken, signToken } from "../lib/tokens.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 /** A lease is valid for one session, until that session's object issues a later one. */
 const Lease = z.object({ sessionId: z.string(), lease: z.number() });

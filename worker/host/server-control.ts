@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
 import { logInfo } from "../lib/log.ts";
-import { type ServerFailure, ServerState, type SharedStatus, StartPhase } from "../protocol/preview.ts";
+import { type ServerFailure, ServerState, type SharedStatus, StartPhase } from "../protocol/api/preview.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { SessionInfo } from "../storage/session-values.ts";
 import { Stored } from "../storage/stored.ts";

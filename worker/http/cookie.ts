@@ -1,7 +1,7 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { SIGN_IN_LIFETIME_MS } from "../accounts/sign-ins.ts";
 import { settings } from "../lib/settings.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { AppContext } from "./router.ts";
 
 function cookie() {

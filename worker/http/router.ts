@@ -6,9 +6,9 @@ import type { Caller } from "../accounts/sign-ins.ts";
 import type { Membership } from "../apps/access.ts";
 import type { Access } from "../db/access.ts";
 import type { SessionRow } from "../db/schema.ts";
-import { AppError, ErrorBody, invalidInput } from "../protocol/errors.ts";
-import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "../protocol/limits.ts";
-import type { Actor } from "../protocol/team.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import { AppError, ErrorBody, invalidInput } from "../protocol/common/errors.ts";
+import { MAX_JSON_BYTES, MAX_MESSAGE_CHARS } from "../protocol/common/limits.ts";
 
 /** `caller` is set by the `signedIn` guard, `membership` by `needsAppRole`, and the rest by `needsRole`. */
 export type AppEnv = {

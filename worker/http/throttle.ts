@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { createMiddleware } from "hono/factory";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { AppContext, AppEnv } from "./router.ts";
 
 async function spend(limiter: RateLimit, c: AppContext, subject: string) {

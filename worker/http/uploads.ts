@@ -1,4 +1,4 @@
-import type { AppError } from "../protocol/errors.ts";
+import type { AppError } from "../protocol/common/errors.ts";
 
 /** Streams a request's body, and throws as soon as it is known to exceed the limit. */
 export async function* limitedBody(request: Request, maxBytes: number, tooLarge: () => AppError) {

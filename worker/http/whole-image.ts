@@ -1,4 +1,4 @@
-import type { ImageType } from "../protocol/attachments.ts";
+import type { ImageType } from "../protocol/api/attachments.ts";
 
 const JPEG_START_OF_SCAN = 0xda;
 

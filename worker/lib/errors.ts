@@ -1,6 +1,6 @@
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import { AppError, type ErrorCode, STATUS_BY_ERROR_CODE } from "../protocol/errors.ts";
+import { AppError, type ErrorCode, STATUS_BY_ERROR_CODE } from "../protocol/common/errors.ts";
 import { logError } from "./log.ts";
 
 // An AppError that crosses from a Durable Object keeps its fields but loses its class.

@@ -1,5 +1,5 @@
 import { env, waitUntil } from "cloudflare:workers";
-import { logLevelOf } from "../protocol/settings.ts";
+import { logLevelOf } from "../protocol/common/settings.ts";
 
 /** Fields hold only identifiers, counts and our own names, never a user's text or a secret. */
 type Fields = Record<string, string | number | boolean | null | undefined>;

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
-import { AppError } from "../protocol/errors.ts";
-import { describeBadSetting, isLoopback, WorkerSettings } from "../protocol/settings.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { describeBadSetting, isLoopback, WorkerSettings } from "../protocol/common/settings.ts";
 
 const NAMES = Object.keys(WorkerSettings.shape);
 

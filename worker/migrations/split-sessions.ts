@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import * as z from "zod";
-import { splitSessionId } from "../protocol/split-session-id.ts";
+import { splitSessionId } from "../protocol/host/split-session-id.ts";
 import { jsonColumn, select } from "../storage/stored.ts";
 import { copyFiles } from "./copy-files.ts";
 import { type Row, replaceRows } from "./snapshot.ts";

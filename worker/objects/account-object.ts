@@ -8,7 +8,7 @@ import { ChatGptPlan } from "../codex-auth/chatgpt-plan.ts";
 import { type Callback, ChatGptSignIn, type SignInStart } from "../codex-auth/chatgpt-sign-in.ts";
 import type { Credential } from "../codex-auth/model-access.ts";
 import { DAY_MS } from "../lib/time.ts";
-import type { CodexStatus } from "../protocol/codex-auth.ts";
+import type { CodexStatus } from "../protocol/api/codex-auth.ts";
 import { Sealed } from "../storage/vault.ts";
 
 const GitHubToken = z.object({ token: z.string(), login: z.string() });

@@ -2,11 +2,11 @@ import { DurableObject } from "cloudflare:workers";
 import { appNotFound } from "../apps/access.ts";
 import { MINUTE_MS } from "../lib/time.ts";
 import { type SettingsChange, SettingsStore } from "../projects/settings-store.ts";
-import type { Form } from "../protocol/asks.ts";
-import type { BlobRef, StoredData } from "../protocol/checkpoints.ts";
-import { changedGuidance, type Guidance } from "../protocol/guidance.ts";
-import type { ProjectSecrets } from "../protocol/launch.ts";
-import type { ImportSource } from "../protocol/projects.ts";
+import type { Form } from "../protocol/api/asks.ts";
+import { changedGuidance, type Guidance } from "../protocol/api/guidance.ts";
+import type { ImportSource } from "../protocol/api/projects.ts";
+import type { BlobRef, StoredData } from "../protocol/host/checkpoints.ts";
+import type { ProjectSecrets } from "../protocol/host/launch.ts";
 import { type AppCopy, appValues, type Base, type TestSignIn } from "../storage/app-values.ts";
 import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
 

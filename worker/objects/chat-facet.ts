@@ -1,8 +1,8 @@
-import type { FormAnswer } from "../protocol/asks.ts";
-import type { StoredAttachment } from "../protocol/checkpoints.ts";
-import type { MessageRange, OutgoingMessage, PreviewLocation } from "../protocol/messages.ts";
-import type { Actor } from "../protocol/team.ts";
-import type { ImportTask } from "../protocol/turns.ts";
+import type { FormAnswer } from "../protocol/api/asks.ts";
+import type { MessageRange, OutgoingMessage, PreviewLocation } from "../protocol/api/messages.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import type { StoredAttachment } from "../protocol/host/checkpoints.ts";
+import type { ImportTask } from "../protocol/host/turns.ts";
 import { SessionFacet } from "./session-facet.ts";
 
 /** Serves the message log, and every way to start or end a turn. */

@@ -3,9 +3,9 @@ import type { HostLink } from "../host/host-link.ts";
 import type { HostJobs } from "../host/jobs.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
-import { decodeJson } from "../protocol/errors.ts";
-import { type HostEvent, NumberedEvent } from "../protocol/host-frames.ts";
-import type { Template } from "../protocol/sessions.ts";
+import type { Template } from "../protocol/api/sessions.ts";
+import { decodeJson } from "../protocol/common/errors.ts";
+import { type HostEvent, NumberedEvent } from "../protocol/host/frames.ts";
 import type { Sharing } from "../review/sharing.ts";
 import type { HostAdmission } from "../sockets/admission.ts";
 import type { Clients } from "../sockets/clients.ts";
@@ -13,7 +13,7 @@ import type { CodexMemory } from "../storage/session-values.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { Asks } from "../turns/asks.ts";
-import type { LaterChecks } from "../turns/later-checks.ts";
+import type { CheckUpdates } from "../turns/check-updates.ts";
 import type { TurnRunner } from "../turns/turn-runner.ts";
 
 type Deps = {
@@ -28,7 +28,7 @@ type Deps = {
   sharing: Pick<Sharing, "syncHost">;
   turns: TurnRunner;
   asks: Pick<Asks, "onEvent">;
-  checks: Pick<LaterChecks, "onEvent" | "onRuns" | "askForRuns">;
+  checks: Pick<CheckUpdates, "onEvent" | "onRuns" | "askForRuns">;
   clients: Pick<Clients, "toChat" | "toPreview">;
 };
 

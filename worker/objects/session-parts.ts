@@ -12,8 +12,8 @@ import { HostJobs } from "../host/jobs.ts";
 import { type ServerAction, ServerControl } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
 import { StoredAppData } from "../projects/stored-app-data.ts";
-import type { BlobRef } from "../protocol/checkpoints.ts";
-import { SCENARIOS } from "../protocol/demos.ts";
+import { SCENARIOS } from "../protocol/api/demos.ts";
+import type { BlobRef } from "../protocol/host/checkpoints.ts";
 import { Comments } from "../review/comments.ts";
 import { ReviewFacet } from "../review/review-facet.ts";
 import { SharedChanges } from "../review/shared-changes.ts";
@@ -32,9 +32,9 @@ import type { Transact } from "../storage/stored.ts";
 import { type Turn, TurnQueue } from "../storage/turn-queue.ts";
 import { VersionHistory } from "../storage/version-history.ts";
 import { Asks } from "../turns/asks.ts";
+import { CheckUpdates } from "../turns/check-updates.ts";
 import { Inbox } from "../turns/inbox.ts";
 import { kindOf } from "../turns/kinds.ts";
-import { LaterChecks } from "../turns/later-checks.ts";
 import { endTurn } from "../turns/turn-end.ts";
 import { requestFor } from "../turns/turn-request.ts";
 import { TurnRunner } from "../turns/turn-runner.ts";
@@ -106,7 +106,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const publishing = new Publishing(kv, { sessionId, builds, history, exists });
   const offers = new Offers(kv, sessionId, keptBack);
 
-  const checks = new LaterChecks({ history, log, queue, link });
+  const checks = new CheckUpdates({ history, log, queue, link });
   const controlServer = async (action: ServerAction) => {
     server.control(action);
     await server.wake({ evenIfAsleep: true });

@@ -1,8 +1,8 @@
 import { requireTeamsCommits, traceLineage } from "../export/lineage.ts";
-import type { Checkpoint } from "../protocol/checkpoints.ts";
-import { AppError } from "../protocol/errors.ts";
-import type { FileChoices, NewPreference, Side } from "../protocol/sites.ts";
-import type { Actor } from "../protocol/team.ts";
+import type { FileChoices, NewPreference, Side } from "../protocol/api/sites.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { Checkpoint } from "../protocol/host/checkpoints.ts";
 import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
 import { SessionFacet } from "./session-facet.ts";
@@ -13,8 +13,8 @@ export class SitesFacet extends SessionFacet {
     return this.parts.publishing.status();
   }
 
-  publish(versionId: number, isTrial: boolean) {
-    return this.parts.publishing.publish(versionId, isTrial);
+  publish(versionId: number, hasGuestLimits: boolean) {
+    return this.parts.publishing.publish(versionId, hasGuestLimits);
   }
 
   async chooseFiles(choices: FileChoices) {
@@ -29,13 +29,13 @@ export class SitesFacet extends SessionFacet {
     return this.parts.publishing.unpublish(options);
   }
 
-  copy(versionId: number, isTrial: boolean) {
-    return this.parts.builds.open(versionId, siteLimit(isTrial));
+  copy(versionId: number, hasGuestLimits: boolean) {
+    return this.parts.builds.open(versionId, siteLimit(hasGuestLimits));
   }
 
-  async option(versionId: number, isTrial: boolean): Promise<Option> {
+  async option(versionId: number, hasGuestLimits: boolean): Promise<Option> {
     const { builds, history, publishing, info } = this.parts;
-    const built = await builds.build(versionId, siteLimit(isTrial));
+    const built = await builds.build(versionId, siteLimit(hasGuestLimits));
     const pictureId = history.require(versionId).picture_id;
     const version = { session_id: info.id, version_id: versionId };
     if (built.status === "ready") return { ...version, site: built, keptBack: publishing.keptBack };

@@ -1,6 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import { sessionNotFound } from "../db/sessions.ts";
-import type { Actor, Role } from "../protocol/team.ts";
+import type { Actor, Role } from "../protocol/api/team.ts";
 import { frameOf } from "../sockets/clients.ts";
 import { signedOut } from "./client-socket.ts";
 import type { SessionParts } from "./session-parts.ts";

@@ -1,8 +1,8 @@
-import { AppError } from "../protocol/errors.ts";
-import type { SignInRequest } from "../protocol/host.ts";
-import type { PreviewLocation } from "../protocol/messages.ts";
-import type { VersionVerb } from "../protocol/sessions.ts";
-import type { Actor } from "../protocol/team.ts";
+import type { PreviewLocation } from "../protocol/api/messages.ts";
+import type { VersionVerb } from "../protocol/api/sessions.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { SignInRequest } from "../protocol/host/calls.ts";
 import type { AppCopy } from "../storage/app-values.ts";
 import { SessionFacet } from "./session-facet.ts";
 

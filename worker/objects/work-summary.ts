@@ -1,6 +1,6 @@
 import type { WorkSummary } from "../apps/work.ts";
 import { traceLineage } from "../export/lineage.ts";
-import { Person } from "../protocol/team.ts";
+import { Person } from "../protocol/api/team.ts";
 import type { SessionParts } from "./session-parts.ts";
 
 /** A request for changes stands until its author decides again. An approval applies only to its own version. */

@@ -1,8 +1,8 @@
-import { CALL_FAILED_HEADER } from "../protocol/host.ts";
-import pageStorage from "../protocol/page-storage.mjs?raw";
-import pageTargets from "../protocol/page-targets.mjs?raw";
-import { BRIDGE_PATH, PORT_PARAMETER } from "../protocol/preview.ts";
-import { MAX_VIEW_BYTES, VIEW_PATH } from "../protocol/views.ts";
+import { BRIDGE_PATH, PORT_PARAMETER } from "../protocol/api/preview.ts";
+import { CALL_FAILED_HEADER } from "../protocol/host/calls.ts";
+import pageStorage from "../protocol/page/page-storage.mjs?raw";
+import pageTargets from "../protocol/page/page-targets.mjs?raw";
+import { MAX_VIEW_BYTES, VIEW_PATH } from "../protocol/page/views.ts";
 import bridge from "./bridge.js?raw";
 import reachOtherPorts from "./other-ports.js?raw";
 import watchErrors from "./page-errors.js?raw";

@@ -1,7 +1,7 @@
 import { html, raw } from "hono/html";
 import { parse, serialize } from "hono/utils/cookie";
-import { BASIC_COOKIE } from "../protocol/host.ts";
-import { callbackIn, RETURN_PATH, WindowQuery } from "../protocol/outside-pages.ts";
+import { BASIC_COOKIE } from "../protocol/host/calls.ts";
+import { callbackIn, RETURN_PATH, WindowQuery } from "../protocol/page/outside-pages.ts";
 import { ownPage } from "./own-page.ts";
 import { workspaceOrigins } from "./rewrite.ts";
 

@@ -1,8 +1,8 @@
 import { html, raw } from "hono/html";
 import { parse } from "hono/utils/cookie";
-import pageStorage from "../protocol/page-storage.mjs?raw";
-import { START_PATH } from "../protocol/preview.ts";
-import { PagePath } from "../protocol/views.ts";
+import { START_PATH } from "../protocol/api/preview.ts";
+import pageStorage from "../protocol/page/page-storage.mjs?raw";
+import { PagePath } from "../protocol/page/views.ts";
 import { appObject } from "../storage/stubs.ts";
 import { ownPage } from "./own-page.ts";
 

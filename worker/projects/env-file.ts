@@ -1,6 +1,6 @@
 import { parse } from "dotenv";
-import { readEnvText } from "../protocol/env-text.ts";
-import { AppError } from "../protocol/errors.ts";
+import { readEnvText } from "../protocol/common/env-text.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 export function parseEnvFile(text: string): Record<string, string> {
   const { variables, unreadLines } = readEnvText(text, parse);

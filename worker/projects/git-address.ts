@@ -1,5 +1,5 @@
-import { AppError } from "../protocol/errors.ts";
-import { isLoopback } from "../protocol/settings.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { isLoopback } from "../protocol/common/settings.ts";
 
 type GitAddress = {
   /** The URL has no credentials, query or trailing slash. */

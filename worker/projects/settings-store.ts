@@ -1,14 +1,14 @@
 import PQueue from "p-queue";
 import type * as z from "zod";
-import type { Form } from "../protocol/asks.ts";
-import { AppError } from "../protocol/errors.ts";
-import { DETECTED_SETTINGS, type ProjectSecrets } from "../protocol/launch.ts";
+import type { Form } from "../protocol/api/asks.ts";
 import {
   type ImportSource,
   MAX_ALLOWED_HOSTS,
   type ProjectSettings,
   type UpdateProjectSettings,
-} from "../protocol/projects.ts";
+} from "../protocol/api/projects.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { DETECTED_SETTINGS, type ProjectSecrets } from "../protocol/host/launch.ts";
 import { appValues, OpenSettings } from "../storage/app-values.ts";
 import { parseEnvFile } from "./env-file.ts";
 

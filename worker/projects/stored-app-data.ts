@@ -1,5 +1,5 @@
-import { type BlobRef, type DataTrouble, StoredData } from "../protocol/checkpoints.ts";
-import { MAX_APP_DATA_BYTES } from "../protocol/limits.ts";
+import { MAX_APP_DATA_BYTES } from "../protocol/common/limits.ts";
+import { type BlobRef, type DataTrouble, StoredData } from "../protocol/host/checkpoints.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";

@@ -1,6 +1,5 @@
 import { isoTime, MINUTE_MS } from "../lib/time.ts";
-import { nameElement, type PickedElement } from "../protocol/elements.ts";
-import { AppError } from "../protocol/errors.ts";
+import { nameElement, type PickedElement } from "../protocol/api/elements.ts";
 import {
   type Comment,
   MAX_COMMENTS,
@@ -10,8 +9,9 @@ import {
   type NewDecision,
   type NewReply,
   signature,
-} from "../protocol/review.ts";
-import type { Actor } from "../protocol/team.ts";
+} from "../protocol/api/review.ts";
+import type { Actor } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { Clients } from "../sockets/clients.ts";
 import { type CommentStore, forReviewers, type StoredComment } from "../storage/comment-store.ts";
 import type { MessageLog } from "../storage/message-log.ts";

@@ -1,8 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { ServerControl } from "../host/server-control.ts";
-import { AppError } from "../protocol/errors.ts";
-import type { ChangeText, NewDecision, Review, ReviewSettings } from "../protocol/review.ts";
-import { type Actor, requireRole } from "../protocol/team.ts";
+import type { ChangeText, NewDecision, Review, ReviewSettings } from "../protocol/api/review.ts";
+import { type Actor, requireRole } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
 import { appObject } from "../storage/stubs.ts";

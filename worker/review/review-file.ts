@@ -1,11 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import { html, raw } from "hono/html";
 import { streamOf } from "../lib/streams.ts";
-import { nameElement } from "../protocol/elements.ts";
-import { withoutMarks } from "../protocol/messages.ts";
-import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/pictures.ts";
-import { type Comment, type Decisions, decisionText, type ReviewedChange, signature } from "../protocol/review.ts";
-import { verdictText } from "../protocol/verdict-text.ts";
+import { nameElement } from "../protocol/api/elements.ts";
+import { withoutMarks } from "../protocol/api/messages.ts";
+import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/api/pictures.ts";
+import { type Comment, type Decisions, decisionText, type ReviewedChange, signature } from "../protocol/api/review.ts";
+import { verdictText } from "../protocol/common/verdict-text.ts";
 import { readBlob } from "../storage/blobs.ts";
 import styles from "./review-file.css?raw";
 

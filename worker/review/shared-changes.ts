@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { db } from "../db/client.ts";
 import { apps, sessions } from "../db/schema.ts";
-import { AppError } from "../protocol/errors.ts";
-import { splitNotes } from "../protocol/messages.ts";
-import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/review.ts";
-import { standingOf } from "../protocol/verdict-text.ts";
+import { splitNotes } from "../protocol/api/messages.ts";
+import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/api/review.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { displayStatus } from "../protocol/common/verdict-text.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
@@ -52,7 +52,7 @@ export class SharedChanges {
       const view = history.viewOf(version_id);
       // Typed values and errors from an editor's preview are as private as pictures, so they are hidden together.
       const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
-      const bareVerdict = verdict && { ...verdict, status: standingOf(verdict), later_error: undefined };
+      const bareVerdict = verdict && { ...verdict, status: displayStatus(verdict), later_error: undefined };
       // Decoding drops the fields that only the team may see.
       const change = ReviewedChange.parse({
         version_id,
@@ -73,7 +73,7 @@ export class SharedChanges {
     return this.forMembers().map(({ is_shown, is_new, ...change }) => {
       if (is_shown) return change;
       const { version_id, made_by, created_at } = change;
-      const verdict = change.verdict && { status: standingOf(change.verdict), pages: [], repairs: 0 };
+      const verdict = change.verdict && { status: displayStatus(change.verdict), pages: [], repairs: 0 };
       return { version_id, made_by, created_at, verdict, summary: "", pictures: [] };
     });
   }

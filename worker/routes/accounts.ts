@@ -17,9 +17,9 @@ import {
   UpgradeRequest,
   User,
   type UserType,
-} from "../protocol/accounts.ts";
-import { AppError } from "../protocol/errors.ts";
-import { Success } from "../protocol/sessions.ts";
+} from "../protocol/api/accounts.ts";
+import { Success } from "../protocol/api/sessions.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 const tags = ["Accounts"];
 

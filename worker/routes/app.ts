@@ -1,7 +1,7 @@
 import { version } from "../../package.json";
 import { createRouter, limitJson } from "../http/router.ts";
 import { errorResponse } from "../lib/errors.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { accountRoutes } from "./accounts.ts";
 import { appRoutes } from "./apps.ts";
 import { attachmentRoutes } from "./attachments.ts";

@@ -12,10 +12,10 @@ import { appParams, needsAppRole, needsRole, needsToken, sessionParams, versionP
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { presentSettings, toSettingsChange } from "../projects/settings-store.ts";
-import { App, AppWithSettings, UpdateApp, Work } from "../protocol/apps.ts";
-import { toGuidanceChange } from "../protocol/guidance.ts";
-import { Success } from "../protocol/sessions.ts";
-import { ViewId } from "../protocol/views.ts";
+import { App, AppWithSettings, UpdateApp, Work } from "../protocol/api/apps.ts";
+import { toGuidanceChange } from "../protocol/api/guidance.ts";
+import { Success } from "../protocol/api/sessions.ts";
+import { ViewId } from "../protocol/page/views.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 
 const tags = ["Apps"];

@@ -6,8 +6,8 @@ import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, refusals } from "../http/router.ts";
 import { limitedBody } from "../http/uploads.ts";
 import { IS_WHOLE } from "../http/whole-image.ts";
-import { Attachment, attachmentTooLarge, ImageType, MAX_ATTACHMENT_BYTES } from "../protocol/attachments.ts";
-import { AppError, decodeInput } from "../protocol/errors.ts";
+import { Attachment, attachmentTooLarge, ImageType, MAX_ATTACHMENT_BYTES } from "../protocol/api/attachments.ts";
+import { AppError, decodeInput } from "../protocol/common/errors.ts";
 import { deleteBlob, imageResponse, storeBlob } from "../storage/blobs.ts";
 import { facetOf } from "../storage/stubs.ts";
 

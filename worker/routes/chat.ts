@@ -1,8 +1,14 @@
 import * as z from "zod";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { FormAnswer } from "../protocol/asks.ts";
-import { Message, MessageRange, PreviewLocationQuery, SendMessageRequest, TurnState } from "../protocol/messages.ts";
+import { FormAnswer } from "../protocol/api/asks.ts";
+import {
+  Message,
+  MessageRange,
+  PreviewLocationQuery,
+  SendMessageRequest,
+  TurnState,
+} from "../protocol/api/messages.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Chat"];

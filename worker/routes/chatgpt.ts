@@ -3,8 +3,8 @@ import { agentHostId } from "../db/installation.ts";
 import { cookieUser, needsToken } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
-import { ChatGptAuthorization, CONNECT_PATH } from "../protocol/codex-auth.ts";
-import { AppError } from "../protocol/errors.ts";
+import { ChatGptAuthorization, CONNECT_PATH } from "../protocol/api/codex-auth.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 const CALLBACK_PATH = "/auth/callback";

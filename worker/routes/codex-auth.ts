@@ -10,8 +10,8 @@ import {
   CodexLoginStart,
   CodexSessionStatus,
   CodexStatus,
-} from "../protocol/codex-auth.ts";
-import type { Payer } from "../protocol/model-access.ts";
+} from "../protocol/api/codex-auth.ts";
+import type { Payer } from "../protocol/host/model-access.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 const tags = ["Codex"];

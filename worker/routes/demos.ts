@@ -5,9 +5,8 @@ import { health } from "../host/client.ts";
 import { cookieGuest, needsToken, signInNewGuest } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
-import { QUICK_START, SCENARIOS } from "../protocol/demos.ts";
-import { AppError } from "../protocol/errors.ts";
-import { Health } from "../protocol/preview.ts";
+import { QUICK_START, SCENARIOS } from "../protocol/api/demos.ts";
+import { Health } from "../protocol/api/preview.ts";
 import {
   AppliedScenario,
   ApplyScenarioRequest,
@@ -16,7 +15,8 @@ import {
   DemoSessionRequest,
   QuickStart,
   Scenario,
-} from "../protocol/sessions.ts";
+} from "../protocol/api/sessions.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { createSession } from "../sessions/lifecycle.ts";
 import { facetOf } from "../storage/stubs.ts";
 

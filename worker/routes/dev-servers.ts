@@ -3,10 +3,10 @@ import { accessOf, asSeenWith } from "../db/access.ts";
 import { callHost } from "../host/client.ts";
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
-import { AppError } from "../protocol/errors.ts";
-import { MAX_LOG_LINES } from "../protocol/limits.ts";
-import { BulkServerResult, ServerActionResult, ServerLogs, ServerStatus } from "../protocol/preview.ts";
-import { linesOfPart } from "../protocol/recipe.ts";
+import { BulkServerResult, ServerActionResult, ServerLogs, ServerStatus } from "../protocol/api/preview.ts";
+import { linesOfPart } from "../protocol/api/recipe.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { MAX_LOG_LINES } from "../protocol/common/limits.ts";
 import { facetOf, sessionObject } from "../storage/stubs.ts";
 
 const tags = ["Dev servers"];

@@ -3,8 +3,8 @@ import type { UserRow } from "../db/schema.ts";
 import { GitHub, gitHubSite } from "../export/github.ts";
 import { needsToken } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { AppError } from "../protocol/errors.ts";
-import { ConnectGitHub, GitHubAccount, GitHubRepositories } from "../protocol/export.ts";
+import { ConnectGitHub, GitHubAccount, GitHubRepositories } from "../protocol/api/export.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 
 const route = { path: "/api/github/token", tags: ["Export"], ...needsToken, responses: answers(GitHubAccount) };

@@ -5,9 +5,9 @@ import { join, listMembers, removeMember, setRole } from "../apps/members.ts";
 import { presentApp } from "../apps/present.ts";
 import { appParams, needsAppRole, needsToken } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
-import { App, Invitation, InvitationLink, Invited, Member, NewInvitation, Removal } from "../protocol/apps.ts";
-import { Success } from "../protocol/sessions.ts";
-import { requireRole } from "../protocol/team.ts";
+import { App, Invitation, InvitationLink, Invited, Member, NewInvitation, Removal } from "../protocol/api/apps.ts";
+import { Success } from "../protocol/api/sessions.ts";
+import { requireRole } from "../protocol/api/team.ts";
 
 const tags = ["Members"];
 const ofMember = {

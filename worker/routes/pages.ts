@@ -3,7 +3,7 @@ import { requireAccess } from "../apps/access.ts";
 import { cookieUser } from "../http/guards.ts";
 import { createRouter } from "../http/router.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
-import { BRIDGE_PATH } from "../protocol/preview.ts";
+import { BRIDGE_PATH } from "../protocol/api/preview.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 // The token lives in the page's storage, so no script but our own may ever run there.

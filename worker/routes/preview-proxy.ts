@@ -5,9 +5,9 @@ import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
 import { insteadOfSignIn, openWindow, returnFromWindow } from "../preview/sign-in-pages.ts";
 import { startSignedIn } from "../preview/test-sign-in.ts";
-import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host.ts";
-import { WINDOW_PATH } from "../protocol/outside-pages.ts";
-import { BRIDGE_PATH, START_PATH } from "../protocol/preview.ts";
+import { BRIDGE_PATH, START_PATH } from "../protocol/api/preview.ts";
+import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host/calls.ts";
+import { WINDOW_PATH } from "../protocol/page/outside-pages.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
 import { facetOf } from "../storage/stubs.ts";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { previewUrlOf } from "../db/access.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
-import { viaTestSignIn } from "../protocol/preview.ts";
+import { viaTestSignIn } from "../protocol/api/preview.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 
 async function redirectToPreview(c: AppContext) {

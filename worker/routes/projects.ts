@@ -3,10 +3,10 @@ import { callHost } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { toSettingsChange } from "../projects/settings-store.ts";
-import { FRAMEWORKS } from "../protocol/frameworks.ts";
-import { DataAction, ProjectAnalysis, ProjectDetection, ProjectType } from "../protocol/preview.ts";
-import { ProjectSettings, UpdateProjectSettings } from "../protocol/projects.ts";
-import { Success } from "../protocol/sessions.ts";
+import { DataAction, ProjectAnalysis, ProjectDetection, ProjectType } from "../protocol/api/preview.ts";
+import { ProjectSettings, UpdateProjectSettings } from "../protocol/api/projects.ts";
+import { Success } from "../protocol/api/sessions.ts";
+import { FRAMEWORKS } from "../protocol/common/frameworks.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 const tags = ["Projects"];

@@ -3,7 +3,7 @@ import { findCredential } from "../codex-auth/model-access.ts";
 import { limitStatus } from "../db/model-turns.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
-import { PullDraft, PullRequest } from "../protocol/pull-request.ts";
+import { PullDraft, PullRequest } from "../protocol/api/pull-request.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 const common = { tags: ["Export"], ...needsRole("editor"), request: { params: sessionParams } };

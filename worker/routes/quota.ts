@@ -6,8 +6,8 @@ import { needsToken, requireCaller, tokenOf } from "../http/guards.ts";
 import { answers, createRouter } from "../http/router.ts";
 import { throttlePasswordGuess } from "../http/throttle.ts";
 import { settings } from "../lib/settings.ts";
-import { MessageLimitStatus, ResetMessageCountQuery } from "../protocol/accounts.ts";
-import { AppError } from "../protocol/errors.ts";
+import { MessageLimitStatus, ResetMessageCountQuery } from "../protocol/api/accounts.ts";
+import { AppError } from "../protocol/common/errors.ts";
 
 const tags = ["Accounts"];
 

@@ -13,8 +13,8 @@ import {
   NewReply,
   ReviewLink,
   ReviewSettings,
-} from "../protocol/review.ts";
-import { Success } from "../protocol/sessions.ts";
+} from "../protocol/api/review.ts";
+import { Success } from "../protocol/api/sessions.ts";
 import { reviewFile } from "../review/review-file.ts";
 import { type Facet, facetOf } from "../storage/stubs.ts";
 

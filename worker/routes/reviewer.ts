@@ -3,10 +3,18 @@ import { findReviewLink } from "../db/preview-grants.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
-import { AppError } from "../protocol/errors.ts";
-import { PICTURE_TYPE } from "../protocol/pictures.ts";
-import { Comment, Decisions, NewComment, NewDecision, NewReply, Review, ReviewedChange } from "../protocol/review.ts";
-import { NewPreference, Offer, Side } from "../protocol/sites.ts";
+import { PICTURE_TYPE } from "../protocol/api/pictures.ts";
+import {
+  Comment,
+  Decisions,
+  NewComment,
+  NewDecision,
+  NewReply,
+  Review,
+  ReviewedChange,
+} from "../protocol/api/review.ts";
+import { NewPreference, Offer, Side } from "../protocol/api/sites.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { pictureResponse } from "../sessions/pictures.ts";
 import { offerFolder } from "../sites/addresses.ts";
 import { imageResponse } from "../storage/blobs.ts";

@@ -6,8 +6,8 @@ import { presentSession, sessionNotFound, updateSession } from "../db/sessions.t
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
-import { toGuidanceChange } from "../protocol/guidance.ts";
-import { MessageRange } from "../protocol/messages.ts";
+import { toGuidanceChange } from "../protocol/api/guidance.ts";
+import { MessageRange } from "../protocol/api/messages.ts";
 import {
   CreateSessionRequest,
   DEFAULT_SESSION_TITLE,
@@ -17,8 +17,8 @@ import {
   SessionWithMessages,
   Success,
   UpdateSessionRequest,
-} from "../protocol/sessions.ts";
-import { requireRole } from "../protocol/team.ts";
+} from "../protocol/api/sessions.ts";
+import { requireRole } from "../protocol/api/team.ts";
 import { createSession, deleteSession } from "../sessions/lifecycle.ts";
 import { facetOf } from "../storage/stubs.ts";
 

@@ -1,7 +1,7 @@
 import { ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
-import { BRIDGE_PATH } from "../protocol/preview.ts";
+import { BRIDGE_PATH } from "../protocol/api/preview.ts";
 import { findSite, isCopyLabel } from "../sites/addresses.ts";
 import { serveFile } from "../sites/serve.ts";
 

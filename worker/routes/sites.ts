@@ -3,9 +3,9 @@ import { requireAccess } from "../apps/access.ts";
 import { OTHER_BASE } from "../export/lineage.ts";
 import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
-import { AppError } from "../protocol/errors.ts";
-import { VersionAction } from "../protocol/sessions.ts";
-import { Copy, FileChoices, OwnOffer, Publication, VersionRef } from "../protocol/sites.ts";
+import { VersionAction } from "../protocol/api/sessions.ts";
+import { Copy, FileChoices, OwnOffer, Publication, VersionRef } from "../protocol/api/sites.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { facetOf } from "../storage/stubs.ts";
 
@@ -14,7 +14,7 @@ const forMembers = { ...forEditors, ...needsRole("viewer") };
 const ofPublication = { path: "/api/sessions/{id}/publication", responses: answers(Publication) };
 const ofOffer = { ...forEditors, path: "/api/sessions/{id}/review/offer", responses: answers(OwnOffer) };
 
-const isTrial = (c: AppContext) => c.var.caller.user.userType !== "connected";
+const hasGuestLimits = (c: AppContext) => c.var.caller.user.userType !== "connected";
 const ownOffer = async (c: AppContext) => ({ offer: await facetOf(c.var.session.id, "sites").offer(false) });
 
 /** Like the server's log, a build's output is for editors. */
@@ -34,7 +34,7 @@ siteRoutes.openapi(
   },
   async (c) => {
     const { v } = c.req.valid("param");
-    const publication = await facetOf(c.var.session.id, "sites").publish(v, isTrial(c));
+    const publication = await facetOf(c.var.session.id, "sites").publish(v, hasGuestLimits(c));
     return publication.status === "building" ? c.json(publication, 202) : c.json(publication, 200);
   },
 );
@@ -79,7 +79,7 @@ siteRoutes.openapi(
     responses: answers(Copy),
   },
   async (c) => {
-    const copy = await facetOf(c.var.session.id, "sites").copy(c.req.valid("param").v, isTrial(c));
+    const copy = await facetOf(c.var.session.id, "sites").copy(c.req.valid("param").v, hasGuestLimits(c));
     return c.json(asShownTo(c, copy), 200);
   },
 );
@@ -100,7 +100,7 @@ siteRoutes.openapi(
     const options = await Promise.all(
       c.req.valid("json").versions.map(async ({ session_id, version_id }) => {
         await requireAccess(c.var.actor.id, session_id, "editor");
-        return facetOf(session_id, "sites").option(version_id, isTrial(c));
+        return facetOf(session_id, "sites").option(version_id, hasGuestLimits(c));
       }),
     );
     await facetOf(c.var.session.id, "sites").setOffer(options);

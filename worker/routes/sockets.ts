@@ -4,7 +4,7 @@ import { accessTo, actorOf, previewUrlOf } from "../db/access.ts";
 import { connectSocket } from "../http/connect-socket.ts";
 import { requireCaller, sessionParams, tokenOf } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
-import { decodeInput } from "../protocol/errors.ts";
+import { decodeInput } from "../protocol/common/errors.ts";
 import type { Channel } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { facetOf } from "../storage/stubs.ts";

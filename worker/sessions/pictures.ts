@@ -1,5 +1,5 @@
-import { AppError } from "../protocol/errors.ts";
-import { PICTURE_TYPE, pictureIds } from "../protocol/pictures.ts";
+import { PICTURE_TYPE, pictureIds } from "../protocol/api/pictures.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { imageResponse } from "../storage/blobs.ts";
 import { facetOf } from "../storage/stubs.ts";
 

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { eq, inArray } from "drizzle-orm";
 import { db } from "../db/client.ts";
 import { sites } from "../db/schema.ts";
-import { FileChoices } from "../protocol/sites.ts";
+import { FileChoices } from "../protocol/api/sites.ts";
 
 /** A "site" is served unchanged. A "copy" or "offer" is shown in our frames, and gets the bridge script. */
 export const newSiteLabel = (kind: "site" | "copy" | "offer") => `${kind}-${randomBytes(16).toString("hex")}`;

@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 import * as z from "zod";
 import { previewOrigin } from "../lib/preview-addresses.ts";
-import { AppError } from "../protocol/errors.ts";
-import { MAX_DECISIONS } from "../protocol/review.ts";
-import { BuiltSite, type NewPreference, type Offer, Side, VersionRef } from "../protocol/sites.ts";
+import { MAX_DECISIONS } from "../protocol/api/review.ts";
+import { BuiltSite, type NewPreference, type Offer, Side, VersionRef } from "../protocol/api/sites.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { Stored } from "../storage/stored.ts";
 import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts";

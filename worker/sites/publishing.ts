@@ -4,17 +4,17 @@ import { inBackground } from "../lib/log.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
 import { isLocalInstall } from "../lib/settings.ts";
 import { DAY_MS, isoTime } from "../lib/time.ts";
-import { AppError } from "../protocol/errors.ts";
 import {
   BuildFailure,
   type BuildResult,
   FIRST_PAGE_FAILS,
   FileChoices,
+  GUEST_SITE_LIMITS,
   MAX_SITE_BYTES,
   NEEDS_SERVER,
   type Publication,
-  TRIAL_SITE,
-} from "../protocol/sites.ts";
+} from "../protocol/api/sites.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { closeSites, newSiteLabel, pointSite } from "./addresses.ts";
@@ -29,7 +29,7 @@ const Published = z.object({
 
 const INTERRUPTED = { error: "The build was interrupted. Publish again." };
 
-export const siteLimit = (isTrial: boolean) => (isTrial ? TRIAL_SITE.maxBytes : MAX_SITE_BYTES);
+export const siteLimit = (hasGuestLimits: boolean) => (hasGuestLimits ? GUEST_SITE_LIMITS.maxBytes : MAX_SITE_BYTES);
 
 function failureOf(result: BuildResult, { exclude }: FileChoices): z.infer<typeof BuildFailure> | undefined {
   if (result.status !== "ready") return result.status === "failed" ? BuildFailure.parse(result) : undefined;
@@ -91,12 +91,12 @@ export class Publishing {
     return this.status();
   }
 
-  async publish(versionId: number, isTrial: boolean): Promise<Publication> {
+  async publish(versionId: number, hasGuestLimits: boolean): Promise<Publication> {
     this.deps.history.require(versionId);
     const wanted = {};
     this.wanted = wanted;
     this.failure.set(INTERRUPTED);
-    const work = this.buildAndSwitch(wanted, versionId, isTrial, this.choices.get()).finally(() => {
+    const work = this.buildAndSwitch(wanted, versionId, hasGuestLimits, this.choices.get()).finally(() => {
       if (this.wanted === wanted) this.wanted = undefined;
     });
     inBackground(
@@ -118,16 +118,16 @@ export class Publishing {
     return this.status();
   }
 
-  private async buildAndSwitch(wanted: object, versionId: number, isTrial: boolean, choices: FileChoices) {
+  private async buildAndSwitch(wanted: object, versionId: number, hasGuestLimits: boolean, choices: FileChoices) {
     const { sessionId, builds } = this.deps;
-    const result = await builds.build(versionId, siteLimit(isTrial));
+    const result = await builds.build(versionId, siteLimit(hasGuestLimits));
     await this.switching.add(async () => {
       if (this.wanted !== wanted || !this.deps.exists()) return;
       const failure = failureOf(result, choices);
       if (result.status === "ready" && !failure) {
         const label = this.label.get() ?? newSiteLabel("site");
         const indexId = result.index.id;
-        const expiresAt = isTrial ? Date.now() + TRIAL_SITE.days * DAY_MS : null;
+        const expiresAt = hasGuestLimits ? Date.now() + GUEST_SITE_LIMITS.days * DAY_MS : null;
         this.label.set(label);
         await pointSite({ label, sessionId, indexId, expiresAt, choices });
         this.published.set({ label, versionId, indexId, expiresAt });

@@ -1,7 +1,7 @@
 import { getMimeType } from "hono/utils/mime";
 import { streamOf } from "../lib/streams.ts";
-import { routeRequest, type SiteFile } from "../protocol/site-routing.ts";
-import { type FileChoices, isChosen } from "../protocol/sites.ts";
+import { type FileChoices, isChosen } from "../protocol/api/sites.ts";
+import { routeRequest, type SiteFile } from "../protocol/common/site-routing.ts";
 import { readRange } from "../storage/blobs.ts";
 import { loadIndex } from "./site-index.ts";
 

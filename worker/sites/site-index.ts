@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { text } from "node:stream/consumers";
 import * as z from "zod";
-import type { SiteFile } from "../protocol/site-routing.ts";
-import { SiteIndex } from "../protocol/sites.ts";
+import { SiteIndex } from "../protocol/api/sites.ts";
+import type { SiteFile } from "../protocol/common/site-routing.ts";
 import { missingPart, partKey, readRange } from "../storage/blobs.ts";
 
 const MAX_CACHED = 20;
@@ -22,7 +22,7 @@ async function migrate(folder: string, index: z.infer<typeof Format2>): Promise<
     return text(readRange(folder, index.content, offset, offset + size));
   }
   const isBuilt = index.isSinglePage || index.files.some(({ path }) => /^_(next|astro)\//.test(path));
-  const { referencedFiles } = await import("../protocol/site-references.ts");
+  const { referencedFiles } = await import("../protocol/common/site-references.ts");
   const referenced = isBuilt ? files : await referencedFiles([...files.keys()], read);
   return { ...index, files: index.files.map((file) => ({ ...file, isPublic: referenced.has(file.path) })) };
 }

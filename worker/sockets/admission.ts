@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Actor } from "../protocol/team.ts";
+import { Actor } from "../protocol/api/team.ts";
 
 export const ClientAdmission = z.object({
   channel: z.enum(["chat", "preview"]),

@@ -1,8 +1,8 @@
-import type { AppError } from "../protocol/errors.ts";
-import { type ChatServerFrame, CloseCode, type PreviewServerFrame } from "../protocol/frames.ts";
-import type { Message } from "../protocol/messages.ts";
-import { type SharedStatus, statusFor } from "../protocol/preview.ts";
-import type { Person } from "../protocol/team.ts";
+import { type ChatServerFrame, CloseCode, type PreviewServerFrame } from "../protocol/api/frames.ts";
+import type { Message } from "../protocol/api/messages.ts";
+import { type SharedStatus, statusFor } from "../protocol/api/preview.ts";
+import type { Person } from "../protocol/api/team.ts";
+import type { AppError } from "../protocol/common/errors.ts";
 import { type Channel, ClientAdmission } from "./admission.ts";
 import { closeWithError } from "./upgrade.ts";
 

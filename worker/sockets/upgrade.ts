@@ -1,6 +1,6 @@
 import { toAppError } from "../lib/errors.ts";
-import { AppError, type ErrorCode } from "../protocol/errors.ts";
-import { CloseCode } from "../protocol/frames.ts";
+import { CloseCode } from "../protocol/api/frames.ts";
+import { AppError, type ErrorCode } from "../protocol/common/errors.ts";
 
 const INTERNAL_ERROR = 1011;
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { BlobRef, Checkpoint, StoredData } from "../protocol/checkpoints.ts";
-import { Head } from "../protocol/export.ts";
-import { Guidance, NO_GUIDANCE } from "../protocol/guidance.ts";
-import { CapturedSignIn } from "../protocol/host.ts";
-import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/launch.ts";
-import { ImportSource } from "../protocol/projects.ts";
+import { Head } from "../protocol/api/export.ts";
+import { Guidance, NO_GUIDANCE } from "../protocol/api/guidance.ts";
+import { ImportSource } from "../protocol/api/projects.ts";
+import { CapturedSignIn } from "../protocol/host/calls.ts";
+import { BlobRef, Checkpoint, StoredData } from "../protocol/host/checkpoints.ts";
+import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/host/launch.ts";
 import { Stored } from "./stored.ts";
 import { Sealed } from "./vault.ts";
 

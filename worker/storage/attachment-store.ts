@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { StoredAttachment } from "../protocol/checkpoints.ts";
-import { AppError } from "../protocol/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { StoredAttachment } from "../protocol/host/checkpoints.ts";
 import { jsonColumn, select } from "./stored.ts";
 
 /** This leaves room for drafts in several tabs. Beyond it, the oldest unsent upload is dropped. */

@@ -1,10 +1,10 @@
 import { env } from "cloudflare:workers";
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
-import { inParts } from "../protocol/blob-parts.ts";
-import type { BlobRef } from "../protocol/checkpoints.ts";
-import { AppError } from "../protocol/errors.ts";
-import { BLOB_PART_BYTES } from "../protocol/limits.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { BLOB_PART_BYTES } from "../protocol/common/limits.ts";
+import { inParts } from "../protocol/host/blob-parts.ts";
+import type { BlobRef } from "../protocol/host/checkpoints.ts";
 
 /** The owner is a session's id, a folder under a session, or an app. */
 export type BlobOwner = string | { appId: string };

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { PagePictures } from "../protocol/pictures.ts";
-import { CheckRun } from "../protocol/project-checks.ts";
-import { Verdict } from "../protocol/verdicts.ts";
+import { PagePictures } from "../protocol/api/pictures.ts";
+import { CheckRun } from "../protocol/api/project-checks.ts";
+import { Verdict } from "../protocol/api/verdicts.ts";
 import { jsonColumn } from "./stored.ts";
 
 /** Reads NULL or an undecodable value as absent, so that one bad column cannot break the history or the log. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { AppError } from "../protocol/errors.ts";
-import { Comment, Decision, MAX_DECISIONS, ReviewSettings } from "../protocol/review.ts";
+import { Comment, Decision, MAX_DECISIONS, ReviewSettings } from "../protocol/api/review.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { jsonColumn, Stored, select } from "./stored.ts";
 
 /** `requestIds` are the messages that sent the comment to Codex. */

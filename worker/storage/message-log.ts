@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
-import { Message, type MessageRange } from "../protocol/messages.ts";
-import { Person } from "../protocol/team.ts";
+import { Message, type MessageRange } from "../protocol/api/messages.ts";
+import { Person } from "../protocol/api/team.ts";
 import { CHECK_COLUMNS, CheckColumns } from "./check-columns.ts";
 import { jsonColumn, select } from "./stored.ts";
 

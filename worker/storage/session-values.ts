@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Conversation, type StoredData } from "../protocol/checkpoints.ts";
-import { AppStart } from "../protocol/host-frames.ts";
-import { ImportSource } from "../protocol/projects.ts";
-import { Template } from "../protocol/sessions.ts";
+import { ImportSource } from "../protocol/api/projects.ts";
+import { Template } from "../protocol/api/sessions.ts";
+import { Conversation, type StoredData } from "../protocol/host/checkpoints.ts";
+import { AppStart } from "../protocol/host/frames.ts";
 import { Stored } from "./stored.ts";
 import type { StoredVersion } from "./version-history.ts";
 

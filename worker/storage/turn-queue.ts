@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { Answer } from "../protocol/asks.ts";
-import { AppError } from "../protocol/errors.ts";
-import { MAX_QUEUED_TURNS } from "../protocol/limits.ts";
-import { type PreviewLocation, ProgressStatus } from "../protocol/messages.ts";
-import { Author, Person } from "../protocol/team.ts";
-import { Task } from "../protocol/turns.ts";
+import { Answer } from "../protocol/api/asks.ts";
+import { type PreviewLocation, ProgressStatus } from "../protocol/api/messages.ts";
+import { Author, Person } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { MAX_QUEUED_TURNS } from "../protocol/common/limits.ts";
+import { Task } from "../protocol/host/turns.ts";
 import { MessageExtras } from "./message-log.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
@@ -37,7 +37,7 @@ const Plain = Summary.extend({
 });
 const Turn = Plain.extend({ extras: jsonColumn(MessageExtras), task: jsonColumn(Task).nullable() });
 export type Turn = z.infer<typeof Turn>;
-const Salvaged = Turn.or(Plain.transform((turn): Turn => ({ ...turn, extras: {}, task: null })));
+const LenientTurn = Turn.or(Plain.transform((turn): Turn => ({ ...turn, extras: {}, task: null })));
 
 const BY_ID = `SELECT turns.*, coalesce(content, '') AS text, coalesce(extras, '{}') AS extras,
   created_at AS asked_at FROM turns LEFT JOIN messages ON messages.id = message_id WHERE turns.id = ?`;
@@ -97,13 +97,13 @@ export class TurnQueue {
   }
 
   /** Throws unless the whole turn decodes, because running part of a request would do something else. */
-  whole(id: string): Turn {
+  requireDecoded(id: string): Turn {
     return Turn.parse(this.sql.exec(BY_ID, id).one());
   }
 
   /** Leaves out fields that do not decode, so that any turn can be ended. */
   find(id: string): Turn | undefined {
-    return select(this.sql, Salvaged, BY_ID, id)[0];
+    return select(this.sql, LenientTurn, BY_ID, id)[0];
   }
 
   end(id: string) {

@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
-import { Checkpoint } from "../protocol/checkpoints.ts";
-import { AppError } from "../protocol/errors.ts";
-import { Origin } from "../protocol/export.ts";
-import { MadeBy } from "../protocol/messages.ts";
-import { PagePictures } from "../protocol/pictures.ts";
-import type { ImportSource } from "../protocol/projects.ts";
-import type { Version } from "../protocol/sessions.ts";
-import { Author, Person } from "../protocol/team.ts";
-import type { RevisedCheck, VersionCheck } from "../protocol/verdicts.ts";
-import { ChangeView, Trail } from "../protocol/views.ts";
+import { Origin } from "../protocol/api/export.ts";
+import { MadeBy } from "../protocol/api/messages.ts";
+import { PagePictures } from "../protocol/api/pictures.ts";
+import type { ImportSource } from "../protocol/api/projects.ts";
+import type { Version } from "../protocol/api/sessions.ts";
+import { Author, Person } from "../protocol/api/team.ts";
+import type { RevisedCheck, VersionCheck } from "../protocol/api/verdicts.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { Checkpoint } from "../protocol/host/checkpoints.ts";
+import { ChangeView, Trail } from "../protocol/page/views.ts";
 import { CHECK_COLUMNS, CheckColumns, orAbsent } from "./check-columns.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 

@@ -1,10 +1,10 @@
 import type { SessionApp } from "../apps/session-app.ts";
 import type { HostLink } from "../host/host-link.ts";
-import type { Form, FormAnswer } from "../protocol/asks.ts";
-import { AppError } from "../protocol/errors.ts";
-import type { HostEvent } from "../protocol/host-frames.ts";
-import type { Message } from "../protocol/messages.ts";
-import { type Actor, requireRole } from "../protocol/team.ts";
+import type { Form, FormAnswer } from "../protocol/api/asks.ts";
+import type { Message } from "../protocol/api/messages.ts";
+import { type Actor, requireRole } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { HostEvent } from "../protocol/host/frames.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog, NewMessage } from "../storage/message-log.ts";
 import type { TurnQueue } from "../storage/turn-queue.ts";
@@ -49,7 +49,7 @@ export class Asks {
     // An answer steers the turn and so spends the turn author's plan, which is why only they may answer.
     if (running.author.id !== answer.author?.id)
       throw new AppError("conflict", `Codex asked this of ${running.author.name}, whose request it is working on.`);
-    const { mode, effort } = queue.whole(running.id).extras;
+    const { mode, effort } = queue.requireDecoded(running.id).extras;
     // A late answer becomes a request, which must not change the app if the turn or the answer was in Ask mode.
     return this.record(askId, { ...answer, role: "user", mode: answer.mode === "ask" ? "ask" : mode, effort }, true);
   }

@@ -1,7 +1,7 @@
-import { fixRequest } from "../protocol/fix-request.ts";
-import type { MessageAction } from "../protocol/messages.ts";
-import { standingOf, verdictText } from "../protocol/verdict-text.ts";
-import type { Verdict } from "../protocol/verdicts.ts";
+import type { MessageAction } from "../protocol/api/messages.ts";
+import type { Verdict } from "../protocol/api/verdicts.ts";
+import { fixRequest } from "../protocol/common/fix-request.ts";
+import { displayStatus, verdictText } from "../protocol/common/verdict-text.ts";
 
 /** This keeps the "Fix it" request well within a message's limit. */
 const MAX_QUOTED_CHARS = 2_000;
@@ -25,7 +25,7 @@ function waysOut(versionId: number, { note = "The app failed the check.", pages 
 
 /** Returns what the chat says once a version has been checked again. */
 export function describeCheck(versionId: number, verdict: Verdict) {
-  const standing = standingOf(verdict);
+  const standing = displayStatus(verdict);
   const isBroken = standing === "broken";
   const content = `Version ${versionId} ${ENDINGS[standing]} ${verdictText(verdict).detail}`.trim();
   return { content, isBroken, actions: isBroken ? waysOut(versionId, verdict) : undefined };

@@ -1,9 +1,9 @@
 import { settings } from "../lib/settings.ts";
-import { CHATGPT_USAGE_URL } from "../protocol/codex-auth.ts";
-import { DISK_FULL } from "../protocol/host.ts";
-import type { MessageAction, Mode } from "../protocol/messages.ts";
-import type { Payer } from "../protocol/model-access.ts";
-import type { FailureReason, Miss, TurnOutcome } from "../protocol/turns.ts";
+import { CHATGPT_USAGE_URL } from "../protocol/api/codex-auth.ts";
+import type { MessageAction, Mode } from "../protocol/api/messages.ts";
+import { DISK_FULL } from "../protocol/host/calls.ts";
+import type { Payer } from "../protocol/host/model-access.ts";
+import type { FailureReason, FallbackReason, TurnOutcome } from "../protocol/host/turns.ts";
 
 type Failure = Extract<TurnOutcome, { kind: "failed" }>;
 
@@ -112,7 +112,7 @@ const WORDING_BY_PAYER: Record<Payer, Partial<Record<FailureReason, Wording>>> =
   },
 };
 
-function describeMiss(miss: Miss): string {
+function describeFallback(miss: FallbackReason): string {
   switch (miss.type) {
     case "text_not_found":
       return `The text “${miss.text}” was not found in the app, so nothing was changed.`;
@@ -132,7 +132,7 @@ export function describeFailure({ reason, payer, miss, detail }: Failure, turnId
   // A direct edit is not suggested in Ask mode, which changes nothing.
   const hint = mode === "ask" ? ASK_NEEDS_CODEX : WITHOUT_A_MODEL;
   const explanation = lacksModel ? `${text} ${hint}` : text;
-  const content = [kept && miss && describeMiss(miss), explanation, detail && `Details: ${detail}`]
+  const content = [kept && miss && describeFallback(miss), explanation, detail && `Details: ${detail}`]
     .filter(Boolean)
     .join("\n\n");
   return { content, actions: [...offers, retry], kept };

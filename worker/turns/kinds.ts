@@ -5,9 +5,9 @@ import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
 import { inBackground } from "../lib/log.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
-import type { BlobRef } from "../protocol/checkpoints.ts";
-import type { Message } from "../protocol/messages.ts";
-import type { ImportTask, TurnAssignment, TurnOutcome } from "../protocol/turns.ts";
+import type { Message } from "../protocol/api/messages.ts";
+import type { BlobRef } from "../protocol/host/checkpoints.ts";
+import type { ImportTask, TurnAssignment, TurnOutcome } from "../protocol/host/turns.ts";
 import type { Turn } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { describeFailure } from "./failures.ts";
@@ -28,7 +28,7 @@ export type TurnKind = {
   target?: { versionId: number; title: string };
   scenario?: string;
   /** This is set if the user could not do the same by pointing at the page. */
-  isBeyondPointing?: true;
+  hidesPickerHint?: true;
 };
 
 type Deps = {
@@ -77,7 +77,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
       };
     case "update":
       return {
-        isBeyondPointing: true,
+        hidesPickerHint: true,
         request: () => ({ upstream: updates.upstream() }),
         ended(outcome, reply) {
           if (outcome.kind === "changed" && outcome.upstream) app.updatedTo(outcome.upstream);
@@ -87,18 +87,18 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
       };
     case "describe":
       return {
-        isBeyondPointing: true,
+        hidesPickerHint: true,
         ended: (outcome) => outcome.kind === "described" && deps.drafts.keepProse(task.net.head, outcome.draft),
       };
     case "adopt":
       // The bundle is kept after a failure, because a retry needs it.
       return {
-        isBeyondPointing: true,
+        hidesPickerHint: true,
         refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
         ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && deps.discard(task.checkpoint.bundle),
       };
     case "set_up":
-      return { isBeyondPointing: true };
+      return { hidesPickerHint: true };
     case "scenario":
       return { scenario: task.name };
     case "edit_text":

@@ -1,7 +1,7 @@
-import { SCENARIOS } from "../protocol/demos.ts";
-import type { ElementEdit } from "../protocol/elements.ts";
-import type { MessageAction, TurnResult } from "../protocol/messages.ts";
-import type { Question, TurnOutcome } from "../protocol/turns.ts";
+import { SCENARIOS } from "../protocol/api/demos.ts";
+import type { ElementEdit } from "../protocol/api/elements.ts";
+import type { MessageAction, TurnResult } from "../protocol/api/messages.ts";
+import type { Question, TurnOutcome } from "../protocol/host/turns.ts";
 import type { NewMessage } from "../storage/message-log.ts";
 import type { Turn } from "../storage/turn-queue.ts";
 import { describeCheck } from "./check-reply.ts";
@@ -212,8 +212,7 @@ function describeOutcome(
     case "failed": {
       const { content, actions, kept } = describeFailure(outcome, turn.id, turn.extras.mode);
       if (!kept) return { role: "system", content, actions, result: { ...answers, kind: "failed" } };
-      const canPick =
-        turn.extras.mode !== "ask" && !kind.isBeyondPointing && outcome.miss?.type !== "not_safe_in_place";
+      const canPick = turn.extras.mode !== "ask" && !kind.hidesPickerHint && outcome.miss?.type !== "not_safe_in_place";
       const offered = [
         ...actions,
         ...(canPick ? [PICK] : []),

@@ -1,9 +1,9 @@
 import { releaseTurn } from "../db/model-turns.ts";
 import { nameIfUnnamed, updateSession } from "../db/sessions.ts";
 import { inBackground } from "../lib/log.ts";
-import type { BlobRef, Conversation } from "../protocol/checkpoints.ts";
-import type { Usage } from "../protocol/messages.ts";
-import type { TurnOutcome } from "../protocol/turns.ts";
+import type { Usage } from "../protocol/api/messages.ts";
+import type { BlobRef, Conversation } from "../protocol/host/checkpoints.ts";
+import type { TurnOutcome } from "../protocol/host/turns.ts";
 import { type Clients, frameOf, isOk } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { CodexMemory } from "../storage/session-values.ts";
@@ -11,8 +11,8 @@ import type { Stored, Transact } from "../storage/stored.ts";
 import { accountObject } from "../storage/stubs.ts";
 import type { Turn, TurnQueue } from "../storage/turn-queue.ts";
 import { STARTING_POINT, type VersionHistory } from "../storage/version-history.ts";
+import type { CheckUpdates } from "./check-updates.ts";
 import type { TurnKind } from "./kinds.ts";
-import type { LaterChecks } from "./later-checks.ts";
 import { replyTo } from "./replies.ts";
 
 export type TurnEnd = {
@@ -28,7 +28,7 @@ type Deps = {
   log: MessageLog;
   queue: TurnQueue;
   history: VersionHistory;
-  checks: Pick<LaterChecks, "replace" | "abandonRuns">;
+  checks: Pick<CheckUpdates, "replace" | "abandonRuns">;
   memory: Stored<CodexMemory>;
   clients: Pick<Clients, "toChat">;
   transact: Transact;

@@ -1,4 +1,4 @@
-import type { TurnAssignment } from "../protocol/turns.ts";
+import type { TurnAssignment } from "../protocol/host/turns.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
 import type { CodexMemory } from "../storage/session-values.ts";
 import type { Stored } from "../storage/stored.ts";

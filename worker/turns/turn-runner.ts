@@ -2,11 +2,11 @@ import type { HostLink } from "../host/host-link.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import { logError, logInfo } from "../lib/log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
-import { AppError } from "../protocol/errors.ts";
-import type { HostEvent } from "../protocol/host-frames.ts";
-import { MAX_TURN_MS } from "../protocol/limits.ts";
-import type { TurnState } from "../protocol/messages.ts";
-import type { TurnAssignment, TurnOutcome } from "../protocol/turns.ts";
+import type { TurnState } from "../protocol/api/messages.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import { MAX_TURN_MS } from "../protocol/common/limits.ts";
+import type { HostEvent } from "../protocol/host/frames.ts";
+import type { TurnAssignment, TurnOutcome } from "../protocol/host/turns.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { Turn, TurnQueue } from "../storage/turn-queue.ts";
 import type { TurnEnd } from "./turn-end.ts";
@@ -198,7 +198,7 @@ export class TurnRunner {
       queue.updateRun(running.id, { runs: running.runs + 1, deadline: Date.now() + MAX_TURN_MS + MINUTE_MS });
     }
     this.guardHostExchange(() => {
-      link.send({ type: "run_turn", turn: requestFor(queue.whole(running.id)) });
+      link.send({ type: "run_turn", turn: requestFor(queue.requireDecoded(running.id)) });
       for (const answer of running.answers) link.send({ type: "answer", ...answer });
       if (running.stopRequested) link.send({ type: "stop_turn", turnId: running.id });
     });

@@ -1,5 +1,5 @@
-import { SCENARIOS } from "../protocol/demos.ts";
-import type { Intent, Message } from "../protocol/messages.ts";
+import { SCENARIOS } from "../protocol/api/demos.ts";
+import type { Intent, Message } from "../protocol/api/messages.ts";
 
 const plain = (text: string) =>
   text

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type { Logger } from "pino";
-import type { StoredData } from "../../../worker/protocol/checkpoints.ts";
-import { AppError } from "../../../worker/protocol/errors.ts";
-import type { HostEvent } from "../../../worker/protocol/host-frames.ts";
+import { AppError } from "../../../worker/protocol/common/errors.ts";
+import type { StoredData } from "../../../worker/protocol/host/checkpoints.ts";
+import type { HostEvent } from "../../../worker/protocol/host/frames.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { History } from "../../source/history.ts";
 import type { RunningCopy } from "../running-copy.ts";
 
-type Needs = {
+type Deps = {
   copy: RunningCopy;
   history: Pick<History, "head">;
   blobs: BlobStore;
@@ -28,13 +28,13 @@ class TooLarge extends Error {}
 
 /** Keeps a copy of the app's data in R2, so that it outlasts the host. */
 export class DataStore {
-  private readonly needs: Needs;
+  private readonly deps: Deps;
   private stored: StoredData | undefined;
   /** This is true if the stored data could not be read. The local data must then not replace it. */
   private isUnread = false;
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   remember(data: StoredData | undefined) {
@@ -44,7 +44,7 @@ export class DataStore {
 
   /** Restores data that another host stored. The app must be stopped, and must be given its version afterwards. */
   async restore() {
-    const { copy, blobs, downloads, emit, log } = this.needs;
+    const { copy, blobs, downloads, emit, log } = this.deps;
     const data = this.stored;
     // If the local data descends from the stored copy, it is newer and stays.
     if (!data || (await readFile(this.seenFile, "utf8").catch(() => "")).includes(data.file.id)) return;
@@ -66,7 +66,7 @@ export class DataStore {
 
   /** Uploads the data, and stops the app for that only if the data has changed. */
   async store() {
-    const { copy, whileStopped, emit, log } = this.needs;
+    const { copy, whileStopped, emit, log } = this.deps;
     if (!copy.isOpen || this.isUnread) return;
     try {
       if (await this.hasChanged()) await whileStopped(() => this.upload());
@@ -78,7 +78,7 @@ export class DataStore {
 
   /** Uploads a copy of the current data, which the caller then owns. Returns undefined if there is no data. */
   async copy(): Promise<StoredData | undefined> {
-    const { copy, whileStopped } = this.needs;
+    const { copy, whileStopped } = this.deps;
     const { paths, deleted } = await copy.listData();
     if (paths.length + deleted.length === 0) return undefined;
     let data: StoredData | undefined;
@@ -91,7 +91,7 @@ export class DataStore {
   }
 
   private async hasChanged(): Promise<boolean> {
-    const { copy } = this.needs;
+    const { copy } = this.deps;
     const { stored } = this;
     const { paths, deleted } = await copy.listData();
     if (!stored && paths.length + deleted.length === 0) return false;
@@ -110,11 +110,11 @@ export class DataStore {
     const data = await this.pack();
     await this.markAsSeen(data);
     this.stored = data;
-    this.needs.emit({ type: "data_stored", data });
+    this.deps.emit({ type: "data_stored", data });
   }
 
   private async pack(): Promise<StoredData> {
-    const { copy, history, blobs } = this.needs;
+    const { copy, history, blobs } = this.deps;
     const { paths, deleted } = await copy.listData();
     const hash = createHash("sha256").update(deleted.join("\0"));
     async function* hashed(chunks: AsyncIterable<Uint8Array>) {
@@ -129,7 +129,7 @@ export class DataStore {
   }
 
   private async *packed(paths: string[]): AsyncGenerator<Uint8Array> {
-    const { copy, maxBytes } = this.needs;
+    const { copy, maxBytes } = this.deps;
     const abandoned = new AbortController();
     const packing = copy.archive.pack(paths, abandoned.signal);
     const ended = packing.catch(() => {});
@@ -149,7 +149,7 @@ export class DataStore {
 
   /** This file lists every stored copy of the local data, since the Worker may not have heard of the last one. */
   private get seenFile() {
-    return join(this.needs.copy.stateFolder, "stored-as");
+    return join(this.deps.copy.stateFolder, "stored-as");
   }
 
   private markAsSeen({ file }: StoredData) {

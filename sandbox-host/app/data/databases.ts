@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { DatabaseProgress } from "../../../worker/protocol/checkpoints.ts";
+import { DatabaseProgress } from "../../../worker/protocol/host/checkpoints.ts";
 import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
 import { writeAtomically } from "../../sandbox/write-atomically.ts";
 import type { Files } from "../../source/files.ts";

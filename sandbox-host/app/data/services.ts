@@ -1,6 +1,6 @@
 import { existsSync, globSync } from "node:fs";
 import { dirname } from "node:path";
-import { SERVICE_TITLES, type ServiceName } from "../../../worker/protocol/recipe.ts";
+import { SERVICE_TITLES, type ServiceName } from "../../../worker/protocol/api/recipe.ts";
 import { quote } from "../../sandbox/sandbox.ts";
 import type { ProjectTree } from "../project-tree.ts";
 import { OWN_DATABASE, SERVICE_PORTS } from "../recipe/addresses.ts";

@@ -15,7 +15,7 @@ export const INSTALL_INPUTS = ["package.json", "pnpm-workspace.yaml", ...LOCK_FI
 export const affectsInstall = (path: string) =>
   INSTALL_INPUTS.includes(path.split("/").at(-1) ?? "") || path.endsWith(".patch");
 
-type Needs = {
+type Deps = {
   commands: ProjectCommands;
   files: Files;
   plan: Plan;
@@ -29,24 +29,24 @@ type Needs = {
 
 /** Gives a running copy its packages: those that it has, those of its app's other sessions, or a new install. */
 export class Installer {
-  private readonly needs: Needs;
+  private readonly deps: Deps;
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   async provide() {
-    const { commands, files, copy, installing } = this.needs;
+    const { commands, files, copy, installing } = this.deps;
     const { packages } = copy;
-    if (this.installs.length === 0 || commands.scene.usesSharedModules) return packages.release();
+    if (this.installs.length === 0 || commands.context.usesSharedModules) return packages.release();
     const [key, had, shared] = await Promise.all([this.keyOf(files), packages.stamp(), this.shared()]);
     if (had.key === key && !had.isBorrowed) return packages.release();
 
     const found = await shared?.find(key);
     if (found && had.key === key && packages.resume(found)) return;
-    if (found && commands.scene.host.packages.canLayer) return this.take(found, key);
+    if (found && commands.context.host.packages.canLayer) return this.take(found, key);
     await installing(async (signal) => {
-      const baseKey = shared && (await this.keyOf((await this.needs.base()).files));
+      const baseKey = shared && (await this.keyOf((await this.deps.base()).files));
       const isBases = !found && baseKey === key;
       const made = isBases ? await shared?.make(key, (own) => this.install(own, signal), signal) : found;
       if (made) return this.take(made, key);
@@ -59,19 +59,19 @@ export class Installer {
       await copy.lend(inputs, () => this.install(commands, signal));
       await packages.markAsOwn(key);
     });
-    commands.scene.host.packages.tidy().catch((err) => log.error({ err }, "Could not remove unused packages"));
+    commands.context.host.packages.tidy().catch((err) => log.error({ err }, "Could not remove unused packages"));
   }
 
   private get installs(): Install[] {
-    const { manager, commands, installFolder: folder, furtherInstalls } = this.needs.plan;
+    const { manager, commands, installFolder: folder, furtherInstalls } = this.deps.plan;
     // The page's install comes last, since only one release of pnpm or Yarn is available at a time.
     return [...furtherInstalls, ...(commands.install === null ? [] : [{ folder, manager, command: commands.install }])];
   }
 
   /** Sharing needs a sandbox. Without one, each session has a different path, which installs write into their files. */
   private async shared(): Promise<SharedInstalls | undefined> {
-    const { commands, files, making: folder, base } = this.needs;
-    const { host, settings } = commands.scene;
+    const { commands, files, making: folder, base } = this.deps;
+    const { host, settings } = commands.context;
     if (!settings.app_id || !host.isolation.isolated) return undefined;
     // A project with committed node_modules files cannot share, since the overlay would hide them.
     if ((await files.paths()).some((path) => /(^|\/)node_modules\//.test(path))) return undefined;
@@ -79,9 +79,9 @@ export class Installer {
   }
 
   private async take(installed: Installed, key: string) {
-    const { commands, files, copy } = this.needs;
+    const { commands, files, copy } = this.deps;
     try {
-      if (commands.scene.host.packages.canLayer) return await copy.packages.borrow(installed, key, files);
+      if (commands.context.host.packages.canLayer) return await copy.packages.borrow(installed, key, files);
       await copy.packages.copyFrom(installed);
       await copy.packages.markAsOwn(key);
     } finally {
@@ -91,15 +91,15 @@ export class Installer {
 
   private async install(commands: ProjectCommands, signal: AbortSignal) {
     for (const { folder, manager, command } of this.installs) {
-      const retries = command === commands.scene.settings.install_command ? [] : manager.retries;
-      await new ManagerRun(commands, this.needs.files, manager, folder).run({ command, retries }, signal);
+      const retries = command === commands.context.settings.install_command ? [] : manager.retries;
+      await new ManagerRun(commands, this.deps.files, manager, folder).run({ command, retries }, signal);
     }
   }
 
   private async keyOf(files: Files): Promise<string> {
-    const { installFolder, commands, furtherInstalls } = this.needs.plan;
+    const { installFolder, commands, furtherInstalls } = this.deps.plan;
     const inputs = await files.versionsOf([...INSTALL_INPUTS, "*.patch"]);
-    const { registry_url } = this.needs.commands.scene.settings;
+    const { registry_url } = this.deps.commands.context.settings;
     const facts = [inputs, installFolder, commands.install, registry_url, process.version];
     return createHash("sha256")
       .update(JSON.stringify([...facts, ...furtherInstalls.map(({ folder }) => folder)]))

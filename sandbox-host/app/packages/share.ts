@@ -23,37 +23,38 @@ const SORT_OUT = `mkdir layers empty; cd workspace
 /** The base is the commit that a session's changes build on. It holds no session's edits. */
 export type Base = { commit: string; files: Files; writeTo(folder: Mount): Promise<unknown> };
 
-type Needs = { store: PackageStore; appId: string; commands: ProjectCommands; folder: string; base(): Promise<Base> };
+type Deps = { store: PackageStore; appId: string; commands: ProjectCommands; folder: string; base(): Promise<Base> };
 
 /** Finds an app's install in the store, or creates it there. */
 export class SharedInstalls {
-  private readonly needs: Needs;
+  private readonly deps: Deps;
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   /** An install whose scripts built some of the project's own files is valid only for its commit. */
   async find(key: string): Promise<Installed | undefined> {
-    const { store, appId, base } = this.needs;
+    const { store, appId, base } = this.deps;
     return store.hold(appId, key) ?? store.hold(appId, `${key}-${(await base()).commit}`);
   }
 
   /** Installs in a fresh copy of the base, which holds nothing that a session has written. */
   make(key: string, install: (commands: ProjectCommands) => Promise<void>, signal: AbortSignal) {
-    const { store, appId, commands, folder } = this.needs;
+    const { store, appId, commands, folder } = this.deps;
     return store.inTurn(appId, key, signal, async () => {
       const made = await this.find(key);
       if (made) return made;
-      const { commit, files, writeTo } = await this.needs.base();
-      const { folders, host } = commands.scene;
-      const [workspace, cache] = [within(folder, folders.workspace), within(folder, folders.cache)];
+      const { commit, files, writeTo } = await this.deps.base();
+      const { folders, host } = commands.context;
+      const workspace = within(folder, folders.workspace);
+      const cache = within(folder, folders.cache);
       try {
         await rm(folder, { recursive: true, force: true });
         for (const { host } of [workspace, cache]) await mkdir(host, { recursive: true });
         await writeTo(workspace);
         await install(
-          new ProjectCommands({ ...commands.scene, folders: { ...folders, workspace, cache }, overlays: () => [] }),
+          new ProjectCommands({ ...commands.context, folders: { ...folders, workspace, cache }, overlays: () => [] }),
         );
         const job = { command: shell(SORT_OUT), cwd: { host: folder, inside: "/making", writable: true } };
         const { stdout } = await runJob(host.isolation, job, { input: (await files.paths()).join("\0"), signal });

@@ -7,7 +7,7 @@ import type { Files } from "../../source/files.ts";
 import { type Installed, type PackageStore, warmStartOf } from "./store.ts";
 
 /** By the first poll, Node has written its compile cache. A large app bundles its packages for half a minute. */
-const LOOK_EVERY_MS = 4_000;
+const POLL_MS = 4_000;
 const MAX_LOOKS = 15;
 
 // Only plain files are packed, so unpacking makes no link. If Vite rebundles meanwhile, there is no result.
@@ -47,9 +47,10 @@ export class WarmStart {
   /** Saves the caches only from a copy that has run nothing but the base, so no session's work reaches another. */
   async leave(installed: Installed, { store, files, baseFiles, isFresh, signal }: Start) {
     const [{ host: layers }] = this.place.mounts;
-    const [part, made] = [join(layers, "warm.part"), join(layers, "warm.tar")];
+    const part = join(layers, "warm.part");
+    const made = join(layers, "warm.tar");
     for (let looks = 0; looks < MAX_LOOKS && isFresh(); looks++) {
-      await setTimeout(LOOK_EVERY_MS, undefined, { signal });
+      await setTimeout(POLL_MS, undefined, { signal });
       const tree = await files.treeId();
       if (existsSync(warmStartOf(installed, tree)) || tree !== (await (await baseFiles()).treeId())) return;
       try {

@@ -1,4 +1,4 @@
-import type { ServiceName } from "../../../worker/protocol/recipe.ts";
+import type { ServiceName } from "../../../worker/protocol/api/recipe.ts";
 import type { Variables } from "./env-files.ts";
 
 export const SERVICE_PORTS: Record<ServiceName, number> = { postgres: 5432, redis: 6379 };

@@ -1,5 +1,5 @@
-import type { OpenProjectSettings } from "../../../worker/protocol/launch.ts";
-import { type Recipe, ServiceName } from "../../../worker/protocol/recipe.ts";
+import { type Recipe, ServiceName } from "../../../worker/protocol/api/recipe.ts";
+import type { OpenProjectSettings } from "../../../worker/protocol/host/launch.ts";
 import type { App } from "../detect.ts";
 import { dependenciesOf } from "../manifest.ts";
 import { installFolder } from "../package-managers.ts";

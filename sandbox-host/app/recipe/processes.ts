@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { PLAIN_NODE } from "../../../worker/protocol/frameworks.ts";
-import { MAX_PROCESSES, type Process } from "../../../worker/protocol/recipe.ts";
+import { MAX_PROCESSES, type Process } from "../../../worker/protocol/api/recipe.ts";
+import { PLAIN_NODE } from "../../../worker/protocol/common/frameworks.ts";
 import { type App, appAt, findApps } from "../detect.ts";
 import { inFolder, type ProjectTree } from "../project-tree.ts";
 import { detectedBuildCommand, detectedStartCommand, forPreview } from "../start-command.ts";

@@ -1,4 +1,4 @@
-import { MAX_SETUP_STEPS, SetupStep } from "../../../worker/protocol/recipe.ts";
+import { MAX_SETUP_STEPS, SetupStep } from "../../../worker/protocol/api/recipe.ts";
 import { dependenciesOf } from "../manifest.ts";
 import type { ProjectTree } from "../project-tree.ts";
 import { forPreview } from "../start-command.ts";
@@ -17,13 +17,15 @@ export const isMigration = (path: string) => MIGRATION_FILE.test(path);
 
 function stepsIn(tree: ProjectTree, folder: string): Steps {
   const manifest = tree.manifests.get(folder);
-  const [packages, scripts] = [dependenciesOf(manifest), manifest?.scripts ?? {}];
+  const packages = dependenciesOf(manifest);
+  const scripts = manifest?.scripts ?? {};
   const has = (pattern: RegExp) => tree.within(folder).some((path) => pattern.test(path));
   const script = (names: string[]) => {
     const text = names.map((name) => scripts[name]).find((each) => each && !NOT_FOR_HERE.test(each));
     return text && forPreview(text);
   };
-  const [migrate, seed] = [script(MIGRATE_SCRIPTS), script(SEED_SCRIPTS)];
+  const migrate = script(MIGRATE_SCRIPTS);
+  const seed = script(SEED_SCRIPTS);
 
   if (("prisma" in packages || "@prisma/client" in packages) && has(/^(src\/)?prisma\/.*\.prisma$/)) {
     return {

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
-import type { LaunchSettings } from "../../../worker/protocol/launch.ts";
-import type { ServiceName } from "../../../worker/protocol/recipe.ts";
+import type { ServiceName } from "../../../worker/protocol/api/recipe.ts";
+import type { LaunchSettings } from "../../../worker/protocol/host/launch.ts";
 import type { ProjectTree } from "../project-tree.ts";
 import { addressesOf } from "./addresses.ts";
 import { envFilesOf, type Variables } from "./env-files.ts";

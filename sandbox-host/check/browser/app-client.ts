@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { get, IncomingMessage } from "node:http";
 import * as z from "zod";
-import type { PageStorage } from "../../../worker/protocol/views.ts";
+import type { PageStorage } from "../../../worker/protocol/page/views.ts";
 import type { CheckHeader, CheckQuestion } from "../../sandbox/inside/protocol.ts";
 import type { AppTarget, Patience } from "./report.ts";
 

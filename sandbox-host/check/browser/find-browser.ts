@@ -10,10 +10,10 @@ const MAC_APPS = ["Google Chrome", "Chromium"].map((app) => `/Applications/${app
 
 const PATIENCE_MS = 10_000;
 
-type Trial = { isolation: Isolation; emptyFolder: string };
+type ToolSandbox = { isolation: Isolation; emptyFolder: string };
 
 /** A Snap starts outside a sandbox only. Inside, its link leads to the `snap` program, which tells its own version. */
-async function runs(path: string, trial: Trial | undefined): Promise<boolean> {
+async function runs(path: string, trial: ToolSandbox | undefined): Promise<boolean> {
   if (!existsSync(path)) return false;
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const asked = trial
@@ -26,7 +26,7 @@ async function runs(path: string, trial: Trial | undefined): Promise<boolean> {
 }
 
 /** The path of a Chrome or Chromium that starts, in `trial`'s sandbox if given: CHROME_PATH, the system's, or Playwright's. */
-export async function findBrowser(trial?: Trial): Promise<string | undefined> {
+export async function findBrowser(trial?: ToolSandbox): Promise<string | undefined> {
   const { CHROME_PATH, PATH = "" } = process.env;
   const onPath = NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name)));
   for (const path of CHROME_PATH ? [CHROME_PATH] : [...onPath, ...MAC_APPS]) {

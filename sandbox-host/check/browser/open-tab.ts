@@ -1,6 +1,6 @@
 import type { BrowserContext, Page } from "playwright-core";
-import { pageStorage } from "../../../worker/protocol/page-storage.mjs";
-import type { PageStorage } from "../../../worker/protocol/views.ts";
+import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
+import type { PageStorage } from "../../../worker/protocol/page/views.ts";
 import { withTimeout } from "../../sandbox/waiting.ts";
 import type { Visit } from "./app-client.ts";
 import type { SandboxedBrowser } from "./sandboxed-browser.ts";

@@ -92,7 +92,8 @@ export class PageActivity {
     });
     page.on("console", (message) => {
       const text = message.type() === "error" ? message.text().slice(0, 2 * MAX_ERROR_CHARS) : "";
-      const [caught, logged] = [caughtError(text), /\b\w*Error: .*\n\s+at [\s\S]*/.exec(text)?.[0]];
+      const caught = caughtError(text);
+      const logged = /\b\w*Error: .*\n\s+at [\s\S]*/.exec(text)?.[0];
       if (caught) this.threw(caught);
       else if (logged && this.load.logged.length < MAX_KEPT) this.load.logged.push(logged);
     });

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { pageStorage } from "../../../worker/protocol/page-storage.mjs";
-import { PageStorage, Target } from "../../../worker/protocol/views.ts";
+import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
+import { PageStorage, Target } from "../../../worker/protocol/page/views.ts";
 import { describeElement, shownTexts } from "../../sandbox/inside/browser-controls.mjs";
 import type { Visitor } from "../views.ts";
 import type { Tab } from "./tab.ts";

@@ -5,7 +5,7 @@ import { Server } from "node:net";
 import { join } from "node:path";
 import type { Browser, CDPSession, Page } from "playwright-core";
 import * as z from "zod";
-import { pageTargets } from "../../../worker/protocol/page-targets.mjs";
+import { pageTargets } from "../../../worker/protocol/page/page-targets.mjs";
 import { watchControls } from "../../sandbox/inside/browser-controls.mjs";
 import { trackQueuedWork } from "../../sandbox/inside/browser-page.mjs";
 import { watchForPictures } from "../../sandbox/inside/browser-picture.mjs";

@@ -1,6 +1,6 @@
 import type { CDPSession, Page } from "playwright-core";
 import * as z from "zod";
-import { Step } from "../../../worker/protocol/views.ts";
+import { Step } from "../../../worker/protocol/page/views.ts";
 import { listControls, prepareAction, readTraces } from "../../sandbox/inside/browser-controls.mjs";
 import { scrollThroughPage } from "../../sandbox/inside/browser-picture.mjs";
 import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
-import { Region } from "../../../worker/protocol/pictures.ts";
+import { Region } from "../../../worker/protocol/api/pictures.ts";
 import { animatedAreas, prepareForPicture } from "../../sandbox/inside/browser-picture.mjs";
 import { withTimeout } from "../../sandbox/waiting.ts";
 

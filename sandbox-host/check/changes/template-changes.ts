@@ -48,13 +48,24 @@ function scriptPart(path: string, before: string, after: string): ReturnType<typ
 }
 
 export const logicPoint = (file: string, span: Pick<Point, "start" | "end">, clues: string[] = []): Point => ({
-  ...{ start: span.start, end: span.end, edited: span, id: 0, file, clues },
-  ...{ scope: "function", isRisky: true, throws: false, handlesError: false, needsWrite: false, owners: [] },
+  start: span.start,
+  end: span.end,
+  edited: span,
+  id: 0,
+  file,
+  clues,
+  scope: "function",
+  isRisky: true,
+  throws: false,
+  handlesError: false,
+  needsWrite: false,
+  owners: [],
 });
 
 /** Markup shows that it works by being seen. The code within it must run, like any other. */
 export function templateChanges(path: string, before: string, after: string) {
-  const [old, now] = [split(before, path), split(after, path)];
+  const old = split(before, path);
+  const now = split(after, path);
   const script = scriptPart(path, old.script, now.script);
   const tokens = tokensOf(now.markup, path);
   const edits = editsBetween(tokensOf(old.markup, path), tokens);

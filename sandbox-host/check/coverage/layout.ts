@@ -85,7 +85,8 @@ function unmappedPairs(source: string, { text, path }: ChangedFile): Pair[] {
     /\.[cm]?ts$/.test(path) &&
     own.length <= text.length &&
     own.split("").every((character, at) => character === text[at] || /[\s;)]/.test(character));
-  const [inFile, inScript] = [isStripped ? 0 : text.indexOf(own), source.indexOf(text)];
+  const inFile = isStripped ? 0 : text.indexOf(own);
+  const inScript = source.indexOf(text);
   if (own.trim() === "" || (inFile < 0 && inScript < 0)) return [];
   const shift = inScript >= 0 ? -inScript : inFile;
   const starts = lineStarts(source);

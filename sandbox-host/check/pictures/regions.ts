@@ -1,5 +1,5 @@
 import pixelmatch from "pixelmatch";
-import type { Region } from "../../../worker/protocol/pictures.ts";
+import type { Region } from "../../../worker/protocol/api/pictures.ts";
 
 /** Changes that touch through cells of this size are one region. */
 const CELL = 16;
@@ -13,7 +13,8 @@ export type Pixels = { data: Uint8Array; width: number; height: number; pageHeig
 function changedCells(before: Pixels, after: Pixels, shift: number): Set<number> {
   const { width, height } = after;
   const columns = Math.ceil(width / CELL);
-  const [top, bottom] = [Math.max(0, shift), Math.min(height, before.height + shift)];
+  const top = Math.max(0, shift);
+  const bottom = Math.min(height, before.height + shift);
   const rows = ({ data }: Pixels, from: number) => data.subarray(4 * width * from, 4 * width * (from + bottom - top));
   const marks = new Uint32Array(width * height).fill(1);
   if (bottom > top) {
@@ -43,7 +44,8 @@ const grown = ({ x, y, width, height }: Region, by: number) => ({
 });
 
 function around(regions: Region[]): Region {
-  const [x, y] = [Math.min(...regions.map(({ x }) => x)), Math.min(...regions.map(({ y }) => y))];
+  const x = Math.min(...regions.map(({ x }) => x));
+  const y = Math.min(...regions.map(({ y }) => y));
   const right = Math.max(...regions.map(({ x, width }) => x + width));
   const bottom = Math.max(...regions.map(({ y, height }) => y + height));
   return { x, y, width: right - x, height: bottom - y };

@@ -1,4 +1,4 @@
-import type { PagePictures, Region } from "../../../worker/protocol/pictures.ts";
+import type { PagePictures, Region } from "../../../worker/protocol/api/pictures.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import { MAX_SHOT_HEIGHT, SCREEN_HEIGHT, type Shot } from "../browser/take-shot.ts";

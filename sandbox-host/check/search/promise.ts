@@ -1,4 +1,4 @@
-import { parseMark } from "../../../worker/protocol/elements.ts";
+import { parseMark } from "../../../worker/protocol/api/elements.ts";
 
 import type { Control } from "../browser/tab.ts";
 import type { Point } from "../changes/changed-file.ts";

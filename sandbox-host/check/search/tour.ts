@@ -1,4 +1,4 @@
-import type { Step } from "../../../worker/protocol/views.ts";
+import type { Step } from "../../../worker/protocol/page/views.ts";
 import type { Atlas, Seen } from "../atlas.ts";
 import type { Shot } from "../browser/take-shot.ts";
 import type { Look } from "../look.ts";

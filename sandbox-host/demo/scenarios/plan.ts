@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import type { ScenarioName } from "../../../worker/protocol/demos.ts";
+import type { ScenarioName } from "../../../worker/protocol/api/demos.ts";
 import { darkMode } from "./dark-mode/scenario.ts";
 import { guestFavorites } from "./guest-favorites/scenario.ts";
 import { addImport, importsFrom, removeOrphanedImports } from "./imports.ts";

@@ -1,6 +1,6 @@
 import { type ChildNode, type Container, parse } from "postcss";
 import selectorParser, { type Node as SelectorPart } from "postcss-selector-parser";
-import type { AppliedRule } from "../../../worker/protocol/elements.ts";
+import type { AppliedRule } from "../../../worker/protocol/api/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import type { Range } from "../text/span.ts";
 import { textOf } from "./elements.ts";

@@ -1,4 +1,4 @@
-import { type ElementEdit, MAX_ELEMENT_TEXT_CHARS, type PickedElement } from "../../../worker/protocol/elements.ts";
+import { type ElementEdit, MAX_ELEMENT_TEXT_CHARS, type PickedElement } from "../../../worker/protocol/api/elements.ts";
 import { contains } from "./elements.ts";
 import { CHANGED_SINCE, hasText, type LocatedElement, locate } from "./locate.ts";
 import { type AmbiguousText, type Project, type ProposedEdit, sourcesWith, UnsafeEditError } from "./project.ts";

@@ -1,4 +1,4 @@
-import { type AppliedRule, type InPlaceEdit, nameElement } from "../../../worker/protocol/elements.ts";
+import { type AppliedRule, type InPlaceEdit, nameElement } from "../../../worker/protocol/api/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { applySplices, type Splice } from "../text/rewrite.ts";
 import { fixedClasses } from "./class-lists.ts";

@@ -1,4 +1,4 @@
-import type { InPlaceEdit } from "../../../worker/protocol/elements.ts";
+import type { InPlaceEdit } from "../../../worker/protocol/api/elements.ts";
 import { CHANGED_SINCE, hasText, locate } from "./locate.ts";
 import { type AmbiguousText, type Project, type ProposedEdit, sourcesWith, UnsafeEditError } from "./project.ts";
 import { elementReuseWarning } from "./reuse.ts";

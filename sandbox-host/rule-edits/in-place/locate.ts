@@ -1,5 +1,5 @@
 import { decodeHTML } from "entities";
-import { type PickedElement, parseMark } from "../../../worker/protocol/elements.ts";
+import { type PickedElement, parseMark } from "../../../worker/protocol/api/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { fixedClasses } from "./class-lists.ts";
 import { type MarkupElement, readElements, textOf } from "./elements.ts";

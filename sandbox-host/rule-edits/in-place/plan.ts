@@ -1,4 +1,4 @@
-import type { ElementEdit } from "../../../worker/protocol/elements.ts";
+import type { ElementEdit } from "../../../worker/protocol/api/elements.ts";
 import { type AmbiguousText, type Project, type ProposedEdit, UnsafeEditError } from "./project.ts";
 
 const CHANGED_ELSEWHERE = "Every other place that shares it changed too.";

@@ -1,4 +1,4 @@
-import type { AppliedRule, StyleChange } from "../../../worker/protocol/elements.ts";
+import type { AppliedRule, StyleChange } from "../../../worker/protocol/api/elements.ts";
 import type { Splice } from "../text/rewrite.ts";
 import type { Range } from "../text/span.ts";
 import { UnsafeEditError } from "./project.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { PickedElement } from "../../../worker/protocol/elements.ts";
+import type { PickedElement } from "../../../worker/protocol/api/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { type ComponentUses, pathTo, stemOf, usesOf } from "./component-uses.ts";
 import { attributeOf, contains, pascalCase, textOf } from "./elements.ts";

@@ -1,4 +1,4 @@
-import type { PickedElement } from "../../../worker/protocol/elements.ts";
+import type { PickedElement } from "../../../worker/protocol/api/elements.ts";
 import type { TextFile } from "../../source/files.ts";
 import { findText, type SearchHit } from "../text/find.ts";
 import { contains, pascalCase, readElements } from "./elements.ts";

@@ -1,4 +1,4 @@
-import type { PickedElement } from "../../../worker/protocol/elements.ts";
+import type { PickedElement } from "../../../worker/protocol/api/elements.ts";
 import { isTranslationFile } from "../text/paths.ts";
 import { type LocatedElement, offsetIn } from "./locate.ts";
 import { type Project, sourcesWith } from "./project.ts";

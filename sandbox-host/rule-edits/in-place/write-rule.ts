@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { AppliedRule } from "../../../worker/protocol/elements.ts";
+import type { AppliedRule } from "../../../worker/protocol/api/elements.ts";
 import { isForBareTags, type Rule, type SimpleSelectors, soleSelector } from "./css.ts";
 import type { LocatedElement } from "./locate.ts";
 import type { Project } from "./project.ts";

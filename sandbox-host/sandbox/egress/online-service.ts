@@ -1,4 +1,4 @@
-import type { BlockedHost } from "../../../worker/protocol/preview.ts";
+import type { BlockedHost } from "../../../worker/protocol/api/preview.ts";
 import { portOf, receiveListeners } from "../handover.ts";
 import { type Isolation, type Mount, Service } from "../sandbox.ts";
 import { NODE, SCRIPTS } from "../tools.ts";

@@ -3,7 +3,7 @@ import http from "node:http";
 import https from "node:https";
 import type { Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
-import { isLoopback } from "../../../worker/protocol/settings.ts";
+import { isLoopback } from "../../../worker/protocol/common/settings.ts";
 import type { Destination } from "./policy.ts";
 
 /** Our own processes talk to each other on loopback, and a proxy's loopback would be another computer's. */

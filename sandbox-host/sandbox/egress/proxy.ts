@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { connect, type Server, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { createProxyServer } from "httpxy";
-import type { BlockedHost } from "../../../worker/protocol/preview.ts";
+import type { BlockedHost } from "../../../worker/protocol/api/preview.ts";
 import { log } from "../../log.ts";
 import { proxyFor, requestViaProxy, tunnelThrough } from "./operator-proxy.ts";
 import { checkDestination, type Destination, destinationOf, type EgressRules, formatDestination } from "./policy.ts";

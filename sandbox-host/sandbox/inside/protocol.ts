@@ -1,5 +1,5 @@
 // These types describe what the host and the scripts in this folder send each other.
-import type { BASIC_COOKIE } from "../../../worker/protocol/host.ts";
+import type { BASIC_COOKIE } from "../../../worker/protocol/host/calls.ts";
 
 export type BasicCookie = typeof BASIC_COOKIE;
 

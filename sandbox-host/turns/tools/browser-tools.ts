@@ -1,4 +1,4 @@
-import { PagePath, type Step } from "../../../worker/protocol/views.ts";
+import { PagePath, type Step } from "../../../worker/protocol/page/views.ts";
 import { mayOpen } from "../../check/browser/held-writes.ts";
 import type { Circumstances, Sight } from "../../check/explorer.ts";
 import { nameOfPage, routesAmong } from "../../check/routes.ts";

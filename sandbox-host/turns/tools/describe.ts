@@ -1,4 +1,4 @@
-import type { CheckRun } from "../../../worker/protocol/project-checks.ts";
+import type { CheckRun } from "../../../worker/protocol/api/project-checks.ts";
 import type { Sight } from "../../check/explorer.ts";
 
 /** Codex cuts the middle out of a tool's answer that exceeds 10,000 tokens. */

@@ -1,9 +1,9 @@
-import type { Form } from "../../../worker/protocol/asks.ts";
-import type { CheckRun } from "../../../worker/protocol/project-checks.ts";
+import type { Form } from "../../../worker/protocol/api/asks.ts";
+import type { CheckRun } from "../../../worker/protocol/api/project-checks.ts";
 import { describeLog } from "../../app/explain-failure.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
-import type { PackageOrder } from "../../upkeep/packages/packages.ts";
+import type { PackageRequest } from "../../project-tools/packages/packages.ts";
 import { describeRuns, shortened } from "./describe.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -21,7 +21,7 @@ export function projectTools(
 ): Pick<Tools, "server_log" | "diff" | "run_checks" | "add_package" | "remove_package"> {
   const { history, checks, packages, report } = bench.parts;
 
-  async function changePackages(order: PackageOrder, signal: AbortSignal): Promise<ToolResult> {
+  async function changePackages(order: PackageRequest, signal: AbortSignal): Promise<ToolResult> {
     bench.requireWriting();
     const [doing, done] = order.verb === "remove" ? ["Removing", "Removed"] : ["Adding", "Added"];
     report({ status: "running", detail: `${doing} ${listOf(order.names)}` });

@@ -5,12 +5,12 @@ import type { Workbench } from "./workbench.ts";
 const LOG_LINES = 80;
 
 export function setUpTools(bench: Workbench): Pick<Tools, "try_recipe"> {
-  const { app, draft, checking, report } = bench.parts;
+  const { app, pipeline, checking, report } = bench.parts;
   return {
     async try_recipe(proposal, signal) {
       const { tries } = bench;
       if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
-      await draft.closeExplorer();
+      await pipeline.closeExplorer();
       report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
       const { sight, isShown } = await tries.attempt(proposal, async () => {
         await app.server.settled(signal);

@@ -18,7 +18,8 @@ export async function withTools<Result>(
   const ended = AbortSignal.any([stopped, over.signal]);
   const bench = new Workbench(parts, job, ended);
   // Tools run one at a time, as the model may call several and they share one tab and app. Forms may overlap.
-  const [oneAtATime, forms] = [new PQueue({ concurrency: 1 }), new PQueue()];
+  const oneAtATime = new PQueue({ concurrency: 1 });
+  const forms = new PQueue();
   const queued =
     <Input>(tool: Tool<Input>, queue = oneAtATime): Tool<Input> =>
     (input, dropped) =>
@@ -27,7 +28,9 @@ export async function withTools<Result>(
         signal.throwIfAborted();
         return tool(input, signal).finally(() => ended.aborted || parts.report({ status: "working", detail: null }));
       });
-  const [browser, project, asking] = [browserTools(bench), projectTools(bench), askingTools(bench)];
+  const browser = browserTools(bench);
+  const project = projectTools(bench);
+  const asking = askingTools(bench);
   try {
     return await work({
       look: queued(browser.look),
@@ -48,6 +51,6 @@ export async function withTools<Result>(
   } finally {
     over.abort();
     await Promise.all([oneAtATime.onIdle(), forms.onIdle()]);
-    await parts.draft.closeExplorer();
+    await parts.pipeline.closeExplorer();
   }
 }

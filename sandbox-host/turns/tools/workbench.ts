@@ -4,58 +4,58 @@ import { Coverage } from "../../check/coverage/coverage.ts";
 import { ProjectPaths } from "../../check/coverage/project-paths.ts";
 import type { Circumstances } from "../../check/explorer.ts";
 import { ToolRefusal } from "../../codex/tools.ts";
+import type { ProjectChecks } from "../../project-tools/checks/project-checks.ts";
+import type { Packages } from "../../project-tools/packages/packages.ts";
 import type { Tree } from "../../source/files.ts";
 import type { History } from "../../source/history.ts";
 import type { SourceFolder } from "../../source/source-folder.ts";
 import { TurnFailure } from "../../turn-failure.ts";
-import type { ProjectChecks } from "../../upkeep/checks/project-checks.ts";
-import type { Packages } from "../../upkeep/packages/packages.ts";
-import type { Asking } from "../asking.ts";
-import type { Draft, Report, Vet } from "../draft.ts";
+import type { ChangePipeline, Report, Validate } from "../change-pipeline.ts";
 import type { SetUpTries } from "../set-up-tries.ts";
 import type { Tidy } from "../tidy.ts";
+import type { UserPrompts } from "../user-prompts.ts";
 import { FROM_THE_APP, shortened } from "./describe.ts";
 
 export type ToolParts = {
   app: Pick<App, "server" | "linkPackagesInto">;
   source: SourceFolder;
   history: Pick<History, "diff" | "filesAt">;
-  draft: Draft;
+  pipeline: ChangePipeline;
   checking: CheckParts;
   checks: ProjectChecks;
   packages: Packages;
   tidy: Tidy;
-  asking: Asking;
+  asking: UserPrompts;
   report: Report;
   step(text: string): void;
 };
 
-/** Describes Codex's job. Without `vet` it only answers, and no file may change. With `tries` it sets the app up. */
-export type Job = { start: Tree; vet?: Vet | undefined; tries?: SetUpTries | undefined };
+/** Describes Codex's job. Without `validate` it only answers, and no file may change. With `tries` it sets the app up. */
+export type Job = { start: Tree; validate?: Validate | undefined; tries?: SetUpTries | undefined };
 
 /** Holds what the tools share: Codex's edits so far, and the app that runs them. */
 export class Workbench {
   readonly parts: ToolParts;
   readonly start: Tree;
   readonly tries: SetUpTries | undefined;
-  private readonly vet: Vet | undefined;
+  private readonly validate: Validate | undefined;
   private readonly signal: AbortSignal;
 
-  constructor(parts: ToolParts, { start, vet, tries }: Job, signal: AbortSignal) {
+  constructor(parts: ToolParts, { start, validate, tries }: Job, signal: AbortSignal) {
     this.parts = parts;
     this.start = start;
-    this.vet = vet;
+    this.validate = validate;
     this.tries = tries;
     this.signal = signal;
   }
 
   get maySave(): boolean {
-    return this.vet !== undefined && this.parts.app.server.app?.mayBeWrittenTo === true;
+    return this.validate !== undefined && this.parts.app.server.app?.mayBeWrittenTo === true;
   }
 
   get whyHeld(): string {
     if (this.tries) return "Nothing is saved while the app is being set up";
-    if (!this.vet) return "Nothing is saved while the product manager only asks";
+    if (!this.validate) return "Nothing is saved while the product manager only asks";
     return this.maySave
       ? "They would sign the product manager out"
       : "The app can reach outside hosts. If saving matters, use ask_to_save";
@@ -67,16 +67,16 @@ export class Workbench {
 
   requireWriting() {
     if (this.tries) throw new ToolRefusal("Setting up changes no file of the project.");
-    if (!this.vet)
+    if (!this.validate)
       throw new ToolRefusal("The product manager is only asking, so nothing may change. Put this into your plan.");
   }
 
   explorer() {
-    return this.parts.draft.explorer();
+    return this.parts.pipeline.explorer();
   }
 
   async staged(): Promise<Tree> {
-    return this.vet ? (await this.parts.source.stage(this.start)).tree : this.start;
+    return this.validate ? (await this.parts.source.stage(this.start)).tree : this.start;
   }
 
   async tidied() {
@@ -99,11 +99,11 @@ export class Workbench {
   }
 
   async circumstances(withPicture: boolean | undefined): Promise<Circumstances> {
-    const { app, draft, checking } = this.parts;
+    const { app, pipeline, checking } = this.parts;
     await this.showEdits();
     const coverage = new Coverage(new ProjectPaths([]), checking.scout.bundles);
     return {
-      state: `${draft.shown} ${app.server.app?.socketPath}`,
+      state: `${pipeline.shown} ${app.server.app?.socketPath}`,
       maySave: this.maySave,
       signal: this.signal,
       coverage,
@@ -112,8 +112,8 @@ export class Workbench {
   }
 
   withSourceLines(stack: string) {
-    const { checking, history, draft } = this.parts;
-    return checking.pages.withSourceLines(history.filesAt(draft.shown), stack, this.signal);
+    const { checking, history, pipeline } = this.parts;
+    return checking.pages.withSourceLines(history.filesAt(pipeline.shown), stack, this.signal);
   }
 
   describeServer(lines: number): string {
@@ -130,8 +130,8 @@ export class Workbench {
   }
 
   private async show(tree: Tree) {
-    const { app, draft, source } = this.parts;
-    await draft.tryOut(tree, this.vet).catch((error) => {
+    const { app, pipeline, source } = this.parts;
+    await pipeline.tryOut(tree, this.validate).catch((error) => {
       if (!(error instanceof TurnFailure)) throw error;
       const what =
         error.reason === "protected_path" ? "Take back your changes to protected paths" : "Resolve the conflicts";

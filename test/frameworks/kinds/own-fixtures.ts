@@ -79,8 +79,11 @@ export const reactRouter = {
       type: "module",
       scripts: { dev: "react-router dev", start: "react-router-serve ./build/server/index.js" },
       dependencies: {
-        ...{ "@react-router/node": "8.5.5", "react-router": "8.5.5" },
-        ...{ isbot: "^5", react: "19.3.1", "react-dom": "19.3.1" },
+        "@react-router/node": "8.5.5",
+        "react-router": "8.5.5",
+        isbot: "^5",
+        react: "19.3.1",
+        "react-dom": "19.3.1",
       },
       devDependencies: { "@react-router/dev": "8.5.5", vite: "8.4.5" },
     }),

@@ -12,7 +12,7 @@ import { addMarks } from "../../../sandbox-host/sandbox/inside/marks.mjs";
 import { sourceMarks } from "../../../sandbox-host/sandbox/inside/marks-vite.mjs";
 import { patchViteClient } from "../../../sandbox-host/sandbox/inside/patch-vite-client.mjs";
 import { serveFiles } from "../../../sandbox-host/sandbox/inside/serve-files.mjs";
-import { SOURCE_ATTRIBUTE } from "../../../worker/protocol/elements.ts";
+import { SOURCE_ATTRIBUTE } from "../../../worker/protocol/api/elements.ts";
 
 const REVIEWER = { "x-reshape-reviewer": "1" };
 const workspace = await realpath(await mkdtemp(join(tmpdir(), "marks-")));

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { jwtVerify } from "jose";
-import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../../worker/protocol/host.ts";
+import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../../worker/protocol/host/calls.ts";
 
 const PROJECT = {
   project_type: "vite",

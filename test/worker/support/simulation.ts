@@ -2,7 +2,7 @@ import { ChatStore } from "../../../web/chat/chat-store.ts";
 import { ApiError } from "../../../web/lib/api-error.ts";
 import { assembleSession } from "../../../worker/objects/session-parts.ts";
 import { TeamFacet } from "../../../worker/objects/team-facet.ts";
-import { PING_TEXT, PONG_TEXT } from "../../../worker/protocol/frames.ts";
+import { PING_TEXT, PONG_TEXT } from "../../../worker/protocol/api/frames.ts";
 import { changed } from "./scripted-host.ts";
 
 const INFO = { id: crypto.randomUUID(), template: "react-starter" };

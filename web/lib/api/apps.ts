@@ -7,9 +7,9 @@ import {
   Removal,
   type UpdateApp,
   Work,
-} from "../../../worker/protocol/apps.ts";
-import { Success } from "../../../worker/protocol/sessions.ts";
-import type { Role } from "../../../worker/protocol/team.ts";
+} from "../../../worker/protocol/api/apps.ts";
+import { Success } from "../../../worker/protocol/api/sessions.ts";
+import type { Role } from "../../../worker/protocol/api/team.ts";
 import { request } from "../http.ts";
 import { sessionPath } from "./sessions.ts";
 

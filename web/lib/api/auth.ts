@@ -5,8 +5,8 @@ import {
   type RegisterRequest,
   type UpgradeRequest,
   User,
-} from "../../../worker/protocol/accounts.ts";
-import { Success } from "../../../worker/protocol/sessions.ts";
+} from "../../../worker/protocol/api/accounts.ts";
+import { Success } from "../../../worker/protocol/api/sessions.ts";
 import { request } from "../http.ts";
 
 export const authApi = {

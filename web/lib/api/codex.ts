@@ -4,7 +4,7 @@ import {
   CodexLoginStart,
   CodexSessionStatus,
   CodexStatus,
-} from "../../../worker/protocol/codex-auth.ts";
+} from "../../../worker/protocol/api/codex-auth.ts";
 import { request } from "../http.ts";
 
 export const codexApi = {

@@ -1,5 +1,5 @@
-import { Health } from "../../../worker/protocol/preview.ts";
-import { AppliedScenario, Demo, DemoSession, QuickStart, Scenario } from "../../../worker/protocol/sessions.ts";
+import { Health } from "../../../worker/protocol/api/preview.ts";
+import { AppliedScenario, Demo, DemoSession, QuickStart, Scenario } from "../../../worker/protocol/api/sessions.ts";
 import { request } from "../http.ts";
 
 export const demosApi = {

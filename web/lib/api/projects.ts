@@ -4,13 +4,13 @@ import {
   ProjectDetection,
   ProjectType,
   ServerStatus,
-} from "../../../worker/protocol/preview.ts";
+} from "../../../worker/protocol/api/preview.ts";
 import {
   type GitImportRequest,
   ProjectSettings,
   type UpdateProjectSettings,
-} from "../../../worker/protocol/projects.ts";
-import { Success } from "../../../worker/protocol/sessions.ts";
+} from "../../../worker/protocol/api/projects.ts";
+import { Success } from "../../../worker/protocol/api/sessions.ts";
 import { request, type UploadOptions, upload } from "../http.ts";
 
 export const SAVE_FAILED = "Failed to save the settings. Please try again.";

@@ -4,7 +4,7 @@ import {
   ServerActionResult,
   ServerLogs,
   ServerStatus,
-} from "../../../worker/protocol/preview.ts";
+} from "../../../worker/protocol/api/preview.ts";
 import { request } from "../http.ts";
 
 export const serversApi = {

@@ -1,13 +1,13 @@
 import type * as z from "zod";
-import type { FormAnswer } from "../../../worker/protocol/asks.ts";
-import { Attachment } from "../../../worker/protocol/attachments.ts";
+import type { FormAnswer } from "../../../worker/protocol/api/asks.ts";
+import { Attachment } from "../../../worker/protocol/api/attachments.ts";
 import {
   Message,
   type MessageRange,
   type PreviewLocation,
   type SendMessageRequest,
   TurnState,
-} from "../../../worker/protocol/messages.ts";
+} from "../../../worker/protocol/api/messages.ts";
 import {
   type CreateSessionRequest,
   GuidedSession,
@@ -15,7 +15,7 @@ import {
   SessionWithMessages,
   Success,
   type UpdateSessionRequest,
-} from "../../../worker/protocol/sessions.ts";
+} from "../../../worker/protocol/api/sessions.ts";
 import { API_BASE, request, upload } from "../http.ts";
 
 export const sessionPath = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
@@ -23,7 +23,7 @@ export const sessionPath = (id: string) => `/api/sessions/${encodeURIComponent(i
 const asQuery = (range: MessageRange) =>
   new URLSearchParams(Object.entries(range).map(([name, seq]) => [name, `${seq}`]));
 
-export function placeQuery({ page_path, view_id, viewport }: PreviewLocation) {
+export function locationQuery({ page_path, view_id, viewport }: PreviewLocation) {
   const fields = { page_path, view_id, viewport: viewport && `${viewport.width}x${viewport.height}` };
   return new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
@@ -54,7 +54,7 @@ export const sessionsApi = {
   retryTurn: (id: string, turnId: string, { page_path, view_id }: PreviewLocation) =>
     request(
       "POST",
-      `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}/retry?${placeQuery({ page_path, view_id })}`,
+      `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}/retry?${locationQuery({ page_path, view_id })}`,
       TurnState,
     ),
   withdrawTurn: (id: string, turnId: string) =>

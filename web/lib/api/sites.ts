@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
-import { VersionAction } from "../../../worker/protocol/sessions.ts";
-import { Copy, type FileChoices, OwnOffer, Publication, type VersionRef } from "../../../worker/protocol/sites.ts";
+import { VersionAction } from "../../../worker/protocol/api/sessions.ts";
+import { Copy, type FileChoices, OwnOffer, Publication, type VersionRef } from "../../../worker/protocol/api/sites.ts";
 import { request } from "../http.ts";
 import { sessionPath } from "./sessions.ts";
 

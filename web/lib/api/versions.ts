@@ -1,14 +1,14 @@
-import type { PreviewLocation } from "../../../worker/protocol/messages.ts";
-import { Session, Version, VersionAction, type VersionVerb } from "../../../worker/protocol/sessions.ts";
+import type { PreviewLocation } from "../../../worker/protocol/api/messages.ts";
+import { Session, Version, VersionAction, type VersionVerb } from "../../../worker/protocol/api/sessions.ts";
 import { API_BASE, request } from "../http.ts";
-import { placeQuery, sessionPath } from "./sessions.ts";
+import { locationQuery, sessionPath } from "./sessions.ts";
 
 const versions = (sessionId: string) => `${sessionPath(sessionId)}/versions`;
 
 export const versionsApi = {
   list: (sessionId: string) => request("GET", versions(sessionId), Version.array()),
   act: (verb: VersionVerb, sessionId: string, id: number, place: PreviewLocation) =>
-    request("POST", `${versions(sessionId)}/${id}/${verb}?${placeQuery(place)}`, VersionAction),
+    request("POST", `${versions(sessionId)}/${id}/${verb}?${locationQuery(place)}`, VersionAction),
   pictureUrl: (sessionId: string, id: number, pictureId: string) =>
     `${API_BASE}${versions(sessionId)}/${id}/pictures/${pictureId}`,
   fork: (sessionId: string, id: number) => request("POST", `${versions(sessionId)}/${id}/fork`, Session),

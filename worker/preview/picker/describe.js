@@ -1,4 +1,4 @@
-// Turns an element into a PickedElement. The attribute and the lengths are those of protocol/elements.ts.
+// Turns an element into a PickedElement. The attribute and the lengths are those of protocol/api/elements.ts.
 const SOURCE_ATTRIBUTE = "data-reshape-source";
 const MAX_SAME_TEXT_SOURCES = 10;
 

@@ -1,0 +1,121 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import PQueue from "p-queue";
+import { LogTail } from "../sandbox/log-tail.ts";
+import { removeLayers } from "../sandbox/overlays.ts";
+import type { Guard, Mount } from "../sandbox/sandbox.ts";
+import type { Tree } from "../source/files.ts";
+import { CHECK_OUT, type Git } from "../source/git.ts";
+import type { App } from "./app.ts";
+import { planProject } from "./launch.ts";
+import { prepareLayers } from "./packages/installed-packages.ts";
+
+/** This is enough to compare two runs of a verbose linter. */
+const MAX_OUTPUT_LINES = 20_000;
+
+const IN_CLONE =
+  'export GIT_INDEX_FILE="$GIT_DIR/trial-index-$2" GIT_WORK_TREE="$1"; cd "$1"; shift 2; rm -f "$GIT_INDEX_FILE.lock"';
+const TAKE = "git update-index -z --stdin; git write-tree";
+
+/** Linking is instant, but only a copy, or borrowed packages, make every tool behave as in a real clone. */
+type Packages = "copy" | "link" | "none";
+type Options = { packages: Packages; mayCallOut: boolean; signal: AbortSignal };
+
+export type Clone = Awaited<ReturnType<typeof planProject>> & {
+  /** The signal also aborts when the watchdog stops a process, with its sentence as the reason. */
+  signal: AbortSignal;
+  /** Returns the tree with these files as they now are in the clone. */
+  take(paths: string[]): Promise<Tree>;
+};
+
+type Deps = { app: App; git: Git; folder: Mount; layers: string; runningCopy: Mount; guard: Guard };
+
+/** Runs a project's own tools on a tree: in a clone, in the app's kind of sandbox, and away from the app's data. */
+export class ToolSandbox {
+  private readonly deps: Deps;
+  private readonly queue = new PQueue({ concurrency: 1 });
+  /** Records which install each clone got its packages from. */
+  private readonly installs = new Map<Packages, string>();
+
+  constructor(deps: Deps) {
+    this.deps = deps;
+  }
+
+  use<Result>(tree: Tree, options: Options, work: (clone: Clone) => Promise<Result>): Promise<Result> {
+    return this.queue.add(async () => {
+      options.signal.throwIfAborted();
+      try {
+        return await work(await this.clone(tree, options));
+      } finally {
+        if (options.packages === "none") await this.remove("none");
+      }
+    });
+  }
+
+  close() {
+    return this.queue.add(async () => {
+      for (const packages of ["copy", "link"] as const) await this.remove(packages);
+      await rm(this.deps.folder.host, { recursive: true, force: true });
+    });
+  }
+
+  private async clone(tree: Tree, { packages, mayCallOut, signal: stopped }: Options): Promise<Clone> {
+    const { app, git, runningCopy, guard } = this.deps;
+    const folder = this.folderFor(packages);
+    const mount = { ...folder, inside: "/trial" };
+    const inClone = async (script: string, values: string[], input = "") => {
+      const job = git.job(`${IN_CLONE}\n${script}`, {
+        values: [git.isolation.pathOf(mount), packages, ...values],
+        mounts: [mount],
+        input,
+      });
+      return Buffer.from((await job).stdout ?? [])
+        .toString()
+        .trim();
+    };
+
+    const install = await app.installId();
+    const isFresh = this.installs.get(packages) !== install;
+    if (isFresh) await this.remove(packages);
+    await mkdir(folder.host, { recursive: true });
+    await inClone(CHECK_OUT, [tree]);
+    const borrowed = packages === "none" ? undefined : app.copy.packages.borrowed;
+    const overlays = borrowed ? app.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
+    if (borrowed) await prepareLayers(this.layersFor(packages), borrowed);
+    if (isFresh && packages !== "none") await app.lendPackages(folder, borrowed ? "mount" : packages, stopped);
+    this.installs.set(packages, install);
+
+    const { host, folders, settings, files } = await app.project(tree);
+    const breach = new AbortController();
+    const logs = new LogTail(MAX_OUTPUT_LINES);
+    const isOpen = mayCallOut || settings.may_save_outside;
+    const planned = await planProject({
+      files,
+      logs,
+      folders: { ...folders, workspace: folder },
+      mounts: packages === "link" ? [runningCopy] : [],
+      overlays: () => overlays,
+      host: isOpen ? host : { ...host, egressAllow: [] },
+      settings: isOpen ? settings : { ...settings, allowed_hosts: [] },
+      onBlocked: (blocked) => logs.add(`Blocked: ${blocked.host}`),
+      guard: (service) => guard(service, (sentence) => breach.abort(sentence)),
+    });
+    const take = (paths: string[]) => inClone(TAKE, [], paths.map((path) => `${path}\0`).join(""));
+    return { ...planned, take, signal: AbortSignal.any([stopped, breach.signal]) };
+  }
+
+  private folderFor(packages: Packages): Mount {
+    const { folder } = this.deps;
+    return { ...folder, host: join(folder.host, packages) };
+  }
+
+  private layersFor(packages: Packages): string {
+    return join(this.deps.layers, `trial-${packages}`);
+  }
+
+  private async remove(packages: Packages) {
+    await removeLayers(this.layersFor(packages));
+    this.installs.delete(packages);
+    await rm(this.folderFor(packages).host, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,85 @@
+import type { ChangeFacts, NetChange } from "../../../worker/protocol/api/export.ts";
+import { MAX_PULL_TEXT_CHARS } from "../../../worker/protocol/api/pull-request.ts";
+import { dependenciesOf, parseManifest } from "../../app/manifest.ts";
+import { LOCK_FILES } from "../../app/package-managers.ts";
+import { type Change, changesBetween, Files } from "../../source/files.ts";
+import type { Git } from "../../source/git.ts";
+import { baseWith, exportableTree } from "../commits.ts";
+
+const MAX_LISTED = 200;
+const MAX_VARIABLES = 40;
+const MAX_DIFF_BYTES = 300_000;
+
+/** GitHub looks for the template in these folders, in this order, ignoring case. */
+const TEMPLATES = [".github/", "", "docs/"].map(
+  (folder) => new RegExp(`^${folder}pull_request_template(\\.md|\\.txt)?$`, "i"),
+);
+const MIGRATION = /(^|\/)(migrations?|migrate|drizzle)\/(?!meta\/|migration_lock)/i;
+const VARIABLE = /(?:process\.env|import\.meta\.env|\benv)(?:\.|\[["'`])([A-Z][A-Z\d_]{2,})|^\+([A-Z][A-Z\d_]{2,})=/gm;
+const BUILT_IN = ["NODE_ENV", "DEV", "PROD", "MODE", "SSR", "BASE_URL"];
+const ANY_LOCK_FILES = [...LOCK_FILES, "bun.lock"];
+
+const isWorkflow = (path: string) => path.startsWith(".github/workflows/");
+
+async function rangesIn(files: Files, path: string): Promise<Record<string, string>> {
+  const [file] = await files.read([path]);
+  return dependenciesOf(file && parseManifest(file.content));
+}
+
+async function changedPackages(before: Files, after: Files, changes: Change[]) {
+  const packages: ChangeFacts["packages"] = [];
+  for (const { path } of changes.filter(({ path }) => /(^|\/)package\.json$/.test(path)).slice(0, MAX_LISTED)) {
+    const from = await rangesIn(before, path);
+    const to = await rangesIn(after, path);
+    for (const name of Object.keys({ ...from, ...to }))
+      if (from[name] !== to[name]) packages.push({ name, from: from[name], to: to[name] });
+  }
+  return packages.slice(0, MAX_LISTED);
+}
+
+async function newVariables(git: Git, from: string, to: string) {
+  const script = `git diff-tree -p -U0 "$1" "$2" | grep -aE '^[+](.*env[.[]|[A-Z0-9_]+=)' | head -c ${MAX_DIFF_BYTES}`;
+  const added = await git.text(script, { values: [from, to] });
+  const read = new Set(added.matchAll(VARIABLE).map(([, inCode, inExample]) => inCode ?? inExample ?? ""));
+  const names = [...read.difference(new Set(BUILT_IN))].slice(0, MAX_VARIABLES);
+  if (names.length === 0) return [];
+  const values = [from, ...names.flatMap((name) => ["-e", name])];
+  const known = await git.text('tree=$1; shift; git grep -IFwoh "$@" "$tree" | sort -u', { values });
+  return names.filter((name) => !known.split("\n").includes(name));
+}
+
+/** Collects what an engineer needs to know about a change, from its files alone. */
+export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
+  const from = await exportableTree(git, net, await baseWith(git, net.base, net.merged));
+  const to = await exportableTree(git, net, net.head);
+  const before = new Files(git, from);
+  const after = new Files(git, to);
+  const changes = await changesBetween(git, from, to);
+  // Lock files come last, so that they do not use up the size limit.
+  const script = `from=$1 to=$2
+    { git diff-tree -p -M "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(exclude,glob)**/${name}'`).join(" ")}
+      git diff-tree -p "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(glob)**/${name}'`).join(" ")}
+    } | head -c ${MAX_DIFF_BYTES + 1}`;
+  const diff = await git.bytes(script, { values: [from, to] });
+  const earlierPaths = await before.paths();
+  const [template] = await before.read(
+    TEMPLATES.flatMap((pattern) => earlierPaths.filter((path) => pattern.test(path))),
+  );
+  const kept = changes.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
+  return {
+    files: changes.slice(0, MAX_LISTED).map(({ path, kind }) => ({ path, kind })),
+    fileCount: changes.length,
+    diff: diff.subarray(0, MAX_DIFF_BYTES).toString(),
+    isDiffCut: diff.length > MAX_DIFF_BYTES,
+    packages: await changedPackages(before, after, changes),
+    variables: await newVariables(git, from, to),
+    migrations: kept.filter((path) => MIGRATION.test(path)).slice(0, MAX_LISTED),
+    hasWorkflows: (await after.paths()).some(isWorkflow),
+    changesWorkflows: kept.some(isWorkflow),
+    template:
+      template?.content
+        .replace(/^\uFEFF/, "")
+        .slice(0, MAX_PULL_TEXT_CHARS)
+        .toWellFormed() ?? "",
+  };
+}

@@ -1,6 +1,0 @@
-import { referencedFiles } from "../../worker/protocol/site-references.ts";
-
-/** `texts` holds the text of each file that may refer to others. */
-export default function findReferenced({ paths, texts }: { paths: string[]; texts: Map<string, string> }) {
-  return referencedFiles(paths, async (path) => texts.get(path));
-}

@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { ChangeFacts, CheckRequest, CheckResult, NetChange, PushRequest, PushResult } from "../api/export.ts";
+import { BuildRequest, BuildResult } from "../api/sites.ts";
+import { CapturedSignIn, SignInRequest } from "./calls.ts";
+import { Checkpoint } from "./checkpoints.ts";
+
+/** A job is work outside a turn that may take minutes. It is sent, and answered, over the session's socket. */
+export const Job = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("build"), input: BuildRequest }),
+  z.object({ kind: z.literal("bundle"), input: Checkpoint.pick({ commit: true }) }),
+  z.object({ kind: z.literal("check"), input: CheckRequest }),
+  z.object({ kind: z.literal("facts"), input: NetChange }),
+  z.object({ kind: z.literal("push"), input: PushRequest }),
+  z.object({ kind: z.literal("sign_in"), input: SignInRequest }),
+]);
+export type Job = z.infer<typeof Job>;
+export type JobInput<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>["input"];
+
+const results = {
+  build: BuildResult,
+  bundle: Checkpoint,
+  check: CheckResult,
+  facts: ChangeFacts,
+  push: PushResult,
+  sign_in: CapturedSignIn,
+};
+export type JobResults = { [Kind in Job["kind"]]: z.infer<(typeof results)[Kind]> };
+export const JOB_RESULTS: { [Kind in Job["kind"]]: z.ZodType<JobResults[Kind]> } = results;

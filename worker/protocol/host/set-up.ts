@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { VariableName } from "../api/asks.ts";
+import { UpdateProjectSettings } from "../api/projects.ts";
+
+export const MAX_SET_UP_TRIES = 6;
+
+/** "Set it up for me" may change only these settings. It cannot allow a host or replace an owner's variable. */
+export const FoundSetUp = UpdateProjectSettings.pick({
+  root: true,
+  install_command: true,
+  build_command: true,
+  start_command: true,
+  recipe: true,
+  host_name: true,
+}).extend({
+  variables: z
+    .record(
+      VariableName,
+      z
+        .string()
+        .max(2_000)
+        .regex(/^[^\0]*$/),
+    )
+    .default({}),
+});
+export type FoundSetUp = z.output<typeof FoundSetUp>;
