@@ -22,22 +22,25 @@ const workerd = cloudflareTest({
 });
 
 // These bound a hang. No test passes or fails by how fast the machine is.
-const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 100 } } };
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 100 } } };
 
 const tags = [{ name: "slow", description: "Left to npm run test:all, unless its file or its name is asked for" }];
 
-const project = (name: string) => ({ name, include: [`test/${name}/**/*.test.ts`], tags, ...patience });
+const project = (name: string) => ({ name, include: [`test/${name}/**/*.test.ts`], tags, ...timeouts });
 
 export default defineConfig({
   test: {
-    // A browser test runs a whole product beside a browser. A third worker fills the time that two spend waiting.
+    // A third worker fills the time that two spend waiting.
     maxWorkers: 3,
+    globalSetup: "test/support/global-setup.ts",
+    teardownTimeout: timeouts.hookTimeout,
     silent: "passed-only",
     projects: [
       { plugins: [workerd], test: { ...project("worker"), setupFiles: ["test/worker/setup.ts"] } },
       { test: project("host") },
       { test: project("web") },
-      { test: project("e2e") },
+      // A worker keeps its modules from one of these files to the next, and with them its browser.
+      { test: { ...project("e2e"), isolate: false } },
       // A long suite runs only when its npm script names it.
       ...["frameworks", "install"]
         .filter((name) => process.argv.includes(name))

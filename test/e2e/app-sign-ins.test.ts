@@ -1,16 +1,13 @@
 // @module-tag slow
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { manifest } from "../support/archives.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
-import { DEMO_KEY, run, say, startModelService, useTool } from "../support/model-service.ts";
-import { type Product, startProduct } from "../support/product.ts";
+import { run, say, startModelService, useTool } from "../support/model-service.ts";
 import { audit, button, closeVisitors, openImported } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Product;
-let browser: Browser;
 
 /** An outside sign-in service. It refuses frames and cuts a window off from its opener, as the large ones do. */
 const provider = await serveOnLoopback((request, response) => {
@@ -21,15 +18,12 @@ const provider = await serveOnLoopback((request, response) => {
 });
 const PROVIDER = `http://sign-in.test:${provider.port}`;
 
-beforeAll(async () => {
-  const rules = "MAP sign-in.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost";
-  [product, browser] = await Promise.all([
-    startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY }),
-    launchBrowser([`--host-resolver-rules=${rules}`]),
-  ]);
-});
+const HOST_RULES = "MAP sign-in.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost";
+
+const product = await sharedProduct({}, { apiKey: model.key });
+const browser = await launchBrowser([`--host-resolver-rules=${HOST_RULES}`]);
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close(), provider.close()]));
+afterAll(() => Promise.all([browser.close(), model.close(), provider.close()]));
 
 const serving = (handler) => ({
   "package.json": manifest({ scripts: { start: "node server.js" } }),

@@ -1,10 +1,9 @@
 // @module-tag slow
 import { readFile } from "node:fs/promises";
-import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import {
   addFile,
   askUser,
@@ -18,10 +17,11 @@ import {
 } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { BACKGROUND_CHECK_TIMEOUT_MS } from "../support/suites.ts";
 
 const model = await startModelService();
+const browser = await sharedBrowser();
 let product: Product;
-let browser: Browser;
 
 beforeAll(async () => {
   const settings = {
@@ -31,10 +31,10 @@ beforeAll(async () => {
     CODEX_MODEL: "gpt-5.5",
     PROJECT_CHECKS: "",
   };
-  [product, browser] = await Promise.all([startProduct(settings), launchBrowser()]);
+  product = await startProduct(settings);
 });
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+afterAll(() => Promise.all([product?.dispose(), model.close()]));
 
 const PAGE = htmlPage(
   "<h1>Our shop</h1>",
@@ -68,7 +68,8 @@ async function openShop() {
 test("“Fix it” carries the stack, and steps, a wait, a question and a form all show while the turn runs", async () => {
   const { page, preview, progress, log, messages } = await openShop();
   await preview.getByLabel("Search").pressSequentially("tea");
-  const [busy, working] = [held(useTool("look")), held(say("Waiting."))];
+  const busy = held(useTool("look"));
+  const working = held(say("Waiting."));
   model.script(
     refuse(429, { error: { code: "rate_limit_exceeded" } }, { "retry-after": "1" }),
     busy,
@@ -117,11 +118,13 @@ test("“Fix it” carries the stack, and steps, a wait, a question and a form a
   await log.getByText(/Thorough, with gpt-6.3-astra. Tokens: \d+ in/).waitFor();
 });
 
-test("a direct edit that breaks a test says so on its version and in each export, until Codex mends it", async () => {
+test("a direct edit that breaks a test says so on its version and in each export, until Codex mends it", {
+  timeout: 3 * BACKGROUND_CHECK_TIMEOUT_MS,
+}, async () => {
   const { page, log, send } = await openShop();
   await send('Change "Our shop" to "The shop"');
   const FAILED = "Tests failed: the test “greets” does not pass.";
-  await log.getByText(FAILED).waitFor();
+  await log.getByText(FAILED).waitFor({ timeout: BACKGROUND_CHECK_TIMEOUT_MS });
 
   await button(page, "Export").click();
   await page.getByRole("dialog").getByText(FAILED).waitFor();
@@ -135,7 +138,7 @@ test("a direct edit that breaks a test says so on its version and in each export
     say("The test knows the new name."),
   );
   await button(page.getByRole("dialog"), "Have Codex fix it").click();
-  await log.getByText("Passed: Tests.").waitFor();
+  await log.getByText("Passed: Tests.").waitFor({ timeout: BACKGROUND_CHECK_TIMEOUT_MS });
   expect(model.calls[0].text).toMatch(/Fix what fails in the project's checks: Tests.*greets/);
   expect(await button(log, "Have Codex fix it").count()).toBe(0);
 });

@@ -2,28 +2,21 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import { PNG, SVG } from "../support/images.ts";
-import { addFile, askUser, DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import { addFile, askUser, run, say, startModelService } from "../support/model-service.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([
-    startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY }),
-    launchBrowser(),
-  ]);
-});
+const product = await sharedProduct(PARTIAL_CHECK, { apiKey: model.key });
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+afterAll(() => model.close());
 
 const RULES = Array.from({ length: 300 }, (_, index) => `Rule ${index}: keep the pelicans happy.`);
 

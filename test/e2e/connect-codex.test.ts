@@ -3,18 +3,19 @@ import { once } from "node:events";
 import { serve } from "@hono/node-server";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import { createChatGptIssuer } from "../support/chatgpt-issuer.ts";
 import { addFile, refuse, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
+import { signInWith } from "../support/screens.ts";
 
 const issuer = await createChatGptIssuer();
 const issuerServer = serve({ fetch: issuer.fetch, hostname: "127.0.0.1", port: 0 });
 await once(issuerServer, "listening");
 const model = await startModelService({ isPlanToken: issuer.isLiveToken });
+const browser = await sharedBrowser();
 
 let product: Awaited<ReturnType<typeof startProduct>>;
-let browser: Awaited<ReturnType<typeof launchBrowser>>;
 let user: Awaited<ReturnType<typeof register>>;
 let page: Awaited<ReturnType<typeof newVisitor>>;
 
@@ -24,11 +25,9 @@ beforeAll(async () => {
     MODEL_BASE_URL: model.url,
     CHATGPT_ISSUER: `http://127.0.0.1:${issuerServer.address().port}`,
   });
-  browser = await launchBrowser();
 });
 
 afterAll(async () => {
-  await browser?.close();
   await product?.dispose();
   issuerServer.close();
   model.close();
@@ -38,11 +37,7 @@ beforeEach(async () => {
   issuer.account.plan = "plus";
   user = await register(product, "connected");
   page = await newVisitor(browser, product);
-  await page.goto("/");
-  await page.evaluate((token) => {
-    localStorage.setItem("auth_token", token);
-    localStorage.setItem("auth-storage", JSON.stringify({ token }));
-  }, user.token);
+  await signInWith(page, user.token);
   await page.goto("/dashboard");
 });
 

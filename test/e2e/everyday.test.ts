@@ -1,21 +1,17 @@
 // @module-tag slow
 import { randomUUID } from "node:crypto";
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/browser.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser(["--site-per-process"])]);
-});
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await launchBrowser(["--site-per-process"]);
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
+afterAll(() => browser.close());
 
 async function importApp(files) {
   const user = await register(product, "connected");

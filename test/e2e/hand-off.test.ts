@@ -1,18 +1,28 @@
 // @module-tag slow
-import { afterAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import { TOKENS } from "../support/github-api.ts";
 import { startGitHub } from "../support/github-service.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
-import { audit, button, htmlPage, signInWith } from "../support/screens.ts";
+import { run, say, startModelService } from "../support/model-service.ts";
+import { type Product, SHIPPED_DEFAULTS, startProduct } from "../support/product.ts";
+import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
 
-const [browser, model, { git, api, apiUrl }] = await Promise.all([launchBrowser(), startModelService(), startGitHub()]);
-const product = await startProduct({
-  ...{ MODEL_BASE_URL: model.url, GITHUB_API_URL: apiUrl, GIT_ALLOW: `127.0.0.1:${git.port}`, CHECK_PICTURES: "on" },
+const model = await startModelService();
+const { git, api, apiUrl } = await startGitHub();
+const browser = await sharedBrowser();
+let product: Product;
+
+beforeAll(async () => {
+  product = await startProduct({
+    ...SHIPPED_DEFAULTS,
+    MODEL_BASE_URL: model.url,
+    GITHUB_API_URL: apiUrl,
+    GIT_ALLOW: `127.0.0.1:${git.port}`,
+  });
 });
-afterAll(() => Promise.all([browser.close(), product.dispose(), model.close(), git.close()]));
+afterEach(() => closeVisitors(browser, product.url));
+afterAll(() => Promise.all([product?.dispose(), model.close(), git.close()]));
 
 const NAME = "team/crm";
 
@@ -41,9 +51,10 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   api.addRepository(NAME);
   git.rules.branchNames = "^feature/";
   const user = await register(product, "connected");
-  await user.call("POST", "/codex-auth/auth/api-key", { api_key: DEMO_KEY });
+  await user.connectKey(model.key);
   const page = await newVisitor(browser, product);
-  const [owner, dialog] = [workspaceOf(page), page.getByRole("dialog")];
+  const owner = workspaceOf(page);
+  const dialog = page.getByRole("dialog");
   await signInWith(page, user.token);
 
   await page.goto("/dashboard");
@@ -154,10 +165,10 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   await dialog.getByLabel("Branch").fill("feature/close-date");
 
   // The product goes down once the branch is pushed, while GitHub opens the pull request.
-  const stopped = Promise.withResolvers();
-  api.next["POST /repos/{owner}/{repo}/pulls"] = () => product.stop().then(stopped.resolve);
+  let isStopped = false;
+  api.next["POST /repos/{owner}/{repo}/pulls"] = () => product.stop().then(() => (isStopped = true));
   await button(dialog, "Open pull request").click();
-  await stopped.promise;
+  await expect.poll(() => isStopped).toBe(true);
   await product.start();
   await page.reload();
   await button(page, "Export").click();

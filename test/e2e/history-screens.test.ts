@@ -1,25 +1,18 @@
 // @module-tag slow
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import type { Page } from "playwright-core";
+import { afterAll, afterEach, expect, it } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { DEMO_KEY, held, run, say, startModelService } from "../support/model-service.ts";
-import { type Product, startProduct } from "../support/product.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { held, run, say, startModelService } from "../support/model-service.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([
-    startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY }),
-    launchBrowser(),
-  ]);
-});
+const product = await sharedProduct({}, { apiKey: model.key });
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+afterAll(() => model.close());
 
 const SHOP = await zipOf({
   "index.html": htmlPage("<h1>Apples</h1>", "<hr>", '<a href="/cart.html">Cart</a>', "<hr>", "<h2>Closed</h2>"),

@@ -2,10 +2,12 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { apiClient } from "../support/api-user.ts";
-import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, tryDemo, workspaceOf } from "../support/browser.ts";
 import { DEMO_KEY, held, patch, run, say, startModelService, withNote } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { SHIPPED_DEFAULTS, startProduct } from "../support/product.ts";
 import { SLOW, step } from "../support/suites.ts";
+
+const browser = await sharedBrowser();
 
 const HEADER = "src/components/Header.tsx";
 
@@ -16,23 +18,21 @@ const CONVERSATION = [
   ["assistant", "It now says Host with us today."],
 ];
 
-describe("with SANDBOX=on", () => mainJob("on"));
+describe("with SANDBOX=on", () => mainJob("on", SHIPPED_DEFAULTS));
 describe("with SANDBOX=off", SLOW, () => mainJob("off"));
 
-function mainJob(SANDBOX) {
+function mainJob(SANDBOX, settings = {}) {
   let model: Awaited<ReturnType<typeof startModelService>>;
   let product: Awaited<ReturnType<typeof startProduct>>;
-  let browser: Awaited<ReturnType<typeof launchBrowser>>;
   let workspace: ReturnType<typeof workspaceOf>;
 
   beforeAll(async () => {
     model = await startModelService();
-    product = await startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, SANDBOX });
-    browser = await launchBrowser();
+    product = await startProduct({ ...settings, MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, SANDBOX });
   });
 
   afterAll(async () => {
-    await browser?.close();
+    await workspace?.page.context().close();
     await product?.dispose();
     model?.close();
   });

@@ -1,21 +1,15 @@
 // @module-tag slow
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { templateFolder } from "../../sandbox-host/demo/template-modules.ts";
-import { launchBrowser } from "../support/browser.ts";
-import { type Product, startProduct } from "../support/product.ts";
+import { sharedBrowser } from "../support/browser.ts";
 import { audit, button, closeVisitors, htmlPage, openImported, previewIsLive } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
-});
+const product = await sharedProduct();
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 const starter = (path) => [path, readFileSync(join(templateFolder("react-starter").host, path), "utf8")];
 const reactApp = (files) => ({

@@ -1,24 +1,19 @@
 // @module-tag slow
-import type { Browser } from "playwright-core";
 import sharp from "sharp";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
-import { type Product, startProduct } from "../support/product.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { run, say, startModelService } from "../support/model-service.ts";
+import { SHIPPED_DEFAULTS } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  const settings = { MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PAGES: "", CHECK_PICTURES: "" };
-  [product, browser] = await Promise.all([startProduct(settings), launchBrowser()]);
-});
+const product = await sharedProduct(SHIPPED_DEFAULTS, { apiKey: model.key });
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+afterAll(() => model.close());
 
 const at = (left, top) => `position: absolute; left: ${left}px; top: ${top}px; width: 96px; height: 96px`;
 

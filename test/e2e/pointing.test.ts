@@ -1,25 +1,20 @@
 // @module-tag slow
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Browser, FrameLocator, Page } from "playwright-core";
+import type { FrameLocator, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { apiClient, register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, tryDemo, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, tryDemo, workspaceOf } from "../support/browser.ts";
 import { say, startModelService } from "../support/model-service.ts";
-import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-const KEY = "sk-dummy-own-key";
 const model = await startModelService();
-model.keys.add(KEY);
-let product: Product;
-let browser: Browser;
 
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct({ MODEL_BASE_URL: model.url }), launchBrowser()]);
-});
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+const product = await sharedProduct();
+const browser = await sharedBrowser();
+afterAll(() => model.close());
 
 const SHOP = {
   "index.html": htmlPage(
@@ -270,7 +265,7 @@ function pointingAt({ open, link, plain, other, isSinglePage, copies }) {
   });
 
   it("tells Codex what was selected, where, and in which file and line", async () => {
-    await user.call("POST", "/codex-auth/auth/api-key", { api_key: KEY });
+    await user.connectKey(model.key);
     model.script(say("Seen."));
     await button(page, "Tablet width").click();
     await inPage(() => history.replaceState(history.state, "", "/?from=mail"));

@@ -2,15 +2,17 @@
 import { afterAll, afterEach, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";
 import { manifest } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { run, say, startModelService } from "../support/model-service.ts";
+import { WITH_PICTURES } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, openImported, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-const [browser, model] = await Promise.all([launchBrowser(), startModelService()]);
-const product = await startProduct({ MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PICTURES: "on" });
+const model = await startModelService();
+const product = await sharedProduct(WITH_PICTURES, { apiKey: model.key });
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser.close(), product.dispose(), model.close()]));
+afterAll(() => model.close());
 
 const sideOf = (page, side) => page.getByRole("region", { name: `Version ${side}` });
 const appOf = (page, side) => sideOf(page, side).frameLocator("iframe");
@@ -27,7 +29,8 @@ test("the demo is published, compared with another direction, and the winner bro
   );
   await session.ask("Give the map its key");
   const page = await newVisitor(browser, product);
-  const [owner, dialog] = [workspaceOf(page), page.getByRole("dialog")];
+  const owner = workspaceOf(page);
+  const dialog = page.getByRole("dialog");
   await signInWith(page, user.token);
   await page.goto(`/chat/${session.id}`);
   await owner.preview.getByText("Become a host").waitFor();

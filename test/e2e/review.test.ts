@@ -2,22 +2,18 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { get } from "node:http";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { apiClient, fetchPreview, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { type Product, startProduct } from "../support/product.ts";
-import { audit, button, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { SHIPPED_DEFAULTS } from "../support/product.ts";
+import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct({ CHECK_PICTURES: "on" }), launchBrowser()]);
-});
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
+const product = await sharedProduct(SHIPPED_DEFAULTS);
+const browser = await sharedBrowser();
+afterEach(() => closeVisitors(browser, product.url));
 
 async function sessionOf(project) {
   const user = await register(product);
@@ -139,7 +135,6 @@ test("a colleague comments without an account, and the owner acts on it", async 
       .evaluate((image) => [image.naturalWidth > 0, getComputedStyle(image).clipPath]),
   ).toEqual([true, expect.stringContaining("20%")]);
   await audit(reader, "the file");
-  await Promise.all(browser.contexts().map((context) => context.close()));
 });
 
 test("a reviewer's hot-reload socket only listens, and revoking ends open sockets and streams", async () => {

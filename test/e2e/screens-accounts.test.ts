@@ -1,20 +1,16 @@
 // @module-tag slow
 import { randomUUID } from "node:crypto";
-import type { Browser, Locator, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import type { Locator, Page } from "playwright-core";
+import { afterEach, expect, it } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
-import { launchBrowser, newVisitor } from "../support/browser.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import { newVisitor, sharedBrowser } from "../support/browser.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { button, closeVisitors, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
-});
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 const newPage = () => newVisitor(browser, product);
 const newEmail = () => `${randomUUID()}@example.test`;
@@ -95,7 +91,8 @@ it("signs out, and in again through the modal", async () => {
 });
 
 it("changes the password, which sends other sign-ins home", async () => {
-  const [page, other] = [await newPage(), await newPage()];
+  const page = await newPage();
+  const other = await newPage();
   const email = await signedIn(page);
   await other.goto("/chat");
   await (await signIn(other, email, PASSWORD)).waitFor({ state: "detached" });

@@ -1,21 +1,17 @@
 // @module-tag slow
 import { gzipSync } from "node:zlib";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import type { Page } from "playwright-core";
+import { afterEach, expect, it } from "vitest";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { audit, closeVisitors } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
-});
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 const isDark = (page: Page) => page.evaluate(() => getComputedStyle(document.documentElement).colorScheme === "dark");
 

@@ -1,18 +1,14 @@
 // @module-tag slow
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import type { Page } from "playwright-core";
+import { afterEach, expect, it } from "vitest";
+import { newVisitor, sharedBrowser, tryDemo } from "../support/browser.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { button, closeVisitors } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
-});
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 const newPage = () => newVisitor(browser, product);
 const composer = (page: Page) => page.getByPlaceholder("Describe what you'd like to change...");

@@ -1,18 +1,18 @@
 // @module-tag slow
-import { afterAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import { held, run, say, startModelService } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
-import { audit, button, htmlPage, openImported } from "../support/screens.ts";
+import { SHIPPED_DEFAULTS } from "../support/product.ts";
+import { audit, button, closeVisitors, htmlPage, openImported } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 
-const TEAM_KEY = "sk-dummy-team-key";
-
-const [browser, model] = await Promise.all([launchBrowser(), startModelService()]);
-const product = await startProduct({ MODEL_BASE_URL: model.url });
-model.keys.add(TEAM_KEY);
-afterAll(() => Promise.all([browser.close(), product.dispose(), model.close()]));
+const model = await startModelService();
+const product = await sharedProduct(SHIPPED_DEFAULTS);
+const browser = await sharedBrowser();
+afterEach(() => closeVisitors(browser, product.url));
+afterAll(() => model.close());
 
 test("an owner sets an app up once, and a colleague on a phone joins it, changes it and is removed", {
   timeout: 240_000,
@@ -33,7 +33,7 @@ test("an owner sets an app up once, and a colleague on a phone joins it, changes
   await owner.page.getByTitle("Its sessions and people").click();
   const appAddress = owner.page.url();
   await owner.page.getByLabel("Name", { exact: true }).fill("Notes");
-  await owner.page.getByLabel("OpenAI API key for the team").fill(TEAM_KEY);
+  await owner.page.getByLabel("OpenAI API key for the team").fill(model.key);
   await button(owner.page, "Save").click();
   await button(owner.page, "Remove key").waitFor();
   await audit(owner.page, "an app");
@@ -74,7 +74,7 @@ test("an owner sets an app up once, and a colleague on a phone joins it, changes
   edit.release();
   await owner.log.getByText("Renamed the heading.").waitFor();
   await owner.preview.getByText("Team notes").waitFor();
-  expect(model.calls.map(({ bearer }) => bearer)).toEqual([TEAM_KEY, TEAM_KEY]);
+  expect(model.calls.map(({ bearer }) => bearer)).toEqual([model.key, model.key]);
   const signedInAs = async (who) => (await who.previewFrame()).locator("#me").textContent();
   await expect.poll(() => Promise.all([owner, ana].map(signedInAs))).toEqual(["nobody", "user=Pat"]);
 

@@ -1,24 +1,19 @@
 // @module-tag slow
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { addFile, DEMO_KEY, say, startModelService } from "../support/model-service.ts";
-import { type Product, startProduct } from "../support/product.ts";
+import { addFile, say, startModelService } from "../support/model-service.ts";
+import { WITH_PICTURES } from "../support/product.ts";
 import { audit, button, closeVisitors, previewIsLive, signInWith } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  const settings = { MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, CHECK_PICTURES: "" };
-  // As a desktop browser does, so that a frame in a loop does not stop the page around it.
-  [product, browser] = await Promise.all([startProduct(settings), launchBrowser(["--site-per-process"])]);
-});
+const product = await sharedProduct(WITH_PICTURES, { apiKey: model.key });
+// As a desktop browser does, so that a frame in a loop does not stop the page around it.
+const browser = await launchBrowser(["--site-per-process"]);
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose(), model.close()]));
+afterAll(() => Promise.all([browser.close(), model.close()]));
 
 const PASSWORD = "correct horse";
 

@@ -1,19 +1,14 @@
 // @module-tag slow
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
-import { PARTIAL_CHECK, type Product, startProduct } from "../support/product.ts";
+import { afterEach, expect, test } from "vitest";
+import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
 import { audit, button, closeVisitors, openImported } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 
-let product: Product;
-let browser: Browser;
-
-beforeAll(async () => {
-  [product, browser] = await Promise.all([startProduct(PARTIAL_CHECK), launchBrowser()]);
-});
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
-afterAll(() => Promise.all([browser?.close(), product?.dispose()]));
 
 test("a product manager gives two variables, signs in on a second port, saves a note and resets the data", async () => {
   const guard = `const unset = ["SHOP_NAME", "MAPS_KEY", "STRIPE_KEY"].filter((name) => !process.env[name]);

@@ -1,25 +1,21 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
 import { apiClient } from "../support/api-user.ts";
-import { launchBrowser, newVisitor, tryDemo } from "../support/browser.ts";
+import { newVisitor, sharedBrowser, tryDemo } from "../support/browser.ts";
 import { addFile, run, say, startModelService } from "../support/model-service.ts";
-import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
+import { closeVisitors } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 import { SLOW, step } from "../support/suites.ts";
 
-const KEY = "sk-dummy-own-key";
-
-let model: Awaited<ReturnType<typeof startModelService>>;
-let product: Awaited<ReturnType<typeof startProduct>>;
-let browser: Awaited<ReturnType<typeof launchBrowser>>;
+const model = await startModelService();
+const product = await sharedProduct(PARTIAL_CHECK);
+const browser = await sharedBrowser();
 let workspace: Awaited<ReturnType<typeof tryDemo>>;
 let user: ReturnType<typeof apiClient>;
 const pageErrors = [];
 
 beforeAll(async () => {
-  model = await startModelService();
-  model.keys.add(KEY);
-  product = await startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url });
-  browser = await launchBrowser();
   const page = await newVisitor(browser, product);
   page.on("pageerror", (error) => pageErrors.push(error.message));
   workspace = await tryDemo(page);
@@ -27,9 +23,8 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
-  await browser?.close();
-  await product?.dispose();
-  model?.close();
+  await closeVisitors(browser, product.url);
+  model.close();
 });
 
 const button = (name) => workspace.log.getByRole("button", { name });
@@ -78,7 +73,8 @@ test("every suggestion makes a version by hot reload, in reverse order and after
   await frame.evaluate(() => (window.isUnreloaded = true));
   const appearance = () => frame.evaluate(() => document.body.innerHTML);
   for (const { title } of SCENARIOS.toReversed()) {
-    const [versions, before] = [await versionCount(), await appearance()];
+    const versions = await versionCount();
+    const before = await appearance();
     const reply = await replyAfter(() => workspace.page.getByRole("button", { name: title }).click());
     expect(reply, title).toContain("Made without a model");
     expect(await versionCount()).toBe(versions + 1);
@@ -100,7 +96,7 @@ test("any other request is kept, and after connecting one click runs it", SLOW, 
   expect(model.calls).toEqual([]);
 
   const [popup] = await Promise.all([workspace.page.waitForEvent("popup"), button("Connect Codex").last().click()]);
-  await popup.getByLabel("OpenAI API key").fill(KEY);
+  await popup.getByLabel("OpenAI API key").fill(model.key);
   await popup.getByRole("button", { name: "Connect with key" }).click();
   await workspace.page.getByText("Using OpenAI API key").waitFor();
 
@@ -110,7 +106,7 @@ test("any other request is kept, and after connecting one click runs it", SLOW, 
 });
 
 test("a suggestion that no longer fits goes to Codex if connected, and otherwise changes nothing", SLOW, async () => {
-  await user.call("POST", "/codex-auth/auth/api-key", { api_key: KEY });
+  await user.connectKey(model.key);
   const session = await user.demoSession();
   model.script(
     run("rm -r src/components src/pages; echo 'document.body.append(\"Empty\")' > src/main.tsx"),

@@ -79,7 +79,8 @@ async function previewSocket(path) {
 
 /** Asks for the file until nginx has tried the returned host again, and expects the right one each time. */
 async function keepsServingPastHome(path, content) {
-  const [seenBefore, answers] = [(await routes()).length, new Set()];
+  const seenBefore = (await routes()).length;
+  const answers = new Set();
   const newRoutes = async () => {
     answers.add(await served(path));
     return (await routes()).slice(seenBefore).map(({ hosts, statuses }) => `${hosts}: ${statuses}`);
@@ -201,7 +202,8 @@ const homeFrozen = step(
     if (!process.env.CHAOS) await restartWorker();
 
     expect((await session.replyTo(message)).result.files).toEqual(["four.txt"]);
-    const [versions, messages] = [await session.versions(), await session.messages()];
+    const versions = await session.versions();
+    const messages = await session.messages();
     home.signal("SIGCONT");
     stalled.release();
     await keepsServingPastHome("/four.txt", "fresh");

@@ -12,7 +12,7 @@ import { launchBrowser, newVisitor } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { TOKENS } from "../support/github-api.ts";
 import { startGitHub } from "../support/github-service.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { run, say, startModelService } from "../support/model-service.ts";
 import { PARTIAL_CHECK, ROOT, startProduct } from "../support/product.ts";
 import { audit, button, signInWith } from "../support/screens.ts";
 import { step } from "../support/suites.ts";
@@ -52,13 +52,22 @@ async function unzipped() {
 
 const toGitHub = (body?) => session.toGitHub(body);
 
+async function newSession() {
+  if (session) await user.call("DELETE", `/sessions/${session.id}`);
+  session = await user.starterSession();
+}
+
+async function importIntoNewSession(source) {
+  await newSession();
+  await session.import(source);
+}
+
 beforeAll(async () => {
   const GIT_ALLOW = `127.0.0.1:${git.port},127.0.0.1:${elsewhere.port}`;
   product = await startProduct({ ...PARTIAL_CHECK, GIT_ALLOW, GITHUB_API_URL: apiUrl, MODEL_BASE_URL: model.url });
   user = await register(product, "connected");
-  await user.call("POST", "/codex-auth/auth/api-key", { api_key: DEMO_KEY });
+  await user.connectKey(model.key);
   await user.call("PUT", "/github/token", { token: TOKENS.full });
-  session = await user.starterSession();
 });
 
 afterEach(() => {
@@ -72,6 +81,8 @@ afterAll(async () => {
 });
 
 describe("the starter", () => {
+  beforeAll(newSession);
+
   test("has no patch yet, and its zip builds with its own script", async () => {
     expect(await (await download("patch")).json()).toMatchObject({
       detail: expect.stringContaining("Nothing has been changed"),
@@ -97,7 +108,7 @@ describe("the starter", () => {
 });
 
 test("a zip's private .env file is in no export, and a later change is one more commit", async () => {
-  await session.import(
+  await importIntoNewSession(
     await zipOf({ "index.html": page("Old"), ".env": "KEY=dummy-env-secret", ".env.example": "KEY=" }),
   );
   expect(Object.keys(await unzipped())).toEqual([".env.example", "index.html"]);
@@ -117,7 +128,7 @@ describe("a project from another git server", () => {
       "kept.txt": "$Format:%H$\n",
       ".gitattributes": "kept.txt export-ignore export-subst\n",
     });
-    await session.import({ git_url: `${elsewhere.url}/${name}.git`, token: elsewhere.token });
+    await importIntoNewSession({ git_url: `${elsewhere.url}/${name}.git`, token: elsewhere.token });
   });
 
   test("git am gives the same tree as the zip, whatever the files and the titles are", async () => {
@@ -171,7 +182,7 @@ describe("a project from GitHub", () => {
   beforeAll(async () => {
     await git.commit(name, { "index.html": page("Top", "Middle", "Bottom") });
     api.addRepository(name);
-    await session.import({ git_url: `${git.url}/${name}`, token: TOKENS.full });
+    await importIntoNewSession({ git_url: `${git.url}/${name}`, token: TOKENS.full });
     await act("undo", await edit("Bottom", "Regretted"));
     await edit("Top", "Upper");
   });
@@ -302,7 +313,7 @@ test("after a squash merge that nobody told us of, an update keeps a later edit 
   const name = "team/squashed";
   await git.commit(name, { "index.html": page("One", "Two") });
   api.addRepository(name);
-  await session.import({ git_url: `${git.url}/${name}` });
+  await importIntoNewSession({ git_url: `${git.url}/${name}` });
   await edit("One", "Uno");
   await toGitHub();
   await git.run(name, "merge", "--quiet", "--squash", api.pullsOf(name)[0].head);
@@ -316,8 +327,7 @@ test("no way of going back takes a commit of the team out of the pull request", 
   const name = "team/going-back";
   await git.commit(name, { "index.html": page("Top", "Bottom") });
   api.addRepository(name);
-  session = await user.starterSession();
-  await session.import({ git_url: `${git.url}/${name}` });
+  await importIntoNewSession({ git_url: `${git.url}/${name}` });
   const own = await edit("Top", "Ours");
   const updates = [];
   for (const files of [
@@ -350,7 +360,7 @@ test("GitHub's refusals of git itself are named: single sign-on, and a workflow 
   const name = "locked/app";
   await git.commit(name, { "index.html": page("One") });
   api.addRepository(name);
-  await session.import({ git_url: `${git.url}/${name}` });
+  await importIntoNewSession({ git_url: `${git.url}/${name}` });
   api.singleSignOn.locked = 404;
   expect((await update()).content).toMatch(/single sign-on.*orgs\/locked\/sso/);
   delete api.singleSignOn.locked;

@@ -174,7 +174,8 @@ describe("a lock file that was written on the host", () => {
 
 test("an alias that Yarn 1 has split off goes back into its entry", () => {
   const entry = (patterns, version = "4.2.3") => `${patterns}:\n  version "${version}"\n`;
-  const [alias, added] = ['"width-cjs@npm:width@^4.2.0"', entry("zod@^4.0.0", "4.0.1")];
+  const alias = '"width-cjs@npm:width@^4.2.0"';
+  const added = entry("zod@^4.0.0", "4.0.1");
   const before = ["# yarn lockfile v1\n", entry(`${alias}, width@^4.1.0`)].join("\n");
   const tidy = (...entries) =>
     tidyLock({

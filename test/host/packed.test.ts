@@ -96,7 +96,8 @@ test("doctor names a browser that does not start and a refused key, without the 
 });
 
 test("reshape host makes changes for a Worker, takes flags over .env, and leaves no process", async () => {
-  const [port, HOST_SECRET] = [await freePort(), "host-secret-for-the-packed-host-test"];
+  const port = await freePort();
+  const HOST_SECRET = "host-secret-for-the-packed-host-test";
   const product = await startProduct({
     HOST_SECRET,
     SANDBOX_HOST_URL: `http://127.0.0.1:${port}`,

@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { detectChecks } from "../../sandbox-host/app/detect-checks.ts";
 import newFailure from "../../sandbox-host/project-tools/checks/findings.ts";
 import { ProjectChecks } from "../../sandbox-host/project-tools/checks/project-checks.ts";
@@ -6,11 +6,12 @@ import { manifest } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
-import { SLOW } from "../support/suites.ts";
+import { BACKGROUND_CHECK_TIMEOUT_MS, SLOW } from "../support/suites.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
 afterAll(close);
+vi.setConfig({ testTimeout: 3 * BACKGROUND_CHECK_TIMEOUT_MS });
 
 /** Runs them as the session's object would have it, and returns the last report. */
 async function background(session) {
@@ -18,7 +19,9 @@ async function background(session) {
   session.events.length = 0;
   session.workspace.runChecks(commit);
   const last = () => session.events.findLast((event) => event.type === "checks_run" && event.commit === commit)?.runs;
-  await expect.poll(() => last()?.every(({ status }) => status !== "running")).toBe(true);
+  await expect
+    .poll(() => last()?.every(({ status }) => status !== "running"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS })
+    .toBe(true);
   return last();
 }
 
@@ -118,7 +121,7 @@ test("a check that never ends does not hold up the next message", SLOW, async ()
   });
   const { checkpoint } = await session.ask('Change "Buy now" to "Order"');
   session.workspace.runChecks(checkpoint.commit);
-  await expect.poll(() => session.running("../cache/home/began")).toBe("");
+  await expect.poll(() => session.running("../cache/home/began"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS }).toBe("");
   expect((await session.ask('Change "Order" to "Get"')).kind).toBe("changed");
 });
 

@@ -257,7 +257,7 @@ test("cleanup frees the processes and the disk, but never work", async () => {
 });
 
 test("detection reads the workspace", SLOW, async () => {
-  await useOwnSession();
+  const user = await register(product);
   const starter = await (await user.starterSession()).running();
   model.script(addFile("src/a.txt", "patched"), say("Added."));
   await starter.ask("Add a note");
@@ -267,8 +267,9 @@ test("detection reads the workspace", SLOW, async () => {
     configuration: { name: "React with Vite", port: 5173 },
     file_structure: { all_files: expect.arrayContaining(["src/a.txt", "package.json"]) },
   });
-  await session.import(await zipOf({ "notes.txt": "No app here" }));
-  expect(await user.call("POST", `/projects/analyze/${session.id}`)).toMatchObject({
+  const notes = await user.starterSession();
+  await notes.import(await zipOf({ "notes.txt": "No app here" }));
+  expect(await user.call("POST", `/projects/analyze/${notes.id}`)).toMatchObject({
     confidence: 0,
     fallback_mode: true,
   });

@@ -28,10 +28,15 @@ let greeting: { integrity: string };
 const serving = (expression, listen = "4567") =>
   `require("http").createServer(async (request, response) => response.setHeader("content-type", "text/html").end(String(${expression}))).listen(${listen});`;
 
-const importApp = async (fields, files) =>
-  session.import(
-    await zipOf({ "package.json": manifest({ scripts: { start: "node server.js" }, ...fields }), ...files }),
-  );
+/** Replaces the current session by a new one that has these files. */
+async function importFiles(files) {
+  if (session) await user.call("DELETE", `/sessions/${session.id}`);
+  session = await user.starterSession();
+  return session.import(await zipOf(files));
+}
+
+const importApp = (fields, files) =>
+  importFiles({ "package.json": manifest({ scripts: { start: "node server.js" }, ...fields }), ...files });
 
 const pageText = async (path = "/") => (await session.preview(path)).text;
 
@@ -47,7 +52,6 @@ beforeAll(async () => {
     EGRESS_ALLOW: `127.0.0.1:${companyRegistry.port}, 127.0.0.1:${allowedApi.port}`,
   });
   user = await register(product);
-  session = await user.starterSession();
 });
 
 afterAll(async () => {
@@ -164,7 +168,7 @@ describe("starting", () => {
       [`apps/${name}/package.json`]: manifest({ name, scripts: { dev: "node server.js" } }),
       [`apps/${name}/server.js`]: serving(`"${name}"`),
     });
-    const { failure } = await session.import(await zipOf({ "README.md": "", ...app("shop"), ...app("admin") }));
+    const { failure } = await importFiles({ "README.md": "", ...app("shop"), ...app("admin") });
     expect(failure).toMatchObject({ kind: "choose_app", choices: [{ root: "apps/admin" }, { root: "apps/shop" }] });
     await session.configure({ root: ".\\apps\\shop\\" });
     expect(await pageText()).toBe("shop");
@@ -196,7 +200,7 @@ describe("starting", () => {
 
 test("CRLF and a byte-order mark survive Codex's edits too", async () => {
   const original = "\ufeff<!doctype html>\r\n<h1>Old</h1>\r\n<p>More</p>\r\n";
-  await session.import(await zipOf({ "index.html": original, "other.html": original }));
+  await importFiles({ "index.html": original, "other.html": original });
   const edit = patch("*** Update File: index.html", "@@", "-<h1>Old</h1>", "+<h1>New</h1>");
   model.script(edit, run("printf '<!doctype html>\\n<h1>New</h1>\\n<p>More</p>\\n' > other.html"), say("Done."));
   await session.ask("Make them new");

@@ -1,12 +1,13 @@
 // @module-tag slow
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
-import { DEMO_KEY, say, startModelService } from "../support/model-service.ts";
-import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
+import { say, startModelService } from "../support/model-service.ts";
+import { PARTIAL_CHECK } from "../support/product.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
-let product: Awaited<ReturnType<typeof startProduct>>;
+const product = await sharedProduct(PARTIAL_CHECK, { apiKey: model.key });
 let user: Awaited<ReturnType<typeof register>>;
 let session: Awaited<ReturnType<typeof user.starterSession>>;
 const ids = {};
@@ -17,10 +18,6 @@ const edit = async (from, to) => (await session.ask(`Change "${from}" to "${to}"
 const act = async (verb, versionId) =>
   session.replyTo((await user.call("POST", `/sessions/${session.id}/versions/${versionId}/${verb}`)).message);
 
-beforeAll(async () => {
-  product = await startProduct({ ...PARTIAL_CHECK, MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY });
-});
-
 beforeEach(async () => {
   user = await register(product);
   session = await user.starterSession();
@@ -29,10 +26,7 @@ beforeEach(async () => {
   ids.bottom = await edit("Bottom", "Lower");
 });
 
-afterAll(async () => {
-  await product?.dispose();
-  model.close();
-});
+afterAll(() => model.close());
 
 test("undo takes out one change, keeps the later ones, and is a version", async () => {
   await edit("Lower", "Lowest");

@@ -1,13 +1,13 @@
-import { afterAll, expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import root from "../../package.json" with { type: "json" };
 import { apiClient, fetchPreview, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
-import { startProduct } from "../support/product.ts";
 import { htmlPage } from "../support/screens.ts";
+import { sharedProduct } from "../support/shared-product.ts";
 
-const product = await startProduct();
+const product = await sharedProduct();
 const user = await register(product);
-afterAll(() => product.dispose());
+afterEach(() => user.cleanUp());
 
 const PRIVATE = {
   "notes/launch-plan.md": "# Secret plan",

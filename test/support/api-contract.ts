@@ -61,7 +61,8 @@ export function breakingChanges(earlier, later): string[] {
   }
 
   function* inSchema(wasSchema, nowSchema, at, isInput) {
-    const [before, after] = [choicesOf(wasSchema, earlier), choicesOf(nowSchema, later)];
+    const before = choicesOf(wasSchema, earlier);
+    const after = choicesOf(nowSchema, later);
     const fits = (was, now) => (isInput ? isWithin(was.type, now.type) : isWithin(now.type, was.type));
     const faults = (was, now) => [...inChoice(was, now, at, isInput)];
     const isUnion = before.filter(({ type }) => type === "object").length > 1;
@@ -91,7 +92,8 @@ export function breakingChanges(earlier, later): string[] {
 
   function* inOperation(was, now) {
     if (was.security ? !isKept(was.security, now.security) : now.security?.length) yield "needs another sign-in";
-    const [before, after] = [parametersOf(was), parametersOf(now)];
+    const before = parametersOf(was);
+    const after = parametersOf(now);
     for (const [name, { schema }] of before)
       yield* after.has(name) ? inSchema(schema, after.get(name).schema, name, true) : [`${name} is gone`];
     for (const [name, { required }] of after) if (required && !before.get(name)?.required) yield `requires ${name}`;

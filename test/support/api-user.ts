@@ -8,15 +8,15 @@ import { WebSocket } from "ws";
 export const PASSWORD = "correct horse 1";
 
 /** Asking more often would take a good part of a core from the work that is awaited. */
-const POLL_MS = 125;
+const POLL_INTERVAL_MS = 125;
 
 /** A failed call is asked again too, as the product may be restarting. */
-async function eventually(ask, isAwaited, timeout) {
-  for (const deadline = Date.now() + timeout; ; await setTimeout(POLL_MS)) {
-    const answer = await ask().catch((error) => error);
-    if (!(answer instanceof Error) && isAwaited(answer)) return answer;
+async function pollUntil(read, predicate, timeoutMs) {
+  for (const deadline = Date.now() + timeoutMs; ; await setTimeout(POLL_INTERVAL_MS)) {
+    const answer = await read().catch((error) => error);
+    if (!(answer instanceof Error) && predicate(answer)) return answer;
     if (Date.now() > deadline)
-      throw new Error(`Gave up waiting for ${isAwaited}. Last: ${answer.message ?? JSON.stringify(answer)}`);
+      throw new Error(`Gave up waiting for ${predicate}. Last: ${answer.message ?? JSON.stringify(answer)}`);
   }
 }
 
@@ -49,36 +49,37 @@ export function apiClient(product, token) {
       body: Buffer.isBuffer(body) ? body : body && JSON.stringify(body),
     });
     const answer = await response.json();
-    if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${answer.detail}`);
-    return answer;
+    if (response.ok) return answer;
+    const { status } = response;
+    throw Object.assign(new Error(`${method} ${path} answered ${status}: ${answer.detail}`), { status });
   }
 
   function session(id) {
-    const own = {
+    const client = {
       id,
       messages: () => call("GET", `/sessions/${id}/messages`),
       versions: () => call("GET", `/sessions/${id}/versions`),
       status: () => call("GET", `/dev-servers/status/${id}`),
       send: (content, extra = {}) => call("POST", `/sessions/${id}/messages`, { content, role: "user", ...extra }),
       async replyTo(message, nth = 0) {
-        const replies = async () => (await own.messages()).filter(({ result }) => result?.message_id === message.id);
-        return (await eventually(replies, ({ length }) => length > nth, 90_000))[nth];
+        const replies = async () => (await client.messages()).filter(({ result }) => result?.message_id === message.id);
+        return (await pollUntil(replies, ({ length }) => length > nth, 90_000))[nth];
       },
-      ask: async (content, extra = {}) => own.replyTo(await own.send(content, extra)),
+      ask: async (content, extra = {}) => client.replyTo(await client.send(content, extra)),
       async running() {
-        await eventually(own.status, ({ status }) => status === "running", 45_000);
-        return own;
+        await pollUntil(client.status, ({ status }) => status === "running", 45_000);
+        return client;
       },
       /** The status once the server is no longer starting. */
-      settled: (timeout = 90_000) => eventually(own.status, ({ status }) => status !== "starting", timeout),
+      settled: (timeout = 90_000) => pollUntil(client.status, ({ status }) => status !== "starting", timeout),
       /** A zip's bytes, or a git request. Moves on to the session that holds the import, and returns its settled status. */
       async import(project, timeout?) {
-        id = own.id = (await call("POST", `/projects/import/${id}`, project)).session_id;
-        return own.settled(timeout);
+        id = client.id = (await call("POST", `/projects/import/${id}`, project)).session_id;
+        return client.settled(timeout);
       },
       async configure(settings, timeout?) {
         await call("PUT", `/projects/settings/${id}`, settings);
-        return own.settled(timeout);
+        return client.settled(timeout);
       },
       async turnState() {
         const socket = new WebSocket(`${product.url}/api/chat/ws?sessionId=${id}&token=${token}`);
@@ -90,24 +91,30 @@ export function apiClient(product, token) {
         }
       },
       /** Runs a route that makes a turn, such as `versions/2/undo`, and returns its reply. */
-      act: async (path, body?) => own.replyTo((await call("POST", `/sessions/${id}/${path}`, body)).message),
+      act: async (path, body?) => client.replyTo((await call("POST", `/sessions/${id}/${path}`, body)).message),
       /** Exports, and returns how that ended. */
       async toGitHub(body = {}) {
         const path = `/sessions/${id}/export/github`;
         await call("POST", path, body);
-        const ask = () => call("GET", path);
-        return (await eventually(ask, ({ run }) => run.status !== "running", 90_000)).run;
+        const read = () => call("GET", path);
+        return (await pollUntil(read, ({ run }) => run.status !== "running", 90_000)).run;
       },
       logs: async () => (await call("GET", `/dev-servers/logs/${id}?lines=1000`)).logs.join("\n"),
-      preview: async (path, headers?) => fetchPreview((await own.status()).preview_url, path, headers),
+      preview: async (path, headers?) => fetchPreview((await client.status()).preview_url, path, headers),
     };
-    return own;
+    return client;
   }
 
   return {
     token,
     call,
     session,
+    connectKey: (apiKey) => call("POST", "/codex-auth/auth/api-key", { api_key: apiKey }),
+    /** Frees the processes of this user's sessions. A user who has been signed out or deleted is passed over. */
+    cleanUp: () =>
+      call("POST", "/dev-servers/cleanup").catch((error) => {
+        if (error.status !== 401) throw error;
+      }),
     demoSession: async () =>
       session((await call("POST", "/demos/create-session", { demo_id: "airbnb-clone" })).session_id),
     starterSession: async () => session((await call("POST", "/sessions/", {})).id),
@@ -118,5 +125,7 @@ export async function register(product, userType = "demo", fullName = undefined)
   const email = `${randomUUID()}@example.com`;
   const account = { email, password: PASSWORD, user_type: userType, full_name: fullName };
   const { access_token } = await apiClient(product, "").call("POST", "/auth/register", account);
-  return { email, ...apiClient(product, access_token) };
+  const user = { email, ...apiClient(product, access_token) };
+  await product.onRegister?.(user);
+  return user;
 }

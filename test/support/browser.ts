@@ -1,8 +1,8 @@
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { COSTLY_FEATURES } from "../../sandbox-host/check/browser/browser-job.ts";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 
-const WAIT_MS = 45_000;
+const TIMEOUT_MS = 45_000;
 
 export async function launchBrowser(flags = []) {
   return chromium.launch({
@@ -18,6 +18,11 @@ export async function launchBrowser(flags = []) {
   });
 }
 
+let shared: Promise<Browser> | undefined;
+
+/** One browser for all the files that a worker runs, one after another. Playwright closes it when the worker ends. */
+export const sharedBrowser = () => (shared ??= launchBrowser());
+
 /** A person with a browser profile of their own. */
 export async function newVisitor(browser, product, options = {}) {
   const context = await browser.newContext({
@@ -27,7 +32,7 @@ export async function newVisitor(browser, product, options = {}) {
     reducedMotion: "reduce",
     ...options,
   });
-  context.setDefaultTimeout(WAIT_MS);
+  context.setDefaultTimeout(TIMEOUT_MS);
   return context.newPage();
 }
 

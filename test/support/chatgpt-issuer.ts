@@ -29,7 +29,7 @@ export async function createChatGptIssuer(approvedClient?: { id: string; secret:
     },
   };
 
-  function faultIn(query) {
+  function validateAuthorization(query) {
     const isApproved = query.client_id === approvedClient?.id;
     const isFirst = query.client_id === "dynamic_agent_client";
     const rules = {
@@ -63,7 +63,7 @@ export async function createChatGptIssuer(approvedClient?: { id: string; secret:
 
   app.get("/api/accounts/authorize", (c) => {
     const query = c.req.query();
-    const fault = faultIn(query);
+    const fault = validateAuthorization(query);
     if (fault) return c.text(`invalid_authorize_request: ${fault}`, 400);
     const decide = `/decide/${state.authorizations.push(query) - 1}`;
     return c.html(html`<title>Sign-in stand-in</title>
@@ -107,12 +107,12 @@ export async function createChatGptIssuer(approvedClient?: { id: string; secret:
     const issued = codes.get(form.code);
     codes.delete(form.code);
     const challenge = createHash("sha256").update(`${form.code_verifier}`).digest("base64url");
-    const isSound =
+    const isValid =
       form.grant_type === "authorization_code" &&
       issued?.clientId === form.client_id &&
       issued.query.redirect_uri === form.redirect_uri &&
       issued.query.code_challenge === challenge;
-    if (!isSound || issued.account.plan === "free") return c.json({ error: "invalid_grant" }, 400);
+    if (!isValid || issued.account.plan === "free") return c.json({ error: "invalid_grant" }, 400);
 
     const { sub, email } = issued.account;
     const claims = { sub, email, nonce: issued.query.nonce, iss: new URL(c.req.url).origin, aud: issued.clientId };

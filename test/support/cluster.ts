@@ -12,7 +12,8 @@ export const jsonLines = (text) => text.match(/^\{.*\}$/gm)?.map((line) => JSON.
 
 /** A sandbox host on a port and a folder of its own. Its output is kept across restarts. */
 export async function prepareHost() {
-  const [dataDir, port] = [await mkdtemp(join(tmpdir(), "reshape-host-")), await freePort()];
+  const dataDir = await mkdtemp(join(tmpdir(), "reshape-host-"));
+  const port = await freePort();
   let child: ReturnType<typeof spawn> | undefined;
   let ended: Promise<unknown> | undefined;
   const host = {
@@ -50,7 +51,8 @@ export async function prepareHost() {
 export async function startNginx(hosts) {
   const program = findNginx();
   if (!program) throw new Error(NO_NGINX);
-  const [prefix, port] = [await mkdtemp(join(tmpdir(), "reshape-nginx-")), await freePort()];
+  const prefix = await mkdtemp(join(tmpdir(), "reshape-nginx-"));
+  const port = await freePort();
   // Started as root, its workers run as another user.
   await chmod(prefix, 0o755);
   const addresses = hosts.map(({ address }) => address);

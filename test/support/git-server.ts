@@ -45,7 +45,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
   const run = async (name, ...args) =>
     (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
 
-  async function answer(request, response, body) {
+  async function handle(request, response, body) {
     const url = new URL(request.url, "http://git");
     requests.push(url.pathname);
     const password = passwordOf(request);
@@ -88,7 +88,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
     );
     response.writeHead(Number.parseInt(Status, 10), headers).end(output.subarray(end + 4));
   }
-  const server = await serveOnLoopback(answer, port);
+  const server = await serveOnLoopback(handle, port);
 
   return {
     ...server,

@@ -68,11 +68,11 @@ export function gitHubApi(
     },
   };
 
-  async function shown({ repository, head, base, said, sha, ...pull }) {
+  async function serializePull({ repository, head, base, said, sha, ...pull }) {
     const commit = sha ?? (await git.run(repository, "rev-parse", head));
     return { ...pull, head: { ref: head, sha: commit }, base: { ref: base } };
   }
-  const tooLong = ({ title = "", body = "" }) =>
+  const lengthError = ({ title = "", body = "" }) =>
     (title.length > 256 || body.length > 65_536) && invalid("Issue", "title or body is too long");
 
   async function createRepository(owner, body) {
@@ -104,13 +104,13 @@ export function gitHubApi(
     const number = state.pullsOf(name).length + 1;
     const pull = { ...body, repository: name, number, state: "open", merged_at: null };
     state.pulls.push(Object.assign(pull, { html_url: `${site()}/${name}/pull/${number}` }));
-    return [201, await shown(pull)];
+    return [201, await serializePull(pull)];
   }
 
-  async function servePull(route, pull, { comment_id }, query, body) {
+  async function routePull(route, pull, { comment_id }, query, body) {
     const list = route.endsWith("/reviews") ? "reviews" : route.includes("/issues/") ? "comments" : "onLines";
-    if (route.startsWith("PATCH")) return tooLong(body) || [200, await shown(Object.assign(pull, body))];
-    if (route.endsWith("{pull_number}")) return [200, await shown(pull)];
+    if (route.startsWith("PATCH")) return lengthError(body) || [200, await serializePull(Object.assign(pull, body))];
+    if (route.endsWith("{pull_number}")) return [200, await serializePull(pull)];
     if (route.startsWith("GET")) return [200, pageOf(pull.said?.[list] ?? [], query)];
     if (!comment_id) return [201, state.say(pull, list, "pat", body.body)];
     // Replies to replies are not supported.
@@ -120,17 +120,17 @@ export function gitHubApi(
       : NOT_FOUND;
   }
 
-  function refusalBySignOn(organisation) {
+  function ssoError(organisation) {
     const message = "Resource protected by organization SAML enforcement.";
     const link = { "x-github-sso": `required; url=${site()}/orgs/${organisation}/sso?authorization_request=1` };
     return { 403: [403, { message }, link], 404: NOT_FOUND }[state.singleSignOn[organisation]];
   }
 
-  async function serve(route, params, query, body) {
+  async function dispatch(route, params, query, body) {
     const { owner, repo, org, ref, job_id, pull_number = params.issue_number } = params;
     if (route === "GET /user") return [200, { id: 42, login: "pat" }];
     if (route === "GET /user/repos") return listRepositories(query);
-    if (refusalBySignOn(owner ?? org)) return refusalBySignOn(owner ?? org);
+    if (ssoError(owner ?? org)) return ssoError(owner ?? org);
     if (route.endsWith("/repos"))
       return [undefined, "team"].includes(org) ? createRepository(org ?? "pat", body) : NOT_FOUND;
     const name = `${owner}/${repo}`;
@@ -141,15 +141,15 @@ export function gitHubApi(
     if (job_id) return job_id in state.logs ? [302, null, { location: `${site()}/logs/${job_id}` }] : NOT_FOUND;
     if (pull_number) {
       const pull = state.pullsOf(name)[pull_number - 1];
-      return pull ? servePull(route, pull, params, query, body) : NOT_FOUND;
+      return pull ? routePull(route, pull, params, query, body) : NOT_FOUND;
     }
-    if (route.startsWith("POST")) return tooLong(body) || createPull(name, body);
+    if (route.startsWith("POST")) return lengthError(body) || createPull(name, body);
     const matches = (pull) =>
       `${owner}:${pull.head}` === query.head && ["all", pull.state].includes(query.state ?? "open");
-    return [200, await Promise.all(state.pullsOf(name).filter(matches).map(shown).reverse())];
+    return [200, await Promise.all(state.pullsOf(name).filter(matches).map(serializePull).reverse())];
   }
 
-  async function answerTo(request: Request) {
+  async function handle(request: Request) {
     const url = new URL(request.url);
     if (url.pathname.startsWith("/logs/")) {
       if (request.headers.has("authorization")) throw new Error("The token went along to a log's address");
@@ -177,7 +177,7 @@ export function gitHubApi(
     delete state.next[route];
     if (Array.isArray(planned)) return answer(...planned);
     if (typeof planned === "function") await planned();
-    const [status, value, own] = await serve(route, params, query, body);
+    const [status, value, own] = await dispatch(route, params, query, body);
     if (planned === "lost") return new Response("Bad Gateway", { status: 502 });
 
     const etag = `"${createHash("sha1").update(JSON.stringify(value)).digest("hex")}"`;
@@ -194,7 +194,7 @@ export function gitHubApi(
   }
 
   const fetch = (request: Request) =>
-    answerTo(request).catch((error) => {
+    handle(request).catch((error) => {
       state.faults.push(error.message);
       return Response.json({ message: error.message }, { status: 400 });
     });

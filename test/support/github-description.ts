@@ -5,24 +5,24 @@ const ajv = new Ajv({ strict: false });
 
 const lenient = new Ajv({ strict: false, coerceTypes: true });
 
-const BLANKS = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
+const EMPTY_VALUES = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
 
-function problemWith(schema, value, validator = ajv) {
+function validationError(schema, value, validator = ajv) {
   const unknown = Object.keys(value ?? {}).find((name) => schema.properties && !(name in schema.properties));
   if (unknown) return `${unknown} is not in GitHub's description`;
   return validator.validate(schema, value) ? undefined : validator.errorsText();
 }
 
 /** Adds the required fields that no test cares about. */
-function filled(schema, value) {
-  if (schema.anyOf) return filled(schema.anyOf[0], value);
-  if (schema.items) return value.map((item) => filled(schema.items, item));
+function withDefaults(schema, value) {
+  if (schema.anyOf) return withDefaults(schema.anyOf[0], value);
+  if (schema.items) return value.map((item) => withDefaults(schema.items, item));
   const lists = Object.entries(value).filter(([name]) => schema.properties?.[name]?.items);
-  const blank = ({ type, enum: choices }) => choices?.[0] ?? BLANKS[type] ?? null;
+  const blank = ({ type, enum: choices }) => choices?.[0] ?? EMPTY_VALUES[type] ?? null;
   return {
     ...Object.fromEntries((schema.required ?? []).map((name) => [name, blank(schema.properties[name])])),
     ...value,
-    ...Object.fromEntries(lists.map(([name, list]) => [name, filled(schema.properties[name], list)])),
+    ...Object.fromEntries(lists.map(([name, list]) => [name, withDefaults(schema.properties[name], list)])),
   };
 }
 
@@ -32,13 +32,13 @@ export function describedOperation(method: string, path: string, query, body) {
     const match = new RegExp(`^${route.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`).exec(`${method} ${path}`);
     if (!match) continue;
     const problem =
-      problemWith(operation.query, query, lenient) ?? (operation.body && problemWith(operation.body, body));
+      validationError(operation.query, query, lenient) ?? (operation.body && validationError(operation.body, body));
     if (problem) throw new Error(`${route}: ${problem}`);
     function answer(status: number, value, headers = {}) {
       // Statuses that any route may give, such as 401, are not listed for each. They have GitHub's basic error shape.
       const schema = operation.responses[status] ?? description.operations["GET /user"].responses[401];
-      const whole = filled(schema, value);
-      const fault = problemWith(schema, whole);
+      const whole = withDefaults(schema, value);
+      const fault = validationError(schema, whole);
       if (fault) throw new Error(`The stand-in's ${status} for ${route}: ${fault}`);
       return Response.json(whole, { status, headers });
     }

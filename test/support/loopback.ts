@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 
 /** An HTTP server on loopback, by default on a free port. `handle` gets the whole body, and a throw becomes a 500. */
-export async function serveOnLoopback(handle, wantedPort = 0) {
+export async function serveOnLoopback(handle, requestedPort = 0) {
   const server = createServer(async (request, response) => {
     try {
       await handle(request, response, await buffer(request));
@@ -11,7 +11,7 @@ export async function serveOnLoopback(handle, wantedPort = 0) {
       response.writeHead(500).end(String(error));
     }
   });
-  await once(server.listen(wantedPort, "127.0.0.1"), "listening");
+  await once(server.listen(requestedPort, "127.0.0.1"), "listening");
   const { port } = server.address();
   return {
     port,

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { request as httpRequest } from "node:http";
+import { pipeline } from "node:stream/promises";
 import { zstdDecompressSync } from "node:zlib";
 import { sendJson, serveOnLoopback } from "./loopback.ts";
 
 export const DEMO_KEY = "sk-dummy-demo-key-0001";
 
 /** Fields that OpenAI documents as refused for a ChatGPT plan's token. */
-const REFUSED_ON_PLANS = [
+const FIELDS_REFUSED_ON_PLANS = [
   ...["background", "conversation", "max_output_tokens", "max_tool_calls", "metadata", "moderation", "multi_agent"],
   ...["previous_response_id", "prompt", "prompt_cache_retention", "safety_identifier", "temperature", "top_logprobs"],
   ...["top_p", "truncation", "user"],
@@ -74,7 +77,7 @@ const textOf = (output) => (typeof output === "string" ? output : output.map(({ 
 export const toolOutputIn = ({ body }) =>
   textOf(body.input.findLast(({ type }) => type?.endsWith("_call_output")).output);
 
-function objection(body, isPlan, { models, thoughts }) {
+function validate(body, isPlan, { models, thoughts }) {
   if (!models.includes(body.model))
     return [404, { error: { code: "model_not_found", message: `No model ${body.model}` } }];
   if (body.stream !== true || !Array.isArray(body.input))
@@ -88,7 +91,7 @@ function objection(body, isPlan, { models, thoughts }) {
   }
   if (!isPlan) return undefined;
   if (body.store !== false) return [400, { detail: "store must be false" }];
-  const field = REFUSED_ON_PLANS.find((name) => name in body);
+  const field = FIELDS_REFUSED_ON_PLANS.find((name) => name in body);
   if (field) return [400, { detail: `Unsupported parameter: ${field}` }];
   const hasRefusedItem = body.input.some((item) => item.role === "system" || item.type === "configuration_update");
   if (hasRefusedItem || body.tools?.some(({ type }) => type === "tool_search")) {
@@ -106,7 +109,7 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     thoughts: new Set(),
   };
   /** Each answer begins with reasoning that only this service can read. Clearing `thoughts` is a change of account. */
-  function thought() {
+  function reasoningItem() {
     const encrypted_content = `gAAAA${randomUUID()}`;
     state.thoughts.add(encrypted_content);
     return { type: "reasoning", id: `rs_${randomUUID()}`, summary: [], encrypted_content };
@@ -126,8 +129,8 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     if (route !== "POST /v1/responses") return sendJson(response, 404, { detail: "Not Found" });
 
     const body = JSON.parse(request.headers["content-encoding"] === "zstd" ? zstdDecompressSync(raw) : raw);
-    const refusal = objection(body, isPlan, state);
-    if (refusal) return sendJson(response, ...refusal);
+    const rejection = validate(body, isPlan, state);
+    if (rejection) return sendJson(response, ...rejection);
     const call = { bearer, headers: request.headers, body, text: JSON.stringify(body.input) };
     state.calls.push(call);
 
@@ -137,14 +140,19 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     if (step.status) return sendJson(response, step.status, step.body);
     const usage = step.usage ?? { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
     const events = step.events ?? [
-      ...[thought(), ...step.items].map((item) => ({ type: "response.output_item.done", item })),
+      ...[reasoningItem(), ...step.items].map((item) => ({ type: "response.output_item.done", item })),
       { type: "response.completed", response: { id: `resp_${randomUUID()}`, usage } },
     ];
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
   });
 
+  const key = `sk-dummy-${server.port}-${randomUUID()}`;
+  state.keys.add(key);
+
   return Object.assign(state, {
+    /** A key that only this service takes, and by which the router finds it. */
+    key,
     url: `${server.url}/v1`,
     port: server.port,
     close: server.close,
@@ -156,4 +164,16 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     /** What the last tool call printed, as the model was told it. */
     lastToolOutput: () => toolOutputIn(state.calls.at(-1)),
   });
+}
+
+/** One address for many model services: it passes each call on to the service whose `key` the call carries. */
+export async function startModelRouter() {
+  const server = await serveOnLoopback(async ({ method, url, headers }, response, body) => {
+    const port = /^Bearer sk-dummy-(\d+)-/.exec(headers.authorization)?.[1];
+    if (!port) return sendJson(response, 401, { error: { code: "invalid_api_key", message: "Incorrect API key" } });
+    const forwarded = httpRequest({ host: "127.0.0.1", port, method, path: url, headers, agent: false }).end(body);
+    const [answer] = await once(forwarded, "response");
+    await pipeline(answer, response.writeHead(answer.statusCode, answer.headers)).catch(() => response.destroy());
+  });
+  return { url: `${server.url}/v1`, close: server.close };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
-import { NEUTRAL_SETTINGS, ROOT } from "./product.ts";
+import { BASE_SETTINGS, ROOT } from "./product.ts";
 
 /** Returns the tarball's path and the paths in it. */
 export async function pack(destination, checkout = ROOT) {
@@ -22,7 +22,7 @@ export function installedCommand(program, cwd, options = {}) {
   const run = (args, settings = {}) =>
     execa(program, args, {
       cwd,
-      env: { ...plainEnvironment(), ...NEUTRAL_SETTINGS, XDG_CACHE_HOME: join(cwd, "cache"), ...settings },
+      env: { ...plainEnvironment(), ...BASE_SETTINGS, XDG_CACHE_HOME: join(cwd, "cache"), ...settings },
       extendEnv: false,
       reject: false,
       all: true,

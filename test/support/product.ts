@@ -11,8 +11,11 @@ import { descendantsOf, processTable } from "./processes.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
+/** What a user gets who sets nothing. Full journeys run on these. */
+export const SHIPPED_DEFAULTS = { CHECK_PAGES: "", CHECK_PICTURES: "", PROJECT_CHECKS: "", READY_WORKSPACE: "" };
+
 // Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
-export const NEUTRAL_SETTINGS = {
+export const BASE_SETTINGS = {
   ...Object.fromEntries([...WORKER_SETTING_NAMES, ...Object.keys(HostSettings.shape)].map((name) => [name, ""])),
   // Further pages and pictures multiply the cost of every change. The tests of those ask for them.
   CHECK_PAGES: "1",
@@ -27,9 +30,11 @@ export const NEUTRAL_SETTINGS = {
 /** For tests that are not about the check, whose browser would take most of their time. Verdicts are then partial. */
 export const PARTIAL_CHECK = { CHROME_PATH: "/nonexistent" };
 
+export const WITH_PICTURES = { CHECK_PICTURES: "on" };
+
 /** Runs an npm script in a process group of its own, as a terminal does. */
 export function npmRun(args, settings, cwd = ROOT) {
-  const env = { ...process.env, ...NEUTRAL_SETTINGS, NODE_ENV: undefined, ...settings };
+  const env = { ...process.env, ...BASE_SETTINGS, NODE_ENV: undefined, ...settings };
   const child = spawn("npm", ["run", "--silent", ...args], {
     cwd,
     env,
@@ -45,31 +50,20 @@ export function npmRun(args, settings, cwd = ROOT) {
 const copyEmptyData = async (dataDir) =>
   process.env.EMPTY_DATA_DIR && cp(process.env.EMPTY_DATA_DIR, dataDir, { recursive: true });
 
-export type Product = Awaited<ReturnType<typeof startProduct>>;
-
-/** The whole product, through `npm start`, on a port and a data folder of its own. */
-export async function startProduct(
-  settings = {},
-  { script = "start", checkout = ROOT, prepareData = copyEmptyData } = {},
-) {
-  const dataDir = await mkdtemp(join(tmpdir(), "reshape-test-"));
-  const [port, hostPort] = [await freePort(), await freePort()];
-  let running: ReturnType<typeof npmRun>;
-
-  const product = {
+/** What a test can see of a running product without owning it. */
+export function productAt(port, dataDir) {
+  return {
     url: `http://localhost:${port}`,
-    hostUrl: `http://127.0.0.1:${hostPort}`,
     port,
     dataDir,
-    settings: { PORT: `${port}`, HOST_PORT: `${hostPort}`, DATA_DIR: dataDir, ...settings },
-    output: () => running.output,
-    processes: () => descendantsOf(running.child.pid),
     /** Every process in the session's sandboxes, also in one that the product has lost hold of. */
     processesOf(sessionId) {
-      const own = join(dataDir, "host/sessions", sessionId);
+      const sessionFolder = join(dataDir, "host/sessions", sessionId);
       // A session that took the ready workspace runs under that one's name.
       const folder =
-        globSync(join(dataDir, "host/ready/*")).find((link) => existsSync(link) && realpathSync(link) === own) ?? own;
+        globSync(join(dataDir, "host/ready/*")).find(
+          (link) => existsSync(link) && realpathSync(link) === sessionFolder,
+        ) ?? sessionFolder;
       const sandboxes = processTable().filter(({ command }) => command.includes(folder));
       const all = sandboxes.flatMap((sandbox) =>
         [sandbox, ...descendantsOf(sandbox.pid)].map((each) => [
@@ -80,6 +74,27 @@ export async function startProduct(
       return [...new Map(all).values()];
     },
     workspace: (sessionId) => join(dataDir, "host/sessions", sessionId, "workspace"),
+  };
+}
+
+export type Product = Awaited<ReturnType<typeof startProduct>>;
+
+/** The whole product, through `npm start`, on a port and a data folder of its own. */
+export async function startProduct(
+  settings = {},
+  { script = "start", checkout = ROOT, prepareData = copyEmptyData } = {},
+) {
+  const dataDir = await mkdtemp(join(tmpdir(), "reshape-test-"));
+  const port = await freePort();
+  const hostPort = await freePort();
+  let running: ReturnType<typeof npmRun>;
+
+  const product = {
+    ...productAt(port, dataDir),
+    hostUrl: `http://127.0.0.1:${hostPort}`,
+    settings: { PORT: `${port}`, HOST_PORT: `${hostPort}`, DATA_DIR: dataDir, ...settings },
+    output: () => running.output,
+    processes: () => descendantsOf(running.child.pid),
 
     async start() {
       running = npmRun([script], product.settings, checkout);

@@ -1,9 +1,12 @@
-import AxeBuilder from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Browser, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { register } from "./api-user.ts";
 import { zipOf } from "./archives.ts";
 import { newVisitor, workspaceOf } from "./browser.ts";
+
+const AXE_SOURCE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** This rule visits every element, and finds nothing that is rated serious. */
 const SKIPPED_RULES = { region: { enabled: false } };
@@ -35,11 +38,11 @@ export async function openImported(browser: Browser, product, files, settings?) 
   return { user, session, panel: previewPanel(page), ...workspaceOf(page) };
 }
 
-/** Also stops their previews, which would go on compiling on the cores that the next test needs. */
+/** Also frees their sessions' processes, which would go on compiling on the cores that the next test needs. */
 export async function closeVisitors(browser: Browser, origin: string) {
   for (const context of browser.contexts()) {
     await Promise.all(context.pages().map((page) => page.close()));
-    await context.request.post("/api/dev-servers/shutdown-all", { headers: { origin }, data: {} });
+    await context.request.post("/api/dev-servers/cleanup", { headers: { origin }, data: {} });
     await context.close();
   }
 }
@@ -49,20 +52,20 @@ export const htmlPage = (...lines: string[]) =>
     "\n",
   );
 
-const SCREENS = [
+const VIEWPORTS = [
   { width: 375, height: 740 },
   { width: 1280, height: 800 },
   { width: 1920, height: 1080 },
 ];
 
-async function savePictures(page: Page, stem: string) {
+async function saveScreenshots(page: Page, stem: string) {
   const size = page.viewportSize();
   const wasDark = await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
-  for (const screen of SCREENS) {
-    await page.setViewportSize(screen);
+  for (const viewport of VIEWPORTS) {
+    await page.setViewportSize(viewport);
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme });
-      await page.screenshot({ path: `${stem}-${screen.width}-${colorScheme}.png`, animations: "disabled" });
+      await page.screenshot({ path: `${stem}-${viewport.width}-${colorScheme}.png`, animations: "disabled" });
     }
   }
   await page.setViewportSize(size);
@@ -72,12 +75,15 @@ async function savePictures(page: Page, stem: string) {
 /** With SCREENSHOTS set to a folder, it also saves the screen there, at three widths and in both themes. */
 export async function audit(page: Page, screen: string) {
   const folder = process.env.SCREENSHOTS;
-  if (folder) await savePictures(page, `${folder}/${screen.replace(/\W+/g, "-")}`);
+  if (folder) await saveScreenshots(page, `${folder}/${screen.replace(/\W+/g, "-")}`);
+  // Loading axe costs more than running it, so a document gets it once.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE_SOURCE);
   // The previewed app is the user's, not ours.
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .options({ iframes: false, resultTypes: ["violations"], rules: SKIPPED_RULES })
-    .analyze();
+  const options = { iframes: false, resultTypes: ["violations"], rules: SKIPPED_RULES };
+  const violations = await page.evaluate(
+    async (options) => (await window.axe.run(document, options)).violations,
+    options,
+  );
   const findings = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));

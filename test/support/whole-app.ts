@@ -4,7 +4,8 @@ import { htmlPage } from "./screens.ts";
 const SQL = `const { execFileSync } = require("child_process");
 module.exports = (text) => execFileSync("psql", ["-qAt", "-v", "ON_ERROR_STOP=1", process.env.DATABASE_URL + "?sslmode=require", "-c", text], { stdio: "pipe" }).toString().trim();`;
 
-const MIGRATE = `const [fs, sql] = [require("fs"), require("./sql.js")];
+const MIGRATE = `const fs = require("fs");
+const sql = require("./sql.js");
 sql("CREATE TABLE IF NOT EXISTS applied (name text)");
 for (const name of fs.readdirSync("migrations").filter((name) => !sql("SELECT name FROM applied").includes(name)))
   sql(fs.readFileSync("migrations/" + name, "utf8") + "; INSERT INTO applied VALUES ('" + name + "')");`;
