@@ -1,41 +1,35 @@
 import { queryOptions } from "@tanstack/react-query";
-import * as z from "zod";
-import {
-  type ExportFormat,
-  ExportStatus,
-  GitHubAccount,
-  type GitHubExportRequest,
-} from "../../worker/protocol/api/export.ts";
-import { PullDraft, PullRequest } from "../../worker/protocol/api/pull-request.ts";
-import { VersionAction } from "../../worker/protocol/api/sessions.ts";
-import { sessionPath } from "../lib/api/sessions.ts";
-import { download, request } from "../lib/http.ts";
+import { parseResponse } from "hono/client";
+import type { ExportFormat, GitHubExportRequest } from "../../worker/protocol/api/export.ts";
+import { session } from "../lib/api/sessions.ts";
+import { api, byId } from "../lib/http.ts";
 
 const PROGRESS_POLL_MS = 700;
 const PULL_POLL_MS = 10_000;
-const TOKEN_PATH = "/api/github/token";
 
-const OfPull = z.object({ pull_request: PullRequest.nullable() });
-const askOfPull = async (method: "GET" | "POST", id: string, path: string) =>
-  (await request(method, `${sessionPath(id)}/pull-request${path}`, OfPull)).pull_request;
+const pull = session["pull-request"];
 
 export const exportApi = {
-  refreshPull: (id: string) => askOfPull("POST", id, "/refresh"),
-  address: (id: string, itemId: string) => askOfPull("POST", id, `/items/${encodeURIComponent(itemId)}/address`),
-  download: (id: string, format: ExportFormat) => download(`${sessionPath(id)}/export?format=${format}`),
-  toGitHub: (id: string, body: GitHubExportRequest) =>
-    request("POST", `${sessionPath(id)}/export/github`, ExportStatus, { body }),
-  update: (id: string, token: string) =>
-    request("POST", `${sessionPath(id)}/update`, VersionAction, { body: { token } }),
-  connect: (token: string) => request("PUT", TOKEN_PATH, GitHubAccount, { body: { token } }),
-  disconnect: () => request("DELETE", TOKEN_PATH, GitHubAccount),
+  refreshPull: async (id: string) => (await parseResponse(pull.refresh.$post(byId(id)))).pull_request,
+  async address(id: string, itemId: string) {
+    const item = byId(id, { item_id: encodeURIComponent(itemId) });
+    return (await parseResponse(pull.items[":item_id"].address.$post(item))).pull_request;
+  },
+  /** There is no timeout, since a large project may take long. */
+  download: async (id: string, format: ExportFormat) =>
+    (await session.export.$get({ ...byId(id), query: { format } }, { init: { signal: null } })).blob(),
+  toGitHub: (id: string, json: GitHubExportRequest) =>
+    parseResponse(session.export.github.$post({ ...byId(id), json })),
+  update: (id: string, token: string) => parseResponse(session.update.$post({ ...byId(id), json: { token } })),
+  connect: (token: string) => parseResponse(api.github.token.$put({ json: { token } })),
+  disconnect: () => parseResponse(api.github.token.$delete()),
 };
 
 /** The query polls only while the tab is visible. */
 export const pullQuery = (id: string) =>
   queryOptions({
     queryKey: ["pull", id],
-    queryFn: () => askOfPull("GET", id, ""),
+    queryFn: async () => (await parseResponse(pull.$get(byId(id)))).pull_request,
     refetchOnWindowFocus: "always",
     refetchInterval: ({ state: { data } }) => {
       if (!data || data.state === "merged" || data.state === "closed") return false;
@@ -48,7 +42,7 @@ export const draftQuery = (id: string) =>
   queryOptions({
     queryKey: ["pull-draft", id],
     queryFn: ({ queryKey, client }) =>
-      request(client.getQueryData(queryKey) ? "GET" : "POST", `${sessionPath(id)}/pull-request/draft`, PullDraft),
+      parseResponse(pull.draft[client.getQueryData(queryKey) ? "$get" : "$post"](byId(id))),
     refetchInterval: ({ state }) => state.data?.is_drafting === true && 1_500,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
@@ -58,7 +52,7 @@ export const draftQuery = (id: string) =>
 export const exportStatusQuery = (id: string) =>
   queryOptions({
     queryKey: ["export", id],
-    queryFn: () => request("GET", `${sessionPath(id)}/export/github`, ExportStatus),
+    queryFn: () => parseResponse(session.export.github.$get(byId(id))),
     refetchInterval: ({ state }) =>
       [state.data?.run, ...(state.data?.project_checks ?? [])].some((run) => run?.status === "running") &&
       PROGRESS_POLL_MS,

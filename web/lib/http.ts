@@ -1,5 +1,7 @@
+import { hc } from "hono/client";
 import type * as z from "zod";
 import { ErrorBody } from "../../worker/protocol/common/errors.ts";
+import type { Api } from "../../worker/routes/api.ts";
 import { baseAddress } from "./address.ts";
 import { ApiError } from "./api-error.ts";
 import { systemClock, Timer } from "./clock.ts";
@@ -11,47 +13,38 @@ const REQUEST_TIMEOUT_MS = 60_000;
 
 export const API_BASE = baseAddress(import.meta.env.VITE_API_URL, location.origin);
 
-interface RequestOptions {
-  body?: unknown;
+interface ClientOptions {
   withoutToken?: boolean;
-  /** A 401 from signing in is about the password, so this shows it instead of ending the sign-in. */
   showsOwn401?: boolean;
-  /** This lets the request finish after the page has closed. */
-  keepalive?: boolean;
 }
 
-export async function request<Schema extends z.ZodType>(
-  method: "GET" | "POST" | "PUT" | "DELETE",
-  path: string,
-  schema: Schema,
-  { body, withoutToken, showsOwn401, keepalive }: RequestOptions = {},
-): Promise<z.output<Schema>> {
-  const token = withoutToken ? null : requestToken();
-  const response = await fetch(API_BASE + path, {
-    method,
-    keepalive,
-    credentials: "include",
-    headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
-    body: method === "POST" || method === "PUT" ? JSON.stringify(body ?? {}) : undefined,
-    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-  });
-  if (response.ok) return schema.parse(await response.json());
-
-  if (response.status === 401 && !showsOwn401) onTokenRefused(token);
-  throw failureOf(`${method} ${path}`, response.status, await response.json().catch(() => null));
+function createClient({ withoutToken, showsOwn401 }: ClientOptions) {
+  async function send(url: RequestInfo | URL, init: RequestInit = {}) {
+    const token = withoutToken ? null : requestToken();
+    const headers = new Headers(init.headers);
+    headers.set("Content-Type", "application/json");
+    if (token) headers.set("Authorization", `Bearer ${token}`);
+    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const response = await fetch(url, { credentials: "include", signal, ...init, headers });
+    if (response.ok) return response;
+    if (response.status === 401 && !showsOwn401) onTokenRefused(token);
+    throw failureOf(`${init.method} ${url}`, response.status, await response.json().catch(() => null));
+  }
+  return hc<Api>(API_BASE, { fetch: send }).api;
 }
 
-/** Downloads a file that the server makes. There is no timeout, since a large project may take long. */
-export async function download(path: string): Promise<Blob> {
-  const token = requestToken();
-  const headers = { ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(API_BASE + path, { credentials: "include", headers });
-  if (response.ok) return response.blob();
-  if (response.status === 401) onTokenRefused(token);
-  throw failureOf(`GET ${path}`, response.status, await response.json().catch(() => null));
-}
+export const api = createClient({});
+export const apiWithoutToken = createClient({ withoutToken: true });
+/** A 401 from signing in is about the password, so this client shows it instead of ending the sign-in. */
+export const apiForSignIn = createClient({ showsOwn401: true });
+
+/** Hono's client puts a parameter into the path as it is, and an id may come from the address bar. */
+export const byId = <Others extends object>(id: string, others?: Others) => ({
+  param: Object.assign({ id: encodeURIComponent(id) }, others),
+});
 
 export interface UploadOptions {
+  type?: string;
   signal?: AbortSignal;
   /** The fraction runs from 0 to 1. */
   onProgress?(fraction: number): void;
@@ -62,7 +55,7 @@ export async function upload<Schema extends z.ZodType>(
   path: string,
   file: Blob,
   schema: Schema,
-  { signal, onProgress }: UploadOptions = {},
+  { type = "application/octet-stream", signal, onProgress }: UploadOptions = {},
 ): Promise<z.output<Schema>> {
   signal?.throwIfAborted();
   const token = requestToken();
@@ -73,7 +66,7 @@ export async function upload<Schema extends z.ZodType>(
   transfer.open("POST", API_BASE + path);
   transfer.withCredentials = true;
   transfer.responseType = "json";
-  transfer.setRequestHeader("Content-Type", "application/octet-stream");
+  transfer.setRequestHeader("Content-Type", type);
   if (token) transfer.setRequestHeader("Authorization", `Bearer ${token}`);
   transfer.upload.addEventListener("progress", ({ loaded, total }) => {
     stall.set(REQUEST_TIMEOUT_MS, abort);

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { GitHubAccount } from "../../worker/protocol/api/export.ts";
+import { parseResponse } from "hono/client";
 import { appsApi } from "./api/apps.ts";
 import { authApi } from "./api/auth.ts";
 import { codexApi } from "./api/codex.ts";
@@ -7,7 +7,7 @@ import { demosApi } from "./api/demos.ts";
 import { projectsApi } from "./api/projects.ts";
 import { serversApi } from "./api/servers.ts";
 import { versionsApi } from "./api/versions.ts";
-import { request } from "./http.ts";
+import { api } from "./http.ts";
 import { queryClient } from "./query-client.ts";
 
 const HEALTH_POLL_MS = 30_000;
@@ -73,6 +73,6 @@ export const settingsQuery = (sessionId: string) =>
 
 export const gitHubAccountQuery = queryOptions({
   queryKey: ["github"],
-  queryFn: () => request("GET", "/api/github/token", GitHubAccount),
+  queryFn: () => parseResponse(api.github.token.$get()),
   gcTime: 0,
 });

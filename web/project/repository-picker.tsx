@@ -1,8 +1,8 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { parseResponse } from "hono/client";
 import { Lock } from "lucide-react";
-import { GitHubRepositories } from "../../worker/protocol/api/export.ts";
 import { errorText } from "../lib/api-error.ts";
-import { request } from "../lib/http.ts";
+import { api } from "../lib/http.ts";
 import { gitHubAccountQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -12,7 +12,7 @@ export function RepositoryPicker({ address, onPick }: { address: string; onPick(
   const login = useQuery(gitHubAccountQuery).data?.login;
   const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
     queryKey: ["repositories", login],
-    queryFn: ({ pageParam }) => request("GET", `/api/github/repositories?page=${pageParam}`, GitHubRepositories),
+    queryFn: ({ pageParam }) => parseResponse(api.github.repositories.$get({ query: { page: pageParam } })),
     initialPageParam: 1,
     getNextPageParam: ({ has_more }, pages) => (has_more ? pages.length + 1 : undefined),
     enabled: Boolean(login),

@@ -1,47 +1,45 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import {
-  type ChangeText,
-  ChangeToShare,
-  Comment,
-  Decisions,
-  type MemberComment,
-  type NewComment,
-  type NewDecision,
-  type NewReply,
-  Review,
-  ReviewedChange,
-  ReviewLink,
-  type ReviewSettings,
+import { parseResponse } from "hono/client";
+import type {
+  ChangeText,
+  MemberComment,
+  NewComment,
+  NewDecision,
+  NewReply,
+  ReviewSettings,
 } from "../../worker/protocol/api/review.ts";
-import { Success } from "../../worker/protocol/api/sessions.ts";
-import { type NewPreference, Offer, type Side } from "../../worker/protocol/api/sites.ts";
-import { sessionPath } from "../lib/api/sessions.ts";
-import { API_BASE, request } from "../lib/http.ts";
+import type { NewPreference, Side } from "../../worker/protocol/api/sites.ts";
+import { session } from "../lib/api/sessions.ts";
+import { apiWithoutToken, byId } from "../lib/http.ts";
 import { queryClient } from "../lib/query-client.ts";
 
+const comment = session.comments[":comment_id"];
+
 export const sharingApi = {
-  link: (method: "GET" | "PUT" | "DELETE", sessionId: string, body?: Partial<ReviewSettings>) =>
-    request(method, `${sessionPath(sessionId)}/review`, ReviewLink, { body }),
-  share: (sessionId: string, lastSeenId: number) =>
-    request("POST", `${sessionPath(sessionId)}/review?seen=${lastSeenId}`, ReviewLink),
-  chooseText: (sessionId: string, versionId: number, body: ChangeText) =>
-    request("PUT", `${sessionPath(sessionId)}/review/changes/${versionId}`, ChangeToShare.array(), { body }),
-  reply: (sessionId: string, id: string, body: Omit<NewReply, "name">) =>
-    request("POST", `${sessionPath(sessionId)}/comments/${id}/replies`, Comment, { body }),
-  decide: (sessionId: string, body: Pick<NewDecision, "outcome" | "version_id">) =>
-    request("POST", `${sessionPath(sessionId)}/decisions`, Decisions, { body }),
-  fileUrl: (sessionId: string) => `${API_BASE}${sessionPath(sessionId)}/review/file`,
-  comment: (sessionId: string, body: MemberComment) =>
-    request("POST", `${sessionPath(sessionId)}/comments`, Comment, { body }),
-  resolve: (sessionId: string, id: string, resolved: boolean) =>
-    request("PUT", `${sessionPath(sessionId)}/comments/${id}`, Comment, { body: { resolved } }),
-  remove: (sessionId: string, id: string) => request("DELETE", `${sessionPath(sessionId)}/comments/${id}`, Success),
-  sendToCodex: (sessionId: string, id: string) =>
-    request("POST", `${sessionPath(sessionId)}/comments/${id}/send`, Comment),
+  share: (id: string, seen: number) => parseResponse(session.review.$post({ ...byId(id), query: { seen } })),
+  changeSettings: (id: string, json: Partial<ReviewSettings>) =>
+    parseResponse(session.review.$put({ ...byId(id), json })),
+  revoke: (id: string) => parseResponse(session.review.$delete(byId(id))),
+  chooseText: (id: string, v: number, json: ChangeText) =>
+    parseResponse(session.review.changes[":v"].$put({ ...byId(id, { v }), json })),
+  reply: (id: string, comment_id: string, json: Omit<NewReply, "name">) =>
+    parseResponse(comment.replies.$post({ ...byId(id, { comment_id }), json })),
+  decide: (id: string, json: Pick<NewDecision, "outcome" | "version_id">) =>
+    parseResponse(session.decisions.$post({ ...byId(id), json })),
+  fileUrl: (id: string) => session.review.file.$url(byId(id)).href,
+  comment: (id: string, json: MemberComment) => parseResponse(session.comments.$post({ ...byId(id), json })),
+  resolve: (id: string, comment_id: string, resolved: boolean) =>
+    parseResponse(comment.$put({ ...byId(id, { comment_id }), json: { resolved } })),
+  remove: (id: string, comment_id: string) => parseResponse(comment.$delete(byId(id, { comment_id }))),
+  sendToCodex: (id: string, comment_id: string) => parseResponse(comment.send.$post(byId(id, { comment_id }))),
 };
 
 export const reviewLinkQuery = (sessionId: string) =>
-  queryOptions({ queryKey: ["review-link", sessionId], queryFn: () => sharingApi.link("GET", sessionId), gcTime: 0 });
+  queryOptions({
+    queryKey: ["review-link", sessionId],
+    queryFn: () => parseResponse(session.review.$get(byId(sessionId))),
+    gcTime: 0,
+  });
 
 /** Saves run one at a time, so a link is never made before the edits that came first. */
 export const reviewScope = (sessionId: string) => ({ id: `review ${sessionId}` });
@@ -49,14 +47,14 @@ export const reviewScope = (sessionId: string) => ({ id: `review ${sessionId}` }
 export const changesToShareQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["changes-to-share", sessionId],
-    queryFn: () => request("GET", `${sessionPath(sessionId)}/review/changes`, ChangeToShare.array()),
+    queryFn: () => parseResponse(session.review.changes.$get(byId(sessionId))),
     refetchOnMount: "always",
   });
 
 export const commentsQuery = (sessionId: string) =>
   queryOptions({
     queryKey: ["comments", sessionId],
-    queryFn: () => request("GET", `${sessionPath(sessionId)}/comments`, Comment.array()),
+    queryFn: () => parseResponse(session.comments.$get(byId(sessionId))),
     // This keeps the comments fresh where sockets are blocked.
     refetchOnWindowFocus: "always",
   });
@@ -65,7 +63,7 @@ export const commentsQuery = (sessionId: string) =>
 export const decisionsQuery = (sessionId: string, versionId: number | undefined) =>
   queryOptions({
     queryKey: ["comments", sessionId, "decisions", versionId],
-    queryFn: () => request("GET", `${sessionPath(sessionId)}/decisions`, Decisions),
+    queryFn: () => parseResponse(session.decisions.$get(byId(sessionId))),
     placeholderData: keepPreviousData,
   });
 
@@ -77,20 +75,21 @@ export async function refetchComments(sessionId: string) {
 }
 
 export function reviewerApi(token: string) {
-  const base = `/api/review/${encodeURIComponent(token)}`;
-  const anonymous = { withoutToken: true };
+  const review = apiWithoutToken.review[":token"];
+  const param = { token: encodeURIComponent(token) };
   return {
-    look: () => request("GET", base, Review, anonymous),
-    start: () => request("POST", `${base}/start`, Review, anonymous),
-    changes: () => request("GET", `${base}/changes`, ReviewedChange.array(), anonymous),
-    comments: () => request("GET", `${base}/comments`, Comment.array(), anonymous),
-    comment: (body: NewComment) => request("POST", `${base}/comments`, Comment, { ...anonymous, body }),
-    reply: (id: string, body: NewReply) =>
-      request("POST", `${base}/comments/${id}/replies`, Comment, { ...anonymous, body }),
-    decide: (body: NewDecision) => request("POST", `${base}/decisions`, Decisions, { ...anonymous, body }),
-    offer: () => request("GET", `${base}/offer`, Offer, anonymous),
-    prefer: (body: NewPreference) => request("POST", `${base}/offer`, Offer, { ...anonymous, body }),
-    offeredPictureUrl: (side: Side) => `${API_BASE}${base}/offer/${side}/picture`,
-    pictureUrl: (versionId: number, id: string) => `${API_BASE}${base}/changes/${versionId}/pictures/${id}`,
+    look: () => parseResponse(review.$get({ param })),
+    start: () => parseResponse(review.start.$post({ param })),
+    changes: () => parseResponse(review.changes.$get({ param })),
+    comments: () => parseResponse(review.comments.$get({ param })),
+    comment: (json: NewComment) => parseResponse(review.comments.$post({ param, json })),
+    reply: (comment_id: string, json: NewReply) =>
+      parseResponse(review.comments[":comment_id"].replies.$post({ param: { ...param, comment_id }, json })),
+    decide: (json: NewDecision) => parseResponse(review.decisions.$post({ param, json })),
+    offer: () => parseResponse(review.offer.$get({ param })),
+    prefer: (json: NewPreference) => parseResponse(review.offer.$post({ param, json })),
+    offeredPictureUrl: (side: Side) => review.offer[":side"].picture.$url({ param: { ...param, side } }).href,
+    pictureUrl: (v: number, picture_id: string) =>
+      review.changes[":v"].pictures[":picture_id"].$url({ param: { ...param, v, picture_id } }).href,
   };
 }

@@ -26,7 +26,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
     mutationFn: (action: "share" | "revoke") =>
       action === "share"
         ? sharingApi.share(sessionId, changes.data?.at(-1)?.version_id ?? 0)
-        : sharingApi.link("DELETE", sessionId),
+        : sharingApi.revoke(sessionId),
     onSuccess(answer) {
       void changes.refetch();
       queryClient.setQueryData(queryKey, answer);
@@ -42,7 +42,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
       unsaved.current = undefined;
       if (!settings) return;
       try {
-        queryClient.setQueryData(queryKey, await sharingApi.link("PUT", sessionId, settings));
+        queryClient.setQueryData(queryKey, await sharingApi.changeSettings(sessionId, settings));
         if (settings.shows_pictures !== undefined) await changes.refetch();
       } catch (error) {
         // The texts stay in their fields, so the next save must carry them.

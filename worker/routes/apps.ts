@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
@@ -19,7 +20,7 @@ import { ViewId } from "../protocol/page/views.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 
 const tags = ["Apps"];
-const ofApp = { tags, path: "/api/apps/{id}", request: { params: appParams } };
+const ofApp = { tags, path: "/api/apps/{id}" as const, request: { params: appParams } };
 
 async function withSettings(membership: Membership) {
   const app = await presentApp(membership);
@@ -30,134 +31,132 @@ async function withSettings(membership: Membership) {
 const ownApp = async (c: AppContext, appId: string) =>
   presentApp(await requireMembership(c.var.actor.id, appId, "viewer"));
 
-export const appRoutes = createRouter();
-
-appRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/apps",
-    summary: "The apps that you are a member of",
-    tags,
-    ...needsToken,
-    responses: answers(z.array(App)),
-  },
-  async (c) => {
-    const userId = c.var.caller.user.id;
-    return c.json(await Promise.all((await membershipsOf(userId)).map(presentApp)), 200);
-  },
-);
-
-appRoutes.openapi(
-  { ...ofApp, method: "get", summary: "An app", ...needsAppRole("viewer"), responses: answers(AppWithSettings) },
-  async (c) => c.json(await withSettings(c.var.membership), 200),
-);
-
-appRoutes.openapi(
-  {
-    ...ofApp,
-    method: "put",
-    summary: "Change the fields that are given. A change of the settings restarts the app's running sessions",
-    ...needsAppRole("owner"),
-    request: { params: appParams, body: jsonBody(UpdateApp) },
-    responses: answers(AppWithSettings),
-  },
-  async (c) => {
-    const { app, role } = c.var.membership;
-    const { name = app.name, api_key, notes, protected_paths, ...settings } = c.req.valid("json");
-    const stored = appObject(app.id);
-    if (api_key) await throttleAddress(c, "api-key").then(() => checkKey(api_key));
-    if (Object.keys(settings).length > 0) {
-      await stored.changeSettings(toSettingsChange(settings));
-      await restartSessions(app.id);
-    }
-    if (api_key !== undefined) await stored.setApiKey(api_key, c.var.caller.user.id);
-    await stored.changeGuidance(toGuidanceChange({ notes, protected_paths }));
-    if (name !== app.name) await renameApp(app.id, name);
-    await announceChange(app.id);
-    return c.json(await withSettings({ app: { ...app, name }, role }), 200);
-  },
-);
-
-appRoutes.openapi(
-  {
-    ...ofApp,
-    method: "delete",
-    summary: "Delete an app with all of its sessions",
-    ...needsAppRole("owner"),
-    responses: answers(Success),
-  },
-  async (c) => {
-    await deleteApp(c.var.membership.app.id);
-    return c.json({ success: true }, 200);
-  },
-);
-
-appRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/work",
-    summary: "Your sessions with their state, their people and their warnings, most recently used first",
-    tags,
-    ...needsToken,
-    request: { query: z.object({ app_id: z.string().optional().describe("Only this app's") }) },
-    responses: answers(z.array(Work)),
-  },
-  async (c) => {
-    const userId = c.var.caller.user.id;
-    const { app_id } = c.req.valid("query");
-    return c.json(
-      await describeWork(userId, await accessOf(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
-      200,
-    );
-  },
-);
-
-appRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/sessions/{id}/versions/{v}/base",
-    summary: "Have new changes of an app that came as a zip start from this version. A 409 during a turn",
-    tags,
-    ...needsRole("owner"),
-    request: { params: versionParams },
-    responses: answers(App),
-  },
-  async (c) => {
-    const appId = await facetOf(c.var.session.id, "versions").markAsBase(c.req.valid("param").v);
-    return c.json(await ownApp(c, appId), 200);
-  },
-);
-
-appRoutes.openapi(
-  {
-    method: "put",
-    path: "/api/sessions/{id}/test-sign-in",
-    summary:
-      "Have new changes start signed in as you are in the preview, with this session's data. A 409 during a turn",
-    tags,
-    ...needsRole("owner"),
-    request: { params: sessionParams, body: jsonBody(z.object({ view_id: ViewId })) },
-    responses: answers(App),
-  },
-  async (c) => {
-    const request = { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id };
-    const appId = await facetOf(c.var.session.id, "versions").saveTestSignIn(request);
-    return c.json(await ownApp(c, appId), 200);
-  },
-);
-
-appRoutes.openapi(
-  {
-    ...ofApp,
-    method: "delete",
-    path: "/api/apps/{id}/test-sign-in",
-    summary: "Forget the test sign-in and its data. Sessions that started with them keep theirs",
-    ...needsAppRole("owner"),
-    responses: answers(App),
-  },
-  async (c) => {
-    const { id } = c.var.membership.app;
-    await appObject(id).setTestSignIn(id);
-    return c.json(await presentApp(c.var.membership), 200);
-  },
-);
+export const appRoutes = createRouter()
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/apps",
+      summary: "The apps that you are a member of",
+      tags,
+      ...needsToken,
+      responses: answers(z.array(App)),
+    }),
+    async (c) => {
+      const userId = c.var.caller.user.id;
+      return c.json(await Promise.all((await membershipsOf(userId)).map(presentApp)), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      ...ofApp,
+      method: "get",
+      summary: "An app",
+      ...needsAppRole("viewer"),
+      responses: answers(AppWithSettings),
+    }),
+    async (c) => c.json(await withSettings(c.var.membership), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofApp,
+      method: "put",
+      summary: "Change the fields that are given. A change of the settings restarts the app's running sessions",
+      ...needsAppRole("owner"),
+      request: { params: appParams, body: jsonBody(UpdateApp) },
+      responses: answers(AppWithSettings),
+    }),
+    async (c) => {
+      const { app, role } = c.var.membership;
+      const { name = app.name, api_key, notes, protected_paths, ...settings } = c.req.valid("json");
+      const stored = appObject(app.id);
+      if (api_key) await throttleAddress(c, "api-key").then(() => checkKey(api_key));
+      if (Object.keys(settings).length > 0) {
+        await stored.changeSettings(toSettingsChange(settings));
+        await restartSessions(app.id);
+      }
+      if (api_key !== undefined) await stored.setApiKey(api_key, c.var.caller.user.id);
+      await stored.changeGuidance(toGuidanceChange({ notes, protected_paths }));
+      if (name !== app.name) await renameApp(app.id, name);
+      await announceChange(app.id);
+      return c.json(await withSettings({ app: { ...app, name }, role }), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      ...ofApp,
+      method: "delete",
+      summary: "Delete an app with all of its sessions",
+      ...needsAppRole("owner"),
+      responses: answers(Success),
+    }),
+    async (c) => {
+      await deleteApp(c.var.membership.app.id);
+      return c.json({ success: true }, 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/work",
+      summary: "Your sessions with their state, their people and their warnings, most recently used first",
+      tags,
+      ...needsToken,
+      request: { query: z.object({ app_id: z.string().optional().describe("Only this app's") }) },
+      responses: answers(z.array(Work)),
+    }),
+    async (c) => {
+      const userId = c.var.caller.user.id;
+      const { app_id } = c.req.valid("query");
+      return c.json(
+        await describeWork(userId, await accessOf(userId, app_id ? eq(sessions.appId, app_id) : undefined)),
+        200,
+      );
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/sessions/{id}/versions/{v}/base",
+      summary: "Have new changes of an app that came as a zip start from this version. A 409 during a turn",
+      tags,
+      ...needsRole("owner"),
+      request: { params: versionParams },
+      responses: answers(App),
+    }),
+    async (c) => {
+      const appId = await facetOf(c.var.session.id, "versions").markAsBase(c.req.valid("param").v);
+      return c.json(await ownApp(c, appId), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "put",
+      path: "/api/sessions/{id}/test-sign-in",
+      summary:
+        "Have new changes start signed in as you are in the preview, with this session's data. A 409 during a turn",
+      tags,
+      ...needsRole("owner"),
+      request: { params: sessionParams, body: jsonBody(z.object({ view_id: ViewId })) },
+      responses: answers(App),
+    }),
+    async (c) => {
+      const request = { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id };
+      const appId = await facetOf(c.var.session.id, "versions").saveTestSignIn(request);
+      return c.json(await ownApp(c, appId), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      ...ofApp,
+      method: "delete",
+      path: "/api/apps/{id}/test-sign-in",
+      summary: "Forget the test sign-in and its data. Sessions that started with them keep theirs",
+      ...needsAppRole("owner"),
+      responses: answers(App),
+    }),
+    async (c) => {
+      const { id } = c.var.membership.app;
+      await appObject(id).setTestSignIn(id);
+      return c.json(await presentApp(c.var.membership), 200);
+    },
+  );

@@ -1,4 +1,5 @@
 import { buffer } from "node:stream/consumers";
+import { createRoute } from "@hono/zod-openapi";
 import { fileTypeFromBuffer } from "file-type";
 import isSvg from "is-svg";
 import * as z from "zod";
@@ -25,9 +26,9 @@ async function imageTypeOf(bytes: Buffer, name: string): Promise<ImageType> {
   throw new AppError("unsupported_media_type", `“${name}” ${why}. Attach a PNG, JPEG, WebP, GIF or SVG.`);
 }
 
-export const attachmentRoutes = createRouter();
+export const uploadRoutes = createRouter();
 
-attachmentRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsRole("editor").middleware, async (c) => {
+uploadRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsRole("editor").middleware, async (c) => {
   const { id } = c.var.session;
   const { name } = decodeInput(UploadQuery, c.req.query());
   const tooLarge = () => new AppError("too_large", attachmentTooLarge(name));
@@ -42,7 +43,7 @@ attachmentRoutes.on("POST", ["/api/sessions/:id/attachments"], ...needsRole("edi
   return c.json(attachment, 200);
 });
 
-attachmentRoutes.openAPIRegistry.registerPath({
+uploadRoutes.openAPIRegistry.registerPath({
   method: "post",
   path: "/api/sessions/{id}/attachments",
   summary: "Upload an image, whose id a message can then name in `attachment_ids`",
@@ -56,8 +57,8 @@ attachmentRoutes.openAPIRegistry.registerPath({
   responses: answers(Attachment),
 });
 
-attachmentRoutes.openapi(
-  {
+export const attachmentRoutes = createRouter().openapi(
+  createRoute({
     method: "get",
     path: "/api/sessions/{id}/attachments/{attachment_id}",
     summary: "An uploaded image",
@@ -65,7 +66,7 @@ attachmentRoutes.openapi(
     ...needsRole("viewer"),
     request: { params: sessionParams.extend({ attachment_id: z.string() }) },
     responses: { 200: { description: "The image" }, ...refusals },
-  },
+  }),
   async (c) => {
     const { id } = c.var.session;
     const { file, type } = await facetOf(id, "chat").attachment(c.req.valid("param").attachment_id);

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { Callback, offersChatGpt, type SignInEnd, userIdOfState } from "../codex-auth/chatgpt-sign-in.ts";
 import { agentHostId } from "../db/installation.ts";
 import { cookieUser, needsToken } from "../http/guards.ts";
@@ -25,17 +26,15 @@ async function finishSignIn(c: AppContext): Promise<SignInEnd> {
   return accountObject(userId).finishSignIn(callback);
 }
 
-export const chatGptRoutes = createRouter();
-
-chatGptRoutes.openapi(
-  {
+export const chatGptRoutes = createRouter().openapi(
+  createRoute({
     method: "post",
     path: "/api/codex-auth/auth/chatgpt",
     summary: "Begin signing in with ChatGPT",
     tags: ["Codex"],
     ...needsToken,
     responses: answers(ChatGptAuthorization),
-  },
+  }),
   async (c) => {
     if (!offersChatGpt()) {
       throw new AppError("forbidden", "This deployment does not offer ChatGPT sign-in. Use an OpenAI API key.");

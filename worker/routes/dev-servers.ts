@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { accessOf, asSeenWith } from "../db/access.ts";
 import { callHost } from "../host/client.ts";
@@ -29,15 +30,9 @@ async function forOwnSessions(c: AppContext, act: (sessionId: string) => Promise
   return { success: true, session_ids: ids.filter((_, index) => acted[index]) };
 }
 
-export const devServerRoutes = createRouter();
-
-for (const [action, summary] of [
-  ["start", "Start the dev server, unless it is up"],
-  ["stop", "Stop the dev server"],
-  ["restart", "Start the dev server afresh"],
-] as const) {
-  devServerRoutes.openapi(
-    {
+const controlRoute = <Action extends "start" | "stop" | "restart">(action: Action, summary: string) =>
+  createRouter().openapi(
+    createRoute({
       method: "post",
       path: `/api/dev-servers/${action}/{id}`,
       summary,
@@ -45,7 +40,7 @@ for (const [action, summary] of [
       ...needsRole(action === "start" ? "viewer" : "editor"),
       request: { params: sessionParams },
       responses: answers(ServerActionResult),
-    },
+    }),
     async (c) => {
       const status = await facetOf(c.var.session.id, "server").control(action);
       if (status.error)
@@ -53,82 +48,81 @@ for (const [action, summary] of [
       return c.json({ ...(await asSeenWith(c.var.access, status)), success: true }, 200);
     },
   );
-}
 
-devServerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/dev-servers/status/{id}",
-    summary: "The dev server's status",
-    tags,
-    ...needsRole("viewer"),
-    request: { params: sessionParams },
-    responses: answers(ServerStatus),
-  },
-  async (c) => c.json(await asSeenWith(c.var.access, await facetOf(c.var.session.id, "server").status("poll")), 200),
-);
-
-devServerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/dev-servers/status",
-    summary: "The status of each of your dev servers",
-    tags,
-    ...needsToken,
-    responses: answers(z.array(ServerStatus)),
-  },
-  async (c) => {
-    const statuses = (await ownSessions(c)).map(async (access) =>
-      asSeenWith(access, await facetOf(access.session.id, "server").status("list")),
-    );
-    return c.json(await Promise.all(statuses), 200);
-  },
-);
-
-devServerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/dev-servers/logs/{id}",
-    summary: "The last lines that the dev server printed",
-    tags,
-    ...needsRole("editor"),
-    request: { params: sessionParams, query: LogsQuery },
-    responses: answers(ServerLogs),
-  },
-  async (c) => {
-    const logs = await callHost({ method: "GET", path: "/logs", sessionId: c.var.session.id }, z.array(z.string()));
-    const { lines, part } = c.req.valid("query");
-    return c.json({ success: true, logs: (part ? linesOfPart(logs, part) : logs).slice(-lines) }, 200);
-  },
-);
-
-devServerRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/dev-servers/cleanup",
-    summary: "Free the processes and disk of your sessions that are not in a turn. No work is lost",
-    tags,
-    ...needsToken,
-    responses: answers(BulkServerResult),
-  },
-  async (c) => c.json(await forOwnSessions(c, (id) => sessionObject(id).cleanUp()), 200),
-);
-
-devServerRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/dev-servers/shutdown-all",
-    summary: "Stop all of your dev servers",
-    tags,
-    ...needsToken,
-    responses: answers(BulkServerResult),
-  },
-  async (c) => {
-    const result = await forOwnSessions(c, async (id) => {
-      const { status } = await facetOf(id, "server").status("list");
-      await facetOf(id, "server").control("stop");
-      return status !== "stopped";
-    });
-    return c.json(result, 200);
-  },
-);
+export const devServerRoutes = createRouter()
+  .route("/", controlRoute("start", "Start the dev server, unless it is up"))
+  .route("/", controlRoute("stop", "Stop the dev server"))
+  .route("/", controlRoute("restart", "Start the dev server afresh"))
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/dev-servers/status/{id}",
+      summary: "The dev server's status",
+      tags,
+      ...needsRole("viewer"),
+      request: { params: sessionParams },
+      responses: answers(ServerStatus),
+    }),
+    async (c) => c.json(await asSeenWith(c.var.access, await facetOf(c.var.session.id, "server").status("poll")), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/dev-servers/status",
+      summary: "The status of each of your dev servers",
+      tags,
+      ...needsToken,
+      responses: answers(z.array(ServerStatus)),
+    }),
+    async (c) => {
+      const statuses = (await ownSessions(c)).map(async (access) =>
+        asSeenWith(access, await facetOf(access.session.id, "server").status("list")),
+      );
+      return c.json(await Promise.all(statuses), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/dev-servers/logs/{id}",
+      summary: "The last lines that the dev server printed",
+      tags,
+      ...needsRole("editor"),
+      request: { params: sessionParams, query: LogsQuery },
+      responses: answers(ServerLogs),
+    }),
+    async (c) => {
+      const logs = await callHost({ method: "GET", path: "/logs", sessionId: c.var.session.id }, z.array(z.string()));
+      const { lines, part } = c.req.valid("query");
+      return c.json({ success: true, logs: (part ? linesOfPart(logs, part) : logs).slice(-lines) }, 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/dev-servers/cleanup",
+      summary: "Free the processes and disk of your sessions that are not in a turn. No work is lost",
+      tags,
+      ...needsToken,
+      responses: answers(BulkServerResult),
+    }),
+    async (c) => c.json(await forOwnSessions(c, (id) => sessionObject(id).cleanUp()), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/dev-servers/shutdown-all",
+      summary: "Stop all of your dev servers",
+      tags,
+      ...needsToken,
+      responses: answers(BulkServerResult),
+    }),
+    async (c) => {
+      const result = await forOwnSessions(c, async (id) => {
+        const { status } = await facetOf(id, "server").status("list");
+        await facetOf(id, "server").control("stop");
+        return status !== "stopped";
+      });
+      return c.json(result, 200);
+    },
+  );

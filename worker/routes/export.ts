@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { downloadFromHost } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
@@ -13,75 +14,73 @@ const common = { tags: ["Export"], ...needsRole("editor") };
 
 const CONTENT_TYPES = { zip: "application/zip", patch: "text/x-patch" };
 
-export const exportRoutes = createRouter().route("/", gitHubAccountRoutes).route("/", pullRequestRoutes);
-
-exportRoutes.openapi(
-  {
-    ...common,
-    method: "get",
-    path: "/api/sessions/{id}/export",
-    summary: "The project as a zip, or the changes since import for `git am`. With no changes, a patch is a 409",
-    request: { params: sessionParams, query: z.object({ format: ExportFormat.default("zip") }) },
-    responses: { 200: { description: "The file" }, ...refusals },
-  },
-  async (c) => {
-    const { id, title } = c.var.session;
-    const { format } = c.req.valid("query");
-    const order = await facetOf(id, "exports").prepareDownload(c.var.actor, format);
-    const { body } = await downloadFromHost(id, order);
-    const headers = {
-      "content-type": CONTENT_TYPES[format],
-      "content-disposition": `attachment; filename="${fileStem(title)}.${format}"`,
-      "cache-control": "no-store",
-    };
-    return new Response(body, { headers });
-  },
-);
-
-exportRoutes.openapi(
-  {
-    ...common,
-    method: "get",
-    path: "/api/sessions/{id}/export/github",
-    summary: "Where an export to GitHub goes, and how the last one went",
-    request: { params: sessionParams },
-    responses: answers(ExportStatus),
-  },
-  async (c) => c.json(await facetOf(c.var.session.id, "exports").status(), 200),
-);
-
-exportRoutes.openapi(
-  {
-    ...common,
-    method: "post",
-    path: "/api/sessions/{id}/export/github",
-    summary: "Push to a new repository, or open or update a pull request",
-    request: { params: sessionParams, body: jsonBody(GitHubExportRequest) },
-    responses: accepts(ExportStatus),
-  },
-  async (c) => {
-    const token = await requireGitHubToken(c.var.caller.user);
-    return c.json(
-      await facetOf(c.var.session.id, "exports").startGitHubExport(c.var.actor.id, token, c.req.valid("json")),
-      202,
-    );
-  },
-);
-
-exportRoutes.openapi(
-  {
-    ...common,
-    method: "post",
-    path: "/api/sessions/{id}/update",
-    summary: "Bring in the imported branch's new commits, as a turn in the chat",
-    request: { params: sessionParams, body: jsonBody(UpdateRequest) },
-    responses: accepts(VersionAction),
-  },
-  async (c) => {
-    const { message } = await facetOf(c.var.session.id, "exports").requestUpdate(
-      c.var.actor,
-      c.req.valid("json").token,
-    );
-    return c.json({ message }, 202);
-  },
-);
+export const exportRoutes = createRouter()
+  .route("/", gitHubAccountRoutes)
+  .route("/", pullRequestRoutes)
+  .openapi(
+    createRoute({
+      ...common,
+      method: "get",
+      path: "/api/sessions/{id}/export",
+      summary: "The project as a zip, or the changes since import for `git am`. With no changes, a patch is a 409",
+      request: { params: sessionParams, query: z.object({ format: ExportFormat.default("zip") }) },
+      responses: { 200: { description: "The file" }, ...refusals },
+    }),
+    async (c) => {
+      const { id, title } = c.var.session;
+      const { format } = c.req.valid("query");
+      const order = await facetOf(id, "exports").prepareDownload(c.var.actor, format);
+      const { body } = await downloadFromHost(id, order);
+      const headers = {
+        "content-type": CONTENT_TYPES[format],
+        "content-disposition": `attachment; filename="${fileStem(title)}.${format}"`,
+        "cache-control": "no-store",
+      };
+      return new Response(body, { headers });
+    },
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "get",
+      path: "/api/sessions/{id}/export/github",
+      summary: "Where an export to GitHub goes, and how the last one went",
+      request: { params: sessionParams },
+      responses: answers(ExportStatus),
+    }),
+    async (c) => c.json(await facetOf(c.var.session.id, "exports").status(), 200),
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "post",
+      path: "/api/sessions/{id}/export/github",
+      summary: "Push to a new repository, or open or update a pull request",
+      request: { params: sessionParams, body: jsonBody(GitHubExportRequest) },
+      responses: accepts(ExportStatus),
+    }),
+    async (c) => {
+      const token = await requireGitHubToken(c.var.caller.user);
+      return c.json(
+        await facetOf(c.var.session.id, "exports").startGitHubExport(c.var.actor.id, token, c.req.valid("json")),
+        202,
+      );
+    },
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "post",
+      path: "/api/sessions/{id}/update",
+      summary: "Bring in the imported branch's new commits, as a turn in the chat",
+      request: { params: sessionParams, body: jsonBody(UpdateRequest) },
+      responses: accepts(VersionAction),
+    }),
+    async (c) => {
+      const { message } = await facetOf(c.var.session.id, "exports").requestUpdate(
+        c.var.actor,
+        c.req.valid("json").token,
+      );
+      return c.json({ message }, 202);
+    },
+  );

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import type { UserRow } from "../db/schema.ts";
 import { GitHub, gitHubSite } from "../export/github.ts";
@@ -7,7 +8,12 @@ import { ConnectGitHub, GitHubAccount, GitHubRepositories } from "../protocol/ap
 import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 
-const route = { path: "/api/github/token", tags: ["Export"], ...needsToken, responses: answers(GitHubAccount) };
+const route = {
+  path: "/api/github/token" as const,
+  tags: ["Export"],
+  ...needsToken,
+  responses: answers(GitHubAccount),
+};
 
 function requireFullAccount({ userType }: UserRow) {
   if (userType === "connected") return;
@@ -27,40 +33,41 @@ export async function requireGitHubToken(user: UserRow): Promise<string> {
   return account.token;
 }
 
-export const gitHubAccountRoutes = createRouter();
-
-gitHubAccountRoutes.openapi({ ...route, method: "get", summary: "Whose GitHub token is connected" }, async (c) =>
-  c.json(await describe(c.var.caller.user), 200),
-);
-
-gitHubAccountRoutes.openapi(
-  { ...route, method: "put", summary: "Connect a GitHub token", request: { body: jsonBody(ConnectGitHub) } },
-  async (c) => {
-    const { user } = c.var.caller;
-    requireFullAccount(user);
-    const { token } = c.req.valid("json");
-    const { login } = await new GitHub(token).user();
-    await accountObject(user.id).setGitHub({ token, login });
-    return c.json(await describe(user), 200);
-  },
-);
-
-gitHubAccountRoutes.openapi({ ...route, method: "delete", summary: "Remove the GitHub token" }, async (c) => {
-  await accountObject(c.var.caller.user.id).setGitHub(undefined);
-  return c.json(await describe(c.var.caller.user), 200);
-});
-
-gitHubAccountRoutes.openapi(
-  {
-    ...route,
-    method: "get",
-    path: "/api/github/repositories",
-    summary: "The repositories that the connected token can see, the last pushed to first",
-    request: { query: z.object({ page: z.coerce.number().int().min(1).default(1) }) },
-    responses: answers(GitHubRepositories),
-  },
-  async (c) => {
-    const github = new GitHub(await requireGitHubToken(c.var.caller.user));
-    return c.json(await github.repositories(c.req.valid("query").page), 200);
-  },
-);
+export const gitHubAccountRoutes = createRouter()
+  .openapi(createRoute({ ...route, method: "get", summary: "Whose GitHub token is connected" }), async (c) =>
+    c.json(await describe(c.var.caller.user), 200),
+  )
+  .openapi(
+    createRoute({
+      ...route,
+      method: "put",
+      summary: "Connect a GitHub token",
+      request: { body: jsonBody(ConnectGitHub) },
+    }),
+    async (c) => {
+      const { user } = c.var.caller;
+      requireFullAccount(user);
+      const { token } = c.req.valid("json");
+      const { login } = await new GitHub(token).user();
+      await accountObject(user.id).setGitHub({ token, login });
+      return c.json(await describe(user), 200);
+    },
+  )
+  .openapi(createRoute({ ...route, method: "delete", summary: "Remove the GitHub token" }), async (c) => {
+    await accountObject(c.var.caller.user.id).setGitHub(undefined);
+    return c.json(await describe(c.var.caller.user), 200);
+  })
+  .openapi(
+    createRoute({
+      ...route,
+      method: "get",
+      path: "/api/github/repositories",
+      summary: "The repositories that the connected token can see, the last pushed to first",
+      request: { query: z.object({ page: z.coerce.number().int().min(1).default(1) }) },
+      responses: answers(GitHubRepositories),
+    }),
+    async (c) => {
+      const github = new GitHub(await requireGitHubToken(c.var.caller.user));
+      return c.json(await github.repositories(c.req.valid("query").page), 200);
+    },
+  );

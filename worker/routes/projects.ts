@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { callHost } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
@@ -13,97 +14,91 @@ const tags = ["Projects"];
 
 async function readProject<Answer>(sessionId: string, answer: z.ZodType<Answer>): Promise<Answer> {
   await facetOf(sessionId, "server").attachHost();
-  return callHost({ method: "GET", path: "/project", sessionId }, answer);
+  return callHost({ method: "GET", path: "/project" as const, sessionId }, answer);
 }
 
-export const projectRoutes = createRouter();
-
-projectRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/projects/types",
-    summary: "The kinds of project that are recognised",
-    tags,
-    responses: answers(z.array(ProjectType)),
-  },
-  (c) =>
-    c.json(
-      FRAMEWORKS.map(({ id, name, port }) => ({ id, name, port })),
-      200,
-    ),
-);
-
-projectRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/projects/detect/{id}",
-    summary: "What kind of project the workspace holds",
-    tags,
-    ...needsRole("viewer"),
-    request: { params: sessionParams },
-    responses: answers(ProjectDetection),
-  },
-  async (c) => c.json(await readProject(c.var.session.id, ProjectDetection), 200),
-);
-
-projectRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/projects/analyze/{id}",
-    summary: "The same, with the evidence, dependencies and scripts",
-    tags,
-    ...needsRole("viewer"),
-    request: { params: sessionParams },
-    responses: answers(ProjectAnalysis),
-  },
-  async (c) => c.json(await readProject(c.var.session.id, ProjectAnalysis), 200),
-);
-
-projectRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/projects/settings/{id}",
-    summary: "How the project is installed and started",
-    tags,
-    ...needsRole("editor"),
-    request: { params: sessionParams },
-    responses: answers(ProjectSettings),
-  },
-  async (c) => c.json(await facetOf(c.var.session.id, "app").settings(), 200),
-);
-
-projectRoutes.openapi(
-  {
-    method: "put",
-    path: "/api/projects/settings/{id}",
-    summary: "Change the settings that are given, for all sessions of the app, and restart their servers",
-    tags,
-    ...needsRole("owner"),
-    request: { params: sessionParams, body: jsonBody(UpdateProjectSettings) },
-    responses: answers(ProjectSettings),
-  },
-  async (c) => {
-    const { id } = c.var.session;
-    await facetOf(id, "app").changeSettings(toSettingsChange(c.req.valid("json")));
-    await facetOf(id, "server").control("restart");
-    return c.json(await facetOf(id, "app").settings(), 200);
-  },
-);
-
-projectRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/projects/data/{id}/{action}",
-    summary: "Return the app's data to its seeded state, or its databases to `earlier_data_at`. A 409 during a turn",
-    tags,
-    ...needsRole("editor"),
-    request: { params: sessionParams.extend({ action: DataAction }) },
-    responses: answers(Success),
-  },
-  async (c) => {
-    const sessionId = c.var.session.id;
-    await facetOf(sessionId, "server").attachIdleHost();
-    await callHost({ method: "POST", path: "/data", sessionId, input: c.req.valid("param").action }, z.unknown());
-    return c.json({ success: true }, 200);
-  },
-);
+export const projectRoutes = createRouter()
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/projects/types",
+      summary: "The kinds of project that are recognised",
+      tags,
+      responses: answers(z.array(ProjectType)),
+    }),
+    (c) =>
+      c.json(
+        FRAMEWORKS.map(({ id, name, port }) => ({ id, name, port })),
+        200,
+      ),
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/projects/detect/{id}",
+      summary: "What kind of project the workspace holds",
+      tags,
+      ...needsRole("viewer"),
+      request: { params: sessionParams },
+      responses: answers(ProjectDetection),
+    }),
+    async (c) => c.json(await readProject(c.var.session.id, ProjectDetection), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/projects/analyze/{id}",
+      summary: "The same, with the evidence, dependencies and scripts",
+      tags,
+      ...needsRole("viewer"),
+      request: { params: sessionParams },
+      responses: answers(ProjectAnalysis),
+    }),
+    async (c) => c.json(await readProject(c.var.session.id, ProjectAnalysis), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/projects/settings/{id}",
+      summary: "How the project is installed and started",
+      tags,
+      ...needsRole("editor"),
+      request: { params: sessionParams },
+      responses: answers(ProjectSettings),
+    }),
+    async (c) => c.json(await facetOf(c.var.session.id, "app").settings(), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "put",
+      path: "/api/projects/settings/{id}",
+      summary: "Change the settings that are given, for all sessions of the app, and restart their servers",
+      tags,
+      ...needsRole("owner"),
+      request: { params: sessionParams, body: jsonBody(UpdateProjectSettings) },
+      responses: answers(ProjectSettings),
+    }),
+    async (c) => {
+      const { id } = c.var.session;
+      await facetOf(id, "app").changeSettings(toSettingsChange(c.req.valid("json")));
+      await facetOf(id, "server").control("restart");
+      return c.json(await facetOf(id, "app").settings(), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/projects/data/{id}/{action}",
+      summary: "Return the app's data to its seeded state, or its databases to `earlier_data_at`. A 409 during a turn",
+      tags,
+      ...needsRole("editor"),
+      request: { params: sessionParams.extend({ action: DataAction }) },
+      responses: answers(Success),
+    }),
+    async (c) => {
+      const sessionId = c.var.session.id;
+      await facetOf(sessionId, "server").attachIdleHost();
+      await callHost({ method: "POST", path: "/data", sessionId, input: c.req.valid("param").action }, z.unknown());
+      return c.json({ success: true }, 200);
+    },
+  );

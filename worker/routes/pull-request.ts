@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { findCredential } from "../codex-auth/model-access.ts";
 import { limitStatus } from "../db/model-turns.ts";
@@ -9,6 +10,7 @@ import { facetOf } from "../storage/stubs.ts";
 const common = { tags: ["Export"], ...needsRole("editor"), request: { params: sessionParams } };
 const ofPull = { ...common, responses: answers(z.object({ pull_request: PullRequest.nullable() })) };
 const PATH = "/api/sessions/{id}/pull-request";
+const ofDraft = { ...common, path: `${PATH}/draft` as const, responses: answers(PullDraft) };
 
 async function hasCodex(c: AppContext) {
   const { user } = c.var.caller;
@@ -16,41 +18,47 @@ async function hasCodex(c: AppContext) {
   return "bearer" in credential && remaining !== 0;
 }
 
-export const pullRequestRoutes = createRouter();
+const draft = (c: AppContext, asksCodex: boolean) => facetOf(c.var.session.id, "exports").draft(c.var.actor, asksCodex);
 
-for (const [method, summary] of [
-  ["get", "What an export would send"],
-  ["post", "The same, and Codex drafts the prose if it has a credential. That is one turn for each version"],
-] as const) {
-  pullRequestRoutes.openapi(
-    { ...common, method, path: `${PATH}/draft`, summary, responses: answers(PullDraft) },
-    async (c) =>
-      c.json(
-        await facetOf(c.var.session.id, "exports").draft(c.var.actor, method === "post" && (await hasCodex(c))),
-        200,
-      ),
+const watch = async (c: AppContext, purpose: "watch" | "now") => ({
+  pull_request: await facetOf(c.var.session.id, "exports").watchPull(c.var.actor.id, purpose),
+});
+
+export const pullRequestRoutes = createRouter()
+  .openapi(createRoute({ ...ofDraft, method: "get", summary: "What an export would send" }), async (c) =>
+    c.json(await draft(c, false), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofDraft,
+      method: "post",
+      summary: "The same, and Codex drafts the prose if it has a credential. That is one turn for each version",
+    }),
+    async (c) => c.json(await draft(c, await hasCodex(c)), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofPull,
+      method: "get",
+      path: PATH,
+      summary: "The last pull request, with its checks and comments. GitHub is asked at most every 20 s",
+    }),
+    async (c) => c.json(await watch(c, "watch"), 200),
+  )
+  .openapi(
+    createRoute({ ...ofPull, method: "post", path: `${PATH}/refresh`, summary: "The same, and GitHub is asked now" }),
+    async (c) => c.json(await watch(c, "now"), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofPull,
+      method: "post",
+      path: `${PATH}/items/{item_id}/address`,
+      summary: "Have Codex address a comment or a failed check. Nothing is sent to GitHub",
+      request: { params: sessionParams.extend({ item_id: z.string() }) },
+    }),
+    async (c) => {
+      const { id, item_id } = c.req.valid("param");
+      return c.json({ pull_request: await facetOf(id, "exports").addressPullItem(c.var.actor, item_id) }, 200);
+    },
   );
-}
-
-for (const [method, path, purpose, summary] of [
-  ["get", PATH, "watch", "The last pull request, with its checks and comments. GitHub is asked at most every 20 s"],
-  ["post", `${PATH}/refresh`, "now", "The same, and GitHub is asked now"],
-] as const) {
-  pullRequestRoutes.openapi({ ...ofPull, method, path, summary }, async (c) =>
-    c.json({ pull_request: await facetOf(c.var.session.id, "exports").watchPull(c.var.actor.id, purpose) }, 200),
-  );
-}
-
-pullRequestRoutes.openapi(
-  {
-    ...ofPull,
-    method: "post",
-    path: `${PATH}/items/{item_id}/address`,
-    summary: "Have Codex address a comment or a failed check. Nothing is sent to GitHub",
-    request: { params: sessionParams.extend({ item_id: z.string() }) },
-  },
-  async (c) => {
-    const { id, item_id } = c.req.valid("param");
-    return c.json({ pull_request: await facetOf(id, "exports").addressPullItem(c.var.actor, item_id) }, 200);
-  },
-);

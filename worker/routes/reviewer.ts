@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { findReviewLink } from "../db/preview-grants.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
@@ -30,126 +31,22 @@ async function requireLink(c: AppContext) {
   return link;
 }
 
-export const reviewerRoutes = createRouter();
+const ofReview = { tags, request: { params }, responses: answers(Review) };
+
+async function reviewOf(c: AppContext, options: { start: boolean }) {
+  const { label, sessionId } = await requireLink(c);
+  return { preview_url: previewOrigin(label), ...(await facetOf(sessionId, "review").look(options)) };
+}
+
+const uncached = createRouter();
 
 // Nothing is cached, so that a browser cannot show a review after its link is revoked.
-reviewerRoutes.use("/api/review/*", async (c, next) => {
+uncached.use("/api/review/*", async (c, next) => {
   await next();
   c.header("cache-control", "no-store");
 });
 
-for (const [method, path, summary] of [
-  ["get", "/api/review/{token}", "The state of a review. Asking wakes the session and keeps it awake"],
-  ["post", "/api/review/{token}/start", "Start the app, if it is stopped"],
-] as const) {
-  reviewerRoutes.openapi(
-    { method, path, summary, tags, request: { params }, responses: answers(Review) },
-    async (c) => {
-      const { label, sessionId } = await requireLink(c);
-      const state = await facetOf(sessionId, "review").look({ start: method === "post" });
-      return c.json({ preview_url: previewOrigin(label), ...state }, 200);
-    },
-  );
-}
-
-reviewerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/review/{token}/changes",
-    summary: "The changes since the last import, oldest first",
-    tags,
-    request: { params },
-    responses: answers(z.array(ReviewedChange)),
-  },
-  async (c) => {
-    const { sessionId } = await requireLink(c);
-    return c.json(await facetOf(sessionId, "review").changes(), 200);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/review/{token}/changes/{v}/pictures/{picture_id}",
-    summary: "A picture that a change names",
-    tags,
-    request: { params: params.extend({ v: z.coerce.number().int(), picture_id: z.string() }) },
-    responses: { 200: { description: "A WebP image" }, ...refusals },
-  },
-  async (c) => {
-    const { sessionId } = await requireLink(c);
-    const { v, picture_id } = c.req.valid("param");
-    if (!(await facetOf(sessionId, "review").showsPicturesOf(v)))
-      throw new AppError("not_found", "This version has no such picture.");
-    return pictureResponse(sessionId, v, picture_id);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/review/{token}/comments",
-    summary: "The comments that are not for the team alone, oldest first",
-    tags,
-    request: { params },
-    responses: answers(z.array(Comment)),
-  },
-  async (c) => {
-    const { sessionId } = await requireLink(c);
-    return c.json(await facetOf(sessionId, "review").comments("reviewer"), 200);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/review/{token}/comments",
-    summary: "Comment on a page, or on one of its elements",
-    tags,
-    request: { params, body: jsonBody(NewComment) },
-    responses: answers(Comment),
-  },
-  async (c) => {
-    await throttleAddress(c, "comment");
-    const { sessionId } = await requireLink(c);
-    return c.json(await facetOf(sessionId, "review").addComment(c.req.valid("json"), "reviewer"), 200);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/review/{token}/comments/{comment_id}/replies",
-    summary: "Reply to a comment",
-    tags,
-    request: { params: params.extend({ comment_id: z.string() }), body: jsonBody(NewReply) },
-    responses: answers(Comment),
-  },
-  async (c) => {
-    await throttleAddress(c, "comment");
-    const { sessionId } = await requireLink(c);
-    const { comment_id } = c.req.valid("param");
-    return c.json(await facetOf(sessionId, "review").addReply(comment_id, c.req.valid("json"), "reviewer"), 200);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "post",
-    path: "/api/review/{token}/decisions",
-    summary: "Approve a version, or ask for changes",
-    tags,
-    request: { params, body: jsonBody(NewDecision) },
-    responses: answers(Decisions),
-  },
-  async (c) => {
-    await throttleAddress(c, "comment");
-    const { sessionId } = await requireLink(c);
-    return c.json(await facetOf(sessionId, "review").decide(c.req.valid("json"), "reviewer"), 200);
-  },
-);
-
-const ofOffer = { path: "/api/review/{token}/offer", tags, request: { params }, responses: answers(Offer) };
+const ofOffer = { path: "/api/review/{token}/offer" as const, tags, request: { params }, responses: answers(Offer) };
 
 /** Decoding drops the sessions' ids. */
 async function offerOf(sessionId: string) {
@@ -157,34 +54,147 @@ async function offerOf(sessionId: string) {
   return Offer.parse(offer ?? { options: [], preferences: [] });
 }
 
-reviewerRoutes.openapi(
-  { ...ofOffer, method: "get", summary: "The two versions to choose between, if any" },
-  async (c) => c.json(await offerOf((await requireLink(c)).sessionId), 200),
-);
-
-reviewerRoutes.openapi(
-  { ...ofOffer, method: "post", summary: "Prefer one of them", request: { params, body: jsonBody(NewPreference) } },
-  async (c) => {
-    await throttleAddress(c, "comment");
-    const { sessionId } = await requireLink(c);
-    await facetOf(sessionId, "sites").prefer(c.req.valid("json"));
-    return c.json(await offerOf(sessionId), 200);
-  },
-);
-
-reviewerRoutes.openapi(
-  {
-    method: "get",
-    path: "/api/review/{token}/offer/{side}/picture",
-    summary: "The picture of one that needs a server",
-    tags,
-    request: { params: params.extend({ side: Side }) },
-    responses: { 200: { description: "A WebP image" }, ...refusals },
-  },
-  async (c) => {
-    const { sessionId } = await requireLink(c);
-    const id = await facetOf(sessionId, "sites").offeredPicture(c.req.valid("param").side);
-    if (!id) throw new AppError("not_found", "This version has no picture.");
-    return imageResponse(offerFolder(sessionId), { id, parts: 1 }, PICTURE_TYPE);
-  },
-);
+export const reviewerRoutes = uncached
+  .openapi(
+    createRoute({
+      ...ofReview,
+      method: "get",
+      path: "/api/review/{token}",
+      summary: "The state of a review. Asking wakes the session and keeps it awake",
+    }),
+    async (c) => c.json(await reviewOf(c, { start: false }), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofReview,
+      method: "post",
+      path: "/api/review/{token}/start",
+      summary: "Start the app, if it is stopped",
+    }),
+    async (c) => c.json(await reviewOf(c, { start: true }), 200),
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/review/{token}/changes",
+      summary: "The changes since the last import, oldest first",
+      tags,
+      request: { params },
+      responses: answers(z.array(ReviewedChange)),
+    }),
+    async (c) => {
+      const { sessionId } = await requireLink(c);
+      return c.json(await facetOf(sessionId, "review").changes(), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/review/{token}/changes/{v}/pictures/{picture_id}",
+      summary: "A picture that a change names",
+      tags,
+      request: { params: params.extend({ v: z.coerce.number().int(), picture_id: z.string() }) },
+      responses: { 200: { description: "A WebP image" }, ...refusals },
+    }),
+    async (c) => {
+      const { sessionId } = await requireLink(c);
+      const { v, picture_id } = c.req.valid("param");
+      if (!(await facetOf(sessionId, "review").showsPicturesOf(v)))
+        throw new AppError("not_found", "This version has no such picture.");
+      return pictureResponse(sessionId, v, picture_id);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/review/{token}/comments",
+      summary: "The comments that are not for the team alone, oldest first",
+      tags,
+      request: { params },
+      responses: answers(z.array(Comment)),
+    }),
+    async (c) => {
+      const { sessionId } = await requireLink(c);
+      return c.json(await facetOf(sessionId, "review").comments("reviewer"), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/review/{token}/comments",
+      summary: "Comment on a page, or on one of its elements",
+      tags,
+      request: { params, body: jsonBody(NewComment) },
+      responses: answers(Comment),
+    }),
+    async (c) => {
+      await throttleAddress(c, "comment");
+      const { sessionId } = await requireLink(c);
+      return c.json(await facetOf(sessionId, "review").addComment(c.req.valid("json"), "reviewer"), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/review/{token}/comments/{comment_id}/replies",
+      summary: "Reply to a comment",
+      tags,
+      request: { params: params.extend({ comment_id: z.string() }), body: jsonBody(NewReply) },
+      responses: answers(Comment),
+    }),
+    async (c) => {
+      await throttleAddress(c, "comment");
+      const { sessionId } = await requireLink(c);
+      const { comment_id } = c.req.valid("param");
+      return c.json(await facetOf(sessionId, "review").addReply(comment_id, c.req.valid("json"), "reviewer"), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "post",
+      path: "/api/review/{token}/decisions",
+      summary: "Approve a version, or ask for changes",
+      tags,
+      request: { params, body: jsonBody(NewDecision) },
+      responses: answers(Decisions),
+    }),
+    async (c) => {
+      await throttleAddress(c, "comment");
+      const { sessionId } = await requireLink(c);
+      return c.json(await facetOf(sessionId, "review").decide(c.req.valid("json"), "reviewer"), 200);
+    },
+  )
+  .openapi(
+    createRoute({ ...ofOffer, method: "get", summary: "The two versions to choose between, if any" }),
+    async (c) => c.json(await offerOf((await requireLink(c)).sessionId), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofOffer,
+      method: "post",
+      summary: "Prefer one of them",
+      request: { params, body: jsonBody(NewPreference) },
+    }),
+    async (c) => {
+      await throttleAddress(c, "comment");
+      const { sessionId } = await requireLink(c);
+      await facetOf(sessionId, "sites").prefer(c.req.valid("json"));
+      return c.json(await offerOf(sessionId), 200);
+    },
+  )
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/review/{token}/offer/{side}/picture",
+      summary: "The picture of one that needs a server",
+      tags,
+      request: { params: params.extend({ side: Side }) },
+      responses: { 200: { description: "A WebP image" }, ...refusals },
+    }),
+    async (c) => {
+      const { sessionId } = await requireLink(c);
+      const id = await facetOf(sessionId, "sites").offeredPicture(c.req.valid("param").side);
+      if (!id) throw new AppError("not_found", "This version has no picture.");
+      return imageResponse(offerFolder(sessionId), { id, parts: 1 }, PICTURE_TYPE);
+    },
+  );

@@ -1,44 +1,35 @@
-import {
-  App,
-  Invitation,
-  InvitationLink,
-  Invited,
-  Member,
-  Removal,
-  type UpdateApp,
-  Work,
-} from "../../../worker/protocol/api/apps.ts";
-import { Success } from "../../../worker/protocol/api/sessions.ts";
+import { parseResponse } from "hono/client";
+import type { UpdateApp } from "../../../worker/protocol/api/apps.ts";
 import type { Role } from "../../../worker/protocol/api/team.ts";
-import { request } from "../http.ts";
-import { sessionPath } from "./sessions.ts";
+import { api, apiWithoutToken, byId } from "../http.ts";
+import { session } from "./sessions.ts";
 
-const appPath = (id: string) => `/api/apps/${encodeURIComponent(id)}`;
-const linkPath = (token: string) => `/api/invitations/${encodeURIComponent(token)}`;
+const app = api.apps[":id"];
+const member = app.members[":user_id"];
+const byToken = (token: string) => ({ param: { token: encodeURIComponent(token) } });
 
 export const appsApi = {
-  list: () => request("GET", "/api/apps", App.array()),
-  get: (id: string) => request("GET", appPath(id), App),
-  update: (id: string, body: UpdateApp) => request("PUT", appPath(id), App, { body }),
-  delete: (id: string) => request("DELETE", appPath(id), Success),
-  work: (appId?: string) =>
-    request("GET", `/api/work${appId ? `?app_id=${encodeURIComponent(appId)}` : ""}`, Work.array()),
-  markAsBase: (sessionId: string, version: number) =>
-    request("POST", `${sessionPath(sessionId)}/versions/${version}/base`, App),
+  list: () => parseResponse(api.apps.$get()),
+  get: (id: string) => parseResponse(app.$get(byId(id))),
+  update: (id: string, json: UpdateApp) => parseResponse(app.$put({ ...byId(id), json })),
+  delete: (id: string) => parseResponse(app.$delete(byId(id))),
+  work: (app_id?: string) => parseResponse(api.work.$get({ query: { app_id } })),
+  markAsBase: (sessionId: string, v: number) =>
+    parseResponse(session.versions[":v"].base.$post(byId(sessionId, { v }))),
   saveTestSignIn: (sessionId: string, view_id: string) =>
-    request("PUT", `${sessionPath(sessionId)}/test-sign-in`, App, { body: { view_id } }),
-  forgetTestSignIn: (id: string) => request("DELETE", `${appPath(id)}/test-sign-in`, App),
+    parseResponse(session["test-sign-in"].$put({ ...byId(sessionId), json: { view_id } })),
+  forgetTestSignIn: (id: string) => parseResponse(app["test-sign-in"].$delete(byId(id))),
 };
 
 export const membersApi = {
-  list: (appId: string) => request("GET", `${appPath(appId)}/members`, Member.array()),
-  setRole: (appId: string, userId: string, role: Role) =>
-    request("PUT", `${appPath(appId)}/members/${userId}`, Member, { body: { role } }),
-  remove: (appId: string, userId: string) => request("DELETE", `${appPath(appId)}/members/${userId}`, Removal),
-  invitations: (appId: string) => request("GET", `${appPath(appId)}/invitations`, Invitation.array()),
-  invite: (appId: string, role: Role) =>
-    request("POST", `${appPath(appId)}/invitations`, InvitationLink, { body: { role } }),
-  revoke: (appId: string, id: string) => request("DELETE", `${appPath(appId)}/invitations/${id}`, Success),
-  invited: (token: string) => request("GET", linkPath(token), Invited, { withoutToken: true }),
-  accept: (token: string) => request("POST", `${linkPath(token)}/accept`, App),
+  list: (id: string) => parseResponse(app.members.$get(byId(id))),
+  setRole: (id: string, user_id: string, role: Role) =>
+    parseResponse(member.$put({ ...byId(id, { user_id }), json: { role } })),
+  remove: (id: string, user_id: string) => parseResponse(member.$delete(byId(id, { user_id }))),
+  invitations: (id: string) => parseResponse(app.invitations.$get(byId(id))),
+  invite: (id: string, role: Role) => parseResponse(app.invitations.$post({ ...byId(id), json: { role } })),
+  revoke: (id: string, invitation_id: string) =>
+    parseResponse(app.invitations[":invitation_id"].$delete(byId(id, { invitation_id }))),
+  invited: (token: string) => parseResponse(apiWithoutToken.invitations[":token"].$get(byToken(token))),
+  accept: (token: string) => parseResponse(api.invitations[":token"].accept.$post(byToken(token))),
 };

@@ -1,26 +1,19 @@
-import {
-  AuthResponse,
-  GuestStatus,
-  MessageLimitStatus,
-  type RegisterRequest,
-  type UpgradeRequest,
-  User,
-} from "../../../worker/protocol/api/accounts.ts";
-import { Success } from "../../../worker/protocol/api/sessions.ts";
-import { request } from "../http.ts";
+import { parseResponse } from "hono/client";
+import type { RegisterRequest, UpgradeRequest } from "../../../worker/protocol/api/accounts.ts";
+import { api, apiForSignIn } from "../http.ts";
 
 export const authApi = {
-  register: (body: RegisterRequest) => request("POST", "/api/auth/register", AuthResponse, { body, showsOwn401: true }),
+  register: (json: RegisterRequest) => parseResponse(apiForSignIn.auth.register.$post({ json })),
   login: (email: string, password: string) =>
-    request("POST", "/api/auth/login", AuthResponse, { body: { email, password }, showsOwn401: true }),
-  upgrade: (body: UpgradeRequest) => request("POST", "/api/auth/upgrade", AuthResponse, { body }),
+    parseResponse(apiForSignIn.auth.login.$post({ json: { email, password } })),
+  upgrade: (json: UpgradeRequest) => parseResponse(api.auth.upgrade.$post({ json })),
   changePassword: (current_password: string, new_password: string) =>
-    request("POST", "/api/auth/password", AuthResponse, { body: { current_password, new_password } }),
-  refresh: () => request("POST", "/api/auth/refresh", AuthResponse),
-  logout: () => request("POST", "/api/auth/logout", Success),
-  me: () => request("GET", "/api/auth/me", User),
-  deleteAccount: () => request("DELETE", "/api/auth/me", Success),
-  guestStatus: () => request("GET", "/api/auth/guest", GuestStatus),
-  messageLimit: () => request("GET", "/api/auth/message-limit-status", MessageLimitStatus),
-  resetMessageCount: () => request("POST", "/api/auth/reset-message-count", MessageLimitStatus),
+    parseResponse(api.auth.password.$post({ json: { current_password, new_password } })),
+  refresh: () => parseResponse(api.auth.refresh.$post()),
+  logout: () => parseResponse(api.auth.logout.$post()),
+  me: () => parseResponse(api.auth.me.$get()),
+  deleteAccount: () => parseResponse(api.auth.me.$delete()),
+  guestStatus: () => parseResponse(api.auth.guest.$get()),
+  messageLimit: () => parseResponse(api.auth["message-limit-status"].$get()),
+  resetMessageCount: () => parseResponse(api.auth["reset-message-count"].$post({ query: {}, header: {} })),
 };

@@ -1,22 +1,16 @@
-import {
-  ChatGptAuthorization,
-  CodexDisconnected,
-  CodexLoginStart,
-  CodexSessionStatus,
-  CodexStatus,
-} from "../../../worker/protocol/api/codex-auth.ts";
-import { request } from "../http.ts";
+import { parseResponse } from "hono/client";
+import { api, apiForSignIn, apiWithoutToken, byId } from "../http.ts";
+
+const { auth } = api["codex-auth"];
 
 export const codexApi = {
-  status: () => request("GET", "/api/codex-auth/auth/status", CodexStatus),
+  status: () => parseResponse(auth.status.$get()),
   /** The popup has no home page to go to, so it shows a 401 instead. */
-  statusForPopup: () => request("GET", "/api/codex-auth/auth/status", CodexStatus, { showsOwn401: true }),
-  sessionStatus: (sessionId: string) =>
-    request("GET", `/api/codex-auth/auth/status/container/${sessionId}`, CodexSessionStatus),
-  start: () => request("POST", "/api/codex-auth/auth/start", CodexLoginStart),
-  startDemo: () => request("POST", "/api/codex-auth/auth/start-demo", CodexLoginStart, { withoutToken: true }),
-  authorizeChatGpt: () => request("POST", "/api/codex-auth/auth/chatgpt", ChatGptAuthorization),
-  connectApiKey: (api_key: string) =>
-    request("POST", "/api/codex-auth/auth/api-key", CodexStatus, { body: { api_key } }),
-  disconnect: () => request("DELETE", "/api/codex-auth/auth/disconnect", CodexDisconnected),
+  statusForPopup: () => parseResponse(apiForSignIn["codex-auth"].auth.status.$get()),
+  sessionStatus: (sessionId: string) => parseResponse(auth.status.container[":id"].$get(byId(sessionId))),
+  start: () => parseResponse(auth.start.$post()),
+  startDemo: () => parseResponse(apiWithoutToken["codex-auth"].auth["start-demo"].$post()),
+  authorizeChatGpt: () => parseResponse(auth.chatgpt.$post()),
+  connectApiKey: (api_key: string) => parseResponse(auth["api-key"].$post({ json: { api_key } })),
+  disconnect: () => parseResponse(auth.disconnect.$delete()),
 };

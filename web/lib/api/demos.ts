@@ -1,15 +1,16 @@
-import { Health } from "../../../worker/protocol/api/preview.ts";
-import { AppliedScenario, Demo, DemoSession, QuickStart, Scenario } from "../../../worker/protocol/api/sessions.ts";
-import { request } from "../http.ts";
+import { parseResponse } from "hono/client";
+import { api, byId } from "../http.ts";
+
+const demo = api.demos[":id"];
 
 export const demosApi = {
-  available: () => request("GET", "/api/demos/available", Demo.array()),
-  health: () => request("GET", "/api/demos/health", Health),
-  createSession: (demo_id: string) => request("POST", "/api/demos/create-session", DemoSession, { body: { demo_id } }),
+  available: () => parseResponse(api.demos.available.$get()),
+  health: () => parseResponse(api.demos.health.$get()),
+  createSession: (demo_id: string) => parseResponse(api.demos["create-session"].$post({ json: { demo_id } })),
   createAnonymousSession: (demo_id: string) =>
-    request("POST", "/api/demos/create-session-anon", DemoSession, { body: { demo_id } }),
-  scenarios: (demoId: string) => request("GET", `/api/demos/${demoId}/scenarios`, Scenario.array()),
-  quickStart: (demoId: string) => request("GET", `/api/demos/${demoId}/quick-start`, QuickStart),
+    parseResponse(api.demos["create-session-anon"].$post({ json: { demo_id } })),
+  scenarios: (demoId: string) => parseResponse(demo.scenarios.$get(byId(demoId))),
+  quickStart: (demoId: string) => parseResponse(demo["quick-start"].$get(byId(demoId))),
   applyScenario: (demoId: string, scenario_name: string, session_id: string) =>
-    request("POST", `/api/demos/${demoId}/apply-scenario`, AppliedScenario, { body: { scenario_name, session_id } }),
+    parseResponse(demo["apply-scenario"].$post({ ...byId(demoId), json: { scenario_name, session_id } })),
 };

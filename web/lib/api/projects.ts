@@ -1,33 +1,27 @@
-import {
-  type DataAction,
-  ProjectAnalysis,
-  ProjectDetection,
-  ProjectType,
-  ServerStatus,
-} from "../../../worker/protocol/api/preview.ts";
-import {
-  type GitImportRequest,
-  ProjectSettings,
-  type UpdateProjectSettings,
-} from "../../../worker/protocol/api/projects.ts";
-import { Success } from "../../../worker/protocol/api/sessions.ts";
-import { request, type UploadOptions, upload } from "../http.ts";
+import { parseResponse } from "hono/client";
+import { type DataAction, ServerStatus } from "../../../worker/protocol/api/preview.ts";
+import type { GitImportRequest, UpdateProjectSettings } from "../../../worker/protocol/api/projects.ts";
+import { api, byId, type UploadOptions, upload } from "../http.ts";
 
 export const SAVE_FAILED = "Failed to save the settings. Please try again.";
 
+const { projects } = api;
+
 export const projectsApi = {
-  detect: (sessionId: string) => request("GET", `/api/projects/detect/${sessionId}`, ProjectDetection),
-  analyze: (sessionId: string) => request("POST", `/api/projects/analyze/${sessionId}`, ProjectAnalysis),
-  types: () => request("GET", "/api/projects/types", ProjectType.array()),
-  importGit: (sessionId: string, body: GitImportRequest) =>
-    request("POST", `/api/projects/import/${sessionId}`, ServerStatus, { body }),
-  importZip(sessionId: string, file: File, asBase: boolean, options: UploadOptions) {
-    const query = new URLSearchParams({ file_name: file.name, as_base: `${asBase}` });
-    return upload(`/api/projects/import/${sessionId}?${query}`, file, ServerStatus, options);
+  detect: (id: string) => parseResponse(projects.detect[":id"].$get(byId(id))),
+  analyze: (id: string) => parseResponse(projects.analyze[":id"].$post(byId(id))),
+  types: () => parseResponse(projects.types.$get()),
+  importGit(id: string, source: GitImportRequest) {
+    const body = new Blob([JSON.stringify(source)]);
+    return upload(`/api/projects/import/${id}`, body, ServerStatus, { type: "application/json" });
   },
-  changeData: (sessionId: string, action: DataAction) =>
-    request("POST", `/api/projects/data/${sessionId}/${action}`, Success),
-  settings: (sessionId: string) => request("GET", `/api/projects/settings/${sessionId}`, ProjectSettings),
-  updateSettings: (sessionId: string, body: UpdateProjectSettings) =>
-    request("PUT", `/api/projects/settings/${sessionId}`, ProjectSettings, { body }),
+  importZip(id: string, file: File, asBase: boolean, options: UploadOptions) {
+    const query = new URLSearchParams({ file_name: file.name, as_base: `${asBase}` });
+    return upload(`/api/projects/import/${id}?${query}`, file, ServerStatus, options);
+  },
+  changeData: (id: string, action: DataAction) =>
+    parseResponse(projects.data[":id"][":action"].$post(byId(id, { action }))),
+  settings: (id: string) => parseResponse(projects.settings[":id"].$get(byId(id))),
+  updateSettings: (id: string, json: UpdateProjectSettings) =>
+    parseResponse(projects.settings[":id"].$put({ ...byId(id), json })),
 };

@@ -1,24 +1,15 @@
-import {
-  BulkServerResult,
-  Health,
-  ServerActionResult,
-  ServerLogs,
-  ServerStatus,
-} from "../../../worker/protocol/api/preview.ts";
-import { request } from "../http.ts";
+import { parseResponse } from "hono/client";
+import { api, byId } from "../http.ts";
+
+const servers = api["dev-servers"];
 
 export const serversApi = {
-  health: () => request("GET", "/api/health", Health),
-  act: (action: "start" | "stop" | "restart", sessionId: string) =>
-    request("POST", `/api/dev-servers/${action}/${sessionId}`, ServerActionResult),
-  status: (sessionId: string) => request("GET", `/api/dev-servers/status/${sessionId}`, ServerStatus),
-  list: () => request("GET", "/api/dev-servers/status", ServerStatus.array()),
-  logs: (sessionId: string, lines: number, part?: string) =>
-    request(
-      "GET",
-      `/api/dev-servers/logs/${sessionId}?lines=${lines}${part ? `&part=${encodeURIComponent(part)}` : ""}`,
-      ServerLogs,
-    ),
-  cleanup: () => request("POST", "/api/dev-servers/cleanup", BulkServerResult),
-  shutdownAll: () => request("POST", "/api/dev-servers/shutdown-all", BulkServerResult),
+  health: () => parseResponse(api.health.$get()),
+  act: (action: "start" | "stop" | "restart", id: string) => parseResponse(servers[action][":id"].$post(byId(id))),
+  status: (id: string) => parseResponse(servers.status[":id"].$get(byId(id))),
+  list: () => parseResponse(servers.status.$get()),
+  logs: (id: string, lines: number, part?: string) =>
+    parseResponse(servers.logs[":id"].$get({ ...byId(id), query: { lines, part } })),
+  cleanup: () => parseResponse(servers.cleanup.$post()),
+  shutdownAll: () => parseResponse(servers["shutdown-all"].$post()),
 };

@@ -1,62 +1,35 @@
+import { parseResponse } from "hono/client";
 import type * as z from "zod";
 import type { FormAnswer } from "../../../worker/protocol/api/asks.ts";
 import { Attachment } from "../../../worker/protocol/api/attachments.ts";
-import {
-  Message,
-  type MessageRange,
-  type PreviewLocation,
-  type SendMessageRequest,
-  TurnState,
-} from "../../../worker/protocol/api/messages.ts";
-import {
-  type CreateSessionRequest,
-  GuidedSession,
-  Session,
-  SessionWithMessages,
-  Success,
-  type UpdateSessionRequest,
-} from "../../../worker/protocol/api/sessions.ts";
-import { API_BASE, request, upload } from "../http.ts";
+import type { MessageRange, PreviewLocation, SendMessageRequest } from "../../../worker/protocol/api/messages.ts";
+import type { CreateSessionRequest, UpdateSessionRequest } from "../../../worker/protocol/api/sessions.ts";
+import { api, byId, upload } from "../http.ts";
 
-export const sessionPath = (id: string) => `/api/sessions/${encodeURIComponent(id)}`;
-
-const asQuery = (range: MessageRange) =>
-  new URLSearchParams(Object.entries(range).map(([name, seq]) => [name, `${seq}`]));
-
-export function locationQuery({ page_path, view_id, viewport }: PreviewLocation) {
-  const fields = { page_path, view_id, viewport: viewport && `${viewport.width}x${viewport.height}` };
-  return new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-}
+export const session = api.sessions[":id"];
+const turn = session.turns[":turn_id"];
 
 export const sessionsApi = {
-  list: () => request("GET", "/api/sessions/", Session.array()),
-  get: (id: string, range: MessageRange) => request("GET", `${sessionPath(id)}?${asQuery(range)}`, SessionWithMessages),
-  create: (body: z.input<typeof CreateSessionRequest>) =>
-    request("POST", "/api/sessions/", SessionWithMessages, { body }),
-  update: (id: string, body: z.input<typeof UpdateSessionRequest>) =>
-    request("PUT", sessionPath(id), GuidedSession, { body }),
-  delete: (id: string) => request("DELETE", sessionPath(id), Success, { keepalive: true }),
-  messages: (id: string, range: MessageRange) =>
-    request("GET", `${sessionPath(id)}/messages?${asQuery(range)}`, Message.array()),
-  send: (id: string, body: z.input<typeof SendMessageRequest>) =>
-    request("POST", `${sessionPath(id)}/messages`, Message, { body }),
-  answerForm: (id: string, messageId: string, body: FormAnswer) =>
-    request("POST", `${sessionPath(id)}/messages/${encodeURIComponent(messageId)}/answer`, Message, { body }),
-  attach: (id: string, file: File) =>
-    upload(
-      `${sessionPath(id)}/attachments?name=${encodeURIComponent(file.name.toWellFormed() || "image")}`,
-      file,
-      Attachment,
-    ),
-  attachmentUrl: (id: string, attachmentId: string) => `${API_BASE}${sessionPath(id)}/attachments/${attachmentId}`,
-  stopTurn: (id: string, turnId: string) =>
-    request("POST", `${sessionPath(id)}/stop?turn_id=${encodeURIComponent(turnId)}`, TurnState),
-  retryTurn: (id: string, turnId: string, { page_path, view_id }: PreviewLocation) =>
-    request(
-      "POST",
-      `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}/retry?${locationQuery({ page_path, view_id })}`,
-      TurnState,
-    ),
-  withdrawTurn: (id: string, turnId: string) =>
-    request("DELETE", `${sessionPath(id)}/turns/${encodeURIComponent(turnId)}`, TurnState),
+  list: () => parseResponse(api.sessions.$get()),
+  get: (id: string, query: MessageRange) => parseResponse(session.$get({ ...byId(id), query })),
+  create: (json: z.input<typeof CreateSessionRequest>) => parseResponse(api.sessions.$post({ json })),
+  update: (id: string, json: z.input<typeof UpdateSessionRequest>) =>
+    parseResponse(session.$put({ ...byId(id), json })),
+  /** The request may finish after the page has closed. */
+  delete: (id: string) => parseResponse(session.$delete(byId(id), { init: { keepalive: true } })),
+  messages: (id: string, query: MessageRange) => parseResponse(session.messages.$get({ ...byId(id), query })),
+  send: (id: string, json: z.input<typeof SendMessageRequest>) =>
+    parseResponse(session.messages.$post({ ...byId(id), json })),
+  answerForm: (id: string, message_id: string, json: FormAnswer) =>
+    parseResponse(session.messages[":message_id"].answer.$post({ ...byId(id, { message_id }), json })),
+  attach(id: string, file: File) {
+    const query = new URLSearchParams({ name: file.name || "image" });
+    return upload(`/api/sessions/${id}/attachments?${query}`, file, Attachment);
+  },
+  attachmentUrl: (id: string, attachment_id: string) =>
+    session.attachments[":attachment_id"].$url(byId(id, { attachment_id })).href,
+  stopTurn: (id: string, turn_id: string) => parseResponse(session.stop.$post({ ...byId(id), query: { turn_id } })),
+  retryTurn: (id: string, turn_id: string, { page_path, view_id }: PreviewLocation) =>
+    parseResponse(turn.retry.$post({ ...byId(id, { turn_id }), query: { page_path, view_id } })),
+  withdrawTurn: (id: string, turn_id: string) => parseResponse(turn.$delete(byId(id, { turn_id }))),
 };

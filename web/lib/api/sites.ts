@@ -1,40 +1,37 @@
 import { queryOptions } from "@tanstack/react-query";
-import { VersionAction } from "../../../worker/protocol/api/sessions.ts";
-import { Copy, type FileChoices, OwnOffer, Publication, type VersionRef } from "../../../worker/protocol/api/sites.ts";
-import { request } from "../http.ts";
-import { sessionPath } from "./sessions.ts";
+import { parseResponse } from "hono/client";
+import type { FileChoices, VersionRef } from "../../../worker/protocol/api/sites.ts";
+import { byId } from "../http.ts";
+import { session } from "./sessions.ts";
 
 const BUILD_POLL_MS = 1_000;
 const OFFER_POLL_MS = 5_000;
 
 export const sitesApi = {
-  publish: (id: string, versionId: number) =>
-    request("POST", `${sessionPath(id)}/versions/${versionId}/publish`, Publication),
-  chooseFiles: (id: string, body: FileChoices) =>
-    request("PUT", `${sessionPath(id)}/publication/files`, Publication, { body }),
+  publish: (id: string, v: number) => parseResponse(session.versions[":v"].publish.$post(byId(id, { v }))),
+  chooseFiles: (id: string, json: FileChoices) => parseResponse(session.publication.files.$put({ ...byId(id), json })),
   unpublish: (id: string, keepAddress: boolean) =>
-    request("DELETE", `${sessionPath(id)}/publication?keep_address=${keepAddress}`, Publication),
+    parseResponse(session.publication.$delete({ ...byId(id), query: { keep_address: `${keepAddress}` } })),
   offer: (id: string, versions: VersionRef[] | null) =>
-    request(
-      versions ? "PUT" : "DELETE",
-      `${sessionPath(id)}/review/offer`,
-      OwnOffer,
-      versions ? { body: { versions } } : {},
+    parseResponse(
+      versions
+        ? session.review.offer.$put({ ...byId(id), json: { versions } })
+        : session.review.offer.$delete(byId(id)),
     ),
-  use: (id: string, body: VersionRef) => request("POST", `${sessionPath(id)}/versions`, VersionAction, { body }),
+  use: (id: string, json: VersionRef) => parseResponse(session.versions.$post({ ...byId(id), json })),
 };
 
 export const publicationQuery = (id: string) =>
   queryOptions({
     queryKey: ["publication", id],
-    queryFn: () => request("GET", `${sessionPath(id)}/publication`, Publication),
+    queryFn: () => parseResponse(session.publication.$get(byId(id))),
     refetchInterval: ({ state }) => state.data?.status === "building" && BUILD_POLL_MS,
   });
 
 export const copyQuery = ({ session_id, version_id }: VersionRef) =>
   queryOptions({
     queryKey: ["copy", session_id, version_id],
-    queryFn: () => request("POST", `${sessionPath(session_id)}/versions/${version_id}/copy`, Copy),
+    queryFn: () => parseResponse(session.versions[":v"].copy.$post(byId(session_id, { v: version_id }))),
     refetchInterval: ({ state }) => state.data?.status === "building" && BUILD_POLL_MS,
     refetchOnWindowFocus: false,
     gcTime: 0,
@@ -43,6 +40,6 @@ export const copyQuery = ({ session_id, version_id }: VersionRef) =>
 export const offerQuery = (id: string) =>
   queryOptions({
     queryKey: ["offer", id],
-    queryFn: () => request("GET", `${sessionPath(id)}/review/offer`, OwnOffer),
+    queryFn: () => parseResponse(session.review.offer.$get(byId(id))),
     refetchInterval: ({ state }) => Boolean(state.data?.offer) && OFFER_POLL_MS,
   });

@@ -1,15 +1,18 @@
+import { parseResponse } from "hono/client";
 import type { PreviewLocation } from "../../../worker/protocol/api/messages.ts";
-import { Session, Version, VersionAction, type VersionVerb } from "../../../worker/protocol/api/sessions.ts";
-import { API_BASE, request } from "../http.ts";
-import { locationQuery, sessionPath } from "./sessions.ts";
+import type { VersionVerb } from "../../../worker/protocol/api/sessions.ts";
+import { byId } from "../http.ts";
+import { session } from "./sessions.ts";
 
-const versions = (sessionId: string) => `${sessionPath(sessionId)}/versions`;
+const version = session.versions[":v"];
 
 export const versionsApi = {
-  list: (sessionId: string) => request("GET", versions(sessionId), Version.array()),
-  act: (verb: VersionVerb, sessionId: string, id: number, place: PreviewLocation) =>
-    request("POST", `${versions(sessionId)}/${id}/${verb}?${locationQuery(place)}`, VersionAction),
-  pictureUrl: (sessionId: string, id: number, pictureId: string) =>
-    `${API_BASE}${versions(sessionId)}/${id}/pictures/${pictureId}`,
-  fork: (sessionId: string, id: number) => request("POST", `${versions(sessionId)}/${id}/fork`, Session),
+  list: (id: string) => parseResponse(session.versions.$get(byId(id))),
+  act(verb: VersionVerb, id: string, v: number, { page_path, view_id, viewport }: PreviewLocation) {
+    const query = { page_path, view_id, viewport: viewport && `${viewport.width}x${viewport.height}` };
+    return parseResponse(version[verb].$post({ ...byId(id, { v }), query }));
+  },
+  pictureUrl: (id: string, v: number, picture_id: string) =>
+    version.pictures[":picture_id"].$url(byId(id, { v, picture_id })).href,
+  fork: (id: string, v: number) => parseResponse(version.fork.$post(byId(id, { v }))),
 };
