@@ -24,7 +24,7 @@ const SWEEP_INTERVAL_MS = 60 * 60_000;
 /** Loading these holds the event loop for most of a second, which is harmless only before the first session. */
 const loadCheckLibraries = () => Promise.all([import("playwright-core"), imageLibrary()]);
 
-async function examineMachine({ SANDBOX }: HostSettings, hostFolder: string) {
+async function detectCapabilities({ SANDBOX }: HostSettings, hostFolder: string) {
   const machine = await probeMachine(SANDBOX, hostFolder);
   const emptyFolder = join(hostFolder, "empty");
   await mkdir(emptyFolder, { recursive: true });
@@ -41,7 +41,7 @@ export async function startHost(settings: HostSettings) {
   const provided = await provideTemplateModules(templateModules(hostFolder).host);
 
   const [{ machine, browserPath }, operatorNpm] = await Promise.all([
-    examineMachine(settings, hostFolder),
+    detectCapabilities(settings, hostFolder),
     readOperatorNpm(),
   ]);
   const isLocal = isLoopback(settings.HOST_ADDRESS) && isLoopback(new URL(settings.PUBLIC_URL).hostname);

@@ -6,7 +6,7 @@ import { AppServer } from "./codex/app-server.ts";
 import { log } from "./log.ts";
 import { bubblewrap } from "./sandbox/bubblewrap.ts";
 import { removeLayers } from "./sandbox/overlays.ts";
-import { type Isolation, type Machine, noIsolation, runJob, shell } from "./sandbox/sandbox.ts";
+import { type Isolation, type Machine, noIsolation, runCommand, shell } from "./sandbox/sandbox.ts";
 import { codexFolder } from "./sandbox/tools.ts";
 import { prepareFolders, type SessionFolders, sessionFolders } from "./session/folders.ts";
 import { type HostSettings, StartupError } from "./settings.ts";
@@ -33,7 +33,7 @@ async function proveIsolation(isolation: Isolation, folders: SessionFolders) {
     test ! -e "$1" || { echo "DATA_DIR is inside a system folder" >&2; exit 1; }
     test "$(readlink /proc/self/ns/net)" != "$2" || { echo "it shares the host's network" >&2; exit 1; }`;
   const command = shell(script, outside, await readlink("/proc/self/ns/net"));
-  await runJob(isolation, { command, cwd: folders.source });
+  await runCommand(isolation, { command, cwd: folders.source });
 }
 
 /** bubblewrap before 0.11 cannot, nor can a file system that is itself an overlay, as a container's may be. */
@@ -41,7 +41,7 @@ async function canLayer(isolation: Isolation, { source, cache, layers }: Session
   await mkdir(join(source.host, "layered"), { recursive: true });
   await prepareLayers(layers, { paths: ["layered"] });
   const overlays = [{ path: "layered", under: [cache.host], over: join(layers, "0") }];
-  return runJob(isolation, { command: ["touch", "layered/proof"], cwd: { ...source, overlays } }).then(
+  return runCommand(isolation, { command: ["touch", "layered/proof"], cwd: { ...source, overlays } }).then(
     () => true,
     () => false,
   );

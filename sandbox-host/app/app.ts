@@ -4,8 +4,8 @@ import { AppError } from "../../worker/protocol/common/errors.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
-import type { LendRequest } from "../sandbox/inside/protocol.ts";
-import { type Guard, type Mount, runJob } from "../sandbox/sandbox.ts";
+import type { ProvidePackagesRequest } from "../sandbox/inside/protocol.ts";
+import { type Guard, type Mount, runCommand } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { Files, Tree } from "../source/files.ts";
 import type { AppHost } from "./commands.ts";
@@ -92,7 +92,7 @@ export class App {
   async changeData(action: DataAction) {
     const { copy } = this;
     await this.deps.whenOpen;
-    if (action === "rewind" && !(await copy.databases.leftAt()))
+    if (action === "rewind" && !(await copy.databases.migratedAwayAt()))
       throw new AppError("conflict", "The databases are not ahead of this version, so there is nothing to go back to.");
     await this.whileStopped(() => (action === "reset" ? copy.removeData() : copy.databases.rewind()));
   }
@@ -170,13 +170,13 @@ export class App {
   async linkPackagesInto(source: Mount) {
     const install = await this.installId();
     if (!install || install === this.linkedInstall) return;
-    await this.lendPackages(source, "link").then(
+    await this.providePackages(source, "link").then(
       () => (this.linkedInstall = install),
       (err) => this.deps.log.warn({ err }, "Codex works without the packages"),
     );
   }
 
-  async lendPackages(to: Mount, packages: LendRequest["packages"], signal?: AbortSignal) {
+  async providePackages(to: Mount, packages: ProvidePackagesRequest["packages"], signal?: AbortSignal) {
     const view = this.copy.packages.view();
     const borrowed = this.copy.packages.borrowed?.paths ?? [];
     const { host, folders, filesAt } = this.deps;
@@ -185,16 +185,16 @@ export class App {
     const paths = [...new Set(["", ...manifests.map(folderOf)])]
       .filter((folder) => !folder.includes("node_modules"))
       .flatMap((folder) => LENT_FOLDERS.map((name) => inFolder(folder, name)));
-    const lent = [...new Set([...paths, ...borrowed])].map((path) => ({
+    const sources = [...new Set([...paths, ...borrowed])].map((path) => ({
       path,
       from: pathOf((borrowed.includes(path) && view) || folders.runningCopy),
     }));
-    const order: LendRequest = { lent, packages };
-    const command = [pathOf(NODE), `${pathOf(SCRIPTS)}/lend-packages.mjs`];
-    await runJob(
+    const request: ProvidePackagesRequest = { sources, packages };
+    const command = [pathOf(NODE), `${pathOf(SCRIPTS)}/provide-packages.mjs`];
+    await runCommand(
       host.isolation,
       { command, cwd: to, mounts: [folders.runningCopy, ...(view ? [view] : [])] },
-      { input: JSON.stringify(order), signal },
+      { input: JSON.stringify(request), signal },
     );
   }
 }

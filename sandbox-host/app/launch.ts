@@ -15,7 +15,7 @@ import { LaunchFailure, type Plan, planLaunch } from "./plan.ts";
 import { inFolder, ProjectTree } from "./project-tree.ts";
 import { isOwnSecret, variablesFor } from "./recipe/variables.ts";
 import type { RunningCopy } from "./running-copy.ts";
-import { type Served, serve } from "./serve.ts";
+import { type RunningServer, serve } from "./serve.ts";
 
 type Phase = Exclude<StartPhase["name"], "fetching">;
 
@@ -25,7 +25,7 @@ export const PHASE_LIMITS_MS: Record<Phase, number> = {
   starting: 3 * 60_000,
 };
 
-export type RunningApp = Served & {
+export type RunningApp = RunningServer & {
   formatters: Formatter[];
   /** Codex's clicks may save data if that stays in the sandbox, or if the owner has allowed it. */
   mayBeWrittenTo: boolean;
@@ -42,7 +42,7 @@ export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variable
   files: Files;
   /** These are the current version's files, which differ from `files` while a change is being tried. */
   versionFiles: Files;
-  copy: Pick<RunningCopy, "packages" | "lend" | "databases" | "isFresh">;
+  copy: Pick<RunningCopy, "packages" | "withWritable" | "databases" | "isFresh">;
   base(): Promise<Base>;
   making: string;
   signal: AbortSignal;
@@ -113,10 +113,10 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
   const migrates = ownsData && plan.recipe.setup.some(({ kind }) => kind !== "generate");
   const due = migrates ? await databases.prepare(await schemaOf(files), await schemaOf(versionFiles)) : undefined;
   const { parts, states, lastMigration, lastSeed } = partsOf(commands, tree, plan, due);
-  const standing = { earlier_data_at: due && (await databases.leftAt()) };
+  const standing = { earlier_data_at: due && (await databases.migratedAwayAt()) };
   let recorded = Promise.resolve();
-  const tell = () => onStatus?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
-  tell();
+  const reportStatus = () => onStatus?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
+  reportStatus();
 
   const basePaths = await findBasePaths(files, tree, plan);
   const served = await inPhase(context, "starting", (signal) =>
@@ -127,7 +127,7 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
       signal,
       onPart(state) {
         states[states.findIndex(({ name }) => name === state.name)] = state;
-        tell();
+        reportStatus();
         // Seeding twice would double the rows, so a seed counts as done once it has begun.
         const seeded = { isSeeded: true, hasSeedFailed: state.status === "failed" };
         if (state.name === lastSeed) recorded = recorded.then(() => databases.record(seeded));
@@ -137,7 +137,7 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
       },
     }),
   ).finally(() => recorded.catch(() => {}));
-  leaveWarmStart(context);
+  saveWarmStart(context);
   const isClosedIn = host.isolation.isolated && host.egressAllow.length + settings.allowed_hosts.length === 0;
   return {
     ...served,
@@ -149,7 +149,7 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
   };
 }
 
-function leaveWarmStart({ host, copy, files, base, signal }: LaunchContext) {
+function saveWarmStart({ host, copy, files, base, signal }: LaunchContext) {
   const { borrowed, warmStart } = copy.packages;
   if (!borrowed) return;
   const baseFiles = async () => (await base()).files;

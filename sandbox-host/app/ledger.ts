@@ -68,12 +68,12 @@ export class Ledger {
   }
 
   /** Makes the next `copy` rewrite these paths from the source, whatever they hold by then. */
-  disown(paths: string[]) {
+  invalidate(paths: string[]) {
     return this.record(unknown(paths));
   }
 
   /** Removes all that the next `copy` and install would bring back. */
-  async leaveDataOnly() {
+  async removeAllButData() {
     const generated = GENERATED_FOLDERS.map((name) => `-name ${name}`).join(" -o ");
     // Generated folders go first, since every later step needs some free disk space.
     await this.git.bytes(`find . \\( ${generated} \\) -prune -exec rm -rf {} +`);
@@ -123,7 +123,7 @@ export class Ledger {
     if (displaced.length > 0) await this.keep(kept);
 
     const wanted = changes.flatMap((change) => kept[keyOf(change.entry, change.path)] ?? [change]);
-    await this.disown(changes.map(({ path }) => path));
+    await this.invalidate(changes.map(({ path }) => path));
     await this.git.bytes(WRITE, { values: [this.history], input: asIndexInfo(wanted) });
     await this.record(changes);
 

@@ -53,10 +53,10 @@ export function ownsDatabase(context: Context, plan: Plan, seenIn: (folder: stri
   return !lacksService && !(mayLeave && hasServer) && !variables.some(namesOutsideDatabase);
 }
 
-type Due = { migrate: boolean; seed: boolean; isAdopted: boolean };
+type PendingSteps = { migrate: boolean; seed: boolean; isAdopted: boolean };
 
 /** Returns the parts that start before the page's process, in order, and their states. Without `due`, no step runs. */
-export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan, due: Due | undefined) {
+export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan, due: PendingSteps | undefined) {
   const { provided, missing } = servicesOf(commands.context, plan);
   const inFolder = (folder: string) => ({ cwd: commands.pathOf(folder), env: commands.envFor(folder) });
   const services = provided.map((name): Part => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import PQueue from "p-queue";
 import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
-import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../sandbox/sandbox.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
@@ -77,11 +77,11 @@ export class RunningCopy {
   }
 
   /** Lets `work` rewrite these files, and restores the source's versions however it ends, even after a crash. */
-  async lend<Result>(paths: string[], work: () => Promise<Result>): Promise<Result> {
-    const disown = () => this.steps.add(() => this.requireLedger().disown(paths));
-    await disown();
+  async withWritable<Result>(paths: string[], work: () => Promise<Result>): Promise<Result> {
+    const invalidate = () => this.steps.add(() => this.requireLedger().invalidate(paths));
+    await invalidate();
     return work().finally(async () => {
-      await disown();
+      await invalidate();
       await this.steps.add(() => this.copyTree());
     });
   }
@@ -123,7 +123,7 @@ export class RunningCopy {
   }
 
   /** Deletes everything but the app's data. The session must be closed. */
-  async leaveDataOnly() {
+  async removeAllButData() {
     try {
       await this.openLedger();
       await this.shrink();
@@ -151,8 +151,8 @@ export class RunningCopy {
 
   private async shrink() {
     await this.packages.forget();
-    await runJob(this.isolation, { command: shell('rm -rf "$@"', ...CACHES), cwd: this.folders.cache });
-    await this.requireLedger().leaveDataOnly();
+    await runCommand(this.isolation, { command: shell('rm -rf "$@"', ...CACHES), cwd: this.folders.cache });
+    await this.requireLedger().removeAllButData();
   }
 
   private get ledgerFolder() {

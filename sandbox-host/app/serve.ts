@@ -16,7 +16,7 @@ import { explainFailure, ServerHung } from "./explain-failure.ts";
 import { livenessProbe } from "./liveness.ts";
 import { LaunchFailure, type Plan } from "./plan.ts";
 import { STARTS_SEVERAL } from "./recipe/processes.ts";
-import { howToStart } from "./start-command.ts";
+import { parseStartCommand } from "./start-command.ts";
 
 /** If a server shows no page, we wait this long for a second server that does. */
 const FALLBACK_AFTER_MS = { hot: 15_000, restart: 1_500, reload: 1_500 };
@@ -34,7 +34,7 @@ const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ports"), ports: z.array(z.int()) }),
 ]);
 
-export type Served = Pick<z.infer<typeof Page>, "port" | "entry"> & {
+export type RunningServer = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   socketPath: string;
   /** These are all the ports that its processes have listened on. A request's Host header picks one. */
   ports: Set<number>;
@@ -85,10 +85,10 @@ async function portFor(commands: ProjectCommands, { app, commands: { start }, re
 export async function serve(
   commands: ProjectCommands,
   { plan, parts, basePaths, onPart, signal }: ServeOptions,
-): Promise<Served> {
+): Promise<RunningServer> {
   const { host, folders, logs, settings } = commands.context;
   const { root, framework } = plan.app;
-  const start = howToStart(plan.commands.start);
+  const start = parseStartCommand(plan.commands.start);
   const port = await portFor(commands, plan);
   const isCompiledByUs = plan.commands.build !== null && framework.refresh !== "hot";
   const refresh =
@@ -102,7 +102,7 @@ export async function serve(
   const restarting = new Map<string, () => void>();
   let culprit: Part | undefined;
 
-  function hear(report: z.infer<typeof Report>) {
+  function onReport(report: z.infer<typeof Report>) {
     if (report.type === "page") return page.resolve(report);
     if (report.type === "ports") {
       // No port is ever dropped, or a check just after a restart would take the back end for an outside host.
@@ -120,7 +120,7 @@ export async function serve(
     .on("error", () => {})
     .on("line", (line) => {
       try {
-        hear(decodeJson(Report, line));
+        onReport(decodeJson(Report, line));
       } catch {
         // Only a project that tampers with its sandbox writes anything else here.
       }

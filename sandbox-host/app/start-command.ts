@@ -67,7 +67,7 @@ function viteFlags(command: string): ViteFlags | undefined {
   }
 }
 
-export function howToStart(command: string | null): Start {
+export function parseStartCommand(command: string | null): Start {
   if (command === null) return { kind: "files" };
   const flags = viteFlags(command);
   return flags ? { kind: "vite", flags } : { kind: "command", command };

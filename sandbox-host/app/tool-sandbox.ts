@@ -82,11 +82,11 @@ export class ToolSandbox {
     const borrowed = packages === "none" ? undefined : app.copy.packages.borrowed;
     const overlays = borrowed ? app.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
     if (borrowed) await prepareLayers(this.layersFor(packages), borrowed);
-    if (isFresh && packages !== "none") await app.lendPackages(folder, borrowed ? "mount" : packages, stopped);
+    if (isFresh && packages !== "none") await app.providePackages(folder, borrowed ? "mount" : packages, stopped);
     this.installs.set(packages, install);
 
     const { host, folders, settings, files } = await app.project(tree);
-    const breach = new AbortController();
+    const violation = new AbortController();
     const logs = new LogTail(MAX_OUTPUT_LINES);
     const isOpen = mayCallOut || settings.may_save_outside;
     const planned = await planProject({
@@ -98,10 +98,10 @@ export class ToolSandbox {
       host: isOpen ? host : { ...host, egressAllow: [] },
       settings: isOpen ? settings : { ...settings, allowed_hosts: [] },
       onBlocked: (blocked) => logs.add(`Blocked: ${blocked.host}`),
-      guard: (service) => guard(service, (sentence) => breach.abort(sentence)),
+      guard: (service) => guard(service, (sentence) => violation.abort(sentence)),
     });
     const take = (paths: string[]) => inClone(TAKE, [], paths.map((path) => `${path}\0`).join(""));
-    return { ...planned, take, signal: AbortSignal.any([stopped, breach.signal]) };
+    return { ...planned, take, signal: AbortSignal.any([stopped, violation.signal]) };
   }
 
   private folderFor(packages: Packages): Mount {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
-import type { SeenError, SharedView } from "../../worker/protocol/page/views.ts";
+import type { RecordedError, SharedView } from "../../worker/protocol/page/views.ts";
 import { withTimeout } from "../sandbox/waiting.ts";
 import { redactVisitors } from "./secrets.ts";
 import type { View } from "./views.ts";
@@ -75,7 +75,7 @@ export class SharedViews {
   }
 
   /** What has gone wrong in the page of a view that has arrived. */
-  errorsIn(where: Whereabouts): SeenError[] {
+  errorsIn(where: Whereabouts): RecordedError[] {
     return this.named(where)?.errors ?? [];
   }
 

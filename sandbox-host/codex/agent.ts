@@ -9,7 +9,6 @@ import type { Guard, Machine, Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { AppServer, type CodexFolders } from "./app-server.ts";
-import type { Briefing } from "./briefing.ts";
 import { chooseModels } from "./choose-model.ts";
 import { CONFINED_PROFILE, READ_ONLY_PROFILE } from "./config.ts";
 import { ConversationFile, type Thread } from "./conversation-file.ts";
@@ -25,6 +24,7 @@ import {
   stepOf,
   withMessage,
 } from "./notifications.ts";
+import type { Prompt } from "./prompt.ts";
 import type { Tools } from "./tools.ts";
 
 /** Codex gets this long to end its own commands before it is killed. */
@@ -39,7 +39,7 @@ const OpenedThread = z.object({
 });
 
 export type AgentTurn = {
-  briefing: Briefing;
+  prompt: Prompt;
   meter: ModelMeter;
   signal: AbortSignal;
   tools: Tools;
@@ -109,8 +109,8 @@ export class Agent {
   }
 
   /** Returns Codex's answer. After a throw, call `stop`, which also makes it forget this turn. */
-  async run({ briefing, meter, signal, tools, onProgress, onStep, onQuestion }: AgentTurn): Promise<Answer> {
-    const { mayWrite, effort = "quick", ...prompt } = briefing;
+  async run({ prompt, meter, signal, tools, onProgress, onStep, onQuestion }: AgentTurn): Promise<Answer> {
+    const { mayWrite, effort = "quick", ...content } = prompt;
     const grant = await meter.anyGrant();
     const running = this.running ?? (await this.start());
     const model = (await this.modelsFor(running, grant, signal))[effort];
@@ -135,7 +135,7 @@ export class Agent {
       ended.throwIfAborted();
       const aborted = once(ended, "abort");
       const permissions = this.permissions(mayWrite);
-      const params = { threadId: thread.id, model, effort: REASONING[effort], permissions, ...prompt };
+      const params = { threadId: thread.id, model, effort: REASONING[effort], permissions, ...content };
       running.turnId = (await codex.request("turn/start", params, StartedTurn)).turn.id;
       await Promise.race([finished.promise, codex.died, aborted]);
       ended.throwIfAborted();

@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { CHECKPOINT_FORMAT, type Conversation } from "../../worker/protocol/host/checkpoints.ts";
-import { type Isolation, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 
 export type Thread = { id: string; path: string };
@@ -22,7 +22,7 @@ export class ConversationFile {
 
   async store(thread: Thread): Promise<Conversation> {
     const path = relative(this.isolation.pathOf(this.home), thread.path);
-    const reading = runJob(this.isolation, { command: ["cat", `./${path}`], cwd: this.home }, { buffer: false });
+    const reading = runCommand(this.isolation, { command: ["cat", `./${path}`], cwd: this.home }, { buffer: false });
     const [file] = await Promise.all([this.blobs.upload(reading.stdout.compose(createGzip())), reading]);
     return { format: CHECKPOINT_FORMAT, threadId: thread.id, path, file };
   }
@@ -34,6 +34,6 @@ export class ConversationFile {
     if (!conversation) return;
     const input = Readable.from(this.blobs.download(conversation.file), { objectMode: false }).compose(createGunzip());
     const command = shell(`mkdir -p "$(dirname "./$1")"; cat > "./$1"`, conversation.path);
-    await runJob(this.isolation, { command, cwd: this.home }, { input });
+    await runCommand(this.isolation, { command, cwd: this.home }, { input });
   }
 }

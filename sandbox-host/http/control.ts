@@ -8,10 +8,14 @@ import { headOf } from "../import-export/latest.ts";
 import type { Registry } from "../session/registry.ts";
 import { notOpen } from "./next-host.ts";
 
-export type Abilities = Pick<HostHealth, "isolated" | "browser">;
+export type Capabilities = Pick<HostHealth, "isolated" | "browser">;
 
 /** Answers one of the Worker's signed calls with a value to send as JSON. */
-export async function answerControl(registry: Registry, abilities: Abilities, call: SignedRequest): Promise<unknown> {
+export async function answerControl(
+  registry: Registry,
+  abilities: Capabilities,
+  call: SignedRequest,
+): Promise<unknown> {
   const route = `${call.method} ${call.path}`;
   if (route === "GET /health") {
     // Anyone may read this, so the load is rounded to tenths to hide the number of sessions.

@@ -29,14 +29,14 @@ export function askNextHostForSocket(socket: Duplex) {
 const INTERCEPTED_STATUSES = [ASK_NEXT_HOST, 502, 504];
 
 /** Returns a status that reaches the Worker untouched, and the header from which the Worker restores the real one. */
-export const onTheWire = (status: number) =>
+export const encodeStatus = (status: number) =>
   INTERCEPTED_STATUSES.includes(status)
     ? { status: 400, headers: { [STATUS_HEADER]: `${status}` } }
     : { status, headers: {} };
 
 /** Keeps proxies from altering an app's response on its way to the Worker. */
 export function keepIntact(answer: IncomingMessage) {
-  const { status, headers } = onTheWire(answer.statusCode ?? 200);
+  const { status, headers } = encodeStatus(answer.statusCode ?? 200);
   delete answer.headers[STATUS_HEADER];
   Object.assign(answer.headers, headers);
   answer.statusCode = status;
@@ -45,7 +45,7 @@ export function keepIntact(answer: IncomingMessage) {
 }
 
 /** An app may close a socket without responding, which a load balancer would count as this host's failure. */
-export function answerBeforeHangingUp(socket: Socket) {
+export function respondBeforeClose(socket: Socket) {
   const end = socket.end;
   const writtenBefore = socket.bytesWritten;
   socket.end = (...args: unknown[]) => {

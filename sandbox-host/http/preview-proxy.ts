@@ -13,7 +13,7 @@ import {
 import type { RunningApp } from "../app/launch.ts";
 import { CHECK_HEADER } from "../check/browser/app-client.ts";
 import { isRefusedByCors, type Route, redirectWithin, routeOf, withoutMark } from "./app-ports.ts";
-import { answerBeforeHangingUp, keepIntact } from "./next-host.ts";
+import { keepIntact, respondBeforeClose } from "./next-host.ts";
 
 /** The app must not see our own headers, or those that reveal that it is behind a proxy. */
 const HIDDEN_HEADERS = [
@@ -101,7 +101,7 @@ export async function proxySocket(request: IncomingMessage, socket: Duplex, head
       `HTTP/1.1 503 Service Unavailable\r\n${PREVIEW_DOWN_HEADER}: ${PreviewDown.notRunning}\r\nconnection: close\r\n\r\n`,
     );
   rewriteAsLocalhost(request, routeOf(request, app.port));
-  answerBeforeHangingUp(request.socket);
+  respondBeforeClose(request.socket);
   const target = { socketPath: app.socketPath };
   const upstream = await proxyUpgrade(target, request, socket, head, { xfwd: false }).catch(
     () => void request.socket.destroySoon(),

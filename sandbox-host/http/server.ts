@@ -5,9 +5,9 @@ import { ASK_NEXT_HOST, type SignedRequest } from "../../worker/protocol/host/ca
 import { log } from "../log.ts";
 import type { ReviewerHeader } from "../sandbox/inside/protocol.ts";
 import type { Registry } from "../session/registry.ts";
-import { type Abilities, answerControl } from "./control.ts";
+import { answerControl, type Capabilities } from "./control.ts";
 import { sendDownload } from "./download.ts";
-import { askNextHost, askNextHostForSocket, onTheWire } from "./next-host.ts";
+import { askNextHost, askNextHostForSocket, encodeStatus } from "./next-host.ts";
 import { muteHotReload, proxyRequest, proxySocket } from "./preview-proxy.ts";
 import { isSharedView, receiveView } from "./shared-view.ts";
 import { readSignature } from "./signature.ts";
@@ -25,7 +25,7 @@ const onlyLooks = ({ reviewGrant, isViewer }: SignedRequest) => reviewGrant !== 
 function sendJson(response: ServerResponse, realStatus: number, body: unknown) {
   // Our own 403 for a bad signature is not disguised, since the load balancer should see it too.
   const { status, headers } =
-    realStatus === ASK_NEXT_HOST ? { status: realStatus, headers: {} } : onTheWire(realStatus);
+    realStatus === ASK_NEXT_HOST ? { status: realStatus, headers: {} } : encodeStatus(realStatus);
   if (!response.headersSent) response.writeHead(status, { ...headers, "content-type": "application/json" });
   response.end(JSON.stringify(body));
 }
@@ -37,7 +37,7 @@ function sendError(response: ServerResponse, error: unknown) {
   sendJson(response, refusal.status, refusal.body);
 }
 
-export function createHostServer(registry: Registry, abilities: Abilities, secret: string): Server {
+export function createHostServer(registry: Registry, abilities: Capabilities, secret: string): Server {
   function isElsewhere({ target, path, sessionId = "" }: SignedRequest) {
     const isForAnyHost = target === "control" && FOR_ANY_HOST.includes(path);
     return !isForAnyHost && !registry.get(sessionId);

@@ -40,7 +40,7 @@ export async function fetchLatest(
   { url, branch, base, token }: Upstream & { token?: string | undefined },
   signal: AbortSignal,
 ) {
-  await incoming.give(base, "base");
+  await incoming.addBranch(base, "base");
   const fetched = await fetchGit(incoming, { kind: "git", url, branch, treePath: [] }, token, signal);
   await inspect(incoming, null);
   return { commit: await incoming.take("imported"), branch: fetched.branch };

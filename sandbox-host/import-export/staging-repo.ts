@@ -1,7 +1,7 @@
 import { mkdir, rm } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { MAX_FETCH_MS } from "../../worker/protocol/common/limits.ts";
-import { type Mount, runJob, shell } from "../sandbox/sandbox.ts";
+import { type Mount, runCommand, shell } from "../sandbox/sandbox.ts";
 import { GIT_SETTINGS, type Git } from "../source/git.ts";
 
 /** These are the operator's rules for reaching a git remote. */
@@ -40,11 +40,11 @@ export class StagingRepo {
   async run(script: string, input?: string | Readable): Promise<string> {
     const { isolation } = this.git;
     const env = { ...GIT_SETTINGS, GIT_DIR: isolation.pathOf(this.folder) };
-    const { stdout } = await runJob(isolation, { command: shell(script), cwd: this.folder, env }, { input });
+    const { stdout } = await runCommand(isolation, { command: shell(script), cwd: this.folder, env }, { input });
     return Buffer.from(stdout ?? []).toString();
   }
 
-  async give(commit: string, branch: string) {
+  async addBranch(commit: string, branch: string) {
     const values = [this.git.isolation.pathOf(this.folder), `${commit}:refs/heads/${branch}`];
     await this.git.job('git push --quiet "$1" "$2"', { values, mounts: [this.folder] });
   }

@@ -18,7 +18,7 @@ import { LaunchFailure } from "../app/plan.ts";
 import { staticBuildOf } from "../app/static-build.ts";
 import type { Clone, ToolSandbox } from "../app/tool-sandbox.ts";
 import type { PackRequest } from "../sandbox/inside/protocol.ts";
-import { runJob } from "../sandbox/sandbox.ts";
+import { runCommand } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";
 import type { BlobStore } from "../source/blob-store.ts";
 import { decodeFile } from "../source/page-encoding.ts";
@@ -65,7 +65,7 @@ async function store(
   const { host, folders, variablesFor, logs } = commands.context;
   const command = [host.isolation.pathOf(NODE), `${host.isolation.pathOf(SCRIPTS)}/pack-site.mjs`];
   const input = JSON.stringify({ ...order, root: plan.app.root });
-  const { stdout } = await runJob(host.isolation, { command, cwd: folders.workspace }, { input, signal });
+  const { stdout } = await runCommand(host.isolation, { command, cwd: folders.workspace }, { input, signal });
   const output = Buffer.from(stdout ?? []);
   const start = output.indexOf("\n") + 1;
   const listing = Listing.parse(JSON.parse(output.toString("utf8", 0, start)));

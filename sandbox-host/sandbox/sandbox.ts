@@ -9,7 +9,7 @@ import type { Overlay } from "./overlays.ts";
 export type Mount = { host: string; inside: string; writable?: boolean; overlays?: Overlay[] };
 
 /** A process sees its mounts and this environment, and nothing else of the host's. */
-export type Job = { command: string[]; cwd: Mount; mounts?: Mount[]; env?: Record<string, string> };
+export type SpawnOptions = { command: string[]; cwd: Mount; mounts?: Mount[]; env?: Record<string, string> };
 
 export type Launch = { command: string[]; cwd: string; env: Record<string, string> };
 
@@ -17,7 +17,7 @@ export interface Isolation {
   readonly isolated: boolean;
   /** Gives the path by which a job reaches a mount. */
   pathOf(mount: Mount): string;
-  prepare(job: Job): Launch;
+  prepare(job: SpawnOptions): Launch;
 }
 
 /** Start-up found this machine able to do these things. */
@@ -44,14 +44,18 @@ export const noIsolation = (home: string): Isolation => ({
 });
 
 /** No file or git operation on a project within the limits takes nearly this long. */
-export const JOB_TIMEOUT_MS = 5 * 60_000;
+export const COMMAND_TIMEOUT_MS = 5 * 60_000;
 
 const DRAIN_MS = 500;
 
 type Streams = { input?: string | Uint8Array | Readable; buffer?: boolean; signal?: AbortSignal | undefined };
 
 /** Runs a short job. Await it for its output as bytes, or set `buffer` to false and read `stdout`. */
-export function runJob(isolation: Isolation, job: Job, { input = "", buffer = true, signal }: Streams = {}) {
+export function runCommand(
+  isolation: Isolation,
+  job: SpawnOptions,
+  { input = "", buffer = true, signal }: Streams = {},
+) {
   const { command, cwd, env } = isolation.prepare(job);
   const [file = "", ...args] = command;
   return execa(file, args, {
@@ -63,7 +67,7 @@ export function runJob(isolation: Isolation, job: Job, { input = "", buffer = tr
     encoding: "buffer",
     stripFinalNewline: false,
     cancelSignal: signal,
-    timeout: JOB_TIMEOUT_MS,
+    timeout: COMMAND_TIMEOUT_MS,
   });
 }
 
@@ -73,8 +77,8 @@ export const shell = (script: string, ...values: string[]) => ["sh", "-euc", scr
 /** Quotes a text as one word for a shell. */
 export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** A guard puts a process under the watchdog, which calls `onBreach` once. The caller stops the process. */
-export type Guard = (service: Service, onBreach: (sentence: string) => void) => void;
+/** A guard puts a process under the watchdog, which calls `onViolation` once. The caller stops the process. */
+export type Guard = (service: Service, onViolation: (sentence: string) => void) => void;
 
 /** A service is a long-lived job, with everything that it starts. */
 export class Service {
@@ -84,7 +88,7 @@ export class Service {
   /** This promise resolves once the process has ended and its last output has been read. */
   readonly drained: Promise<unknown>;
 
-  constructor(isolation: Isolation, job: Job, stdio: StdioOptions) {
+  constructor(isolation: Isolation, job: SpawnOptions, stdio: StdioOptions) {
     const { command, cwd, env } = isolation.prepare(job);
     const [file = "", ...args] = command;
     // Without a sandbox, only a process group of its own lets the job be stopped whole.

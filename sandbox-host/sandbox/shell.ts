@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Duplex } from "node:stream";
 import PQueue from "p-queue";
 import * as z from "zod";
-import { type Isolation, JOB_TIMEOUT_MS, type Job, quote, Service, shell } from "./sandbox.ts";
+import { COMMAND_TIMEOUT_MS, type Isolation, quote, Service, type SpawnOptions, shell } from "./sandbox.ts";
 
 const Pipe = z.instanceof(Duplex);
 const Pipes = z.tuple([Pipe, Pipe, z.null(), Pipe]);
@@ -24,12 +24,12 @@ function commandLine(command: string[], inputBytes: number, [start, end]: string
  */
 export class Shell {
   private readonly isolation: Isolation;
-  private readonly job: Job;
+  private readonly job: SpawnOptions;
   private readonly scripts = new PQueue({ concurrency: 1 });
   private service: Service | undefined;
   private isClosed = false;
 
-  constructor(isolation: Isolation, job: Omit<Job, "command">) {
+  constructor(isolation: Isolation, job: Omit<SpawnOptions, "command">) {
     this.isolation = isolation;
     this.job = { ...job, command: ["sh"] };
   }
@@ -57,7 +57,7 @@ export class Shell {
     if (this.isClosed) throw new Error("The shell is closed");
     const service = this.service ?? this.start();
     const [commands, output, , feed] = Pipes.parse(service.child.stdio);
-    const timeout = setTimeout(() => service.stop(), JOB_TIMEOUT_MS);
+    const timeout = setTimeout(() => service.stop(), COMMAND_TIMEOUT_MS);
     try {
       commands.write(line);
       feed.write(input);

@@ -71,7 +71,7 @@ export async function freeFolders(isolation: Isolation, folders: SessionFolders)
   const scratch = [source, trial, codexHome, incoming, downloads, attachments].map(({ host }) => host);
   for (const path of [...scratch, folders.browser, folders.making]) await remove(path);
   await prepareFolders(folders);
-  await new RunningCopy(isolation, folders).leaveDataOnly();
+  await new RunningCopy(isolation, folders).removeAllButData();
   for (const path of [...scratch, history.host]) await remove(path);
   // The folder stays if the app has left anything in it.
   await rmdir(workspace.host).catch(() => {});

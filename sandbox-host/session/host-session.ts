@@ -139,7 +139,7 @@ export class HostSession {
       case "stop_turn":
         return this.turns.get(command.turnId)?.abort();
       case "answer":
-        return turns.hear(command);
+        return turns.onAnswer(command);
       case "run_checks":
         return void this.work.add(() => this.closed.signal.aborted || this.workspace.runChecks(command.commit));
       case "set_review":

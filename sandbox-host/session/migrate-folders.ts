@@ -52,7 +52,7 @@ export function splitFolders(sessionsFolder: string) {
 }
 
 /** A host that stopped while switching projects may have left this session's data in another session's folder. */
-async function takeOwnProject({ root, installStamp, layers }: SessionFolders, startId: number) {
+async function recoverOwnData({ root, installStamp, layers }: SessionFolders, startId: number) {
   const found = projectIn(root);
   const other = splitRoot(root, startId);
   if (found !== startId && (found !== undefined || projectIn(other) === startId)) {
@@ -87,7 +87,7 @@ async function addLedger(isolation: Isolation, { root, state, workspace, history
 /** Runs the steps that need to know the session's version, when the session is first opened. */
 export async function migrateFolder(isolation: Isolation, folders: SessionFolders, startId: number, head: string) {
   const hadState = existsSync(folders.state);
-  await takeOwnProject(folders, startId);
+  await recoverOwnData(folders, startId);
   if (!hadState && !existsSync(folders.state) && existsSync(join(folders.history.host, "HEAD")))
     await addLedger(isolation, folders, head);
 }

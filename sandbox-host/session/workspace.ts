@@ -84,8 +84,11 @@ export class Workspace {
     const { isolation } = machine;
     const { whenOpen } = this;
     whenOpen.catch(() => {});
-    const guard: Guard = ({ child }, onBreach) =>
-      host.watchdog.watch(child, { folders: [`${folders.root}/`], onBreach: ({ sentence }) => onBreach(sentence) });
+    const guard: Guard = ({ child }, onViolation) =>
+      host.watchdog.watch(child, {
+        folders: [`${folders.root}/`],
+        onViolation: ({ sentence }) => onViolation(sentence),
+      });
     const blobs = new BlobStore(api);
     const git = new Git(isolation, folders.history, folders.source, [folders.downloads]);
     const history = new History(git, blobs, folders.downloads);
@@ -185,7 +188,7 @@ export class Workspace {
   /** Starts from a template, unless that was already done ahead of time. */
   async create(template: Template) {
     if (this.history.head) return;
-    await this.bringUp(() => this.history.createFrom(templateFolder(template)));
+    await this.initialize(() => this.history.createFrom(templateFolder(template)));
   }
 
   /** Returns the starting point, if the session had none. The dev server starts while that is being stored. */
@@ -195,9 +198,9 @@ export class Workspace {
     this.data.remember(data);
     if (head) {
       const migrate = () => migrateFolder(this.isolation, this.folders, startId, head);
-      return void (await this.bringUp(() => history.open(checkpoints, head), migrate));
+      return void (await this.initialize(() => history.open(checkpoints, head), migrate));
     }
-    if (start) return this.bringUp(() => this.startFrom(start));
+    if (start) return this.initialize(() => this.startFrom(start));
     await this.create(template);
     return { checkpoint: await history.store(history.head) };
   }
@@ -245,7 +248,7 @@ export class Workspace {
     return this.brief;
   }
 
-  private async bringUp<Fetched>(fetchHistory: () => Promise<Fetched>, migrate?: () => Promise<void>) {
+  private async initialize<Fetched>(fetchHistory: () => Promise<Fetched>, migrate?: () => Promise<void>) {
     const { app, history } = this;
     try {
       await migrate?.();

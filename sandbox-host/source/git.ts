@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { type Isolation, type Job, type Mount, runJob, shell } from "../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, type SpawnOptions, shell } from "../sandbox/sandbox.ts";
 import { type ScriptInput, Shell } from "../sandbox/shell.ts";
 
 /** Installs and dev servers generate these folders, whether or not a project's .gitignore lists them. */
@@ -73,23 +73,27 @@ type JobOptions = { values?: string[]; input?: string | Readable; mounts?: Mount
 /** Runs git scripts in a sandbox, without the machine's git settings, so the host never follows a project's links. */
 export class Git extends GitScripts {
   readonly isolation: Isolation;
-  private readonly place: Omit<Job, "command">;
+  private readonly options: Omit<SpawnOptions, "command">;
   private readonly shell: Shell;
 
   constructor(isolation: Isolation, repository: Mount, workTree: Mount, visible: Mount[] = []) {
     const env = { ...GIT_SETTINGS, GIT_DIR: isolation.pathOf(repository), GIT_WORK_TREE: isolation.pathOf(workTree) };
-    const place = { cwd: workTree, mounts: [repository, ...visible], env };
-    const shell = new Shell(isolation, place);
+    const options = { cwd: workTree, mounts: [repository, ...visible], env };
+    const shell = new Shell(isolation, options);
     super((script, input) => shell.run(script, input));
     this.isolation = isolation;
-    this.place = place;
+    this.options = options;
     this.shell = shell;
   }
 
   /** Runs a script in its own sandbox, for when it streams or needs more mounts. */
   job(script: string, { values = [], mounts = [], ...streams }: JobOptions = {}) {
-    const job = { ...this.place, command: shell(script, ...values), mounts: [...(this.place.mounts ?? []), ...mounts] };
-    return runJob(this.isolation, job, streams);
+    const job = {
+      ...this.options,
+      command: shell(script, ...values),
+      mounts: [...(this.options.mounts ?? []), ...mounts],
+    };
+    return runCommand(this.isolation, job, streams);
   }
 
   close() {

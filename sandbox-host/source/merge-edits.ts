@@ -37,7 +37,8 @@ function merge(base: string, ours: string, theirs: string, split: typeof linesOf
     // An insertion or deletion right beside another edit most likely belongs to it, so that is a conflict.
     if (previous && edit.start <= previous.end && !(isOneForOne(previous) && isOneForOne(edit))) return undefined;
     if (previous?.start === edit.start) {
-      const [first = "", second = ""] = [merged.pop()?.[0], edit.pieces[0]];
+      const first = merged.pop()?.[0] ?? "";
+      const second = edit.pieces[0] ?? "";
       const both = split === linesOf ? merge(pieces[edit.start] ?? "", first, second, phrasesOf) : undefined;
       if (both === undefined) return undefined;
       merged.push([both]);

@@ -61,7 +61,7 @@ function mayMatch(glob: string, path: string): boolean {
 }
 
 /** If the text could mean any of several files, it counts as a reference to all of them. */
-function means({ from, text, isImport, isPattern }: Mention, to: string, existing: Set<string>): boolean {
+function refersTo({ from, text, isImport, isPattern }: Mention, to: string, existing: Set<string>): boolean {
   const tail = text.replace(LEAD, "");
   const isRelative = isImport && text.startsWith(".");
   const places = isRelative
@@ -127,7 +127,7 @@ export async function referencesTo(
       for (const mention of (await files.read(users.splice(0, FILES_PER_STEP))).flatMap(mentionsIn)) {
         const { text, ...reference } = mention;
         for (const to of mention.isPattern ? targets : new Set(named(text).map(({ to }) => to)))
-          if (to !== mention.from && means(mention, to, existing)) references.push({ ...reference, to });
+          if (to !== mention.from && refersTo(mention, to, existing)) references.push({ ...reference, to });
       }
     }
     const next = references.slice(first).filter(follows);

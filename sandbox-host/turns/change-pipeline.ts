@@ -33,7 +33,7 @@ export type Validate = (changes: Change[], tree: Tree) => unknown;
 export type Attempt = Proposal & { files: string[]; finding?: Finding };
 
 type Description = { madeBy: MadeBy; title: string; summary: string; questions?: Question[]; notes?: string[] };
-type Conclusion = Description & { repairs?: number; upstream?: string; evenIfBroken?: boolean };
+type CommitOptions = Description & { repairs?: number; upstream?: string; evenIfBroken?: boolean };
 
 type Deps = {
   history: History;
@@ -157,7 +157,7 @@ export class ChangePipeline {
 
   async conclude(
     { tree, files, finding, ignored = [], stale = [] }: Attempt,
-    ending: Conclusion,
+    ending: CommitOptions,
   ): Promise<TurnOutcome> {
     const { history, app, checking, emit, signal, log } = this.deps;
     const { madeBy, title, summary, questions, upstream, repairs = 0, evenIfBroken } = ending;
@@ -195,7 +195,7 @@ export class ChangePipeline {
     ]);
     history.head = commit;
     await app.copy.databases
-      .keepWhatWasTried()
+      .commitMigrations()
       .catch((err) => log.error({ err }, "Could not note a migration as kept"));
     if (finding) {
       acceptFinding(checking, finding, await this.view, async (later, shots, stopped) => {

@@ -8,9 +8,9 @@ import type { ChangePipeline, Validate } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
 import { followElement } from "./elements.ts";
 import { type Plan, planByRule, ruleOfText } from "./planner.ts";
+import type { PreCommit } from "./pre-commit.ts";
 import { refuseProtectedChanges } from "./protected-paths.ts";
 import type { Rule } from "./rule-thread.ts";
-import type { Tidy } from "./tidy.ts";
 
 const NOBODY_PAYS = ["no_credential", "message_limit", "demo_budget"];
 
@@ -18,7 +18,7 @@ type Deps = {
   git: GitScripts;
   history: History;
   pipeline: ChangePipeline;
-  tidy: Tidy;
+  preCommit: PreCommit;
   codex: CodexWork;
   signal: AbortSignal;
 };
@@ -42,7 +42,7 @@ function withElements(task: ChangeTask, elements: PickedElement[]): Rule {
  * Only this function decides whether a request needs a model. It tries a rule, then Codex, then an unquoted text edit.
  */
 export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTask | undefined): Promise<TurnOutcome> {
-  const { git, history, pipeline, tidy, codex, signal } = deps;
+  const { git, history, pipeline, preCommit, codex, signal } = deps;
   const { text, attachments, guidance } = request;
   // Only a model can look at an image.
   const planBy = async (rule: Rule | undefined): Promise<Plan> =>
@@ -69,13 +69,13 @@ export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTa
   if (plan.kind === "edit") {
     await pipeline.begin();
     // The edit shows at once, while the formatter starts.
-    const early = tidy.formatters.length > 0 && pipeline.tryOut(plan.tree, validate);
-    const formatting = tidy.format(pipeline.base, plan.tree);
+    const early = preCommit.formatters.length > 0 && pipeline.tryOut(plan.tree, validate);
+    const formatting = preCommit.format(pipeline.base, plan.tree);
     await Promise.allSettled([early, formatting]);
     return pipeline.conclude(await pipeline.attempt({ tree: await formatting }, validate), plan);
   }
 
   await pipeline.begin();
-  const { last, ...said } = await codex.change({ ...request, elements: pointedAt }, pipeline.base, validate);
-  return pipeline.conclude(last, { madeBy: "codex", title: shorten(text), ...said });
+  const { last, ...details } = await codex.change({ ...request, elements: pointedAt }, pipeline.base, validate);
+  return pipeline.conclude(last, { madeBy: "codex", title: shorten(text), ...details });
 }

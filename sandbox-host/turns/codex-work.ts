@@ -4,25 +4,25 @@ import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import { sameProblem } from "../check/browser/compare.ts";
 import type { Fault } from "../check/judge.ts";
 import type { Agent } from "../codex/agent.ts";
-import { type Briefing, brief } from "../codex/briefing.ts";
 import { describeFaults, describeIgnored } from "../codex/instructions.ts";
 import type { ModelMeter } from "../codex/model-meter.ts";
 import type { Answer } from "../codex/notifications.ts";
+import { buildPrompt, type Prompt } from "../codex/prompt.ts";
 import type { Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import type { Proposal, Validate } from "./change-pipeline.ts";
 import { FRESH_CONVERSATION } from "./notes.ts";
-import { situationOf } from "./situation.ts";
+import { pageContextOf } from "./page-context.ts";
+import type { ToolDeps, ToolOptions } from "./tools/tool-context.ts";
 import { withTools } from "./tools/turn-tools.ts";
-import type { Job, ToolParts } from "./tools/workbench.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_IGNORED_NAMED = 50;
 /** Only a fresh conversation fixes these failures. */
 const SPOILT = ["conversation_too_long", "conversation_refused"];
 
-type Deps = ToolParts & {
+type Deps = ToolDeps & {
   agent: Agent;
   history: History;
   meter: ModelMeter;
@@ -44,23 +44,26 @@ export class CodexWork {
     this.meter = deps.meter;
   }
 
-  async answer(request: TurnRequest, start: Tree, tries?: Job["tries"]) {
+  async answer(request: TurnRequest, start: Tree, tries?: ToolOptions["tries"]) {
     const answer = await this.firstAnswer(request, { start, tries });
     this.conversation = await this.deps.agent.storeConversation();
-    return this.said(answer);
+    return this.describeAnswer(answer);
   }
 
   /** Has Codex change the source, and repair what the check finds. If the model fails, the last attempt stands. */
   async change(request: TurnRequest, start: Tree, validate: Validate) {
     const { agent, source, pipeline, report, step } = this.deps;
-    const job = { start, validate };
-    let answer = await this.firstAnswer(request, job);
+    const options = { start, validate };
+    let answer = await this.firstAnswer(request, options);
     let staged = await source.stage(start);
     let hasModel = true;
     const followUp = async (detail: string, text: string) => {
       report({ status: "working", detail });
       try {
-        answer = await this.tell({ input: [{ type: "text", text }], mayWrite: true, effort: request.effort }, job);
+        answer = await this.runPrompt(
+          { input: [{ type: "text", text }], mayWrite: true, effort: request.effort },
+          options,
+        );
         staged = await source.stage(start);
       } catch (error) {
         if (!(error instanceof TurnFailure)) throw error;
@@ -90,7 +93,7 @@ export class CodexWork {
       repairs++;
     }
     if (hasModel) this.conversation = await agent.storeConversation();
-    return { ...this.said(answer), last, repairs };
+    return { ...this.describeAnswer(answer), last, repairs };
   }
 
   /** Stops Codex and its commands, which also makes it forget this turn, and deletes what it wrote. */
@@ -101,34 +104,34 @@ export class CodexWork {
     await this.deps.source.reset(this.start);
   }
 
-  private said({ text, questions }: Answer) {
+  private describeAnswer({ text, questions }: Answer) {
     return { summary: text.trim().slice(0, MAX_MESSAGE_CHARS).toWellFormed(), questions, notes: this.notes };
   }
 
   private async tidied(start: Tree, staged: Proposal): Promise<Proposal> {
-    return { ...staged, ...(await this.deps.tidy.all(start, staged.tree)) };
+    return { ...staged, ...(await this.deps.preCommit.run(start, staged.tree)) };
   }
 
   /** Codex compacts a long conversation by itself. If even that fails, the request runs in a fresh conversation. */
-  private async firstAnswer(request: TurnRequest, job: Job): Promise<Answer> {
+  private async firstAnswer(request: TurnRequest, options: ToolOptions): Promise<Answer> {
     const { agent, source, history, app, pipeline, projectBrief } = this.deps;
-    this.start = job.start;
+    this.start = options.start;
     await agent.stopIfOutdated();
-    await source.reset(job.start);
+    await source.reset(options.start);
     await app.linkPackagesInto(source.folder);
-    const [images, situation, project] = await Promise.all([
+    const [images, pageContext, project] = await Promise.all([
       agent.provide([...request.attachments, ...request.earlierAttachments]),
-      pipeline.view.then(() => situationOf(this.deps, request)),
+      pipeline.view.then(() => pageContextOf(this.deps, request)),
       projectBrief(),
     ]);
-    const briefing = await brief(request, {
+    const prompt = await buildPrompt(request, {
       files: history.filesAt(),
       appRoot: app.server.app?.root ?? "",
       images,
-      situation,
+      pageContext,
       project,
     });
-    return this.tell(briefing, job).catch(async (error) => {
+    return this.runPrompt(prompt, options).catch(async (error) => {
       const earlier = agent.conversation;
       if (!SPOILT.includes(error?.reason) || !earlier) throw error;
       await this.abandon();
@@ -136,13 +139,13 @@ export class CodexWork {
       this.meter.tryAgain();
       this.notes.push(FRESH_CONVERSATION);
       // The earlier conversation is kept until the fresh one has succeeded and is stored.
-      return this.tell(briefing, job).finally(() => agent.remember(earlier));
+      return this.runPrompt(prompt, options).finally(() => agent.remember(earlier));
     });
   }
 
-  private tell(briefing: Briefing, job: Job): Promise<Answer> {
+  private runPrompt(prompt: Prompt, options: ToolOptions): Promise<Answer> {
     const { agent, signal, meter, asking, report, step } = this.deps;
     const listeners = { onProgress: report, onStep: step, onQuestion: asking.question.bind(asking) };
-    return withTools(this.deps, job, signal, (tools) => agent.run({ briefing, signal, meter, tools, ...listeners }));
+    return withTools(this.deps, options, signal, (tools) => agent.run({ prompt, signal, meter, tools, ...listeners }));
   }
 }

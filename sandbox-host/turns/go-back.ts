@@ -6,9 +6,9 @@ import type { ChangePipeline } from "./change-pipeline.ts";
 // Going back is the owner's own decision about exactly these files, so protected paths do not apply.
 
 type Deps = { history: History; pipeline: ChangePipeline };
-type GoingBack = Extract<Task, { commit: string }>;
+type RevertTask = Extract<Task, { commit: string }>;
 
-export async function restoreVersion({ pipeline }: Deps, { versionId, commit }: GoingBack): Promise<TurnOutcome> {
+export async function restoreVersion({ pipeline }: Deps, { versionId, commit }: RevertTask): Promise<TurnOutcome> {
   const attempt = await pipeline.attempt({ tree: commit });
   return pipeline.conclude(attempt, {
     madeBy: "restore",
@@ -31,7 +31,7 @@ export async function adoptVersion(
   return pipeline.conclude(attempt, { madeBy: "restore", title: shorten(title), summary });
 }
 
-export async function undoVersion({ history, pipeline }: Deps, task: GoingBack): Promise<TurnOutcome> {
+export async function undoVersion({ history, pipeline }: Deps, task: RevertTask): Promise<TurnOutcome> {
   const tree = await history.treeWithout(task.commit);
   if (!tree) return { kind: "undo_conflict" };
   const kept = task.commit === history.head ? "" : ", and kept the later changes";

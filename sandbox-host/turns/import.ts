@@ -18,10 +18,10 @@ export async function importTurn(
   request: ImportRequest,
 ): Promise<TurnOutcome> {
   const gitToken = (url: string) => api.upstreamToken(url);
-  const { commit, variables, ...said } = await importProject({ ...deps, gitToken }, request, signal);
+  const { commit, variables, ...details } = await importProject({ ...deps, gitToken }, request, signal);
   signal.throwIfAborted();
   if (Object.keys(variables).length > 0) await api.adoptVariables(variables);
   const checkpoint = await pipeline.startOver(commit);
   await deps.forgetStarter();
-  return { kind: "changed", madeBy: "import", ...said, files: [], checkpoint };
+  return { kind: "changed", madeBy: "import", ...details, files: [], checkpoint };
 }

@@ -4,7 +4,7 @@ import type { App } from "../app/app.ts";
 import { describeSetUp } from "../codex/instructions.ts";
 import type { ChangePipeline } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
-import { SetUpTries } from "./set-up-tries.ts";
+import { SetUpAttempts } from "./set-up-attempts.ts";
 
 const SAVED = "reshape has opened the app with this set-up, and saved it in the session's settings.";
 const NOT_FOUND = "No set-up that was tried showed a page, so the commands and the data are as they were.";
@@ -19,7 +19,7 @@ export async function setUpTurn(
 ): Promise<TurnOutcome> {
   await codex.meter.grant();
   await pipeline.waitForApp();
-  const tries = new SetUpTries(app);
+  const tries = new SetUpAttempts(app);
   let kept: FoundSetUp | undefined;
   try {
     const text = describeSetUp(await app.describeSetUp());

@@ -28,8 +28,8 @@ import { CodexWork } from "./codex-work.ts";
 import { describeTurn } from "./describe.ts";
 import { adoptVersion, restoreVersion, undoVersion } from "./go-back.ts";
 import { importTurn } from "./import.ts";
+import { PreCommit } from "./pre-commit.ts";
 import { setUpTurn } from "./set-up.ts";
-import { Tidy } from "./tidy.ts";
 import { updateTurn } from "./update.ts";
 import { UserPrompts } from "./user-prompts.ts";
 
@@ -79,8 +79,8 @@ export class Turns {
     return this.asking !== undefined;
   }
 
-  hear(answer: Answer) {
-    this.asking?.hear(answer);
+  onAnswer(answer: Answer) {
+    this.asking?.onAnswer(answer);
   }
 
   run(request: TurnAssignment, stopped: AbortSignal): Promise<TurnEnded> {
@@ -107,15 +107,15 @@ export class Turns {
     const step = (text: string) => emit({ type: "turn_step", turnId, text });
     const asking = new UserPrompts({ turnId, emit, steer: (text) => agent.steer(text) });
     this.asking = asking;
-    const tidy = new Tidy({ ...this.deps, signal, log });
+    const preCommit = new PreCommit({ ...this.deps, signal, log });
     const pipeline = new ChangePipeline({ history, app, checking, blobs, request, report, emit, signal, log });
-    const codex = new CodexWork({ ...this.deps, pipeline, tidy, asking, meter, report, step, signal });
+    const codex = new CodexWork({ ...this.deps, pipeline, preCommit, asking, meter, report, step, signal });
 
     let outcome: TurnOutcome;
     try {
       if (disk.isFull()) throw new TurnFailure("disk_full");
       const guidance = await api.guidance();
-      outcome = await this.handle({ ...request, guidance }, { pipeline, tidy, codex, report, signal });
+      outcome = await this.handle({ ...request, guidance }, { pipeline, preCommit, codex, report, signal });
       if (codex.conversation) agent.remember(codex.conversation);
     } catch (error) {
       const known = error instanceof TurnFailure ? error : undefined;
@@ -145,7 +145,7 @@ export class Turns {
     request: TurnRequest,
     own: {
       pipeline: ChangePipeline;
-      tidy: Tidy;
+      preCommit: PreCommit;
       codex: CodexWork;
       report(progress: Progress): void;
       signal: AbortSignal;
@@ -190,6 +190,6 @@ async function answerQuestion(
 ) {
   await codex.meter.grant();
   await pipeline.waitForApp();
-  const { summary: reply, ...said } = await codex.answer(request, pipeline.base);
-  return { kind: "unchanged", madeBy: "codex", reply, ...said } satisfies TurnOutcome;
+  const { summary: reply, ...details } = await codex.answer(request, pipeline.base);
+  return { kind: "unchanged", madeBy: "codex", reply, ...details } satisfies TurnOutcome;
 }

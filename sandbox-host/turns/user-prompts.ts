@@ -47,7 +47,7 @@ export class UserPrompts {
   }
 
   /** An answer may arrive more than once. */
-  hear(answer: Answer) {
+  onAnswer(answer: Answer) {
     this.waiting.get(answer.askId)?.(answer);
     this.waiting.delete(answer.askId);
   }

@@ -25,7 +25,8 @@ beforeAll(async () => {
 beforeEach(async () => {
   user = await register(product);
   session = await (await user.starterSession()).running();
-  const [owner, { id }] = [user, session];
+  const owner = user;
+  const { id } = session;
   return () => owner.call("DELETE", `/sessions/${id}`);
 });
 

@@ -34,7 +34,8 @@ test.each([
 });
 
 test("only what no page had before is new, and is named once", () => {
-  const [old, fresh] = [thrown("old"), thrown("fresh")];
+  const old = thrown("old");
+  const fresh = thrown("fresh");
   const after = [page("/", old), page("/a", fresh, BLANK), page("/b", fresh)];
   expect(newProblems([page("/elsewhere", old)], after)).toEqual([{ ...fresh, path: "/a" }]);
 });

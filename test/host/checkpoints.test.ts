@@ -41,7 +41,8 @@ async function emptyHost() {
   await prepareFolders(folders);
   const git = new Git(machine.isolation, folders.history, folders.source, [folders.downloads]);
   onTestFinished(() => git.close());
-  const [history, source] = [new History(git, blobs, folders.downloads), new SourceFolder(git, folders.source)];
+  const history = new History(git, blobs, folders.downloads);
+  const source = new SourceFolder(git, folders.source);
   return {
     history,
     source,

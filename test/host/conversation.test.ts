@@ -26,7 +26,7 @@ describe("asking the user", () => {
     const { askId, ...event } = await asked(session, 1);
     expect(event).toMatchObject({ text: "Which colour?", ask: { kind: "question", options: ["Red", "Blue"] } });
     await thinking.reached;
-    for (let times = 0; times < 2; times++) session.workspace.turns.hear({ askId, text: "Blue", isGranted: true });
+    for (let times = 0; times < 2; times++) session.workspace.turns.onAnswer({ askId, text: "Blue", isGranted: true });
     await expect.poll(() => session.workspace.turns.asking.heard).toHaveLength(1);
     thinking.release();
 
@@ -50,7 +50,7 @@ describe("asking the user", () => {
     ].entries()) {
       const event = await asked(session, at + 1);
       expect(event.ask).toEqual(ask);
-      session.workspace.turns.hear({ askId: event.askId, text: "", isGranted: at === 0 });
+      session.workspace.turns.onAnswer({ askId: event.askId, text: "", isGranted: at === 0 });
     }
     await turn;
     expect(outputs()).toEqual(

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { Databases } from "../../sandbox-host/app/data/databases.ts";
 import { noIsolation } from "../../sandbox-host/sandbox/sandbox.ts";
 
-const [OLD, NEW] = ["0a", "0b"];
+const OLD = "0a";
+const NEW = "0b";
 
 /** An app that has saved something, and now tries a migration. */
 async function tryingMigration(progress = {}) {
@@ -30,7 +31,7 @@ test("a migration that was only tried is taken back with its rows", async () => 
 });
 
 test.each([
-  ["its turn has ended", (databases) => databases.keepWhatWasTried()],
+  ["its turn has ended", (databases) => databases.commitMigrations()],
   ["the app has started with it as its version", (databases) => databases.prepare(NEW, NEW)],
 ])("once %s, going back to the earlier version keeps the rows", async (_, becomeVersion) => {
   const { databases, rows } = await tryingMigration();
@@ -44,6 +45,6 @@ test.each([
 test("a seed that had failed is due again after a migration was taken back", async () => {
   const { databases } = await tryingMigration({ hasSeedFailed: true });
   await databases.prepare(OLD, OLD);
-  await databases.makeStepsDue();
+  await databases.markStepsPending();
   expect(await databases.prepare(OLD, OLD)).toMatchObject({ seed: true });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parseManifest } from "../../sandbox-host/app/manifest.ts";
 import { analyseProject, planLaunch } from "../../sandbox-host/app/plan.ts";
 import { folderOf, mayHoldApp, ProjectTree } from "../../sandbox-host/app/project-tree.ts";
-import { forPreview, howToStart } from "../../sandbox-host/app/start-command.ts";
+import { forPreview, parseStartCommand } from "../../sandbox-host/app/start-command.ts";
 import { FRAMEWORKS } from "../../worker/protocol/common/frameworks.ts";
 
 const DETECTED = { root: null, install_command: null, build_command: null, start_command: null };
@@ -171,7 +171,7 @@ describe("commands", () => {
     ["tsc && vite", { kind: "command" }],
     [null, { kind: "files" }],
   ])("%s starts as %j", (command, start) => {
-    expect(howToStart(command)).toMatchObject(start);
+    expect(parseStartCommand(command)).toMatchObject(start);
   });
 });
 

@@ -13,7 +13,8 @@ const DEMO = Object.fromEntries(
   globSync("**/*.{tsx,ts,css,html}", { cwd: folder }).map((path) => [path, readFileSync(join(folder, path), "utf8")]),
 );
 const pointingAt = (path, written) => ({ ...DEMO, [path]: DEMO[path].replace(written, "☞$&") });
-const [DETAILS, PAGE] = ["src/components/ListingDetails.tsx", "src/pages/ListingPage.tsx"];
+const DETAILS = "src/components/ListingDetails.tsx";
+const PAGE = "src/pages/ListingPage.tsx";
 const ASKS = { kind: "changes_more", warning: expect.stringMatching(/other pages|in a list/) };
 const red = { color: "#ff0000" };
 

@@ -12,7 +12,7 @@ const host = await startInProcessHost();
 afterAll(() => host.close());
 
 const SERVER =
-  'require("http").createServer((_, out) => out.setHeader("content-type", "text/html").end("Served")).listen(4567);';
+  'require("http").createServer((_, out) => out.setHeader("content-type", "text/html").end("RunningServer")).listen(4567);';
 
 async function answer(session, path) {
   const { socketPath } = await session.workspace.app.target();
@@ -33,10 +33,10 @@ describe("what runs", SLOW, () => {
     ],
     [
       "a page's script as main",
-      { "package.json": manifest({ main: "index.js" }), "index.js": "alert(1)", "index.html": "Served" },
+      { "package.json": manifest({ main: "index.js" }), "index.js": "alert(1)", "index.html": "RunningServer" },
     ],
-    ["index.htm", { "index.htm": "Served", "a.css": "" }],
-    ["Index.html", { "site/Index.html": "Served", "README.md": "" }],
+    ["index.htm", { "index.htm": "RunningServer", "a.css": "" }],
+    ["Index.html", { "site/Index.html": "RunningServer", "README.md": "" }],
     [
       "a server that drops our preload, on a port of its own",
       { "package.json": manifest({ scripts: { dev: "NODE_OPTIONS= node app.js" } }), "app.js": SERVER },
@@ -50,7 +50,7 @@ describe("what runs", SLOW, () => {
       },
     ],
   ])("%s", async (_, files) => {
-    expect(await (await host.sessionOf(files)).preview("/")).toBe("Served");
+    expect(await (await host.sessionOf(files)).preview("/")).toBe("RunningServer");
   });
 });
 

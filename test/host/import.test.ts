@@ -177,7 +177,8 @@ describe("a refusal says why, and the session is as it was", () => {
 
   async function tooManyFiles() {
     const zip = await zipOf({ "00000": "" });
-    const [start, end] = [zip.indexOf("PK\x01\x02"), zip.indexOf("PK\x05\x06")];
+    const start = zip.indexOf("PK\x01\x02");
+    const end = zip.indexOf("PK\x05\x06");
     const records = Array.from({ length: MAX_PROJECT_FILES + 1 }, (_, index) => {
       const record = Buffer.from(zip.subarray(start, end));
       record.write(`${index}`.padStart(5, "0"), 46);

@@ -30,7 +30,8 @@ test.for([
   ["Vite alone answers with the old text", [], "edit = 1"],
   ["the preview answers with the new text", lastEditWins(), "edit = 2"],
 ])("if a file changes while it is compiled, %s", async ([, plugins, text]) => {
-  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  const reached = Promise.withResolvers();
+  const released = Promise.withResolvers();
   const slow = {
     name: "slow",
     async transform() {

@@ -96,7 +96,7 @@ test("whatever the app and the turns have done, going there and back or a cleanu
       await show(attempt);
       await show(source);
       expect(files()).toEqual(expected);
-      await copy.leaveDataOnly();
+      await copy.removeAllButData();
       await prepareFolders(folders);
       await copy.open();
       await show(source);
@@ -137,7 +137,7 @@ test("what an install does to the project's files is put back, even when its hos
   const source = { "yarn.lock": "theirs" };
   await show(source);
   const install = () => ["yarn.lock", "package-lock.json"].map((path) => save(path, "by the install"));
-  await copy.lend(["yarn.lock", "package-lock.json"], async () => {
+  await copy.withWritable(["yarn.lock", "package-lock.json"], async () => {
     install();
     // As a turn does when it begins or fails.
     await show(source);
@@ -145,7 +145,9 @@ test("what an install does to the project's files is put back, even when its hos
   });
   expect(files()).toEqual(source);
 
-  await new Promise((died) => copy.lend(["yarn.lock", "package-lock.json"], () => new Promise(() => died(install()))));
+  await new Promise((died) =>
+    copy.withWritable(["yarn.lock", "package-lock.json"], () => new Promise(() => died(install()))),
+  );
   const next = new RunningCopy(isolation, folders);
   onTestFinished(() => next.close());
   await next.open();

@@ -79,7 +79,8 @@ test("tries are bounded, and Codex's word that it works saves nothing", async ()
 
 test("a stopped set-up is taken back, and an ordinary request cannot try one", async () => {
   const { session, state, setUp } = await brokenApp();
-  const [thinking, stop] = [held(say("It runs.")), new AbortController()];
+  const thinking = held(say("It runs."));
+  const stop = new AbortController();
   model.script(useTool("try_recipe", WORKS), thinking);
   const ended = setUp(stop.signal);
   await thinking.reached;

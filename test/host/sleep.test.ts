@@ -66,7 +66,8 @@ test("a full host puts the longest-idle session to sleep, or says that it is bus
   product = await startProduct({ MAX_LIVE_SESSIONS: "2" });
   const user = await register(product);
   const start = async () => (await user.starterSession()).running();
-  const [used, idle] = [await start(), await start()];
+  const used = await start();
+  const idle = await start();
   await used.preview("/");
   const third = await start();
   expect([(await idle.status()).asleep, (await used.status()).running]).toEqual([true, true]);
@@ -85,7 +86,8 @@ test("a full host puts the longest-idle session to sleep, or says that it is bus
 test("a crashed server restarts; one over its budget is stopped while its neighbour keeps working", async () => {
   product = await startProduct({ SANDBOX_PROCESSES: "12" });
   const user = await register(product);
-  const [session, neighbour] = [await user.starterSession(), await user.starterSession()];
+  const session = await user.starterSession();
+  const neighbour = await user.starterSession();
   // No other run's programs have this number.
   const seconds = `985.${process.pid}`;
   const swarm = `for (let count = 0; count < 20; count++) require("child_process").spawn("sleep", ["${seconds}"]);`;

@@ -89,7 +89,8 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
   });
 
   test("each imported session has become an app with that one session, from whose import a new change starts", async () => {
-    const [apps, sessions] = [await user.call("GET", "/apps"), await user.call("GET", "/sessions")];
+    const apps = await user.call("GET", "/apps");
+    const sessions = await user.call("GET", "/sessions");
     const imported = [stored, twoImports?.stored, appData?.stored].filter(Boolean);
     expect(apps).toHaveLength(imported.length + (twoImports ? 1 : 0));
     for (const { session, settings } of imported) {
@@ -181,7 +182,8 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
     const { emails, site, database, signedIn, undoneUpdate } = team;
 
     test("a team keeps its members, its settings and its PostgreSQL rows", async () => {
-      const [owner, editor] = [await signIn(emails.owner), await signIn(emails.editor)];
+      const owner = await signIn(emails.owner);
+      const editor = await signIn(emails.editor);
       const session = await editor.session(database.stored.session.id).running();
       expect(await readSession(owner, session.id)).toMatchObject(database.stored);
       expect(await owner.call("GET", `/apps/${database.app.id}`)).toMatchObject(database.app);
@@ -216,7 +218,8 @@ describe.each(globSync("*/expected.json", { cwd: FIXTURES }).map(dirname))("data
     });
 
     test("members keep every comment, and reviewers lose those of members, their addresses and the request", async () => {
-      const [owner, reviewer] = [await signIn(emails.owner), apiClient(product, "")];
+      const owner = await signIn(emails.owner);
+      const reviewer = apiClient(product, "");
       const { id } = site.stored.session;
       expect(await owner.session(id).versions()).toMatchObject(site.stored.versions);
       const messages = await owner.session(id).messages();

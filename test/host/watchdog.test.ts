@@ -33,7 +33,7 @@ async function start(script) {
   const { stdin, stdout, stderr } = service.child;
   for (const stream of [stdout, stderr]) stream.setEncoding("utf8").resume();
   const breaches = [];
-  watchdog.watch(service.child, { folders: [folder], onBreach: (breach) => breaches.push(breach) });
+  watchdog.watch(service.child, { folders: [folder], onViolation: (violation) => breaches.push(violation) });
   const echo = async (text) => (await Promise.all([once(stdout, "data"), stdin.write(text)]))[0][0];
   return { service, breaches, echo };
 }
@@ -55,7 +55,7 @@ test.each([
   const greedy = await start(script);
   await expect.poll(() => greedy.breaches).toEqual([{ budget, sentence: expect.stringContaining(words) }]);
 
-  // A later breach of another sandbox shows that more rounds have passed.
+  // A later violation of another sandbox shows that more rounds have passed.
   const later = await start("head -c 100000 /dev/zero");
   await expect.poll(() => later.breaches).toHaveLength(1);
   expect(greedy.breaches).toHaveLength(1);
@@ -75,7 +75,8 @@ test("orphans in sessions of their own still count, by /proc and by ps", async (
 });
 
 test("links are not followed, and a missing folder is empty", async () => {
-  const [folder, outside] = [join(hostFolder, "links"), join(hostFolder, "outside")];
+  const folder = join(hostFolder, "links");
+  const outside = join(hostFolder, "outside");
   await Promise.all([mkdir(folder), mkdir(outside)]);
   await writeFile(join(outside, "large"), randomBytes(2 * MIB));
   await symlink(outside, join(folder, "link"));

@@ -40,7 +40,8 @@ test("an app gets PostgreSQL, is migrated and seeded once, and keeps its rows th
 
 test("a back-end edit restarts that process alone, and one that crashes it is set aside", SLOW, async () => {
   const { session, api } = await wholeApp();
-  const [app, pid] = [session.workspace.app.server.app, await api("/pid")];
+  const app = session.workspace.app.server.app;
+  const pid = await api("/pid");
   model.script(run("sed -i s/nobody/guest/ api/api.js"), say("Done."));
   await session.ask("Call them guests");
   expect([await api("/me"), session.workspace.app.server.app === app]).toEqual(["guest", true]);
@@ -54,7 +55,8 @@ test("a back-end edit restarts that process alone, and one that crashes it is se
 test("a migration goes back with a stopped change, and is offered back after an undo", SLOW, async () => {
   const { session, api, state } = await wholeApp();
   await api("/add");
-  const [thinking, stop] = [held(say("Done.")), new AbortController()];
+  const thinking = held(say("Done."));
+  const stop = new AbortController();
   model.script(ADD_COLUMN, useTool("server_log"), thinking);
   const stopped = session.ask("Add tags", {}, stop.signal);
   await thinking.reached;
@@ -120,9 +122,9 @@ test("SQLite data from before there was a recipe is not seeded over, and Redis k
 test("a Procfile runs a program that is not Node", SLOW, async () => {
   const session = await sessionOf({
     Procfile: "web: cd site && python3 -m http.server $PORT",
-    "site/index.html": "Served",
+    "site/index.html": "RunningServer",
   });
-  expect(await session.preview("/")).toBe("Served");
+  expect(await session.preview("/")).toBe("RunningServer");
 });
 
 test("Reset data also empties the app's home folder", async () => {

@@ -31,7 +31,7 @@ async function pointing() {
   const inspected = (changes = {}) =>
     report({
       type: "reshape:inspected",
-      inspection: { element: element(), parent: element("main"), box, look: { ...look, ...changes }, text },
+      inspection: { element: element(), parent: element("main"), box, computed: { ...look, ...changes }, text },
     });
   picker.start();
   return {
@@ -108,7 +108,10 @@ describe("an edit in place", () => {
     const { state, editor, report } = await typed(" New\n words ");
     const forged = { ...text, value: "Other" };
     report({ type: "reshape:double_clicked", text: forged });
-    report({ type: "reshape:inspected", inspection: { element: element(), parent: null, box, look, text: forged } });
+    report({
+      type: "reshape:inspected",
+      inspection: { element: element(), parent: null, box, computed: look, text: forged },
+    });
     editor.saveText();
     const intent = { type: "edit_text", element: element(), from: "Old", to: "New words" };
     expect(state.pending).toMatchObject([{ content: "Change “Old” to “New words”", intent }]);

@@ -4,7 +4,7 @@ import { checkNewPassword } from "./credentials.ts";
 
 export const PASSWORD_HINT = `Use ${MIN_PASSWORD_CHARS} or more characters, with a letter and a number.`;
 
-interface Bound {
+interface FieldBinding {
   value: string;
   onValue(value: string): void;
 }
@@ -15,8 +15,8 @@ export function NewPasswordFields({
   confirmation,
 }: {
   label: string;
-  password: Bound;
-  confirmation: Bound;
+  password: FieldBinding;
+  confirmation: FieldBinding;
 }) {
   const { problems, mismatch } = checkNewPassword(password.value, confirmation.value);
   const shared = { type: "password", autoComplete: "new-password", maxLength: MAX_PASSWORD_CHARS };

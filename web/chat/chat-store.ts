@@ -18,7 +18,7 @@ import { initialChatState, isSending, isUploading, type MessageDetails, unlessOw
 import { Outbox } from "./outbox.ts";
 import { latestChange, mergeMessages, openQuestion, withCheck } from "./timeline.ts";
 import { TurnTracker } from "./turn-tracker.ts";
-import { heldInAsk, summaryText } from "./wording.ts";
+import { askModeNotice, summaryText } from "./wording.ts";
 
 const PAGE_SIZE = 30;
 /** This is well within the minute for which the host keeps its browser open. */
@@ -247,7 +247,7 @@ export class ChatStore {
   #holdInAsk(request: string, run: () => unknown): boolean {
     if (this.state.mode !== "ask") return false;
     this.#held = run;
-    this.state.notice = { kind: "held", text: heldInAsk(request) };
+    this.state.notice = { kind: "held", text: askModeNotice(request) };
     return true;
   }
 

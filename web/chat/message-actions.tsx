@@ -28,7 +28,7 @@ interface MessageActionsProps {
   isOpen: boolean;
 }
 
-function outlasts(action: Snapshot<MessageAction>, { result }: TimelineEntry) {
+function staysAvailable(action: Snapshot<MessageAction>, { result }: TimelineEntry) {
   // A failed check's buttons are about the version of that moment, so they expire.
   if (action.type === "send") return isChoice(action) && result?.kind !== "failed";
   return action.type !== "undo";
@@ -45,7 +45,7 @@ export function MessageActions({ chat, account, reply, isNewest, isOpen, onPick 
     if (action.type === "sign_up" && !account.keepWork) return false;
     // A failure may be the connected credential's fault, so "connect" stays. A kept request only lacked one.
     if (action.type === "connect" && account.codexConnected && reply.result?.kind === "kept") return false;
-    return action.type === "link" || isNewest || (isOpen && outlasts(action, reply));
+    return action.type === "link" || isNewest || (isOpen && staysAvailable(action, reply));
   });
   if (shown.length === 0) return null;
   const primary = primaryAmong(

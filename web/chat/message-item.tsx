@@ -8,8 +8,8 @@ import { MessageText } from "../ui/message-text.tsx";
 import { For } from "../ui/role.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
 import { Avatar } from "./avatar.tsx";
+import { MessageAttachments } from "./message-attachments.tsx";
 import { ResultLabel } from "./result-label.tsx";
-import { SentAlong } from "./sent-along.tsx";
 import type { TimelineEntry } from "./timeline.ts";
 import { Folded, TurnDetails } from "./turn-details.tsx";
 
@@ -55,7 +55,7 @@ export function MessageItem({
         >
           <MessageText message={entry} />
         </div>
-        <SentAlong sessionId={sessionId} entry={entry} />
+        <MessageAttachments sessionId={sessionId} entry={entry} />
         {entry.evidence && (
           <Folded title="Sent along with it">
             <p className="font-mono text-[11px]/4 wrap-anywhere whitespace-pre-wrap">{entry.evidence}</p>

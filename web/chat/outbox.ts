@@ -15,8 +15,8 @@ interface OutboxPorts {
   onChange(): void;
 }
 
-function outgoing({ requestId, createdAt, failed, attachments, ...said }: PendingMessage): OutgoingMessage {
-  return { ...said, role: "user", attachment_ids: attachments?.map(({ id }) => id) };
+function outgoing({ requestId, createdAt, failed, attachments, ...fields }: PendingMessage): OutgoingMessage {
+  return { ...fields, role: "user", attachment_ids: attachments?.map(({ id }) => id) };
 }
 
 /** Delivers each of the user's messages to the server exactly once, over the socket or else over HTTP. */

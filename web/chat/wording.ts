@@ -9,7 +9,7 @@ export const CHAT_TEXT = {
 
 const MAX_QUOTED_CHARS = 120;
 
-export function heldInAsk(request: string): string {
+export function askModeNotice(request: string): string {
   const quoted = request.length > MAX_QUOTED_CHARS ? `${request.slice(0, MAX_QUOTED_CHARS).toWellFormed()}…` : request;
   return `Ask is on, so nothing was changed. This is waiting: ${quoted}`;
 }

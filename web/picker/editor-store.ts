@@ -1,7 +1,7 @@
 import { proxy, type Snapshot, snapshot, subscribe } from "valtio/vanilla";
 import { type InPlaceEdit, StyleChange } from "../../worker/protocol/api/elements.ts";
 import type { BridgeMessage } from "../../worker/protocol/api/preview.ts";
-import type { Inspection, Look, TextRun } from "../../worker/protocol/page/picker.ts";
+import type { ComputedStyle, Inspection, TextRun } from "../../worker/protocol/page/picker.ts";
 import type { PickerStore } from "./picker-store.ts";
 
 interface EditorDeps {
@@ -69,7 +69,7 @@ export class EditorStore {
   setStyle<Key extends keyof StyleChange>(key: Key, value: StyleChange[Key]) {
     const { subject, style } = this.state;
     if (!subject) return;
-    if (value === undefined || value === startingStyle(subject.look)[key]) delete style[key];
+    if (value === undefined || value === startingStyle(subject.computed)[key]) delete style[key];
     else style[key] = value;
     this.#watch();
   }
@@ -125,7 +125,7 @@ export class EditorStore {
 }
 
 /** Returns each setting's initial value. A transparent colour, or sides that differ, have none. */
-export function startingStyle({ color, background, font_size, padding, margin }: Snapshot<Look>): StyleChange {
+export function startingStyle({ color, background, font_size, padding, margin }: Snapshot<ComputedStyle>): StyleChange {
   const common = (sides: readonly number[]) => (new Set(sides).size === 1 ? sides[0] : undefined);
   const colours = { color: color ?? undefined, background: background ?? undefined };
   return { ...colours, font_size, padding: common(padding), margin: common(margin) };

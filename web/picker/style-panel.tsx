@@ -14,7 +14,7 @@ export function StylePanel({ editor, onClose }: { editor: EditorStore; onClose()
   const { subject, style } = useSnapshot(editor.state);
   const [palette, setPalette] = useState<keyof typeof COLOURS | null>(null);
   if (!subject) return null;
-  const shown = { ...startingStyle(subject.look), ...style };
+  const shown = { ...startingStyle(subject.computed), ...style };
   const copies = subject.element.copies ?? 1;
 
   return (

@@ -142,7 +142,7 @@ export class FrameStore {
   }
 
   /** Hot reload cannot revive a page that crashed, never started or hangs. */
-  reloadIfUnwell() {
+  reloadIfBroken() {
     const { page } = this.state;
     if (page === "loading" ? !this.#heardFromPage : page !== "loaded") this.reload();
     else if (this.shareView()) this.#hung.set(HUNG_AFTER_MS, () => this.reload());

@@ -10,10 +10,10 @@ import { describeOutsidePage, type OutsidePage, pathOfPasted } from "./outside-p
 /** Handles a sign-in or a link that leads out of the app, where the frame cannot follow. */
 export function OutsidePageNotice({ link }: { link: FrameLink }) {
   const { outside } = useSnapshot(link.state);
-  return outside && <WayOut key={outside.url} page={outside} link={link} />;
+  return outside && <Remedy key={outside.url} page={outside} link={link} />;
 }
 
-function WayOut({ page, link }: { page: OutsidePage; link: FrameLink }) {
+function Remedy({ page, link }: { page: OutsidePage; link: FrameLink }) {
   const { host, callback, returnsByItself, toRegister, windowAddress } = describeOutsidePage(page, location.origin);
   const [pasted, setPasted] = useState("");
   const open = (

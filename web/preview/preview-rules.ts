@@ -1,6 +1,4 @@
-import type { ServerState } from "../../worker/protocol/api/preview.ts";
-
-export type ServerAction = "start" | "stop" | "restart";
+import type { ServerAction, ServerState } from "../../worker/protocol/api/preview.ts";
 
 export function isAllowed(action: ServerAction, status: ServerState["status"] | undefined): boolean {
   if (action === "start") return status !== "running";

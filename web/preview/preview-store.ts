@@ -1,14 +1,20 @@
 import { proxy } from "valtio/vanilla";
 import type * as z from "zod";
 import { type PreviewClientFrame, PreviewServerFrame } from "../../worker/protocol/api/frames.ts";
-import type { BridgeMessage, FileChange, ServerStatus, StartPhase } from "../../worker/protocol/api/preview.ts";
+import type {
+  BridgeMessage,
+  FileChange,
+  ServerAction,
+  ServerStatus,
+  StartPhase,
+} from "../../worker/protocol/api/preview.ts";
 import type { UpdateProjectSettings } from "../../worker/protocol/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
 import { Channel, type LinkState, type Socket, type SocketEvents } from "../lib/channel.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
 import { ErrorReporter } from "./error-reporter.ts";
 import type { FrameStore } from "./frame-store.ts";
-import { type ServerAction, showsApp } from "./preview-rules.ts";
+import { showsApp } from "./preview-rules.ts";
 import { withPhase } from "./start-steps.ts";
 
 const STATUS_POLL_MS = 3_000;
@@ -120,7 +126,7 @@ export class PreviewStore {
   }
 
   refreshAfterTurn() {
-    if (showsApp(this.state.server)) this.frame.reloadIfUnwell();
+    if (showsApp(this.state.server)) this.frame.reloadIfBroken();
     return this.refresh();
   }
 

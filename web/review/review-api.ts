@@ -78,7 +78,7 @@ export function reviewerApi(token: string) {
   const review = apiWithoutToken.review[":token"];
   const param = { token: encodeURIComponent(token) };
   return {
-    look: () => parseResponse(review.$get({ param })),
+    state: () => parseResponse(review.$get({ param })),
     start: () => parseResponse(review.start.$post({ param })),
     changes: () => parseResponse(review.changes.$get({ param })),
     comments: () => parseResponse(review.comments.$get({ param })),

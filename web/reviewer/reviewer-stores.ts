@@ -11,7 +11,7 @@ import { FrameStore } from "../preview/frame-store.ts";
 import { PinStore } from "../review/pin-store.ts";
 import { reviewerApi } from "../review/review-api.ts";
 import { DraftStore } from "./draft-store.ts";
-import { ShowStore } from "./show-store.ts";
+import { ReplayStore } from "./replay-store.ts";
 
 const POLL_MS = 3_000;
 const STARTING_POLL_MS = 1_000;
@@ -29,7 +29,7 @@ function queriesOf(token: string, api: ReturnType<typeof reviewerApi>) {
     review: queryOptions({
       queryKey: ["review", token],
       // Only the first request starts the app, so that a tab that is left open does not undo the owner's Stop.
-      queryFn: ({ queryKey }) => (queryClient.getQueryData(queryKey) ? api.look() : api.start()),
+      queryFn: ({ queryKey }) => (queryClient.getQueryData(queryKey) ? api.state() : api.start()),
       refetchOnWindowFocus: "always",
       refetchInterval: ({ state: { data, error } }) =>
         !hasCode(error, "not_found") && (data?.status === "starting" ? STARTING_POLL_MS : POLL_MS),
@@ -70,7 +70,7 @@ export function createReviewerStores(token: string) {
     },
   });
   const pins = new PinStore(picker, frame);
-  const showing = new ShowStore(frame, send);
+  const showing = new ReplayStore(frame, send);
   subscribe(draft.state, () => picker.sync());
   link.listen((message) => {
     frame.onBridgeMessage(message);

@@ -8,7 +8,7 @@ import { errorText } from "../lib/api-error.ts";
 import { Button } from "../ui/button.tsx";
 import { toast } from "../ui/toasts.tsx";
 
-export function NewChangeButton({ app, ...look }: { app: App } & ComponentProps<typeof Button>) {
+export function NewChangeButton({ app, ...props }: { app: App } & ComponentProps<typeof Button>) {
   const navigate = useNavigate();
   const { mutate, isPending, isSuccess } = useMutation({
     mutationFn: () => sessionsApi.create({ app_id: app.id }),
@@ -21,7 +21,7 @@ export function NewChangeButton({ app, ...look }: { app: App } & ComponentProps<
       aria-description={app.name}
       busy={isPending || isSuccess}
       onClick={() => mutate(undefined, { onSuccess: ({ id }) => navigate(`/chat/${id}`) })}
-      {...look}
+      {...props}
     >
       {!isPending && !isSuccess && <Plus />}
       New change

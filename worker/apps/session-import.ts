@@ -21,13 +21,13 @@ import { nameApp } from "./naming.ts";
 const Secrets = z.object({ git_token: z.string().optional(), env: EnvVariables.default({}) });
 
 /** Describes an import that has become the session's version. `appId` names an app that it may be a newer copy of. */
-const Recorded = ImportedProject.extend({
+const RecordedImport = ImportedProject.extend({
   checkpoint: Checkpoint,
   title: z.string(),
   fileName: z.string().optional(),
   appId: z.string().optional(),
 });
-type Recorded = z.infer<typeof Recorded>;
+type RecordedImport = z.infer<typeof RecordedImport>;
 
 type Deps = {
   sessionId: string;
@@ -49,7 +49,7 @@ export class SessionImport {
     private readonly deps: Deps,
   ) {
     this.secrets = new Sealed(kv, "import-token", Secrets);
-    this.recorded = new Stored(kv, "unfinished-import", Recorded.optional());
+    this.recorded = new Stored(kv, "unfinished-import", RecordedImport.optional());
   }
 
   /** Returns a function to call once the import is accepted, so a refused import cannot replace another's token. */
@@ -80,7 +80,7 @@ export class SessionImport {
   }
 
   /** Runs in the transaction that records the version, so that the app is created whatever fails afterwards. */
-  record(imported: Recorded) {
+  record(imported: RecordedImport) {
     this.recorded.set(imported);
   }
 
@@ -106,7 +106,7 @@ export class SessionImport {
     return this.finishing.onIdle();
   }
 
-  private async makeApp(imported: Recorded): Promise<string> {
+  private async makeApp(imported: RecordedImport): Promise<string> {
     const { sessionId } = this.deps;
     const { source, root, checkpoint, title, fileName, name: projectName } = imported;
     const { maker, session } = await requireMaker(sessionId);
@@ -135,7 +135,7 @@ export class SessionImport {
 }
 
 /** A repository must match in URL, branch and folder. For a zip, the user's word is the only evidence. */
-async function isCopyOf(appId: string, { source, root }: Recorded): Promise<boolean> {
+async function isCopyOf(appId: string, { source, root }: RecordedImport): Promise<boolean> {
   const { source: own, open } = await appObject(appId).readSettings();
   const isSameFolder = root === null || root === open.root;
   return own?.kind === source.kind && own.url === source.url && own.branch === source.branch && isSameFolder;

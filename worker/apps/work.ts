@@ -43,15 +43,15 @@ async function catchUp(userId: string, appIds: string[], sessionIds: string[]) {
   await waitAtMost(CATCH_UP_TIMEOUT_MS, asking);
 }
 
-type Found = Access & { summary: WorkSummary; files: Set<string> };
+type SessionWork = Access & { summary: WorkSummary; files: Set<string> };
 
 /** Returns a function that finds the first few sessions of the same app that change one of a session's files. */
-function overlapFinder(all: Found[]) {
-  const keyOf = ({ session }: Found, file: string) => `${session.appId} ${file}`;
+function overlapFinder(all: SessionWork[]) {
+  const keyOf = ({ session }: SessionWork, file: string) => `${session.appId} ${file}`;
   const uses = all.flatMap((work) => [...work.files].map((file) => ({ work, key: keyOf(work, file) })));
   const byFile = Map.groupBy(uses, ({ key }) => key);
-  return (work: Found): Found[] => {
-    const others = new Set<Found>();
+  return (work: SessionWork): SessionWork[] => {
+    const others = new Set<SessionWork>();
     for (const file of work.files) {
       for (const { work: other } of byFile.get(keyOf(work, file)) ?? []) {
         if (other !== work) others.add(other);

@@ -36,7 +36,7 @@ export async function previewUrlOf({ session, userId, previewLabel }: Access): P
   return previewOrigin(label);
 }
 
-export const asSeenWith = async (access: Access, status: SharedStatus) =>
+export const presentStatus = async (access: Access, status: SharedStatus) =>
   statusFor(access.role, status, await previewUrlOf(access));
 
 export function authorOf({ id, userType, fullName, email }: UserRow): Author {

@@ -61,6 +61,6 @@ export async function releaseTurn(turnId: string) {
   await db().delete(modelTurns).where(eq(modelTurns.turnId, turnId));
 }
 
-export async function forgiveTurns(userId: string) {
+export async function resetTurnCount(userId: string) {
   await db().update(modelTurns).set({ userId: null }).where(eq(modelTurns.userId, userId));
 }

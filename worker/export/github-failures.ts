@@ -5,7 +5,7 @@ import { AppError } from "../protocol/common/errors.ts";
 const MAX_QUOTED_CHARS = 300;
 
 export const statusOf = (error: unknown) => (error instanceof RequestError ? error.status : undefined);
-export const saidBy = (error: unknown) => (error instanceof RequestError ? error.message : "");
+export const messageOf = (error: unknown) => (error instanceof RequestError ? error.message : "");
 
 /** Returns the header that GitHub sets on a 403 or 404 when the token lacks single sign-on authorisation. */
 export const singleSignOnOf = (error: unknown) =>

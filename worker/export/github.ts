@@ -5,7 +5,7 @@ import { withTimeout } from "../lib/waiting.ts";
 import type { GitHubRepositories } from "../protocol/api/export.ts";
 import type { ImportSource } from "../protocol/api/projects.ts";
 import { Link } from "../protocol/api/pull-request.ts";
-import { explainGitHub, saidBy, singleSignOnOf, statusOf } from "./github-failures.ts";
+import { explainGitHub, messageOf, singleSignOnOf, statusOf } from "./github-failures.ts";
 
 const TIMEOUT_MS = 30_000;
 const REPOSITORIES_PER_PAGE = 30;
@@ -107,7 +107,7 @@ export class GitHub {
         ? this.request("POST /user/repos", { name, private: isPrivate })
         : this.request("POST /orgs/{org}/repos", { org: owner, name, private: isPrivate });
     const created = await creating.catch((error) =>
-      /already exists/i.test(saidBy(error))
+      /already exists/i.test(messageOf(error))
         ? undefined
         : explainGitHub(`create repositories for ${owner}`, "Administration")(error),
     );
@@ -131,7 +131,7 @@ export class GitHub {
     };
     return open(true)
       .catch((error) =>
-        /draft pull requests are not supported/i.test(saidBy(error)) ? open(false) : Promise.reject(error),
+        /draft pull requests are not supported/i.test(messageOf(error)) ? open(false) : Promise.reject(error),
       )
       .catch(explainPulls);
   }

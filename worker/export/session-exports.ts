@@ -84,7 +84,7 @@ export class SessionExports extends RpcTarget {
       repository: imported ?? repository,
       run: this.step
         ? { status: "running", step: this.step }
-        : this.asItStands(lastRun.get(), lineage, destination.get()),
+        : this.unlessOutdated(lastRun.get(), lineage, destination.get()),
     };
   }
 
@@ -206,7 +206,7 @@ export class SessionExports extends RpcTarget {
   }
 
   /** An export's result is valid only until the app, its review or its pull request changes. */
-  private asItStands(run: ExportRun | undefined, lineage: Lineage | undefined, to: Destination): ExportRun | null {
+  private unlessOutdated(run: ExportRun | undefined, lineage: Lineage | undefined, to: Destination): ExportRun | null {
     if (run?.status !== "done" || !lineage) return run ?? null;
     const { arrived, merged, written } = to;
     const { added, reverted } = sinceExport(lineage, arrived ?? merged);

@@ -27,7 +27,7 @@ export class HostJobs {
     this.running.set(command.id, { command, end: resolve });
     try {
       this.link.send(command);
-      const { result, error } = await this.whileRunLasts(promise);
+      const { result, error } = await this.failIfRunEnds(promise);
       if (error) throw hostFailure(error);
       return JOB_RESULTS[kind].parse(result);
     } finally {
@@ -44,7 +44,7 @@ export class HostJobs {
     this.running.get(event.id)?.end(event);
   }
 
-  private async whileRunLasts(ending: Promise<JobEnded>): Promise<JobEnded> {
+  private async failIfRunEnds(ending: Promise<JobEnded>): Promise<JobEnded> {
     const { runId } = this.link;
     let connectedAt = Date.now();
     while (this.link.runId === runId && Date.now() - connectedAt < REDIAL_MS) {

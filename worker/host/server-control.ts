@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { toAppError } from "../lib/errors.ts";
 import { logInfo } from "../lib/log.ts";
+import type { ServerAction } from "../protocol/api/preview.ts";
 import { type ServerFailure, ServerState, type SharedStatus, StartPhase } from "../protocol/api/preview.ts";
 import type { Clients } from "../sockets/clients.ts";
 import type { SessionInfo } from "../storage/session-values.ts";
 import { Stored } from "../storage/stored.ts";
 import type { HostLink } from "./host-link.ts";
-
-export type ServerAction = "start" | "stop" | "restart";
 
 const STOPPED: ServerState = { status: "stopped", port: null, error: null };
 const STARTING: ServerState = { status: "starting", port: null, error: null };

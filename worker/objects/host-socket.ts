@@ -91,7 +91,7 @@ export class HostSocket {
       case "data_stored":
         return appData.replace(event.data);
       case "data_trouble":
-        return appData.tell(event.trouble);
+        return appData.reportError(event.trouble);
       case "server_state":
         return server.report(event.state, event.generation);
       case "file_change":

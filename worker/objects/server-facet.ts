@@ -1,5 +1,5 @@
-import type { ServerAction } from "../host/server-control.ts";
 import { inBackground } from "../lib/log.ts";
+import type { ServerAction } from "../protocol/api/preview.ts";
 import { SessionFacet } from "./session-facet.ts";
 
 /** Controls a session's dev server and the host that runs it. */

@@ -20,7 +20,7 @@ export async function ownPage(status: number, body: string | Markup, replaced?: 
 }
 
 /** Wraps a plain-text or JSON server error in a page, so that our script loads and reports it. */
-export async function insteadOfBareError(request: Request, answer: Response): Promise<Response | undefined> {
+export async function errorPageFor(request: Request, answer: Response): Promise<Response | undefined> {
   const isBare = answer.status >= 500 && !answer.headers.get("content-type")?.includes("html");
   if (!isBare || request.headers.get("sec-fetch-dest") !== "iframe") return undefined;
   const reader = answer.body?.pipeThrough(new TextDecoderStream()).getReader();

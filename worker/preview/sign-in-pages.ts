@@ -45,7 +45,7 @@ const leaving = (url: URL) =>
   html`<p data-url="${url.href}">The app goes on at ${url.host}.</p><script>${raw(LEAVE)}</script>`;
 
 /** Returns our own page in place of a Basic challenge or an outside redirect, which the frame cannot follow. */
-export async function insteadOfSignIn(request: Request, answer: Response): Promise<Response | undefined> {
+export async function signInPageFor(request: Request, answer: Response): Promise<Response | undefined> {
   const { status, headers } = answer;
   const asksBasic = status === 401 && /(^|, *)basic\b/i.test(headers.get("www-authenticate") ?? "");
   const next = status > 300 && status < 400 ? URL.parse(headers.get("location") ?? "") : null;

@@ -1,12 +1,12 @@
 import { MAX_APP_DATA_BYTES } from "../protocol/common/limits.ts";
-import { type BlobRef, type DataTrouble, StoredData } from "../protocol/host/checkpoints.ts";
+import { type BlobRef, type DataError, StoredData } from "../protocol/host/checkpoints.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";
 
 const ON_THE_HOST_ALONE = "so what it has saved lately is only on the machine that runs the preview";
 
-const WORDING: Record<DataTrouble, string> = {
+const WORDING: Record<DataError, string> = {
   too_large: `The app's data is larger than ${MAX_APP_DATA_BYTES / 1024 ** 2} MB, ${ON_THE_HOST_ALONE}. Reset data, under Details, clears it.`,
   not_stored: `The app's data could not be stored, ${ON_THE_HOST_ALONE}. That is tried again when the session next sleeps.`,
   unreadable:
@@ -40,7 +40,7 @@ export class StoredAppData {
     if (replaced) this.deps.discard(replaced.file);
   }
 
-  tell(trouble: DataTrouble) {
+  reportError(trouble: DataError) {
     const { log, clients } = this.deps;
     const content = WORDING[trouble];
     if (log.last()?.content !== content) clients.toChat(frameOf(log.append({ role: "system", content })));

@@ -34,7 +34,7 @@ type Deps = {
 };
 
 /** A member writes under their account's name, and a reviewer under a name that they typed. */
-export type Writer = "member" | "reviewer";
+export type WriterRole = "member" | "reviewer";
 
 /** The request opens with our words and quotes every line of the comment, so it cannot parse as a direct edit. */
 function asRequest(comment: Comment): string {
@@ -61,7 +61,7 @@ export class Comments {
     return all.map(({ requestIds = [], ...comment }) => ({ ...comment, sent: requestIds.some(isSent) || undefined }));
   }
 
-  add(written: NewComment & Pick<Comment, "team_only">, writer: Writer): Comment {
+  add(written: NewComment & Pick<Comment, "team_only">, writer: WriterRole): Comment {
     const { store, history } = this.deps;
     const earlier = store.find(written.id);
     if (earlier && (earlier.text !== written.text || earlier.team_only !== written.team_only))
@@ -77,7 +77,7 @@ export class Comments {
     return this.save({ ...written, ...stamp(writer), version_id, resolved: false }, writer);
   }
 
-  reply(commentId: string, written: NewReply, writer: Writer): Comment {
+  reply(commentId: string, written: NewReply, writer: WriterRole): Comment {
     const comment = this.require(commentId, writer);
     const { replies = [] } = comment;
     const earlier = replies.find(({ id }) => id === written.id);
@@ -111,7 +111,7 @@ export class Comments {
     return this.save({ ...comment, requestIds: [...requestIds, message.id] }, "member");
   }
 
-  decisions(reader: Writer) {
+  decisions(reader: WriterRole) {
     const { store, history } = this.deps;
     const from = history.startId();
     const decisions = reader === "member" ? store.decisions(from) : store.decisionsForReviewers(from);
@@ -119,7 +119,7 @@ export class Comments {
   }
 
   /** Members' and reviewers' ids get different prefixes, so that a reviewer cannot replace a member's decision. */
-  decide({ reviewer_id, ...decision }: NewDecision, writer: Writer) {
+  decide({ reviewer_id, ...decision }: NewDecision, writer: WriterRole) {
     const { store, history } = this.deps;
     if (history.require(decision.version_id).set_aside)
       throw new AppError("conflict", `Version ${decision.version_id} was set aside, so nobody has seen it.`);
@@ -140,20 +140,20 @@ export class Comments {
     };
   }
 
-  private present(stored: StoredComment, reader: Writer): Comment {
+  private present(stored: StoredComment, reader: WriterRole): Comment {
     if (reader === "reviewer") return forReviewers(stored);
     const { requestIds, ...comment } = stored;
     return { ...comment, sent: requestIds?.some(this.sentTest()) || undefined };
   }
 
-  private require(id: string, reader: Writer): StoredComment {
+  private require(id: string, reader: WriterRole): StoredComment {
     const comment = this.deps.store.find(id);
     if (!comment || (comment.team_only && reader === "reviewer"))
       throw new AppError("not_found", "This session has no such comment.");
     return comment;
   }
 
-  private save(comment: StoredComment, reader: Writer): Comment {
+  private save(comment: StoredComment, reader: WriterRole): Comment {
     this.deps.store.save(comment);
     this.announce();
     return this.present(comment, reader);
@@ -165,4 +165,7 @@ export class Comments {
   }
 }
 
-const stamp = (writer: Writer) => ({ is_member: writer === "member" || undefined, created_at: isoTime(Date.now()) });
+const stamp = (writer: WriterRole) => ({
+  is_member: writer === "member" || undefined,
+  created_at: isoTime(Date.now()),
+});

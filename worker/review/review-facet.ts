@@ -7,7 +7,7 @@ import type { CommentStore } from "../storage/comment-store.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
 import { appObject } from "../storage/stubs.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
-import type { Comments, Writer } from "./comments.ts";
+import type { Comments, WriterRole } from "./comments.ts";
 import type { SharedChanges } from "./shared-changes.ts";
 import type { Sharing } from "./sharing.ts";
 
@@ -68,7 +68,7 @@ export class ReviewFacet extends RpcTarget {
   }
 
   /** Looking keeps the session awake, or wakes it. A server that was stopped on purpose needs `start`. */
-  async look({ start }: { start: boolean }): Promise<Omit<Review, "preview_url">> {
+  async state({ start }: { start: boolean }): Promise<Omit<Review, "preview_url">> {
     const { server, history, store, texts, changes, comments, offers } = this.#deps;
     if (start) server.startIfStopped();
     server.watched();
@@ -103,7 +103,7 @@ export class ReviewFacet extends RpcTarget {
       .some(({ version_id, pictures }) => version_id === versionId && pictures.length > 0);
   }
 
-  comments(reader: Writer) {
+  comments(reader: WriterRole) {
     return reader === "member" ? this.#deps.comments.forMembers() : this.#deps.store.allForReviewers();
   }
 
@@ -127,11 +127,11 @@ export class ReviewFacet extends RpcTarget {
     return this.#deps.comments.sendToCodex(actor, id);
   }
 
-  decisions(reader: Writer) {
+  decisions(reader: WriterRole) {
     return this.#deps.comments.decisions(reader);
   }
 
-  decide(decision: NewDecision, writer: Writer) {
+  decide(decision: NewDecision, writer: WriterRole) {
     return this.#deps.comments.decide(decision, writer);
   }
 }

@@ -1,9 +1,10 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { accessOf, asSeenWith } from "../db/access.ts";
+import { accessOf, presentStatus } from "../db/access.ts";
 import { callHost } from "../host/client.ts";
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter } from "../http/router.ts";
+import type { ServerAction } from "../protocol/api/preview.ts";
 import { BulkServerResult, ServerActionResult, ServerLogs, ServerStatus } from "../protocol/api/preview.ts";
 import { linesOfPart } from "../protocol/api/recipe.ts";
 import { AppError } from "../protocol/common/errors.ts";
@@ -30,7 +31,7 @@ async function forOwnSessions(c: AppContext, act: (sessionId: string) => Promise
   return { success: true, session_ids: ids.filter((_, index) => acted[index]) };
 }
 
-const controlRoute = <Action extends "start" | "stop" | "restart">(action: Action, summary: string) =>
+const controlRoute = <Action extends ServerAction>(action: Action, summary: string) =>
   createRouter().openapi(
     createRoute({
       method: "post",
@@ -45,7 +46,7 @@ const controlRoute = <Action extends "start" | "stop" | "restart">(action: Actio
       const status = await facetOf(c.var.session.id, "server").control(action);
       if (status.error)
         throw new AppError(status.failure?.kind === "busy" ? "host_busy" : "host_unavailable", status.error);
-      return c.json({ ...(await asSeenWith(c.var.access, status)), success: true }, 200);
+      return c.json({ ...(await presentStatus(c.var.access, status)), success: true }, 200);
     },
   );
 
@@ -63,7 +64,8 @@ export const devServerRoutes = createRouter()
       request: { params: sessionParams },
       responses: answers(ServerStatus),
     }),
-    async (c) => c.json(await asSeenWith(c.var.access, await facetOf(c.var.session.id, "server").status("poll")), 200),
+    async (c) =>
+      c.json(await presentStatus(c.var.access, await facetOf(c.var.session.id, "server").status("poll")), 200),
   )
   .openapi(
     createRoute({
@@ -76,7 +78,7 @@ export const devServerRoutes = createRouter()
     }),
     async (c) => {
       const statuses = (await ownSessions(c)).map(async (access) =>
-        asSeenWith(access, await facetOf(access.session.id, "server").status("list")),
+        presentStatus(access, await facetOf(access.session.id, "server").status("list")),
       );
       return c.json(await Promise.all(statuses), 200);
     },

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
-import { asSeenWith } from "../db/access.ts";
+import { presentStatus } from "../db/access.ts";
 import { importTokenFor } from "../export/github-tokens.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
@@ -89,7 +89,7 @@ importRoutes.on("POST", ["/api/projects/import/:id"], ...needsRole("owner").midd
   if ((await health()).host.disk_full) throw new AppError("import_refused", DISK_FULL);
   const start = await (ZIP_TYPES.test(c.req.header("content-type") ?? "") ? zipImporter(c) : gitImporter(c));
   const status = await ((await facetOf(id, "chat").isBlank()) ? importInto(id, start) : importIntoNewSession(c, start));
-  return c.json(await asSeenWith(await requireAccess(c.var.actor.id, status.session_id, "viewer"), status), 202);
+  return c.json(await presentStatus(await requireAccess(c.var.actor.id, status.session_id, "viewer"), status), 202);
 });
 
 importRoutes.openAPIRegistry.registerPath({

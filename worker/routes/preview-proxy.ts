@@ -1,9 +1,9 @@
 import { findGrant } from "../db/preview-grants.ts";
 import { fetchFromHost } from "../host/client.ts";
-import { insteadOfBareError, ownPage } from "../preview/own-page.ts";
+import { errorPageFor, ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
-import { insteadOfSignIn, openWindow, returnFromWindow } from "../preview/sign-in-pages.ts";
+import { openWindow, returnFromWindow, signInPageFor } from "../preview/sign-in-pages.ts";
 import { startSignedIn } from "../preview/test-sign-in.ts";
 import { BRIDGE_PATH, START_PATH } from "../protocol/api/preview.ts";
 import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host/calls.ts";
@@ -68,6 +68,6 @@ export async function servePreview(request: Request, label: string): Promise<Res
     return serverDown(request, sessionId, response?.headers.get(PREVIEW_DOWN_HEADER));
   }
   if (response.webSocket) return response;
-  const ours = (await insteadOfSignIn(request, response)) ?? (await insteadOfBareError(request, response));
+  const ours = (await signInPageFor(request, response)) ?? (await errorPageFor(request, response));
   return rewriteResponse(ours ?? response, BRIDGE_PATH, request.headers.get("sec-fetch-dest"));
 }

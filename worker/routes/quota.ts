@@ -2,7 +2,7 @@ import { createRoute } from "@hono/zod-openapi";
 import { timingSafeEqual } from "hono/utils/buffer";
 import * as z from "zod";
 import { findUserByEmail } from "../accounts/users.ts";
-import { forgiveTurns, limitStatus } from "../db/model-turns.ts";
+import { limitStatus, resetTurnCount } from "../db/model-turns.ts";
 import { needsToken, requireCaller, tokenOf } from "../http/guards.ts";
 import { answers, createRouter } from "../http/router.ts";
 import { throttlePasswordGuess } from "../http/throttle.ts";
@@ -46,7 +46,7 @@ export const quotaRoutes = createRouter()
       }
       const user = email ? await findUserByEmail(email) : (await requireCaller(tokenOf(c))).user;
       if (!user) throw new AppError("not_found", "No account has this email.");
-      if (offered !== undefined) await forgiveTurns(user.id);
+      if (offered !== undefined) await resetTurnCount(user.id);
       const status = await limitStatus(user);
       if (status.used > 0) {
         throw new AppError("forbidden", "Your count resets by itself, a day after each message.");

@@ -35,7 +35,7 @@ const ofReview = { tags, request: { params }, responses: answers(Review) };
 
 async function reviewOf(c: AppContext, options: { start: boolean }) {
   const { label, sessionId } = await requireLink(c);
-  return { preview_url: previewOrigin(label), ...(await facetOf(sessionId, "review").look(options)) };
+  return { preview_url: previewOrigin(label), ...(await facetOf(sessionId, "review").state(options)) };
 }
 
 const uncached = createRouter();

@@ -75,7 +75,7 @@ export class Offers {
       for (const option of options)
         for (const blob of blobsOf(option)) await copyBlob(option.session_id, this.owner, blob);
       this.offered.set({ options: [], preferences: [] });
-      await this.putUp(options);
+      await this.storeOptions(options);
     });
   }
 
@@ -84,7 +84,7 @@ export class Offers {
       const options = this.offered.get()?.options;
       if (!options) return;
       await closeSites(...options.map(({ label }) => label));
-      await this.putUp(options);
+      await this.storeOptions(options);
     });
   }
 
@@ -100,7 +100,7 @@ export class Offers {
     this.offered.set({ ...offered, preferences: [...others, { id, name, side }] });
   }
 
-  private async putUp(unlabelled: Option[]) {
+  private async storeOptions(unlabelled: Option[]) {
     const options = unlabelled.map((option) => ({ ...option, label: newSiteLabel("offer") }));
     this.offered.update({ options });
     await this.point();

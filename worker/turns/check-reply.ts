@@ -13,7 +13,7 @@ const ENDINGS: Record<Verdict["status"], string> = {
   broken: "failed the check. Its files were left as they are.",
 };
 
-function waysOut(versionId: number, { note = "The app failed the check.", pages }: Verdict): MessageAction[] {
+function remedies(versionId: number, { note = "The app failed the check.", pages }: Verdict): MessageAction[] {
   const request = fixRequest([
     { path: pages[0]?.path ?? "/", message: note.slice(0, MAX_QUOTED_CHARS).toWellFormed() },
   ]);
@@ -28,5 +28,5 @@ export function describeCheck(versionId: number, verdict: Verdict) {
   const standing = displayStatus(verdict);
   const isBroken = standing === "broken";
   const content = `Version ${versionId} ${ENDINGS[standing]} ${verdictText(verdict).detail}`.trim();
-  return { content, isBroken, actions: isBroken ? waysOut(versionId, verdict) : undefined };
+  return { content, isBroken, actions: isBroken ? remedies(versionId, verdict) : undefined };
 }

@@ -24,7 +24,7 @@ function withError(verdict: Verdict, later_error: string | undefined): Verdict {
   return { ...verdict, later_error, status: displayStatus({ ...verdict, later_error }) };
 }
 
-function afterNews({ verdict = NO_CHECK, pictures }: VersionCheck, news: CheckEvent): VersionCheck {
+function applyCheckEvent({ verdict = NO_CHECK, pictures }: VersionCheck, news: CheckEvent): VersionCheck {
   if (news.type === "error_seen") return { verdict: withError(verdict, verdict.later_error ?? news.message), pictures };
   const joined = [...new Map([...(pictures ?? []), ...news.pictures].map((page) => [page.after, page])).values()];
   return {
@@ -47,7 +47,7 @@ export class CheckUpdates {
 
   onEvent(news: CheckEvent): RevisedCheck | undefined {
     const versionId = this.deps.history.idOfCommit(news.commit);
-    return versionId === undefined ? undefined : this.revise(versionId, (known) => afterNews(known, news));
+    return versionId === undefined ? undefined : this.revise(versionId, (known) => applyCheckEvent(known, news));
   }
 
   /** A check that already failed in an earlier version is attributed to that version. */

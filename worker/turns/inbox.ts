@@ -42,14 +42,14 @@ export class Inbox {
   send(actor: Actor, outgoing: OutgoingMessage, requestId?: string): { message: Message; isRepeat: boolean } {
     requireRole(actor.role, "editor");
     const { log, attachments: uploads, asks, isDemo } = this.deps;
-    const { role, intent, attachment_ids, answers, ...said } = outgoing;
-    const { content } = said;
+    const { role, intent, attachment_ids, answers, ...fields } = outgoing;
+    const { content } = fields;
     const earlier = requestId === undefined ? undefined : log.byRequestId(requestId);
     if (earlier && (earlier.content !== content || (earlier.author?.id ?? actor.id) !== actor.id)) {
       throw new AppError("conflict", "requestId: This id was already used for a different message.");
     }
     if (earlier) return { message: earlier, isRepeat: true };
-    const mode = said.mode ?? this.modeOfAnswer(content, answers);
+    const mode = fields.mode ?? this.modeOfAnswer(content, answers);
     if (intent && mode === "ask") throw new AppError("invalid_input", ASK_CHANGES_NOTHING);
     const answer = answers && asks.answerQuestion(answers, { content, mode, request_id: requestId, author: actor });
     if (answer) return { message: answer, isRepeat: false };
@@ -57,7 +57,7 @@ export class Inbox {
       attachment_ids && [...new Set(attachment_ids)].map((id) => Attachment.parse(uploads.require(id)));
     const meant = mode === "ask" || intent ? { intent } : meaningOfTypedText(content, log.last(), isDemo());
     const answered = answers && log.byId(answers)?.actions ? answers : meant.answers;
-    const request = { ...said, mode, task: meant.intent, answers: answered, attachments, request_id: requestId };
+    const request = { ...fields, mode, task: meant.intent, answers: answered, attachments, request_id: requestId };
     return { message: this.ask(actor, request).message, isRepeat: false };
   }
 

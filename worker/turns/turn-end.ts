@@ -72,7 +72,7 @@ export function endTurn(deps: Deps, turn: Turn, kind: TurnKind, end: TurnEnd) {
   if (reply) clients.toChat(frameOf(reply));
   if (reply && wasRunning) clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
   if (replaced) discard(replaced.file);
-  inBackground(sessionId, settleElsewhere(sessionId, turn, end));
+  inBackground(sessionId, updateRecords(sessionId, turn, end));
   kind.ended?.(outcome, reply);
 }
 
@@ -92,7 +92,7 @@ function addVersion(
   return history.add({ ...change, origin, author, made_by: change.madeBy, set_aside: change.kind === "set_aside" });
 }
 
-async function settleElsewhere(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {
+async function updateRecords(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {
   if (!modelAnswered) await releaseTurn(id);
   if (outcome.kind === "failed" && outcome.reason === "not_eligible") await accountObject(author.id).removePlan();
   if (outcome.kind === "changed" && !["update", "import"].includes(outcome.madeBy))

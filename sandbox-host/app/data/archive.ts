@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { SERVICES_FOLDER } from "./services.ts";
 
@@ -46,22 +46,22 @@ export class DataArchive {
 
   /** Lists the paths to pack, given what the app has written in the running copy. */
   async list(written: string[]): Promise<string[]> {
-    const { stdout } = await runJob(this.isolation, this.job(LIST_CACHE));
+    const { stdout } = await runCommand(this.isolation, this.job(LIST_CACHE));
     const inCache = Buffer.from(stdout ?? []).toString("latin1");
     return [...written.map((path) => `workspace/${path}`), ...inCache.split("\0").slice(0, -1)].sort();
   }
 
   pack(paths: string[], signal: AbortSignal) {
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
-    return runJob(this.isolation, this.job(PACK), { input, buffer: false, signal });
+    return runCommand(this.isolation, this.job(PACK), { input, buffer: false, signal });
   }
 
   async emptyHome() {
-    await runJob(this.isolation, this.job(`cd -P ..; ${FIND_IN_HOME} -exec rm -f {} +`));
+    await runCommand(this.isolation, this.job(`cd -P ..; ${FIND_IN_HOME} -exec rm -f {} +`));
   }
 
   async unpack(gzipped: Readable) {
-    await runJob(this.isolation, this.job(UNPACK), { input: gzipped });
+    await runCommand(this.isolation, this.job(UNPACK), { input: gzipped });
   }
 
   private job(script: string) {

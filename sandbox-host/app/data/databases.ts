@@ -3,7 +3,7 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { DatabaseProgress } from "../../../worker/protocol/host/checkpoints.ts";
-import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { writeAtomically } from "../../sandbox/write-atomically.ts";
 import type { Files } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
@@ -75,7 +75,7 @@ export class Databases {
   }
 
   /** The change is now a version, so data that the app saves from here on must never be rolled back with it. */
-  async keepWhatWasTried() {
+  async commitMigrations() {
     const state = await this.read();
     if (state?.triedOn) await this.write({ ...state, triedOn: undefined });
   }
@@ -86,7 +86,7 @@ export class Databases {
   }
 
   /** Makes steps due again after the commands change. Migrations can always run again, and so can a failed seed. */
-  async makeStepsDue() {
+  async markStepsPending() {
     const state = await this.read();
     if (state) await this.write({ ...state, isMigrated: false, isSeeded: state.isSeeded && !state.hasSeedFailed });
   }
@@ -114,7 +114,7 @@ export class Databases {
   }
 
   /** Returns when the databases left the current schema, if they have been migrated further since. */
-  async leftAt(): Promise<string | undefined> {
+  async migratedAwayAt(): Promise<string | undefined> {
     const state = await this.read();
     return state?.snapshots.find(({ schema }) => schema === state.schema)?.at;
   }
@@ -154,7 +154,7 @@ export class Databases {
     const { pathOf } = this.isolation;
     await mkdir(this.own.host, { recursive: true });
     const command = shell(script, `${pathOf(cache)}/${SERVICES_FOLDER}`, `${pathOf(this.own)}/${schema}`);
-    const { stdout } = await runJob(this.isolation, { command, cwd: workspace, mounts: [cache, this.own] });
+    const { stdout } = await runCommand(this.isolation, { command, cwd: workspace, mounts: [cache, this.own] });
     return Buffer.from(stdout ?? []).toString();
   }
 

@@ -19,7 +19,7 @@ type Deps = {
   commands: ProjectCommands;
   files: Files;
   plan: Plan;
-  copy: Pick<RunningCopy, "packages" | "lend">;
+  copy: Pick<RunningCopy, "packages" | "withWritable">;
   base(): Promise<Base>;
   /** An install for the store is built in this folder. */
   making: string;
@@ -56,7 +56,7 @@ export class Installer {
       await (start ? packages.copyFrom(start).finally(start.release) : packages.forget());
       // Manifests and lock files are restored afterwards, because we change nothing in a project unasked.
       const inputs = this.installs.flatMap(({ folder }) => INSTALL_INPUTS.map((name) => inFolder(folder, name)));
-      await copy.lend(inputs, () => this.install(commands, signal));
+      await copy.withWritable(inputs, () => this.install(commands, signal));
       await packages.markAsOwn(key);
     });
     commands.context.host.packages.tidy().catch((err) => log.error({ err }, "Could not remove unused packages"));

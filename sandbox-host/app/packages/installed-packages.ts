@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isPlainFolder, type Overlay, removeLayers } from "../../sandbox/overlays.ts";
-import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import type { Files } from "../../source/files.ts";
 import { type Installed, layerOf } from "./store.ts";
 import { WarmStart } from "./warm-start.ts";
@@ -110,7 +110,7 @@ export class InstalledPackages {
     const store = { host: folder, inside: "/store" };
     await this.forget();
     const command = shell(PUT_IN_PLACE, store.inside, how, ...paths);
-    await runJob(this.isolation, { command, cwd: workspace, mounts: [cache, store] });
+    await runCommand(this.isolation, { command, cwd: workspace, mounts: [cache, store] });
   }
 }
 

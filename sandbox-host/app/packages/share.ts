@@ -1,6 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import type { Files } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { ProjectCommands } from "../commands.ts";
@@ -57,7 +57,7 @@ export class SharedInstalls {
           new ProjectCommands({ ...commands.context, folders: { ...folders, workspace, cache }, overlays: () => [] }),
         );
         const job = { command: shell(SORT_OUT), cwd: { host: folder, inside: "/making", writable: true } };
-        const { stdout } = await runJob(host.isolation, job, { input: (await files.paths()).join("\0"), signal });
+        const { stdout } = await runCommand(host.isolation, job, { input: (await files.paths()).join("\0"), signal });
         const [built, ...paths] = Buffer.from(stdout ?? [])
           .toString()
           .split("\n")

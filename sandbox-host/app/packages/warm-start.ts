@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type Isolation, type Mount, runJob, shell } from "../../sandbox/sandbox.ts";
+import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import type { Files } from "../../source/files.ts";
 import { type Installed, type PackageStore, warmStartOf } from "./store.ts";
 
@@ -41,7 +41,7 @@ export class WarmStart {
     const { cwd, mounts } = this.place;
     const file = { host: warmStartOf(installed, await files.treeId()), inside: "/warm.tar" };
     const command = shell("tar -xf /warm.tar -C / --no-same-owner");
-    if (existsSync(file.host)) await runJob(this.isolation, { command, cwd, mounts: [...mounts, file] });
+    if (existsSync(file.host)) await runCommand(this.isolation, { command, cwd, mounts: [...mounts, file] });
   }
 
   /** Saves the caches only from a copy that has run nothing but the base, so no session's work reaches another. */
@@ -54,7 +54,7 @@ export class WarmStart {
       const tree = await files.treeId();
       if (existsSync(warmStartOf(installed, tree)) || tree !== (await (await baseFiles()).treeId())) return;
       try {
-        await runJob(this.isolation, { ...this.place, command: shell(PACK) }, { signal });
+        await runCommand(this.isolation, { ...this.place, command: shell(PACK) }, { signal });
         if (existsSync(made) && isFresh()) return await store.addWarmStart(installed, tree, made);
       } finally {
         for (const file of [part, made]) await rm(file, { force: true });

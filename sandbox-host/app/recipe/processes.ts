@@ -14,7 +14,7 @@ const SERVER_SCRIPTS = ["server", "dev:server", "server:dev", "start:server", "b
 const isServer = ({ framework }: App) => framework.refresh === "restart";
 
 /** A back end in the top folder often has a `dev` script that starts the front end too. */
-function alone(app: App): App | undefined {
+function withoutFrontEnd(app: App): App | undefined {
   const scripts = app.manifest?.scripts ?? {};
   if (!STARTS_SEVERAL.test(scripts[app.script ?? ""] ?? "")) return app;
   const script = SERVER_SCRIPTS.find((name) => scripts[name] && !STARTS_SEVERAL.test(scripts[name]));
@@ -33,7 +33,10 @@ export function findFullStack(tree: ProjectTree): { page: App; servers: App[] } 
   // The front end may depend on its API's package for types, which makes that look like a library.
   const isBackEnd = (app: App) =>
     found.some(({ root }) => root === app.root) || (app.framework !== PLAIN_NODE && app.script);
-  return { page, servers: all.filter((app) => isServer(app) && isBackEnd(app)).flatMap((app) => alone(app) ?? []) };
+  return {
+    page,
+    servers: all.filter((app) => isServer(app) && isBackEnd(app)).flatMap((app) => withoutFrontEnd(app) ?? []),
+  };
 }
 
 function asProcess(app: App): Process {

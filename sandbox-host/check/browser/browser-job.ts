@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Isolation, Job, Mount } from "../../sandbox/sandbox.ts";
+import type { Isolation, Mount, SpawnOptions } from "../../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../../sandbox/tools.ts";
 
 /** What the launch scripts of Linux distributions read or run, beyond the system's program folders. */
@@ -36,7 +36,7 @@ function installation(program: string): Mount[] {
 }
 
 /** Only asks the browser for its version, in the same surroundings. */
-export function versionJob(isolation: Isolation, browserPath: string, emptyFolder: string): Job {
+export function versionJob(isolation: Isolation, browserPath: string, emptyFolder: string): SpawnOptions {
   const { job, command } = browserJob(isolation, browserPath, emptyFolder);
   return { ...job, command: [...command(0).slice(0, 1), "--version"] };
 }
@@ -44,7 +44,7 @@ export function versionJob(isolation: Isolation, browserPath: string, emptyFolde
 /** The job that starts a browser, and the command that it is sent once the gateway's port is known. */
 export function browserJob(isolation: Isolation, browserPath: string, emptyFolder: string) {
   const program = isolation.isolated ? realpathSync(browserPath) : browserPath;
-  const job: Job = {
+  const job: SpawnOptions = {
     command: [isolation.pathOf(NODE), `${isolation.pathOf(SCRIPTS)}/browser-start.mjs`],
     cwd: { host: emptyFolder, inside: "/browser" },
     mounts: installation(program),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
-import { type Isolation, runJob } from "../../sandbox/sandbox.ts";
+import { type Isolation, runCommand } from "../../sandbox/sandbox.ts";
 import { versionJob } from "./browser-job.ts";
 
 /** The first is Chromium without its windows, which takes much less time and memory. */
@@ -17,7 +17,7 @@ async function runs(path: string, trial: ToolSandbox | undefined): Promise<boole
   if (!existsSync(path)) return false;
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const asked = trial
-    ? runJob(trial.isolation, versionJob(trial.isolation, path, trial.emptyFolder), { signal })
+    ? runCommand(trial.isolation, versionJob(trial.isolation, path, trial.emptyFolder), { signal })
     : execa(path, ["--version"], { cancelSignal: signal, encoding: "buffer" });
   return asked.then(
     ({ stdout }) => / \d{2,}\.\d+\.\d+\.\d/.test(Buffer.from(stdout ?? []).toString()),

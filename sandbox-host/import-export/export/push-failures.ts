@@ -23,9 +23,9 @@ const DENIED = /error: 40[134]|denied|not granted|not found|Authentication faile
 
 /** Extracts the violated rule. A ruleset lists its rules with dashes, while a protected branch or hook writes prose. */
 function ruleIn(errors: string): string {
-  const said = [...errors.matchAll(/^remote: *(\S.*?) *$/gm)].map(([, line = ""]) => line);
-  const listed = said.filter((line) => line.startsWith("- ")).map((line) => line.slice(2));
-  return (listed.length > 0 ? listed : said).join(" ").slice(0, MAX_QUOTED_CHARS).toWellFormed();
+  const lines = [...errors.matchAll(/^remote: *(\S.*?) *$/gm)].map(([, line = ""]) => line);
+  const listed = lines.filter((line) => line.startsWith("- ")).map((line) => line.slice(2));
+  return (listed.length > 0 ? listed : lines).join(" ").slice(0, MAX_QUOTED_CHARS).toWellFormed();
 }
 
 /** Explains why a new branch's name was refused, or returns undefined if another name would not help. */

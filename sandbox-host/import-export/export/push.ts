@@ -28,7 +28,7 @@ export function pushChange(incoming: StagingRepo, order: PushRequest, closed: Ab
     const listing = (await onRemote('git ls-remote -- "$@"', ...names)).split("\n");
     const [existing, target] = names.map((name) => listing.find((line) => line.endsWith(`\t${name}`))?.slice(0, 40));
     // Copying the base in first spares the download of the commits that we already have.
-    if (hasAncestry) await incoming.give(base, "base");
+    if (hasAncestry) await incoming.addBranch(base, "base");
 
     async function startOfBranch() {
       if (merged && into) return fetchBranch(into);
@@ -49,7 +49,7 @@ export function pushChange(incoming: StagingRepo, order: PushRequest, closed: Ab
 
     const pushed = commit !== tip || (!existing && !into);
     if (pushed) {
-      await incoming.give(commit, "outgoing");
+      await incoming.addBranch(commit, "outgoing");
       const ran = await remote.run(PUSH, [url, branch], signal);
       const refusedName = !ran.succeeded && into && !existing && whyNameIsRefused(ran.errors, branch);
       if (refusedName) return { refusedName };

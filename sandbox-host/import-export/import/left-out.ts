@@ -29,7 +29,7 @@ export function variablesIn(envFiles: TextFile[]) {
   return { variables, notices };
 }
 
-export const garbledRules = (rules: TextFile[]) =>
+export const misencodedRules = (rules: TextFile[]) =>
   rules
     .filter(({ content }) => /^(?!#).*[\0\ufffd]/m.test(content))
     .map(({ path }) => `${path} is not saved as UTF-8, so some of its rules had no effect.`);

@@ -11,7 +11,7 @@ import type { TextFile } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
 import { checkLimits, refusal, tooManyFiles } from "../refusal.ts";
 import type findIgnored from "./ignored.ts";
-import { describeIgnored, garbledRules, variablesIn } from "./left-out.ts";
+import { describeIgnored, misencodedRules, variablesIn } from "./left-out.ts";
 
 const UTF8_NAMES_FLAG = 0x800;
 const DEFLATE64 = 9;
@@ -109,6 +109,6 @@ export async function listProject(zip: ZipFile, signal: AbortSignal) {
   const { variables, notices } = variablesIn(await textsOf(zip, envFiles.slice(0, MAX_TEXTS_READ)));
   const dropped = left.filter((item) => envRank(item) < 0).map(({ path }) => path);
   const pages = dropped.length > 0 ? kept.filter(({ path }) => /\.html?$/i.test(path)).slice(0, MAX_TEXTS_READ) : [];
-  notices.push(...garbledRules(rules), ...describeIgnored(dropped, await textsOf(zip, pages)));
+  notices.push(...misencodedRules(rules), ...describeIgnored(dropped, await textsOf(zip, pages)));
   return { items: kept, variables, notices, name: (await packageName(zip, kept)) || folder };
 }

@@ -35,7 +35,7 @@ function findingsIn(lines: string[]): Finding[] {
   return tests.length > 0 ? [...new Map(tests.map((test) => [test.key, test])).values()] : findings;
 }
 
-function inPlainWords(findings: Finding[]): string | undefined {
+function summarize(findings: Finding[]): string | undefined {
   const [first] = findings;
   if (!first) return undefined;
   const { length } = findings;
@@ -51,13 +51,13 @@ function inPlainWords(findings: Finding[]): string | undefined {
   return `${length === 1 ? "a problem" : `${length} problems`} in ${file}${files.size > 1 ? " and elsewhere" : ""}`;
 }
 
-type Runs = { after: string[]; before: string[] | undefined };
+type Outputs = { after: string[]; before: string[] | undefined };
 
 /**
  * Returns the findings of a failed run that the base's run lacks, or undefined if there are none. `before` is absent if
  * the base passed. Each old finding cancels out one matching new finding.
  */
-export default function newFailure({ after, before }: Runs) {
+export default function newFailure({ after, before }: Outputs) {
   const old = Map.groupBy(findingsIn(before ?? []), ({ key }) => key);
   const added = findingsIn(after).filter(({ key }) => !old.get(key)?.pop());
   if (before && added.length === 0) return undefined;
@@ -69,5 +69,5 @@ export default function newFailure({ after, before }: Runs) {
     all.length > MAX_OUTPUT_CHARS
       ? `${all.slice(0, MAX_OUTPUT_CHARS / 3)}\n…\n${all.slice((-2 * MAX_OUTPUT_CHARS) / 3)}`
       : all;
-  return { note: inPlainWords(added), output: [...named, shown].join("\n").toWellFormed() };
+  return { note: summarize(added), output: [...named, shown].join("\n").toWellFormed() };
 }

@@ -113,8 +113,8 @@ export class ProjectChecks {
     const { emit, log } = this.deps;
     const checks = await this.list(commit);
     const runs = checks.map((check): CheckRun => ({ ...check, status: "running" }));
-    const tell = () => signal.aborted || emit({ type: "checks_run", commit, runs: [...runs] });
-    tell();
+    const reportRuns = () => signal.aborted || emit({ type: "checks_run", commit, runs: [...runs] });
+    reportRuns();
     await setTimeout(START_AFTER_MS, undefined, { signal });
     for (const [at, check] of checks.entries()) {
       const judging = backgroundRuns.add(() => this.judge(commit, check, { signal, isBackground: true }), { signal });
@@ -123,7 +123,7 @@ export class ProjectChecks {
         log.warn({ err }, "Could not run one of the project's checks");
         return { ...check, status: "not_run", note: "the workspace could not run it" };
       });
-      tell();
+      reportRuns();
     }
   }
 

@@ -51,7 +51,7 @@ export type ServeRequest = {
 };
 
 /** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
-export type LendRequest = { lent: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
+export type ProvidePackagesRequest = { sources: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
 
 /** The check asks a dev server its questions under this header, which no preview request can bring. */
 export type CheckHeader = "x-reshape-check";

@@ -12,7 +12,7 @@ import { partsRunner } from "./parts.mjs";
 import { serveFiles } from "./serve-files.mjs";
 import { serveVite } from "./serve-vite.mjs";
 
-/** @typedef {{ entry: string, restartsItself?: boolean, address(): { port: number } | string | null | undefined }} Served */
+/** @typedef {{ entry: string, restartsItself?: boolean, address(): { port: number } | string | null | undefined }} RunningServer */
 
 const PORTS_EVERY_MS = 1_000;
 
@@ -72,7 +72,7 @@ while (expectedPort && takenPorts.includes(expectedPort)) expectedPort++;
 Object.assign(process.env, env, expectedPort && { PORT: `${expectedPort}` });
 process.chdir(cwd);
 
-/** @param {string} command @returns {Promise<Served>} */
+/** @param {string} command @returns {Promise<RunningServer>} */
 async function serveByCommand(command) {
   // Some servers quit when their input ends, so it stays open.
   spawn("sh", ["-c", command], {
@@ -91,7 +91,7 @@ async function serveByCommand(command) {
   return { entry, address: () => ({ port }) };
 }
 
-/** @returns {Promise<Served>} */
+/** @returns {Promise<RunningServer>} */
 async function serve() {
   if (start.kind === "command") return serveByCommand(start.command);
   if (start.kind === "files") {

@@ -12,10 +12,10 @@ const DISK_PAUSE_FACTOR = 50;
 const MAX_DISK_PAUSE_MS = 5 * 60_000;
 
 export type Budgets = { memoryBytes: number; processes: number; diskBytes: number; logBytesPerMinute: number };
-export type Breach = { budget: keyof Budgets; sentence: string };
+export type Violation = { budget: keyof Budgets; sentence: string };
 
-type WatchOptions = { folders: string[]; onBreach(breach: Breach): void };
-type Watched = WatchOptions & { pid: number; logs: LogMeter; diskDueAt: number };
+type WatchOptions = { folders: string[]; onViolation(violation: Violation): void };
+type WatchedProcess = WatchOptions & { pid: number; logs: LogMeter; diskDueAt: number };
 
 function size(bytes: number) {
   const power = Math.min(3, Math.max(1, Math.floor(Math.log2(bytes) / 10)));
@@ -33,7 +33,7 @@ const BREACH_MESSAGES: Record<keyof Budgets, (limit: number) => string> = {
 export class Watchdog {
   private readonly budgets: Budgets;
   private readonly intervalMs: number;
-  private readonly watched = new Set<Watched>();
+  private readonly watched = new Set<WatchedProcess>();
   private isRunning = false;
   private isMeasuringDisk = false;
 
@@ -43,7 +43,7 @@ export class Watchdog {
   }
 
   /**
-   * Watches the child until it exits or passes a budget. `onBreach` is called at most once, and should stop the child.
+   * Watches the child until it exits or passes a budget. `onViolation` is called at most once, and should stop the child.
    */
   watch(child: ChildProcess, options: WatchOptions): void {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
@@ -88,10 +88,10 @@ export class Watchdog {
     this.isMeasuringDisk = false;
   }
 
-  private report(entry: Watched, budget: keyof Budgets) {
+  private report(entry: WatchedProcess, budget: keyof Budgets) {
     if (!this.watched.delete(entry)) return;
     try {
-      entry.onBreach({ budget, sentence: BREACH_MESSAGES[budget](this.budgets[budget]) });
+      entry.onViolation({ budget, sentence: BREACH_MESSAGES[budget](this.budgets[budget]) });
     } catch (error) {
       log.error({ err: error, budget }, "Could not act on a passed budget");
     }

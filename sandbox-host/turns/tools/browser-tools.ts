@@ -5,7 +5,7 @@ import { nameOfPage, routesAmong } from "../../check/routes.ts";
 import { capitalised, describeStep } from "../../check/wording.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
 import { describeSight } from "./describe.ts";
-import type { Workbench } from "./workbench.ts";
+import type { ToolContext } from "./tool-context.ts";
 
 /** Parses a path as the model may write it: with no leading slash, with spaces, or as a whole URL. */
 function pathIn(typed: string, maySave: boolean): string {
@@ -25,34 +25,35 @@ function pageInWords(path: string): string {
   return name.startsWith("/") && last ? `the ${last.replace(/[-_]/g, " ")} page` : name;
 }
 
-export function browserTools(bench: Workbench): Pick<Tools, "look" | "click" | "type" | "press" | "go_to"> {
-  async function tell(sight: Sight | undefined, lead = ""): Promise<ToolResult> {
-    if (!sight) throw new ToolRefusal(bench.describeServer(40));
+export function browserTools(context: ToolContext): Pick<Tools, "look" | "click" | "type" | "press" | "go_to"> {
+  async function toResult(sight: Sight | undefined, lead = ""): Promise<ToolResult> {
+    if (!sight) throw new ToolRefusal(context.describeServer(40));
     const problems = await Promise.all(
-      sight.problems.map(async (problem) => ({ ...problem, message: await bench.withSourceLines(problem.message) })),
+      sight.problems.map(async (problem) => ({ ...problem, message: await context.withSourceLines(problem.message) })),
     );
-    return { text: lead + describeSight({ ...sight, problems }, bench.whyHeld), jpeg: sight.jpeg };
+    return { text: lead + describeSight({ ...sight, problems }, context.whyHeld), jpeg: sight.jpeg };
   }
 
   async function take(now: Circumstances, action: Step["action"], element: string | undefined, value?: string) {
-    const { step, sight } = await (await bench.explorer()).take(now, action, element, value);
-    if (!step) return tell(sight, "Nothing was done: that element is not on the page, or is covered or disabled.\n\n");
-    bench.step(action === "open" ? `Opened ${pageInWords(sight?.path ?? "/")}` : capitalised(describeStep(step)));
-    return tell(sight);
+    const { step, sight } = await (await context.explorer()).take(now, action, element, value);
+    if (!step)
+      return toResult(sight, "Nothing was done: that element is not on the page, or is covered or disabled.\n\n");
+    context.step(action === "open" ? `Opened ${pageInWords(sight?.path ?? "/")}` : capitalised(describeStep(step)));
+    return toResult(sight);
   }
 
   return {
     async look({ path, width, picture }) {
-      const now = await bench.circumstances(picture);
-      const sight = await (await bench.explorer()).look(now, { path: path && pathIn(path, now.maySave), width });
-      if (sight) bench.step(`${path ? "Opened" : "Looked at"} ${pageInWords(sight.path)}`);
-      return tell(sight);
+      const now = await context.circumstances(picture);
+      const sight = await (await context.explorer()).look(now, { path: path && pathIn(path, now.maySave), width });
+      if (sight) context.step(`${path ? "Opened" : "Looked at"} ${pageInWords(sight.path)}`);
+      return toResult(sight);
     },
-    click: async ({ element, picture }) => take(await bench.circumstances(picture), "click", element),
-    type: async ({ element, text, picture }) => take(await bench.circumstances(picture), "fill", element, text),
-    press: async ({ key, element, picture }) => take(await bench.circumstances(picture), "press", element, key),
+    click: async ({ element, picture }) => take(await context.circumstances(picture), "click", element),
+    type: async ({ element, text, picture }) => take(await context.circumstances(picture), "fill", element, text),
+    press: async ({ key, element, picture }) => take(await context.circumstances(picture), "press", element, key),
     async go_to({ path, picture }) {
-      const now = await bench.circumstances(picture);
+      const now = await context.circumstances(picture);
       return take(now, "open", undefined, pathIn(path, now.maySave));
     },
   };

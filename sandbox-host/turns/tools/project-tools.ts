@@ -5,7 +5,7 @@ import { LaunchFailure } from "../../app/plan.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
 import type { PackageRequest } from "../../project-tools/packages/packages.ts";
 import { describeRuns, shortened } from "./describe.ts";
-import type { Workbench } from "./workbench.ts";
+import type { ToolContext } from "./tool-context.ts";
 
 const DEFAULT_LOG_LINES = 80;
 const RUN_ENDINGS: Partial<Record<CheckRun["status"], string>> = {
@@ -17,16 +17,16 @@ const RUN_ENDINGS: Partial<Record<CheckRun["status"], string>> = {
 const listOf = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
 export function projectTools(
-  bench: Workbench,
+  context: ToolContext,
 ): Pick<Tools, "server_log" | "diff" | "run_checks" | "add_package" | "remove_package"> {
-  const { history, checks, packages, report } = bench.parts;
+  const { history, checks, packages, report } = context.deps;
 
   async function changePackages(order: PackageRequest, signal: AbortSignal): Promise<ToolResult> {
-    bench.requireWriting();
+    context.requireWriting();
     const [doing, done] = order.verb === "remove" ? ["Removing", "Removed"] : ["Adding", "Added"];
     report({ status: "running", detail: `${doing} ${listOf(order.names)}` });
     // Lock files are updated first, so that a package that Codex wrote into a manifest by hand is locked too.
-    const { tree: staged } = await bench.tidied();
+    const { tree: staged } = await context.runPreCommit();
     const { tree, stale } = await packages.change(staged, order, signal).catch((error) => {
       throw error instanceof LaunchFailure
         ? new ToolRefusal(
@@ -34,26 +34,26 @@ export function projectTools(
           )
         : error;
     });
-    await bench.adopt(tree);
-    bench.step(`${done} the ${order.names.length > 1 ? "packages" : "package"} ${listOf(order.names)}`);
+    await context.adopt(tree);
+    context.step(`${done} the ${order.names.length > 1 ? "packages" : "package"} ${listOf(order.names)}`);
     const locks = stale.map(({ path, why }) => `${path} could not be updated, as ${why}.`);
-    return { text: [`${done}: ${order.names.join(", ")}.`, ...locks, bench.describeServer(0)].join("\n") };
+    return { text: [`${done}: ${order.names.join(", ")}.`, ...locks, context.describeServer(0)].join("\n") };
   }
 
   return {
     async server_log({ lines = DEFAULT_LOG_LINES }) {
-      await bench.showEdits();
-      bench.step("Read the server's log");
-      return { text: bench.describeServer(lines) };
+      await context.runEdits();
+      context.step("Read the server's log");
+      return { text: context.describeServer(lines) };
     },
     async diff() {
-      const text = await history.diff(await bench.staged(), bench.start);
-      bench.step("Read over its changes");
+      const text = await history.diff(await context.staged(), context.start);
+      context.step("Read over its changes");
       return { text: shortened(text) || "Nothing has been changed." };
     },
     async run_checks({ only }, signal) {
-      const { tree, isAltered } = await bench.tidied();
-      await bench.showEdits();
+      const { tree, isAltered } = await context.runPreCommit();
+      await context.runEdits();
       const all = await checks.list(tree);
       const wanted = all.filter(
         ({ name }) => !only?.length || only.some((given) => name.toLowerCase().includes(given.toLowerCase())),
@@ -67,7 +67,7 @@ export function projectTools(
           : check.name;
         report({ status: "running", detail: `Running ${name}` });
         const run = await checks.judge(tree, check, { signal });
-        if (run.status !== "not_run") bench.step(`Ran ${name}${RUN_ENDINGS[run.status]}`);
+        if (run.status !== "not_run") context.step(`Ran ${name}${RUN_ENDINGS[run.status]}`);
         runs.push(run);
       }
       const note = isAltered
@@ -80,12 +80,12 @@ export function projectTools(
   };
 }
 
-export function askingTools(bench: Workbench): Pick<Tools, "ask_for_variable" | "ask_for_host" | "ask_to_save"> {
-  const { asking, report } = bench.parts;
+export function askingTools(context: ToolContext): Pick<Tools, "ask_for_variable" | "ask_for_host" | "ask_to_save"> {
+  const { asking, report } = context.deps;
 
   async function ask(reason: string, form: Form, what: string, signal: AbortSignal): Promise<ToolResult> {
-    if (!bench.tries) bench.requireWriting();
-    bench.step(`Asked you ${what}`);
+    if (!context.tries) context.requireWriting();
+    context.step(`Asked you ${what}`);
     report({ status: "working", detail: "Waiting for your answer" });
     const isGranted = await asking.form(reason, form, signal);
     if (isGranted === undefined)
@@ -103,7 +103,7 @@ export function askingTools(bench: Workbench): Pick<Tools, "ask_for_variable" | 
     ask_for_variable: ({ name, reason }, signal) => ask(reason, { kind: "variable", name }, `for ${name}`, signal),
     ask_for_host: ({ host, reason }, signal) => ask(reason, { kind: "host", host }, `to allow ${host}`, signal),
     ask_to_save: async ({ reason }, signal) =>
-      bench.maySave
+      context.maySave
         ? { text: "Your clicks may save already." }
         : ask(reason, { kind: "saving" }, "whether it may save", signal),
   };

@@ -1,14 +1,14 @@
 import { ToolRefusal, type Tools } from "../../codex/tools.ts";
 import { describeSight } from "./describe.ts";
-import type { Workbench } from "./workbench.ts";
+import type { ToolContext } from "./tool-context.ts";
 
 const LOG_LINES = 80;
 
-export function setUpTools(bench: Workbench): Pick<Tools, "try_recipe"> {
-  const { app, pipeline, checking, report } = bench.parts;
+export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
+  const { app, pipeline, checking, report } = context.deps;
   return {
     async try_recipe(proposal, signal) {
-      const { tries } = bench;
+      const { tries } = context;
       if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
       await pipeline.closeExplorer();
       report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
@@ -16,15 +16,15 @@ export function setUpTools(bench: Workbench): Pick<Tools, "try_recipe"> {
         await app.server.settled(signal);
         signal.throwIfAborted();
         checking.scout.forget();
-        return (await bench.explorer()).look(await bench.circumstances(false), { path: "/" });
+        return (await context.explorer()).look(await context.circumstances(false), { path: "/" });
       });
-      bench.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
+      context.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
       const parts = app.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
       const verdict = isShown
         ? "A page shows, so this is saved unless a later try shows one too."
         : "No sound page shows.";
-      const page = sight ? [describeSight(sight, bench.whyHeld)] : [];
-      const lines = [`${verdict} Tries left: ${tries.left}.`, ...parts, ...page, bench.describeServer(LOG_LINES)];
+      const page = sight ? [describeSight(sight, context.whyHeld)] : [];
+      const lines = [`${verdict} Tries left: ${tries.left}.`, ...parts, ...page, context.describeServer(LOG_LINES)];
       return { text: lines.join("\n") };
     },
   };

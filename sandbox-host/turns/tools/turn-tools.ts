@@ -3,20 +3,20 @@ import type { ToolResult, Tools } from "../../codex/tools.ts";
 import { browserTools } from "./browser-tools.ts";
 import { askingTools, projectTools } from "./project-tools.ts";
 import { setUpTools } from "./set-up-tools.ts";
-import { type Job, type ToolParts, Workbench } from "./workbench.ts";
+import { ToolContext, type ToolDeps, type ToolOptions } from "./tool-context.ts";
 
 type Tool<Input> = (input: Input, signal: AbortSignal) => Promise<ToolResult>;
 
 /** Gives `work` the tools. When this returns, no tool is still running or has a tab open. */
 export async function withTools<Result>(
-  parts: ToolParts,
-  job: Job,
+  parts: ToolDeps,
+  job: ToolOptions,
   stopped: AbortSignal,
   work: (tools: Tools) => Promise<Result>,
 ) {
   const over = new AbortController();
   const ended = AbortSignal.any([stopped, over.signal]);
-  const bench = new Workbench(parts, job, ended);
+  const context = new ToolContext(parts, job, ended);
   // Tools run one at a time, as the model may call several and they share one tab and app. Forms may overlap.
   const oneAtATime = new PQueue({ concurrency: 1 });
   const forms = new PQueue();
@@ -28,9 +28,9 @@ export async function withTools<Result>(
         signal.throwIfAborted();
         return tool(input, signal).finally(() => ended.aborted || parts.report({ status: "working", detail: null }));
       });
-  const browser = browserTools(bench);
-  const project = projectTools(bench);
-  const asking = askingTools(bench);
+  const browser = browserTools(context);
+  const project = projectTools(context);
+  const asking = askingTools(context);
   try {
     return await work({
       look: queued(browser.look),
@@ -43,7 +43,7 @@ export async function withTools<Result>(
       run_checks: queued(project.run_checks),
       add_package: queued(project.add_package),
       remove_package: queued(project.remove_package),
-      try_recipe: queued(setUpTools(bench).try_recipe),
+      try_recipe: queued(setUpTools(context).try_recipe),
       ask_for_variable: queued(asking.ask_for_variable, forms),
       ask_for_host: queued(asking.ask_for_host, forms),
       ask_to_save: queued(asking.ask_to_save, forms),

@@ -1,4 +1,4 @@
-// Reads how an element and its text look, for the workspace to edit them in its own page.
+// Reads how an element and its text computed, for the workspace to edit them in its own page.
 import { appliedRules } from "./applied-rules.js";
 import { collapseSpaces, describe } from "./describe.js";
 import { paletteOf } from "./palette.js";
@@ -87,7 +87,7 @@ export function inspect(element, { selector, run }) {
   const style = getComputedStyle(element);
   const pixels = (name) => Math.round(Number.parseFloat(style[name])) || 0;
   const sides = (name) => ["Top", "Right", "Bottom", "Left"].map((side) => pixels(name + side));
-  const look = {
+  const computed = {
     color: hexOf(style.color),
     background: hexOf(style.backgroundColor),
     font_size: pixels("fontSize"),
@@ -99,7 +99,7 @@ export function inspect(element, { selector, run }) {
     element: describe(element, selector),
     parent,
     box: boxOf(element),
-    look,
+    computed,
     rules: appliedRules(element),
     palette: palettes.get(element),
     text: textOf(element, selector, run),

@@ -69,6 +69,7 @@ export function statusFor(role: Role, status: SharedStatus, preview_url: string)
   };
 }
 
+export type ServerAction = "start" | "stop" | "restart";
 export const ServerActionResult = ServerStatus.extend({ success: z.boolean() });
 export const BulkServerResult = z.object({ success: z.boolean(), session_ids: z.array(z.string()) });
 export const ServerLogs = z.object({ success: z.boolean(), logs: z.array(z.string()) });

@@ -38,5 +38,5 @@ export const StoredData = z.object({
 });
 export type StoredData = z.infer<typeof StoredData>;
 
-export const DataTrouble = z.enum(["too_large", "not_stored", "unreadable"]);
-export type DataTrouble = z.infer<typeof DataTrouble>;
+export const DataError = z.enum(["too_large", "not_stored", "unreadable"]);
+export type DataError = z.infer<typeof DataError>;

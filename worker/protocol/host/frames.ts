@@ -8,7 +8,7 @@ import { CheckRun } from "../api/project-checks.ts";
 import { Template } from "../api/sessions.ts";
 import { Verdict } from "../api/verdicts.ts";
 import { ErrorBody } from "../common/errors.ts";
-import { Checkpoint, Conversation, DataTrouble, StoredData } from "./checkpoints.ts";
+import { Checkpoint, Conversation, DataError, StoredData } from "./checkpoints.ts";
 import { TurnAssignment, TurnOutcome } from "./turns.ts";
 
 /** A new session of an app starts from this checkpoint. `upstream` is set if the repository has newer commits. */
@@ -71,7 +71,7 @@ export const HostEvent = z.discriminatedUnion("type", [
     error: ErrorBody.optional(),
   }),
   z.object({ type: z.literal("data_stored"), data: StoredData }),
-  z.object({ type: z.literal("data_trouble"), trouble: DataTrouble }),
+  z.object({ type: z.literal("data_trouble"), trouble: DataError }),
   z.object({ type: z.literal("file_change"), change: FileChange }),
   /** More pages were checked after a version's reply. The verdict replaces the old one, and the pictures are added. */
   z.object({

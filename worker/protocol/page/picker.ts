@@ -27,20 +27,20 @@ export const TextRun = z.object({
 export type TextRun = z.infer<typeof TextRun>;
 
 /** This holds an element's computed style. A transparent colour is null. */
-export const Look = z.object({
+export const ComputedStyle = z.object({
   color: Colour.nullable(),
   background: Colour.nullable(),
   font_size: Length,
   padding: Sides,
   margin: Sides,
 });
-export type Look = z.infer<typeof Look>;
+export type ComputedStyle = z.infer<typeof ComputedStyle>;
 
 export const Inspection = z.object({
   element: PickedElement,
   parent: PickedElement.nullable(),
   box: Box,
-  look: Look,
+  computed: ComputedStyle,
   rules: AppliedRules.optional(),
   palette: z.array(Colour).max(12).default([]).describe("The page's most used colours"),
   text: TextRun.nullable(),

@@ -56,8 +56,8 @@ export const ChangeView = Trail.extend({ words: z.array(Words).max(10) });
 export type ChangeView = z.infer<typeof ChangeView>;
 
 /** Describes an error in the user's page since it loaded, with the last steps before it. */
-export const SeenError = z.object({ text: z.string().max(4_000), path: PagePath, after: z.array(Step).max(10) });
-export type SeenError = z.infer<typeof SeenError>;
+export const RecordedError = z.object({ text: z.string().max(4_000), path: PagePath, after: z.array(Step).max(10) });
+export type RecordedError = z.infer<typeof RecordedError>;
 
 const Entries = z.array(z.tuple([z.string(), z.string()]));
 
@@ -78,6 +78,6 @@ export const SharedView = z.object({
   width: z.number(),
   steps: z.array(Step).max(MAX_STEPS),
   storage: PageStorage,
-  errors: z.array(SeenError).max(10).catch([]),
+  errors: z.array(RecordedError).max(10).catch([]),
 });
 export type SharedView = z.infer<typeof SharedView>;

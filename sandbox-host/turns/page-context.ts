@@ -2,7 +2,7 @@ import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import type { CheckParts } from "../check/check.ts";
 import { describeStep } from "../check/wording.ts";
-import type { Situation } from "../codex/instructions.ts";
+import type { PageContext } from "../codex/instructions.ts";
 import type { History } from "../source/history.ts";
 import { followElement, linesThatUse } from "./elements.ts";
 
@@ -17,7 +17,10 @@ type Deps = {
 };
 
 /** Describes what the user sees as their request runs: the elements that they pointed at, and the page's errors. */
-export async function situationOf({ history, app, checking, signal }: Deps, request: TurnRequest): Promise<Situation> {
+export async function pageContextOf(
+  { history, app, checking, signal }: Deps,
+  request: TurnRequest,
+): Promise<PageContext> {
   const { pages, preview, redact } = checking;
   const files = history.filesAt();
   const selected = await Promise.all(

@@ -16,7 +16,7 @@ type Deps = {
 };
 
 /** Runs the project's formatter and updates its lock file, as an engineer does before committing. */
-export class Tidy {
+export class PreCommit {
   private readonly deps: Deps;
 
   constructor(deps: Deps) {
@@ -38,7 +38,7 @@ export class Tidy {
     });
   }
 
-  async all(base: Tree, tree: Tree): Promise<Locked> {
+  async run(base: Tree, tree: Tree): Promise<Locked> {
     const { packages, signal } = this.deps;
     return packages.lock(base, await this.format(base, tree), signal);
   }

@@ -11,12 +11,12 @@ import type { History } from "../../source/history.ts";
 import type { SourceFolder } from "../../source/source-folder.ts";
 import { TurnFailure } from "../../turn-failure.ts";
 import type { ChangePipeline, Report, Validate } from "../change-pipeline.ts";
-import type { SetUpTries } from "../set-up-tries.ts";
-import type { Tidy } from "../tidy.ts";
+import type { PreCommit } from "../pre-commit.ts";
+import type { SetUpAttempts } from "../set-up-attempts.ts";
 import type { UserPrompts } from "../user-prompts.ts";
 import { FROM_THE_APP, shortened } from "./describe.ts";
 
-export type ToolParts = {
+export type ToolDeps = {
   app: Pick<App, "server" | "linkPackagesInto">;
   source: SourceFolder;
   history: Pick<History, "diff" | "filesAt">;
@@ -24,25 +24,25 @@ export type ToolParts = {
   checking: CheckParts;
   checks: ProjectChecks;
   packages: Packages;
-  tidy: Tidy;
+  preCommit: PreCommit;
   asking: UserPrompts;
   report: Report;
   step(text: string): void;
 };
 
 /** Describes Codex's job. Without `validate` it only answers, and no file may change. With `tries` it sets the app up. */
-export type Job = { start: Tree; validate?: Validate | undefined; tries?: SetUpTries | undefined };
+export type ToolOptions = { start: Tree; validate?: Validate | undefined; tries?: SetUpAttempts | undefined };
 
 /** Holds what the tools share: Codex's edits so far, and the app that runs them. */
-export class Workbench {
-  readonly parts: ToolParts;
+export class ToolContext {
+  readonly deps: ToolDeps;
   readonly start: Tree;
-  readonly tries: SetUpTries | undefined;
+  readonly tries: SetUpAttempts | undefined;
   private readonly validate: Validate | undefined;
   private readonly signal: AbortSignal;
 
-  constructor(parts: ToolParts, { start, validate, tries }: Job, signal: AbortSignal) {
-    this.parts = parts;
+  constructor(deps: ToolDeps, { start, validate, tries }: ToolOptions, signal: AbortSignal) {
+    this.deps = deps;
     this.start = start;
     this.validate = validate;
     this.tries = tries;
@@ -50,7 +50,7 @@ export class Workbench {
   }
 
   get maySave(): boolean {
-    return this.validate !== undefined && this.parts.app.server.app?.mayBeWrittenTo === true;
+    return this.validate !== undefined && this.deps.app.server.app?.mayBeWrittenTo === true;
   }
 
   get whyHeld(): string {
@@ -62,7 +62,7 @@ export class Workbench {
   }
 
   step(text: string) {
-    this.parts.step(this.parts.checking.redact(text));
+    this.deps.step(this.deps.checking.redact(text));
   }
 
   requireWriting() {
@@ -72,35 +72,35 @@ export class Workbench {
   }
 
   explorer() {
-    return this.parts.pipeline.explorer();
+    return this.deps.pipeline.explorer();
   }
 
   async staged(): Promise<Tree> {
-    return this.validate ? (await this.parts.source.stage(this.start)).tree : this.start;
+    return this.validate ? (await this.deps.source.stage(this.start)).tree : this.start;
   }
 
-  async tidied() {
-    const { tidy, source } = this.parts;
+  async runPreCommit() {
+    const { preCommit, source } = this.deps;
     const staged = await this.staged();
-    const { tree } = await tidy.all(this.start, staged);
+    const { tree } = await preCommit.run(this.start, staged);
     if (tree !== staged) await source.apply(tree);
     return { tree, isAltered: tree !== staged };
   }
 
   /** Makes a tree both what the app runs and what Codex edits. */
   async adopt(tree: Tree) {
-    await this.show(tree);
-    await this.parts.source.apply(tree);
+    await this.run(tree);
+    await this.deps.source.apply(tree);
   }
 
   /** Returns once the app runs Codex's edits, or has failed to. */
-  async showEdits() {
-    await this.show(await this.staged());
+  async runEdits() {
+    await this.run(await this.staged());
   }
 
   async circumstances(withPicture: boolean | undefined): Promise<Circumstances> {
-    const { app, pipeline, checking } = this.parts;
-    await this.showEdits();
+    const { app, pipeline, checking } = this.deps;
+    await this.runEdits();
     const coverage = new Coverage(new ProjectPaths([]), checking.scout.bundles);
     return {
       state: `${pipeline.shown} ${app.server.app?.socketPath}`,
@@ -112,25 +112,25 @@ export class Workbench {
   }
 
   withSourceLines(stack: string) {
-    const { checking, history, pipeline } = this.parts;
+    const { checking, history, pipeline } = this.deps;
     return checking.pages.withSourceLines(history.filesAt(pipeline.shown), stack, this.signal);
   }
 
   describeServer(lines: number): string {
-    const { app, checking } = this.parts;
+    const { app, checking } = this.deps;
     const { status, error, blocked_hosts = [] } = app.server.state;
     const log = app.server.logs.lines.slice(-(lines || (error ? 40 : 0)) || Number.POSITIVE_INFINITY);
-    const said = [
+    const details = [
       error,
       blocked_hosts.length > 0 && `It was kept from calling: ${blocked_hosts.map(({ host }) => host).join(", ")}`,
       log.length > 0 && `Its log, newest line first:\n${shortened(log.toReversed().join("\n"))}`,
     ].filter(Boolean);
     const state = `The app's server is ${status === "error" ? "down" : status}.`;
-    return checking.redact([state, ...(said.length > 0 ? [FROM_THE_APP, ...said] : [])].join("\n"));
+    return checking.redact([state, ...(details.length > 0 ? [FROM_THE_APP, ...details] : [])].join("\n"));
   }
 
-  private async show(tree: Tree) {
-    const { app, pipeline, source } = this.parts;
+  private async run(tree: Tree) {
+    const { app, pipeline, source } = this.deps;
     await pipeline.tryOut(tree, this.validate).catch((error) => {
       if (!(error instanceof TurnFailure)) throw error;
       const what =

@@ -3,7 +3,7 @@ import { ElementChip } from "../ui/chips.tsx";
 import type { TimelineEntry } from "./timeline.ts";
 
 /** Shows the elements and images that were sent with a message. */
-export function SentAlong({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }) {
+export function MessageAttachments({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }) {
   const { elements = [], attachments = [] } = entry;
   if (elements.length + attachments.length === 0) return null;
   return (

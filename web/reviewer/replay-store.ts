@@ -5,7 +5,7 @@ import type { ChangeView } from "../../worker/protocol/page/views.ts";
 type Frame = { state: { route: string }; goTo(path: string): void };
 
 /** Implements "Show me", which reloads a change's page and replays the steps that lead to the change. */
-export class ShowStore {
+export class ReplayStore {
   /** `miss` says why the last replay did not reach the change. */
   readonly state = proxy<{ miss: string | null }>({ miss: null });
   readonly #frame: Frame;

@@ -15,7 +15,7 @@ const showsPage = ({ whyNot, problems }: Sight) =>
   problems.every(({ kind }) => kind === "logged_error");
 
 /** Runs the recipes that Codex tries in one turn. Each starts from the original data, and none is saved here. */
-export class SetUpTries {
+export class SetUpAttempts {
   /** This is the last set-up with which a page showed. */
   best: FoundSetUp | undefined;
   count = 0;
@@ -64,7 +64,7 @@ export class SetUpTries {
     return app.whileStopped(async () => {
       await this.data?.goBack();
       this.data ??= await app.copy.databases.mark();
-      if (setUp) await app.copy.databases.makeStepsDue();
+      if (setUp) await app.copy.databases.markStepsPending();
       app.tried = this.running = setUp;
     });
   }

@@ -9,14 +9,14 @@ import {
   describeBrief,
   describeChangesMeanwhile,
   describeEarlierImages,
+  describeErrors,
   describeImages,
   describeNotes,
   describeProjectInstructions,
   describeProtectedPaths,
-  describeTrouble,
   describeView,
+  type PageContext,
   SET_UP_MODE,
-  type Situation,
   TOOL_GUIDE,
 } from "./instructions.ts";
 
@@ -27,8 +27,8 @@ const MAX_PROJECT_INSTRUCTION_CHARS = 32 * 1024;
 
 type Input = { type: "text"; text: string } | { type: "localImage"; path: string };
 
-/** A briefing is all that Codex is told for one request. Codex repeats a context entry only when it has changed. */
-export type Briefing = {
+/** A prompt is all that Codex is told for one request. Codex repeats a context entry only when it has changed. */
+export type Prompt = {
   input: Input[];
   additionalContext?: Record<string, { kind: "application"; value: string }>;
   mayWrite: boolean;
@@ -47,7 +47,7 @@ function* chunksOf(text: string) {
 }
 
 /** Codex orders entries by their names. */
-const asContext = (texts: Record<string, string>): Briefing["additionalContext"] =>
+const asContext = (texts: Record<string, string>): Prompt["additionalContext"] =>
   Object.fromEntries(
     Object.entries(texts).flatMap(([name, text]) =>
       Array.from(chunksOf(text), (value, index) => [
@@ -69,21 +69,24 @@ const asPictures = (images: Image[]): Input[] =>
   images.filter(({ type }) => type !== "image/svg+xml").map(({ path }) => ({ type: "localImage", path }));
 
 /** `images` lists the request's own images first, and then the earlier ones. */
-type Sources = { files: Files; appRoot: string; images: Image[]; situation: Situation; project: string };
+type Sources = { files: Files; appRoot: string; images: Image[]; pageContext: PageContext; project: string };
 
-export async function brief(
+export async function buildPrompt(
   request: TurnRequest,
-  { files, appRoot, images, situation, project }: Sources,
-): Promise<Briefing> {
+  { files, appRoot, images, pageContext, project }: Sources,
+): Promise<Prompt> {
   const { text, task, mode, effort, guidance, changedMeanwhile, attachments } = request;
   const readOnlyMode =
     (task?.type === "set_up" && SET_UP_MODE) ||
     (task?.type === "describe" && DESCRIBE_MODE) ||
     (mode === "ask" && ASK_MODE);
   const attached = images.slice(0, attachments.length);
-  const texts = [text, describeView(request, situation), describeTrouble(situation), describeImages(attached)].filter(
-    Boolean,
-  );
+  const texts = [
+    text,
+    describeView(request, pageContext),
+    describeErrors(pageContext),
+    describeImages(attached),
+  ].filter(Boolean);
   return {
     input: [...texts.map((text): Input => ({ type: "text", text })), ...asPictures(attached)],
     additionalContext: asContext({

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { lowerPriority } from "./low-priority.mjs";
 
-const { lent, packages } = /** @type {import("./protocol.ts").LendRequest} */ (await json(process.stdin));
+const { sources, packages } = /** @type {import("./protocol.ts").ProvidePackagesRequest} */ (await json(process.stdin));
 
 const CACHE = /^\.(cache|tmp|vite.*)$/;
 
@@ -36,7 +36,7 @@ function copy(from, path) {
 }
 
 if (packages === "copy") lowerPriority();
-for (const { from, path } of lent) {
+for (const { from, path } of sources) {
   rmSync(path, { recursive: true, force: true });
   if (!existsSync(join(from, path))) continue;
   if (packages === "copy" || basename(path) !== "node_modules") copy(from, path);
