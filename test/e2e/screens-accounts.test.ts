@@ -4,11 +4,10 @@ import type { Locator, Page } from "playwright-core";
 import { afterEach, expect, it } from "vitest";
 import { PASSWORD, register } from "../support/api-user.ts";
 import { newVisitor, sharedBrowser } from "../support/browser.ts";
-import { PARTIAL_CHECK } from "../support/product.ts";
 import { button, closeVisitors, signInWith } from "../support/screens.ts";
-import { sharedProduct } from "../support/shared-product.ts";
+import { SCRIPTED_HOST, sharedProduct } from "../support/shared-product.ts";
 
-const product = await sharedProduct(PARTIAL_CHECK);
+const product = await sharedProduct(SCRIPTED_HOST);
 const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
 

@@ -3,13 +3,12 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { afterEach, expect, it } from "vitest";
 import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
-import { PARTIAL_CHECK } from "../support/product.ts";
 import { audit, closeVisitors } from "../support/screens.ts";
-import { sharedProduct } from "../support/shared-product.ts";
+import { SCRIPTED_HOST, sharedProduct } from "../support/shared-product.ts";
 
 const LANDING_SCRIPT_BUDGET_BYTES = 120_000;
 
-const product = await sharedProduct(PARTIAL_CHECK);
+const product = await sharedProduct(SCRIPTED_HOST);
 const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
 

@@ -1,6 +1,9 @@
 import { afterAll, inject } from "vitest";
 import { productAt } from "./product.ts";
 
+/** For tests of our own screens, which need no app to run. */
+export const SCRIPTED_HOST = { hasScriptedHost: true };
+
 /**
  * The product that serves every file which asks for these settings. Call it at the top of a file.
  * It has no demo key. With `apiKey`, each user that this file registers connects that key.

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { stepOn } from "../host/views.ts";
+import { checkpoint } from "../support/host-answers.ts";
 import { call, ok, openChat, register } from "./support/client.ts";
-import { changed, checkpoint } from "./support/scripted-host.ts";
+import { changed } from "./support/scripted-host.ts";
 import { hostedSession, startedSession } from "./support/session.ts";
 
 const UNCHANGED = { kind: "unchanged", madeBy: "codex", reply: "Fine." };

@@ -2,9 +2,10 @@ import { runDurableObjectAlarm } from "cloudflare:test";
 import { describe, expect, test, vi } from "vitest";
 import { MINUTE_MS } from "../../worker/lib/time.ts";
 import { sessionObject } from "../../worker/storage/stubs.ts";
+import { HEALTH } from "../support/host-answers.ts";
 import { PNG } from "../support/images.ts";
 import { call, newSession, ok, openChat, PASSWORD, register } from "./support/client.ts";
-import { HEALTH, outside } from "./support/outside.ts";
+import { outside } from "./support/outside.ts";
 import { attachesOf, changed, dialAsHost } from "./support/scripted-host.ts";
 import { startedSession } from "./support/session.ts";
 

@@ -2,9 +2,10 @@ import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
 import { accountObject } from "../../worker/storage/stubs.ts";
 import { TOKENS } from "../support/github-api.ts";
+import { NO_FACTS } from "../support/host-answers.ts";
 import { call, ok, register } from "./support/client.ts";
 import { api, connect, host, id, importFrom, SITE, toGitHub, user, withConnectedSession } from "./support/github.ts";
-import { NO_FACTS, outside } from "./support/outside.ts";
+import { outside } from "./support/outside.ts";
 
 withConnectedSession();
 

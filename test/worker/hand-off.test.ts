@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { TOKENS } from "../support/github-api.ts";
+import { checkpoint, NO_FACTS } from "../support/host-answers.ts";
 import { call, ok } from "./support/client.ts";
 import {
   api,
@@ -13,9 +14,9 @@ import {
   user,
   withConnectedSession,
 } from "./support/github.ts";
-import { NO_FACTS, outside } from "./support/outside.ts";
+import { outside } from "./support/outside.ts";
 import { newComment, share } from "./support/review.ts";
-import { changed, checkpoint } from "./support/scripted-host.ts";
+import { changed } from "./support/scripted-host.ts";
 
 withConnectedSession();
 

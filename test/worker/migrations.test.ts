@@ -6,8 +6,9 @@ import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
 import { facetOf } from "../../worker/storage/stubs.ts";
 import { Sealed } from "../../worker/storage/vault.ts";
+import { checkpoint } from "../support/host-answers.ts";
 import { newSession, ok, register } from "./support/client.ts";
-import { changed, checkpoint } from "./support/scripted-host.ts";
+import { changed } from "./support/scripted-host.ts";
 import { hostedSession } from "./support/session.ts";
 
 /** A session object's tables at schema version 5, when it had one set of settings. */

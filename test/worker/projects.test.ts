@@ -1,8 +1,9 @@
 import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, describe, expect, test } from "vitest";
+import { blobRef, checkpoint } from "../support/host-answers.ts";
 import { call, ok, request } from "./support/client.ts";
-import { blobRef, changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { changed, dialAsHost } from "./support/scripted-host.ts";
 import { type HostedSession, hostedSession, startedSession } from "./support/session.ts";
 import { importedApp } from "./support/team.ts";
 

@@ -2,10 +2,11 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { parseTextRequest, parseUnquotedRequest } from "../../sandbox-host/rule-edits/text/request.ts";
 import { MAX_COMMENTS, MAX_COMMENTS_PER_MINUTE } from "../../worker/protocol/api/review.ts";
 import { sessionObject } from "../../worker/storage/stubs.ts";
+import { checkpoint } from "../support/host-answers.ts";
 import { call, newSession, ok, openSocket, register } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
 import { newComment, share } from "./support/review.ts";
-import { attachesOf, changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { attachesOf, changed, dialAsHost } from "./support/scripted-host.ts";
 
 const ELEMENT = { selector: "h1", tag: "h1", text: "Your trips" };
 

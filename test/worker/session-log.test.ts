@@ -4,9 +4,10 @@ import { beforeEach, describe, expect, test, vi } from "vitest";
 import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
 import { CloseCode, PING_TEXT } from "../../worker/protocol/api/frames.ts";
 import { MAX_QUEUED_TURNS, MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
+import { blobRef, checkpoint } from "../support/host-answers.ts";
 import { call, chatFrame, newSession, ok, openChat, openSocket, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
-import { attachesOf, blobRef, changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { attachesOf, changed, dialAsHost } from "./support/scripted-host.ts";
 
 let user: Awaited<ReturnType<typeof register>>;
 let id: string;

@@ -2,9 +2,10 @@ import { env } from "cloudflare:workers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { GUEST_SITE_LIMITS } from "../../worker/protocol/api/sites.ts";
 import { BLOB_PART_BYTES } from "../../worker/protocol/common/limits.ts";
+import { checkpoint } from "../support/host-answers.ts";
 import { call, newGuest, newSession, ok, register, request } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
-import { changed, checkpoint, dialAsHost } from "./support/scripted-host.ts";
+import { changed, dialAsHost } from "./support/scripted-host.ts";
 import { builtSite } from "./support/sites.ts";
 import { importedApp } from "./support/team.ts";
 

@@ -2,8 +2,8 @@ import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
+import { blobRef, checkpoint } from "../support/host-answers.ts";
 import { call, ok } from "./support/client.ts";
-import { blobRef, checkpoint } from "./support/scripted-host.ts";
 import { hostedSession } from "./support/session.ts";
 import { importedApp, SHOP } from "./support/team.ts";
 

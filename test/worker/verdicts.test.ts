@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { checkpoint } from "../support/host-answers.ts";
 import { call, ok, openChat } from "./support/client.ts";
 import { share } from "./support/review.ts";
-import { changed, checkpoint } from "./support/scripted-host.ts";
+import { changed } from "./support/scripted-host.ts";
 import { startedSession } from "./support/session.ts";
 
 const PASSED = {

@@ -1,8 +1,9 @@
 import { afterEach, beforeEach, expect } from "vitest";
 import { gitHubApi, TOKENS } from "../../support/github-api.ts";
+import { checkpoint } from "../../support/host-answers.ts";
 import { call, newSession, ok, register } from "./client.ts";
 import { outside } from "./outside.ts";
-import { changed, checkpoint, dialAsHost } from "./scripted-host.ts";
+import { changed, dialAsHost } from "./scripted-host.ts";
 
 export const SITE = "http://github.test";
 export const PUSHED = { pushed: true, hasBranch: true, keptOthersWork: false, upstreamMoved: false };

@@ -1,39 +1,7 @@
 import { env } from "cloudflare:workers";
 import { jwtVerify } from "jose";
 import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../../worker/protocol/host/calls.ts";
-
-const PROJECT = {
-  project_type: "vite",
-  confidence: 1,
-  configuration: { name: "Vite", port: 5173 },
-  file_structure: { all_files: [] },
-  fallback_mode: false,
-  evidence: [],
-  dependencies: [],
-  scripts: {},
-};
-
-export const NO_FACTS = {
-  files: [],
-  fileCount: 0,
-  diff: "",
-  isDiffCut: false,
-  packages: [],
-  variables: [],
-  migrations: [],
-  hasWorkflows: false,
-  changesWorkflows: false,
-  template: "",
-};
-
-export const HEALTH = { isolated: true, version: "0", browser: true, load: 0, disk_full: false };
-
-const CONTROL_ANSWERS = {
-  "/health": HEALTH,
-  "/logs": ["one", "two", "three"],
-  "/project": PROJECT,
-  "/head": "b".repeat(40),
-};
+import { CONTROL_ANSWERS, NO_FACTS } from "../../support/host-answers.ts";
 
 /** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
 export const outside = {

@@ -1,9 +1,8 @@
 import { expect } from "vitest";
+import { checkpoint } from "../../support/host-answers.ts";
 import { call, openSocket } from "./client.ts";
 import { outside } from "./outside.ts";
 
-export const blobRef = () => ({ id: crypto.randomUUID(), parts: 1, sha256: "0".repeat(64) });
-export const checkpoint = (digit = "a") => ({ format: 1, commit: digit.repeat(40), bundle: blobRef() });
 export const changed = (summary = "Changed it.") => ({
   kind: "changed",
   madeBy: "codex",
