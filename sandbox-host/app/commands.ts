@@ -37,6 +37,7 @@ const UNATTENDED = {
   npm_config_audit: "false",
   npm_config_fund: "false",
   npm_config_update_notifier: "false",
+  pnpm_config_update_notifier: "false",
   npm_config_engine_strict: "false",
   // pnpm would otherwise install again before each script, since the lock file is put back as it was.
   pnpm_config_verify_deps_before_run: "false",

@@ -123,7 +123,9 @@ export async function journey(stage, kind, row = {}) {
         (await user.call("GET", `/sessions/${session.id}`)).app_id,
         "*/layers/*",
       );
-      const [manifest] = globSync([own, shared].map((place) => join(place, kind.package, "package.json")));
+      // pnpm links a workspace's packages to the root, and such a link resolves only inside the sandbox.
+      const places = [own, shared, join(shared, ".pnpm/*/node_modules")];
+      const [manifest] = globSync(places.map((place) => join(place, kind.package, "package.json")));
       row.version = `${kind.package} ${JSON.parse(await readFile(manifest, "utf8")).version}`;
     }
     if (kind.deepRoute) await reloadDeepRoute(workspace, kind.deepRoute);

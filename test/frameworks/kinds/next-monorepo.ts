@@ -90,6 +90,7 @@ async function signInAndEdit(scene) {
   const { verdict } = (await scene.session.messages()).at(-1).result;
   expect(verdict.pages[0]).toEqual({ path: "/account", checked: true });
   expect(await scene.session.logs()).not.toContain(REGISTRY_TOKEN);
+  expect(await scene.session.logs()).not.toContain("Update available");
 }
 
 export const nextMonorepo = ({ registry, api }) => ({
