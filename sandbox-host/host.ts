@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoopback } from "../worker/protocol/common/settings.ts";
@@ -20,13 +21,16 @@ import { type HostSettings, StartupError } from "./settings.ts";
 
 const MB = 1024 ** 2;
 const SWEEP_INTERVAL_MS = 60 * 60_000;
+const FOLDER_CHECK_MS = 1_000;
+
+const emptyFolderOf = (hostFolder: string) => join(hostFolder, "empty");
 
 /** Loading these holds the event loop for most of a second, which is harmless only before the first session. */
 const loadCheckLibraries = () => Promise.all([import("playwright-core"), imageLibrary()]);
 
 async function detectCapabilities({ SANDBOX }: HostSettings, hostFolder: string) {
   const machine = await probeMachine(SANDBOX, hostFolder);
-  const emptyFolder = join(hostFolder, "empty");
+  const emptyFolder = emptyFolderOf(hostFolder);
   await mkdir(emptyFolder, { recursive: true });
   const browserPath = await findBrowser({ isolation: machine.isolation, emptyFolder });
   if (browserPath) await loadCheckLibraries();
@@ -69,8 +73,8 @@ export async function startHost(settings: HostSettings) {
   const shared = { provided, browserPath, disk, watchdog, operatorNpm, packages };
   const registry = new Registry({ settings, hostFolder, machine, ...shared });
   await registry.ready.start();
-  const abilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };
-  const server = createHostServer(registry, abilities, settings.HOST_SECRET);
+  const capabilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };
+  const server = createHostServer(registry, capabilities, settings.HOST_SECRET);
   await once(server.listen(settings.HOST_PORT ?? 0, settings.HOST_ADDRESS), "listening");
 
   const closed = new AbortController();
@@ -78,12 +82,21 @@ export async function startHost(settings: HostSettings) {
   const sweeper = setInterval(sweep, SWEEP_INTERVAL_MS);
   void sweep();
 
+  const folderLost = Promise.withResolvers<void>();
+  const folderWatch = setInterval(() => {
+    if (!existsSync(emptyFolderOf(hostFolder))) folderLost.resolve();
+    else registry.closeDeleted().catch((err) => log.error({ err }, "Could not close a session"));
+  }, FOLDER_CHECK_MS);
+
   return {
     port: portOf(server),
     whyNotIsolated: machine.whyNotIsolated,
     warning,
+    /** This resolves if the host's own folder is deleted, which only a new start rebuilds. */
+    folderLost: folderLost.promise,
     async close() {
       clearInterval(sweeper);
+      clearInterval(folderWatch);
       closed.abort();
       server.close();
       server.closeAllConnections();

@@ -35,6 +35,10 @@ if (host.warning) console.error(host.warning);
 if (process.connected) process.send?.("ready");
 else console.log(`The sandbox host is listening on port ${host.port}.`);
 
-await Promise.race(askedToStop);
+const hasLostFolder = await Promise.race([
+  Promise.race(askedToStop).then(() => false),
+  host.folderLost.then(() => true),
+]);
 await host.close();
+if (hasLostFolder) refuse("The sandbox host's folder was deleted. Its next start rebuilds it.");
 process.exit();

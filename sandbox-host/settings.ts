@@ -11,6 +11,9 @@ const HostList = setting(z.string().default("")).transform((list) => list.split(
 const SESSION_BYTES = 1024 ** 3;
 const MAX_TIMER_SECONDS = 2_000_000;
 
+const timerSeconds = (byDefault: number) =>
+  setting(Amount.default(byDefault)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS));
+
 export const HostSettings = z.object({
   DATA_DIR: setting(z.string().default(".data")).transform((path) => resolve(path)),
   PUBLIC_URL: setting(Address),
@@ -21,7 +24,8 @@ export const HostSettings = z.object({
   LOG_LEVEL: setting(LogLevel.optional()),
   EGRESS_ALLOW: HostList,
   GIT_ALLOW: HostList,
-  IDLE_SLEEP_SECONDS: setting(Amount.default(600)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS)),
+  IDLE_SLEEP_SECONDS: timerSeconds(600),
+  STORE_DATA_SECONDS: timerSeconds(180),
   KEEP_PACKAGES_HOURS: setting(Amount.default(72)),
   PACKAGES_DISK_MB: setting(Count.default(10_240)),
   MAX_LIVE_SESSIONS: setting(Amount.default(Math.max(2, Math.floor(totalmem() / SESSION_BYTES)))),

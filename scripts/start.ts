@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { HostSettings } from "../sandbox-host/settings.ts";
 import { WorkerSettings } from "../worker/protocol/common/settings.ts";
+import { STORE_ON_STOP_MS } from "../worker/protocol/host/calls.ts";
 import { build } from "./launcher/build.ts";
 import { hostEnvironment } from "./launcher/host-environment.ts";
 import { freePort, requireFreePort } from "./launcher/ports.ts";
@@ -34,8 +35,8 @@ const host = given.SANDBOX_HOST_URL
   : new Supervised("sandbox host", here("../sandbox-host/main.ts"), hostEnvironment(env));
 
 async function stop(exitCode: number) {
-  // The host goes first, so that the Worker sees its sessions leave.
-  await host?.stop();
+  // The host goes first, because it stores the apps' data through the Worker.
+  await host?.stop(STORE_ON_STOP_MS);
   await worker.stop();
   process.exit(exitCode);
 }

@@ -99,6 +99,16 @@ export class DevServer {
     await this.steps.add(work);
   }
 
+  /** Runs `work` while nothing of the app runs, with no restart. Returns undefined if the app was starting meanwhile. */
+  async whileSuspended<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    const { app, current } = this;
+    if (!app && this.desired.run && this.state.status === "starting") return undefined;
+    const isUndisturbed = () => this.current === current && this.app === app;
+    const working = app ? app.whileSuspended(work) : this.steps.add(work);
+    await Promise.allSettled([working]);
+    return isUndisturbed() ? working : undefined;
+  }
+
   close(): Promise<void> {
     // A turn that is being rolled back must not start the server again.
     this.desired = { run: false, generation: this.desired.generation };

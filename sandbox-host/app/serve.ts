@@ -10,6 +10,7 @@ import { PagePath } from "../../worker/protocol/page/views.ts";
 import { portOf } from "../sandbox/handover.ts";
 import type { Part, ServeRequest } from "../sandbox/inside/protocol.ts";
 import { withPrivateSocket } from "../sandbox/private-socket.ts";
+import { whileSuspended } from "../sandbox/suspend.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
 import type { ProjectCommands } from "./commands.ts";
 import { explainFailure, ServerHung } from "./explain-failure.ts";
@@ -50,6 +51,7 @@ export type RunningServer = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   checkLiveness(): void;
   /** Resolves when that process is up again, or the app has crashed. */
   restartPart(name: string): Promise<unknown>;
+  whileSuspended<Result>(work: () => Promise<Result>): Promise<Result>;
   stop(): Promise<void>;
 };
 
@@ -164,6 +166,7 @@ export async function serve(
       seesEditsAtOnce: !first.restartsItself && (start.kind !== "command" || refresh !== "hot"),
       crashed: Promise.race([crashed, pulse.stopped.then(() => new ServerHung(logs.since(mark)))]),
       checkLiveness: pulse.check,
+      whileSuspended: (work) => whileSuspended(service, work),
       restartPart(name) {
         const isUp = new Promise<void>((resolve) => restarting.set(name, resolve));
         service.child.stdin?.write(`${name}\n`);

@@ -13,14 +13,14 @@ export type Capabilities = Pick<HostHealth, "isolated" | "browser">;
 /** Answers one of the Worker's signed calls with a value to send as JSON. */
 export async function answerControl(
   registry: Registry,
-  abilities: Capabilities,
+  capabilities: Capabilities,
   call: SignedRequest,
 ): Promise<unknown> {
   const route = `${call.method} ${call.path}`;
   if (route === "GET /health") {
     // Anyone may read this, so the load is rounded to tenths to hide the number of sessions.
     const load = Math.round(registry.load * 10) / 10;
-    return { ...abilities, version: manifest.version, load, disk_full: registry.isDiskFull } satisfies HostHealth;
+    return { ...capabilities, version: manifest.version, load, disk_full: registry.isDiskFull } satisfies HostHealth;
   }
 
   const { machine, settings, operatorNpm, packages } = registry.host;

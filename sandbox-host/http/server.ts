@@ -37,7 +37,7 @@ function sendError(response: ServerResponse, error: unknown) {
   sendJson(response, refusal.status, refusal.body);
 }
 
-export function createHostServer(registry: Registry, abilities: Capabilities, secret: string): Server {
+export function createHostServer(registry: Registry, capabilities: Capabilities, secret: string): Server {
   function isElsewhere({ target, path, sessionId = "" }: SignedRequest) {
     const isForAnyHost = target === "control" && FOR_ANY_HOST.includes(path);
     return !isForAnyHost && !registry.get(sessionId);
@@ -79,7 +79,7 @@ export function createHostServer(registry: Registry, abilities: Capabilities, se
     if (isElsewhere(signed)) askNextHost(signed, response);
     else if (signed.target === "preview") await visit(signed, request, response);
     else if (session && signed.path === "/download") await sendDownload(session, signed.input, response);
-    else sendJson(response, 200, await answerControl(registry, abilities, signed));
+    else sendJson(response, 200, await answerControl(registry, capabilities, signed));
   }
 
   return createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, rm, utimes, writeFile } from "node:fs/promises";
 import PQueue from "p-queue";
 import type { Template } from "../../worker/protocol/api/sessions.ts";
-import { DISK_FULL } from "../../worker/protocol/host/calls.ts";
+import { DISK_FULL, STORE_ON_STOP_MS } from "../../worker/protocol/host/calls.ts";
 import type { HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
 import type { TurnAssignment } from "../../worker/protocol/host/turns.ts";
 import { log } from "../log.ts";
+import { BlobStore } from "../source/blob-store.ts";
 import type { SessionFolders } from "./folders.ts";
 import { Idleness } from "./idleness.ts";
 import { runJob } from "./jobs.ts";
@@ -30,6 +32,7 @@ export class HostSession {
   /** Opening and turns all change the workspace, so they run one at a time. */
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly turns = new Map<string, AbortController>();
+  private readonly storeTimer: NodeJS.Timeout;
   private onClosed: ((reason: CloseReason) => void) | undefined;
   /** A command may arrive twice, so job ids are remembered after the jobs have ended. */
   private readonly jobIds = new Set<string>();
@@ -45,20 +48,20 @@ export class HostSession {
       onCommand: (command) => this.handleCommand(command),
       onClosed: (reason) => this.onClosed?.(reason),
     });
-    const emit = (event: HostEvent) => {
-      // Time spent starting is not idle time.
-      if (event.type === "server_state" && event.state.status === "running") this.idleness.touch();
-      this.link.emit(event);
-    };
-    this.workspace = new Workspace(host, folders, { api: this.api, emit, log: this.log });
+    this.workspace = new Workspace(host, folders, { api: this.api, emit: (event) => this.emit(event), log: this.log });
     const { server } = this.workspace.app;
     const isBusy = () =>
       !this.api.token || this.work.pending + this.runningJobs > 0 || server.state.status === "starting";
     this.idleness = new Idleness(host.settings.IDLE_SLEEP_SECONDS * 1_000, isBusy, () => this.askToSleep("idle"));
+    this.storeTimer = setInterval(() => isBusy() || this.storeData(), host.settings.STORE_DATA_SECONDS * 1_000);
   }
 
   get holdsLease() {
     return this.link.holdsLease;
+  }
+
+  get hasFolder() {
+    return existsSync(this.folders.leaseFile);
   }
 
   /** Resolves once the session's object has answered. */
@@ -94,30 +97,59 @@ export class HostSession {
   askToSleep(why: "idle" | "room") {
     const { lastUsedAt } = this.idleness;
     // The data is stored first, because a release ends the lease and with it the right to upload.
-    void this.work.add(async () => {
-      if (this.openState === "opened") await this.workspace.data.store();
+    void this.storeData().then(() => {
       if (why === "idle" && this.idleness.lastUsedAt > lastUsedAt) return;
       this.log.info("Asked to sleep");
-      this.link.emit({ type: "sleepy" });
+      this.emit({ type: "sleepy" });
     });
+  }
+
+  /** Only the snapshot waits for a turn, and makes one wait. The upload runs beside it. */
+  async storeData() {
+    if (this.openState === "opened" && this.hasFolder)
+      await this.workspace.data.store({ exclusively: this.betweenTurns });
   }
 
   /** Queues work that needs exclusive use of the workspace or the incoming repository. */
   readonly betweenTurns = <Result>(work: (closed: AbortSignal) => Promise<Result>): Promise<Result> =>
     this.work.add(() => work(this.closed.signal));
 
-  async close() {
-    this.link.close();
+  /** With `storesData`, the app's data is stored once the app has stopped and a running turn has been rolled back. */
+  async close({ storesData = false } = {}) {
+    const mayStore = storesData && this.openState === "opened" && this.holdsLease && this.hasFolder;
+    if (!mayStore) this.link.close();
+    clearInterval(this.storeTimer);
     this.idleness.stop();
     this.closed.abort();
-    await this.workspace.close(() => this.work.onIdle());
+    await this.workspace.close(async () => {
+      await this.work.onIdle();
+      if (mayStore) await this.storeLastData();
+    });
+    this.link.close();
     // The lease file's time records when the session fell asleep.
     await utimes(this.folders.leaseFile, new Date(), new Date()).catch(() => {});
     // This removes the ready workspace's folder, or the link that replaced it.
     if (this.wasMadeAhead) await rm(this.folders.root, { recursive: true, force: true });
   }
 
+  /** The session's own requests have been aborted by now, so the upload needs a client of its own. */
+  private async storeLastData() {
+    const signal = AbortSignal.timeout(STORE_ON_STOP_MS);
+    const blobs = new BlobStore(new WorkerApi(this.api.publicUrl, this.api.token, signal));
+    await this.workspace.data.store({ blobs });
+    await this.link.acknowledged(signal);
+  }
+
+  /** A closing run reports nothing but its data, so that the next run repeats the turn and starts the server. */
+  private emit(event: HostEvent) {
+    if (this.closed.signal.aborted && event.type !== "data_stored") return;
+    // Time spent starting is not idle time.
+    if (event.type === "server_state" && event.state.status === "running") this.idleness.touch();
+    this.link.emit(event);
+  }
+
   private handleCommand(command: Command) {
+    if (this.closed.signal.aborted) return;
     const { app, scout, preview, checks, turns } = this.workspace;
     this.idleness.touch(command.type === "keep_awake");
     switch (command.type) {
@@ -155,14 +187,14 @@ export class HostSession {
     this.openState = "opened";
     try {
       const base = await this.workspace.open(command);
-      if (base) this.link.emit({ type: "base_saved", ...base });
+      if (base) this.emit({ type: "base_saved", ...base });
     } catch (err) {
       this.openState = "failed";
       if (!this.closed.signal.aborted) this.log.error({ err }, "Could not open a workspace");
       const detail = this.disk.isFull()
         ? DISK_FULL
         : "The project's files could not be loaded. The host's log has the cause.";
-      this.link.emit({ type: "open_failed", detail });
+      this.emit({ type: "open_failed", detail });
     }
   }
 
@@ -170,7 +202,7 @@ export class HostSession {
     if (this.jobIds.has(id)) return;
     this.jobIds.add(id);
     this.runningJobs++;
-    this.link.emit({ type: "job_ended", id, ...(await runJob(this, job)) });
+    this.emit({ type: "job_ended", id, ...(await runJob(this, job)) });
     this.runningJobs--;
     this.idleness.touch();
   }
@@ -186,10 +218,10 @@ export class HostSession {
         const startedAt = Date.now();
         log.info("Turn started");
         const ended = await this.workspace.turns.run(request, AbortSignal.any([stop.signal, this.closed.signal]));
-        this.link.emit(ended);
+        this.emit(ended);
         log.info({ outcome: ended.outcome.kind, durationMs: Date.now() - startedAt }, "Turn ended");
         this.idleness.touch();
       })
-      .catch((error) => this.link.refuse(error, request.id));
+      .catch((error) => this.closed.signal.aborted || this.link.refuse(error, request.id));
   }
 }

@@ -7,10 +7,12 @@ import type { Workspace } from "./workspace.ts";
 type Session = {
   workspace: Workspace;
   log: Logger;
+  storeData(): Promise<void>;
   betweenTurns<Result>(work: (closed: AbortSignal) => Promise<Result>): Promise<Result>;
 };
 
-function start({ workspace, betweenTurns }: Session, { kind, input }: Job): Promise<unknown> {
+function start(session: Session, { kind, input }: Job): Promise<unknown> {
+  const { workspace, betweenTurns } = session;
   switch (kind) {
     case "build":
       return workspace.buildSite(input);
@@ -24,6 +26,8 @@ function start({ workspace, betweenTurns }: Session, { kind, input }: Job): Prom
       return betweenTurns((closed) => workspace.exports.push(input, closed));
     case "sign_in":
       return betweenTurns(() => workspace.captureSignIn(input));
+    case "store_data":
+      return session.storeData().then(() => ({}));
   }
 }
 

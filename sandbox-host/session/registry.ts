@@ -51,7 +51,7 @@ export class Registry {
     const { token, runId } = request;
     const session = await this.inOrder(id, async () => {
       const held = this.live.get(id);
-      if (held?.runId === runId) return held;
+      if (held?.runId === runId && held.hasFolder) return held;
       await this.closeNow(id);
       return this.admissions.add(() => this.admit(id, request));
     });
@@ -97,10 +97,21 @@ export class Registry {
     await this.host.packages.tidy();
   }
 
+  /** Ends each run whose folder has been deleted. The next run rebuilds it from what is stored. */
+  async closeDeleted() {
+    for (const [id, session] of this.live) {
+      if (session.hasFolder) continue;
+      // A new session has no lease file until it has been admitted.
+      await this.inOrder(id, async () => this.live.get(id) === session && !session.hasFolder && this.closeNow(id));
+    }
+  }
+
   async closeAll() {
     await Promise.allSettled(this.steps.values());
     await this.ready.close();
-    await Promise.all([...this.live.keys()].map((id) => this.inOrder(id, () => this.closeNow(id))));
+    await Promise.all(
+      [...this.live.keys()].map((id) => this.inOrder(id, () => this.closeNow(id, { storesData: true }))),
+    );
   }
 
   private async admit(id: string, { token, isNewDemo, isOverdue = false }: Attach): Promise<HostSession> {
@@ -142,10 +153,10 @@ export class Registry {
     return freeFolders(this.host.machine.isolation, sessionFolders(this.host.hostFolder, id));
   }
 
-  private async closeNow(id: string) {
+  private async closeNow(id: string, options?: { storesData: boolean }) {
     const session = this.live.get(id);
     this.live.delete(id);
-    await session?.close();
+    await session?.close(options);
   }
 
   private inOrder<Result>(id: string, step: () => Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import http from "node:http";
 import https from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import * as z from "zod";
 import { CloseCode, PING_TEXT, PONG_TEXT } from "../../worker/protocol/api/frames.ts";
@@ -63,6 +64,11 @@ export class WorkerLink {
     const numbered = { seq: ++this.lastSeq, event };
     this.outbox.push(numbered);
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(numbered));
+  }
+
+  /** Resolves when the Worker has every event, or can no longer be reached. */
+  async acknowledged(signal: AbortSignal) {
+    while (this.outbox.length > 0 && this.holdsLease && !signal.aborted) await sleep(20);
   }
 
   /** Answers a command that could not be carried out, so that nobody waits for it. */

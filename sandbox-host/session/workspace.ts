@@ -3,7 +3,6 @@ import type { CheckRequest } from "../../worker/protocol/api/export.ts";
 import type { Template } from "../../worker/protocol/api/sessions.ts";
 import type { BuildRequest, BuildResult } from "../../worker/protocol/api/sites.ts";
 import { AppError } from "../../worker/protocol/common/errors.ts";
-import { MAX_APP_DATA_BYTES } from "../../worker/protocol/common/limits.ts";
 import type { CapturedSignIn, SignInRequest } from "../../worker/protocol/host/calls.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
@@ -153,8 +152,7 @@ export class Workspace {
       log,
       copy: app.copy,
       downloads: folders.downloads.host,
-      maxBytes: MAX_APP_DATA_BYTES,
-      whileStopped: (work) => app.whileStopped(work),
+      server: app.server,
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.buildSite = (order) => {

@@ -29,12 +29,13 @@ export class Supervised {
     return isReady;
   }
 
-  async stop() {
+  /** `extraMs` is time that the part needs for its last work. */
+  async stop(extraMs = 0) {
     this.isStopping = true;
     if (!this.current) return;
     const { child, ended } = this.current;
     child.kill("SIGTERM");
-    void setTimeout(STOP_GRACE_MS, undefined, { ref: false }).then(() => signalGroup(child, "SIGKILL"));
+    void setTimeout(STOP_GRACE_MS + extraMs, undefined, { ref: false }).then(() => signalGroup(child, "SIGKILL"));
     await ended;
   }
 

@@ -3,13 +3,22 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/common/limits.ts";
+import { manifest } from "../support/archives.ts";
 import { SLOW } from "../support/suites.ts";
+import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { sessionOf, close } = await startInProcessHost();
 afterAll(close);
 
 const SITE = { "index.html": "<h1>Shop</h1>", "db.json": "[]", "old.txt": "old", ".gitignore": "uploads" };
+
+/** Returns what the Worker was told. */
+async function store(session) {
+  const before = session.events.length;
+  await session.workspace.data.store();
+  return session.events.slice(before).flatMap(({ type, trouble }) => (/^data_/.test(type) ? (trouble ?? type) : []));
+}
 
 async function siteWithData() {
   const session = await sessionOf(SITE);
@@ -20,13 +29,7 @@ async function siteWithData() {
       await writeFile(at(path), text);
     }
   }
-  /** Returns what the Worker was told. */
-  async function store() {
-    const before = session.events.length;
-    await session.workspace.data.store();
-    return session.events.slice(before).flatMap(({ type, trouble }) => (/^data_/.test(type) ? (trouble ?? type) : []));
-  }
-  return { session, at, save, store };
+  return { session, at, save, store: () => store(session) };
 }
 
 test("what an app wrote, rewrote and deleted comes back on another host, without caches or tokens", async () => {
@@ -69,7 +72,7 @@ test("data that is too large is named, and a copy that cannot be read is not sto
   await save({ "workspace/db.json": "[1]" });
   await store();
   await truncate(at("workspace/db.json"), MAX_APP_DATA_BYTES + 1);
-  expect(await store()).toEqual(["too_large"]);
+  expect([await store(), await store()]).toEqual([["too_large"], []]);
 
   const [path, bytes] = [...session.stored].at(-1);
   session.stored.set(path, Buffer.from("damaged"));
@@ -80,4 +83,56 @@ test("data that is too large is named, and a copy that cannot be read is not sto
   session.stored.set(path, bytes);
   await session.reopen();
   expect(await session.running("db.json")).toBe("[1]");
+});
+
+test("PostgreSQL is stored again after a write, and not after a read or a restart", SLOW, async () => {
+  const session = await sessionOf(WHOLE_APP, { project: WHOLE_APP_SETTINGS });
+  const api = (path) => session.preview(path, 4100);
+  const pid = await api("/pid");
+  expect(await store(session)).toEqual(["data_stored"]);
+  expect([await api("/notes"), await api("/pid"), await store(session)]).toEqual(["Seeded", pid, []]);
+  await session.reopen();
+  expect(await store(session)).toEqual([]);
+  await session.reopen(session.loseDisk);
+  expect(await store(session)).toEqual([]);
+
+  await api("/add");
+  expect([await store(session), await store(session)]).toEqual([["data_stored"], []]);
+  await session.reopen(session.loseDisk);
+  expect(await api("/notes")).toBe("Seeded\nAdded");
+});
+
+/** Writes each number to SQLite and then to a file without pause, so a copy of two different moments shows. */
+const COUNTER = {
+  "package.json": manifest({ scripts: { start: "node server.js" } }),
+  "server.js": `const fs = require("fs");
+    const db = new (require("node:sqlite").DatabaseSync)("a.db");
+    db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS counts (padding)");
+    const rows = () => db.prepare("SELECT count(*) AS count FROM counts").get().count;
+    const write = () => { db.exec("INSERT INTO counts VALUES (randomblob(200))"); fs.appendFileSync("z.txt", "x"); setTimeout(write); };
+    require("http").createServer(({ url }, response) => {
+      if (url === "/write") write();
+      const { integrity_check } = db.prepare("PRAGMA integrity_check").get();
+      const marks = fs.existsSync("z.txt") ? fs.statSync("z.txt").size : 0;
+      response.setHeader("content-type", "text/html").end(JSON.stringify({ rows: rows(), marks, integrity_check }));
+    }).listen(4567)`,
+};
+
+test("an app that never stops writing is stored as of one moment, and keeps running", SLOW, async () => {
+  const session = await sessionOf(COUNTER);
+  const state = async (path = "/") => JSON.parse(await session.preview(path));
+  const { app } = session.workspace.app.server;
+  await state("/write");
+  await writeFile(join(session.folders.workspace.host, "large.bin"), Buffer.alloc(20_000_000));
+  const before = await state();
+  expect(await store(session)).toEqual(["data_stored"]);
+  expect(session.workspace.app.server.app).toBe(app);
+  const after = await state();
+  await expect.poll(async () => (await state()).rows).toBeGreaterThan(after.rows);
+
+  await session.reopen(session.loseDisk);
+  const { rows, marks, integrity_check } = await state();
+  expect(integrity_check).toBe("ok");
+  expect(rows).toBeGreaterThanOrEqual(before.rows);
+  expect([0, 1]).toContain(rows - marks);
 });

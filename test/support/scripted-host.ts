@@ -28,6 +28,7 @@ function hostSession(productUrl: string, token: string) {
       const state = { status: run ? "running" : "stopped", port: run ? 5173 : null, error: null };
       emit({ type: "server_state", state, generation });
     },
+    run_job: ({ id }) => emit({ type: "job_ended", id, result: {} }),
     async run_turn({ turn }) {
       const access = await call("POST", "/model-access", JSON.stringify({ turnId: turn.id }));
       const { reason = "internal" } = await access.json();

@@ -2,10 +2,12 @@ import { DurableObject } from "cloudflare:workers";
 import { isListed, sessionNotFound } from "../db/sessions.ts";
 import { cleanUpOnHost, eraseOnHost } from "../host/client.ts";
 import { MINUTE_MS } from "../lib/time.ts";
+import { waitAtMost } from "../lib/waiting.ts";
 import { createSchema, isMigrated, loadSnapshot, migrate } from "../migrations/run.ts";
 import type { Snapshot } from "../migrations/snapshot.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/api/frames.ts";
 import { decodeJson } from "../protocol/common/errors.ts";
+import { STORE_ON_STOP_MS } from "../protocol/host/calls.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { deleteAllBlobs } from "../storage/blobs.ts";
@@ -90,7 +92,10 @@ export class SessionObject extends DurableObject {
 
   /** Frees the processes and the disk, unless a turn is using them. */
   async cleanUp(): Promise<boolean> {
-    const { turns, server, info } = this.session;
+    const { turns, server, link, jobs, info } = this.session;
+    // A host that has been released can no longer store the app's data.
+    if (link.isConnected && !turns.runningTurnId)
+      await waitAtMost(STORE_ON_STOP_MS, Promise.allSettled([jobs.run("store_data", {})]));
     if (turns.runningTurnId) return false;
     server.control("stop");
     server.releaseHost();

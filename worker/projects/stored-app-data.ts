@@ -8,7 +8,7 @@ const ON_THE_HOST_ALONE = "so what it has saved lately is only on the machine th
 
 const WORDING: Record<DataError, string> = {
   too_large: `The app's data is larger than ${MAX_APP_DATA_BYTES / 1024 ** 2} MB, ${ON_THE_HOST_ALONE}. Reset data, under Details, clears it.`,
-  not_stored: `The app's data could not be stored, ${ON_THE_HOST_ALONE}. That is tried again when the session next sleeps.`,
+  not_stored: `The app's data could not be stored, ${ON_THE_HOST_ALONE}. That is tried again in a few minutes.`,
   unreadable:
     "The app's stored data could not be brought back, so the preview runs without it. It is still stored, and replaces what you save now once it can be read.",
 };

@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto";
 import type { Readable } from "node:stream";
+import { MAX_APP_DATA_BYTES } from "../../../worker/protocol/common/limits.ts";
 import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
-import { SERVICES_FOLDER } from "./services.ts";
+import { lastCommitScript, SERVICES_FOLDER } from "./services.ts";
 
 /** These paths in the cache folder are only caches. The rest of its home folder may hold the app's data. */
 export const CACHES = [
@@ -27,7 +29,10 @@ const LIST_CACHE = `cd -P ..
   [ ! -d cache/${SERVICES_FOLDER} ] || find cache/${SERVICES_FOLDER} -mindepth 1 -maxdepth 1 -print0
   ${FIND_IN_HOME} -print0`;
 const PACK = `cd -P ..; tar -cf - ${GENERATED_FOLDERS.map((name) => `--exclude=${name}`).join(" ")} --null -T -`;
+const POSTGRES_FOLDER = `cache/${SERVICES_FOLDER}/postgres`;
 const UNPACK = `cd -P ..; tar -xzpf - --no-same-owner`;
+
+export class TooLarge extends Error {}
 
 type Folders = Record<"workspace" | "cache", Mount>;
 
@@ -51,9 +56,35 @@ export class DataArchive {
     return [...written.map((path) => `workspace/${path}`), ...inCache.split("\0").slice(0, -1)].sort();
   }
 
-  pack(paths: string[], signal: AbortSignal) {
+  /** Returns a hash that changes when the data does, and not when a database is only read or started. */
+  async digest(paths: string[], deleted: string[]): Promise<string> {
+    const hash = createHash("sha256").update(deleted.join("\0"));
+    for await (const chunk of this.pack(paths.filter((path) => path !== POSTGRES_FOLDER && !path.endsWith("-shm"))))
+      hash.update(chunk);
+    if (paths.includes(POSTGRES_FOLDER)) {
+      const script = `cd -P ../cache/${SERVICES_FOLDER}; ${lastCommitScript()}`;
+      hash.update((await runCommand(this.isolation, this.job(script))).stdout ?? "");
+    }
+    return hash.digest("hex");
+  }
+
+  async *pack(paths: string[]): AsyncGenerator<Uint8Array> {
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
-    return runCommand(this.isolation, this.job(PACK), { input, buffer: false, signal });
+    const abandoned = new AbortController();
+    const packing = runCommand(this.isolation, this.job(PACK), { input, buffer: false, signal: abandoned.signal });
+    const ended = packing.catch(() => {});
+    try {
+      let bytes = 0;
+      for await (const chunk of packing.stdout) {
+        bytes += chunk.length;
+        if (bytes > MAX_APP_DATA_BYTES) throw new TooLarge();
+        yield chunk;
+      }
+      await packing;
+    } finally {
+      abandoned.abort();
+      await ended;
+    }
   }
 
   async emptyHome() {

@@ -1,37 +1,45 @@
-import { createHash } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { appendFile, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { AppError } from "../../../worker/protocol/common/errors.ts";
-import type { StoredData } from "../../../worker/protocol/host/checkpoints.ts";
+import type { DataError, StoredData } from "../../../worker/protocol/host/checkpoints.ts";
 import type { HostEvent } from "../../../worker/protocol/host/frames.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { History } from "../../source/history.ts";
+import type { DevServer } from "../dev-server.ts";
 import type { RunningCopy } from "../running-copy.ts";
+import { TooLarge } from "./archive.ts";
 
 type Deps = {
   copy: RunningCopy;
   history: Pick<History, "head">;
   blobs: BlobStore;
   downloads: string;
-  maxBytes: number;
-  /** Runs `work` while the app and its databases are stopped. */
-  whileStopped(work: () => Promise<void>): Promise<void>;
+  server: Pick<DevServer, "whileSuspended">;
   emit(event: HostEvent): void;
   log: Logger;
 };
 
-class TooLarge extends Error {}
+/** A snapshot is a tar file on this host, and what is stored beside it. */
+type Snapshot = Omit<StoredData, "file"> & { path: string };
+
+/** `exclusively` keeps turns away while the snapshot is taken. */
+type StoreOptions = { blobs?: BlobStore; exclusively?<Result>(work: () => Promise<Result>): Promise<Result> };
 
 /** Keeps a copy of the app's data in R2, so that it outlasts the host. */
 export class DataStore {
   private readonly deps: Deps;
+  private readonly stores = new PQueue({ concurrency: 1 });
   private stored: StoredData | undefined;
   /** This is true if the stored data could not be read. The local data must then not replace it. */
   private isUnread = false;
+  /** The user hears of a failure once, however often the store is tried again. */
+  private reported: DataError | undefined;
 
   constructor(deps: Deps) {
     this.deps = deps;
@@ -64,86 +72,73 @@ export class DataStore {
     }
   }
 
-  /** Uploads the data, and stops the app for that only if the data has changed. */
-  async store() {
-    const { copy, whileStopped, emit, log } = this.deps;
-    if (!copy.isOpen || this.isUnread) return;
-    try {
-      if (await this.hasChanged()) await whileStopped(() => this.upload());
-    } catch (err) {
-      if (!(err instanceof TooLarge)) log.error({ err }, "Could not store an app's data");
-      emit({ type: "data_trouble", trouble: err instanceof TooLarge ? "too_large" : "not_stored" });
-    }
+  /** Uploads the data if it has changed. The app keeps running. */
+  store({ blobs = this.deps.blobs, exclusively = (work) => work() }: StoreOptions = {}): Promise<void> {
+    const { emit, log } = this.deps;
+    return this.stores.add(async () => {
+      try {
+        const snapshot = await exclusively(() => this.snapshotIfChanged());
+        if (!snapshot) return;
+        const data = await upload(snapshot, blobs);
+        await this.markAsSeen(data);
+        this.stored = data;
+        this.reported = undefined;
+        emit({ type: "data_stored", data });
+      } catch (err) {
+        if (!(err instanceof TooLarge)) log.error({ err }, "Could not store an app's data");
+        const trouble = err instanceof TooLarge ? "too_large" : "not_stored";
+        if (trouble !== this.reported) emit({ type: "data_trouble", trouble });
+        this.reported = trouble;
+      }
+    });
   }
 
   /** Uploads a copy of the current data, which the caller then owns. Returns undefined if there is no data. */
   async copy(): Promise<StoredData | undefined> {
-    const { copy, whileStopped } = this.deps;
-    const { paths, deleted } = await copy.listData();
-    if (paths.length + deleted.length === 0) return undefined;
-    let data: StoredData | undefined;
-    await whileStopped(async () => {
-      data = await this.pack();
-    }).catch((error) => {
+    try {
+      const { digest, isEmpty } = await this.inspect();
+      if (isEmpty) return undefined;
+      const snapshot = await this.snapshot(digest);
+      if (!snapshot) throw new AppError("conflict", "The app is starting. Try again when it runs.");
+      return await upload(snapshot, this.deps.blobs);
+    } catch (error) {
       throw error instanceof TooLarge ? new AppError("conflict", "The app's data is too large to start from.") : error;
-    });
-    return data;
+    }
   }
 
-  private async hasChanged(): Promise<boolean> {
+  private async snapshotIfChanged(): Promise<Snapshot | undefined> {
     const { copy } = this.deps;
-    const { stored } = this;
+    if (!copy.isOpen || !copy.tree || this.isUnread || (await copy.databases.areOnTrial())) return undefined;
+    const { digest, isEmpty } = await this.inspect();
+    return (this.stored ? digest === this.stored.digest : isEmpty) ? undefined : this.snapshot(digest);
+  }
+
+  /** The digest is taken before the snapshot, so a write between the two only causes one more upload. */
+  private async inspect() {
+    const { copy } = this.deps;
     const { paths, deleted } = await copy.listData();
-    if (!stored && paths.length + deleted.length === 0) return false;
-    const hash = createHash("sha256").update(deleted.join("\0"));
-    try {
-      for await (const chunk of this.packed(paths)) hash.update(chunk);
-    } catch (error) {
+    const digest = await copy.archive.digest(paths, deleted).catch((error) => {
       if (error instanceof TooLarge) throw error;
       // tar fails when the app writes a file that is being read.
-      return true;
-    }
-    return hash.digest("hex") !== stored?.digest;
+      return randomBytes(32).toString("hex");
+    });
+    return { digest, isEmpty: paths.length + deleted.length === 0 };
   }
 
-  private async upload() {
-    const data = await this.pack();
-    await this.markAsSeen(data);
-    this.stored = data;
-    this.deps.emit({ type: "data_stored", data });
-  }
-
-  private async pack(): Promise<StoredData> {
-    const { copy, history, blobs } = this.deps;
-    const { paths, deleted } = await copy.listData();
-    const hash = createHash("sha256").update(deleted.join("\0"));
-    async function* hashed(chunks: AsyncIterable<Uint8Array>) {
-      for await (const chunk of chunks) {
-        hash.update(chunk);
-        yield chunk;
-      }
-    }
-    const file = await pipeline(hashed(this.packed(paths)), createGzip({ level: 1 }), (zipped) => blobs.upload(zipped));
-    const databases = await copy.databases.progress();
-    return { commit: history.head, digest: hash.digest("hex"), file, deleted, databases };
-  }
-
-  private async *packed(paths: string[]): AsyncGenerator<Uint8Array> {
-    const { copy, maxBytes } = this.deps;
-    const abandoned = new AbortController();
-    const packing = copy.archive.pack(paths, abandoned.signal);
-    const ended = packing.catch(() => {});
+  /** Files and databases are copied as of one instant, from which each database recovers as it does after a crash. */
+  private async snapshot(digest: string): Promise<Snapshot | undefined> {
+    const { copy, server, history, downloads } = this.deps;
+    const path = join(downloads, randomUUID());
+    let snapshot: Snapshot | undefined;
     try {
-      let bytes = 0;
-      for await (const chunk of packing.stdout) {
-        bytes += chunk.length;
-        if (bytes > maxBytes) throw new TooLarge();
-        yield chunk;
-      }
-      await packing;
+      snapshot = await server.whileSuspended(async () => {
+        const { paths, deleted } = await copy.listData();
+        await pipeline(copy.archive.pack(paths), createWriteStream(path));
+        return { path, digest, deleted, commit: history.head, databases: await copy.databases.progress() };
+      });
+      return snapshot;
     } finally {
-      abandoned.abort();
-      await ended;
+      if (!snapshot) await rm(path, { force: true });
     }
   }
 
@@ -154,5 +149,14 @@ export class DataStore {
 
   private markAsSeen({ file }: StoredData) {
     return appendFile(this.seenFile, `${file.id}\n`);
+  }
+}
+
+async function upload({ path, ...data }: Snapshot, blobs: BlobStore): Promise<StoredData> {
+  try {
+    const file = await pipeline(createReadStream(path), createGzip({ level: 1 }), (zipped) => blobs.upload(zipped));
+    return { ...data, file };
+  } finally {
+    await rm(path, { force: true });
   }
 }

@@ -80,6 +80,11 @@ export class Databases {
     if (state?.triedOn) await this.write({ ...state, triedOn: undefined });
   }
 
+  /** Returns true while the databases have the schema of a change that may yet be taken back. */
+  async areOnTrial(): Promise<boolean> {
+    return (await this.read())?.triedOn !== undefined;
+  }
+
   async record(progress: Partial<Pick<State, "isMigrated" | "isSeeded" | "hasSeedFailed">>) {
     const state = await this.read();
     if (state) await this.write({ ...state, ...progress });

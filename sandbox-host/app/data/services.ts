@@ -79,3 +79,19 @@ export function serviceCommand(service: ServiceName, program: string, tree: Proj
     ? { command: startPostgres(program, tree), readyLine: "database system is ready to accept connections" }
     : { command: startRedis(program), readyLine: "Ready to accept connections" };
 }
+
+/**
+ * Returns a script, to run in the services' folder, that prints PostgreSQL's last commit. Every start rewrites the
+ * cluster's files, so only its log tells whether a row has changed. The reader fails where the log ends.
+ */
+export function lastCommitScript(): string {
+  const program = findProgram("postgres");
+  if (!program) return "false";
+  return `[ -d postgres ] || exit 0; PATH=${quote(dirname(program))}:$PATH
+    pg_waldump --version
+    field() { pg_controldata postgres | sed -n "s/^Latest checkpoint's $1: *//p"; }
+    redo=$(field 'REDO location')
+    segment=$(printf '%s/%X' "\${redo%/*}" $((0x\${redo#*/} & 0xFF000000)))
+    commit=$(pg_waldump --path=postgres/pg_wal --start="$segment" --rmgr=Transaction 2>/dev/null | grep COMMIT | tail -1)
+    echo "\${commit:-$segment}"`;
+}

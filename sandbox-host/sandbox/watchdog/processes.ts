@@ -6,7 +6,8 @@ const KIB = 1024;
 const READS_AT_ONCE = 32;
 const PS_TIMEOUT_MS = 10_000;
 
-export type Process = { pid: number; parent: number; group: number; residentBytes: number };
+/** `state` is the letter that `ps` shows. It is empty for a process that has ended since it was listed. */
+export type Process = { pid: number; parent: number; group: number; residentBytes: number; state: string };
 
 /** Gives an empty text for a process that has ended since it was listed. */
 const readProc = (pid: number, name: string) => readFile(`/proc/${pid}/${name}`, "utf8").catch(() => "");
@@ -29,15 +30,16 @@ async function listFromProc(): Promise<Process[]> {
   return inBatches(pids, async (pid) => {
     const status = await readProc(pid, "status");
     const [parent = 0, group = 0, resident = 0] = ["PPid", "NSpgid", "VmRSS"].map((name) => field(status, name));
-    return { pid, parent, group, residentBytes: resident * KIB };
+    return { pid, parent, group, residentBytes: resident * KIB, state: /^State:\s+(\w)/m.exec(status)?.[1] ?? "" };
   });
 }
 
 export async function listFromPs(): Promise<Process[]> {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,pgid=,rss="], { timeout: PS_TIMEOUT_MS });
+  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,pgid=,rss=,state="], { timeout: PS_TIMEOUT_MS });
   return stdout.split("\n").map((line) => {
-    const [pid = 0, parent = 0, group = 0, resident = 0] = line.trim().split(/\s+/).map(Number);
-    return { pid, parent, group, residentBytes: resident * KIB };
+    const columns = line.trim().split(/\s+/);
+    const [pid = 0, parent = 0, group = 0, resident = 0] = columns.map(Number);
+    return { pid, parent, group, residentBytes: resident * KIB, state: columns[4]?.[0] ?? "" };
   });
 }
 

@@ -32,6 +32,10 @@ export function resetOutside() {
   outside.hostCalls = [];
   outside.hostRoutes = {};
   outside.jobsRun = [];
-  outside.jobs = { facts: () => NO_FACTS, build: () => ({ status: "failed", error: "The build failed." }) };
+  outside.jobs = {
+    store_data: () => ({}),
+    facts: () => NO_FACTS,
+    build: () => ({ status: "failed", error: "The build failed." }),
+  };
   outside.services = { "host.test": host, "model.test": model, "api.github.test": gitHub };
 }

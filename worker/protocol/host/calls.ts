@@ -64,6 +64,9 @@ export const HOST_PING_MS = 10_000;
 /** A host that has not pinged for this long counts as lost, and its session may go to another. */
 export const HOST_LOST_MS = 3 * HOST_PING_MS;
 
+/** A host that is stopping, or a session that is being cleaned up, has this long to store the app's data. */
+export const STORE_ON_STOP_MS = 60_000;
+
 export const HostHealth = z.object({
   isolated: z.boolean(),
   version: z.string(),

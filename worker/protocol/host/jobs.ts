@@ -12,6 +12,7 @@ export const Job = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("facts"), input: NetChange }),
   z.object({ kind: z.literal("push"), input: PushRequest }),
   z.object({ kind: z.literal("sign_in"), input: SignInRequest }),
+  z.object({ kind: z.literal("store_data"), input: z.object({}) }),
 ]);
 export type Job = z.infer<typeof Job>;
 export type JobInput<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>["input"];
@@ -23,6 +24,7 @@ const results = {
   facts: ChangeFacts,
   push: PushResult,
   sign_in: CapturedSignIn,
+  store_data: z.object({}),
 };
 export type JobResults = { [Kind in Job["kind"]]: z.infer<(typeof results)[Kind]> };
 export const JOB_RESULTS: { [Kind in Job["kind"]]: z.ZodType<JobResults[Kind]> } = results;
