@@ -171,7 +171,10 @@ export class DevServer {
             this.report({ status: "starting", ...DOWN });
           }
           await app.stop();
-          if (Date.now() - startedAt > STABLE_AFTER_MS) [crashes, hangs] = [0, 0];
+          if (Date.now() - startedAt > STABLE_AFTER_MS) {
+            crashes = 0;
+            hangs = 0;
+          }
         } catch (error) {
           failure = error;
         }

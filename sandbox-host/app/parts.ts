@@ -106,3 +106,16 @@ export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan
   const lastOf = (kind: string) => dueOf(kind).at(-1)?.name;
   return { parts, states, lastMigration: lastOf("migrate"), lastSeed: lastOf("seed") };
 }
+
+/** Returns the parts that give one command empty databases of its own, migrated and seeded if they are ours. */
+export function disposableDatabases(
+  commands: ProjectCommands,
+  tree: ProjectTree,
+  plan: Plan,
+  ownsData: boolean,
+): Part[] {
+  const due = ownsData ? { migrate: true, seed: true, isAdopted: true } : undefined;
+  const { parts } = partsOf(commands, tree, { ...plan, recipe: { ...plan.recipe, processes: [] } }, due);
+  // Services run only in a sandbox, whose /tmp ends with it.
+  return parts.map((part) => (part.until === "exit" ? part : { ...part, cwd: `/tmp/${SERVICES_FOLDER}` }));
+}

@@ -112,7 +112,8 @@ export function planLaunch(tree: ProjectTree, settings: OpenProjectSettings): Pl
 export function analyseProject(tree: ProjectTree, settings: OpenProjectSettings): ProjectAnalysis {
   const common = { file_structure: { all_files: tree.paths }, apps: choicesOf(findApps(tree)) };
   try {
-    const { app, manager, commands } = planLaunch(tree, settings);
+    const plan = planLaunch(tree, settings);
+    const { app, manager, commands } = plan;
     const evidence = evidenceFor(tree, app);
     return {
       ...common,
@@ -125,7 +126,7 @@ export function analyseProject(tree: ProjectTree, settings: OpenProjectSettings)
       package_manager: commands.install === null ? null : manager.name,
       commands,
       recipe: detectRecipe(tree, app, settings),
-      checks: detectChecks({ app, manager, commands }),
+      checks: detectChecks(tree, plan),
       dependencies: Object.keys(dependenciesOf(app.manifest)),
       scripts: app.manifest?.scripts ?? {},
     };

@@ -1,12 +1,16 @@
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { detectChecks } from "../../sandbox-host/app/detect-checks.ts";
+import { planLaunch } from "../../sandbox-host/app/plan.ts";
+import { inFolder, ProjectTree } from "../../sandbox-host/app/project-tree.ts";
 import newFailure from "../../sandbox-host/project-tools/checks/findings.ts";
 import { ProjectChecks } from "../../sandbox-host/project-tools/checks/project-checks.ts";
+import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { manifest } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { BACKGROUND_CHECK_TIMEOUT_MS, SLOW } from "../support/suites.ts";
+import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -104,7 +108,7 @@ test(
     expect(await background(session)).toMatchObject([
       { status: "passed" },
       { status: "failed", note: "“Error: [hidden]”" },
-      { name: "Check command", status: "failed_before" },
+      { name: "Check command", status: "not_run", note: expect.stringMatching(/^it cannot reach 127\.0\.0\.1/) },
     ]);
     expect(calls).toEqual([]);
 
@@ -121,7 +125,9 @@ test("a check that never ends does not hold up the next message", SLOW, async ()
   });
   const { checkpoint } = await session.ask('Change "Buy now" to "Order"');
   session.workspace.runChecks(checkpoint.commit);
-  await expect.poll(() => session.running("../cache/home/began"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS }).toBe("");
+  await expect
+    .poll(() => session.running("../cache/home/.cache/checks/began"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS })
+    .toBe("");
   expect((await session.ask('Change "Order" to "Get"')).kind).toBe("changed");
 });
 
@@ -160,6 +166,74 @@ test(
   },
 );
 
+function checksIn(manifests, root = "", processes = []) {
+  const paths = [...Object.keys(manifests).map((folder) => inFolder(folder, "package.json")), "yarn.lock"];
+  const tree = new ProjectTree(paths, new Map(Object.entries(manifests)));
+  const recipe = { services: [], setup: [], processes };
+  return detectChecks(tree, planLaunch(tree, { ...DEFAULT_PROJECT_SETTINGS, root, recipe }));
+}
+
+test("each part's checks are found, and the top folder's unless they only run those", () => {
+  const top = { workspaces: ["*"], scripts: { test: "npm test --workspaces", lint: "eslint ." } };
+  const client = { scripts: { dev: "vite", test: "vitest", build: "vite build" }, dependencies: { vite: "8" } };
+  const parts = { "": top, client, server: { scripts: { test: "node --test" } } };
+  const found = (manifests) => checksIn(manifests, "client", [{ folder: "server" }]);
+  expect(found(parts)).toEqual([
+    { name: "Lint (top folder)", command: "yarn run lint", folder: "" },
+    { name: "Tests (client)", command: "yarn run test" },
+    { name: "Tests (server)", command: "yarn run test", folder: "server" },
+    { name: "Build", command: "yarn run build" },
+  ]);
+  const withLibrary = { ...parts, shared: { scripts: { test: "vitest" } } };
+  expect(found(withLibrary).map(({ name }) => name)).toContain("Tests (top folder)");
+});
+
+test("a back end's tests get a migrated database of their own, and leave the user's data alone", SLOW, async () => {
+  const session = await sessionOf(
+    {
+      ...WHOLE_APP,
+      "api/package.json": manifest({ scripts: { test: "node --test notes.test.js" } }),
+      "api/title.txt": "Seeded",
+      "api/notes.test.js": `const fs = require("fs");
+        require("node:test").test("empties the notes", () => {
+          fs.writeFileSync(process.env.HOME + "/cart", "tested");
+          require("assert").equal(require("./sql.js")("DELETE FROM notes RETURNING title"), fs.readFileSync("title.txt", "utf8").trim());
+        });`,
+    },
+    { project: WHOLE_APP_SETTINGS },
+  );
+  await session.preview("/add", 4100);
+  await session.ask('Change "New note" to "Add a note"');
+  expect(await background(session)).toMatchObject([{ name: "Tests (api)", folder: "api", status: "passed" }]);
+  expect(await session.preview("/notes", 4100)).toBe("Seeded\nAdded");
+  expect(await session.running("../cache/home/cart")).toBeUndefined();
+
+  model.script(run("echo Other > api/title.txt"), say("Done."), say("Done."));
+  await session.ask("Expect another title");
+  expect(await background(session)).toMatchObject([
+    { status: "failed", note: "the test “empties the notes” does not pass" },
+  ]);
+});
+
+test("a failure that does not happen again is not blamed, and a check that lacks something says so", SLOW, async () => {
+  const checks = [
+    {
+      name: "Flaky",
+      command: 'grep -q "Buy now" page.html || test -e $HOME/ran || { touch $HOME/ran; echo Error; false; }',
+    },
+    { name: "Tool", command: "rubocop" },
+    { name: "Service", command: `node -e 'require("net").connect(27017, "127.0.0.1")'` },
+  ];
+  const session = await sessionOf(SHOP, { project: { checks } });
+  await session.ask('Change "Buy now" to "Order"');
+  expect(await background(session)).toMatchObject([
+    { status: "passed" },
+    { status: "not_run", note: "rubocop is not installed here" },
+    { status: "not_run", note: "it cannot reach 127.0.0.1:27017 from here" },
+  ]);
+  expect(await session.running("../cache/home/.cache/checks/ran")).toBe("");
+});
+
 test.each([
   [
     { "check-types": "tsc", lint: "eslint .", test: "vitest", "test:e2e": "playwright test", build: "vite build" },
@@ -170,11 +244,7 @@ test.each([
   [{ test: "jest --watch", build: "next build && npm run deploy" }, ""],
   [{ test: "react-scripts test --watchAll=false" }, "test"],
 ])("among %j the checks are “%s”", (scripts, expected) => {
-  const found = detectChecks({
-    app: { manifest: { scripts } },
-    manager: { name: "yarn" },
-    commands: { install: "yarn" },
-  });
+  const found = checksIn({ "": { scripts: { start: "node server.js", ...scripts }, dependencies: { express: "5" } } });
   expect(found.map(({ command }) => command.replace("yarn run ", "")).join(" ")).toBe(expected);
 });
 

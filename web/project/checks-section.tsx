@@ -23,7 +23,7 @@ export function ChecksSection({ detected = [], ...section }: SectionProps & { de
         <div key={at} className="grid grid-cols-[2fr_3fr_auto] items-end gap-2">
           <Field label="Name" value={check.name} onValue={(name) => edit(at, { ...check, name })} />
           <Field
-            label="Command"
+            label={check.folder === undefined ? "Command" : `Command in ${check.folder || "the top folder"}`}
             className={CODE}
             {...VERBATIM}
             value={check.command}

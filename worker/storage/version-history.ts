@@ -3,6 +3,7 @@ import { isoTime } from "../lib/time.ts";
 import { Origin } from "../protocol/api/export.ts";
 import { MadeBy } from "../protocol/api/messages.ts";
 import { PagePictures } from "../protocol/api/pictures.ts";
+import type { ProjectCheck } from "../protocol/api/project-checks.ts";
 import type { ImportSource } from "../protocol/api/projects.ts";
 import type { Version } from "../protocol/api/sessions.ts";
 import { Author, Person } from "../protocol/api/team.ts";
@@ -147,13 +148,14 @@ export class VersionHistory {
     return rows.flatMap(({ trails = [] }) => trails).slice(0, MAX_TRAILS);
   }
 
-  /** Returns the last earlier version on which the command ran to completion, with the result. */
-  lastRunBefore(id: number, command: string) {
+  /** Returns the last earlier version on which the check ran to completion, with the result. */
+  lastRunBefore(id: number, { command, folder }: ProjectCheck) {
     const query = `SELECT versions.id, value ->> 'status' AS status, value ->> 'since_version' AS since
       FROM versions, json_each(project_checks) WHERE versions.id < ?1
-        AND value ->> 'command' = ?2 AND status NOT IN ('running', 'not_run') ORDER BY versions.id DESC LIMIT 1`;
+        AND value ->> 'command' = ?2 AND value ->> 'folder' IS ?3
+        AND status NOT IN ('running', 'not_run') ORDER BY versions.id DESC LIMIT 1`;
     const row = z.object({ id: z.number(), status: z.string(), since: z.number().nullable() });
-    return select(this.sql, row, query, id, command)[0];
+    return select(this.sql, row, query, id, command, folder ?? null)[0];
   }
 
   viewOf(id: number): ChangeView | undefined {

@@ -56,7 +56,7 @@ export class CheckUpdates {
     const versionId = history.currentId();
     if (!versionId || history.require(versionId).commit !== commit) return undefined;
     const project_checks = runs.map((run) => {
-      const last = run.status === "failed" ? history.lastRunBefore(versionId, run.command) : undefined;
+      const last = run.status === "failed" ? history.lastRunBefore(versionId, run) : undefined;
       return last?.status === "failed" ? { ...run, since_version: last.since ?? last.id } : run;
     });
     return this.revise(versionId, () => ({ project_checks }));

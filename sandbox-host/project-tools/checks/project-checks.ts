@@ -3,27 +3,29 @@ import { setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { MAX_CHECK_MS } from "../../../worker/protocol/api/export.ts";
-import type { CheckRun, ProjectCheck } from "../../../worker/protocol/api/project-checks.ts";
+import { type CheckRun, MAX_PROJECT_CHECKS, type ProjectCheck } from "../../../worker/protocol/api/project-checks.ts";
 import type { HostEvent } from "../../../worker/protocol/host/frames.ts";
 import type { App } from "../../app/app.ts";
-import { checksOf } from "../../app/detect-checks.ts";
+import { checksOf, mayUseData } from "../../app/detect-checks.ts";
+import { disposableDatabases } from "../../app/parts.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import type { ToolSandbox } from "../../app/tool-sandbox.ts";
 import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
 import type { default as newFailure } from "./findings.ts";
+import { obstacleIn } from "./obstacles.ts";
 
 /** The delay lets the check of further pages go first, and a quick second edit then costs no run at all. */
 const START_AFTER_MS = 2_000;
-const MAX_REMEMBERED = 40;
+const MAX_REMEMBERED = 4 * MAX_PROJECT_CHECKS;
 
 /** All sessions share this queue, so that their builds together cannot exhaust the host's memory. */
 const backgroundRuns = new PQueue({ concurrency: Math.max(2, Math.floor(availableParallelism() / 2)) });
 
 /** `abortReason` says why the run has no result. */
-export type Output = { passed: boolean; lines: string[]; abortReason?: string };
-type RunOptions = { signal: AbortSignal; isBackground?: boolean; mayCallOut?: boolean };
+export type Output = { passed: boolean; lines: string[]; abortReason?: string; isRepeat?: boolean };
+type RunOptions = { signal: AbortSignal; isBackground?: boolean; mayCallOut?: boolean; isRepeat?: boolean };
 
 type Deps = { app: App; trial: ToolSandbox; baseCommit(): Promise<string>; emit(event: HostEvent): void; log: Logger };
 
@@ -66,8 +68,8 @@ export class ProjectChecks {
   }
 
   async list(tree: Tree): Promise<ProjectCheck[]> {
-    const { settings, plan } = await this.deps.app.plan(tree);
-    return plan ? checksOf(plan, settings) : [];
+    const { tree: project, settings, plan } = await this.deps.app.plan(tree);
+    return plan ? checksOf(project, plan, settings) : [];
   }
 
   async judge(tree: Tree, check: ProjectCheck, manner: RunOptions): Promise<CheckRun> {
@@ -76,7 +78,7 @@ export class ProjectChecks {
     const notRun = (note: string): CheckRun => ({ ...check, status: "not_run", note });
     const { failure } = app.server.state;
     if (failure?.kind === "install") return notRun("the packages are not installed");
-    const after = await this.runOnce(tree, check, manner);
+    const after = await this.runOnce(tree, check, manner, manner.isRepeat);
     if (after.abortReason) return notRun(after.abortReason);
     if (after.passed) return { ...check, status: "passed" };
     const base = await this.runOnce(await baseCommit(), check, manner);
@@ -84,7 +86,12 @@ export class ProjectChecks {
     const found = await runInWorker<typeof newFailure>(import.meta.resolve("./findings.ts"), runs, {
       signal: manner.signal,
     });
-    if (!found) return { ...check, status: "failed_before" };
+    if (!found) {
+      const obstacle = obstacleIn(after.lines);
+      return obstacle ? notRun(obstacle) : { ...check, status: "failed_before" };
+    }
+    // A test may fail by chance, so a failure is blamed on the change only if it happens again.
+    if (!after.isRepeat) return this.judge(tree, check, { ...manner, isRepeat: true });
     const doubt =
       base.abortReason && `it may have failed before too, but could not be compared, as ${base.abortReason}`;
     return {
@@ -97,7 +104,7 @@ export class ProjectChecks {
 
   /** Runs a command for an export. The owner clicked for it, so it may reach the allowed hosts. */
   runNow(tree: Tree, command: string, signal: AbortSignal): Promise<Output> {
-    return this.before(() => this.run(tree, command, { signal, mayCallOut: true }), signal);
+    return this.before(() => this.run(tree, { name: "Check command", command }, { signal, mayCallOut: true }), signal);
   }
 
   /** Pauses the background checks for work that somebody is waiting for. */
@@ -127,9 +134,9 @@ export class ProjectChecks {
     }
   }
 
-  private async runOnce(tree: Tree, { command }: ProjectCheck, manner: RunOptions): Promise<Output> {
-    const key = `${await this.deps.app.filesAt(tree).treeId()} ${command}`;
-    const output = this.known.get(key) ?? (await this.run(tree, command, manner));
+  private async runOnce(tree: Tree, check: ProjectCheck, manner: RunOptions, isRepeat = false): Promise<Output> {
+    const key = JSON.stringify([await this.deps.app.filesAt(tree).treeId(), check.folder, check.command]);
+    const output = (!isRepeat && this.known.get(key)) || { ...(await this.run(tree, check, manner)), isRepeat };
     this.known.delete(key);
     if (!output.abortReason) this.known.set(key, output.passed ? { passed: true, lines: [] } : output);
     keepNewest(this.known, MAX_REMEMBERED);
@@ -138,20 +145,39 @@ export class ProjectChecks {
 
   private async run(
     tree: Tree,
-    command: string,
+    check: ProjectCheck,
     { signal, isBackground, mayCallOut = false }: RunOptions,
   ): Promise<Output> {
     const running = this.deps.trial.use(
       tree,
       { packages: "copy", mayCallOut, signal },
       async (clone): Promise<Output> => {
-        const { commands, plan } = clone;
+        const { commands, plan, ownsData } = clone;
+        const { logs, host, settings } = commands.context;
+        // Without a sandbox, nothing would keep a test from the database that the project's settings name.
+        if (mayUseData(check) && !ownsData && !host.isolation.isolated && !mayCallOut && !settings.may_save_outside)
+          return {
+            passed: false,
+            lines: [],
+            abortReason: "it could write to a database that is not the preview's own",
+          };
         const deadline = AbortSignal.timeout(MAX_CHECK_MS);
-        // CI keeps test runners out of watch mode. NODE_ENV is unset, since tests and builds each set their own.
-        const order = () => ({ command, isBackground, env: { CI: "true", NODE_ENV: undefined } });
-        const { logs } = commands.context;
+        // The app's home folder holds some of its data, so checks have another.
+        const HOME = `${commands.cache}/home/.cache/checks`;
+        const parts = mayUseData(check) ? disposableDatabases(commands, clone.tree, plan, ownsData) : [];
+        const order = () => ({
+          command: check.command,
+          isBackground,
+          parts: parts.map((part) => ({ ...part, env: { ...part.env, HOME } })),
+          // CI keeps test runners out of watch mode. NODE_ENV is unset, since tests and builds each set their own.
+          env: { CI: "true", NODE_ENV: undefined, HOME },
+        });
         try {
-          const passed = await commands.run(plan.app.root, order, AbortSignal.any([clone.signal, deadline]));
+          const passed = await commands.run(
+            check.folder ?? plan.app.root,
+            order,
+            AbortSignal.any([clone.signal, deadline]),
+          );
           return { passed, lines: logs.lines };
         } catch (error) {
           if (signal.aborted || !(deadline.aborted || clone.signal.aborted)) throw error;

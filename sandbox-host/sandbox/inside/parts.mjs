@@ -15,10 +15,10 @@ const PORT_TIMEOUT_MS = 60_000;
 const WATCHER_GAVE_UP = /\[nodemon\] app crashed|^Failed running '|^Node\.js v\d+\.\d+\.\d+$/;
 
 /**
- * @param {{ report(message: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean }} surroundings
+ * @param {{ report(message: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean, log?(line: string): void }} surroundings
  * Only a sandbox ends process groups along with us, so without one a part cannot have its own, nor restart alone.
  */
-export function partsRunner({ report, openPorts, ownGroups }) {
+export function partsRunner({ report, openPorts, ownGroups, log = console.log }) {
   /** @type {Map<string, () => Promise<unknown>>} */
   const stoppers = new Map();
 
@@ -42,7 +42,7 @@ export function partsRunner({ report, openPorts, ownGroups }) {
       if (!mayFail) process.stdout.write("", () => process.exit(1));
     };
     const lines = createInterface({ input: child.stdout ?? process.stdin }).on("line", (line) => {
-      console.log(`[${name}] ${line}`);
+      log(`[${name}] ${line}`);
       hasLoggedReady ||= typeof until === "object" && line.includes(until.line);
       if (until !== "exit" && WATCHER_GAVE_UP.test(line)) fail();
     });

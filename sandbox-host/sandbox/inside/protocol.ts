@@ -14,6 +14,8 @@ export type CommandRequest = {
   values?: string[];
   homeFiles?: Record<string, string>;
   install?: InstallOptions;
+  /** These start first, and end with the command. Their output is shown only if one of them fails. */
+  parts?: Part[];
   /** A background command gets only the processor time that nothing else wants. */
   isBackground?: boolean | undefined;
 };

@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { Folder } from "./recipe.ts";
 
-export const MAX_PROJECT_CHECKS = 10;
+export const MAX_PROJECT_CHECKS = 30;
 
 /** A project check is one of the project's own commands, which fails if something is wrong with its code. */
 export const ProjectCheck = z.object({
   name: z.string().trim().min(1, "Give each check a name").max(60),
   command: z.string().trim().min(1, "Give each check a command").max(2_000),
+  folder: Folder.optional().describe('Where it runs, if not in the app\'s folder. `""` is the top folder'),
 });
 export type ProjectCheck = z.infer<typeof ProjectCheck>;
 
@@ -49,7 +51,9 @@ export function checksText(runs: ShownRuns): string[] {
 
 export function checksFixRequest(runs: ShownRuns) {
   const failures = newFailures(runs);
-  const outputs = failures.map(({ command, output = "" }) => `$ ${command}\n${output}`);
+  const outputs = failures.map(
+    ({ command, folder, output = "" }) => `${folder === undefined ? "" : `${folder || "."} `}$ ${command}\n${output}`,
+  );
   return {
     content: `Fix what fails in the project's checks: ${namesOf(failures)}. Do not weaken them.`,
     evidence: outputs.join("\n\n").slice(0, 30_000).toWellFormed(),

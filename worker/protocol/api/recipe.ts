@@ -3,7 +3,7 @@ import * as z from "zod";
 export const MAX_PROCESSES = 6;
 export const MAX_SETUP_STEPS = 10;
 
-const Folder = z
+export const Folder = z
   .string()
   .trim()
   .max(500)
