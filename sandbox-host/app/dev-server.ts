@@ -223,8 +223,8 @@ export class DevServer {
     const isKnown = this.blocked.has(blocked.host);
     if (!isKnown && this.blocked.size >= MAX_BLOCKED_HOSTS) return;
     // A known host is logged again, since the install may get by without a host that the next command needs.
-    this.logs.addOnce(`Blocked: ${blocked.host}`);
-    if (isKnown) return;
+    if (!blocked.by_check) this.logs.addOnce(`Blocked: ${blocked.host}`);
+    if (isKnown && (blocked.by_check || !this.blocked.get(blocked.host)?.by_check)) return;
     this.blocked.set(blocked.host, blocked);
     this.report(this.state);
   }

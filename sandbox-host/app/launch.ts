@@ -2,6 +2,7 @@ import type { ServerState, StartPhase } from "../../worker/protocol/api/preview.
 import type { Process } from "../../worker/protocol/api/recipe.ts";
 import { DISK_FULL } from "../../worker/protocol/host/calls.ts";
 import { log } from "../log.ts";
+import type { Egress } from "../sandbox/egress/policy.ts";
 import type { Files } from "../source/files.ts";
 import { type CommandContext, ProjectCommands } from "./commands.ts";
 import { schemaOf } from "./data/databases.ts";
@@ -27,6 +28,7 @@ export const PHASE_LIMITS_MS: Record<Phase, number> = {
 
 export type RunningApp = RunningServer & {
   formatters: Formatter[];
+  egress: Egress;
   /** Codex's clicks may save data if that stays in the sandbox, or if the owner has allowed it. */
   mayBeWrittenTo: boolean;
   processes: Process[];
@@ -142,6 +144,11 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
   return {
     ...served,
     formatters: detectFormatters(tree, plan.app.root),
+    egress: {
+      rules: { trusted: host.egressAllow, publicOnly: settings.allowed_hosts },
+      caFile: host.operatorNpm.caFile,
+      onBlocked: context.onBlocked,
+    },
     mayBeWrittenTo: isClosedIn || settings.may_save_outside,
     processes: plan.recipe.processes,
     restartsPartsAlone: host.isolation.isolated,

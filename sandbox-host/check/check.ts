@@ -165,7 +165,8 @@ export class Check {
     if (faults.length === 0 && !isFull) await setTimeout(WATCHER_DELAY_MS, undefined, { signal });
     const previewErrors = preview.errors.duringTrial.filter((message) => !isFull || isTelling(message)).map(redact);
     // Where the check has not run the code itself, the user's own page is the only witness.
-    if (faults.length === 0 && hasBaseline && (!isFull || proof.unproven.length > 0))
+    const isBlind = !isFull || proof.unproven.length > 0 || tour.stops.some(({ lacksScript }) => lacksScript);
+    if (faults.length === 0 && hasBaseline && isBlind)
       faults = previewErrors.map((message) => ({ kind: "exception", message, path: view.path }));
     const routeOf = routesAmong([view.path, ...atlas.links]);
     const name = (path: string) => nameOfPage(path, routeOf(path));

@@ -17,6 +17,7 @@ import {
 const NO_BROWSER =
   "Only the development server and your open preview were asked. For the full check, install Chrome or Chromium on the computer that runs reshape.";
 const SHOW_IT = "Open the place where it shows, then Check again.";
+const REACH_IT = "Try it in the preview. If that host is offered there, allow it, then Check again.";
 const TRY_IT = "Try it in the preview. An error there will mark this version.";
 
 /** `after` says in words which steps led to it. */
@@ -55,6 +56,7 @@ export type Findings = {
     | "path"
     | "reached"
     | "whyNot"
+    | "lacksScript"
     | "problems"
     | "told"
     | "hasProven"
@@ -76,7 +78,7 @@ export type Findings = {
 
 /** Every reason for which a change that broke nothing is still not green. */
 function doubts({ stops, proof, previewErrors, wasRunning, name }: Findings): { note: string; remedy?: string }[] {
-  const [own] = stops;
+  const unchecked = stops.find(({ reached, lacksScript }, at) => (at === 0 && !reached) || lacksScript);
   const [failing] = stops.flatMap(({ path, problems, hasProven }, at) =>
     at === 0 || hasProven
       ? problems
@@ -95,7 +97,10 @@ function doubts({ stops, proof, previewErrors, wasRunning, name }: Findings): { 
       (file.kind === "template" && file.points.length > 0 && !proof.isCounted(file)),
   );
   return [
-    own && !own.reached && { note: `${capitalised(name(own.path))} was not checked: ${own.whyNot}.`, remedy: SHOW_IT },
+    unchecked && {
+      note: `${capitalised(name(unchecked.path))} was not checked: ${unchecked.whyNot}.`,
+      remedy: unchecked.lacksScript ? REACH_IT : SHOW_IT,
+    },
     failing && {
       note: wasRunning
         ? `${capitalised(failing.page)} was already failing before this change: ${failing.reason}.`

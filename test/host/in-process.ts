@@ -38,6 +38,7 @@ export async function startInProcessHost() {
       template = "react-starter",
       registry = "http://127.0.0.1:9/",
       project = {},
+      caFile = undefined,
       ...settings
     } = {},
   ) {
@@ -51,7 +52,7 @@ export async function startInProcessHost() {
         disk: new Disk(hostFolder, 0),
         watchdog: { watch() {} },
       },
-      operatorNpm: { registry, scopes: {} },
+      operatorNpm: { registry, scopes: {}, caFile },
       settings: {
         EGRESS_ALLOW: [],
         GIT_ALLOW: [],

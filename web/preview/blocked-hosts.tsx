@@ -41,10 +41,11 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
       onDismiss={() => dismissals.update({ hosts: [...dismissed, ...blocked.map(({ host }) => host)] })}
     >
       <ul aria-label="Blocked hosts" className="-m-1.5 max-h-44 overflow-y-auto px-1.5">
-        {shown.map(({ host, can_allow }) => (
+        {shown.map(({ host, can_allow, by_check }) => (
           <li key={host} className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 py-1.5">
             <p>
-              The app was kept from calling <strong className="font-medium text-ink">{host}</strong>.
+              {by_check ? "Checks and pictures lack what the page loads from" : "The app was kept from calling"}{" "}
+              <strong className="font-medium text-ink">{host}</strong>.
               {!can_allow && " Only the operator of reshape can open a private network."}
               {can_allow && !isOwner && " An owner can allow it."}
             </p>

@@ -32,7 +32,7 @@ function isGraphQlQuery(body = ""): boolean {
 
 export const mayOpen = (path: string, maySave: boolean) => !(maySave ? SIGN_OUT : UNSAFE_PATH).test(path);
 
-/** Decides which of one tab's requests never reach the app, so that the check saves nothing. Codex's tab may be let save. */
+/** Decides which of one tab's requests never reach the app or an allowed host, so that the check saves nothing. Codex's tab may be let save. */
 export class HeldWrites {
   /** As "POST /api/orders". */
   readonly held = new Set<string>();
@@ -41,10 +41,12 @@ export class HeldWrites {
   private readonly origin: string;
   private readonly ports: ReadonlySet<number> | undefined;
   private readonly maySave: boolean;
+  private readonly isAllowedHost: (url: URL) => boolean;
   private isSigningOut = false;
   private holds: "writes" | "unsafe reads too" | "everything" = "writes";
 
-  constructor(origin: string, maySave = false, ports?: ReadonlySet<number>) {
+  constructor(origin: string, maySave = false, ports?: ReadonlySet<number>, isAllowedHost = (_url: URL) => false) {
+    this.isAllowedHost = isAllowedHost;
     this.ports = ports;
     this.maySave = maySave;
     this.origin = origin;
@@ -57,10 +59,11 @@ export class HeldWrites {
     this.holds = isDrastic ? "everything" : "unsafe reads too";
   }
 
-  /** Other hosts are the gateway's business, which refuses them all. */
+  /** A host that is neither the app nor allowed can only be read from, if at all. */
   holdsBack({ method, url: address, body }: Outgoing): boolean {
-    const url = appUrl(address, this.origin, this.ports);
-    if (!url || DEV_SERVERS_OWN.test(url.pathname)) return false;
+    const url = URL.parse(address, this.origin);
+    const isOwn = appUrl(address, this.origin, this.ports) !== undefined;
+    if (!url || (isOwn ? DEV_SERVERS_OWN.test(url.pathname) : !this.isAllowedHost(url))) return false;
     if (method === "GET" && CODE_PATH.test(url.pathname)) return false;
     const isUnsafe = this.holds !== "writes" && UNSAFE_PATH.test(url.pathname + url.search);
     const isRead = READING.test(method) ? !isUnsafe : method === "POST" && isGraphQlQuery(body);
@@ -69,7 +72,7 @@ export class HeldWrites {
       this.saved++;
       return false;
     }
-    if (this.held.size < 20) this.held.add(`${method} ${url.pathname.slice(0, 100)}`);
+    if (this.held.size < 20) this.held.add(`${method} ${isOwn ? "" : url.host}${url.pathname.slice(0, 100)}`);
     return true;
   }
 }

@@ -3,6 +3,9 @@ import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
 import type { PageStorage } from "../../../worker/protocol/page/views.ts";
 import { withTimeout } from "../../sandbox/waiting.ts";
 import type { Visit } from "./app-client.ts";
+import { HeldWrites } from "./held-writes.ts";
+import { OtherHosts } from "./other-hosts.ts";
+import { appUrl } from "./report.ts";
 import type { SandboxedBrowser } from "./sandboxed-browser.ts";
 import { Tab } from "./tab.ts";
 import { SCREEN_HEIGHT } from "./take-shot.ts";
@@ -39,12 +42,15 @@ export async function withTab<Result>(
   const { page, devtools } = await browser.freshPage();
   try {
     browser.gateway.leadTo(target);
+    const otherHosts = new OtherHosts(target.egress, browser.assets);
+    const writes = new HeldWrites(url.origin, visit.maySave, target.ports, (other) => otherHosts.isAllowed(other));
+    const isOwn = (address: string) => appUrl(address, url.origin, target.ports) !== undefined;
+    await withTimeout(BROWSER_STEP_MS, browser.applyRulesOf({ writes, otherHosts, isOwn }), signal);
     const sized =
       width && width !== page.viewportSize()?.width && page.setViewportSize({ width, height: SCREEN_HEIGHT });
     const setUp = [sized, addCookies(page.context(), cookie), addStorage(browser, page, url, storage)];
     await withTimeout(BROWSER_STEP_MS, Promise.all(setUp), signal);
-    const tab = new Tab(page, devtools, visit, url);
-    browser.writes = tab.writes;
+    const tab = new Tab(page, devtools, visit, url, { writes, otherHosts });
     await tab.load();
     return await use(tab);
   } finally {

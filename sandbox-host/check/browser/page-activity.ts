@@ -1,5 +1,6 @@
 import type { Page, Request, Response } from "playwright-core";
 import type { HeldWrites } from "./held-writes.ts";
+import type { OtherHosts } from "./other-hosts.ts";
 import { appUrl, ownUrl } from "./report.ts";
 import { isOutdated } from "./server-errors.ts";
 
@@ -20,6 +21,8 @@ function caughtError(logged: string): string | undefined {
   return /\b\w*Error: .*/s.exec(end < 0 ? logged : logged.slice(0, end))?.[0];
 }
 
+export type TabRules = { writes: HeldWrites; otherHosts: OtherHosts };
+
 /** What has happened in one document. A reload or a redirect starts another. */
 class Load {
   status = 200;
@@ -27,7 +30,10 @@ class Load {
   failure: string | undefined;
   leftTheApp = false;
   isOutdated = false;
-  wantedOtherHosts = false;
+  /** This is true if a script or data from another host did not arrive. */
+  lacksOtherHosts = false;
+  /** These hosts could not be reached for a script. */
+  readonly missingScriptHosts = new Set<string>();
   readonly exceptions: string[] = [];
   readonly logged: string[] = [];
   readonly failed: Response[] = [];
@@ -53,12 +59,14 @@ export class PageActivity {
   requestCount = 0;
   private hasActed = false;
   private readonly writes: HeldWrites;
+  private readonly otherHosts: OtherHosts;
   private arriving: Response | undefined;
   private readonly page: Page;
   private readonly origin: string;
   private readonly ports: ReadonlySet<number> | undefined;
 
-  constructor(page: Page, origin: string, writes: HeldWrites, ports?: ReadonlySet<number>) {
+  constructor(page: Page, origin: string, { writes, otherHosts }: TabRules, ports?: ReadonlySet<number>) {
+    this.otherHosts = otherHosts;
     this.ports = ports;
     this.writes = writes;
     this.page = page;
@@ -69,13 +77,7 @@ export class PageActivity {
     page.on("requestfailed", (request) => {
       const reason = request.failure()?.errorText;
       if (this.isDocument(request) && reason !== "net::ERR_ABORTED") this.load.failure = reason;
-      if (reason !== "net::ERR_ABORTED")
-        this.noteFailure(
-          request,
-          appUrl(request.url(), origin, ports)
-            ? `failed (${reason})`
-            : "is on another host, which this browser cannot reach",
-        );
+      if (reason !== "net::ERR_ABORTED") this.failed(request, reason);
       this.ended(request);
     });
     page.on("framenavigated", (frame) => {
@@ -142,13 +144,11 @@ export class PageActivity {
     if (url) this.requestCount++;
     if (url && this.requested.size < MAX_ADDRESSES) this.requested.add(url.pathname);
     const isOutside = !url && request.url().startsWith("http");
-    load.wantedOtherHosts ||= isOutside && (DATA.has(type) || type === "script");
-    if (url && CODE.has(type)) {
+    if (CODE.has(type) && (url || (isOutside && type !== "document"))) {
       load.code.add(request);
       this.lastCodeAt = performance.now();
       this.steps++;
     } else if ((url || isOutside) && DATA.has(type)) {
-      // Another host refuses at once, unless a service worker answers in its name.
       // GraphQL asks one path for everything, while a poll often varies its query to get past caches.
       const subject = `${request.url().replace(/\?.*/, "")} ${request.postData()?.slice(0, MAX_SUBJECT_CHARS)}`;
       if (load.dataAskedFor.has(subject)) return void load.polls.add(request);
@@ -158,16 +158,30 @@ export class PageActivity {
     }
   }
 
+  private failed(request: Request, reason: string | undefined) {
+    const url = new URL(request.url());
+    if (appUrl(url.href, this.origin, this.ports) || !url.protocol.startsWith("http"))
+      return this.noteFailure(request, `failed (${reason})`);
+    const { load, otherHosts } = this;
+    const type = request.resourceType();
+    const isRefused = !otherHosts.mayReach(url, request.method());
+    this.noteFailure(request, isRefused ? "is on a host that is not allowed" : `failed (${reason})`);
+    load.lacksOtherHosts ||= DATA.has(type) || type === "script";
+    if (type === "script" && (isRefused || reason === "net::ERR_CONNECTION_FAILED"))
+      load.missingScriptHosts.add(url.host);
+    if (isRefused && (DATA.has(type) || type === "script" || type === "stylesheet")) void otherHosts.offer(url);
+  }
+
   private answered(response: Response) {
     const { load } = this;
     const status = response.status();
+    if (status >= 400) this.noteFailure(response.request(), `answered ${status}`);
     if (!appUrl(response.url(), this.origin, this.ports)) return;
     if (this.isDocument(response.request()) && !response.headers().location) {
       load.status = status;
       this.arriving = response;
     }
     if (isOutdated(status, response.statusText())) load.isOutdated = true;
-    if (status >= 400) this.noteFailure(response.request(), `answered ${status}`);
     if (status >= 500 && load.failed.length < MAX_KEPT) load.failed.push(response);
     if (response.headers()["content-type"]?.startsWith("text/event-stream")) this.ended(response.request());
   }

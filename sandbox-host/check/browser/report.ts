@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { Egress } from "../../sandbox/egress/policy.ts";
 
 /** HTTP and WebSockets over this Unix socket reach a dev server that believes it is http://localhost:<port>. */
 export type AppTarget = {
@@ -6,6 +7,8 @@ export type AppTarget = {
   port: number;
   /** Those of the app's other processes, which the same socket leads to. */
   ports?: ReadonlySet<number>;
+  /** Without this, a page may read only from the public font and script hosts. */
+  egress?: Egress;
 };
 
 /** The message comes from the app, so it is untrusted. A `logged_error` is one that the app caught and wrote down. */
@@ -19,6 +22,8 @@ export type PageReport = {
   path: string;
   reached: boolean;
   whyNot?: string;
+  /** This is true if the page failed in a way that a script from an unreachable host would explain. */
+  lacksScript?: boolean;
   problems: Problem[];
   links: string[];
 };

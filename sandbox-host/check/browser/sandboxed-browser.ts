@@ -15,6 +15,7 @@ import { withTimeout } from "../../sandbox/waiting.ts";
 import { browserJob } from "./browser-job.ts";
 import { Gateway } from "./gateway.ts";
 import type { HeldWrites } from "./held-writes.ts";
+import type { AssetCache, OtherHosts } from "./other-hosts.ts";
 import { pipeTransport } from "./pipe-transport.ts";
 import { SCREEN_HEIGHT } from "./take-shot.ts";
 
@@ -23,13 +24,17 @@ const QUIT_TIMEOUT_MS = 1_000;
 const EMPTY_PAGE = "/__reshape/empty";
 const FIRST_IN_EVERY_PAGE = `(${trackQueuedWork})(); (${watchForPictures})(); (${watchControls})((${pageTargets})());`;
 
+/** Only requests of these kinds can save something. */
+const WRITING_TYPES = ["Document", "XHR", "Fetch", "Ping", "Other"] as const;
+
+type OpenTab = { writes: HeldWrites; otherHosts: OtherHosts; isOwn(address: string): boolean };
 type FreshPage = { page: Page; devtools: CDPSession };
 
 /** One headless browser in its sandbox, with the gateway that is its only way out. */
 export class SandboxedBrowser {
   readonly gateway: Gateway;
-  /** Those of the tab that is open. */
-  writes: HeldWrites | undefined;
+  readonly assets: AssetCache = new Map();
+  private tab: OpenTab | undefined;
   private readonly browser: Browser;
   private readonly devtools: CDPSession;
   private readonly service: Service;
@@ -72,7 +77,7 @@ export class SandboxedBrowser {
       const { chromium } = await import("playwright-core");
       const browser = await chromium.connectOverCDP(transport, { artifactsDir: job.cwd.host });
       const launched = new SandboxedBrowser(browser, await browser.newBrowserCDPSession(), gateway, service, cleanedUp);
-      await launched.holdWrites();
+      launched.interceptRequests();
       return launched;
     }
 
@@ -126,11 +131,21 @@ export class SandboxedBrowser {
     await this.cleanedUp;
   }
 
-  /** For the whole browser, so that no worker, frame or new window gets past it. */
-  private async holdWrites() {
+  /** Applies a tab's rules to the whole browser, so that no worker, frame or new window gets past them. */
+  async applyRulesOf(tab: OpenTab) {
+    this.tab = tab;
+    const patterns = [
+      ...WRITING_TYPES.map((resourceType) => ({ resourceType })),
+      ...tab.otherHosts.urlPatterns.map((urlPattern) => ({ urlPattern })),
+    ];
+    await this.devtools.send("Fetch.enable", { patterns });
+  }
+
+  private interceptRequests() {
     const { devtools } = this;
-    devtools.on("Fetch.requestPaused", ({ requestId, resourceType, request: { method, url, postData: body } }) => {
-      const answer = (responseCode: number) =>
+    devtools.on("Fetch.requestPaused", ({ requestId, resourceType, request }) => {
+      const { method, url, headers, postData, postDataEntries } = request;
+      const answerEmpty = (responseCode: number) =>
         devtools.send("Fetch.fulfillRequest", {
           requestId,
           responseCode,
@@ -138,16 +153,29 @@ export class SandboxedBrowser {
           body: "",
         });
       const decide = async () => {
-        if (url.endsWith(EMPTY_PAGE)) return answer(200);
-        if (!this.writes?.holdsBack({ method, url, body }))
-          return devtools.send("Fetch.continueRequest", { requestId });
+        const { tab } = this;
+        if (url.endsWith(EMPTY_PAGE)) return answerEmpty(200);
+        const mayWrite = WRITING_TYPES.some((type) => type === resourceType);
         // A script is left waiting, since a refusal would be an error of our making. A form stays on its page.
-        return resourceType === "Document" && answer(204);
+        if (mayWrite && tab?.writes.holdsBack({ method, url, body: postData }))
+          return resourceType === "Document" && answerEmpty(204);
+        const address = new URL(url);
+        // The gateway refuses every other host, and the check never follows a page to another site.
+        if (!tab || tab.isOwn(url) || resourceType === "Document" || !tab.otherHosts.mayReach(address, method))
+          return devtools.send("Fetch.continueRequest", { requestId });
+        const body =
+          postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = "" }) => Buffer.from(bytes, "base64")));
+        const reply = await tab.otherHosts.fetch(address, { method, headers, body }).catch(() => undefined);
+        if (!reply) return devtools.send("Fetch.failRequest", { requestId, errorReason: "ConnectionFailed" });
+        return devtools.send("Fetch.fulfillRequest", {
+          requestId,
+          responseCode: reply.status,
+          responseHeaders: reply.headers,
+          body: reply.body.toString("base64"),
+        });
       };
       decide().catch(() => {});
     });
-    const types = ["Document", "XHR", "Fetch", "Ping", "Other"] as const;
-    await devtools.send("Fetch.enable", { patterns: types.map((resourceType) => ({ resourceType })) });
   }
 
   private async openPage(): Promise<FreshPage> {

@@ -7,10 +7,10 @@ import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";
 import type { ScriptRun } from "../coverage/script-run.ts";
 import type { Visit } from "./app-client.ts";
 import { distinct } from "./compare.ts";
-import { HeldWrites, mayOpen } from "./held-writes.ts";
-import { PageActivity } from "./page-activity.ts";
+import { type HeldWrites, mayOpen } from "./held-writes.ts";
+import { PageActivity, type TabRules } from "./page-activity.ts";
 import { PageCoverage } from "./page-coverage.ts";
-import { problemsOf } from "./page-problems.ts";
+import { excuseMissingScripts, problemsOf } from "./page-problems.ts";
 import { pathOf, pathsToFollow, WHY_NOT, wasSentToSignIn, whyRefused } from "./reach.ts";
 import { notReached, ownUrl, type PageReport, problem } from "./report.ts";
 import { NO_ANSWER } from "./server-errors.ts";
@@ -68,14 +68,14 @@ export class Tab {
   private readonly coverage: PageCoverage;
   private ending: Ending = "no document";
 
-  constructor(page: Page, devtools: CDPSession, visit: Visit, asked: URL) {
+  constructor(page: Page, devtools: CDPSession, visit: Visit, asked: URL, rules: TabRules) {
     this.page = page;
     this.devtools = devtools;
     this.visit = visit;
     this.asked = asked;
     this.report = notReached(pathOf(asked), WHY_NOT.unreadable);
-    this.writes = new HeldWrites(asked.origin, visit.maySave, visit.target.ports);
-    this.activity = new PageActivity(page, asked.origin, this.writes, visit.target.ports);
+    this.writes = rules.writes;
+    this.activity = new PageActivity(page, asked.origin, rules, visit.target.ports);
     this.coverage = new PageCoverage(devtools, visit);
   }
 
@@ -97,8 +97,8 @@ export class Tab {
     return [...this.activity.failures];
   }
 
-  get wantedOtherHosts(): boolean {
-    return this.activity.load.wantedOtherHosts;
+  get lacksOtherHosts(): boolean {
+    return this.activity.load.lacksOtherHosts;
   }
 
   get hasHungServer(): boolean {
@@ -122,7 +122,7 @@ export class Tab {
     this.ending = await this.settle(page.goto(asked.href, options).catch((error) => (refusal = `${error}`)));
     // This fails when Vite's own reload comes first, which serves as well.
     if (mayBeStale(activity, this.ending)) this.ending = await this.settle(page.reload(options).catch(() => {}));
-    this.report = await this.reportOnLoad(refusal);
+    this.report = excuseMissingScripts(await this.reportOnLoad(refusal), activity);
   }
 
   /** False if the step no longer applies. */
@@ -153,16 +153,17 @@ export class Tab {
   /** A page goes on running while it is read and pictured. */
   async updateReport() {
     const { activity, visit } = this;
-    if (this.report.whyNot && this.report.whyNot !== WHY_NOT.signIn) return;
+    if (this.report.whyNot && this.report.whyNot !== WHY_NOT.signIn && !this.report.lacksScript) return;
     // A step may lead anywhere. That is the app's right, and the end of what can be tried here.
     const found =
       activity.load.leftTheApp || this.ending === "no document" ? [] : await problemsOf(activity, this.ending, visit);
     const { problems, links } = this.report;
-    this.report = {
+    const report = {
       ...this.report,
       problems: distinct([...problems, ...found]),
       links: [...new Set([...links, ...this.links()])],
     };
+    this.report = excuseMissingScripts(report, activity);
   }
 
   async controls(): Promise<Control[]> {

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import ipaddr from "ipaddr.js";
+import type { BlockedHost } from "../../../worker/protocol/api/preview.ts";
 
 export type Destination = { hostname: string; port: number };
 
@@ -10,6 +11,9 @@ export type EgressRules = {
   /** These entries are the user's, and are only ever reached at a public address. */
   publicOnly: string[];
 };
+
+/** This describes an app's way out. `caFile` holds the operator's certificate authorities. */
+export type Egress = { rules: EgressRules; caFile: string | undefined; onBlocked(blocked: BlockedHost): void };
 
 export type Decision = { address: string } | { refusal: "not_allowed" | "private" | "unknown_name" };
 

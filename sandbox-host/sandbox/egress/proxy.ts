@@ -1,12 +1,16 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { connect, type Server, type Socket } from "node:net";
+import http, { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import https from "node:https";
+import { connect, isIP, type Server, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
+import tls from "node:tls";
 import { createProxyServer } from "httpxy";
 import type { BlockedHost } from "../../../worker/protocol/api/preview.ts";
 import { log } from "../../log.ts";
 import { proxyFor, requestViaProxy, tunnelThrough } from "./operator-proxy.ts";
 import { checkDestination, type Destination, destinationOf, type EgressRules, formatDestination } from "./policy.ts";
+
+type Outgoing = { method: string; headers: Record<string, string>; body: Buffer | undefined; ca: string[] | undefined };
 
 const plainProxy = createProxyServer();
 
@@ -68,6 +72,26 @@ export class EgressProxy {
   /** Makes a port of the host's own loopback appear at the same number inside the sandbox. */
   forward(listener: Server, port: number) {
     this.listeners.push(listener.on("connection", (socket) => join(this.track(socket), this.dial("localhost", port))));
+  }
+
+  /** Sends a request of the host's own under the same rules. Rejects if the destination is not allowed or not found. */
+  async send(url: URL, { method, headers, body, ca }: Outgoing): Promise<IncomingMessage> {
+    const route = await this.routeTo(url);
+    if (!route) throw new Error(`${url.host} cannot be reached`);
+    const options = { method, headers: { ...headers, host: url.host } };
+    const direct = async () => {
+      const destination = destinationOf(url);
+      const socket = await this.open(route, destination);
+      const { hostname: host } = destination;
+      const secured = () => tls.connect({ socket, host, ca, servername: isIP(host) ? undefined : host });
+      const createConnection = url.protocol === "https:" ? secured : () => socket;
+      return (url.protocol === "https:" ? https : http).request(url, { ...options, createConnection });
+    };
+    const isRelayed = route instanceof URL && url.protocol === "http:";
+    const request = isRelayed ? requestViaProxy(route, { ...options, path: url.href }) : await direct();
+    request.on("socket", (socket) => this.track(socket)).on("error", () => {});
+    const [response] = await once(request.end(body), "response");
+    return response;
   }
 
   close() {

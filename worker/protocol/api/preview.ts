@@ -27,6 +27,7 @@ export type StartPhase = z.infer<typeof StartPhase>;
 export const BlockedHost = z.object({
   host: z.string(),
   can_allow: z.boolean().describe("False on a private network, which only the operator can open (EGRESS_ALLOW)"),
+  by_check: z.boolean().optional().describe("The page uses it, so only the check's browser was refused"),
 });
 export type BlockedHost = z.infer<typeof BlockedHost>;
 
