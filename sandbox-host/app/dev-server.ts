@@ -99,10 +99,12 @@ export class DevServer {
     await this.steps.add(work);
   }
 
-  /** Runs `work` while nothing of the app runs, with no restart. Returns undefined if the app was starting meanwhile. */
+  /** Runs `work` while nothing of the app runs, with no restart. Returns undefined if a start got in the way. */
   async whileSuspended<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    const isStarting = () => this.desired.run && this.state.status === "starting";
+    if (isStarting()) await this.target();
+    if (isStarting()) return undefined;
     const { app, current } = this;
-    if (!app && this.desired.run && this.state.status === "starting") return undefined;
     const isUndisturbed = () => this.current === current && this.app === app;
     const working = app ? app.whileSuspended(work) : this.steps.add(work);
     await Promise.allSettled([working]);

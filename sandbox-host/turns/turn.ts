@@ -156,7 +156,7 @@ export class Turns {
     const { task } = request;
     switch (task?.type) {
       case "import":
-        return importTurn({ ...this.deps, pipeline, signal }, task.request);
+        return importTurn({ ...this.deps, pipeline, signal }, task);
       case "update":
         return updateTurn({ ...own, incoming, tokenFor: (url) => api.upstreamToken(url) }, request, task.resolve);
       case "set_up":

@@ -117,6 +117,8 @@ it("asks which app to run, and imports a newer zip from the settings", async () 
   await dialog.getByRole("radio", { name: "Zip file" }).click();
   await dialog.getByLabel("This is a newer copy of shop").check();
   await audit(page, "importing a newer zip");
+  await sendZip(dialog, await zipOf({ "readme.txt": "Wrong file" }), "Import");
+  await dialog.getByText("No web app was found in this zip").waitFor();
   const newer = { ...Object.fromEntries(apps), "apps/admin/server.js": serverOf('"Second thoughts"') };
   await sendZip(dialog, await zipOf({ "README.md": "Two apps", ...newer }), "Import");
   await preview.getByText("Second thoughts").waitFor();
@@ -124,6 +126,20 @@ it("asks which app to run, and imports a newer zip from the settings", async () 
   const [app, ...others] = await user.call("GET", "/apps");
   expect([app.name, others]).toEqual(["shop", []]);
   expect(await user.call("GET", "/sessions")).toMatchObject([sessionId(), first].map((id) => ({ id, app_id: app.id })));
+  expect(app.base.title).toBe("Import from shop.zip");
+  const work = await user.call("GET", "/work");
+  expect(work.map(({ newer_base }) => newer_base)).toEqual([null, app.base.title]);
+
+  await page.goto(`/chat/${first}`);
+  await page.getByText("New changes of this app now start from “Import from shop.zip”").waitFor();
+  await button(page, "History").click();
+  await button(page, "Mark as base").click();
+  await page.getByText("They would start from version 2 instead, without it.").waitFor();
+  await audit(page, "replacing a newer base");
+  expect((await user.call("GET", `/apps/${app.id}`)).base).toEqual(app.base);
+  await button(page, "Replace the base").click();
+  await page.getByText("Base", { exact: true }).waitFor();
+  expect((await user.call("GET", `/apps/${app.id}`)).base.commit).not.toBe(app.base.commit);
 });
 
 it("shows why an app did not start, and starts it once the settings hold what it needs", async () => {

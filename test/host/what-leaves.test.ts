@@ -73,7 +73,7 @@ test.each([
     "needs another site",
     '<script src="https://cdn.example/a.js"></script><script>Money.show()</script>',
     "not_checked",
-    "other sites",
+    "a script from cdn.example, which the check cannot reach",
   ],
 ])("a first page that %s", async (_, body, status, detail) => {
   const { url, firstPage } = await (await imported({ "index.html": htmlPage(body) })).publish();

@@ -230,7 +230,9 @@ describe("the list of work", () => {
     await ok({}, "POST", `${api}/decisions`, { ...decision, outcome: "approved" });
     expect((await seen()).decision).toBe("approved");
     await change(session);
-    expect((await seen()).decision).toBeNull();
+    expect(await seen()).toMatchObject({ decision: null, is_working: false });
+    await session.ask();
+    expect((await seen()).is_working).toBe(true);
   });
 
   test("follows a session from a draft to its merge, and back when work goes on", async () => {

@@ -10,6 +10,7 @@ import { versionsApi } from "../lib/api/versions.ts";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { appQuery, detectionQuery, refetchApps, versionsQuery } from "../lib/queries.ts";
 import { Button } from "../ui/button.tsx";
+import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Loading } from "../ui/spinner.tsx";
@@ -58,7 +59,9 @@ export function HistoryPanel({
   const { data: app } = useQuery({ ...appQuery(appId ?? ""), enabled: appId !== null });
   const choosesBase = app?.role === "owner" && app.source.kind === "zip";
   const [shown, setShown] = useState(PAGE_SIZE);
+  const [replacingBaseWith, setReplacingBaseWith] = useState<number>();
   const current = currentOf(versions);
+  const lacksBase = !all.some(({ commit }) => commit === app?.base.commit);
   const action = useMutation({
     async mutationFn({ verb, id }: { verb: HistoryVerb; id: number }) {
       if (verb === "fork") return versionsApi.fork(sessionId, id);
@@ -69,6 +72,7 @@ export function HistoryPanel({
   });
 
   function act(verb: HistoryVerb, id: number) {
+    if (verb === "base" && lacksBase) return setReplacingBaseWith(id);
     action.mutate(
       { verb, id },
       {
@@ -146,6 +150,16 @@ export function HistoryPanel({
         <Button className="m-4" onClick={() => setShown(shown * 2)}>
           Show earlier versions ({versions.length - shown})
         </Button>
+      )}
+      {replacingBaseWith !== undefined && (
+        <ConfirmDialog
+          title="Replace the app's base?"
+          description={`New changes now start from “${app?.base.title}”, which this session does not have. They would start from version ${replacingBaseWith} instead, without it. Sessions that exist stay as they are.`}
+          confirmLabel="Replace the base"
+          failure={FAILURES.base}
+          action={() => appsApi.markAsBase(sessionId, replacingBaseWith).then(refetchApps)}
+          onClose={() => setReplacingBaseWith(undefined)}
+        />
       )}
     </Sheet>
   );

@@ -34,9 +34,11 @@ export class FrameLink {
       if (event.origin !== origin || event.source !== iframe.contentWindow) return;
       const message = BridgeMessage.safeParse(event.data);
       if (!message.success) return;
-      if (message.data.type === "reshape:hello") hellos++;
-      this.state.limit = null;
-      this.state.outside = null;
+      if (message.data.type === "reshape:hello") {
+        hellos++;
+        this.state.limit = null;
+        this.state.outside = null;
+      }
       if (message.data.type === "reshape:leaving")
         this.state.outside = { id: this.#windowId, url: message.data.url, origin };
       if (message.data.type === "reshape:denied") this.state.limit = message.data.what;

@@ -43,12 +43,18 @@ export function SessionRow({ session, appName, status, onOpen }: SessionRowProps
             {[appName, `Updated ${formatAge(session.updated_at, Date.now())}`, description].filter(Boolean).join(" · ")}
           </p>
           <div className="mt-1 flex flex-wrap items-center gap-1.5">
-            <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
+            {!(state === "draft" && is_published) && <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>}
             {decision && state !== "merged" && (
               <Badge tone={DECISIONS[decision].tone}>{DECISIONS[decision].label}</Badge>
             )}
             {is_published && <Badge tone="good">Published</Badge>}
             {status !== "stopped" && <ServerBadge status={status} />}
+            {session.is_working && (
+              <Badge tone="accent" dot>
+                Working on a request
+              </Badge>
+            )}
+            {session.newer_base !== null && <Badge tone="warn">On an older base</Badge>}
             {is_behind && <Badge tone="warn">Behind the repository</Badge>}
             {session.app_id && <People label="On it" people={people} />}
           </div>

@@ -45,7 +45,8 @@ export function AppSettingsCard({ app }: { app: App }) {
           onValue={setKey}
         />
         <p className="text-xs text-muted">
-          Variables, allowed hosts, notes and the test sign-in are set in any of the app's sessions, and hold for all.
+          Variables, allowed hosts and notes are set in any of the app's sessions, and hold for all. The test sign-in is
+          saved there too, and New change starts with it.
         </p>
         <div className="flex flex-wrap gap-2">
           <Button

@@ -7,7 +7,7 @@ import { describeOverlap } from "../sessions/work-wording.ts";
 import { Notice } from "../ui/notice.tsx";
 import { For } from "../ui/role.tsx";
 
-/** Warns if a session is behind its repository, or overlaps with the app's other sessions. */
+/** Warns if a session is behind its repository or base, or overlaps with the app's other sessions. */
 export function AppNotices({ sessionId, appId, chat }: { sessionId: string; appId: string; chat: ChatStore }) {
   const own = useQuery(workQuery(appId)).data?.find(({ id }) => id === sessionId);
   const isWorking = useSnapshot(chat.state).phase === "working";
@@ -25,6 +25,12 @@ export function AppNotices({ sessionId, appId, chat }: { sessionId: string; appI
               Bring in the new commits
             </button>
           </For>
+        </Notice>
+      )}
+      {own?.newer_base && !dismissed.includes("base") && (
+        <Notice tone="accent" onDismiss={() => setDismissed([...dismissed, "base"])}>
+          New changes of this app now start from “{own.newer_base}”, which this session does not have. To build on that,
+          start a new change and ask again there.
         </Notice>
       )}
       {overlaps.length > 0 && (

@@ -1,5 +1,5 @@
 import type { PreviewLocation } from "../../worker/protocol/api/messages.ts";
-import { NEW_CHANGE_TITLE } from "../../worker/protocol/api/sessions.ts";
+import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../../worker/protocol/api/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { rememberUnsent } from "../chat/unsent-memory.ts";
 import { serversApi } from "../lib/api/servers.ts";
@@ -84,7 +84,8 @@ export function createWorkspaceStores(sessionId: string) {
         commentsQuery(sessionId),
         changesToShareQuery(sessionId),
       ];
-      if (chat.state.session?.title === NEW_CHANGE_TITLE) void chat.refreshSession();
+      if ([NEW_CHANGE_TITLE, DEFAULT_SESSION_TITLE].includes(chat.state.session?.title ?? ""))
+        void chat.refreshSession();
       for (const { queryKey } of stale) void queryClient.invalidateQueries({ queryKey });
     },
     onCheckRevised: () => void queryClient.invalidateQueries({ queryKey: versionsQuery(sessionId).queryKey }),

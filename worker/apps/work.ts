@@ -15,12 +15,13 @@ const MAX_FILES_NAMED = 20;
 const MAX_OVERLAPS_NAMED = 3;
 
 /** A session's object reports this summary. `base` and `files` are set only for a session of an app. */
-export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_published" | "decision"> & {
+export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_working" | "is_published" | "decision"> & {
   authors: Person[];
   present: Person[];
   isShared: boolean;
   pull: PullStatus;
   base?: string | undefined;
+  commits: string[];
   files: string[];
 };
 
@@ -70,9 +71,7 @@ export async function describeWork(userId: string, all: Access[]): Promise<Work[
     appIds,
     ofApps.map(({ id }) => id),
   );
-  const heads = new Map<string | null, string | null>(
-    await Promise.all(appIds.map(async (id) => [id, await appObject(id).head()] as const)),
-  );
+  const latest = new Map(await Promise.all(appIds.map(async (id) => [id, await appObject(id).latest()] as const)));
   // A session that has just been deleted is left out.
   const asked = await Promise.allSettled(
     all.map(async (access) => {
@@ -85,13 +84,15 @@ export async function describeWork(userId: string, all: Access[]): Promise<Work[
 
   return found.map((work) => {
     const { session, role, summary, files } = work;
-    const { thumbnail, is_running, is_published, decision, authors, present, base, pull } = summary;
-    const head = heads.get(session.appId);
+    const { thumbnail, is_running, is_working, is_published, decision, authors, present, base, commits, pull } =
+      summary;
+    const { head, zipBase } = latest.get(session.appId ?? "") ?? {};
     return {
       ...presentSession(session, role),
       state: stateOf(summary),
       thumbnail,
       is_running,
+      is_working,
       is_published,
       decision,
       people: [...new Map([...authors, ...present].map((person) => [person.id, person])).values()].map((person) => ({
@@ -99,6 +100,7 @@ export async function describeWork(userId: string, all: Access[]): Promise<Work[
         is_here: present.some(({ id }) => id === person.id),
       })),
       is_behind: Boolean(head && base && head !== base && pull !== "merged"),
+      newer_base: base && zipBase && !commits.includes(zipBase.checkpoint.commit) ? zipBase.title : null,
       overlaps: overlapsOf(work).map((other) => ({
         session_id: other.session.id,
         title: other.session.title,

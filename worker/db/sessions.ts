@@ -1,6 +1,6 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNotNull, or } from "drizzle-orm";
 import { isoTime } from "../lib/time.ts";
-import { NEW_CHANGE_TITLE, type Session } from "../protocol/api/sessions.ts";
+import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE, type Session } from "../protocol/api/sessions.ts";
 import type { Role } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { MAX_TITLE_CHARS } from "../protocol/common/limits.ts";
@@ -34,9 +34,10 @@ export async function updateSession(id: string, changes: Partial<Pick<SessionRow
   return session;
 }
 
-/** Names a session that still has the default title after its first change. */
+/** Names an app's session that still has a default title after its first change. */
 export async function nameIfUnnamed(id: string, title: string) {
-  const isUnnamed = and(eq(sessions.id, id), eq(sessions.title, NEW_CHANGE_TITLE));
+  const isOfApp = and(eq(sessions.title, DEFAULT_SESSION_TITLE), isNotNull(sessions.appId));
+  const isUnnamed = and(eq(sessions.id, id), or(eq(sessions.title, NEW_CHANGE_TITLE), isOfApp));
   await db()
     .update(sessions)
     .set({ title: title.slice(0, MAX_TITLE_CHARS).toWellFormed() })

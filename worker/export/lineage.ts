@@ -12,7 +12,7 @@ export type Lineage = {
 };
 
 export const OTHER_BASE =
-  "The two sessions do not build on the same commit. If they are of one repository, update both from it first.";
+  "The two sessions do not build on the same commit. If they are of one repository, update both from it first. If they are of a zip, ask for the change again in the newer one.";
 
 type Step = { before: Lineage | undefined; after: Lineage };
 

@@ -92,8 +92,10 @@ export class AppObject extends DurableObject {
     if (replaced && replaced.id !== next.checkpoint.bundle.id) await this.retire(appId, replaced);
   }
 
-  head() {
-    return this.app.head.get();
+  /** A repository's latest code is its head, and a zip's is its base. */
+  latest() {
+    const { head, base, info } = this.app;
+    return { head: head.get(), zipBase: info.source?.kind === "zip" ? base.get() : undefined };
   }
 
   noteHead(commit: string | null) {

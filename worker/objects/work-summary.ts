@@ -11,19 +11,21 @@ function decisionOf({ history, comments }: SessionParts): WorkSummary["decision"
 }
 
 export function summariseWork(parts: SessionParts): WorkSummary {
-  const { history, log, clients, sharing, pulls, server, publishing } = parts;
+  const { history, log, clients, sharing, pulls, server, publishing, turns } = parts;
   const versions = history.upTo();
   const lineage = history.source() ? traceLineage(versions) : undefined;
   const { pull = "none", unmerged = [] } = lineage ? pulls.status(lineage) : {};
   return {
     thumbnail: history.lastPicture(),
     is_running: server.status().running,
+    is_working: turns.runningTurnId !== undefined,
     is_published: publishing.status().url !== null,
     decision: decisionOf(parts),
     authors: [...versions.flatMap(({ author }) => (author ? Person.parse(author) : [])), ...log.authors()],
     present: clients.present(),
     isShared: sharing.token !== undefined,
     pull,
+    commits: versions.map(({ checkpoint }) => checkpoint.commit),
     base: lineage?.base,
     files: [...new Set(unmerged.flatMap(({ files }) => files))],
   };

@@ -36,14 +36,17 @@ async function zipImporter(c: AppContext): Promise<Importer> {
   const { file_name: fileName, as_base } = decodeInput(ImportOptions, c.req.query());
   if (!c.req.raw.body) throw new AppError("invalid_input", "body: The zip is empty.");
   const appId = (as_base && c.var.session.appId) || undefined;
-  if (as_base && (!appId || (await appObject(appId).summary()).source.kind !== "zip"))
+  const app = appId ? await appObject(appId).readSettings() : undefined;
+  if (as_base && app?.source?.kind !== "zip")
     throw new AppError("conflict", "as_base: Only an app that came as a zip can take a newer zip as its base.");
+  // An app with its own start command may be of a kind that is not detected.
+  const needsApp = app && app.open.start_command === null;
   const body = limitedBody(c.req.raw, MAX_ZIP_BYTES, zipTooLarge);
   return async (id) => {
     const file = await storeBlob(id, body);
     try {
       const request = { kind: "zip", file, fileName } as const;
-      return await facetOf(id, "chat").startImport(c.var.actor, { type: "import", request, appId });
+      return await facetOf(id, "chat").startImport(c.var.actor, { type: "import", request, appId, needsApp });
     } catch (error) {
       await deleteBlob(id, file);
       throw error;
@@ -71,8 +74,14 @@ async function importInto(sessionId: string, start: Importer) {
 }
 
 async function importIntoNewSession(c: AppContext, start: Importer) {
+  const { file_name: fileName } = decodeInput(ImportOptions, c.req.query());
   await throttleAddress(c, "session");
-  const details = { userId: c.var.actor.id, title: NEW_CHANGE_TITLE, description: null, demoId: null };
+  const details = {
+    userId: c.var.actor.id,
+    title: NEW_CHANGE_TITLE,
+    description: fileName ? `Imported from ${fileName}` : null,
+    demoId: null,
+  };
   const { id } = await createSession(details, "react-starter");
   return importInto(id, start).catch(async (error) => {
     // The caller never learns of this session, so it is deleted, unless the import has already reached it.

@@ -67,6 +67,7 @@ export function importProject(deps: ImportDeps, request: ImportRequest, stopped:
       ...notices,
     ];
     const commit = await incoming.take("imported");
-    return { commit, variables, imported, title: `Import from ${from}`, summary: summary.filter(Boolean).join(" ") };
+    const title = `Import from ${(request.kind === "zip" && request.fileName) || from}`;
+    return { commit, variables, imported, title, summary: summary.filter(Boolean).join(" ") };
   });
 }

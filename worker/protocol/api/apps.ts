@@ -69,6 +69,7 @@ export type WorkState = z.infer<typeof WorkState>;
 export const Work = Session.extend({
   state: WorkState,
   is_running: z.boolean().describe("Its app's server is running"),
+  is_working: z.boolean().describe("A turn is running in it"),
   is_published: z.boolean(),
   decision: z
     .enum(["approved", "changes_requested"])
@@ -77,6 +78,7 @@ export const Work = Session.extend({
   thumbnail: z.object({ version_id: z.number(), picture_id: z.string() }).nullable(),
   people: z.array(Person.extend({ is_here: z.boolean() })).describe("Who has asked for something, or has it open"),
   is_behind: z.boolean().describe("The repository has commits that it lacks"),
+  newer_base: z.string().nullable().describe("The title of its zip app's base, if that is not one of its own versions"),
   overlaps: z
     .array(z.object({ session_id: z.string(), title: z.string(), files: z.array(z.string()) }))
     .describe("Up to three of the app's other open sessions that change some of the same files"),

@@ -26,8 +26,13 @@ export type ImportRequest = z.infer<typeof ImportRequest>;
 /** A task states what a turn does, so that its text needs no interpreting. */
 export const Task = z.discriminatedUnion("type", [
   ...Intent.options,
-  /** `appId` names an app that the import may be a newer copy of. */
-  z.object({ type: z.literal("import"), request: ImportRequest, appId: z.string().optional() }),
+  /** `appId` names an app that the import may be a newer copy of. With `needsApp`, files that hold no app are refused. */
+  z.object({
+    type: z.literal("import"),
+    request: ImportRequest,
+    appId: z.string().optional(),
+    needsApp: z.boolean().optional(),
+  }),
   /** This adopts another session's version, which builds on the repository's commit `base`. */
   z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string(), base: z.hash("sha1").optional() }),
   /** This has Codex draft a pull request. */
