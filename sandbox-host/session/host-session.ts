@@ -134,7 +134,8 @@ export class HostSession {
 
   /** The session's own requests have been aborted by now, so the upload needs a client of its own. */
   private async storeLastData() {
-    const signal = AbortSignal.timeout(STORE_ON_STOP_MS);
+    // If the Worker has gone too, retrying would only keep this host beside its successor.
+    const signal = AbortSignal.any([AbortSignal.timeout(STORE_ON_STOP_MS), this.link.socketEnded]);
     const blobs = new BlobStore(new WorkerApi(this.api.publicUrl, this.api.token, signal));
     await this.workspace.data.store({ blobs });
     await this.link.acknowledged(signal);

@@ -52,6 +52,14 @@ export class WorkerLink {
     return !isEnding && Date.now() - this.confirmedAt < HOST_LOST_MS;
   }
 
+  /** This signal aborts when the present socket ends. */
+  get socketEnded(): AbortSignal {
+    const ended = new AbortController();
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.once("close", () => ended.abort());
+    else ended.abort();
+    return ended.signal;
+  }
+
   /** Connects with the API's current token. Resolves when the session's object has sent its first command. */
   connect(): Promise<void> {
     this.greeted.resolve();
@@ -66,9 +74,9 @@ export class WorkerLink {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(numbered));
   }
 
-  /** Resolves when the Worker has every event, or can no longer be reached. */
+  /** Resolves when the Worker has every event, or the signal aborts. */
   async acknowledged(signal: AbortSignal) {
-    while (this.outbox.length > 0 && this.holdsLease && !signal.aborted) await sleep(20);
+    while (this.outbox.length > 0 && !signal.aborted) await sleep(20);
   }
 
   /** Answers a command that could not be carried out, so that nobody waits for it. */

@@ -1,7 +1,7 @@
 import { mkdir, readdir, readFile, rm, truncate, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { MAX_APP_DATA_BYTES } from "../../worker/protocol/common/limits.ts";
 import { manifest } from "../support/archives.ts";
 import { SLOW } from "../support/suites.ts";
@@ -100,6 +100,18 @@ test("PostgreSQL is stored again after a write, and not after a read or a restar
   expect([await store(session), await store(session)]).toEqual([["data_stored"], []]);
   await session.reopen(session.loseDisk);
   expect(await api("/notes")).toBe("Seeded\nAdded");
+});
+
+test("an app whose database is too large to store is paused for that only once", SLOW, async () => {
+  const session = await sessionOf(WHOLE_APP, { project: WHOLE_APP_SETTINGS });
+  const large = join(session.folders.cache.host, "services/postgres/large");
+  await writeFile(large, "");
+  await truncate(large, MAX_APP_DATA_BYTES);
+  const pauses = vi.spyOn(session.workspace.app.server, "whileSuspended");
+  expect([await store(session), await store(session)]).toEqual([["too_large"], []]);
+  expect(pauses).toHaveBeenCalledTimes(1);
+  await rm(large);
+  expect(await store(session)).toEqual(["data_stored"]);
 });
 
 /** Writes each number to SQLite and then to a file without pause, so a copy of two different moments shows. */

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { MAX_APP_DATA_BYTES } from "../../../worker/protocol/common/limits.ts";
 import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
@@ -66,6 +67,13 @@ export class DataArchive {
       hash.update((await runCommand(this.isolation, this.job(script))).stdout ?? "");
     }
     return hash.digest("hex");
+  }
+
+  /** Reads the files as they are being written, only to throw if they are too large to pack. */
+  async checkSize(paths: string[]) {
+    await finished(Readable.from(this.pack(paths)).resume()).catch((error) => {
+      if (error instanceof TooLarge) throw error;
+    });
   }
 
   async *pack(paths: string[]): AsyncGenerator<Uint8Array> {

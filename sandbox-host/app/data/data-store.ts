@@ -117,6 +117,8 @@ export class DataStore {
   private async inspect() {
     const { copy } = this.deps;
     const { paths, deleted } = await copy.listData();
+    // The app must not be paused again and again for a copy that is then given up.
+    if (this.reported === "too_large") await copy.archive.checkSize(paths);
     const digest = await copy.archive.digest(paths, deleted).catch((error) => {
       if (error instanceof TooLarge) throw error;
       // tar fails when the app writes a file that is being read.
