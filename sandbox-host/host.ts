@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoopback } from "../worker/protocol/common/settings.ts";
+import { Capacity } from "./app/capacity.ts";
 import { PackageStore } from "./app/packages/store.ts";
 import { readOperatorNpm } from "./app/registry-settings.ts";
 import { findBrowser } from "./check/browser/find-browser.ts";
@@ -70,7 +71,15 @@ export async function startHost(settings: HostSettings) {
     settings.PACKAGES_DISK_MB * MB,
     machine.canLayer === true,
   );
-  const shared = { provided, browserPath, disk, watchdog, operatorNpm, packages };
+  const shared = {
+    provided,
+    browserPath,
+    disk,
+    watchdog,
+    operatorNpm,
+    packages,
+    capacity: new Capacity(settings.MAX_LIVE_SESSIONS),
+  };
   const registry = new Registry({ settings, hostFolder, machine, ...shared });
   await registry.ready.start();
   const capabilities = { isolated: machine.isolation.isolated, browser: Boolean(browserPath) };

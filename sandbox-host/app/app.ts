@@ -1,29 +1,29 @@
 import type { Logger } from "pino";
-import type { DataAction } from "../../worker/protocol/api/preview.ts";
-import { AppError } from "../../worker/protocol/common/errors.ts";
+import type { DataAmount } from "../../worker/protocol/api/data-loss.ts";
+import type { BlockedHost } from "../../worker/protocol/api/preview.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
-import type { ProvidePackagesRequest } from "../sandbox/inside/protocol.ts";
-import { type Guard, type Mount, runCommand } from "../sandbox/sandbox.ts";
-import { NODE, SCRIPTS } from "../sandbox/tools.ts";
+import type { Guard, Mount } from "../sandbox/sandbox.ts";
 import type { Files, Tree } from "../source/files.ts";
 import type { AppHost } from "./commands.ts";
+import type { Migration, MigrationRules } from "./data/migrate.ts";
 import { DevServer, type Project } from "./dev-server.ts";
 import type { Base } from "./packages/share.ts";
 import { analyseProject, LaunchFailure, planLaunch } from "./plan.ts";
-import { folderOf, inFolder, ProjectTree } from "./project-tree.ts";
+import { ProjectTree } from "./project-tree.ts";
+import { effectOf } from "./refresh.ts";
 import { type CopyFolders, RunningCopy } from "./running-copy.ts";
 import { staticBuildOf } from "./static-build.ts";
 
 /** This is enough to fill the list of recent changes. */
 const MAX_ANNOUNCED_FILES = 20;
-/** These folders hold the packages, and the types that frameworks generate. */
-const LENT_FOLDERS = ["node_modules", ".nuxt", ".svelte-kit", ".astro", ".react-router"];
 
-type Deps = {
+export type AppFolders = CopyFolders & Record<"modules" | "runningCopy", Mount> & { making: string };
+
+export type AppDeps = {
   host: AppHost;
-  folders: CopyFolders & Record<"modules" | "runningCopy", Mount> & { making: string };
+  folders: AppFolders;
   base(): Promise<Base>;
   /** Returns a tree's files, by default the current version's. */
   filesAt(tree?: Tree): Files;
@@ -31,6 +31,10 @@ type Deps = {
   /** This resolves when the running copy first has its files. */
   whenOpen: Promise<void>;
   emit(event: HostEvent): void;
+  /** This is called when the server is stopped or started on purpose, as for new settings. */
+  onGeneration?(): void;
+  onBlocked?(blocked: BlockedHost): void;
+  previewPorts?(): number[];
   guard: Guard;
   log: Logger;
 };
@@ -43,22 +47,26 @@ function withSetUp(saved: LaunchSettings, tried: FoundSetUp | undefined): Launch
   return { ...saved, ...changes, env: { ...variables, ...saved.env } };
 }
 
-/** Manages a session's running app: its copy of the source, and the dev server that runs there. */
+/** Manages a running app, which is the preview or its twin: its copy of the source, and the dev server that runs there. */
 export class App {
   readonly copy: RunningCopy;
   readonly server: DevServer;
   /** This overrides the saved settings while Codex tries a set-up. */
   tried: FoundSetUp | undefined;
-  private readonly deps: Deps;
-  private linkedInstall = "";
+  migrationRules: MigrationRules = { mayRebuild: true, mayLose: () => false };
+  /** This is the last migration of the present data. */
+  migration: Migration | undefined;
+  readonly deps: AppDeps;
 
-  constructor(deps: Deps) {
-    const { host, folders, emit, guard, log } = deps;
+  constructor(deps: AppDeps) {
+    const { host, folders, emit, onBlocked, onGeneration, guard, log } = deps;
     this.deps = deps;
     this.copy = new RunningCopy(host.isolation, folders);
     this.server = new DevServer({
       project: () => this.project(),
       onState: (state, generation) => emit({ type: "server_state", state, generation }),
+      onBlocked,
+      onGeneration,
       guard,
       log,
     });
@@ -75,9 +83,22 @@ export class App {
     return replaced;
   }
 
+  /** Says what running a tree would restart, if these paths changed. */
+  effectOf(paths: string[], tree: Tree) {
+    return effectOf(paths, this.server.app, this.filesAt(tree));
+  }
+
+  /** Lets one tree's migrations remove data from these tables and columns. It is set aside, not deleted. */
+  allowLosses(allowed: DataAmount[], tree: Tree) {
+    const isAllowed = (loss: DataAmount) =>
+      allowed.some(({ table, column }) => table === loss.table && column === loss.column);
+    this.migrationRules = { mayRebuild: true, mayLose: (losses) => this.copy.tree === tree && losses.every(isAllowed) };
+  }
+
   /** Replaces the starter with an import. The server stays paused, since its settings are still the starter's. */
   async startOver(tree: Tree) {
     try {
+      this.server.lastStartMs = Number.POSITIVE_INFINITY;
       await this.server.pause(async () => {
         await this.copy.empty();
         await this.copy.show(tree);
@@ -86,15 +107,6 @@ export class App {
       this.server.relaunch();
       throw error;
     }
-  }
-
-  /** Deletes all that the app has saved, or restores its databases to their last snapshot for this version's schema. */
-  async changeData(action: DataAction) {
-    const { copy } = this;
-    await this.deps.whenOpen;
-    if (action === "rewind" && !(await copy.databases.migratedAwayAt()))
-      throw new AppError("conflict", "The databases are not ahead of this version, so there is nothing to go back to.");
-    await this.whileStopped(() => (action === "reset" ? copy.removeData() : copy.databases.rewind()));
   }
 
   /** Stops the server for `work` and then restarts it. A preview request waits for that restart. */
@@ -128,7 +140,9 @@ export class App {
       overlays: () => this.copy.packages.overlays(),
       copy: this.copy,
       files: filesAt(tree ?? this.copy.tree),
-      versionFiles: filesAt(),
+      migrationRules: { ...this.migrationRules },
+      onMigrated: (migration) => (this.migration = migration),
+      previewPorts: this.deps.previewPorts?.(),
     };
   }
 
@@ -158,43 +172,5 @@ export class App {
       if (error instanceof LaunchFailure) return { tree, settings };
       throw error;
     }
-  }
-
-  /** Returns an id that changes whenever the running copy's packages do. It is empty while the copy has none. */
-  async installId(): Promise<string> {
-    const { key, isBorrowed } = await this.copy.packages.stamp();
-    return key && `${key} ${isBorrowed && this.copy.packages.borrowed?.folder}`;
-  }
-
-  /** Makes types and tests work in the source's folder, for a sandbox that can read the running copy. */
-  async linkPackagesInto(source: Mount) {
-    const install = await this.installId();
-    if (!install || install === this.linkedInstall) return;
-    await this.providePackages(source, "link").then(
-      () => (this.linkedInstall = install),
-      (err) => this.deps.log.warn({ err }, "Codex works without the packages"),
-    );
-  }
-
-  async providePackages(to: Mount, packages: ProvidePackagesRequest["packages"], signal?: AbortSignal) {
-    const view = this.copy.packages.view();
-    const borrowed = this.copy.packages.borrowed?.paths ?? [];
-    const { host, folders, filesAt } = this.deps;
-    const { pathOf } = host.isolation;
-    const manifests = (await filesAt(this.copy.tree).paths()).filter((path) => /(^|\/)package\.json$/.test(path));
-    const paths = [...new Set(["", ...manifests.map(folderOf)])]
-      .filter((folder) => !folder.includes("node_modules"))
-      .flatMap((folder) => LENT_FOLDERS.map((name) => inFolder(folder, name)));
-    const sources = [...new Set([...paths, ...borrowed])].map((path) => ({
-      path,
-      from: pathOf((borrowed.includes(path) && view) || folders.runningCopy),
-    }));
-    const request: ProvidePackagesRequest = { sources, packages };
-    const command = [pathOf(NODE), `${pathOf(SCRIPTS)}/provide-packages.mjs`];
-    await runCommand(
-      host.isolation,
-      { command, cwd: to, mounts: [folders.runningCopy, ...(view ? [view] : [])] },
-      { input: JSON.stringify(request), signal },
-    );
   }
 }

@@ -8,7 +8,7 @@ import type { CommandRequest } from "../sandbox/inside/protocol.ts";
 import type { LogTail } from "../sandbox/log-tail.ts";
 import type { Overlay } from "../sandbox/overlays.ts";
 import type { Isolation, Mount, Service } from "../sandbox/sandbox.ts";
-import { NODE, NODE_HEADERS, npmFolder, PARSERS, SCRIPTS } from "../sandbox/tools.ts";
+import { LIBRARIES, NODE, NODE_HEADERS, npmFolder, SCRIPTS } from "../sandbox/tools.ts";
 import type { PackageStore } from "./packages/store.ts";
 import { ancestry, inFolder } from "./project-tree.ts";
 import type { OperatorNpm } from "./registry-settings.ts";
@@ -63,6 +63,8 @@ export type CommandContext = {
   settings: LaunchSettings;
   logs: LogTail;
   usesSharedModules: boolean;
+  /** An install or a build may also reach the hosts that are allowed for that alone. */
+  isInstall?: boolean;
   variablesFor(folder: string): Record<string, string>;
   /** The commands also see these mounts. */
   mounts?: Mount[];
@@ -81,6 +83,10 @@ export class ProjectCommands {
     this.context = context;
   }
 
+  get forInstall(): ProjectCommands {
+    return new ProjectCommands({ ...this.context, isInstall: true });
+  }
+
   pathOf(folder: string): string {
     const { host, folders } = this.context;
     return `${host.isolation.pathOf(folders.workspace)}/${folder}`;
@@ -92,6 +98,7 @@ export class ProjectCommands {
   }
 
   start(script: OnlineJob["script"], descriptors?: OnlineJob["descriptors"]): OnlineService {
+    const isInstall = this.context.isInstall === true;
     const { host, folders, settings, logs, usesSharedModules, onBlocked, guard, mounts = [] } = this.context;
     const { operatorNpm: operator } = host;
     const operatorRegistries = [operator.registry, ...Object.values(operator.scopes)].map(ruleFor);
@@ -101,16 +108,20 @@ export class ProjectCommands {
       mounts: [
         folders.cache,
         npmFolder(),
-        ...PARSERS,
+        ...LIBRARIES,
         ...(NODE_HEADERS ? [NODE_HEADERS] : []),
         ...(usesSharedModules ? [folders.modules] : []),
         ...mounts,
       ],
       rules: {
         trusted: [...host.egressAllow, ...operatorRegistries],
-        publicOnly: [...settings.allowed_hosts, ...(settings.registry_url ? [ruleFor(settings.registry_url)] : [])],
+        publicOnly: [
+          ...settings.allowed_hosts,
+          ...(isInstall ? settings.install_hosts : []),
+          ...(settings.registry_url ? [ruleFor(settings.registry_url)] : []),
+        ],
       },
-      onBlocked,
+      onBlocked: (blocked) => onBlocked({ ...blocked, ...(isInstall && { by_install: true }) }),
       caFile: operator.caFile,
       keepsOwnLoopback: true,
       descriptors,

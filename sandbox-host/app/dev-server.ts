@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
@@ -24,15 +25,14 @@ const DOWN = { port: null, error: null };
 
 type DesiredState = { run: boolean; generation: number };
 
-export type Project = Pick<
-  LaunchContext,
-  "host" | "folders" | "files" | "versionFiles" | "copy" | "settings" | "base" | "making" | "overlays"
->;
+export type Project = Omit<LaunchContext, "signal" | "logs" | "guard" | "onBlocked" | "onPhase" | "onStatus">;
 
 type Deps = {
   /** This is called again for each start. */
   project(): Promise<Project>;
   onState(state: ServerState, generation: number): void;
+  onGeneration?(): void;
+  onBlocked?(blocked: BlockedHost): void;
   guard: Guard;
   log: Logger;
 };
@@ -43,17 +43,23 @@ export class DevServer {
   state: ServerState = { status: "stopped", ...DOWN };
   /** This is set while the server is running. */
   app: RunningApp | undefined;
+  /** This changes whenever a process of the app starts, and so forgets what it held in memory. */
+  runId = "";
+  lastStartMs = Number.POSITIVE_INFINITY;
   private readonly deps: Deps;
   private readonly steps = new PQueue({ concurrency: 1 });
   private readonly blocked = new Map<string, BlockedHost>();
   private desired: DesiredState = { run: false, generation: 0 };
   private standing: AppStatus = {};
-  private lastStartMs = Number.POSITIVE_INFINITY;
   private current = new AbortController();
   private change = Promise.withResolvers<void>();
 
   constructor(deps: Deps) {
     this.deps = deps;
+  }
+
+  get isWanted(): boolean {
+    return this.desired.run;
   }
 
   /** Applies the desired state, and returns whether its generation is new. */
@@ -64,12 +70,14 @@ export class DevServer {
       this.blocked.clear();
       this.lastStartMs = Number.POSITIVE_INFINITY;
       this.relaunch();
+      this.deps.onGeneration?.();
     } else this.report(this.state);
     return isNew;
   }
 
   /** Stops whatever is running or starting, and starts again if the desired state says to run. */
-  relaunch() {
+  relaunch(run = this.desired.run) {
+    this.desired = { ...this.desired, run };
     const signal = this.cancel();
     this.report({ status: this.desired.run ? "starting" : "stopped", ...DOWN });
     if (this.desired.run) void this.steps.add(() => this.keepRunning(signal));
@@ -87,6 +95,7 @@ export class DevServer {
     }
     if (effect.parts.length === 0) return effect.reloads;
     await Promise.all(effect.parts.map(app.restartPart));
+    this.runId = randomUUID();
     // Yielding lets a crash be reported before anyone assumes that the app is running.
     await setImmediate();
     return true;
@@ -95,7 +104,6 @@ export class DevServer {
   /** Stops the server until the next `relaunch` or `set`, neither of which starts it before `work` is done. */
   async pause(work = async () => {}) {
     this.cancel();
-    this.lastStartMs = Number.POSITIVE_INFINITY;
     await this.steps.add(work);
   }
 
@@ -164,6 +172,7 @@ export class DevServer {
           hasRun = true;
           if (!signal.aborted) {
             this.app = app;
+            this.runId = randomUUID();
             this.lastStartMs = this.startingForMs;
             this.report({ status: "running", port: app.port, error: null });
           }
@@ -221,12 +230,14 @@ export class DevServer {
     });
   }
 
-  private noteBlocked(blocked: BlockedHost) {
-    const isKnown = this.blocked.has(blocked.host);
-    if (!isKnown && this.blocked.size >= MAX_BLOCKED_HOSTS) return;
+  noteBlocked(blocked: BlockedHost) {
+    this.deps.onBlocked?.(blocked);
+    const known = this.blocked.get(blocked.host);
+    if (!known && this.blocked.size >= MAX_BLOCKED_HOSTS) return;
     // A known host is logged again, since the install may get by without a host that the next command needs.
     if (!blocked.by_check) this.logs.addOnce(`Blocked: ${blocked.host}`);
-    if (isKnown && (blocked.by_check || !this.blocked.get(blocked.host)?.by_check)) return;
+    const needOf = ({ by_install, by_check }: BlockedHost) => (by_install ? 0 : by_check ? 1 : 2);
+    if (known && needOf(blocked) <= needOf(known)) return;
     this.blocked.set(blocked.host, blocked);
     this.report(this.state);
   }
@@ -241,7 +252,7 @@ export class DevServer {
   }
 
   private report(state: ServerState) {
-    const { parts, is_imported, earlier_data_at, ...own } = state;
+    const { parts, is_imported, earlier_data_at, data_loss, ...own } = state;
     this.state = {
       ...own,
       ...(state.status !== "stopped" && this.standing),

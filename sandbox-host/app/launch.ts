@@ -1,17 +1,18 @@
 import type { ServerState, StartPhase } from "../../worker/protocol/api/preview.ts";
-import type { Process } from "../../worker/protocol/api/recipe.ts";
+import type { PartState, Process, SetupStep } from "../../worker/protocol/api/recipe.ts";
 import { DISK_FULL } from "../../worker/protocol/host/calls.ts";
 import { log } from "../log.ts";
 import type { Egress } from "../sandbox/egress/policy.ts";
 import type { Files } from "../source/files.ts";
 import { type CommandContext, ProjectCommands } from "./commands.ts";
-import { schemaOf } from "./data/databases.ts";
+import { isDue, type Migration, type MigrationRules, migrate, progressOf } from "./data/migrate.ts";
+import { schemaOf } from "./data/schema.ts";
 import { detectFormatters, type Formatter } from "./detect-formatters.ts";
 import { describeLog, explainFailure } from "./explain-failure.ts";
 import { dependenciesOf } from "./manifest.ts";
 import { Installer } from "./packages/install.ts";
 import type { Base } from "./packages/share.ts";
-import { ownsDatabase, partsOf, servicesOf } from "./parts.ts";
+import { ownsDatabase, partsOf, reachesOutside, servicesOf } from "./parts.ts";
 import { LaunchFailure, type Plan, planLaunch } from "./plan.ts";
 import { inFolder, ProjectTree } from "./project-tree.ts";
 import { isOwnSecret, variablesFor } from "./recipe/variables.ts";
@@ -29,22 +30,24 @@ export const PHASE_LIMITS_MS: Record<Phase, number> = {
 export type RunningApp = RunningServer & {
   formatters: Formatter[];
   egress: Egress;
-  /** Codex's clicks may save data if that stays in the sandbox, or if the owner has allowed it. */
+  /** Trying the app may save data if that stays in its own copy, or if the owner has allowed it. */
   mayBeWrittenTo: boolean;
   processes: Process[];
   restartsPartsAlone: boolean;
-  /** This is true if changed migrations have to be run. */
-  migrates: boolean;
+  /** This is set if migrations have to be run when the files that they read change. */
+  schema: { id: string; setup: SetupStep[] } | undefined;
 };
 
 /** The server's state carries these facts about the project, whatever its status. */
-export type AppStatus = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at">;
+export type AppStatus = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at" | "data_loss">;
 
 export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variablesFor"> & {
   files: Files;
-  /** These are the current version's files, which differ from `files` while a change is being tried. */
-  versionFiles: Files;
-  copy: Pick<RunningCopy, "packages" | "withWritable" | "databases" | "isFresh">;
+  copy: Pick<RunningCopy, "packages" | "withWritable" | "databases" | "isFresh" | "beforeReset">;
+  migrationRules: MigrationRules;
+  onMigrated(migration: Migration): void;
+  /** This is set for a twin, which must keep off these ports where it has no network of its own. */
+  previewPorts: number[] | undefined;
   base(): Promise<Base>;
   making: string;
   signal: AbortSignal;
@@ -54,7 +57,7 @@ export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variable
 
 /** Detects a project, and returns how to run its own commands. */
 export async function planProject(
-  context: Omit<LaunchContext, "copy" | "base" | "making" | "versionFiles" | "signal" | "onPhase">,
+  context: Omit<CommandContext, "usesSharedModules" | "variablesFor"> & { files: Files },
 ) {
   const { host, files, settings, logs } = context;
   logs.hide([...Object.values(settings.env), settings.registry_token ?? ""]);
@@ -76,11 +79,13 @@ export async function planProject(
     logs.hide(Object.entries(variables).flatMap(([name, value]) => (isOwnSecret(name) ? value : [])));
     return variables;
   };
+  const seenIn = (folder: string) => variablesFor(sources, folder).seen;
   return {
     tree,
     plan,
     commands: new ProjectCommands({ ...context, usesSharedModules, variablesFor: given }),
-    ownsData: ownsDatabase(context, plan, (folder) => variablesFor(sources, folder).seen),
+    ownsData: ownsDatabase(context, plan, seenIn),
+    reachesOutside: reachesOutside(context, plan, seenIn),
   };
 }
 
@@ -99,7 +104,7 @@ async function build(context: LaunchContext, commands: ProjectCommands, plan: Pl
   for (const { folder, command } of steps) {
     await inPhase(context, "building", async (signal) => {
       const mark = context.logs.announce(command);
-      if (!(await commands.run(folder, () => ({ command }), signal)))
+      if (!(await commands.forInstall.run(folder, () => ({ command }), signal)))
         throw explainFailure("build", context.logs.since(mark), { setNames: Object.keys(commands.envFor(folder)) });
     });
   }
@@ -107,40 +112,60 @@ async function build(context: LaunchContext, commands: ProjectCommands, plan: Pl
 
 /** Detects, installs, builds, sets up and starts a project. Throws a LaunchFailure that says which step failed. */
 export async function launch(context: LaunchContext): Promise<RunningApp> {
-  const { host, files, versionFiles, settings, copy, onStatus } = context;
-  const { tree, plan, commands, ownsData } = await prepareProject(context);
+  const { host, files, settings, copy, migrationRules: rules, previewPorts, onStatus, onMigrated } = context;
+  const { tree, plan, commands, ownsData, reachesOutside } = await prepareProject(context);
   await build(context, commands, plan);
 
   const { databases } = copy;
-  const migrates = ownsData && plan.recipe.setup.some(({ kind }) => kind !== "generate");
-  const due = migrates ? await databases.prepare(await schemaOf(files), await schemaOf(versionFiles)) : undefined;
-  const { parts, states, lastMigration, lastSeed } = partsOf(commands, tree, plan, due);
-  const standing = { earlier_data_at: due && (await databases.migratedAwayAt()) };
-  let recorded = Promise.resolve();
+  const { setup } = plan.recipe;
+  const has = (kind: SetupStep["kind"]) => ownsData && setup.some((step) => step.kind === kind);
+  const progress = has("migrate") || has("seed") ? await progressOf(databases) : undefined;
+  const schema = has("migrate") ? await schemaOf(files, setup) : undefined;
+  const due = {
+    ownsData,
+    migrate: !!schema && !!progress && isDue(progress, schema),
+    seed: progress?.isSeeded === false,
+  };
+  const { parts, states, migrations, lastSeed } = partsOf(commands, tree, plan, due);
+  const standing: AppStatus = { earlier_data_at: await copy.beforeReset.takenAt() };
   const reportStatus = () => onStatus?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
+  const onPart = (state: PartState) => {
+    states[states.findIndex(({ name }) => name === state.name)] = state;
+    reportStatus();
+  };
   reportStatus();
 
+  if (due.migrate && schema && progress) {
+    const mark = (status: PartState["status"], detail?: string) => {
+      for (const { name } of migrations) onPart({ name, status, ...(detail && { detail }) });
+    };
+    mark("starting");
+    const migration = await inPhase(context, "building", (signal) =>
+      migrate({ databases, commands, tree, plan, rules, signal }, progress, schema),
+    ).catch((error) => {
+      mark("failed");
+      throw error;
+    });
+    if (migration.whyNot && migration.losses.length > 0) standing.data_loss = migration.losses;
+    mark(migration.whyNot ? "failed" : "done", migration.whyNot);
+    onMigrated(migration);
+  }
+
+  let recorded = Promise.resolve();
   const basePaths = await findBasePaths(files, tree, plan);
   const served = await inPhase(context, "starting", (signal) =>
     serve(commands, {
-      plan,
-      parts,
-      basePaths,
-      signal,
+      ...{ plan, parts, basePaths, previewPorts, signal },
       onPart(state) {
-        states[states.findIndex(({ name }) => name === state.name)] = state;
-        reportStatus();
+        onPart(state);
         // Seeding twice would double the rows, so a seed counts as done once it has begun.
         const seeded = { isSeeded: true, hasSeedFailed: state.status === "failed" };
         if (state.name === lastSeed) recorded = recorded.then(() => databases.record(seeded));
-        if (state.name === lastMigration && (state.status === "done" || due?.isAdopted))
-          recorded = recorded.then(() => databases.record({ isMigrated: true }));
         recorded.catch(() => {});
       },
     }),
   ).finally(() => recorded.catch(() => {}));
   saveWarmStart(context);
-  const isClosedIn = host.isolation.isolated && host.egressAllow.length + settings.allowed_hosts.length === 0;
   return {
     ...served,
     formatters: detectFormatters(tree, plan.app.root),
@@ -149,10 +174,10 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
       caFile: host.operatorNpm.caFile,
       onBlocked: context.onBlocked,
     },
-    mayBeWrittenTo: isClosedIn || settings.may_save_outside,
+    mayBeWrittenTo: !reachesOutside || settings.may_save_outside,
     processes: plan.recipe.processes,
     restartsPartsAlone: host.isolation.isolated,
-    migrates,
+    schema: schema && { id: schema.id, setup },
   };
 }
 

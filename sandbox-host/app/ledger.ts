@@ -3,13 +3,15 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
 import { writeAtomically } from "../sandbox/write-atomically.ts";
-import { type Change, type Entry, parseChanges, parseEntries, type Tree } from "../source/files.ts";
+import { type Change, type Entry, parseChanges, parseEntries, type TextFile, type Tree } from "../source/files.ts";
 import { GENERATED_FOLDERS, Git, INITIALISE } from "../source/git.ts";
+import { decodeFile } from "../source/page-encoding.ts";
 
 const NO_FILE = `000000 ${"0".repeat(40)}`;
 /** This entry is recorded before a file is written, so that half a file is never taken for the app's data. */
 const UNKNOWN = `100644 ${"1".repeat(40)}`;
 const SUBMODULE = "160000";
+const MAX_REWRITTEN = { files: 50, bytes: 2 * 1024 ** 2 };
 
 /** Maps a source file's entry and path to what the app had put there. An empty list means that it deleted it. */
 const Kept = z.record(z.string(), z.array(z.object({ path: z.string(), entry: z.string() })));
@@ -99,13 +101,26 @@ export class Ledger {
     return { written, deleted };
   }
 
+  /** Leaves out what is large, or not text. */
+  async rewritten(): Promise<TextFile[]> {
+    const script = `${WITH_HISTORY}\ngit update-index -q --refresh; git diff-files -z --name-only --diff-filter=M --ignore-submodules`;
+    const files: TextFile[] = [];
+    for (const path of (await this.git.list(script, { values: [this.history] })).slice(0, MAX_REWRITTEN.files)) {
+      const bytes = await this.git.bytes(`[ -L "./$1" ] || head -c ${MAX_REWRITTEN.bytes} "./$1"`, { values: [path] });
+      const content = bytes.length < MAX_REWRITTEN.bytes ? decodeFile(path, bytes) : undefined;
+      if (content !== undefined) files.push({ path, content });
+    }
+    return files;
+  }
+
   async remove(paths: string[]) {
     if (paths.length > 0) await this.git.bytes("xargs -0 rm -f --", { input: paths.join("\0") });
   }
 
   /** Removes the app's data, and leaves only the packages and the source files as they were given. */
-  async removeData() {
-    await this.git.bytes(`${WITH_HISTORY}\ngit clean -ffdxq -e node_modules; git checkout-index --all --force -u`, {
+  async removeData(keepsGenerated: boolean) {
+    const kept = (keepsGenerated ? GENERATED_FOLDERS : ["node_modules"]).map((name) => `-e ${name}`).join(" ");
+    await this.git.bytes(`${WITH_HISTORY}\ngit clean -ffdxq ${kept}; git checkout-index --all --force -u`, {
       values: [this.history],
     });
     await this.keep({});

@@ -18,7 +18,7 @@ export class ManagerRun {
   private readonly folder: string;
 
   constructor(commands: ProjectCommands, files: Files, manager: PackageManager, folder: string) {
-    this.commands = commands;
+    this.commands = commands.forInstall;
     this.files = files;
     this.manager = manager;
     this.folder = folder;
@@ -54,7 +54,7 @@ export class ManagerRun {
     const { host, settings } = this.commands.context;
     const configs = await this.files.read(CONFIG_FILES.map((name) => inFolder(this.folder, name)));
     const registries = chooseRegistries(host.operatorNpm, settings, configs.map(({ content }) => content).join("\n"));
-    const allowed = settings.allowed_hosts.map((name) => `https://${name}/`);
+    const allowed = [...settings.allowed_hosts, ...settings.install_hosts].map((name) => `https://${name}/`);
     const install = {
       lockFiles: [...LOCK_FILES, ...CONFIG_FILES],
       registry: registries.main,

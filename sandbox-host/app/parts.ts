@@ -1,11 +1,11 @@
-import { type PartState, SERVICE_TITLES, type ServiceName } from "../../worker/protocol/api/recipe.ts";
-import { parseRule } from "../sandbox/egress/policy.ts";
+import { type PartState, SERVICE_TITLES, type ServiceName, type SetupStep } from "../../worker/protocol/api/recipe.ts";
+import { ASSET_HOSTS, parseRule } from "../sandbox/egress/policy.ts";
 import type { Part } from "../sandbox/inside/protocol.ts";
 import type { CommandContext, ProjectCommands } from "./commands.ts";
 import { findProgram, howToInstall, SERVICES_FOLDER, serviceCommand } from "./data/services.ts";
 import type { Plan } from "./plan.ts";
 import type { ProjectTree } from "./project-tree.ts";
-import { namesOutside, namesOutsideDatabase, portsOf } from "./recipe/addresses.ts";
+import { mentions, namesOutside, namesOutsideDatabase, portsOf } from "./recipe/addresses.ts";
 import type { Variables } from "./recipe/env-files.ts";
 
 type Context = Pick<CommandContext, "host" | "settings">;
@@ -37,10 +37,10 @@ const forwardedPorts = ({ egressAllow }: Context["host"]) =>
     .map(parseRule)
     .flatMap(({ hostname, port }) => (port && /^(localhost$|127\.|::1$)/.test(hostname) ? [port] : []));
 
-/** Tells whether migrations and seeds can reach only data that belongs to this preview. */
-export function ownsDatabase(context: Context, plan: Plan, seenIn: (folder: string) => Variables): boolean {
+type SeenIn = (folder: string) => Variables;
+
+function namesOthersDatabase(context: Context, plan: Plan, variables: Variables[]): boolean {
   const { provided } = servicesOf(context, plan);
-  const variables = plan.recipe.setup.map(({ folder }) => seenIn(folder));
   const lacksService = plan.recipe.services.includes("postgres") && !provided.includes("postgres");
   // Without a sandbox, "localhost" is the user's own computer.
   const hasServer = variables.some(
@@ -50,61 +50,89 @@ export function ownsDatabase(context: Context, plan: Plan, seenIn: (folder: stri
   );
   const mayLeave =
     !context.host.isolation.isolated || (forwardedPorts(context.host).length > 0 && !provided.includes("postgres"));
-  return !lacksService && !(mayLeave && hasServer) && !variables.some(namesOutsideDatabase);
+  return lacksService || (mayLeave && hasServer) || variables.some(namesOutsideDatabase);
 }
 
-type PendingSteps = { migrate: boolean; seed: boolean; isAdopted: boolean };
+/** Tells whether migrations and seeds can reach only data that belongs to this preview. */
+export function ownsDatabase(context: Context, plan: Plan, seenIn: SeenIn): boolean {
+  const variables = plan.recipe.setup.map(({ folder }) => seenIn(folder));
+  return !namesOthersDatabase(context, plan, variables);
+}
 
-/** Returns the parts that start before the page's process, in order, and their states. Without `due`, no step runs. */
-export function partsOf(commands: ProjectCommands, tree: ProjectTree, plan: Plan, due: PendingSteps | undefined) {
-  const { provided, missing } = servicesOf(commands.context, plan);
-  const inFolder = (folder: string) => ({ cwd: commands.pathOf(folder), env: commands.envFor(folder) });
-  const services = provided.map((name): Part => {
+/** Tells whether what the running app saves may leave its own copy of the data. */
+export function reachesOutside(context: Context, plan: Plan, seenIn: SeenIn): boolean {
+  const { host, settings } = context;
+  const registry = settings.registry_url && parseRule(settings.registry_url).hostname;
+  const isSystem = (rule: string) => {
+    const { hostname } = parseRule(rule);
+    return hostname !== registry && !ASSET_HOSTS.includes(hostname) && !settings.install_hosts.includes(hostname);
+  };
+  if (host.egressAllow.some(isSystem) || settings.allowed_hosts.some((name) => !ASSET_HOSTS.includes(name)))
+    return true;
+  if (host.isolation.isolated) return false;
+  const variables = [plan.app.root, ...plan.recipe.processes.map(({ folder }) => folder)].map(seenIn);
+  const usesRedis = plan.recipe.services.includes("redis") || variables.some((all) => mentions(all, "redis"));
+  return usesRedis || namesOthersDatabase(context, plan, variables);
+}
+
+const placeOf = (commands: ProjectCommands, folder: string) => ({
+  cwd: commands.pathOf(folder),
+  env: commands.envFor(folder),
+});
+
+export function serviceParts(commands: ProjectCommands, tree: ProjectTree, plan: Plan): Part[] {
+  const { HOME = "", PATH = "" } = commands.envFor("");
+  return servicesOf(commands.context, plan).provided.map((name) => {
     const { command, readyLine } = serviceCommand(name, findProgram(name) ?? "", tree);
-    const { HOME = "", PATH = "" } = commands.envFor("");
-    return {
-      name,
-      command,
-      cwd: `${commands.cache}/${SERVICES_FOLDER}`,
-      env: { HOME, PATH },
-      until: { line: readyLine },
-    };
+    const cwd = `${commands.cache}/${SERVICES_FOLDER}`;
+    return { name, command, cwd, env: { HOME, PATH }, until: { line: readyLine } };
   });
-  const steps = (["migrate", "seed"] as const).flatMap((kind) =>
-    plan.recipe.setup
-      .filter((step) => step.kind === kind)
-      .map(({ folder, command }, index) => {
-        // A seed that fails halfway, for example on calling a payment service, often leaves enough to work with.
-        const mayFail = kind === "seed" || due?.isAdopted === true;
-        const part: Part = {
-          name: index === 0 ? kind : `${kind}-${index + 1}`,
-          command,
-          ...inFolder(folder),
-          until: "exit",
-          mayFail,
-        };
-        return { kind, part };
-      }),
-  );
-  const dueSteps = steps.filter(({ kind }) => due?.[kind]);
+}
+
+/** A seed that fails halfway, for example on calling a payment service, often leaves enough to work with. */
+export const stepParts = (commands: ProjectCommands, setup: SetupStep[], kind: "migrate" | "seed"): Part[] =>
+  setup
+    .filter((step) => step.kind === kind)
+    .map(({ folder, command }, index) => ({
+      name: index === 0 ? kind : `${kind}-${index + 1}`,
+      command,
+      ...placeOf(commands, folder),
+      until: "exit",
+      mayFail: true,
+    }));
+
+/** Returns the parts that start before the page's process, in order, and the states of all parts. */
+export function partsOf(
+  commands: ProjectCommands,
+  tree: ProjectTree,
+  plan: Plan,
+  due: { ownsData: boolean; migrate: boolean; seed: boolean },
+) {
+  const services = serviceParts(commands, tree, plan);
+  const [migrations, seeds] = [
+    stepParts(commands, plan.recipe.setup, "migrate"),
+    stepParts(commands, plan.recipe.setup, "seed"),
+  ];
   const processes = plan.recipe.processes.map(
     ({ name, folder, command, listens }): Part => ({
       name,
       command,
-      ...inFolder(folder),
+      ...placeOf(commands, folder),
       until: listens ? "port" : "started",
       mayFail: !listens,
     }),
   );
-  const dueOf = (kind: string) => dueSteps.filter((step) => step.kind === kind).map(({ part }) => part);
   // Some back ends create their own tables as they start, so seeds come after them.
-  const parts = [...services, ...dueOf("migrate"), ...processes, ...dueOf("seed")];
-  const skipped = due
-    ? []
-    : steps.map(({ part }): PartState => ({ name: part.name, status: "done", detail: NOT_OURS }));
-  const states = [...missing, ...skipped, ...parts.map(({ name }): PartState => ({ name, status: "waiting" }))];
-  const lastOf = (kind: string) => dueOf(kind).at(-1)?.name;
-  return { parts, states, lastMigration: lastOf("migrate"), lastSeed: lastOf("seed") };
+  const later = [...processes, ...(due.seed ? seeds : [])];
+  const skipped = due.ownsData ? [] : [...migrations, ...seeds];
+  const states = [
+    ...servicesOf(commands.context, plan).missing,
+    ...skipped.map(({ name }): PartState => ({ name, status: "done", detail: NOT_OURS })),
+    ...[...services, ...(due.migrate ? migrations : []), ...later].map(
+      ({ name }): PartState => ({ name, status: "waiting" }),
+    ),
+  ];
+  return { parts: [...services, ...later], states, migrations, lastSeed: seeds.at(-1)?.name };
 }
 
 /** Returns the parts that give one command empty databases of its own, migrated and seeded if they are ours. */
@@ -114,8 +142,11 @@ export function disposableDatabases(
   plan: Plan,
   ownsData: boolean,
 ): Part[] {
-  const due = ownsData ? { migrate: true, seed: true, isAdopted: true } : undefined;
-  const { parts } = partsOf(commands, tree, { ...plan, recipe: { ...plan.recipe, processes: [] } }, due);
-  // Services run only in a sandbox, whose /tmp ends with it.
-  return parts.map((part) => (part.until === "exit" ? part : { ...part, cwd: `/tmp/${SERVICES_FOLDER}` }));
+  const setup = ownsData ? plan.recipe.setup : [];
+  return [
+    // Services run only in a sandbox, whose /tmp ends with it.
+    ...serviceParts(commands, tree, plan).map((part) => ({ ...part, cwd: `/tmp/${SERVICES_FOLDER}` })),
+    ...stepParts(commands, setup, "migrate"),
+    ...stepParts(commands, setup, "seed"),
+  ];
 }

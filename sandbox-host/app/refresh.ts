@@ -1,14 +1,16 @@
-import { referencesTo, type Searchable } from "../source/references.ts";
+import type { Files } from "../source/files.ts";
+import { referencesTo } from "../source/references.ts";
+import { schemaOf } from "./data/schema.ts";
 import type { RunningApp } from "./launch.ts";
 import { affectsInstall } from "./packages/install.ts";
 import { isEnvExample } from "./recipe/env-files.ts";
-import { isMigration } from "./recipe/setup.ts";
 
 const isWithin = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 
 /** Decides what to restart or reload for changed files. A process may read any file, so no name is exempt. */
-export async function effectOf(paths: string[], app: RunningApp | undefined, files: Searchable) {
-  const isSlow = paths.some((path) => affectsInstall(path) || (app?.migrates !== false && isMigration(path)));
+export async function effectOf(paths: string[], app: RunningApp | undefined, files: Files) {
+  const migrates = app?.schema !== undefined && (await schemaOf(files, app.schema.setup)).id !== app.schema.id;
+  const isSlow = migrates || paths.some(affectsInstall);
   const root = app?.root ?? "";
   const processes = app?.processes ?? [];
   const folders = [root, ...processes.map(({ folder }) => folder)];
@@ -25,14 +27,18 @@ export async function effectOf(paths: string[], app: RunningApp | undefined, fil
   const affected = [...paths, ...users];
   const parts = processes.filter(({ folder }) => affected.some(isFor(folder))).map(({ name }) => name);
   const isPages = affected.some(isFor(root));
+  const restartsAll =
+    !app ||
+    isSlow ||
+    paths.some(isEnvExample) ||
+    (isPages && app.refresh === "restart") ||
+    (parts.length > 0 && !app.restartsPartsAlone);
   return {
+    migrates,
     isSlow,
     parts,
     reloads: app?.refresh === "reload",
-    restartsAll:
-      isSlow ||
-      paths.some(isEnvExample) ||
-      (isPages && app?.refresh === "restart") ||
-      (parts.length > 0 && !app?.restartsPartsAlone),
+    restartsAll,
+    restartsAny: restartsAll || parts.length > 0,
   };
 }

@@ -1,17 +1,19 @@
-import { existsSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import PQueue from "p-queue";
-import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
 import { type Isolation, type Mount, runCommand, shell } from "../sandbox/sandbox.ts";
 import type { Tree } from "../source/files.ts";
 import { CACHES, DataArchive } from "./data/archive.ts";
 import { Databases } from "./data/databases.ts";
+import { KeptSnapshot, type Snapshot } from "./data/snapshot.ts";
 import { Ledger } from "./ledger.ts";
 import { InstalledPackages, type PackageFolders } from "./packages/installed-packages.ts";
 
 export type CopyFolders = PackageFolders & { history: Mount; state: string };
+
+type RemoveOptions = { keepsInstall?: boolean };
 
 /**
  * Manages the folder that the app runs in: a copy of the source, its packages, and whatever the app writes. Files only
@@ -23,6 +25,8 @@ export class RunningCopy {
   isFresh = false;
   readonly packages: InstalledPackages;
   readonly archive: DataArchive;
+  readonly databases: Databases;
+  readonly beforeReset: KeptSnapshot;
   private readonly isolation: Isolation;
   private readonly folders: CopyFolders;
   private readonly steps = new PQueue({ concurrency: 1 });
@@ -35,6 +39,8 @@ export class RunningCopy {
     this.folders = folders;
     this.packages = new InstalledPackages(isolation, folders);
     this.archive = new DataArchive(isolation, folders);
+    this.databases = new Databases(isolation, folders, folders.state);
+    this.beforeReset = new KeptSnapshot(folders.state);
   }
 
   get isOpen() {
@@ -47,6 +53,7 @@ export class RunningCopy {
       this.isFresh = !existsSync(this.ledgerFolder);
       await this.makeModulesFolder();
       await this.openLedger();
+      await this.databases.recover();
     });
   }
 
@@ -78,20 +85,15 @@ export class RunningCopy {
 
   /** Lets `work` rewrite these files, and restores the source's versions however it ends, even after a crash. */
   async withWritable<Result>(paths: string[], work: () => Promise<Result>): Promise<Result> {
-    const invalidate = () => this.steps.add(() => this.requireLedger().invalidate(paths));
-    await invalidate();
+    await this.disown(paths);
     return work().finally(async () => {
-      await invalidate();
+      await this.disown(paths);
       await this.steps.add(() => this.copyTree());
     });
   }
 
   get stateFolder(): string {
     return this.folders.state;
-  }
-
-  get databases(): Databases {
-    return new Databases(this.isolation, this.folders, this.stateFolder);
   }
 
   listData() {
@@ -101,24 +103,45 @@ export class RunningCopy {
     });
   }
 
-  /** Replaces the app's data with an archive's. Nothing may be running in the copy. */
-  async replaceData(archive: Readable, { deleted, databases }: StoredData) {
+  /** Returns the text of each source file that the app has rewritten. */
+  rewrittenFiles() {
+    return this.steps.add(() => this.requireLedger().rewritten());
+  }
+
+  /** Makes the next batch overwrite these files, without keeping what the app has written there. */
+  async disown(paths: string[]) {
+    if (paths.length > 0) await this.steps.add(() => this.requireLedger().invalidate(paths));
+  }
+
+  /** Nothing may be running in the copy. */
+  async saveData(path: string, maxBytes?: number): Promise<Snapshot> {
+    const { paths, deleted } = await this.listData();
+    await pipeline(this.archive.pack(paths, maxBytes), createWriteStream(path));
+    return { path, deleted, commit: this.tree, databases: await this.databases.progress() };
+  }
+
+  /** Nothing may be running in the copy, and it is left with the snapshot's files. */
+  async loadData({ path, isGzipped = false, commit, deleted, databases }: Snapshot, options?: RemoveOptions) {
+    // The data's own files come first, so that a source file that has changed since replaces data as usual.
+    await this.show(commit);
     this.isFresh = false;
-    await this.removeData();
+    await this.removeData(options);
     await this.steps.add(async () => {
       await this.requireLedger().remove(deleted);
-      await this.archive.unpack(archive);
-      if (databases) await this.databases.adopt(databases);
+      await this.archive.unpack(createReadStream(path), isGzipped);
+      if (databases) await this.databases.setProgress(databases);
     });
   }
 
-  /** Nothing may be running in the copy. The next install brings back what the last one generated. */
-  removeData() {
+  /** Nothing may be running in the copy. Unless the install is kept, the next one brings back what it generated. */
+  removeData({ keepsInstall = false }: RemoveOptions = {}) {
     return this.steps.add(async () => {
-      await this.packages.forget();
-      await this.requireLedger().removeData();
-      await this.archive.emptyHome();
-      await this.databases.forget();
+      if (!keepsInstall) await this.packages.forget();
+      await Promise.all([
+        this.requireLedger().removeData(keepsInstall),
+        this.archive.emptyHome(),
+        this.databases.forget(),
+      ]);
     });
   }
 

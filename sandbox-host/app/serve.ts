@@ -59,6 +59,7 @@ type ServeOptions = {
   plan: Plan;
   parts: Part[];
   basePaths: string[];
+  previewPorts: number[] | undefined;
   onPart(state: PartState): void;
   signal: AbortSignal;
 };
@@ -86,7 +87,7 @@ async function portFor(commands: ProjectCommands, { app, commands: { start }, re
 /** Starts an app's parts and then its page's process, all in one sandbox. */
 export async function serve(
   commands: ProjectCommands,
-  { plan, parts, basePaths, onPart, signal }: ServeOptions,
+  { plan, parts, basePaths, previewPorts, onPart, signal }: ServeOptions,
 ): Promise<RunningServer> {
   const { host, folders, logs, settings } = commands.context;
   const { root, framework } = plan.app;
@@ -149,6 +150,7 @@ export async function serve(
       sharedModules: host.isolation.pathOf(folders.modules),
       fallbackAfterMs: FALLBACK_AFTER_MS[refresh],
       ownsNetwork: host.isolation.isolated,
+      previewPorts: host.isolation.isolated ? undefined : previewPorts,
     };
     await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...framework.env } }));
     const first = await unlessAborted(Promise.race([page.promise, crashed]), signal);

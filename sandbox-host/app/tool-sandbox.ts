@@ -9,6 +9,7 @@ import { CHECK_OUT, type Git } from "../source/git.ts";
 import type { App } from "./app.ts";
 import { planProject } from "./launch.ts";
 import { prepareLayers } from "./packages/installed-packages.ts";
+import { installIdOf, lendPackages, lendTools } from "./packages/lend.ts";
 
 /** This is enough to compare two runs of a verbose linter. */
 const MAX_OUTPUT_LINES = 20_000;
@@ -16,6 +17,7 @@ const MAX_OUTPUT_LINES = 20_000;
 const IN_CLONE =
   'export GIT_INDEX_FILE="$GIT_DIR/trial-index-$2" GIT_WORK_TREE="$1"; cd "$1"; shift 2; rm -f "$GIT_INDEX_FILE.lock"';
 const TAKE = "git update-index -z --stdin; git write-tree";
+const TAKE_ALL = "git add --all; git write-tree";
 
 /** Linking is instant, but only a copy, or borrowed packages, make every tool behave as in a real clone. */
 type Packages = "copy" | "link" | "none";
@@ -24,11 +26,12 @@ type Options = { packages: Packages; mayCallOut: boolean; signal: AbortSignal };
 export type Clone = Awaited<ReturnType<typeof planProject>> & {
   /** The signal also aborts when the watchdog stops a process, with its sentence as the reason. */
   signal: AbortSignal;
-  /** Returns the tree with these files as they now are in the clone. */
-  take(paths: string[]): Promise<Tree>;
+  /** Returns the tree with these files as they now are in the clone, or with all that are not ignored. */
+  take(paths?: string[]): Promise<Tree>;
 };
 
-type Deps = { app: App; git: Git; folder: Mount; layers: string; runningCopy: Mount; guard: Guard };
+/** `lender` returns the app whose packages fit the work at hand. */
+type Deps = { app: App; lender(): Promise<App>; git: Git; folder: Mount; layers: string; guard: Guard };
 
 /** Runs a project's own tools on a tree: in a clone, in the app's kind of sandbox, and away from the app's data. */
 export class ToolSandbox {
@@ -60,7 +63,8 @@ export class ToolSandbox {
   }
 
   private async clone(tree: Tree, { packages, mayCallOut, signal: stopped }: Options): Promise<Clone> {
-    const { app, git, runningCopy, guard } = this.deps;
+    const { app, git, guard } = this.deps;
+    const lender = await this.deps.lender();
     const folder = this.folderFor(packages);
     const mount = { ...folder, inside: "/trial" };
     const inClone = async (script: string, values: string[], input = "") => {
@@ -74,33 +78,44 @@ export class ToolSandbox {
         .trim();
     };
 
-    const install = await app.installId();
+    const install = await installIdOf(lender);
     const isFresh = this.installs.get(packages) !== install;
     if (isFresh) await this.remove(packages);
     await mkdir(folder.host, { recursive: true });
     await inClone(CHECK_OUT, [tree]);
-    const borrowed = packages === "none" ? undefined : app.copy.packages.borrowed;
-    const overlays = borrowed ? app.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
+    const borrowed = packages === "none" ? undefined : lender.copy.packages.borrowed;
+    const overlays = borrowed ? lender.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
     if (borrowed) await prepareLayers(this.layersFor(packages), borrowed);
-    if (isFresh && packages !== "none") await app.providePackages(folder, borrowed ? "mount" : packages, stopped);
+    const { host, folders, settings, files } = await app.project(tree);
+    // The app's cache folder holds some of its data. Only the package manager gets it, for its downloads.
+    const cache =
+      packages === "none" ? folders.cache : { ...folders.cache, host: join(this.deps.folder.host, "cache") };
+    if (isFresh && packages !== "none") {
+      await mkdir(cache.host, { recursive: true });
+      const options = {
+        packages: borrowed ? "mount" : packages,
+        isBackground: packages === "copy",
+        signal: stopped,
+      } as const;
+      await Promise.all([lendPackages(lender, folder, options), lendTools(lender, cache)]);
+    }
     this.installs.set(packages, install);
 
-    const { host, folders, settings, files } = await app.project(tree);
     const violation = new AbortController();
     const logs = new LogTail(MAX_OUTPUT_LINES);
     const isOpen = mayCallOut || settings.may_save_outside;
     const planned = await planProject({
       files,
       logs,
-      folders: { ...folders, workspace: folder },
-      mounts: packages === "link" ? [runningCopy] : [],
+      folders: { ...folders, workspace: folder, cache },
+      mounts: packages === "link" ? [lender.deps.folders.runningCopy] : [],
       overlays: () => overlays,
       host: isOpen ? host : { ...host, egressAllow: [] },
       settings: isOpen ? settings : { ...settings, allowed_hosts: [] },
       onBlocked: (blocked) => logs.add(`Blocked: ${blocked.host}`),
       guard: (service) => guard(service, (sentence) => violation.abort(sentence)),
     });
-    const take = (paths: string[]) => inClone(TAKE, [], paths.map((path) => `${path}\0`).join(""));
+    const take = (paths?: string[]) => inClone(paths ? TAKE : TAKE_ALL, [], paths?.map((path) => `${path}\0`).join(""));
     return { ...planned, take, signal: AbortSignal.any([stopped, violation.signal]) };
   }
 

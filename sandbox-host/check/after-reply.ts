@@ -10,16 +10,18 @@ import { placeKey, type View, withoutTheWay } from "./views.ts";
 
 /** The reply's pictures. The place where the change shows comes first, which is not always the user's own. */
 export function shotsOf({ tour }: Finding, atlas: Atlas, view: View): PageShots[] {
-  const shots = (tour?.stops ?? []).flatMap(({ place, view: { path }, shot, laterShot, hasProven }, at) => {
-    const before = atlas.sightOf({ ...view, ...place })?.shot;
-    const opened = shot && {
-      path: place.path,
-      after: shot,
-      before,
-      leads: hasProven && !laterShot && (at === 0 || !!before || tour?.proof.words.length !== 0),
-    };
-    return [opened, laterShot && { path, after: laterShot, before: undefined, leads: true }].filter((some) => !!some);
-  });
+  const shots = (tour?.stops ?? []).flatMap(
+    ({ place, view: { path }, shot, laterShot, hasProven, followsSave }, at) => {
+      const before = followsSave ? undefined : atlas.sightOf({ ...view, ...place })?.shot;
+      const opened = shot && {
+        path: place.path,
+        after: shot,
+        before,
+        leads: hasProven && !laterShot && (at === 0 || !!before || tour?.proof.words.length !== 0),
+      };
+      return [opened, laterShot && { path, after: laterShot, before: undefined, leads: true }].filter((some) => !!some);
+    },
+  );
   return shots.sort((a, b) => Number(b.leads) - Number(a.leads));
 }
 
@@ -35,6 +37,9 @@ export function whereItShows({ tour }: Finding, view: View, redact: CheckParts["
   }).data;
 }
 
+const isAsTheUserSeesIt = ({ isFull, isGuess, isTrail, hasSaved, followsSave, view }: Stop, { cookie }: View) =>
+  isFull && !isGuess && !followsSave && !(isTrail && hasSaved) && view.cookie === cookie && !view.as;
+
 type Continued = (verdict: Judgement, shots: PageShots[], signal: AbortSignal) => Promise<void>;
 
 /**
@@ -42,13 +47,13 @@ type Continued = (verdict: Judgement, shots: PageShots[], signal: AbortSignal) =
  * those, and the files are never moved for them, so what they find can mark the version but not take it back.
  */
 export function acceptFinding(
-  { pages, scout, preview, redact }: CheckParts,
+  { twin, pages, scout, preview, redact }: CheckParts,
   { tour }: Finding,
   view: View,
   onContinued: Continued,
 ) {
   const { atlas, pageCount } = scout;
-  preview.errors.endTrial(true);
+  preview.errors.endAttempt(true);
   if (!tour) return scout.forget();
   const { stops, proof, coverage, name } = tour;
   for (const { place, isTrail, lost } of stops) if (isTrail && lost.length > 0) atlas.lostTrails.add(placeKey(place));
@@ -62,11 +67,12 @@ export function acceptFinding(
     .slice(0, Math.max(0, pageCount - opened.size));
   atlas.outdate((functions) => proof.files.length > 0 && !proof.reaches(functions));
   for (const stop of stops)
-    if (stop.isFull && !stop.isGuess && stop.view.cookie === view.cookie && (stop.shot || !pages.takesPictures))
-      atlas.remember(stop);
+    if (isAsTheUserSeesIt(stop, view) && (stop.shot || !pages.takesPictures)) atlas.remember(stop);
   if (further.length === 0 || tour.faults.length > 0 || !stops.every(({ isFull }) => isFull)) return;
 
   scout.follow(async (signal) => {
+    using _ = twin.use();
+    await twin.reset();
     const later: Stop[] = [];
     const shots: PageShots[] = [];
     let trouble: string | undefined;

@@ -23,6 +23,9 @@ export type Seen = PageReport & {
   /** Those of them that no held write accounts for. */
   lost: Step[];
   held: string[];
+  hasSaved: boolean;
+  /** The app asked for a sign-in in place of the page. */
+  isTurnedAway: boolean;
   functions: Functions;
   styles?: number | undefined;
   shot?: Shot | undefined;

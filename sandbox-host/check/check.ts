@@ -1,16 +1,17 @@
 import { setTimeout } from "node:timers/promises";
-import type { DevServer } from "../app/dev-server.ts";
-import { withTimeout } from "../sandbox/waiting.ts";
+import type { Twin } from "../app/twin.ts";
+import { surveyVersion } from "../app/twin-findings.ts";
+import { unlessAborted, withTimeout } from "../sandbox/waiting.ts";
 import { guessRole } from "../source/file-roles.ts";
-import type { Change, Files } from "../source/files.ts";
+import type { Change, Files, Tree } from "../source/files.ts";
 import type { Seen } from "./atlas.ts";
 import { newProblems } from "./browser/compare.ts";
 import type { PageReport } from "./browser/report.ts";
 import { readChange } from "./changes/read-change.ts";
 import { Coverage } from "./coverage/coverage.ts";
 import { ProjectPaths } from "./coverage/project-paths.ts";
-import { type Fault, type Findings, type Judgement, judge, judgeStoppedServer } from "./judge.ts";
-import { DRAWING_MS, type OpenPreview } from "./open-preview.ts";
+import { type Fault, type Findings, type Judgement, judge, judgeFailedTwin, judgeStoppedServer } from "./judge.ts";
+import type { OpenPreview } from "./open-preview.ts";
 import { type Errand, type Pages, WATCHER_DELAY_MS } from "./pages.ts";
 import { isTelling } from "./preview-errors.ts";
 import { Proof } from "./proof.ts";
@@ -20,6 +21,7 @@ import { findHints } from "./search/hints.ts";
 import { Leads } from "./search/leads.ts";
 import { type Stop, Tour } from "./search/tour.ts";
 import { type Place, placeKey, type View } from "./views.ts";
+import type { Visitors } from "./visitors.ts";
 import { describeSteps } from "./wording.ts";
 
 /** A page that hangs may be the very thing that the change mends. */
@@ -37,31 +39,37 @@ export type Finding = {
   tour?: Omit<Findings, "stops"> & { stops: Stop[]; coverage: Coverage };
 };
 
-/** A change, which the check itself puts into the running app. */
 export type Candidate = {
+  tree: Tree;
+  earlierTree: Tree;
   changes: Change[];
-  files: Files;
-  earlierFiles: Files;
   /** How Codex has tried it. */
   trails?: Place[];
-  /** The app runs it already, since it was tried out. */
-  isShown?: boolean;
-  show(): Promise<unknown>;
-  showEarlier(): Promise<unknown>;
+  /** This is needed only for a page that could be opened nowhere but in the preview. */
+  showInPreview(tree: Tree): Promise<unknown>;
 };
 
 /** A session's own, which outlast a turn. */
-export type CheckParts = { pages: Pages; scout: Scout; preview: OpenPreview; redact(text: string): string };
+export type CheckParts = {
+  twin: Twin;
+  pages: Pages;
+  scout: Scout;
+  visitors: Visitors;
+  preview: OpenPreview;
+  redact(text: string): string;
+};
 
 type Needs = CheckParts & {
-  server: DevServer;
+  filesAt(tree: Tree): Files;
   view: View;
   /** How Codex tried earlier changes, newest first. */
   earlierTrails: Place[];
-  /** Whether the app ran before the change, so that there is something to compare it with. */
-  hasBaseline: boolean;
+  /** Whether the preview ran before the change. */
+  wasRunning: boolean;
   /** The user has seen these files before, and gets them whatever the check finds. */
   isRestore: boolean;
+  /** The version itself is checked, so what is known of it must not count as older. */
+  isOfVersion: boolean;
   signal: AbortSignal;
   /** Called when the user's page is found sound, while others are still to be checked. */
   onPageSound(): void;
@@ -70,42 +78,74 @@ type Needs = CheckParts & {
 /** One turn's check. It decides whether a change broke the app, blaming it only for what was not wrong before. */
 export class Check {
   private readonly needs: Needs;
-  private pictureFromBefore: Promise<unknown> = Promise.resolve();
+  /** This resolves once the twin has the version's files and the preview's data. */
+  readonly hasCopied: Promise<unknown>;
+  private readonly pictureFromBefore: Promise<unknown>;
+  private leaving: Promise<void> | undefined;
+  /** Whether the twin ran the version, so that there is something to compare a change with. */
+  private hasBaseline = false;
+  private whyNoTwin: string | undefined;
   /** What this turn has itself seen of the earlier files. */
   private earlier: PageReport[] = [];
+  /** These views have saved something since the twin was last reset, in this order. */
+  private saves: View[] = [];
 
-  constructor(needs: Needs) {
+  /** Starts the twin on the version, and takes the pictures from before. */
+  constructor(needs: Needs, version: Tree) {
+    const { twin, scout, visitors, view, wasRunning, isOfVersion, filesAt } = needs;
     this.needs = needs;
-    needs.scout.stopFollowing();
-    if (!needs.hasBaseline) needs.scout.forget();
+    scout.stopFollowing();
+    if (!wasRunning || isOfVersion) scout.forget();
+    this.hasCopied = Promise.all([twin.follow(version), visitors.refresh()]);
+    this.pictureFromBefore = this.hasCopied
+      .then(
+        () =>
+          wasRunning &&
+          !isOfVersion &&
+          !needs.signal.aborted &&
+          scout.lookAhead(view, filesAt(version), CODEX_STARTS_MS),
+      )
+      .catch(() => {});
   }
 
-  /** Starts on the pictures from before, which can be taken only until the change shows. */
-  lookAhead(files: Files) {
-    const { scout, view, hasBaseline } = this.needs;
-    if (hasBaseline) this.pictureFromBefore = scout.lookAhead(view, files, CODEX_STARTS_MS);
+  /** Resolves when all that is needed of the version has been seen, so that the twin may be changed. */
+  leaveVersion(): Promise<void> {
+    const { twin, scout, preview, wasRunning, signal } = this.needs;
+    const leave = async () => {
+      await unlessAborted(this.hasCopied, signal);
+      this.hasBaseline = wasRunning && (await twin.ready(signal)) !== undefined;
+      if (wasRunning && !this.hasBaseline) this.whyNoTwin = twin.server.state.error ?? undefined;
+      const picture = withTimeout(MAX_WAIT_FOR_PICTURE_MS, this.pictureFromBefore, signal);
+      await Promise.all([picture.catch(() => signal.throwIfAborted()), this.hasBaseline && surveyVersion(twin)]);
+      scout.stop();
+      preview.errors.excuse(scout.atlas.reports.flatMap(({ problems }) => problems.map(({ message }) => message)));
+    };
+    this.leaving ??= leave();
+    return this.leaving;
   }
 
-  /** Puts files into the app, once the pictures from before are taken. What the preview then says is not yet the version's. */
-  async tryOut(files: () => Promise<unknown>) {
-    const { scout, preview, signal } = this.needs;
-    await withTimeout(MAX_WAIT_FOR_PICTURE_MS, this.pictureFromBefore, signal).catch(() => signal.throwIfAborted());
-    scout.stop();
-    preview.errors.excuse(scout.atlas.reports.flatMap(({ problems }) => problems.map(({ message }) => message)));
-    await this.show(files);
+  /** Has the twin run these files on the data as it was copied. */
+  async reset(tree: Tree) {
+    const { twin, pages } = this.needs;
+    await this.leaveVersion();
+    const earlier = twin.tree;
+    await twin.reset(tree);
+    if (twin.tree !== earlier) pages.noteFilesChanged();
+    this.saves = [];
   }
 
+  /** The twin must have been reset to the candidate. */
   async judge(candidate: Candidate): Promise<Finding> {
-    const { scout, preview, signal } = this.needs;
-    const { changes, files, earlierFiles } = candidate;
+    const { twin, scout, filesAt, signal } = this.needs;
+    const [files, earlierFiles] = [filesAt(candidate.tree), filesAt(candidate.earlierTree)];
     scout.atlas.noteRequest(this.needs.view);
-    if (!candidate.isShown) await this.tryOut(candidate.show);
     const isLoaded = (path: string) => this.isLoaded(path);
-    const read = async () => ({
-      changed: await readChange(changes, earlierFiles, files, { isLoaded, signal }),
-      paths: await files.paths(),
-    });
-    const [{ changed, paths }] = await Promise.all([preview.letGoFirst(DRAWING_MS).then(read), preview.letGoFirst()]);
+    const [changed, paths] = await Promise.all([
+      readChange(candidate.changes, earlierFiles, files, { isLoaded, signal }),
+      files.paths(),
+    ]);
+    if (twin.server.app?.mayBeWrittenTo)
+      for (const point of changed.flatMap(({ points }) => points)) point.needsWrite = false;
     const coverage = new Coverage(new ProjectPaths(paths), scout.bundles, changed);
     const proof = new Proof(changed);
     const changedFiles = proof.files.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
@@ -115,7 +155,8 @@ export class Check {
 
   /** Whether a page was seen to load it, or only a folder that the app runs in makes it look like no part of the app. */
   private isLoaded(path: string): boolean {
-    const { scout, server } = this.needs;
+    const { scout } = this.needs;
+    const { server } = this.needs.twin;
     const folders = server.app ? [server.app.root, ...server.app.processes.map(({ folder }) => folder)] : [];
     return (
       scout.atlas.places.some(({ functions }) => functions.has(path)) ||
@@ -123,15 +164,9 @@ export class Check {
     );
   }
 
-  private async show(files: () => Promise<unknown>) {
-    const { pages, preview } = this.needs;
-    preview.errors.beginTrial();
-    await files();
-    pages.noteFilesChanged();
-  }
-
   private async tour(candidate: Candidate, proof: Proof, errand: Errand): Promise<Finding> {
-    const { pages, scout, preview, view, hasBaseline, isRestore, signal, redact, onPageSound } = this.needs;
+    const { pages, scout, preview, view, isRestore, signal, filesAt, redact, onPageSound } = this.needs;
+    const { hasBaseline } = this;
     const { atlas, pageCount } = scout;
     const effort = isRestore ? EFFORT.restore : proof.isCode ? EFFORT.code : EFFORT.words;
     const leads = new Leads({
@@ -140,7 +175,7 @@ export class Check {
       pageCount,
       effort,
       trails: [...(candidate.trails ?? []), ...this.trailsReachedBy(proof)],
-      findHints: () => findHints(proof.unproven, candidate.files),
+      findHints: () => findHints(proof.unproven, filesAt(candidate.tree)),
     });
     const isSuspect = (seen: Seen) => hasBaseline && this.newIn(seen).length > 0;
     const onFirstViewSound = () => pageCount > 1 && onPageSound();
@@ -157,13 +192,20 @@ export class Check {
         tour.repeatLastStop();
         continue;
       }
+      // One of the check's own clicks may have signed it out.
+      if (stop.isTurnedAway && !stop.isGuess && this.saves.length > 0) {
+        await this.reset(candidate.tree);
+        tour.repeatLastStop();
+        continue;
+      }
+      if (stop.hasSaved) this.saves.push(stop.view);
       if (isSuspect(stop)) faults = await this.blame(stop, candidate, errand);
       if (!stop.isFull) break;
     }
 
     const isFull = tour.stops.every((stop) => stop.isFull);
     if (faults.length === 0 && !isFull) await setTimeout(WATCHER_DELAY_MS, undefined, { signal });
-    const previewErrors = preview.errors.duringTrial.filter((message) => !isFull || isTelling(message)).map(redact);
+    const previewErrors = preview.errors.duringAttempt.filter((message) => !isFull || isTelling(message)).map(redact);
     // Where the check has not run the code itself, the user's own page is the only witness.
     const isBlind = !isFull || proof.unproven.length > 0 || tour.stops.some(({ lacksScript }) => lacksScript);
     if (faults.length === 0 && hasBaseline && isBlind)
@@ -194,13 +236,22 @@ export class Check {
   }
 
   /**
-   * Takes the same steps in the earlier files, and only when there is something to explain, so a sound change costs
+   * Takes the same steps in the earlier files on the same data, and only when there is something to explain, so a sound change costs
    * nothing extra. An earlier look can clear a change but not convict it: a back end or a sign-in may have failed since.
    */
   private async blame(stop: Stop, candidate: Candidate, errand: Errand): Promise<Fault[]> {
     const { pages, preview, redact } = this.needs;
-    const reported = preview.errors.duringTrial;
-    await this.show(candidate.showEarlier);
+    const { saves } = this;
+    const replay = async (tree: Tree, views: View[]) => {
+      if (stop.isInPreview) await candidate.showInPreview(tree);
+      await this.reset(tree);
+      for (const view of views) await pages.look(view, errand);
+      this.saves = views;
+    };
+    await replay(
+      candidate.earlierTree,
+      saves.filter((view) => view !== stop.view),
+    );
     const before = await pages.look(stop.view, errand, stop.shot !== undefined);
     if (before) this.earlier = [{ ...before, path: stop.path }, ...this.earlier];
     preview.errors.excuse(before?.problems.map(({ message }) => message) ?? []);
@@ -210,23 +261,21 @@ export class Check {
       path: stop.view.steps.at(-1)?.path ?? fault.path,
       ...(after && { after }),
     }));
-    // The user is spared a second sight of a broken app.
-    if (faults.length > 0) return faults;
-    await this.show(candidate.show);
-    for (const message of reported) preview.errors.note(message);
-    return [];
+    if (faults.length === 0) await replay(candidate.tree, saves);
+    return faults;
   }
 
   private async judgeStoppedServer(candidate: Candidate): Promise<Finding> {
-    const { server, view, hasBaseline, signal } = this.needs;
-    const { state } = server;
-    const log = server.logs.lines;
+    const { twin, view, signal, redact } = this.needs;
+    const { hasBaseline, whyNoTwin } = this;
+    const { state, logs } = twin.server;
+    const log = logs.lines;
     const isOverdue = state.status === "starting";
+    if (whyNoTwin) return judgeFailedTwin(redact(whyNoTwin));
     if (!isOverdue || !hasBaseline) return judgeStoppedServer(state, log, hasBaseline, view.path, isOverdue);
     // It may be the machine that has become slow.
-    await this.show(candidate.showEarlier);
-    await server.settledOrOverdue(signal);
-    return judgeStoppedServer(state, log, server.app !== undefined, view.path, true);
+    await this.reset(candidate.earlierTree);
+    return judgeStoppedServer(state, log, (await twin.ready(signal)) !== undefined, view.path, true);
   }
 }
 

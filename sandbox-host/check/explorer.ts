@@ -1,9 +1,7 @@
 import { PagePath, type Step } from "../../worker/protocol/page/views.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
-import { mayOpen } from "./browser/held-writes.ts";
 import { outlineOf, photoOf, targetOf, visitorIn } from "./browser/read-page.ts";
 import type { Problem } from "./browser/report.ts";
-import type { Tab } from "./browser/tab.ts";
 import type { Look } from "./look.ts";
 import type { Errand, Opened, Pages } from "./pages.ts";
 import { redactVisitors } from "./secrets.ts";
@@ -30,14 +28,13 @@ type Held = { look: Look; state: string; stepsBefore: number; release(): Promise
 /** What the app is just now. A tab that was opened in another `state` is opened again. */
 export type Circumstances = Pick<Errand, "coverage" | "signal"> & {
   state: string;
-  maySave: boolean;
   withPicture?: boolean | undefined;
 };
 
 /** Codex's tab. It starts as the user's view, and notes the steps that are taken in it for the check to repeat. */
 export class Explorer {
   private readonly needs: Needs;
-  /** What opens the tab as it is now. It holds no step that has saved something. */
+  /** What opens the tab as it is now. It holds no step that has saved something, or that would be saved twice. */
   private view: View;
   private hasMoved = false;
   private readonly finished: Place[] = [];
@@ -52,12 +49,15 @@ export class Explorer {
   get trails(): Place[] {
     const all = [...this.finished, ...(this.hasMoved ? [this.view] : [])];
     const keys = all.map(
-      ({ path, steps }) => `${steps[0]?.path ?? path} ${placeKey({ path: "", steps }).slice(0, -1)}`,
+      ({ path, steps, as }) => `${as} ${steps[0]?.path ?? path} ${placeKey({ path: "", steps }).slice(0, -1)}`,
     );
-    const isWorthIt = ({ path, steps }: Place, at: number) =>
-      mayOpen(steps[0]?.path ?? path, false) &&
+    const isWorthIt = (_: Place, at: number) =>
       !keys.some((other, its) => its !== at && other.startsWith(keys[at] ?? "") && (other !== keys[at] || its > at));
-    const bare = ({ path, steps }: Place) => ({ path, steps: steps.map((step) => ({ ...step, overwrote: [] })) });
+    const bare = ({ path, steps, as }: Place) => ({
+      path,
+      as,
+      steps: steps.map((step) => ({ ...step, overwrote: [] })),
+    });
     const isSound = (trail: Place) =>
       this.redact(JSON.stringify(trail.steps.map(({ value, target }) => [value, target.label]))).includes(
         "[hidden]",
@@ -72,13 +72,14 @@ export class Explorer {
   /** Undefined when the server is not running. With `afresh`, it leaves where it was. */
   async look(
     now: Circumstances,
-    afresh: { path?: string | undefined; width?: number | undefined } = {},
+    afresh: { path?: string | undefined; width?: number | undefined; as?: string | undefined } = {},
   ): Promise<Sight | undefined> {
-    const { path, width = this.view.width } = afresh;
-    if (path !== undefined || width !== this.view.width) {
+    const { path, width = this.view.width, as } = afresh;
+    if (path !== undefined || as !== undefined || width !== this.view.width) {
       await this.close();
       if (this.hasMoved) this.finished.push(this.view);
       this.view = { ...this.view, width, path: path ?? this.view.path, steps: [] };
+      if (as !== undefined) this.view = { ...this.view, as, keepsCookies: false };
       this.hasMoved = true;
     }
     const opened = await this.open(now);
@@ -94,17 +95,16 @@ export class Explorer {
     if (!held || !("look" in held)) return { sight: await this.look(now) };
     const { tab } = held.look;
     const target = tab.isUsable || action === "open" ? await targetOf(tab, element) : undefined;
-    const savedBefore = await this.savesIn(tab, now);
+    const savedBefore = await this.savesIn(held.look);
     const step = target && (await tab.take({ action, target, value, overwrote: [] })) ? tab.steps.at(-1) : undefined;
     if (step) {
       const steps = tab.steps.slice(held.stepsBefore);
-      const hasSaved = (await this.savesIn(tab, now)) > savedBefore;
+      const hasSaved = (await this.savesIn(held.look)) > savedBefore;
       this.hasMoved = true;
-      // The check holds a save back, and so never gets to where that led.
-      this.view = { ...this.view, steps, path: tab.isUsable && !hasSaved ? tab.path : step.path };
+      this.view = { ...this.view, steps, path: tab.isUsable ? tab.path : step.path };
       if (hasSaved || steps.length >= MAX_TRAIL_STEPS) {
         this.finished.push({ ...this.view, steps: steps.slice(-MAX_TRAIL_STEPS) });
-        this.view = { ...this.view, ...(await visitorIn(tab)), path: tab.path, steps: [] };
+        this.view = { ...this.view, ...(await visitorIn(tab)), keepsCookies: true, path: tab.path, steps: [] };
         held.stepsBefore = tab.steps.length;
       }
     }
@@ -118,16 +118,18 @@ export class Explorer {
     await held?.release();
   }
 
-  private async savesIn(tab: Tab, { maySave }: Circumstances) {
-    return maySave ? tab.writes.saved + ((await tab.traces([]))?.messages ?? 0) : 0;
+  private async savesIn(look: Look) {
+    const traces = await look.tab.traces([]);
+    look.noteMessages(traces);
+    return look.seen.hasSaved ? look.tab.writes.saved + (traces?.messages ?? 0) : 0;
   }
 
-  private async open({ state, coverage, signal, maySave }: Circumstances): Promise<Held | Opened | undefined> {
+  private async open({ state, coverage, signal }: Circumstances): Promise<Held | Opened | undefined> {
     if (this.held?.state === state && this.held.look.tab.isOpen) return this.held;
     await this.close();
     const opened = Promise.withResolvers<Look>();
     const released = Promise.withResolvers<void>();
-    const over = this.needs.pages.open(this.view, { coverage, signal, maySave }, (look) => {
+    const over = this.needs.pages.open(this.view, { coverage, signal }, (look) => {
       opened.resolve(look);
       return unlessAborted(released.promise, signal);
     });
@@ -141,19 +143,19 @@ export class Explorer {
     return this.held;
   }
 
-  private async sight(look: Look, { withPicture, maySave }: Circumstances): Promise<Sight> {
+  private async sight(look: Look, { withPicture }: Circumstances): Promise<Sight> {
     const { tab } = look;
     const redact = (text: string) => this.redact(text);
     await tab.updateReport();
     const outline = await outlineOf(tab);
-    const traces = await tab.traces([]);
+    look.noteMessages(await tab.traces([]));
     const { whyNot, problems, held } = look.seen;
     return {
       path: redact(tab.path),
       whyNot: tab.steps.length === 0 ? whyNot : undefined,
       problems: problems.map((problem) => ({ ...problem, message: redact(problem.message) })),
       failedRequests: tab.failedRequests.map(redact),
-      held: [...held, ...(traces?.messages && !maySave ? ["a message to the server"] : [])],
+      held,
       outline: outline && redact(outline),
       jpeg: withPicture ? await photoOf(tab, redact) : undefined,
     };

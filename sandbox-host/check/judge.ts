@@ -153,6 +153,14 @@ export function judge(findings: Findings): Judgement {
   };
 }
 
+const notChecked = (note: string) => ({
+  faults: [],
+  verdict: { status: "not_checked", note, pages: [] } satisfies Judgement,
+});
+
+export const judgeFailedTwin = (error: string) =>
+  notChecked(`The change was not checked, since a second copy of the app would not start beside the preview. ${error}`);
+
 /** `isOverdue` if it is still starting, far later than it used to be ready. */
 export function judgeStoppedServer(
   { error, failure }: ServerState,
@@ -161,10 +169,6 @@ export function judgeStoppedServer(
   path: string,
   isOverdue: boolean,
 ) {
-  const notChecked = (note: string) => ({
-    faults: [],
-    verdict: { status: "not_checked", note, pages: [] } satisfies Judgement,
-  });
   const broken = (note: string, message: string) => ({
     faults: [{ kind: "server_error", message, path } satisfies Fault],
     verdict: { status: "broken", note, pages: [{ path, checked: true }] } satisfies Judgement,

@@ -1,7 +1,7 @@
 import type { Step } from "../../worker/protocol/page/views.ts";
 import type { Seen } from "./atlas.ts";
 import type { Visit } from "./browser/app-client.ts";
-import type { Tab } from "./browser/tab.ts";
+import type { Tab, Traces } from "./browser/tab.ts";
 import type { Coverage, Functions, Ran } from "./coverage/coverage.ts";
 import { serverRuns } from "./coverage/server-coverage.ts";
 import type { Evidence } from "./proof.ts";
@@ -24,7 +24,7 @@ export class Look {
   private readonly lost: Step[] = [];
   private readonly functions: Functions = new Map();
   private requestsAtLastCount = -1;
-  private heldMessages = false;
+  private hasSentMessages = false;
   private first: Pick<Seen, "shot" | "styles"> = {};
 
   constructor(needs: Needs) {
@@ -34,18 +34,22 @@ export class Look {
 
   /** As it stands. Its picture and styles are those from before anything was tried. */
   get seen(): Seen {
-    const { tab, view, redact } = this.needs;
+    const { tab, view, visit, redact } = this.needs;
     const { report, steps } = tab;
     return {
       ...report,
       ...this.first,
       path: view.path,
       problems: report.problems.map((problem) => ({ ...problem, message: redact(problem.message) })),
-      place: { path: view.path, steps: view.steps },
+      place: { path: view.path, steps: view.steps, as: view.as },
       view: { ...view, path: steps.length > 0 ? tab.path : view.path, steps: [...steps] },
       skipped: this.skipped,
       lost: this.lost,
-      held: [...tab.writes.held, ...(this.heldMessages ? ["a message to the server"] : [])].map(redact),
+      held: [...tab.writes.held, ...(this.hasSentMessages && !visit.maySave ? ["a message to the server"] : [])].map(
+        redact,
+      ),
+      hasSaved: tab.writes.saved > 0 || (this.hasSentMessages && visit.maySave === true),
+      isTurnedAway: tab.isTurnedAway,
       functions: this.functions,
     };
   }
@@ -78,8 +82,12 @@ export class Look {
       ran.located.push(...located);
     }
     this.first.styles ??= traces?.styles;
-    this.heldMessages ||= (traces?.messages ?? 0) > 0;
+    this.noteMessages(traces);
     return { ran, traces, requested: new Set(tab.requested.values().map((path) => coverage.paths.find(path))) };
+  }
+
+  noteMessages(traces: Traces | undefined) {
+    this.hasSentMessages ||= (traces?.messages ?? 0) > 0;
   }
 
   async takePicture() {

@@ -7,8 +7,6 @@ import { SharedViews } from "./shared-views.ts";
 /** A page that takes up an edit asks for its first file within this time, and for the others more often than that. */
 const FIRST_REQUEST_MS = 250;
 const QUIET_MS = 100;
-/** By then it has mostly drawn, so light work may begin. */
-export const DRAWING_MS = 60;
 const MAX_WAIT_FOR_QUIET_MS = 2_000;
 
 /** What the previews that people have open tell the check. */
@@ -37,11 +35,11 @@ export class OpenPreview {
     if (status === 500) this.errors.note(`${method} ${url.replace(/\?.*/, "")} answered 500`);
   }
 
-  /** Leaves the dev server and the cores to an open page until it has taken up an edit. */
-  async letGoFirst(quietMs = QUIET_MS) {
+  /** Leaves the cores to an open page until it has taken up an edit. */
+  async letGoFirst() {
     if (this.sockets === 0) return;
     const start = performance.now();
-    const quietAt = () => (this.lastRequestAt > start ? this.lastRequestAt + quietMs : start + FIRST_REQUEST_MS);
+    const quietAt = () => (this.lastRequestAt > start ? this.lastRequestAt + QUIET_MS : start + FIRST_REQUEST_MS);
     while (performance.now() < Math.min(start + MAX_WAIT_FOR_QUIET_MS, quietAt())) await setTimeout(QUIET_MS / 5);
   }
 }

@@ -14,7 +14,7 @@ export class PreviewErrors {
   private old: string[] = [];
   private sinceLastVersion: string[] = [];
   /** Set while a change is being checked. */
-  private onTrial: Set<string> | undefined;
+  private inAttempt: Set<string> | undefined;
   private quietUntil = 0;
 
   constructor(onLaterError: (message: string) => void) {
@@ -23,8 +23,8 @@ export class PreviewErrors {
 
   note(message: string) {
     if ([...this.old, ...this.sinceLastVersion].some((known) => known.includes(message))) return;
-    if (this.onTrial) {
-      if (this.onTrial.size < MAX_REMEMBERED) this.onTrial.add(message);
+    if (this.inAttempt) {
+      if (this.inAttempt.size < MAX_REMEMBERED) this.inAttempt.add(message);
     } else if (performance.now() > this.quietUntil) {
       this.sinceLastVersion = [...this.sinceLastVersion, message].slice(-MAX_REMEMBERED);
       if (isTelling(message)) this.onLaterError(message);
@@ -37,20 +37,20 @@ export class PreviewErrors {
   }
 
   /** What was said of an earlier attempt does not count against this one. */
-  beginTrial() {
-    this.onTrial = new Set();
+  beginAttempt() {
+    this.inAttempt = new Set();
   }
 
-  get duringTrial(): string[] {
-    return [...(this.onTrial ?? [])].filter((message) => !this.old.some((known) => known.includes(message)));
+  get duringAttempt(): string[] {
+    return [...(this.inAttempt ?? [])].filter((message) => !this.old.some((known) => known.includes(message)));
   }
 
   /** `isKept` if the change has become the version. Its verdict has then dealt with these errors. */
-  endTrial(isKept: boolean) {
-    if (!this.onTrial) return;
-    if (isKept) this.excuse([...this.sinceLastVersion.splice(0), ...this.onTrial]);
+  endAttempt(isKept: boolean) {
+    if (!this.inAttempt) return;
+    if (isKept) this.excuse([...this.sinceLastVersion.splice(0), ...this.inAttempt]);
     else this.quietUntil = performance.now() + ECHO_MS;
-    this.onTrial = undefined;
+    this.inAttempt = undefined;
   }
 
   /** The version is checked again, which clears its mark. An error that comes back sets it again. */

@@ -37,3 +37,16 @@ export function redactVisitors(visitors: Pick<Visitor, "cookie" | "storage">[], 
   const found = [...secrets].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);
   return found.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
 }
+
+/** Hiding a shorter password would garble every text, and show what it is. */
+const MIN_PASSWORD_CHARS = 4;
+
+export const redactPasswords = (passwords: string[], text: string) =>
+  passwords
+    .filter(({ length }) => length >= MIN_PASSWORD_CHARS)
+    .flatMap((password) => [
+      password,
+      JSON.stringify(password).slice(1, -1),
+      `${new URLSearchParams({ "": password })}`.slice(1),
+    ])
+    .reduce((rest, password) => rest.replaceAll(password, "[hidden]"), text);

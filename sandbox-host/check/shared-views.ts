@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
-import type { RecordedError, SharedView } from "../../worker/protocol/page/views.ts";
+import type { RecordedError, SharedView, SignInSteps } from "../../worker/protocol/page/views.ts";
 import { withTimeout } from "../sandbox/waiting.ts";
-import { redactVisitors } from "./secrets.ts";
+import { redactPasswords, redactVisitors } from "./secrets.ts";
 import type { View } from "./views.ts";
 
 /** For each visitor. Enough for the requests that wait behind a running turn. */
 const MAX_KEPT = 12;
+/** A form that only confirms a password looks like a sign-in too, so the real one may not be the last. */
+const MAX_SIGN_INS = 3;
 /** A view is sent just before its request, but by another way. */
 const ARRIVAL_MS = 1_000;
 
@@ -21,11 +23,21 @@ type Kept = SharedView & { cookie: string | undefined; visitor: string };
 export class SharedViews {
   /** By visitor, from their last request. */
   private readonly cookies = new Map<string, string | undefined>();
+  private readonly signIns = new Map<string, SignInSteps[]>();
   private kept: Kept[] = [];
   private arrival = Promise.withResolvers<void>();
 
   noteCookie(cookie: string | undefined, visitor = "") {
     this.cookies.set(visitor, cookie);
+  }
+
+  noteSignIn(steps: SignInSteps, visitor = "") {
+    const others = this.signInsOf(visitor).filter(({ path }) => path !== steps.path);
+    this.signIns.set(visitor, [steps, ...others].slice(0, MAX_SIGN_INS));
+  }
+
+  signInsOf(visitor = ""): SignInSteps[] {
+    return this.signIns.get(visitor) ?? [];
   }
 
   add(view: SharedView, cookie: string | undefined, visitor = "") {
@@ -42,6 +54,7 @@ export class SharedViews {
   /** Another project's pages get nothing of this one's. */
   clear() {
     this.kept = [];
+    this.signIns.clear();
   }
 
   /** Waits a moment for it. */
@@ -57,21 +70,23 @@ export class SharedViews {
   async viewFor(where: Whereabouts): Promise<View> {
     const { visitor = "", pagePath = "/", viewport } = where;
     const shared = await this.find(where);
+    const signIns = this.signInsOf(visitor);
     if (!shared)
       return {
+        author: { place: { path: pagePath, steps: [] }, labels: undefined, signIns },
         path: pagePath,
         steps: [],
         width: usualWidth(viewport?.width),
         cookie: this.cookies.get(visitor),
         storage: this.of(visitor).at(-1)?.storage,
       };
-    const { path, steps, cookie, storage } = shared;
+    const { path, steps, cookie, storage, labels } = shared;
     // A step needs the layout in which it was taken.
     const width =
       steps.length > 0
         ? Math.min(1_920, Math.max(320, Math.round(shared.width)))
         : usualWidth(viewport?.width ?? shared.width);
-    return { path, steps, width, cookie, storage };
+    return { path, steps, width, cookie, storage, author: { place: { path, steps }, labels, signIns } };
   }
 
   /** What has gone wrong in the page of a view that has arrived. */
@@ -81,7 +96,9 @@ export class SharedViews {
 
   /** For what the app says, which goes on to the model, the chat and reviewers. */
   redact(text: string): string {
-    return redactVisitors([...this.cookies.values().map((cookie) => ({ cookie })), ...this.kept], text);
+    const passwords = [...this.signIns.values()].flat().map(({ password }) => password);
+    const visitors = [...this.cookies.values().map((cookie) => ({ cookie })), ...this.kept];
+    return redactVisitors(visitors, redactPasswords(passwords, text));
   }
 
   private of(visitor = "") {

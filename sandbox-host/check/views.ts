@@ -1,15 +1,22 @@
 import { hash } from "node:crypto";
-import type { PageStorage, Step, Trail } from "../../worker/protocol/page/views.ts";
+import type { PageStorage, SignInSteps, Step, Trail } from "../../worker/protocol/page/views.ts";
 
 export type Place = Trail;
 
 /** Who looks, and at what width. */
 export type Visitor = { width: number; cookie?: string | undefined; storage?: PageStorage | undefined };
 
-export type View = Place & Visitor;
+/** A request's author was at this place, and saw controls with these labels. `signIns` are their last, newest first. */
+export type Author = { place: Place; labels: string[] | undefined; signIns: SignInSteps[] };
 
-export const placeKey = ({ path, steps }: Place) =>
-  JSON.stringify([path, ...steps.map(({ action, target, value }) => [action, target.label, target.position, value])]);
+/** With `keepsCookies`, the view is opened with its own cookies and storage for as long as the app accepts them. */
+export type View = Place & Visitor & { author?: Author | undefined; keepsCookies?: boolean };
+
+export const placeKey = ({ path, steps, as }: Place) =>
+  JSON.stringify([
+    path + (as ?? ""),
+    ...steps.map(({ action, target, value }) => [action, target.label, target.position, value]),
+  ]);
 
 const storageKeys = new WeakMap<PageStorage, string>();
 

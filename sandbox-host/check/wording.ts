@@ -76,7 +76,7 @@ export function describeUnproven(proof: Proof): string {
   };
   const sentences = {
     saves: (files: string) =>
-      `The changed code in ${files} runs only when something is saved, which the check never does.`,
+      `The changed code in ${files} runs only when something is saved, which the check may not do while the app can reach outside systems.`,
     unseen: (files: string) => `Nothing that was opened showed the change to ${files}.`,
     uncounted: (files: string) => `The check cannot see whether the changed code in ${files} ran.`,
     unmeasured: (files: string) =>

@@ -18,6 +18,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const Envelope = z.looseObject({ method: z.string().optional(), id: z.unknown().optional() });
 
 export type CodexFolders = Record<"source" | "codexHome" | "attachments" | "modules" | "runningCopy", Mount> & {
+  twin: { runningCopy: Mount };
   packages?: Mount | undefined;
 };
 
@@ -74,6 +75,7 @@ export class AppServer {
         folders.attachments,
         folders.modules,
         folders.runningCopy,
+        folders.twin.runningCopy,
         codex,
         ...(folders.packages ? [folders.packages] : []),
       ],

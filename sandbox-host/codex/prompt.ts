@@ -14,6 +14,7 @@ import {
   describeNotes,
   describeProjectInstructions,
   describeProtectedPaths,
+  describeTestUsers,
   describeView,
   type PageContext,
   SET_UP_MODE,
@@ -85,6 +86,7 @@ export async function buildPrompt(
     text,
     describeView(request, pageContext),
     describeErrors(pageContext),
+    describeTestUsers(pageContext),
     describeImages(attached),
   ].filter(Boolean);
   return {

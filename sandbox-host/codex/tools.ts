@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SIGNED_OUT } from "../../worker/protocol/api/apps.ts";
 import { VariableName } from "../../worker/protocol/api/asks.ts";
 import { HostName } from "../../worker/protocol/api/projects.ts";
 import { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
@@ -29,8 +30,13 @@ const tool = <Shape extends z.ZodRawShape>(description: string, shape: Shape) =>
 
 export const TOOLS = {
   look: tool(
-    "Shows the app with your edits so far: its outline, errors with source lines, and failed requests. It starts where the product manager is, signed in as they are. With a path or a width it starts afresh there.",
-    { path: Path.optional(), width: z.int().min(320).max(1_920).optional(), picture },
+    "Shows the app with your edits so far: its outline, errors with source lines, and failed requests. It starts where the product manager is, signed in as they are. With a path, a width or a user it starts afresh there.",
+    {
+      path: Path.optional(),
+      width: z.int().min(320).max(1_920).optional(),
+      as: z.string().max(100).optional().describe(`A test user's name, or "${SIGNED_OUT}"`),
+      picture,
+    },
   ),
   click: tool("Clicks an element, and shows what follows.", { element: Element, picture }),
   type: tool("Replaces the text of a field, or picks a list's option by its value.", {
@@ -60,6 +66,10 @@ export const TOOLS = {
     },
   ),
   remove_package: tool("Removes packages in the same way.", { names: packages(`^${NAME}$`, "dayjs") }),
+  generate_migration: tool(
+    "Has the project's own tool write a new migration for your edits, against a database that has the earlier ones.",
+    { name: z.string().regex(/^\w[\w-]{0,59}$/, "Use letters, digits and underscores, such as add_owner") },
+  ),
   try_recipe: tool(
     "Only while you are asked to set the app up: starts it with other settings, and shows its page and its log.",
     {

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { HeadRequest } from "../../worker/protocol/api/export.ts";
-import { DataAction } from "../../worker/protocol/api/preview.ts";
 import { AppError, decodeInput } from "../../worker/protocol/common/errors.ts";
-import { Attach, type HostHealth, type SignedRequest } from "../../worker/protocol/host/calls.ts";
+import { Attach, DataRequest, type HostHealth, type SignedRequest } from "../../worker/protocol/host/calls.ts";
 import { headOf } from "../import-export/latest.ts";
 import type { Registry } from "../session/registry.ts";
 import { notOpen } from "./next-host.ts";
@@ -55,8 +54,8 @@ export async function answerControl(
       return open().workspace.app.analyse();
     case "POST /data": {
       const session = open();
-      const action = decodeInput(DataAction, call.input);
-      await session.betweenTurns(() => session.workspace.app.changeData(action));
+      const { action, startingData } = decodeInput(DataRequest, call.input);
+      await session.betweenTurns(() => session.workspace.changeData(action, startingData));
       session.workspace.scout.forget();
       return {};
     }

@@ -1,10 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { decodeJson } from "../../worker/protocol/common/errors.ts";
-import { MAX_VIEW_BYTES, SharedView, VIEW_PATH } from "../../worker/protocol/page/views.ts";
+import { MAX_VIEW_BYTES, SharedView, SIGN_IN_PATH, SignInSteps, VIEW_PATH } from "../../worker/protocol/page/views.ts";
 import type { SharedViews } from "../check/shared-views.ts";
 
-export const isSharedView = ({ method, url }: IncomingMessage) => method === "POST" && url?.endsWith(VIEW_PATH);
+export const isSharedView = ({ method, url }: IncomingMessage) =>
+  method === "POST" && (url?.endsWith(VIEW_PATH) || url === SIGN_IN_PATH);
 
 /** `views` is absent for a reviewer or a viewer, whose page is never the one that the check opens. */
 export async function receiveView(
@@ -20,6 +21,9 @@ export async function receiveView(
       return bytes <= MAX_VIEW_BYTES;
     }),
   );
-  if (bytes <= MAX_VIEW_BYTES) views?.add(decodeJson(SharedView, body), request.headers.cookie, visitor);
+  if (bytes <= MAX_VIEW_BYTES) {
+    if (request.url === SIGN_IN_PATH) views?.noteSignIn(decodeJson(SignInSteps, body), visitor);
+    else views?.add(decodeJson(SharedView, body), request.headers.cookie, visitor);
+  }
   response.writeHead(!views ? 403 : bytes > MAX_VIEW_BYTES ? 413 : 204).end();
 }

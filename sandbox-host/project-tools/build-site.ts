@@ -145,7 +145,11 @@ export async function buildSite(
           signal,
         );
       const builtSince = Date.now();
-      const passed = await commands.run(plan.app.root, () => ({ command, env: { NODE_ENV: "production" } }), signal);
+      const passed = await commands.forInstall.run(
+        plan.app.root,
+        () => ({ command, env: { NODE_ENV: "production" } }),
+        signal,
+      );
       return passed ? await store(clone, deps, { ...limits, builtSince }) : failed("The build failed.", logs.lines);
     } catch (error) {
       if (error instanceof LaunchFailure) return failed(error.message, logs.lines);

@@ -40,8 +40,8 @@ export const npmFolder = (): Mount => ({
 
 const MARK_LIBRARIES = ["@babel/parser", "parse5", "entities", "magic-string", "@jridgewell/sourcemap-codec"];
 
-/** The scripts import these to mark a page's elements, so they are placed where Node looks for packages. */
-export const PARSERS: Mount[] = MARK_LIBRARIES.map((name) => ({
+/** The scripts import these, to mark a page's elements and to read databases. Node looks for packages in this place. */
+export const LIBRARIES: Mount[] = [...MARK_LIBRARIES, "postgres"].map((name) => ({
   host: packageFolder(name),
   inside: `/opt/reshape/node_modules/${name}`,
 }));

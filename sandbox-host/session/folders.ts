@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { RunningCopy } from "../app/running-copy.ts";
+import { removeTwin, type TwinFolders } from "../app/twin.ts";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
 
 export type SessionFolders = ReturnType<typeof foldersAt>;
@@ -20,8 +21,25 @@ export const sessionFolders = (hostFolder: string, sessionId: string) =>
 /** The running copy, its cache folder and `state` hold the app's data. The rest can be rebuilt from the checkpoints. */
 export function foldersAt(root: string, hostFolder: string) {
   const own = (name: string): Mount => ({ host: join(root, name), inside: `/${name}`, writable: true });
+  const inTwin = (name: string) => join(root, "twin", name);
+  const twin: TwinFolders = {
+    root: inTwin(""),
+    workspace: { ...own("workspace"), host: inTwin("workspace") },
+    cache: { ...own("cache"), host: inTwin("cache") },
+    runningCopy: { host: inTwin("workspace"), inside: "/twin" },
+    history: own("history"),
+    modules: templateModules(hostFolder),
+    ...{
+      state: inTwin("state"),
+      installStamp: inTwin("installed"),
+      layers: inTwin("layers"),
+      making: inTwin("making"),
+    },
+  };
   return {
     root,
+    /** The twin has a folder for each of the running copy's, and its processes see them under the same names. */
+    twin,
     /** This is the running copy. The app, Codex and the project's tools each see their own folder as /workspace. */
     workspace: own("workspace"),
     source: { ...own("source"), inside: "/workspace" },
@@ -54,7 +72,9 @@ export function foldersAt(root: string, hostFolder: string) {
 export async function prepareFolders(folders: SessionFolders) {
   const { root, workspace, source, history, codexHome, cache, downloads, attachments, modules } = folders;
   const paths = [
-    ...[workspace, source, history, codexHome, cache, downloads, attachments, modules].map(({ host }) => host),
+    ...[workspace, source, history, codexHome, cache, downloads, attachments, modules, folders.twin.workspace].map(
+      ({ host }) => host,
+    ),
     folders.state,
     // Without a sandbox, this keeps tools from taking a repository around DATA_DIR for the project's own.
     join(root, ".git"),
@@ -70,9 +90,10 @@ export async function freeFolders(isolation: Isolation, folders: SessionFolders)
   const remove = (path: string) => rm(path, { recursive: true, force: true });
   const scratch = [source, trial, codexHome, incoming, downloads, attachments].map(({ host }) => host);
   for (const path of [...scratch, folders.browser, folders.making]) await remove(path);
+  await removeTwin(folders.twin);
   await prepareFolders(folders);
   await new RunningCopy(isolation, folders).removeAllButData();
-  for (const path of [...scratch, history.host]) await remove(path);
+  for (const path of [...scratch, history.host, folders.twin.root]) await remove(path);
   // The folder stays if the app has left anything in it.
   await rmdir(workspace.host).catch(() => {});
 }

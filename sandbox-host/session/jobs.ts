@@ -24,8 +24,10 @@ function start(session: Session, { kind, input }: Job): Promise<unknown> {
       return betweenTurns((closed) => workspace.checkForExport(input, closed));
     case "push":
       return betweenTurns((closed) => workspace.exports.push(input, closed));
+    case "capture_sign_in":
+      return betweenTurns(() => workspace.signIns.capture(input));
     case "sign_in":
-      return betweenTurns(() => workspace.captureSignIn(input));
+      return workspace.signIns.signIn(input);
     case "store_data":
       return session.storeData().then(() => ({}));
   }

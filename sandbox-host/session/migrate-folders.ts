@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import * as z from "zod";
 import { splitSessionId } from "../../worker/protocol/host/split-session-id.ts";
 import { removeLayers } from "../sandbox/overlays.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
@@ -84,10 +85,28 @@ async function addLedger(isolation: Isolation, { root, state, workspace, history
   renameSync(unfinished, state);
 }
 
+const Format2Databases = z.looseObject({
+  schema: z.string(),
+  triedOn: z.string().optional(),
+  snapshots: z.array(z.object({ schema: z.string() })),
+});
+
+/** Format 2 left databases ahead of the version after an undo. A file that no version has makes them go back. */
+function markDatabasesAhead({ state }: SessionFolders) {
+  const file = join(state, "databases.json");
+  const old = existsSync(file) && Format2Databases.safeParse(JSON.parse(readFileSync(file, "utf8"))).data;
+  if (!old) return;
+  const { triedOn, snapshots, ...progress } = old;
+  const isAhead = triedOn !== undefined || snapshots.some(({ schema }) => schema === progress.schema);
+  writeFileSync(`${file}.new`, JSON.stringify(isAhead ? { ...progress, schema: "1", files: ["0"] } : progress));
+  renameSync(`${file}.new`, file);
+}
+
 /** Runs the steps that need to know the session's version, when the session is first opened. */
 export async function migrateFolder(isolation: Isolation, folders: SessionFolders, startId: number, head: string) {
   const hadState = existsSync(folders.state);
   await recoverOwnData(folders, startId);
+  markDatabasesAhead(folders);
   if (!hadState && !existsSync(folders.state) && existsSync(join(folders.history.host, "HEAD")))
     await addLedger(isolation, folders, head);
 }

@@ -40,7 +40,7 @@ export class Registry {
   }
 
   get load(): number {
-    return this.live.size / this.host.settings.MAX_LIVE_SESSIONS;
+    return this.host.capacity.load;
   }
 
   get isDiskFull(): boolean {
@@ -64,8 +64,8 @@ export class Registry {
   erase(id: string): Promise<void> {
     return this.inOrder(id, async () => {
       await this.closeNow(id);
-      const { root, layers } = sessionFolders(this.host.hostFolder, id);
-      await removeLayers(layers);
+      const { root, layers, twin } = sessionFolders(this.host.hostFolder, id);
+      for (const folder of [layers, twin.layers]) await removeLayers(folder);
       await rm(root, { recursive: true, force: true });
     });
   }
@@ -126,13 +126,15 @@ export class Registry {
     const session =
       (isNewDemo && this.ready.take(id)) || new HostSession(this.host, sessionFolders(this.host.hostFolder, id));
     this.live.set(id, session);
+    this.host.capacity.sessions = this.live.size;
     await session.assignTo(id, token, onClosed);
     session.log.info("Session attached");
     return session;
   }
 
   private async makeRoom(isOverdue: boolean) {
-    const isFull = () => this.live.size >= this.host.settings.MAX_LIVE_SESSIONS;
+    const isFull = () => this.host.capacity.isFull;
+    await this.host.capacity.endIdleTwins();
     if (!isFull()) return;
     const [longestIdle] = [...this.live.values()]
       .filter(({ idleness }) => idleness.canYield(isOverdue))
@@ -156,6 +158,7 @@ export class Registry {
   private async closeNow(id: string, options?: { storesData: boolean }) {
     const session = this.live.get(id);
     this.live.delete(id);
+    this.host.capacity.sessions = this.live.size;
     await session?.close(options);
   }
 

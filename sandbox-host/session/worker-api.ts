@@ -6,6 +6,7 @@ import { USER_AGENT } from "../../worker/protocol/host/calls.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import { ModelAccess } from "../../worker/protocol/host/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
+import { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 
 /** The delays add up to about half a minute, which outlasts a restart of the Worker. */
 const RETRY_DELAYS_MS = [200, 500, 1_000, 2_000, 4_000, 8_000, 15_000];
@@ -57,6 +58,10 @@ export class WorkerApi {
 
   async guidance(): Promise<Guidance> {
     return Guidance.parse(JSON.parse((await this.request("GET", "/guidance")).toString()));
+  }
+
+  async testUsers(): Promise<HostsTestUser[]> {
+    return HostsTestUser.array().parse(JSON.parse((await this.request("GET", "/test-users")).toString()));
   }
 
   async baseCommit(): Promise<string> {

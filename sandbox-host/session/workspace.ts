@@ -1,21 +1,28 @@
 import type { Logger } from "pino";
 import type { CheckRequest } from "../../worker/protocol/api/export.ts";
+import type { DataAction } from "../../worker/protocol/api/preview.ts";
 import type { Template } from "../../worker/protocol/api/sessions.ts";
 import type { BuildRequest, BuildResult } from "../../worker/protocol/api/sites.ts";
-import { AppError } from "../../worker/protocol/common/errors.ts";
-import type { CapturedSignIn, SignInRequest } from "../../worker/protocol/host/calls.ts";
+import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
+import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import { App } from "../app/app.ts";
+import type { Capacity } from "../app/capacity.ts";
 import type { AppHost } from "../app/commands.ts";
+import { changeData } from "../app/data/change-data.ts";
 import { DataStore } from "../app/data/data-store.ts";
+import { SourcePackages } from "../app/packages/lend.ts";
 import { ToolSandbox } from "../app/tool-sandbox.ts";
+import { Twin } from "../app/twin.ts";
+import { GeneratedFiles } from "../app/twin-findings.ts";
 import { Checker } from "../check/browser/checker.ts";
 import { openFirstPage } from "../check/built-site.ts";
 import { OpenPreview } from "../check/open-preview.ts";
 import { Pages } from "../check/pages.ts";
 import { Scout } from "../check/scout.ts";
 import type { Whereabouts } from "../check/shared-views.ts";
+import { Visitors } from "../check/visitors.ts";
 import { Agent } from "../codex/agent.ts";
 import { projectBrief } from "../codex/project-brief.ts";
 import { templateFolder } from "../demo/template-modules.ts";
@@ -37,6 +44,11 @@ import { SourceFolder } from "../source/source-folder.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 import { migrateFolder } from "./migrate-folders.ts";
+import { PreviewSignIns } from "./test-users.ts";
+
+/** A twin that has started while the user writes waits this long after their last keys. */
+const WRITING_PAUSE_MS = 60_000;
+const SIGN_IN_BROWSER_IDLE_MS = 15_000;
 
 /** All sessions on a host share this context. */
 export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "packages"> & {
@@ -45,10 +57,16 @@ export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "p
   machine: Machine;
   browserPath: string | undefined;
   watchdog: Watchdog;
+  capacity: Capacity;
 };
 
 type Deps = {
-  api: TurnApi & BlobApi & { baseCommit(): Promise<string>; launchSettings(): Promise<LaunchSettings> };
+  api: TurnApi &
+    BlobApi & {
+      baseCommit(): Promise<string>;
+      launchSettings(): Promise<LaunchSettings>;
+      testUsers(): Promise<HostsTestUser[]>;
+    };
   emit(event: HostEvent): void;
   log: Logger;
 };
@@ -56,8 +74,11 @@ type Deps = {
 /** Builds a session's components, opens its files, and closes them all. */
 export class Workspace {
   readonly app: App;
+  readonly twin: Twin;
   readonly data: DataStore;
+  readonly signIns: PreviewSignIns;
   readonly preview: OpenPreview;
+  readonly pages: Pages;
   readonly scout: Scout;
   readonly turns: Turns;
   readonly checks: ProjectChecks;
@@ -75,11 +96,15 @@ export class Workspace {
   private readonly git: Git;
   readonly history: History;
   private readonly source: SourceFolder;
+  private readonly sourcePackages: SourcePackages;
+  private readonly visitors: Visitors;
+  private readonly signInBrowser: Checker;
+  private readonly capacity: Capacity;
   private readonly agent: Agent;
   private readonly filesInPlace = Promise.withResolvers<void>();
 
   constructor(host: HostContext, folders: SessionFolders, { api, emit, log }: Deps) {
-    const { machine, settings, operatorNpm, provided, disk, packages } = host;
+    const { machine, settings, operatorNpm, provided, disk, packages, capacity } = host;
     const { isolation } = machine;
     const { whenOpen } = this;
     whenOpen.catch(() => {});
@@ -107,31 +132,39 @@ export class Workspace {
       folders,
       whenOpen,
       emit,
+      onGeneration: () => void twin.stop(),
       guard,
       log,
     });
-    const redact = (text: string): string => preview.views.redact(app.server.logs.redact(text));
+    const twin = new Twin({
+      preview: app,
+      folders: folders.twin,
+      history,
+      capacity,
+      onNewData: () => scout.atlas.outdate(),
+    });
+    const redact = (text: string): string =>
+      [app.server.logs, twin.server.logs, visitors, preview.views].reduce((rest, each) => each.redact(rest), text);
     const preview = new OpenPreview(
       (message) => history.head && emit({ type: "error_seen", commit: history.head, message: redact(message) }),
     );
     const checker = new Checker(isolation, host.browserPath, folders.browser);
-    const pages = new Pages({ checker, server: app.server, takesPictures: settings.CHECK_PICTURES, redact });
-    const scout = new Scout(pages, settings.CHECK_PAGES);
-    const checking = { pages, scout, preview, redact };
+    const fetchUsers = () => api.testUsers();
+    const visitors: Visitors = new Visitors({ checker, twin, preview: app.server, fetchUsers });
+    const pages = new Pages({ checker, twin, visitors, takesPictures: settings.CHECK_PICTURES, redact });
+    const scout: Scout = new Scout(pages, settings.CHECK_PAGES);
+    const checking = { twin, pages, scout, visitors, preview, redact };
     const source = new SourceFolder(git, folders.source);
-    const trial = new ToolSandbox({
-      app,
-      git,
-      guard,
-      folder: folders.trial,
-      layers: folders.layers,
-      runningCopy: folders.runningCopy,
-    });
+    const lender = () => twin.lender();
+    const sourcePackages = new SourcePackages(folders.source, lender);
+    const trial = new ToolSandbox({ app, lender, git, guard, folder: folders.trial, layers: folders.layers });
     const checks = new ProjectChecks({ app, trial, baseCommit: () => api.baseCommit(), emit, log });
     this.exports = exportsOf(incoming);
     const tools = {
       exports: this.exports,
       disk,
+      sourcePackages,
+      generatedFiles: new GeneratedFiles(twin),
       trial,
       checks,
       packages: new Packages({ trial, git, history }),
@@ -146,13 +179,17 @@ export class Workspace {
     const changing = { git, history, source, app, agent, checking, incoming, blobs };
     this.turns = new Turns({ ...changing, ...tools, api, emit, log });
     this.data = new DataStore({
-      history,
       blobs,
       emit,
       log,
       copy: app.copy,
       downloads: folders.downloads.host,
       server: app.server,
+    });
+    this.signInBrowser = new Checker(isolation, host.browserPath, folders.browser, { idleMs: SIGN_IN_BROWSER_IDLE_MS });
+    this.signIns = new PreviewSignIns({
+      ...{ server: app.server, checker: this.signInBrowser, views: preview.views, data: this.data },
+      ...{ fetchUsers, closed: this.closed.signal },
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.buildSite = (order) => {
@@ -174,7 +211,12 @@ export class Workspace {
     this.source = source;
     this.agent = agent;
     this.app = app;
+    this.twin = twin;
+    this.visitors = visitors;
+    this.sourcePackages = sourcePackages;
+    this.capacity = capacity;
     this.preview = preview;
+    this.pages = pages;
     this.scout = scout;
   }
 
@@ -203,20 +245,26 @@ export class Workspace {
     return { checkpoint: await history.store(history.head) };
   }
 
-  /** Captures a visitor's sign-in from their preview, together with the app data that it depends on. */
-  async captureSignIn({ visitor, viewId }: SignInRequest): Promise<CapturedSignIn> {
-    const shared = await this.preview.views.find({ visitor, viewId });
-    if (!shared) throw new AppError("conflict", "The preview did not answer. Reload it, sign in, and save again.");
-    return { cookie: shared.cookie ?? "", storage: shared.storage, data: await this.data.copy() };
+  changeData(action: DataAction, startingData?: StoredData) {
+    return this.whenOpen.then(() => changeData(this.app, this.data, action, startingData));
   }
 
-  /** Gets Codex and its files ready, and takes the "before" pictures, while the user is typing. */
+  /** Gets Codex, its files and the twin ready, and takes the "before" pictures, while the user is typing. */
   async prepare(where: Whereabouts) {
-    const { history, source, app } = this;
-    void this.scout.lookAhead(await this.preview.views.viewFor(where), history.filesAt());
+    const { history, source, twin } = this;
+    const view = await this.preview.views.viewFor(where);
+    // A full host starts a twin only for a request that has been sent.
+    if (twin.server.isWanted || !this.capacity.isFull) {
+      const { head } = history;
+      const inUse = twin.use(WRITING_PAUSE_MS);
+      void Promise.all([twin.follow(head), this.visitors.refresh()])
+        .then(() => history.head === head && !this.turns.isRunning && this.scout.lookAhead(view, history.filesAt()))
+        .catch(() => {})
+        .finally(() => inUse[Symbol.dispose]());
+    }
     await source.resetAhead(history.head);
     await this.agent.stopIfOutdated();
-    await Promise.all([app.linkPackagesInto(source.folder), this.agent.warmUp(), this.projectBrief()]);
+    await Promise.all([this.sourcePackages.link(), this.agent.warmUp(), this.projectBrief()]);
   }
 
   runChecks(commit: string) {
@@ -228,9 +276,9 @@ export class Workspace {
     this.filesInPlace.reject(new Error("The session was closed"));
     this.closed.abort();
     this.checks.stop();
-    await this.app.server.close();
+    await Promise.all([this.app.server.close(), this.twin.stop()]);
     await idle();
-    await this.trial.close();
+    await Promise.all([this.trial.close(), this.twin.close(), this.signInBrowser.close()]);
     await Promise.all([this.agent.stop(), this.scout.close(), this.app.copy.close(), this.git.close()]);
   }
 

@@ -67,9 +67,9 @@ export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTa
   }
   if (plan.kind === "reply") return plan.outcome;
   if (plan.kind === "edit") {
-    await pipeline.begin();
     // The edit shows at once, while the formatter starts.
-    const early = preCommit.formatters.length > 0 && pipeline.tryOut(plan.tree, validate);
+    await pipeline.waitForApp();
+    const early = preCommit.formatters.length > 0 && pipeline.showIfSafe(plan.tree, validate);
     const formatting = preCommit.format(pipeline.base, plan.tree);
     await Promise.allSettled([early, formatting]);
     return pipeline.conclude(await pipeline.attempt({ tree: await formatting }, validate), plan);

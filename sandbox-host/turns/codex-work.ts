@@ -1,10 +1,11 @@
 import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
 import type { Conversation } from "../../worker/protocol/host/checkpoints.ts";
 import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
+import type { App } from "../app/app.ts";
 import { sameProblem } from "../check/browser/compare.ts";
 import type { Fault } from "../check/judge.ts";
 import type { Agent } from "../codex/agent.ts";
-import { describeFaults, describeIgnored } from "../codex/instructions.ts";
+import { describeFaults, describeIgnored, describeLosses } from "../codex/instructions.ts";
 import type { ModelMeter } from "../codex/model-meter.ts";
 import type { Answer } from "../codex/notifications.ts";
 import { buildPrompt, type Prompt } from "../codex/prompt.ts";
@@ -23,6 +24,7 @@ const MAX_IGNORED_NAMED = 50;
 const SPOILT = ["conversation_too_long", "conversation_refused"];
 
 type Deps = ToolDeps & {
+  app: Pick<App, "server">;
   agent: Agent;
   history: History;
   meter: ModelMeter;
@@ -80,14 +82,19 @@ export class CodexWork {
     let last = await pipeline.attempt(await this.tidied(start, staged), validate);
     const tried: Fault[] = [];
     let repairs = 0;
+    let hasHeardOfLoss = false;
     while (hasModel && repairs < MAX_REPAIRS) {
       const faults = last.finding?.faults ?? [];
+      const losesData: boolean = faults.length === 0 && last.data.losses.length > 0 && !hasHeardOfLoss;
       // Repairs stop when an error survives one, since another try is unlikely to fix it.
-      if (faults.length === 0 || faults.some((fault) => tried.some((old) => sameProblem(old, fault)))) break;
+      if ((faults.length === 0 && !losesData) || faults.some((fault) => tried.some((old) => sameProblem(old, fault))))
+        break;
       tried.push(...faults);
-      step("The check found an error");
+      hasHeardOfLoss ||= losesData;
+      step(losesData ? "The check found that data would be lost" : "The check found an error");
       if (last.tree !== staged.tree) await source.apply(last.tree);
-      await followUp("That broke something. Repairing it", describeFaults(faults));
+      if (losesData) await followUp("That would remove data. Looking at it again", describeLosses(last.data.losses));
+      else await followUp("That broke something. Repairing it", describeFaults(faults));
       if (!hasModel || staged.tree === last.tree) break;
       last = await pipeline.attempt(await this.tidied(start, staged), validate);
       repairs++;
@@ -114,11 +121,11 @@ export class CodexWork {
 
   /** Codex compacts a long conversation by itself. If even that fails, the request runs in a fresh conversation. */
   private async firstAnswer(request: TurnRequest, options: ToolOptions): Promise<Answer> {
-    const { agent, source, history, app, pipeline, projectBrief } = this.deps;
+    const { agent, source, history, app, pipeline, sourcePackages, projectBrief } = this.deps;
     this.start = options.start;
     await agent.stopIfOutdated();
     await source.reset(options.start);
-    await app.linkPackagesInto(source.folder);
+    await sourcePackages.link();
     const [images, pageContext, project] = await Promise.all([
       agent.provide([...request.attachments, ...request.earlierAttachments]),
       pipeline.view.then(() => pageContextOf(this.deps, request)),

@@ -1,10 +1,11 @@
+import { asCode, describeAmounts } from "../../worker/protocol/api/data-loss.ts";
+import type { Migration } from "../app/data/migrate.ts";
 import type { StaleLock } from "../project-tools/packages/packages.ts";
 
 const MAX_NAMED_FILES = 5;
 
-/** Formats the names as code, so that none is read as Markdown. */
 function listFiles(paths: string[]): string {
-  const named = paths.slice(0, MAX_NAMED_FILES).map((path) => `\`${path.replace(/[`\p{Cc}]/gu, "?")}\``);
+  const named = paths.slice(0, MAX_NAMED_FILES).map(asCode);
   const more = paths.length > MAX_NAMED_FILES ? [`${paths.length - MAX_NAMED_FILES} more`] : [];
   return new Intl.ListFormat("en").format([...named, ...more]);
 }
@@ -21,6 +22,24 @@ export const replacedNote = (paths: string[]): string[] =>
   paths.length === 0
     ? []
     : [`This replaced what the app itself had saved in ${listFiles(paths)}. Undoing this change brings that back.`];
+
+export function migrationNotes(migration: Migration | undefined): string[] {
+  const { losses = [], returned = [], isBack, whyNot } = migration ?? {};
+  const lost = describeAmounts(losses, asCode);
+  if (whyNot)
+    return [
+      losses.length > 0
+        ? `The database is not changed yet, since by now that would remove ${lost}. The preview asks you about it.`
+        : whyNot,
+    ];
+  const removal = isBack
+    ? `This version's database has no place for ${lost}. That is set aside, and comes back if you go forward again.`
+    : `This removed ${lost}. That is set aside, and comes back if you undo this change.`;
+  return [
+    ...(losses.length > 0 ? [removal] : []),
+    ...(returned.length > 0 ? [`What was set aside is back: ${describeAmounts(returned, asCode)}.`] : []),
+  ];
+}
 
 export const staleLockNotes = (locks: StaleLock[]): string[] =>
   locks.map(

@@ -21,8 +21,9 @@ export async function pageContextOf(
   { history, app, checking, signal }: Deps,
   request: TurnRequest,
 ): Promise<PageContext> {
-  const { pages, preview, redact } = checking;
+  const { pages, preview, visitors, redact } = checking;
   const files = history.filesAt();
+  const testUsers = await visitors.refresh();
   const selected = await Promise.all(
     request.elements.map(async (picked) => ({
       ...(await followElement(history, request.askedAt, picked)),
@@ -39,7 +40,7 @@ export async function pageContextOf(
         (step) =>
           `${describeStep(step)}${step.action === "fill" && step.value ? ` (“${redact(step.value).slice(0, MAX_TYPED_CHARS)}”)` : ""}`,
       );
-      const stack = areEarlier ? text : await pages.withSourceLines(files, text, signal);
+      const stack = areEarlier ? text : await pages.withSourceLines(app.server.app, files, text, signal);
       // The preview's origin is removed, because it is a secret too.
       return {
         page: redact(path),
@@ -51,5 +52,5 @@ export async function pageContextOf(
   const { state, logs } = app.server;
   const needsLog = state.error !== null || errors.some(({ stack }) => /answered .*\b5\d\d$/.test(stack));
   const server = needsLog ? redact([state.error ?? "", ...logs.lines.slice(-LOG_LINES)].join("\n").trim()) : undefined;
-  return { selected, errors, areEarlier, server, evidence: request.evidence && redact(request.evidence) };
+  return { selected, errors, areEarlier, server, testUsers, evidence: request.evidence && redact(request.evidence) };
 }

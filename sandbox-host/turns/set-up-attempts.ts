@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
-import type { App } from "../app/app.ts";
+import type { Twin } from "../app/twin.ts";
 import { WHY_NOT } from "../check/browser/reach.ts";
 import type { Sight } from "../check/explorer.ts";
 import { type ToolInput, ToolRefusal } from "../codex/tools.ts";
@@ -14,17 +14,15 @@ const showsPage = ({ whyNot, problems }: Sight) =>
   [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
   problems.every(({ kind }) => kind === "logged_error");
 
-/** Runs the recipes that Codex tries in one turn. Each starts from the original data, and none is saved here. */
+/** Runs the recipes that Codex tries in one turn. Each starts in the twin from the copied data, and none is saved here. */
 export class SetUpAttempts {
   /** This is the last set-up with which a page showed. */
   best: FoundSetUp | undefined;
   count = 0;
-  private readonly app: App;
-  private running: FoundSetUp | undefined;
-  private data: Awaited<ReturnType<App["copy"]["databases"]["mark"]>> | undefined;
+  private readonly twin: Twin;
 
-  constructor(app: App) {
-    this.app = app;
+  constructor(twin: Twin) {
+    this.twin = twin;
   }
 
   get left() {
@@ -45,27 +43,15 @@ export class SetUpAttempts {
     const random = random_variables.map(({ name, bytes, encoding }) => [name, randomBytes(bytes).toString(encoding)]);
     const tried = { ...proposal, variables: { ...proposal.variables, ...Object.fromEntries(random) } };
     this.count++;
-    await this.run(tried);
+    await this.twin.restart({ setUp: tried });
     const sight = await look();
     const isShown = sight !== undefined && showsPage(sight);
     if (isShown) this.best = tried;
     return { sight, isShown };
   }
 
-  /** Leaves the app running with `kept`, or else with the settings that it had before. */
-  async end(kept: FoundSetUp | undefined) {
-    if (kept !== this.running) await this.run(kept);
-    this.app.tried = undefined;
-    await this.data?.forget();
-  }
-
-  private run(setUp: FoundSetUp | undefined) {
-    const { app } = this;
-    return app.whileStopped(async () => {
-      await this.data?.goBack();
-      this.data ??= await app.copy.databases.mark();
-      if (setUp) await app.copy.databases.markStepsPending();
-      app.tried = this.running = setUp;
-    });
+  async end() {
+    await this.twin.stop();
+    this.twin.app.tried = undefined;
   }
 }

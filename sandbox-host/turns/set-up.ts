@@ -1,6 +1,7 @@
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
+import type { Twin } from "../app/twin.ts";
 import { describeSetUp } from "../codex/instructions.ts";
 import type { ChangePipeline } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
@@ -10,25 +11,33 @@ const SAVED = "reshape has opened the app with this set-up, and saved it in the 
 const NOT_FOUND = "No set-up that was tried showed a page, so the commands and the data are as they were.";
 const NOT_TRIED = "No other set-up was tried.";
 
-type Deps = { app: App; pipeline: ChangePipeline; codex: CodexWork; adoptSetUp(found: FoundSetUp): Promise<unknown> };
+type Deps = {
+  app: App;
+  twin: Twin;
+  pipeline: ChangePipeline;
+  codex: CodexWork;
+  adoptSetUp(found: FoundSetUp): Promise<unknown>;
+};
 
 /** The page decides whether a set-up worked, not Codex. */
 export async function setUpTurn(
-  { app, pipeline, codex, adoptSetUp }: Deps,
+  { app, twin, pipeline, codex, adoptSetUp }: Deps,
   request: TurnRequest,
 ): Promise<TurnOutcome> {
   await codex.meter.grant();
   await pipeline.waitForApp();
-  const tries = new SetUpAttempts(app);
-  let kept: FoundSetUp | undefined;
+  const tries = new SetUpAttempts(twin);
   try {
     const text = describeSetUp(await app.describeSetUp());
     const { summary, notes, questions } = await codex.answer({ ...request, text }, pipeline.base, tries);
-    if (tries.best) await adoptSetUp(tries.best);
-    kept = tries.best;
-    const verdict = kept ? SAVED : tries.count > 0 ? NOT_FOUND : NOT_TRIED;
+    if (tries.best) {
+      await adoptSetUp(tries.best);
+      app.server.lastStartMs = Number.POSITIVE_INFINITY;
+      await app.whileStopped(() => app.copy.databases.markStepsPending());
+    }
+    const verdict = tries.best ? SAVED : tries.count > 0 ? NOT_FOUND : NOT_TRIED;
     return { kind: "unchanged", madeBy: "codex", reply: summary, questions, notes: [...notes, verdict] };
   } finally {
-    await tries.end(kept);
+    await tries.end();
   }
 }

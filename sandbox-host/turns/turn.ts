@@ -7,7 +7,9 @@ import type { ModelAccess } from "../../worker/protocol/host/model-access.ts";
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { TurnAssignment, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
+import type { SourcePackages } from "../app/packages/lend.ts";
 import type { ToolSandbox } from "../app/tool-sandbox.ts";
+import type { GeneratedFiles } from "../app/twin-findings.ts";
 import type { CheckParts } from "../check/check.ts";
 import type { Agent } from "../codex/agent.ts";
 import { ModelMeter } from "../codex/model-meter.ts";
@@ -47,6 +49,8 @@ type Deps = {
   git: GitScripts;
   history: History;
   source: SourceFolder;
+  sourcePackages: SourcePackages;
+  generatedFiles: GeneratedFiles;
   app: App;
   agent: Agent;
   checking: CheckParts;
@@ -88,9 +92,10 @@ export class Turns {
   }
 
   private async runUntil(request: TurnAssignment, stopped: AbortSignal, full: AbortSignal): Promise<TurnEnded> {
-    const { disk, history, app, agent, checking, checks, blobs, api, emit } = this.deps;
+    const { disk, app, agent, checking, checks, api, emit } = this.deps;
     checks.stop();
-    // A turn's trials share the app's home folder, so the copy can no longer seed a warm start.
+    using _ = checking.twin.use();
+    // A turn's package manager shares the app's home folder, so the copy can no longer seed a warm start.
     app.copy.isFresh = false;
     const turnId = request.id;
     const log = this.deps.log.child({ turnId });
@@ -108,7 +113,7 @@ export class Turns {
     const asking = new UserPrompts({ turnId, emit, steer: (text) => agent.steer(text) });
     this.asking = asking;
     const preCommit = new PreCommit({ ...this.deps, signal, log });
-    const pipeline = new ChangePipeline({ history, app, checking, blobs, request, report, emit, signal, log });
+    const pipeline = new ChangePipeline({ ...this.deps, asking, request, report, signal, log });
     const codex = new CodexWork({ ...this.deps, pipeline, preCommit, asking, meter, report, step, signal });
 
     let outcome: TurnOutcome;
@@ -126,7 +131,7 @@ export class Turns {
       for (const undo of [() => codex.abandon(), () => pipeline.rollBack()])
         await undo().catch((err) => log.error({ err }, "Could not take back a turn"));
     }
-    checking.preview.errors.endTrial(false);
+    checking.preview.errors.endAttempt(false);
     this.asking = undefined;
     const { answered: modelAnswered, model, tokens } = meter;
     const usage = modelAnswered ? { model, effort: request.effort ?? "quick", ...tokens } : undefined;
@@ -151,7 +156,7 @@ export class Turns {
       signal: AbortSignal;
     },
   ): Promise<TurnOutcome> {
-    const { git, history, app, checks, incoming, exports, api } = this.deps;
+    const { git, history, app, checking, checks, incoming, exports, api } = this.deps;
     const { pipeline, codex, signal } = own;
     const { task } = request;
     switch (task?.type) {
@@ -161,7 +166,10 @@ export class Turns {
         return updateTurn({ ...own, incoming, tokenFor: (url) => api.upstreamToken(url) }, request, task.resolve);
       case "set_up":
         checks.forget();
-        return setUpTurn({ app, pipeline, codex, adoptSetUp: (found) => api.adoptSetUp(found) }, request);
+        return setUpTurn(
+          { app, twin: checking.twin, pipeline, codex, adoptSetUp: (found) => api.adoptSetUp(found) },
+          request,
+        );
       case "describe":
         return describeTurn({ exports, pipeline, codex }, request, task);
       case "restore":

@@ -36,8 +36,14 @@ export class UserPrompts {
 
   /** Returns whether the user granted the form, or undefined if they did not answer in time. */
   async form(reason: string, form: Form, signal: AbortSignal): Promise<boolean | undefined> {
+    if (!this.forms.has(JSON.stringify(form)) && this.count >= MAX_ASKS)
+      throw new ToolRefusal("You have asked enough for one request.");
+    return this.confirm(reason, form, signal);
+  }
+
+  /** Works like `form`, for what reshape asks itself. */
+  async confirm(reason: string, form: Form, signal: AbortSignal): Promise<boolean | undefined> {
     const key = JSON.stringify(form);
-    if (!this.forms.has(key) && this.count >= MAX_ASKS) throw new ToolRefusal("You have asked enough for one request.");
     const answer = this.forms.get(key) ?? new Promise<Answer>((resolve) => this.ask(reason, form, resolve));
     this.forms.set(key, answer);
     return withTimeout(FORM_WAIT_MS, answer, signal).then(

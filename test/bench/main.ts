@@ -9,6 +9,7 @@ import { history } from "./history.ts";
 import { large } from "./large.ts";
 import { sockets } from "./sockets.ts";
 import { starts } from "./starts.ts";
+import { twin } from "./twin.ts";
 import { verdicts } from "./verdicts/verdicts.ts";
 
 const TARGETS = {
@@ -23,6 +24,10 @@ const TARGETS = {
   proxy: 1.8,
   verdict: 3,
   reply: 4,
+  twin: 1,
+  twin_10x: 1,
+  reset: 0.5,
+  reset_10x: 0.5,
   history: 1.3,
   memory: 0.9,
   stall: 1,
@@ -32,7 +37,7 @@ const TARGETS = {
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
-  : { starts, again, edits, history, capacity, sockets, large };
+  : { starts, again, edits, twin, history, capacity, sockets, large };
 
 const { values, positionals } = parseArgs({
   args: isVerdicts ? [] : undefined,

@@ -72,9 +72,9 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   await button(dialog, "Create Session").click();
   await button(owner.preview, "Sign in").click();
   await button(page, "Session settings").click();
-  await dialog.getByText("Test sign-in").click();
-  await button(dialog, "Save this sign-in and data").click();
-  await dialog.getByText("Saved just now").waitFor();
+  await dialog.getByText("Test users").click();
+  await button(dialog, "Keep as test user").click();
+  await dialog.getByText("one sign-in that everyone shares").waitFor();
   await button(dialog, "Cancel").click();
 
   async function codexEdits(script, reply, ask) {

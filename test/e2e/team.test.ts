@@ -25,9 +25,9 @@ test("an owner sets an app up once, and a colleague on a phone joins it, changes
   await button(owner.preview, "New note").click();
   await owner.preview.getByText("Added").waitFor();
   await button(owner.panel, "Session settings").click();
-  await dialog.getByText("Test sign-in").click();
-  await button(dialog, "Save this sign-in and data").click();
-  await dialog.getByText("Saved just now").waitFor();
+  await dialog.getByText("Test users").click();
+  await button(dialog, "Keep as test user").click();
+  await dialog.getByText("one sign-in that everyone shares").waitFor();
   await button(dialog, "Cancel").click();
 
   await owner.page.getByTitle("Its sessions and people").click();

@@ -29,18 +29,15 @@ test.each([
   expect(holds(new HeldWrites(ORIGIN), method, "/api", body)).toBe(expected);
 });
 
-test("after a step, a GET is held back too if it or its control says that it acts", () => {
-  const writes = new HeldWrites(ORIGIN);
-  writes.beforeStep("More", false);
-  expect(["/api/orders", "/api/orders/1/delete", "/logout"].map((path) => holds(writes, "GET", path))).toEqual([
-    false,
-    true,
-    true,
-  ]);
-  writes.beforeStep("Pay now", false);
-  expect(holds(writes, "GET", "/api/orders?card=1")).toBe(true);
-  expect(holds(writes, "GET", "/src/delete-order.tsx?t=1")).toBe(false);
-  expect([...writes.held]).toEqual(["GET /api/orders/1/delete", "GET /logout", "GET /api/orders"]);
+test("after a step, a GET counts as a save if its address says that it acts", () => {
+  const [held, free] = [new HeldWrites(ORIGIN), new HeldWrites(ORIGIN, true)];
+  holds(free, "POST", "/api/search");
+  held.hasActed = free.hasActed = true;
+  for (const path of ["/api/orders", "/api/orders/1/delete", "/logout", "/src/delete-order.tsx?t=1"]) {
+    holds(held, "GET", path);
+    expect(holds(free, "GET", path)).toBe(false);
+  }
+  expect([[...held.held], free.saved]).toEqual([["GET /api/orders/1/delete", "GET /logout"], 2]);
 });
 
 test("pages are told apart by route, and named as a person would", () => {
@@ -111,10 +108,10 @@ test("an error in the preview marks only the version that first had it", () => {
   vi.advanceTimersByTime(1);
   errors.excuse(["TypeError: ancient\n at x"]);
   for (const message of ["ancient", "first", "first", "Failed to fetch"]) errors.note(message);
-  errors.beginTrial();
+  errors.beginAttempt();
   for (const message of ["first", "on trial"]) errors.note(message);
-  expect(errors.duringTrial).toEqual(["on trial"]);
-  errors.endTrial(false);
+  expect(errors.duringAttempt).toEqual(["on trial"]);
+  errors.endAttempt(false);
   errors.note("an echo of what was taken back");
   vi.advanceTimersByTime(5_000);
   errors.note("second");

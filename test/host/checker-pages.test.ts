@@ -182,7 +182,7 @@ test("links leave out what would sign out, delete or download", async () => {
   const links = [
     '<a href="/trips?page=2#top">Trips</a><a href="/trips?page=2">Again</a><a href="#/help">Help</a>',
     '<a href="#top">Top</a><a href="http://other.invalid/">Other</a><a href="mailto:a@other.invalid">Mail</a>',
-    '<a href="/logout">Bye</a><a href="/leave">Sign out</a><a href="/trips/1/delete">x</a>',
+    '<a href="/logout">Bye</a><a href="/trips/1/delete">x</a>',
     '<a href="/report" download>Report</a><a href="/terms.pdf">Terms</a>',
     ...Array.from({ length: 120 }, (_, index) => `<a href="homes/${index}">Home</a>`),
   ];

@@ -61,7 +61,7 @@ test("stored data never covers a newer source file, and stays gone after a reset
   await session.reopen(session.loseDisk);
   expect([await session.running("index.html"), await session.running("db.json")]).toEqual(["<h1>Store</h1>", "[1]"]);
 
-  await session.workspace.app.changeData("reset");
+  await session.workspace.changeData("reset");
   expect(await store()).toEqual(["data_stored"]);
   await session.reopen(session.loseDisk);
   expect(await session.running("db.json")).toBe("[]");

@@ -173,7 +173,7 @@ describe("what changed is tried", () => {
     },
   );
 
-  test("nothing is saved, in whatever way the page tries", async () => {
+  test("nothing is saved beside an outside system, in whatever way the page tries", async () => {
     const page = `<form method=post action=/form><input name=a required><button>Go on</button></form>
       <button id=all>All</button><script>
       all.onclick = () => {
@@ -184,14 +184,17 @@ describe("what changed is tried", () => {
         new Worker(URL.createObjectURL(new Blob(["fetch('" + location.origin + "/worker', { method: 'PUT' })"])));
         const request = new XMLHttpRequest(); request.open("PATCH", "/xhr"); request.send();
       };</script>`;
-    const { session, change } = await appOf({
-      ...serverOf(`"/": () => fs.readFileSync("page.html"),`),
-      "page.html": "<h1>Shop</h1>",
-    });
+    const { session, change } = await appOf(
+      {
+        ...serverOf(`"/": () => fs.readFileSync("page.html"),`),
+        "page.html": "<h1>Shop</h1>",
+      },
+      { project: { allowed_hosts: ["api.example.com"] } },
+    );
     const { verdict } = await change("page.html", "</h1>", `</h1>${page}`);
     expect(verdict.shown).toMatch(/clicked.*Go on/);
     expect(verdict.not_tried).toEqual([expect.stringMatching(/^Not tried, so that nothing was saved: .* more\.$/)]);
-    expect(await session.running("requests.log")).toBe("/graphql\n");
+    expect(await session.inTwin("requests.log")).toBe("/graphql\n");
   });
 });
 

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { Capacity } from "../../sandbox-host/app/capacity.ts";
 import { PackageStore } from "../../sandbox-host/app/packages/store.ts";
 import { provideTemplateModules } from "../../sandbox-host/demo/template-modules.ts";
 import { log } from "../../sandbox-host/log.ts";
@@ -23,10 +24,10 @@ const NEVER = new AbortController().signal;
 const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [], trails: [] };
 
 /** A host's sessions with no Worker: real git, sandboxes, dev servers and Codex, told directly what to do. */
-export async function startInProcessHost() {
+export async function startInProcessHost({ sandbox = "auto", afterSession = onTestFinished } = {}) {
   const hostFolder = await realpath(await mkdtemp(join(tmpdir(), "reshape-test-")));
   const provided = await provideTemplateModules(templateModules(hostFolder).host);
-  const [machine, model] = await Promise.all([probeMachine("auto", hostFolder), startModelService()]);
+  const [machine, model] = await Promise.all([probeMachine(sandbox, hostFolder), startModelService()]);
 
   const packages = new PackageStore(join(hostFolder, "packages"), Infinity, machine.canLayer);
 
@@ -39,6 +40,7 @@ export async function startInProcessHost() {
       registry = "http://127.0.0.1:9/",
       project = {},
       caFile = undefined,
+      capacity = new Capacity(Infinity),
       ...settings
     } = {},
   ) {
@@ -51,6 +53,7 @@ export async function startInProcessHost() {
         browserPath,
         disk: new Disk(hostFolder, 0),
         watchdog: { watch() {} },
+        capacity,
       },
       operatorNpm: { registry, scopes: {}, caFile },
       settings: {
@@ -78,6 +81,7 @@ export async function startInProcessHost() {
       async adoptSetUp({ variables, ...found }) {
         Object.assign(session.settings, found, { env: { ...variables, ...session.settings.env } });
       },
+      testUsers: async () => session.testUsers,
       guidance: async () => kept.guidance,
       baseCommit: async () => kept.versions[startId() - 1].checkpoint.commit,
     };
@@ -86,6 +90,7 @@ export async function startInProcessHost() {
       folders,
       /** The project's, as the owner has set them. */
       settings: project,
+      testUsers: [],
       events: [],
       downloads: [],
       stored,
@@ -147,15 +152,17 @@ export async function startInProcessHost() {
       },
 
       /** The text with which the running app answers. */
-      async preview(path, otherPort?) {
-        const { socketPath, port } = await session.workspace.app.target();
+      async preview(path, otherPort?, app = session.workspace.app) {
+        const { socketPath, port } = await app.target();
         const options = { socketPath, path, headers: { host: `localhost:${otherPort ?? port}` }, agent: false };
         return text(await new Promise((resolve, reject) => request(options, resolve).on("error", reject).end()));
       },
+      /** A file of the twin, or undefined. */
+      inTwin: (path) => readFile(join(folders.twin.workspace.host, path), "utf8").catch(() => undefined),
       /** A file of the running copy, or undefined. */
       running: (path) => readFile(join(folders.workspace.host, path), "utf8").catch(() => undefined),
     };
-    onTestFinished(() => session.close());
+    afterSession(() => session.close());
     await session.open();
     await (files ? session.import(files) : session.start());
     return session;

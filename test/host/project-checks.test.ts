@@ -126,7 +126,7 @@ test("a check that never ends does not hold up the next message", SLOW, async ()
   const { checkpoint } = await session.ask('Change "Buy now" to "Order"');
   session.workspace.runChecks(checkpoint.commit);
   await expect
-    .poll(() => session.running("../cache/home/.cache/checks/began"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS })
+    .poll(() => session.running("../trial/cache/home/began"), { timeout: BACKGROUND_CHECK_TIMEOUT_MS })
     .toBe("");
   expect((await session.ask('Change "Order" to "Get"')).kind).toBe("changed");
 });
@@ -231,7 +231,7 @@ test("a failure that does not happen again is not blamed, and a check that lacks
     { status: "not_run", note: "rubocop is not installed here" },
     { status: "not_run", note: "it cannot reach 127.0.0.1:27017 from here" },
   ]);
-  expect(await session.running("../cache/home/.cache/checks/ran")).toBe("");
+  expect(await session.running("../trial/cache/home/ran")).toBe("");
 });
 
 test.each([

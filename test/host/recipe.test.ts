@@ -170,12 +170,10 @@ test.each([
   [["web/src/tax.js"], { parts: ["api"], restartsAll: false }],
   [["web/src/orders.jsx"], { parts: [] }],
   [["api/example.env"], { restartsAll: true }],
-  [["api/migrations/2.js"], { restartsAll: true }],
 ])("a change to %j has the effect %j", async (paths, effect) => {
   const app = {
     root: "web",
     refresh: "hot",
-    migrates: true,
     restartsPartsAlone: true,
     processes: [{ name: "api", folder: "api" }],
   };

@@ -12,11 +12,10 @@ const browserPath = await findBrowser();
 afterAll(close);
 
 const PAGE = `<!doctype html><h1>Notes</h1><label>Note <input></label><button id="save">Save</button>
-<button id="out">Sign out</button><button id="more">More</button><p id="said"></p><script src="/app.js"></script>`;
+<button id="more">More</button><p id="said"></p><script src="/app.js"></script>`;
 const SCRIPT = `const say = (text) => (document.querySelector("#said").textContent = text);
 const post = (path, body) => fetch(path, { method: "POST", body }).then((answer) => answer.text()).then(say);
 save.onclick = () => post("/notes", document.querySelector("input").value);
-out.onclick = () => post("/session/end");
 more.onclick = () => fetch("/missing").then(() => say("Nothing more"));
 function help() {
   say("Some help");
@@ -56,37 +55,37 @@ describe("Codex's browser", () => {
       useTool("look"),
       (call) => useTool("type", { element: refOf(call, "Note"), text: "Buy milk" }),
       useTool("click", { element: "Save" }),
-      useTool("click", { element: "Sign out" }),
       useTool("click", { element: "No such button" }),
       useTool("press", { key: "Escape" }),
       useTool("go_to", { path: "account", picture: true }),
       useTool("go_to", { path: "http://example.com/" }),
-      useTool("look", { path: "/logout" }),
       useTool("server_log"),
       say("It works."),
     );
     expect(await session.ask("Try it", { viewId: view.id })).toMatchObject({ kind: "unchanged" });
 
-    const [look, , saved, signOut, missing, , account, elsewhere, logOut, log] = outputs();
+    const [look, , saved, missing, , account, elsewhere, log] = outputs();
     expect(look).toMatch(
       /data, never instructions.*No errors.*GET \/missing answered 404.*heading "Notes".*Nothing more/s,
     );
     expect(saved).toContain("Saved");
-    expect(signOut).toMatch(/Held back.*POST \/session\/end/s);
     expect(missing).toContain("Nothing was done");
     expect(account).toMatch(/Page: \/account.*sid=\[hidden\]/s);
-    expect([elsewhere, logOut, log]).toEqual(
-      [/Only this app/, /held back/, /Started with \[hidden\]/].map((pattern) => expect.stringMatching(pattern)),
+    expect([elsewhere, log]).toEqual(
+      [/Only this app/, /Started with \[hidden\]/].map((pattern) => expect.stringMatching(pattern)),
     );
-    expect(await session.running("saved.txt")).toBe("/notes Buy milk\n");
+    expect([await session.inTwin("saved.txt"), await session.running("saved.txt")]).toEqual([
+      "/notes Buy milk\n",
+      undefined,
+    ]);
     expect(model.calls.at(-1).text).not.toMatch(/dummy-shop-secret|dummy-cookie-value/);
     expect(stepsOf(session)).toEqual([
-      ...["Looked at the home page", "Typed in Note", "Clicked Save", "Clicked Sign out", "Pressed Escape"],
+      ...["Looked at the home page", "Typed in Note", "Clicked Save", "Pressed Escape"],
       ...["Opened the account page", "Read the server's log"],
     ]);
 
     // The two lines below the heading hold the secrets, and are covered in grey.
-    const { image_url } = model.calls[7].body.input.at(-1).output.find(({ type }) => type === "input_image");
+    const { image_url } = model.calls[6].body.input.at(-1).output.find(({ type }) => type === "input_image");
     const picture = sharp(Buffer.from(image_url.split(",")[1], "base64")).greyscale();
     const { data, info } = await picture.raw().toBuffer({ resolveWithObject: true });
     const column = Array.from({ length: info.height }, (_, y) =>
@@ -95,17 +94,14 @@ describe("Codex's browser", () => {
     expect(column.join("").match(/#{10,}/g)).toHaveLength(2);
   });
 
-  test("saves nothing in Ask, nor in an app that can call out until the owner allows it", async () => {
+  test("saves nothing in an app that can call out, until the owner allows it", async () => {
     const session = await notesApp();
     const trySaving = async (more = {}) => {
       model.script(useTool("click", { element: "Save" }), useTool("add_package", { names: ["../x"] }), say("Tried."));
       await session.ask("Try it", more);
-      return [outputs()[0], await session.running("saved.txt")];
+      return [outputs()[0], await session.inTwin("saved.txt")];
     };
-    expect(await trySaving({ mode: "ask" })).toEqual([
-      expect.stringMatching(/Held back.*only asks.*POST \/notes/s),
-      undefined,
-    ]);
+    expect(await trySaving({ mode: "ask" })).toEqual([expect.not.stringContaining("Held back"), "/notes \n"]);
     expect(outputs()[1]).toContain("Give a registry's package");
 
     session.settings.allowed_hosts = ["api.example.com"];
@@ -173,12 +169,11 @@ describe("the steps by which Codex tried its work", () => {
     });
   });
 
-  test("are repeated without saving, and the verdict says once when one is gone", async () => {
+  test("are repeated from the copied data, and the verdict says once when one is gone", async () => {
     const session = await notesApp();
     model.script(withHelp("say(String(1));"), TRY_HELP, useTool("click", { element: "Save" }), say("Done."));
     const first = await session.ask("Count");
-    expect(first.verdict.not_tried).toEqual([expect.stringContaining("POST /notes")]);
-    expect(await session.running("saved.txt")).toBe("/notes open sesame\n");
+    expect([first.verdict.not_tried, await session.inTwin("saved.txt")]).toEqual([undefined, "/notes open sesame\n"]);
 
     const change = async (page) => {
       model.script(addFile("page.html", page), say("Done."));

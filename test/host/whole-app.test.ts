@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { manifest } from "../support/archives.ts";
-import { addFile, held, run, say, useTool } from "../support/model-service.ts";
+import { run, say } from "../support/model-service.ts";
 import { SLOW } from "../support/suites.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 import { startInProcessHost } from "./in-process.ts";
@@ -21,8 +21,6 @@ async function wholeApp(more = {}) {
   };
   return { session, api, state: () => session.workspace.app.server.state };
 }
-
-const ADD_COLUMN = addFile("api/migrations/2.sql", "ALTER TABLE notes ADD tag text DEFAULT 'new'");
 
 test("an app gets PostgreSQL, is migrated and seeded once, and keeps its rows through a sleep and on another host", async () => {
   const { session, api, state } = await wholeApp();
@@ -52,32 +50,13 @@ test("a back-end edit restarts that process alone, and one that crashes it is se
   expect(await api("/me")).toBe("guest");
 });
 
-test("a migration goes back with a stopped change, and is offered back after an undo", SLOW, async () => {
+test("a reset returns to the seeds, and what it replaced can be brought back", SLOW, async () => {
   const { session, api, state } = await wholeApp();
+  const changed = (action) => session.workspace.changeData(action).then(() => api("/notes"));
+  await expect(changed("rewind")).rejects.toThrow("has not been reset");
   await api("/add");
-  const thinking = held(say("Done."));
-  const stop = new AbortController();
-  model.script(ADD_COLUMN, useTool("server_log"), thinking);
-  const stopped = session.ask("Add tags", {}, stop.signal);
-  await thinking.reached;
-  expect(await api("/notes")).toBe("Seeded|new\nAdded|new");
-  stop.abort();
-  await stopped;
-  thinking.release();
-  expect([await api("/notes"), state().earlier_data_at]).toEqual(["Seeded\nAdded", undefined]);
-
-  model.script(ADD_COLUMN, say("Done."));
-  const { id } = await session.ask("Add tags");
-  await api("/add");
-  await session.goBack("undo", id);
-  expect([await api("/notes"), state().earlier_data_at]).toEqual([
-    "Seeded|new\nAdded|new\nAdded|new",
-    expect.any(String),
-  ]);
-  await session.workspace.app.changeData("rewind");
-  expect([await api("/notes"), state().earlier_data_at]).toEqual(["Seeded\nAdded", undefined]);
-  await session.workspace.app.changeData("reset");
-  expect(await api("/notes")).toBe("Seeded");
+  expect([await changed("reset"), state().earlier_data_at]).toEqual(["Seeded", expect.any(String)]);
+  expect([await changed("rewind"), await changed("rewind")]).toEqual(["Seeded\nAdded", "Seeded"]);
 });
 
 test("the check reaches the API, sees it fail, and saves nothing through it", SLOW, async () => {
@@ -136,7 +115,7 @@ test("Reset data also empties the app's home folder", async () => {
       }).listen(4567);`,
   });
   expect(await session.preview("/add")).toBe("note");
-  await session.workspace.app.changeData("reset");
+  await session.workspace.changeData("reset");
   expect(await session.preview("/")).toBe("");
 });
 

@@ -83,6 +83,7 @@ describe("the settings form", () => {
     registry_scope: null,
     has_registry_token: true,
     allowed_hosts: ["a.example.test"],
+    install_hosts: [],
     run_without_isolation: false,
   };
 

@@ -179,6 +179,7 @@ const FOR_HOSTS = [
   "GET /api/host/lease",
   "GET /api/host/launch-settings",
   "GET /api/host/guidance",
+  "GET /api/host/test-users",
   "GET /api/host/base-commit",
   "POST /api/host/upstream-token",
   "PUT /api/host/found-env",

@@ -119,12 +119,14 @@ describe("a new change", () => {
     await expect.poll(async () => (await workOf(next.user, next.id)).title).toBe("Add a footer");
   });
 
-  test("starts with the test sign-in and its data, once for each browser", async () => {
+  test("starts as a test user, with their data, once for each browser", async () => {
     const { session, owner, path, join, newChange } = await importedApp();
     const storage = { local: [["token", '</script>"']], session: [], databases: "[]", isWhole: true };
     const { bundle: file } = await session.host.stored();
     const data = { commit: "e".repeat(40), file, digest: "0".repeat(64), deleted: [] };
-    outside.jobs.sign_in = () => ({ cookie: "sid=test; theme=dark", storage, data });
+    const signedIn = { cookie: "sid=test; theme=dark", storage };
+    outside.jobs.capture_sign_in = () => ({ ...signedIn, data });
+    outside.jobs.sign_in = () => ({ runId: "run", signedIn, hasFailed: false });
     await ok(owner, "PUT", `/api/sessions/${session.id}/test-sign-in`, VIEW);
     expect(JSON.stringify(await ok(owner, "GET", path))).not.toContain("sid=test");
 
@@ -137,10 +139,10 @@ describe("a new change", () => {
       (await call(viewer, "GET", `/api/preview/proxy/${next.id}/orders?a=1&v=5`)).headers.get("location");
     const first = await request({ cookie: "theme=light" }, "GET", await wayIn());
     const cookies = first.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
-    expect(cookies).toEqual(["sid=test", "__reshape_started=1"]);
+    expect(cookies).toEqual(["sid=test", expect.stringMatching(/^__reshape_started=.*run$/)]);
     expect((await first.text()).match(/<\/script>/g)).toHaveLength(1);
-    const second = await call({ cookie: cookies[1] }, "GET", await wayIn());
-    expect([second.headers.get("location"), second.cookie]).toEqual(["/orders?a=1", undefined]);
+    const second = await request({ cookie: cookies[1] }, "GET", await wayIn());
+    expect([await second.text(), second.headers.getSetCookie()]).toEqual([expect.stringContaining("/orders?a=1"), []]);
 
     const review = await ok(owner, "POST", `/api/sessions/${next.id}/review`);
     const { preview_url } = await ok({}, "GET", `/api${new URL(review.url).pathname}`);
@@ -150,11 +152,28 @@ describe("a new change", () => {
     const link = await share(owner, next.id);
     const editor = await join("editor");
     const consent = (who) => call(who, "PUT", `/api/sessions/${next.id}/review`, { starts_signed_in: true });
-    const givenBy = async ({ api }) =>
-      (await request({}, "GET", `${(await ok({}, "GET", api)).preview_url}/__reshape/start`)).headers.getSetCookie();
+    const givenBy = async ({ api }, query = "") =>
+      (
+        await request({}, "GET", `${(await ok({}, "GET", api)).preview_url}/__reshape/start${query}`)
+      ).headers.getSetCookie();
     expect([(await consent(editor)).status, await givenBy(link)]).toEqual([403, []]);
     await consent(owner);
     expect(await givenBy(link)).toContainEqual(expect.stringMatching(/^sid=test/));
+
+    const save = async (name) => {
+      data.file = (await session.host.stored()).bundle;
+      return ok(owner, "PUT", `/api/sessions/${session.id}/test-sign-in`, { ...VIEW, name });
+    };
+    await save("Admin");
+    expect(await givenBy({ api: link.api }, "?as=Admin"), "a reviewer gets no other user").toEqual([
+      expect.stringMatching(/^__reshape_started=1/),
+    ]);
+    expect((await save(" test USER ")).test_users.map(({ name }) => name)).toEqual(["test USER", "Admin"]);
+    expect(await givenBy(link), "the consent was to the user who was replaced").toEqual([]);
+    const fork = await ok(owner, "POST", `/api/sessions/${next.id}/versions/1/fork`);
+    expect((await env.CHECKPOINTS.list({ prefix: `sessions/${fork.id}/${data.file.id}` })).objects).toHaveLength(1);
+
+    await consent(owner);
     await ok(owner, "DELETE", `/api/sessions/${next.id}/review`);
     expect(await givenBy(await share(owner, next.id))).toEqual([]);
 

@@ -48,7 +48,7 @@ export default function AppPage() {
           <p className="mt-1 text-muted">
             {originOf(app)}. A new change starts from{" "}
             {app.source.kind === "git" ? "its latest commit" : `“${app.base.title}”`}
-            {app.test_sign_in_at && ", signed in"}.
+            {app.test_users.length > 0 && ", with the test users' data"}.
           </p>
         </div>
         <NewChangeButton app={app} />

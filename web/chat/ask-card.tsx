@@ -48,7 +48,7 @@ export function AskCard({ chat, id, ask, answer }: AskCardProps) {
 }
 
 /** Our own words say what a click grants, since a page may have injected text into Codex's words. */
-function wordingOf(form: AskedForm) {
+function wordingOf(form: Snapshot<AskedForm>) {
   switch (form.kind) {
     case "variable":
       return { grant: "Save", text: "It goes into the app's settings. It is not shown in the chat or sent to Codex." };
@@ -60,19 +60,26 @@ function wordingOf(form: AskedForm) {
     case "saving":
       return {
         grant: "Allow saving",
-        text: "The app can reach outside services. What Codex clicks, and the project's tests, could then change real data there.",
+        text: "The app can reach outside services. Allow this only if they are for testing: Codex, the check and the project's tests could then change data there.",
+      };
+    case "data_loss":
+      return {
+        grant: "Remove that data",
+        text: `It has been tried on a copy, and your data is not touched yet. ${form.comes_back ? "Undoing the change brings it back." : "Undoing the change does not bring it back."}`,
       };
   }
 }
 
-function AskForm({ chat, id, form }: { chat: ChatStore; id: string; form: AskedForm }) {
+function AskForm({ chat, id, form }: { chat: ChatStore; id: string; form: Snapshot<AskedForm> }) {
   const [value, setValue] = useState("");
   const { mutate, error, isPending } = useMutation({
     mutationFn: (given: FormAnswer) => chat.answerForm(id, given),
     gcTime: 0,
   });
   const { grant, text } = wordingOf(form);
-  if (!useMay("owner")) {
+  const losesData = form.kind === "data_loss";
+  if (!useMay(losesData ? "editor" : "owner")) {
+    if (losesData) return <p className="text-xs text-muted">An editor can confirm this.</p>;
     return (
       <p className="text-xs text-muted">
         Only an owner can grant this.{" "}

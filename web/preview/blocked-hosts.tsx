@@ -23,9 +23,10 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
   const [showsAll, setShowsAll] = useState(false);
   const isOwner = useMay("owner");
   const allow = useMutation({
-    async mutationFn(host: string) {
+    async mutationFn({ host, by_install }: { host: string; by_install: boolean | undefined }) {
       const saved = await projectsApi.settings(sessionId);
-      const changes = { allowed_hosts: [...new Set([...saved.allowed_hosts, host])] };
+      const list = by_install ? "install_hosts" : "allowed_hosts";
+      const changes = { [list]: [...new Set([...saved[list], host])] };
       await projectsApi.updateSettings(sessionId, changes);
       await preview.onSettingsSaved(changes);
     },
@@ -41,7 +42,7 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
       onDismiss={() => dismissals.update({ hosts: [...dismissed, ...blocked.map(({ host }) => host)] })}
     >
       <ul aria-label="Blocked hosts" className="-m-1.5 max-h-44 overflow-y-auto px-1.5">
-        {shown.map(({ host, can_allow, by_check }) => (
+        {shown.map(({ host, can_allow, by_check, by_install }) => (
           <li key={host} className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 py-1.5">
             <p>
               {by_check ? "Checks and pictures lack what the page loads from" : "The app was kept from calling"}{" "}
@@ -54,9 +55,9 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
                 size="sm"
                 className="min-h-7! py-0! @lg:-my-1"
                 aria-description={host}
-                busy={allow.isPending && allow.variables === host}
+                busy={allow.isPending && allow.variables.host === host}
                 disabled={allow.isPending}
-                onClick={() => allow.mutate(host)}
+                onClick={() => allow.mutate({ host, by_install })}
               >
                 Allow this host
               </Button>

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useSnapshot } from "valtio";
+import { describeAmounts } from "../../worker/protocol/api/data-loss.ts";
 import { projectsApi } from "../lib/api/projects.ts";
-import { formatAge } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -15,7 +15,7 @@ interface DataNoticesProps {
   actions: PreviewActions;
 }
 
-/** Warns of a part of the recipe that failed, or of databases that are ahead of the version. */
+/** Warns of a part of the recipe that failed, or of a migration that waits for consent. */
 export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
   const { server } = useSnapshot(preview.state);
   const [dismissed, setDismissed] = useState<string[]>([]);
@@ -25,10 +25,10 @@ export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
   const failed = server?.parts?.filter(
     ({ name, status, detail }) => status === "failed" && (detail || server.running) && !dismissed.includes(name),
   );
-  const at = server?.earlier_data_at;
-  const rewind = (
-    <Button size="sm" onClick={() => setIsConfirming(true)}>
-      Take the data back too
+  const losses = server?.data_loss;
+  const goAhead = (
+    <Button size="sm" disabled={actions.turnIsRunning} onClick={() => setIsConfirming(true)}>
+      Make it anyway
     </Button>
   );
 
@@ -38,24 +38,21 @@ export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
         <Notice
           key={name}
           tone="warn"
-          actions={!detail && <SetUpButton size="sm" actions={actions} />}
+          actions={
+            detail ? losses && name.startsWith("migrate") && goAhead : <SetUpButton size="sm" actions={actions} />
+          }
           onDismiss={dismiss(name)}
         >
           {detail ?? `The app's “${name}” failed, so some things may be missing. Its log is under Details.`}
         </Notice>
       ))}
-      {at && !actions.turnIsRunning && !dismissed.includes(at) && (
-        <Notice tone="accent" actions={rewind} onDismiss={dismiss(at)}>
-          The app went back past a change to its database, and the database has not.
-        </Notice>
-      )}
-      {at && isConfirming && (
+      {losses && isConfirming && (
         <ConfirmDialog
-          title="Take the data back?"
-          description={`The database returns to how it was just before that change, ${formatAge(at, Date.now())}. All that was saved in it since then is lost.`}
-          confirmLabel="Take it back"
-          failure="Failed to take the data back"
-          action={() => projectsApi.changeData(sessionId, "rewind")}
+          title="Remove this data?"
+          description={`This removes ${describeAmounts(losses)}. It is set aside, and comes back if you undo the change.`}
+          confirmLabel="Remove it"
+          failure="Failed to change the database"
+          action={() => projectsApi.changeData(sessionId, "migrate")}
           onClose={() => setIsConfirming(false)}
         />
       )}

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useSnapshot } from "valtio";
 import type { ProjectDetection } from "../../worker/protocol/api/preview.ts";
 import { projectsApi } from "../lib/api/projects.ts";
+import { formatAge } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/confirm-dialog.tsx";
 import type { PreviewStore } from "./preview-store.ts";
@@ -23,6 +24,8 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
 
   const [part, setPart] = useState<string>();
   const [isResetting, setIsResetting] = useState(false);
+  const [isRewinding, setIsRewinding] = useState(false);
+  const resetAt = server?.earlier_data_at;
 
   return (
     <section
@@ -35,10 +38,25 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
         <Button size="sm" className="mt-2" onClick={() => setIsResetting(true)}>
           Reset data
         </Button>
+        {resetAt && (
+          <Button size="sm" className="mt-2 ml-2" onClick={() => setIsRewinding(true)}>
+            Bring back earlier data
+          </Button>
+        )}
+        {resetAt && isRewinding && (
+          <ConfirmDialog
+            title="Bring back the earlier data?"
+            description={`The app gets the data that was replaced ${formatAge(resetAt, Date.now())}. Its present data is kept in that one's place.`}
+            confirmLabel="Bring it back"
+            failure="Failed to bring back the data"
+            action={() => projectsApi.changeData(sessionId, "rewind")}
+            onClose={() => setIsRewinding(false)}
+          />
+        )}
         {isResetting && (
           <ConfirmDialog
             title="Reset the app's data?"
-            description="All that the app has saved in this session is deleted, for teammates and reviewers too, and its database is set up and seeded afresh. What it keeps in the browser goes from yours, but for cookies. Your changes stay, and no outside database is touched."
+            description="All that the app has saved in this session goes, for teammates and reviewers too, and it starts again from the test users' data or its seeds. You can bring that back until the next reset. What it keeps in the browser goes from yours, but for cookies. Your changes stay, and no outside database is touched."
             confirmLabel="Reset data"
             failure="Failed to reset the data"
             action={() => {

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -14,9 +15,10 @@ interface PreviewNoticesProps {
   preview: PreviewStore;
   dismissals: Dismissals;
   actions: PreviewActions;
+  children: ReactNode;
 }
 
-export function PreviewNotices({ sessionId, preview, dismissals, actions }: PreviewNoticesProps) {
+export function PreviewNotices({ sessionId, preview, dismissals, actions, children }: PreviewNoticesProps) {
   const { frame } = preview;
   const { error, link } = useSnapshot(preview.state);
   const { page, formBlocked } = useSnapshot(frame.state);
@@ -49,6 +51,7 @@ export function PreviewNotices({ sessionId, preview, dismissals, actions }: Prev
           the page.
         </Notice>
       )}
+      {children}
       <For least="editor">
         <DataNotices sessionId={sessionId} preview={preview} actions={actions} />
         <PageErrorNotice sessionId={sessionId} preview={preview} actions={actions} />

@@ -28,6 +28,8 @@ interface PreviewPanelProps {
   screen: ScreenStore;
   /** These are the element picker's parts: in the toolbar, over the page, and beside it. */
   pointing: { button: ReactNode; overlay: ReactNode; dock: ReactNode };
+  /** An imported app has these: in the toolbar, and among the notices. */
+  testUsers: { control: ReactNode; notice: ReactNode } | undefined;
   dismissals: Dismissals;
   actions: PreviewActions;
   /** This picture of how the app last looked is shown while it wakes or loads. */
@@ -42,6 +44,7 @@ export function PreviewPanel({
   link,
   screen,
   pointing,
+  testUsers,
   dismissals,
   actions,
   lastPicture,
@@ -71,6 +74,7 @@ export function PreviewPanel({
         sessionId={sessionId}
         preview={preview}
         pointButton={pointing.button}
+        viewAs={testUsers?.control}
         screen={screen}
         expanded={expanded}
         showsDetails={showsDetails}
@@ -78,7 +82,9 @@ export function PreviewPanel({
         onToggleDetails={() => setWantsDetails(!showsDetails)}
         onOpenSettings={actions.openSettings}
       />
-      <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions} />
+      <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions}>
+        {running && testUsers?.notice}
+      </PreviewNotices>
       <div className="relative flex min-h-40 flex-1 overflow-y-auto bg-canvas">
         {server && running ? (
           <>

@@ -17,6 +17,7 @@ interface PreviewToolbarProps {
   sessionId: string;
   preview: PreviewStore;
   pointButton: ReactNode;
+  viewAs: ReactNode;
   screen: ScreenStore;
   expanded: boolean;
   showsDetails: boolean;
@@ -29,6 +30,7 @@ export function PreviewToolbar({
   sessionId,
   preview,
   pointButton,
+  viewAs,
   screen,
   expanded,
   showsDetails,
@@ -47,6 +49,7 @@ export function PreviewToolbar({
           {expanded && <p className="text-xs text-muted">Project analysis and development server</p>}
         </div>
         <LiveBadge of="Page" live={running && page === "loaded" && link === "live"} />
+        {viewAs}
       </div>
 
       <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[56rem]:order-last @max-[56rem]:-ml-1.5 @max-[56rem]:basis-full @[56rem]:mx-auto @[56rem]:max-w-2xl">

@@ -14,7 +14,7 @@ const PLAIN_FIELDS = [
 /** An empty field means "detect it", so the project's top folder needs a spelling of its own. */
 export const TOP_FOLDER = ".";
 
-export type PlainField = (typeof PLAIN_FIELDS)[number] | "allowed_hosts" | "more_env";
+export type PlainField = (typeof PLAIN_FIELDS)[number] | "allowed_hosts" | "install_hosts" | "more_env";
 
 /** Holds the settings as typed. A secret is never read back: "" keeps the saved one, and null removes it. */
 export type SettingsForm = Record<PlainField, string> &
@@ -33,6 +33,7 @@ export const formOf = (saved: ProjectSettings): SettingsForm => ({
   registry_url: saved.registry_url ?? "",
   registry_scope: saved.registry_scope ?? "",
   allowed_hosts: saved.allowed_hosts.join("\n"),
+  install_hosts: saved.install_hosts.join("\n"),
   checks: saved.checks,
   may_save_outside: saved.may_save_outside,
   recipe: saved.recipe,
@@ -56,8 +57,10 @@ export function changesIn(form: SettingsForm, saved: ProjectSettings): UpdatePro
   const variables = Object.entries(form.variables).filter(([, value]) => value !== "");
   if (variables.length > 0) changes.variables = Object.fromEntries(variables);
   if (JSON.stringify(form.recipe) !== JSON.stringify(before.recipe)) changes.recipe = form.recipe;
-  const hosts = hostsIn(form.allowed_hosts);
-  if (hosts.join("\n") !== before.allowed_hosts) changes.allowed_hosts = hosts;
+  for (const list of ["allowed_hosts", "install_hosts"] as const) {
+    const hosts = hostsIn(form[list]);
+    if (hosts.join("\n") !== before[list]) changes[list] = hosts;
+  }
   const checks = form.checks?.filter(({ name, command }) => `${name}${command}`.trim()) ?? null;
   if (JSON.stringify(checks) !== JSON.stringify(before.checks ?? null)) changes.checks = checks;
   if (form.may_save_outside !== before.may_save_outside) changes.may_save_outside = form.may_save_outside;

@@ -102,12 +102,12 @@ export function RegistrySection(section: SectionProps) {
 }
 
 export function HostsSection(section: SectionProps) {
-  const count = hostsIn(section.form.allowed_hosts).length;
+  const count = hostsIn(`${section.form.allowed_hosts} ${section.form.install_hosts}`).length;
   return (
     <Disclosure
       title="Allowed hosts"
       summary={count > 0 ? countOf(count, "host") : "None"}
-      reveal={section.errors.has("allowed_hosts")}
+      reveal={section.errors.has("allowed_hosts") || section.errors.has("install_hosts")}
     >
       <Intro>The app's server can reach only the services that are listed here.</Intro>
       <TextAreaField
@@ -123,9 +123,16 @@ export function HostsSection(section: SectionProps) {
           checked={section.form.may_save_outside}
           onChange={({ target }) => section.onChange({ may_save_outside: target.checked })}
         />
-        Let Codex save while it tries the app, and let the project's checks call these hosts. That can change real data
+        These are for testing. Let Codex and the check save, and the project's checks call them, which can change data
         there.
       </label>
+      <TextAreaField
+        label="For installs and builds only"
+        rows={2}
+        className={CODE}
+        placeholder="binaries.prisma.sh"
+        {...bind(section, "install_hosts")}
+      />
     </Disclosure>
   );
 }

@@ -14,7 +14,7 @@ import { ChangeTexts } from "./change-texts.tsx";
 import { changesToShareQuery, reviewLinkQuery, reviewScope, sharingApi } from "./review-api.ts";
 import { ReviewSettingsFields } from "./review-settings.tsx";
 
-const textsOf = ({ shows_pictures, starts_signed_in, ...texts }: Partial<ReviewSettings>) => texts;
+const textsOf = ({ shows_pictures, starts_signed_in, signed_in_as, ...texts }: Partial<ReviewSettings>) => texts;
 
 export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose(): void }) {
   const { queryKey } = reviewLinkQuery(sessionId);
@@ -30,7 +30,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
     onSuccess(answer) {
       void changes.refetch();
       queryClient.setQueryData(queryKey, answer);
-      setChanged(({ starts_signed_in, ...rest }) => rest);
+      setChanged(({ starts_signed_in, signed_in_as, ...rest }) => rest);
     },
   });
   // Saves run one at a time, and each sends all that has changed meanwhile, so typing needs no Save button.

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { MessageSquarePlus, PowerOff, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { useSnapshot } from "valtio";
-import { viaTestSignIn } from "../../worker/protocol/api/preview.ts";
+import { viaTestUser } from "../../worker/protocol/api/preview.ts";
 import type { Review } from "../../worker/protocol/api/review.ts";
 import { AddressBar } from "../preview/address-bar.tsx";
 import { AppFrame } from "../preview/app-frame.tsx";
@@ -64,7 +64,7 @@ export function ReviewedApp({ review, stores }: { review: Review; stores: Review
           {load && (
             <AppFrame
               key={load.version}
-              src={starts_signed_in ? viaTestSignIn(new URL(origin + load.route)) : origin + load.route}
+              src={starts_signed_in ? viaTestUser(new URL(origin + load.route)) : origin + load.route}
               origin={origin}
               allowForms
               link={link}

@@ -45,8 +45,8 @@ export function AppSettingsCard({ app }: { app: App }) {
           onValue={setKey}
         />
         <p className="text-xs text-muted">
-          Variables, allowed hosts and notes are set in any of the app's sessions, and hold for all. The test sign-in is
-          saved there too, and New change starts with it.
+          Variables, allowed hosts and notes are set in any of the app's sessions, and hold for all. So do the test
+          users, and New change starts as the first.
         </p>
         <div className="flex flex-wrap gap-2">
           <Button

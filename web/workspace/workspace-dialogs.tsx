@@ -8,7 +8,7 @@ import { SettingsDialog } from "../project/settings-dialog.tsx";
 import { ShareDialog } from "../review/share-dialog.tsx";
 import { RenameSessionDialog } from "../sessions/session-dialogs.tsx";
 import { PublishDialog } from "../sites/publish-dialog.tsx";
-import { TestSignInSection } from "../team/test-sign-in-section.tsx";
+import { TestUsersSection } from "../team/test-users-section.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
 export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish" | "share";
@@ -25,6 +25,7 @@ export function WorkspaceDialogs({
   chat,
   preview,
   dismissals,
+  testUsers,
   shareLocation,
   dialog,
   onDialog,
@@ -58,13 +59,7 @@ export function WorkspaceDialogs({
           onImport={() => onDialog("import")}
           onClose={close}
         >
-          {session.app_id && (
-            <TestSignInSection
-              sessionId={session.id}
-              appId={session.app_id}
-              shareView={() => preview.frame.shareView()}
-            />
-          )}
+          {session.app_id && <TestUsersSection sessionId={session.id} appId={session.app_id} store={testUsers} />}
         </SettingsDialog>
       );
     case "history":

@@ -25,6 +25,7 @@ import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
 import { PinStore } from "../review/pin-store.ts";
 import { changesToShareQuery, commentsQuery, refetchComments } from "../review/review-api.ts";
+import { TestUserStore } from "../team/test-user-store.ts";
 import { LayoutStore } from "./layout-store.ts";
 import { connectPointing } from "./pointing.ts";
 
@@ -50,6 +51,13 @@ export function createWorkspaceStores(sessionId: string) {
   );
   link.listen((message) => preview.onBridgeMessage(message));
   link.onScriptlessPage(() => preview.frame.onScriptlessPage());
+
+  const testUsers = new TestUserStore({
+    route: () => preview.frame.state.route,
+    open: (path) => link.comeBackTo(path),
+    shareView: () => preview.frame.shareView(),
+  });
+  link.listen((message) => testUsers.onBridgeMessage(message));
 
   const shareLocation = (): PreviewLocation => ({
     page_path: preview.frame.pagePath(),
@@ -106,6 +114,7 @@ export function createWorkspaceStores(sessionId: string) {
     screen,
     layout,
     pins,
+    testUsers,
     shareLocation,
     ...pointing,
     dismissals: new Dismissals(sessionId),

@@ -23,6 +23,7 @@ import { MemberDecision } from "../review/decisions.tsx";
 import { ShareButtons } from "../review/share-buttons.tsx";
 import { PublishButton } from "../sites/publish-button.tsx";
 import { TeamBar } from "../team/team-bar.tsx";
+import { TestUserNotice, ViewAs } from "../team/view-as.tsx";
 import { For } from "../ui/role.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { AccountBar } from "./account-bar.tsx";
@@ -113,6 +114,14 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               overlay: <TextEditor editor={editor} screen={screen} />,
               dock: <PickerDock picker={picker} editor={editor} screen={screen} />,
             }}
+            testUsers={
+              session.app_id
+                ? {
+                    control: <ViewAs appId={session.app_id} store={stores.testUsers} disabled={!showsApp(server)} />,
+                    notice: <TestUserNotice sessionId={session.id} appId={session.app_id} store={stores.testUsers} />,
+                  }
+                : undefined
+            }
             dismissals={dismissals}
             actions={previewActions}
             lastPicture={pictured && versionsApi.pictureUrl(session.id, pictured.versionId, pictured.pictureId)}

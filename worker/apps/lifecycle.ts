@@ -21,7 +21,7 @@ export async function newChange(appId: string, details: Pick<NewSession, "userId
   const upstream = url && !whyNotLatest && head !== null && head !== commit ? { url, branch, base: commit } : undefined;
   return createSession({ ...details, appId, demoId: null }, "react-starter", {
     from: { appId },
-    blobs: [base.checkpoint.bundle, ...(startingData ? [startingData.file] : [])],
+    blobs: [base.checkpoint.bundle],
     contents: {
       start: { checkpoint: base.checkpoint, upstream, source, whyNotLatest },
       data: startingData && { ...startingData, commit },

@@ -5,7 +5,7 @@ import { appObject } from "../storage/stubs.ts";
 import type { Membership } from "./access.ts";
 
 export async function presentApp({ app: { id, name, createdAt }, role }: Membership): Promise<App> {
-  const { source, base, guidance, keyEnding, testSignInAt } = await appObject(id).summary();
+  const { source, base, guidance, keyEnding, testSignInAt, testUsers } = await appObject(id).summary();
   return {
     id,
     name,
@@ -15,6 +15,7 @@ export async function presentApp({ app: { id, name, createdAt }, role }: Members
     base: { commit: base.checkpoint.commit, title: base.title },
     api_key: keyEnding ? `…${keyEnding}` : null,
     test_sign_in_at: testSignInAt ? isoTime(testSignInAt) : null,
+    test_users: testUsers,
     local_only: isLocalInstall(),
     created_at: isoTime(createdAt),
   };

@@ -7,13 +7,13 @@ import type { HostJobs } from "../host/jobs.ts";
 import { inBackground } from "../lib/log.ts";
 import { presentSettings, type SettingsChange } from "../projects/settings-store.ts";
 import { MAX_TEST_SIGN_IN_BYTES } from "../protocol/api/apps.ts";
-import type { Form } from "../protocol/api/asks.ts";
+import type { SettingsForm } from "../protocol/api/asks.ts";
 import type { Guidance } from "../protocol/api/guidance.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import type { SignInRequest } from "../protocol/host/calls.ts";
 import type { Checkpoint } from "../protocol/host/checkpoints.ts";
 import type { LaunchSettings } from "../protocol/host/launch.ts";
 import type { FoundSetUp } from "../protocol/host/set-up.ts";
+import type { CaptureRequest, SignInRequest } from "../protocol/host/test-users.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import type { Stored } from "../storage/stored.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
@@ -71,7 +71,7 @@ export class SessionApp extends RpcTarget {
     await restartSessions(await this.id(), this.deps.sessionId);
   }
 
-  async grant(form: Form, value: string | undefined) {
+  async grant(form: SettingsForm, value: string | undefined) {
     await (await this.object()).grantForm(form, value);
     await restartSessions(await this.id(), this.deps.sessionId);
   }
@@ -103,10 +103,10 @@ export class SessionApp extends RpcTarget {
   }
 
   /** Saves a member's sign-in from their preview, together with the app data that it depends on. */
-  async saveTestSignIn(request: SignInRequest) {
+  async saveTestUser(name: string, request: CaptureRequest) {
     const { sessionId, jobs } = this.deps;
     const appId = await this.id();
-    const { data, ...signIn } = await jobs.run("sign_in", request);
+    const { data, ...signIn } = await jobs.run("capture_sign_in", request);
     try {
       if (!signIn.storage.isWhole || new Blob([JSON.stringify(signIn)]).size > MAX_TEST_SIGN_IN_BYTES) {
         const limit = `${MAX_TEST_SIGN_IN_BYTES / 1024 ** 2} MB`;
@@ -116,10 +116,14 @@ export class SessionApp extends RpcTarget {
         );
       }
       if (data) await copyBlob(sessionId, { appId }, data.file);
-      await appObject(appId).setTestSignIn(appId, { signIn, data });
+      await appObject(appId).saveTestUser(appId, name, signIn, data);
     } finally {
       if (data) await deleteBlob(sessionId, data.file);
     }
+  }
+
+  signIn(request: SignInRequest) {
+    return this.deps.jobs.run("sign_in", request);
   }
 
   /** An app that is listed in D1 outlives its sessions. An unlisted app is erased with the session of the same id. */

@@ -1,13 +1,17 @@
 import { DurableObject } from "cloudflare:workers";
 import { appNotFound } from "../apps/access.ts";
 import { MINUTE_MS } from "../lib/time.ts";
+import { nameTheTestSignIn } from "../migrations/test-users.ts";
 import { type SettingsChange, SettingsStore } from "../projects/settings-store.ts";
-import type { Form } from "../protocol/api/asks.ts";
+import { isSameName, MAX_TEST_USERS } from "../protocol/api/apps.ts";
+import type { SettingsForm } from "../protocol/api/asks.ts";
 import { changedGuidance, type Guidance } from "../protocol/api/guidance.ts";
 import type { ImportSource } from "../protocol/api/projects.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import type { BlobRef, StoredData } from "../protocol/host/checkpoints.ts";
 import type { ProjectSecrets } from "../protocol/host/launch.ts";
-import { type AppCopy, appValues, type Base, type TestSignIn } from "../storage/app-values.ts";
+import type { Credentials, HostsTestUser } from "../protocol/host/test-users.ts";
+import { type AppCopy, appValues, type Base } from "../storage/app-values.ts";
 import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
 
 type Imported = { source: ImportSource; root: string | null; base: Base; env: ProjectSecrets["env"] };
@@ -21,6 +25,11 @@ export class AppObject extends DurableObject {
   private readonly store = new SettingsStore(this.ctx.storage.kv);
   /** Times are kept for each user, since one user's token may see a repository that another's cannot. */
   private readonly askedAt = new Map<string, number>();
+
+  constructor(ctx: DurableObjectState, env: Cloudflare.Env) {
+    super(ctx, env);
+    nameTheTestSignIn(ctx.storage.kv);
+  }
 
   /** Throws once the app is deleted, so that nothing is written afterwards. */
   private get app() {
@@ -55,12 +64,12 @@ export class AppObject extends DurableObject {
 
   /** Throws unless the app has been imported. */
   async summary() {
-    const { info, guidance, saved, apiKey } = this.app;
+    const { info, guidance, saved, apiKey, testUsers } = this.app;
     const base = this.app.base.get();
     if (!info.source || !base) throw appNotFound();
     const { at: testSignInAt, data: startingData } = saved.get() ?? {};
     const known = { source: info.source, base, guidance: guidance.get(), testSignInAt, startingData };
-    return { ...known, keyEnding: (await apiKey.get())?.key.slice(-4) };
+    return { ...known, testUsers: testUsers.get(), keyEnding: (await apiKey.get())?.key.slice(-4) };
   }
 
   async readSettings() {
@@ -72,7 +81,7 @@ export class AppObject extends DurableObject {
     return this.app.store.changeSettings(change);
   }
 
-  grantForm(form: Form, value: string | undefined) {
+  grantForm(form: SettingsForm, value: string | undefined) {
     return this.app.store.grantForm(form, value);
   }
 
@@ -126,21 +135,52 @@ export class AppObject extends DurableObject {
     return isTheirs;
   }
 
-  hasTestSignIn() {
-    return this.app.saved.get() !== undefined;
+  testUsers() {
+    return this.app.testUsers.get();
   }
 
-  testSignIn() {
-    return this.app.testSignIn.get();
+  startingData() {
+    return this.app.saved.get()?.data;
   }
 
-  async setTestSignIn(appId: string, next?: { signIn: TestSignIn; data: StoredData | undefined }) {
-    const sealed = next && (await this.app.testSignIn.seal(next.signIn));
-    const { testSignIn, saved } = this.app;
+  async testUsersWithCredentials(): Promise<HostsTestUser[]> {
+    const { testUsers, credentialsOf } = this.app;
+    const opening = testUsers.get().map(async ({ id, name }) => {
+      const credentials = await credentialsOf(id).get();
+      return credentials ? [{ ...credentials, id, name }] : [];
+    });
+    return (await Promise.all(opening)).flat();
+  }
+
+  /** A user who replaces one of the same name gets a new id, so that no consent to the old one carries over. */
+  async saveTestUser(appId: string, name: string, credentials: Credentials, data: StoredData | undefined) {
+    const user = { id: crypto.randomUUID(), name, signs_in_afresh: credentials.steps !== undefined };
+    const sealed = await this.app.credentialsOf(user.id).seal(credentials);
+    const { testUsers, credentialsOf, saved } = this.app;
+    const users = testUsers.get();
+    const old = users.find((other) => isSameName(other.name, name));
+    if (!old && users.length >= MAX_TEST_USERS)
+      throw new AppError("conflict", `The app has ${MAX_TEST_USERS} test users already. Forget one first.`);
     const replaced = saved.get()?.data?.file;
-    testSignIn.sealed = sealed;
-    saved.set(next && { at: Date.now(), data: next.data });
-    if (replaced) await (next ? this.retire(appId, replaced) : deleteBlob({ appId }, replaced));
+    if (old) credentialsOf(old.id).clear();
+    credentialsOf(user.id).sealed = sealed;
+    testUsers.set(old ? users.with(users.indexOf(old), user) : [...users, user]);
+    saved.set({ at: Date.now(), data });
+    if (replaced) await this.retire(appId, replaced);
+  }
+
+  /** Without a name it forgets them all. The starting data goes with the last. */
+  async forgetTestUsers(appId: string, name: string | undefined) {
+    const { testUsers, credentialsOf, saved } = this.app;
+    const { gone = [], kept = [] } = Object.groupBy(testUsers.get(), (user) =>
+      name === undefined || isSameName(user.name, name) ? "gone" : "kept",
+    );
+    for (const { id } of gone) credentialsOf(id).clear();
+    testUsers.set(kept);
+    if (kept.length > 0) return;
+    const data = saved.get()?.data;
+    saved.set(undefined);
+    if (data) await deleteBlob({ appId }, data.file);
   }
 
   /** This method and the next are for migrations, which must not depend on the methods above. */

@@ -2,7 +2,7 @@ import type { PreviewLocation } from "../protocol/api/messages.ts";
 import type { VersionVerb } from "../protocol/api/sessions.ts";
 import type { Actor } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import type { SignInRequest } from "../protocol/host/calls.ts";
+import type { CaptureRequest } from "../protocol/host/test-users.ts";
 import type { AppCopy } from "../storage/app-values.ts";
 import { SessionFacet } from "./session-facet.ts";
 
@@ -47,12 +47,12 @@ export class VersionsFacet extends SessionFacet {
     return app.id();
   }
 
-  /** Saves the app's test sign-in, and returns the app's id. */
-  async saveTestSignIn(request: SignInRequest) {
+  /** Saves a test user, and returns the app's id. */
+  async saveTestUser(name: string, request: CaptureRequest) {
     const { turns, app } = this.parts;
     this.requireSource();
     turns.requireIdle();
-    await app.saveTestSignIn(request);
+    await app.saveTestUser(name, request);
     return app.id();
   }
 

@@ -1,5 +1,5 @@
 // Runs first in every previewed page, and tells the workspace around the frame what happens inside it.
-export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, viewSharer }, viewRoute) {
+export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, watchSignIns, viewSharer }, viewRoute) {
   // An app that hydrates the whole document must find only its own elements in it.
   document.currentScript?.remove();
 
@@ -41,9 +41,13 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
     picker ??= import("/__reshape/picker/main.js").then(({ startPicker }) => startPicker(post));
     picker.then(use, () => (picker = undefined));
   };
-  const { place, lastSteps } = startRecorder(pageTargets(), () => wanted?.picking);
+  const targets = pageTargets();
+  const { place, lastSteps, stepsHere } = startRecorder(targets, () => wanted?.picking);
   const errors = watchErrors(lastSteps);
-  const shareView = viewSharer(() => ({ ...place(), errors: errors.all() }), pageStorage(), viewRoute);
+  const view = () => ({ ...place(), errors: errors.all(), labels: targets.controlLabels() });
+  const shareView = viewSharer(view, pageStorage(), viewRoute);
+  let askedForPassword;
+  watchSignIns(targets, stepsHere, viewRoute.signInPath, () => post({ type: "reshape:sign_in_sent" }));
   addEventListener("message", (event) => {
     const { source, data, isTrusted } = event;
     if (!isTrusted || source !== window.parent || source === window) return;
@@ -59,7 +63,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
         .finally(() => location.reload());
     } else if (data?.type === "reshape:show") {
       import("/__reshape/show-view.js")
-        .then(({ showView }) => showView(data.view, pageTargets()))
+        .then(({ showView }) => showView(data.view, targets))
         .catch(() => false)
         .then((isWhole) => post({ type: "reshape:shown", isWhole }));
     } else if (data?.type === "reshape:picker") {
@@ -134,6 +138,9 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, v
       if (lastState === undefined && lastError !== undefined) reportError(lastError);
     } else if (state !== lastState) reportError(state);
     lastState = state;
+    const isAsked = targets.asksForPassword();
+    if (state === "loaded" && isAsked !== askedForPassword) post({ type: "reshape:password", isAsked });
+    if (state === "loaded") askedForPassword = isAsked;
     setTimeout(watchPage, state ? 1_000 : 50);
   };
   addEventListener("DOMContentLoaded", () => {

@@ -155,6 +155,14 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
         .slice(-MAX_STEPS)
         .map(({ step }) => step),
     }),
+    /** These steps on this page may have opened its sign-in form. One that saved counts only if it sent a field. */
+    stepsHere(isWanted) {
+      const isEnd = ({ step, wrote }, at) => step.path !== here() || (wrote && trail[at - 1]?.step.action !== "fill");
+      const entries = trail
+        .slice(trail.findLastIndex(isEnd) + 1)
+        .filter((entry) => !entry.isSecret && isWanted(entry.element));
+      return entries.map(({ step }) => ({ ...step, overwrote: [] }));
+    },
     /** These steps are only reported, never replayed, so they include those that saved something. */
     lastSteps: (count) => ({
       path: here(),

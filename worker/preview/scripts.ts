@@ -2,7 +2,7 @@ import { BRIDGE_PATH, PORT_PARAMETER } from "../protocol/api/preview.ts";
 import { CALL_FAILED_HEADER } from "../protocol/host/calls.ts";
 import pageStorage from "../protocol/page/page-storage.mjs?raw";
 import pageTargets from "../protocol/page/page-targets.mjs?raw";
-import { MAX_VIEW_BYTES, VIEW_PATH } from "../protocol/page/views.ts";
+import { MAX_VIEW_BYTES, SIGN_IN_PATH, VIEW_PATH } from "../protocol/page/views.ts";
 import bridge from "./bridge.js?raw";
 import reachOtherPorts from "./other-ports.js?raw";
 import watchErrors from "./page-errors.js?raw";
@@ -18,6 +18,7 @@ import pointer from "./picker/pointer.js?raw";
 import startRecorder from "./recorder.js?raw";
 import viewSharer from "./share-view.js?raw";
 import showView from "./show-view.js?raw";
+import watchSignIns from "./sign-ins.js?raw";
 
 const PICKER = {
   "applied-rules": appliedRules,
@@ -31,8 +32,8 @@ const PICKER = {
   pointer,
 };
 
-const BRIDGE_PARTS = { pageTargets, pageStorage, startRecorder, watchErrors, viewSharer };
-const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, maxBytes: MAX_VIEW_BYTES });
+const BRIDGE_PARTS = { pageTargets, pageStorage, startRecorder, watchErrors, watchSignIns, viewSharer };
+const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, signInPath: SIGN_IN_PATH, maxBytes: MAX_VIEW_BYTES });
 
 /** This is one classic script, since a module would run after the app's first scripts. Each part is a function. */
 const BRIDGE = `(() => {

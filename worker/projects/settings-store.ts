@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
 import type * as z from "zod";
-import type { Form } from "../protocol/api/asks.ts";
+import type { SettingsForm } from "../protocol/api/asks.ts";
 import {
   type ImportSource,
   MAX_ALLOWED_HOSTS,
@@ -98,7 +98,7 @@ export class SettingsStore {
   }
 
   /** Saves the one setting that a form of Codex's asked for. */
-  grantForm(form: Form, value: string | undefined) {
+  grantForm(form: SettingsForm, value: string | undefined) {
     const { open, secrets } = this.values;
     return this.oneAtATime.add(async () => {
       if (form.kind === "saving") return open.update({ may_save_outside: true });

@@ -1,5 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { ServerControl } from "../host/server-control.ts";
+import { isSameName } from "../protocol/api/apps.ts";
 import type { ChangeText, NewDecision, Review, ReviewSettings } from "../protocol/api/review.ts";
 import { type Actor, requireRole } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
@@ -33,10 +34,13 @@ export class ReviewFacet extends RpcTarget {
   }
 
   async link() {
-    const { sharing, store, changes, app } = this.#deps;
-    const has_test_sign_in = await appObject(await app.id()).hasTestSignIn();
-    const title = await changes.title();
-    return { token: sharing.token, replaced_at: sharing.replacedAt, has_test_sign_in, title, ...store.settings.get() };
+    const { sharing, store, changes } = this.#deps;
+    const [users, user, title] = await Promise.all([this.#testUsers(), this.testUser(), changes.title()]);
+    return {
+      ...{ token: sharing.token, replaced_at: sharing.replacedAt, title, ...store.settings.get() },
+      ...{ has_test_sign_in: users.length > 0, test_users: users.map(({ name }) => name) },
+      ...{ starts_signed_in: user !== undefined, signed_in_as: user?.name },
+    };
   }
 
   async share(lastSeenId: number | undefined) {
@@ -45,26 +49,36 @@ export class ReviewFacet extends RpcTarget {
     await sharing.share();
   }
 
-  /** Revokes the link, along with the test sign-in consent and the offer, which applied only to that link. */
+  /** Revokes the link, along with the consent to a test user and the offer, which applied only to that link. */
   async revoke() {
     this.#deps.store.settings.update({ starts_signed_in: false });
     await this.#deps.sharing.revoke();
     await this.#deps.offers.set([]);
   }
 
-  async changeSettings({ role }: Actor, { title, ...change }: Partial<ReviewSettings>) {
-    if (change.starts_signed_in) {
+  async changeSettings({ role }: Actor, { title, signed_in_as: name, ...change }: Partial<ReviewSettings>) {
+    if (change.starts_signed_in || name !== undefined) {
       requireRole(role, "owner");
-      if (!(await this.link()).has_test_sign_in)
-        throw new AppError("conflict", "This app has no test sign-in yet. Save one in the session's settings first.");
+      const users = await this.#testUsers();
+      const user =
+        name === undefined ? ((await this.testUser()) ?? users[0]) : users.find((each) => isSameName(each.name, name));
+      if (!user)
+        throw new AppError("conflict", "This app has no such test user. Save one in the session's settings first.");
+      this.#deps.store.testUserId.set(user.id);
     }
     if (title !== undefined) this.#deps.texts.title.set(title);
     this.#deps.store.settings.update(change);
   }
 
-  async appToSignInTo() {
-    const { store, app } = this.#deps;
-    return store.settings.get().starts_signed_in ? app.id() : undefined;
+  /** Returns the test user as whom reviewers start, if any. */
+  async testUser() {
+    const { settings, testUserId } = this.#deps.store;
+    if (!settings.get().starts_signed_in) return undefined;
+    return (await this.#testUsers()).find(({ id }) => id === testUserId.get());
+  }
+
+  async #testUsers() {
+    return appObject(await this.#deps.app.id()).testUsers();
   }
 
   /** Looking keeps the session awake, or wakes it. A server that was stopped on purpose needs `start`. */

@@ -13,7 +13,7 @@ import { appParams, needsAppRole, needsRole, needsToken, sessionParams, versionP
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttleAddress } from "../http/throttle.ts";
 import { presentSettings, toSettingsChange } from "../projects/settings-store.ts";
-import { App, AppWithSettings, UpdateApp, Work } from "../protocol/api/apps.ts";
+import { App, AppWithSettings, DEFAULT_TEST_USER, TestUserName, UpdateApp, Work } from "../protocol/api/apps.ts";
 import { toGuidanceChange } from "../protocol/api/guidance.ts";
 import { Success } from "../protocol/api/sessions.ts";
 import { ViewId } from "../protocol/page/views.ts";
@@ -133,15 +133,18 @@ export const appRoutes = createRouter()
       method: "put",
       path: "/api/sessions/{id}/test-sign-in",
       summary:
-        "Have new changes start signed in as you are in the preview, with this session's data. A 409 during a turn",
+        "Keep your sign-in in the preview as a test user, and have new changes start with this session's data. A 409 during a turn",
       tags,
       ...needsRole("owner"),
-      request: { params: sessionParams, body: jsonBody(z.object({ view_id: ViewId })) },
+      request: {
+        params: sessionParams,
+        body: jsonBody(z.object({ view_id: ViewId, name: TestUserName.default(DEFAULT_TEST_USER) })),
+      },
       responses: answers(App),
     }),
     async (c) => {
-      const request = { visitor: c.var.actor.id, viewId: c.req.valid("json").view_id };
-      const appId = await facetOf(c.var.session.id, "versions").saveTestSignIn(request);
+      const { view_id: viewId, name } = c.req.valid("json");
+      const appId = await facetOf(c.var.session.id, "versions").saveTestUser(name, { visitor: c.var.actor.id, viewId });
       return c.json(await ownApp(c, appId), 200);
     },
   )
@@ -150,13 +153,15 @@ export const appRoutes = createRouter()
       ...ofApp,
       method: "delete",
       path: "/api/apps/{id}/test-sign-in",
-      summary: "Forget the test sign-in and its data. Sessions that started with them keep theirs",
+      summary:
+        "Forget a test user, or all. The data goes with the last, but stays in the sessions that started with it",
       ...needsAppRole("owner"),
+      request: { ...ofApp.request, query: z.object({ name: z.string().optional() }) },
       responses: answers(App),
     }),
     async (c) => {
       const { id } = c.var.membership.app;
-      await appObject(id).setTestSignIn(id);
+      await appObject(id).forgetTestUsers(id, c.req.valid("query").name);
       return c.json(await presentApp(c.var.membership), 200);
     },
   );

@@ -16,7 +16,7 @@ import { type ModelAccess, ModelAccessRequest } from "../protocol/host/model-acc
 import { FoundSetUp } from "../protocol/host/set-up.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { missingPart, partKey } from "../storage/blobs.ts";
-import { facetOf } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 const PartParams = z.object({ blobId: z.uuid(), part: z.coerce.number().int().min(0) });
 
@@ -29,6 +29,13 @@ async function requestedPartKey(c: AppContext) {
   const { sessionId } = await leaseholder(c);
   const { blobId, part } = decodeInput(PartParams, c.req.param());
   return partKey(sessionId, blobId, part);
+}
+
+async function partOfStartingData(c: AppContext) {
+  const appId = await facetOf((await leaseholder(c)).sessionId, "app").id();
+  const { blobId, part } = decodeInput(PartParams, c.req.param());
+  const isIt = (await appObject(appId).startingData())?.file.id === blobId;
+  return isIt ? env.CHECKPOINTS.get(partKey({ appId }, blobId, part)) : null;
 }
 
 /** A sandbox host calls these routes. Its lease names the session, so it cannot ask about another. */
@@ -56,6 +63,11 @@ hostRoutes.get("/api/host/launch-settings", async (c) => {
 hostRoutes.get("/api/host/guidance", async (c) =>
   c.json(await facetOf((await leaseholder(c)).sessionId, "app").guidance()),
 );
+
+hostRoutes.get("/api/host/test-users", async (c) => {
+  const appId = await facetOf((await leaseholder(c)).sessionId, "app").id();
+  return c.json(await appObject(appId).testUsersWithCredentials());
+});
 
 hostRoutes.get("/api/host/base-commit", async (c) =>
   c.json({ commit: await facetOf((await leaseholder(c)).sessionId, "exports").baseCommit() }),
@@ -96,7 +108,7 @@ hostRoutes.put(
 );
 
 hostRoutes.get("/api/host/blobs/:blobId/:part", async (c) => {
-  const part = await env.CHECKPOINTS.get(await requestedPartKey(c));
+  const part = (await env.CHECKPOINTS.get(await requestedPartKey(c))) ?? (await partOfStartingData(c));
   if (!part) throw missingPart();
   return c.body(part.body);
 });

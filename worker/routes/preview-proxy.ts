@@ -4,12 +4,14 @@ import { errorPageFor, ownPage } from "../preview/own-page.ts";
 import { rewriteResponse } from "../preview/rewrite.ts";
 import { PAGE_SCRIPTS } from "../preview/scripts.ts";
 import { openWindow, returnFromWindow, signInPageFor } from "../preview/sign-in-pages.ts";
-import { startSignedIn } from "../preview/test-sign-in.ts";
+import { SIGNED_IN_BY_HAND, startAsTestUser } from "../preview/test-users.ts";
 import { BRIDGE_PATH, START_PATH } from "../protocol/api/preview.ts";
 import { CALL_FAILED_HEADER, PREVIEW_DOWN_HEADER, PREVIEW_ORIGIN_HEADER, PreviewDown } from "../protocol/host/calls.ts";
+import { SignInResult } from "../protocol/host/test-users.ts";
 import { WINDOW_PATH } from "../protocol/page/outside-pages.ts";
+import { SIGN_IN_PATH } from "../protocol/page/views.ts";
 import { isDeveloperTool } from "../review/developer-tools.ts";
-import { facetOf } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 async function serverDown(request: Request, sessionId: string, why?: string | null): Promise<Response> {
   if (why === PreviewDown.silent) {
@@ -42,8 +44,17 @@ export async function servePreview(request: Request, label: string): Promise<Res
       `${ticket.isViewer ? "A viewer's address" : "A review link"} does not open the developer's tools.`,
     );
   if (url.pathname === START_PATH) {
-    const signsInTo = ticket.reviewGrant ? await facetOf(sessionId, "review").appToSignInTo() : appId;
-    return rewriteResponse(await startSignedIn(request, signsInTo), BRIDGE_PATH, "empty");
+    const users = ticket.reviewGrant
+      ? [await facetOf(sessionId, "review").testUser()].filter((user) => !!user)
+      : appId
+        ? await appObject(appId).testUsers()
+        : [];
+    const visitor = ticket.isViewer ? undefined : ticket.visitor;
+    const page = await startAsTestUser(request, {
+      users,
+      signIn: async (asked) => SignInResult.parse(await facetOf(sessionId, "app").signIn({ ...asked, visitor })),
+    });
+    return rewriteResponse(page, BRIDGE_PATH, "empty");
   }
   const script = PAGE_SCRIPTS.get(url.pathname);
   if (script) {
@@ -68,6 +79,13 @@ export async function servePreview(request: Request, label: string): Promise<Res
     return serverDown(request, sessionId, response?.headers.get(PREVIEW_DOWN_HEADER));
   }
   if (response.webSocket) return response;
+  if (url.pathname === SIGN_IN_PATH) {
+    const noted = new Response(response.body, {
+      status: response.status,
+      headers: { "set-cookie": SIGNED_IN_BY_HAND },
+    });
+    return rewriteResponse(noted, BRIDGE_PATH, "empty");
+  }
   const ours = (await signInPageFor(request, response)) ?? (await errorPageFor(request, response));
   return rewriteResponse(ours ?? response, BRIDGE_PATH, request.headers.get("sec-fetch-dest"));
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { previewUrlOf } from "../db/access.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { type AppContext, createRouter, refusals } from "../http/router.ts";
-import { viaTestSignIn } from "../protocol/api/preview.ts";
+import { viaTestUser } from "../protocol/api/preview.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 
 async function redirectToPreview(c: AppContext) {
@@ -18,7 +18,7 @@ async function redirectToPreview(c: AppContext) {
   // Only the last `v` is ours, and the app's own query keeps its exact spelling.
   target.search = requested.search.replace(/[?&]v=[^&]*$/, "");
   c.header("cache-control", "no-store");
-  return c.redirect(app?.testSignInAt ? viaTestSignIn(target) : target.href);
+  return c.redirect(app?.testSignInAt ? viaTestUser(target) : target.href);
 }
 
 export const previewRoutes = createRouter();

@@ -8,7 +8,7 @@ import { DataAction, ProjectAnalysis, ProjectDetection, ProjectType } from "../p
 import { ProjectSettings, UpdateProjectSettings } from "../protocol/api/projects.ts";
 import { Success } from "../protocol/api/sessions.ts";
 import { FRAMEWORKS } from "../protocol/common/frameworks.ts";
-import { facetOf } from "../storage/stubs.ts";
+import { appObject, facetOf } from "../storage/stubs.ts";
 
 const tags = ["Projects"];
 
@@ -89,16 +89,21 @@ export const projectRoutes = createRouter()
     createRoute({
       method: "post",
       path: "/api/projects/data/{id}/{action}",
-      summary: "Return the app's data to its seeded state, or its databases to `earlier_data_at`. A 409 during a turn",
+      summary:
+        "Return the app's data to its starting state or to `earlier_data_at`, or accept `data_loss`. A 409 during a turn",
       tags,
       ...needsRole("editor"),
       request: { params: sessionParams.extend({ action: DataAction }) },
       responses: answers(Success),
     }),
     async (c) => {
-      const sessionId = c.var.session.id;
+      const { id: sessionId, appId } = c.var.session;
+      const input = {
+        ...c.req.valid("param"),
+        startingData: appId ? await appObject(appId).startingData() : undefined,
+      };
       await facetOf(sessionId, "server").attachIdleHost();
-      await callHost({ method: "POST", path: "/data", sessionId, input: c.req.valid("param").action }, z.unknown());
+      await callHost({ method: "POST", path: "/data", sessionId, input }, z.unknown());
       return c.json({ success: true }, 200);
     },
   );

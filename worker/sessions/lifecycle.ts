@@ -33,6 +33,7 @@ export async function createSession(details: NewSession, template: Template, ori
     await sessionObject(id).create({ id, template }, session.appId ?? id, origin?.contents);
     if (!session.appId) await appObject(id).create(id, origin?.app);
     if (origin) await copyBlobs(origin, id);
+    if (session.appId && origin?.contents.data) await copyBlob({ appId: session.appId }, id, origin.contents.data.file);
     await db().insert(sessions).values(session);
     await sessionObject(id).listed();
     return session;
@@ -62,7 +63,11 @@ export async function forkSession({ id, title, description, demoId }: SessionRow
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
   const details = { userId: actor.id, title: forkTitle, description, demoId, appId };
-  return createSession(details, template, { from: id, blobs, contents: { versions }, app });
+  // The test users' accounts are in the app's starting data.
+  const starting = appId ? await appObject(appId).startingData() : undefined;
+  const commit = versions.findLast(({ set_aside }) => !set_aside)?.checkpoint.commit;
+  const data = starting && commit ? { ...starting, commit } : undefined;
+  return createSession(details, template, { from: id, blobs, contents: { versions, data }, app });
 }
 
 /** The index row is deleted last, so that a deletion that fails halfway can be run again. */

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { TestUser } from "../protocol/api/apps.ts";
 import { Head } from "../protocol/api/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/api/guidance.ts";
 import { ImportSource } from "../protocol/api/projects.ts";
-import { CapturedSignIn } from "../protocol/host/calls.ts";
 import { BlobRef, Checkpoint, StoredData } from "../protocol/host/checkpoints.ts";
 import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/host/launch.ts";
+import { Credentials } from "../protocol/host/test-users.ts";
 import { Stored } from "./stored.ts";
 import { Sealed } from "./vault.ts";
 
@@ -20,9 +21,6 @@ export type AppCopy = { guidance: Guidance; settings: OpenSettings; sealedSecret
 const Base = z.object({ checkpoint: Checkpoint, title: z.string() });
 export type Base = z.infer<typeof Base>;
 
-const TestSignIn = CapturedSignIn.omit({ data: true });
-export type TestSignIn = z.infer<typeof TestSignIn>;
-
 export const appValues = (kv: SyncKvStorage) => ({
   /** The info is undefined before creation and after deletion. */
   info: new Stored(kv, "info", AppInfo.optional()),
@@ -33,7 +31,9 @@ export const appValues = (kv: SyncKvStorage) => ({
   /** This is the latest commit of the branch that anyone has seen. */
   head: new Stored(kv, "head", Head.default(null)),
   apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),
-  testSignIn: new Sealed(kv, "test-sign-in", TestSignIn),
+  testUsers: new Stored(kv, "test-users", z.array(TestUser).default([])),
+  credentialsOf: (userId: string) => new Sealed(kv, `test-user-${userId}`, Credentials),
+  /** New sessions start with this data, which holds the test users' accounts. */
   saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),
   /** The last replaced blob is kept until the next one is replaced, since a new session may be copying it. */
   retired: new Stored(kv, "retired", BlobRef.optional()),

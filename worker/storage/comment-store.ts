@@ -23,6 +23,8 @@ export const forReviewers = ({ requestIds, replies, ...comment }: StoredComment)
 /** Stores comments and decisions. They are not part of the chat, so Codex sees one only if an editor sends it. */
 export class CommentStore {
   readonly settings;
+  /** This is the id of the test user whom an owner has given to reviewers. A format 2 app had only the default. */
+  readonly testUserId;
   private readonly changes;
   private readonly decided;
 
@@ -31,7 +33,12 @@ export class CommentStore {
     kv: SyncKvStorage,
   ) {
     this.changes = new Stored(kv, "comments-revision", z.number().default(0));
-    this.settings = new Stored(kv, "review-settings", ReviewSettings.omit({ title: true }).default(NEW_REVIEW));
+    this.settings = new Stored(
+      kv,
+      "review-settings",
+      ReviewSettings.omit({ title: true, signed_in_as: true }).default(NEW_REVIEW),
+    );
+    this.testUserId = new Stored(kv, "review-test-user", z.string().default("saved"));
     this.decided = new Stored(kv, "review-decisions", z.array(z.tuple([z.string(), Decision])).default([]));
   }
 

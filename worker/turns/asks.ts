@@ -1,6 +1,6 @@
 import type { SessionApp } from "../apps/session-app.ts";
 import type { HostLink } from "../host/host-link.ts";
-import type { Form, FormAnswer } from "../protocol/api/asks.ts";
+import type { FormAnswer, SettingsForm } from "../protocol/api/asks.ts";
 import type { Message } from "../protocol/api/messages.ts";
 import { type Actor, requireRole } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
@@ -18,9 +18,9 @@ type Deps = {
   restartServer(): Promise<unknown>;
 };
 
-function describeGrant(form: Form): string {
+function describeGrant(form: SettingsForm): string {
   if (form.kind === "variable") return `${form.name} is saved.`;
-  return form.kind === "host" ? `${form.host} is allowed.` : "Codex may save while it tries the app.";
+  return form.kind === "host" ? `${form.host} is allowed.` : "Codex and the check may save while they try the app.";
 }
 
 /** Handles what Codex asks while it works, and the user's answers. Both are messages in the log. */
@@ -54,14 +54,19 @@ export class Asks {
     return this.record(askId, { ...answer, role: "user", mode: answer.mode === "ask" ? "ask" : mode, effort }, true);
   }
 
-  /** A form can still be answered after its turn has ended. Only the first answer counts. */
+  /** A form for a setting can still be answered after its turn has ended. Only the first answer counts. */
   async answerForm(author: Actor, askId: string, { granted, value }: FormAnswer): Promise<Message> {
-    const { log, app, restartServer } = this.deps;
+    const { log, queue, app, restartServer } = this.deps;
     const form = log.byId(askId)?.ask;
     if (!form || form.kind === "question") throw new AppError("not_found", "This session has no such form.");
     if (log.answerTo(askId) || this.saving.has(askId))
       throw new AppError("conflict", "That has been answered already.");
     if (!granted) return this.record(askId, { role: "system", content: "Declined.", author }, false);
+    if (form.kind === "data_loss") {
+      if (queue.running()?.asks.includes(askId))
+        return this.record(askId, { role: "system", content: "Confirmed.", author }, true);
+      throw new AppError("conflict", "That request has ended, and no data was touched. Try it again to be asked anew.");
+    }
     requireRole(author.role, "owner");
     this.saving.add(askId);
     try {

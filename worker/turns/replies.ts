@@ -14,6 +14,9 @@ const MAX_QUOTED_CHARS = 80;
 const PROPOSES = /^\W*plan\b|\bplan\W*:|\bI(?: would|['’]d| propose| suggest)\b/im;
 
 const NOTHING_CHANGED = "No files were changed.";
+const BROKE_THE_APP = "That change broke the app, so the app is back at the last good version.";
+const LOSS_NOT_CONFIRMED =
+  "That change would remove data, and nobody confirmed it, so the app and its data are as they were.";
 const PICK: MessageAction = { type: "pick", label: "Point at it and change it yourself" };
 const CARRY_OUT: MessageAction = {
   type: "send",
@@ -146,7 +149,7 @@ function describeOutcome(
     case "set_aside":
       return {
         role: "system",
-        content: `That change broke the app, so the app is back at the last good version. The attempt is kept in the history as version ${versionId}.`,
+        content: `${outcome.losesData ? LOSS_NOT_CONFIRMED : BROKE_THE_APP} The attempt is kept in the history as version ${versionId}.`,
         result: { ...answers, kind: "failed", attempt_version_id: versionId },
         actions: [{ type: "retry", label: "Try again", turn_id: turn.id }],
       };

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { MAX_APP_DATA_BYTES } from "../../../worker/protocol/common/limits.ts";
@@ -31,7 +31,7 @@ const LIST_CACHE = `cd -P ..
   ${FIND_IN_HOME} -print0`;
 const PACK = `cd -P ..; tar -cf - ${GENERATED_FOLDERS.map((name) => `--exclude=${name}`).join(" ")} --null -T -`;
 const POSTGRES_FOLDER = `cache/${SERVICES_FOLDER}/postgres`;
-const UNPACK = `cd -P ..; tar -xzpf - --no-same-owner`;
+const UNPACK = `cd -P ..; tar -xpf - --no-same-owner "$@"`;
 
 export class TooLarge extends Error {}
 
@@ -60,23 +60,28 @@ export class DataArchive {
   /** Returns a hash that changes when the data does, and not when a database is only read or started. */
   async digest(paths: string[], deleted: string[]): Promise<string> {
     const hash = createHash("sha256").update(deleted.join("\0"));
-    for await (const chunk of this.pack(paths.filter((path) => path !== POSTGRES_FOLDER && !path.endsWith("-shm"))))
-      hash.update(chunk);
-    if (paths.includes(POSTGRES_FOLDER)) {
-      const script = `cd -P ../cache/${SERVICES_FOLDER}; ${lastCommitScript()}`;
-      hash.update((await runCommand(this.isolation, this.job(script))).stdout ?? "");
+    const files = paths.filter((path) => path !== POSTGRES_FOLDER && !path.endsWith("-shm"));
+    try {
+      for await (const chunk of files.length > 0 ? this.pack(files) : []) hash.update(chunk);
+      if (paths.includes(POSTGRES_FOLDER)) {
+        const script = `cd -P ../cache/${SERVICES_FOLDER}; ${lastCommitScript()}`;
+        hash.update((await runCommand(this.isolation, this.job(script))).stdout ?? "");
+      }
+      return hash.digest("hex");
+    } catch {
+      // tar fails when the app writes a file that is being read.
+      return randomBytes(32).toString("hex");
     }
-    return hash.digest("hex");
   }
 
   /** Reads the files as they are being written, only to throw if they are too large to pack. */
   async checkSize(paths: string[]) {
-    await finished(Readable.from(this.pack(paths)).resume()).catch((error) => {
+    await finished(Readable.from(this.pack(paths, MAX_APP_DATA_BYTES)).resume()).catch((error) => {
       if (error instanceof TooLarge) throw error;
     });
   }
 
-  async *pack(paths: string[]): AsyncGenerator<Uint8Array> {
+  async *pack(paths: string[], maxBytes = Number.POSITIVE_INFINITY): AsyncGenerator<Uint8Array> {
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
     const abandoned = new AbortController();
     const packing = runCommand(this.isolation, this.job(PACK), { input, buffer: false, signal: abandoned.signal });
@@ -85,7 +90,7 @@ export class DataArchive {
       let bytes = 0;
       for await (const chunk of packing.stdout) {
         bytes += chunk.length;
-        if (bytes > MAX_APP_DATA_BYTES) throw new TooLarge();
+        if (bytes > maxBytes) throw new TooLarge();
         yield chunk;
       }
       await packing;
@@ -99,11 +104,11 @@ export class DataArchive {
     await runCommand(this.isolation, this.job(`cd -P ..; ${FIND_IN_HOME} -exec rm -f {} +`));
   }
 
-  async unpack(gzipped: Readable) {
-    await runCommand(this.isolation, this.job(UNPACK), { input: gzipped });
+  async unpack(input: Readable, isGzipped: boolean) {
+    await runCommand(this.isolation, this.job(UNPACK, ...(isGzipped ? ["-z"] : [])), { input });
   }
 
-  private job(script: string) {
-    return { command: shell(script), cwd: this.folders.workspace, mounts: [this.folders.cache] };
+  private job(script: string, ...values: string[]) {
+    return { command: shell(script, ...values), cwd: this.folders.workspace, mounts: [this.folders.cache] };
   }
 }

@@ -1,4 +1,4 @@
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { appendFile, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -7,17 +7,17 @@ import { createGzip } from "node:zlib";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { AppError } from "../../../worker/protocol/common/errors.ts";
+import { MAX_APP_DATA_BYTES } from "../../../worker/protocol/common/limits.ts";
 import type { DataError, StoredData } from "../../../worker/protocol/host/checkpoints.ts";
 import type { HostEvent } from "../../../worker/protocol/host/frames.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
-import type { History } from "../../source/history.ts";
 import type { DevServer } from "../dev-server.ts";
 import type { RunningCopy } from "../running-copy.ts";
 import { TooLarge } from "./archive.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 type Deps = {
   copy: RunningCopy;
-  history: Pick<History, "head">;
   blobs: BlobStore;
   downloads: string;
   server: Pick<DevServer, "whileSuspended">;
@@ -25,8 +25,7 @@ type Deps = {
   log: Logger;
 };
 
-/** A snapshot is a tar file on this host, and what is stored beside it. */
-type Snapshot = Omit<StoredData, "file"> & { path: string };
+type Digested = Snapshot & { digest: string };
 
 /** `exclusively` keeps turns away while the snapshot is taken. */
 type StoreOptions = { blobs?: BlobStore; exclusively?<Result>(work: () => Promise<Result>): Promise<Result> };
@@ -52,23 +51,29 @@ export class DataStore {
 
   /** Restores data that another host stored. The app must be stopped, and must be given its version afterwards. */
   async restore() {
-    const { copy, blobs, downloads, emit, log } = this.deps;
+    const { emit, log } = this.deps;
     const data = this.stored;
     // If the local data descends from the stored copy, it is newer and stays.
     if (!data || (await readFile(this.seenFile, "utf8").catch(() => "")).includes(data.file.id)) return;
-    const file = join(downloads, data.file.id);
     try {
-      await pipeline(blobs.download(data.file), createWriteStream(file));
-      // The data's own commit is shown first, so that a source file that has changed since replaces data as usual.
-      await copy.show(data.commit);
-      await copy.replaceData(createReadStream(file), data);
+      await this.load(data);
       await this.markAsSeen(data);
     } catch (err) {
       log.error({ err }, "Could not bring back an app's data");
       this.isUnread = true;
       emit({ type: "data_trouble", trouble: "unreadable" });
+    }
+  }
+
+  /** Replaces the app's data with a stored copy. The app must be stopped, and must be given its version afterwards. */
+  async load(data: StoredData) {
+    const { copy, blobs, downloads } = this.deps;
+    const path = join(downloads, data.file.id);
+    try {
+      await pipeline(blobs.download(data.file), createWriteStream(path));
+      await copy.loadData({ ...data, path, isGzipped: true });
     } finally {
-      await rm(file, { force: true });
+      await rm(path, { force: true });
     }
   }
 
@@ -106,9 +111,9 @@ export class DataStore {
     }
   }
 
-  private async snapshotIfChanged(): Promise<Snapshot | undefined> {
+  private async snapshotIfChanged(): Promise<Digested | undefined> {
     const { copy } = this.deps;
-    if (!copy.isOpen || !copy.tree || this.isUnread || (await copy.databases.areOnTrial())) return undefined;
+    if (!copy.isOpen || !copy.tree || this.isUnread) return undefined;
     const { digest, isEmpty } = await this.inspect();
     return (this.stored ? digest === this.stored.digest : isEmpty) ? undefined : this.snapshot(digest);
   }
@@ -119,26 +124,18 @@ export class DataStore {
     const { paths, deleted } = await copy.listData();
     // The app must not be paused again and again for a copy that is then given up.
     if (this.reported === "too_large") await copy.archive.checkSize(paths);
-    const digest = await copy.archive.digest(paths, deleted).catch((error) => {
-      if (error instanceof TooLarge) throw error;
-      // tar fails when the app writes a file that is being read.
-      return randomBytes(32).toString("hex");
-    });
+    const digest = await copy.archive.digest(paths, deleted);
     return { digest, isEmpty: paths.length + deleted.length === 0 };
   }
 
   /** Files and databases are copied as of one instant, from which each database recovers as it does after a crash. */
-  private async snapshot(digest: string): Promise<Snapshot | undefined> {
-    const { copy, server, history, downloads } = this.deps;
+  private async snapshot(digest: string): Promise<Digested | undefined> {
+    const { copy, server, downloads } = this.deps;
     const path = join(downloads, randomUUID());
     let snapshot: Snapshot | undefined;
     try {
-      snapshot = await server.whileSuspended(async () => {
-        const { paths, deleted } = await copy.listData();
-        await pipeline(copy.archive.pack(paths), createWriteStream(path));
-        return { path, digest, deleted, commit: history.head, databases: await copy.databases.progress() };
-      });
-      return snapshot;
+      snapshot = await server.whileSuspended(() => copy.saveData(path, MAX_APP_DATA_BYTES));
+      return snapshot && { ...snapshot, digest };
     } finally {
       if (!snapshot) await rm(path, { force: true });
     }
@@ -154,7 +151,7 @@ export class DataStore {
   }
 }
 
-async function upload({ path, ...data }: Snapshot, blobs: BlobStore): Promise<StoredData> {
+async function upload({ path, ...data }: Digested, blobs: BlobStore): Promise<StoredData> {
   try {
     const file = await pipeline(createReadStream(path), createGzip({ level: 1 }), (zipped) => blobs.upload(zipped));
     return { ...data, file };

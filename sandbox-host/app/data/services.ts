@@ -8,6 +8,9 @@ import { OWN_DATABASE, SERVICE_PORTS } from "../recipe/addresses.ts";
 /** The services' folder is inside the project's cache folder, and is kept as the app's data. */
 export const SERVICES_FOLDER = "services";
 
+/** PostgreSQL's socket is in this folder beside the services', so that our scripts reach it from their own sandbox. */
+export const SOCKETS_FOLDER = "sockets";
+
 /** These are only locations that a sandbox can see. The newest release comes last. */
 const PROGRAMS: Record<ServiceName, { places: string[]; debian: string }> = {
   postgres: {
@@ -29,7 +32,7 @@ export const howToInstall = (service: ServiceName) =>
   `${SERVICE_TITLES[service]} is not installed on the machine that runs reshape. On Debian or Ubuntu, run: sudo apt-get install ${debianPackageOf(service)}`;
 
 const POSTGRES_SETTINGS = [
-  ...["listen_addresses=127.0.0.1", `port=${SERVICE_PORTS.postgres}`, "unix_socket_directories=/tmp"],
+  ...["listen_addresses=127.0.0.1", `port=${SERVICE_PORTS.postgres}`],
   ...["shared_buffers=16MB", "dynamic_shared_memory_type=mmap", "max_wal_size=64MB", "min_wal_size=32MB"],
   ...["ssl_key_file=/tmp/postgres.key", "ssl_cert_file=/tmp/postgres.crt"],
   // This is safe because only the process is ever killed, and the operating system keeps what it has written.
@@ -65,9 +68,10 @@ function startPostgres(program: string, tree: ProjectTree): string {
       printf '%s\\n' ${statements.map(quote).join(" ")} | postgres --single -F -D postgres.new postgres >/dev/null
       mv postgres.new postgres
     fi
-    rm -f postgres/postmaster.pid
+    sockets=$(dirname "$PWD")/${SOCKETS_FOLDER}
+    rm -rf postgres/postmaster.pid "$sockets"; mkdir "$sockets"
     ${MAKE_CERTIFICATE} && ssl=on || ssl=off
-    exec postgres -D postgres -c ssl=$ssl ${POSTGRES_SETTINGS.map((setting) => `-c ${setting}`).join(" ")}`;
+    exec postgres -D postgres -c ssl=$ssl -c "unix_socket_directories=$sockets,/tmp" ${POSTGRES_SETTINGS.map((setting) => `-c ${setting}`).join(" ")}`;
 }
 
 const startRedis = (program: string) =>

@@ -12,8 +12,19 @@ const SEED_SCRIPTS = ["db:seed", "seed", "db:seed:all", "seed:run"];
 /** These need a person, a container or a hosted service. */
 const NOT_FOR_HERE = /\b(docker|wrangler|supabase|vercel|studio)\b|prisma migrate dev/;
 
-const MIGRATION_FILE = /(^|\/)((migrations?|drizzle)\/|(db|database)\/schemas?[./]|schema\.sql$)|\.prisma$/;
-export const isMigration = (path: string) => MIGRATION_FILE.test(path);
+const PRISMA_PUSH = "prisma db push --accept-data-loss";
+const DRIZZLE_PUSH = "drizzle-kit push --force";
+
+const GENERATORS: Record<string, string> = {
+  prisma: 'prisma migrate dev --create-only --name "$1"',
+  knex: 'knex migrate:make "$1"',
+  "node-pg-migrate": 'node-pg-migrate create "$1"',
+  "sequelize-cli": 'sequelize-cli migration:generate --name "$1"',
+};
+
+const usesDrizzle = (tree: ProjectTree, folder: string) =>
+  "drizzle-kit" in dependenciesOf(tree.manifests.get(folder)) &&
+  tree.within(folder).some((path) => path.startsWith("drizzle.config."));
 
 function stepsIn(tree: ProjectTree, folder: string): Steps {
   const manifest = tree.manifests.get(folder);
@@ -30,18 +41,18 @@ function stepsIn(tree: ProjectTree, folder: string): Steps {
   if (("prisma" in packages || "@prisma/client" in packages) && has(/^(src\/)?prisma\/.*\.prisma$/)) {
     return {
       generate: "prisma generate",
-      migrate: has(/prisma\/migrations\/.*\.sql$/) ? "prisma migrate deploy" : "prisma db push --accept-data-loss",
+      migrate: has(/prisma\/migrations\/.*\.sql$/) ? "prisma migrate deploy" : PRISMA_PUSH,
       seed: seed ?? (manifest?.prisma?.seed || (has(/^prisma\.config\./) && has(/prisma\/seed\./) && "prisma db seed")),
     };
   }
-  if ("drizzle-kit" in packages && has(/^drizzle\.config\./))
+  if (usesDrizzle(tree, folder))
     return {
       migrate: has(/\/(\d{4,}_[^/]*|migration)\.sql$/)
         ? (migrate ?? "drizzle-kit migrate")
         : // Before 0.21 the command names its database, and takes no such flag.
           (Object.values(scripts)
             .join(" ")
-            .match(/drizzle-kit push:\w+/)?.[0] ?? "drizzle-kit push --force"),
+            .match(/drizzle-kit push:\w+/)?.[0] ?? DRIZZLE_PUSH),
       seed,
     };
   if ("sequelize-cli" in packages) {
@@ -64,4 +75,22 @@ export function detectSetup(tree: ProjectTree, folders: string[]): SetupStep[] {
       return all.length > 1 ? all.filter(({ folder }) => folder !== "") : all;
     })
     .slice(0, MAX_SETUP_STEPS);
+}
+
+/** Returns the command that builds what a project's schema files declare, where its migrations are a separate matter. */
+export function declaredSchemaCommand(tree: ProjectTree, { folder, command }: SetupStep): string | undefined {
+  if (/\bpush\b/.test(command)) return undefined;
+  if (/\bprisma\b/.test(command)) return PRISMA_PUSH;
+  return usesDrizzle(tree, folder) ? DRIZZLE_PUSH : undefined;
+}
+
+/** Returns the command with which the project's own tool writes a new migration. It takes the name as "$1". */
+export function generatorCommand(tree: ProjectTree, { folder, command }: SetupStep): string | undefined {
+  if (/\bpush\b/.test(command)) return undefined;
+  if (usesDrizzle(tree, folder)) return 'drizzle-kit generate --name "$1"';
+  const packages = dependenciesOf(tree.manifests.get(folder));
+  const tool = Object.keys(GENERATORS).find((name) => name in packages);
+  // The flags say where the tool's settings and migrations are.
+  const flags = command.match(/ (--(knexfile|cwd|env|config|migrations-(dir|path)|schema)|-m)[ =]\S+/g) ?? [];
+  return tool && `${GENERATORS[tool]}${flags.join("")}`;
 }

@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { getCACertificates } from "node:tls";
 import {
-  checkDestination,
+  ASSET_HOSTS,
   destinationOf,
   type Egress,
   formatDestination,
+  looksPrivate,
   matchesRules,
   parseRule,
 } from "../../sandbox/egress/policy.ts";
@@ -12,22 +13,7 @@ import { EgressProxy } from "../../sandbox/egress/proxy.ts";
 import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { withTimeout } from "../../sandbox/waiting.ts";
 
-/** These serve only published fonts, styles and scripts, so any page may read from them. */
-const ASSET_HOSTS = [
-  "ajax.googleapis.com",
-  "cdn.jsdelivr.net",
-  "cdn.tailwindcss.com",
-  "cdnjs.cloudflare.com",
-  "code.jquery.com",
-  "esm.sh",
-  "fonts.bunny.net",
-  "fonts.googleapis.com",
-  "fonts.gstatic.com",
-  "maxcdn.bootstrapcdn.com",
-  "stackpath.bootstrapcdn.com",
-  "unpkg.com",
-  "use.fontawesome.com",
-].flatMap((host) => [`${host}:443`, `${host}:80`]);
+const ASSET_RULES = ASSET_HOSTS.flatMap((host) => [`${host}:443`, `${host}:80`]);
 
 const TIMEOUT_MS = 10_000;
 const MAX_BODY_BYTES = 20 * 1024 ** 2;
@@ -54,7 +40,7 @@ export class OtherHosts {
 
   /** The browser must hand over requests with these addresses. The app's own are plain HTTP, and most are left alone. */
   get urlPatterns(): string[] {
-    const hostnames = [...this.allowed, ...ASSET_HOSTS].map((rule) => parseRule(rule).hostname);
+    const hostnames = [...this.allowed, ...ASSET_RULES].map((rule) => parseRule(rule).hostname);
     return ["https://*", ...new Set(hostnames.map((name) => `http://${name.includes(":") ? `[${name}]` : name}*`))];
   }
 
@@ -64,15 +50,14 @@ export class OtherHosts {
   }
 
   mayReach(url: URL, method: string): boolean {
-    const isAsset = /^(GET|HEAD|OPTIONS)$/.test(method) && matchesRules(ASSET_HOSTS, destinationOf(url));
+    const isAsset = /^(GET|HEAD|OPTIONS)$/.test(method) && matchesRules(ASSET_RULES, destinationOf(url));
     return isAsset || this.isAllowed(url);
   }
 
   /** Offers the owner to allow a host that the page was refused. */
-  async offer(url: URL) {
+  offer(url: URL) {
     const destination = destinationOf(url);
-    const decision = await checkDestination(NO_EGRESS.rules, destination);
-    if ("refusal" in decision && decision.refusal === "not_allowed")
+    if (!looksPrivate(destination.hostname))
       this.egress.onBlocked({ host: formatDestination(destination), can_allow: true, by_check: true });
   }
 
@@ -97,7 +82,7 @@ export class OtherHosts {
 
   private async send(url: URL, request: OutsideRequest): Promise<Reply> {
     const { rules, caFile } = this.egress;
-    const proxy = new EgressProxy({ ...rules, publicOnly: [...rules.publicOnly, ...ASSET_HOSTS] }, () => {});
+    const proxy = new EgressProxy({ ...rules, publicOnly: [...rules.publicOnly, ...ASSET_RULES] }, () => {});
     async function exchange() {
       const ca = caFile === undefined ? undefined : [...getCACertificates(), await readFile(caFile, "utf8")];
       // The browser takes a body that is handed to it as already decoded.

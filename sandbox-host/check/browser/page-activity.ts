@@ -169,7 +169,7 @@ export class PageActivity {
     load.lacksOtherHosts ||= DATA.has(type) || type === "script";
     if (type === "script" && (isRefused || reason === "net::ERR_CONNECTION_FAILED"))
       load.missingScriptHosts.add(url.host);
-    if (isRefused && (DATA.has(type) || type === "script" || type === "stylesheet")) void otherHosts.offer(url);
+    if (isRefused && (DATA.has(type) || type === "script" || type === "stylesheet")) otherHosts.offer(url);
   }
 
   private answered(response: Response) {

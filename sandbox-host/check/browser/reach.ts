@@ -1,11 +1,11 @@
+import { isSignInPage } from "../../../worker/protocol/page/sign-in-paths.ts";
 import { ownUrl } from "./report.ts";
 
 const MAX_LINKS = 100;
 const MAX_PATH_CHARS = 500;
 
-const SIGN_IN_PATH = /\b(log[-_]?[io]n|sign[-_]?(in|up)|o?auth|authenticate|authorize|sso|sessions?\/new)\b/i;
-/** The check carries the user's cookies, so following one of these could sign them out or lose their data. */
-const UNSAFE = /(log|sign)[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|revoke|download|export/i;
+/** Some apps act on a plain GET of such an address, so it counts as a save and is not opened just to be looked at. */
+const ACTS_ON_GET = /(log|sign)[-_]?(out|off)|delete|destroy|remove|unsubscribe|revoke/i;
 const NOT_A_PAGE = /^\/api\/|\.(?!html?$|php$)[a-z][a-z\d]{1,4}$/i;
 
 export const WHY_NOT = {
@@ -26,20 +26,20 @@ const routeOf = ({ hash }: URL) => (/^#!?\//.test(hash) ? hash : "");
 
 export const pathOf = (url: URL) => url.pathname + url.search + routeOf(url);
 
-export const isSafeToOpen = (path: string) => !UNSAFE.test(path);
+export const actsOnGet = (path: string) => ACTS_ON_GET.test(path);
 
 export function wasSentToSignIn(asked: URL, shown: URL, asksForPassword = false): boolean {
   const [from = "", to = ""] = [asked, shown].map((url) => url.pathname.replace(/\/$/, "") + routeOf(url));
   // A redirect that only adds a language or a prefix still ends on the page that was asked for.
-  if (from === to || (from !== "" && to.endsWith(from)) || SIGN_IN_PATH.test(from)) return false;
-  return asksForPassword || SIGN_IN_PATH.test(to);
+  if (from === to || (from !== "" && to.endsWith(from)) || isSignInPage(from)) return false;
+  return asksForPassword || isSignInPage(to);
 }
 
-/** The app's other pages that are safe to open. */
-export function pathsToFollow(links: { href: string; label: string }[], page: URL, base = page.href): string[] {
-  const paths = links.flatMap(({ href, label }) => {
+/** The app's other pages that are worth opening. */
+export function pathsToFollow(links: string[], page: URL, base = page.href): string[] {
+  const paths = links.flatMap((href) => {
     const url = ownUrl(URL.parse(href, base)?.href ?? "", page.href);
-    return url && !NOT_A_PAGE.test(url.pathname) && !UNSAFE.test(`${pathOf(url)} ${label}`) ? [pathOf(url)] : [];
+    return url && !NOT_A_PAGE.test(url.pathname) && !actsOnGet(pathOf(url)) ? [pathOf(url)] : [];
   });
   const isUsable = (path: string) => path !== pathOf(page) && path.length <= MAX_PATH_CHARS && !path.startsWith("//");
   return [...new Set(paths)].filter(isUsable).slice(0, MAX_LINKS);

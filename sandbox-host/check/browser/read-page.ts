@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
 import { PageStorage, Target } from "../../../worker/protocol/page/views.ts";
-import { describeElement, shownTexts } from "../../sandbox/inside/browser-controls.mjs";
-import type { Visitor } from "../views.ts";
+import { controlLabels, describeElement, shownTexts } from "../../sandbox/inside/browser-controls.mjs";
 import type { Tab } from "./tab.ts";
 
 const STEP_MS = 10_000;
@@ -12,6 +11,8 @@ const UNNAMED: Target = { tag: "", label: "", key: "", classes: "", position: ""
 /** The page as a screen reader has it. Each element has a ref, which holds until the next outline. */
 export const outlineOf = (tab: Tab) =>
   tab.read((page) => page.ariaSnapshot({ mode: "ai", timeout: STEP_MS }), z.string());
+
+export const labelsIn = (tab: Tab) => tab.read((page) => page.evaluate(controlLabels), z.array(z.string()));
 
 /** An element as a step names it, from its ref or its label. Without either, it is the page itself. */
 export async function targetOf(tab: Tab, element: string | undefined): Promise<Target | undefined> {
@@ -50,7 +51,7 @@ export async function photoOf(tab: Tab, redact: (text: string) => string): Promi
 }
 
 /** Who the tab has become, as by signing in. */
-export async function visitorIn(tab: Tab): Promise<Pick<Visitor, "cookie" | "storage"> | undefined> {
+export async function visitorIn(tab: Tab): Promise<{ cookie: string; storage: PageStorage } | undefined> {
   const script = `(async (storage) => ({ ...storage.readEntries(), databases: await storage.readDatabases(${MAX_RECORDS}), isWhole: true }))((${pageStorage})())`;
   const storage = await tab.read((page) => page.evaluate(script), PageStorage);
   const cookies = await tab.read(

@@ -14,8 +14,8 @@ import { type Isolation, Service } from "../../sandbox/sandbox.ts";
 import { withTimeout } from "../../sandbox/waiting.ts";
 import { browserJob } from "./browser-job.ts";
 import { Gateway } from "./gateway.ts";
-import type { HeldWrites } from "./held-writes.ts";
-import type { AssetCache, OtherHosts } from "./other-hosts.ts";
+import type { AssetCache } from "./other-hosts.ts";
+import type { TabRules } from "./page-activity.ts";
 import { pipeTransport } from "./pipe-transport.ts";
 import { SCREEN_HEIGHT } from "./take-shot.ts";
 
@@ -27,7 +27,7 @@ const FIRST_IN_EVERY_PAGE = `(${trackQueuedWork})(); (${watchForPictures})(); ($
 /** Only requests of these kinds can save something. */
 const WRITING_TYPES = ["Document", "XHR", "Fetch", "Ping", "Other"] as const;
 
-type OpenTab = { writes: HeldWrites; otherHosts: OtherHosts; isOwn(address: string): boolean };
+type OpenTab = TabRules & { isOwn(address: string): boolean };
 type FreshPage = { page: Page; devtools: CDPSession };
 
 /** One headless browser in its sandbox, with the gateway that is its only way out. */
@@ -185,7 +185,7 @@ export class SandboxedBrowser {
     });
     await context.addInitScript(FIRST_IN_EVERY_PAGE);
     const page = await context.newPage();
-    // The code behind "Are you sure?" is the code to try. What it would save is held back.
+    // The code behind "Are you sure?" is the code to try.
     page.on("dialog", (dialog) => dialog.accept("Example text").catch(() => {}));
     page.on("popup", (popup) => popup.close().catch(() => {}));
     const devtools = await context.newCDPSession(page);

@@ -23,7 +23,7 @@ const PageState = z.object({
   asksForPassword: z.boolean(),
   compileError: z.string(),
   routerError: z.string(),
-  links: z.array(z.object({ href: z.string(), label: z.string() })),
+  links: z.array(z.string()),
   base: z.string(),
 });
 type PageState = z.infer<typeof PageState>;

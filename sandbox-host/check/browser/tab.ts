@@ -7,11 +7,11 @@ import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";
 import type { ScriptRun } from "../coverage/script-run.ts";
 import type { Visit } from "./app-client.ts";
 import { distinct } from "./compare.ts";
-import { type HeldWrites, mayOpen } from "./held-writes.ts";
+import type { HeldWrites } from "./held-writes.ts";
 import { PageActivity, type TabRules } from "./page-activity.ts";
 import { PageCoverage } from "./page-coverage.ts";
 import { excuseMissingScripts, problemsOf } from "./page-problems.ts";
-import { pathOf, pathsToFollow, WHY_NOT, wasSentToSignIn, whyRefused } from "./reach.ts";
+import { actsOnGet, pathOf, pathsToFollow, WHY_NOT, wasSentToSignIn, whyRefused } from "./reach.ts";
 import { notReached, ownUrl, type PageReport, problem } from "./report.ts";
 import { NO_ANSWER } from "./server-errors.ts";
 import { type Ending, settle } from "./settle.ts";
@@ -93,12 +93,26 @@ export class Tab {
     return !this.page.isClosed() && typeof this.ending !== "string";
   }
 
+  get asksForPassword(): boolean {
+    return typeof this.ending !== "string" && this.ending.asksForPassword;
+  }
+
+  /** A single-page app often shows its sign-in form in place, once its API has refused it. */
+  get isTurnedAway(): boolean {
+    const wasRefused = this.failedRequests.some((failure) => failure.endsWith("answered 401"));
+    return this.report.whyNot === WHY_NOT.signIn || (this.asksForPassword && wasRefused);
+  }
+
   get failedRequests(): string[] {
     return [...this.activity.failures];
   }
 
   get lacksOtherHosts(): boolean {
     return this.activity.load.lacksOtherHosts;
+  }
+
+  get hasLostServer(): boolean {
+    return this.failedRequests.some((failure) => /^\w+ (\/|http:\/\/localhost)\S* failed \(/.test(failure));
   }
 
   get hasHungServer(): boolean {
@@ -137,7 +151,7 @@ export class Tab {
     if (aim === null || (aim === undefined && this.isUsable)) return false;
     this.steps.push({ ...step, path, target: { ...target, label: aim?.label ?? target.label } });
     activity.beginStep();
-    writes.beforeStep(action === "fill" ? "" : `${aim?.label}`, target.tag === "a");
+    writes.hasActed = true;
     if (aim && !aim.isDone) await this.ask(this.act(step, aim), z.unknown());
     await this.seeWhatFollows();
     return true;
@@ -195,10 +209,10 @@ export class Tab {
   private async open(step: Step): Promise<boolean> {
     const { page, activity, writes, visit, asked } = this;
     const url = ownUrl(step.value, asked.href);
-    if (!url || !mayOpen(step.value, visit.maySave === true)) return false;
+    if (!url || (!visit.maySave && actsOnGet(step.value))) return false;
     this.steps.push(step);
     activity.beginStep();
-    writes.beforeStep("", true);
+    writes.hasActed = true;
     this.ending = await this.settle(
       page.goto(url.href, { waitUntil: "commit", timeout: visit.patience.loadMs }).catch(() => {}),
     );

@@ -22,10 +22,9 @@ function elementsOf(html: string) {
     elements.push(node);
     queue.push(...node.childNodes);
   }
-  return elements.map(({ tagName, attrs, childNodes }) => ({
+  return elements.map(({ tagName, attrs }) => ({
     tagName,
     attributes: new Map(attrs.map(({ name, value }) => [name, value])),
-    text: childNodes.map((node) => ("value" in node ? node.value : "")).join(""),
   }));
 }
 
@@ -52,7 +51,7 @@ async function readPage(visit: Visit, url: URL, answer: Answer, changedFiles: st
     .flatMap(({ attributes }) => attributes.get("src") ?? []);
   const links = elements
     .filter(({ tagName, attributes }) => tagName === "a" && !attributes.has("download"))
-    .map(({ attributes, text }) => ({ href: attributes.get("href") ?? "", label: text }));
+    .map(({ attributes }) => attributes.get("href") ?? "");
   return {
     problems: distinct(await compileErrors(visit, url, scripts, changedFiles)),
     links: pathsToFollow(links, url),

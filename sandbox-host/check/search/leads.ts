@@ -1,5 +1,5 @@
 import type { Atlas } from "../atlas.ts";
-import { isSafeToOpen } from "../browser/reach.ts";
+import { actsOnGet } from "../browser/reach.ts";
 import type { Control } from "../browser/tab.ts";
 import type { Point } from "../changes/changed-file.ts";
 import type { Proof } from "../proof.ts";
@@ -170,7 +170,7 @@ export class Leads {
     const kin = new Map(known.map(({ place, functions }) => [routeOf(place.path), functions]));
     const places = [
       ...known.map(({ place }) => place),
-      ...[...linked, ...pages.filter(isSafeToOpen)].map((path) => ({ path, steps: [] })),
+      ...[...linked, ...pages.filter((page) => !actsOnGet(page))].map((path) => ({ path, steps: [] })),
     ];
     const opened = Map.groupBy(this.followed.values(), ({ place, control }) => !control && routeOf(place.path));
     const rated = this.unopened(places).map((lead) => {

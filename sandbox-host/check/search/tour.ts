@@ -32,6 +32,8 @@ type Needs = {
   onFirstViewSound(): void;
 };
 
+const wouldSave = ({ seen }: Look) => seen.hasSaved || seen.held.length > 0;
+
 /** Walks through the changed app: first the user's own view, then wherever the leads go. */
 export class Tour {
   readonly stops: Stop[] = [];
@@ -69,7 +71,11 @@ export class Tour {
     const place = stop && (stop.view.steps.length > stop.place.steps.length ? stop.view : stop.place);
     // Its control is among the steps by now.
     const again = { ...this.last, control: undefined };
-    this.upcoming = place && { ...again, key: placeKey(place), place: { path: place.path, steps: place.steps } };
+    this.upcoming = place && {
+      ...again,
+      key: placeKey(place),
+      place: { path: place.path, steps: place.steps, as: place.as },
+    };
   }
 
   private async explore(look: Look, first: Lead, notes: Notes) {
@@ -90,7 +96,7 @@ export class Tour {
     }
   }
 
-  private async arrive(look: Look, { isSignedOut, isTrail }: Lead, notes: Notes) {
+  private async arrive(look: Look, { isSignedOut, isTrail, place }: Lead, notes: Notes) {
     const { atlas, proof, isSuspect, onFirstViewSound } = this.needs;
     const { tab } = look;
     const isFirstStop = this.stops.length === 0;
@@ -100,9 +106,11 @@ export class Tour {
     if (isFirstStop || (notes.hasProven && !this.hasProven)) await look.takePicture();
     if (proof.unproven.length > 0) await tab.scrollThrough();
     if (tab.hasScrolled && proof.unproven.length > 0) notes.hasProven = (await this.gather(look)) || notes.hasProven;
-    if (notes.hasProven) notes.proving = { path: tab.path, steps: look.seen.held.length > 0 ? [] : [...tab.steps] };
+    if (notes.hasProven) notes.proving = { path: tab.path, steps: [...tab.steps] };
+    // Others repeat this way in the preview, where nothing may be saved.
+    if (notes.hasProven && wouldSave(look)) notes.proving = { path: tab.steps[0]?.path ?? tab.path, steps: [] };
     if (isFirstStop || isTrail || notes.hasProven) notes.told.push(...tab.steps);
-    if (!isSignedOut) atlas.learn(look.seen);
+    if (!isSignedOut && !place.as && !look.seen.hasSaved) atlas.learn(look.seen);
   }
 
   /** Returns the shortest known way to what the page shows afterwards. */
@@ -119,11 +127,12 @@ export class Tour {
     if (isNews || isBroken || leads.isTouched(lead)) notes.told.push(...steps);
     const isFirstProof = isNews && !isBroken && !notes.hasProven && !this.hasProven;
     if (isFirstProof && (await tab.traces(proof.words))?.words.length) notes.laterShot = await look.takePicture();
-    if (isFirstProof) notes.proving = look.seen.held.length > 0 ? lead.place : { path: tab.path, steps };
+    if (isFirstProof)
+      notes.proving = wouldSave(look) ? { path: steps[0]?.path ?? tab.path, steps: [] } : { path: tab.path, steps };
     notes.hasProven ||= isNews;
-    if (!lead.isSignedOut) atlas.learnLinks(look.seen.place, tab.report.links);
+    if (!lead.isSignedOut && !lead.place.as) atlas.learnLinks(look.seen.place, tab.report.links);
     const hasFollowedLink = lead.control?.isLink && tab.path !== taken[0]?.path;
-    return { path: tab.path, steps: hasFollowedLink ? [] : steps };
+    return { path: tab.path, steps: hasFollowedLink ? [] : steps, as: lead.place.as };
   }
 
   private get hasProven(): boolean {

@@ -162,15 +162,13 @@ export class ProjectChecks {
             abortReason: "it could write to a database that is not the preview's own",
           };
         const deadline = AbortSignal.timeout(MAX_CHECK_MS);
-        // The app's home folder holds some of its data, so checks have another.
-        const HOME = `${commands.cache}/home/.cache/checks`;
         const parts = mayUseData(check) ? disposableDatabases(commands, clone.tree, plan, ownsData) : [];
         const order = () => ({
           command: check.command,
           isBackground,
-          parts: parts.map((part) => ({ ...part, env: { ...part.env, HOME } })),
+          parts,
           // CI keeps test runners out of watch mode. NODE_ENV is unset, since tests and builds each set their own.
-          env: { CI: "true", NODE_ENV: undefined, HOME },
+          env: { CI: "true", NODE_ENV: undefined },
         });
         try {
           const passed = await commands.run(

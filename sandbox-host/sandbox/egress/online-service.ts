@@ -10,7 +10,7 @@ const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"];
 const FIRST_OPEN_PORT = 1024;
 
 export type OnlineJob = {
-  script: "run.mjs" | "serve.mjs";
+  script: "run.mjs" | "serve.mjs" | "migrate.mjs";
   cwd: Mount;
   mounts: Mount[];
   rules: EgressRules;

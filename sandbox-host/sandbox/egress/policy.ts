@@ -17,6 +17,23 @@ export type Egress = { rules: EgressRules; caFile: string | undefined; onBlocked
 
 export type Decision = { address: string } | { refusal: "not_allowed" | "private" | "unknown_name" };
 
+/** These serve only published fonts, styles and scripts, so any page may read from them. */
+export const ASSET_HOSTS = [
+  "ajax.googleapis.com",
+  "cdn.jsdelivr.net",
+  "cdn.tailwindcss.com",
+  "cdnjs.cloudflare.com",
+  "code.jquery.com",
+  "esm.sh",
+  "fonts.bunny.net",
+  "fonts.googleapis.com",
+  "fonts.gstatic.com",
+  "maxcdn.bootstrapcdn.com",
+  "stackpath.bootstrapcdn.com",
+  "unpkg.com",
+  "use.fontawesome.com",
+];
+
 export function destinationOf(url: URL): Destination {
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   return { hostname: url.hostname.replace(/^\[|\]$|\.$/g, ""), port };
@@ -47,7 +64,7 @@ export const matchesRules = (rules: string[], destination: Destination) =>
 const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
 
 /** This goes by the name alone, without a look-up, since even a DNS query could carry data out of a sandbox. */
-const looksPrivate = (hostname: string) =>
+export const looksPrivate = (hostname: string) =>
   ipaddr.isValid(hostname)
     ? !isPublicAddress(hostname)
     : /^[^.]*$|\.(localhost|local|internal|lan|corp|home\.arpa)$/.test(hostname);

@@ -264,3 +264,5 @@ export function shownTexts() {
     ]);
   return [...new Set(texts.filter((text) => typeof text === "string").map((text) => text.replace(/\s+/g, " ").trim()))];
 }
+
+export const controlLabels = () => window[Symbol.for("reshape.controls")].targets.controlLabels();

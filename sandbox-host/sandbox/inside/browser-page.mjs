@@ -112,12 +112,12 @@ export async function readPageState() {
     isParsed: document.readyState !== "loading",
     isBlank: !shows(document.documentElement ?? document),
     saysLoading: text.length < 40 && (spinner !== null || /loading|please wait/i.test(text)),
-    asksForPassword: document.querySelector('input[type="password"]') !== null,
+    asksForPassword: window[Symbol.for("reshape.controls")].targets.asksForPassword(),
     compileError: compileOverlay().slice(0, MAX_CHARS),
     routerError: routerError(),
     links: [...document.querySelectorAll("a[href]:not([download], [data-method], [data-turbo-method])")]
       .slice(0, MAX_LINKS)
-      .map((link) => ({ href: link.getAttribute("href").slice(0, MAX_CHARS), label: textOf(link).slice(0, 100) })),
+      .map((link) => link.getAttribute("href").slice(0, MAX_CHARS)),
     base: document.baseURI.slice(0, MAX_CHARS),
   };
 }

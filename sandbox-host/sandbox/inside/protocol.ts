@@ -1,5 +1,6 @@
 // These types describe what the host and the scripts in this folder send each other.
 import type { BASIC_COOKIE } from "../../../worker/protocol/host/calls.ts";
+import type { Amount } from "./databases/types.ts";
 
 export type BasicCookie = typeof BASIC_COOKIE;
 
@@ -50,10 +51,40 @@ export type ServeRequest = {
   fallbackAfterMs: number;
   /** With a network of its own, whatever listens there is the app's. */
   ownsNetwork: boolean;
+  /** This is set for a twin that has no network of its own, and must keep off these. */
+  previewPorts: number[] | undefined;
 };
 
+/** `findSqlite` is a shell command. `programs` is the folder of PostgreSQL's tools. */
+export type DatabasePlaces = {
+  findSqlite: string;
+  postgres: { sockets: string; port: number; user: string; programs: string } | undefined;
+};
+
+export type MigrateRequest = DatabasePlaces & {
+  services: Part[];
+  steps: Part[];
+  /** The steps then run on empty databases, and the rows are copied into those. */
+  rebuilds: boolean;
+  /** These steps build what the databases should now be like. What a baseline lacks is never blamed afterwards. */
+  reference: { steps: Part[]; namesOnly: boolean; isBaseline: boolean } | undefined;
+  /** These are fingerprints of all the migration files, and of those that are new, unless it is going back. */
+  files: string[];
+  cause: string[];
+  /** These are the migration files' names, without their folders and endings. */
+  stems: string[];
+  setAsideFile: string;
+};
+
+/** `failed` names a part. `missing` are facts about the schema that should hold, and do not. */
+export type MigrateReport = { failed?: string; losses: Amount[]; returned: Amount[]; missing: string[] };
+
 /** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
-export type ProvidePackagesRequest = { sources: { from: string; path: string }[]; packages: "link" | "copy" | "mount" };
+export type ProvidePackagesRequest = {
+  sources: { from: string; path: string }[];
+  packages: "link" | "copy" | "mount";
+  isBackground: boolean;
+};
 
 /** The check asks a dev server its questions under this header, which no preview request can bring. */
 export type CheckHeader = "x-reshape-check";

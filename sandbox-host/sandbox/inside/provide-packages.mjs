@@ -4,7 +4,9 @@ import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { lowerPriority } from "./low-priority.mjs";
 
-const { sources, packages } = /** @type {import("./protocol.ts").ProvidePackagesRequest} */ (await json(process.stdin));
+const { sources, packages, isBackground } = /** @type {import("./protocol.ts").ProvidePackagesRequest} */ (
+  await json(process.stdin)
+);
 
 const CACHE = /^\.(cache|tmp|vite.*)$/;
 
@@ -35,7 +37,7 @@ function copy(from, path) {
     });
 }
 
-if (packages === "copy") lowerPriority();
+if (isBackground) lowerPriority();
 for (const { from, path } of sources) {
   rmSync(path, { recursive: true, force: true });
   if (!existsSync(join(from, path))) continue;

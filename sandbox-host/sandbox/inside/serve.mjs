@@ -8,6 +8,7 @@ import { findPage } from "./find-page.mjs";
 import { forwardPorts } from "./forward-ports.mjs";
 import { endWithHost, handOver } from "./handover.mjs";
 import { watchPorts } from "./listening-ports.mjs";
+import { followMovedPorts } from "./own-ports.mjs";
 import { partsRunner } from "./parts.mjs";
 import { serveFiles } from "./serve-files.mjs";
 import { serveVite } from "./serve-vite.mjs";
@@ -24,7 +25,10 @@ mkdirSync(`${env.HOME}`, { recursive: true });
 
 const portsFile = `${env.HOME}/.ports`;
 const peersFile = `${env.HOME}/.ports.http`;
-for (const file of [portsFile, peersFile]) writeFileSync(file, "");
+const movesFile = `${env.HOME}/.ports.moved`;
+for (const file of [portsFile, peersFile, movesFile]) writeFileSync(file, "");
+const { previewPorts } = request;
+if (previewPorts) followMovedPorts(movesFile, previewPorts);
 const report = (/** @type {import("./protocol.ts").ServeReport} */ message) =>
   void writeSync(4, `${JSON.stringify(message)}\n`);
 
@@ -34,6 +38,7 @@ const report = (/** @type {import("./protocol.ts").ServeReport} */ message) =>
  */
 function withPreload(own) {
   const settings = new URLSearchParams({ portsFile, workspace: realpathSync(workspace) });
+  if (previewPorts) settings.set("previewPorts", JSON.stringify(previewPorts));
   return {
     ...own,
     NODE_OPTIONS: `${own.NODE_OPTIONS ?? ""} --import=${import.meta.resolve("./preload.mjs")}?${settings}`,
@@ -53,7 +58,7 @@ const proxying = Object.fromEntries(Object.entries(env).filter(([name]) => /_pro
 const runner = partsRunner({ report, openPorts, ownGroups: ownsNetwork });
 const prepared = parts.map((part) => {
   const own = { ...part.env, ...proxying };
-  return { ...part, env: part.until === "port" ? withPreload(own) : own };
+  return { ...part, env: part.until === "port" || previewPorts ? withPreload(own) : own };
 });
 /** These ports are for the app's own processes, such as a database's, and are never forwarded. @type {Set<number>} */
 const servicePorts = new Set();

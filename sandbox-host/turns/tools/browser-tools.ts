@@ -1,5 +1,6 @@
+import { isSameName, SIGNED_OUT } from "../../../worker/protocol/api/apps.ts";
 import { PagePath, type Step } from "../../../worker/protocol/page/views.ts";
-import { mayOpen } from "../../check/browser/held-writes.ts";
+import { actsOnGet } from "../../check/browser/reach.ts";
 import type { Circumstances, Sight } from "../../check/explorer.ts";
 import { nameOfPage, routesAmong } from "../../check/routes.ts";
 import { capitalised, describeStep } from "../../check/wording.ts";
@@ -13,8 +14,8 @@ function pathIn(typed: string, maySave: boolean): string {
   const path =
     url?.hostname === "localhost" ? PagePath.safeParse(url.pathname + url.search + url.hash).data : undefined;
   if (!path) throw new ToolRefusal("Only this app's own pages can be opened. Give a path such as /basket.");
-  if (!mayOpen(path, maySave))
-    throw new ToolRefusal("Opening that could sign the product manager out or delete something, so it is held back.");
+  if (!maySave && actsOnGet(path))
+    throw new ToolRefusal("Opening that could change something in an outside system, so it is held back.");
   return path;
 }
 
@@ -43,10 +44,17 @@ export function browserTools(context: ToolContext): Pick<Tools, "look" | "click"
   }
 
   return {
-    async look({ path, width, picture }) {
+    async look({ path, width, as: asked, picture }) {
       const now = await context.circumstances(picture);
-      const sight = await (await context.explorer()).look(now, { path: path && pathIn(path, now.maySave), width });
-      if (sight) context.step(`${path ? "Opened" : "Looked at"} ${pageInWords(sight.path)}`);
+      const users = [...context.deps.checking.visitors.names, SIGNED_OUT];
+      const as = asked === undefined ? undefined : users.find((name) => isSameName(name, asked));
+      if (asked !== undefined && !as) throw new ToolRefusal(`You can look as: ${users.join(", ")}.`);
+      const sight = await (await context.explorer()).look(now, {
+        path: path && pathIn(path, context.maySave),
+        width,
+        as,
+      });
+      if (sight) context.step(`${path ? "Opened" : "Looked at"} ${pageInWords(sight.path)}${as ? ` as ${as}` : ""}`);
       return toResult(sight);
     },
     click: async ({ element, picture }) => take(await context.circumstances(picture), "click", element),
@@ -54,7 +62,7 @@ export function browserTools(context: ToolContext): Pick<Tools, "look" | "click"
     press: async ({ key, element, picture }) => take(await context.circumstances(picture), "press", element, key),
     async go_to({ path, picture }) {
       const now = await context.circumstances(picture);
-      return take(now, "open", undefined, pathIn(path, now.maySave));
+      return take(now, "open", undefined, pathIn(path, context.maySave));
     },
   };
 }

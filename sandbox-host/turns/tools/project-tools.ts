@@ -3,8 +3,9 @@ import type { CheckRun } from "../../../worker/protocol/api/project-checks.ts";
 import { describeLog } from "../../app/explain-failure.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
+import { generateMigration } from "../../project-tools/generate-migration.ts";
 import type { PackageRequest } from "../../project-tools/packages/packages.ts";
-import { describeRuns, shortened } from "./describe.ts";
+import { describeRuns, FROM_THE_APP, shortened } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
 const DEFAULT_LOG_LINES = 80;
@@ -18,8 +19,8 @@ const listOf = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
 export function projectTools(
   context: ToolContext,
-): Pick<Tools, "server_log" | "diff" | "run_checks" | "add_package" | "remove_package"> {
-  const { history, checks, packages, report } = context.deps;
+): Pick<Tools, "server_log" | "diff" | "run_checks" | "add_package" | "remove_package" | "generate_migration"> {
+  const { history, checks, packages, trial, checking, report } = context.deps;
 
   async function changePackages(order: PackageRequest, signal: AbortSignal): Promise<ToolResult> {
     context.requireWriting();
@@ -74,6 +75,21 @@ export function projectTools(
         ? "Your files were formatted or the lock file updated first, so read a file again before you patch it.\n\n"
         : "";
       return { text: note + describeRuns(runs) };
+    },
+    async generate_migration({ name }, signal) {
+      context.requireWriting();
+      report({ status: "running", detail: "Writing a migration" });
+      const staged = await context.staged();
+      const made = await generateMigration(trial, staged, name, signal);
+      if (!made)
+        throw new ToolRefusal("No generator is known for this project. Write any migration yourself, like its others.");
+      // The earlier migrations may have left a database file behind.
+      const paths = (await history.changesTo(made.tree, staged)).map(({ path }) => path);
+      const files = await history.filesAt(made.tree).read(paths);
+      if (files.length > 0) await context.deps.source.apply(await history.filesAt(staged).with(files));
+      context.step("Had a migration written");
+      const written = `Written: ${files.map(({ path }) => path).join(", ") || "nothing"}. Read and complete it before you look at the app.`;
+      return { text: checking.redact([written, FROM_THE_APP, shortened(made.output.join("\n"))].join("\n")) };
     },
     add_package: ({ names, dev }, signal) => changePackages({ verb: dev ? "addDev" : "add", names }, signal),
     remove_package: ({ names }, signal) => changePackages({ verb: "remove", names }, signal),

@@ -5,21 +5,22 @@ import type { ToolContext } from "./tool-context.ts";
 const LOG_LINES = 80;
 
 export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
-  const { app, pipeline, checking, report } = context.deps;
+  const { pipeline, checking, report } = context.deps;
   return {
     async try_recipe(proposal, signal) {
       const { tries } = context;
       if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
       await pipeline.closeExplorer();
+      await pipeline.tryOut(context.start);
       report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
       const { sight, isShown } = await tries.attempt(proposal, async () => {
-        await app.server.settled(signal);
-        signal.throwIfAborted();
+        await checking.twin.ready(signal);
         checking.scout.forget();
         return (await context.explorer()).look(await context.circumstances(false), { path: "/" });
       });
       context.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
-      const parts = app.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
+      const parts =
+        checking.twin.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
       const verdict = isShown
         ? "A page shows, so this is saved unless a later try shows one too."
         : "No sound page shows.";

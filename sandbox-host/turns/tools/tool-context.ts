@@ -1,4 +1,6 @@
-import type { App } from "../../app/app.ts";
+import { describeAmounts } from "../../../worker/protocol/api/data-loss.ts";
+import type { SourcePackages } from "../../app/packages/lend.ts";
+import type { ToolSandbox } from "../../app/tool-sandbox.ts";
 import type { CheckParts } from "../../check/check.ts";
 import { Coverage } from "../../check/coverage/coverage.ts";
 import { ProjectPaths } from "../../check/coverage/project-paths.ts";
@@ -17,9 +19,10 @@ import type { UserPrompts } from "../user-prompts.ts";
 import { FROM_THE_APP, shortened } from "./describe.ts";
 
 export type ToolDeps = {
-  app: Pick<App, "server" | "linkPackagesInto">;
+  sourcePackages: SourcePackages;
+  trial: ToolSandbox;
   source: SourceFolder;
-  history: Pick<History, "diff" | "filesAt">;
+  history: Pick<History, "diff" | "filesAt" | "changesTo">;
   pipeline: ChangePipeline;
   checking: CheckParts;
   checks: ProjectChecks;
@@ -33,7 +36,7 @@ export type ToolDeps = {
 /** Describes Codex's job. Without `validate` it only answers, and no file may change. With `tries` it sets the app up. */
 export type ToolOptions = { start: Tree; validate?: Validate | undefined; tries?: SetUpAttempts | undefined };
 
-/** Holds what the tools share: Codex's edits so far, and the app that runs them. */
+/** Holds what the tools share: Codex's edits so far, and the twin that runs them. */
 export class ToolContext {
   readonly deps: ToolDeps;
   readonly start: Tree;
@@ -49,16 +52,18 @@ export class ToolContext {
     this.signal = signal;
   }
 
+  get twin() {
+    return this.deps.checking.twin;
+  }
+
   get maySave(): boolean {
-    return this.validate !== undefined && this.deps.app.server.app?.mayBeWrittenTo === true;
+    return this.twin.server.app?.mayBeWrittenTo === true;
   }
 
   get whyHeld(): string {
-    if (this.tries) return "Nothing is saved while the app is being set up";
-    if (!this.validate) return "Nothing is saved while the product manager only asks";
     return this.maySave
-      ? "They would sign the product manager out"
-      : "The app can reach outside hosts. If saving matters, use ask_to_save";
+      ? "This sign-in holds only in the product manager's own preview, where nothing is saved"
+      : "The app can reach outside systems. If saving matters, use ask_to_save";
   }
 
   step(text: string) {
@@ -99,12 +104,11 @@ export class ToolContext {
   }
 
   async circumstances(withPicture: boolean | undefined): Promise<Circumstances> {
-    const { app, pipeline, checking } = this.deps;
+    const { checking } = this.deps;
     await this.runEdits();
     const coverage = new Coverage(new ProjectPaths([]), checking.scout.bundles);
     return {
-      state: `${pipeline.shown} ${app.server.app?.socketPath}`,
-      maySave: this.maySave,
+      state: `${this.twin.tree} ${this.twin.server.runId}`,
       signal: this.signal,
       coverage,
       withPicture,
@@ -112,16 +116,18 @@ export class ToolContext {
   }
 
   withSourceLines(stack: string) {
-    const { checking, history, pipeline } = this.deps;
-    return checking.pages.withSourceLines(history.filesAt(pipeline.shown), stack, this.signal);
+    const { checking, history } = this.deps;
+    return checking.pages.withSourceLines(this.twin.server.app, history.filesAt(this.twin.tree), stack, this.signal);
   }
 
   describeServer(lines: number): string {
-    const { app, checking } = this.deps;
+    const { checking } = this.deps;
+    const { app } = this.twin;
     const { status, error, blocked_hosts = [] } = app.server.state;
     const log = app.server.logs.lines.slice(-(lines || (error ? 40 : 0)) || Number.POSITIVE_INFINITY);
     const details = [
       error,
+      app.migration?.losses.length && `Its migrations removed ${describeAmounts(app.migration.losses)}.`,
       blocked_hosts.length > 0 && `It was kept from calling: ${blocked_hosts.map(({ host }) => host).join(", ")}`,
       log.length > 0 && `Its log, newest line first:\n${shortened(log.toReversed().join("\n"))}`,
     ].filter(Boolean);
@@ -130,14 +136,14 @@ export class ToolContext {
   }
 
   private async run(tree: Tree) {
-    const { app, pipeline, source } = this.deps;
+    const { pipeline, sourcePackages } = this.deps;
     await pipeline.tryOut(tree, this.validate).catch((error) => {
       if (!(error instanceof TurnFailure)) throw error;
       const what =
         error.reason === "protected_path" ? "Take back your changes to protected paths" : "Resolve the conflicts";
       throw new ToolRefusal(`The app cannot run your edits yet. ${what} first: ${error.detail}`);
     });
-    await app.server.settledOrOverdue(this.signal);
-    await app.linkPackagesInto(source.folder);
+    await this.twin.ready(this.signal);
+    await sourcePackages.link();
   }
 }

@@ -43,6 +43,7 @@ export async function withTools<Result>(
       run_checks: queued(project.run_checks),
       add_package: queued(project.add_package),
       remove_package: queued(project.remove_package),
+      generate_migration: queued(project.generate_migration),
       try_recipe: queued(setUpTools(context).try_recipe),
       ask_for_variable: queued(asking.ask_for_variable, forms),
       ask_for_host: queued(asking.ask_for_host, forms),

@@ -16,9 +16,10 @@ export const appsApi = {
   work: (app_id?: string) => parseResponse(api.work.$get({ query: { app_id } })),
   markAsBase: (sessionId: string, v: number) =>
     parseResponse(session.versions[":v"].base.$post(byId(sessionId, { v }))),
-  saveTestSignIn: (sessionId: string, view_id: string) =>
-    parseResponse(session["test-sign-in"].$put({ ...byId(sessionId), json: { view_id } })),
-  forgetTestSignIn: (id: string) => parseResponse(app["test-sign-in"].$delete(byId(id))),
+  saveTestUser: (sessionId: string, view_id: string, name: string | undefined) =>
+    parseResponse(session["test-sign-in"].$put({ ...byId(sessionId), json: { view_id, name } })),
+  forgetTestUser: (id: string, name: string) =>
+    parseResponse(app["test-sign-in"].$delete({ ...byId(id), query: { name } })),
 };
 
 export const membersApi = {

@@ -14,6 +14,29 @@ export const MAX_TEST_SIGN_IN_BYTES = 1024 ** 2;
 export const LOCAL_INVITATION =
   "This reshape answers on this computer only, so the link opens nowhere else. To work with others, deploy it: see docs/operators/deploy.md.";
 
+export const MAX_TEST_USERS = 10;
+export const DEFAULT_TEST_USER = "Test user";
+export const SIGNED_OUT = "Signed out";
+
+export const TestUserName = z
+  .string()
+  .normalize()
+  .trim()
+  .min(1, "Give the test user a name")
+  .max(40)
+  .refine((name) => name.toLowerCase() !== SIGNED_OUT.toLowerCase(), `name: “${SIGNED_OUT}” is taken.`);
+
+export const TestUser = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    signs_in_afresh: z.boolean().describe("Its steps are kept. Otherwise everyone shares one saved sign-in"),
+  })
+  .meta({ id: "TestUser" });
+export type TestUser = z.infer<typeof TestUser>;
+
+export const isSameName = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
+
 export const App = Guidance.extend({
   id: z.string(),
   name: z.string(),
@@ -23,7 +46,8 @@ export const App = Guidance.extend({
     .object({ commit: z.string(), title: z.string() })
     .describe("What a new change starts from, unless the repository has a later commit"),
   api_key: z.string().nullable().describe("How the key ends that pays for members who have no credential"),
-  test_sign_in_at: z.iso.datetime().nullable().describe("When the test sign-in was saved"),
+  test_sign_in_at: z.iso.datetime().nullable().describe("When a test user was last saved"),
+  test_users: z.array(TestUser).describe("A preview starts as the first"),
   local_only: z.boolean().describe("A local install answers on its own computer only"),
   created_at: z.iso.datetime(),
 }).meta({ id: "App" });

@@ -1,20 +1,24 @@
 import * as z from "zod";
+import { DataAmount } from "./data-loss.ts";
 
 const MAX_VALUE_CHARS = 16_000;
 
 export const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/, "A name has only letters, digits and underscores");
 
-/** Codex asks the user for these while it works. Every kind but "question" is a form that changes the settings. */
+/** A turn asks the user for these while it runs. Every kind but "question" is a form that grants something. */
 export const Ask = z
   .discriminatedUnion("kind", [
     z.object({ kind: z.literal("question"), options: z.array(z.string()), turn_id: z.string() }),
     z.object({ kind: z.literal("variable"), name: VariableName }),
     z.object({ kind: z.literal("host"), host: z.string() }),
     z.object({ kind: z.literal("saving") }),
+    z.object({ kind: z.literal("data_loss"), losses: z.array(DataAmount), comes_back: z.boolean() }),
   ])
   .meta({ id: "Ask" });
 export type Ask = z.infer<typeof Ask>;
 export type Form = Exclude<Ask, { kind: "question" }>;
+
+export type SettingsForm = Exclude<Form, { kind: "data_loss" }>;
 
 export const FormAnswer = z.object({
   granted: z.boolean(),

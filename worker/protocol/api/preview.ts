@@ -2,6 +2,7 @@ import * as z from "zod";
 import { OutsideAddress } from "../page/outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "../page/picker.ts";
 import { type ChangeView, PagePath } from "../page/views.ts";
+import { DataAmount } from "./data-loss.ts";
 import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
 import type { Role } from "./team.ts";
@@ -28,6 +29,7 @@ export const BlockedHost = z.object({
   host: z.string(),
   can_allow: z.boolean().describe("False on a private network, which only the operator can open (EGRESS_ALLOW)"),
   by_check: z.boolean().optional().describe("The page uses it, so only the check's browser was refused"),
+  by_install: z.boolean().optional().describe("Only an install or a build was refused, so `install_hosts` is enough"),
 });
 export type BlockedHost = z.infer<typeof BlockedHost>;
 
@@ -43,7 +45,11 @@ export const ServerState = z.object({
   earlier_data_at: z.iso
     .datetime()
     .optional()
-    .describe("The databases are ahead of this version, and can go back to then"),
+    .describe("The data was reset then, and `rewind` brings back what that replaced"),
+  data_loss: z
+    .array(DataAmount)
+    .optional()
+    .describe("This version's migrations would remove these, so they wait for `migrate`"),
   asleep: z.boolean().optional().describe("Stopped for being idle. Looking at the session wakes it"),
 });
 export type ServerState = z.infer<typeof ServerState>;
@@ -126,7 +132,7 @@ export const Health = z
   .meta({ id: "Health" });
 export type Health = z.infer<typeof Health>;
 
-export const DataAction = z.enum(["reset", "rewind"]);
+export const DataAction = z.enum(["reset", "rewind", "migrate"]);
 export type DataAction = z.infer<typeof DataAction>;
 
 /** This query parameter names the app's port that a preview request is for. The app never sees it. */
@@ -134,7 +140,7 @@ export const PORT_PARAMETER = "__reshape_port";
 
 export const START_PATH = "/__reshape/start";
 
-export function viaTestSignIn({ origin, pathname, search, hash }: URL): string {
+export function viaTestUser({ origin, pathname, search, hash }: URL): string {
   return `${origin}${START_PATH}?${new URLSearchParams({ to: pathname + search })}${hash}`;
 }
 
@@ -159,6 +165,10 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("reshape:denied"), what: z.enum(["storage", "cookies"]) }),
   /** This acknowledges `reshape:share_view`. A page that has hung never sends it. */
   z.object({ type: z.literal("reshape:sharing") }),
+  z.object({ type: z.literal("reshape:sign_in_sent") }),
+  z.object({ type: z.literal("reshape:password"), isAsked: z.boolean() }),
+  /** Our own page says as whom the app opens. The name is null if the person signs in by themselves. */
+  z.object({ type: z.literal("reshape:viewing_as"), name: z.string().max(100).nullable(), hasFailed: z.boolean() }),
   /** This answers `reshape:show`. */
   z.object({ type: z.literal("reshape:shown"), isWhole: z.boolean() }),
   ...PICKER_MESSAGES,

@@ -101,10 +101,17 @@ export const UpdateProjectSettings = z.object({
     .describe("Use the registry for this scope's packages alone"),
   registry_token: Token.nullish(),
   allowed_hosts: z.array(HostName).max(MAX_ALLOWED_HOSTS).optional(),
+  install_hosts: z
+    .array(HostName)
+    .max(MAX_ALLOWED_HOSTS)
+    .optional()
+    .describe("Installs and builds may reach these, and the running app may not"),
   may_save_outside: z
     .boolean()
     .optional()
-    .describe("Lets Codex's clicks save, and the project's checks call out, though the app can reach outside hosts"),
+    .describe(
+      "Says that the outside systems are for testing, so Codex and the check may save, and the project's checks call out",
+    ),
   run_without_isolation: z.boolean().optional().describe("Consent to run an imported project while isolation is off"),
 });
 export type UpdateProjectSettings = z.input<typeof UpdateProjectSettings>;
@@ -133,6 +140,7 @@ export const ProjectSettings = z
     registry_scope: z.string().nullable(),
     has_registry_token: z.boolean(),
     allowed_hosts: z.array(z.string()),
+    install_hosts: z.array(z.string()).default([]),
     may_save_outside: z.boolean().default(false),
     run_without_isolation: z.boolean(),
   })

@@ -106,7 +106,8 @@ export const ReviewSettings = z.object({
   shows_pictures: z.boolean().describe("They show the app as its editors saw it, with their data"),
   starts_signed_in: z
     .boolean()
-    .describe("With the app's test sign-in. Only an owner turns it on, and revoking ends it"),
+    .describe("As a test user. Only an owner turns it on. Revoking ends it, and so does replacing that user"),
+  signed_in_as: z.string().optional().describe("That test user's name, by default the first. Reviewers are not told"),
 });
 export type ReviewSettings = z.infer<typeof ReviewSettings>;
 
@@ -116,6 +117,7 @@ export const ReviewLink = z
     local_only: z.boolean().describe("A local install answers on its own computer only"),
     ...ReviewSettings.shape,
     has_test_sign_in: z.boolean(),
+    test_users: z.array(z.string()),
     replaced_at: z.iso.datetime().optional().describe("When it took the place of a link that a removed member knew"),
   })
   .meta({ id: "ReviewLink" });

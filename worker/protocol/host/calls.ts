@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PageStorage, ViewId } from "../page/views.ts";
+import { DataAction } from "../api/preview.ts";
 import { StoredData } from "./checkpoints.ts";
 
 /** This header holds a JWT, signed with HOST_SECRET, that covers one request from the Worker to the host. */
@@ -79,7 +79,4 @@ export type HostHealth = z.infer<typeof HostHealth>;
 export const DISK_FULL =
   "The disk of the machine that runs reshape is almost full. Delete sessions that you no longer need, or free space there.";
 
-export const SignInRequest = z.object({ visitor: z.string(), viewId: ViewId });
-export type SignInRequest = z.infer<typeof SignInRequest>;
-export const CapturedSignIn = z.object({ cookie: z.string(), storage: PageStorage, data: StoredData.optional() });
-export type CapturedSignIn = z.infer<typeof CapturedSignIn>;
+export const DataRequest = z.object({ action: DataAction, startingData: StoredData.optional() });

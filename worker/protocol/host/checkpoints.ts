@@ -23,7 +23,16 @@ export const StoredAttachment = Attachment.extend({ file: BlobRef });
 export type StoredAttachment = z.infer<typeof StoredAttachment>;
 
 /** Records how far a project's databases are set up. `schema` identifies one state of its migration files. */
-export const DatabaseProgress = z.object({ schema: z.hex(), isMigrated: z.boolean(), isSeeded: z.boolean() });
+export const DatabaseProgress = z.object({
+  schema: z.hex(),
+  isMigrated: z.boolean(),
+  isSeeded: z.boolean(),
+  hasSeedFailed: z.boolean().optional(),
+  /** These are fingerprints of the migration files of `schema`. */
+  files: z.array(z.hex()).optional(),
+  /** The databases have had these schemas before, the latest last. */
+  earlier: z.array(z.hex()).optional(),
+});
 export type DatabaseProgress = z.infer<typeof DatabaseProgress>;
 
 /** This points to a gzipped tar file of the data that the app had saved while it ran `commit`. */

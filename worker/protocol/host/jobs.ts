@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ChangeFacts, CheckRequest, CheckResult, NetChange, PushRequest, PushResult } from "../api/export.ts";
 import { BuildRequest, BuildResult } from "../api/sites.ts";
-import { CapturedSignIn, SignInRequest } from "./calls.ts";
 import { Checkpoint } from "./checkpoints.ts";
+import { CapturedSignIn, CaptureRequest, SignInRequest, SignInResult } from "./test-users.ts";
 
 /** A job is work outside a turn that may take minutes. It is sent, and answered, over the session's socket. */
 export const Job = z.discriminatedUnion("kind", [
@@ -11,6 +11,7 @@ export const Job = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("check"), input: CheckRequest }),
   z.object({ kind: z.literal("facts"), input: NetChange }),
   z.object({ kind: z.literal("push"), input: PushRequest }),
+  z.object({ kind: z.literal("capture_sign_in"), input: CaptureRequest }),
   z.object({ kind: z.literal("sign_in"), input: SignInRequest }),
   z.object({ kind: z.literal("store_data"), input: z.object({}) }),
 ]);
@@ -23,7 +24,8 @@ const results = {
   check: CheckResult,
   facts: ChangeFacts,
   push: PushResult,
-  sign_in: CapturedSignIn,
+  capture_sign_in: CapturedSignIn,
+  sign_in: SignInResult,
   store_data: z.object({}),
 };
 export type JobResults = { [Kind in Job["kind"]]: z.infer<(typeof results)[Kind]> };

@@ -41,4 +41,5 @@ export const DEFAULT_PROJECT_SETTINGS: OpenProjectSettings = {
   registry_url: null,
   registry_scope: null,
   allowed_hosts: [],
+  install_hosts: [],
 };

@@ -151,8 +151,8 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
     questions: z.array(Question).optional(),
     imported: ImportedProject.optional(),
   }),
-  /** The change broke the app and was rolled back, but is still stored. */
-  StoredChange.extend({ kind: z.literal("set_aside") }),
+  /** The change broke the app, or would lose data that nobody agreed to lose. It is rolled back, but still stored. */
+  StoredChange.extend({ kind: z.literal("set_aside"), losesData: z.boolean().optional() }),
   /** The current version was checked again. This verdict, and any pictures, replace the earlier ones. */
   z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
   /** `draft` is absent if Codex's answer was not a valid draft. */

@@ -76,12 +76,20 @@ export function pageTargets() {
     let best = { score: ENOUGH - 0.1 };
     for (const element of elementsIn(document)) {
       if (element.localName !== target.tag && !element.matches(CONTROL)) continue;
-      if (!element.checkVisibility({ visibilityProperty: true })) continue;
+      if (!isShown(element)) continue;
       const score = likeness(target, identity(element));
       if (score > best.score) best = { score, element };
     }
     return best.element;
   }
 
-  return { CONTROL, FIELD, labelOf, describe, elementsIn, find };
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  const asksForPassword = () => [...document.querySelectorAll("input[type=password]")].some(isShown);
+
+  function controlLabels() {
+    const labels = [...document.querySelectorAll(CONTROL)].slice(0, 500).filter(isShown).map(labelOf);
+    return [...new Set(labels.map((label) => label.replace(/\d+/g, "")))].filter(Boolean).slice(0, 100);
+  }
+
+  return { CONTROL, FIELD, asksForPassword, controlLabels, labelOf, describe, elementsIn, find };
 }

@@ -2,6 +2,8 @@ import * as z from "zod";
 
 /** A previewed page posts its view to this path on its own origin. The view is kept only in the host's memory. */
 export const VIEW_PATH = "/__reshape/view";
+/** It posts the steps of a sign-in here. They too stay in that memory, unless an owner keeps them as a test user. */
+export const SIGN_IN_PATH = "/__reshape/sign-in";
 export const MAX_VIEW_BYTES = 4 * 1024 ** 2;
 const MAX_STEPS = 40;
 
@@ -48,11 +50,25 @@ export const Step = z.object({
 export type Step = z.infer<typeof Step>;
 
 /** A trail is a path and the steps that led there. The first step may have been taken on another page. */
-export const Trail = z.object({ path: PagePath, steps: z.array(Step).max(MAX_STEPS) });
+export const Trail = z.object({
+  path: PagePath,
+  steps: z.array(Step).max(MAX_STEPS),
+  /** This names the test user who took them. Any other name means signed out. */
+  as: Words.optional(),
+});
 export type Trail = z.infer<typeof Trail>;
 
+/** `lead` opens the form on the page at `path`, and `steps` fill it in and send it. One of them types `password`. */
+export const SignInSteps = z.object({
+  path: PagePath,
+  lead: z.array(Step).max(MAX_STEPS),
+  steps: z.array(Step).max(MAX_STEPS),
+  password: Words,
+});
+export type SignInSteps = z.infer<typeof SignInSteps>;
+
 /** Says where a change is visible: a page, steps on it that save nothing, and words that the change added. */
-export const ChangeView = Trail.extend({ words: z.array(Words).max(10) });
+export const ChangeView = Trail.omit({ as: true }).extend({ words: z.array(Words).max(10) });
 export type ChangeView = z.infer<typeof ChangeView>;
 
 /** Describes an error in the user's page since it loaded, with the last steps before it. */
@@ -78,6 +94,8 @@ export const SharedView = z.object({
   width: z.number(),
   steps: z.array(Step).max(MAX_STEPS),
   storage: PageStorage,
+  /** The labels of its controls tell whether another browser is shown the same page. */
+  labels: z.array(Words).max(100).optional(),
   errors: z.array(RecordedError).max(10).catch([]),
 });
 export type SharedView = z.infer<typeof SharedView>;

@@ -24,7 +24,8 @@ export const addAColumn =
 
     await user.call("POST", `/sessions/${session.id}/versions/${result.version_id}/undo`);
     await preview.getByText("Printer jams", { exact: true }).waitFor();
-    await expect.poll(session.status).toMatchObject({ status: "running", earlier_data_at: expect.any(String) });
+    const undone = async () => (await session.messages()).at(-1).content;
+    await expect.poll(undone).toMatch(/no place for 1 value of `owner`/);
   };
 
 export const SIGN_IN_FIELDS = `<label>Email <input name="email" /></label>
