@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -128,7 +128,7 @@ export class RunningCopy {
     await this.removeData(options);
     await this.steps.add(async () => {
       await this.requireLedger().remove(deleted);
-      await this.archive.unpack(createReadStream(path), isGzipped);
+      await this.archive.unpack(path, isGzipped);
       if (databases) await this.databases.setProgress(databases);
     });
   }

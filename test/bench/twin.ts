@@ -38,7 +38,7 @@ async function byHand({ browser, cleanUp }, files) {
   };
   await writeFile(
     join(cwd, "server/config/database.js"),
-    files["server/config/database.js"].replace("host, ", `host, port: ${PGPORT}, `),
+    files["server/config/database.js"].replace("logging:", `port: ${PGPORT}, logging:`),
   );
   // PostgreSQL refuses to run as root, which it is not in a user namespace.
   const postgres = (program, ...flags) =>
@@ -50,6 +50,7 @@ async function byHand({ browser, cleanUp }, files) {
   const startDatabase = () => postgres("pg_ctl", "start", "-o", `-k ${cwd} -c fsync=off`);
   await execa("npm", ["install", "--prefer-offline"], { cwd, env });
   await postgres("initdb", "--no-sync", "--auth=trust", "--username=postgres");
+  cleanUp.defer(() => postgres("pg_ctl", "stop").catch(() => {}));
   await startDatabase();
   for (const step of ["db:migrate", "db:seed:all"])
     await execa("npx", ["sequelize-cli", step], { cwd: join(cwd, "server"), env });
@@ -83,7 +84,7 @@ export async function twin(bench) {
   for (const [suffix, rows] of Object.entries(ROWS)) {
     const files = filesWith(rows);
     const baseline = await byHand(bench, files);
-    const project = { source: { kind: "zip" }, app_id: crypto.randomUUID() };
+    const project = { source: { kind: "zip" }, app_id: crypto.randomUUID(), secret_seed: "bench" };
     const { workspace } = await host.sessionOf(files, { ...options, project });
     const { twin, pages, history } = workspace;
     using _ = twin.use();

@@ -31,7 +31,7 @@ const LIST_CACHE = `cd -P ..
   ${FIND_IN_HOME} -print0`;
 const PACK = `cd -P ..; tar -cf - ${GENERATED_FOLDERS.map((name) => `--exclude=${name}`).join(" ")} --null -T -`;
 const POSTGRES_FOLDER = `cache/${SERVICES_FOLDER}/postgres`;
-const UNPACK = `cd -P ..; tar -xpf - --no-same-owner "$@"`;
+const UNPACK = `cd -P ..; tar --no-same-owner -xpf "$@"`;
 
 export class TooLarge extends Error {}
 
@@ -104,8 +104,10 @@ export class DataArchive {
     await runCommand(this.isolation, this.job(`cd -P ..; ${FIND_IN_HOME} -exec rm -f {} +`));
   }
 
-  async unpack(input: Readable, isGzipped: boolean) {
-    await runCommand(this.isolation, this.job(UNPACK, ...(isGzipped ? ["-z"] : [])), { input });
+  async unpack(path: string, isGzipped: boolean) {
+    const file = { host: path, inside: "/data.tar" };
+    const job = this.job(UNPACK, this.isolation.pathOf(file), ...(isGzipped ? ["-z"] : []));
+    await runCommand(this.isolation, { ...job, mounts: [...job.mounts, file] });
   }
 
   private job(script: string, ...values: string[]) {

@@ -7,8 +7,8 @@ import { setTimeout } from "node:timers/promises";
 
 /** @typedef {import("./protocol.ts").Part} Part */
 
-const POLL_MS = 50;
-const RELEASE_TRIES = 40;
+const POLL_MS = 20;
+const RELEASE_TRIES = 100;
 /** A process that opens no port by then is taken to need none. */
 const PORT_TIMEOUT_MS = 60_000;
 /** A file watcher stays alive when the program under it has crashed. */
