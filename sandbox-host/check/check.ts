@@ -236,8 +236,8 @@ export class Check {
   }
 
   /**
-   * Takes the same steps in the earlier files on the same data, and only when there is something to explain, so a sound change costs
-   * nothing extra. An earlier look can clear a change but not convict it: a back end or a sign-in may have failed since.
+   * Takes the same steps in the earlier files on the same data, and only when there is something to explain. An earlier
+   * look can clear a change but not convict it: a back end or a sign-in may have failed since.
    */
   private async blame(stop: Stop, candidate: Candidate, errand: Errand): Promise<Fault[]> {
     const { pages, preview, redact } = this.needs;

@@ -56,7 +56,7 @@ else {
   };
 }`;
 
-async function signedInApp() {
+async function signedInApp(settings) {
   const user = await register(product);
   const session = await user.starterSession();
   await session.import(
@@ -66,6 +66,7 @@ async function signedInApp() {
       "app.js": APP,
     }),
   );
+  if (settings) await session.configure(settings);
   const page = await newVisitor(browser, product);
   const shared = [];
   page.on("request", async (request) => request.url().endsWith("/__reshape/view") && shared.push(request.postData()));
@@ -117,8 +118,8 @@ test("a click in the preview between typing a direct edit and sending it is part
   expect(shared.join()).toContain('"label":"Report"');
 });
 
-test("code behind a save is partial, an error there marks the version, and Check again looks once more", async () => {
-  const { session, log, preview, change } = await signedInApp();
+test("code behind a held save is partial, an error there marks the version, and Check again looks once more", async () => {
+  const { session, log, preview, change } = await signedInApp({ allowed_hosts: ["api.example.com"] });
   const line = await change('= "Saved"', "= receipt.text");
   expect(await line.textContent()).toMatch(/^Partly checked .*app\.js never ran.*nothing was saved: POST \/items/);
   expect((await session.preview("/saves")).text).toBe("0");

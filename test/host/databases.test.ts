@@ -125,6 +125,15 @@ describe.each(ENGINES)("with %s", (engine) => {
   });
 });
 
+test("an app that uses PostgreSQL's default database is looked after too", SLOW, async () => {
+  const client = sqlApp("postgres")["sql.js"].replace("DATABASE_URL", 'DATABASE_URL.replace(/\\w+$/, "postgres")');
+  const { session, sql, migrate, notes } = await shop("postgres", { "sql.js": client });
+  expect(await sql("SELECT current_database()")).toBe("postgres");
+  const { id } = await migrate(2, "ALTER TABLE notes ADD tag text DEFAULT 'red'");
+  expect((await session.goBack("undo", id)).notes).toEqual([expect.stringContaining("2 values of `tag`")]);
+  expect(await notes()).toBe("one\ntwo");
+});
+
 test("a row that is saved while a change is tried is kept, though the change would remove it", SLOW, async () => {
   const { session, server, sql } = await shop("sqlite", { "migrations/1b.sql": "CREATE TABLE drafts (text text)" });
   const thinking = held(say("Done."));

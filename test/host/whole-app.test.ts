@@ -96,6 +96,13 @@ test("SQLite data from before there was a recipe is not seeded over, and Redis k
   expect([await session.preview("/"), await session.preview("/visit")]).toEqual(["1", "1\n"]);
   await session.reopen();
   expect(await session.preview("/visit")).toBe("2\n");
+
+  const { twin, history } = session.workspace;
+  await twin.follow(history.head);
+  await twin.ready(new AbortController().signal);
+  const inTwin = () => session.preview("/visit", undefined, twin.app);
+  const visits = [await inTwin(), await inTwin(), await session.preview("/visit")];
+  expect(visits, "the twin has a copy of the keys").toEqual(["3\n", "4\n", "3\n"]);
 });
 
 test("a Procfile runs a program that is not Node", SLOW, async () => {

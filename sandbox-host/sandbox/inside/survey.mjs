@@ -4,4 +4,3 @@ import { enginesAt, surveyAll } from "./databases/engines.mjs";
 
 const engines = enginesAt(/** @type {import("./protocol.ts").DatabasePlaces} */ (await json(process.stdin)));
 console.log(JSON.stringify(await surveyAll(engines)));
-for (const engine of engines) await engine.close();

@@ -46,10 +46,14 @@ export function postgresEngine({ sockets, port, user, programs }) {
       // Rows arrive in any order, and have been through the app's triggers once already.
       connection: { session_replication_role: "replica" },
     });
-  const admin = connect("postgres");
-  const drop = (/** @type {string} */ name) => admin.unsafe(`DROP DATABASE IF EXISTS ${quote(name)} WITH (FORCE)`);
+  /** An open connection keeps a database from being copied or renamed. @param {string} query */
+  function once(query, database = "template1") {
+    const sql = connect(database);
+    return sql.unsafe(query).finally(() => sql.end());
+  }
+  const drop = (/** @type {string} */ name) => once(`DROP DATABASE IF EXISTS ${quote(name)} WITH (FORCE)`);
   const rename = (/** @type {string} */ from, /** @type {string} */ to) =>
-    admin.unsafe(`ALTER DATABASE ${quote(from)} RENAME TO ${quote(to)}`);
+    once(`ALTER DATABASE ${quote(from)} RENAME TO ${quote(to)}`);
 
   /** @param {string} name @param {"earlier"} [which] @returns {Database} */
   function open(name, which) {
@@ -107,8 +111,7 @@ export function postgresEngine({ sockets, port, user, programs }) {
         run("psql", name, ["--quiet"], run("pg_dump", name + EARLIER, flags));
       },
       async advanceCounters() {
-        const earlier = connect(name + EARLIER);
-        const lastIds = await earlier.unsafe(LAST_IDS).finally(() => earlier.end());
+        const lastIds = await once(LAST_IDS, name + EARLIER);
         for (const counter of (await sql.unsafe(COUNTERS)).filter((each) => each.name)) {
           const last = lastIds.find((each) => each.name === counter.name)?.last_value ?? null;
           await sql.unsafe(
@@ -124,19 +127,22 @@ export function postgresEngine({ sockets, port, user, programs }) {
   return {
     open,
     async list() {
-      const found = await admin`SELECT datname FROM pg_database WHERE NOT datistemplate AND datname <> 'postgres'`;
-      return found.map(({ datname }) => datname).filter((name) => !name.endsWith(EARLIER) && !name.endsWith(VACATED));
+      const found = await once("SELECT datname FROM pg_database WHERE NOT datistemplate");
+      // Every server has this database, and few apps use it.
+      const unused = (await once(TABLES, "postgres")).length === 0 && "postgres";
+      return found
+        .map(({ datname }) => datname)
+        .filter((name) => name !== unused && !name.endsWith(EARLIER) && !name.endsWith(VACATED));
     },
-    keepEarlier: (name) => admin.unsafe(`CREATE DATABASE ${quote(name + EARLIER)} TEMPLATE ${quote(name)}`),
+    keepEarlier: (name) => once(`CREATE DATABASE ${quote(name + EARLIER)} TEMPLATE ${quote(name)}`),
     dropEarlier: (name) => drop(name + EARLIER),
     async vacate(name) {
       await rename(name, name + VACATED);
-      await admin.unsafe(`CREATE DATABASE ${quote(name)}`);
+      await once(`CREATE DATABASE ${quote(name)}`);
       return {
         putBack: () => drop(name).then(() => rename(name + VACATED, name)),
         discard: () => drop(name + VACATED),
       };
     },
-    close: () => admin.end(),
   };
 }

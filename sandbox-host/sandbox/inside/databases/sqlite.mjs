@@ -170,5 +170,4 @@ export const sqliteEngine = (find) => ({
     move(name, name + VACATED);
     return { putBack: async () => move(name + VACATED, name), discard: async () => remove(name + VACATED) };
   },
-  async close() {},
 });

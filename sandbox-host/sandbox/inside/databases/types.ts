@@ -43,5 +43,4 @@ export interface Engine {
   dropEarlier(name: string): Promise<unknown>;
   /** Leaves the migrations nothing but an empty place. The result puts the database back as it was. */
   vacate(name: string): Promise<{ putBack(): Promise<unknown>; discard(): Promise<unknown> }>;
-  close(): Promise<unknown>;
 }
