@@ -47,7 +47,11 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
   const view = () => ({ ...place(), errors: errors.all(), labels: targets.controlLabels() });
   const shareView = viewSharer(view, pageStorage(), viewRoute);
   let askedForPassword;
-  watchSignIns(targets, stepsHere, viewRoute.signInPath, () => post({ type: "reshape:sign_in_sent" }));
+  watchSignIns(targets, stepsHere, viewRoute.signInPath, () => {
+    // The form may come and go between two looks at the page.
+    askedForPassword = true;
+    post({ type: "reshape:sign_in_sent" });
+  });
   addEventListener("message", (event) => {
     const { source, data, isTrusted } = event;
     if (!isTrusted || source !== window.parent || source === window) return;
