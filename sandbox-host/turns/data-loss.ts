@@ -1,4 +1,4 @@
-import { asCode, describeAmounts } from "../../worker/protocol/api/data-loss.ts";
+import { describeAmounts } from "../../worker/protocol/api/data-loss.ts";
 import type { MadeBy } from "../../worker/protocol/api/messages.ts";
 import type { DataChange } from "../app/twin-findings.ts";
 import type { Judgement } from "../check/judge.ts";
@@ -17,7 +17,7 @@ export async function askAboutLoss(
   const isExpected = comesBack && (madeBy === "undo" || (madeBy === "restore" && isBack));
   if (losses.length === 0 || isExpected) return undefined;
   report({ status: "working", detail: "Waiting for your answer" });
-  const question = `This change removes ${describeAmounts(losses, asCode)} from the app's data. Is that what you want?`;
+  const question = `This change removes ${describeAmounts(losses)} from the app's data. Is that what you want?`;
   if (await asking.confirm(question, { kind: "data_loss", losses, comes_back: comesBack }, signal)) return undefined;
   return { status: "broken", note: `It would remove ${describeAmounts(losses)}, which nobody confirmed.`, pages: [] };
 }

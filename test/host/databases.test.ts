@@ -93,7 +93,7 @@ describe.each(ENGINES)("with %s", (engine) => {
       const outcome = migrate(2, LOSSY, say("That is what was asked."));
       await expect.poll(() => session.events.find(({ type }) => type === "asked")).toBeDefined();
       const { askId, text } = session.events.find(({ type }) => type === "asked");
-      expect(text).toContain("removes 1 row of `notes` and 2 values of `city` in `notes`");
+      expect(text).toContain("removes 1 row of “notes” and 2 values of “city” in “notes”");
       expect(model.calls.at(-1).text).toContain("removed rows or filled values");
       expect(await notes()).toBe("one|Oslo\ntwo|Rome");
       session.workspace.turns.onAnswer({ askId, text: "", isGranted });
