@@ -88,10 +88,13 @@ export class App {
     return effectOf(paths, this.server.app, this.filesAt(tree));
   }
 
-  /** Lets one tree's migrations remove data from these tables and columns. It is set aside, not deleted. */
+  /** Lets one tree's migrations remove these columns, and no more rows than these. It is all set aside, not deleted. */
   allowLosses(allowed: DataAmount[], tree: Tree) {
     const isAllowed = (loss: DataAmount) =>
-      allowed.some(({ table, column }) => table === loss.table && column === loss.column);
+      allowed.some(
+        ({ table, column, count }) =>
+          table === loss.table && column === loss.column && (!!column || loss.count <= count),
+      );
     this.migrationRules = { mayRebuild: true, mayLose: (losses) => this.copy.tree === tree && losses.every(isAllowed) };
   }
 

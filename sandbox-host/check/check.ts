@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { isInMigrationsFolder } from "../app/data/schema.ts";
 import type { Twin } from "../app/twin.ts";
 import { surveyVersion } from "../app/twin-findings.ts";
 import { unlessAborted, withTimeout } from "../sandbox/waiting.ts";
@@ -146,6 +147,8 @@ export class Check {
     ]);
     if (twin.server.app?.mayBeWrittenTo)
       for (const point of changed.flatMap(({ points }) => points)) point.needsWrite = false;
+    // Migrations run before the app does, so their effect on the database is their evidence.
+    if (twin.app.migration?.hasEffect) for (const file of changed) file.seemsUnused ||= isInMigrationsFolder(file.path);
     const coverage = new Coverage(new ProjectPaths(paths), scout.bundles, changed);
     const proof = new Proof(changed);
     const changedFiles = proof.files.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);

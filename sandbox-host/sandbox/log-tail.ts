@@ -25,7 +25,9 @@ export class LogTail {
   hide(values: string[]) {
     const parts = values.flatMap((value) => [...value.split(/\r?\n/), encodeURIComponent(value.toWellFormed())]);
     const all = new Set([...this.secrets, ...parts.filter(({ length }) => length >= MIN_SECRET_CHARS)]);
+    if (all.size === this.secrets.length) return;
     this.secrets = [...all].sort((a, b) => b.length - a.length);
+    this.kept = this.kept.map((line) => this.redact(line));
   }
 
   redact(text: string): string {

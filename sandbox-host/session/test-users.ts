@@ -37,12 +37,13 @@ export class PreviewSignIns {
 
   /** Returns how a visitor has signed in, once that is seen to work, with the data that holds their account. */
   async capture({ visitor, viewId }: CaptureRequest): Promise<CapturedSignIn> {
-    const { views, checker, data, closed } = this.deps;
+    const { server, views, checker, data, closed } = this.deps;
     const [shared, app] = await Promise.all([views.find({ visitor, viewId }), this.app()]);
     if (!shared) throw new AppError("conflict", "The preview did not answer. Reload it, sign in, and save again.");
     const own = { cookie: shared.cookie ?? "", storage: shared.storage, path: shared.path };
     if (!(await this.holds(own, app))) throw new AppError("conflict", NOT_SIGNED_IN);
     for (const steps of views.signInsOf(visitor)) {
+      server.logs.hide([steps.password]);
       const fresh = await signIn(checker, app, steps, closed);
       if (fresh) return { ...fresh, steps, data: await data.copy() };
     }
@@ -52,6 +53,8 @@ export class PreviewSignIns {
   async signIn({ userId, visitor, runId }: SignInRequest): Promise<SignInResult> {
     const { server, views, checker, fetchUsers, closed } = this.deps;
     const [app, users] = await Promise.all([this.app(), fetchUsers()]);
+    // Every editor can read the log, and an app may print what it is sent.
+    server.logs.hide(users.flatMap(({ steps }) => steps?.password ?? []));
     const user = users.find(({ id }) => id === userId);
     const { runId: now } = server;
     if (user?.steps && visitor) views.noteSignIn(user.steps, visitor);

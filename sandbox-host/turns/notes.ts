@@ -24,7 +24,7 @@ export const replacedNote = (paths: string[]): string[] =>
     : [`This replaced what the app itself had saved in ${listFiles(paths)}. Undoing this change brings that back.`];
 
 export function migrationNotes(migration: Migration | undefined): string[] {
-  const { losses = [], returned = [], isBack, whyNot } = migration ?? {};
+  const { losses = [], returned = [], rewritten = [], isBack, whyNot } = migration ?? {};
   const lost = describeAmounts(losses, asCode);
   if (whyNot)
     return [
@@ -37,6 +37,11 @@ export function migrationNotes(migration: Migration | undefined): string[] {
     : `This removed ${lost}. That is set aside, and comes back if you undo this change.`;
   return [
     ...(losses.length > 0 ? [removal] : []),
+    ...(rewritten.length > 0
+      ? [
+          `This rewrote ${describeAmounts(rewritten, asCode)}. Undoing it brings the earlier ones back, but leaves any that are saved from now on.`,
+        ]
+      : []),
     ...(returned.length > 0 ? [`What was set aside is back: ${describeAmounts(returned, asCode)}.`] : []),
   ];
 }

@@ -3,7 +3,7 @@ import { afterAll, afterEach, expect, test } from "vitest";
 import { newVisitor, sharedBrowser } from "../support/browser.ts";
 import { DESK_APP, DESK_PASSWORDS } from "../support/desk-app.ts";
 import { run, say, startModelService } from "../support/model-service.ts";
-import { audit, button, closeVisitors, openImported } from "../support/screens.ts";
+import { audit, button, closeVisitors, openImported, previewIsLive } from "../support/screens.ts";
 import { sharedProduct } from "../support/shared-product.ts";
 
 const model = await startModelService();
@@ -48,6 +48,8 @@ test("an owner keeps two test users, who are signed in afresh for the check, aft
   await keepAs("Member");
   await viewAs.selectOption("Admin");
   await preview.getByText("Hi, ada").waitFor();
+  await page.waitForTimeout(1_500);
+  await previewIsLive(page);
   expect(await greetWith("Welcome")).toBe("passed");
   await preview.getByText("Welcome, ada").waitFor();
 

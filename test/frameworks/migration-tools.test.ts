@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { readOperatorNpm } from "../../sandbox-host/app/registry-settings.ts";
+import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { startInProcessHost } from "../host/in-process.ts";
 import { manifest } from "../support/archives.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
@@ -7,6 +8,7 @@ import { sqlApp } from "../support/sql-app.ts";
 import { JOURNEY_TIMEOUT_MS } from "./journey.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
+const browserPath = await findBrowser();
 const { registry, caFile } = await readOperatorNpm();
 afterAll(close);
 
@@ -15,7 +17,10 @@ const LONG = { timeout: JOURNEY_TIMEOUT_MS };
 async function appWith(dependencies, scripts, files) {
   const { "migrate.js": _, "migrations/1.sql": __, ...server } = sqlApp("postgres");
   const all = { scripts: { start: "node server.js", ...scripts }, dependencies: { pg: "8.23.1", ...dependencies } };
-  const session = await sessionOf({ ...server, "package.json": manifest(all), ...files }, { registry, caFile });
+  const session = await sessionOf(
+    { ...server, "package.json": manifest(all), ...files },
+    { registry, caFile, browserPath },
+  );
   const sql = async (text) => {
     await session.workspace.app.server.settled(new AbortController().signal);
     return session.preview(`/sql?${encodeURIComponent(text)}`);
@@ -51,7 +56,8 @@ test.each(Object.keys(TOOLS))(
       model.script(addFile(...migration(at, `ALTER TABLE notes ADD ${column} text`)), say("Done."));
       return session.ask(`Add ${column}`);
     };
-    const { id } = await add(2, "tag");
+    const { id, verdict } = await add(2, "tag");
+    expect(verdict.status).toBe("passed");
     await sql("INSERT INTO notes (title, tag) VALUES ('three', 'red')");
     expect((await session.goBack("undo", id)).notes).toEqual([expect.stringContaining("1 value of `tag`")]);
     expect(await notes()).toBe("one\ntwo\nthree");

@@ -108,6 +108,32 @@ describe.each(ENGINES)("with %s", (engine) => {
     expect(await notes()).toBe("one|Oslo\ntwo|Rome");
   });
 
+  test("rows that a migration replaces with more are a loss, and come back with an undo", SLOW, async () => {
+    const { session, migrate, notes } = await shop(engine);
+    const REPLACE = "DELETE FROM notes; INSERT INTO notes (title) VALUES ('a'), ('b'), ('c')";
+    const outcome = migrate(2, REPLACE, say("That is what was asked."));
+    await expect.poll(() => session.events.find(({ type }) => type === "asked")).toBeDefined();
+    const { askId, text } = session.events.find(({ type }) => type === "asked");
+    expect(text).toContain("removes 2 rows of “notes” from");
+    session.workspace.turns.onAnswer({ askId, text: "", isGranted: true });
+    await session.goBack("undo", (await outcome).id);
+    expect(await notes()).toBe("one\ntwo\na\nb\nc");
+  });
+
+  test("values that a migration rewrites go back with an undo, and are never rewritten twice", SLOW, async () => {
+    const { session, sql, migrate, notes } = await shop(engine);
+    const change = await migrate(2, "UPDATE notes SET title = title || '!'");
+    expect(change.notes).toEqual([expect.stringContaining("rewrote 2 values of `title`")]);
+    await sql("UPDATE notes SET title = 'second!' WHERE id = 2; INSERT INTO notes (title) VALUES ('three!')");
+    await session.goBack("undo", change.id);
+    expect(await notes()).toBe("one\nsecond!\nthree!");
+    await sql("INSERT INTO notes (title) VALUES ('four')");
+    await session.goBack("restore", change.id);
+    expect(await notes()).toBe("one!\nsecond!\nthree!\nfour!");
+    await session.goBack("restore", 2);
+    expect(await notes()).toBe("one\nsecond!\nthree!\nfour");
+  });
+
   test("a migration that is cut off leaves the rows as they were", SLOW, async () => {
     const { session, notes } = await shop(engine);
     const { databases } = session.workspace.app.copy;
@@ -132,6 +158,17 @@ test("an app that uses PostgreSQL's default database is looked after too", SLOW,
   const { id } = await migrate(2, "ALTER TABLE notes ADD tag text DEFAULT 'red'");
   expect((await session.goBack("undo", id)).notes).toEqual([expect.stringContaining("2 values of `tag`")]);
   expect(await notes()).toBe("one\ntwo");
+});
+
+test("no more rows are removed than were confirmed", SLOW, async () => {
+  const { session, server, sql, migrate, notes } = await shop("sqlite");
+  const outcome = migrate(2, "DELETE FROM notes", say("That is what was asked."));
+  await expect.poll(() => session.events.find(({ type }) => type === "asked")).toBeDefined();
+  await sql("INSERT INTO notes (title) VALUES ('three')");
+  const { askId } = session.events.find(({ type }) => type === "asked");
+  session.workspace.turns.onAnswer({ askId, text: "", isGranted: true });
+  await outcome;
+  expect([await notes(), server.state.data_loss]).toEqual(["one\ntwo\nthree", [{ table: "notes", count: 3 }]]);
 });
 
 test("a row that is saved while a change is tried is kept, though the change would remove it", SLOW, async () => {

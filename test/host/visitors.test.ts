@@ -61,6 +61,9 @@ test("each person gets a sign-in of their own, and a wrong password is not calle
   const [one, other] = [await signIn("Admin"), await signIn("Admin")];
   expect([one.hasFailed, one.signedIn.cookie === other.signedIn.cookie]).toEqual([false, false]);
   expect((await signIn("Admin", one.runId)).signedIn).toBeUndefined();
+  const { logs } = session.workspace.app.server;
+  logs.add(`The app prints ${DESK_PASSWORDS.ada}`);
+  expect(logs.lines.at(-1)).toBe("The app prints [hidden]");
   expect(await signIn("Old")).toMatchObject({ hasFailed: true, signedIn: undefined });
 });
 

@@ -65,7 +65,7 @@ function wordingOf(form: Snapshot<AskedForm>) {
     case "data_loss":
       return {
         grant: "Remove that data",
-        text: `It has been tried on a copy, and your data is not touched yet. ${form.comes_back ? "Undoing the change brings it back." : "Undoing the change does not bring it back."}`,
+        text: `It has been tried on a copy, and your data is not touched yet. ${form.comes_back ? "If you go ahead, an undo brings back what is removed." : "If you go ahead, no undo brings back what is removed."}`,
       };
   }
 }

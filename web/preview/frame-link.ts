@@ -30,6 +30,7 @@ export class FrameLink {
     const { origin } = new URL(address);
     const ended = new AbortController();
     let hellos = 0;
+    let isSigningIn = false;
     const onMessage = (event: MessageEvent) => {
       if (event.origin !== origin || event.source !== iframe.contentWindow) return;
       const message = BridgeMessage.safeParse(event.data);
@@ -39,6 +40,7 @@ export class FrameLink {
         this.state.limit = null;
         this.state.outside = null;
       }
+      if (message.data.type === "reshape:viewing_as") isSigningIn = true;
       if (message.data.type === "reshape:leaving")
         this.state.outside = { id: this.#windowId, url: message.data.url, origin };
       if (message.data.type === "reshape:denied") this.state.limit = message.data.what;
@@ -47,6 +49,11 @@ export class FrameLink {
     // A picture, plain text and the browser's own error page all load without our script.
     const onLoad = async () => {
       await new Promise((resolve) => setTimeout(resolve, HELLO_MS));
+      // Our own page leads on to the app, whose greeting belongs to the next load.
+      if (isSigningIn) {
+        isSigningIn = false;
+        return;
+      }
       const hadScript = hellos > 0;
       hellos = 0;
       if (hadScript || ended.signal.aborted) return;

@@ -16,7 +16,7 @@ const PROPOSES = /^\W*plan\b|\bplan\W*:|\bI(?: would|['’]d| propose| suggest)\
 const NOTHING_CHANGED = "No files were changed.";
 const BROKE_THE_APP = "That change broke the app, so the app is back at the last good version.";
 const LOSS_NOT_CONFIRMED =
-  "That change would remove data, and nobody confirmed it, so the app and its data are as they were.";
+  "That change would remove data, and was not confirmed, so the app and its data are as they were.";
 const PICK: MessageAction = { type: "pick", label: "Point at it and change it yourself" };
 const CARRY_OUT: MessageAction = {
   type: "send",

@@ -26,11 +26,13 @@ const Report = z.object({
   failed: z.string().optional(),
   losses: z.array(DataAmount),
   returned: z.array(DataAmount),
+  rewritten: z.array(DataAmount),
   missing: z.array(z.string()),
+  hasEffect: z.boolean(),
 });
 
-/** `losses` are set aside, and `returned` had been. With `whyNot`, the databases are as they were. */
-export type Migration = { isBack: boolean; losses: DataAmount[]; returned: DataAmount[]; whyNot?: string };
+/** `losses` and the earlier `rewritten` values are set aside, and `returned` had been. With `whyNot`, nothing was done. */
+export type Migration = Omit<z.infer<typeof Report>, "failed" | "missing"> & { isBack: boolean; whyNot?: string };
 
 export type MigrationRules = {
   /** Migrations that fail on the present rows may then run on empty databases, into which the rows are copied. */
@@ -67,14 +69,16 @@ export async function migrate(deps: Deps, from: DatabaseProgress, wanted: Schema
   const earlier = [...new Set([...(from.earlier ?? []), from.schema])].slice(-MAX_EARLIER_SCHEMAS);
   const to = { ...from, schema: wanted.id, files: wanted.files, isMigrated: true, earlier };
   const cause = isBack ? [] : wanted.files.filter((file) => !from.files?.includes(file));
-  let result: Migration = { isBack, losses: [], returned: [] };
+  const undone = { isBack, losses: [], returned: [], rewritten: [], hasEffect: false };
+  let result: Migration = undone;
 
   const attempt = (rebuilds: boolean) =>
     databases.transaction(from, async () => {
-      const { losses, returned } = await run(deps, wanted, { rebuilds, cause, isFirst: !from.files });
+      const report = await run(deps, wanted, { rebuilds, cause, isFirst: !from.files });
+      const { losses } = report;
       const isAllowed = isBack || losses.length === 0 || rules.mayLose(losses);
       const whyNot = `This version's change to the database would remove ${describeAmounts(losses)}, so it has not been made.`;
-      result = isAllowed ? { isBack, losses, returned } : { isBack, losses, returned: [], whyNot };
+      result = isAllowed ? { ...report, isBack } : { ...undone, losses, whyNot };
       return isAllowed ? to : undefined;
     });
 

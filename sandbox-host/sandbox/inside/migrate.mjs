@@ -41,7 +41,8 @@ async function run(parts, log) {
 }
 
 const log = (/** @type {string} */ line) => void writeSync(1, `${line}\n`);
-const report = { losses: [], returned: [], missing: [] };
+/** @type {MigrateReport} */
+const report = { losses: [], returned: [], rewritten: [], missing: [], hasEffect: false };
 const failedService = await run(services, log);
 if (failedService) end({ ...report, failed: failedService });
 
@@ -60,8 +61,7 @@ const isAmong = (/** @type {{ name: string }[]} */ some, /** @type {string} */ n
 // A database that the migrations did not make is none of theirs.
 for (const { name, putBack, discard } of vacated) await (isAmong(present, name) ? discard() : putBack());
 
-/** @type {MigrateReport} */
-const { losses, returned, missing } = report;
+const { losses, returned, rewritten, missing } = report;
 for (const { engine, name } of present) {
   const aside = openSetAside(setAsideFile, name);
   const database = engine.open(name);
@@ -70,6 +70,8 @@ for (const { engine, name } of present) {
     const moved = await carryOver({ earlier, database, aside, request });
     losses.push(...moved.losses);
     returned.push(...moved.returned);
+    rewritten.push(...moved.rewritten);
+    report.hasEffect ||= moved.hasEffect;
     await earlier.close();
   } else aside.migratedTables.add((await database.tables()).map((table) => table.name));
   await database.close();

@@ -77,7 +77,14 @@ export type MigrateRequest = DatabasePlaces & {
 };
 
 /** `failed` names a part. `missing` are facts about the schema that should hold, and do not. */
-export type MigrateReport = { failed?: string; losses: Amount[]; returned: Amount[]; missing: string[] };
+export type MigrateReport = {
+  failed?: string;
+  losses: Amount[];
+  returned: Amount[];
+  rewritten: Amount[];
+  missing: string[];
+  hasEffect: boolean;
+};
 
 /** Each path is relative to its `from`, and to the folder in which the script runs. `mount` only makes room for them. */
 export type ProvidePackagesRequest = {

@@ -1,13 +1,14 @@
-import { BOOKKEEPING, compareSurveys } from "./compare.mjs";
+import { BOOKKEEPING, compareSurveys, holdTheSame } from "./compare.mjs";
 import { surveyOf } from "./engines.mjs";
 import { fillTable } from "./fill-table.mjs";
 import { namesAcross } from "./names.mjs";
+import { noteRewrites } from "./rewrites.mjs";
 import { keyOf } from "./set-aside.mjs";
 
 /** @import { MigrateRequest } from "../protocol.ts" */
 /** @import { Names } from "./names.mjs" */
 /** @import { Batch, SetAside } from "./set-aside.mjs" */
-/** @import { Amount, Database, Row, Table, TableProfile } from "./types.ts" */
+/** @import { Amount, Database, Row, Survey, Table, TableProfile } from "./types.ts" */
 
 /** @typedef {{ earlier: Database, database: Database, aside: SetAside, names: Names, request: MigrateRequest }} Context */
 
@@ -15,6 +16,33 @@ import { keyOf } from "./set-aside.mjs";
 function keyFor(names, old, table, lost) {
   const lasts = (/** @type {string} */ name) => table && names.column(table, name) && !lost.includes(name);
   return old.key.length > 0 && old.key.every(lasts) ? old.key : old.columns.map(({ name }) => name).filter(lasts);
+}
+
+/** Tells whether a row has the same primary key in both. @param {Table} old @param {Table} table */
+function shareKey(old, table) {
+  const [was, is] = [old, table].map(({ key, columns }) =>
+    key.map((name) => columns.find((column) => column.name === name)?.type).join(),
+  );
+  return old.key.length > 0 && was === is;
+}
+
+/** Counts the rows of each table whose keys are gone. @param {Omit<Context, "names">} context @param {Survey} before @param {Survey} after */
+async function countLostRows({ earlier, database, aside }, before, after) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const old of before.tables) {
+    const table = after.tables.find(({ name }) => name === old.name);
+    if (!table || !shareKey(old, table)) continue;
+    const changed = old.columns.filter((column) => !table.columns.some((other) => holdTheSame(column, other)));
+    const changedKeys = changed.filter(({ name }) => old.key.includes(name)).length;
+    const isRenumbered = changedKeys === changed.length && old.columns.length > old.key.length;
+    if (changedKeys === 0 || isRenumbered) continue;
+    const rowNow = await aside.indexed(database.rows(table), table.key);
+    let count = 0;
+    for await (const rows of earlier.rows(old)) count += rows.filter((row) => !rowNow(keyOf(row, old.key))).length;
+    counts.set(old.name, count);
+  }
+  return counts;
 }
 
 /** Sets aside what these losses count. @param {Context} context @param {TableProfile} old @param {Table | undefined} table @param {Amount[]} losses */
@@ -53,10 +81,11 @@ async function isBookkeeping({ database, request }, table) {
 }
 
 /** @param {Context} context @param {Batch} batch @param {Table} table @param {Table | undefined} old */
-function isDue({ names, request }, { column, cause }, table, old) {
+function isDue({ names, request }, { column, cause, rewrite }, table, old) {
   if (column && !names.column(table, column)) return false;
   const hasReappeared = !old || (column && !names.column(old, column));
   const isCauseUndone = request.rebuilds && cause.length > 0 && !cause.some((file) => request.files.includes(file));
+  if (rewrite) return rewrite === "now" || (rewrite === "later" && isCauseUndone);
   return hasReappeared || isCauseUndone || (!column && cause.length === 0);
 }
 
@@ -72,13 +101,15 @@ function withoutPlace(names, old, table) {
  * Follows a migration, so that no row or value is gone for good. It sets aside what the database has lost, and brings
  * back what fits again. If the database was rebuilt from empty, it also copies the earlier rows into it.
  * @param {Omit<Context, "names">} given
- * @returns {Promise<{ losses: Amount[], returned: Amount[] }>}
+ * @returns {Promise<{ losses: Amount[], returned: Amount[], rewritten: Amount[], hasEffect: boolean }>}
  */
 export async function carryOver(given) {
   const { earlier, database, aside, request } = given;
   const before = await surveyOf(earlier);
   let after = await surveyOf(database);
-  const inPlace = request.rebuilds ? undefined : compareSurveys(before, after);
+  const inPlace = request.rebuilds
+    ? undefined
+    : compareSurveys(before, after, await countLostRows(given, before, after));
   const isNew = (/** @type {Table} */ { name }) => !before.tables.some((old) => old.name === name);
   aside.renames.add(inPlace?.renames ?? []);
   aside.migratedTables.add(after.tables.filter((table) => request.rebuilds || isNew(table)).map(({ name }) => name));
@@ -90,6 +121,14 @@ export async function carryOver(given) {
     for (const old of before.tables)
       if (!migrated.includes(old.name) && !names.table(await database.tables(), old.name)) await database.recreate(old);
     after = await surveyOf(database);
+  }
+
+  /** @type {Amount[]} */
+  const rewritten = [];
+  for (const old of inPlace ? before.tables.filter(({ name }) => !BOOKKEEPING.test(name)) : []) {
+    const table = names.table(after.tables, old.name);
+    const lost = inPlace?.losses.filter((loss) => loss.table === old.name) ?? [];
+    if (table && shareKey(old, table)) rewritten.push(...(await noteRewrites(context, old, table, lost)));
   }
 
   const batches = aside.batches();
@@ -125,5 +164,5 @@ export async function carryOver(given) {
     hasFilled = true;
   }
   if (hasFilled) await database.advanceCounters();
-  return { losses, returned };
+  return { losses, returned, rewritten, hasEffect: JSON.stringify(before) !== JSON.stringify(after) };
 }

@@ -7,11 +7,10 @@ export const BOOKKEEPING = /migrat|SequelizeMeta|(schema|db|alembic)_?version|da
 const has = (all, name) => all.some((each) => each.name === name);
 
 /** @param {ColumnProfile} one @param {ColumnProfile} other */
-const holdTheSame = (one, other) => one.filled === other.filled && one.digest === other.digest;
+export const holdTheSame = (one, other) => one.filled === other.filled && one.digest === other.digest;
 
 /** @param {TableProfile} old @param {TableProfile} table @returns {{ losses: Amount[], renames: Rename[] }} */
-function compareTables(old, table) {
-  const lostRows = Math.max(0, old.rows - table.rows);
+function compareTables(old, table, lostRows = Math.max(0, old.rows - table.rows)) {
   const losses = lostRows > 0 ? [{ table: old.name, count: lostRows }] : [];
   /** @type {Amount[]} */
   const lostValues = [];
@@ -38,14 +37,15 @@ function compareTables(old, table) {
 /**
  * Tells which rows and values a database has lost, apart from those that now stand under another name.
  * @param {Survey} before @param {Survey | undefined} after
+ * @param {Map<string, number>} [lostRows] These were counted by their keys, since new rows may have taken their place.
  */
-export function compareSurveys(before, after) {
+export function compareSurveys(before, after, lostRows) {
   const tables = after?.tables ?? [];
   const found = before.tables
     .filter(({ name }) => !BOOKKEEPING.test(name))
     .map((old) => {
       const same = tables.find(({ name }) => name === old.name);
-      if (same) return compareTables(old, same);
+      if (same) return compareTables(old, same, lostRows?.get(old.name));
       const renamed = tables.find(
         (table) =>
           !has(before.tables, table.name) &&

@@ -1,3 +1,4 @@
+import { takingBack } from "./rewrites.mjs";
 import { keyOf } from "./set-aside.mjs";
 
 /** @import { Names } from "./names.mjs" */
@@ -21,8 +22,13 @@ export async function fillTable({ database, aside, names }, table, rows, due, on
   const nameOf = (/** @type {string} */ column) =>
     known.has(column) ? known.get(column) : known.set(column, names.column(table, column)).get(column);
   const generated = table.columns.filter(({ isGenerated }) => isGenerated).map(({ name }) => name);
-  const columnBatches = due.flatMap(({ id, column, key }) =>
-    column ? { id, column: `${nameOf(column)}`, key: key.map((name) => `${nameOf(name)}`) } : [],
+  const rewrites = takingBack(
+    { aside, names },
+    table,
+    due.filter(({ rewrite }) => rewrite),
+  );
+  const columnBatches = due.flatMap(({ id, column, key, rewrite }) =>
+    column && !rewrite ? { id, column: `${nameOf(column)}`, key: key.map((name) => `${nameOf(name)}`) } : [],
   );
   /** @type {Map<string | undefined, number>} */
   const returned = new Map();
@@ -32,6 +38,7 @@ export async function fillTable({ database, aside, names }, table, rows, due, on
     const named = Object.entries(source).map(([column, value]) => [nameOf(column), value]);
     /** @type {Row} */
     const plain = Object.fromEntries(named.filter(([column]) => column && !generated.includes(column)));
+    rewrites.apply(plain);
     const found = columnBatches.flatMap(({ id, column, key }) => {
       const kept = aside.valueFor(id, keyOf(plain, key));
       return kept ? { ...kept, column } : [];
@@ -80,5 +87,5 @@ export async function fillTable({ database, aside, names }, table, rows, due, on
   const chunk = [];
   for (const row of incoming()) if (chunk.push(row) === ROWS_PER_INSERT) await insert(chunk.splice(0));
   await insert(chunk);
-  return [...returned].map(([column, count]) => ({ table: table.name, column, count }));
+  return [...[...returned].map(([column, count]) => ({ table: table.name, column, count })), ...rewrites.end()];
 }

@@ -5,7 +5,8 @@ import { DatabaseSync } from "node:sqlite";
 /**
  * A batch holds whole rows of a table, or with `column` that column's values under each row's `key`.
  * `cause` names the migration files that removed them, and is empty if going back did.
- * @typedef {{ table: string, column?: string | undefined, key: string[], cause: string[] }} Batch
+ * With `rewrite`, the column is still there: its values go back `now` or `later`, or are `newer` than the migration.
+ * @typedef {{ table: string, column?: string | undefined, key: string[], cause: string[], rewrite?: "now" | "later" | "newer" }} Batch
  */
 
 const SCHEMA = `
@@ -14,6 +15,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, batch INTEGER, key TEXT, value TEXT, isTaken INTEGER DEFAULT 0);
   CREATE INDEX IF NOT EXISTS by_key ON entries (batch, key);
   CREATE TEMP TABLE spool (row TEXT);
+  CREATE TEMP TABLE keyed (key TEXT PRIMARY KEY, row TEXT);
   BEGIN`;
 
 /**
@@ -57,7 +59,7 @@ export function openSetAside(path, database) {
     /** The newest comes first. @returns {(Batch & { id: number })[]} */
     batches: () =>
       db
-        .prepare("SELECT id, batch FROM batches WHERE db = ? ORDER BY id DESC")
+        .prepare("SELECT id, batch FROM batches WHERE db = ? AND id IN (SELECT batch FROM entries) ORDER BY id DESC")
         .all(database)
         .map(({ id, batch }) => ({ id, ...JSON.parse(`${batch}`) })),
 
@@ -66,8 +68,8 @@ export function openSetAside(path, database) {
       const id = db
         .prepare("INSERT INTO batches VALUES (NULL, ?, ?)")
         .run(database, JSON.stringify(batch)).lastInsertRowid;
-      return (/** @type {Row} */ row) =>
-        void add.run(id, keyOf(row, batch.key), JSON.stringify(batch.column ? row[batch.column] : row));
+      return (/** @type {Row} */ row, /** @type {unknown} */ value = batch.column ? row[batch.column] : row) =>
+        void add.run(id, keyOf(row, batch.key), JSON.stringify(value));
     },
 
     /** Rows that have no key of their own may be alike, so each entry is given out once. @param {number} batch @param {string} key */
@@ -84,6 +86,18 @@ export function openSetAside(path, database) {
         .map(({ id, value }) => ({ id: Number(id), row: JSON.parse(`${value}`) })),
 
     remove: (/** @type {number} */ id) => void remove.run(id),
+
+    drop: (/** @type {number} */ batch) => void db.prepare("DELETE FROM entries WHERE batch = ?").run(batch),
+
+    /** Reads all rows to disk, and returns how to find one. @param {AsyncIterable<Row[]>} source @param {string[]} key */
+    async indexed(source, key) {
+      db.exec("DELETE FROM keyed");
+      const insert = db.prepare("INSERT OR REPLACE INTO keyed VALUES (?, ?)");
+      const select = db.prepare("SELECT row FROM keyed WHERE key = ?");
+      for await (const rows of source) for (const row of rows) insert.run(keyOf(row, key), JSON.stringify(row));
+      /** @param {string} wanted @returns {Row | null} */
+      return (wanted) => JSON.parse(`${select.get(wanted)?.row ?? null}`);
+    },
 
     /** Reads all rows to disk first, so that their table can be rewritten. @param {AsyncIterable<Row[]>} source */
     async spooled(source) {
