@@ -15,7 +15,7 @@ const PORT = 8080;
 const NO_BROWSER = "The built copy was not opened, as this host has no browser.";
 const NEEDS_OTHER_HOSTS = "The built copy needs other sites, which the check cannot reach. Open it once it is up.";
 
-function judge({ report, lacksOtherHosts }: Tab, missingCode: string[]): Omit<FirstPage, "loaded"> {
+function judge({ report, activity }: Tab, missingCode: string[]): Omit<FirstPage, "loaded"> {
   const faults = [
     ...missingCode.map((path) => `${path} is not among the built files.`),
     ...report.problems.filter(({ kind }) => kind !== "logged_error").map(({ message }) => message),
@@ -24,7 +24,7 @@ function judge({ report, lacksOtherHosts }: Tab, missingCode: string[]): Omit<Fi
     return report.whyNot
       ? { status: "not_checked", detail: `The built copy's first page was not checked: ${report.whyNot}.` }
       : { status: "works" };
-  const mayNeedOthers = lacksOtherHosts && missingCode.length === 0;
+  const mayNeedOthers = activity.load.lacksOtherHosts && missingCode.length === 0;
   return mayNeedOthers
     ? { status: "not_checked", detail: NEEDS_OTHER_HOSTS }
     : { status: "fails", detail: faults.join("\n") };
@@ -63,7 +63,7 @@ export async function openFirstPage(
     const target = { socketPath: join(folder, "site"), port: PORT };
     await once(server.listen(target.socketPath), "listening");
     const url = new URL(index.base, `http://localhost:${PORT}`);
-    const result = await checker.inTab({ target, signal, patience: checker.patience }, url, async (tab) => {
+    const result = await checker.inTab({ target, signal, timeouts: checker.timeouts }, url, async (tab) => {
       await tab.scrollThrough();
       return judge(tab, tab.report.problems.length > 0 ? missingCode : []);
     });

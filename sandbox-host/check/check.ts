@@ -1,125 +1,113 @@
 import { setTimeout } from "node:timers/promises";
+import type { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import { isInMigrationsFolder } from "../app/data/schema.ts";
 import type { Twin } from "../app/twin.ts";
 import { surveyVersion } from "../app/twin-findings.ts";
 import { unlessAborted, withTimeout } from "../sandbox/waiting.ts";
 import { guessRole } from "../source/file-roles.ts";
 import type { Change, Files, Tree } from "../source/files.ts";
-import type { Seen } from "./atlas.ts";
-import { newProblems } from "./browser/compare.ts";
-import type { PageReport } from "./browser/report.ts";
+import { Baseline, type Fault, isWarning } from "./baseline.ts";
+import type { ChangedFile } from "./changes/changed-file.ts";
 import { readChange } from "./changes/read-change.ts";
 import { Coverage } from "./coverage/coverage.ts";
 import { ProjectPaths } from "./coverage/project-paths.ts";
-import { type Fault, type Findings, type Judgement, judge, judgeFailedTwin, judgeStoppedServer } from "./judge.ts";
+import type { Findings, Purpose } from "./findings.ts";
+import { type Judgement, judge, judgeFailedTwin, judgeStoppedServer } from "./judge.ts";
 import type { OpenPreview } from "./open-preview.ts";
-import { type Errand, type Pages, WATCHER_DELAY_MS } from "./pages.ts";
+import type { VisitOptions } from "./page-visit.ts";
+import { type Pages, WATCHER_DELAY_MS } from "./pages.ts";
+import type { Prefetcher } from "./prefetcher.ts";
 import { isTelling } from "./preview-errors.ts";
-import { Proof } from "./proof.ts";
-import { nameOfPage, routesAmong } from "./routes.ts";
-import type { Scout } from "./scout.ts";
-import { findHints } from "./search/hints.ts";
-import { Leads } from "./search/leads.ts";
-import { type Stop, Tour } from "./search/tour.ts";
-import { type Place, placeKey, type View } from "./views.ts";
+import { Proof, signsOf } from "./proof.ts";
+import { subjectOf } from "./tests/actions.ts";
+import { hasPassed, runTest } from "./tests/run-test.ts";
+import { type Runner, showsChange, type TestOutcome, TurnTests } from "./tests/turn-tests.ts";
+import { placeKey, type View } from "./views.ts";
 import type { Visitors } from "./visitors.ts";
+import { Walk, type WalkVisit } from "./walk.ts";
 import { describeSteps } from "./wording.ts";
 
 /** A page that hangs may be the very thing that the change mends. */
 const MAX_WAIT_FOR_PICTURE_MS = 20_000;
 /** By then Codex only waits for its model, and the cores are free for further pages. */
 const CODEX_STARTS_MS = 2_000;
-/** How far the check looks for a change: a page costs 4, and a control 1. Words cannot break much. */
-const EFFORT = { code: 80, words: 28, restore: 16 };
-/** Of earlier changes. Each costs a page and its steps. */
-const MAX_EARLIER_TRAILS = 5;
+const MAX_TESTED_PLACES = 2;
+/** These name their own page and element, whatever steps were taken. */
+const STATIC_FAULT = /^(dead_|covered_|broken_image|overflow|accessibility|unstyled)/;
 
-export type Finding = {
-  faults: Fault[];
-  verdict: Judgement;
-  tour?: Omit<Findings, "stops"> & { stops: Stop[]; coverage: Coverage };
-};
+/** `missing` tells Codex which evidence it could still supply. There are no findings if the app did not start. */
+export type Finding = { faults: Fault[]; verdict: Judgement; missing: string[]; findings?: Findings };
 
-export type Candidate = {
-  tree: Tree;
-  earlierTree: Tree;
-  changes: Change[];
-  /** How Codex has tried it. */
-  trails?: Place[];
-  /** This is needed only for a page that could be opened nowhere but in the preview. */
-  showInPreview(tree: Tree): Promise<unknown>;
-};
+export type Candidate = { tree: Tree; earlierTree: Tree; changes: Change[] };
 
-/** A session's own, which outlast a turn. */
-export type CheckParts = {
+/** These are a session's own, and outlast a turn. */
+export type CheckContext = {
   twin: Twin;
   pages: Pages;
-  scout: Scout;
+  prefetcher: Prefetcher;
   visitors: Visitors;
   preview: OpenPreview;
   redact(text: string): string;
 };
 
-type Needs = CheckParts & {
+type Deps = CheckContext & {
   filesAt(tree: Tree): Files;
   view: View;
-  /** How Codex tried earlier changes, newest first. */
-  earlierTrails: Place[];
   /** Whether the preview ran before the change. */
   wasRunning: boolean;
-  /** The user has seen these files before, and gets them whatever the check finds. */
-  isRestore: boolean;
   /** The version itself is checked, so what is known of it must not count as older. */
   isOfVersion: boolean;
   signal: AbortSignal;
+  /** This is needed only for a page that could be opened nowhere but in the preview. */
+  showInPreview(tree: Tree): Promise<unknown>;
   /** Called when the user's page is found sound, while others are still to be checked. */
   onPageSound(): void;
 };
 
-/** One turn's check. It decides whether a change broke the app, blaming it only for what was not wrong before. */
+/** One turn's check. It decides whether a change is shown to work, blaming it only for what was not wrong before. */
 export class Check {
-  private readonly needs: Needs;
+  readonly tests = new TurnTests();
   /** This resolves once the twin has the version's files and the preview's data. */
   readonly hasCopied: Promise<unknown>;
+  private readonly deps: Deps;
+  private readonly baseline: Baseline;
   private readonly pictureFromBefore: Promise<unknown>;
   private leaving: Promise<void> | undefined;
   /** Whether the twin ran the version, so that there is something to compare a change with. */
   private hasBaseline = false;
   private whyNoTwin: string | undefined;
-  /** What this turn has itself seen of the earlier files. */
-  private earlier: PageReport[] = [];
-  /** These views have saved something since the twin was last reset, in this order. */
-  private saves: View[] = [];
+  /** A test's evidence names the points of this reading, so the same files are read only once. */
+  private read: { tree: Tree; changed: ChangedFile[]; options: VisitOptions } | undefined;
 
   /** Starts the twin on the version, and takes the pictures from before. */
-  constructor(needs: Needs, version: Tree) {
-    const { twin, scout, visitors, view, wasRunning, isOfVersion, filesAt } = needs;
-    this.needs = needs;
-    scout.stopFollowing();
-    if (!wasRunning || isOfVersion) scout.forget();
+  constructor(deps: Deps, version: Tree) {
+    const { twin, prefetcher, visitors, view, wasRunning, isOfVersion, filesAt, signal } = deps;
+    this.deps = deps;
+    this.baseline = new Baseline(prefetcher.cache);
+    prefetcher.stopFollowing();
+    if (!wasRunning || isOfVersion) prefetcher.forget();
     this.hasCopied = Promise.all([twin.follow(version), visitors.refresh()]);
     this.pictureFromBefore = this.hasCopied
       .then(
         () =>
-          wasRunning &&
-          !isOfVersion &&
-          !needs.signal.aborted &&
-          scout.lookAhead(view, filesAt(version), CODEX_STARTS_MS),
+          wasRunning && !isOfVersion && !signal.aborted && prefetcher.prefetch(view, filesAt(version), CODEX_STARTS_MS),
       )
       .catch(() => {});
   }
 
   /** Resolves when all that is needed of the version has been seen, so that the twin may be changed. */
   leaveVersion(): Promise<void> {
-    const { twin, scout, preview, wasRunning, signal } = this.needs;
+    const { twin, prefetcher, preview, wasRunning, signal } = this.deps;
     const leave = async () => {
       await unlessAborted(this.hasCopied, signal);
       this.hasBaseline = wasRunning && (await twin.ready(signal)) !== undefined;
       if (wasRunning && !this.hasBaseline) this.whyNoTwin = twin.server.state.error ?? undefined;
       const picture = withTimeout(MAX_WAIT_FOR_PICTURE_MS, this.pictureFromBefore, signal);
       await Promise.all([picture.catch(() => signal.throwIfAborted()), this.hasBaseline && surveyVersion(twin)]);
-      scout.stop();
-      preview.errors.excuse(scout.atlas.reports.flatMap(({ problems }) => problems.map(({ message }) => message)));
+      prefetcher.stop();
+      preview.errors.excuse(
+        prefetcher.cache.snapshots.flatMap(({ problems }) => problems.map(({ message }) => message)),
+      );
     };
     this.leaving ??= leave();
     return this.leaving;
@@ -127,149 +115,198 @@ export class Check {
 
   /** Has the twin run these files on the data as it was copied. */
   async reset(tree: Tree) {
-    const { twin, pages } = this.needs;
+    const { twin, pages } = this.deps;
     await this.leaveVersion();
     const earlier = twin.tree;
     await twin.reset(tree);
     if (twin.tree !== earlier) pages.noteFilesChanged();
-    this.saves = [];
   }
 
-  /** The twin must have been reset to the candidate. */
-  async judge(candidate: Candidate): Promise<Finding> {
-    const { twin, scout, filesAt, signal } = this.needs;
-    const [files, earlierFiles] = [filesAt(candidate.tree), filesAt(candidate.earlierTree)];
-    scout.atlas.noteRequest(this.needs.view);
+  /** Runs a test that Codex has written on both versions, and adds it to the turn's. */
+  async submit(candidate: Candidate, draft: TestDraft, replaces: string[]): Promise<TestOutcome> {
+    await this.leaveVersion();
+    const { options } = await this.readChange(candidate);
+    const outcome = await this.tests.submit(draft, replaces, this.runnerFor(candidate, options));
+    // The model's thinking time is used to get the data back for whatever comes next.
+    this.reset(candidate.tree).catch(() => {});
+    return outcome;
+  }
+
+  /** The twin must have been reset to the candidate, and is left running it. */
+  async judge(candidate: Candidate, purpose: Purpose, request: string): Promise<Finding> {
+    const { twin, pages, prefetcher, preview, view, signal, redact, onPageSound } = this.deps;
+    const { hasBaseline, baseline } = this;
+    const { cache, pageCount } = prefetcher;
+    const [{ changed, options }, app] = await Promise.all([this.readChange(candidate), twin.ready(signal)]);
+    if (!app) return this.judgeStoppedServer(candidate);
+    // Migrations run before the app does, so that they have run is their evidence.
+    if (twin.app.migration)
+      for (const file of changed)
+        if (isInMigrationsFolder(file.path)) Object.assign(file, { kind: "migration", isLogic: true });
+    const proof = new Proof(changed);
+
+    const mayReword = purpose === "edit" || !proof.isLogic;
+    const hasTests = purpose !== "restore" && (await pages.hasBrowser());
+    const tests = hasTests ? await this.tests.runAll(proof, this.runnerFor(candidate, options), mayReword) : [];
+    const moments = tests.flatMap(({ run }) => run.moments);
+    for (const { evidence } of moments) proof.add(evidence);
+    proof.isTested = tests.some(showsChange);
+    const isFatal = (fault: Fault) => !isWarning(fault) && (fault.kind !== "failed_test" || purpose !== "merge");
+    const found = tests.flatMap(({ faults }) => faults);
+
+    const own = tests.filter(({ isNew, run }) => isNew && hasPassed(run));
+    const places = own.flatMap(({ run }) =>
+      run.moments.flatMap(({ evidence, place }) => (place && proof.isShownIn(evidence) ? place : [])),
+    );
+    // A control that a test has only seen refused is still to be tried.
+    const labels = own
+      .flatMap(({ test }) => test.steps)
+      .flatMap((step) => ("refused" in step ? [] : (subjectOf(step)?.[0].toLowerCase() ?? [])));
+    const isWide = proof.files.some((file) => file.isWide && file.isLogic);
+    const walk = new Walk({
+      ...{ pages, cache, proof, view, options, isBrief: purpose === "restore" },
+      tested: {
+        places: [...new Map(places.map((place) => [placeKey(place), place])).values()].slice(0, MAX_TESTED_PLACES),
+        labels: new Set(labels),
+      },
+      // Code that works in one place may fail with another's data, and a shared value anywhere.
+      minPages: proof.isLogic && !proof.isTested ? (isWide ? 2 * pageCount - 1 : pageCount) : 1,
+      hasNewError: (result) => hasBaseline && baseline.errorsIn(result).length > 0,
+      onFirstViewSound: () => pageCount > 1 && onPageSound(),
+    });
+    if (!found.some(isFatal)) {
+      if (tests.length > 0) await this.reset(candidate.tree);
+      const walked = await this.walk(walk, candidate, options);
+      if (!walked) return this.judgeStoppedServer(candidate);
+      found.push(...walked);
+    }
+
+    const { visits } = walk;
+    const isFull = visits.every((visit) => visit.isFull);
+    const faults = found.filter(isFatal);
+    if (faults.length === 0 && !isFull) await setTimeout(WATCHER_DELAY_MS, undefined, { signal });
+    const previewErrors = preview.errors.duringAttempt.filter((message) => !isFull || isTelling(message)).map(redact);
+    // Where the check has not run the code itself, the user's own page is the only witness.
+    const isBlind = !isFull || proof.unproven.length > 0 || visits.some(({ lacksScript }) => lacksScript);
+    if (faults.length === 0 && hasBaseline && isBlind)
+      faults.push(...previewErrors.map((message): Fault => ({ kind: "exception", message, path: view.path })));
+    const findings = {
+      ...{ visits, tests, faults, proof, previewErrors, purpose, request, options, wasRunning: hasBaseline },
+      ...{ warnings: found.filter((fault) => !isFatal(fault)), links: cache.links, redact },
+    };
+    return {
+      faults: faults.map((fault) => ({ ...fault, message: redact(fault.message) })),
+      findings,
+      ...judge(findings),
+    };
+  }
+
+  private async readChange({ tree: given, earlierTree, changes }: Candidate) {
+    const { prefetcher, filesAt, signal } = this.deps;
+    const files = filesAt(given);
+    const tree = await files.treeId();
+    if (this.read?.tree === tree) return this.read;
     const isLoaded = (path: string) => this.isLoaded(path);
     const [changed, paths] = await Promise.all([
-      readChange(candidate.changes, earlierFiles, files, { isLoaded, signal }),
+      readChange(changes, filesAt(earlierTree), files, { isLoaded, signal }),
       files.paths(),
     ]);
-    if (twin.server.app?.mayBeWrittenTo)
-      for (const point of changed.flatMap(({ points }) => points)) point.needsWrite = false;
-    // Migrations run before the app does, so their effect on the database is their evidence.
-    if (twin.app.migration?.hasEffect) for (const file of changed) file.seemsUnused ||= isInMigrationsFolder(file.path);
-    const coverage = new Coverage(new ProjectPaths(paths), scout.bundles, changed);
-    const proof = new Proof(changed);
-    const changedFiles = proof.files.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
-    const errand = { signal, coverage, changedFiles };
-    return this.tour(candidate, proof, errand);
+    const coverage = new Coverage(new ProjectPaths(paths), prefetcher.bundles, changed);
+    const used = changed.filter(({ seemsUnused }) => !seemsUnused);
+    const changedFiles = used.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
+    this.read = { tree, changed, options: { signal, coverage, changedFiles, signs: signsOf(used) } };
+    return this.read;
   }
 
   /** Whether a page was seen to load it, or only a folder that the app runs in makes it look like no part of the app. */
   private isLoaded(path: string): boolean {
-    const { scout } = this.needs;
-    const { server } = this.needs.twin;
-    const folders = server.app ? [server.app.root, ...server.app.processes.map(({ folder }) => folder)] : [];
+    const { prefetcher, twin } = this.deps;
+    const { app } = twin.server;
+    const folders = app ? [app.root, ...app.processes.map(({ folder }) => folder)] : [];
     return (
-      scout.atlas.places.some(({ functions }) => functions.has(path)) ||
+      prefetcher.cache.places.some(({ files }) => files.has(path)) ||
       folders.some((folder) => path.startsWith(`${folder}/`) && !guessRole(path.slice(folder.length + 1)))
     );
   }
 
-  private async tour(candidate: Candidate, proof: Proof, errand: Errand): Promise<Finding> {
-    const { pages, scout, preview, view, isRestore, signal, filesAt, redact, onPageSound } = this.needs;
-    const { hasBaseline } = this;
-    const { atlas, pageCount } = scout;
-    const effort = isRestore ? EFFORT.restore : proof.isCode ? EFFORT.code : EFFORT.words;
-    const leads = new Leads({
-      proof,
-      atlas,
-      pageCount,
-      effort,
-      trails: [...(candidate.trails ?? []), ...this.trailsReachedBy(proof)],
-      findHints: () => findHints(proof.unproven, filesAt(candidate.tree)),
-    });
-    const isSuspect = (seen: Seen) => hasBaseline && this.newIn(seen).length > 0;
-    const onFirstViewSound = () => pageCount > 1 && onPageSound();
-    const tour = new Tour({ pages, atlas, proof, leads, view, errand, isSuspect, onFirstViewSound });
+  private runnerFor({ tree, earlierTree }: Candidate, options: VisitOptions): Runner {
+    const { pages, view, signal } = this.deps;
+    const runOn = async (files: Tree, test: TestDraft, wantsPictures: boolean) => {
+      const withPictures = wantsPictures && pages.takesPictures;
+      const run = async () => {
+        await this.reset(files);
+        return runTest({ pages, view, options, isEarlier: files !== tree, withPictures }, test);
+      };
+      const first = await run();
+      return (await pages.hasLostConnection(first.observed, signal)) ? run() : first;
+    };
+    return {
+      tree: this.read?.tree ?? tree,
+      baseline: this.baseline,
+      onCandidate: (test, withPictures) => runOn(tree, test, withPictures),
+      onEarlier: async (test, withPictures) => (this.hasBaseline ? runOn(earlierTree, test, withPictures) : undefined),
+    };
+  }
 
-    let faults: Fault[] = [];
+  /** Returns what the change is to blame for, or undefined if the server has gone down. */
+  private async walk(walk: Walk, candidate: Candidate, options: VisitOptions): Promise<Fault[] | undefined> {
+    const { pages, signal } = this.deps;
+    const { hasBaseline, baseline } = this;
+    const faults: Fault[] = [];
+    let sinceReset: WalkVisit[] = [];
     let mayRepeat = true;
-    while (faults.length === 0) {
-      const stop = await tour.nextStop();
-      if (stop === "over") break;
-      if (stop === "server is down") return this.judgeStoppedServer(candidate);
-      if (mayRepeat && (isSuspect(stop) || !hasBaseline) && (await pages.wasCutOff(stop, signal))) {
-        mayRepeat = false;
-        tour.repeatLastStop();
-        continue;
+    for (let isOver = false; !isOver && faults.every(isWarning); ) {
+      const visit = await walk.next();
+      if (visit === "server is down") return undefined;
+      isOver = visit === "over" || !visit.isFull;
+      const hasError = visit !== "over" && baseline.errorsIn(visit).length > 0;
+      if (visit !== "over") {
+        const wasCutOff: boolean = mayRepeat && hasError && (await pages.wasCutOff(visit, signal));
+        // One of the check's own clicks may have signed it out.
+        const wasSignedOut = visit.isTurnedAway && !visit.isGuess && sinceReset.some(({ hasSaved }) => hasSaved);
+        mayRepeat &&= !wasCutOff;
+        if (wasCutOff || wasSignedOut) walk.repeatLast();
+        else sinceReset.push(visit);
+        if (wasCutOff || (!wasSignedOut && !isOver && !hasError)) continue;
       }
-      // One of the check's own clicks may have signed it out.
-      if (stop.isTurnedAway && !stop.isGuess && this.saves.length > 0) {
-        await this.reset(candidate.tree);
-        tour.repeatLastStop();
-        continue;
-      }
-      if (stop.hasSaved) this.saves.push(stop.view);
-      if (isSuspect(stop)) faults = await this.blame(stop, candidate, errand);
-      if (!stop.isFull) break;
+      if (hasBaseline) faults.push(...(await this.blame(sinceReset, candidate, options)));
+      if (!isOver && faults.every(isWarning)) await this.reset(candidate.tree);
+      sinceReset = [];
     }
-
-    const isFull = tour.stops.every((stop) => stop.isFull);
-    if (faults.length === 0 && !isFull) await setTimeout(WATCHER_DELAY_MS, undefined, { signal });
-    const previewErrors = preview.errors.duringAttempt.filter((message) => !isFull || isTelling(message)).map(redact);
-    // Where the check has not run the code itself, the user's own page is the only witness.
-    const isBlind = !isFull || proof.unproven.length > 0 || tour.stops.some(({ lacksScript }) => lacksScript);
-    if (faults.length === 0 && hasBaseline && isBlind)
-      faults = previewErrors.map((message) => ({ kind: "exception", message, path: view.path }));
-    const routeOf = routesAmong([view.path, ...atlas.links]);
-    const name = (path: string) => nameOfPage(path, routeOf(path));
-    const findings = {
-      stops: tour.stops,
-      faults,
-      proof,
-      previewErrors,
-      wasRunning: hasBaseline,
-      name,
-      coverage: errand.coverage,
-    };
-    return { faults, verdict: redactWords(judge(findings), redact), tour: findings };
+    return faults;
   }
 
-  private trailsReachedBy(proof: Proof): Place[] {
-    const { earlierTrails, scout, isRestore } = this.needs;
-    const isReached = (trail: Place, functions = scout.atlas.functionsAt(trail)) =>
-      !scout.atlas.lostTrails.has(placeKey(trail)) && (!functions || proof.reaches(functions));
-    return isRestore ? [] : earlierTrails.filter((trail) => isReached(trail)).slice(0, MAX_EARLIER_TRAILS);
-  }
-
-  private newIn(seen: Seen): Fault[] {
-    return newProblems([...this.earlier, ...this.needs.scout.atlas.reports], [seen]);
-  }
-
-  /**
-   * Takes the same steps in the earlier files on the same data, and only when there is something to explain. An earlier
-   * look can clear a change but not convict it: a back end or a sign-in may have failed since.
-   */
-  private async blame(stop: Stop, candidate: Candidate, errand: Errand): Promise<Fault[]> {
-    const { pages, preview, redact } = this.needs;
-    const { saves } = this;
-    const replay = async (tree: Tree, views: View[]) => {
-      if (stop.isInPreview) await candidate.showInPreview(tree);
-      await this.reset(tree);
-      for (const view of views) await pages.look(view, errand);
-      this.saves = views;
-    };
-    await replay(
-      candidate.earlierTree,
-      saves.filter((view) => view !== stop.view),
-    );
-    const before = await pages.look(stop.view, errand, stop.shot !== undefined);
-    if (before) this.earlier = [{ ...before, path: stop.path }, ...this.earlier];
-    preview.errors.excuse(before?.problems.map(({ message }) => message) ?? []);
-    const after = redact(describeSteps(stop.told.length > 0 ? stop.told : stop.view.steps));
-    const faults = this.newIn(stop).map((fault) => ({
-      ...fault,
-      path: stop.view.steps.at(-1)?.path ?? fault.path,
-      ...(after && { after }),
-    }));
-    if (faults.length === 0) await replay(candidate.tree, saves);
+  /** Takes the same steps in the earlier files on the same data, but only when there is something to explain or to picture. */
+  private async blame(visits: WalkVisit[], candidate: Candidate, options: VisitOptions): Promise<Fault[]> {
+    const { twin, pages, preview, view, signal, redact, showInPreview } = this.deps;
+    const { baseline } = this;
+    const lacksPicture = ({ shot, before, showsChange, followsSave, isInPreview }: WalkVisit) =>
+      showsChange && !!shot && !before && !followsSave && !isInPreview;
+    const last = visits.findLastIndex((visit) => baseline.isSuspect(visit) || lacksPicture(visit));
+    if (last < 0) return [];
+    const needsPreview = visits.some((visit) => visit.isInPreview && baseline.isSuspect(visit));
+    if (needsPreview) await showInPreview(candidate.earlierTree);
+    await this.reset(candidate.earlierTree);
+    const faults: Fault[] = [];
+    for (const visit of visits.slice(0, last + 1)) {
+      if (!visit.hasSaved && !baseline.isSuspect(visit) && !lacksPicture(visit)) continue;
+      const before = await pages.look({ ...view, ...visit.place }, options, { ...visit, withPicture: !!visit.shot });
+      if (!visit.followsSave) visit.before ??= before?.shot;
+      preview.errors.excuse(before?.problems.map(({ message }) => message) ?? []);
+      const after = redact(describeSteps(visit.told.length > 0 ? visit.told : visit.view.steps));
+      const path = visit.view.steps.at(-1)?.path ?? visit.path;
+      for (const fault of baseline.compare(visit, before))
+        faults.push(STATIC_FAULT.test(fault.kind) ? fault : { ...fault, path, ...(after && { after }) });
+    }
+    if (faults.some((fault) => !isWarning(fault))) return faults;
+    if (needsPreview) await showInPreview(candidate.tree);
+    await this.reset(candidate.tree);
+    await twin.ready(signal);
     return faults;
   }
 
   private async judgeStoppedServer(candidate: Candidate): Promise<Finding> {
-    const { twin, view, signal, redact } = this.needs;
+    const { twin, view, signal, redact } = this.deps;
     const { hasBaseline, whyNoTwin } = this;
     const { state, logs } = twin.server;
     const log = logs.lines;
@@ -280,10 +317,4 @@ export class Check {
     await this.reset(candidate.earlierTree);
     return judgeStoppedServer(state, log, (await twin.ready(signal)) !== undefined, view.path, true);
   }
-}
-
-/** Labels and paths come from the app, which may have put anything into them. */
-export function redactWords(verdict: Judgement, redact: (text: string) => string): Judgement {
-  const { shown, note, not_tried } = verdict;
-  return { ...verdict, shown: shown && redact(shown), note: note && redact(note), not_tried: not_tried?.map(redact) };
 }

@@ -1,6 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setTimeout } from "node:timers/promises";
+import { keepNewest } from "../sandbox/keep-newest.ts";
+import { endpointOf } from "./baseline.ts";
 import { PreviewErrors } from "./preview-errors.ts";
 import { SharedViews } from "./shared-views.ts";
 
@@ -8,11 +10,16 @@ import { SharedViews } from "./shared-views.ts";
 const FIRST_REQUEST_MS = 250;
 const QUIET_MS = 100;
 const MAX_WAIT_FOR_QUIET_MS = 2_000;
+const MAX_SAVES = 200;
+const NO_SUCH_ROUTE = [404, 405, 415];
+const BAD_REQUEST = [400, 422, ...NO_SUCH_ROUTE];
 
 /** What the previews that people have open tell the check. */
 export class OpenPreview {
   readonly views = new SharedViews();
   readonly errors: PreviewErrors;
+  /** For each endpoint that saves, this has the files with which it last worked. */
+  private readonly saves = new Map<string, string>();
   private sockets = 0;
   private lastRequestAt = 0;
 
@@ -31,8 +38,14 @@ export class OpenPreview {
   }
 
   /** An app often keeps quiet about a request that failed. */
-  noteAnswer({ method, url = "" }: IncomingMessage, status: number) {
-    if (status === 500) this.errors.note(`${method} ${url.replace(/\?.*/, "")} answered 500`);
+  noteAnswer({ method = "GET", url = "" }: IncomingMessage, status: number, version: string) {
+    const endpoint = endpointOf({ method, path: url, status });
+    const workedAt = this.saves.get(endpoint);
+    if (method !== "GET" && status < 400) keepNewest(this.saves.set(endpoint, version), MAX_SAVES);
+    // Bad input is refused too, so that counts only where the same save worked until this version, and not since.
+    const hasStopped = workedAt ? workedAt !== version && BAD_REQUEST.includes(status) : NO_SUCH_ROUTE.includes(status);
+    const isRefused = method !== "GET" && hasStopped && !url.startsWith("/__");
+    if (status === 500 || isRefused) this.errors.note(`${method} ${url.replace(/\?.*/, "")} answered ${status}`);
   }
 
   /** Leaves the cores to an open page until it has taken up an edit. */

@@ -40,3 +40,20 @@ export function nameOfPage(path: string, route: string): string {
     .replace(/(?<=ss|x|ch|sh)es$|(?<!s)s$/, "");
   return `${/^(?!us|uni)[aeiou]/.test(thing) ? "an" : "a"} ${thing}'s page`;
 }
+
+/** Returns "the basket page" for /basket, for those who do not read addresses. */
+export function pageInWords(path: string): string {
+  const name = nameOfPage(path, routesAmong([])(path));
+  const last = /([a-z][a-z_-]*)(\.html?)?\/?$/i.exec(name)?.[1];
+  return name.startsWith("/") && last ? `the ${last.replace(/[-_]/g, " ")} page` : name;
+}
+
+/** Returns the page that a file is by its place alone. A server's other routes may act on a GET, so none is guessed. */
+export function pageOfFile(path: string): string | undefined {
+  const [, route] =
+    /(?:^|\/)(?:app|routes)((?:\/.*)?)\/\+?page(?:\.server)?\.\w+$/.exec(path) ??
+    /(?:^|\/)pages(\/(?!api\/)[a-z\d/-]+)\.(?:astro|vue|[jt]sx)$/.exec(path) ??
+    [];
+  const page = route?.replace(/\/\([^/]*\)|\/index$/g, "");
+  return page === undefined || /[[$@]/.test(page) ? undefined : page || "/";
+}

@@ -12,7 +12,7 @@ const MAX_SIGN_INS = 3;
 /** A view is sent just before its request, but by another way. */
 const ARRIVAL_MS = 1_000;
 
-export type Whereabouts = Pick<TurnRequest, "visitor" | "pagePath" | "viewId" | "viewport">;
+export type ViewRef = Pick<TurnRequest, "visitor" | "pagePath" | "viewId" | "viewport">;
 
 /** Phone, tablet or desktop, so that resizing a window does not outdate the pictures. */
 const usualWidth = (own: number | undefined) => [390, 768].find((width) => own && own <= width + 100) ?? 1_280;
@@ -58,7 +58,7 @@ export class SharedViews {
   }
 
   /** Waits a moment for it. */
-  async find(where: Whereabouts): Promise<Kept | undefined> {
+  async find(where: ViewRef): Promise<Kept | undefined> {
     const arrived = async () => {
       while (!this.named(where)) await this.arrival.promise;
       return this.named(where);
@@ -67,7 +67,7 @@ export class SharedViews {
   }
 
   /** Without the view that a request names, its author is still who they last were. */
-  async viewFor(where: Whereabouts): Promise<View> {
+  async viewFor(where: ViewRef): Promise<View> {
     const { visitor = "", pagePath = "/", viewport } = where;
     const shared = await this.find(where);
     const signIns = this.signInsOf(visitor);
@@ -80,17 +80,17 @@ export class SharedViews {
         cookie: this.cookies.get(visitor),
         storage: this.of(visitor).at(-1)?.storage,
       };
-    const { path, steps, cookie, storage, labels } = shared;
+    const { path, steps, cookie, storage, labels, recent } = shared;
     // A step needs the layout in which it was taken.
     const width =
       steps.length > 0
         ? Math.min(1_920, Math.max(320, Math.round(shared.width)))
         : usualWidth(viewport?.width ?? shared.width);
-    return { path, steps, width, cookie, storage, author: { place: { path, steps }, labels, signIns } };
+    return { path, steps, width, cookie, storage, recent, author: { place: { path, steps }, labels, signIns } };
   }
 
   /** What has gone wrong in the page of a view that has arrived. */
-  errorsIn(where: Whereabouts): RecordedError[] {
+  errorsIn(where: ViewRef): RecordedError[] {
     return this.named(where)?.errors ?? [];
   }
 
@@ -105,7 +105,7 @@ export class SharedViews {
     return this.kept.filter((each) => each.visitor === visitor);
   }
 
-  private named({ visitor, viewId }: Whereabouts) {
+  private named({ visitor, viewId }: ViewRef) {
     return this.of(visitor).find(({ id }) => id === viewId);
   }
 }

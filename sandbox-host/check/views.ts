@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
-import type { PageStorage, SignInSteps, Step, Trail } from "../../worker/protocol/page/views.ts";
+import type { PageStorage, SignInSteps, Step } from "../../worker/protocol/page/views.ts";
 
-export type Place = Trail;
+/** A place is a path and the steps that led there. `as` names a test user, and any other name means signed out. */
+export type Place = { path: string; steps: Step[]; as?: string | undefined };
 
 /** Who looks, and at what width. */
 export type Visitor = { width: number; cookie?: string | undefined; storage?: PageStorage | undefined };
@@ -10,7 +11,7 @@ export type Visitor = { width: number; cookie?: string | undefined; storage?: Pa
 export type Author = { place: Place; labels: string[] | undefined; signIns: SignInSteps[] };
 
 /** With `keepsCookies`, the view is opened with its own cookies and storage for as long as the app accepts them. */
-export type View = Place & Visitor & { author?: Author | undefined; keepsCookies?: boolean };
+export type View = Place & Visitor & { author?: Author | undefined; keepsCookies?: boolean; recent?: Step[] };
 
 export const placeKey = ({ path, steps, as }: Place) =>
   JSON.stringify([

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isSameName } from "../../worker/protocol/api/apps.ts";
+import { isSameName, SIGNED_OUT } from "../../worker/protocol/api/apps.ts";
 import type { HostsTestUser, SignedIn } from "../../worker/protocol/host/test-users.ts";
 import type { PageStorage, SignInSteps } from "../../worker/protocol/page/views.ts";
 import type { DevServer } from "../app/dev-server.ts";
@@ -10,15 +10,15 @@ import type { Checker } from "./browser/checker.ts";
 import { labelsIn } from "./browser/read-page.ts";
 import { signIn, visit } from "./browser/sign-in.ts";
 import { redactPasswords, redactVisitors } from "./secrets.ts";
-import { type Author, storageBefore, type View, visitorKey } from "./views.ts";
+import { type Author, storageBefore, type View, type Visitor, visitorKey } from "./views.ts";
 
 const MAX_REMEMBERED = 20;
 
 /** Says in which app to open a view, and with what. */
-export type Pass = { app: RunningApp; cookie?: string | undefined; storage?: PageStorage | undefined };
+export type Pass = Omit<Visitor, "width"> & { app: RunningApp; hasFailed?: boolean };
 
 type Way = "cookies" | "steps" | "preview";
-type Needs = { checker: Checker; twin: Twin; preview: DevServer; fetchUsers(): Promise<HostsTestUser[]> };
+type Deps = { checker: Checker; twin: Twin; preview: DevServer; fetchUsers(): Promise<HostsTestUser[]> };
 
 /** The user's own settings stay, under what the sign-in has stored. */
 const merged = (own: PageStorage | undefined, fresh: PageStorage): PageStorage => ({
@@ -29,19 +29,19 @@ const merged = (own: PageStorage | undefined, fresh: PageStorage): PageStorage =
 
 /** Gets the check and Codex into the twin as the user or a test user, though the preview's sessions may not hold there. */
 export class Visitors {
-  private readonly needs: Needs;
+  private readonly deps: Deps;
   private users: HostsTestUser[] = [];
   private readonly ways = new Map<string, Way>();
   /** Failures are kept too, so that a wrong password is sent only once in each run of the twin. */
   private readonly signedIn = new Map<string, SignedIn | undefined>();
 
-  constructor(needs: Needs) {
-    this.needs = needs;
+  constructor(deps: Deps) {
+    this.deps = deps;
   }
 
   /** Reads the app's test users anew, and returns their names. */
   async refresh(): Promise<string[]> {
-    this.users = await this.needs.fetchUsers();
+    this.users = await this.deps.fetchUsers();
     return this.names;
   }
 
@@ -55,7 +55,7 @@ export class Visitors {
     if (view.keepsCookies) return own;
     if (view.as !== undefined) {
       const { cookie, storage } = this.userOf(view) ?? {};
-      return (await this.signInFor(view, app, signal)) ?? { app, cookie, storage };
+      return (await this.signInFor(view, app, signal)) ?? { app, cookie, storage, hasFailed: view.as !== SIGNED_OUT };
     }
     const way = view.author ? await this.wayFor(view, view.author, app, signal) : "cookies";
     if (way === "steps") return (await this.signInFor(view, app, signal)) ?? own;
@@ -78,7 +78,7 @@ export class Visitors {
 
   /** Returns the preview's app while it runs the same files as the twin. */
   async likePreview(): Promise<RunningApp | undefined> {
-    const { twin, preview } = this.needs;
+    const { twin, preview } = this.deps;
     return (await twin.isLikePreview()) ? preview.target() : undefined;
   }
 
@@ -100,13 +100,13 @@ export class Visitors {
   }
 
   private keyOf(steps: SignInSteps) {
-    return `${this.needs.twin.server.runId} ${hash("sha1", JSON.stringify(steps))}`;
+    return `${this.deps.twin.server.runId} ${hash("sha1", JSON.stringify(steps))}`;
   }
 
   private async signInFor(view: View, app: RunningApp, signal: AbortSignal): Promise<Pass | undefined> {
     for (const steps of this.stepsFor(view)) {
       const key = this.keyOf(steps);
-      if (!this.signedIn.has(key)) this.signedIn.set(key, await signIn(this.needs.checker, app, steps, signal));
+      if (!this.signedIn.has(key)) this.signedIn.set(key, await signIn(this.deps.checker, app, steps, signal));
       const fresh = this.signedIn.get(key);
       keepNewest(this.signedIn, MAX_REMEMBERED);
       const own = view.as === undefined ? view.storage : undefined;
@@ -143,9 +143,9 @@ export class Visitors {
 
   /** `likeness` is the share of the author's controls that the page has. */
   private compare({ app, cookie, storage }: Pass, { width }: View, { place, labels }: Author, signal: AbortSignal) {
-    const maySave = app !== this.needs.preview.app && app.mayBeWrittenTo;
+    const maySave = app !== this.deps.preview.app && app.mayBeWrittenTo;
     const manner = { cookie, width, maySave, signal, storage: storageBefore(place.steps, storage) };
-    return visit(this.needs.checker, app, place.steps[0]?.path ?? place.path, manner, async (tab) => {
+    return visit(this.deps.checker, app, place.steps[0]?.path ?? place.path, manner, async (tab) => {
       if (!tab.report.reached || (!labels && tab.asksForPassword)) return { likeness: -1, isOtherPage: true };
       for (const step of place.steps) if (tab.isUsable) await tab.take(step);
       const [seen, shown] = [new Set(labels), new Set(await labelsIn(tab))];

@@ -42,7 +42,13 @@ export function codexConfig({ relayPort, workspace, home, confineCommands }: Opt
       shell_snapshot: false,
       goals: false,
       unbounded_connection_retries: false,
+      image_generation: false,
+      // The tool that asks the user throws if a script calls it, as it would once it is listed as deferred.
+      defer_async_user_messaging: false,
+      deferred_tool_world_state: false,
     },
+    // These skills lie in Codex's home, which its commands may not read.
+    skills: { bundled: { enabled: false } },
     model_providers: {
       relay: {
         name: "reshape relay",

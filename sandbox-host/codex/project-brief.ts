@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { SERVICE_TITLES } from "../../worker/protocol/api/recipe.ts";
+import { isInMigrationsFolder } from "../app/data/schema.ts";
 import { dependenciesOf } from "../app/manifest.ts";
 import type { Plan } from "../app/plan.ts";
 import { inFolder, type ProjectTree } from "../app/project-tree.ts";
@@ -13,6 +15,7 @@ const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 const PAGE_FILE = /(^|\/)(app\/(.*\/)?(page|route)\.\w+|routes\/(.*\/)?\+page\.\w+|pages\/.*\.(vue|astro))$|\.html$/;
 const ROUTE_IN_CODE =
   /(?:\bpath\s*[:=]\s*\{?|\b(?:app|router)\.(?:get|use)\(|\broute\()\s*["'`]([\w/:*.?-]{1,80})["'`]/g;
+const SERVER_FILE = /(^|\/)(controllers|models|middlewares?|(server|backend|api)\/(src\/)?routes)\/[^/]+\.[cm]?[jt]s$/;
 const THEME_FILE =
   /(^|\/)(tailwind\.config\.\w+|[\w.-]*(theme|tokens|variables)[\w.-]*\.\w+|(index|globals?|app|main|styles?)\.(s?css|less))$/i;
 
@@ -41,7 +44,10 @@ function sharedComponents(paths: string[]): string[] {
 }
 
 /** Summarises what a developer would find out first. It goes by patterns, so it is a guide and no more. */
-export async function projectBrief(files: Files, tree: ProjectTree, { app, manager }: Plan): Promise<string> {
+export async function projectBrief(files: Files, tree: ProjectTree, { app, manager, recipe }: Plan): Promise<string> {
+  const all = tree.within("");
+  const packagesOf = (folder: string) =>
+    Object.keys(dependenciesOf(tree.manifests.get(folder))).filter((name) => !/^@types\/|eslint/.test(name));
   const own = tree.within(app.root).filter((path) => !guessRole(path) || guessRole(path) === "settings");
   const read = (paths: string[]) => files.read(paths.slice(0, MAX_READ_FILES).map((path) => inFolder(app.root, path)));
   const scripts = own.filter((path) => SCRIPT.test(path));
@@ -53,9 +59,27 @@ export async function projectBrief(files: Files, tree: ProjectTree, { app, manag
   const hasPagesFolder = "next" in dependenciesOf(app.manifest);
   return [
     `Stack: ${app.framework.name}${app.manifest ? `, with ${manager.name}` : ""}${app.root && `, in ${app.root}/`}`,
+    ...listed("Packages", packagesOf(app.root)),
+    ...recipe.processes.flatMap(({ name, folder, command }) => [
+      `Back end or other process: ${name}, in ${folder || "."}/ (${command.slice(0, 60)})`,
+      ...(folder === app.root ? [] : listed(`Packages of ${name}`, packagesOf(folder))),
+    ]),
+    ...listed("Databases", [
+      ...recipe.services.map((service) => SERVICE_TITLES[service]),
+      ...([...tree.manifests.keys()].flatMap(packagesOf).some((name) => /sqlite|libsql/.test(name)) ? ["SQLite"] : []),
+    ]),
     ...listed(
-      "Packages",
-      Object.keys(dependenciesOf(app.manifest)).filter((name) => !/^@types\/|eslint/.test(name)),
+      "Run for you",
+      recipe.setup.map(({ kind, folder, command }) => `${kind} in ${folder || "."}/ (${command.slice(0, 60)})`),
+    ),
+    ...listed("Migrations, newest first", all.filter(isInMigrationsFolder).sort().reverse().slice(0, 4)),
+    ...listed(
+      "Server routes and models",
+      all.filter((path) => SERVER_FILE.test(path) && !guessRole(path)),
+    ),
+    ...listed(
+      "The project's tests",
+      all.filter((path) => guessRole(path) === "test" && SCRIPT.test(path)),
     ),
     ...listed(
       "Scripts",

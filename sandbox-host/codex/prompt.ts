@@ -11,14 +11,17 @@ import {
   describeEarlierImages,
   describeErrors,
   describeImages,
+  describeLastVerdict,
   describeNotes,
   describeProjectInstructions,
   describeProtectedPaths,
+  describeTests,
   describeTestUsers,
   describeView,
   type PageContext,
   SET_UP_MODE,
-  TOOL_GUIDE,
+  TEST_GUIDE,
+  toolGuide,
 } from "./instructions.ts";
 
 /** Codex cuts the middle out of a context value of more than 4,000 bytes. */
@@ -70,11 +73,19 @@ const asPictures = (images: Image[]): Input[] =>
   images.filter(({ type }) => type !== "image/svg+xml").map(({ path }) => ({ type: "localImage", path }));
 
 /** `images` lists the request's own images first, and then the earlier ones. */
-type Sources = { files: Files; appRoot: string; images: Image[]; pageContext: PageContext; project: string };
+type Sources = {
+  files: Files;
+  appRoot: string;
+  images: Image[];
+  pageContext: PageContext;
+  project: string;
+  tests: string[];
+  hasBrowser: boolean;
+};
 
 export async function buildPrompt(
   request: TurnRequest,
-  { files, appRoot, images, pageContext, project }: Sources,
+  { files, appRoot, images, pageContext, project, tests, hasBrowser }: Sources,
 ): Promise<Prompt> {
   const { text, task, mode, effort, guidance, changedMeanwhile, attachments } = request;
   const readOnlyMode =
@@ -86,13 +97,16 @@ export async function buildPrompt(
     text,
     describeView(request, pageContext),
     describeErrors(pageContext),
+    describeLastVerdict(request.lastVerdict),
     describeTestUsers(pageContext),
     describeImages(attached),
   ].filter(Boolean);
   return {
     input: [...texts.map((text): Input => ({ type: "text", text })), ...asPictures(attached)],
     additionalContext: asContext({
-      tools: TOOL_GUIDE,
+      tools: toolGuide(task?.type === "set_up" ? "set_up" : readOnlyMode ? "answer" : "change", hasBrowser),
+      testing: hasBrowser && !readOnlyMode ? TEST_GUIDE : "",
+      tests: hasBrowser && !readOnlyMode ? describeTests(tests) : "",
       brief: describeBrief(project),
       project: await projectInstructions(files, appRoot),
       notes: describeNotes(guidance.notes),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import { SIGNED_OUT } from "../../worker/protocol/api/apps.ts";
 import { VariableName } from "../../worker/protocol/api/asks.ts";
 import { HostName } from "../../worker/protocol/api/projects.ts";
@@ -38,7 +39,10 @@ export const TOOLS = {
       picture,
     },
   ),
-  click: tool("Clicks an element, and shows what follows.", { element: Element, picture }),
+  click: tool("Clicks an element. Like the next three, it shows what has changed in the outline.", {
+    element: Element,
+    picture,
+  }),
   type: tool("Replaces the text of a field, or picks a list's option by its value.", {
     element: Element,
     text: z.string().max(5_000),
@@ -50,6 +54,13 @@ export const TOOLS = {
     picture,
   }),
   go_to: tool("Opens a path in the same tab, which keeps what your steps have stored.", { path: Path, picture }),
+  add_test: tool(
+    "Submits an acceptance test, runs it from a fresh copy of the data without and with your edits, and says how it went. What you saved in the tab is gone afterwards. The same title submits it anew.",
+    {
+      ...TestDraft.shape,
+      replaces: z.array(z.string()).max(20).optional().describe("The titles of tests that this request outdates"),
+    },
+  ),
   server_log: tool("The state of the app's server, and the end of its log.", {
     lines: z.int().min(1).max(500).optional(),
   }),

@@ -56,7 +56,7 @@ export async function answerControl(
       const session = open();
       const { action, startingData } = decodeInput(DataRequest, call.input);
       await session.betweenTurns(() => session.workspace.changeData(action, startingData));
-      session.workspace.scout.forget();
+      session.workspace.prefetcher.forget();
       return {};
     }
     default:

@@ -64,7 +64,7 @@ export function createHostServer(registry: Registry, capabilities: Capabilities,
     } else plainSite.noteLoad(request);
     preview.noteRequest(request);
     await proxyRequest(request, response, target);
-    if (mayEdit) preview.noteAnswer(request, response.statusCode);
+    if (mayEdit) preview.noteAnswer(request, response.statusCode, app.copy.tree);
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse) {

@@ -1,3 +1,4 @@
+import type { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import type { ElementEdit, PickedElement } from "../../worker/protocol/api/elements.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/api/messages.ts";
 import type { FallbackReason, TurnOutcome } from "../../worker/protocol/host/turns.ts";
@@ -15,7 +16,7 @@ const MAX_HITS_NAMED = 3;
 
 /** A plan is what a rule makes of a request. */
 export type Plan<Edit = { writes: TextFile[] }> =
-  | ({ kind: "edit"; madeBy: MadeBy; title: string; summary: string } & Edit)
+  | ({ kind: "edit"; madeBy: MadeBy; title: string; summary: string; tests?: TestDraft[] } & Edit)
   | { kind: "reply"; outcome: TurnOutcome }
   | { kind: "needs_model"; miss?: FallbackReason };
 

@@ -151,14 +151,14 @@ export class HostSession {
 
   private handleCommand(command: Command) {
     if (this.closed.signal.aborted) return;
-    const { app, scout, preview, checks, turns } = this.workspace;
+    const { app, prefetcher, preview, checks, turns } = this.workspace;
     this.idleness.touch(command.type === "keep_awake");
     switch (command.type) {
       case "open":
         return void this.work.add(() => this.open(command));
       case "set_server":
         if (!app.server.set(command)) return;
-        scout.forget();
+        prefetcher.forget();
         return checks.forget();
       case "run_turn":
         return this.startTurn(command.turn);

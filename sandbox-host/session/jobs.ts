@@ -28,6 +28,8 @@ function start(session: Session, { kind, input }: Job): Promise<unknown> {
       return betweenTurns(() => workspace.signIns.capture(input));
     case "sign_in":
       return workspace.signIns.signIn(input);
+    case "record_test":
+      return betweenTurns((closed) => workspace.recordTest(input, closed));
     case "store_data":
       return session.storeData().then(() => ({}));
   }

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { KeptTest } from "../../worker/protocol/api/acceptance-tests.ts";
 import { BaseCommit, UpstreamToken } from "../../worker/protocol/api/export.ts";
 import { Guidance } from "../../worker/protocol/api/guidance.ts";
 import { AppError, ErrorBody } from "../../worker/protocol/common/errors.ts";
@@ -62,6 +63,10 @@ export class WorkerApi {
 
   async testUsers(): Promise<HostsTestUser[]> {
     return HostsTestUser.array().parse(JSON.parse((await this.request("GET", "/test-users")).toString()));
+  }
+
+  async tests(): Promise<KeptTest[]> {
+    return KeptTest.array().parse(JSON.parse((await this.request("GET", "/tests")).toString()));
   }
 
   async baseCommit(): Promise<string> {

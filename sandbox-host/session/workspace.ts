@@ -5,6 +5,7 @@ import type { Template } from "../../worker/protocol/api/sessions.ts";
 import type { BuildRequest, BuildResult } from "../../worker/protocol/api/sites.ts";
 import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
+import type { JobInput } from "../../worker/protocol/host/jobs.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import { App } from "../app/app.ts";
@@ -18,10 +19,12 @@ import { Twin } from "../app/twin.ts";
 import { GeneratedFiles } from "../app/twin-findings.ts";
 import { Checker } from "../check/browser/checker.ts";
 import { openFirstPage } from "../check/built-site.ts";
+import type { CheckContext } from "../check/check.ts";
 import { OpenPreview } from "../check/open-preview.ts";
 import { Pages } from "../check/pages.ts";
-import { Scout } from "../check/scout.ts";
-import type { Whereabouts } from "../check/shared-views.ts";
+import { Prefetcher } from "../check/prefetcher.ts";
+import type { ViewRef } from "../check/shared-views.ts";
+import { recordTest } from "../check/tests/record.ts";
 import { Visitors } from "../check/visitors.ts";
 import { Agent } from "../codex/agent.ts";
 import { projectBrief } from "../codex/project-brief.ts";
@@ -79,7 +82,7 @@ export class Workspace {
   readonly signIns: PreviewSignIns;
   readonly preview: OpenPreview;
   readonly pages: Pages;
-  readonly scout: Scout;
+  readonly prefetcher: Prefetcher;
   readonly turns: Turns;
   readonly checks: ProjectChecks;
   readonly exports: Exports;
@@ -97,7 +100,7 @@ export class Workspace {
   readonly history: History;
   private readonly source: SourceFolder;
   private readonly sourcePackages: SourcePackages;
-  private readonly visitors: Visitors;
+  private readonly checking: CheckContext;
   private readonly signInBrowser: Checker;
   private readonly capacity: Capacity;
   private readonly agent: Agent;
@@ -141,7 +144,7 @@ export class Workspace {
       folders: folders.twin,
       history,
       capacity,
-      onNewData: () => scout.atlas.outdate(),
+      onNewData: () => prefetcher.cache.outdate(),
     });
     const redact = (text: string): string =>
       [app.server.logs, twin.server.logs, visitors, preview.views].reduce((rest, each) => each.redact(rest), text);
@@ -152,8 +155,8 @@ export class Workspace {
     const fetchUsers = () => api.testUsers();
     const visitors: Visitors = new Visitors({ checker, twin, preview: app.server, fetchUsers });
     const pages = new Pages({ checker, twin, visitors, takesPictures: settings.CHECK_PICTURES, redact });
-    const scout: Scout = new Scout(pages, settings.CHECK_PAGES);
-    const checking = { twin, pages, scout, visitors, preview, redact };
+    const prefetcher: Prefetcher = new Prefetcher(pages, settings.CHECK_PAGES);
+    const checking = { twin, pages, prefetcher, visitors, preview, redact };
     const source = new SourceFolder(git, folders.source);
     const lender = () => twin.lender();
     const sourcePackages = new SourcePackages(folders.source, lender);
@@ -212,12 +215,12 @@ export class Workspace {
     this.agent = agent;
     this.app = app;
     this.twin = twin;
-    this.visitors = visitors;
+    this.checking = checking;
     this.sourcePackages = sourcePackages;
     this.capacity = capacity;
     this.preview = preview;
     this.pages = pages;
-    this.scout = scout;
+    this.prefetcher = prefetcher;
   }
 
   /** Resolves when the running copy has its files. */
@@ -250,21 +253,26 @@ export class Workspace {
   }
 
   /** Gets Codex, its files and the twin ready, and takes the "before" pictures, while the user is typing. */
-  async prepare(where: Whereabouts) {
+  async prepare(where: ViewRef) {
     const { history, source, twin } = this;
     const view = await this.preview.views.viewFor(where);
     // A full host starts a twin only for a request that has been sent.
     if (twin.server.isWanted || !this.capacity.isFull) {
       const { head } = history;
       const inUse = twin.use(WRITING_PAUSE_MS);
-      void Promise.all([twin.follow(head), this.visitors.refresh()])
-        .then(() => history.head === head && !this.turns.isRunning && this.scout.lookAhead(view, history.filesAt()))
+      void Promise.all([twin.follow(head), this.checking.visitors.refresh()])
+        .then(() => history.head === head && !this.turns.isRunning && this.prefetcher.prefetch(view, history.filesAt()))
         .catch(() => {})
         .finally(() => inUse[Symbol.dispose]());
     }
     await source.resetAhead(history.head);
     await this.agent.stopIfOutdated();
     await Promise.all([this.sourcePackages.link(), this.agent.warmUp(), this.projectBrief()]);
+  }
+
+  async recordTest({ visitor, view_id: viewId, ...draft }: JobInput<"record_test">, signal: AbortSignal) {
+    const view = await this.preview.views.viewFor({ visitor, viewId });
+    return recordTest(this.checking, { view, signal, files: this.history.filesAt() }, draft);
   }
 
   runChecks(commit: string) {
@@ -279,7 +287,7 @@ export class Workspace {
     await Promise.all([this.app.server.close(), this.twin.stop()]);
     await idle();
     await Promise.all([this.trial.close(), this.twin.close(), this.signInBrowser.close()]);
-    await Promise.all([this.agent.stop(), this.scout.close(), this.app.copy.close(), this.git.close()]);
+    await Promise.all([this.agent.stop(), this.prefetcher.close(), this.app.copy.close(), this.git.close()]);
   }
 
   /** The brief is read only once: Codex knows its own changes, and is told about the others. */

@@ -1,16 +1,16 @@
 import type { Logger } from "pino";
+import type { KeptTest, TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import { type MadeBy, PAGE_IS_SOUND } from "../../worker/protocol/api/messages.ts";
-import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { Question, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import { type DataChange, dataChangeIn, type GeneratedFiles, NO_DATA_CHANGE } from "../app/twin-findings.ts";
-import { acceptFinding, shotsOf, whereItShows } from "../check/after-reply.ts";
-import { Check, type CheckParts, type Finding } from "../check/check.ts";
-import { Explorer } from "../check/explorer.ts";
-import type { Judgement } from "../check/judge.ts";
-import { type PageShots, storePictures } from "../check/pictures/store-pictures.ts";
-import type { Whereabouts } from "../check/shared-views.ts";
+import { acceptFinding, whereItShows } from "../check/after-reply.ts";
+import { Check, type CheckContext, type Finding } from "../check/check.ts";
+import { CodexTab } from "../check/codex-tab.ts";
+import type { Purpose } from "../check/findings.ts";
+import type { ViewRef } from "../check/shared-views.ts";
+import { testChangesOf } from "../check/tests/turn-tests.ts";
 import type { View } from "../check/views.ts";
 import type { Progress } from "../codex/notifications.ts";
 import type { StaleLock } from "../project-tools/packages/packages.ts";
@@ -19,21 +19,29 @@ import type { BlobStore } from "../source/blob-store.ts";
 import type { Change, Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 import { askAboutLoss } from "./data-loss.ts";
-import { ignoredNote, migrationNotes, replacedNote, staleLockNotes } from "./notes.ts";
+import { ignoredNote, migrationNotes, replacedNote, staleLockNotes, testNotes } from "./notes.ts";
+import { storedPictures, storeResults } from "./results.ts";
 import type { UserPrompts } from "./user-prompts.ts";
 
 /** This bounds the size of a version's row and frames. */
 const MAX_LISTED_FILES = 1_000;
 
-const PART_IS_IGNORED = "Some files of this change are ignored, so the app was checked without them.";
-
 /** These tasks bring migrations that are not Codex's to mend. */
 const BRINGS_MIGRATIONS = ["restore", "undo", "adopt", "update", "check"];
 
+/** These are by a task's type, or by what made the change. Anything else is a request. */
+const PURPOSES: Partial<Record<string, Purpose>> = {
+  direct_edit: "edit",
+  undo: "merge",
+  update: "merge",
+  restore: "restore",
+  adopt: "restore",
+};
+
 export type Report = (progress: Progress) => void;
 
-/** A proposal is a turn's whole source tree, the ignored files that it wrote, and the lock files that are stale. */
-export type Proposal = { tree: Tree; ignored?: string[]; stale?: StaleLock[] };
+/** A proposal is a turn's whole source tree, the ignored files that it wrote, and the lock files that are stale. A rule adds its own tests. */
+export type Proposal = { tree: Tree; ignored?: string[]; stale?: StaleLock[]; madeBy?: MadeBy; tests?: TestDraft[] };
 /** A validate function may refuse a tree by throwing, before the app has seen any of it. */
 export type Validate = (changes: Change[], tree: Tree) => unknown;
 /** An attempt has no finding if it changes nothing. */
@@ -45,11 +53,12 @@ type CommitOptions = Description & { repairs?: number; upstream?: string; evenIf
 type Deps = {
   history: History;
   app: App;
-  checking: CheckParts;
+  checking: CheckContext;
   generatedFiles: GeneratedFiles;
   asking: UserPrompts;
   blobs: BlobStore;
-  request: Whereabouts & Pick<TurnRequest, "task" | "trails">;
+  request: ViewRef & Pick<TurnRequest, "task" | "text">;
+  api: { tests(): Promise<KeptTest[]> };
   emit(event: HostEvent): void;
   report: Report;
   signal: AbortSignal;
@@ -68,14 +77,14 @@ export class ChangePipeline {
   private generated: string[] = [];
   private waiting: Promise<boolean> | undefined;
   private check: Promise<Check> | undefined;
-  private codexTab: Explorer | undefined;
+  private tab: CodexTab | undefined;
 
   constructor(deps: Deps) {
     const { checking, request } = deps;
     this.deps = deps;
     this.base = deps.history.head;
     this.shown = this.base;
-    checking.scout.giveWay();
+    checking.prefetcher.giveWay();
     checking.twin.mayRebuild = BRINGS_MIGRATIONS.includes(request.task?.type ?? "");
     this.view = checking.preview.views.viewFor(request);
   }
@@ -97,17 +106,21 @@ export class ChangePipeline {
 
   /** Starts the twin and the check. The first attempt would do so, but starting sooner uses the model's thinking time. */
   begin(): Promise<Check> {
-    const { history, checking, request, report, signal } = this.deps;
-    this.check ??= Promise.all([this.waitForApp(), this.view]).then(([wasRunning, view]) => {
-      const needs = {
+    const { history, checking, request, api, report, signal } = this.deps;
+    const { task } = request;
+    this.check ??= Promise.all([this.waitForApp(), this.view, api.tests()]).then(([wasRunning, view, tests]) => {
+      const deps = {
         ...{ ...checking, view, signal, wasRunning },
         filesAt: (tree: Tree) => history.filesAt(tree),
-        earlierTrails: request.trails,
-        isRestore: request.task?.type === "restore",
-        isOfVersion: request.task?.type === "check",
+        isOfVersion: task?.type === "check",
+        showInPreview: (tree: Tree) => this.show(tree),
         onPageSound: () => report({ status: "checking", detail: PAGE_IS_SOUND }),
       };
-      return new Check(needs, this.base);
+      const check = new Check(deps, this.base);
+      for (const test of tests)
+        if (task?.type === "check" && test.version_id === task.versionId) check.tests.add(test);
+        else check.tests.earlier.push(test);
+      return check;
     });
     return this.check;
   }
@@ -118,7 +131,7 @@ export class ChangePipeline {
     await (await this.begin()).leaveVersion();
     if ((await history.filesAt(tree).treeId()) === checking.twin.tree) return;
     await validate?.(await history.changesTo(tree), tree);
-    await this.closeExplorer();
+    await this.closeCodexTab();
     await checking.twin.show(tree);
     checking.pages.noteFilesChanged();
   }
@@ -136,14 +149,22 @@ export class ChangePipeline {
     return changes;
   }
 
-  async explorer(): Promise<Explorer> {
+  async codexTab(): Promise<CodexTab> {
     const { pages, redact } = this.deps.checking;
-    this.codexTab ??= new Explorer({ pages, redact, view: await this.view });
-    return this.codexTab;
+    this.tab ??= new CodexTab({ pages, redact, view: await this.view });
+    return this.tab;
   }
 
-  async closeExplorer() {
-    await this.codexTab?.close();
+  async closeCodexTab() {
+    await this.tab?.close();
+  }
+
+  /** Runs a test on the version and on unfinished work. */
+  async submitTest(tree: Tree, test: TestDraft, replaces: string[], validate?: Validate) {
+    const changes = await this.deps.history.changesTo(tree);
+    await validate?.(changes, tree);
+    await this.closeCodexTab();
+    return (await this.begin()).submit({ tree, earlierTree: this.base, changes }, test, replaces);
   }
 
   async attempt(proposal: Proposal, validate?: Validate): Promise<Attempt> {
@@ -163,18 +184,18 @@ export class ChangePipeline {
     const data = await dataChangeIn(checking.twin);
     if (isRunning && !data.altersSchema) await this.show(tree);
 
-    const trails = this.codexTab?.trails ?? [];
-    const showInPreview = (other: Tree) => this.show(other);
-    const finding = await check.judge({ tree, earlierTree: this.base, changes, trails, showInPreview });
+    for (const test of proposal.tests ?? []) check.tests.add(test);
+    const purpose = PURPOSES[proposal.madeBy ?? request.task?.type ?? ""] ?? "request";
+    const finding = await check.judge({ tree, earlierTree: this.base, changes }, purpose, request.text);
     const attempt = { ...proposal, files, finding, data };
-    if (["restore", "adopt"].includes(request.task?.type ?? "")) return attempt;
+    if (purpose === "restore") return attempt;
     if (finding.faults.length === 0) return this.withGeneratedFiles(attempt, validate);
     await this.rollBack();
     return attempt;
   }
 
   /** Checks the version against its parent, from where the user is now. Its files stay, whatever is found. */
-  async checkAgain(): Promise<TurnOutcome> {
+  async checkAgain({ madeBy, title }: { madeBy?: MadeBy | null | undefined; title: string }): Promise<TurnOutcome> {
     const { history, checking, report } = this.deps;
     const [check, parent] = await Promise.all([this.begin(), history.parentOf(this.base)]);
     report({ status: "checking", detail: null });
@@ -182,12 +203,12 @@ export class ChangePipeline {
     checking.preview.errors.forgetLaterErrors();
     checking.preview.errors.beginAttempt();
     const changes = await history.changesTo(this.base, parent);
-    const showInPreview = (tree: Tree) => this.show(tree);
-    const finding = await check.judge({ tree: this.base, earlierTree: parent, changes, showInPreview });
+    const purpose = PURPOSES[madeBy ?? ""] ?? "request";
+    const finding = await check.judge({ tree: this.base, earlierTree: parent, changes }, purpose, title);
     await this.rollBack();
-    const pictures = await this.picturesOf(finding);
-    checking.scout.forget();
-    return { kind: "checked", verdict: { ...finding.verdict, repairs: 0 }, pictures };
+    const { verdictOf, pictures } = await storeResults(this.deps, finding, {});
+    checking.prefetcher.forget();
+    return { kind: "checked", verdict: verdictOf(finding.verdict), pictures };
   }
 
   async conclude(
@@ -202,34 +223,23 @@ export class ChangePipeline {
 
     const commit = await history.commit(tree, title, upstream);
     signal.throwIfAborted();
-    const asVerdict = (found: Judgement): Verdict =>
-      found.status === "passed" && ignored.length > 0
-        ? { ...found, status: "partial", note: PART_IS_IGNORED, repairs }
-        : { ...found, repairs };
-    const verdict = finding && asVerdict(finding.verdict);
-    const staleLocks = stale.map(({ path }) => path);
-    const trails = this.codexTab?.trails ?? [];
-    const change = {
-      madeBy,
-      title,
-      verdict,
-      upstream,
-      notes,
-      files: files.slice(0, MAX_LISTED_FILES),
-      ...(staleLocks.length > 0 && { staleLocks }),
-      ...(trails.length > 0 && { trails }),
-    };
     const isBroken = finding?.faults.length && !evenIfBroken;
     const refusal = isBroken ? undefined : await askAboutLoss(this.deps, data, madeBy);
-    if (isBroken || refusal) {
-      await this.rollBack();
-      const why = refusal && { losesData: true, verdict: { ...refusal, repairs } };
-      return { kind: "set_aside", ...change, ...why, checkpoint: await history.store(commit, this.base) };
-    }
-    const [checkpoint, pictures] = await Promise.all([
+    const isKept = !isBroken && !refusal;
+    if (!isKept) await this.rollBack();
+    const [checkpoint, results] = await Promise.all([
       history.store(commit, this.base),
-      finding && this.picturesOf(finding),
+      finding && storeResults(this.deps, finding, { repairs, isKept, isPartlyIgnored: ignored.length > 0 }),
     ]);
+    const outcomes = finding?.findings?.tests ?? [];
+    const change = {
+      ...{ madeBy, title, upstream, notes, checkpoint },
+      verdict: refusal ? { ...refusal, repairs } : finding && results?.verdictOf(finding.verdict),
+      files: files.slice(0, MAX_LISTED_FILES),
+      tests: testChangesOf(outcomes),
+      ...(stale.length > 0 && { staleLocks: stale.map(({ path }) => path) }),
+    };
+    if (!isKept) return { kind: "set_aside", ...change, ...(refusal && { losesData: true }) };
     signal.throwIfAborted();
     app.migration = undefined;
     app.allowLosses(data.losses, commit);
@@ -237,24 +247,24 @@ export class ChangePipeline {
     await this.show(commit, { isKept: true });
     history.head = commit;
     await (data.altersSchema ? app.server.settled(signal) : app.server.settledOrOverdue(signal));
-    notes.push(...migrationNotes(app.migration));
-    if (finding) {
+    notes.push(...migrationNotes(app.migration), ...testNotes(outcomes));
+    if (finding && results) {
       acceptFinding(checking, finding, await this.view, async (later, shots, stopped) => {
-        const more = await this.storePictures(shots, 0);
+        const more = await storedPictures(this.deps, shots);
         if (!stopped.aborted)
-          emit({ type: "check_continued", commit, verdict: asVerdict(later), pictures: more ?? [] });
+          emit({ type: "check_continued", commit, verdict: results.verdictOf(later), pictures: more ?? [] });
       });
     }
     notes.push(...replacedNote(files.filter((path) => this.replaced.has(path) && !this.generated.includes(path))));
     const view = finding && whereItShows(finding, await this.view, checking.redact);
-    return { kind: "changed", ...change, summary, questions, pictures, view, checkpoint };
+    return { kind: "changed", ...change, summary, questions, pictures: results?.pictures, view };
   }
 
   /** Makes an imported commit the version. The server is left paused. */
   async startOver(commit: string) {
     const { history, app, checking } = this.deps;
     const checkpoint = await history.store(commit);
-    checking.scout.forget(true);
+    checking.prefetcher.forget(true);
     checking.preview.views.clear();
     await checking.twin.forget();
     await app.startOver(commit);
@@ -287,18 +297,5 @@ export class ChangePipeline {
     const changes = await history.changesTo(tree);
     await validate?.(changes, tree);
     return { ...attempt, tree, files: changes.map(({ path }) => path) };
-  }
-
-  private async picturesOf(finding: Finding) {
-    return this.storePictures(shotsOf(finding, this.deps.checking.scout.atlas, await this.view), 1);
-  }
-
-  /** A failure is only logged, because a change is still valid without its pictures. */
-  private async storePictures(shots: PageShots[], always: number) {
-    const { blobs, log } = this.deps;
-    const pictures = await storePictures(blobs, shots, always).catch((err) =>
-      log.error({ err }, "Could not store pictures"),
-    );
-    return pictures?.length ? pictures : undefined;
   }
 }

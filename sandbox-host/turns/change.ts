@@ -72,7 +72,7 @@ export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTa
     const early = preCommit.formatters.length > 0 && pipeline.showIfSafe(plan.tree, validate);
     const formatting = preCommit.format(pipeline.base, plan.tree);
     await Promise.allSettled([early, formatting]);
-    return pipeline.conclude(await pipeline.attempt({ tree: await formatting }, validate), plan);
+    return pipeline.conclude(await pipeline.attempt({ ...plan, tree: await formatting }, validate), plan);
   }
 
   await pipeline.begin();

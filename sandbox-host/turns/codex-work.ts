@@ -2,10 +2,10 @@ import { MAX_MESSAGE_CHARS } from "../../worker/protocol/common/limits.ts";
 import type { Conversation } from "../../worker/protocol/host/checkpoints.ts";
 import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
+import type { Fault } from "../check/baseline.ts";
 import { sameProblem } from "../check/browser/compare.ts";
-import type { Fault } from "../check/judge.ts";
 import type { Agent } from "../codex/agent.ts";
-import { describeFaults, describeIgnored, describeLosses } from "../codex/instructions.ts";
+import { describeFaults, describeIgnored, describeLosses, describeMissing } from "../codex/instructions.ts";
 import type { ModelMeter } from "../codex/model-meter.ts";
 import type { Answer } from "../codex/notifications.ts";
 import { buildPrompt, type Prompt } from "../codex/prompt.ts";
@@ -82,22 +82,35 @@ export class CodexWork {
     let last = await pipeline.attempt(await this.tidied(start, staged), validate);
     const tried: Fault[] = [];
     let repairs = 0;
-    let hasHeardOfLoss = false;
-    while (hasModel && repairs < MAX_REPAIRS) {
-      const faults = last.finding?.faults ?? [];
-      const losesData: boolean = faults.length === 0 && last.data.losses.length > 0 && !hasHeardOfLoss;
+    const heard = { loss: false, missing: false };
+    const { tests } = await pipeline.begin();
+    while (hasModel) {
+      const { faults = [], missing = [] } = last.finding ?? {};
+      const { revision } = tests;
+      const losesData = faults.length === 0 && last.data.losses.length > 0 && !heard.loss;
+      const isRepair = faults.length > 0 || losesData;
       // Repairs stop when an error survives one, since another try is unlikely to fix it.
-      if ((faults.length === 0 && !losesData) || faults.some((fault) => tried.some((old) => sameProblem(old, fault))))
-        break;
+      const hasSurvived = faults.some((fault) => tried.some((old) => sameProblem(old, fault)));
+      if (isRepair ? hasSurvived || repairs === MAX_REPAIRS : missing.length === 0 || heard.missing) break;
       tried.push(...faults);
-      hasHeardOfLoss ||= losesData;
-      step(losesData ? "The check found that data would be lost" : "The check found an error");
       if (last.tree !== staged.tree) await source.apply(last.tree);
-      if (losesData) await followUp("That would remove data. Looking at it again", describeLosses(last.data.losses));
-      else await followUp("That broke something. Repairing it", describeFaults(faults));
-      if (!hasModel || staged.tree === last.tree) break;
+      if (losesData) {
+        heard.loss = true;
+        step("The check found that data would be lost");
+        await followUp("That would remove data. Looking at it again", describeLosses(last.data.losses));
+      } else if (isRepair) {
+        step("The check found an error");
+        await followUp("That broke something. Repairing it", describeFaults(faults));
+      } else {
+        heard.missing = true;
+        step("The check asked for more evidence");
+        await followUp("Showing that it works", describeMissing(missing));
+      }
+      const isSame = staged.tree === last.tree && tests.revision === revision;
+      if (!hasModel || (isSame && !losesData)) break;
+      if (isSame) continue;
+      if (isRepair) repairs++;
       last = await pipeline.attempt(await this.tidied(start, staged), validate);
-      repairs++;
     }
     if (hasModel) this.conversation = await agent.storeConversation();
     return { ...this.describeAnswer(answer), last, repairs };
@@ -128,7 +141,7 @@ export class CodexWork {
     await sourcePackages.link();
     const [images, pageContext, project] = await Promise.all([
       agent.provide([...request.attachments, ...request.earlierAttachments]),
-      pipeline.view.then(() => pageContextOf(this.deps, request)),
+      pipeline.view.then((view) => pageContextOf(this.deps, request, view)),
       projectBrief(),
     ]);
     const prompt = await buildPrompt(request, {
@@ -137,6 +150,8 @@ export class CodexWork {
       images,
       pageContext,
       project,
+      tests: options.validate ? (await pipeline.begin()).tests.earlier.map(({ title }) => title) : [],
+      hasBrowser: this.deps.checking.pages.mayHaveBrowser,
     });
     return this.runPrompt(prompt, options).catch(async (error) => {
       const earlier = agent.conversation;

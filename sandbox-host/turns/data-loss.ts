@@ -19,5 +19,10 @@ export async function askAboutLoss(
   report({ status: "working", detail: "Waiting for your answer" });
   const question = `This change removes ${describeAmounts(losses)} from the app's data. Is that what you want?`;
   if (await asking.confirm(question, { kind: "data_loss", losses, comes_back: comesBack }, signal)) return undefined;
-  return { status: "broken", note: `It would remove ${describeAmounts(losses)}, which was not confirmed.`, pages: [] };
+  return {
+    status: "broken",
+    summary: "It would remove data, which was not confirmed.",
+    note: `It would remove ${describeAmounts(losses)}, which was not confirmed.`,
+    pages: [],
+  };
 }

@@ -1,8 +1,12 @@
 import { asCode, describeAmounts } from "../../worker/protocol/api/data-loss.ts";
 import type { Migration } from "../app/data/migrate.ts";
+import { hasPassed } from "../check/tests/run-test.ts";
+import type { TestOutcome } from "../check/tests/turn-tests.ts";
 import type { StaleLock } from "../project-tools/packages/packages.ts";
 
 const MAX_NAMED_FILES = 5;
+
+const asText = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>]/g, "\\$&");
 
 function listFiles(paths: string[]): string {
   const named = paths.slice(0, MAX_NAMED_FILES).map(asCode);
@@ -49,8 +53,19 @@ export function migrationNotes(migration: Migration | undefined): string[] {
 export const staleLockNotes = (locks: StaleLock[]): string[] =>
   locks.map(
     ({ path, why }) =>
-      `${listFiles([path])} could not be updated, as ${why.replace(/[\\`*_[\]<>]/g, "\\$&")}. An engineer must run the project's install before this is merged.`,
+      `${listFiles([path])} could not be updated, as ${asText(why)}. An engineer must run the project's install before this is merged.`,
   );
+
+export const testNotes = (outcomes: TestOutcome[]): string[] =>
+  outcomes
+    .filter(({ run }) => hasPassed(run))
+    .flatMap(({ test, isNew, replaces }) =>
+      replaces.map(({ title }) =>
+        isNew
+          ? `The earlier test “${asText(title)}” no longer fits, and is replaced by “${asText(test.title)}”.`
+          : `The test “${asText(title)}” now uses the new words.`,
+      ),
+    );
 
 export const FRESH_CONVERSATION =
   "The earlier conversation could not go on, so Codex began a fresh one. It has the app as it is, but not what was said before.";

@@ -1,6 +1,8 @@
 import type { TurnRequest } from "../../worker/protocol/host/turns.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 import type { App } from "../app/app.ts";
-import type { CheckParts } from "../check/check.ts";
+import type { CheckContext } from "../check/check.ts";
+import type { View } from "../check/views.ts";
 import { describeStep } from "../check/wording.ts";
 import type { PageContext } from "../codex/instructions.ts";
 import type { History } from "../source/history.ts";
@@ -8,11 +10,12 @@ import { followElement, linesThatUse } from "./elements.ts";
 
 const LOG_LINES = 30;
 const MAX_TYPED_CHARS = 80;
+const MAX_RECENT_TOLD = 12;
 
 type Deps = {
   history: Pick<History, "head" | "filesAt">;
   app: Pick<App, "server">;
-  checking: CheckParts;
+  checking: CheckContext;
   signal: AbortSignal;
 };
 
@@ -20,10 +23,15 @@ type Deps = {
 export async function pageContextOf(
   { history, app, checking, signal }: Deps,
   request: TurnRequest,
+  { recent = [] }: View,
 ): Promise<PageContext> {
   const { pages, preview, visitors, redact } = checking;
   const files = history.filesAt();
   const testUsers = await visitors.refresh();
+  const inWords = (step: Step) => {
+    const typed = step.action === "fill" && step.value ? ` (“${redact(step.value).slice(0, MAX_TYPED_CHARS)}”)` : "";
+    return redact(describeStep(step)) + typed;
+  };
   const selected = await Promise.all(
     request.elements.map(async (picked) => ({
       ...(await followElement(history, request.askedAt, picked)),
@@ -36,21 +44,26 @@ export async function pageContextOf(
   const areEarlier = (request.askedAt ?? history.head) !== history.head;
   const errors = await Promise.all(
     preview.views.errorsIn(request).map(async ({ text, path, after }) => {
-      const steps = after.map(
-        (step) =>
-          `${describeStep(step)}${step.action === "fill" && step.value ? ` (“${redact(step.value).slice(0, MAX_TYPED_CHARS)}”)` : ""}`,
-      );
       const stack = areEarlier ? text : await pages.withSourceLines(app.server.app, files, text, signal);
       // The preview's origin is removed, because it is a secret too.
       return {
         page: redact(path),
         stack: redact(stack.replace(/https?:\/\/[^/\s]+(?=\/\S*:\d+:\d+|\/\S* was answered)/g, "")),
-        after: steps.map(redact),
+        after: after.map(inWords),
       };
     }),
   );
   const { state, logs } = app.server;
   const needsLog = state.error !== null || errors.some(({ stack }) => /answered .*\b5\d\d$/.test(stack));
   const server = needsLog ? redact([state.error ?? "", ...logs.lines.slice(-LOG_LINES)].join("\n").trim()) : undefined;
-  return { selected, errors, areEarlier, server, testUsers, evidence: request.evidence && redact(request.evidence) };
+  const evidence = request.evidence && redact(request.evidence);
+  return {
+    selected,
+    errors,
+    areEarlier,
+    server,
+    testUsers,
+    evidence,
+    steps: recent.slice(-MAX_RECENT_TOLD).map(inWords),
+  };
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
 import type { Twin } from "../app/twin.ts";
 import { WHY_NOT } from "../check/browser/reach.ts";
-import type { Sight } from "../check/explorer.ts";
+import type { PageSnapshot } from "../check/codex-tab.ts";
 import { type ToolInput, ToolRefusal } from "../codex/tools.ts";
 
 /** Only migrate and seed steps are kept away from an outside database, so other commands must not match this. */
@@ -10,7 +10,7 @@ const TOUCHES_DATA = /migrat|\bseed|db[: ](push|reset|drop)/i;
 
 type Proposal = ToolInput<"try_recipe">;
 
-const showsPage = ({ whyNot, problems }: Sight) =>
+const showsPage = ({ whyNot, problems }: PageSnapshot) =>
   [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
   problems.every(({ kind }) => kind === "logged_error");
 
@@ -30,7 +30,7 @@ export class SetUpAttempts {
   }
 
   /** `look` opens the app once it has started, or has failed to. */
-  async attempt({ random_variables, ...proposal }: Proposal, look: () => Promise<Sight | undefined>) {
+  async attempt({ random_variables, ...proposal }: Proposal, look: () => Promise<PageSnapshot | undefined>) {
     if (this.left === 0) throw new ToolRefusal("There is no try left. Say what is needed, and from whom.");
     const { install_command, build_command, start_command, recipe } = proposal;
     const unguarded = [
@@ -44,10 +44,10 @@ export class SetUpAttempts {
     const tried = { ...proposal, variables: { ...proposal.variables, ...Object.fromEntries(random) } };
     this.count++;
     await this.twin.restart({ setUp: tried });
-    const sight = await look();
-    const isShown = sight !== undefined && showsPage(sight);
+    const snapshot = await look();
+    const isShown = snapshot !== undefined && showsPage(snapshot);
     if (isShown) this.best = tried;
-    return { sight, isShown };
+    return { snapshot, isShown };
   }
 
   async end() {

@@ -1,6 +1,8 @@
 import type { Logger } from "pino";
+import type { KeptTest } from "../../worker/protocol/api/acceptance-tests.ts";
 import type { Answer } from "../../worker/protocol/api/asks.ts";
 import type { Guidance } from "../../worker/protocol/api/guidance.ts";
+import { PICTURE_TYPE } from "../../worker/protocol/api/pictures.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { ModelAccess } from "../../worker/protocol/host/model-access.ts";
@@ -10,7 +12,9 @@ import type { App } from "../app/app.ts";
 import type { SourcePackages } from "../app/packages/lend.ts";
 import type { ToolSandbox } from "../app/tool-sandbox.ts";
 import type { GeneratedFiles } from "../app/twin-findings.ts";
-import type { CheckParts } from "../check/check.ts";
+import type { Shot } from "../check/browser/take-shot.ts";
+import type { CheckContext } from "../check/check.ts";
+import { encodeScreen } from "../check/pictures/store-pictures.ts";
 import type { Agent } from "../codex/agent.ts";
 import { ModelMeter } from "../codex/model-meter.ts";
 import type { Progress } from "../codex/notifications.ts";
@@ -35,10 +39,13 @@ import { setUpTurn } from "./set-up.ts";
 import { updateTurn } from "./update.ts";
 import { UserPrompts } from "./user-prompts.ts";
 
+const BROWSER_VIEW_WIDTH = 640;
+
 /** Turns make these calls to the session's object. */
 export type TurnApi = {
   modelAccess(turnId: string, rejected?: string): Promise<ModelAccess>;
   guidance(): Promise<Guidance>;
+  tests(): Promise<KeptTest[]>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
   adoptSetUp(found: FoundSetUp): Promise<unknown>;
@@ -53,7 +60,7 @@ type Deps = {
   generatedFiles: GeneratedFiles;
   app: App;
   agent: Agent;
-  checking: CheckParts;
+  checking: CheckContext;
   checks: ProjectChecks;
   packages: Packages;
   trial: ToolSandbox;
@@ -110,11 +117,18 @@ export class Turns {
       onDelay: (detail) => detail !== progress.detail && report({ status: "working", detail }),
     });
     const step = (text: string) => emit({ type: "turn_step", turnId, text });
+    const showScreen = (screen: Shot | undefined) =>
+      screen &&
+      void encodeScreen(screen, BROWSER_VIEW_WIDTH).then(
+        (webp) =>
+          emit({ type: "browser_view", turnId, image: `data:${PICTURE_TYPE};base64,${webp.toString("base64")}` }),
+        (err) => log.warn({ err }, "Could not show Codex's browser"),
+      );
     const asking = new UserPrompts({ turnId, emit, steer: (text) => agent.steer(text) });
     this.asking = asking;
     const preCommit = new PreCommit({ ...this.deps, signal, log });
     const pipeline = new ChangePipeline({ ...this.deps, asking, request, report, signal, log });
-    const codex = new CodexWork({ ...this.deps, pipeline, preCommit, asking, meter, report, step, signal });
+    const codex = new CodexWork({ ...this.deps, pipeline, preCommit, asking, meter, report, step, showScreen, signal });
 
     let outcome: TurnOutcome;
     try {
@@ -180,7 +194,7 @@ export class Turns {
         return undoVersion({ history, pipeline }, task);
       case "check":
         checks.forget();
-        return pipeline.checkAgain();
+        return pipeline.checkAgain(task);
       default:
         return request.mode === "ask"
           ? answerQuestion({ pipeline, codex }, request)

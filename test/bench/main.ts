@@ -7,6 +7,7 @@ import { capacity } from "./capacity.ts";
 import { edits } from "./edits.ts";
 import { history } from "./history.ts";
 import { large } from "./large.ts";
+import { proof } from "./proof.ts";
 import { sockets } from "./sockets.ts";
 import { starts } from "./starts.ts";
 import { twin } from "./twin.ts";
@@ -24,6 +25,7 @@ const TARGETS = {
   proxy: 1.8,
   verdict: 3,
   reply: 4,
+  proof: 3,
   twin: 1,
   twin_10x: 1,
   reset: 0.5,
@@ -37,7 +39,7 @@ const TARGETS = {
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
-  : { starts, again, edits, twin, history, capacity, sockets, large };
+  : { starts, again, edits, proof, twin, history, capacity, sockets, large };
 
 const { values, positionals } = parseArgs({
   args: isVerdicts ? [] : undefined,
@@ -47,7 +49,9 @@ const { values, positionals } = parseArgs({
 const runs = Number(values.runs);
 if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !(name in GROUPS))) {
   console.error(`Usage: npm run bench -- [--json] [--runs N] [${Object.keys(GROUPS).join(" | ")}]...`);
-  console.error("   or: npm run bench -- verdicts [--app NAME] [--cases N] [--only ID,...] [--seed N] [--json FILE]");
+  console.error(
+    "   or: npm run bench -- verdicts [--silent] [--app NAME] [--cases N] [--only ID,...] [--seed N] [--json FILE]",
+  );
   process.exit(1);
 }
 

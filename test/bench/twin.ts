@@ -95,8 +95,8 @@ export async function twin(bench) {
         await Promise.all([twin.forget(), pages.hasBrowser()]);
         return timed(async () => {
           await twin.follow(history.head);
-          const errand = { signal: NEVER, coverage: new Coverage(new ProjectPaths([]), new Map()) };
-          const seen = await pages.open({ path: "/", steps: [], width: 1_280 }, errand, async () => {});
+          const visit = { signal: NEVER, coverage: new Coverage(new ProjectPaths([]), new Map()) };
+          const seen = await pages.open({ path: "/", steps: [], width: 1_280 }, visit, async () => {});
           if (!seen?.reached || seen.problems.length > 0) throw new Error(twin.server.logs.lines.join("\n"));
         });
       },

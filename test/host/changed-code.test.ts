@@ -8,8 +8,7 @@ import { ranAt } from "../../sandbox-host/check/coverage/script-run.ts";
 import { Proof } from "../../sandbox-host/check/proof.ts";
 
 const changeOf = (before, after, path = "src/Cart.tsx") => describeChange([{ path, before, after }])[0];
-const riskyIn = ({ points, text }) =>
-  points.filter(({ isRisky }) => isRisky).map(({ start, end }) => text.slice(start, end));
+const pointsIn = ({ points, text }) => points.map(({ start, end }) => text.slice(start, end));
 
 const CART = `import { total } from "./total";
 const LIMIT = 3;
@@ -34,7 +33,7 @@ describe("what a change must run", () => {
     ["a handler's body", "save([])", "save(items.slice(1))", ["save(items.slice(1))"]],
     ["a branch", "<b>Full</b>", "<b>{items.last.name}</b>", ["<b>{items.last.name}</b>"]],
     ["an early return", "<p>Nothing yet</p>", "<Empty />", ["return <Empty />;"]],
-    ["what was cut short", "save([])", "save", []],
+    ["what was cut short", "save([])", "save", ["save"]],
     [
       "every use of a removed name",
       "  const clear = () => save([]);\n",
@@ -47,36 +46,63 @@ describe("what a change must run", () => {
       "({}:",
       expect.arrayContaining([expect.stringMatching(/^return <main>/)]),
     ],
-  ])("%s", (_, from, to, expected) => expect(riskyIn(cartWith(from, to))).toEqual(expected));
+  ])("%s", (_, from, to, expected) => expect(pointsIn(cartWith(from, to))).toEqual(expected));
+
+  test("a new function takes nothing from a similar old one", () => {
+    const route = (name, fields) =>
+      `export function ${name}(request) {\n  const { ${fields} } = request;\n  write("${name}", slug);\n}\n`;
+    const { points, text } = changeOf(
+      route("drop", "slug"),
+      route("patch", "slug, count") + route("drop", "slug"),
+      "a.js",
+    );
+    expect(points.filter(({ start }) => start > text.indexOf("drop"))).toEqual([]);
+  });
 
   test("words cannot fail, and touch no control", () => {
     expect(cartWith(">Clear<", ">Empty it<")).toMatchObject({
       words: ["Empty it"],
       touchedLines: [],
-      points: [{ isRisky: false, owners: ["Cart"] }],
+      isLogic: false,
+      reworded: [["Clear", "Empty it"]],
     });
   });
 
-  test("a new handler is named, and so is the line of its control", () => {
-    const { points, touchedLines } = cartWith("onClick={clear}", "onClick={() => emptyBasket()}");
-    expect(points.find(({ clues }) => clues.includes("emptyBasket"))).toMatchObject({
-      scope: "function",
-      isRisky: true,
-    });
-    expect(touchedLines).toEqual([6]);
+  test("a new handler touches the line of its control", () => {
+    expect(cartWith("onClick={clear}", "onClick={() => emptyBasket()}").touchedLines).toEqual([6]);
   });
+
+  test.each([
+    ["<b>Full</b>", '<strong className="big" style={{ color: "red", margin: 2 }}>No room</strong>', false],
+    ["<p>Nothing yet</p>", '<div><h2 title="Cart">Empty</h2><img src="/a.png" alt="" /></div>', false],
+    ["Clear<", '{"Clear <all>"}<', false],
+    ["<b>", '<b className={isNew ? "new" : "old"}>', true],
+    ["<b>", "<b hidden>", true],
+    ["<b>Full</b>", '<a href="/full">Full</a>', true],
+    [" onClick={clear}", "", true],
+    ["> LIMIT", "< LIMIT", true],
+    ["= 3", "= 4", true],
+    ['"./total"', '"./sum"', true],
+  ])("from %s to %s is a change of logic: %s", (from, to, isLogic) => expect(cartWith(from, to).isLogic).toBe(isLogic));
+
+  test.each([
+    ["a.js", 'show("Saved it")', 'show("All saved")', { isLogic: false, strings: ["All saved"] }],
+    ["a.js", 'body.get("name")', 'body.get("fullName")', { isLogic: true }],
+    ["a.js", 'list.join(",")', 'list.join(";")', { isLogic: true }],
+    ["a.js", 'state === "On hold"', 'state === "In work"', { isLogic: true }],
+    ["a.js", 'send("<h1>Hi there</h1>")', 'send("<h1>Hi there</h1><form></form>")', { isLogic: true }],
+    ["a.html", '<input name="a">', '<input name="b">', { isLogic: true }],
+    ["a.ejs", '<p class="a is-<%= b %>">', '<p class="c is-<%= b %>">', { isLogic: false, classes: ["c"] }],
+    ["a.ejs", "<% if (a) { %>Hi<% } %>", "Hi", { isLogic: true }],
+    ["a.json", '{\n"limit": 3\n}', '{\n"limit": 4\n}', { isLogic: true }],
+    ["a.css", "a { top: 0 }", "a { top: 0 } b:hover { top: 0 }", { selectors: ["b:is(*)"], isConditional: true }],
+  ])("in %s, from %s to %s", (path, before, after, facts) =>
+    expect(changeOf(before, after, path)).toMatchObject(facts),
+  );
 
   test("a changed value may reach any page, and a new one cannot", () => {
     expect(cartWith("= 3", "= limits.cart").isWide).toBe(true);
     expect(cartWith("const LIMIT", "const other = limits.cart;\nconst LIMIT").isWide).toBe(false);
-  });
-
-  test("a route that saves is known as one", () => {
-    const routes = (body) => `app.get("/a", () => { ${body} }); app.post("/b", () => { ${body} });`;
-    expect(changeOf(routes("one()"), routes("two()"), "server.js").points).toMatchObject([
-      { route: "/a", needsWrite: false },
-      { route: "/b", needsWrite: true },
-    ]);
   });
 
   test("in a template, text is to be seen and code is to run", () => {
@@ -87,7 +113,7 @@ describe("what a change must run", () => {
       words: ["All orders"],
       points: [],
     });
-    expect(riskyIn(changeOf(before, page("Orders", "count.all", "two()"), "a.ejs"))).toEqual([
+    expect(pointsIn(changeOf(before, page("Orders", "count.all", "two()"), "a.ejs"))).toEqual([
       "two()",
       "<%= count.all %>",
     ]);
@@ -112,7 +138,7 @@ async function isProvenBy(before, after) {
   const { offsets } = await layOut({ script: { source: after }, files });
   const points = files[0].points.filter(({ id }) => offsets.get(id)?.some((at) => ranAt(functions, at)));
   const proof = new Proof(files);
-  proof.add({ ran: { points, located: ["a.js"], thrown: [], functions: new Map() } });
+  proof.add({ ran: { points, located: ["a.js"], thrown: [], files: new Map() } });
   return proof.unproven.length === 0;
 }
 
@@ -126,6 +152,8 @@ test.each([
   ["a callback for an empty list", "[].map((x) => EDIT);", false],
   ["a function within one that is called", "function f(x) { return () => EDIT; } f(1);", false],
   ["new code and its handling of errors", "function f(x) { try { EDIT; } catch { EDIT; } } f(1);", true],
+  ["new code and its refusal of bad input", "function f(x) { EDIT; if (!x) return x.status(400, EDIT); } f(1);", true],
+  ["new code and its refusal of a person", "function f(x) { EDIT; if (!x) return x.status(403, EDIT); } f(1);", false],
   ["the handling of errors alone", "function f(x) { try { 1; } catch { EDIT; } } f(1);", false],
 ])("V8's counts prove a change only where it ran: %s", async (_, text, expected) => {
   const [before, after] = ["0", "x.toFixed()"].map((edit) => `(() => {\n${text.replaceAll("EDIT", edit)}\n})();`);
@@ -152,8 +180,8 @@ test.each([
 ])("a page that shows the new words and asks for %s proves %j: %s", (path, text, expected) => {
   const proof = new Proof([changeOf(text.replace("WORDS", "Before"), text.replace("WORDS", "Orders"), path)]);
   proof.add({
-    ran: { points: [], located: [], thrown: [], functions: new Map() },
-    traces: { words: ["Orders"], markedFiles: [path] },
+    ran: { points: [], located: [], thrown: [], files: new Map() },
+    traces: { words: ["Orders"], markedFiles: [path], selectors: [] },
     requested: new Set([path]),
   });
   expect(proof.unproven.length === 0).toBe(expected);

@@ -1,11 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { HeldWrites } from "../../sandbox-host/check/browser/held-writes.ts";
+import { OpenPreview } from "../../sandbox-host/check/open-preview.ts";
 import { PreviewErrors } from "../../sandbox-host/check/preview-errors.ts";
-import { nameOfPage, routesAmong } from "../../sandbox-host/check/routes.ts";
-import { Tour } from "../../sandbox-host/check/search/tour.ts";
+import { nameOfPage, pageOfFile, routesAmong } from "../../sandbox-host/check/routes.ts";
 import { SharedViews } from "../../sandbox-host/check/shared-views.ts";
 import { storageBefore } from "../../sandbox-host/check/views.ts";
-import { describeVisits } from "../../sandbox-host/check/wording.ts";
+import { describeNotTried, describeVisits } from "../../sandbox-host/check/wording.ts";
 import { sharedView, stepOn } from "./views.ts";
 
 const ORIGIN = "http://localhost:4321";
@@ -118,15 +118,35 @@ test("an error in the preview marks only the version that first had it", () => {
   expect(later).toEqual(["first", "second"]);
 });
 
-test("a signed-out stop that its server cut off is repeated signed out", async () => {
-  const home = { path: "/", steps: [] };
-  const open = vi.fn(async (view) => ({ reached: true, view, place: home }));
-  const next = async () => ({ key: "signed out", place: home, isSignedOut: true, isGuess: true });
-  const view = { ...home, width: 1280, cookie: "user=ana" };
-  const tour = new Tour(Object({ pages: { open }, leads: { next, follow() {} }, view }));
-  await tour.nextStop();
-  await tour.nextStop();
-  tour.repeatLastStop();
-  expect(await tour.nextStop()).toMatchObject({ isGuess: true });
-  expect(open.mock.calls.map(([{ cookie }]) => cookie)).toEqual(["user=ana", undefined, undefined]);
+test("a save marks the version if it is newly refused in the preview, and not if the input was only wrong", () => {
+  const marked = [];
+  const preview = new OpenPreview((message) => marked.push(message));
+  const answers = [
+    ["/notes", 400, "one"],
+    ["/notes", 201, "one"],
+    ["/notes", 422, "one"],
+    ["/orders/7", 200, "one"],
+    ["/orders/8", 400, "two"],
+    ["/note", 404, "two"],
+  ];
+  for (const [url, status, version] of answers) preview.noteAnswer({ method: "POST", url }, status, version);
+  expect(marked).toEqual(["POST /orders/8 answered 400", "POST /note answered 404"]);
 });
+
+test("signing out is not called a save", () => {
+  const visits = [{ held: ["GET /logout", "POST /pay"], skipped: [], view: {} }];
+  expect(describeNotTried(visits, { files: [], carried: [] })).toEqual([
+    "Not tried, so that nothing was saved: POST /pay.",
+    "Not tried: signing out.",
+  ]);
+});
+
+test.each([
+  ["app/page.tsx", "/"],
+  ["src/app/(shop)/cart/page.tsx", "/cart"],
+  ["src/routes/about/+page.svelte", "/about"],
+  ["pages/help/index.vue", "/help"],
+  ["app/orders/[id]/page.tsx", undefined],
+  ["pages/api/pay.ts", undefined],
+  ["src/pages/HomePage.tsx", undefined],
+])("%s is the page %s", (file, page) => expect(pageOfFile(file)).toBe(page));

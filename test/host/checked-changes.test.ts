@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { fetchPreview, register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { addTest, DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { SLOW } from "../support/suites.ts";
 
@@ -37,9 +37,15 @@ afterAll(async () => {
 
 test("a compile error goes back to Codex, and the repaired change is one version and one counted turn", async () => {
   const app = (body) => write("src/App.tsx", `export const App = () => ${body};\nexport default App;`);
-  model.script(app("<h1>Hello"), say("Said hello."), app("<h1>Hello</h1>"), say("It says hello."));
+  model.script(
+    app("<h1>Hello"),
+    say("Said hello."),
+    app("<h1>Hello</h1>"),
+    addTest("It greets", [{ expect: "Hello" }]),
+    say("It says hello."),
+  );
   const { content, result } = await session.ask("Say hello");
-  expect([content, result.verdict]).toEqual([
+  expect([content, result.verdict]).toMatchObject([
     "It says hello.",
     { status: "passed", shown: "Opened the home page: no errors.", repairs: 1, pages: [{ path: "/", checked: true }] },
   ]);
@@ -89,7 +95,7 @@ test(
     const locked = (await session.ask('Change "Your account" to "My account"', onAccount)).result.verdict;
     expect(locked).toMatchObject({
       status: "partial",
-      note: "The page /account was not checked: it asks to sign in.",
+      note: expect.stringContaining("The page /account was not checked: it asks to sign in."),
       pages: [
         { path: "/account", checked: false },
         { path: "/", checked: true },

@@ -32,7 +32,7 @@ export async function serveApp(socketPath, port = 4321) {
 
 /** Opens each path in the checker's browser, or asks the server alone if it has none. */
 export async function inspectPages(checker, { paths, changedFiles = [], ...rest }) {
-  const visit = { signal: new AbortController().signal, patience: checker.patience, ...rest };
+  const visit = { signal: new AbortController().signal, timeouts: checker.timeouts, ...rest };
   const result = { full: true, pages: [] };
   for (const path of paths) {
     const url = new URL(path, `http://localhost:${visit.target.port}`);

@@ -35,10 +35,10 @@ afterAll(async () => {
 function newChecker({ isolation = sandboxed, path = browserPath, idleMs = undefined } = {}) {
   const launched = [];
   const scratch = join(hostFolder, crypto.randomUUID());
-  const patience = { dataMs: 30_000 };
+  const timeouts = { dataMs: 30_000 };
   const checker = new Checker(isolation, path, scratch, {
     idleMs,
-    patience,
+    timeouts,
     onLaunch: (child) => launched.push(child),
   });
   onTestFinished(() => checker.close());

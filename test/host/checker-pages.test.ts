@@ -20,7 +20,7 @@ beforeAll(async () => {
   hostFolder = await mkdtemp(join(tmpdir(), "reshape-test-"));
   machine = await probeMachine("auto", hostFolder);
   app = await serveApp(join(hostFolder, "app"));
-  checker = new Checker(machine.isolation, await findBrowser(), hostFolder, { patience: { blankMs: 200 } });
+  checker = new Checker(machine.isolation, await findBrowser(), hostFolder, { timeouts: { blankMs: 200 } });
   partial = new Checker(machine.isolation, undefined, hostFolder);
 });
 
@@ -222,7 +222,7 @@ test("a server that is down is a server error", async () => {
 
 test("a busy loop and a server that never answers both end", SLOW, async () => {
   const by = new Checker(machine.isolation, await findBrowser(), hostFolder, {
-    patience: { frozenMs: 1_000, loadMs: 3_000 },
+    timeouts: { frozenMs: 1_000, loadMs: 3_000 },
   });
   const pages = await inspect({ "/loop": script("for (;;);"), "/silent": () => {} }, { by }).finally(() => by.close());
   expect(pages.map(({ reached, problems }) => [reached, problems.length])).toEqual([

@@ -52,7 +52,7 @@ beforeAll(async () => {
   [vite, socket] = await withPrivateSocket((fd) => new Service(isolation, job, ["ignore", "pipe", "inherit", fd]));
   lines = createInterface({ input: vite.child.stdout })[Symbol.asyncIterator]();
   target = { socketPath: socket.path, port: Number((await lines.next()).value) };
-  checker = new Checker(isolation, await findBrowser(), folders.root, { patience: { blankMs: 300 } });
+  checker = new Checker(isolation, await findBrowser(), folders.root, { timeouts: { blankMs: 300 } });
   partial = new Checker(isolation, undefined, folders.root);
 });
 

@@ -29,6 +29,8 @@ async function appOf(files, settings = {}, template?) {
   };
 }
 
+const NO_TEST = "No test shows that it does what you asked.";
+
 const site = (body, script) => ({
   "index.html": `<!doctype html><h1>Shop</h1>\n${body}\n<script src="app.js"></script>`,
   "app.js": script,
@@ -67,17 +69,17 @@ describe("where the user is", () => {
     expect(JSON.stringify([outcome, model.calls])).not.toContain("secret-token");
   });
 
-  test("code that never ran is partial, and green once it is checked again where it shows", async () => {
+  test("code that never ran is said so, until it is checked again where it shows", async () => {
     const { session, change, checkAgain } = await appOf(site("", SIGNED_IN));
     expect((await change("app.js", "trim()", "toUpperCase()")).verdict).toMatchObject({
       status: "partial",
-      note: "The changed code in app.js never ran.",
-      remedy: "Open the place where it shows, then Check again.",
+      note: expect.stringContaining("The changed code in app.js never ran."),
     });
+    expect(model.calls.at(-1).text).toMatch(/These lines never ran.*app\.js:2 document/);
     const view = sharedView({ local: { token: "t" }, session: { name: "Pat" } });
     expect(await checkAgain(view)).toMatchObject({
       kind: "checked",
-      verdict: { status: "passed", shown: "Opened the home page: no errors." },
+      verdict: { note: expect.not.stringContaining("never ran"), shown: "Opened the home page: no errors." },
     });
     expect((await checkAgain(sharedView({ local: { token: "t" } }))).verdict).toMatchObject({
       status: "broken",
@@ -128,7 +130,7 @@ describe("where the user is", () => {
     const { change } = await appOf(serverOf(`"/": () => { const title = "Orders"; return missing(title); },`));
     expect((await change("server.js", '"Orders"', '"All orders"')).verdict).toMatchObject({
       status: "partial",
-      note: "The home page was already failing before this change: “GET / answered 500”.",
+      note: expect.stringContaining("The home page was already failing before this change: “GET / answered 500”."),
     });
   });
 });
@@ -149,7 +151,7 @@ describe("what changed is tried", () => {
       brokenBy(/typed in Search.*results is not defined/),
     );
     expect((await change("app.js", '"Done"', "location.host")).verdict).toMatchObject({
-      status: "passed",
+      summary: NO_TEST,
       shown: "Opened the home page and clicked Reserve: no errors.",
     });
   });
@@ -225,7 +227,7 @@ describe("the check goes where the change is", () => {
       brokenBy(/^A listing's page crashed: “TypeError/),
     );
     expect((await change(file, "{host.name}", "{host.name.trim()}")).verdict).toMatchObject({
-      status: "passed",
+      summary: NO_TEST,
       shown: expect.stringContaining("a listing's page"),
     });
   });

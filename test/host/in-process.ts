@@ -17,11 +17,11 @@ import { BlobStore } from "../../sandbox-host/source/blob-store.ts";
 import { NO_GUIDANCE } from "../../worker/protocol/api/guidance.ts";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { zipOf } from "../support/archives.ts";
-import { DEMO_KEY, startModelService } from "../support/model-service.ts";
+import { addFiles, DEMO_KEY, startModelService } from "../support/model-service.ts";
 
 const NEVER = new AbortController().signal;
 
-const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [], trails: [] };
+const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [] };
 
 /** A host's sessions with no Worker: real git, sandboxes, dev servers and Codex, told directly what to do. */
 export async function startInProcessHost({ sandbox = "auto", afterSession = onTestFinished } = {}) {
@@ -82,6 +82,7 @@ export async function startInProcessHost({ sandbox = "auto", afterSession = onTe
         Object.assign(session.settings, found, { env: { ...variables, ...session.settings.env } });
       },
       testUsers: async () => session.testUsers,
+      tests: async () => session.tests,
       guidance: async () => kept.guidance,
       baseCommit: async () => kept.versions[startId() - 1].checkpoint.commit,
     };
@@ -91,6 +92,8 @@ export async function startInProcessHost({ sandbox = "auto", afterSession = onTe
       /** The project's, as the owner has set them. */
       settings: project,
       testUsers: [],
+      /** These are the kept tests. Unlike the Worker, this leaves them in after an undo. */
+      tests: [],
       events: [],
       downloads: [],
       stored,
@@ -137,11 +140,27 @@ export async function startInProcessHost({ sandbox = "auto", afterSession = onTe
         kept.conversation = conversation;
         if (!outcome.checkpoint) return outcome;
         const isSetAside = outcome.kind === "set_aside";
+        const { added = [], retired = [] } = (!isSetAside && outcome.tests) || {};
+        const own = added.map((test) => ({ ...test, version_id: kept.versions.length + 1 }));
+        session.tests = [...session.tests.filter(({ id }) => !retired.includes(id)), ...own];
         return { ...outcome, id: kept.versions.push({ ...outcome, isSetAside }) };
       },
       goBack(type, versionId, more = {}) {
-        const { checkpoint } = kept.versions[versionId - 1];
-        return session.ask(type, { ...more, task: { type, versionId, commit: checkpoint.commit, title: "" } });
+        const { checkpoint, madeBy } = kept.versions[versionId - 1];
+        return session.ask(type, { ...more, task: { type, versionId, commit: checkpoint.commit, title: "", madeBy } });
+      },
+      /** Returns a model's step that replaces texts in the running version. Each edit is `[path, from, to]`. */
+      async editing(...edits) {
+        const texts = new Map();
+        for (const [path, from, to] of edits) {
+          const text = texts.get(path) ?? (await session.running(path));
+          if (!text.includes(from)) throw new Error(`${path} does not have ${from}`);
+          texts.set(
+            path,
+            text.replace(from, () => to),
+          );
+        }
+        return addFiles(Object.fromEntries(texts));
       },
       async import(files) {
         const file = await new BlobStore(api).upload([await zipOf(files)]);

@@ -48,7 +48,7 @@ test("documents and tests need no evidence, unless the app is seen to load them"
   expect(verdict).toMatchObject({ status: "passed", shown: "Opened the home page: no errors." });
   expect((await write(session, { "quiz.spec.js": script("missing.title") })).verdict).toMatchObject({
     status: "partial",
-    note: "The changed code in quiz.spec.js never ran.",
+    note: expect.stringContaining("The changed code in quiz.spec.js never ran."),
   });
 });
 
@@ -63,7 +63,7 @@ test("deleting a file that another page still loads is not green", SLOW, async (
   model.script(run("rm menu.js old.js"), say("Done."));
   expect((await session.ask("Tidy up")).verdict).toMatchObject({
     status: "partial",
-    note: "The app still refers to menu.js, which the change deleted.",
+    note: expect.stringContaining("The app still refers to menu.js, which the change deleted."),
   });
 });
 
@@ -83,11 +83,13 @@ test("words on the page prove neither Python nor a second string", SLOW, async (
   const session = await sessionOf({ "server.js": server('"Old"', '"*"') }, { browserPath });
   expect((await write(session, { "server.js": server('"Customers"', '"customer_id"') })).verdict).toMatchObject({
     status: "partial",
-    note: "Part of the changed code in server.js never ran.",
+    note: expect.stringContaining("Part of the changed code in server.js never ran."),
   });
   expect((await write(session, { "report.py": 'title = rows["Customers"] / 0' })).verdict).toMatchObject({
     status: "partial",
-    note: "The check measures only JavaScript and TypeScript, so it cannot see whether the changed code in report.py ran.",
+    note: expect.stringContaining(
+      "The check measures only JavaScript and TypeScript, so it cannot see whether the changed code in report.py ran.",
+    ),
   });
 });
 

@@ -5,7 +5,7 @@ import { afterAll, expect, test, vi } from "vitest";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { makeCertificate } from "../support/certificate.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
-import { addFile, say, toolOutputIn, useTool } from "../support/model-service.ts";
+import { addFile, addTest, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -33,14 +33,16 @@ const shop = (head, script = "price.textContent = 5;") => ({
   "app.js": script,
 });
 
-function rewrite(session, script) {
-  model.script(addFile("app.js", script), say("Done."), say("I cannot."), say("I cannot."));
+function rewrite(session, script, ...tests) {
+  model.script(addFile("app.js", script), ...tests, say("Done."), say("I cannot."), say("I cannot."));
   return session.ask("Do it");
 }
 
 test("a change that uses a public CDN's script is checked with it, and a real fault is still caught", async () => {
   const session = await sessionOf(shop('<script src="http://cdn.jsdelivr.net/money.js"></script>'), { browserPath });
-  expect(await rewrite(session, "price.textContent = Money(5);")).toMatchObject({
+  expect(
+    await rewrite(session, "price.textContent = Money(5);", addTest("In dollars", [{ expect: "$5" }])),
+  ).toMatchObject({
     kind: "changed",
     verdict: { status: "passed" },
   });
@@ -65,7 +67,9 @@ test.each([
 
   session.settings.allowed_hosts = ["assets.example.com"];
   await session.start();
-  expect((await session.goBack("check", 3)).verdict.status).toBe("passed");
+  expect((await session.goBack("check", 3)).verdict.note).toBe(
+    "No test fails without the change to app.js and passes with it.",
+  );
   expect(server.state.blocked_hosts).toEqual([]);
 });
 

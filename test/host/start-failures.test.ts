@@ -4,7 +4,8 @@ import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
 import { explainFailure } from "../../sandbox-host/app/explain-failure.ts";
-import { describeFault, judgeStoppedServer } from "../../sandbox-host/check/judge.ts";
+import { judgeStoppedServer } from "../../sandbox-host/check/judge.ts";
+import { describeFault } from "../../sandbox-host/check/wording.ts";
 
 const folder = await mkdtemp(join(tmpdir(), "reshape-test-"));
 afterAll(() => rm(folder, { recursive: true }));

@@ -138,49 +138,54 @@ describe("Codex's browser", () => {
   });
 });
 
-describe("the steps by which Codex tried its work", () => {
-  const withHelp = (line) => addFile("app.js", SCRIPT.replace('say("Some help");', line));
-  const TRY_HELP = useTool("type", { element: "Note", text: "open sesame" });
-
-  test("are what earns the verdict, and catch a later change that breaks them", async () => {
-    const session = await notesApp();
-    model.script(withHelp('say("Help".toUpperCase());'), say("I tried it, and it works."));
-    expect((await session.ask("Shout")).verdict.status).toBe("partial");
-
-    model.script(
-      withHelp('say(wording("Help"));\n}\nfunction wording(text) {\n  return text.trim();'),
-      TRY_HELP,
-      say("Done."),
+describe("what Codex is told", () => {
+  test("after an action: what changed, an alert's words, pending requests, and no failure of the last page", async () => {
+    const fields = Array.from({ length: 12 }, (_, at) => `<p><label>Field ${at} <input></label></p>`).join("");
+    const script = `save.onclick = () => alert("Name is needed"); more.onclick = () => { fetch("/missing"); fetch("/slow"); };`;
+    const server = NOTES["server.js"].replace('  if (url === "/app.js")', '  if (url === "/slow") return;\n$&');
+    const session = await sessionOf(
+      { ...NOTES, "page.html": PAGE + fields, "app.js": script, "server.js": server },
+      { browserPath },
     );
-    const { verdict, trails } = await session.ask("Trim it");
-    expect(verdict).toMatchObject({ status: "passed", shown: expect.stringContaining("typed in Note") });
-    expect(trails).toMatchObject([{ path: "/", steps: [{ action: "fill", value: "open sesame" }] }]);
-
-    await session.reopen();
-    const text = await session.running("app.js");
     model.script(
-      addFile("app.js", text.replace("text.trim()", "text.trimmed()").trimEnd()),
-      say("Done."),
-      say("I cannot."),
+      useTool("look"),
+      useTool("type", { element: "Field 3", text: "Ada" }),
+      useTool("click", { element: "Save" }),
+      useTool("click", { element: "More" }),
+      useTool("go_to", { path: "/account" }),
+      say("Tried."),
     );
-    expect(await session.ask("Tidy up", { trails })).toMatchObject({
-      kind: "set_aside",
-      verdict: { note: expect.stringMatching(/typed in Note.*trimmed is not a function/) },
-    });
+    await session.ask("Try it");
+    const [look, typed, alerted, pending, next] = outputs();
+    expect(typed).toMatch(/The outline changed:\n- textbox "Field 3".*\n\+ textbox "Field 3".*: Ada$/);
+    expect(typed.length).toBeLessThan(look.length / 4);
+    expect(alerted).toMatch(/Dialogs.*\nName is needed.*The outline is as it was/s);
+    expect(pending).toMatch(/GET \/missing answered 404.*Still pending:\nGET \/slow/s);
+    expect(next).toMatch(/No errors.\n\nOutline/);
   });
 
-  test("are repeated from the copied data, and the verdict says once when one is gone", async () => {
-    const session = await notesApp();
-    model.script(withHelp("say(String(1));"), TRY_HELP, useTool("click", { element: "Save" }), say("Done."));
-    const first = await session.ask("Count");
-    expect([first.verdict.not_tried, await session.inTwin("saved.txt")]).toEqual([undefined, "/notes open sesame\n"]);
+  test("a table of 20,000 rows is folded, and the controls below it and in it still work", async () => {
+    const script = `document.querySelector("table").innerHTML = Array.from({ length: 20000 }, (_, at) => "<tr><td>Row " + at + "<td>x").join("") ;
+      more.onclick = () => { said.textContent = "Rows: " + document.querySelectorAll("tr").length; };`;
+    const session = await sessionOf(
+      { ...NOTES, "page.html": PAGE.replace("<label>", "<table></table><label>"), "app.js": script },
+      { browserPath },
+    );
+    model.script(useTool("look"), useTool("click", { element: "More" }), say("Tried."));
+    await session.ask("Try it");
+    expect(outputs()).toEqual(
+      [/Row 5.*19992 more like these.*Row 19999.*button "More"/s, /Rows: 20000/].map((pattern) =>
+        expect.stringMatching(pattern),
+      ),
+    );
+  });
 
-    const change = async (page) => {
-      model.script(addFile("page.html", page), say("Done."));
-      return (await session.ask("Change it", { trails: first.trails })).verdict.not_tried?.join() ?? "";
-    };
-    const hidden = PAGE.replace('id="save"', 'id="save" hidden');
-    expect(await change(hidden)).toContain("Could not repeat that Codex clicked Save");
-    expect(await change(hidden.replace("Notes", "Memos"))).not.toContain("Codex");
+  test("only of tools and skills that can work, and of the last verdict", async () => {
+    const session = await notesApp();
+    model.script(say("Yes."));
+    await session.ask("Is it fine?", { mode: "ask", lastVerdict: "Partly checked" });
+    const [{ text }] = model.calls;
+    expect(text).toMatch(/- look\(.*the last change.*Partly checked/s);
+    expect(text).not.toMatch(/- (add_test|add_package|try_recipe)\(|message_user|codex-home\/skills/);
   });
 });

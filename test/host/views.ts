@@ -13,6 +13,6 @@ export const sharedView = ({
   databases = "[]",
   errors = [],
 } = {}) => ({
-  ...{ id: crypto.randomUUID(), path, steps, width, errors },
+  ...{ id: crypto.randomUUID(), path, steps, width, errors, recent: [] },
   storage: { local: Object.entries(local), session: Object.entries(session), databases, isWhole: true },
 });

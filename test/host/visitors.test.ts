@@ -38,7 +38,7 @@ test("Codex looks as each test user by name, never sees a password, and the chec
     useTool("server_log"),
     say("Done."),
   );
-  const { verdict, trails } = await session.ask("Welcome them");
+  const { verdict } = await session.ask("Welcome them");
   expect(outputs().slice(1)).toEqual(
     [
       /Welcome, max/,
@@ -49,9 +49,9 @@ test("Codex looks as each test user by name, never sees a password, and the chec
       /Signing in with \[hidden\]/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
-  expect([verdict.status, trails[0].as]).toEqual(["passed", "Member"]);
+  expect(verdict.status).toBe("passed");
   expect(model.calls.at(-1).text).toContain("test users");
-  expect(JSON.stringify([model.calls.at(-1).text, session.events, trails])).not.toMatch(/dummy-\w+-pw/);
+  expect(JSON.stringify([model.calls.at(-1).text, session.events])).not.toMatch(/dummy-\w+-pw/);
 });
 
 test("each person gets a sign-in of their own, and a wrong password is not called signed in", async () => {

@@ -33,8 +33,17 @@ export const patch = (...lines) => ({
     tool(`text(await tools.apply_patch(${JSON.stringify(["*** Begin Patch", ...lines, "*** End Patch"].join("\n"))}))`),
   ],
 });
-export const addFile = (path, content) =>
-  patch(`*** Add File: ${path}`, ...content.split("\n").map((line) => `+${line}`));
+export const addFiles = (files) =>
+  patch(
+    ...Object.entries(files).flatMap(([path, content]) => [
+      `*** Add File: ${path}`,
+      ...content
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => `+${line}`),
+    ]),
+  );
+export const addFile = (path, content) => addFiles({ [path]: `${content}\n` });
 /** Calls one of the app's tools as the default model does, from a script. */
 export const useTool = (name, input = {}) => ({
   items: [
@@ -44,6 +53,7 @@ text(content[0].text);
 if (content[1]) image(content[1]);`),
   ],
 });
+export const addTest = (title, steps, more = {}) => useTool("add_test", { title, steps, ...more });
 export const askUser = (...questions) => ({
   items: [
     {
@@ -134,7 +144,11 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     const call = { bearer, headers: request.headers, body, text: JSON.stringify(body.input) };
     state.calls.push(call);
 
-    const next = state.steps.shift() ?? refuse(400, { detail: "The test's script has no step left" });
+    // Unless its script goes on, the model has no further evidence to give, and answers as it did.
+    const isAskedForEvidence = JSON.stringify(body.input.at(-1)).includes("cannot yet call your change done");
+    const lastAnswer = body.input.findLast(({ role }) => role === "assistant")?.content[0].text;
+    const again = isAskedForEvidence ? say(lastAnswer) : undefined;
+    const next = state.steps.shift() ?? again ?? refuse(400, { detail: "The test's script has no step left" });
     const step = typeof next === "function" ? await next(call) : next;
     for (const [name, value] of Object.entries(step.headers ?? {})) response.setHeader(name, value);
     if (step.status) return sendJson(response, step.status, step.body);

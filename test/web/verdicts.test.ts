@@ -55,7 +55,13 @@ describe("a verdict", () => {
     ],
     [{ ...PASSED, status: "broken", note: "It throws." }, "Failed the check", "It throws."],
   ])("is put in plain words: %j", (verdict, headline, detail) => {
-    expect(verdictText(verdict, "The page is blank. I went back.")).toEqual({ headline, detail });
+    const reply = "The page is blank. I went back.";
+    expect(verdictText(verdict, reply)).toEqual({ headline, summary: detail, detail: "" });
+    expect(verdictText({ ...verdict, summary: "In short." }, reply)).toEqual({
+      headline,
+      summary: verdict.later_error ? "Something went wrong later, in the preview." : "In short.",
+      detail,
+    });
   });
 
   const line = (verdict, canCheckAgain = false) =>

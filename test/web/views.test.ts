@@ -54,7 +54,7 @@ it("a page is asked for its view under a new id each time, and only once it has 
   expect(ids[0]).not.toBe(ids[1]);
   frame.reload();
   expect(frame.shareView()).toBeUndefined();
-  expect(command.mock.calls).toEqual(ids.map((id) => [{ type: "reshape:share_view", id }]));
+  expect(command.mock.calls).toEqual(ids.map((id) => [{ type: "reshape:share_view", id, recent: [] }]));
 });
 
 describe("after a turn", () => {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { stepOn } from "../host/views.ts";
 import { checkpoint } from "../support/host-answers.ts";
 import { call, ok, openChat, register } from "./support/client.ts";
 import { changed } from "./support/scripted-host.ts";
@@ -219,18 +218,5 @@ describe("a session's versions", () => {
     expect((await report()).at(-1)).toContain("yarn.lock is out of date");
     await change("d", { files: ["yarn.lock"] });
     expect(await report()).toHaveLength(1);
-  });
-
-  test("hand Codex's trails to later turns, while their change is in the app", async () => {
-    const { change, goBack } = await withChanges();
-    const tried = (path) => ({ trails: [{ path, steps: [stepOn("Add")] }] });
-    const known = async (digit, more?) => (await change(digit, more)).trails.map(({ path }) => path);
-    await change("b", tried("/two"));
-    await change("c", tried("/three"));
-    expect(await known("d", tried("/four"))).toEqual(["/three", "/two"]);
-    await goBack("undo", 3);
-    expect(await known("e")).toEqual(["/four", "/two"]);
-    await goBack("restore", 2);
-    expect(await known("f")).toEqual(["/two"]);
   });
 });

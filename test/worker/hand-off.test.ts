@@ -209,6 +209,26 @@ describe("a hand-off", () => {
     expect(api.pulls[1].body).toMatch(/What changed\s+- Revert.*\n- Every page/);
   });
 
+  test("lists the tests, and gives the app those of what was merged", async () => {
+    async function tested(title) {
+      const added = [{ id: crypto.randomUUID(), title, steps: [{ expect: title }], covers: [] }];
+      const tests = [{ title, status: "passed", is_new: true, failed_before: true, width: 0, steps: [] }];
+      const verdict = { status: "passed", summary: "It works.", tests, pages: [], repairs: 0 };
+      await ok(user, "POST", own("/messages"), { content: title });
+      await finish(next({ verdict, tests: { added, retired: [] } }));
+    }
+    await tested("Tax shows");
+    await toGitHub();
+    expect(api.pulls[0].body).toContain(
+      "Checked · It works.\n  - Tax shows. Failed before this change, and passes now.",
+    );
+    await tested("Not sent");
+    merge();
+    await look();
+    const ofApp = async () => (await ok(user, "GET", own("/tests"))).map(({ is_of_app }) => is_of_app);
+    await expect.poll(ofApp).toEqual([true, undefined]);
+  });
+
   test("keeps for the next one what was pushed just after a merge", async () => {
     await toGitHub();
     await change("Add a footer", "Every page now has a footer.");

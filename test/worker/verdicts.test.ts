@@ -46,7 +46,7 @@ describe("checking again", () => {
     const { chat, checkAgain, result, versions } = await sessionWith({ ...PARTIAL, later_error: "Old", repairs: 1 });
     const pictures = [picture("/help")];
     const { turn, body } = await checkAgain({ verdict: PASSED, pictures });
-    expect(turn.task).toEqual({ type: "check", versionId: 2, commit, title: "A change" });
+    expect(turn.task).toEqual({ type: "check", versionId: 2, commit, title: "A change", madeBy: "codex" });
     expect(body.message.content).toBe("Check version 2 again: A change");
     expect(body.reply.content).toBe("Version 2 passed the check. Clicked “Book”: no errors.");
     expect(body.reply.result).toEqual({

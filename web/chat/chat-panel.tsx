@@ -22,6 +22,7 @@ interface ChatPanelProps {
   onRename(): void;
   onHistory(): void;
   onPick(): void;
+  onTry(path: string): void;
 }
 
 export function ChatPanel({
@@ -33,6 +34,7 @@ export function ChatPanel({
   onRename,
   onHistory,
   onPick,
+  onTry,
 }: ChatPanelProps) {
   const { session, link } = useSnapshot(chat.state);
   const [showsNotes, setShowsNotes] = useState(false);
@@ -50,7 +52,7 @@ export function ChatPanel({
         <LiveBadge of="Chat" live={link === "live"} />
       </div>
       {teamBar}
-      <MessageList chat={chat} sessionId={session.id} account={account} onPick={onPick} />
+      <MessageList chat={chat} sessionId={session.id} account={account} onPick={onPick} onTry={onTry} />
       <div className="shrink-0 space-y-2 p-3 pt-1">
         <ChatNotices chat={chat} />
         {session.demo_id && !session.app_id && <Suggestions chat={chat} demoId={session.demo_id} />}

@@ -71,6 +71,8 @@ export interface ChatState {
   phase: "idle" | "working" | "done";
   turns: TurnState | null;
   progress: { status: string; detail: string | null };
+  /** Codex's browser last showed this, in that turn. */
+  browserView: { turn_id: string; image: string } | null;
   playfulWord: string;
 }
 
@@ -94,6 +96,7 @@ export const initialChatState = (): ChatState => ({
   phase: "idle",
   turns: null,
   progress: { status: "working", detail: null },
+  browserView: null,
   playfulWord: "",
 });
 

@@ -321,6 +321,9 @@ export class ChatStore {
         return this.#tracker.onStatus(frame.data.text, frame.data.detail ?? null);
       case "step":
         return this.#tracker.onStep(frame.data.turn_id, frame.data.text);
+      case "browser_view":
+        this.state.browserView = frame.data;
+        return;
       case "session_status":
         return this.#tracker.onTurnState(frame.data);
       case "check_revised":

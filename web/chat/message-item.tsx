@@ -4,6 +4,7 @@ import { versionsApi } from "../lib/api/versions.ts";
 import { formatTime } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { ChangePictures } from "../ui/change-pictures.tsx";
+import { Folded } from "../ui/folded.tsx";
 import { MessageText } from "../ui/message-text.tsx";
 import { For } from "../ui/role.tsx";
 import { VerdictLine } from "../ui/verdict-line.tsx";
@@ -11,7 +12,7 @@ import { Avatar } from "./avatar.tsx";
 import { MessageAttachments } from "./message-attachments.tsx";
 import { ResultLabel } from "./result-label.tsx";
 import type { TimelineEntry } from "./timeline.ts";
-import { Folded, TurnDetails } from "./turn-details.tsx";
+import { TurnDetails } from "./turn-details.tsx";
 
 interface MessageItemProps {
   sessionId: string;
@@ -19,6 +20,7 @@ interface MessageItemProps {
   /** This is the text of the request that the reply is about. */
   quoted: string | undefined;
   canCheckAgain: boolean;
+  onTry(path: string): void;
   onResend(): void;
   onWithdraw(turnId: string): void;
   children: ReactNode;
@@ -29,12 +31,15 @@ export function MessageItem({
   entry,
   quoted,
   canCheckAgain,
+  onTry,
   onResend,
   onWithdraw,
   children,
 }: MessageItemProps) {
   const { role, createdAt, result, delivery, queuedTurnId, author } = entry;
   const isUser = role === "user";
+  const pictureUrl = (pictureId: string) =>
+    versionsApi.pictureUrl(sessionId, result?.version_id ?? result?.attempt_version_id ?? 0, pictureId);
   return (
     <article
       data-role={role}
@@ -61,14 +66,15 @@ export function MessageItem({
             <p className="font-mono text-[11px]/4 wrap-anywhere whitespace-pre-wrap">{entry.evidence}</p>
           </Folded>
         )}
-        {result?.pictures && (
-          <ChangePictures
-            pages={result.pictures}
-            urlOf={(pictureId) => versionsApi.pictureUrl(sessionId, result.version_id ?? 0, pictureId)}
-          />
-        )}
+        {result?.pictures && <ChangePictures pages={result.pictures} urlOf={pictureUrl} />}
         {result?.verdict && (
-          <VerdictLine verdict={result.verdict} reply={entry.content} canCheckAgain={canCheckAgain} />
+          <VerdictLine
+            verdict={result.verdict}
+            reply={entry.content}
+            canCheckAgain={canCheckAgain}
+            pictureUrl={pictureUrl}
+            onTry={onTry}
+          />
         )}
         {children}
         <div className="flex flex-wrap items-center gap-x-2 text-[11px] text-muted">

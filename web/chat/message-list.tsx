@@ -19,9 +19,10 @@ interface MessageListProps {
   sessionId: string;
   account: AccountActions;
   onPick(): void;
+  onTry(path: string): void;
 }
 
-export function MessageList({ chat, sessionId, account, onPick }: MessageListProps) {
+export function MessageList({ chat, sessionId, account, onPick, onTry }: MessageListProps) {
   const state = useSnapshot(chat.state);
   const entries = timeline(state);
   const newestReply = entries.findLast(({ role, ask }) => role !== "user" && !ask);
@@ -61,6 +62,7 @@ export function MessageList({ chat, sessionId, account, onPick }: MessageListPro
             entry={entry}
             quoted={requestToQuote(entry, entries[index - 1])}
             canCheckAgain={entry.key === toCheck?.replyId}
+            onTry={onTry}
             onResend={() => chat.reconnect()}
             onWithdraw={(turnId) => chat.withdrawTurn(turnId)}
           >

@@ -13,7 +13,7 @@ const SHOWN_STEPS = 6;
 
 export function ProgressBubble({ chat }: { chat: ChatStore }) {
   const state = useSnapshot(chat.state);
-  const { playfulWord, progress, turns } = state;
+  const { playfulWord, progress, turns, browserView } = state;
   const author = unlessOwn(state, turns?.turn?.author);
   return (
     <div role="status" aria-label="Progress" className="flex gap-2.5 motion-safe:animate-rise">
@@ -36,6 +36,13 @@ export function ProgressBubble({ chat }: { chat: ChatStore }) {
           <p className="truncate text-xs text-muted">
             Working for <bdi>{author.name}</bdi>
           </p>
+        )}
+        {browserView && browserView.turn_id === turns?.turn?.id && (
+          <img
+            src={browserView.image}
+            alt="What Codex's browser shows"
+            className="mr-1.5 mb-2 aspect-8/5 w-[calc(100%-0.375rem)] rounded-lg border bg-surface object-contain"
+          />
         )}
         {turns?.turn?.steps && <StepList steps={turns.turn.steps} last={SHOWN_STEPS} />}
         <p className="text-[13px]">

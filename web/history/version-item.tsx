@@ -98,7 +98,13 @@ export function VersionItem({
         <time dateTime={version.created_at}>{formatAge(version.created_at, now)}</time>
       </p>
       {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}
-      {version.verdict && <VerdictLine verdict={version.verdict} canCheckAgain={verbs.includes("check")} />}
+      {version.verdict && (
+        <VerdictLine
+          verdict={version.verdict}
+          canCheckAgain={verbs.includes("check")}
+          pictureUrl={(id) => versionsApi.pictureUrl(sessionId, version.id, id)}
+        />
+      )}
       <ProjectChecks runs={version.project_checks} onFix={isCurrent ? onFix : undefined} />
       <div className="clear-both mt-2 flex flex-wrap items-center gap-1 pb-1">
         {verbs

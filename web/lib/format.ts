@@ -29,3 +29,6 @@ export function formatSize(bytes: number): string {
   const kilobytes = Math.ceil(bytes / 1024);
   return kilobytes < 1024 ? `${kilobytes} KB` : `${Math.ceil((kilobytes / 1024) * 10) / 10} MB`;
 }
+
+/** Gives keys to a list whose items may repeat, and never move. */
+export const numbered = <Item>(items: readonly Item[]) => items.map((item, number) => ({ item, number }));

@@ -6,6 +6,7 @@ import { codexApi } from "./api/codex.ts";
 import { demosApi } from "./api/demos.ts";
 import { projectsApi } from "./api/projects.ts";
 import { serversApi } from "./api/servers.ts";
+import { testsApi } from "./api/tests.ts";
 import { versionsApi } from "./api/versions.ts";
 import { api } from "./http.ts";
 import { queryClient } from "./query-client.ts";
@@ -37,6 +38,9 @@ export const workQuery = (appId?: string) =>
     staleTime: 0,
     refetchInterval: WORK_POLL_MS,
   });
+
+export const testsQuery = (sessionId: string) =>
+  queryOptions({ queryKey: ["tests", sessionId], queryFn: () => testsApi.list(sessionId), staleTime: 0 });
 
 export const appsQuery = queryOptions({ queryKey: ["apps"], queryFn: appsApi.list, staleTime: 0 });
 

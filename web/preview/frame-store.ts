@@ -1,9 +1,10 @@
 import { proxy } from "valtio/vanilla";
 import type { BridgeCommand, BridgeMessage } from "../../worker/protocol/api/preview.ts";
 import type { PageError } from "../../worker/protocol/common/fix-request.ts";
-import { PagePath } from "../../worker/protocol/page/views.ts";
+import { MAX_RECENT_STEPS, PagePath, type Step } from "../../worker/protocol/page/views.ts";
 import { type Clock, Timer } from "../lib/clock.ts";
 import { randomHex } from "../lib/random.ts";
+import { withStep } from "./user-steps.ts";
 
 const RELOAD_DELAY_MS = 500;
 const MIN_RELOAD_GAP_MS = 400;
@@ -49,6 +50,7 @@ export class FrameStore {
   readonly #hung: Timer;
   /** Dismissed errors are remembered, or one that repeats on a timer would be back at once. */
   readonly #dismissed = new Set<string>();
+  #recent: { step: Step }[] = [];
   #loadedAt = -Infinity;
   #heardFromPage = false;
   #previousInPage: string | undefined;
@@ -85,7 +87,7 @@ export class FrameStore {
   shareView(): string | undefined {
     if (!this.#heardFromPage) return undefined;
     const id = randomHex(16);
-    this.#command({ type: "reshape:share_view", id });
+    this.#command({ type: "reshape:share_view", id, recent: this.#recent.map(({ step }) => step) });
     return id;
   }
 
@@ -113,6 +115,7 @@ export class FrameStore {
   /** Resets the route for another app, in which the previous app's route means nothing. */
   goHome() {
     this.state.trail = [];
+    this.#recent = [];
     if (this.state.route !== "/") this.#open("/");
   }
 
@@ -152,6 +155,9 @@ export class FrameStore {
     switch (message.type) {
       case "reshape:route":
         return this.#onRoute(message);
+      case "reshape:step":
+        this.#recent = withStep(this.#recent, message).slice(-MAX_RECENT_STEPS);
+        return;
       case "reshape:sharing":
         return this.#hung.clear();
       case "reshape:loaded":

@@ -6,5 +6,6 @@ export interface PreviewActions {
   sendFix(request: FixRequest): void;
   /** This is absent for the starter and the demo, which need no setting up. */
   setUp: (() => void) | undefined;
+  openTests(): void;
   openSettings(): void;
 }

@@ -30,6 +30,7 @@ interface PreviewPanelProps {
   pointing: { button: ReactNode; overlay: ReactNode; dock: ReactNode };
   /** An imported app has these: in the toolbar, and among the notices. */
   testUsers: { control: ReactNode; notice: ReactNode } | undefined;
+  recordingNotice: ReactNode;
   dismissals: Dismissals;
   actions: PreviewActions;
   /** This picture of how the app last looked is shown while it wakes or loads. */
@@ -45,6 +46,7 @@ export function PreviewPanel({
   screen,
   pointing,
   testUsers,
+  recordingNotice,
   dismissals,
   actions,
   lastPicture,
@@ -80,10 +82,12 @@ export function PreviewPanel({
         showsDetails={showsDetails}
         onToggleExpanded={onToggleExpanded}
         onToggleDetails={() => setWantsDetails(!showsDetails)}
+        onOpenTests={actions.openTests}
         onOpenSettings={actions.openSettings}
       />
       <PreviewNotices sessionId={sessionId} preview={preview} dismissals={dismissals} actions={actions}>
         {running && testUsers?.notice}
+        {recordingNotice}
       </PreviewNotices>
       <div className="relative flex min-h-40 flex-1 overflow-y-auto bg-canvas">
         {server && running ? (

@@ -1,4 +1,14 @@
-import { ExternalLink, Maximize2, Minimize2, Play, RotateCw, Settings, Square, TextCursorInput } from "lucide-react";
+import {
+  ExternalLink,
+  ListChecks,
+  Maximize2,
+  Minimize2,
+  Play,
+  RotateCw,
+  Settings,
+  Square,
+  TextCursorInput,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { API_BASE } from "../lib/http.ts";
@@ -24,6 +34,7 @@ interface PreviewToolbarProps {
   onToggleExpanded(): void;
   onToggleDetails(): void;
   onOpenSettings(): void;
+  onOpenTests(): void;
 }
 
 export function PreviewToolbar({
@@ -109,6 +120,7 @@ export function PreviewToolbar({
           className={SMALL}
           onClick={handlers.onToggleExpanded}
         />
+        <IconButton icon={ListChecks} label="Tests" className={SMALL} onClick={handlers.onOpenTests} />
         {mayEdit && (
           <>
             <IconButton icon={Settings} label="Session settings" className={SMALL} onClick={handlers.onOpenSettings} />

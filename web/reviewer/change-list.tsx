@@ -1,4 +1,5 @@
 import { Eye, Sparkles } from "lucide-react";
+import { showsChange } from "../../worker/protocol/api/pictures.ts";
 import type { ReviewedChange } from "../../worker/protocol/api/review.ts";
 import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
 import type { ChangeView } from "../../worker/protocol/page/views.ts";
@@ -43,10 +44,10 @@ export function ChangeList({ changes, pictureUrl, onShow }: ChangeListProps) {
           </div>
           {summary && <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />}
           <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
-          {pictures.length > 0 && (
+          {pictures.some(showsChange) && (
             <p className="text-xs text-muted">Pictured as its author saw it. Your view may differ.</p>
           )}
-          <VerdictLine verdict={verdict ?? NO_CHECK} reply={summary} />
+          <VerdictLine verdict={verdict ?? NO_CHECK} reply={summary} pictureUrl={(id) => pictureUrl(version_id, id)} />
         </li>
       ))}
     </ol>

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Maximize2 } from "lucide-react";
 import { useState } from "react";
 import type { Snapshot } from "valtio";
-import { type PagePictures, pageLabel } from "../../worker/protocol/api/pictures.ts";
+import { type PagePictures, pageLabel, showsChange } from "../../worker/protocol/api/pictures.ts";
 import { countOf } from "../lib/format.ts";
 import { IconButton } from "./button.tsx";
 import { Comparison, type ComparisonProps } from "./comparison.tsx";
@@ -10,16 +10,15 @@ import { Dialog } from "./dialog.tsx";
 import { cropOf, overlaps, wholeOf } from "./picture-crop.ts";
 
 interface ChangePicturesProps extends Pick<ComparisonProps, "urlOf"> {
-  /** The page that the user was on comes first, then the others that changed. */
+  /** The page where the change shows comes first, then the others that changed. */
   pages: Snapshot<PagePictures[]>;
 }
 
-function caption({ before, regions }: Snapshot<PagePictures>) {
-  if (!before) return "There is no picture of this page from before the change.";
-  return regions.length === 0 ? "This looks the same as before the change." : undefined;
-}
+const caption = ({ before }: Snapshot<PagePictures>) =>
+  before ? undefined : "There is no picture of this page from before the change.";
 
-export function ChangePictures({ pages, urlOf }: ChangePicturesProps) {
+export function ChangePictures({ pages: all, urlOf }: ChangePicturesProps) {
+  const pages = all.filter(showsChange);
   const [chosenId, setChosenId] = useState<string>();
   const [isLarge, setIsLarge] = useState(false);
   // A later check may replace the pictures, the chosen one included.

@@ -3,6 +3,8 @@ import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { HistoryPanel } from "../history/history-panel.tsx";
+import { showsApp } from "../preview/preview-rules.ts";
+import { TestsDialog } from "../preview/tests-dialog.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
 import { ShareDialog } from "../review/share-dialog.tsx";
@@ -11,7 +13,7 @@ import { PublishDialog } from "../sites/publish-dialog.tsx";
 import { TestUsersSection } from "../team/test-users-section.tsx";
 import type { WorkspaceStores } from "./workspace-stores.ts";
 
-export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish" | "share";
+export type DialogName = "rename" | "keep-work" | "settings" | "import" | "history" | "publish" | "share" | "tests";
 
 interface WorkspaceDialogsProps extends WorkspaceStores {
   session: Session;
@@ -26,6 +28,7 @@ export function WorkspaceDialogs({
   preview,
   dismissals,
   testUsers,
+  recording,
   shareLocation,
   dialog,
   onDialog,
@@ -43,6 +46,18 @@ export function WorkspaceDialogs({
       return null;
     case "share":
       return <ShareDialog sessionId={session.id} onClose={close} />;
+    case "tests":
+      return (
+        <TestsDialog
+          sessionId={session.id}
+          canRecord={showsApp(server)}
+          onRecord={() => {
+            recording.start();
+            close();
+          }}
+          onClose={close}
+        />
+      );
     case "keep-work":
       return <KeepWorkDialog onClose={close} />;
     case "rename":

@@ -1,3 +1,4 @@
+import { subscribeKey } from "valtio/vanilla/utils";
 import type { PreviewLocation } from "../../worker/protocol/api/messages.ts";
 import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../../worker/protocol/api/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
@@ -12,6 +13,7 @@ import {
   detectionQuery,
   messageLimitQuery,
   refetchApps,
+  testsQuery,
   versionsQuery,
   workQuery,
 } from "../lib/queries.ts";
@@ -23,6 +25,7 @@ import { FrameLink } from "../preview/frame-link.ts";
 import { recallFrame, rememberFrame } from "../preview/frame-memory.ts";
 import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
+import { RecordingStore } from "../preview/recording-store.ts";
 import { PinStore } from "../review/pin-store.ts";
 import { changesToShareQuery, commentsQuery, refetchComments } from "../review/review-api.ts";
 import { TestUserStore } from "../team/test-user-store.ts";
@@ -59,6 +62,10 @@ export function createWorkspaceStores(sessionId: string) {
   });
   link.listen((message) => testUsers.onBridgeMessage(message));
 
+  const recording = new RecordingStore(preview.frame);
+  link.listen((message) => recording.onBridgeMessage(message));
+  subscribeKey(preview.frame.state, "load", (load) => load && recording.onLoad(load.route));
+
   const shareLocation = (): PreviewLocation => ({
     page_path: preview.frame.pagePath(),
     view_id: preview.frame.shareView(),
@@ -86,6 +93,7 @@ export function createWorkspaceStores(sessionId: string) {
       const stale = [
         detectionQuery(sessionId),
         versionsQuery(sessionId),
+        testsQuery(sessionId),
         messageLimitQuery,
         codexStatusQuery,
         workQuery(),
@@ -115,6 +123,7 @@ export function createWorkspaceStores(sessionId: string) {
     layout,
     pins,
     testUsers,
+    recording,
     shareLocation,
     ...pointing,
     dismissals: new Dismissals(sessionId),

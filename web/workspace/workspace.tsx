@@ -17,6 +17,7 @@ import { TextEditor } from "../picker/text-editor.tsx";
 import type { PreviewActions } from "../preview/preview-actions.ts";
 import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
+import { RecordingNotice } from "../preview/recording-notice.tsx";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
 import { MemberDecision } from "../review/decisions.tsx";
@@ -62,6 +63,11 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
     picker.start({ guided: true });
   }
 
+  function leadToPage(path: string) {
+    layout.setTab("preview");
+    preview.frame.goTo(path);
+  }
+
   function setUp() {
     chat.send("Set it up for me", { intent: { type: "set_up" } });
     showChat();
@@ -74,6 +80,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
       showChat();
     },
     setUp: server?.is_imported && session.role === "owner" ? setUp : undefined,
+    openTests: () => setDialog("tests"),
     openSettings: () => setDialog("settings"),
   };
 
@@ -122,6 +129,14 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
                   }
                 : undefined
             }
+            recordingNotice={
+              <RecordingNotice
+                sessionId={session.id}
+                recording={stores.recording}
+                userName={() => stores.testUsers.state.name ?? undefined}
+                onKept={() => setDialog("tests")}
+              />
+            }
             dismissals={dismissals}
             actions={previewActions}
             lastPicture={pictured && versionsApi.pictureUrl(session.id, pictured.versionId, pictured.pictureId)}
@@ -167,6 +182,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               </div>
             }
             onPick={leadToPicker}
+            onTry={leadToPage}
             onRename={() => setDialog("rename")}
             onHistory={() => setDialog("history")}
           />

@@ -1,7 +1,7 @@
 import type { ChangeFacts } from "../protocol/api/export.ts";
 import type { PullProse } from "../protocol/api/pull-request.ts";
 import { type Comment, type Decision, decisionText, signature } from "../protocol/api/review.ts";
-import { hasPassed, verdictText } from "../protocol/common/verdict-text.ts";
+import { checklistLines, hasPassed, verdictText } from "../protocol/common/verdict-text.ts";
 import type { Step } from "../protocol/page/views.ts";
 import type { DescribedChange } from "./changes.ts";
 import { plainMarkdown, plainTitle } from "./plain-text.ts";
@@ -68,8 +68,11 @@ export function proseFrom(changes: DescribedChange[], introduction: string, draf
 }
 
 function describeVerdict({ id, title, verdict }: DescribedChange): string {
-  const { headline, detail } = verdict ? verdictText(verdict) : { headline: "No check is on record", detail: "" };
-  return `Version ${id}, ${name(title)}: ${headline}${detail && ` · ${quote(detail)}`}`;
+  if (!verdict) return `Version ${id}, ${name(title)}: No check is on record`;
+  const { headline, summary, detail } = verdictText(verdict);
+  const items = [...checklistLines(verdict), ...(detail ? [`Details: ${detail}`] : [])];
+  const line = `Version ${id}, ${name(title)}: ${headline}${summary && ` · ${quote(summary)}`}`;
+  return [line, ...items.map(quote)].join("\n  - ");
 }
 
 function describePackage({ name: which, from, to }: Facts["packages"][number]): string {

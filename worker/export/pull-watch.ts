@@ -28,10 +28,11 @@ export type PullStatus = "none" | "open" | "merged";
 
 type Deps = {
   sessionId: string;
-  history: Pick<VersionHistory, "startId" | "source" | "upTo">;
+  history: Pick<VersionHistory, "startId" | "source" | "upTo" | "idOfCommit">;
   log: Pick<MessageLog, "append">;
   clients: Pick<Clients, "toChat">;
   isExporting(): boolean;
+  onMerged(versionId: number): void;
   /** Returns false once the session is deleted. */
   exists(): boolean;
 };
@@ -156,6 +157,8 @@ export class PullWatch {
       arrived && { ...arrived, into: base.ref, baseThen: traceLineage(history.upTo())?.base };
     destination.set({ url, round: round + 1, attempts: [], merged: nowMerged || merged });
     forgetAnswers(this.kv);
+    const mergedId = nowMerged && history.idOfCommit(nowMerged.head);
+    if (mergedId) this.deps.onMerged(mergedId);
     const update = { label: "Bring in the latest commits", content: "Update from repository" };
     const notice = log.append({
       role: "assistant",

@@ -90,6 +90,10 @@ export const STEPS: Step[] = [
    WHERE role = 'user' AND json_valid(extras) AND extras ->> 'answers' IS NULL;`,
   { convert: splitByProject },
   { schema: "ALTER TABLE versions DROP COLUMN project", convert: moveToApp },
+  // Trails were hints for the check, which no reader ever saw.
+  `DROP INDEX tried_versions;
+   ALTER TABLE versions DROP COLUMN trails;
+   ALTER TABLE versions ADD COLUMN tests TEXT;`,
 ];
 
 /** These builds were never opened, so each gets a key that nothing asks for. One that is published stays up. */

@@ -3,6 +3,7 @@ import { appNotFound } from "../apps/access.ts";
 import { MINUTE_MS } from "../lib/time.ts";
 import { nameTheTestSignIn } from "../migrations/test-users.ts";
 import { type SettingsChange, SettingsStore } from "../projects/settings-store.ts";
+import { type KeptTest, MAX_TESTS } from "../protocol/api/acceptance-tests.ts";
 import { isSameName, MAX_TEST_USERS } from "../protocol/api/apps.ts";
 import type { SettingsForm } from "../protocol/api/asks.ts";
 import { changedGuidance, type Guidance } from "../protocol/api/guidance.ts";
@@ -133,6 +134,16 @@ export class AppObject extends DurableObject {
     const isTheirs = (await this.stored.apiKey.get())?.givenBy === userId;
     if (isTheirs) this.stored.apiKey.clear();
     return isTheirs;
+  }
+
+  tests() {
+    return this.app.tests.get();
+  }
+
+  changeTests(added: KeptTest[], retired: string[]) {
+    const { tests } = this.app;
+    const gone = new Set([...retired, ...added.map(({ id }) => id)]);
+    tests.set([...tests.get().filter(({ id }) => !gone.has(id)), ...added].slice(-MAX_TESTS));
   }
 
   testUsers() {

@@ -24,6 +24,12 @@ export class HostFacet extends SessionFacet {
     return author ? updates.tokenFor(author.id, url) : importing.tokenFor(url);
   }
 
+  /** Returns the tests that the running turn's result must pass. */
+  tests() {
+    const task = this.parts.queue.runningTask();
+    return this.parts.tests.list(task?.type === "undo" ? task.versionId : undefined);
+  }
+
   adoptVariables(found: Record<string, string>) {
     return this.parts.importing.keepVariables(found);
   }

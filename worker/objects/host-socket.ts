@@ -106,6 +106,8 @@ export class HostSocket {
         return turns.progress(event);
       case "turn_step":
         return turns.step(event);
+      case "browser_view":
+        return turns.showBrowser(event);
       case "asked":
         return asks.onEvent(event);
       case "turn_ended":

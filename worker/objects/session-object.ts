@@ -59,7 +59,7 @@ export class SessionObject extends DurableObject {
     return this.existing;
   }
 
-  create(info: SessionInfo, appId: string, { versions = [], start, data }: SessionContents = {}) {
+  create(info: SessionInfo, appId: string, { versions = [], start, data, tests }: SessionContents = {}) {
     void this.ctx.storage.setAlarm(Date.now() + MAX_CREATION_MS);
     createSchema(this.ctx.storage);
     this.values.isUnlisted.set(true);
@@ -67,6 +67,7 @@ export class SessionObject extends DurableObject {
     this.existing = assembleSession(this.ctx, info);
     for (const version of versions) this.existing.history.add(version);
     if (data) this.existing.appData.replace(data);
+    if (tests) this.values.tests.set(tests);
     this.values.appId.set(appId);
     this.values.start.set(start);
   }

@@ -1,6 +1,7 @@
 import { FirstVersion } from "../apps/first-version.ts";
 import { SessionApp } from "../apps/session-app.ts";
 import { SessionImport } from "../apps/session-import.ts";
+import { TestSuite } from "../apps/test-suite.ts";
 import { traceLineage } from "../export/lineage.ts";
 import { PullDrafts } from "../export/pull-drafts.ts";
 import { PullFeedback } from "../export/pull-feedback.ts";
@@ -48,7 +49,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const { sql, kv } = storage;
   const { id: sessionId, template } = info;
 
-  const { memory, appId, start, info: storedInfo } = sessionValues(kv);
+  const { memory, appId, start, tests: ownTests, info: storedInfo } = sessionValues(kv);
   const exists = () => storedInfo.get() !== undefined;
   const log = new MessageLog(sql);
   const queue = new TurnQueue(sql);
@@ -79,6 +80,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const sharing = new Sharing(kv, sessionId, link, keptBack);
   const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
   const app = new SessionApp({ sessionId, appId, queue, importing, jobs });
+  const tests = new TestSuite({ own: ownTests, history, app, jobs });
   const firstVersion = new FirstVersion({ start, history, log, clients, app, discard });
   const appData = new StoredAppData(kv, { log, clients, discard });
   const updates = new Updates(kv, history);
@@ -90,6 +92,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     clients,
     exists,
     isExporting: () => exports.isRunning,
+    onMerged: (versionId) => inBackground(sessionId, tests.handOver(versionId)),
   });
   const drafts = new PullDrafts(kv, { sessionId, history, log, comments, jobs });
   const feedback = new PullFeedback(kv, { pulls, log, ask });
@@ -116,7 +119,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     return server.status();
   };
   const asks = new Asks({ log, queue, app, link, clients, restartServer: () => controlServer("restart") });
-  const kind = (turn: Turn) => kindOf({ sessionId, history, importing, appData, updates, drafts, app, discard }, turn);
+  const kind = (turn: Turn) =>
+    kindOf({ sessionId, history, importing, appData, updates, drafts, app, tests, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     sessionId,
@@ -157,6 +161,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     server,
     sharing,
     app,
+    tests,
+    ownTests,
     firstVersion,
     importing,
     appData,

@@ -2,7 +2,7 @@ import { requireTeamsCommits, traceLineage } from "../export/lineage.ts";
 import type { FileChoices, NewPreference, Side } from "../protocol/api/sites.ts";
 import type { Actor } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import type { Checkpoint } from "../protocol/host/checkpoints.ts";
+import type { Task } from "../protocol/host/turns.ts";
 import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
 import { SessionFacet } from "./session-facet.ts";
@@ -69,10 +69,15 @@ export class SitesFacet extends SessionFacet {
     const lineage = traceLineage(history.endingWith(versionId));
     if (lineage && versionId) requireTeamsCommits(lineage);
     const { base, head, changes = [] } = lineage ?? {};
-    return { base, head, title: changes.at(-1)?.title ?? "The app with no changes" };
+    return {
+      base,
+      head,
+      title: changes.at(-1)?.title ?? "The app with no changes",
+      tests: this.parts.tests.ofChanges(versionId),
+    };
   }
 
-  adopt(actor: Actor, content: string, version: { checkpoint: Checkpoint; title: string; base: string }) {
+  adopt(actor: Actor, content: string, version: Omit<Extract<Task, { type: "adopt" }>, "type">) {
     return this.parts.inbox.ask(actor, { content, task: { type: "adopt", ...version } }).message;
   }
 

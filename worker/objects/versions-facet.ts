@@ -1,10 +1,19 @@
+import type { RecordTestRequest } from "../protocol/api/acceptance-tests.ts";
 import type { PreviewLocation } from "../protocol/api/messages.ts";
 import type { VersionVerb } from "../protocol/api/sessions.ts";
 import type { Actor } from "../protocol/api/team.ts";
+import { picturesIn } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { CaptureRequest } from "../protocol/host/test-users.ts";
 import type { AppCopy } from "../storage/app-values.ts";
+import type { StoredVersion } from "../storage/version-history.ts";
 import { SessionFacet } from "./session-facet.ts";
+
+/** Pictures stay with the session that took them. */
+function withoutPictures({ verdict, ...version }: StoredVersion): StoredVersion {
+  const tests = verdict?.tests?.map((test) => ({ ...test, steps: test.steps.map(({ text }) => ({ text })) }));
+  return { ...version, verdict: verdict && { ...verdict, tests } };
+}
 
 /** Lists a session's versions, and restores, forks and bundles them. */
 export class VersionsFacet extends SessionFacet {
@@ -12,8 +21,23 @@ export class VersionsFacet extends SessionFacet {
     return this.parts.history.all();
   }
 
-  pictures(versionId: number) {
-    return this.parts.history.checkOf(versionId)?.pictures ?? [];
+  pictureIds(versionId: number) {
+    return picturesIn(this.parts.history.checkOf(versionId) ?? {});
+  }
+
+  tests() {
+    return this.parts.tests.list();
+  }
+
+  async recordTest(actor: Actor, request: RecordTestRequest) {
+    this.parts.turns.requireIdle();
+    await this.parts.tests.record(request, actor.id);
+    return this.tests();
+  }
+
+  async removeTest(id: string) {
+    await this.parts.tests.remove(id);
+    return this.tests();
   }
 
   actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
@@ -22,11 +46,12 @@ export class VersionsFacet extends SessionFacet {
 
   /** A fork shares an imported app, and gets its own copy of the starter's or the demo's settings. */
   async copyUpTo(versionId: number) {
-    const { history, app, info } = this.parts;
+    const { history, app, info, ownTests } = this.parts;
     history.require(versionId);
     const appId = history.source() ? await app.id() : undefined;
     const copy: AppCopy | undefined = appId ? undefined : await (await app.object()).copy();
-    return { template: info.template, versions: history.endingWith(versionId), appId, app: copy };
+    const versions = history.endingWith(versionId).map(withoutPictures);
+    return { template: info.template, versions, tests: ownTests.get(), appId, app: copy };
   }
 
   /** Stores a commit with its whole ancestry, so that another session can adopt it. */
@@ -44,6 +69,7 @@ export class VersionsFacet extends SessionFacet {
     if (set_aside) throw new AppError("conflict", `Version ${versionId} broke the app, and was set aside.`);
     turns.requireIdle();
     await app.setBaseTo(commit, title);
+    await this.parts.tests.handOver(versionId);
     return app.id();
   }
 

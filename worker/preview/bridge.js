@@ -42,7 +42,8 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
     picker.then(use, () => (picker = undefined));
   };
   const targets = pageTargets();
-  const { place, lastSteps, stepsHere } = startRecorder(targets, () => wanted?.picking);
+  const onStep = (step, nth) => post({ type: "reshape:step", step, nth });
+  const { place, lastSteps, stepsHere } = startRecorder(targets, () => wanted?.picking, onStep);
   const errors = watchErrors(lastSteps);
   const view = () => ({ ...place(), errors: errors.all(), labels: targets.controlLabels() });
   const shareView = viewSharer(view, pageStorage(), viewRoute);
@@ -60,7 +61,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
     } else if (data?.type === "reshape:share_view") {
       post({ type: "reshape:sharing" });
       // If sharing fails, the check still has the page's path and cookies.
-      shareView(data.id).catch(() => {});
+      shareView(data.id, data.recent).catch(() => {});
     } else if (data?.type === "reshape:clear_storage") {
       pageStorage()
         .clear()

@@ -2,7 +2,7 @@
  * Records the user's clicks and keys since the page loaded, so that the check can replay them. Steps that saved
  * something or need a secret are left out, because the check must not repeat them.
  */
-export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) {
+export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, onStep) {
   const MAX_STEPS = 40;
   const MAX_VALUE_CHARS = 5_000;
   /** Whatever a page does within this time after a step counts as that step's effect. */
@@ -28,12 +28,24 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking) 
   function note(element, action, value = "") {
     const last = trail.at(-1);
     if (action === "fill" && last?.element === element && last.step.action === "fill" && !last.wrote) {
-      Object.assign(last, { at: performance.now(), step: { ...last.step, value } });
-      return last;
+      return announce(Object.assign(last, { at: performance.now(), step: { ...last.step, value } }));
     }
     const step = { action, value, target: describe(element), path: here(), overwrote: [] };
     trail = [...trail.slice(-4 * MAX_STEPS), { element, step, at: performance.now(), isSecret: isSecret(element) }];
-    return trail.at(-1);
+    return announce(trail.at(-1));
+  }
+
+  /** The workspace keeps the steps too, since it outlasts this page. */
+  function announce(entry) {
+    const { element, step, isSecret } = entry;
+    if (isSecret) return entry;
+    // The text is compared first, because working out a label needs the layout.
+    const isAlike = (other) => other.textContent === element.textContent && labelOf(other) === step.target.label;
+    entry.nth ??= [...document.getElementsByTagName(element.localName)]
+      .filter((other) => isAlike(other) && other.checkVisibility())
+      .indexOf(element);
+    onStep({ ...step, overwrote: [] }, Math.max(0, entry.nth) + 1);
+    return entry;
   }
 
   function listen(name, handle) {

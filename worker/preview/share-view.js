@@ -4,8 +4,8 @@ export function viewSharer(place, storage, { path, maxBytes }) {
   // `fetch` is captured before the app can wrap it and report this request to its own monitoring.
   const send = fetch.bind(window);
 
-  return async (id) => {
-    const view = { id, width: innerWidth, ...place() };
+  return async (id, recent) => {
+    const view = { id, recent, width: innerWidth, ...place() };
     const entries = storage.readEntries();
     const databases = await storage.readDatabases(MAX_RECORDS).catch(() => undefined);
     const steps = view.steps.map((step) => ({ ...step, overwrote: [] }));

@@ -3,6 +3,7 @@ import type { ServerControl } from "../host/server-control.ts";
 import { isSameName } from "../protocol/api/apps.ts";
 import type { ChangeText, NewDecision, Review, ReviewSettings } from "../protocol/api/review.ts";
 import { type Actor, requireRole } from "../protocol/api/team.ts";
+import { picturesIn } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
@@ -114,7 +115,7 @@ export class ReviewFacet extends RpcTarget {
   showsPicturesOf(versionId: number) {
     return this.#deps.changes
       .forReviewers()
-      .some(({ version_id, pictures }) => version_id === versionId && pictures.length > 0);
+      .some((change) => change.version_id === versionId && picturesIn(change).length > 0);
   }
 
   comments(reader: WriterRole) {

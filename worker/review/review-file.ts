@@ -3,9 +3,9 @@ import { html, raw } from "hono/html";
 import { streamOf } from "../lib/streams.ts";
 import { nameElement } from "../protocol/api/elements.ts";
 import { withoutMarks } from "../protocol/api/messages.ts";
-import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel } from "../protocol/api/pictures.ts";
+import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel, showsChange } from "../protocol/api/pictures.ts";
 import { type Comment, type Decisions, decisionText, type ReviewedChange, signature } from "../protocol/api/review.ts";
-import { verdictText } from "../protocol/common/verdict-text.ts";
+import { checklistLines, verdictText } from "../protocol/common/verdict-text.ts";
 import { readBlob } from "../storage/blobs.ts";
 import styles from "./review-file.css?raw";
 
@@ -44,8 +44,9 @@ async function comparison(sessionId: string, page: PagePictures) {
 
 function verdictLine({ verdict, summary }: ReviewedChange) {
   if (!verdict) return "";
-  const { headline, detail } = verdictText(verdict, summary);
-  return html`<p class="facts"><strong>${headline}</strong>${detail && ` · ${detail}`}</p>`;
+  const { headline, summary: line } = verdictText(verdict, summary);
+  return html`<p class="facts"><strong>${headline}</strong>${line && ` · ${line}`}</p>
+    ${checklistLines(verdict).map((item) => html`<p class="facts">${item}</p>`)}`;
 }
 
 function commentCard(comment: Comment) {
@@ -72,7 +73,7 @@ async function* pieces(sessionId: string, contents: Contents) {
   for (const change of changes) {
     yield html`<article><h3>Version ${change.version_id} <span class="facts">${day(change.created_at)}</span></h3>
       <p class="text">${plainSummary(change)}</p>${verdictLine(change)}`;
-    for (const page of change.pictures) yield comparison(sessionId, page);
+    for (const page of change.pictures.filter(showsChange)) yield comparison(sessionId, page);
     yield "</article>";
   }
   yield html`<h2>Comments (${comments.length})</h2>`;

@@ -4,7 +4,7 @@ import { apps, sessions } from "../db/schema.ts";
 import { splitNotes } from "../protocol/api/messages.ts";
 import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/api/review.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import { displayStatus } from "../protocol/common/verdict-text.ts";
+import { displayStatus, verdictText } from "../protocol/common/verdict-text.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
@@ -52,7 +52,13 @@ export class SharedChanges {
       const view = history.viewOf(version_id);
       // Typed values and errors from an editor's preview are as private as pictures, so they are hidden together.
       const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
-      const bareVerdict = verdict && { ...verdict, status: displayStatus(verdict), later_error: undefined };
+      const bareVerdict = verdict && {
+        ...verdict,
+        status: displayStatus(verdict),
+        summary: verdict.summary && verdictText(verdict).summary,
+        later_error: undefined,
+        tests: verdict.tests?.map((test) => ({ ...test, note: undefined, steps: [] })),
+      };
       // Decoding drops the fields that only the team may see.
       const change = ReviewedChange.parse({
         version_id,

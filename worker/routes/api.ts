@@ -1,4 +1,5 @@
 import { createRouter } from "../http/router.ts";
+import { acceptanceTestRoutes } from "./acceptance-tests.ts";
 import { accountRoutes } from "./accounts.ts";
 import { appRoutes } from "./apps.ts";
 import { attachmentRoutes } from "./attachments.ts";
@@ -28,6 +29,7 @@ export const api = createRouter()
   .route("/", attachmentRoutes)
   .route("/", devServerRoutes)
   .route("/", versionRoutes)
+  .route("/", acceptanceTestRoutes)
   .route("/", siteRoutes)
   .route("/", memberReviewRoutes)
   .route("/", reviewerRoutes)

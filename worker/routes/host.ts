@@ -69,6 +69,8 @@ hostRoutes.get("/api/host/test-users", async (c) => {
   return c.json(await appObject(appId).testUsersWithCredentials());
 });
 
+hostRoutes.get("/api/host/tests", async (c) => c.json(await facetOf((await leaseholder(c)).sessionId, "host").tests()));
+
 hostRoutes.get("/api/host/base-commit", async (c) =>
   c.json({ commit: await facetOf((await leaseholder(c)).sessionId, "exports").baseCommit() }),
 );

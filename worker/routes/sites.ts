@@ -126,12 +126,12 @@ export const siteRoutes = createRouter()
       const from = (await requireAccess(actor.id, fromId, "editor")).session;
       const ours = await facetOf(session.id, "sites").lineage();
       const theirs = await facetOf(fromId, "sites").lineage(version_id);
-      const { head, base, title } = theirs;
+      const { head, base, title, tests } = theirs;
       if (!head || !base || ours.base !== base) throw new AppError("conflict", OTHER_BASE);
       const checkpoint = await facetOf(fromId, "versions").bundle(head);
       await copyBlob(fromId, session.id, checkpoint.bundle).finally(() => deleteBlob(fromId, checkpoint.bundle));
       const content = `Use version ${version_id} of “${from.title}”`;
-      const message = await facetOf(session.id, "sites").adopt(actor, content, { checkpoint, title, base });
+      const message = await facetOf(session.id, "sites").adopt(actor, content, { checkpoint, title, base, tests });
       return c.json({ message }, 202);
     },
   );

@@ -58,7 +58,7 @@ async function copyBlobs({ from, blobs }: Origin, toId: string) {
 }
 
 export async function forkSession({ id, title, description, demoId }: SessionRow, versionId: number, actor: Actor) {
-  const { template, versions, appId, app } = await facetOf(id, "versions").copyUpTo(versionId);
+  const { template, versions, tests, appId, app } = await facetOf(id, "versions").copyUpTo(versionId);
   const blobs = versions.flatMap(checkpointsOf).map(({ bundle }) => bundle);
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
@@ -67,7 +67,7 @@ export async function forkSession({ id, title, description, demoId }: SessionRow
   const starting = appId ? await appObject(appId).startingData() : undefined;
   const commit = versions.findLast(({ set_aside }) => !set_aside)?.checkpoint.commit;
   const data = starting && commit ? { ...starting, commit } : undefined;
-  return createSession(details, template, { from: id, blobs, contents: { versions, data }, app });
+  return createSession(details, template, { from: id, blobs, contents: { versions, tests, data }, app });
 }
 
 /** The index row is deleted last, so that a deletion that fails halfway can be run again. */

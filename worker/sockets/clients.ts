@@ -34,6 +34,10 @@ export class Clients {
     this.toAll("chat", frame);
   }
 
+  toPerson(userId: string, frame: ChatServerFrame) {
+    for (const socket of this.on("chat")) if (admissionOf(socket).actor.id === userId) sendFrame(socket, frame);
+  }
+
   toPreview(frame: PreviewServerFrame) {
     this.toAll("preview", frame);
   }

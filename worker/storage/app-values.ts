@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { KeptTest } from "../protocol/api/acceptance-tests.ts";
 import { TestUser } from "../protocol/api/apps.ts";
 import { Head } from "../protocol/api/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/api/guidance.ts";
@@ -32,6 +33,7 @@ export const appValues = (kv: SyncKvStorage) => ({
   head: new Stored(kv, "head", Head.default(null)),
   apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),
   testUsers: new Stored(kv, "test-users", z.array(TestUser).default([])),
+  tests: new Stored(kv, "tests", z.array(KeptTest).default([])),
   credentialsOf: (userId: string) => new Sealed(kv, `test-user-${userId}`, Credentials),
   /** New sessions start with this data, which holds the test users' accounts. */
   saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),

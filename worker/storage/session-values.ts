@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { KeptTest } from "../protocol/api/acceptance-tests.ts";
 import { ImportSource } from "../protocol/api/projects.ts";
 import { Template } from "../protocol/api/sessions.ts";
 import { Conversation, type StoredData } from "../protocol/host/checkpoints.ts";
@@ -12,10 +13,15 @@ export type SessionInfo = z.infer<typeof SessionInfo>;
 const PendingStart = AppStart.extend({ source: ImportSource, whyNotLatest: z.string().optional() });
 export type PendingStart = z.infer<typeof PendingStart>;
 
+/** `removed` and `given` are the ids of the tests that someone has removed, and that the app has been given. */
+const OwnTests = z.object({ recorded: z.array(KeptTest), removed: z.array(z.string()), given: z.array(z.string()) });
+export type OwnTests = z.infer<typeof OwnTests>;
+
 /** A session starts with these contents when it is forked from a version or created from an app. */
 export type SessionContents = {
   versions?: StoredVersion[];
   start?: PendingStart;
+  tests?: OwnTests;
   data?: StoredData | undefined;
 };
 
@@ -33,4 +39,5 @@ export const sessionValues = (kv: SyncKvStorage) => ({
   appId: new Stored(kv, "app-id", z.string()),
   /** This is set until a new change's first version is recorded. */
   start: new Stored(kv, "start", PendingStart.optional()),
+  tests: new Stored(kv, "tests", OwnTests.default({ recorded: [], removed: [], given: [] })),
 });

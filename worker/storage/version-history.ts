@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
+import { TestChanges } from "../protocol/api/acceptance-tests.ts";
 import { Origin } from "../protocol/api/export.ts";
 import { MadeBy } from "../protocol/api/messages.ts";
 import { PagePictures } from "../protocol/api/pictures.ts";
@@ -10,13 +11,12 @@ import { Author, Person } from "../protocol/api/team.ts";
 import type { RevisedCheck, VersionCheck } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { Checkpoint } from "../protocol/host/checkpoints.ts";
-import { ChangeView, Trail } from "../protocol/page/views.ts";
+import { ChangeView } from "../protocol/page/views.ts";
 import { CHECK_COLUMNS, CheckColumns, orAbsent } from "./check-columns.ts";
 import { jsonColumn, jsonOrNull, select } from "./stored.ts";
 
 /** This many titles are enough for Codex to know that the files have changed since it last worked. */
 const MAX_TITLES_FOR_CODEX = 20;
-const MAX_TRAILS = 8;
 
 /** This is the id of the first version: the starter, the demo, or the app that a new change starts from. */
 export const STARTING_POINT = 1;
@@ -31,13 +31,13 @@ const StoredRow = z.object({
   checkpoint: jsonColumn(Checkpoint),
   origin: jsonColumn(Origin),
   verdict: CheckColumns.shape.verdict,
-  trails: orAbsent(jsonColumn(z.array(Trail))),
+  tests: orAbsent(jsonColumn(TestChanges)),
   author: orAbsent(jsonColumn(Author)),
   view: orAbsent(jsonColumn(ChangeView)),
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
-const Row = StoredRow.omit({ trails: true, view: true })
+const Row = StoredRow.omit({ tests: true, view: true })
   .extend({
     author: orAbsent(jsonColumn(Person)),
     pictures: CheckColumns.shape.pictures,
@@ -77,7 +77,7 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (id, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, trails, author, view)
+      `INSERT INTO versions (id, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, tests, author, view)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
       version.id ?? null,
       created_at,
@@ -89,7 +89,7 @@ export class VersionHistory {
       JSON.stringify(origin),
       jsonOrNull(version.verdict),
       jsonOrNull(version.pictures),
-      jsonOrNull(version.trails),
+      jsonOrNull(version.tests),
       jsonOrNull(version.author),
       jsonOrNull(version.view),
     );
@@ -137,17 +137,6 @@ export class VersionHistory {
     return select(this.sql, StoredRow.pick({ checkpoint: true }), query, time)[0]?.checkpoint.commit;
   }
 
-  /** Returns the steps with which Codex tried the changes, newest first, leaving out undone or restored-away ones. */
-  trails(): Trail[] {
-    const query = `SELECT trails FROM versions WHERE trails IS NOT NULL AND set_aside = 0 AND NOT EXISTS (
-        SELECT 1 FROM versions AS later WHERE later.id > versions.id AND later.set_aside = 0 AND CASE later.made_by
-          WHEN 'undo' THEN later.origin ->> '$.target' = versions.id
-          WHEN 'restore' THEN later.origin ->> '$.target' < versions.id END
-      ) ORDER BY id DESC LIMIT ?`;
-    const rows = select(this.sql, StoredRow.pick({ trails: true }), query, MAX_TRAILS);
-    return rows.flatMap(({ trails = [] }) => trails).slice(0, MAX_TRAILS);
-  }
-
   /** Returns the last earlier version on which the check ran to completion, with the result. */
   lastRunBefore(id: number, { command, folder }: ProjectCheck) {
     const query = `SELECT versions.id, value ->> 'status' AS status, value ->> 'since_version' AS since
@@ -156,6 +145,11 @@ export class VersionHistory {
         AND status NOT IN ('running', 'not_run') ORDER BY versions.id DESC LIMIT 1`;
     const row = z.object({ id: z.number(), status: z.string(), since: z.number().nullable() });
     return select(this.sql, row, query, id, command, folder ?? null)[0];
+  }
+
+  newestVerdict() {
+    const query = "SELECT verdict FROM versions ORDER BY id DESC LIMIT 1";
+    return select(this.sql, StoredRow.pick({ verdict: true }), query)[0]?.verdict;
   }
 
   viewOf(id: number): ChangeView | undefined {

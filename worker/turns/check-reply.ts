@@ -27,6 +27,6 @@ function remedies(versionId: number, { note = "The app failed the check.", pages
 export function describeCheck(versionId: number, verdict: Verdict) {
   const standing = displayStatus(verdict);
   const isBroken = standing === "broken";
-  const content = `Version ${versionId} ${ENDINGS[standing]} ${verdictText(verdict).detail}`.trim();
+  const content = `Version ${versionId} ${ENDINGS[standing]} ${verdictText(verdict).summary}`.trim();
   return { content, isBroken, actions: isBroken ? remedies(versionId, verdict) : undefined };
 }

@@ -80,7 +80,7 @@ export class Inbox {
   /** The action is queued as a request in the chat, so that it keeps its place among the others. */
   actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
     const version = this.deps.history.require(versionId);
-    const { id, commit, title, set_aside } = version;
+    const { id, commit, title, set_aside, made_by: madeBy } = version;
     if (verb === "check") this.admitCheck(id);
     if (verb === "undo" && (!isChange(version) || set_aside)) {
       const why = set_aside
@@ -91,7 +91,7 @@ export class Inbox {
     const asked = { restore: `Restore version ${id}`, undo: `Undo version ${id}`, check: `Check version ${id} again` };
     return this.ask(actor, {
       content: `${asked[verb]}: ${title}`,
-      task: { type: verb, versionId: id, commit, title },
+      task: { type: verb, versionId: id, commit, title, madeBy },
       ...location,
     });
   }

@@ -1,10 +1,12 @@
 import type { SessionApp } from "../apps/session-app.ts";
 import type { SessionImport } from "../apps/session-import.ts";
+import type { TestSuite } from "../apps/test-suite.ts";
 import { OTHER_BASE, teamsCommitsIn, traceLineage } from "../export/lineage.ts";
 import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
 import { inBackground } from "../lib/log.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
+import type { TestChanges } from "../protocol/api/acceptance-tests.ts";
 import type { Message } from "../protocol/api/messages.ts";
 import type { BlobRef } from "../protocol/host/checkpoints.ts";
 import type { ImportTask, TurnAssignment, TurnOutcome } from "../protocol/host/turns.ts";
@@ -20,6 +22,8 @@ export type TurnKind = {
   undoesTeamsCommits?(): boolean;
   /** Returns the fields that this kind adds to the host's request. */
   request?(): Pick<TurnAssignment, "upstream">;
+  /** Returns what the turn's version does to the tests, where the host does not know that. */
+  tests?(): TestChanges;
   /** Runs in the transaction that records the turn's version. */
   recorded?(outcome: Extract<TurnOutcome, { kind: "changed" }>): void;
   /** Runs once the turn's end is stored, whatever the outcome. */
@@ -39,6 +43,7 @@ type Deps = {
   updates: Pick<Updates, "upstream" | "forgetToken">;
   drafts: Pick<PullDrafts, "keepProse">;
   app: Pick<SessionApp, "updatedTo">;
+  tests: Pick<TestSuite, "replacedBy">;
   discard(blob: BlobRef): void;
 };
 
@@ -95,6 +100,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
       return {
         hidesPickerHint: true,
         refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
+        tests: () => deps.tests.replacedBy(task.tests ?? []),
         ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && deps.discard(task.checkpoint.bundle),
       };
     case "set_up":

@@ -89,7 +89,15 @@ function addVersion(
 ) {
   const source = change.kind === "changed" ? change.imported?.source : undefined;
   const origin = { target: kind.target?.versionId, source, upstream: change.upstream, stale_locks: change.staleLocks };
-  return history.add({ ...change, origin, author, made_by: change.madeBy, set_aside: change.kind === "set_aside" });
+  const tests = kind.tests?.() ?? change.tests;
+  return history.add({
+    ...change,
+    origin,
+    author,
+    tests,
+    made_by: change.madeBy,
+    set_aside: change.kind === "set_aside",
+  });
 }
 
 async function updateRecords(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {

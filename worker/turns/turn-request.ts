@@ -1,3 +1,4 @@
+import { verdictText } from "../protocol/common/verdict-text.ts";
 import type { TurnAssignment } from "../protocol/host/turns.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
 import type { CodexMemory } from "../storage/session-values.ts";
@@ -11,6 +12,12 @@ type Deps = {
   memory: Stored<CodexMemory>;
   attachments: AttachmentStore;
 };
+
+/** An attempt that was set aside counts too, since the next request is often about it. */
+function lastVerdict(history: VersionHistory): string | undefined {
+  const verdict = history.newestVerdict();
+  return verdict && Object.values(verdictText(verdict)).filter(Boolean).join(" · ");
+}
 
 /** Returns all that a host needs to run a turn, as of the moment that it starts. */
 export function requestFor({ history, memory, attachments }: Deps, turn: Turn, kind: TurnKind): TurnAssignment {
@@ -29,7 +36,7 @@ export function requestFor({ history, memory, attachments }: Deps, turn: Turn, k
     evidence,
     elements,
     askedAt: turn.asked_at === null ? undefined : history.commitAt(turn.asked_at),
-    trails: history.trails(),
+    lastVerdict: lastVerdict(history),
     viewport,
     attachments: ids.map((id) => attachments.require(id)),
     earlierAttachments: attachments.recentlySent().filter(({ id }) => !ids.includes(id)),

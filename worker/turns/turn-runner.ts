@@ -30,7 +30,7 @@ type Deps = {
   queue: TurnQueue;
   link: Pick<HostLink, "isConnected" | "send">;
   server: Pick<ServerControl, "startIfStopped" | "wake" | "status" | "releaseHost" | "fail">;
-  clients: Pick<Clients, "toChat">;
+  clients: Pick<Clients, "toChat" | "toPerson">;
   lastSeq(): number;
   setAlarm(time: number): void;
   refusalOf(turn: Turn): string | undefined;
@@ -125,6 +125,13 @@ export class TurnRunner {
     if (running?.id !== turnId || running.steps.length >= MAX_STEPS || running.steps.at(-1) === text) return;
     queue.updateRun(turnId, { steps: [...running.steps, text] });
     clients.toChat({ type: "step", data: { turn_id: turnId, text } });
+  }
+
+  showBrowser({ turnId, image }: Extract<HostEvent, { type: "browser_view" }>) {
+    const { queue, clients } = this.deps;
+    const running = queue.running();
+    if (running?.id === turnId)
+      clients.toPerson(running.author.id, { type: "browser_view", data: { turn_id: turnId, image } });
   }
 
   stop(onlyTurnId?: string) {

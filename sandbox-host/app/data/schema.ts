@@ -9,7 +9,8 @@ const DECLARES_DRIZZLE_TABLES = "drizzle-orm/(pg|sqlite)-core";
 /** A fingerprint has this many digits for the file's path, and as many for its content. */
 const DIGITS = 8;
 
-export const isInMigrationsFolder = (path: string) => /(^|\/)migrations?\//.test(path);
+export const isInMigrationsFolder = (path: string) =>
+  /(^|\/)(migrations?|migrate|drizzle)\/|\.prisma$|(^|\/)schema\.sql$/.test(path);
 
 /** A schema is one state of the files that migrations read. `stems` are their names without folders and endings. */
 export type Schema = { id: string; files: string[]; stems: string[] };

@@ -3,7 +3,7 @@ import { get, IncomingMessage } from "node:http";
 import * as z from "zod";
 import type { PageStorage } from "../../../worker/protocol/page/views.ts";
 import type { CheckHeader, CheckQuestion } from "../../sandbox/inside/protocol.ts";
-import type { AppTarget, Patience } from "./report.ts";
+import type { AppTarget, Timeouts } from "./report.ts";
 
 const MAX_BODY_CHARS = 2 * 1024 ** 2;
 const MAX_ANSWER_CHARS = 64 * 1024 ** 2;
@@ -19,14 +19,14 @@ export type Visit = {
   width?: number;
   maySave?: boolean | undefined;
   signal: AbortSignal;
-  patience: Patience;
+  timeouts: Timeouts;
 };
 
 export type Answer = { status: number; location: string | undefined; type: string; body: string };
 
 /** One GET over the app's socket. Only the address's path and query are used. */
 export async function fetchFromApp(
-  { target, cookie, signal, patience }: Visit,
+  { target, cookie, signal, timeouts }: Visit,
   url: URL,
   headers: Record<string, string>,
   maxChars = MAX_BODY_CHARS,
@@ -36,7 +36,7 @@ export async function fetchFromApp(
     path: url.pathname + url.search,
     headers: { host: `localhost:${target.port}`, ...headers, ...(cookie && { cookie: cookie.replace(/[^ -~]/g, "") }) },
     agent: false,
-    signal: AbortSignal.any([signal, AbortSignal.timeout(patience.loadMs)]),
+    signal: AbortSignal.any([signal, AbortSignal.timeout(timeouts.loadMs)]),
   });
   // An error after the headers also ends the loop below.
   request.on("error", () => {});

@@ -5,7 +5,7 @@ import type { Isolation } from "../../sandbox/sandbox.ts";
 import { unlessAborted } from "../../sandbox/waiting.ts";
 import type { Visit } from "./app-client.ts";
 import { withTab } from "./open-tab.ts";
-import { PATIENCE, type Patience } from "./report.ts";
+import { TIMEOUTS, type Timeouts } from "./report.ts";
 import { SandboxedBrowser } from "./sandboxed-browser.ts";
 import type { Tab } from "./tab.ts";
 
@@ -16,12 +16,12 @@ const RELAUNCH_AFTER_MS = 60_000;
 /** A reply's pictures have the cores first. */
 const SPARE_AFTER_MS = 250;
 
-type Options = { patience?: Partial<Patience>; idleMs?: number; onLaunch?(browser: ChildProcess): void };
+type Options = { timeouts?: Partial<Timeouts>; idleMs?: number; onLaunch?(browser: ChildProcess): void };
 
 /** Keeps one session's browser, and opens one tab at a time in it. */
 export class Checker {
-  readonly patience: Patience;
-  private readonly launch: (() => Promise<SandboxedBrowser>) | undefined;
+  readonly timeouts: Timeouts;
+  readonly launch: (() => Promise<SandboxedBrowser>) | undefined;
   private readonly options: Options;
   private readonly steps = new PQueue({ concurrency: 1 });
   private closing = new AbortController();
@@ -32,7 +32,7 @@ export class Checker {
 
   constructor(isolation: Isolation, browserPath: string | undefined, scratchFolder: string, options: Options = {}) {
     this.options = options;
-    this.patience = { ...PATIENCE, ...options.patience };
+    this.timeouts = { ...TIMEOUTS, ...options.timeouts };
     if (browserPath) {
       this.launch = () => SandboxedBrowser.launch(isolation, browserPath, scratchFolder, this.closing.signal);
     }

@@ -4,8 +4,10 @@ const STACK_FRAME = /^\s*at .*[/:]/;
 /** Quoted source, as Babel, Rollup, Oxc and SWC draw it. It shifts with every edit nearby. */
 const CODE_FRAME = /^[\s>]*\d*\s*[|│┆·╰:]/;
 
+type Said = { kind: string; message: string };
+
 /** What stays of a message when the same fault shows again after an unrelated edit or a restart. */
-function essence({ kind, message }: Problem): string {
+export function essence({ kind, message }: Said): string {
   const lines = message.split("\n");
   const words = lines.filter((line) => !STACK_FRAME.test(line) && !CODE_FRAME.test(line));
   // The same words from another file are another fault, but a function may have been renamed.
@@ -22,7 +24,7 @@ function essence({ kind, message }: Problem): string {
   return `${kind} ${text.trim()}`;
 }
 
-export const sameProblem = (a: Problem, b: Problem): boolean => essence(a) === essence(b);
+export const sameProblem = (a: Said, b: Said): boolean => essence(a) === essence(b);
 
 /** The first of each, up to the limit for a page. */
 export function distinct(problems: Problem[]): Problem[] {
@@ -36,7 +38,7 @@ export function distinct(problems: Problem[]): Problem[] {
 const isBlank = ({ kind }: Problem) => kind === "blank_page";
 
 /** What a change is to blame for: each problem once, with the first page that has it. */
-export function newProblems(before: PageReport[], after: PageReport[]): (Problem & { path: string })[] {
+export function newProblems(before: Omit<PageReport, "links">[], after: PageReport[]): (Problem & { path: string })[] {
   const known = new Set(before.flatMap(({ problems }) => problems.map(essence)));
   const found: (Problem & { path: string })[] = [];
   for (const { path, problems } of after) {

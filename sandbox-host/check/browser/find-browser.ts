@@ -8,14 +8,14 @@ import { versionJob } from "./browser-job.ts";
 const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
 const MAC_APPS = ["Google Chrome", "Chromium"].map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`);
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 type ToolSandbox = { isolation: Isolation; emptyFolder: string };
 
 /** A Snap starts outside a sandbox only. Inside, its link leads to the `snap` program, which tells its own version. */
 async function runs(path: string, trial: ToolSandbox | undefined): Promise<boolean> {
   if (!existsSync(path)) return false;
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const asked = trial
     ? runCommand(trial.isolation, versionJob(trial.isolation, path, trial.emptyFolder), { signal })
     : execa(path, ["--version"], { cancelSignal: signal, encoding: "buffer" });

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from "playwright-core";
+import { SCREEN_HEIGHT } from "../../../worker/protocol/api/pictures.ts";
 import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
 import type { PageStorage } from "../../../worker/protocol/page/views.ts";
 import { withTimeout } from "../../sandbox/waiting.ts";
@@ -8,7 +9,6 @@ import { OtherHosts } from "./other-hosts.ts";
 import { appUrl } from "./report.ts";
 import type { SandboxedBrowser } from "./sandboxed-browser.ts";
 import { Tab } from "./tab.ts";
-import { SCREEN_HEIGHT } from "./take-shot.ts";
 
 /** For the browser's own steps, which say nothing about the app. */
 const BROWSER_STEP_MS = 60_000;

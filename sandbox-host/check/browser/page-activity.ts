@@ -12,6 +12,7 @@ const MAX_SUBJECT_CHARS = 200;
 
 const CODE = new Set(["document", "script", "stylesheet"]);
 const DATA = new Set(["fetch", "xhr"]);
+const CREDENTIAL_HEADER = /^(authorization|x-[cx]srf-?token)$/;
 
 /** The error in React's report of one that a boundary caught, or in React Router's of one from a loader. */
 function caughtError(logged: string): string | undefined {
@@ -20,6 +21,9 @@ function caughtError(logged: string): string | undefined {
   // Routers also throw responses and plain objects, to steer and not because they failed.
   return /\b\w*Error: .*/s.exec(end < 0 ? logged : logged.slice(0, end))?.[0];
 }
+
+/** A request for data, or a form's, that the app has answered. */
+export type Exchange = { method: string; path: string; status: number };
 
 export type TabRules = { writes: HeldWrites; otherHosts: OtherHosts };
 
@@ -42,6 +46,7 @@ class Load {
   /** Requests that repeat an earlier one. That is polling, which never ends. */
   readonly polls = new Set<Request>();
   readonly dataAskedFor = new Set<string>();
+  readonly pending = new Set<Request>();
 }
 
 /** Follows what a page asks for and what goes wrong in it. */
@@ -54,10 +59,17 @@ export class PageActivity {
   /** False while the server is being asked whether it is still there. */
   serverAnswers = true;
   readonly requested = new Set<string>();
-  /** Every request for data or code that was refused, failed or led elsewhere, in words. */
-  readonly failures = new Set<string>();
+  /** Every request that was refused, failed or led elsewhere, in words, with the page and the step that last made it. */
+  readonly failures = new Map<string, { page: string; action: number }>();
+  readonly exchanges: Exchange[] = [];
+  /** The page last sent these to the app, to say who it is. */
+  credentials: Record<string, string> = {};
+  /** These are the messages of the dialogs since the last step began. */
+  dialogs: string[] = [];
+  /** The code behind "Are you sure?" is the code to try, so a dialog is accepted unless this is false. */
+  answer: string | boolean = true;
   requestCount = 0;
-  private hasActed = false;
+  actions = 0;
   private readonly writes: HeldWrites;
   private readonly otherHosts: OtherHosts;
   private arriving: Response | undefined;
@@ -99,6 +111,12 @@ export class PageActivity {
       if (caught) this.threw(caught);
       else if (logged && this.load.logged.length < MAX_KEPT) this.load.logged.push(logged);
     });
+    page.on("dialog", (dialog) => {
+      const { answer, dialogs } = this;
+      if (dialogs.length < MAX_KEPT) dialogs.push(dialog.message().slice(0, MAX_SUBJECT_CHARS));
+      const text = typeof answer === "string" ? answer : "Example text";
+      (answer === false ? dialog.dismiss() : dialog.accept(text)).catch(() => {});
+    });
     page.on("crash", () => {
       this.hasCrashed = true;
     });
@@ -114,8 +132,10 @@ export class PageActivity {
   }
 
   /** What a step asks for is no poll, though it was asked for before. A long poll is not waited for twice. */
-  beginStep() {
-    this.hasActed = true;
+  beginStep(answer: string | boolean = true) {
+    this.actions++;
+    this.answer = answer;
+    this.dialogs = [];
     this.lastCodeAt = performance.now();
     this.load.dataAskedFor.clear();
     this.load.data.clear();
@@ -142,6 +162,11 @@ export class PageActivity {
     )
       return;
     if (url) this.requestCount++;
+    if (url && DATA.has(type)) {
+      load.pending.add(request);
+      for (const [name, value] of Object.entries(request.headers()))
+        if (CREDENTIAL_HEADER.test(name)) this.credentials[name] = value;
+    }
     if (url && this.requested.size < MAX_ADDRESSES) this.requested.add(url.pathname);
     const isOutside = !url && request.url().startsWith("http");
     if (CODE.has(type) && (url || (isOutside && type !== "document"))) {
@@ -176,7 +201,11 @@ export class PageActivity {
     const { load } = this;
     const status = response.status();
     if (status >= 400) this.noteFailure(response.request(), `answered ${status}`);
-    if (!appUrl(response.url(), this.origin, this.ports)) return;
+    const url = appUrl(response.url(), this.origin, this.ports);
+    if (!url) return;
+    const method = response.request().method();
+    if ((method !== "GET" || DATA.has(response.request().resourceType())) && this.exchanges.length < MAX_ADDRESSES)
+      this.exchanges.push({ method, path: url.pathname.slice(0, MAX_SUBJECT_CHARS), status });
     if (this.isDocument(response.request()) && !response.headers().location) {
       load.status = status;
       this.arriving = response;
@@ -193,7 +222,7 @@ export class PageActivity {
     this.load = new Load();
     this.load.failure = old.failure;
     // A handler that throws does not stop its link from being followed.
-    if (this.hasActed) this.load.exceptions.push(...old.exceptions);
+    if (this.actions > 0) this.load.exceptions.push(...old.exceptions);
     if (old.code.has(arriving.request())) this.load.code.add(arriving.request());
     this.answered(arriving);
     this.arriving = undefined;
@@ -202,6 +231,7 @@ export class PageActivity {
 
   private ended(request: Request) {
     this.load.polls.delete(request);
+    this.load.pending.delete(request);
     const wasCode = this.load.code.delete(request);
     if (wasCode) this.lastCodeAt = performance.now();
     if (wasCode || this.load.data.delete(request)) this.steps++;
@@ -210,7 +240,7 @@ export class PageActivity {
   private noteFailure(request: Request, how: string) {
     const address = request.url().replace(this.origin, "").replace(/\?.*/, "").slice(0, MAX_SUBJECT_CHARS);
     if (this.failures.size < MAX_KEPT && address !== "/favicon.ico")
-      this.failures.add(`${request.method()} ${address} ${how}`);
+      this.failures.set(`${request.method()} ${address} ${how}`, { page: this.page.url(), action: this.actions });
   }
 
   private threw(text: string) {

@@ -43,7 +43,7 @@ async function failure(visit: Visit, response: Response): Promise<Problem> {
   // Chromium drops the body of a script that failed. Any other request may have effects, so it is not repeated.
   const reading = /^(script|stylesheet)$/.test(request.resourceType())
     ? fetchFromApp(visit, url, { accept: "*/*" }).then(({ body }) => body)
-    : withTimeout(visit.patience.dataMs, response.text(), visit.signal);
+    : withTimeout(visit.timeouts.dataMs, response.text(), visit.signal);
   return explainFailure(request.method(), url, { ...bare, body: await reading.catch(() => "") });
 }
 

@@ -26,6 +26,8 @@ const routeOf = ({ hash }: URL) => (/^#!?\//.test(hash) ? hash : "");
 
 export const pathOf = (url: URL) => url.pathname + url.search + routeOf(url);
 
+export const signsOut = (path: string) => /(log|sign)[-_]?(out|off)/i.test(path);
+
 export const actsOnGet = (path: string) => ACTS_ON_GET.test(path);
 
 export function wasSentToSignIn(asked: URL, shown: URL, asksForPassword = false): boolean {

@@ -1,16 +1,59 @@
 import * as z from "zod";
 import { pageStorage } from "../../../worker/protocol/page/page-storage.mjs";
-import { PageStorage, Target } from "../../../worker/protocol/page/views.ts";
-import { controlLabels, describeElement, shownTexts } from "../../sandbox/inside/browser-controls.mjs";
+import { PageStorage, Step, Target } from "../../../worker/protocol/page/views.ts";
+import { controlLabels, describeElement, listControls, shownTexts } from "../../sandbox/inside/browser-controls.mjs";
+import { foldLists, readTraces, unfoldLists } from "../../sandbox/inside/browser-traces.mjs";
 import type { Tab } from "./tab.ts";
 
 const STEP_MS = 10_000;
 const MAX_RECORDS = 20_000;
 const UNNAMED: Target = { tag: "", label: "", key: "", classes: "", position: "", source: "", others: [] };
 
-/** The page as a screen reader has it. Each element has a ref, which holds until the next outline. */
-export const outlineOf = (tab: Tab) =>
-  tab.read((page) => page.ariaSnapshot({ mode: "ai", timeout: STEP_MS }), z.string());
+const Words = z.string().max(2_000);
+/** Something on the page that can be tried. `marks` are the source places of it, and of its form and fields. */
+const Control = z.object({
+  key: Words,
+  steps: z.array(Step.omit({ path: true })).min(1),
+  marks: z.array(Words),
+  href: Words,
+  sendsForm: z.boolean(),
+  isSelected: z.boolean(),
+});
+export type Control = z.infer<typeof Control>;
+
+/** A page is searched for these traces of a change. */
+export type Signs = { words: string[]; selectors: string[]; classes: string[] };
+export const NO_SIGNS: Signs = { words: [], selectors: [], classes: [] };
+
+const Traces = z.object({
+  words: z.array(Words),
+  selectors: z.array(Words),
+  unstyled: z.array(Words),
+  markedFiles: z.array(Words),
+  /** These two are hashes. */
+  styles: z.number(),
+  text: z.number(),
+  badTexts: z.array(z.object({ word: Words, line: Words })),
+  brokenImages: z.array(Words),
+  /** How many it has tried to send over its sockets since the first step. */
+  messages: z.number(),
+});
+export type Traces = z.infer<typeof Traces>;
+
+export const tracesIn = async (tab: Tab, signs = NO_SIGNS) =>
+  tab.isUsable ? tab.read((page) => page.evaluate(readTraces, signs), Traces) : undefined;
+
+/** Empty fields get the value that `inputs` has for their label, or else a sample. */
+export const controlsIn = async (tab: Tab, inputs: [string, string][]) =>
+  (tab.isUsable && (await tab.read((page) => page.evaluate(listControls, inputs), Control.array()))) || [];
+
+/** The page as a screen reader has it, with long lists folded. Each element has a ref. */
+export async function outlineOf(tab: Tab) {
+  await tab.read((page) => page.evaluate(foldLists), z.unknown());
+  const outline = await tab.read((page) => page.ariaSnapshot({ mode: "ai", timeout: STEP_MS }), z.string());
+  await tab.read((page) => page.evaluate(unfoldLists), z.unknown());
+  return outline?.replaceAll(/ \[(cursor=pointer|active)\]/g, "");
+}
 
 export const labelsIn = (tab: Tab) => tab.read((page) => page.evaluate(controlLabels), z.array(z.string()));
 

@@ -21,7 +21,7 @@ export type Problem = {
 export type PageReport = {
   path: string;
   reached: boolean;
-  whyNot?: string;
+  whyNot?: string | undefined;
   /** This is true if the page failed in a way that a script from an unreachable host would explain. */
   lacksScript?: boolean;
   problems: Problem[];
@@ -29,7 +29,7 @@ export type PageReport = {
 };
 
 /** How long a page is waited for. A healthy one meets none of these limits. */
-export const PATIENCE = {
+export const TIMEOUTS = {
   /** For the page and its code. A first Next.js compile of a large app takes tens of seconds. */
   loadMs: 60_000,
   /** For a page whose script does not yield, in the time of its own thread. */
@@ -43,7 +43,7 @@ export const PATIENCE = {
   /** For a page that shows nothing and asks for nothing, but may have a timer running. */
   blankMs: 1_500,
 };
-export type Patience = typeof PATIENCE;
+export type Timeouts = typeof TIMEOUTS;
 
 export const MAX_PROBLEMS = 10;
 const MAX_MESSAGE_CHARS = 1_500;

@@ -5,6 +5,7 @@ import { Server } from "node:net";
 import { join } from "node:path";
 import type { Browser, CDPSession, Page } from "playwright-core";
 import * as z from "zod";
+import { SCREEN_HEIGHT } from "../../../worker/protocol/api/pictures.ts";
 import { pageTargets } from "../../../worker/protocol/page/page-targets.mjs";
 import { watchControls } from "../../sandbox/inside/browser-controls.mjs";
 import { trackQueuedWork } from "../../sandbox/inside/browser-page.mjs";
@@ -17,7 +18,6 @@ import { Gateway } from "./gateway.ts";
 import type { AssetCache } from "./other-hosts.ts";
 import type { TabRules } from "./page-activity.ts";
 import { pipeTransport } from "./pipe-transport.ts";
-import { SCREEN_HEIGHT } from "./take-shot.ts";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
 const QUIT_TIMEOUT_MS = 1_000;
@@ -185,8 +185,6 @@ export class SandboxedBrowser {
     });
     await context.addInitScript(FIRST_IN_EVERY_PAGE);
     const page = await context.newPage();
-    // The code behind "Are you sure?" is the code to try.
-    page.on("dialog", (dialog) => dialog.accept("Example text").catch(() => {}));
     page.on("popup", (popup) => popup.close().catch(() => {}));
     const devtools = await context.newCDPSession(page);
     await devtools.send("Performance.enable");

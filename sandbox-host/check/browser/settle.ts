@@ -43,7 +43,7 @@ export async function settle(watched: Watched, navigation?: Promise<unknown>): P
   const { activity, visit } = watched;
   const over = new AbortController();
   const signal = AbortSignal.any([visit.signal, over.signal]);
-  const deadline = performance.now() + visit.patience.loadMs;
+  const deadline = performance.now() + visit.timeouts.loadMs;
   async function arrive(): Promise<Ending> {
     const hasArrived = !navigation || typeof (await navigation) !== "string";
     return hasArrived ? comeToRest({ ...watched, visit: { ...visit, signal } }, deadline) : "no document";
@@ -59,7 +59,7 @@ export async function settle(watched: Watched, navigation?: Promise<unknown>): P
  * The network as a whole is not waited for, since that of a polling app is never idle.
  */
 async function comeToRest({ page, devtools, activity, visit }: Watched, deadline: number): Promise<Ending> {
-  const { patience, signal } = visit;
+  const { timeouts, signal } = visit;
   const look = () => unlessFrozen(page.evaluate(readPageState), devtools, visit).then(PageState.parse);
   const sinceCode = () => performance.now() - activity.lastCodeAt;
   let quietSince = performance.now();
@@ -76,13 +76,13 @@ async function comeToRest({ page, devtools, activity, visit }: Watched, deadline
     if (isWorking) {
       // Only a server that is still there to answer may be left waiting.
       const limit = isEarly
-        ? patience.firstDataMs
+        ? timeouts.firstDataMs
         : data.size > 0 && !activity.serverAnswers
-          ? patience.loadMs
-          : patience.dataMs;
+          ? timeouts.loadMs
+          : timeouts.dataMs;
       return ++busyLooks >= MIN_BUSY_LOOKS && sinceCode() > limit;
     }
-    return !isEarly || performance.now() - quietSince > patience.blankMs;
+    return !isEarly || performance.now() - quietSince > timeouts.blankMs;
   }
 
   for (; performance.now() < deadline && !page.isClosed(); await setTimeout(POLL_MS, undefined, { signal })) {

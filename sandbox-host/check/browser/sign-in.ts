@@ -17,11 +17,11 @@ export async function visit<Result>(
   checker: Checker,
   app: App,
   path: string,
-  manner: Omit<Visit, "target" | "patience">,
+  manner: Omit<Visit, "target" | "timeouts">,
   use: (tab: Tab) => Promise<Result>,
 ) {
   const url = addressIn(app, path);
-  return url && checker.inTab({ ...manner, target: app, patience: checker.patience }, url, use);
+  return url && checker.inTab({ ...manner, target: app, timeouts: checker.timeouts }, url, use);
 }
 
 export const isSignedOut = (tab: Tab) => !tab.isUsable || tab.asksForPassword || isSignInPage(tab.path);

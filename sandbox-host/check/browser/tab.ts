@@ -1,7 +1,7 @@
 import type { CDPSession, Page } from "playwright-core";
 import * as z from "zod";
-import { Step } from "../../../worker/protocol/page/views.ts";
-import { listControls, prepareAction, readTraces } from "../../sandbox/inside/browser-controls.mjs";
+import type { Step } from "../../../worker/protocol/page/views.ts";
+import { beginAction, prepareAction } from "../../sandbox/inside/browser-controls.mjs";
 import { scrollThroughPage } from "../../sandbox/inside/browser-picture.mjs";
 import { TimeoutError, withTimeout } from "../../sandbox/waiting.ts";
 import type { ScriptRun } from "../coverage/script-run.ts";
@@ -15,38 +15,13 @@ import { actsOnGet, pathOf, pathsToFollow, WHY_NOT, wasSentToSignIn, whyRefused 
 import { notReached, ownUrl, type PageReport, problem } from "./report.ts";
 import { NO_ANSWER } from "./server-errors.ts";
 import { type Ending, settle } from "./settle.ts";
-import { takeShot } from "./take-shot.ts";
+import { takeScreen, takeShot } from "./take-shot.ts";
 import { unlessFrozen } from "./watch-hangs.ts";
 
 /** Real keys for the first few, since a field may fail on its first key, and the rest at once. */
 const TYPED_CHARS = 3;
 
-const Code = z.string().max(10_000);
-/** Something on the page that can be tried. `code` is that of its handlers, and `handedCode` that of its components'. */
-const Control = z.object({
-  steps: z
-    .array(Step.omit({ path: true }))
-    .min(1)
-    .max(10),
-  code: Code,
-  handedCode: Code,
-  components: z.array(Code),
-  formSource: Code,
-  isLink: z.boolean(),
-  opensMenu: z.boolean(),
-  mayOpen: z.boolean(),
-});
-export type Control = z.infer<typeof Control>;
-
 const Aim = z.object({ label: z.string().max(1_000), x: z.number(), y: z.number(), isDone: z.boolean() }).nullable();
-const Traces = z.object({
-  words: z.array(z.string()),
-  markedFiles: z.array(z.string()),
-  styles: z.number(),
-  /** How many it has tried to send over its sockets since the first step. */
-  messages: z.number(),
-});
-export type Traces = z.infer<typeof Traces>;
 
 /** Vite keeps an error that no page was there to see, and shows it to the next one even if it is long mended. */
 const mayBeStale = ({ load }: PageActivity, ending: Ending) =>
@@ -55,6 +30,7 @@ const mayBeStale = ({ load }: PageActivity, ending: Ending) =>
 /** One page of the app in the check's browser: it is loaded, steps are taken in it, and it says what went wrong. */
 export class Tab {
   readonly writes: HeldWrites;
+  readonly activity: PageActivity;
   /** The steps that were taken, each with the label that its element had here. */
   readonly steps: Step[] = [];
   /** Covers the load and every step since. */
@@ -64,7 +40,6 @@ export class Tab {
   private readonly devtools: CDPSession;
   private readonly visit: Visit;
   private readonly asked: URL;
-  private readonly activity: PageActivity;
   private readonly coverage: PageCoverage;
   private ending: Ending = "no document";
 
@@ -81,7 +56,7 @@ export class Tab {
 
   /** Where the tab is now, which redirects and steps may have changed. */
   get path(): string {
-    return this.isUsable ? pathOf(new URL(this.page.url())) : this.report.path;
+    return this.isOpen && !this.activity.load.leftTheApp ? pathOf(new URL(this.page.url())) : this.report.path;
   }
 
   /** Whether it shows a page of the app that still answers. */
@@ -99,39 +74,30 @@ export class Tab {
 
   /** A single-page app often shows its sign-in form in place, once its API has refused it. */
   get isTurnedAway(): boolean {
-    const wasRefused = this.failedRequests.some((failure) => failure.endsWith("answered 401"));
+    const wasRefused = this.activity.failures.keys().some((failure) => failure.endsWith("answered 401"));
     return this.report.whyNot === WHY_NOT.signIn || (this.asksForPassword && wasRefused);
   }
 
+  /** Those of the last step, and of the page that shows now. */
   get failedRequests(): string[] {
-    return [...this.activity.failures];
-  }
-
-  get lacksOtherHosts(): boolean {
-    return this.activity.load.lacksOtherHosts;
+    const { failures, actions } = this.activity;
+    return [...failures].flatMap(([text, { page, action }]) =>
+      action === actions || page === this.page.url() ? text : [],
+    );
   }
 
   get hasLostServer(): boolean {
-    return this.failedRequests.some((failure) => /^\w+ (\/|http:\/\/localhost)\S* failed \(/.test(failure));
+    return this.activity.failures.keys().some((failure) => /^\w+ (\/|http:\/\/localhost)\S* failed \(/.test(failure));
   }
 
   get hasHungServer(): boolean {
     return this.ending === "server hangs";
   }
 
-  /** The addresses of the app's own that it has asked for. */
-  get requested(): ReadonlySet<string> {
-    return this.activity.requested;
-  }
-
-  get requestCount(): number {
-    return this.activity.requestCount;
-  }
-
   async load() {
     const { page, activity, asked, visit } = this;
-    const options = { waitUntil: "commit", timeout: visit.patience.loadMs } as const;
-    await withTimeout(visit.patience.loadMs, this.coverage.start(), visit.signal);
+    const options = { waitUntil: "commit", timeout: visit.timeouts.loadMs } as const;
+    await withTimeout(visit.timeouts.loadMs, this.coverage.start(), visit.signal);
     let refusal = "";
     this.ending = await this.settle(page.goto(asked.href, options).catch((error) => (refusal = `${error}`)));
     // This fails when Vite's own reload comes first, which serves as well.
@@ -143,7 +109,7 @@ export class Tab {
   async take(step: Omit<Step, "path">): Promise<boolean> {
     const { page, activity, writes, path } = this;
     const { action, target, value } = step;
-    if (action === "open") return this.open({ ...step, path });
+    if (action === "open") return (await this.goTo(value)) && this.steps.push({ ...step, path }) > 0;
     const aim = await this.ask(
       page.evaluate(prepareAction, { action, target, value, maySave: this.visit.maySave }),
       Aim,
@@ -154,6 +120,29 @@ export class Tab {
     writes.hasActed = true;
     if (aim && !aim.isDone) await this.ask(this.act(step, aim), z.unknown());
     await this.seeWhatFollows();
+    return true;
+  }
+
+  /** Does something to the page as one step, and waits for what follows. `answer` is for a dialog that it opens. */
+  async perform(action: (page: Page) => Promise<unknown>, answer?: string | boolean) {
+    const { page, activity, writes, visit } = this;
+    await this.ask(page.evaluate(beginAction, visit.maySave), z.unknown());
+    activity.beginStep(answer);
+    writes.hasActed = true;
+    await this.ask(action(page), z.unknown());
+    await this.seeWhatFollows();
+  }
+
+  /** Loads another of the app's pages, or the same one again. False if it may not be opened. */
+  async goTo(path?: string): Promise<boolean> {
+    const { page, activity, writes, visit, asked } = this;
+    const url = ownUrl(path ?? this.path, asked.href);
+    if (!url || (!visit.maySave && actsOnGet(url.pathname + url.search))) return false;
+    activity.beginStep();
+    writes.hasActed = true;
+    const options = { waitUntil: "commit", timeout: visit.timeouts.loadMs } as const;
+    this.ending = await this.settle((path ? page.goto(url.href, options) : page.reload(options)).catch(() => {}));
+    await this.updateReport();
     return true;
   }
 
@@ -180,17 +169,15 @@ export class Tab {
     this.report = excuseMissingScripts(report, activity);
   }
 
-  async controls(): Promise<Control[]> {
-    return (this.isUsable && (await this.ask(this.page.evaluate(listControls), Control.array()))) || [];
-  }
-
-  async traces(words: string[]): Promise<Traces | undefined> {
-    return this.isUsable ? this.ask(this.page.evaluate(readTraces, words), Traces) : undefined;
-  }
-
   /** Undefined if the page does not answer. */
   async read<Answer>(work: (page: Page) => Promise<unknown>, schema: z.ZodType<Answer>): Promise<Answer | undefined> {
     return this.isOpen ? this.ask(work(this.page), schema) : undefined;
+  }
+
+  /** Our own work may take long without the page being frozen. If it fails, it has found nothing. */
+  async readSlowly(work: (page: Page) => Promise<unknown>) {
+    const { timeouts, signal } = this.visit;
+    if (this.isUsable) await withTimeout(timeouts.loadMs, work(this.page), signal).catch(() => signal.throwIfAborted());
   }
 
   /** The code that has run in the page since the last call. */
@@ -199,25 +186,15 @@ export class Tab {
     return unlessFrozen(this.coverage.take(), this.devtools, this.visit).catch(() => []);
   }
 
+  async screen() {
+    return this.isOpen ? takeScreen(this.page) : undefined;
+  }
+
   async shoot() {
     const width = this.page.viewportSize()?.width;
     const shot = this.isUsable && width ? await takeShot(this.page, width, this.visit.signal) : undefined;
     const { code, data } = this.activity.load;
     return shot && { ...shot, isComplete: shot.isComplete && code.size + data.size === 0 };
-  }
-
-  private async open(step: Step): Promise<boolean> {
-    const { page, activity, writes, visit, asked } = this;
-    const url = ownUrl(step.value, asked.href);
-    if (!url || (!visit.maySave && actsOnGet(step.value))) return false;
-    this.steps.push(step);
-    activity.beginStep();
-    writes.hasActed = true;
-    this.ending = await this.settle(
-      page.goto(url.href, { waitUntil: "commit", timeout: visit.patience.loadMs }).catch(() => {}),
-    );
-    await this.updateReport();
-    return true;
   }
 
   private async seeWhatFollows() {

@@ -1,10 +1,9 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
-import { Region } from "../../../worker/protocol/api/pictures.ts";
+import { Region, SCREEN_HEIGHT } from "../../../worker/protocol/api/pictures.ts";
 import { animatedAreas, prepareForPicture } from "../../sandbox/inside/browser-picture.mjs";
 import { withTimeout } from "../../sandbox/waiting.ts";
 
-export const SCREEN_HEIGHT = 800;
 /** Five screens. A page that scrolls for ever must not take memory for ever. */
 export const MAX_SHOT_HEIGHT = 4_000;
 const SHOT_TIMEOUT_MS = 20_000;
@@ -29,3 +28,11 @@ async function shoot(page: Page, width: number): Promise<Shot> {
 /** Undefined when the page does not let itself be pictured, which is no fault of a change. */
 export const takeShot = (page: Page, width: number, signal: AbortSignal) =>
   withTimeout(SHOT_TIMEOUT_MS, shoot(page, width), signal).catch(() => undefined);
+
+/** Pictures the screen as it is, for one step. */
+export async function takeScreen(page: Page): Promise<Shot | undefined> {
+  const options = { animations: "disabled", caret: "hide", timeout: SHOT_TIMEOUT_MS } as const;
+  const png = await page.screenshot(options).catch(() => undefined);
+  const width = page.viewportSize()?.width;
+  return png && width ? { png, width, pageHeight: SCREEN_HEIGHT, restless: [], isComplete: true } : undefined;
+}

@@ -12,7 +12,7 @@ const STUCK_FACTOR = 6;
  * Waits for something that needs the page's thread, and rejects with `TimeoutError` if a script keeps that to itself.
  * It counts the thread's own time, so a crowded machine does not look like an endless loop.
  */
-export function unlessFrozen<Result>(work: Promise<Result>, devtools: CDPSession, { patience, signal }: Visit) {
+export function unlessFrozen<Result>(work: Promise<Result>, devtools: CDPSession, { timeouts, signal }: Visit) {
   const over = new AbortController();
   // Chromium answers this one even while a script runs.
   const threadMs = async () =>
@@ -23,10 +23,10 @@ export function unlessFrozen<Result>(work: Promise<Result>, devtools: CDPSession
       await setTimeout(POLL_MS, undefined, { signal: over.signal });
       const spent = await threadMs();
       first ??= spent;
-      if (spent - first > patience.frozenMs - POLL_MS) throw new TimeoutError("The page's script does not yield");
+      if (spent - first > timeouts.frozenMs - POLL_MS) throw new TimeoutError("The page's script does not yield");
     }
   }
-  return withTimeout(STUCK_FACTOR * patience.frozenMs, Promise.race([work, watch()]), signal).finally(() =>
+  return withTimeout(STUCK_FACTOR * timeouts.frozenMs, Promise.race([work, watch()]), signal).finally(() =>
     over.abort(),
   );
 }
@@ -37,7 +37,7 @@ export async function whenServerHangs(visit: Visit, activity: PageActivity, over
     await setTimeout(2 * POLL_MS, undefined, { signal: over });
     if (!activity.isWaiting) continue;
     activity.serverAnswers = false;
-    const failure = await withTimeout(visit.patience.serverMs, askServer({ ...visit, signal: over }, "ping")).catch(
+    const failure = await withTimeout(visit.timeouts.serverMs, askServer({ ...visit, signal: over }, "ping")).catch(
       (error) => error,
     );
     if (failure instanceof TimeoutError) return;

@@ -1,50 +1,51 @@
 import type { Role } from "../../source/file-roles.ts";
-import { asWords, type ChangedFile } from "./changed-file.ts";
+import { asWords, type ChangedFile, changedFile } from "./changed-file.ts";
 import { scriptChanges } from "./script-changes.ts";
+import { styleChanges } from "./style-changes.ts";
 import { logicPoint, templateChanges } from "./template-changes.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/i;
 const TEMPLATE = /\.(html?|vue|svelte|astro|mdx|ejs|hbs|handlebars|mustache|njk|liquid|twig)$/i;
 const STYLE = /\.(css|s[ac]ss|less|styl)$|(^|\/)tailwind\.config\.\w+$/i;
+const MEDIA = /\.(svg|png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|webm|wav|ogg)$/i;
 /** Any other kind of file may be code, in whatever language. */
 const DATA =
-  /\.(json[c5]?|geojson|webmanifest|ya?ml|toml|xml|[ct]sv|md|markdown|txt|rst|po|xlf|properties|svg|png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|webm|wav|ogg)$|(^|\/)LICEN[CS]E$/i;
+  /\.(json[c5]?|geojson|webmanifest|ya?ml|toml|xml|[ct]sv|md|markdown|txt|rst|po|xlf|properties)$|(^|\/)LICEN[CS]E$/i;
 const UNUSED_ROLES: (Role | undefined)[] = ["test", "document", "tooling"];
 
 /** `after` is absent for a file that was not read as text, and `role` for the app's source. */
 export type Rewrite = { path: string; before: string; after: string | undefined; role?: Role | undefined };
 
+const valueIn = (line: string) => line.replace(/^\s*"?[\w.-]+"?\s*[:=]/, "").replace(/^[\s"'-]+|[\s"',]+$/g, "");
+
+/** Changed data is mere words only as far as a page shows it. */
+function dataChanges(before: string, after: string): Partial<ChangedFile> {
+  const [old, now] = [new Set(before.split("\n")), new Set(after.split("\n"))];
+  const [added, removed] = [[...now.difference(old)].map(valueIn), [...old.difference(now)].map(valueIn)];
+  const words = asWords(added.flatMap((value) => value.split(/["`*_#[\]{}<>|,\\]/)).filter(({ length }) => length > 3));
+  const reworded = removed.flatMap((text, at): ChangedFile["reworded"] => (added[at] ? [[text, added[at]]] : []));
+  return { words, strings: words, isLogic: words.length === 0, reworded: reworded.slice(0, 20) };
+}
+
 function describeFile({ path, before, after, role }: Rewrite): ChangedFile | undefined {
   const text = (after ?? "").replace(/^\ufeff/, "");
-  const file: ChangedFile = { path, text: "", kind: "other", points: [], words: [], touchedLines: [], isWide: false };
-  if (STYLE.test(path)) return { ...file, kind: "style" };
+  if (STYLE.test(path)) return changedFile(path, "style", { isRestyled: true, ...styleChanges(path, before, text) });
   if (TEMPLATE.test(path) && text !== "") {
     const { hasEdits, ...changes } = templateChanges(path, before.replace(/^\ufeff/, ""), text);
-    return hasEdits ? { ...file, ...changes, text, kind: "template" } : undefined;
+    return hasEdits ? changedFile(path, "template", { ...changes, text }) : undefined;
   }
-  const isScript = SCRIPT.test(path) && after !== undefined;
-  if (!isScript && !DATA.test(path) && !TEMPLATE.test(path)) return { ...file, kind: "unmeasured" };
-  if (!isScript) {
-    const old = new Set(before.split("\n"));
-    const lines = text.split("\n").filter((line) => !old.has(line));
-    const pieces = lines.flatMap((line) =>
-      line.replace(/^\s*"?[\w.-]+"?\s*[:=]/, "").split(/["`*_#[\]{}<>|,\\]|^\s*-/),
-    );
-    return { ...file, words: asWords(pieces.filter(({ length }) => length > 3)) };
-  }
+  if (MEDIA.test(path)) return changedFile(path, "other", { isRestyled: true });
+  if (DATA.test(path) || TEMPLATE.test(path)) return changedFile(path, "other", dataChanges(before, text));
+  if (!SCRIPT.test(path) || after === undefined) return changedFile(path, "unmeasured", { isLogic: true });
   try {
     const changes = scriptChanges(path, before, text);
     // Settings are read as the server starts, before anything can be counted.
     const points = changes.points.filter(({ scope }) => scope === "function" || role !== "settings");
-    return points.length > 0 ? { ...file, ...changes, points, text, kind: "script" } : undefined;
+    return points.length > 0 ? changedFile(path, "script", { ...changes, points, text }) : undefined;
   } catch {
     // It does not parse, so whatever loads it fails.
-    return {
-      ...file,
-      text,
-      kind: "script",
-      points: [{ ...logicPoint(path, { start: 0, end: text.length }), scope: "module" }],
-    };
+    const whole = logicPoint(path, { start: 0, end: text.length });
+    return changedFile(path, "script", { text, isLogic: true, points: [{ ...whole, scope: "module" }] });
   }
 }
 

@@ -4,7 +4,7 @@ import { appSourceAmong } from "../../source/app-source.ts";
 import { guessRole } from "../../source/file-roles.ts";
 import type { Change, Files } from "../../source/files.ts";
 import { referencesTo } from "../../source/references.ts";
-import type { ChangedFile } from "./changed-file.ts";
+import { type ChangedFile, changedFile } from "./changed-file.ts";
 import type { default as describeChange, Rewrite } from "./describe.ts";
 
 /** Of the rest it is only known that they changed. */
@@ -12,7 +12,7 @@ const MAX_READ_FILES = 200;
 
 type Options = { isLoaded(path: string): boolean; signal: AbortSignal };
 
-export const describeApart = (rewrites: Rewrite[], signal?: AbortSignal) =>
+export const describeInWorker = (rewrites: Rewrite[], signal?: AbortSignal) =>
   runInWorker<typeof describeChange>(import.meta.resolve("./describe.ts"), rewrites, { signal });
 
 /** The deleted files that the app's source still asks for. Nothing can show that they work. */
@@ -20,8 +20,7 @@ async function stillWanted(deleted: string[], files: Files, { isLoaded }: Option
   const references = (await referencesTo(files, deleted)).filter(({ isPattern }) => !isPattern);
   const users = new Set(await appSourceAmong(files, [...new Set(references.map(({ from }) => from))], isLoaded));
   const paths = new Set(references.filter(({ from }) => users.has(from)).map(({ to }) => to));
-  const nothing = { text: "", points: [], words: [], touchedLines: [], isWide: false };
-  return [...paths].map((path) => ({ ...nothing, path, kind: "deleted" }));
+  return [...paths].map((path) => changedFile(path, "deleted", { isLogic: true }));
 }
 
 /** What a change must run or show. The packages show that they work by being installed. */
@@ -46,5 +45,5 @@ export async function readChange(
     after: after.get(path),
     role: source.has(path) ? undefined : guessRole(path),
   }));
-  return [...(await describeApart(rewrites, options.signal)), ...(await stillWanted(deleted, files, options))];
+  return [...(await describeInWorker(rewrites, options.signal)), ...(await stillWanted(deleted, files, options))];
 }

@@ -1,12 +1,18 @@
 import type { Node } from "@babel/types";
-import { asWords, type ChangedFile, type Point, type Span } from "./changed-file.ts";
+import { asWords, type ChangedFile, type Point, piecesOf, type Span } from "./changed-file.ts";
 import { countBefore } from "./count-before.ts";
 import { childrenOf, readScript, type ScriptToken, spanOf } from "./script-tokens.ts";
+import { Skeleton } from "./skeleton.ts";
 import { type Edit, editsBetween } from "./token-diff.ts";
 
-const MAX_CLUES = 6;
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
-const WRITING = /^(post|put|patch|delete)$/i;
+const TEXT = /^(string|jsxText|template)$/;
+/** A branch handles an error if its condition names one, or if it answers with one. A refusal of a person is a rule. */
+const FAILED = /!\s*\w+\.ok\b|(?<![!\w.])(\w+\??\.)?(err|errors?|isError|\w+Error)\b/;
+const ANSWERS_ERROR = /\bthrow\b|[sS]tatus\w*\W{1,4}(400|404|409|413|422|5\d\d)\b|\bnotFound\(/;
+/** Such a fallback stands in for a value that is missing. */
+const FALLBACKS = { "||": /^(\[\]|\{\}|""|''|0|null)$/, "??": /^[^(<]*$/ };
+const REFUSES_PERSON = /\b40[13]\b/;
 const CAN_FAIL = /^(name|throw|new|while|for|do|this)$/;
 /** The parts of a node that V8 counts apart from the rest of it. */
 const BRANCHES: Record<string, string[] | undefined> = {
@@ -19,58 +25,46 @@ const BRANCHES: Record<string, string[] | undefined> = {
 };
 
 type ScriptEdit = Edit<ScriptToken> & { isPlaced?: boolean };
-type Around = Pick<Point, "scope" | "owners" | "handlesError" | "needsWrite" | "route"> & {
+type Around = Pick<Point, "scope" | "handlesError"> & {
   unit: Span;
-  /** What a function here would be called. */
-  name?: string | undefined;
   /** The line of the element in whose opening tag this is. */
   tagLine?: number | undefined;
-  /** Within a declaration that the change did not add. */
-  isOldValue?: boolean;
+  /** Within the value of an attribute that says where a link or a form leads, or what a field is called. */
+  isAddress?: boolean;
+  /** Within a statement that other files may depend on, and that is no new declaration. */
+  isShared?: boolean;
 };
-
-const nameIn = (node: Node | null | undefined) =>
-  node?.type === "Identifier" ? node.name : node?.type === "StringLiteral" ? node.value : undefined;
-
-function nameGivenBy(node: Node): string | undefined {
-  if (node.type === "AssignmentExpression")
-    return nameIn(node.left.type === "MemberExpression" ? node.left.property : node.left);
-  return "id" in node ? nameIn(node.id) : "key" in node ? nameIn(node.key) : undefined;
-}
-
-/** As in `router.get("/orders", handler)`. */
-function routeOf(node: Node): Partial<Around> {
-  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression" || node.arguments.length < 2) return {};
-  const [method = "", [path]] = [nameIn(node.callee.property), node.arguments];
-  const isRoute =
-    path?.type === "StringLiteral" && path.value.startsWith("/") && (method === "get" || WRITING.test(method));
-  return isRoute ? { route: path.value, needsWrite: method !== "get" } : {};
-}
 
 function enter(node: Node, around: Around): Around {
   if (node.type === "JSXOpeningElement") return { ...around, tagLine: node.loc?.start.line };
-  if (node.type === "JSXElement") return { ...around, tagLine: undefined, name: undefined };
-  if (!FUNCTION.test(node.type) || !("body" in node) || !node.body || Array.isArray(node.body)) {
-    const keepsName = node.type === "CallExpression" && /^(use[A-Z]|memo|forwardRef)/.test(nameIn(node.callee) ?? "");
-    return { ...around, name: nameGivenBy(node) ?? (keepsName ? around.name : undefined), ...routeOf(node) };
-  }
-  const name = nameGivenBy(node) ?? around.name;
-  return {
-    ...around,
-    name: undefined,
-    scope: "function",
-    unit: spanOf(node.body.type === "BlockStatement" ? (node.body.body[0] ?? node.body) : node.body),
-    owners: name ? [name, ...around.owners] : around.owners,
-    needsWrite: around.needsWrite || (name === name?.toUpperCase() && WRITING.test(name ?? "")),
-  };
+  if (node.type === "JSXElement") return { ...around, tagLine: undefined };
+  if (node.type === "JSXAttribute")
+    return { ...around, isAddress: /^(href|to|action|name)$/.test(`${node.name.name}`) };
+  if (!FUNCTION.test(node.type) || !("body" in node) || !node.body || Array.isArray(node.body)) return around;
+  const first = node.body.type === "BlockStatement" ? (node.body.body[0] ?? node.body) : node.body;
+  return { ...around, scope: "function", unit: spanOf(first) };
 }
+
+function isErrorBranch(node: Node, field: string, child: Node, source: string): boolean {
+  const textOf = (part: Node) => source.slice(spanOf(part).start, spanOf(part).end);
+  if (node.type === "CallExpression") return field === "arguments" && textOf(node.callee).endsWith(".catch");
+  if (node.type === "LogicalExpression" && field === "right")
+    return node.operator === "&&" ? FAILED.test(textOf(node.left)) : FALLBACKS[node.operator].test(textOf(child));
+  if ((node.type !== "IfStatement" && node.type !== "ConditionalExpression") || field === "test")
+    return child.type === "CatchClause";
+  if (REFUSES_PERSON.test(textOf(child))) return false;
+  const isShort = child.type !== "BlockStatement" || child.body.length <= 2;
+  return (isShort && ANSWERS_ERROR.test(textOf(child))) || (field === "consequent" && FAILED.test(textOf(node.test)));
+}
+
+const textIn = ({ label, text }: ScriptToken) => (label === "string" ? text.slice(1, -1) : text);
 
 const mayFail = ({ label, text }: ScriptToken) => CAN_FAIL.test(label) || (label === "jsxName" && /^[A-Z]/.test(text));
 
 /** The points that a change to a script must run. Throws if the new text is no script. */
 export function scriptChanges(path: string, before: string, source: string, dialect = path) {
   const now = readScript(source, dialect);
-  let old: Omit<typeof now, "program"> = { tokens: [], declared: new Set() };
+  let old = readScript("", dialect);
   try {
     old = readScript(before, dialect);
   } catch {
@@ -85,16 +79,16 @@ export function scriptChanges(path: string, before: string, source: string, dial
     ...orphans.map((added) => ({ start: added.start, end: added.end, added, removed: [] })),
   ].sort((a, b) => a.start - b.start);
 
-  const oldTexts = new Set(old.tokens.map(({ text }) => text));
   const points = new Map<string, Point>();
   const touchedLines = new Set<number>();
   const words: string[] = [];
+  const reworded: ChangedFile["reworded"] = [];
   let isWide = false;
 
   function place(
     { start, end, added, removed }: ScriptEdit,
     node: Node,
-    { unit, name, tagLine, isOldValue, ...around }: Around,
+    { unit, tagLine, isAddress, isShared, ...around }: Around,
   ) {
     const key = `${unit.start} ${unit.end}`;
     const point = points.get(key) ?? {
@@ -103,24 +97,19 @@ export function scriptChanges(path: string, before: string, source: string, dial
       id: 0,
       file: path,
       edited: { start, end },
-      isRisky: false,
       throws: false,
-      clues: [],
     };
     points.set(key, point);
     const isRisky = (added && mayFail(added) && node.type !== "JSXClosingElement") || removed.some(mayFail);
-    point.isRisky ||= isRisky;
     point.throws ||= added?.label === "throw";
     point.edited = { start: Math.min(point.edited.start, start), end: Math.max(point.edited.end, end) };
-    isWide ||= around.scope !== "function" && isOldValue === true;
+    isWide ||= around.scope !== "function" && isShared === true;
     const isTagName = node.type === "JSXIdentifier" && source[start - 1] === "<";
-    if (tagLine && (isRisky || isTagName)) touchedLines.add(tagLine);
-    if (!added) return;
-    const text = added.label === "string" ? added.text.slice(1, -1) : added.text;
-    if (/^(string|jsxText|template)$/.test(added.label)) words.push(...text.split(/<[^>]*>|&\w+;/));
-    const isClue =
-      !oldTexts.has(added.text) && text.length > 4 && /^(name|string)$/.test(added.label) && text !== "Error";
-    if (isClue && point.clues.length < MAX_CLUES && !point.clues.includes(text)) point.clues.push(text);
+    if (tagLine && (isRisky || isTagName || isAddress)) touchedLines.add(tagLine);
+    if (!added || !TEXT.test(added.label)) return;
+    words.push(...piecesOf(textIn(added)));
+    const replaced = removed.find(({ label }) => TEXT.test(label));
+    if (replaced) reworded.push([textIn(replaced), textIn(added)]);
   }
 
   function visit(node: Node, outer: Around) {
@@ -135,9 +124,10 @@ export function scriptChanges(path: string, before: string, source: string, dial
           : (edit.start > start || node.type === "Program") && (edit.start < end || takesGapAtEnd),
       );
     if (inside.length === 0) return;
-    const around = enter(node, outer);
-    if (node.type === "VariableDeclarator" && around.scope === "module")
-      around.isOldValue = old.declared.has(nameIn(node.id) ?? "");
+    const around = { ...enter(node, outer) };
+    if (around.scope === "module" && node.type === "ExpressionStatement") around.isShared = true;
+    if (around.scope === "module" && node.type === "VariableDeclarator")
+      around.isShared = node.id.type === "Identifier" && old.declared.has(node.id.name);
     const branchAt = (child: Node): Around => ({
       ...around,
       unit: spanOf(child),
@@ -145,13 +135,8 @@ export function scriptChanges(path: string, before: string, source: string, dial
     });
     for (const { field, child } of childrenOf(node)) {
       const isBranch = BRANCHES[node.type]?.includes(field) || node.type === "BlockStatement";
-      const catches =
-        child.type === "CatchClause" ||
-        (field === "arguments" &&
-          "callee" in node &&
-          node.callee.type === "MemberExpression" &&
-          nameIn(node.callee.property) === "catch");
-      visit(child, { ...(isBranch ? branchAt(child) : around), handlesError: around.handlesError || catches });
+      const handlesError = around.handlesError || isErrorBranch(node, field, child, source);
+      visit(child, { ...(isBranch ? branchAt(child) : around), handlesError });
     }
     for (const edit of inside.filter(({ isPlaced }) => !isPlaced)) {
       edit.isPlaced = true;
@@ -161,17 +146,12 @@ export function scriptChanges(path: string, before: string, source: string, dial
     }
   }
 
-  const needsWrite = now.program.directives.some(({ value }) => value.value === "use server");
-  visit(now.program, {
-    unit: { start: 0, end: source.length },
-    scope: "module",
-    owners: [],
-    handlesError: false,
-    needsWrite,
-  });
+  visit(now.program, { unit: { start: 0, end: source.length }, scope: "module", handlesError: false });
   return {
+    ...new Skeleton().addScript(now.program).since(new Skeleton().addScript(old.program)),
     points: [...points.values()],
     words: asWords(words),
+    reworded,
     touchedLines: [...touchedLines],
     isWide,
   } satisfies Partial<ChangedFile>;

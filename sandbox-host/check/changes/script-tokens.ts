@@ -25,7 +25,7 @@ export const childrenOf = (node: Node) =>
       .map((child) => ({ field, child })),
   );
 
-const isOnlyAType = (node: Node) =>
+export const isOnlyAType = (node: Node) =>
   ONLY_A_TYPE.test(node.type) ||
   ("importKind" in node && node.importKind === "type") ||
   ("exportKind" in node && node.exportKind === "type");
@@ -49,11 +49,13 @@ export function readScript(source: string, path: string) {
   }
   visit(program, false);
 
-  const tokens = (all ?? []).flatMap(({ start, end, type: { label } }): ScriptToken[] => {
+  const tokens = (all ?? []).flatMap(({ start, end, loc, type: { label } }): ScriptToken[] => {
     const raw = source.slice(start, end);
     const text =
       label === "jsxText" ? raw.replace(/\s+/g, " ").trim() : label === "string" ? `"${raw.slice(1, -1)}"` : raw;
-    return label === undefined || isType[start] || text === "" ? [] : [{ start, end, text, label }];
+    return label === undefined || isType[start] || text === ""
+      ? []
+      : [{ start, end, text, label, line: loc.start.line }];
   });
   return { program, tokens, declared };
 }

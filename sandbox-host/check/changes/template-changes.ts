@@ -1,5 +1,7 @@
-import { asWords, type ChangedFile, type Point } from "./changed-file.ts";
+import { asWords, type ChangedFile, changedFile, type Point } from "./changed-file.ts";
+import { countBefore } from "./count-before.ts";
 import { scriptChanges } from "./script-changes.ts";
+import { Skeleton } from "./skeleton.ts";
 import { editsBetween, type Token } from "./token-diff.ts";
 
 /** A script element, or Astro's front matter. */
@@ -26,40 +28,58 @@ function split(text: string, path: string) {
   return { script, markup: markup.replace(/<style\b[\s\S]*?<\/style>/gi, (css) => css.replace(/[{}]/g, ";")) };
 }
 
-function tokensOf(markup: string, path: string): TemplateToken[] {
-  const logic = /\.(svelte|astro|mdx)$/.test(path) ? `${LOGIC.source}|${BRACES.source}` : LOGIC.source;
-  return [...markup.matchAll(new RegExp(`(${logic})|${PLAIN.source}`, "g"))].flatMap(({ index, 0: raw, 1: code }) => {
-    const text = raw.replace(/\s+/g, " ").trim();
-    return text === "" || text.startsWith("<!--")
-      ? []
-      : { start: index, end: index + raw.length, text, isLogic: code !== undefined };
+const logicIn = (path: string) =>
+  /\.(svelte|astro|mdx)$/.test(path) ? `${LOGIC.source}|${BRACES.source}` : LOGIC.source;
+
+function skeletonOf(markup: string, path: string): Skeleton {
+  const skeleton = new Skeleton();
+  const plain = markup.replace(/<!--[\s\S]*?-->/g, "").replace(new RegExp(logicIn(path), "g"), (code) => {
+    skeleton.logic.push(code.replace(/\s+/g, " "));
+    return "\0";
   });
+  skeleton.looks.push(...(plain.match(/<style\b[\s\S]*?<\/style>/gi) ?? []));
+  // A class name that code completes is not known.
+  return skeleton.addMarkup(plain.replace(/(?<![\w-])[\w-]*\0[\w-]*/g, " "));
 }
 
-function scriptPart(path: string, before: string, after: string): ReturnType<typeof scriptChanges> {
+function tokensOf(markup: string, path: string): TemplateToken[] {
+  const breaks = [...markup.matchAll(/\n/g)];
+  return [...markup.matchAll(new RegExp(`(${logicIn(path)})|${PLAIN.source}`, "g"))].flatMap(
+    ({ index, 0: raw, 1: code }) => {
+      const text = raw.replace(/\s+/g, " ").trim();
+      return text === "" || text.startsWith("<!--")
+        ? []
+        : {
+            start: index,
+            end: index + raw.length,
+            text,
+            line: countBefore(breaks, "index", index),
+            isLogic: code !== undefined,
+          };
+    },
+  );
+}
+
+function scriptPart(path: string, before: string, after: string): ChangedFile {
   try {
-    return scriptChanges(path, before, after, "block.ts");
+    return changedFile(path, "script", scriptChanges(path, before, after, "block.ts"));
   } catch {
     // A script with a server's placeholders in it, or one that is broken.
     const whole = { start: after.search(/\S/), end: after.trimEnd().length };
     const isSame = before.replace(/\s+/g, " ") === after.replace(/\s+/g, " ");
-    return { points: isSame ? [] : [logicPoint(path, whole)], words: [], touchedLines: [], isWide: false };
+    return changedFile(path, "script", isSame ? {} : { points: [logicPoint(path, whole)], isLogic: true });
   }
 }
 
-export const logicPoint = (file: string, span: Pick<Point, "start" | "end">, clues: string[] = []): Point => ({
+export const logicPoint = (file: string, span: Pick<Point, "start" | "end">): Point => ({
   start: span.start,
   end: span.end,
   edited: span,
   id: 0,
   file,
-  clues,
   scope: "function",
-  isRisky: true,
   throws: false,
   handlesError: false,
-  needsWrite: false,
-  owners: [],
 });
 
 /** Markup shows that it works by being seen. The code within it must run, like any other. */
@@ -83,15 +103,19 @@ export function templateChanges(path: string, before: string, after: string) {
   const wordsOf = (some: TemplateToken[]) => asWords(some.flatMap(({ text }) => text.split(/&#?\w+;/)));
   const ownWords = wordsOf(added.filter(isText));
 
-  const tagStarts = added.filter(({ text, isLogic }) => isLogic || /^<\w/.test(text)).slice(0, 100);
   const lineOfTag = ({ start }: Token) => after.slice(0, after.lastIndexOf("<", start) + 1).split("\n").length;
+  const markup = skeletonOf(now.markup, path).since(skeletonOf(old.markup, path));
+  const reworded = edits.flatMap(({ added, removed: [replaced] }): ChangedFile["reworded"] =>
+    added && replaced && isText(added) && isText(replaced) ? [[replaced.text, added.text]] : [],
+  );
   return {
-    points: [
-      ...script.points,
-      ...logic.map((token) => logicPoint(path, token, token.text.match(/\w{5,}/g)?.slice(0, 3))),
-    ],
-    words: ownWords.length > 0 ? ownWords : wordsOf(beside),
-    touchedLines: [...new Set(tagStarts.map(lineOfTag))],
+    ...markup,
+    points: [...script.points, ...logic.map((token) => logicPoint(path, token))],
+    words: [...(ownWords.length > 0 ? ownWords : wordsOf(beside)), ...script.words],
+    reworded: [...reworded, ...script.reworded],
+    strings: script.strings,
+    touchedLines: [...new Set((markup.isLogic ? added.slice(0, 100) : []).map(lineOfTag))],
+    isLogic: markup.isLogic || script.isLogic,
     isWide: script.isWide,
     hasEdits: edits.length + script.points.length > 0,
   } satisfies Partial<ChangedFile> & { hasEdits: boolean };

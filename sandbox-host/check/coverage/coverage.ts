@@ -11,11 +11,11 @@ import { keptSourceMap } from "./server-coverage.ts";
 const MAX_UNMAPPED_CHARS = 500_000;
 const MAX_KNOWN_BUNDLES = 200;
 
-/** For each file that was loaded, the names of its functions that ran. One without a name is "". */
-export type Functions = Map<string, Set<string>>;
+/** Tells for each file that was loaded whether any of its functions ran. */
+export type LoadedFiles = Map<string, boolean>;
 /** `located` are the changed files whose points were found in some script, run or not. */
 export type Ran = {
-  functions: Functions;
+  files: LoadedFiles;
   points: Point[];
   located: string[];
   thrown: { file: string; message: string }[];
@@ -38,13 +38,13 @@ export class Coverage {
   }
 
   async read(runs: ScriptRun[], visit: Visit): Promise<Ran> {
-    const ran: Ran = { functions: new Map(), points: [], located: [], thrown: [] };
+    const ran: Ran = { files: new Map(), points: [], located: [], thrown: [] };
     for (const run of runs) {
       const own = this.paths.find(run.url);
       // A script can be gone with its page before it is read.
       const layout = await this.layoutOf(run, own, visit).catch(() => void visit.signal.throwIfAborted());
       const spans = own ? [{ name: own, start: 1, end: Number.POSITIVE_INFINITY }] : (this.bundles.get(run.key) ?? []);
-      for (const span of spans) this.noteFunctions(ran.functions, run, span);
+      for (const span of spans) this.noteFile(ran.files, run, span);
       if (!layout) continue;
       const hasRun = ({ id, scope }: Point) =>
         (scope !== "function" || !run.showsLoadingOnly) &&
@@ -61,16 +61,14 @@ export class Coverage {
     return ran;
   }
 
-  private noteFunctions(all: Functions, run: ScriptRun, { name, start, end }: Layout["spans"][number]) {
+  private noteFile(all: LoadedFiles, run: ScriptRun, { name, start, end }: Layout["spans"][number]) {
     const file = this.paths.find(name);
-    if (!file) return;
-    const names = all.get(file) ?? new Set();
-    all.set(file, names);
-    for (const { functionName, ranges } of run.functions) {
-      const { startOffset = 0, count = 0 } = ranges[0] ?? {};
+    const hasRun = ({ functionName, ranges: [range] }: ScriptRun["functions"][number]) => {
+      const { startOffset = 0, count = 0 } = range ?? {};
       const isOwn = (startOffset >= start || (startOffset === 0 && functionName && start <= 1)) && startOffset <= end;
-      if (isOwn && count > 0 && !functionName.startsWith("$Refresh")) names.add(functionName.replace(/^.*[.:] ?/, ""));
-    }
+      return isOwn && count > 0 && !functionName.startsWith("$Refresh");
+    };
+    if (file) all.set(file, all.get(file) || run.functions.some(hasRun));
   }
 
   /** Undefined for a script that tells nothing more than its address does. */
@@ -84,8 +82,8 @@ export class Coverage {
     if (this.layouts.has(key)) return this.layouts.get(key);
 
     const [script, kept] = await Promise.all([run.read(), own && !hasMap ? keptSourceMap(visit, own) : undefined]);
-    const order = { script: { ...script, map: script.map ?? kept }, files };
-    const layout = await runInWorker<typeof layOut>(import.meta.resolve("./layout.ts"), order, {
+    const input = { script: { ...script, map: script.map ?? kept }, files };
+    const layout = await runInWorker<typeof layOut>(import.meta.resolve("./layout.ts"), input, {
       signal: visit.signal,
     });
     this.layouts.set(key, layout);

@@ -1,13 +1,20 @@
-import type { PagePictures, Region } from "../../../worker/protocol/api/pictures.ts";
+import { type PagePictures, type Region, SCREEN_HEIGHT } from "../../../worker/protocol/api/pictures.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
-import { MAX_SHOT_HEIGHT, SCREEN_HEIGHT, type Shot } from "../browser/take-shot.ts";
+import { MAX_SHOT_HEIGHT, type Shot } from "../browser/take-shot.ts";
 import { type default as compare, overlap, type Pixels } from "./regions.ts";
 
 /** Shown above a change that lies below the first screen. */
 const LEAD_IN = 200;
 
-export type PageShots = { path: string; before: Shot | undefined; after: Shot };
+/** `showsChange` is set where the change was seen. An `isSpare` pair is stored only if no other shows a difference. */
+export type PageShots = {
+  path: string;
+  before: Shot | undefined;
+  after: Shot;
+  showsChange?: boolean;
+  isSpare?: boolean;
+};
 
 /** A host without a browser never loads it. The bytes come from a sandbox, so no reader but PNG's may see them. */
 export async function imageLibrary() {
@@ -69,23 +76,33 @@ function within(screen: Region, region: Region): Region {
   return { x: region.x, y, width: Math.min(region.width, screen.width - region.x), height: bottom - y };
 }
 
-/** Stores the first `always` pages whatever they show, and the others where they changed. */
-export async function storePictures(blobs: BlobStore, pages: PageShots[], always: number): Promise<PagePictures[]> {
-  const stored: PagePictures[] = [];
-  for (const [index, { path, ...shots }] of pages.entries()) {
-    if (
-      index >= always &&
-      (!shots.before?.isComplete || !shots.after.isComplete || shots.before.png.equals(shots.after.png))
-    )
-      continue;
-    const { before, after, regions } = await findChange(shots);
-    if (index >= always && regions.length === 0) continue;
+/** Returns one screen as a picture for the chat. */
+export async function encodeScreen({ png, width }: Shot, maxWidth = width): Promise<Buffer> {
+  const sharp = await imageLibrary();
+  return sharp(png, { limitInputPixels: width * SCREEN_HEIGHT })
+    .resize({ width: Math.min(width, maxWidth) })
+    .webp({ quality: 75, effort: 0 })
+    .toBuffer();
+}
 
+/** Stores the pages that show the change. With `atLeastOne`, the first is stored if none does, as the version's picture. */
+export async function storePictures(blobs: BlobStore, pages: PageShots[], atLeastOne = false): Promise<PagePictures[]> {
+  const stored: PagePictures[] = [];
+  async function store(path: string, { before, after, regions }: Awaited<ReturnType<typeof findChange>>) {
     const screen = screenToShow(after, regions);
-    const store = async (pixels: Pixels) => (await blobs.upload([await encode(pixels, screen)])).id;
-    const [beforeId, afterId] = await Promise.all([before ? store(before) : null, store(after)]);
+    const upload = async (pixels: Pixels) => (await blobs.upload([await encode(pixels, screen)])).id;
+    const [beforeId, afterId] = await Promise.all([before ? upload(before) : null, upload(after)]);
     const shown = regions.filter((region) => overlap(screen, region)).map((region) => within(screen, region));
     stored.push({ path, width: screen.width, height: screen.height, before: beforeId, after: afterId, regions: shown });
   }
+  for (const { path, showsChange, isSpare, ...shots } of pages) {
+    const isComparable = shots.before?.isComplete && shots.after.isComplete;
+    if ((isSpare && stored.length > 0) || (!isComparable && !showsChange) || shots.before?.png.equals(shots.after.png))
+      continue;
+    const change = await findChange(shots);
+    if (change.regions.length > 0 || !shots.before) await store(path, change);
+  }
+  const [first] = pages;
+  if (atLeastOne && first && stored.length === 0) await store(first.path, await findChange(first));
   return stored;
 }

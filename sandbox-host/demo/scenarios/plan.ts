@@ -1,5 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
+import { SIGNED_OUT } from "../../../worker/protocol/api/apps.ts";
 import type { ScenarioName } from "../../../worker/protocol/api/demos.ts";
 import { darkMode } from "./dark-mode/scenario.ts";
 import { guestFavorites } from "./guest-favorites/scenario.ts";
@@ -16,7 +17,9 @@ type Write = { path: string; content: string };
 type Read = (path: string) => Promise<string | undefined>;
 
 export type ScenarioPlan =
-  { kind: "ready"; writes: Write[]; summary: string } | { kind: "already_applied" } | { kind: "does_not_fit" };
+  | ({ kind: "ready"; writes: Write[] } & Omit<Scenario, "connections">)
+  | { kind: "already_applied" }
+  | { kind: "does_not_fit" };
 
 const DEFINITIONS: Record<ScenarioName, Scenario> = {
   "dark-mode": darkMode,
@@ -41,7 +44,7 @@ export async function planScenario(name: ScenarioName, read: Read): Promise<Scen
   }
 }
 
-async function plan({ connections, summary }: Scenario, additions: Write[], read: Read): Promise<ScenarioPlan> {
+async function plan({ connections, summary, tests }: Scenario, additions: Write[], read: Read): Promise<ScenarioPlan> {
   const addedPaths = new Set(additions.map(({ path }) => path));
   const dependencies = additions.flatMap(relativeImports).filter(({ path }) => !addedPaths.has(path));
   const paths = new Set([
@@ -74,7 +77,9 @@ async function plan({ connections, summary }: Scenario, additions: Write[], read
     edited.set(connection.file, connect(edited.get(connection.file) ?? open(connection.file), connection));
   }
   const edits = [...edited.values()].map(({ path, text }) => ({ path, content: text }));
-  return { kind: "ready", writes: [...missing, ...edits], summary };
+  // A guest has stored nothing, so the tests do not depend on what the visitor has tried.
+  const asGuest = tests.map((test) => ({ ...test, as: SIGNED_OUT }));
+  return { kind: "ready", writes: [...missing, ...edits], summary, tests: asGuest };
 }
 
 function isConnected(file: SourceFile, { name, from }: Connection): boolean {

@@ -3,16 +3,18 @@
 
 /** Runs before the page's own scripts. `targets` is what `pageTargets` returns. */
 export function watchControls(targets) {
-  const listeners = new WeakMap();
-  const { addEventListener } = EventTarget.prototype;
-  EventTarget.prototype.addEventListener = function (type, listener, options) {
-    const owner = this ?? window;
-    if (typeof listener === "function")
-      listeners.set(owner, [...(listeners.get(owner) ?? []).slice(-200), [type, listener]]);
-    return addEventListener.call(owner, type, listener, options);
-  };
-
-  const state = { targets, listeners, hasActed: false, maySave: false, messages: 0 };
+  const state = { targets, hasActed: false, maySave: false, messages: 0, effects: 0 };
+  const noteEffect = () => state.effects++;
+  new MutationObserver(noteEffect).observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+  });
+  for (const type of ["submit", "invalid", "reset", "toggle", "scroll", "change", "beforeunload"])
+    addEventListener(type, noteEffect, true);
+  // A test reads a download by its address, which a page usually revokes at once.
+  URL.revokeObjectURL = () => {};
   // While a page loads, it only subscribes. What it sends after a click may save something.
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (message) {
@@ -23,43 +25,15 @@ export function watchControls(targets) {
   Object.defineProperty(window, Symbol.for("reshape.controls"), { value: state });
 }
 
-/** Lists what can be clicked or typed in right now, each with the steps that would try it and the code behind it. */
-export function listControls() {
+/** Lists what can be clicked or typed in right now, each with the steps that try it. `inputs` are values by label. */
+export function listControls(inputs) {
   const MAX_CONTROLS = 150;
-  const MAX_ALIKE = 2;
-  const MAX_CODE_CHARS = 3_000;
-  const USER_EVENT =
-    /^(click|dblclick|input|change|submit|blur|focus|key(down|up|press)|(mouse|pointer)(down|up|enter|over))$/;
-  const { targets, listeners } = window[Symbol.for("reshape.controls")];
-  const internal = (element, prefix) => element[Object.keys(element).find((key) => key.startsWith(prefix))];
-
-  function handlersOf(element) {
-    const react = Object.entries(internal(element, "__reactProps") ?? {}).map(([name, value]) => [
-      name === "action" ? "submit" : /^on[A-Z]/.test(name) && name.slice(2).toLowerCase(),
-      value,
-    ]);
-    const inline = [...(element.attributes ?? [])]
-      .filter(({ name }) => name.startsWith("on"))
-      .map(({ name }) => [name.slice(2), element[name]]);
-    // Vue's listener only passes the event on, and React's root listens for everything.
-    const added = internal(element, "__reactContainer") ? [] : (listeners.get(element) ?? []);
-    return [...react, ...inline, ...added.map(([type, listener]) => [type, listener.value ?? listener])].filter(
-      ([type, handler]) => USER_EVENT.test(type) && typeof handler === "function",
-    );
-  }
-
-  /** Names the React components around an element, and lists the functions that the nearest were given. */
-  function componentsOf(element) {
-    const found = { names: [], handed: [] };
-    for (let fiber = internal(element, "__reactFiber")?._debugOwner; fiber && found.names.length < 4; ) {
-      found.names.push(`${fiber.type?.name ?? fiber.type?.render?.name ?? fiber.name ?? ""}`.slice(0, 100));
-      if (found.names.length < 3) found.handed.push(...Object.values(fiber.memoizedProps ?? {}));
-      fiber = fiber._debugOwner ?? fiber.owner;
-    }
-    return { names: found.names, handed: found.handed.filter((value) => typeof value === "function") };
-  }
+  const MAX_ELEMENTS = 5_000;
+  const { targets } = window[Symbol.for("reshape.controls")];
 
   function sampleFor(field) {
+    const own = inputs.findLast(([label]) => label === targets.labelOf(field));
+    if (own) return own[1];
     if (field.localName === "select")
       return (
         [...field.options].find((option) => !option.selected && !option.disabled && option.value)?.value ?? field.value
@@ -91,81 +65,74 @@ export function listControls() {
   const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
   const isSubmit = (element) => element.form && element.type === "submit";
   const stepOn = (element, action, value = "") => ({ action, value, target: targets.describe(element) });
-  const emptyFields = (form) =>
-    [...form.elements].filter((field) => isTyped(field) && isVisible(field) && field.type !== "file" && !field.value);
   const fill = (field) => stepOn(field, "fill", sampleFor(field));
+  const fieldsOf = (form) => [...form.elements].filter((field) => isVisible(field) && field.type !== "file");
+  const fillIn = (form) =>
+    fieldsOf(form)
+      .flatMap((field) => {
+        if (isTyped(field)) return field.value ? [] : fill(field);
+        return field.validity?.valueMissing ? stepOn(field, "click") : [];
+      })
+      .slice(0, 20);
+  const sendsItself = ({ form }) => form && !form.querySelector("button:not([type=button]), [type=submit]");
 
-  function stepsFor(element, types) {
-    if (isSubmit(element)) return [...emptyFields(element.form).slice(0, 8).map(fill), stepOn(element, "click")];
-    const hasKeys = types.some((type) => type.startsWith("key"));
-    if (!isTyped(element))
-      return [stepOn(element, "click"), ...(hasKeys ? [stepOn(element, "press", "ArrowDown")] : [])];
-    const sendsItself = element.form && !element.form.querySelector("button:not([type=button]), [type=submit]");
-    const keys = [(hasKeys || sendsItself) && "Enter", types.some((type) => /blur|change/.test(type)) && "Tab"];
+  function stepsFor(element) {
+    if (isSubmit(element)) return [...fillIn(element.form), stepOn(element, "click")];
+    if (!isTyped(element)) return [stepOn(element, "click")];
     // A search field is tried first with no results, and then with many.
     const findsNothing = sampleFor(element) === "a" ? [stepOn(element, "fill", "qzx")] : [];
-    return [...findsNothing, fill(element), ...keys.filter(Boolean).map((key) => stepOn(element, "press", key))];
+    const key = !element.form || sendsItself(element) ? "Enter" : "Tab";
+    return [...findsNothing, fill(element), ...(element.localName === "select" ? [] : [stepOn(element, "press", key)])];
   }
 
-  const codeOf = (functions) =>
-    functions
-      .map((handler) => `${handler.name} ${handler}`.slice(0, MAX_CODE_CHARS / 2))
-      .join("\n")
-      .slice(0, MAX_CODE_CHARS);
+  const pointsAt = (element) => element && getComputedStyle(element).cursor === "pointer";
+  const isControl = (element) =>
+    element.matches(targets.CONTROL)
+      ? element.localName !== "label"
+      : element.onclick || (pointsAt(element) && !pointsAt(element.parentElement));
   const overlay = [
     ...document.querySelectorAll("dialog[open], [role=dialog], [role=alertdialog], [role=menu]"),
   ].findLast(isVisible);
-  const isModal = overlay?.matches(":modal, [aria-modal=true]");
-  const counts = new Map();
-  const controls = [];
-  for (const element of targets.elementsIn(document.body ?? document)) {
-    if (controls.length >= MAX_CONTROLS) break;
-    const own = handlersOf(element);
-    const isControl = element.matches(targets.CONTROL) ? element.localName !== "label" : own.length > 0;
-    if (!isControl || element.matches("form, [type=file], [download], [target=_blank]") || !isVisible(element))
-      continue;
+  const root = overlay?.matches(":modal, [aria-modal=true]") ? overlay : (document.body ?? document);
+  const controls = new Map();
+  for (const element of targets.elementsIn(root).slice(0, MAX_ELEMENTS)) {
+    if (controls.size >= MAX_CONTROLS) break;
+    if (!isControl(element) || element.matches("[type=file], [target=_blank]") || !isVisible(element)) continue;
     // A disabled submit button stays in, since filling its form may enable it.
-    if ((element.matches(":disabled") && !isSubmit(element)) || (isModal && !overlay.contains(element))) continue;
-    const handlers = [...own, ...(element.form ? handlersOf(element.form) : [])];
-    const { names, handed } = componentsOf(element);
-    const code = codeOf(handlers.map(([, handler]) => handler));
-    const family = [element.localName, element.getAttribute("data-reshape-source"), code, names].join(" ");
-    const kind = `${family} ${element.closest("tr, li, article, td") ? "" : targets.labelOf(element).replace(/\d+/g, "")}`;
-    counts.set(kind, (counts.get(kind) ?? 0) + 1).set(family, (counts.get(family) ?? 0) + 1);
-    if (counts.get(kind) > MAX_ALIKE || (code && counts.get(family) > 4 * MAX_ALIKE)) continue;
-    controls.push({
-      steps: stepsFor(
-        element,
-        handlers.map(([type]) => type),
-      ),
-      code,
-      handedCode: codeOf(handed),
-      components: names,
-      formSource: element.form?.getAttribute("data-reshape-source") ?? "",
-      isLink: element.matches("a[href]:not([href='#'], [href^='javascript:'])"),
-      opensMenu: element.matches("[aria-haspopup=menu], [aria-haspopup=true], :is(nav, header) [aria-expanded=false]"),
-      mayOpen: element.matches("[aria-haspopup], [aria-expanded=false], [role=tab], summary"),
+    if (element.matches(":disabled") && !isSubmit(element)) continue;
+    const href = element.matches("a[href]:not([href^='#'], [href^='javascript:']), a[href^='#/']") ? element.href : "";
+    const mark = element.getAttribute("data-reshape-source") ?? "";
+    // One of each row's like controls stands for them all.
+    const inRow = mark && element.closest("tr, li, article");
+    const key = `${element.localName} ${mark} ${inRow ? "" : targets.labelOf(element).replace(/\d+/g, "")}`;
+    if (controls.has(key)) continue;
+    const form = isSubmit(element) || sendsItself(element) ? element.form : undefined;
+    controls.set(key, {
+      key: key.slice(0, 1_000),
+      steps: stepsFor(element),
+      marks: [element, ...(form ? [form, ...fieldsOf(form)] : [])]
+        .flatMap((part) => part.getAttribute("data-reshape-source") ?? [])
+        .slice(0, 30),
+      href: href.slice(0, 2_000),
+      sendsForm: !!form && fieldsOf(form).some(isTyped) && !form.querySelector("[type=password]"),
+      isSelected: element.matches("[aria-selected=true], [aria-pressed=true], [aria-checked=true], [aria-current]"),
     });
   }
-
-  const keys = [window, document].flatMap(handlersOf).filter(([type]) => type.startsWith("key"));
-  const code = codeOf(keys.map(([, handler]) => handler).filter((handler) => !`${handler}`.includes("[native code]")));
-  if (overlay || code.includes("Escape")) {
-    const { names, handed } = overlay ? componentsOf(overlay) : { names: [], handed: [] };
+  if (overlay) {
     const steps = [stepOn(document.body, "press", "Escape")];
-    controls.push({
-      steps,
-      code,
-      handedCode: codeOf(handed),
-      components: names,
-      formSource: "",
-      isLink: false,
-      opensMenu: false,
-      mayOpen: false,
-    });
+    controls.set("", { key: "Escape", steps, marks: [], href: "", sendsForm: false, isSelected: false });
   }
-  return controls;
+  return [...controls.values()];
 }
+
+/** Tells the page's watchers that a step begins. */
+export function beginAction(maySave) {
+  Object.assign(window[Symbol.for("reshape.controls")], { hasActed: true, maySave });
+  window[Symbol.for("reshape.newStep")]?.();
+}
+
+/** Counts what has happened in the page. Whatever a click does to it raises the number. */
+export const countEffects = () => window[Symbol.for("reshape.controls")].effects;
 
 /**
  * Gets a step's element ready for the mouse or the keyboard. Returns its present label, and a point on it for a click.
@@ -216,33 +183,6 @@ export function prepareAction({ action, target, value, maySave }) {
   if (element.select) element.select();
   else getSelection().selectAllChildren(element);
   return aim;
-}
-
-/** Reads what the page shows of a change outside scripts: which of its words, which marked files, and which styles. */
-export function readTraces(words) {
-  const tidy = (text) => text.replace(/\s+/g, " ");
-  const { targets, messages } = window[Symbol.for("reshape.controls")];
-  const elements = targets.elementsIn(document);
-  const values = elements.flatMap(({ attributes }) => [...attributes].map(({ value }) => value.slice(0, 2_000)));
-  const texts = elements
-    .filter((element) => !element.matches("script, style, template, noscript"))
-    .flatMap(({ childNodes }) =>
-      [...childNodes].flatMap((node) => (node.nodeType === Node.TEXT_NODE ? node.data : [])),
-    );
-  const all = words.length > 0 ? tidy([...texts, ...values].join(" ")) : "";
-  let styles = 0;
-  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
-    if (sheet.href && !sheet.href.startsWith(location.origin)) continue;
-    for (const { cssText } of sheet.cssRules)
-      for (let at = 0; at < cssText.length; at++) styles = (Math.imul(styles, 31) + cssText.charCodeAt(at)) | 0;
-  }
-  const marks = elements.flatMap((element) => element.getAttribute("data-reshape-source") ?? []);
-  return {
-    words: words.filter((word) => all.includes(word)),
-    markedFiles: [...new Set(marks.map((mark) => mark.replace(/:\d+:\d+$/, "")))].slice(0, 1_000),
-    styles,
-    messages,
-  };
 }
 
 /** Describes an element, given itself or a partial description. Anything inside a control counts as that control. */

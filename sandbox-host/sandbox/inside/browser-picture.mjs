@@ -68,7 +68,20 @@ export function animatedAreas(isOneScreen) {
     .filter(([element, count]) => count > 1 && element?.matches("body *:not(input, textarea, [contenteditable])"))
     .map(([element]) => element);
   const playing = document.querySelectorAll("video, marquee, progress:indeterminate, img[src*='.gif' i]");
-  return [...scripted, ...playing].slice(0, MAX_AREAS).map((element) => {
+  // A time of day is a clock only if it is the present one.
+  const now = new Date();
+  const isClock = (text) =>
+    /\b(\d+ (second|minute|sec|min)s? ago|just now)\b/i.test(text) ||
+    [...text.matchAll(/(?<!\d)(\d\d?):(\d\d)/g)].some(([, hours, minutes]) =>
+      [0, now.getTimezoneOffset()].some((offset) => {
+        const apart = (now.getHours() * 60 + now.getMinutes() + offset - hours * 60 - minutes + 2_880) % 720;
+        return apart <= 1;
+      }),
+    );
+  const clocks = [...document.querySelectorAll("body *:not(script, style, :has(*))")].filter(({ textContent }) =>
+    isClock(textContent),
+  );
+  return [...scripted, ...playing, ...clocks].slice(0, MAX_AREAS).map((element) => {
     const { x, y, width, height } = element.getBoundingClientRect();
     return isOneScreen ? { x, y, width, height } : { x: x + scrollX, y: y + scrollY, width, height };
   });

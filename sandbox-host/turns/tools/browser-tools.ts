@@ -1,11 +1,10 @@
-import { isSameName, SIGNED_OUT } from "../../../worker/protocol/api/apps.ts";
 import { PagePath, type Step } from "../../../worker/protocol/page/views.ts";
 import { actsOnGet } from "../../check/browser/reach.ts";
-import type { Circumstances, Sight } from "../../check/explorer.ts";
-import { nameOfPage, routesAmong } from "../../check/routes.ts";
+import type { PageSnapshot, TabOptions } from "../../check/codex-tab.ts";
+import { pageInWords } from "../../check/routes.ts";
 import { capitalised, describeStep } from "../../check/wording.ts";
 import { ToolRefusal, type ToolResult, type Tools } from "../../codex/tools.ts";
-import { describeSight } from "./describe.ts";
+import { describeSnapshot } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
 /** Parses a path as the model may write it: with no leading slash, with spaces, or as a whole URL. */
@@ -19,49 +18,45 @@ function pathIn(typed: string, maySave: boolean): string {
   return path;
 }
 
-/** Returns, for example, "the basket page" for /basket. */
-function pageInWords(path: string): string {
-  const name = nameOfPage(path, routesAmong([])(path));
-  const last = /([a-z][a-z_-]*)(\.html?)?\/?$/i.exec(name)?.[1];
-  return name.startsWith("/") && last ? `the ${last.replace(/[-_]/g, " ")} page` : name;
-}
-
 export function browserTools(context: ToolContext): Pick<Tools, "look" | "click" | "type" | "press" | "go_to"> {
-  async function toResult(sight: Sight | undefined, lead = ""): Promise<ToolResult> {
-    if (!sight) throw new ToolRefusal(context.describeServer(40));
+  async function toResult(snapshot: PageSnapshot | undefined, lead = ""): Promise<ToolResult> {
+    if (!snapshot) throw new ToolRefusal(context.describeServer(40));
+    context.deps.showScreen(snapshot.screen);
     const problems = await Promise.all(
-      sight.problems.map(async (problem) => ({ ...problem, message: await context.withSourceLines(problem.message) })),
+      snapshot.problems.map(async (problem) => ({
+        ...problem,
+        message: await context.withSourceLines(problem.message),
+      })),
     );
-    return { text: lead + describeSight({ ...sight, problems }, context.whyHeld), jpeg: sight.jpeg };
+    return { text: lead + describeSnapshot({ ...snapshot, problems }, context.whyHeld), jpeg: snapshot.jpeg };
   }
 
-  async function take(now: Circumstances, action: Step["action"], element: string | undefined, value?: string) {
-    const { step, sight } = await (await context.explorer()).take(now, action, element, value);
+  async function take(now: TabOptions, action: Step["action"], element: string | undefined, value?: string) {
+    const { step, snapshot } = await (await context.tab()).take(now, action, element, value);
     if (!step)
-      return toResult(sight, "Nothing was done: that element is not on the page, or is covered or disabled.\n\n");
-    context.step(action === "open" ? `Opened ${pageInWords(sight?.path ?? "/")}` : capitalised(describeStep(step)));
-    return toResult(sight);
+      return toResult(snapshot, "Nothing was done: that element is not on the page, or is covered or disabled.\n\n");
+    context.step(action === "open" ? `Opened ${pageInWords(snapshot?.path ?? "/")}` : capitalised(describeStep(step)));
+    return toResult(snapshot);
   }
 
   return {
     async look({ path, width, as: asked, picture }) {
-      const now = await context.circumstances(picture);
-      const users = [...context.deps.checking.visitors.names, SIGNED_OUT];
-      const as = asked === undefined ? undefined : users.find((name) => isSameName(name, asked));
-      if (asked !== undefined && !as) throw new ToolRefusal(`You can look as: ${users.join(", ")}.`);
-      const sight = await (await context.explorer()).look(now, {
+      const now = await context.tabOptions(picture);
+      const as = asked === undefined ? undefined : context.userNamed(asked);
+      const snapshot = await (await context.tab()).look(now, {
         path: path && pathIn(path, context.maySave),
         width,
         as,
       });
-      if (sight) context.step(`${path ? "Opened" : "Looked at"} ${pageInWords(sight.path)}${as ? ` as ${as}` : ""}`);
-      return toResult(sight);
+      if (snapshot)
+        context.step(`${path ? "Opened" : "Looked at"} ${pageInWords(snapshot.path)}${as ? ` as ${as}` : ""}`);
+      return toResult(snapshot);
     },
-    click: async ({ element, picture }) => take(await context.circumstances(picture), "click", element),
-    type: async ({ element, text, picture }) => take(await context.circumstances(picture), "fill", element, text),
-    press: async ({ key, element, picture }) => take(await context.circumstances(picture), "press", element, key),
+    click: async ({ element, picture }) => take(await context.tabOptions(picture), "click", element),
+    type: async ({ element, text, picture }) => take(await context.tabOptions(picture), "fill", element, text),
+    press: async ({ key, element, picture }) => take(await context.tabOptions(picture), "press", element, key),
     async go_to({ path, picture }) {
-      const now = await context.circumstances(picture);
+      const now = await context.tabOptions(picture);
       return take(now, "open", undefined, pathIn(path, context.maySave));
     },
   };

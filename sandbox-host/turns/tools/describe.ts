@@ -1,5 +1,5 @@
 import type { CheckRun } from "../../../worker/protocol/api/project-checks.ts";
-import type { Sight } from "../../check/explorer.ts";
+import type { PageSnapshot } from "../../check/codex-tab.ts";
 
 /** Codex cuts the middle out of a tool's answer that exceeds 10,000 tokens. */
 const MAX_CHARS = 20_000;
@@ -13,21 +13,25 @@ export const shortened = (text: string, maxChars = MAX_CHARS) =>
 
 const section = (heading: string, items: string[]) => (items.length > 0 ? [`${heading}:\n${items.join("\n")}`] : []);
 
+function describeOutline({ outline, isDiff }: PageSnapshot): string {
+  if (outline === undefined) return "There is no outline: the page does not answer, or this host has no browser.";
+  if (isDiff) return outline ? `The outline changed:\n${shortened(outline)}` : "The outline is as it was.";
+  return `Outline:\n${shortened(outline)}`;
+}
+
 /** `whyHeld` says why the app's saving requests are held back. */
-export function describeSight(
-  { path, whyNot, problems, failedRequests, held, outline }: Sight,
-  whyHeld: string,
-): string {
+export function describeSnapshot(snapshot: PageSnapshot, whyHeld: string): string {
+  const { path, whyNot, problems, failedRequests = [], pendingRequests = [], dialogs = [], held = [] } = snapshot;
   const errors = problems.map(({ message }) => message);
   return [
     FROM_THE_APP,
     `Page: ${path}${whyNot ? ` (the page that was asked for is not shown, as ${whyNot})` : ""}`,
     ...(errors.length > 0 ? section("Errors", errors) : ["No errors."]),
+    ...section("Dialogs, which were accepted", dialogs),
     ...section("Failed requests", failedRequests),
+    ...section("Still pending", pendingRequests),
     ...section(`Held back, so the page still waits for them. ${whyHeld}`, held),
-    outline === undefined
-      ? "There is no outline: the page does not answer, or this host has no browser."
-      : `Outline:\n${shortened(outline)}`,
+    describeOutline(snapshot),
   ].join("\n\n");
 }
 

@@ -1,5 +1,5 @@
 import { ToolRefusal, type Tools } from "../../codex/tools.ts";
-import { describeSight } from "./describe.ts";
+import { describeSnapshot } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
 const LOG_LINES = 80;
@@ -10,13 +10,13 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
     async try_recipe(proposal, signal) {
       const { tries } = context;
       if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
-      await pipeline.closeExplorer();
+      await pipeline.closeCodexTab();
       await pipeline.tryOut(context.start);
       report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
-      const { sight, isShown } = await tries.attempt(proposal, async () => {
+      const { snapshot, isShown } = await tries.attempt(proposal, async () => {
         await checking.twin.ready(signal);
-        checking.scout.forget();
-        return (await context.explorer()).look(await context.circumstances(false), { path: "/" });
+        checking.prefetcher.forget();
+        return (await context.tab()).look(await context.tabOptions(false), { path: "/" });
       });
       context.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
       const parts =
@@ -24,7 +24,7 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
       const verdict = isShown
         ? "A page shows, so this is saved unless a later try shows one too."
         : "No sound page shows.";
-      const page = sight ? [describeSight(sight, context.whyHeld)] : [];
+      const page = snapshot ? [describeSnapshot(snapshot, context.whyHeld)] : [];
       const lines = [`${verdict} Tries left: ${tries.left}.`, ...parts, ...page, context.describeServer(LOG_LINES)];
       return { text: lines.join("\n") };
     },

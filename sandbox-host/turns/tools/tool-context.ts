@@ -1,10 +1,13 @@
+import type { TestDraft } from "../../../worker/protocol/api/acceptance-tests.ts";
+import { isSameName, SIGNED_OUT } from "../../../worker/protocol/api/apps.ts";
 import { describeAmounts } from "../../../worker/protocol/api/data-loss.ts";
 import type { SourcePackages } from "../../app/packages/lend.ts";
 import type { ToolSandbox } from "../../app/tool-sandbox.ts";
-import type { CheckParts } from "../../check/check.ts";
+import type { Shot } from "../../check/browser/take-shot.ts";
+import type { CheckContext } from "../../check/check.ts";
+import type { TabOptions } from "../../check/codex-tab.ts";
 import { Coverage } from "../../check/coverage/coverage.ts";
 import { ProjectPaths } from "../../check/coverage/project-paths.ts";
-import type { Circumstances } from "../../check/explorer.ts";
 import { ToolRefusal } from "../../codex/tools.ts";
 import type { ProjectChecks } from "../../project-tools/checks/project-checks.ts";
 import type { Packages } from "../../project-tools/packages/packages.ts";
@@ -24,17 +27,25 @@ export type ToolDeps = {
   source: SourceFolder;
   history: Pick<History, "diff" | "filesAt" | "changesTo">;
   pipeline: ChangePipeline;
-  checking: CheckParts;
+  checking: CheckContext;
   checks: ProjectChecks;
   packages: Packages;
   preCommit: PreCommit;
   asking: UserPrompts;
   report: Report;
   step(text: string): void;
+  showScreen(screen: Shot | undefined): void;
 };
 
 /** Describes Codex's job. Without `validate` it only answers, and no file may change. With `tries` it sets the app up. */
 export type ToolOptions = { start: Tree; validate?: Validate | undefined; tries?: SetUpAttempts | undefined };
+
+function asRefusal(error: unknown): never {
+  if (!(error instanceof TurnFailure)) throw error;
+  const what =
+    error.reason === "protected_path" ? "Take back your changes to protected paths" : "Resolve the conflicts";
+  throw new ToolRefusal(`The app cannot run your edits yet. ${what} first: ${error.detail}`);
+}
 
 /** Holds what the tools share: Codex's edits so far, and the twin that runs them. */
 export class ToolContext {
@@ -70,14 +81,26 @@ export class ToolContext {
     this.deps.step(this.deps.checking.redact(text));
   }
 
+  /** Returns a test user's name as it is spelt. */
+  userNamed(asked: string): string {
+    const users = [...this.deps.checking.visitors.names, SIGNED_OUT];
+    const name = users.find((each) => isSameName(each, asked));
+    if (!name) throw new ToolRefusal(`You can look as: ${users.join(", ")}.`);
+    return name;
+  }
+
   requireWriting() {
     if (this.tries) throw new ToolRefusal("Setting up changes no file of the project.");
     if (!this.validate)
       throw new ToolRefusal("The product manager is only asking, so nothing may change. Put this into your plan.");
   }
 
-  explorer() {
-    return this.deps.pipeline.explorer();
+  tab() {
+    return this.deps.pipeline.codexTab();
+  }
+
+  submitTest(tree: Tree, test: TestDraft, replaces: string[]) {
+    return this.deps.pipeline.submitTest(tree, test, replaces, this.validate).catch(asRefusal);
   }
 
   async staged(): Promise<Tree> {
@@ -103,10 +126,10 @@ export class ToolContext {
     await this.run(await this.staged());
   }
 
-  async circumstances(withPicture: boolean | undefined): Promise<Circumstances> {
+  async tabOptions(withPicture: boolean | undefined): Promise<TabOptions> {
     const { checking } = this.deps;
     await this.runEdits();
-    const coverage = new Coverage(new ProjectPaths([]), checking.scout.bundles);
+    const coverage = new Coverage(new ProjectPaths([]), checking.prefetcher.bundles);
     return {
       state: `${this.twin.tree} ${this.twin.server.runId}`,
       signal: this.signal,
@@ -137,12 +160,7 @@ export class ToolContext {
 
   private async run(tree: Tree) {
     const { pipeline, sourcePackages } = this.deps;
-    await pipeline.tryOut(tree, this.validate).catch((error) => {
-      if (!(error instanceof TurnFailure)) throw error;
-      const what =
-        error.reason === "protected_path" ? "Take back your changes to protected paths" : "Resolve the conflicts";
-      throw new ToolRefusal(`The app cannot run your edits yet. ${what} first: ${error.detail}`);
-    });
+    await pipeline.tryOut(tree, this.validate).catch(asRefusal);
     await this.twin.ready(this.signal);
     await sourcePackages.link();
   }

@@ -3,20 +3,21 @@ import type { ToolResult, Tools } from "../../codex/tools.ts";
 import { browserTools } from "./browser-tools.ts";
 import { askingTools, projectTools } from "./project-tools.ts";
 import { setUpTools } from "./set-up-tools.ts";
+import { testTools } from "./test-tools.ts";
 import { ToolContext, type ToolDeps, type ToolOptions } from "./tool-context.ts";
 
 type Tool<Input> = (input: Input, signal: AbortSignal) => Promise<ToolResult>;
 
 /** Gives `work` the tools. When this returns, no tool is still running or has a tab open. */
 export async function withTools<Result>(
-  parts: ToolDeps,
+  deps: ToolDeps,
   job: ToolOptions,
   stopped: AbortSignal,
   work: (tools: Tools) => Promise<Result>,
 ) {
   const over = new AbortController();
   const ended = AbortSignal.any([stopped, over.signal]);
-  const context = new ToolContext(parts, job, ended);
+  const context = new ToolContext(deps, job, ended);
   // Tools run one at a time, as the model may call several and they share one tab and app. Forms may overlap.
   const oneAtATime = new PQueue({ concurrency: 1 });
   const forms = new PQueue();
@@ -26,7 +27,7 @@ export async function withTools<Result>(
       queue.add(async () => {
         const signal = AbortSignal.any([ended, dropped]);
         signal.throwIfAborted();
-        return tool(input, signal).finally(() => ended.aborted || parts.report({ status: "working", detail: null }));
+        return tool(input, signal).finally(() => ended.aborted || deps.report({ status: "working", detail: null }));
       });
   const browser = browserTools(context);
   const project = projectTools(context);
@@ -38,6 +39,7 @@ export async function withTools<Result>(
       type: queued(browser.type),
       press: queued(browser.press),
       go_to: queued(browser.go_to),
+      add_test: queued(testTools(context).add_test),
       server_log: queued(project.server_log),
       diff: queued(project.diff),
       run_checks: queued(project.run_checks),
@@ -52,6 +54,6 @@ export async function withTools<Result>(
   } finally {
     over.abort();
     await Promise.all([oneAtATime.onIdle(), forms.onIdle()]);
-    await parts.pipeline.closeExplorer();
+    await deps.pipeline.closeCodexTab();
   }
 }

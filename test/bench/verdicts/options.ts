@@ -4,8 +4,9 @@ import { APPS } from "./apps.ts";
 import { casesOf, draw } from "./cases.ts";
 
 const USAGE = `Usage: npm run bench -- verdicts [options]
+  --silent        The faults that throw nothing, in place of those that throw
   --app NAME      ${APPS.map(({ name }) => name).join(", ")}. All, unless given
-  --cases N       Only the first N cases of each app
+  --cases N       Only the first N cases of each app, or faults of each feature
   --only ID[,ID]  These cases, whether or not the seed draws them
   --seed N        Another draw. The default is 1
   --json FILE     Also write the results there, after every case`;
@@ -14,9 +15,10 @@ function read(args) {
   const options = Object.fromEntries(
     ["app", "cases", "only", "seed", "json"].map((name) => [name, { type: "string" }]),
   );
-  const { app, cases, only, seed = "1", json } = parseArgs({ args, options }).values;
+  options.silent = { type: "boolean" };
+  const { app, cases, only, seed = "1", json, silent } = parseArgs({ args, options }).values;
   if (!/^\d+$/.test(seed)) throw new Error("--seed takes a whole number");
-  if (cases !== undefined && !/^[1-9]\d*$/.test(cases)) throw new Error("--cases takes a whole number from 1");
+  if (cases !== undefined && !/^\d+$/.test(cases)) throw new Error("--cases takes a whole number");
   const apps = APPS.filter(({ name }) => app === undefined || name === app);
   if (apps.length === 0) throw new Error(`There is no app called ${app}`);
 
@@ -30,6 +32,7 @@ function read(args) {
   });
   return {
     plan: plan.filter(({ cases }) => cases.length > 0),
+    silent: silent && { app, cases: cases && Number(cases) },
     seed: Number(seed),
     jsonFile: json && resolve(process.env.INIT_CWD ?? "", json),
   };

@@ -4,6 +4,7 @@ import { now } from "../measuring.ts";
 import { benchProduct } from "../watched-page.ts";
 import { readOptions } from "./options.ts";
 import { lineOf, outcomeOf, printReport, summaryOf } from "./report.ts";
+import { silentFaults } from "./silent-faults.ts";
 import { openWorkspace } from "./workspace.ts";
 
 function whatWasSaved(before, after) {
@@ -48,7 +49,8 @@ async function* runApp(bench, app, cases) {
 
 /** Puts seeded faults and harmless changes through the product, and counts what the check says of them. */
 export function verdicts(args) {
-  const { plan, seed, jsonFile } = readOptions(args);
+  const { plan, seed, jsonFile, silent } = readOptions(args);
+  if (silent) return () => silentFaults({ ...silent, jsonFile });
   return async (bench) => {
     const product = await benchProduct(bench);
     const results = [];

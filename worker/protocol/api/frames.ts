@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ErrorBody } from "../common/errors.ts";
 import { Message, OutgoingMessage, PreviewLocation, RequestId, TurnState } from "./messages.ts";
+import { BrowserView } from "./pictures.ts";
 import { FileChange, ServerStatus } from "./preview.ts";
 import { Person } from "./team.ts";
 import { RevisedCheck } from "./verdicts.ts";
@@ -59,6 +60,8 @@ export const ChatServerFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("status"), data: z.object({ text: z.string(), detail: z.string().nullish() }) }),
   /** This appends one entry to the running turn's `steps`. */
   z.object({ type: z.literal("step"), data: z.object({ turn_id: z.string(), text: z.string() }) }),
+  /** This is what Codex's browser shows. It is unfinished work, so only the turn's author gets it. */
+  z.object({ type: z.literal("browser_view"), data: BrowserView.extend({ turn_id: z.string() }) }),
   z.object({ type: z.literal("session_status"), data: TurnState, requestId }),
   /** A version's verdict, pictures or project checks have changed since its reply. */
   z.object({ type: z.literal("check_revised"), data: RevisedCheck }),

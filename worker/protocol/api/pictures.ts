@@ -2,6 +2,12 @@ import * as z from "zod";
 
 export const PICTURE_TYPE = "image/webp";
 
+/** The check's browser shows this many pixels of a page at a time. */
+export const SCREEN_HEIGHT = 800;
+
+export const BrowserView = z.object({ image: z.string().startsWith(`data:${PICTURE_TYPE};base64,`) });
+export type BrowserView = z.infer<typeof BrowserView>;
+
 export const Region = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 export type Region = z.infer<typeof Region>;
 
@@ -17,6 +23,10 @@ export const PagePictures = z
   })
   .meta({ id: "PagePictures" });
 export type PagePictures = z.infer<typeof PagePictures>;
+
+/** A page that looks as it did still serves as the version's picture, but is not shown as its change. */
+export const showsChange = ({ before, regions }: { before: string | null; regions: readonly Region[] }) =>
+  before === null || regions.length > 0;
 
 export const pictureIds = (pages: PagePictures[] = []) =>
   pages.flatMap(({ before, after }) => (before ? [before, after] : [after]));

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { OutsideAddress } from "../page/outside-pages.ts";
 import { PICKER_MESSAGES, type PickerCommand } from "../page/picker.ts";
-import { type ChangeView, PagePath } from "../page/views.ts";
+import { type ChangeView, PagePath, Step } from "../page/views.ts";
 import { DataAmount } from "./data-loss.ts";
 import { ProjectCheck } from "./project-checks.ts";
 import { PartState, Recipe } from "./recipe.ts";
@@ -166,6 +166,8 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   /** This acknowledges `reshape:share_view`. A page that has hung never sends it. */
   z.object({ type: z.literal("reshape:sharing") }),
   z.object({ type: z.literal("reshape:sign_in_sent") }),
+  /** The user has taken a step. Its element is the `nth` control with that label. */
+  z.object({ type: z.literal("reshape:step"), step: Step, nth: z.int().min(1).max(1_000).catch(1) }),
   z.object({ type: z.literal("reshape:password"), isAsked: z.boolean() }),
   /** Our own page says as whom the app opens. The name is null if the person signs in by themselves. */
   z.object({ type: z.literal("reshape:viewing_as"), name: z.string().max(100).nullable(), hasFailed: z.boolean() }),
@@ -180,5 +182,5 @@ export type BridgeCommand =
   | PickerCommand
   | { type: "reshape:back" }
   | { type: "reshape:clear_storage" }
-  | { type: "reshape:share_view"; id: string }
+  | { type: "reshape:share_view"; id: string; recent: Step[] }
   | { type: "reshape:show"; view: ChangeView };

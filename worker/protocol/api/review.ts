@@ -142,7 +142,7 @@ export const ReviewedChange = z
     version_id: z.number(),
     summary: z.string().describe("Markdown when made by Codex, else plain text. Empty while the team has not shown it"),
     made_by: MadeBy.optional(),
-    verdict: Verdict.omit({ remedy: true }).optional(),
+    verdict: Verdict.omit({ remedy: true, try_at: true }).optional(),
     pictures: z.array(PagePictures),
     view: ChangeView.optional(),
     created_at: z.iso.datetime(),

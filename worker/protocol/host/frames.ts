@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Answer, Ask } from "../api/asks.ts";
 import { Upstream } from "../api/export.ts";
 import { ProgressStatus, Usage } from "../api/messages.ts";
-import { PagePictures } from "../api/pictures.ts";
+import { BrowserView, PagePictures } from "../api/pictures.ts";
 import { FileChange, ServerState } from "../api/preview.ts";
 import { CheckRun } from "../api/project-checks.ts";
 import { Template } from "../api/sessions.ts";
@@ -84,6 +84,7 @@ export const HostEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("error_seen"), commit: z.hash("sha1"), message: z.string() }),
   z.object({ type: z.literal("checks_run"), commit: z.hash("sha1"), runs: z.array(CheckRun) }),
   z.object({ type: z.literal("turn_step"), turnId: z.string(), text: z.string() }),
+  BrowserView.extend({ type: z.literal("browser_view"), turnId: z.string() }),
   z.object({ type: z.literal("asked"), turnId: z.string(), askId: z.uuid(), text: z.string(), ask: Ask }),
   z.object({
     type: z.literal("turn_progress"),

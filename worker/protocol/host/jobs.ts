@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AcceptanceTest, RecordTestRequest } from "../api/acceptance-tests.ts";
 import { ChangeFacts, CheckRequest, CheckResult, NetChange, PushRequest, PushResult } from "../api/export.ts";
 import { BuildRequest, BuildResult } from "../api/sites.ts";
 import { Checkpoint } from "./checkpoints.ts";
@@ -13,6 +14,7 @@ export const Job = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("push"), input: PushRequest }),
   z.object({ kind: z.literal("capture_sign_in"), input: CaptureRequest }),
   z.object({ kind: z.literal("sign_in"), input: SignInRequest }),
+  z.object({ kind: z.literal("record_test"), input: RecordTestRequest.extend({ visitor: z.string() }) }),
   z.object({ kind: z.literal("store_data"), input: z.object({}) }),
 ]);
 export type Job = z.infer<typeof Job>;
@@ -26,6 +28,7 @@ const results = {
   push: PushResult,
   capture_sign_in: CapturedSignIn,
   sign_in: SignInResult,
+  record_test: AcceptanceTest,
   store_data: z.object({}),
 };
 export type JobResults = { [Kind in Job["kind"]]: z.infer<(typeof results)[Kind]> };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AcceptanceTest, TestChanges } from "../api/acceptance-tests.ts";
 import { ElementEdit, PickedElement, Viewport } from "../api/elements.ts";
 import { NetChange, Upstream } from "../api/export.ts";
 import type { Guidance } from "../api/guidance.ts";
@@ -7,7 +8,7 @@ import { PagePictures } from "../api/pictures.ts";
 import { ImportSource } from "../api/projects.ts";
 import { PullProse } from "../api/pull-request.ts";
 import { Verdict } from "../api/verdicts.ts";
-import { ChangeView, Trail, ViewId } from "../page/views.ts";
+import { ChangeView, ViewId } from "../page/views.ts";
 import { BlobRef, Checkpoint, StoredAttachment } from "./checkpoints.ts";
 import { AccessDenial, Payer } from "./model-access.ts";
 
@@ -34,7 +35,13 @@ export const Task = z.discriminatedUnion("type", [
     needsApp: z.boolean().optional(),
   }),
   /** This adopts another session's version, which builds on the repository's commit `base`. */
-  z.object({ type: z.literal("adopt"), checkpoint: Checkpoint, title: z.string(), base: z.hash("sha1").optional() }),
+  z.object({
+    type: z.literal("adopt"),
+    checkpoint: Checkpoint,
+    title: z.string(),
+    base: z.hash("sha1").optional(),
+    tests: z.array(AcceptanceTest).optional(),
+  }),
   /** This has Codex draft a pull request. */
   z.object({
     type: z.literal("describe"),
@@ -46,6 +53,7 @@ export const Task = z.discriminatedUnion("type", [
     versionId: z.number(),
     commit: z.hash("sha1"),
     title: z.string(),
+    madeBy: MadeBy.nullish(),
   }),
 ]);
 export type Task = z.infer<typeof Task>;
@@ -68,8 +76,8 @@ export const TurnAssignment = z.object({
   elements: z.array(PickedElement),
   /** The app was at this commit when the request was written, so the elements' line numbers refer to it. */
   askedAt: z.hash("sha1").optional(),
-  /** These are the steps with which Codex tried the changes that are still in the app, newest first. */
-  trails: z.array(Trail).default([]),
+  /** This is the current version's verdict, in words. */
+  lastVerdict: z.string().optional(),
   viewport: Viewport.optional(),
   attachments: z.array(StoredAttachment),
   earlierAttachments: z.array(StoredAttachment),
@@ -132,7 +140,7 @@ const StoredChange = z.object({
   /** This is the commit that an update merged. */
   upstream: z.hash("sha1").optional(),
   staleLocks: z.array(z.string()).optional(),
-  trails: z.array(Trail).optional(),
+  tests: TestChanges.optional(),
   view: ChangeView.optional(),
 });
 

@@ -25,22 +25,25 @@ export function pageTargets() {
     return tidy(attribute(element, "aria-label") || own || element.title || element.querySelector("img")?.alt);
   }
 
-  function positionOf(element) {
+  /** `indexes` remembers each element's place among its like, or a table of 20,000 rows would take minutes. */
+  function positionOf(element, indexes = new Map()) {
     const parts = [];
     for (let node = element; node.parentElement; node = node.parentElement) {
-      const alike = [...node.parentElement.children].filter(({ localName }) => localName === node.localName);
-      parts.unshift(`${node.localName}${alike.indexOf(node)}`);
+      if (!indexes.has(node))
+        for (const alike of Map.groupBy(node.parentElement.children, ({ localName }) => localName).values())
+          for (const [index, sibling] of alike.entries()) indexes.set(sibling, index);
+      parts.unshift(`${node.localName}${indexes.get(node)}`);
     }
     return parts.join(" ").slice(-5 * MAX_CHARS);
   }
 
-  const identity = (element) => ({
+  const identity = (element, indexes) => ({
     tag: element.localName,
     label: labelOf(element),
     // An id with a colon, a quote or a leading underscore is generated anew by each render, so it is ignored.
     key: tidy(attribute(element, "data-testid", "name", "href") ?? (/^_|[:«]/.test(element.id) ? "" : element.id)),
     classes: tidy(element.getAttribute("class")),
-    position: positionOf(element),
+    position: positionOf(element, indexes),
     source: tidy(element.getAttribute("data-reshape-source")),
   });
 
@@ -74,10 +77,11 @@ export function pageTargets() {
     const ENOUGH = 3;
     if (target.tag === "body") return document.body;
     let best = { score: ENOUGH - 0.1 };
+    const indexes = new Map();
     for (const element of elementsIn(document)) {
       if (element.localName !== target.tag && !element.matches(CONTROL)) continue;
       if (!isShown(element)) continue;
-      const score = likeness(target, identity(element));
+      const score = likeness(target, identity(element, indexes));
       if (score > best.score) best = { score, element };
     }
     return best.element;

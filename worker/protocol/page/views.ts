@@ -6,6 +6,7 @@ export const VIEW_PATH = "/__reshape/view";
 export const SIGN_IN_PATH = "/__reshape/sign-in";
 export const MAX_VIEW_BYTES = 4 * 1024 ** 2;
 const MAX_STEPS = 40;
+export const MAX_RECENT_STEPS = 30;
 
 /** A page path is a path within the previewed app, with its query. */
 export const PagePath = z
@@ -49,14 +50,8 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
-/** A trail is a path and the steps that led there. The first step may have been taken on another page. */
-export const Trail = z.object({
-  path: PagePath,
-  steps: z.array(Step).max(MAX_STEPS),
-  /** This names the test user who took them. Any other name means signed out. */
-  as: Words.optional(),
-});
-export type Trail = z.infer<typeof Trail>;
+/** A place is a path and the steps that led there. The first step may have been taken on another page. */
+const Place = z.object({ path: PagePath, steps: z.array(Step).max(MAX_STEPS) });
 
 /** `lead` opens the form on the page at `path`, and `steps` fill it in and send it. One of them types `password`. */
 export const SignInSteps = z.object({
@@ -68,7 +63,7 @@ export const SignInSteps = z.object({
 export type SignInSteps = z.infer<typeof SignInSteps>;
 
 /** Says where a change is visible: a page, steps on it that save nothing, and words that the change added. */
-export const ChangeView = Trail.omit({ as: true }).extend({ words: z.array(Words).max(10) });
+export const ChangeView = Place.extend({ words: z.array(Words).max(10) });
 export type ChangeView = z.infer<typeof ChangeView>;
 
 /** Describes an error in the user's page since it loaded, with the last steps before it. */
@@ -97,5 +92,7 @@ export const SharedView = z.object({
   /** The labels of its controls tell whether another browser is shown the same page. */
   labels: z.array(Words).max(100).optional(),
   errors: z.array(RecordedError).max(10).catch([]),
+  /** These are the user's last steps, across page loads. They include saves, so they are never replayed. */
+  recent: z.array(Step).max(MAX_RECENT_STEPS).catch([]),
 });
 export type SharedView = z.infer<typeof SharedView>;

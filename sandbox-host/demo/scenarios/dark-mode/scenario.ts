@@ -12,4 +12,16 @@ export const darkMode: Scenario = {
       edit: insertBefore("MainNav"),
     },
   ],
+  tests: [
+    {
+      title: "A guest switches from dark to light, and it stays so after a reload",
+      steps: [
+        { go_to: "/" },
+        { expect_value: "Dark mode", is: true },
+        { click: "Dark mode" },
+        { reload: true },
+        { expect_value: "Dark mode", is: false },
+      ],
+    },
+  ],
 };

@@ -18,4 +18,18 @@ export const guestFavorites: Scenario = {
       edit: insertBefore("HostSummary", ["listing"]),
     },
   ],
+  tests: [
+    {
+      title: "A home rated 4.9 or higher has the badge and the note, and another has neither",
+      steps: [
+        { go_to: "/" },
+        { expect: "Guest favorite", within: "Blue dome above the sea" },
+        { expect_not: "Guest favorite", within: "Surf camper by the point break" },
+        { go_to: "/listings/caldera-house" },
+        { expect: "One of our best-rated homes" },
+        { go_to: "/listings/surf-camper" },
+        { expect_not: "One of our best-rated homes" },
+      ],
+    },
+  ],
 };

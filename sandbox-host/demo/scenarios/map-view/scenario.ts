@@ -12,4 +12,25 @@ export const mapView: Scenario = {
       edit: insertBefore("ListingGrid", ["listings"]),
     },
   ],
+  tests: [
+    {
+      title: "A guest picks a price on the map and sees that home",
+      steps: [
+        { go_to: "/" },
+        { click: "$342", within: "Map of homes" },
+        { expect: "Oia, Greece", role: "link", within: "Map of homes" },
+        { click: "$342", within: "Map of homes" },
+        { expect: "Pick a price to see the home" },
+      ],
+    },
+    {
+      title: "The map goes when a search finds nothing",
+      steps: [
+        { go_to: "/" },
+        { expect: "Pick a price to see the home" },
+        { type: "Where", text: "Nowhere at all" },
+        { expect_not: "Pick a price to see the home" },
+      ],
+    },
+  ],
 };

@@ -18,4 +18,28 @@ export const promoBanner: Scenario = {
       edit: insertBefore("Header"),
     },
   ],
+  tests: [
+    {
+      title: "The banner shows, and a guest can dismiss it",
+      steps: [
+        { go_to: "/" },
+        { expect: "Stay a week, save 15%" },
+        { click: "Dismiss promotion" },
+        { expect_not: "Stay a week, save 15%" },
+      ],
+    },
+    {
+      title: "Seven nights get the discount, and five do not",
+      steps: [
+        { go_to: "/listings/caldera-house" },
+        { expect_not: "Weekly discount" },
+        { click: "Check-in" },
+        { click: "Next month" },
+        { click: "Next month" },
+        { click: "10," },
+        { click: "17," },
+        { expect: "Weekly discount" },
+      ],
+    },
+  ],
 };

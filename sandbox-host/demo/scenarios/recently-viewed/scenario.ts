@@ -18,4 +18,18 @@ export const recentlyViewed: Scenario = {
       edit: insertAfter("CategoryBar"),
     },
   ],
+  tests: [
+    {
+      title: "A home that a guest has opened waits on the home page, the newest first",
+      steps: [
+        { go_to: "/" },
+        { expect: "Open any home and it will wait for you here" },
+        { go_to: "/listings/caldera-house" },
+        { go_to: "/listings/surf-camper" },
+        { go_to: "/listings/no-such-home" },
+        { go_to: "/" },
+        { expect_order: ["Byron Bay", "Oia"], within: "Recently viewed" },
+      ],
+    },
+  ],
 };

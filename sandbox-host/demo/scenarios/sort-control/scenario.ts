@@ -17,4 +17,18 @@ export const sortControl: Scenario = {
       edit: insertAfter("ResultCount"),
     },
   ],
+  tests: [
+    {
+      title: "A guest sorts the homes by price, rating and reviews",
+      steps: [
+        { go_to: "/" },
+        ...[
+          ["Lowest price", "Bamboo hut above the rice terraces", "Bungalow over a clear lagoon"],
+          ["Highest price", "Modern villa on the sand", "Garden house facing"],
+          ["Best rated", "Blue dome above the sea", "Surf camper by the point break"],
+          ["Most reviewed", "Bamboo hut above the rice terraces", "Bungalow over a clear lagoon"],
+        ].flatMap(([option = "", ...order]) => [{ choose: "Sort by", option }, { expect_order: order }]),
+      ],
+    },
+  ],
 };

@@ -18,4 +18,15 @@ export const totalPrice: Scenario = {
       edit: insertBefore("FilterButton"),
     },
   ],
+  tests: [
+    {
+      title: "Cards show the price of the whole stay, until the switch is turned off",
+      steps: [
+        { go_to: "/" },
+        { expect: "before taxes · 5 nights" },
+        { click: "Total before taxes" },
+        { expect_not: "before taxes · 5 nights" },
+      ],
+    },
+  ],
 };

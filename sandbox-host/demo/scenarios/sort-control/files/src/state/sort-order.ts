@@ -16,5 +16,5 @@ export const sortOrderStore = createStore("recommended");
 export function useSorted(listings: Listing[]): Listing[] {
   const chosenId = useStore(sortOrderStore);
   const order = SORT_ORDERS.find(({ id }) => id === chosenId);
-  return order ? listings.toSorted(order.compare) : listings;
+  return listings.toSorted((a, b) => order?.compare(a, b) ?? 0);
 }

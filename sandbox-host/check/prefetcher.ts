@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import type { Files } from "../source/files.ts";
-import { Atlas } from "./atlas.ts";
-import { describeApart } from "./changes/read-change.ts";
+import { describeInWorker } from "./changes/read-change.ts";
 import { Coverage, type KnownBundles } from "./coverage/coverage.ts";
 import { ProjectPaths } from "./coverage/project-paths.ts";
+import { PageCache } from "./page-cache.ts";
 import type { Pages } from "./pages.ts";
 import { placeKey, type View, visitorKey } from "./views.ts";
 
@@ -11,7 +11,7 @@ import { placeKey, type View, visitorKey } from "./views.ts";
 const LEARNT_PER_PAGE = 4;
 
 /** One piece of work in the background. It ends by being cut short as often as not. */
-class Outing {
+class Task {
   private current: { of: string; stop: AbortController; over: Promise<unknown> } | undefined;
 
   get over() {
@@ -39,14 +39,14 @@ class Outing {
 }
 
 /** Uses the time between checks: while the user reads or writes, and while the model thinks. It never holds up a turn. */
-export class Scout {
-  readonly atlas = new Atlas();
+export class Prefetcher {
+  readonly cache = new PageCache();
   readonly bundles: KnownBundles = new Map();
   readonly pageCount: number;
   private readonly pages: Pages;
-  private readonly ownView = new Outing();
-  private readonly otherPlaces = new Outing();
-  private readonly followUp = new Outing();
+  private readonly ownView = new Task();
+  private readonly otherPlaces = new Task();
+  private readonly followUp = new Task();
 
   constructor(pages: Pages, pageCount: number) {
     this.pages = pages;
@@ -54,20 +54,24 @@ export class Scout {
   }
 
   /** Learns which code the app's places run, and takes their pictures from before. Resolves with the user's own. */
-  lookAhead(view: View, files: Files, othersAfterMs = 0): Promise<unknown> {
-    const { pages, atlas, pageCount } = this;
+  prefetch(view: View, files: Files, othersAfterMs = 0): Promise<unknown> {
+    const { pages, cache, pageCount } = this;
     const of = `${placeKey(view)} ${visitorKey(view)}`;
     let paths: Promise<ProjectPaths> | undefined;
     const learn = async (place: View, signal: AbortSignal) => {
-      const isKnown = pages.takesPictures ? atlas.sightOf(place) : atlas.functionsAt(place);
+      const isKnown = pages.takesPictures ? cache.snapshotOf(place) : cache.filesAt(place);
       if (isKnown || !(await pages.hasBrowser())) return;
       paths ??= files.paths().then((all) => new ProjectPaths(all));
-      const seen = await pages.look(place, { signal, coverage: new Coverage(await paths, this.bundles) }, true);
-      if (seen && !signal.aborted) atlas.remember(seen);
+      const seen = await pages.look(
+        place,
+        { signal, coverage: new Coverage(await paths, this.bundles) },
+        { withPicture: true },
+      );
+      if (seen && !signal.aborted) cache.remember(seen);
     };
     const ownView = this.ownView.start(of, async (signal) => {
       // The last of these loads the parser in its thread.
-      await Promise.all([pages.hasBrowser(), pages.startCounting(signal), describeApart([])]);
+      await Promise.all([pages.hasBrowser(), pages.startCounting(signal), describeInWorker([])]);
       if (pages.takesPictures) await learn(view, signal);
     });
     void this.otherPlaces.start(of, async (signal) => {
@@ -75,7 +79,7 @@ export class Scout {
       if (pageCount > 1) await learn(view, signal);
       // Each page brings new links, so the list is read afresh.
       for (const learnt = new Set<string>(); learnt.size < LEARNT_PER_PAGE * (pageCount - 1); ) {
-        const place = atlas.placesBeside(view).find((other) => !learnt.has(placeKey(other)));
+        const place = cache.placesBeside(view).find((other) => !learnt.has(placeKey(other)));
         if (!place || signal.aborted) break;
         learnt.add(placeKey(place));
         await learn({ ...view, ...place }, signal);
@@ -100,14 +104,14 @@ export class Scout {
   }
 
   stop() {
-    for (const outing of [this.ownView, this.otherPlaces, this.followUp]) outing.stop();
+    for (const task of [this.ownView, this.otherPlaces, this.followUp]) task.stop();
   }
 
   /** Other settings make other pages, and another project other places. */
   forget(isOtherProject = false) {
     this.stop();
-    if (isOtherProject) this.atlas.clear();
-    else this.atlas.outdate();
+    if (isOtherProject) this.cache.clear();
+    else this.cache.outdate();
   }
 
   close() {

@@ -1,0 +1,65 @@
+import { hash } from "node:crypto";
+import { isExpectation, type TestResult } from "../../../worker/protocol/api/acceptance-tests.ts";
+import { describeUser } from "../../../worker/protocol/common/test-wording.ts";
+import type { BlobStore } from "../../source/blob-store.ts";
+import type { Shot } from "../browser/take-shot.ts";
+import type { Findings } from "../findings.ts";
+import { failedStepOf, hasPassed } from "../tests/run-test.ts";
+import { failedBefore, isBlamed, showsChange, type TestOutcome } from "../tests/turn-tests.ts";
+import { encodeScreen, type PageShots } from "./store-pictures.ts";
+
+/** Lists the reply's pictures. The place where the change shows comes first, which is not always the user's own. */
+export function shotsOf({ visits, tests }: Findings): PageShots[] {
+  const pages = visits.flatMap(({ place, view, shot, before, laterShot, showsChange }): PageShots[] => [
+    ...(shot ? [{ path: place.path, after: shot, before, showsChange: showsChange && !laterShot }] : []),
+    ...(laterShot ? [{ path: view.path, after: laterShot, before: undefined, showsChange: true }] : []),
+  ]);
+  // What shows only after some steps is pictured at the first expectation that the earlier version did not meet.
+  const steps = tests.filter(showsChange).flatMap(({ test, run, before }): PageShots[] => {
+    const at = test.steps.findIndex((step, at) => isExpectation(step) && before?.steps[at]?.unmet);
+    const { shot: after, path = "/" } = run.steps[at] ?? {};
+    return after ? [{ path, after, before: before?.steps[at]?.shot, showsChange: true, isSpare: true }] : [];
+  });
+  return [...pages.sort((a, b) => Number(b.showsChange) - Number(a.showsChange)), ...steps];
+}
+
+/** Words how each test went, and stores the pictures of its steps. */
+export function resultsOf(
+  outcomes: TestOutcome[],
+  blobs: BlobStore,
+  redact: (text: string) => string,
+): Promise<TestResult[]> {
+  const stored = new Map<string, Promise<string | undefined>>();
+  function store(shot: Shot) {
+    const key = hash("sha1", shot.png);
+    const upload = async () => (await blobs.upload([await encodeScreen(shot)])).id;
+    // A result is still true without its pictures.
+    if (!stored.has(key))
+      stored.set(
+        key,
+        upload().catch(() => undefined),
+      );
+    return stored.get(key);
+  }
+  return Promise.all(
+    outcomes.map(async (outcome): Promise<TestResult> => {
+      const { test, isNew, run } = outcome;
+      const status = hasPassed(run) ? "passed" : isBlamed(outcome) ? "failed" : "not_run";
+      const why = status === "failed" ? failedStepOf(run)?.unmet : "it fails without this change too";
+      const steps = (isNew || status === "failed" ? run.steps : []).map(async ({ text, shot, region }, at) => ({
+        text: redact(at === 0 && test.as !== undefined ? `${text}, as ${describeUser(test.as)}` : text),
+        picture: shot && (await store(shot)),
+        region: shot && region,
+      }));
+      return {
+        title: redact(test.title),
+        status,
+        is_new: isNew,
+        failed_before: isNew ? failedBefore(outcome) : undefined,
+        note: status === "passed" ? undefined : redact(run.obstacle ?? why ?? ""),
+        width: run.steps.findLast(({ shot }) => shot)?.shot?.width ?? 0,
+        steps: await Promise.all(steps),
+      };
+    }),
+  );
+}
