@@ -57,7 +57,7 @@ export class Baseline {
       .map(
         (refused): Fault => ({
           kind: isWrite(refused) ? "refused_save" : "refused_request",
-          message: `${refused.method} ${refused.path} answered ${refused.status}`,
+          message: `${refused.method} ${refused.path} answered ${refused.status}\n${refused.reason ?? ""}`.trim(),
           path: now.path,
         }),
       );

@@ -29,8 +29,8 @@ const triesOutsider = ({ as, steps }: TestDraft) =>
   (as !== undefined || steps.some((step) => "switch_to" in step)) &&
   steps.some(
     (step) =>
-      ["expect_not", "expect_path", "expect_count", "refused"].some((field) => field in step) ||
-      ("status" in step && step.status > 400),
+      ["expect_not", "expect_path", "expect_count", "refused", "lacks"].some((field) => field in step) ||
+      ("status" in step && step.status >= 300),
   );
 
 function aboutPages({ visits, proof, wasRunning }: Findings, name: NamePage): (Doubt | undefined)[] {
@@ -116,9 +116,9 @@ function aboutCode({ visits, proof, purpose }: Findings, path: string): (Doubt |
   const { unproven, missing } = proof;
   const isHeld = visits.some(({ held }) => held.length > 0);
   const texts = new Map(unproven.map((file) => [file.path, file.text]));
-  const lines = missing.slice(0, MAX_LINES_TOLD).map(({ file, start }) => {
+  const lines = missing.slice(0, MAX_LINES_TOLD).map(({ file, start, end }) => {
     const text = texts.get(file) ?? "";
-    return `${file}:${text.slice(0, start).split("\n").length} ${text.slice(start, start + 80).replace(/\n[\s\S]*/, "")}`;
+    return `${file}:${text.slice(0, start).split("\n").length} ${text.slice(start, Math.min(end, start + 80)).replace(/\n[\s\S]*/, "")}`;
   });
   const selectors = unproven.flatMap((file) => file.selectors).slice(0, MAX_LINES_TOLD);
   const pictured = visits.filter(({ showsChange, shot }) => showsChange && shot);
@@ -135,7 +135,7 @@ function aboutCode({ visits, proof, purpose }: Findings, path: string): (Doubt |
       request:
         lines.length + selectors.length === 0 || isHeld
           ? undefined
-          : `These lines never ran, or these selectors matched nothing. Reach them in a test, or remove them if they are not needed: ${JSON.stringify([...lines, ...selectors])}`,
+          : `These lines never ran, in whole or in the quoted part, or these selectors matched nothing. Reach them in a test, or remove them if they are not needed: ${JSON.stringify([...lines, ...selectors])}`,
     },
     unproven.length === 0 &&
       (isInvisible || unseen.length > 0) && {

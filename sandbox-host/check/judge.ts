@@ -19,10 +19,10 @@ function summariseSuccess({ tests, visits, proof, purpose }: Findings): string {
   const count = tests.filter(showsChange).length;
   if (count > 0) return `${count === 1 ? "A test shows" : "Tests show"} that it works, and nothing else broke.`;
   const shown = visits.find((visit) => visit.showsChange);
-  const isVisible = shown && (purpose === "edit" || (purpose === "request" && !proof.isLogic));
-  return isVisible
-    ? `It shows on ${pageInWords(shown.path)}, and nothing else broke.`
-    : "The app runs, and nothing broke.";
+  const test = tests.find(({ run }) => run.moments.some(({ evidence }) => proof.isShownIn(evidence)))?.test;
+  const where = shown ? `on ${pageInWords(shown.path)}` : test && `in the test “${test.title}”`;
+  const isVisible = where && (purpose === "edit" || (purpose === "request" && !proof.isLogic));
+  return isVisible ? `It shows ${where}, and nothing else broke.` : "The app runs, and nothing broke.";
 }
 
 function decide(findings: Findings): { verdict: Judgement; missing?: string[] } {
@@ -51,7 +51,7 @@ function decide(findings: Findings): { verdict: Judgement; missing?: string[] } 
       verdict: { status: "not_checked", summary: first?.summary, note: first?.note, remedy: first?.remedy, pages },
     };
   const notTried = describeNotTried(
-    visits.filter(({ showsChange, told }, at) => at === 0 || showsChange || told.length > 0),
+    visits.filter(({ showsChange, told }, at) => at === 0 || showsChange || told.length + proof.unproven.length > 0),
     proof,
   );
   return {

@@ -268,7 +268,7 @@ export class Walk {
         ? { path: tab.steps[0]?.path ?? tab.path, steps: [] }
         : { path: tab.path, steps: [...tab.steps] };
     if (isFirst || notes.showsChange) notes.told.push(...tab.steps);
-    if (!place.as && !visit.result.hasSaved) cache.learn(visit.result);
+    if (!place.as && !control && !notes.isGuess && !visit.result.hasSaved) cache.learn(visit.result);
   }
 
   /** Returns the shortest known way to what the page shows afterwards. */

@@ -47,7 +47,7 @@ function signaturesFor(job: Job, hasBrowser: boolean): string[] {
 export const toolGuide = (job: Job, hasBrowser: boolean) =>
   `You have tools for the app, in the namespace mcp__${TOOL_SERVER}. This overrules anything said earlier about packages and questions.
 ${signaturesFor(job, hasBrowser).join("\n")}
-From a script: const r = await tools.mcp__${TOOL_SERVER}__look({picture: true}); text(r.content[0].text); if (r.content[1]) image(r.content[1]). Tests, checks, packages and forms can take minutes, so wait for them.
+From a script: const r = await tools.mcp__${TOOL_SERVER}__look({picture: true}); text(r.content[0].text); if (r.content[1]) image(r.content[1]). Tests, checks, packages and forms can take minutes, so begin such a script with // @exec: {"yield_time_ms": 300000}
 
 - Your tools use a private copy of the app and its data, so save and delete there as you need. Nothing of that reaches the product manager.
 - Change a database with a new migration, never by editing one that has run, and keep its rows.
@@ -61,14 +61,14 @@ From a script: const r = await tools.mcp__${TOOL_SERVER}__look({picture: true});
 export const TEST_GUIDE = `A change of behaviour counts as done only with one to five acceptance tests, which you submit with add_test once your edits are finished. A change of words or looks alone needs none. The product manager reads the titles, so write each as a plain sentence: "An author saves a draft and finds it after a reload".
 - One at least must expect something that does not hold without your change, and all must pass. Together they should run every line that you changed, but for the handling of errors.
 - After a save, reload and read the result back.
-- Try a rule about who may see or do something as someone who may, and also as someone who may not. Use a request step too: a hidden button protects nothing.
+- Try a rule about who may see or do something as someone who may, and also as someone who may not. Have the first make the secret, then switch_to the other. Try every address that serves it with a request step, lists and searches too: hiding it in the page protects nothing.
 - Each starts from a fresh copy of the data, as the product manager unless "as" names a test user or "Signed out". They run again after later changes, when the data has moved on, so make the rows that you need, with unusual words, and depend on no date or total.
 Steps, where a label is a control's or a field's accessible name, as for Playwright's getByRole and getByLabel:
 {go_to: "/path"} {reload: true} {switch_to: user} {wait: seconds}
 {click: label} {hover: label} {type: label, text} {choose: label, option} {press: key, on?: label} {drag: label, to: label} {upload: label, name: "a.png", text?} {download: label, contains?}
-{request: "/api/path", method?, json?, status, contains?} is sent as the present user.
-{expect: text} {expect_not: text} also see an alert's message. {expect_count: text, is: number} {expect_order: [text, text]} {expect_value: label, is: text | boolean} {expect_style: text, property, is} {expect_path: "/orders/*"}
-A step with a label or a text also takes role, nth (from 1; the first is the default) and within (a text in the same row, card or form). Dialogs are accepted: answer: false cancels one, and answer: "text" answers a prompt. Add refused: true to a step whose save the app is meant to refuse.`;
+{request: "/api/path", method?, json? | form?, status, contains?, lacks?} is sent as the present user, with the page's CSRF token. It follows redirects, and status: 302 expects one.
+{expect: text} {expect_not: text} match any part of a text, in any case, and also see an alert's message. {expect_count: text, is: number} {expect_order: [text, text]} {expect_value: label, is: text | boolean} {expect_style: text, property, is} {expect_path: "/orders/*"}
+A step with a label or a text also takes role (with which a click's label may be ""), nth (from 1; the first is the default) and within (a text in the same row, card or form). Dialogs are accepted: answer: false cancels one, and answer: "text" answers a prompt. Add refused: true to a step whose save the app is meant to refuse.`;
 
 export const describeTests = (titles: string[]) =>
   titles.length === 0

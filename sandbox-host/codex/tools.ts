@@ -58,7 +58,10 @@ export const TOOLS = {
     "Submits an acceptance test, runs it from a fresh copy of the data without and with your edits, and says how it went. What you saved in the tab is gone afterwards. The same title submits it anew.",
     {
       ...TestDraft.shape,
-      replaces: z.array(z.string()).max(20).optional().describe("The titles of tests that this request outdates"),
+      replaces: z
+        .union([z.string(), z.array(z.string())])
+        .optional()
+        .describe("The titles of tests that this request outdates"),
     },
   ),
   server_log: tool("The state of the app's server, and the end of its log.", {

@@ -4,7 +4,7 @@ import { afterAll, afterEach, expect, it } from "vitest";
 import { register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
-import { held, run, say, startModelService } from "../support/model-service.ts";
+import { addTest, held, run, say, startModelService } from "../support/model-service.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, previewPanel, signInWith } from "../support/screens.ts";
 import { sharedProduct } from "../support/shared-product.ts";
 
@@ -76,7 +76,7 @@ it("fixes an error that the user meets, while a message that waits is withdrawn"
   await audit(page, "an error in the page");
 
   const repair = held(run("sed -i 's/checkOut()/this.textContent=42/' cart.html"));
-  model.script(repair, say("Paying works now."));
+  model.script(repair, addTest("Paying works", [{ click: "Pay" }, { expect: "42" }]), say("Paying works now."));
   await button(panel, "Fix it").click();
   await repair.reached;
   expect(model.calls[0].text).toMatch(
@@ -92,7 +92,7 @@ it("fixes an error that the user meets, while a message that waits is withdrawn"
 
   repair.release();
   const reply = log.getByRole("article").filter({ hasText: "Paying works now." });
-  expect(await reply.textContent()).toMatch(/Checked · Opened \/cart\.html.* clicked Pay.*: no errors/);
+  expect(await reply.textContent()).toMatch(/Checked · A test shows.*Paying works.*Open \/cart\.html/);
   await preview.locator('button[onclick$="42"]').waitFor();
   await previewIsLive(page);
   expect(model.calls.map(({ text }) => text).join()).not.toContain("purple");

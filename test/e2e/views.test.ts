@@ -98,7 +98,7 @@ test("the check follows the user through their sign-in and into their dialog, wi
   await button(preview, "Report").click();
 
   const line = await change("Your report", "This month");
-  expect(await line.textContent()).toContain("Checked · Opened the home page and clicked Report: no errors.");
+  expect(await line.textContent()).toMatch(/^Checked · It shows on the home page.*clicked Report: no errors/);
   await log.getByRole("figure", { name: "Before and after" }).waitFor();
   expect((await session.messages()).at(-1).result.pictures).toMatchObject([
     { before: expect.any(String), regions: [{}] },
@@ -114,14 +114,16 @@ test("a click in the preview between typing a direct edit and sending it is part
   await button(preview, "Report").click();
   expect(shared.join()).not.toContain('"label":"Report"');
   await button(page, "Send").click();
-  await log.getByText("clicked Report: no errors.").waitFor({ timeout: 90_000 });
+  await log.getByText("clicked Report: no errors.").waitFor({ state: "attached", timeout: 90_000 });
   expect(shared.join()).toContain('"label":"Report"');
 });
 
 test("code behind a held save is partial, an error there marks the version, and Check again looks once more", async () => {
   const { session, log, preview, change } = await signedInApp({ allowed_hosts: ["api.example.com"] });
   const line = await change('= "Saved"', "= receipt.text");
-  expect(await line.textContent()).toMatch(/^Partly checked .*app\.js never ran.*nothing was saved: POST \/items/);
+  expect(await line.textContent()).toMatch(
+    /^Partly checked .*app\.js may run only when something is saved.*nothing was saved: POST \/items/,
+  );
   expect((await session.preview("/saves")).text).toBe("0");
 
   await button(preview, "Add one").click();

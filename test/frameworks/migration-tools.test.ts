@@ -57,7 +57,7 @@ test.each(Object.keys(TOOLS))(
       return session.ask(`Add ${column}`);
     };
     const { id, verdict } = await add(2, "tag");
-    expect(verdict.status).toBe("passed");
+    expect(verdict.note).toMatch(/^No test fails without the change to \S+ and passes with it\.$/);
     await sql("INSERT INTO notes (title, tag) VALUES ('three', 'red')");
     expect((await session.goBack("undo", id)).notes).toEqual([expect.stringContaining("1 value of `tag`")]);
     expect(await notes()).toBe("one\ntwo\nthree");

@@ -148,9 +148,25 @@ test("a private draft must be tried as someone else, and is set aside if they se
   });
   expect(model.calls[3].text).toContain("add a test as someone who may not");
 
+  const hideInPage = [
+    "app.js",
+    "posts.map(",
+    "posts.filter((post) => !post.draft || document.cookie.includes(post.user)).map(",
+  ];
+  model.script(await session.editing(box, mark, hideInPage), others, say("Done."), say("I cannot."));
+  expect(await session.ask("Add private drafts")).toMatchObject({
+    kind: "set_aside",
+    verdict: { tests: [{ note: "the page hides it, but GET /api/posts still sends it to this user" }] },
+  });
+
   model.script(await session.editing(box, mark, hide), others, say("Done."));
   const { verdict } = await session.ask("Add private drafts");
   expect([verdict.status, verdict.tests[0].steps[6].text]).toEqual(["passed", "Go on as Ben"]);
+
+  model.script(await session.editing(["app.js", " (draft)", " (draft), for you alone"]), say("Done."));
+  expect((await session.ask("Explain it")).verdict.summary).toBe(
+    "It shows in the test “Ben does not”, and nothing else broke.",
+  );
 });
 
 test("every kind of step acts, and every kind of expectation can fail", async () => {
@@ -161,14 +177,20 @@ test("every kind of step acts, and every kind of expectation can fail", async ()
 <p ondragover="event.preventDefault()" ondrop="note('dropped')">Done pile</p>
 <label>Photo <input type="file" onchange="createImageBitmap(this.files[0]).then(({ width }) => note(width + ' wide'))"></label>
 <a download="a.csv" href="data:text/csv,name,age">Export</a>
-<table><tr><td>Ada<td><button onclick="note(confirm('Sure?') ? 'Ada gone' : 'Ada stays')">Delete</button>
+<table><tr><td><form>Ada</form><td><input type="checkbox" onclick="note('ticked')"><button onclick="note(confirm('Sure?') ? 'Ada gone' : 'Ada stays')">Delete</button>
 <tr><td>Bob<td><button onclick="note('Bob is ' + prompt('Age?'))">Delete</button></table>
-<input aria-label="Search" onkeydown="if (event.key === 'Enter') setTimeout(() => { note('found'); location.hash = '/7'; }, 900)">
+<input placeholder="Search" onkeydown="if (event.key === 'Enter') setTimeout(() => { note('found'); location.hash = '/7'; }, 900)">
 <ul></ul><script>function note(text) { document.querySelector("ul").innerHTML += "<li>noted " + text; }</script>`;
   const acts = [
     ...[{ go_to: "/" }, { choose: "Size", option: "Large" }, { expect_value: "Size", is: "Large" }, { hover: "Help" }],
     ...[{ drag: "Card", to: "Done pile" }, { upload: "Photo", name: "me.png" }, { expect: "256 wide" }],
-    ...[{ download: "Export", contains: "name,age" }, { click: "Delete", answer: false }, { expect: "Sure?" }],
+    ...[
+      { download: "Export", contains: "name,age" },
+      { click: "", role: "checkbox", within: "Ada" },
+      { expect: "ticked" },
+      { click: "Delete", answer: false },
+      { expect: "Sure?" },
+    ],
     ...[{ click: "Delete", within: "Bob", answer: "40" }, { press: "Enter", on: "Search" }, { wait: 1 }],
     { expect_order: ["noted l", "noted hovered", "noted dropped", "Ada stays", "Bob is 40", "found"] },
     ...[{ expect_count: "Delete", role: "button", is: 2 }, { expect_path: "/#/*" }],
@@ -186,7 +208,8 @@ test("every kind of step acts, and every kind of expectation can fail", async ()
     [{ expect_path: "/other" }, "the address is /"],
     [{ expect_style: "All", property: "color", is: "red" }, "it is rgb(0, 0, 0)"],
     [{ download: "Export", contains: "email" }, "it holds “name,age”"],
-    [{ request: "/api/none", status: 200 }, "it answered 404, and not 200"],
+    [{ request: "/api/posts", status: 200, lacks: "Welcome" }, "it holds “Welcome”"],
+    [{ request: "/api/none", status: 200 }, "it answered 404: “Nothing here”"],
   ];
   model.script(
     addFile("page.html", page),
@@ -197,7 +220,7 @@ test("every kind of step acts, and every kind of expectation can fail", async ()
     say("Done."),
   );
   await session.ask("Show all");
-  expect(outputs().slice(1, 12)).toEqual(
+  expect(outputs().slice(1, 13)).toEqual(
     [
       "must expect something",
       "none of the kinds of step",
@@ -227,4 +250,24 @@ test("each of the demo's suggestions is green by its own tests, on top of all th
       .soft(verdict, `${name}: ${verdict.note}`)
       .toMatchObject({ status: "passed", summary: expect.stringMatching(/tests? show/i) });
   }
+});
+
+test("a request step passes the app's guard against forgery, and code that ends a start counts as run", async () => {
+  const session = await board();
+  const guard = `if (headers["x-csrf-token"] !== "dummy") return send(400, "Forged");
+  if (!user) return response.writeHead(302, { location: "/" }).end();
+  const post = Object.fromEntries(new URLSearchParams(await require("stream/consumers").text(request)));`;
+  const posts = (status) => ({ request: "/api/posts", method: "POST", form: { title: "Zebra" }, status });
+  model.script(
+    await session.editing(
+      ["server.js", /const post = .*/.exec(BOARD_APP["server.js"])[0], guard],
+      ["server.js", "listen(4567)", 'listen(4567, () => setImmediate(() => { console.log("Ready"); }))'],
+      ["app.js", "JSON.stringify(Object.fromEntries(new FormData(form)))", "new URLSearchParams(new FormData(form))"],
+      ["app.js", "body });", 'body, headers: { "x-csrf-token": "dummy" } });'],
+      ["page.html", "<header>", '<meta name="csrf-token" content="dummy"><header>'],
+    ),
+    addTest("Members post", [posts(302), { switch_to: "Ana" }, posts(201), { reload: true }, { expect: "Zebra" }]),
+    say("Done."),
+  );
+  expect((await session.ask("Members alone post")).verdict).toMatchObject({ status: "passed", note: undefined });
 });

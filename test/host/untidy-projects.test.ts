@@ -102,7 +102,11 @@ describe("installing", () => {
 
   test("follows a turn that adds a dependency by hand", async () => {
     await importApp({ dependencies: { greeting: "1.0.0" } }, { "server.js": serving('require("greeting")') });
-    model.script(run("sed -i s/greeting/farewell/ package.json server.js"), say("It says goodbye."));
+    model.script(
+      run("sed -i s/greeting/farewell/ package.json server.js"),
+      addTest("It says goodbye", [{ expect: "goodbye" }]),
+      say("It says goodbye."),
+    );
     const { result } = await session.ask("Say goodbye");
     expect(result).toMatchObject({
       kind: "changed",

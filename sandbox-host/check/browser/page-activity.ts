@@ -22,8 +22,8 @@ function caughtError(logged: string): string | undefined {
   return /\b\w*Error: .*/s.exec(end < 0 ? logged : logged.slice(0, end))?.[0];
 }
 
-/** A request for data, or a form's, that the app has answered. */
-export type Exchange = { method: string; path: string; status: number };
+/** A request for data, or a form's, that the app has answered. `reason` is how the body of a refusal begins. */
+export type Exchange = { method: string; path: string; status: number; reason?: string };
 
 export type TabRules = { writes: HeldWrites; otherHosts: OtherHosts };
 
@@ -47,6 +47,8 @@ class Load {
   readonly polls = new Set<Request>();
   readonly dataAskedFor = new Set<string>();
   readonly pending = new Set<Request>();
+  /** These brought the document and its data. */
+  readonly answers: Response[] = [];
 }
 
 /** Follows what a page asks for and what goes wrong in it. */
@@ -203,9 +205,7 @@ export class PageActivity {
     if (status >= 400) this.noteFailure(response.request(), `answered ${status}`);
     const url = appUrl(response.url(), this.origin, this.ports);
     if (!url) return;
-    const method = response.request().method();
-    if ((method !== "GET" || DATA.has(response.request().resourceType())) && this.exchanges.length < MAX_ADDRESSES)
-      this.exchanges.push({ method, path: url.pathname.slice(0, MAX_SUBJECT_CHARS), status });
+    this.noteExchange(response, url);
     if (this.isDocument(response.request()) && !response.headers().location) {
       load.status = status;
       this.arriving = response;
@@ -213,6 +213,20 @@ export class PageActivity {
     if (isOutdated(status, response.statusText())) load.isOutdated = true;
     if (status >= 500 && load.failed.length < MAX_KEPT) load.failed.push(response);
     if (response.headers()["content-type"]?.startsWith("text/event-stream")) this.ended(response.request());
+  }
+
+  private noteExchange(response: Response, { pathname }: URL) {
+    const request = response.request();
+    const [method, status, isData] = [request.method(), response.status(), DATA.has(request.resourceType())];
+    if ((isData || this.isDocument(request)) && this.load.answers.length < MAX_KEPT) this.load.answers.push(response);
+    if ((method === "GET" && !isData) || this.exchanges.length >= MAX_ADDRESSES) return;
+    const exchange: Exchange = { method, path: pathname.slice(0, MAX_SUBJECT_CHARS), status };
+    this.exchanges.push(exchange);
+    if (status >= 400 && status < 500 && isData)
+      response.text().then(
+        (body) => Object.assign(exchange, { reason: body.slice(0, MAX_SUBJECT_CHARS).toWellFormed() }),
+        () => {},
+      );
   }
 
   /** The old document runs until this moment, and the requests that it leaves behind are never heard of again. */

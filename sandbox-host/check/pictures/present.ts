@@ -1,22 +1,25 @@
 import { hash } from "node:crypto";
-import { isExpectation, type TestResult } from "../../../worker/protocol/api/acceptance-tests.ts";
+import type { TestResult } from "../../../worker/protocol/api/acceptance-tests.ts";
 import { describeUser } from "../../../worker/protocol/common/test-wording.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { Shot } from "../browser/take-shot.ts";
 import type { Findings } from "../findings.ts";
 import { failedStepOf, hasPassed } from "../tests/run-test.ts";
-import { failedBefore, isBlamed, showsChange, type TestOutcome } from "../tests/turn-tests.ts";
+import { failedBefore, firstNewStep, isBlamed, showsChange, type TestOutcome } from "../tests/turn-tests.ts";
 import { encodeScreen, type PageShots } from "./store-pictures.ts";
 
 /** Lists the reply's pictures. The place where the change shows comes first, which is not always the user's own. */
-export function shotsOf({ visits, tests }: Findings): PageShots[] {
+export function shotsOf({ visits, tests, proof }: Findings): PageShots[] {
   const pages = visits.flatMap(({ place, view, shot, before, laterShot, showsChange }): PageShots[] => [
     ...(shot ? [{ path: place.path, after: shot, before, showsChange: showsChange && !laterShot }] : []),
     ...(laterShot ? [{ path: view.path, after: laterShot, before: undefined, showsChange: true }] : []),
   ]);
-  // What shows only after some steps is pictured at the first expectation that the earlier version did not meet.
-  const steps = tests.filter(showsChange).flatMap(({ test, run, before }): PageShots[] => {
-    const at = test.steps.findIndex((step, at) => isExpectation(step) && before?.steps[at]?.unmet);
+  // What shows only after some steps is pictured where a test met it.
+  const steps = tests.flatMap((outcome): PageShots[] => {
+    const { run, before } = outcome;
+    const at = showsChange(outcome)
+      ? firstNewStep(outcome)
+      : run.moments.findLastIndex(({ evidence }) => proof.isShownIn(evidence));
     const { shot: after, path = "/" } = run.steps[at] ?? {};
     return after ? [{ path, after, before: before?.steps[at]?.shot, showsChange: true, isSpare: true }] : [];
   });

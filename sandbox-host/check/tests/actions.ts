@@ -2,6 +2,7 @@ import { getMimeType } from "hono/utils/mime";
 import type { Locator, Page } from "playwright-core";
 import * as z from "zod";
 import type { TestStep } from "../../../worker/protocol/api/acceptance-tests.ts";
+import { fetchAsPage } from "../../sandbox/inside/browser-controls.mjs";
 import { imageLibrary } from "../pictures/store-pictures.ts";
 import { locate } from "./locate.ts";
 
@@ -9,7 +10,7 @@ const ACTION = { timeout: 5_000, noWaitAfter: true };
 const REQUEST_TIMEOUT_MS = 10_000;
 const MAX_BODY_CHARS = 1024 ** 2;
 
-const Reply = z.object({ status: z.number(), body: z.string() });
+const Reply = z.object({ status: z.number(), body: z.string(), redirectedTo: z.string() });
 
 /** The step's message says why it did not work. */
 export class StepFailure extends Error {}
@@ -18,24 +19,31 @@ export class StepFailure extends Error {}
 export function subjectOf(step: TestStep): [string, "control" | "field"] | undefined {
   if ("type" in step) return [step.type, "field"];
   if ("choose" in step) return [step.choose, "field"];
+  if ("click" in step) return [step.click, "control"];
   if ("press" in step) return step.on === undefined ? undefined : [step.on, "control"];
-  const { click, hover, drag, download, upload } = {
-    click: "",
-    hover: "",
-    drag: "",
-    download: "",
-    upload: "",
-    ...step,
-  };
-  const label = click || hover || drag || download || upload;
+  const { hover, drag, download, upload } = { hover: "", drag: "", download: "", upload: "", ...step };
+  const label = hover || drag || download || upload;
   return label ? [label, "control"] : undefined;
 }
 
 /** The page itself asks, so that the request has its cookies and falls under the same rules as its own. */
-async function fetchIn(page: Page, address: string, init: { method?: string; headers?: object; body?: string }) {
-  const script = `fetch(${JSON.stringify(address)}, { ...${JSON.stringify(init)}, signal: AbortSignal.timeout(${REQUEST_TIMEOUT_MS}) })
-    .then(async (reply) => ({ status: reply.status, body: (await reply.text()).slice(0, ${MAX_BODY_CHARS}) }))`;
-  return Reply.parse(await page.evaluate(script).catch(() => Promise.reject(new StepFailure("no answer came"))));
+async function fetchIn(page: Page, address: string, init: { method?: string; headers: object; body?: string }) {
+  const reply = page.evaluate(fetchAsPage, { address, init, timeoutMs: REQUEST_TIMEOUT_MS, maxChars: MAX_BODY_CHARS });
+  return Reply.parse(await reply.catch(() => Promise.reject(new StepFailure("no answer came"))));
+}
+
+async function request(page: Page, step: Extract<TestStep, { request: string }>, credentials: Record<string, string>) {
+  const { method, json, form } = step;
+  const type = form ? "application/x-www-form-urlencoded" : "application/json";
+  const sent = form ? `${new URLSearchParams(form)}` : json && JSON.stringify(json);
+  const headers = { ...credentials, ...(sent && { "content-type": type }) };
+  const { status, body, redirectedTo } = await fetchIn(page, step.request, { method, headers, body: sent });
+  // A page cannot see which kind of redirect it has followed.
+  const isAsExpected = step.status >= 300 && step.status < 400 ? redirectedTo !== "" : status === step.status;
+  const how = redirectedTo ? ` after a redirect to ${redirectedTo}` : `: “${body.slice(0, 200).toWellFormed()}”`;
+  if (!isAsExpected) throw new StepFailure(`it answered ${status}${how}`);
+  if (step.lacks !== undefined && body.includes(step.lacks)) throw new StepFailure(`it holds “${step.lacks}”`);
+  requireText(body, step.contains);
 }
 
 function requireText(body: string, wanted: string | undefined) {
@@ -59,15 +67,7 @@ async function choose(page: Page, list: Locator, option: string) {
 
 /** Takes a step that is no navigation. `element` is its subject, and `headers` say who the page is. */
 export async function act(page: Page, step: TestStep, element: Locator | undefined, headers: Record<string, string>) {
-  if ("request" in step) {
-    const json = step.json && {
-      headers: { ...headers, "content-type": "application/json" },
-      body: JSON.stringify(step.json),
-    };
-    const { status, body } = await fetchIn(page, step.request, { method: step.method, headers, ...json });
-    if (status !== step.status) throw new StepFailure(`it answered ${status}, and not ${step.status}`);
-    return requireText(body, step.contains);
-  }
+  if ("request" in step) return request(page, step, headers);
   if ("wait" in step) return page.waitForTimeout(1_000 * step.wait);
   if ("press" in step) return element ? element.press(step.press, ACTION) : page.keyboard.press(step.press);
   if (!element) return;

@@ -1,5 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import type { TestStep } from "../../../worker/protocol/api/acceptance-tests.ts";
+import { withTimeout } from "../../sandbox/waiting.ts";
+import type { PageActivity } from "../browser/page-activity.ts";
 import { pathOf } from "../browser/reach.ts";
 import { locate, scopeOf, showing } from "./locate.ts";
 
@@ -18,6 +20,16 @@ async function valuesOf(field: Locator, wanted: string | boolean): Promise<(stri
   }
   const chosen = await field.locator("option:checked").allTextContents();
   return [...chosen.map((text) => text.trim()), await field.inputValue(READ).catch(() => field.innerText(READ))];
+}
+
+/** Says which of the page's own requests has brought a text, though the page may hide it. */
+export async function findLeak({ load }: PageActivity, text: string): Promise<string | undefined> {
+  for (const answer of load.answers) {
+    const body = await withTimeout(READ.timeout, answer.text()).catch(() => "");
+    if (plain(body).includes(plain(text)))
+      return `the page hides it, but ${answer.request().method()} ${new URL(answer.url()).pathname} still sends it to this user`;
+  }
+  return undefined;
 }
 
 /** Looks once whether the page is as a step expects. `dialogs` are the messages since the last action. */

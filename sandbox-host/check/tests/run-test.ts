@@ -15,7 +15,7 @@ import type { Pages } from "../pages.ts";
 import type { Evidence } from "../proof.ts";
 import type { Place, View } from "../views.ts";
 import { act, StepFailure, subjectOf } from "./actions.ts";
-import { type Probe, probe } from "./expectations.ts";
+import { findLeak, type Probe, probe } from "./expectations.ts";
 import { locate } from "./locate.ts";
 
 /** A page has come to rest before a step, so these only allow for a timer. A pending request is waited for longer. */
@@ -72,11 +72,16 @@ export async function runTest(deps: Deps, test: TestDraft): Promise<TestRun> {
   const runner = new StepRunner(deps);
   const { run } = runner;
   const starts = test.steps.flatMap((step, at) => (at === 0 || "switch_to" in step ? at : []));
-  let { as } = test;
+  const userAt = (at: number) =>
+    test.steps.slice(0, at + 1).findLast((step) => "switch_to" in step)?.switch_to ?? test.as;
   for (const [index, start] of starts.entries()) {
     const steps = test.steps.slice(start, starts[index + 1]);
     const [first, second] = steps;
-    if (first && "switch_to" in first) as = first.switch_to;
+    const as = userAt(start);
+    const others = test.steps
+      .slice(0, start)
+      .filter((step, at) => ("type" in step || "request" in step) && userAt(at) !== as);
+    runner.othersSteps = JSON.stringify(others).toLowerCase();
     const opening = [first, first && "switch_to" in first && second].find((step) => step && "go_to" in step);
     const path = opening && "go_to" in opening ? opening.go_to : run.observed.path;
     const visitor = { ...view, path, steps: [], as, width: test.width ?? view.width };
@@ -91,6 +96,8 @@ export async function runTest(deps: Deps, test: TestDraft): Promise<TestRun> {
 
 class StepRunner {
   readonly run = notRun();
+  /** These are the steps of the test's other users so far, as JSON. What they have entered may be their secret. */
+  othersSteps = "";
   private readonly deps: Deps;
   private saving: "nothing" | "saved" | "reloaded" | "confirmed" = "nothing";
 
@@ -170,6 +177,8 @@ class StepRunner {
       return { element: found, unmet: subject && !found ? "it is not on the page" : undefined };
     });
     taken.unmet = unmet;
+    if (!unmet && "expect_not" in step && this.othersSteps.includes(step.expect_not.toLowerCase()))
+      taken.unmet = await findLeak(tab.activity, step.expect_not);
     if (element && this.deps.withPictures) taken.region = await this.pointAt(tab, element);
     if (isProbe || unmet) return;
     // What a click brings is the next step's picture.

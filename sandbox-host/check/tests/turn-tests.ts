@@ -30,11 +30,13 @@ export type Runner = {
   onEarlier(test: TestDraft, withPictures: boolean): Promise<TestRun | undefined>;
 };
 
-/** A test shows what is new only if something that it expects does not hold without the change. */
-export function failedBefore({ test, before }: Pick<TestOutcome, "test" | "before">): boolean {
-  const isUnmet = (step: TestDraft["steps"][number], at: number) => isExpectation(step) && !!before?.steps[at]?.unmet;
-  return !before || (!before.obstacle && test.steps.some(isUnmet));
-}
+/** Returns the place of the first expectation that does not hold without the change, or -1. */
+export const firstNewStep = ({ test, before }: Pick<TestOutcome, "test" | "before">) =>
+  test.steps.findIndex((step, at) => isExpectation(step) && before?.steps[at]?.unmet);
+
+/** A test shows what is new only by such an expectation, or if the earlier version does not run at all. */
+export const failedBefore = (outcome: Pick<TestOutcome, "test" | "before">) =>
+  !outcome.before || (!outcome.before.obstacle && firstNewStep(outcome) >= 0);
 
 export const showsChange = (outcome: TestOutcome) => outcome.isNew && hasPassed(outcome.run) && failedBefore(outcome);
 
@@ -100,11 +102,11 @@ export class TurnTests {
           ? passed.run
           : isLate
             ? notRun(OBSTACLES.time)
-            : await runner.onCandidate(test, isNew);
+            : await runner.onCandidate(test, isNew || !proof.isLogic);
       if (hasPassed(run)) this.passes.set(test.id, { tree: runner.tree, run });
       let outcome: Omit<TestOutcome, "faults"> = { test, isNew, replaces, run };
       const other = !isNew && failedStepOf(run) ? reworded({ ...test, id: randomUUID() }, pairs) : undefined;
-      const again = other && (await runner.onCandidate(other, false));
+      const again = other && (await runner.onCandidate(other, true));
       if (other && again && hasPassed(again)) outcome = { test: other, isNew, replaces: [test], run: again };
       const isDoubtful = (!hasPassed(outcome.run) && !isLate) || baseline.isSuspect(outcome.run.observed);
       if (isNew || isDoubtful) outcome.before = await this.runBefore(test, runner, isNew);

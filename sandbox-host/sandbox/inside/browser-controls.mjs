@@ -131,6 +131,16 @@ export function beginAction(maySave) {
   window[Symbol.for("reshape.newStep")]?.();
 }
 
+/** Sends a request with the page's token against forgery, so that a refusal is the app's own rule and not that guard. */
+export async function fetchAsPage({ address, init, timeoutMs, maxChars }) {
+  const holder = document.querySelector("meta[name*=csrf-token], input[name*=csrf i], input[name=authenticity_token]");
+  const token = holder?.content ?? holder?.value;
+  const headers = { ...(token && { "x-csrf-token": token, "x-csrftoken": token }), ...init.headers };
+  const reply = await fetch(address, { ...init, headers, signal: AbortSignal.timeout(timeoutMs) });
+  const redirectedTo = reply.redirected ? new URL(reply.url).pathname : "";
+  return { status: reply.status, body: (await reply.text()).slice(0, maxChars), redirectedTo };
+}
+
 /** Counts what has happened in the page. Whatever a click does to it raises the number. */
 export const countEffects = () => window[Symbol.for("reshape.controls")].effects;
 

@@ -15,13 +15,13 @@ const FOREIGN_SCRIPT = /^$|^(node|about|rsc|evalmachine)[:.]|node_modules(?!\/\.
 /** @type {import("node:inspector").Session | undefined} */
 let session;
 /**
- * This records what each script ran as it loaded. `isStartUp` is set if no request had come yet.
+ * This records what each script ran as it loaded. `isStartUp` is set if the check had opened no page yet.
  * @type {Map<string, ScriptCoverage & { isStartUp: boolean }>}
  */
 const firstRuns = new Map();
 /** @type {Map<string, string | undefined>} */
 const mapAddresses = new Map();
-let hasListened = false;
+let hasBeenAsked = false;
 
 /** An inspector session within its own process answers at once. @param {string} method @param {object} [values] @returns {any} */
 function callInspector(method, values) {
@@ -40,7 +40,10 @@ export function startCoverage() {
 }
 
 /** Gives what has run since the last call. @returns {ScriptCoverage[]} */
-function takeCoverage(isStartUp = false) {
+function takeCoverage() {
+  // Much of a start, such as opening a database, ends only after the server listens.
+  const isStartUp = !hasBeenAsked;
+  hasBeenAsked = true;
   /** @type {ScriptCoverage[]} */
   const all = callInspector("Profiler.takePreciseCoverage")?.result ?? [];
   const ours = new URL(".", import.meta.url).href;
@@ -110,11 +113,8 @@ export function serveCheckRequests(options) {
   /** @this {Server} @param {string} event @param {any[]} values */
   Server.prototype.emit = function (event, ...values) {
     const address = event === "listening" && this.address();
-    if (address && typeof address === "object") {
-      if (peersFile) appendFileSync(peersFile, `${process.pid} ${address.port}\n`);
-      if (!hasListened) process.nextTick(takeCoverage, true);
-      hasListened = true;
-    }
+    if (peersFile && address && typeof address === "object")
+      appendFileSync(peersFile, `${process.pid} ${address.port}\n`);
     const [request, response] = values;
     const question = event === "request" && request.headers[HEADER];
     if (!question) return Reflect.apply(emit, this, [event, ...values]);

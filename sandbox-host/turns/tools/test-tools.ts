@@ -1,7 +1,7 @@
 import { MAX_TESTS_PER_CHANGE, TestDraft } from "../../../worker/protocol/api/acceptance-tests.ts";
 import { failedStepOf, hasPassed, OBSTACLES } from "../../check/tests/run-test.ts";
-import { failedBefore, type TestOutcome } from "../../check/tests/turn-tests.ts";
-import { type ToolInput, ToolRefusal, type Tools } from "../../codex/tools.ts";
+import { failedBefore, firstNewStep, type TestOutcome } from "../../check/tests/turn-tests.ts";
+import { ToolRefusal, type Tools } from "../../codex/tools.ts";
 import { FROM_THE_APP, shortened } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
@@ -14,19 +14,19 @@ function describeOutcome(outcome: TestOutcome, context: ToolContext): string {
   if (run.obstacle)
     return `Not run, as ${run.obstacle}.${run.obstacle === OBSTACLES.held ? ` ${context.whyHeld}.` : ""}`;
   if (failed)
-    return `FAILED at step ${run.steps.indexOf(failed) + 1}. Mend the app, or submit a better test under the same title. A failing test sets your change aside.`;
+    return "FAILED. Mend the app, or submit a better test under the same title. A failing test sets your change aside.";
   if (run.isUnconfirmed)
     return "Not kept: it saves something, and does not read that back. After the save, add {reload: true} and an expectation.";
   if (before?.obstacle) return `Passed, but could not run on the earlier version, as ${before.obstacle}.`;
   return failedBefore(outcome)
-    ? "Passed, and fails without your change, so it shows what is new."
+    ? `Passed, and fails without your change${before ? ` at ${JSON.stringify(run.steps[firstNewStep(outcome)]?.text)}` : ""}, so it shows what is new.`
     : "Passed, but all its expectations hold without your change too. It is kept, and another test must show what is new.";
 }
 
 export function testTools(context: ToolContext): Pick<Tools, "add_test"> {
   const { pipeline, checking, report, showScreen } = context.deps;
 
-  async function complete({ replaces = [], ...given }: ToolInput<"add_test">): Promise<TestDraft> {
+  async function complete(given: TestDraft, replaces: string[]): Promise<TestDraft> {
     const { titles, earlier } = (await pipeline.begin()).tests;
     const unknown = replaces.find((title) => !titles.includes(title) && !earlier.some((test) => test.title === title));
     if (unknown !== undefined) throw new ToolRefusal(`There is no test called ${JSON.stringify(unknown)}.`);
@@ -46,12 +46,13 @@ export function testTools(context: ToolContext): Pick<Tools, "add_test"> {
   }
 
   return {
-    async add_test(input) {
+    async add_test({ replaces: named = [], ...given }) {
       context.requireWriting();
-      const test = await complete(input);
+      const replaces = [named].flat();
+      const test = await complete(given, replaces);
       report({ status: "running", detail: `Testing: ${checking.redact(test.title)}` });
       const { tree, isAltered } = await context.runPreCommit();
-      const outcome = await context.submitTest(tree, test, input.replaces ?? []);
+      const outcome = await context.submitTest(tree, test, replaces);
       const { run, faults } = outcome;
       showScreen(run.steps.findLast(({ shot }) => shot)?.shot);
       context.step(`${hasPassed(run) ? "Test passed" : run.obstacle ? "Test not run" : "Test failed"}: ${test.title}`);

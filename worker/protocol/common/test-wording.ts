@@ -13,7 +13,7 @@ function describeAction(step: TestStep): string {
   if ("reload" in step) return "Reload the page";
   if ("switch_to" in step) return `Go on as ${describeUser(step.switch_to)}`;
   if ("wait" in step) return `Wait ${step.wait} s`;
-  if ("click" in step) return `Click ${quoted(step.click)}`;
+  if ("click" in step) return `Click ${step.click ? quoted(step.click) : `the ${step.role ?? "control"}`}`;
   if ("hover" in step) return `Point at ${quoted(step.hover)}`;
   if ("type" in step) return step.text ? `Type ${quoted(step.text)} in ${step.type}` : `Empty ${step.type}`;
   if ("choose" in step) return `Choose ${quoted(step.option)} for ${step.choose}`;
@@ -24,7 +24,7 @@ function describeAction(step: TestStep): string {
     return `${quoted(step.download)} gives a file${step.contains ? ` with ${quoted(step.contains)}` : ""}`;
   if ("request" in step) {
     const what = `a direct request to ${step.method && step.method !== "GET" ? "change" : "read"} ${step.request}`;
-    return `The app ${step.status < 400 ? "accepts" : "refuses"} ${what}${step.contains ? `, with ${quoted(step.contains)}` : ""}`;
+    return `The app ${step.status < 300 ? "accepts" : step.status < 400 ? "redirects" : "refuses"} ${what}${step.contains ? `, with ${quoted(step.contains)}` : ""}${step.lacks ? `, without ${quoted(step.lacks)}` : ""}`;
   }
   if ("expect" in step) return `${quoted(step.expect)} shows`;
   if ("expect_not" in step) return `${quoted(step.expect_not)} does not show`;
