@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { register } from "../support/api-user.ts";
 import { manifest, zipOf } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
-import { DEMO_KEY, patch, run, say, startModelService } from "../support/model-service.ts";
+import { addTest, DEMO_KEY, patch, run, say, startModelService } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { startProduct } from "../support/product.ts";
 import { step } from "../support/suites.ts";
