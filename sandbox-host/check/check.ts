@@ -24,16 +24,14 @@ import { hasPassed, runTest } from "./tests/run-test.ts";
 import { type Runner, showsChange, type TestOutcome, TurnTests } from "./tests/turn-tests.ts";
 import { placeKey, type View } from "./views.ts";
 import type { Visitors } from "./visitors.ts";
-import { Walk, type WalkVisit } from "./walk.ts";
-import { describeSteps } from "./wording.ts";
+import { Walk } from "./walk.ts";
+import { findFaults } from "./walk-faults.ts";
 
 /** A page that hangs may be the very thing that the change mends. */
 const MAX_WAIT_FOR_PICTURE_MS = 20_000;
 /** By then Codex only waits for its model, and the cores are free for further pages. */
 const CODEX_STARTS_MS = 2_000;
 const MAX_TESTED_PLACES = 2;
-/** These name their own page and element, whatever steps were taken. */
-const STATIC_FAULT = /^(dead_|covered_|broken_image|overflow|accessibility|unstyled)/;
 
 /** `missing` tells Codex which evidence it could still supply. There are no findings if the app did not start. */
 export type Finding = { faults: Fault[]; verdict: Judgement; missing: string[]; findings?: Findings };
@@ -147,11 +145,12 @@ export class Check {
 
     const mayReword = purpose === "edit" || !proof.isLogic;
     const hasTests = purpose !== "restore" && (await pages.hasBrowser());
-    const tests = hasTests ? await this.tests.runAll(proof, this.runnerFor(candidate, options), mayReword) : [];
+    const isFatal = (fault: Fault) => !isWarning(fault) && (fault.kind !== "failed_test" || purpose !== "merge");
+    const runner = this.runnerFor(candidate, options);
+    const tests = hasTests ? await this.tests.runAll(proof, runner, { mayReword, isFatal }) : [];
     const moments = tests.flatMap(({ run }) => run.moments);
     for (const { evidence } of moments) proof.add(evidence);
     proof.isTested = tests.some(showsChange);
-    const isFatal = (fault: Fault) => !isWarning(fault) && (fault.kind !== "failed_test" || purpose !== "merge");
     const found = tests.flatMap(({ faults }) => faults);
 
     const own = tests.filter(({ isNew, run }) => isNew && hasPassed(run));
@@ -176,7 +175,8 @@ export class Check {
     });
     if (!found.some(isFatal)) {
       if (tests.length > 0) await this.reset(candidate.tree);
-      const walked = await this.walk(walk, candidate, options);
+      const reset = (tree: Tree) => this.reset(tree);
+      const walked = await findFaults(walk, { ...this.deps, ...candidate, baseline, hasBaseline, options, reset });
       if (!walked) return this.judgeStoppedServer(candidate);
       found.push(...walked);
     }
@@ -246,63 +246,6 @@ export class Check {
       onCandidate: (test, withPictures) => runOn(tree, test, withPictures),
       onEarlier: async (test, withPictures) => (this.hasBaseline ? runOn(earlierTree, test, withPictures) : undefined),
     };
-  }
-
-  /** Returns what the change is to blame for, or undefined if the server has gone down. */
-  private async walk(walk: Walk, candidate: Candidate, options: VisitOptions): Promise<Fault[] | undefined> {
-    const { pages, signal } = this.deps;
-    const { hasBaseline, baseline } = this;
-    const faults: Fault[] = [];
-    let sinceReset: WalkVisit[] = [];
-    let mayRepeat = true;
-    for (let isOver = false; !isOver && faults.every(isWarning); ) {
-      const visit = await walk.next();
-      if (visit === "server is down") return undefined;
-      isOver = visit === "over" || !visit.isFull;
-      const hasError = visit !== "over" && baseline.errorsIn(visit).length > 0;
-      if (visit !== "over") {
-        const wasCutOff: boolean = mayRepeat && hasError && (await pages.wasCutOff(visit, signal));
-        // One of the check's own clicks may have signed it out.
-        const wasSignedOut = visit.isTurnedAway && !visit.isGuess && sinceReset.some(({ hasSaved }) => hasSaved);
-        mayRepeat &&= !wasCutOff;
-        if (wasCutOff || wasSignedOut) walk.repeatLast();
-        else sinceReset.push(visit);
-        if (wasCutOff || (!wasSignedOut && !isOver && !hasError)) continue;
-      }
-      if (hasBaseline) faults.push(...(await this.blame(sinceReset, candidate, options)));
-      if (!isOver && faults.every(isWarning)) await this.reset(candidate.tree);
-      sinceReset = [];
-    }
-    return faults;
-  }
-
-  /** Takes the same steps in the earlier files on the same data, but only when there is something to explain or to picture. */
-  private async blame(visits: WalkVisit[], candidate: Candidate, options: VisitOptions): Promise<Fault[]> {
-    const { twin, pages, preview, view, signal, redact, showInPreview } = this.deps;
-    const { baseline } = this;
-    const lacksPicture = ({ shot, before, showsChange, followsSave, isInPreview }: WalkVisit) =>
-      showsChange && !!shot && !before && !followsSave && !isInPreview;
-    const last = visits.findLastIndex((visit) => baseline.isSuspect(visit) || lacksPicture(visit));
-    if (last < 0) return [];
-    const needsPreview = visits.some((visit) => visit.isInPreview && baseline.isSuspect(visit));
-    if (needsPreview) await showInPreview(candidate.earlierTree);
-    await this.reset(candidate.earlierTree);
-    const faults: Fault[] = [];
-    for (const visit of visits.slice(0, last + 1)) {
-      if (!visit.hasSaved && !baseline.isSuspect(visit) && !lacksPicture(visit)) continue;
-      const before = await pages.look({ ...view, ...visit.place }, options, { ...visit, withPicture: !!visit.shot });
-      if (!visit.followsSave) visit.before ??= before?.shot;
-      preview.errors.excuse(before?.problems.map(({ message }) => message) ?? []);
-      const after = redact(describeSteps(visit.told.length > 0 ? visit.told : visit.view.steps));
-      const path = visit.view.steps.at(-1)?.path ?? visit.path;
-      for (const fault of baseline.compare(visit, before))
-        faults.push(STATIC_FAULT.test(fault.kind) ? fault : { ...fault, path, ...(after && { after }) });
-    }
-    if (faults.some((fault) => !isWarning(fault))) return faults;
-    if (needsPreview) await showInPreview(candidate.tree);
-    await this.reset(candidate.tree);
-    await twin.ready(signal);
-    return faults;
   }
 
   private async judgeStoppedServer(candidate: Candidate): Promise<Finding> {

@@ -117,6 +117,20 @@ test("with no test it is amber, and a recorded one makes it green, follows new w
   });
 });
 
+test("an undo is kept though tests fail, and each of those is named", async () => {
+  const session = await board();
+  model.script(await session.editing(SHOUT), say("Done."));
+  const { id } = await session.ask("Make posts shout");
+  for (const title of ["1", "2"]) {
+    const steps = [...posting(title), { reload: true }, { expect: `${title}!` }];
+    session.tests.push(await session.workspace.recordTest({ title, steps, visitor: "" }, AbortSignal.timeout(60_000)));
+  }
+  expect(await session.goBack("undo", id)).toMatchObject({
+    kind: "changed",
+    verdict: { status: "partial", tests: [{ status: "failed" }, { status: "failed" }] },
+  });
+});
+
 test("a private draft must be tried as someone else, and is set aside if they see it", async () => {
   const session = await board();
   const box = ["page.html", "<button>", '<label><input type="checkbox" name="draft"> Draft</label><button>'];

@@ -30,6 +30,9 @@ export type Runner = {
   onEarlier(test: TestDraft, withPictures: boolean): Promise<TestRun | undefined>;
 };
 
+/** `mayReword` lets an earlier test follow a change of words. */
+type Rules = { mayReword: boolean; isFatal(fault: Fault): boolean };
+
 /** Returns the place of the first expectation that does not hold without the change, or -1. */
 export const firstNewStep = ({ test, before }: Pick<TestOutcome, "test" | "before">) =>
   test.steps.findIndex((step, at) => isExpectation(step) && before?.steps[at]?.unmet);
@@ -81,8 +84,8 @@ export class TurnTests {
     return this.judge({ ...entry, isNew: true, run, before }, runner.baseline);
   }
 
-  /** Runs this turn's tests, then the earlier ones that the change can reach. It stops at the first that shows a fault. */
-  async runAll(proof: Proof, runner: Runner, mayReword: boolean): Promise<TestOutcome[]> {
+  /** Runs this turn's tests, then the earlier ones that the change can reach. It stops at a fatal fault. */
+  async runAll(proof: Proof, runner: Runner, { mayReword, isFatal }: Rules): Promise<TestOutcome[]> {
     const { baseline } = runner;
     const pairs = mayReword ? proof.files.flatMap((file) => file.reworded) : [];
     const outdated = this.own.flatMap(({ replaces }) => replaces);
@@ -111,7 +114,7 @@ export class TurnTests {
       const isDoubtful = (!hasPassed(outcome.run) && !isLate) || baseline.isSuspect(outcome.run.observed);
       if (isNew || isDoubtful) outcome.before = await this.runBefore(test, runner, isNew);
       outcomes.push(this.judge(outcome, baseline));
-      if (outcomes.at(-1)?.faults.some(({ kind }) => kind !== "unstyled_class")) break;
+      if (outcomes.at(-1)?.faults.some(isFatal)) break;
     }
     return outcomes;
   }
