@@ -14,7 +14,7 @@ const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 /** The path of such a file is its route, as in Next.js, Nuxt, SvelteKit, Astro and plain sites. */
 const PAGE_FILE = /(^|\/)(app\/(.*\/)?(page|route)\.\w+|routes\/(.*\/)?\+page\.\w+|pages\/.*\.(vue|astro))$|\.html$/;
 const ROUTE_IN_CODE =
-  /(?:\bpath\s*[:=]\s*\{?|\b(?:app|router)\.(?:get|use)\(|\broute\()\s*["'`]([\w/:*.?-]{1,80})["'`]/g;
+  /(?:\bpath\s*[:=]\s*\{?|\b(?:app|router)\.(?:get|use)\((?=\s*.[/*])|\broute\()\s*["'`]([\w/:*.?-]{1,80})["'`]/g;
 const SERVER_FILE = /(^|\/)(controllers|models|middlewares?|(server|backend|api)\/(src\/)?routes)\/[^/]+\.[cm]?[jt]s$/;
 const THEME_FILE =
   /(^|\/)(tailwind\.config\.\w+|[\w.-]*(theme|tokens|variables)[\w.-]*\.\w+|(index|globals?|app|main|styles?)\.(s?css|less))$/i;
