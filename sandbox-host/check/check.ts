@@ -145,7 +145,9 @@ export class Check {
 
     const mayReword = purpose === "edit" || !proof.isLogic;
     const hasTests = purpose !== "restore" && (await pages.hasBrowser());
-    const isFatal = (fault: Fault) => !isWarning(fault) && (fault.kind !== "failed_test" || purpose !== "merge");
+    // An undo or an update may well take a feature away, or bring a rule back.
+    const isFatal = (fault: Fault) =>
+      !isWarning(fault) && !(purpose === "merge" && /^(failed_test|refused_)/.test(fault.kind));
     const runner = this.runnerFor(candidate, options);
     const tests = hasTests ? await this.tests.runAll(proof, runner, { mayReword, isFatal }) : [];
     const moments = tests.flatMap(({ run }) => run.moments);

@@ -1,4 +1,6 @@
-import type { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { TestDraft, TestStep } from "../../worker/protocol/api/acceptance-tests.ts";
+import { describeTestStep } from "../../worker/protocol/common/test-wording.ts";
 import { endpointOf, isRefusal } from "./baseline.ts";
 import type { Findings } from "./findings.ts";
 import { pageInWords, pageOfFile } from "./routes.ts";
@@ -25,13 +27,27 @@ const TRY_IT = "Try it in the preview. An error there will mark this version.";
 /** A doubt keeps a change that broke nothing from being green. `request` asks Codex for what would dispel it. */
 type Doubt = { summary: string; note: string; remedy: string; path?: string | undefined; request?: string | undefined };
 
-const triesOutsider = ({ as, steps }: TestDraft) =>
-  (as !== undefined || steps.some((step) => "switch_to" in step)) &&
-  steps.some(
-    (step) =>
-      ["expect_not", "expect_path", "expect_count", "refused", "lacks"].some((field) => field in step) ||
-      ("status" in step && step.status >= 300),
-  );
+const isAboutUsers = ({ as, steps }: TestDraft) => as !== undefined || steps.some((step) => "switch_to" in step);
+const keepsOut = (step: TestStep) =>
+  ["expect_not", "refused", "lacks"].some((field) => field in step) || ("status" in step && step.status >= 300);
+const triesOutsider = (test: TestDraft) =>
+  isAboutUsers(test) && test.steps.some((step) => keepsOut(step) || "expect_path" in step || "expect_count" in step);
+
+/** A model may replace the very test that caught its mistake, so a person is shown what is no longer tried. */
+function aboutDroppedRule({ tests }: Findings, path: string): Doubt | undefined {
+  const own = tests.filter(({ isNew }) => isNew);
+  const replaced = [...new Set(own.flatMap(({ replaces }) => replaces))].filter(isAboutUsers);
+  const kept = own.filter(({ replaces }) => replaces.length > 0).flatMap(({ test }) => test.steps.filter(keepsOut));
+  const rules = replaced.flatMap(({ title, steps }) => steps.filter(keepsOut).map((step) => ({ title, step })));
+  const dropped = rules.find(({ step }) => !kept.some((other) => isDeepStrictEqual(other, step)));
+  if (!dropped || kept.length >= rules.length) return undefined;
+  return {
+    summary: "A rule that kept someone out is no longer tested.",
+    note: `The test “${dropped.title}” was replaced, and this step is gone: ${describeTestStep(dropped.step)}.`,
+    remedy: `Unless you asked to change this, try it yourself: ${dropped.title.replace(/\.$/, "")}.`,
+    path,
+  };
+}
 
 function aboutPages({ visits, proof, wasRunning }: Findings, name: NamePage): (Doubt | undefined)[] {
   const unchecked = visits.find(
@@ -163,6 +179,7 @@ export function doubtsIn(findings: Findings, name: NamePage): Doubt[] {
     changedPage ?? (visits.find(({ showsChange, isGuess }) => showsChange && !isGuess) ?? visits[0])?.path ?? "/";
   return [
     ...aboutPages(findings, name),
+    aboutDroppedRule(findings, path),
     ...aboutTests(findings, path),
     ...aboutCode(findings, path),
     ...[...Map.groupBy(warnings, ({ kind }) => kind).values()].flatMap(([warning, ...more]) =>

@@ -6,7 +6,7 @@ import type { Fault } from "./baseline.ts";
 import { doubtsIn } from "./doubts.ts";
 import type { Findings } from "./findings.ts";
 import { nameOfPage, pageInWords, routesAmong } from "./routes.ts";
-import { hasPassed } from "./tests/run-test.ts";
+import { hasPassed, type TestRun } from "./tests/run-test.ts";
 import { showsChange } from "./tests/turn-tests.ts";
 import { describeFault, describeNotTried, describeVisits, summariseFault } from "./wording.ts";
 
@@ -18,8 +18,11 @@ export type Judgement = Omit<Verdict, "repairs" | "tests">;
 function summariseSuccess({ tests, visits, proof, purpose }: Findings): string {
   const count = tests.filter(showsChange).length;
   if (count > 0) return `${count === 1 ? "A test shows" : "Tests show"} that it works, and nothing else broke.`;
-  const shown = visits.find((visit) => visit.showsChange);
-  const test = tests.find(({ run }) => run.moments.some(({ evidence }) => proof.isShownIn(evidence)))?.test;
+  const showing = ({ moments }: TestRun) => moments.filter(({ evidence }) => proof.isShownIn(evidence));
+  const shown =
+    visits.find((visit) => visit.showsChange) ??
+    tests.flatMap(({ run }) => showing(run)).find(({ place }) => place)?.place;
+  const test = tests.find(({ run }) => hasPassed(run) && showing(run).length > 0)?.test;
   const where = shown ? `on ${pageInWords(shown.path)}` : test && `in the test “${test.title}”`;
   const isVisible = where && (purpose === "edit" || (purpose === "request" && !proof.isLogic));
   return isVisible ? `It shows ${where}, and nothing else broke.` : "The app runs, and nothing broke.";

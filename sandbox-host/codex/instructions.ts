@@ -62,7 +62,7 @@ export const TEST_GUIDE = `A change of behaviour counts as done only with one to
 - One at least must expect something that does not hold without your change, and all must pass. Together they should run every line that you changed, but for the handling of errors.
 - After a save, reload and read the result back.
 - Try a rule about who may see or do something as someone who may, and also as someone who may not. Have the first make the secret, then switch_to the other. Try every address that serves it with a request step, lists and searches too: hiding it in the page protects nothing.
-- Each starts from a fresh copy of the data, as the product manager unless "as" names a test user or "Signed out". They run again after later changes, when the data has moved on, so make the rows that you need, with unusual words, and depend on no date or total.
+- Each starts from a fresh copy of the data, as the product manager unless "as" names a test user or "Signed out". They run again after later changes, when the data has moved on, so make the rows that you need, with unusual words, and depend on no date. Expect a computed value exactly and not just its label, over your own rows where you can.
 Steps, where a label is a control's or a field's accessible name, as for Playwright's getByRole and getByLabel:
 {go_to: "/path"} {reload: true} {switch_to: user} {wait: seconds}
 {click: label} {hover: label} {type: label, text} {choose: label, option} {press: key, on?: label} {drag: label, to: label} {upload: label, name: "a.png", text?} {download: label, contains?}

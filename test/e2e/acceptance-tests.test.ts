@@ -58,13 +58,16 @@ test("a test is watched by its author and a reviewer, and a recorded one guards 
   await panel.getByLabel("Words that must show at the end").fill("Posts:");
   await audit(page, "recording a test");
   await button(panel, "Keep as a test").click();
+  await page.getByText("Those words show even without “Click “Post””").waitFor();
+  await panel.getByLabel("Words that must show at the end").fill("Posts: 3");
+  await button(panel, "Keep as a test").click();
   await page.getByRole("dialog").getByText("Recorded").click();
   await audit(page, "the tests");
   expect((await user.call("GET", `/sessions/${session.id}/tests`))[0].steps).toEqual([
     { go_to: "/" },
     { type: "Title", text: "Lunch" },
     { click: "Post" },
-    { expect: "Posts:" },
+    { expect: "Posts: 3" },
   ]);
   await page.keyboard.press("Escape");
 

@@ -1,6 +1,7 @@
 // @module-tag slow
 import { afterAll, expect, test } from "vitest";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
+import { reworded } from "../../sandbox-host/check/tests/reword.ts";
 import { SCENARIOS } from "../../worker/protocol/api/demos.ts";
 import { BOARD_APP, BOARD_USERS } from "../support/board-app.ts";
 import { addFile, addTest, say, toolOutputIn } from "../support/model-service.ts";
@@ -129,6 +130,48 @@ test("an undo is kept though tests fail, and each of those is named", async () =
     kind: "changed",
     verdict: { status: "partial", tests: [{ status: "failed" }, { status: "failed" }] },
   });
+});
+
+test("a rule's test gives way to no weaker one unseen, and an undo may bring the rule back", async () => {
+  const session = await board();
+  const rule = '  if (user !== "Ana") return send(403, "Not yours");\n';
+  const title = "Ben cannot post";
+  const keptOut = { request: "/api/posts", method: "POST", json: { title: "Mine" }, status: 403 };
+  const asBen = (step, more) => addTest(title, [{ go_to: "/" }, step], { as: "Ben", ...more });
+  const anaPosts = addTest("Ana posts", [...posting("Zebra"), { reload: true }, { expect: "Zebra" }], { as: "Ana" });
+  const guard = await session.editing(["server.js", "  if (!post.title)", `${rule}  if (!post.title)`]);
+  model.script(guard, asBen(keptOut), anaPosts, say("Done."));
+  expect((await session.ask("Keep Ben out")).verdict.status).toBe("passed");
+  const { tests } = session;
+
+  const careless = await session.editing(["server.js", rule, ""], ["app.js", "posts.length", "posts.length + '!'"]);
+  model.script(careless, asBen({ expect: "Board" }, { replaces: title }), say("Done."), say("I cannot."));
+  expect(await session.ask("Cheer the count")).toMatchObject({
+    kind: "set_aside",
+    verdict: { summary: "The test “Ben cannot post” failed." },
+  });
+
+  model.script(careless, asBen({ expect: "Posts: 1!" }, { replaces: title }), say("Done."));
+  const { verdict, id } = await session.ask("Cheer the count");
+  expect(verdict).toMatchObject({
+    status: "partial",
+    summary: "A rule that kept someone out is no longer tested.",
+    note: expect.stringContaining("/api/posts"),
+  });
+
+  session.tests = tests;
+  const undone = await session.goBack("undo", id);
+  expect(undone).toMatchObject({ kind: "changed", verdict: { tests: [{ status: "passed" }, { status: "passed" }] } });
+  expect(await session.running("server.js")).toContain(rule);
+});
+
+test("a test follows a label that changes inside a string of markup", () => {
+  const page = (label) => `<h2>New expense</h2>\n<button class="main">${label}</button>`;
+  const steps = [{ expect: "New expense" }, { click: "Add expense" }];
+  expect(reworded({ steps }, [[page("Add expense"), page("Submit claim")]]).steps).toEqual([
+    { expect: "New expense" },
+    { click: "Submit claim" },
+  ]);
 });
 
 test("a private draft must be tried as someone else, and is set aside if they see it", async () => {

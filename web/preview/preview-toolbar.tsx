@@ -53,7 +53,7 @@ export function PreviewToolbar({
   const running = showsApp(server);
 
   return (
-    <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b py-1.5 pr-2 pl-3.5">
+    <div className="group/bar flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b py-1.5 pr-2 pl-3.5">
       <div className="flex min-h-8 items-center gap-2">
         <div className="mr-1">
           <h2 className="font-semibold">Live Preview</h2>
@@ -63,13 +63,14 @@ export function PreviewToolbar({
         {viewAs}
       </div>
 
-      <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[56rem]:order-last @max-[56rem]:-ml-1.5 @max-[56rem]:basis-full @[56rem]:mx-auto @[56rem]:max-w-2xl">
+      {/* "View as" takes the path's room, so with it the path gets a row of its own sooner. */}
+      <div className="flex min-w-0 flex-1 items-center gap-1.5 @max-[66rem]:group-has-[select]/bar:order-last @max-[66rem]:group-has-[select]/bar:max-w-none @max-[66rem]:group-has-[select]/bar:basis-full @max-[56rem]:order-last @max-[56rem]:-ml-1.5 @max-[56rem]:basis-full @[56rem]:mx-auto @[56rem]:max-w-2xl">
         {mayEdit && pointButton}
         <AddressBar frame={preview.frame} previewUrl={server?.preview_url} disabled={!running} />
         <DeviceSwitch screen={screen} />
       </div>
 
-      <div className="flex flex-wrap items-center gap-0.5 @max-2xl:-ml-2 @max-2xl:basis-full @max-2xl:justify-between @2xl:@max-[56rem]:ml-auto">
+      <div className="flex flex-wrap items-center gap-0.5 @max-2xl:-ml-2 @max-2xl:basis-full @max-2xl:justify-between @2xl:@max-[56rem]:ml-auto @2xl:@max-[66rem]:group-has-[select]/bar:ml-auto">
         <fieldset aria-label="Server" className="mr-1 flex items-center border-r pr-1">
           <span className="mr-1.5 text-xs text-muted @max-sm:hidden">Server</span>
           {server && <ServerBadge status={server.status} asleep={server.asleep} />}

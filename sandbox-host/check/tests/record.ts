@@ -42,11 +42,21 @@ export async function recordTest(
   const options = { signal, coverage: new Coverage(new ProjectPaths(await files.paths()), prefetcher.bundles) };
   // With nothing of one person's storage, it runs alike for everyone.
   const users = draft.as === undefined && !view.cookie ? [SIGNED_OUT, undefined] : [draft.as];
+  const runAfresh = async (test: TestDraft) => {
+    await twin.reset();
+    return runTest({ pages, view, options, isEarlier: false, withPictures: false }, test);
+  };
   let run: TestRun | undefined;
   for (const test of users.flatMap((as) => [withFreshWords({ ...draft, as }) ?? [], { ...draft, as }].flat())) {
-    await twin.reset();
-    run = await runTest({ pages, view, options, isEarlier: false, withPictures: false }, test);
-    if (hasPassed(run)) return { ...test, id: randomUUID(), covers: run.covers };
+    run = await runAfresh(test);
+    if (!hasPassed(run)) continue;
+    const save = run.moments.findIndex(({ place }) => !place);
+    if (save > 0 && hasPassed(await runAfresh({ ...test, steps: test.steps.toSpliced(save, 1) })))
+      throw new AppError(
+        "conflict",
+        `Those words show even without “${run.steps[save]?.text}”, so the test would pass if that broke. Choose words that only this step brings.`,
+      );
+    return { ...test, id: randomUUID(), covers: run.covers };
   }
   const step = run && !run.obstacle ? failedStepOf(run) : undefined;
   const why = step ? `It stopped at “${step.text}”: ${step.unmet}` : `It could not run, as ${run?.obstacle}`;

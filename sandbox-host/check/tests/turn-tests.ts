@@ -5,7 +5,7 @@ import {
   type TestChanges,
   type TestDraft,
 } from "../../../worker/protocol/api/acceptance-tests.ts";
-import type { Baseline, Fault } from "../baseline.ts";
+import { type Baseline, endpointOf, type Fault, isRefusal } from "../baseline.ts";
 import type { Proof } from "../proof.ts";
 import { reworded } from "./reword.ts";
 import { failedStepOf, hasPassed, notRun, OBSTACLES, type TestRun } from "./run-test.ts";
@@ -64,11 +64,11 @@ export class TurnTests {
   }
 
   /** A test takes the place of this turn's of the same title. `replaces` names others, of this turn or earlier ones. */
-  add(draft: TestDraft, replaces: string[] = []) {
+  add(draft: TestDraft, replaces: string[] = [], mayOutdate = true) {
     const isReplaced = ({ title }: TestDraft) => replaces.includes(title);
     const gone = this.own.filter(({ test }) => test.title === draft.title || isReplaced(test));
     const outdated = new Set([...this.earlier.filter(isReplaced), ...gone.flatMap((each) => each.replaces)]);
-    const entry = { test: { id: randomUUID(), covers: [], ...draft }, replaces: [...outdated] };
+    const entry = { test: { id: randomUUID(), covers: [], ...draft }, replaces: mayOutdate ? [...outdated] : [] };
     this.own = [...this.own.filter((each) => !gone.includes(each)), entry];
     this.revision++;
     return entry;
@@ -79,7 +79,11 @@ export class TurnTests {
     const before = await this.runBefore(draft, runner, true);
     const run = await runner.onCandidate(draft, true);
     const isKept = !hasPassed(run) || !run.isUnconfirmed;
-    const entry = isKept ? this.add(draft, replaces) : { test: { ...draft, id: "", covers: [] }, replaces: [] };
+    // A request cannot have outdated an earlier test in favour of one that passed all along.
+    const mayOutdate = !before || !hasPassed(before);
+    const entry = isKept
+      ? this.add(draft, replaces, mayOutdate)
+      : { test: { ...draft, id: "", covers: [] }, replaces: [] };
     if (hasPassed(run)) this.passes.set(entry.test.id, { tree: runner.tree, run });
     return this.judge({ ...entry, isNew: true, run, before }, runner.baseline);
   }
@@ -135,7 +139,13 @@ export class TurnTests {
     const failure: Fault[] = isBlamed(outcome)
       ? [{ kind: "failed_test", message, path: run.observed.path, test: test.title }]
       : [];
-    const others = before && !before.obstacle && !run.obstacle ? baseline.compare(run.observed, before.observed) : [];
+    // A rule that comes back, as by an undo, is just what an earlier test expects.
+    const exchanges = run.observed.exchanges.filter(
+      (each) =>
+        !hasPassed(run) || each.method === "GET" || !isRefusal(each) || !run.refusals.includes(endpointOf(each)),
+    );
+    const isComparable = before && !before.obstacle && !run.obstacle;
+    const others = isComparable ? baseline.compare({ ...run.observed, exchanges }, before.observed) : [];
     return { ...outcome, faults: [...others, ...failure] };
   }
 }

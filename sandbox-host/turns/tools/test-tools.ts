@@ -73,6 +73,10 @@ export function testTools(context: ToolContext): Pick<Tools, "add_test"> {
         isAltered &&
           "Your files were formatted or the lock file updated first, so read a file again before you patch it.",
         describeOutcome(outcome, context),
+        outcome.before &&
+          hasPassed(outcome.before) &&
+          replaces.length > 0 &&
+          "Every step passes without your change too, so it replaces no earlier change's test. Those must still pass.",
         details.length > 0 && FROM_THE_APP,
         ...details,
       ];
