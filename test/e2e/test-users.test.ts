@@ -43,6 +43,8 @@ test("an owner keeps two test users, who are signed in afresh for the check, aft
   await signIn("ada");
   await keepAs("Admin");
   await preview.getByText("Hi, ada").waitFor();
+  await page.setViewportSize({ width: 1280, height: 900 });
+  expect((await panel.getByLabel("Path in the app").boundingBox()).width).toBeGreaterThan(100);
   await viewAs.selectOption("Signed out");
   await signIn("max");
   await keepAs("Member");
