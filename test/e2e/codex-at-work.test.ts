@@ -104,7 +104,9 @@ test("“Fix it” carries the stack, and steps, a wait, a question and a form a
       "Searching works now.",
     ],
   ]);
-  await log.getByText("Details · 4 steps").click();
+  const details = log.getByText(/^Details · \d+ steps/).last();
+  expect(await details.textContent()).toContain("Details · 5 steps");
+  await details.click();
   await log.getByText(/Thorough, with gpt-6.3-astra. Tokens: \d+ in/).waitFor();
 });
 

@@ -104,7 +104,9 @@ test("the check follows the user through their sign-in and into their dialog, wi
     { before: expect.any(String), regions: [{}] },
   ]);
   expect(shared.join()).toContain('"value":"Pat"');
-  expect(shared.join() + JSON.stringify(model.calls)).not.toMatch(/horse|"label":"Add one"/);
+  expect(shared.join() + JSON.stringify(model.calls)).not.toContain("horse");
+  // The save is among what Codex is told, but not among the steps that are taken again.
+  expect(JSON.stringify(shared.map((view) => JSON.parse(view).steps ?? []))).not.toContain('"label":"Add one"');
   await audit(page, "a verdict with its steps");
 });
 
