@@ -311,8 +311,7 @@ test("each of the demo's suggestions is green by its own tests, on top of all th
 
 test("a request step passes the app's guard against forgery, and code that ends a start counts as run", async () => {
   const session = await board();
-  const guard = `if (headers["x-csrf-token"] !== "dummy") return send(400, "Forged");
-  if (!user) return response.writeHead(302, { location: "/" }).end();
+  const guard = `if (!user || headers["x-csrf-token"] !== "dummy") return response.writeHead(302, { location: "/" }).end();
   const post = Object.fromEntries(new URLSearchParams(await require("stream/consumers").text(request)));`;
   const posts = (status) => ({ request: "/api/posts", method: "POST", form: { title: "Zebra" }, status });
   model.script(

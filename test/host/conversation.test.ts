@@ -97,7 +97,7 @@ describe("what Codex is told", () => {
     expect(first).toMatch(
       /Stack: React with Vite.*Scripts: dev.*Routes: .*listings\/:.*Shared components: .*Dialog.*Theme variables: --/,
     );
-    expect(first).toMatch(/Try what you built.*Reuse the project.*empty state.*Update the tests/);
+    expect(first).toMatch(/Reuse the project.*empty state.*Update the project's tests/);
     expect([second.match(/Stack: React/g).length, second.match(/run_checks\(/g).length]).toEqual([1, 1]);
   });
 

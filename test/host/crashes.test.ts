@@ -39,7 +39,7 @@ async function writeNamedFile({ body }) {
   if (hasEdited) return say("Added it.");
   return addFile(
     JSON.stringify(body.input)
-      .match(/note-\d+\.txt/g)
+      .match(/(?<=Add )note-\d+\.txt/g)
       .at(-1),
     "kept",
   );

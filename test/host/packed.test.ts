@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { freePort } from "../../scripts/launcher/ports.ts";
 import { register } from "../support/api-user.ts";
-import { DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
+import { addTest, DEMO_KEY, run, say, startModelService } from "../support/model-service.ts";
 import { installedCommand, pack } from "../support/packed.ts";
 import { descendantsOf, survivors } from "../support/processes.ts";
 import { ROOT, startProduct } from "../support/product.ts";
@@ -111,7 +111,11 @@ test("reshape host makes changes for a Worker, takes flags over .env, and leaves
   onTestFinished(host.stop);
 
   const session = await (await (await register(product)).starterSession()).running();
-  model.script(run("echo 'export const App = () => <h1>Packed</h1>; export default App;' > src/App.tsx"), say("Done."));
+  model.script(
+    run("echo 'export const App = () => <h1>Packed</h1>; export default App;' > src/App.tsx"),
+    addTest("It says so", [{ expect: "Packed" }]),
+    say("Done."),
+  );
   const { result } = await session.ask("Say packed");
   expect(result.verdict).toMatchObject({ status: "passed", pages: [{ path: "/", checked: true }] });
   expect((await session.preview("/src/App.tsx")).text).toContain("Packed");

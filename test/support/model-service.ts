@@ -145,7 +145,7 @@ export async function startModelService({ isPlanToken = (_token) => false } = {}
     state.calls.push(call);
 
     // Unless its script goes on, the model has no further evidence to give, and answers as it did.
-    const isAskedForEvidence = JSON.stringify(body.input.at(-1)).includes("cannot yet call your change done");
+    const isAskedForEvidence = JSON.stringify(body.input.slice(-1)).includes("cannot yet call your change done");
     const lastAnswer = body.input.findLast(({ role }) => role === "assistant")?.content[0].text;
     const again = isAskedForEvidence ? say(lastAnswer) : undefined;
     const next = state.steps.shift() ?? again ?? refuse(400, { detail: "The test's script has no step left" });
