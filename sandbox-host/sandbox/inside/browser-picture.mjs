@@ -78,7 +78,7 @@ export function animatedAreas(isOneScreen) {
         return apart <= 1;
       }),
     );
-  const clocks = [...document.querySelectorAll("body *:not(script, style, :has(*))")].filter(({ textContent }) =>
+  const clocks = [...document.querySelectorAll("body *:not(script, style, :has(:not(script)))")].filter(({ textContent }) =>
     isClock(textContent),
   );
   return [...scripted, ...playing, ...clocks].slice(0, MAX_AREAS).map((element) => {
