@@ -78,8 +78,8 @@ export function animatedAreas(isOneScreen) {
         return apart <= 1;
       }),
     );
-  const clocks = [...document.querySelectorAll("body *:not(script, style, :has(:not(script)))")].filter(({ textContent }) =>
-    isClock(textContent),
+  const clocks = [...document.querySelectorAll("body *:not(script, style, :has(:not(script)))")].filter(
+    ({ textContent }) => isClock(textContent),
   );
   return [...scripted, ...playing, ...clocks].slice(0, MAX_AREAS).map((element) => {
     const { x, y, width, height } = element.getBoundingClientRect();
