@@ -155,7 +155,11 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
   const basePaths = await findBasePaths(files, tree, plan);
   const served = await inPhase(context, "starting", (signal) =>
     serve(commands, {
-      ...{ plan, parts, basePaths, previewPorts, signal },
+      plan,
+      parts,
+      basePaths,
+      previewPorts,
+      signal,
       onPart(state) {
         onPart(state);
         // Seeding twice would double the rows, so a seed counts as done once it has begun.

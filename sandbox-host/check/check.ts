@@ -165,7 +165,12 @@ export class Check {
       .flatMap((step) => ("refused" in step ? [] : (subjectOf(step)?.[0].toLowerCase() ?? [])));
     const isWide = proof.files.some((file) => file.isWide && file.isLogic);
     const walk = new Walk({
-      ...{ pages, cache, proof, view, options, isBrief: purpose === "restore" },
+      pages,
+      cache,
+      proof,
+      view,
+      options,
+      isBrief: purpose === "restore",
       tested: {
         places: [...new Map(places.map((place) => [placeKey(place), place])).values()].slice(0, MAX_TESTED_PLACES),
         labels: new Set(labels),
@@ -193,8 +198,18 @@ export class Check {
     if (faults.length === 0 && hasBaseline && isBlind)
       faults.push(...previewErrors.map((message): Fault => ({ kind: "exception", message, path: view.path })));
     const findings = {
-      ...{ visits, tests, faults, proof, previewErrors, purpose, request, options, wasRunning: hasBaseline },
-      ...{ warnings: found.filter((fault) => !isFatal(fault)), links: cache.links, redact },
+      visits,
+      tests,
+      faults,
+      proof,
+      previewErrors,
+      purpose,
+      request,
+      options,
+      wasRunning: hasBaseline,
+      warnings: found.filter((fault) => !isFatal(fault)),
+      links: cache.links,
+      redact,
     };
     return {
       faults: faults.map((fault) => ({ ...fault, message: redact(fault.message) })),

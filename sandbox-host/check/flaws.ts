@@ -1,3 +1,4 @@
+import { diffChars } from "diff";
 import * as z from "zod";
 import { SCREEN_HEIGHT } from "../../worker/protocol/api/pictures.ts";
 import { findViolations, readLayout } from "../sandbox/inside/browser-traces.mjs";
@@ -13,7 +14,14 @@ export const WARNINGS = ["overflow", "accessibility", "unstyled_class"] as const
 
 /** A flaw is something wrong with a page that threw no error. Its `key` is the same in any version that has it. */
 export type Flaw = {
-  kind: "bad_text" | "broken_image" | "dead_link" | "dead_control" | "covered_control" | (typeof WARNINGS)[number];
+  kind:
+    | "bad_text"
+    | "broken_image"
+    | "dead_link"
+    | "dead_control"
+    | "covered_control"
+    | "misspelt_class"
+    | (typeof WARNINGS)[number];
   key: string;
   message: string;
   path: string;
@@ -33,6 +41,21 @@ export const flaw = (kind: Flaw["kind"], path: string, key: string, message = ke
   message,
 });
 
+/** One letter is added, left out or moved. Another letter or digit, as in "card" and "cart", makes another name. */
+export function isMisspelling(name: string, meant: string): boolean {
+  const changes = diffChars(meant, name, { ignoreCase: true, maxEditLength: 2 });
+  const edits = changes?.filter(({ added, removed }) => added || removed).map(({ value }) => value);
+  return !!edits && new Set(edits).size <= 1 && edits.every((edit) => /^[a-z]$/i.test(edit));
+}
+
+function classFlaw({ name, candidates }: Traces["unstyled"][number], path: string, words: string[]): Flaw {
+  const isForScript = words.some((word) => word.includes(`.${name}`));
+  const meant = isForScript ? undefined : candidates.find((known) => isMisspelling(name, known));
+  return meant
+    ? flaw("misspelt_class", path, name, `No style names the class ${name}, but one names ${meant}`)
+    : flaw("unstyled_class", path, name);
+}
+
 /** A word such as "undefined" is no flaw where the change itself has written it, among its `words`. */
 export function flawsIn({ badTexts, brokenImages, unstyled }: Traces, path: string, words: string[]): Flaw[] {
   const unwritten = badTexts.filter(({ word, line }) => !words.some((own) => own.includes(word) && line.includes(own)));
@@ -41,7 +64,7 @@ export function flawsIn({ badTexts, brokenImages, unstyled }: Traces, path: stri
       texts.map(({ line }, at) => flaw("bad_text", path, `${withoutIds(path)} ${word} ${at}`, line)),
     ),
     ...brokenImages.map((address) => flaw("broken_image", path, withoutIds(address), address)),
-    ...unstyled.map((name) => flaw("unstyled_class", path, name)),
+    ...unstyled.map((found) => classFlaw(found, path, words)),
   ];
 }
 

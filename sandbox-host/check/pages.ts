@@ -132,9 +132,22 @@ export class Pages {
     const url = addressIn(app, start);
     const resultOf = (report: PageReport): VisitResult => ({
       ...report,
-      ...{ path, view, place: { path, steps, as }, app, isInPreview, followsSave: twin.hasSaved, isFull: true },
-      ...{ tried: [], skipped: [], flaws: [], exchanges: [], held: [], files: new Map() },
-      ...{ hasSaved: false, isTurnedAway: pass.hasFailed === true, isAudited: false },
+      path,
+      view,
+      place: { path, steps, as },
+      app,
+      isInPreview,
+      followsSave: twin.hasSaved,
+      isFull: true,
+      tried: [],
+      skipped: [],
+      flaws: [],
+      exchanges: [],
+      held: [],
+      files: new Map(),
+      hasSaved: false,
+      isTurnedAway: pass.hasFailed === true,
+      isAudited: false,
       problems: report.problems.map((found) => ({ ...found, message: redact(found.message) })),
     });
     const blank = resultOf(notReached(path, WHY_NOT.elsewhere));

@@ -148,7 +148,8 @@ export class Visitors {
     return visit(this.deps.checker, app, place.steps[0]?.path ?? place.path, manner, async (tab) => {
       if (!tab.report.reached || (!labels && tab.asksForPassword)) return { likeness: -1, isOtherPage: true };
       for (const step of place.steps) if (tab.isUsable) await tab.take(step);
-      const [seen, shown] = [new Set(labels), new Set(await labelsIn(tab))];
+      const seen = new Set(labels);
+      const shown = new Set(await labelsIn(tab));
       return {
         likeness: seen.size > 0 ? seen.intersection(shown).size / seen.size : 1,
         isOtherPage: !shown.isSubsetOf(seen),

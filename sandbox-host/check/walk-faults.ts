@@ -9,7 +9,7 @@ import type { Walk, WalkVisit } from "./walk.ts";
 import { describeSteps } from "./wording.ts";
 
 /** These name their own page and element, whatever steps were taken. */
-const STATIC_FAULT = /^(dead_|covered_|broken_image|overflow|accessibility|unstyled)/;
+const STATIC_FAULT = /^(dead_|covered_|broken_image|overflow|accessibility|unstyled|misspelt)/;
 
 type Deps = {
   twin: Twin;

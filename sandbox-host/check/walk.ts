@@ -23,7 +23,9 @@ const MAX_AUDITS = 2;
 const NO_SUCH_PAGE = "/no-such-page";
 
 /** Controls are tried in this order. Only the first kind is tried once all of the change has been seen. */
-const [NEEDED, NEARBY, OTHER] = [0, 1, 2];
+const NEEDED = 0;
+const NEARBY = 1;
+const OTHER = 2;
 
 type Notes = {
   /** These steps are worth telling. */

@@ -35,6 +35,7 @@ const FAULT_WORDS: Record<Exclude<Fault["kind"], "failed_test">, string> = {
   dead_link: "has a link that leads nowhere",
   dead_control: "has a button that does nothing",
   covered_control: "has a bar that covers a control",
+  misspelt_class: "lacks a style, since its name is misspelt",
   overflow: "is now too wide for a phone",
   accessibility: "has become harder for some people to read or use",
   unstyled_class: "uses a style that does not exist",

@@ -191,8 +191,12 @@ export class Workspace {
     });
     this.signInBrowser = new Checker(isolation, host.browserPath, folders.browser, { idleMs: SIGN_IN_BROWSER_IDLE_MS });
     this.signIns = new PreviewSignIns({
-      ...{ server: app.server, checker: this.signInBrowser, views: preview.views, data: this.data },
-      ...{ fetchUsers, closed: this.closed.signal },
+      server: app.server,
+      checker: this.signInBrowser,
+      views: preview.views,
+      data: this.data,
+      fetchUsers,
+      closed: this.closed.signal,
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
     this.buildSite = (order) => {

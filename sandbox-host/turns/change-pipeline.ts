@@ -110,7 +110,10 @@ export class ChangePipeline {
     const { task } = request;
     this.check ??= Promise.all([this.waitForApp(), this.view, api.tests()]).then(([wasRunning, view, tests]) => {
       const deps = {
-        ...{ ...checking, view, signal, wasRunning },
+        ...checking,
+        view,
+        signal,
+        wasRunning,
         filesAt: (tree: Tree) => history.filesAt(tree),
         isOfVersion: task?.type === "check",
         showInPreview: (tree: Tree) => this.show(tree),
@@ -233,7 +236,11 @@ export class ChangePipeline {
     ]);
     const outcomes = finding?.findings?.tests ?? [];
     const change = {
-      ...{ madeBy, title, upstream, notes, checkpoint },
+      madeBy,
+      title,
+      upstream,
+      notes,
+      checkpoint,
       verdict: refusal ? { ...refusal, repairs } : finding && results?.verdictOf(finding.verdict),
       files: files.slice(0, MAX_LISTED_FILES),
       tests: testChangesOf(outcomes),

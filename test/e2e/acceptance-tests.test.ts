@@ -92,3 +92,23 @@ test("a test is watched by its author and a reviewer, and a recorded one guards 
   await preview.getByText("Lunch (new)").waitFor();
   await panel.waitFor();
 });
+
+test("a recording knows a row by its words, and not by its place", async () => {
+  const rows = ["Ada", "Bob"].map(
+    (name) =>
+      `<tr><td>Member<td><b>${name}</b><td><button onclick="told.textContent = '${name} is away'">Status</button>`,
+  );
+  const files = { "index.html": `<!doctype html><table>${rows.join("")}</table><p id="told"></p>` };
+  const { page, panel, preview, session, user } = await openImported(browser, product, files);
+  await preview.getByText("Bob").waitFor();
+  await button(panel, "Tests").click();
+  await button(page, "Record: this must keep working").click();
+  await panel.getByText("The last: Open the home page").waitFor();
+  await button(preview, "Status").last().click();
+  await panel.getByLabel("What must keep working").fill("A status shows");
+  await panel.getByLabel("Words that must show at the end").fill("Bob is away");
+  await button(panel, "Keep as a test").click();
+  await page.getByRole("dialog").getByText("Recorded").waitFor();
+  const [{ steps }] = await user.call("GET", `/sessions/${session.id}/tests`);
+  expect(steps[1]).toEqual({ click: "Status", within: "Bob" });
+});

@@ -1,6 +1,7 @@
 // @module-tag slow
 import { afterAll, expect, test } from "vitest";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
+import { isMisspelling } from "../../sandbox-host/check/flaws.ts";
 import { BOARD_APP } from "../support/board-app.ts";
 import { addTest, say } from "../support/model-service.ts";
 import { startInProcessHost } from "./in-process.ts";
@@ -58,7 +59,9 @@ test("looks are green where they show, and amber where they do not, or make the 
     [["style.css", "h1 {", "h1:hover { color: #000; }\nh1 {"], "passed", "It shows on the home page"],
     [["style.css", ".post {", ".psot { color: #900; }\n.post {"], "partial", "The new style applied to nothing"],
     [["style.css", ".post {", "body { color: #000; }\n.post {"], "partial", "Nothing looks different"],
-    [["app.js", 'class="post"', 'class="pots"'], "partial", "uses a style that does not exist"],
+    [["app.js", 'class="post"', 'class="pots"'], "broken", "its name is misspelt"],
+    [["page.html", "<ul>", '<ul class="posts">'], "partial", "Nothing looks different"],
+    [["app.js", 'class="post"', 'class="entry"'], "partial", "uses a style that does not exist"],
     [["style.css", "#036", "#eee"], "partial", "harder for some people"],
     [["style.css", ".post {", "form { width: 900px; border: solid; }\n.post {"], "partial", "too wide for a phone"],
     [["style.css", "border: solid", "border: dashed"], "passed", "It shows on the home page"],
@@ -114,4 +117,11 @@ test("the picture is of the page that shows the change, and a clock is no change
   const { verdict, pictures } = await session.ask('Change "Our story" to "Who we are"');
   expect(verdict.summary).toBe("It shows on the about page, and nothing else broke.");
   expect(pictures).toMatchObject([{ path: "/about.html", before: expect.any(String), regions: [{ y: 0 }] }]);
+});
+
+test("a class is misspelt by a slip of one letter, and not by being another word or size", () => {
+  const slips = ["bagde", "badges", "bdge", "Badge"];
+  expect(slips.filter((name) => !isMisspelling(name, "badge"))).toEqual([]);
+  const others = { cart: "card", "col-12": "col-1", "btn-xs": "btn-sm", tables: "tab", "row-s": "rows" };
+  expect(Object.keys(others).filter((name) => isMisspelling(name, others[name]))).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { call, ok, openChat } from "./support/client.ts";
 import { outside } from "./support/outside.ts";
+import { share } from "./support/review.ts";
 import { changed } from "./support/scripted-host.ts";
 import { startedSession } from "./support/session.ts";
 import { importedApp } from "./support/team.ts";
@@ -67,4 +68,43 @@ test("only a turn's author sees Codex's browser, and the next turn hears the las
   await teammate.next("summary");
   expect(teammate.frames.map(({ type }) => type)).not.toContain("browser_view");
   expect((await session.ask()).lastVerdict).toBe("Partly checked · No test shows it.");
+});
+
+const verdictWith = (...tests) => ({
+  verdict: {
+    status: "passed",
+    pages: [],
+    repairs: 0,
+    tests: tests.map((test) => ({ status: "passed", is_new: false, width: 0, steps: [], ...test })),
+  },
+});
+
+test("a test that no longer passes is marked until it passes again", async () => {
+  const session = await startedSession();
+  const marks = async () =>
+    (await ok(session.user, "GET", `/api/sessions/${session.id}/tests`)).map(({ failed_in }) => failed_in);
+  await change(session, "b", ["One", "Two"].map(testCalled));
+  const stale = { title: "One", status: "not_run", note: "it fails without this change too" };
+  await change(session, "c", [], [], verdictWith(stale, { title: "Two", status: "not_run", note: "no time" }));
+  expect(await marks()).toEqual([3, undefined]);
+  await change(session, "d", [], [], verdictWith({ title: "One" }));
+  expect(await marks()).toEqual([undefined, undefined]);
+});
+
+test("a later change tells reviewers nothing of a hidden change's tests", async () => {
+  const session = await startedSession();
+  const own = `/api/sessions/${session.id}`;
+  const brought = ["Secret price", "Secret plan"].map((title) => ({ title, is_new: true }));
+  await change(session, "b", [], [], verdictWith(...brought));
+  const { verdict } = verdictWith(
+    { title: "Open", is_new: true, replaces: ["Secret price"] },
+    { title: "Secret plan", status: "failed", note: "Secret", steps: [{ text: "Secret" }] },
+  );
+  await change(session, "c", [], [], { verdict: { ...verdict, summary: "The test “Secret plan” failed." } });
+  const { api } = await share(session.user, session.id);
+  const shown = async () => JSON.stringify(await ok({}, "GET", `${api}/changes`));
+  expect(await shown()).toContain("Secret price");
+  await ok(session.user, "PUT", `${own}/review/changes/2`, { is_shown: false });
+  expect(await shown()).toContain("Open");
+  expect(await shown()).not.toContain("Secret");
 });

@@ -1,4 +1,4 @@
-import { Check } from "lucide-react";
+import { Dot } from "lucide-react";
 import type { Snapshot } from "valtio";
 import type { TurnResult } from "../../worker/protocol/api/messages.ts";
 import { countOf, numbered } from "../lib/format.ts";
@@ -12,7 +12,7 @@ export function StepList({ steps, last = steps.length }: { steps: readonly strin
         .slice(-last)
         .map(({ item: text, number }) => (
           <li key={number} className="flex gap-1.5 wrap-anywhere">
-            <Check className="mt-1 size-3" />
+            <Dot className="mt-1 size-3" strokeWidth={6} />
             {text}
           </li>
         ))}

@@ -4,13 +4,13 @@ import type { BridgeMessage } from "../../worker/protocol/api/preview.ts";
 import type { Step } from "../../worker/protocol/page/views.ts";
 import { withStep } from "./user-steps.ts";
 
-type Entry = { step: Step; nth: number };
+type Entry = { step: Step; nth: number; within?: string | undefined };
 type Frame = { reload(): void; shareView(): string | undefined };
 
 const NO_TARGET = { tag: "", label: "", key: "", classes: "", position: "", source: "", others: [] };
 
-function asTestStep({ step: { action, target, value }, nth }: Entry): TestStep[] {
-  const where = nth > 1 ? { nth } : {};
+function asTestStep({ step: { action, target, value }, nth, within }: Entry): TestStep[] {
+  const where = { ...(within && { within }), ...(nth > 1 && { nth }) };
   if (action === "open") return [{ go_to: value }];
   if (action === "press") return [{ press: value === " " ? "Space" : value }];
   // A click on nothing that has a name cannot be found again, and seldom does anything.

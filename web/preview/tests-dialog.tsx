@@ -55,6 +55,11 @@ export function TestsDialog({ sessionId, canRecord, onRecord, onClose }: TestsDi
             <li key={test.id} className="flex items-start gap-2 py-2">
               <div className="min-w-0 flex-1 wrap-anywhere">
                 <p>{test.title}</p>
+                {test.failed_in !== undefined && (
+                  <p className="text-xs/5 text-warn">
+                    It fails in version {test.failed_in}, so it guards nothing now. Have the app mended, or remove it.
+                  </p>
+                )}
                 <Folded title={factsAbout(test)}>
                   <ol className="list-decimal pl-4 text-xs/5">
                     {numbered(test.steps).map(({ item, number }) => (

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Pause, Play } from "lucide-react";
 import { useEffect, useState } from "react";
-import { SCREEN_HEIGHT } from "../../worker/protocol/api/pictures.ts";
+import { type Region, SCREEN_HEIGHT } from "../../worker/protocol/api/pictures.ts";
 import { type ShownTest, testOutcome } from "../../worker/protocol/common/verdict-text.ts";
 import { numbered } from "../lib/format.ts";
 import { Button } from "./button.tsx";
@@ -9,6 +9,20 @@ import { Dialog } from "./dialog.tsx";
 
 const STEP_MS = 1_600;
 const MARGIN = 4;
+
+/** A phone shows about this much of a picture at a size that can be read. */
+const CLOSE_UP_WIDTH = 480;
+
+/** Zooms in on a step's element as far as all of it stays in view. */
+function closeUpOf(region: Region | undefined, width: number) {
+  const { x, y, width: wide, height } = region ?? { x: 0, y: 0, width, height: 0 };
+  const zoom = Math.min(width / CLOSE_UP_WIDTH, width / (wide + 4 * MARGIN), SCREEN_HEIGHT / (height + 4 * MARGIN));
+  const share = (start: number, room: number) => `${(100 * start) / Math.max(room, 1)}%`;
+  return {
+    "--zoom": Math.max(1, zoom),
+    transformOrigin: `${share(x, width - wide)} ${share(y, SCREEN_HEIGHT - height)}`,
+  };
+}
 
 interface TestPlayerProps {
   test: ShownTest;
@@ -45,21 +59,30 @@ export function TestPlayer({ test, pictureUrl, onClose }: TestPlayerProps) {
             className="relative mx-auto overflow-hidden rounded-lg border bg-sunken"
             style={{ aspectRatio: `${width} / ${SCREEN_HEIGHT}`, maxWidth: `${(60 * width) / SCREEN_HEIGHT}vh` }}
           >
-            {picture && <img src={pictureUrl(picture)} alt={`The app at step ${at + 1}`} className="size-full" />}
-            {next && <img src={pictureUrl(next)} alt="" hidden />}
-            {region && (
-              <svg viewBox={`0 0 ${width} ${SCREEN_HEIGHT}`} aria-hidden="true" className="absolute inset-0 size-full!">
-                <rect
-                  x={region.x - MARGIN}
-                  y={region.y - MARGIN}
-                  width={region.width + 2 * MARGIN}
-                  height={region.height + 2 * MARGIN}
-                  rx={MARGIN}
-                  vectorEffect="non-scaling-stroke"
-                  className="fill-accent/10 stroke-accent stroke-2"
-                />
-              </svg>
-            )}
+            <div
+              className="size-full motion-safe:transition-all max-sm:scale-(--zoom)"
+              style={closeUpOf(region, width)}
+            >
+              {picture && <img src={pictureUrl(picture)} alt={`The app at step ${at + 1}`} className="size-full" />}
+              {next && <img src={pictureUrl(next)} alt="" hidden />}
+              {region && (
+                <svg
+                  viewBox={`0 0 ${width} ${SCREEN_HEIGHT}`}
+                  aria-hidden="true"
+                  className="absolute inset-0 size-full!"
+                >
+                  <rect
+                    x={region.x - MARGIN}
+                    y={region.y - MARGIN}
+                    width={region.width + 2 * MARGIN}
+                    height={region.height + 2 * MARGIN}
+                    rx={MARGIN}
+                    vectorEffect="non-scaling-stroke"
+                    className="fill-accent/10 stroke-accent stroke-2"
+                  />
+                </svg>
+              )}
+            </div>
           </div>
           <figcaption className="flex items-center gap-2">
             <Button size="sm" onClick={toggle}>

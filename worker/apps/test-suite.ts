@@ -2,6 +2,7 @@ import { traceLineage } from "../export/lineage.ts";
 import type { HostJobs } from "../host/jobs.ts";
 import {
   type AcceptanceTest,
+  FAILS_ANYWAY,
   type KeptTest,
   MAX_TESTS,
   type RecordTestRequest,
@@ -22,6 +23,19 @@ type Deps = {
 
 const changesIn = (versions: StoredVersion[]) => traceLineage(versions)?.changes ?? [];
 
+/** Finds, by their titles, the tests that did not pass on the last version on which they ran. */
+function lastFailures(versions: StoredVersion[]): Map<string, number> {
+  const failures = new Map<string, number>();
+  for (const { id, verdict, made_by } of versions.filter(({ set_aside }) => !set_aside)) {
+    // A restore runs no tests, so nothing is known of its files.
+    if (made_by === "restore") failures.clear();
+    for (const { title, status, note } of verdict?.tests ?? [])
+      if (status === "passed") failures.delete(title);
+      else if (status === "failed" || note === FAILS_ANYWAY) failures.set(title, id);
+  }
+  return failures;
+}
+
 /** Derives a session's acceptance tests from its app's, its recorded ones, and the changes that it still has. */
 export class TestSuite {
   constructor(private readonly deps: Deps) {}
@@ -34,7 +48,16 @@ export class TestSuite {
     if (undoing && last)
       versions.push({ ...last, made_by: "undo", origin: { target: undoing }, set_aside: false, id: last.id + 1 });
     const merged = new Set(ofApp.map(({ id }) => id));
-    return this.derive(versions, ofApp).map((test) => (merged.has(test.id) ? { ...test, is_of_app: true } : test));
+    const failures = lastFailures(versions);
+    return this.derive(versions, ofApp).map((test) => {
+      const failure = failures.get(test.title);
+      return {
+        ...test,
+        is_of_app: merged.has(test.id) || undefined,
+        // One that was recorded since only shares its title with the one that failed.
+        failed_in: failure !== undefined && failure > (test.version_id ?? 0) ? failure : undefined,
+      };
+    });
   }
 
   /** Returns the tests that a version's changes have brought. */

@@ -42,7 +42,7 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
     picker.then(use, () => (picker = undefined));
   };
   const targets = pageTargets();
-  const onStep = (step, nth) => post({ type: "reshape:step", step, nth });
+  const onStep = (step, where) => post({ type: "reshape:step", step, ...where });
   const { place, lastSteps, stepsHere } = startRecorder(targets, () => wanted?.picking, onStep);
   const errors = watchErrors(lastSteps);
   const view = () => ({ ...place(), errors: errors.all(), labels: targets.controlLabels() });

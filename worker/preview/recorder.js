@@ -10,6 +10,8 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
   const DRAG_PIXELS = 10;
   const SECRET = /pass(word|code|phrase|wd)|secret|token|api.?key|one-time|\b(otp|pin|ssn|cv[cv]|iban)\b|cc-|card.?n/i;
   const NOT_A_SAVE = /\/__|\b(analytics|collect|telemetry|metrics|track(ing)?|rum|envelope)\b/i;
+  const ROW = "tr, li, article, [role=row], [role=listitem]";
+  const MAX_ROW_TEXTS = 5;
   const KEYS = /^(Enter|Escape|Arrow(Up|Down|Left|Right))$/;
 
   let trail = [];
@@ -35,16 +37,29 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
     return announce(trail.at(-1));
   }
 
+  /** Tells an element from those with the same label. Rows come and go, so its row's words are better than its number. */
+  function whereIs(element, label) {
+    // The text is compared first, because working out a label needs the layout.
+    const alike = [...document.getElementsByTagName(element.localName)].filter(
+      (other) => other.textContent === element.textContent && labelOf(other) === label && other.checkVisibility(),
+    );
+    const nthAmong = (some) => Math.max(0, some.indexOf(element)) + 1;
+    const row = alike.length > 1 && element.closest(ROW);
+    const count = (text) => document.body.textContent.split(text).length - 1;
+    const within = (row ? [...row.querySelectorAll("*")] : [])
+      .filter((part) => part.childElementCount === 0 && part.checkVisibility())
+      .map(({ textContent }) => textContent.trim())
+      .slice(0, MAX_ROW_TEXTS)
+      .find((text) => /\p{L}{2}/u.test(text) && text.length <= 80 && count(text) === 1);
+    return within ? { within, nth: nthAmong(alike.filter((other) => row.contains(other))) } : { nth: nthAmong(alike) };
+  }
+
   /** The workspace keeps the steps too, since it outlasts this page. */
   function announce(entry) {
     const { element, step, isSecret } = entry;
     if (isSecret) return entry;
-    // The text is compared first, because working out a label needs the layout.
-    const isAlike = (other) => other.textContent === element.textContent && labelOf(other) === step.target.label;
-    entry.nth ??= [...document.getElementsByTagName(element.localName)]
-      .filter((other) => isAlike(other) && other.checkVisibility())
-      .indexOf(element);
-    onStep({ ...step, overwrote: [] }, Math.max(0, entry.nth) + 1);
+    entry.where ??= whereIs(element, step.target.label);
+    onStep({ ...step, overwrote: [] }, entry.where);
     return entry;
   }
 

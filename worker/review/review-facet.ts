@@ -38,9 +38,14 @@ export class ReviewFacet extends RpcTarget {
     const { sharing, store, changes } = this.#deps;
     const [users, user, title] = await Promise.all([this.#testUsers(), this.testUser(), changes.title()]);
     return {
-      ...{ token: sharing.token, replaced_at: sharing.replacedAt, title, ...store.settings.get() },
-      ...{ has_test_sign_in: users.length > 0, test_users: users.map(({ name }) => name) },
-      ...{ starts_signed_in: user !== undefined, signed_in_as: user?.name },
+      token: sharing.token,
+      replaced_at: sharing.replacedAt,
+      title,
+      ...store.settings.get(),
+      has_test_sign_in: users.length > 0,
+      test_users: users.map(({ name }) => name),
+      starts_signed_in: user !== undefined,
+      signed_in_as: user?.name,
     };
   }
 

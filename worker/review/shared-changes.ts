@@ -3,6 +3,7 @@ import { db } from "../db/client.ts";
 import { apps, sessions } from "../db/schema.ts";
 import { splitNotes } from "../protocol/api/messages.ts";
 import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/api/review.ts";
+import type { Verdict } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { displayStatus, verdictText } from "../protocol/common/verdict-text.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
@@ -19,6 +20,28 @@ type Deps = {
   history: Pick<VersionHistory, "startId" | "viewOf" | "upTo">;
   log: Pick<MessageLog, "changesAfter">;
 };
+
+const UNNAMED_TEST = "An earlier test";
+
+/** A later change reruns or replaces a hidden change's tests, whose titles and steps would reveal it. */
+function withoutTests<Shown extends Pick<Verdict, "tests" | "summary" | "note">>(
+  verdict: Shown,
+  titles: string[],
+): Shown {
+  const isHidden = (title: string) => titles.includes(title);
+  const unlessTelling = (text: string | undefined) =>
+    titles.some((title) => text?.includes(`“${title.replace(/\.$/, "")}`)) ? undefined : text;
+  return {
+    ...verdict,
+    summary: unlessTelling(verdict.summary),
+    note: unlessTelling(verdict.note),
+    tests: verdict.tests?.map((test) =>
+      !test.is_new && isHidden(test.title)
+        ? { ...test, title: UNNAMED_TEST, note: undefined, steps: [] }
+        : { ...test, replaces: test.replaces?.map((title) => (isHidden(title) ? UNNAMED_TEST : title)) },
+    ),
+  };
+}
 
 /** Decides what reviewers are told about a session's work. */
 export class SharedChanges {
@@ -76,8 +99,11 @@ export class SharedChanges {
 
   /** A hidden change keeps only its status, because its pictures, view and verdict details would all reveal it. */
   forReviewers(): ReviewedChange[] {
-    return this.forMembers().map(({ is_shown, is_new, ...change }) => {
-      if (is_shown) return change;
+    const changes = this.forMembers();
+    const hidden = changes.flatMap(({ is_shown, verdict }) => (is_shown ? [] : (verdict?.tests ?? [])));
+    const hiddenTitles = hidden.filter(({ is_new }) => is_new).map(({ title }) => title);
+    return changes.map(({ is_shown, is_new, ...change }) => {
+      if (is_shown) return { ...change, verdict: change.verdict && withoutTests(change.verdict, hiddenTitles) };
       const { version_id, made_by, created_at } = change;
       const verdict = change.verdict && { status: displayStatus(change.verdict), pages: [], repairs: 0 };
       return { version_id, made_by, created_at, verdict, summary: "", pictures: [] };

@@ -33,8 +33,13 @@ const RESTORE = `test -f "$2/files.tar"
 const State = DatabaseProgress.extend({ isInTransaction: z.boolean().optional() });
 
 const Column = z.object({
-  ...{ name: z.string(), type: z.string(), isRequired: z.boolean(), isGenerated: z.boolean() },
-  ...{ filled: z.int(), digest: z.string(), isUniform: z.boolean() },
+  name: z.string(),
+  type: z.string(),
+  isRequired: z.boolean(),
+  isGenerated: z.boolean(),
+  filled: z.int(),
+  digest: z.string(),
+  isUniform: z.boolean(),
 });
 const Table = z.object({ name: z.string(), key: z.array(z.string()), rows: z.int(), columns: z.array(Column) });
 const Surveys = z.array(z.object({ name: z.string(), tables: z.array(Table), facts: z.array(z.string()) }));

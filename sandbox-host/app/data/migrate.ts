@@ -109,7 +109,11 @@ async function run({ databases, commands, tree, plan, signal }: Deps, wanted: Sc
   const reference = { steps: stepParts(commands, declared, "migrate"), namesOnly: isDeclared, isBaseline: isFirst };
   const request: MigrateRequest = {
     ...databases.places(services.some(({ name }) => name === "postgres")),
-    ...{ services, rebuilds, cause, files: wanted.files, stems: wanted.stems },
+    services,
+    rebuilds,
+    cause,
+    files: wanted.files,
+    stems: wanted.stems,
     steps: stepParts(commands, setup, "migrate"),
     reference: rebuilds || (isFirst && !isDeclared) ? undefined : reference,
     setAsideFile: `${commands.cache}/${SERVICES_FOLDER}/set-aside`,

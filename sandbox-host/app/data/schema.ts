@@ -38,6 +38,7 @@ export async function schemaOf(files: Files, setup: SetupStep[]): Promise<Schema
 /** Tells whether the databases have run migrations that `wanted` lacks. No tool can be relied on to take those back. */
 export function isGoingBack({ files = [], earlier = [] }: DatabaseProgress, wanted: Schema): boolean {
   const pathsOf = (all: string[]) => new Set(all.map((file) => file.slice(0, DIGITS)));
-  const [had, has] = [pathsOf(files), pathsOf(wanted.files)];
+  const had = pathsOf(files);
+  const has = pathsOf(wanted.files);
   return !had.isSubsetOf(has) || (has.isSubsetOf(had) && earlier.includes(wanted.id));
 }

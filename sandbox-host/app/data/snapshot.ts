@@ -35,7 +35,8 @@ export class KeptSnapshot {
 
   /** Keeps what `save` writes to the given path. The snapshot that this replaces is deleted after `work`. */
   async replace(save: (path: string) => Promise<Snapshot>, work: () => Promise<unknown>) {
-    const [old, name] = [await this.get(), `before-reset-${Date.now()}.tar`];
+    const old = await this.get();
+    const name = `before-reset-${Date.now()}.tar`;
     const snapshot = await save(join(this.folder, name));
     await writeAtomically(this.file, JSON.stringify(Kept.parse({ ...snapshot, name, at: new Date().toISOString() })));
     await work();

@@ -217,7 +217,9 @@ export class PageActivity {
 
   private noteExchange(response: Response, { pathname }: URL) {
     const request = response.request();
-    const [method, status, isData] = [request.method(), response.status(), DATA.has(request.resourceType())];
+    const method = request.method();
+    const status = response.status();
+    const isData = DATA.has(request.resourceType());
     if ((isData || this.isDocument(request)) && this.load.answers.length < MAX_KEPT) this.load.answers.push(response);
     if ((method === "GET" && !isData) || this.exchanges.length >= MAX_ADDRESSES) return;
     const exchange: Exchange = { method, path: pathname.slice(0, MAX_SUBJECT_CHARS), status };

@@ -28,7 +28,8 @@ export const NO_SIGNS: Signs = { words: [], selectors: [], classes: [] };
 const Traces = z.object({
   words: z.array(Words),
   selectors: z.array(Words),
-  unstyled: z.array(Words),
+  /** The `candidates` are the styled classes that may have been meant. */
+  unstyled: z.array(z.object({ name: Words, candidates: z.array(Words) })),
   markedFiles: z.array(Words),
   /** These two are hashes. */
   styles: z.number(),

@@ -48,8 +48,21 @@ export const changedFile = (
   kind: ChangedFile["kind"],
   facts: Partial<ChangedFile> = {},
 ): ChangedFile => ({
-  ...{ path, kind, text: "", points: [], words: [], reworded: [], strings: [], classes: [], selectors: [] },
-  ...{ touchedLines: [], isLogic: false, isRestyled: false, isConditional: false, isWide: false, ...facts },
+  path,
+  kind,
+  text: "",
+  points: [],
+  words: [],
+  reworded: [],
+  strings: [],
+  classes: [],
+  selectors: [],
+  touchedLines: [],
+  isLogic: false,
+  isRestyled: false,
+  isConditional: false,
+  isWide: false,
+  ...facts,
 });
 
 const MAX_WORDS = 20;

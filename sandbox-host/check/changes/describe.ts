@@ -20,8 +20,10 @@ const valueIn = (line: string) => line.replace(/^\s*"?[\w.-]+"?\s*[:=]/, "").rep
 
 /** Changed data is mere words only as far as a page shows it. */
 function dataChanges(before: string, after: string): Partial<ChangedFile> {
-  const [old, now] = [new Set(before.split("\n")), new Set(after.split("\n"))];
-  const [added, removed] = [[...now.difference(old)].map(valueIn), [...old.difference(now)].map(valueIn)];
+  const old = new Set(before.split("\n"));
+  const now = new Set(after.split("\n"));
+  const added = [...now.difference(old)].map(valueIn);
+  const removed = [...old.difference(now)].map(valueIn);
   const words = asWords(added.flatMap((value) => value.split(/["`*_#[\]{}<>|,\\]/)).filter(({ length }) => length > 3));
   const reworded = removed.flatMap((text, at): ChangedFile["reworded"] => (added[at] ? [[text, added[at]]] : []));
   return { words, strings: words, isLogic: words.length === 0, reworded: reworded.slice(0, 20) };

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { TestResult } from "../../../worker/protocol/api/acceptance-tests.ts";
+import { FAILS_ANYWAY, isExpectation, type TestResult } from "../../../worker/protocol/api/acceptance-tests.ts";
 import { describeUser } from "../../../worker/protocol/common/test-wording.ts";
 import type { BlobStore } from "../../source/blob-store.ts";
 import type { Shot } from "../browser/take-shot.ts";
@@ -26,6 +26,15 @@ export function shotsOf({ visits, tests, proof }: Findings): PageShots[] {
   return [...pages.sort((a, b) => Number(b.showsChange) - Number(a.showsChange)), ...steps];
 }
 
+/** An expectation reads like a fact, so one that failed must say so. */
+function wordingOf({ test, run }: TestOutcome, at: number): string {
+  const { text = "", unmet } = run.steps[at] ?? {};
+  const step = test.steps[at];
+  const failure = step && isExpectation(step) ? "Expected, but not so" : "Could not be done";
+  const whole = at === 0 && test.as !== undefined ? `${text}, as ${describeUser(test.as)}` : text;
+  return unmet === undefined ? whole : `${failure}: ${whole}`;
+}
+
 /** Words how each test went, and stores the pictures of its steps. */
 export function resultsOf(
   outcomes: TestOutcome[],
@@ -46,11 +55,11 @@ export function resultsOf(
   }
   return Promise.all(
     outcomes.map(async (outcome): Promise<TestResult> => {
-      const { test, isNew, run } = outcome;
+      const { test, isNew, replaces, run } = outcome;
       const status = hasPassed(run) ? "passed" : isBlamed(outcome) ? "failed" : "not_run";
-      const why = status === "failed" ? failedStepOf(run)?.unmet : "it fails without this change too";
-      const steps = (isNew || status === "failed" ? run.steps : []).map(async ({ text, shot, region }, at) => ({
-        text: redact(at === 0 && test.as !== undefined ? `${text}, as ${describeUser(test.as)}` : text),
+      const why = status === "failed" ? failedStepOf(run)?.unmet : FAILS_ANYWAY;
+      const steps = (isNew || status === "failed" ? run.steps : []).map(async ({ shot, region }, at) => ({
+        text: redact(wordingOf(outcome, at)),
         picture: shot && (await store(shot)),
         region: shot && region,
       }));
@@ -59,6 +68,8 @@ export function resultsOf(
         status,
         is_new: isNew,
         failed_before: isNew ? failedBefore(outcome) : undefined,
+        replaces:
+          isNew && status === "passed" && replaces.length > 0 ? replaces.map(({ title }) => redact(title)) : undefined,
         note: status === "passed" ? undefined : redact(run.obstacle ?? why ?? ""),
         width: run.steps.findLast(({ shot }) => shot)?.shot?.width ?? 0,
         steps: await Promise.all(steps),

@@ -50,8 +50,8 @@ export async function recordTest(
   for (const test of users.flatMap((as) => [withFreshWords({ ...draft, as }) ?? [], { ...draft, as }].flat())) {
     run = await runAfresh(test);
     if (!hasPassed(run)) continue;
-    const save = run.moments.findIndex(({ place }) => !place);
-    if (save > 0 && hasPassed(await runAfresh({ ...test, steps: test.steps.toSpliced(save, 1) })))
+    const save = run.firstSave;
+    if (save && hasPassed(await runAfresh({ ...test, steps: test.steps.toSpliced(save, 1) })))
       throw new AppError(
         "conflict",
         `Those words show even without “${run.steps[save]?.text}”, so the test would pass if that broke. Choose words that only this step brings.`,

@@ -28,6 +28,7 @@ export const OBSTACLES = {
   stopped: "the app is not running",
   browser: "this host has no browser",
   script: "the page needs a script from a host that is not allowed",
+  fault: "the check stopped at the first fault",
   time: "the other tests took all the time",
 };
 
@@ -49,6 +50,8 @@ export type TestRun = {
   /** These are the files whose functions it ran, and the endpoints that it expected to be refused. */
   covers: string[];
   refusals: string[];
+  /** This is the place of the first step that saved something. */
+  firstSave?: number | undefined;
   /** It saved something, and never read that back after a reload. */
   isUnconfirmed: boolean;
   /** This is the page at which it failed. */
@@ -59,7 +62,12 @@ export const failedStepOf = ({ steps }: TestRun) => steps.find(({ unmet }) => un
 export const hasPassed = (run: TestRun) => !run.obstacle && !failedStepOf(run);
 
 export const notRun = (obstacle?: string): TestRun => ({
-  ...{ steps: [], obstacle, moments: [], covers: [], refusals: [], isUnconfirmed: false },
+  steps: [],
+  obstacle,
+  moments: [],
+  covers: [],
+  refusals: [],
+  isUnconfirmed: false,
   observed: { path: "/", reached: true, problems: [], flaws: [], exchanges: [], links: [] },
 });
 
@@ -114,7 +122,8 @@ class StepRunner {
     if (isTurnedAway && (view.as === undefined ? view.cookie : view.as !== SIGNED_OUT)) run.obstacle = OBSTACLES.signIn;
     for (const step of run.obstacle ? [] : steps) {
       const { load, exchanges } = tab.activity;
-      const [count, saved] = [step === opening ? 0 : exchanges.length, tab.writes.saved];
+      const count = step === opening ? 0 : exchanges.length;
+      const { saved } = tab.writes;
       const taken: StepRun = { text: describeTestStep(step) };
       if (step !== opening && !("switch_to" in step)) await this.take(tab, step, taken);
       if (deps.withPictures || (taken.unmet && !deps.isEarlier)) taken.shot ??= await tab.screen();
@@ -128,6 +137,7 @@ class StepRunner {
       );
       run.refusals.push(...refusals.map(endpointOf));
       const hasSaved = tab.writes.saved > saved && news.some(({ method, status }) => method !== "GET" && status < 400);
+      if (hasSaved) run.firstSave ??= run.steps.length - 1;
       this.followSaving(step, hasSaved, tab.activity.load !== load || "switch_to" in step);
 
       const evidence = await visit.gather({ withStartUp: run.moments.length === 0 });

@@ -64,11 +64,11 @@ export class TurnTests {
   }
 
   /** A test takes the place of this turn's of the same title. `replaces` names others, of this turn or earlier ones. */
-  add(draft: TestDraft, replaces: string[] = [], mayOutdate = true) {
+  add(draft: TestDraft, replaces: string[] = []) {
     const isReplaced = ({ title }: TestDraft) => replaces.includes(title);
     const gone = this.own.filter(({ test }) => test.title === draft.title || isReplaced(test));
     const outdated = new Set([...this.earlier.filter(isReplaced), ...gone.flatMap((each) => each.replaces)]);
-    const entry = { test: { id: randomUUID(), covers: [], ...draft }, replaces: mayOutdate ? [...outdated] : [] };
+    const entry = { test: { id: randomUUID(), covers: [], ...draft }, replaces: [...outdated] };
     this.own = [...this.own.filter((each) => !gone.includes(each)), entry];
     this.revision++;
     return entry;
@@ -79,11 +79,9 @@ export class TurnTests {
     const before = await this.runBefore(draft, runner, true);
     const run = await runner.onCandidate(draft, true);
     const isKept = !hasPassed(run) || !run.isUnconfirmed;
+    const entry = isKept ? this.add(draft, replaces) : { test: { ...draft, id: "", covers: [] }, replaces: [] };
     // A request cannot have outdated an earlier test in favour of one that passed all along.
-    const mayOutdate = !before || !hasPassed(before);
-    const entry = isKept
-      ? this.add(draft, replaces, mayOutdate)
-      : { test: { ...draft, id: "", covers: [] }, replaces: [] };
+    if (before && hasPassed(before)) entry.replaces = [];
     if (hasPassed(run)) this.passes.set(entry.test.id, { tree: runner.tree, run });
     return this.judge({ ...entry, isNew: true, run, before }, runner.baseline);
   }
@@ -120,7 +118,8 @@ export class TurnTests {
       outcomes.push(this.judge(outcome, baseline));
       if (outcomes.at(-1)?.faults.some(isFatal)) break;
     }
-    return outcomes;
+    const left = this.own.slice(outcomes.length);
+    return [...outcomes, ...left.map((entry) => ({ ...entry, isNew: true, run: notRun(OBSTACLES.fault), faults: [] }))];
   }
 
   private async runBefore(test: TestDraft, runner: Runner, withPictures: boolean) {

@@ -29,6 +29,15 @@ export function readTraces({ words, selectors, classes }) {
   const isStyled = (name) => RegExp(`\\.${RegExp.escape(CSS.escape(name))}(?![\\w-])`).test(rules);
   // An imported sheet, or another host's, may style any class.
   const knowsAllRules = readable.length === sheets.length && !/@import (?!url\("https:\/\/fonts\.)/.test(rules);
+  /** A list and its items are often called "posts" and "post", so the classes around an element are no candidates. */
+  function styledLike(name) {
+    const element = document.getElementsByClassName(name)[0];
+    const styled = new Set([...rules.matchAll(/\.([a-z][\w-]{3,60})/gi)].map(([, known]) => known));
+    return [...styled]
+      .filter((known) => Math.abs(known.length - name.length) <= 1)
+      .filter((known) => !element.closest(`.${known}`) && !element.querySelector(`.${known}`))
+      .slice(0, 2_000);
+  }
   function matches(selector) {
     try {
       return document.querySelector(selector) !== null;
@@ -52,7 +61,10 @@ export function readTraces({ words, selectors, classes }) {
   return {
     words: words.filter((word) => all.includes(word)),
     selectors: selectors.filter(matches),
-    unstyled: classes.filter((name) => knowsAllRules && document.getElementsByClassName(name)[0] && !isStyled(name)),
+    unstyled: classes
+      .filter((name) => knowsAllRules && document.getElementsByClassName(name)[0] && !isStyled(name))
+      .slice(0, 20)
+      .map((name) => ({ name, candidates: styledLike(name) })),
     markedFiles: [...new Set(marks.map((mark) => mark.replace(/:\d+:\d+$/, "")))].slice(0, 1_000),
     styles: hash(rules),
     text: hash(tidy(texts.join(" ")).replaceAll(location.pathname, "")),

@@ -93,6 +93,7 @@ export const KeptTest = AcceptanceTest.extend({
   version_id: z.number().optional().describe("The version that brought it, or at which it was recorded"),
   is_recorded: z.boolean().optional(),
   is_of_app: z.boolean().optional().describe("Its work is merged, so every session of the app has it"),
+  failed_in: z.number().optional().describe("The version on which it last ran, if it did not pass there"),
 }).meta({ id: "AcceptanceTest" });
 export type KeptTest = z.infer<typeof KeptTest>;
 
@@ -105,11 +106,15 @@ export const StepResult = z.object({
   region: Region.optional().describe("The step's element, in the picture's pixels"),
 });
 
+/** This is the note of an earlier test that blames nothing. */
+export const FAILS_ANYWAY = "it fails without this change too";
+
 export const TestResult = z.object({
   title: z.string(),
   status: z.enum(["passed", "failed", "not_run"]),
   is_new: z.boolean().describe("It came with this change"),
   failed_before: z.boolean().optional().describe("It did not pass on the earlier version"),
+  replaces: z.array(z.string()).optional().describe("The titles of the earlier tests that it has outdated"),
   note: z.string().optional().describe("Why it failed at its last step, or was not run"),
   width: z.number(),
   steps: z.array(StepResult).describe("Those that ran. Empty for an earlier test that still passes"),

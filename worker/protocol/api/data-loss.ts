@@ -18,7 +18,8 @@ export const asCode = (name: string) => `\`${name.replace(/[`\p{Cc}]/gu, "?")}\`
 /** Returns, for example: 3 rows of “orders” and 12 values of “city” in “customers”. */
 export function describeAmounts(amounts: readonly DataAmount[], format = inQuotes): string {
   const named = amounts.slice(0, MAX_NAMED).map(({ table, column, count }) => {
-    const [number, plural] = [count.toLocaleString("en"), count === 1 ? "" : "s"];
+    const number = count.toLocaleString("en");
+    const plural = count === 1 ? "" : "s";
     const name = format(table.replaceAll('"', ""));
     return column ? `${number} value${plural} of ${format(column)} in ${name}` : `${number} row${plural} of ${name}`;
   });

@@ -166,8 +166,13 @@ export const BridgeMessage = z.discriminatedUnion("type", [
   /** This acknowledges `reshape:share_view`. A page that has hung never sends it. */
   z.object({ type: z.literal("reshape:sharing") }),
   z.object({ type: z.literal("reshape:sign_in_sent") }),
-  /** The user has taken a step. Its element is the `nth` control with that label. */
-  z.object({ type: z.literal("reshape:step"), step: Step, nth: z.int().min(1).max(1_000).catch(1) }),
+  /** The user has taken a step. Its element is the `nth` control with that label, `within` the row with these words. */
+  z.object({
+    type: z.literal("reshape:step"),
+    step: Step,
+    nth: z.int().min(1).max(1_000).catch(1),
+    within: z.string().max(200).optional(),
+  }),
   z.object({ type: z.literal("reshape:password"), isAsked: z.boolean() }),
   /** Our own page says as whom the app opens. The name is null if the person signs in by themselves. */
   z.object({ type: z.literal("reshape:viewing_as"), name: z.string().max(100).nullable(), hasFailed: z.boolean() }),

@@ -44,9 +44,10 @@ export function checklistOf({ tests = [] }: ShownVerdict) {
   return { listed, rest: others > 0 ? rest : undefined };
 }
 
-export function testOutcome({ status, is_new, failed_before, note }: ShownTest): string {
+export function testOutcome({ status, is_new, failed_before, replaces = [], note }: ShownTest): string {
   if (status !== "passed") return `${status === "failed" ? "Failed" : "Not run"}${note ? `: ${note}` : ""}.`;
-  return is_new && failed_before ? "Failed before this change, and passes now." : "Passes, as it did before.";
+  const outcome = is_new && failed_before ? "Failed before this change, and passes now." : "Passes, as it did before.";
+  return [outcome, ...replaces.map((title) => `It replaces the test “${title}”.`)].join(" ");
 }
 
 /** Returns the checklist as lines of plain text. */
