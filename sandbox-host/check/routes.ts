@@ -57,3 +57,16 @@ export function pageOfFile(path: string): string | undefined {
   const page = route?.replace(/\/\([^/]*\)|\/index$/g, "");
   return page === undefined || /[[$@]/.test(page) ? undefined : page || "/";
 }
+
+/** `HostPage.tsx` is likely to draw `/host`. This only says which link to open first. */
+export function isNamedAfter(file: string, link: string): boolean {
+  const word = /^\/([a-z]{3,}?)s?(?![a-z])/i.exec(link)?.[1]?.toLowerCase();
+  return (
+    word !== undefined &&
+    file
+      .toLowerCase()
+      .split("/")
+      .slice(-2)
+      .some((name) => name.startsWith(word))
+  );
+}

@@ -9,7 +9,7 @@ import type { PageCache } from "./page-cache.ts";
 import type { PageVisit, VisitOptions, VisitResult } from "./page-visit.ts";
 import type { Pages } from "./pages.ts";
 import type { Proof } from "./proof.ts";
-import { pageOfFile, routesAmong } from "./routes.ts";
+import { isNamedAfter, pageOfFile, routesAmong } from "./routes.ts";
 import { type Place, placeKey, type View } from "./views.ts";
 
 /** The reply waits for the walk. Its time counts from the end of the visits that are made in any case. */
@@ -141,7 +141,8 @@ export class Walk {
     const { isSearching, opened, visits } = this;
     const hasSeenApp = visits.some(({ reached }) => reached);
     if (opened.size >= (isSearching ? this.limits.pages : hasSeenApp ? minPages : 2)) return undefined;
-    const links = ["/", ...visits.flatMap((visit) => visit.links), ...cache.links];
+    const all = ["/", ...visits.flatMap((visit) => visit.links), ...cache.links];
+    const links = [...all.filter((link) => proof.files.some(({ path }) => isNamedAfter(path, link))), ...all];
     const routeOf = routesAmong(links);
     const routes = new Set(visits.map(({ place }) => routeOf(place.path)));
     const running = cache.places.filter(({ files }) => proof.files.some(({ path }) => files.get(path)));

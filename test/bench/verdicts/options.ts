@@ -7,16 +7,17 @@ const USAGE = `Usage: npm run bench -- verdicts [options]
   --silent        The faults that throw nothing, in place of those that throw
   --app NAME      ${APPS.map(({ name }) => name).join(", ")}. All, unless given
   --cases N       Only the first N cases of each app, or faults of each feature
+  --kind WORD     With --silent, only the faults whose kind has this word, such as class
   --only ID[,ID]  These cases, whether or not the seed draws them
   --seed N        Another draw. The default is 1
   --json FILE     Also write the results there, after every case`;
 
 function read(args) {
   const options = Object.fromEntries(
-    ["app", "cases", "only", "seed", "json"].map((name) => [name, { type: "string" }]),
+    ["app", "cases", "kind", "only", "seed", "json"].map((name) => [name, { type: "string" }]),
   );
   options.silent = { type: "boolean" };
-  const { app, cases, only, seed = "1", json, silent } = parseArgs({ args, options }).values;
+  const { app, cases, kind, only, seed = "1", json, silent } = parseArgs({ args, options }).values;
   if (!/^\d+$/.test(seed)) throw new Error("--seed takes a whole number");
   if (cases !== undefined && !/^\d+$/.test(cases)) throw new Error("--cases takes a whole number");
   const apps = APPS.filter(({ name }) => app === undefined || name === app);
@@ -32,7 +33,7 @@ function read(args) {
   });
   return {
     plan: plan.filter(({ cases }) => cases.length > 0),
-    silent: silent && { app, cases: cases && Number(cases) },
+    silent: silent && { app, kind, cases: cases && Number(cases) },
     seed: Number(seed),
     jsonFile: json && resolve(process.env.INIT_CWD ?? "", json),
   };

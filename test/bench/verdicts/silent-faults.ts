@@ -11,12 +11,12 @@ const SETTINGS = ["with its test", "under an earlier test", "with no test"];
 const THREW = /crashed|error from the server|ran into an error|could not be built|was blank|no longer starts/;
 
 /** Puts each fault into the feature with and without its tests, and then into the feature once it is in. */
-async function runFeature(feature, limit, note) {
+async function runFeature(feature, choose, note) {
   await using cleanUp = new AsyncDisposableStack();
   const { session, ask, restore } = await openFeature(feature, cleanUp);
   const files = filesOf(feature.app);
   const sound = withFeature(files, feature);
-  const mutants = mutantsOf(files, feature).slice(0, limit);
+  const mutants = choose(mutantsOf(files, feature));
   const clean = session.versions.length;
   async function tryOut(setting, mutant, written, withTests, base) {
     const { tests } = session;
@@ -66,7 +66,7 @@ function printReport(results) {
     console.log(`${result.outcome}, ${result.setting}: ${idOf(result)}`);
 }
 
-export async function silentFaults({ app, cases, jsonFile }) {
+export async function silentFaults({ app, kind = "", cases, jsonFile }) {
   const results = [];
   const note = (result) => {
     results.push(result);
@@ -75,9 +75,10 @@ export async function silentFaults({ app, cases, jsonFile }) {
     );
     if (jsonFile) writeFileSync(jsonFile, JSON.stringify(results, null, 2));
   };
+  const choose = (mutants) => mutants.filter((mutant) => mutant.kind.includes(kind)).slice(0, cases);
   const features = FEATURES.filter((feature) => app === undefined || feature.app.name === app);
   await new PQueue({ concurrency: FEATURES_AT_ONCE }).addAll(
-    features.map((feature) => () => runFeature(feature, cases, note)),
+    features.map((feature) => () => runFeature(feature, choose, note)),
   );
   printReport(results);
 }
