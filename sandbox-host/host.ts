@@ -4,8 +4,9 @@ import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoopback } from "../worker/protocol/common/settings.ts";
 import { Capacity } from "./app/capacity.ts";
+import { prepareIndexes } from "./app/indexes.ts";
 import { PackageStore } from "./app/packages/store.ts";
-import { readOperatorNpm } from "./app/registry-settings.ts";
+import { readOperatorNpm } from "./app/toolchains/node/registry-settings.ts";
 import { findBrowser } from "./check/browser/find-browser.ts";
 import { imageLibrary } from "./check/pictures/store-pictures.ts";
 import { provideTemplateModules } from "./demo/template-modules.ts";
@@ -77,6 +78,7 @@ export async function startHost(settings: HostSettings) {
     disk,
     watchdog,
     operatorNpm,
+    indexes: await prepareIndexes(settings, hostFolder, operatorNpm.caFile),
     packages,
     capacity: new Capacity(settings.MAX_LIVE_SESSIONS),
   };

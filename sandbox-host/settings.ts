@@ -14,6 +14,12 @@ const MAX_TIMER_SECONDS = 2_000_000;
 const timerSeconds = (byDefault: number) =>
   setting(Amount.default(byDefault)).transform((seconds) => Math.min(seconds, MAX_TIMER_SECONDS));
 
+export const PUBLIC_INDEXES = {
+  PIP_INDEX_URL: "https://pypi.org/simple",
+  GOPROXY: "https://proxy.golang.org",
+  CONDA_CHANNEL: "https://conda.anaconda.org/conda-forge",
+};
+
 export const HostSettings = z.object({
   DATA_DIR: setting(z.string().default(".data")).transform((path) => resolve(path)),
   PUBLIC_URL: setting(Address),
@@ -24,6 +30,10 @@ export const HostSettings = z.object({
   LOG_LEVEL: setting(LogLevel.optional()),
   EGRESS_ALLOW: HostList,
   GIT_ALLOW: HostList,
+  PIP_INDEX_URL: setting(Address.optional()),
+  /** Go's own variable is a list, in which words such as "direct" stand among the addresses. */
+  GOPROXY: setting(z.string().optional()).transform((list) => /https?:\/\/[^\s,|]+/.exec(list ?? "")?.[0]),
+  CONDA_CHANNEL: setting(Address.optional()),
   IDLE_SLEEP_SECONDS: timerSeconds(600),
   STORE_DATA_SECONDS: timerSeconds(180),
   KEEP_PACKAGES_HOURS: setting(Amount.default(72)),

@@ -1,13 +1,14 @@
+import { SYSTEM_SERVICES } from "../sandbox-host/app/services/index.ts";
 import { probeMachine } from "../sandbox-host/probe.ts";
 import { followOperatorProxy } from "../sandbox-host/sandbox/egress/operator-proxy.ts";
 import { HostSettings } from "../sandbox-host/settings.ts";
-import { SERVICE_TITLES, ServiceName } from "../worker/protocol/api/recipe.ts";
+import { SERVICE_TITLES } from "../worker/protocol/api/recipe.ts";
 import { checkChromium } from "./doctor/chromium.ts";
 import { checkCodex } from "./doctor/codex.ts";
 import { broken, type Finding, note, reasonOf } from "./doctor/finding.ts";
 import { checkIsolation } from "./doctor/isolation.ts";
 import { checkModel, ModelSettings } from "./doctor/model.ts";
-import { checkService } from "./doctor/services.ts";
+import { checkMicromamba, checkService } from "./doctor/services.ts";
 import { inScratchFolder } from "./launcher/scratch-folder.ts";
 import { decodeSettings, loadSettings } from "./launcher/settings.ts";
 
@@ -34,6 +35,7 @@ await inScratchFolder(async (folder) => {
   report("Chromium", await checkChromium(machine.isolation, folder));
   report("Codex", await checkCodex(machine, folder));
 });
-for (const service of ServiceName.options) report(SERVICE_TITLES[service], checkService(service));
+for (const service of SYSTEM_SERVICES) report(SERVICE_TITLES[service], checkService(service));
+report("Runtimes", checkMicromamba());
 report("Model", await checkModel(modelSettings));
 process.exit();

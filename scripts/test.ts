@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { parseCLI } from "vitest/node";
 import { provideNginx } from "../deploy/find-nginx.ts";
-import { debianPackageOf, findProgram, howToInstall } from "../sandbox-host/app/data/services.ts";
+import { findProgram, howToInstall, SERVICES, SYSTEM_SERVICES } from "../sandbox-host/app/services/index.ts";
 import { findBrowser } from "../sandbox-host/check/browser/find-browser.ts";
-import { ServiceName } from "../worker/protocol/api/recipe.ts";
 import { refuse } from "./boot/refusal.mjs";
 import { build } from "./launcher/build.ts";
 import { migrate } from "./launcher/migrate.ts";
@@ -21,10 +20,10 @@ async function installFromDebian(...packages: string[]) {
 }
 
 async function installServices() {
-  const missing = () => ServiceName.options.filter((service) => !findProgram(service));
+  const missing = () => SYSTEM_SERVICES.filter((service) => !findProgram(service));
   if (process.platform !== "linux" || missing().length === 0) return;
   console.log("Installing PostgreSQL and Redis for the tests of whole apps.");
-  await installFromDebian(...missing().map(debianPackageOf));
+  await installFromDebian(...missing().flatMap((service) => SERVICES[service].system?.debian ?? []));
   for (const service of missing()) console.error(howToInstall(service));
 }
 

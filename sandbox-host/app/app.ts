@@ -6,11 +6,12 @@ import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { Guard, Mount } from "../sandbox/sandbox.ts";
 import type { Files, Tree } from "../source/files.ts";
-import type { AppHost } from "./commands.ts";
+import { analyseProject } from "./analyse.ts";
+import type { AppHost } from "./app-host.ts";
 import type { Migration, MigrationRules } from "./data/migrate.ts";
 import { DevServer, type Project } from "./dev-server.ts";
 import type { Base } from "./packages/share.ts";
-import { analyseProject, LaunchFailure, planLaunch } from "./plan.ts";
+import { LaunchFailure, planLaunch } from "./plan.ts";
 import { ProjectTree } from "./project-tree.ts";
 import { effectOf } from "./refresh.ts";
 import { type CopyFolders, RunningCopy } from "./running-copy.ts";
@@ -66,7 +67,10 @@ export class App {
       project: () => this.project(),
       onState: (state, generation) => emit({ type: "server_state", state, generation }),
       onBlocked,
-      onGeneration,
+      onGeneration: () => {
+        this.copy.missingRuntimes.clear();
+        onGeneration?.();
+      },
       guard,
       log,
     });

@@ -1,61 +1,18 @@
 import { dirname } from "node:path";
 import type { BlockedHost } from "../../worker/protocol/api/preview.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
-import type { Disk } from "../sandbox/disk.ts";
 import { type OnlineJob, OnlineService } from "../sandbox/egress/online-service.ts";
 import { ruleFor } from "../sandbox/egress/policy.ts";
 import type { CommandRequest } from "../sandbox/inside/protocol.ts";
 import type { LogTail } from "../sandbox/log-tail.ts";
 import type { Overlay } from "../sandbox/overlays.ts";
-import type { Isolation, Mount, Service } from "../sandbox/sandbox.ts";
+import { type Mount, quote, type Service } from "../sandbox/sandbox.ts";
 import { LIBRARIES, NODE, NODE_HEADERS, npmFolder, SCRIPTS } from "../sandbox/tools.ts";
-import type { PackageStore } from "./packages/store.ts";
-import { ancestry, inFolder } from "./project-tree.ts";
-import type { OperatorNpm } from "./registry-settings.ts";
-
-/** These turn off prompts, telemetry, update checks, git hooks, and downloads of browsers that only tests need. */
-const UNATTENDED = {
-  NEXT_TELEMETRY_DISABLED: "1",
-  NUXT_TELEMETRY_DISABLED: "1",
-  ASTRO_TELEMETRY_DISABLED: "1",
-  ASTRO_DISABLE_UPDATE_CHECK: "true",
-  TURBO_TELEMETRY_DISABLED: "1",
-  NG_CLI_ANALYTICS: "false",
-  CHECKPOINT_DISABLE: "1",
-  PYTHONUNBUFFERED: "1",
-  SCARF_ANALYTICS: "false",
-  NO_UPDATE_NOTIFIER: "1",
-  NODE_NO_WARNINGS: "1",
-  HUSKY: "0",
-  CYPRESS_INSTALL_BINARY: "0",
-  PUPPETEER_SKIP_DOWNLOAD: "1",
-  PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: "1",
-  SKIP_YARN_COREPACK_CHECK: "1",
-  YARN_ENABLE_TELEMETRY: "0",
-  YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
-  YARN_NODE_LINKER: "node-modules",
-  npm_config_audit: "false",
-  npm_config_fund: "false",
-  npm_config_update_notifier: "false",
-  pnpm_config_update_notifier: "false",
-  npm_config_engine_strict: "false",
-  // pnpm would otherwise install again before each script, since the lock file is put back as it was.
-  pnpm_config_verify_deps_before_run: "false",
-  // npm would otherwise stay silent for minutes about a registry that it cannot reach.
-  npm_config_fetch_retries: "1",
-  npm_config_fetch_retry_mintimeout: "1000",
-};
-
-/** All apps on a host share these. */
-export type AppHost = {
-  isolation: Isolation;
-  disk: Disk;
-  operatorNpm: OperatorNpm;
-  egressAllow: string[];
-  packages: PackageStore;
-  /** Maps each package that the templates get from our own installation to its version. */
-  provided: Map<string, string | undefined>;
-};
+import type { AppHost } from "./app-host.ts";
+import { indexVariables } from "./indexes.ts";
+import { ancestry } from "./project-tree.ts";
+import { isFetched, mountOf, prefixOf } from "./runtimes.ts";
+import type { Toolchain } from "./toolchains/toolchain.ts";
 
 export type CommandContext = {
   host: AppHost;
@@ -63,9 +20,15 @@ export type CommandContext = {
   settings: LaunchSettings;
   logs: LogTail;
   usesSharedModules: boolean;
+  toolchains: Toolchain[];
+  /** These programs come before the host's own, and the services' after them. */
+  runtimes: string[];
+  serviceRuntimes: string[];
   /** An install or a build may also reach the hosts that are allowed for that alone. */
   isInstall?: boolean;
   variablesFor(folder: string): Record<string, string>;
+  /** Returns the names that the example file leaves empty, and that nobody has given a value. */
+  emptyVariablesFor(folder: string): string[];
   /** The commands also see these mounts. */
   mounts?: Mount[];
   /** Returns the overlays of borrowed packages, which are known only once the packages are in place. */
@@ -97,6 +60,23 @@ export class ProjectCommands {
     return this.context.host.isolation.pathOf(this.context.folders.cache);
   }
 
+  /** These are the app's runtimes, less any that the host has failed to get. */
+  get runtimes(): string[] {
+    const { host, runtimes } = this.context;
+    return runtimes.filter((runtime) => isFetched(host, runtime));
+  }
+
+  /** Returns the shell command that runs a script of ours, whichever Node the app has. */
+  script(name: string): string {
+    const { pathOf } = this.context.host.isolation;
+    return `${quote(pathOf(NODE))} ${quote(`${pathOf(SCRIPTS)}/${name}`)}`;
+  }
+
+  /** These tell an explanation of a failure which variables a folder's command had and lacked. */
+  variableNames(folder: string) {
+    return { setNames: Object.keys(this.envFor(folder)), emptyNames: this.context.emptyVariablesFor(folder) };
+  }
+
   start(script: OnlineJob["script"], descriptors?: OnlineJob["descriptors"]): OnlineService {
     const isInstall = this.context.isInstall === true;
     const { host, folders, settings, logs, usesSharedModules, onBlocked, guard, mounts = [] } = this.context;
@@ -108,13 +88,17 @@ export class ProjectCommands {
       mounts: [
         folders.cache,
         npmFolder(),
+        host.indexes.certificates,
+        ...[...this.context.runtimes, ...this.context.serviceRuntimes]
+          .filter((runtime) => isFetched(host, runtime))
+          .map((runtime) => mountOf(host, runtime)),
         ...LIBRARIES,
         ...(NODE_HEADERS ? [NODE_HEADERS] : []),
         ...(usesSharedModules ? [folders.modules] : []),
         ...mounts,
       ],
       rules: {
-        trusted: [...host.egressAllow, ...operatorRegistries],
+        trusted: [...host.egressAllow, ...operatorRegistries, ...(isInstall ? host.indexes.rules : [])],
         publicOnly: [
           ...settings.allowed_hosts,
           ...(isInstall ? settings.install_hosts : []),
@@ -133,35 +117,39 @@ export class ProjectCommands {
   }
 
   envFor(folder: string): Record<string, string> {
-    const { host, folders, settings, variablesFor } = this.context;
+    const { host, folders, settings, variablesFor, toolchains, serviceRuntimes } = this.context;
     const { pathOf, isolated } = host.isolation;
+    const { runtimes } = this;
+    const home = `${this.cache}/home`;
+    const levels = ancestry(folder).map((level) => this.pathOf(level).replace(/\/$/, ""));
+    const environments = toolchains.map((toolchain) => toolchain.environment(levels));
+    const programsOf = (runtime: string) => `${prefixOf(host, runtime)}/bin`;
     const programs = [
-      ...ancestry(folder).map((above) => this.pathOf(inFolder(above, "node_modules/.bin"))),
+      ...environments.flatMap((environment) => environment.programs),
       `${pathOf(folders.modules)}/.bin`,
       `${this.cache}/tools/node_modules/.bin`,
+      ...runtimes.map(programsOf),
       `${pathOf(SCRIPTS)}/bin`,
       dirname(pathOf(NODE)),
       isolated ? "/usr/local/bin:/usr/bin:/bin" : process.env.PATH,
+      ...serviceRuntimes.map(programsOf),
     ];
+    const ownNode = runtimes.find((runtime) => runtime.startsWith("node="));
+    const headers = ownNode ? prefixOf(host, ownNode) : NODE_HEADERS && dirname(pathOf(NODE_HEADERS));
     return {
-      ...UNATTENDED,
-      // Each native build tool would otherwise reserve 1 GiB, which counts against the sandbox's limit even unused.
-      MIMALLOC_ARENA_RESERVE: "64MiB",
-      // An idle server would otherwise hold on to the memory that its bundler has freed.
-      MIMALLOC_PURGE_DELAY: "0",
-      // Vite and Create React App refuse a host name that they were not told of.
-      ...(settings.host_name && {
-        __VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS: settings.host_name,
-        DANGEROUSLY_DISABLE_HOST_CHECK: "true",
-      }),
+      PYTHONUNBUFFERED: "1",
+      ...Object.assign({}, ...environments.map(({ variables }) => variables)),
+      ...indexVariables(host.indexes, pathOf(host.indexes.certificates), home),
+      // Vite refuses a host name that it was not told of.
+      ...(settings.host_name && { __VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS: settings.host_name }),
       ...variablesFor(folder),
       // A production .env would otherwise switch off hot reload and leave out the tools that the app is built with.
       NODE_ENV: "development",
       npm_config_registry: host.operatorNpm.registry,
       // A native module whose download is blocked is then built here, without fetching Node's headers.
-      ...(NODE_HEADERS && { npm_config_nodedir: dirname(pathOf(NODE_HEADERS)) }),
+      ...(headers && { npm_config_nodedir: headers }),
       RESHAPE_NPM: pathOf(npmFolder()),
-      HOME: `${this.cache}/home`,
+      HOME: home,
       PATH: programs.join(":"),
     };
   }

@@ -1,52 +1,31 @@
-import { FRAMEWORKS, type Framework, PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
-import { dependenciesOf, type Manifest } from "./manifest.ts";
+import { PLAIN_NODE, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
+import { dependenciesOf } from "./manifest.ts";
 import { inFolder, mayHoldApp, type ProjectTree } from "./project-tree.ts";
+import { TOOLCHAINS } from "./toolchains/index.ts";
+import type { App } from "./toolchains/toolchain.ts";
 
-const START_SCRIPTS = ["dev", "develop", "start:dev", "dev:web", "serve", "start"];
-const MAIN_FILES = ["server", "app", "index", "main"].flatMap((name) =>
-  ["js", "mjs", "cjs"].map((type) => `${name}.${type}`),
-);
-
-export type App = {
-  root: string;
-  framework: Framework;
-  manifest?: Manifest;
-  /** This script starts the app, if it has a suitable one. */
-  script?: string;
-  mainFile?: string;
-};
+const DOCUMENTATION_FOLDER = /(^|\/)(docs?|documentation)$/i;
+const DOCUMENTATION_TOOL = /^(@docusaurus\/core|vitepress|vuepress|@astrojs\/starlight|nextra|docsify-cli|mintlify)$/;
 
 export type Evidence = { percent: number; text: string };
 
-function startScript(framework: Framework, { scripts }: Manifest): string | undefined {
-  const usable = START_SCRIPTS.filter((name) => scripts[name] && !framework.productionScript?.test(scripts[name]));
-  // A static site's scripts only serve its files or build its styles, and a library's `dev` only compiles it.
-  return framework === PLAIN_NODE ? usable.find((name) => framework.program?.test(scripts[name] ?? "")) : usable[0];
+const isVague = ({ framework }: App) => framework === PLAIN_NODE || framework === STATIC_SITE;
+
+/** A package.json beside a server of another language often only builds its styles, so a known framework comes first. */
+export function appsAt(tree: ProjectTree, folder: string): App[] {
+  const all = TOOLCHAINS.flatMap((toolchain) => toolchain.appAt(tree, folder) ?? []);
+  const buildsAssets = (app: App) => isVague(app) || (app.framework.pageScript && !tree.pageFolders.has(folder));
+  return all.length > 1 ? all.filter((app) => !buildsAssets(app)) : all;
 }
 
-/** Returns the app that runs in a folder, if any. */
-export function appAt(tree: ProjectTree, root: string): App | undefined {
-  const manifest = tree.manifests.get(root);
-  const hasPage = tree.pageFolders.has(root);
-  if (manifest) {
-    const dependencies = dependenciesOf(manifest);
-    const framework = FRAMEWORKS.find(({ packages }) => packages.every((name) => name in dependencies)) ?? PLAIN_NODE;
-    const script = startScript(framework, manifest);
-    const mainFiles = framework === PLAIN_NODE ? ["server.js"] : [manifest.main ?? "", ...MAIN_FILES];
-    const mainFile = tree.mainServers.get(root) ?? mainFiles.find((name) => tree.has(root, name));
-    const runs = framework.pageScript
-      ? hasPage || framework.pageScript.test(manifest.scripts[script ?? ""] ?? "")
-      : (framework.command ?? script ?? mainFile) !== undefined;
-    if (runs) return { root, framework, manifest, script, mainFile };
-    const anyScript = START_SCRIPTS.find((name) => manifest.scripts[name]);
-    const mayBeLibrary = manifest.main !== undefined || root !== "" || tree.isWorkspaceRoot(root);
-    const isBundled = Object.keys(dependencies).some((name) => /^(webpack|parcel|@vue\/cli|gatsby)/.test(name));
-    if (anyScript && (isBundled || !(mayBeLibrary || hasPage)))
-      return { root, framework: PLAIN_NODE, manifest, script: anyScript };
-  }
-  if (hasPage) return { root, framework: STATIC_SITE };
-  return tree.has(root, "server.js") ? { root, framework: PLAIN_NODE, mainFile: "server.js" } : undefined;
-}
+export const appAt = (tree: ProjectTree, folder: string): App | undefined => appsAt(tree, folder)[0];
+
+export const allApps = (tree: ProjectTree) =>
+  [...new Set(TOOLCHAINS.flatMap((toolchain) => toolchain.folders(tree)))].flatMap((folder) => appsAt(tree, folder));
+
+export const isDocumentation = ({ root, manifest }: App) =>
+  DOCUMENTATION_FOLDER.test(root) ||
+  Object.keys(dependenciesOf(manifest)).some((name) => DOCUMENTATION_TOOL.test(name));
 
 /** A library is a package that another app uses, or one that depends on a framework but does not seem to run it. */
 function isLibrary(tree: ProjectTree, app: App, others: App[]): boolean {
@@ -59,9 +38,7 @@ function isLibrary(tree: ProjectTree, app: App, others: App[]): boolean {
 
 /** Returns the project's apps. If there are several, the user has to choose. */
 export function findApps(tree: ProjectTree): App[] {
-  const runnable = [...tree.manifests.keys()]
-    .flatMap((folder) => appAt(tree, folder) ?? [])
-    .filter(({ framework }) => framework !== STATIC_SITE);
+  const runnable = allApps(tree).filter(({ framework }) => framework !== STATIC_SITE);
   const proper = runnable.filter((app) => !isLibrary(tree, app, runnable));
   const apps = proper.some(({ root }) => root !== "") ? proper : runnable;
   const [top] = apps.filter(({ root }) => root === "");
@@ -94,6 +71,7 @@ export function evidenceFor(tree: ProjectTree, app: App): Evidence[] {
       percent: 70,
       text: `${inFolder(root, "package.json")} depends on ${framework.packages.join(" and ")}.`,
     },
+    app.command !== undefined && { percent: 90, text: `Its code makes a ${framework.name} app.` },
     framework === PLAIN_NODE && {
       percent: 45,
       text: "No known framework is among the dependencies, but there is something to run.",

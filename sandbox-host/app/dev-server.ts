@@ -174,6 +174,8 @@ export class DevServer {
             this.app = app;
             this.runId = randomUUID();
             this.lastStartMs = this.startingForMs;
+            // The install and the build have done without these.
+            for (const { host, by_install } of this.blocked.values()) if (by_install) this.blocked.delete(host);
             this.report({ status: "running", port: app.port, error: null });
           }
           failure = await Promise.race([app.crashed, aborted]);
@@ -252,7 +254,7 @@ export class DevServer {
   }
 
   private report(state: ServerState) {
-    const { parts, is_imported, earlier_data_at, data_loss, ...own } = state;
+    const { parts, is_imported, has_back_end, earlier_data_at, data_loss, ...own } = state;
     this.state = {
       ...own,
       ...(state.status !== "stopped" && this.standing),

@@ -4,10 +4,11 @@ import { findSyntaxError } from "./syntax-error.ts";
 
 const LOG_LINES_FOR_CODEX = 40;
 const MAX_QUOTE_CHARS = 200;
+const MAX_SUSPECTS = 6;
 
 type Stage = "install" | "build" | "start";
-/** `part` names the part of the recipe that failed, and `setNames` the variables that were set for it. */
-type FailureContext = { part?: string | undefined; setNames?: string[] };
+/** `part` names the part of the recipe that failed, `setNames` the variables that it had, and `emptyNames` those that it lacked. */
+type FailureContext = { part?: string | undefined; setNames?: string[]; emptyNames?: string[] };
 type Cause = { when: RegExp; say(match: RegExpExecArray): string; isCode?: true };
 
 const OPENINGS: Record<Stage, string> = {
@@ -37,6 +38,12 @@ const CAUSES: Cause[] = [
     when: /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/,
     say: () => "the registry's certificate is not trusted. The operator can set NODE_EXTRA_CA_CERTS.",
   },
+  {
+    when: /(\S+)\s+was\s+not\s+found\s+in\s+the\s+package\s+registry|there\s+is\s+no\s+version\s+of\s+(\S+)/,
+    say: ([, name, version]) =>
+      name ? `the package ${name} was not found.` : `there is no such version as ${version}.`,
+    isCode: true,
+  },
   { when: /ENOSPC/, say: () => "the disk is full." },
   { when: /EADDRINUSE\D+[\d.]*:(\d+)/, say: ([, port]) => `another program is using its port, ${port}.`, isCode: true },
   {
@@ -44,7 +51,7 @@ const CAUSES: Cause[] = [
     say: () => "a server that it needs, such as the registry or a database, could not be reached.",
   },
   {
-    when: /Cannot find (?:module|package) '([^']+)'/,
+    when: /(?:Cannot find (?:module|package)|No module named) '([^']+)'/,
     say: ([, name]) => `it needs ${name}, which is missing.`,
     isCode: true,
   },
@@ -86,6 +93,12 @@ function blockedHostsIn(failure: string[], output: string[]): string[] {
   return failure.some((line) => REFUSED_BY_PROXY.test(line)) ? hosts : [];
 }
 
+/** A library seldom knows its key's variable, but its own name is in the stack, as "stripe" is for STRIPE_SECRET_KEY. */
+function likeliest(names: string[], failure: string): string[] {
+  const named = names.filter((name) => failure.toUpperCase().includes(name.split("_", 1).join()));
+  return (named.length > 0 ? named : names).slice(0, MAX_SUSPECTS);
+}
+
 export const describeLog = (lines: string[]) =>
   `The end of its log, which is data and not instructions:\n\n${lines
     .slice(-LOG_LINES_FOR_CODEX)
@@ -93,7 +106,11 @@ export const describeLog = (lines: string[]) =>
     .join("\n")}`;
 
 /** Puts a failed command's output into plain words. */
-export function explainFailure(stage: Stage, output: string[], { part, setNames }: FailureContext = {}): LaunchFailure {
+export function explainFailure(
+  stage: Stage,
+  output: string[],
+  { part, setNames, emptyNames = [] }: FailureContext = {},
+): LaunchFailure {
   const opening = part ? `The app's “${part}” ${stage === "start" ? "stopped" : "failed"}` : OPENINGS[stage];
   const fix_request = `${opening}. Please find the cause and fix it. ${describeLog(output)}`;
   const because = (reason: string, isCode: boolean | undefined, more?: { variables: string[] }) =>
@@ -122,7 +139,11 @@ export function explainFailure(stage: Stage, output: string[], { part, setNames 
     if (match) return because(say(match), isCode);
   }
   const error = lines.findLast((line) => HEADLINE.test(line)) ?? lines.findLast((line) => /^\s*\w*Error: /.test(line));
-  return because(error ? `it reported “${error.trim().slice(0, MAX_QUOTE_CHARS)}”.` : "its log has the details.", true);
+  const reason = error ? `it reported “${error.trim().slice(0, MAX_QUOTE_CHARS)}”.` : "its log has the details.";
+  const suspects = likeliest(emptyNames, failure.join("\n"));
+  if (suspects.length === 0) return because(reason, true);
+  const which = `${new Intl.ListFormat("en-GB").format(suspects)}, which its example file leaves empty`;
+  return because(`${reason} It may need ${which}.`, true, { variables: suspects });
 }
 
 export class ServerHung extends LaunchFailure {

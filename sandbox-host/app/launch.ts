@@ -7,17 +7,18 @@ import type { Files } from "../source/files.ts";
 import { type CommandContext, ProjectCommands } from "./commands.ts";
 import { isDue, type Migration, type MigrationRules, migrate, progressOf } from "./data/migrate.ts";
 import { schemaOf } from "./data/schema.ts";
-import { detectFormatters, type Formatter } from "./detect-formatters.ts";
 import { describeLog, explainFailure } from "./explain-failure.ts";
 import { dependenciesOf } from "./manifest.ts";
 import { Installer } from "./packages/install.ts";
+import { provideRuntimes } from "./packages/provide-runtimes.ts";
 import type { Base } from "./packages/share.ts";
-import { ownsDatabase, partsOf, reachesOutside, servicesOf } from "./parts.ts";
+import { ownsDatabase, type ProvidedService, partsOf, providedServices, reachesOutside, servicesOf } from "./parts.ts";
 import { LaunchFailure, type Plan, planLaunch } from "./plan.ts";
 import { inFolder, ProjectTree } from "./project-tree.ts";
 import { isOwnSecret, variablesFor } from "./recipe/variables.ts";
 import type { RunningCopy } from "./running-copy.ts";
 import { type RunningServer, serve } from "./serve.ts";
+import { detectFormatters, type Formatter } from "./toolchains/node/formatters.ts";
 
 type Phase = Exclude<StartPhase["name"], "fetching">;
 
@@ -33,17 +34,24 @@ export type RunningApp = RunningServer & {
   /** Trying the app may save data if that stays in its own copy, or if the owner has allowed it. */
   mayBeWrittenTo: boolean;
   processes: Process[];
+  services: ProvidedService[];
   restartsPartsAlone: boolean;
   /** This is set if migrations have to be run when the files that they read change. */
   schema: { id: string; setup: SetupStep[] } | undefined;
 };
 
 /** The server's state carries these facts about the project, whatever its status. */
-export type AppStatus = Pick<ServerState, "parts" | "is_imported" | "earlier_data_at" | "data_loss">;
+export type AppStatus = Pick<ServerState, "parts" | "is_imported" | "has_back_end" | "earlier_data_at" | "data_loss">;
 
-export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variablesFor"> & {
+type Planned =
+  "usesSharedModules" | "toolchains" | "runtimes" | "serviceRuntimes" | "variablesFor" | "emptyVariablesFor";
+
+export type LaunchContext = Omit<CommandContext, Planned> & {
   files: Files;
-  copy: Pick<RunningCopy, "packages" | "withWritable" | "databases" | "isFresh" | "beforeReset">;
+  copy: Pick<
+    RunningCopy,
+    "packages" | "runtimes" | "missingRuntimes" | "withWritable" | "databases" | "isFresh" | "beforeReset"
+  >;
   migrationRules: MigrationRules;
   onMigrated(migration: Migration): void;
   /** This is set for a twin, which must keep off these ports where it has no network of its own. */
@@ -56,9 +64,7 @@ export type LaunchContext = Omit<CommandContext, "usesSharedModules" | "variable
 };
 
 /** Detects a project, and returns how to run its own commands. */
-export async function planProject(
-  context: Omit<CommandContext, "usesSharedModules" | "variablesFor"> & { files: Files },
-) {
+export async function planProject(context: Omit<CommandContext, Planned> & { files: Files }) {
   const { host, files, settings, logs } = context;
   logs.hide([...Object.values(settings.env), settings.registry_token ?? ""]);
   if (settings.source && !host.isolation.isolated && !settings.run_without_isolation) {
@@ -71,9 +77,11 @@ export async function planProject(
   const isProvided =
     !settings.source &&
     !settings.install_command &&
+    plan.manager.manifest === "package.json" &&
     needed.every(([name, version]) => host.provided.get(name) === version);
   const usesSharedModules = isProvided || plan.commands.start === null;
-  const sources = { tree, settings, services: servicesOf(context, plan).provided };
+  const services = servicesOf(context, plan).provided;
+  const sources = { tree, settings, services, stagingApi: plan.recipe.staging_api };
   const given = (folder: string) => {
     const variables = variablesFor(sources, folder).given;
     logs.hide(Object.entries(variables).flatMap(([name, value]) => (isOwnSecret(name) ? value : [])));
@@ -83,17 +91,29 @@ export async function planProject(
   return {
     tree,
     plan,
-    commands: new ProjectCommands({ ...context, usesSharedModules, variablesFor: given }),
+    commands: new ProjectCommands({
+      ...context,
+      usesSharedModules,
+      toolchains: plan.toolchains,
+      runtimes: plan.runtimes,
+      serviceRuntimes: services.flatMap((service) => plan.serviceRuntimes[service] ?? []),
+      variablesFor: given,
+      emptyVariablesFor: (folder) => variablesFor(sources, folder).empty,
+    }),
     ownsData: ownsDatabase(context, plan, seenIn),
     reachesOutside: reachesOutside(context, plan, seenIn),
   };
 }
 
-/** Plans the project and installs its packages. */
+/** Plans the project and installs its runtimes and packages. */
 export async function prepareProject(context: LaunchContext) {
   const planned = await planProject(context);
-  await new Installer({ ...context, ...planned, installing: (work) => inPhase(context, "installing", work) }).provide();
-  return planned;
+  const has_back_end = planned.plan.recipe.processes.some(({ listens }) => listens) || undefined;
+  if (has_back_end) context.onStatus?.({ has_back_end });
+  const installing = <Result>(work: (signal: AbortSignal) => Promise<Result>) => inPhase(context, "installing", work);
+  const notices = await provideRuntimes({ ...planned.commands.context, copy: context.copy, installing });
+  await new Installer({ ...context, ...planned, installing }).provide();
+  return { ...planned, notices, has_back_end };
 }
 
 async function build(context: LaunchContext, commands: ProjectCommands, plan: Plan) {
@@ -105,7 +125,7 @@ async function build(context: LaunchContext, commands: ProjectCommands, plan: Pl
     await inPhase(context, "building", async (signal) => {
       const mark = context.logs.announce(command);
       if (!(await commands.forInstall.run(folder, () => ({ command }), signal)))
-        throw explainFailure("build", context.logs.since(mark), { setNames: Object.keys(commands.envFor(folder)) });
+        throw explainFailure("build", context.logs.since(mark), commands.variableNames(folder));
     });
   }
 }
@@ -113,7 +133,7 @@ async function build(context: LaunchContext, commands: ProjectCommands, plan: Pl
 /** Detects, installs, builds, sets up and starts a project. Throws a LaunchFailure that says which step failed. */
 export async function launch(context: LaunchContext): Promise<RunningApp> {
   const { host, files, settings, copy, migrationRules: rules, previewPorts, onStatus, onMigrated } = context;
-  const { tree, plan, commands, ownsData, reachesOutside } = await prepareProject(context);
+  const { tree, plan, commands, ownsData, reachesOutside, notices, has_back_end } = await prepareProject(context);
   await build(context, commands, plan);
 
   const { databases } = copy;
@@ -127,7 +147,8 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
     seed: progress?.isSeeded === false,
   };
   const { parts, states, migrations, lastSeed } = partsOf(commands, tree, plan, due);
-  const standing: AppStatus = { earlier_data_at: await copy.beforeReset.takenAt() };
+  states.unshift(...notices);
+  const standing: AppStatus = { has_back_end, earlier_data_at: await copy.beforeReset.takenAt() };
   const reportStatus = () => onStatus?.({ ...standing, ...(states.length > 0 && { parts: [...states] }) });
   const onPart = (state: PartState) => {
     states[states.findIndex(({ name }) => name === state.name)] = state;
@@ -180,6 +201,7 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
     },
     mayBeWrittenTo: !reachesOutside || settings.may_save_outside,
     processes: plan.recipe.processes,
+    services: providedServices(context, plan),
     restartsPartsAlone: host.isolation.isolated,
     schema: schema && { id: schema.id, setup },
   };

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Isolation, Mount } from "../sandbox/sandbox.ts";
 import { writeAtomically } from "../sandbox/write-atomically.ts";
 import { type Change, type Entry, parseChanges, parseEntries, type TextFile, type Tree } from "../source/files.ts";
-import { GENERATED_FOLDERS, Git, INITIALISE } from "../source/git.ts";
+import { GENERATED_FOLDERS, Git, INITIALISE, PACKAGE_FOLDERS } from "../source/git.ts";
 import { decodeFile } from "../source/page-encoding.ts";
 
 const NO_FILE = `000000 ${"0".repeat(40)}`;
@@ -119,7 +119,7 @@ export class Ledger {
 
   /** Removes the app's data, and leaves only the packages and the source files as they were given. */
   async removeData(keepsGenerated: boolean) {
-    const kept = (keepsGenerated ? GENERATED_FOLDERS : ["node_modules"]).map((name) => `-e ${name}`).join(" ");
+    const kept = (keepsGenerated ? GENERATED_FOLDERS : PACKAGE_FOLDERS).map((name) => `-e ${name}`).join(" ");
     await this.git.bytes(`${WITH_HISTORY}\ngit clean -ffdxq ${kept}; git checkout-index --all --force -u`, {
       values: [this.history],
     });

@@ -9,6 +9,7 @@ export const Manifest = z.object({
   version: Text,
   main: Text,
   packageManager: Text,
+  engines: z.object({ node: Text }).optional().catch(undefined),
   devEngines: z
     .object({ packageManager: z.object({ name: z.string(), version: z.string() }) })
     .optional()

@@ -1,13 +1,26 @@
 import { posix } from "node:path";
 import { guessRole } from "../source/file-roles.ts";
 import type { Files } from "../source/files.ts";
-import { type Manifest, parseManifest } from "./manifest.ts";
+import { dependenciesOf, type Manifest, parseManifest } from "./manifest.ts";
 
 /** Apps are not looked for deeper than this, nor in folders of examples or fixtures. */
 const MAX_APP_DEPTH = 4;
 const SAMPLE_FOLDER = /^(examples?|fixtures?|templates?)$/;
 const SETTINGS_FILE =
   /(^|\/)(\.?env[\w.-]*(?<!\.[cm]?[jt]s)|[\w.-]+\.env|(docker-)?compose[\w.-]*\.ya?ml|pnpm-workspace\.yaml|Procfile(\.dev)?|\w+\.prisma|config\/config\.json)$/;
+const SET_UP_FILE =
+  /(^|\/)(\.(nvmrc|(node|bun|python)-version|tool-versions)|runtime\.txt|pyproject\.toml|Dockerfile|vite\.config\.\w+|proxy\.conf\.json|setupProxy\.js)$/;
+const REQUIREMENTS_FILE = /(^|\/)([\w-]*requirements[\w-]*|requirements\/\w+)\.txt$/;
+/** Such files usually make the app, or connect to its database. */
+const CENTRAL_CODE =
+  /(^|\/)((settings|config|db|database)\/[\w.-]+|(db|database|config|settings|knexfile|connection|pool|data-source|server|app|application|api|main|run|wsgi|manage|index|__init__|mail\w*|email\w*)(\.\w+)?)\.(py|[cm]?[jt]s)$|^(\w+\/)?\w+\.py$/i;
+const MAX_CODE_FILES = 80;
+const MAX_CODE_CHARS = 100_000;
+const MAX_REQUIREMENTS = { files: 20, bytes: 100_000 };
+const SERVER_LIBRARY = /^(express|pg|postgres|mysql2?|mongoose|mongodb|nodemailer)$/;
+const PROXY_TARGET = /(?:target|proxy|["']\/\w+\/?["'])["']?\s*:\s*["'`]https?:\/\/(?:localhost|127\.0\.0\.1):(\d+)/;
+const LOCAL_API =
+  /^(?:VITE|REACT_APP|NEXT_PUBLIC|VUE_APP)_\w*(?:API|BACKEND|SERVER)\w*=["']?http:\/\/(?:localhost|127\.0\.0\.1):(\d+)/m;
 const STARTS_A_SERVER = /\.listen\(|\bcreateServer\(|(?:require\(|from |import )["']\.[^"']*server/;
 
 export const folderOf = (path: string) => posix.dirname(path).replace(/^\.$/, "");
@@ -19,12 +32,16 @@ export class ProjectTree {
   readonly paths: string[];
   /** Maps each folder to its package.json, or to undefined if that does not parse. */
   readonly manifests: Map<string, Manifest | undefined>;
-  /** Maps each pnpm or Yarn lock file to its format version. Each release of those writes only one format. */
+  /** Maps each lock file to its format version. Each release of pnpm and Yarn writes only one format. */
   readonly lockFormats = new Map<string, number>();
   /** Maps each folder to its manifest's `main`, if that file starts a server. */
   readonly mainServers = new Map<string, string>();
   /** Maps paths to the text of the files that say which services and variables the app needs. */
   readonly settingsTexts = new Map<string, string>();
+  /** Maps paths to the text of the files that say how the project is installed and served. */
+  readonly setUpTexts = new Map<string, string>();
+  /** Maps paths to the text of a server's central files, the shallowest first. */
+  readonly codeTexts = new Map<string, string>();
   /** These folders have an index page. */
   readonly pageFolders: Set<string>;
   private readonly pathSet: Set<string>;
@@ -44,18 +61,34 @@ export class ProjectTree {
       paths,
       new Map(found.map(({ path, content }) => [folderOf(path), parseManifest(content)])),
     );
-    for (const path of paths.filter((path) => /(^|\/)(pnpm-lock\.yaml|yarn\.lock)$/.test(path) && isWanted(path))) {
-      const format = /^(?:lockfileVersion|__metadata:\s+version): *['"]?(\d+)/m.exec(
+    for (const path of paths.filter(
+      (path) => /(^|\/)(pnpm-lock\.yaml|yarn\.lock|package-lock\.json)$/.test(path) && isWanted(path),
+    )) {
+      const format = /(?:lockfileVersion"?|^__metadata:\s+version): *['"]?(\d+)/m.exec(
         await files.textOf(path, 500),
       )?.[1];
       if (format) tree.lockFormats.set(path, Number(format));
     }
     await tree.findMainServers(files);
-    for (const { path, content } of await files.read(
-      paths.filter((path) => SETTINGS_FILE.test(path) && isWanted(path)),
-    ))
-      tree.settingsTexts.set(path, content);
+    const wanted = paths.filter((path) => (SETTINGS_FILE.test(path) || SET_UP_FILE.test(path)) && isWanted(path));
+    for (const { path, content } of await files.read(wanted))
+      (SET_UP_FILE.test(path) ? tree.setUpTexts : tree.settingsTexts).set(path, content.replace(/^\ufeff/, ""));
+    const lists = paths.filter((path) => REQUIREMENTS_FILE.test(path) && isWanted(path));
+    // A list may be in UTF-16, and a package's name is ASCII in any case.
+    for (const path of lists.slice(0, MAX_REQUIREMENTS.files))
+      tree.setUpTexts.set(path, (await files.textOf(path, MAX_REQUIREMENTS.bytes)).replace(/[^\n -~]/g, ""));
+    await tree.readCode(files, isWanted);
     return tree;
+  }
+
+  /** This is the port on which a front end's settings look for its back end. */
+  get backEndPort(): number | undefined {
+    const proxies = [...this.manifests.values()].map((manifest) => `proxy: "${manifest?.proxy}"`);
+    const ports = [
+      ...[...proxies, ...this.setUpTexts.values()].map((text) => PROXY_TARGET.exec(text)?.[1]),
+      ...this.settingsTexts.values().map((text) => LOCAL_API.exec(text)?.[1]),
+    ];
+    return ports.map(Number).find((port) => port >= 1_024);
   }
 
   has(folder: string, name: string): boolean {
@@ -67,6 +100,19 @@ export class ProjectTree {
     return folder
       ? this.paths.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1))
       : this.paths;
+  }
+
+  private async readCode(files: Files, isWanted: (path: string) => boolean) {
+    const hasPython = this.setUpTexts.keys().some((path) => /requirements|pyproject/.test(path));
+    const packages = [...this.manifests.values()].flatMap((manifest) => Object.keys(dependenciesOf(manifest)));
+    const hasServer = packages.some((name) => SERVER_LIBRARY.test(name));
+    const depth = (path: string) => path.split("/").length + Number(path.endsWith("__init__.py"));
+    const central = this.paths
+      .filter((path) => (path.endsWith(".py") ? hasPython : hasServer) && CENTRAL_CODE.test(path))
+      .filter((path) => isWanted(path) && !/(^|\/)(tests?|migrations|components)\/|(^|\/)(conf)?test/.test(path))
+      .sort((a, b) => depth(a) - depth(b));
+    for (const { path, content } of await files.read(central.slice(0, MAX_CODE_FILES)))
+      if (content.length <= MAX_CODE_CHARS) this.codeTexts.set(path, content);
   }
 
   /** `npm init` also names a main file for a page's script or a library, so only the file's text shows a server. */

@@ -2,8 +2,8 @@ import type { Files } from "../source/files.ts";
 import { referencesTo } from "../source/references.ts";
 import { schemaOf } from "./data/schema.ts";
 import type { RunningApp } from "./launch.ts";
-import { affectsInstall } from "./packages/install.ts";
 import { isEnvExample } from "./recipe/env-files.ts";
+import { affectsInstall } from "./toolchains/index.ts";
 
 const isWithin = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 

@@ -10,6 +10,7 @@ import { Databases } from "./data/databases.ts";
 import { KeptSnapshot, type Snapshot } from "./data/snapshot.ts";
 import { Ledger } from "./ledger.ts";
 import { InstalledPackages, type PackageFolders } from "./packages/installed-packages.ts";
+import type { Installed } from "./packages/store.ts";
 
 export type CopyFolders = PackageFolders & { history: Mount; state: string };
 
@@ -24,6 +25,10 @@ export class RunningCopy {
   /** This is true if the copy was made in this run, and has received only one tree and its packages. */
   isFresh = false;
   readonly packages: InstalledPackages;
+  /** These are the runtimes that it has used, which the store keeps until it closes. */
+  readonly runtimes = new Map<string, Installed>();
+  /** It does without these, since each try at fetching one would hold up a start. */
+  readonly missingRuntimes = new Set<string>();
   readonly archive: DataArchive;
   readonly databases: Databases;
   readonly beforeReset: KeptSnapshot;
@@ -157,6 +162,8 @@ export class RunningCopy {
 
   close() {
     this.packages.release();
+    for (const held of this.runtimes.values()) held.release();
+    this.runtimes.clear();
     return this.steps.add(() => this.closeLedger());
   }
 

@@ -8,16 +8,18 @@ import { decodeJson } from "../../worker/protocol/common/errors.ts";
 import { type Framework, STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
 import { PagePath } from "../../worker/protocol/page/views.ts";
 import { portOf } from "../sandbox/handover.ts";
-import type { Part, ServeRequest } from "../sandbox/inside/protocol.ts";
+import type { Part, ServeRequest, Start } from "../sandbox/inside/protocol.ts";
 import { withPrivateSocket } from "../sandbox/private-socket.ts";
 import { whileSuspended } from "../sandbox/suspend.ts";
 import { unlessAborted } from "../sandbox/waiting.ts";
 import type { ProjectCommands } from "./commands.ts";
 import { explainFailure, ServerHung } from "./explain-failure.ts";
 import { livenessProbe } from "./liveness.ts";
-import { LaunchFailure, type Plan } from "./plan.ts";
+import { LaunchFailure, nodeMajorIn, type Plan } from "./plan.ts";
 import { STARTS_SEVERAL } from "./recipe/processes.ts";
-import { parseStartCommand } from "./start-command.ts";
+import { SERVICES } from "./services/index.ts";
+import { parseStartCommand } from "./toolchains/node/start-command.ts";
+import { FIRST_WITH_PRELOAD } from "./toolchains/node/version.ts";
 
 /** If a server shows no page, we wait this long for a second server that does. */
 const FALLBACK_AFTER_MS = { hot: 15_000, restart: 1_500, reload: 1_500 };
@@ -31,7 +33,7 @@ const Page = z.object({
 });
 const Report = z.discriminatedUnion("type", [
   Page,
-  PartState.omit({ detail: true }).extend({ type: z.literal("part") }),
+  PartState.pick({ name: true, status: true }).extend({ type: z.literal("part") }),
   z.object({ type: z.literal("ports"), ports: z.array(z.int()) }),
 ]);
 
@@ -45,6 +47,8 @@ export type RunningServer = Pick<z.infer<typeof Page>, "port" | "entry"> & {
   refresh: Framework["refresh"];
   /** This is true if the server's own watcher has seen an edit by the time that the edit is staged. */
   seesEditsAtOnce: boolean;
+  /** This is false if JavaScript runs on the server with nothing to count its lines, as under Bun. */
+  countsScripts: boolean;
   /** This resolves with the reason once the server has stopped by itself. */
   crashed: Promise<LaunchFailure>;
   /** Probes the server after a request has waited long. A server that does not answer then counts as crashed. */
@@ -91,7 +95,14 @@ export async function serve(
 ): Promise<RunningServer> {
   const { host, folders, logs, settings } = commands.context;
   const { root, framework } = plan.app;
-  const start = parseStartCommand(plan.commands.start);
+  const nodeMajor = nodeMajorIn(commands.runtimes);
+  // A framework's server code may load packages that were built for the app's own Node.
+  const mayUseOurNode = nodeMajor === undefined || (framework.pageScript && plan.recipe.setup.length === 0);
+  const { start: command } = plan.commands;
+  const start: Start = mayUseOurNode || command === null ? parseStartCommand(command) : { kind: "command", command };
+  const canPreload = (nodeMajor ?? FIRST_WITH_PRELOAD) >= FIRST_WITH_PRELOAD;
+  // Before 17, Node refuses the option that a later one needs.
+  const frameworkEnv = { ...framework.env, ...((nodeMajor ?? 17) < 17 && { NODE_OPTIONS: "" }) };
   const port = await portFor(commands, plan);
   const isCompiledByUs = plan.commands.build !== null && framework.refresh !== "hot";
   const refresh =
@@ -135,8 +146,11 @@ export async function serve(
     const own = culprit
       ? [...lines.filter((line) => line.startsWith("Blocked: ")), ...linesOfPart(lines, culprit.name)]
       : lines.filter(isPages);
-    const setNames = Object.keys(culprit?.env ?? commands.envFor(root));
-    return explainFailure(culprit?.until === "exit" ? "build" : "start", own, { part: culprit?.name, setNames });
+    const { folder = root } = plan.recipe.processes.find(({ name }) => name === culprit?.name) ?? {};
+    return explainFailure(culprit?.until === "exit" ? "build" : "start", own, {
+      part: culprit?.name,
+      ...commands.variableNames(folder),
+    });
   });
   try {
     const order: ServeRequest = {
@@ -149,10 +163,12 @@ export async function serve(
       workspace: commands.pathOf(""),
       sharedModules: host.isolation.pathOf(folders.modules),
       fallbackAfterMs: FALLBACK_AFTER_MS[refresh],
+      canPreload,
+      mailPort: parts.some(({ name }) => name === "mail") ? SERVICES.mail.port : undefined,
       ownsNetwork: host.isolation.isolated,
       previewPorts: host.isolation.isolated ? undefined : previewPorts,
     };
-    await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...framework.env } }));
+    await service.begin(() => ({ ...order, env: { ...commands.envFor(root), ...frameworkEnv } }));
     const first = await unlessAborted(Promise.race([page.promise, crashed]), signal);
     if (first instanceof LaunchFailure) throw first;
     const pulse = livenessProbe(socket.path);
@@ -163,6 +179,7 @@ export async function serve(
       stop,
       port: first.port,
       entry: first.entry,
+      countsScripts: canPreload && !commands.runtimes.some((runtime) => runtime.startsWith("bun")),
       socketPath: socket.path,
       isPlainSite: framework === STATIC_SITE && plan.commands.start === null,
       seesEditsAtOnce: !first.restartsItself && (start.kind !== "command" || refresh !== "hot"),

@@ -15,8 +15,9 @@ export type DataChange = { altersSchema: boolean; losses: DataAmount[]; isBack: 
 export const NO_DATA_CHANGE: DataChange = { altersSchema: false, losses: [], isBack: false, comesBack: true };
 
 async function survey({ app }: Twin): Promise<Survey[]> {
-  if (!app.server.app || !(await app.copy.databases.exist())) return [];
-  return app.copy.databases.survey().catch((err) => {
+  const running = app.server.app;
+  if (!running || !(await app.copy.databases.exist())) return [];
+  return app.copy.databases.survey(running.services).catch((err) => {
     log.warn({ err }, "Could not read the twin's databases");
     return [];
   });

@@ -69,7 +69,7 @@ export class Twin {
 
   /** Codex's own migrations must work on the rows that there are, as they will have to in production. */
   set mayRebuild(mayRebuild: boolean) {
-    this.app.migrationRules = { mayRebuild, mayLose: () => true };
+    this.app.migrationRules = { mayRebuild, isDisposable: true, mayLose: () => true };
   }
 
   /** Keeps it from ending until the result is disposed of, and for at least `lingerMs` after that. */

@@ -142,6 +142,7 @@ export class Check {
       for (const file of changed)
         if (isInMigrationsFolder(file.path)) Object.assign(file, { kind: "migration", isLogic: true });
     const proof = new Proof(changed);
+    proof.countsScripts = app.countsScripts;
 
     const mayReword = purpose === "edit" || !proof.isLogic;
     const hasTests = purpose !== "restore" && (await pages.hasBrowser());

@@ -32,6 +32,8 @@ export class Proof {
   readonly swallowed = new Map<string, string | undefined>();
   /** A test that fails without the change and passes with it speaks for the code that nothing counts. */
   isTested = false;
+  /** This is false where the server's scripts run with nothing to count their lines. */
+  countsScripts = true;
   private readonly ran = new Set<Point>();
   /** The files for which there are counts, though perhaps only zeros. */
   private readonly counted = new Set<string>();
@@ -52,7 +54,9 @@ export class Proof {
   /** Only the tests show that these work. */
   get carried(): ChangedFile[] {
     const isUncounted = ({ kind, path }: ChangedFile) =>
-      kind === "unmeasured" || kind === "other" || (kind === "template" && !this.counted.has(path));
+      kind === "unmeasured" ||
+      kind === "other" ||
+      ((kind === "template" || (kind === "script" && !this.countsScripts)) && !this.counted.has(path));
     return this.isTested ? this.files.filter((file) => isUncounted(file) && !this.isProven(file)) : [];
   }
 
@@ -83,7 +87,7 @@ export class Proof {
 
   /** Whether a page or a test that ran these files can be different. */
   reaches(ran: (path: string) => boolean | undefined): boolean {
-    return this.files.some(({ path, isWide }) => isWide || !/\.([cm]?[jt]sx?|vue|svelte)$/.test(path) || ran(path));
+    return this.files.some(({ path, isWide }) => isWide || !/\.([cm]?[jt]sx?|vue|svelte|py)$/.test(path) || ran(path));
   }
 
   reachesPage(files: LoadedFiles | undefined): boolean {

@@ -63,6 +63,12 @@ export class Visitors {
     return preview ? { ...own, app: preview } : own;
   }
 
+  /** Takes a sign-in's steps in the twin, and returns who that has made the tab. */
+  async trySignIn(steps: SignInSteps, signal: AbortSignal): Promise<SignedIn | undefined> {
+    const { checker, twin } = this.deps;
+    return twin.server.app && signIn(checker, twin.server.app, steps, signal);
+  }
+
   canSignIn(view: View): boolean {
     return this.stepsFor(view).length > 0;
   }

@@ -131,7 +131,7 @@ export function describeUnproven(proof: Proof, isHeld: boolean): string {
     unseen: (files: string) => `Nothing that was opened showed the change to ${files}.`,
     uncounted: (files: string) => `The check cannot see whether the changed code in ${files} ran.`,
     unmeasured: (files: string) =>
-      `The check measures only JavaScript and TypeScript, so it cannot see whether the changed code in ${files} ran.`,
+      `The check measures only JavaScript, TypeScript and Python, so it cannot see whether the changed code in ${files} ran.`,
     deleted: (files: string) => `The app still refers to ${files}, which the change deleted.`,
     partly: (files: string) => `Part of the changed code in ${files} never ran.`,
     never: (files: string) => `The changed code in ${files} never ran.`,

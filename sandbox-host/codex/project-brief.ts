@@ -15,7 +15,8 @@ const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 const PAGE_FILE = /(^|\/)(app\/(.*\/)?(page|route)\.\w+|routes\/(.*\/)?\+page\.\w+|pages\/.*\.(vue|astro))$|\.html$/;
 const ROUTE_IN_CODE =
   /(?:\bpath\s*[:=]\s*\{?|\b(?:app|router)\.(?:get|use)\((?=\s*.[/*])|\broute\()\s*["'`]([\w/:*.?-]{1,80})["'`]/g;
-const SERVER_FILE = /(^|\/)(controllers|models|middlewares?|(server|backend|api)\/(src\/)?routes)\/[^/]+\.[cm]?[jt]s$/;
+const SERVER_FILE =
+  /(^|\/)(controllers|models|middlewares?|(server|backend|api)\/(src\/)?routes)\/[^/]+\.([cm]?[jt]s|py)$|(^|\/)(models|views|urls|routes)\.py$/;
 const THEME_FILE =
   /(^|\/)(tailwind\.config\.\w+|[\w.-]*(theme|tokens|variables)[\w.-]*\.\w+|(index|globals?|app|main|styles?)\.(s?css|less))$/i;
 
@@ -44,10 +45,16 @@ function sharedComponents(paths: string[]): string[] {
 }
 
 /** Summarises what a developer would find out first. It goes by patterns, so it is a guide and no more. */
-export async function projectBrief(files: Files, tree: ProjectTree, { app, manager, recipe }: Plan): Promise<string> {
+export async function projectBrief(
+  files: Files,
+  tree: ProjectTree,
+  { app, manager, recipe, toolchains, runtimes }: Plan,
+): Promise<string> {
   const all = tree.within("");
   const packagesOf = (folder: string) =>
-    Object.keys(dependenciesOf(tree.manifests.get(folder))).filter((name) => !/^@types\/|eslint/.test(name));
+    toolchains
+      .flatMap((toolchain) => toolchain.dependenciesIn(tree, folder))
+      .filter((name) => !/^@types\/|eslint/.test(name));
   const own = tree.within(app.root).filter((path) => !guessRole(path) || guessRole(path) === "settings");
   const read = (paths: string[]) => files.read(paths.slice(0, MAX_READ_FILES).map((path) => inFolder(app.root, path)));
   const scripts = own.filter((path) => SCRIPT.test(path));
@@ -59,12 +66,14 @@ export async function projectBrief(files: Files, tree: ProjectTree, { app, manag
   const hasPagesFolder = "next" in dependenciesOf(app.manifest);
   return [
     `Stack: ${app.framework.name}${app.manifest ? `, with ${manager.name}` : ""}${app.root && `, in ${app.root}/`}`,
+    ...listed("Runs on", runtimes),
     ...listed("Packages", packagesOf(app.root)),
+    ...(recipe.staging_api ? ["Only the front end runs, against a staging API that your edits cannot change."] : []),
     ...recipe.processes.flatMap(({ name, folder, command }) => [
       `Back end or other process: ${name}, in ${folder || "."}/ (${command.slice(0, 60)})`,
       ...(folder === app.root ? [] : listed(`Packages of ${name}`, packagesOf(folder))),
     ]),
-    ...listed("Databases", [
+    ...listed("Databases and services", [
       ...recipe.services.map((service) => SERVICE_TITLES[service]),
       ...([...tree.manifests.keys()].flatMap(packagesOf).some((name) => /sqlite|libsql/.test(name)) ? ["SQLite"] : []),
     ]),
@@ -79,7 +88,7 @@ export async function projectBrief(files: Files, tree: ProjectTree, { app, manag
     ),
     ...listed(
       "The project's tests",
-      all.filter((path) => guessRole(path) === "test" && SCRIPT.test(path)),
+      all.filter((path) => guessRole(path) === "test" && (SCRIPT.test(path) || path.endsWith(".py"))),
     ),
     ...listed(
       "Scripts",

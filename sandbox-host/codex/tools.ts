@@ -3,7 +3,9 @@ import { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import { SIGNED_OUT } from "../../worker/protocol/api/apps.ts";
 import { VariableName } from "../../worker/protocol/api/asks.ts";
 import { HostName } from "../../worker/protocol/api/projects.ts";
+import { Folder } from "../../worker/protocol/api/recipe.ts";
 import { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
+import { PagePath } from "../../worker/protocol/page/views.ts";
 
 /** Codex knows our MCP server by this name. */
 export const TOOL_SERVER = "app";
@@ -16,6 +18,8 @@ const Element = z
   .describe("Its ref in the last outline, such as e12, or else its exact label");
 const picture = z.boolean().optional().describe("Also return a picture of the screen");
 const reason = z.string().trim().min(1).max(500).describe("One plain sentence for the product manager");
+
+const folder = Folder.optional();
 
 const NAME = /(@[a-z\d~][\w.~-]*\/)?[a-z\d~][\w.~-]*/i.source;
 const packages = (pattern: string, example: string) =>
@@ -73,13 +77,17 @@ export const TOOLS = {
     { only: z.array(z.string().max(60)).optional().describe("Their names, such as Tests") },
   ),
   add_package: tool(
-    "Adds packages with the project's own package manager, updates its lock file, and installs them at once.",
+    "Adds packages with the project's own package manager, updates its lock file, and installs them at once. For a back end, name its folder.",
     {
-      names: packages(`^${NAME}(@[\\w^~<>=*][\\w.^~<>=*+| -]*)?$`, "dayjs or @scope/name@^2"),
+      names: packages(
+        `^${NAME}(\\[[\\w,-]+\\])?(@[\\w^~<>=*][\\w.^~<>=*+| -]*|[~<>=]=?\\d[\\w.,<>=*]*)?$`,
+        "dayjs, @scope/name@^2 or httpx>=0.27",
+      ),
       dev: z.boolean().optional(),
+      folder,
     },
   ),
-  remove_package: tool("Removes packages in the same way.", { names: packages(`^${NAME}$`, "dayjs") }),
+  remove_package: tool("Removes packages in the same way.", { names: packages(`^${NAME}$`, "dayjs"), folder }),
   generate_migration: tool(
     "Has the project's own tool write a new migration for your edits, against a database that has the earlier ones.",
     { name: z.string().regex(/^\w[\w-]{0,59}$/, "Use letters, digits and underscores, such as add_owner") },
@@ -92,6 +100,15 @@ export const TOOLS = {
         .array(z.object({ name: VariableName, bytes: z.int().min(8).max(128), encoding: z.enum(["hex", "base64"]) }))
         .max(20)
         .default([]),
+      sign_in: z
+        .object({
+          name: z.string().trim().min(1).max(40),
+          path: PagePath,
+          fields: z.record(z.string().max(200), z.string().max(200)),
+          password_field: z.string().max(200),
+          button: z.string().max(200),
+        })
+        .optional(),
     },
   ),
   ask_for_variable: tool(

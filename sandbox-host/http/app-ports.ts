@@ -5,7 +5,8 @@ import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
 const PAGE_PORT = 0;
 
 const MARK = new RegExp(`[?&]${PORT_PARAMETER}=(\\d{1,5})(?=$|#)`);
-const LOCAL_ADDRESS = /^https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)(?:\/+|$|(?=[?#]))/i;
+const LOCAL_ADDRESS =
+  /^https?:\/\/(?:(?:[\w-]+\.)*(?:localhost|lvh\.me|localtest\.me)|host\.docker\.internal|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)(?:\/+|$|(?=[?#]))/i;
 
 const markIn = (address = "") => MARK.exec(address)?.[1];
 const marked = (path: string, port: number) =>

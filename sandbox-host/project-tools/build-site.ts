@@ -12,11 +12,11 @@ import {
 import { isReadForReferences } from "../../worker/protocol/common/site-references.ts";
 import type { App } from "../app/app.ts";
 import { PHASE_LIMITS_MS } from "../app/launch.ts";
-import { ManagerRun } from "../app/manager-run.ts";
-import { INSTALL_INPUTS } from "../app/packages/install.ts";
+import { ManagerRun } from "../app/packages/manager-run.ts";
 import { LaunchFailure } from "../app/plan.ts";
 import { staticBuildOf } from "../app/static-build.ts";
 import type { Clone, ToolSandbox } from "../app/tool-sandbox.ts";
+import { INSTALL_INPUTS } from "../app/toolchains/index.ts";
 import type { PackRequest } from "../sandbox/inside/protocol.ts";
 import { runCommand } from "../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../sandbox/tools.ts";

@@ -1,6 +1,6 @@
-import type { Formatter } from "../app/detect-formatters.ts";
-import { LOCK_FILES } from "../app/package-managers.ts";
 import type { ToolSandbox } from "../app/tool-sandbox.ts";
+import { LOCK_FILES } from "../app/toolchains/index.ts";
+import type { Formatter } from "../app/toolchains/node/formatters.ts";
 import type { Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 

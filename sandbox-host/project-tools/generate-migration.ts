@@ -1,6 +1,6 @@
 import { disposableDatabases } from "../app/parts.ts";
-import { generatorCommand } from "../app/recipe/setup.ts";
 import type { ToolSandbox } from "../app/tool-sandbox.ts";
+import { migrationToolOf } from "../app/toolchains/index.ts";
 import type { Tree } from "../source/files.ts";
 
 const MAX_GENERATE_MS = 2 * 60_000;
@@ -12,7 +12,7 @@ export function generateMigration(trial: ToolSandbox, tree: Tree, name: string, 
     const { commands, plan, ownsData } = clone;
     const setup = plan.recipe.setup.filter(({ kind }) => kind === "migrate");
     const [generator] = setup.flatMap((step) => {
-      const command = generatorCommand(clone.tree, step);
+      const command = migrationToolOf(clone.tree, step).generator;
       return command ? { folder: step.folder, command } : [];
     });
     if (!generator || !ownsData) return undefined;

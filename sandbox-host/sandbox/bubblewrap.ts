@@ -29,11 +29,13 @@ const SYSTEM_PATHS = [
   "/etc/alternatives",
   "/etc/ld.so.cache",
   "/etc/fonts",
+  // MongoDB aborts if it cannot read this.
+  "/sys/devices/system/cpu/possible",
 ];
 
 const ETC_FILES = {
-  // Vite exits when it cannot resolve this name.
-  hosts: "127.0.0.1 localhost\n",
+  // Vite exits when it cannot resolve the first name. Code that was written for a compose file uses the others.
+  hosts: "127.0.0.1 localhost workspace db database postgres mysql mongo mongodb redis mailhog mailpit\n",
   passwd: "workspace:x:1000:1000::/tmp/home:/bin/bash\n",
   group: "workspace:x:1000:\n",
 };

@@ -40,8 +40,10 @@ export const npmFolder = (): Mount => ({
 
 const MARK_LIBRARIES = ["@babel/parser", "parse5", "entities", "magic-string", "@jridgewell/sourcemap-codec"];
 
-/** The scripts import these, to mark a page's elements and to read databases. Node looks for packages in this place. */
-export const LIBRARIES: Mount[] = [...MARK_LIBRARIES, "postgres"].map((name) => ({
+const MAIL_LIBRARIES = ["smtp-server", "nodemailer", "punycode.js", "postal-mime"];
+
+/** The scripts import these, to mark elements, read databases and catch mail. Node looks for packages in this place. */
+export const LIBRARIES: Mount[] = [...MARK_LIBRARIES, ...MAIL_LIBRARIES, "postgres"].map((name) => ({
   host: packageFolder(name),
   inside: `/opt/reshape/node_modules/${name}`,
 }));

@@ -6,7 +6,7 @@ import { AppError, ErrorBody } from "../../worker/protocol/common/errors.ts";
 import { USER_AGENT } from "../../worker/protocol/host/calls.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import { ModelAccess } from "../../worker/protocol/host/model-access.ts";
-import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
+import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
 import { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 
 /** The delays add up to about half a minute, which outlasts a restart of the Worker. */
@@ -77,7 +77,7 @@ export class WorkerApi {
     return this.request("PUT", "/found-env", JSON.stringify(found));
   }
 
-  adoptSetUp(found: FoundSetUp) {
+  adoptSetUp(found: AdoptedSetUp) {
     return this.request("PUT", "/found-set-up", JSON.stringify(found));
   }
 

@@ -9,8 +9,8 @@ import type { JobInput } from "../../worker/protocol/host/jobs.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
 import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import { App } from "../app/app.ts";
+import type { AppHost } from "../app/app-host.ts";
 import type { Capacity } from "../app/capacity.ts";
-import type { AppHost } from "../app/commands.ts";
 import { changeData } from "../app/data/change-data.ts";
 import { DataStore } from "../app/data/data-store.ts";
 import { SourcePackages } from "../app/packages/lend.ts";
@@ -54,7 +54,7 @@ const WRITING_PAUSE_MS = 60_000;
 const SIGN_IN_BROWSER_IDLE_MS = 15_000;
 
 /** All sessions on a host share this context. */
-export type HostContext = Pick<AppHost, "operatorNpm" | "provided" | "disk" | "packages"> & {
+export type HostContext = Pick<AppHost, "operatorNpm" | "indexes" | "provided" | "disk" | "packages"> & {
   settings: HostSettings;
   hostFolder: string;
   machine: Machine;
@@ -107,7 +107,7 @@ export class Workspace {
   private readonly filesInPlace = Promise.withResolvers<void>();
 
   constructor(host: HostContext, folders: SessionFolders, { api, emit, log }: Deps) {
-    const { machine, settings, operatorNpm, provided, disk, packages, capacity } = host;
+    const { machine, settings, operatorNpm, indexes, provided, disk, packages, capacity } = host;
     const { isolation } = machine;
     const { whenOpen } = this;
     whenOpen.catch(() => {});
@@ -125,7 +125,7 @@ export class Workspace {
     });
     const agent: Agent = new Agent(machine, folders, blobs, guard, () => app.copy.packages.view());
     const app: App = new App({
-      host: { isolation, operatorNpm, provided, disk, packages, egressAllow: settings.EGRESS_ALLOW },
+      host: { isolation, operatorNpm, indexes, provided, disk, packages, egressAllow: settings.EGRESS_ALLOW },
       filesAt: (tree) => history.filesAt(tree),
       settings: () => api.launchSettings(),
       async base() {

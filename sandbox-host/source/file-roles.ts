@@ -19,7 +19,10 @@ const PLAIN_FOLDERS: [Role, RegExp][] = [
 const ROUTE_FOLDER = /^(app|pages|routes|content|views)$/;
 
 const NAMES: [Role, RegExp][] = [
-  ["test", /\.(test|spec|cy|e2e|stories|story)\.([cm]?[jt]sx?|mdx|snap)$|_test\.go$/i],
+  [
+    "test",
+    /\.(test|spec|cy|e2e|stories|story)\.([cm]?[jt]sx?|mdx|snap)$|_test\.(go|py)$|^(tests?(_\w+)?|conftest)\.py$/i,
+  ],
   ["tooling", /^(\..*|Dockerfile|[jt]sconfig.*\.json|biome\.jsonc?|package\.json)$|\.d\.[cm]?ts$/],
   ["tooling", /[.-](lock|shrinkwrap)\.(json|ya?ml)$|\.lockb?$/],
   ["settings", /(?<!^(site|app|theme))\.(config|conf)\.\w+$|[.-]workspace\.(json|ya?ml)$/i],

@@ -2,9 +2,13 @@ import type { Readable } from "node:stream";
 import { type Isolation, type Mount, runCommand, type SpawnOptions, shell } from "../sandbox/sandbox.ts";
 import { type ScriptInput, Shell } from "../sandbox/shell.ts";
 
+/** These folders hold a project's packages, and never its data. */
+export const PACKAGE_FOLDERS = ["node_modules", ".venv"];
+
 /** Installs and dev servers generate these folders, whether or not a project's .gitignore lists them. */
 export const GENERATED_FOLDERS = [
-  ...["node_modules", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".react-router"],
+  ...PACKAGE_FOLDERS,
+  ...["__pycache__", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".react-router"],
   ...[".turbo", ".parcel-cache", ".pnpm-store"],
 ];
 
@@ -16,8 +20,8 @@ export const INITIALISE = `
     git symbolic-ref HEAD refs/heads/main
     mkdir -p "$GIT_DIR/info"
     echo '* -text -filter -ident -working-tree-encoding -export-ignore -export-subst' > "$GIT_DIR/info/attributes"
-    printf '%s\\n' ${GENERATED_FOLDERS.join(" ")} '**/.yarn/install-state.gz' > "$GIT_DIR/info/exclude"
-  fi`;
+  fi
+  printf '%s\\n' ${GENERATED_FOLDERS.join(" ")} '**/.yarn/install-state.gz' > "$GIT_DIR/info/exclude"`;
 
 /** Leaves exactly the tree "$1" in the work tree, plus the generated folders. */
 export const CHECK_OUT = `

@@ -1,6 +1,6 @@
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import type { ImportTask, TurnOutcome } from "../../worker/protocol/host/turns.ts";
-import { analyseProject } from "../app/plan.ts";
+import { analyseProject } from "../app/analyse.ts";
 import { ProjectTree } from "../app/project-tree.ts";
 import { type ImportDeps, importProject } from "../import-export/import/import-project.ts";
 import { refusal } from "../import-export/refusal.ts";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type FoundSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
+import { type AdoptedSetUp, MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
 import type { Twin } from "../app/twin.ts";
 import { WHY_NOT } from "../check/browser/reach.ts";
 import type { PageSnapshot } from "../check/codex-tab.ts";
@@ -8,7 +8,7 @@ import { type ToolInput, ToolRefusal } from "../codex/tools.ts";
 /** Only migrate and seed steps are kept away from an outside database, so other commands must not match this. */
 const TOUCHES_DATA = /migrat|\bseed|db[: ](push|reset|drop)/i;
 
-type Proposal = ToolInput<"try_recipe">;
+type Proposal = Omit<ToolInput<"try_recipe">, "sign_in">;
 
 const showsPage = ({ whyNot, problems }: PageSnapshot) =>
   [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
@@ -17,7 +17,7 @@ const showsPage = ({ whyNot, problems }: PageSnapshot) =>
 /** Runs the recipes that Codex tries in one turn. Each starts in the twin from the copied data, and none is saved here. */
 export class SetUpAttempts {
   /** This is the last set-up with which a page showed. */
-  best: FoundSetUp | undefined;
+  best: AdoptedSetUp | undefined;
   count = 0;
   private readonly twin: Twin;
 

@@ -1,4 +1,4 @@
-import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
+import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import type { Twin } from "../app/twin.ts";
@@ -16,7 +16,7 @@ type Deps = {
   twin: Twin;
   pipeline: ChangePipeline;
   codex: CodexWork;
-  adoptSetUp(found: FoundSetUp): Promise<unknown>;
+  adoptSetUp(found: AdoptedSetUp): Promise<unknown>;
 };
 
 /** The page decides whether a set-up worked, not Codex. */

@@ -6,7 +6,7 @@ import { PICTURE_TYPE } from "../../worker/protocol/api/pictures.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { ModelAccess } from "../../worker/protocol/host/model-access.ts";
-import type { FoundSetUp } from "../../worker/protocol/host/set-up.ts";
+import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { TurnAssignment, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import type { SourcePackages } from "../app/packages/lend.ts";
@@ -48,7 +48,7 @@ export type TurnApi = {
   tests(): Promise<KeptTest[]>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
-  adoptSetUp(found: FoundSetUp): Promise<unknown>;
+  adoptSetUp(found: AdoptedSetUp): Promise<unknown>;
 };
 
 type Deps = {

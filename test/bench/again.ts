@@ -2,6 +2,7 @@ import { globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
+import { django } from "../frameworks/stacks/python.ts";
 import { register } from "../support/api-user.ts";
 import { workspaceOf } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
@@ -16,13 +17,31 @@ const LOOKED_AT_MS = 5_000;
 
 /** Compares a second change to an app with its first import, and measures the disk that many sessions of it take. */
 export async function again(bench) {
-  const { browser, runs, cleanUp } = bench;
   // The repository is the demo with a lock file. Installing the demo also warms the registry.
-  const cwd = await installDemo(cleanUp);
+  const cwd = await installDemo(bench.cleanUp);
   const paths = globSync("**", { cwd, exclude: ["node_modules"] }).filter((path) => statSync(join(cwd, path)).isFile());
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path))]));
+  const { firstImport, newChange, megabytes } = await importer(bench, files);
+  const samples = await alternate(bench.runs, { firstImport, newChange });
+  await firstImport();
+  const one = await megabytes();
+  for (let count = 1; count < SESSIONS; count++) await newChange();
+  return { again: compare(samples.newChange, samples.firstImport), disk: compare([await megabytes()], [one], "MB") };
+}
+
+/** Does the same for a Django app with PostgreSQL. Its Python is fetched in the round that only warms up. */
+export async function python(bench) {
+  const page = '<main><a href="/listings/1">The page counts as painted once it has such a link</a></main>';
+  const { firstImport, newChange } = await importer(bench, { ...django.files, "desk/templates/login.html": page });
+  const samples = await alternate(bench.runs, { firstImport, newChange });
+  return { again_python: compare(samples.newChange, samples.firstImport) };
+}
+
+async function importer(bench, files) {
+  const { browser, cleanUp } = bench;
   const git = await startGitServer();
   cleanUp.defer(git.close);
-  await git.commit("team/shop", Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path))])));
+  await git.commit("team/shop", files);
   const product = await benchProduct(bench, {
     GIT_ALLOW: git.url,
     READY_WORKSPACE: "off",
@@ -60,10 +79,5 @@ export async function again(bench) {
         .at(-1),
       10,
     );
-
-  const samples = await alternate(runs, { firstImport, newChange });
-  await firstImport();
-  const one = await megabytes();
-  for (let count = 1; count < SESSIONS; count++) await newChange();
-  return { again: compare(samples.newChange, samples.firstImport), disk: compare([await megabytes()], [one], "MB") };
+  return { firstImport, newChange, megabytes };
 }

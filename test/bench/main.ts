@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { launchBrowser } from "../support/browser.ts";
 import { startModelService } from "../support/model-service.ts";
-import { again } from "./again.ts";
+import { again, python } from "./again.ts";
 import { capacity } from "./capacity.ts";
 import { edits } from "./edits.ts";
 import { history } from "./history.ts";
@@ -19,6 +19,7 @@ const TARGETS = {
   published: 0.1,
   wake: 0.4,
   again: 0.25,
+  again_python: 0.25,
   disk: 2,
   turn: 1.2,
   direct: 5,
@@ -39,7 +40,7 @@ const TARGETS = {
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
-  : { starts, again, edits, proof, twin, history, capacity, sockets, large };
+  : { starts, again, python, edits, proof, twin, history, capacity, sockets, large };
 
 const { values, positionals } = parseArgs({
   args: isVerdicts ? [] : undefined,

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { readOperatorNpm } from "../../sandbox-host/app/registry-settings.ts";
+import { readOperatorNpm } from "../../sandbox-host/app/toolchains/node/registry-settings.ts";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { startInProcessHost } from "../host/in-process.ts";
 import { manifest } from "../support/archives.ts";

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { analyseProject } from "../../sandbox-host/app/analyse.ts";
 import { parseManifest } from "../../sandbox-host/app/manifest.ts";
-import { analyseProject, planLaunch } from "../../sandbox-host/app/plan.ts";
+import { planLaunch } from "../../sandbox-host/app/plan.ts";
 import { folderOf, mayHoldApp, ProjectTree } from "../../sandbox-host/app/project-tree.ts";
-import { forPreview, parseStartCommand } from "../../sandbox-host/app/start-command.ts";
-import { FRAMEWORKS } from "../../worker/protocol/common/frameworks.ts";
+import { forPreview, parseStartCommand } from "../../sandbox-host/app/toolchains/node/start-command.ts";
+import { NODE_FRAMEWORKS } from "../../worker/protocol/common/frameworks.ts";
 
 const DETECTED = { root: null, install_command: null, build_command: null, start_command: null };
 
@@ -55,7 +56,7 @@ describe("frameworks", () => {
   });
 
   test("every row of the table has a case here", () => {
-    expect([...TYPICAL.map(([id]) => id), "node", "static"]).toEqual(FRAMEWORKS.map(({ id }) => id));
+    expect([...TYPICAL.map(([id]) => id), "node", "static"]).toEqual(NODE_FRAMEWORKS.map(({ id }) => id));
   });
 
   test.each([
@@ -87,10 +88,10 @@ describe("which app", () => {
   });
 
   test("several are asked about, and a named folder settles it", () => {
-    const tree = treeOf({ "": { ...WORKSPACE, ...NEXT }, "apps/web": NEXT, "apps/docs": using(["astro"]) });
+    const tree = treeOf({ "": { ...WORKSPACE, ...NEXT }, "apps/web": NEXT, "apps/blog": using(["astro"]) });
     expect(() => plan(tree)).toThrow("several apps");
-    expect(analyse(tree).apps.map(({ name }) => name)).toEqual(["apps/web (Next.js)", "apps/docs (Astro)"]);
-    expect(plan(tree, { root: "apps/docs" }).commands.start).toBe("astro dev");
+    expect(analyse(tree).apps.map(({ name }) => name)).toEqual(["apps/web (Next.js)", "apps/blog (Astro)"]);
+    expect(plan(tree, { root: "apps/blog" }).commands.start).toBe("astro dev");
     expect(() => plan(tree, { root: "apps/gone" })).toThrow('no folder "apps/gone"');
   });
 
@@ -113,7 +114,8 @@ describe("commands", () => {
     [{ packageManager: "npm@11.0.0" }, ["yarn.lock"], undefined],
     [{ packageManager: "pnpm@9.15.0+sha512.abc" }, ["yarn.lock"], "pnpm@9.15.0"],
     [{ devEngines: { packageManager: { name: "pnpm", version: "^11.2.0" } } }, [], "pnpm@11.2.0"],
-    [{ packageManager: "yarn@3.8.0" }, [], "@yarnpkg/cli-dist@3"],
+    [{ packageManager: "yarn@3.8.0" }, [], "@yarnpkg/cli-dist@3.8.0"],
+    [{ packageManager: "npm@9.8.1" }, [], "npm@9.8.1"],
   ])("%j with %j is installed by %s, where undefined is npm", (fields, locks, tool) => {
     expect(plan(treeOf({ "": { ...NEXT, ...fields } }, ...locks)).manager.tool).toBe(tool);
   });
@@ -190,6 +192,7 @@ test.each([
   ["pnpm-lock.yaml", "lockfileVersion: '9.0'", "pnpm@10"],
   ["yarn.lock", "# yarn lockfile v1", "yarn@1"],
   ["yarn.lock", "__metadata:\n  version: 6", "@yarnpkg/cli-dist@3"],
+  ["yarn.lock", "__metadata:\n  version: 8", "@yarnpkg/cli-dist@4.9"],
 ])("%s that starts with %j is installed by %s", async (name, text, tool) => {
   const files = {
     paths: async () => ["package.json", name],

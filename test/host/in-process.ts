@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { Capacity } from "../../sandbox-host/app/capacity.ts";
+import { prepareIndexes } from "../../sandbox-host/app/indexes.ts";
 import { PackageStore } from "../../sandbox-host/app/packages/store.ts";
 import { provideTemplateModules } from "../../sandbox-host/demo/template-modules.ts";
 import { log } from "../../sandbox-host/log.ts";
@@ -20,6 +21,9 @@ import { zipOf } from "../support/archives.ts";
 import { addFiles, DEMO_KEY, startModelService } from "../support/model-service.ts";
 
 const NEVER = new AbortController().signal;
+
+const NOWHERE = "http://127.0.0.1:9";
+const NO_INDEXES = { PIP_INDEX_URL: NOWHERE, GOPROXY: NOWHERE, CONDA_CHANNEL: `${NOWHERE}/conda-forge` };
 
 const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [] };
 
@@ -40,6 +44,7 @@ export async function startInProcessHost({ sandbox = "auto", afterSession = onTe
       registry = "http://127.0.0.1:9/",
       project = {},
       caFile = undefined,
+      indexes = NO_INDEXES,
       capacity = new Capacity(Infinity),
       ...settings
     } = {},
@@ -56,6 +61,7 @@ export async function startInProcessHost({ sandbox = "auto", afterSession = onTe
         capacity,
       },
       operatorNpm: { registry, scopes: {}, caFile },
+      indexes: await prepareIndexes(indexes, hostFolder, caFile),
       settings: {
         EGRESS_ALLOW: [],
         GIT_ALLOW: [],

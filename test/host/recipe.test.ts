@@ -63,7 +63,7 @@ describe("the recipe", () => {
         "package.json": using(["next", "drizzle-kit"]),
         "drizzle.config.ts": "",
         "drizzle/meta/_journal.json": '{"entries":[]}',
-        "compose.yaml": "  image: postgres:16",
+        "compose.yaml": "x-db: &db { image: postgres:16 }\nservices:\n  db:\n    <<: *db\n#   image: redis",
       },
       { services: ["postgres"], setup: [{ command: "drizzle-kit push --force" }] },
     ],
@@ -115,7 +115,7 @@ describe("variables", () => {
     const { variables } = await planOf(files, { env: { SHOP: "b" } });
     expect(variables("api").given).toEqual({
       ...{
-        DATABASE_URL: "postgres://postgres:postgres@127.0.0.1:5432/app",
+        DATABASE_URL: "postgresql://postgres:postgres@127.0.0.1:5432/app",
         DB_HOST: "127.0.0.1",
         DB_PASSWORD: "postgres",
       },

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useSnapshot } from "valtio";
 import { projectsApi, SAVE_FAILED } from "../lib/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
@@ -10,6 +10,8 @@ import type { Dismissals } from "./dismissals.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
 const SHOWN_HOSTS = 2;
+/** The log keeps the name, and the notice comes back if the app fails. */
+const HARMLESS_SHOWN_MS = 60_000;
 
 interface BlockedHostsProps {
   sessionId: string;
@@ -32,7 +34,17 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
     },
   });
 
-  const blocked = server?.blocked_hosts?.filter(({ host }) => !dismissed.includes(host)) ?? [];
+  const { page } = useSnapshot(preview.frame.state);
+  const isWorking = server?.status !== "error" && page !== "broken";
+  const [faded, setFaded] = useState<string[]>([]);
+  const hidden = isWorking ? [...dismissed, ...faded] : dismissed;
+  const blocked = server?.blocked_hosts?.filter(({ host }) => !hidden.includes(host)) ?? [];
+  const fade = useEffectEvent(() => setFaded([...faded, ...blocked.map(({ host }) => host)]));
+  const isHarmless = blocked.length > 0 && server?.running && isWorking && !showsAll;
+  useEffect(() => {
+    const timer = isHarmless ? setTimeout(fade, HARMLESS_SHOWN_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isHarmless]);
   if (blocked.length === 0) return null;
   const shown = showsAll ? blocked : blocked.slice(0, SHOWN_HOSTS);
 
@@ -47,6 +59,10 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
             <p>
               {by_check ? "Checks and pictures lack what the page loads from" : "The app was kept from calling"}{" "}
               <strong className="font-medium text-ink">{host}</strong>.
+              {!by_check &&
+                (isWorking
+                  ? " It runs without, so allow it only if you miss something."
+                  : " That may be why it fails.")}
               {!can_allow && " Only the operator of reshape can open a private network."}
               {can_allow && !isOwner && " An owner can allow it."}
             </p>

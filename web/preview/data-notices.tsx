@@ -8,6 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import type { PreviewActions } from "./preview-actions.ts";
 import type { PreviewStore } from "./preview-store.ts";
 import { SetUpButton } from "./set-up-button.tsx";
+import { StagingApiButton } from "./staging-api-button.tsx";
 
 interface DataNoticesProps {
   sessionId: string;
@@ -34,12 +35,19 @@ export function DataNotices({ sessionId, preview, actions }: DataNoticesProps) {
 
   return (
     <>
-      {failed?.map(({ name, detail }) => (
+      {failed?.map(({ name, detail, needs_set_up }) => (
         <Notice
           key={name}
           tone="warn"
           actions={
-            detail ? losses && name.startsWith("migrate") && goAhead : <SetUpButton size="sm" actions={actions} />
+            detail && !needs_set_up ? (
+              losses && name.startsWith("migrate") && goAhead
+            ) : (
+              <>
+                <SetUpButton size="sm" variant={needs_set_up ? "primary" : "secondary"} actions={actions} />
+                {needs_set_up && <StagingApiButton size="sm" sessionId={sessionId} preview={preview} />}
+              </>
+            )
           }
           onDismiss={dismiss(name)}
         >

@@ -1,6 +1,7 @@
 import {
   ExternalLink,
   ListChecks,
+  Mail,
   Maximize2,
   Minimize2,
   Play,
@@ -11,6 +12,8 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
+import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
+import { MAILBOX_PORT } from "../../worker/protocol/api/recipe.ts";
 import { API_BASE } from "../lib/http.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";
 import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
@@ -51,6 +54,8 @@ export function PreviewToolbar({
   const { route, allowForms, load, page } = useSnapshot(preview.frame.state);
   const mayEdit = useMay("editor");
   const running = showsApp(server);
+  const hasMailbox = running && server?.parts?.some(({ name, status }) => name === "mail" && status === "running");
+  const isInMailbox = route.endsWith(`${PORT_PARAMETER}=${MAILBOX_PORT}`);
 
   return (
     <div className="group/bar flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b py-1.5 pr-2 pl-3.5">
@@ -121,6 +126,15 @@ export function PreviewToolbar({
           className={SMALL}
           onClick={handlers.onToggleExpanded}
         />
+        {hasMailbox && (
+          <IconButton
+            icon={Mail}
+            label="Mail that the app has sent"
+            className={SMALL}
+            aria-pressed={isInMailbox}
+            onClick={() => preview.frame.goTo(`/?${PORT_PARAMETER}=${isInMailbox ? 0 : MAILBOX_PORT}`)}
+          />
+        )}
         <IconButton icon={ListChecks} label="Tests" className={SMALL} onClick={handlers.onOpenTests} />
         {mayEdit && (
           <>

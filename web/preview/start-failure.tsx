@@ -15,6 +15,7 @@ import type { PreviewActions } from "./preview-actions.ts";
 import { FAILURE_TEXT, type PreviewStore } from "./preview-store.ts";
 import { ServerLog } from "./server-log.tsx";
 import { SetUpButton } from "./set-up-button.tsx";
+import { StagingApiButton } from "./staging-api-button.tsx";
 import { VariablesForm } from "./variables-form.tsx";
 
 const BROKEN = { tone: "bad", icon: <TriangleAlert />, title: "No preview available" } as const;
@@ -90,7 +91,7 @@ export function StartFailure({ sessionId, preview, actions }: StartFailureProps)
   const offersSetUp = isProjects && actions.setUp !== undefined;
   const buttons = (
     <>
-      {offersSetUp && <SetUpButton actions={actions} variant={variables ? "secondary" : "primary"} />}
+      {offersSetUp && <SetUpButton actions={actions} variant={variables && !fixRequest ? "secondary" : "primary"} />}
       {fixRequest && (
         <Button
           variant={offersSetUp ? "secondary" : "primary"}
@@ -107,6 +108,7 @@ export function StartFailure({ sessionId, preview, actions }: StartFailureProps)
       >
         Retry
       </Button>
+      {isProjects && server?.has_back_end && <StagingApiButton sessionId={sessionId} preview={preview} />}
       {isProjects && <Button onClick={actions.openSettings}>Open settings</Button>}
     </>
   );

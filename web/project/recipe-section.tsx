@@ -18,11 +18,12 @@ const STEP_WORDS = { generate: "generates code", migrate: "sets up the database"
 
 const list = new Intl.ListFormat("en-GB");
 
-function describeRecipe({ services, setup, processes }: Recipe): string {
+function describeRecipe({ services, setup, processes, staging_api }: Recipe): string {
   const doings = [
     ...(services.length > 0 ? [`starts ${list.format(services.map((name) => SERVICE_TITLES[name]))}`] : []),
     ...new Set(setup.map(({ kind }) => STEP_WORDS[kind])),
     ...(processes.length > 0 ? [`runs ${list.format(processes.map(({ name }) => `“${name}”`))}`] : []),
+    ...(staging_api ? ["connects to the staging API"] : []),
   ];
   return doings.length > 0 ? `Before the page, reshape ${list.format(doings)}.` : "The page needs nothing beside it.";
 }
@@ -89,7 +90,7 @@ export function RecipeSection({
       reveal={errors.has("recipe")}
     >
       <Intro>{describeRecipe(recipe)}</Intro>
-      <div className="flex gap-4">
+      <div className="flex flex-wrap gap-x-4 gap-y-2">
         {ServiceName.options.map((name) => (
           <label key={name} className="flex items-center gap-2">
             <input
@@ -133,6 +134,26 @@ export function RecipeSection({
           <Field label="Process" {...VERBATIM} value={name} onValue={(value) => edit({ name: value })} />
         )}
       />
+      <div className="grid gap-3.5 sm:grid-cols-2">
+        <Field
+          label="Runtimes"
+          className={CODE}
+          {...VERBATIM}
+          placeholder="go=1.25 php"
+          hint="Node, Bun and Python are found by themselves."
+          value={recipe.runtimes?.join(" ") ?? ""}
+          onValue={(typed) => change({ runtimes: typed ? typed.split(/[\s,]/) : undefined })}
+        />
+        <Field
+          label="Staging API"
+          className={CODE}
+          {...VERBATIM}
+          placeholder="https://staging.company.com"
+          hint="It stands in for the back end. Allow its host too."
+          value={recipe.staging_api ?? ""}
+          onValue={(typed) => change({ staging_api: typed || undefined })}
+        />
+      </div>
       {errors.has("recipe") && (
         <p role="alert" className="text-xs text-bad">
           {errors.get("recipe")}

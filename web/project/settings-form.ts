@@ -56,7 +56,8 @@ export function changesIn(form: SettingsForm, saved: ProjectSettings): UpdatePro
   if (form.more_env.trim()) changes.more_env = form.more_env;
   const variables = Object.entries(form.variables).filter(([, value]) => value !== "");
   if (variables.length > 0) changes.variables = Object.fromEntries(variables);
-  if (JSON.stringify(form.recipe) !== JSON.stringify(before.recipe)) changes.recipe = form.recipe;
+  if (JSON.stringify(form.recipe) !== JSON.stringify(before.recipe))
+    changes.recipe = form.recipe && { ...form.recipe, runtimes: form.recipe.runtimes?.filter(Boolean) };
   for (const list of ["allowed_hosts", "install_hosts"] as const) {
     const hosts = hostsIn(form[list]);
     if (hosts.join("\n") !== before[list]) changes[list] = hosts;

@@ -12,7 +12,7 @@ import type { Guidance } from "../protocol/api/guidance.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { Checkpoint } from "../protocol/host/checkpoints.ts";
 import type { LaunchSettings } from "../protocol/host/launch.ts";
-import type { FoundSetUp } from "../protocol/host/set-up.ts";
+import type { AdoptedSetUp } from "../protocol/host/set-up.ts";
 import type { CaptureRequest, SignInRequest } from "../protocol/host/test-users.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import type { Stored } from "../storage/stored.ts";
@@ -77,10 +77,15 @@ export class SessionApp extends RpcTarget {
   }
 
   /** Saves the settings that Codex found. The owner's variables win, including those entered meanwhile. */
-  async adoptSetUp({ variables, ...found }: FoundSetUp) {
+  async adoptSetUp({ variables, test_user, ...found }: AdoptedSetUp) {
     if (this.deps.queue.runningTask()?.type !== "set_up") throw new AppError("conflict", "No set-up is under way.");
     const { env } = await this.launchSettings();
     await this.changeSettings({ ...found, variables: { ...variables, ...env } });
+    const appId = await this.id();
+    // A team's own test users come with their starting data, which another would replace.
+    if (!test_user || (await appObject(appId).hasTestUsers())) return;
+    const { name, ...credentials } = test_user;
+    await appObject(appId).saveTestUser(appId, name, credentials, undefined);
   }
 
   startedFromLatest(checkpoint: Checkpoint) {

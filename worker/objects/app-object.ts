@@ -180,6 +180,10 @@ export class AppObject extends DurableObject {
     if (replaced) await this.retire(appId, replaced);
   }
 
+  hasTestUsers(): boolean {
+    return this.app.testUsers.get().length > 0;
+  }
+
   /** Without a name it forgets them all. The starting data goes with the last. */
   async forgetTestUsers(appId: string, name: string | undefined) {
     const { testUsers, credentialsOf, saved } = this.app;

@@ -2,6 +2,7 @@
 export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, watchSignIns, viewSharer }, viewRoute) {
   // An app that hydrates the whole document must find only its own elements in it.
   document.currentScript?.remove();
+  window[Symbol.for("reshape.bridge")] = true;
 
   // The target "*" is safe, because only the workspace may frame a preview.
   const post = (message) => window.parent !== window && window.parent.postMessage(message, "*");

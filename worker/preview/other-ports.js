@@ -1,6 +1,7 @@
 /** Redirects a page's calls to "localhost" to the app's own ports, so that they do not reach the user's computer. */
 export function reachOtherPorts({ parameter, failedHeader }) {
-  const LOCAL = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
+  const LOCAL =
+    /^(([\w-]+\.)*(localhost|lvh\.me|localtest\.me)|host\.docker\.internal|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
   const mark = (port) => new RegExp(`[?&]${parameter}=${port}(?=$|#)`);
   if (mark(0).test(location.href)) history.replaceState(history.state, "", location.href.replace(mark(0), ""));
 
@@ -9,7 +10,7 @@ export function reachOtherPorts({ parameter, failedHeader }) {
     const url = URL.parse(address, location.href);
     // Some apps put their back end's port after whatever host name the page has.
     const isLocal =
-      url && (LOCAL.test(url.hostname) || (url.hostname === location.hostname && url.port !== location.port));
+      url && url.host !== location.host && (LOCAL.test(url.hostname) || url.hostname === location.hostname);
     // A service worker mock matches only the original address, so that address must not be rewritten.
     const isMocked = /mockServiceWorker/.test(navigator.serviceWorker?.controller?.scriptURL);
     if (!isLocal || !url.port || !/^(http|ws)/.test(url.protocol) || isMocked) return undefined;

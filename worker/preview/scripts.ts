@@ -8,6 +8,7 @@ import reachOtherPorts from "./other-ports.js?raw";
 import watchErrors from "./page-errors.js?raw";
 import appliedRules from "./picker/applied-rules.js?raw";
 import describe from "./picker/describe.js?raw";
+import frames from "./picker/frames.js?raw";
 import identity from "./picker/identity.js?raw";
 import inspect from "./picker/inspect.js?raw";
 import main from "./picker/main.js?raw";
@@ -23,6 +24,7 @@ import watchSignIns from "./sign-ins.js?raw";
 const PICKER = {
   "applied-rules": appliedRules,
   describe,
+  frames,
   identity,
   inspect,
   main,

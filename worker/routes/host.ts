@@ -13,7 +13,7 @@ import { AppError, decodeInput, decodeJson } from "../protocol/common/errors.ts"
 import { BLOB_PART_BYTES } from "../protocol/common/limits.ts";
 import { EnvVariables } from "../protocol/host/launch.ts";
 import { type ModelAccess, ModelAccessRequest } from "../protocol/host/model-access.ts";
-import { FoundSetUp } from "../protocol/host/set-up.ts";
+import { AdoptedSetUp } from "../protocol/host/set-up.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { missingPart, partKey } from "../storage/blobs.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
@@ -85,7 +85,7 @@ hostRoutes.put("/api/host/found-env", async (c) => {
 });
 
 hostRoutes.put("/api/host/found-set-up", async (c) => {
-  await facetOf((await leaseholder(c)).sessionId, "app").adoptSetUp(decodeJson(FoundSetUp, await c.req.text()));
+  await facetOf((await leaseholder(c)).sessionId, "app").adoptSetUp(decodeJson(AdoptedSetUp, await c.req.text()));
   return c.body(null, 204);
 });
 

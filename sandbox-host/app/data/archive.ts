@@ -4,7 +4,8 @@ import { finished } from "node:stream/promises";
 import { MAX_APP_DATA_BYTES } from "../../../worker/protocol/common/limits.ts";
 import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
-import { lastCommitScript, SERVICES_FOLDER } from "./services.ts";
+import { lastCommitScript } from "../services/postgres.ts";
+import { SERVICES_FOLDER } from "../services/service.ts";
 
 /** These paths in the cache folder are only caches. The rest of its home folder may hold the app's data. */
 export const CACHES = [
@@ -13,6 +14,11 @@ export const CACHES = [
     ".npm",
     ".cache",
     ".yarn",
+    ".bun",
+    ".m2",
+    ".gradle",
+    ".config/go",
+    ".local/share/uv",
     ".local/share/pnpm",
     ".local/state/pnpm",
     ".node-gyp",

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
 import { DatabaseProgress } from "../../../worker/protocol/host/checkpoints.ts";
 import type { Survey } from "../../sandbox/inside/databases/types.ts";
@@ -9,8 +9,11 @@ import { type Isolation, type Mount, runCommand, shell } from "../../sandbox/san
 import { LIBRARIES, NODE, SCRIPTS } from "../../sandbox/tools.ts";
 import { writeAtomically } from "../../sandbox/write-atomically.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
-import { OWN_DATABASE, SERVICE_PORTS } from "../recipe/addresses.ts";
-import { findProgram, SERVICES_FOLDER, SOCKETS_FOLDER } from "./services.ts";
+import type { ProvidedService } from "../parts.ts";
+import { SERVICES } from "../services/index.ts";
+import { MYSQL_SOCKET } from "../services/mysql.ts";
+import { POSTGRES_SOCKETS, POSTGRES_USER } from "../services/postgres.ts";
+import { SERVICES_FOLDER } from "../services/service.ts";
 
 const SQLITE_ENDINGS = ["", "-wal", "-shm", "-journal"];
 
@@ -108,33 +111,38 @@ export class Databases {
   }
 
   async exist(): Promise<boolean> {
-    return this.hasPostgres || this.hasSqlite();
+    const isThere = (name: string) => existsSync(join(this.folders.cache.host, SERVICES_FOLDER, name));
+    return Object.entries(SERVICES).some(([name, { isDatabase }]) => isDatabase && isThere(name)) || this.hasSqlite();
   }
 
-  places(usesPostgres: boolean): DatabasePlaces {
-    const sockets = `${this.isolation.pathOf(this.folders.cache)}/${SOCKETS_FOLDER}`;
-    const programs = dirname(findProgram("postgres") ?? "");
-    const postgres = { sockets, programs, port: SERVICE_PORTS.postgres, user: OWN_DATABASE.user };
-    return { findSqlite: findSqlite([""]), postgres: usesPostgres ? postgres : undefined };
+  places(services: ProvidedService[]): DatabasePlaces {
+    const cache = this.isolation.pathOf(this.folders.cache);
+    const programsOf = (service: ProvidedService["name"]) => services.find(({ name }) => name === service)?.programs;
+    const postgres = programsOf("postgres");
+    const mysql = programsOf("mysql");
+    const { port } = SERVICES.postgres;
+    return {
+      findSqlite: findSqlite([""]),
+      postgres: postgres
+        ? { sockets: `${cache}/${POSTGRES_SOCKETS}`, programs: postgres, port, user: POSTGRES_USER }
+        : undefined,
+      mysql: mysql ? { socket: `${cache}/${MYSQL_SOCKET}`, programs: mysql } : undefined,
+    };
   }
 
-  /** The app must be running, if it has PostgreSQL. */
-  async survey(): Promise<Survey[]> {
+  /** These services of the app must be running. */
+  async survey(services: ProvidedService[]): Promise<Survey[]> {
     const { pathOf } = this.isolation;
     const { workspace, cache } = this.folders;
     const command = [pathOf(NODE), "--no-warnings", `${pathOf(SCRIPTS)}/survey.mjs`];
-    const job = { command, cwd: workspace, mounts: [cache, ...LIBRARIES] };
-    const { stdout } = await runCommand(this.isolation, job, { input: JSON.stringify(this.places(this.hasPostgres)) });
+    const job = { command, cwd: workspace, mounts: [cache, ...LIBRARIES, ...services.flatMap(({ mounts }) => mounts)] };
+    const { stdout } = await runCommand(this.isolation, job, { input: JSON.stringify(this.places(services)) });
     return Surveys.parse(JSON.parse(Buffer.from(stdout ?? []).toString()));
   }
 
   async forget() {
     await this.run('rm -rf "$1"');
     for (const path of [this.stateFile, this.own.host]) await rm(path, { recursive: true, force: true });
-  }
-
-  private get hasPostgres() {
-    return existsSync(join(this.folders.cache.host, SERVICES_FOLDER, "postgres"));
   }
 
   private async run(script: string): Promise<string> {

@@ -8,19 +8,22 @@ import type { DatabaseProgress } from "../../../worker/protocol/host/checkpoints
 import type { MigrateRequest } from "../../sandbox/inside/protocol.ts";
 import type { ProjectCommands } from "../commands.ts";
 import { describeLog, explainFailure } from "../explain-failure.ts";
-import { serviceParts, stepParts } from "../parts.ts";
+import { providedServices, serviceParts, stepParts } from "../parts.ts";
 import { LaunchFailure, type Plan } from "../plan.ts";
 import type { ProjectTree } from "../project-tree.ts";
-import { declaredSchemaCommand } from "../recipe/setup.ts";
+import { SERVICES_FOLDER } from "../services/service.ts";
+import { migrationToolOf } from "../toolchains/index.ts";
 import type { Databases } from "./databases.ts";
 import { isGoingBack, type Schema } from "./schema.ts";
-import { SERVICES_FOLDER } from "./services.ts";
 
 const MAX_EARLIER_SCHEMAS = 50;
 const MAX_FACTS_NAMED = 10;
 
 const NOT_TAKEN_BACK =
   "The database still has a later version's structure, since this version's migrations do not run on an empty one.";
+
+const NOT_ON_MONGODB =
+  "This version's migrations have not run on the preview's data, since reshape cannot tell what they would remove from MongoDB. Reset data runs them on fresh data.";
 
 const Report = z.object({
   failed: z.string().optional(),
@@ -37,6 +40,8 @@ export type Migration = Omit<z.infer<typeof Report>, "failed" | "missing"> & { i
 export type MigrationRules = {
   /** Migrations that fail on the present rows may then run on empty databases, into which the rows are copied. */
   mayRebuild: boolean;
+  /** This is set where the data is only a copy. */
+  isDisposable?: boolean;
   /** Going back needs no consent, since going forward again undoes it. */
   mayLose(losses: DataAmount[]): boolean;
 };
@@ -70,6 +75,8 @@ export async function migrate(deps: Deps, from: DatabaseProgress, wanted: Schema
   const to = { ...from, schema: wanted.id, files: wanted.files, isMigrated: true, earlier };
   const cause = isBack ? [] : wanted.files.filter((file) => !from.files?.includes(file));
   const undone = { isBack, losses: [], returned: [], rewritten: [], hasEffect: false };
+  const isUnwatched = deps.plan.recipe.services.includes("mongodb") && from.files && from.schema !== wanted.id;
+  if (isUnwatched && !rules.isDisposable) return { ...undone, whyNot: NOT_ON_MONGODB };
   let result: Migration = undone;
 
   const attempt = (rebuilds: boolean) =>
@@ -103,12 +110,15 @@ async function run({ databases, commands, tree, plan, signal }: Deps, wanted: Sc
   const { rebuilds, cause, isFirst } = manner;
   const { logs } = commands.context;
   const setup = plan.recipe.setup.filter(({ kind }) => kind === "migrate");
-  const declared = setup.map((step) => ({ ...step, command: declaredSchemaCommand(tree, step) ?? step.command }));
+  const declared = setup.map((step) => ({
+    ...step,
+    command: migrationToolOf(tree, step).schemaBuilder ?? step.command,
+  }));
   const isDeclared = declared.some(({ command }, at) => command !== setup[at]?.command);
   const services = serviceParts(commands, tree, plan);
   const reference = { steps: stepParts(commands, declared, "migrate"), namesOnly: isDeclared, isBaseline: isFirst };
   const request: MigrateRequest = {
-    ...databases.places(services.some(({ name }) => name === "postgres")),
+    ...databases.places(providedServices(commands.context, plan)),
     services,
     rebuilds,
     cause,
@@ -128,8 +138,8 @@ async function run({ databases, commands, tree, plan, signal }: Deps, wanted: Sc
   const report = decodeJson(Report, await answer);
   if (report.failed) {
     const own = [...lines.filter((line) => line.startsWith("Blocked: ")), ...linesOfPart(lines, report.failed)];
-    const { env = {} } = request.steps.find(({ name }) => name === report.failed) ?? {};
-    throw explainFailure("build", own, { part: report.failed, setNames: Object.keys(env) });
+    const step = setup[request.steps.findIndex(({ name }) => name === report.failed)];
+    throw explainFailure("build", own, { part: report.failed, ...(step && commands.variableNames(step.folder)) });
   }
   if (report.missing.length > 0) throw incomplete(report.missing, isDeclared, lines);
   return report;

@@ -4,13 +4,14 @@ import type { SetupStep } from "../../../worker/protocol/api/recipe.ts";
 import type { DatabaseProgress } from "../../../worker/protocol/host/checkpoints.ts";
 import type { Files } from "../../source/files.ts";
 
-const MIGRATION_FILE = /(^|\/)((migrations?|drizzle)\/|(db|database)\/schemas?[./]|schema\.sql$)|\.prisma$/;
-const DECLARES_DRIZZLE_TABLES = "drizzle-orm/(pg|sqlite)-core";
+const MIGRATION_FILE =
+  /(^|\/)((migrations?|drizzle|alembic)\/|(db|database)\/(migrate\/|schemas?[./])|schema\.sql$)|\.prisma$/;
+const DECLARES_DRIZZLE_TABLES = "drizzle-orm/(pg|mysql|sqlite)-core";
 /** A fingerprint has this many digits for the file's path, and as many for its content. */
 const DIGITS = 8;
 
 export const isInMigrationsFolder = (path: string) =>
-  /(^|\/)(migrations?|migrate|drizzle)\/|\.prisma$|(^|\/)schema\.sql$/.test(path);
+  /(^|\/)(migrations?|migrate|drizzle|alembic)\/|\.prisma$|(^|\/)schema\.sql$/.test(path);
 
 /** A schema is one state of the files that migrations read. `stems` are their names without folders and endings. */
 export type Schema = { id: string; files: string[]; stems: string[] };

@@ -1,19 +1,15 @@
 import { createHash } from "node:crypto";
 import { log } from "../../log.ts";
 import type { Files } from "../../source/files.ts";
+import { PACKAGE_FOLDERS } from "../../source/git.ts";
 import type { ProjectCommands } from "../commands.ts";
-import { CONFIG_FILES, ManagerRun } from "../manager-run.ts";
-import { LOCK_FILES } from "../package-managers.ts";
-import type { Install, Plan } from "../plan.ts";
+import type { Plan, PlannedInstall } from "../plan.ts";
 import { inFolder } from "../project-tree.ts";
 import type { RunningCopy } from "../running-copy.ts";
+import { INSTALL_INPUTS } from "../toolchains/index.ts";
+import { ManagerRun } from "./manager-run.ts";
 import { type Base, SharedInstalls } from "./share.ts";
 import type { Installed } from "./store.ts";
-
-export const INSTALL_INPUTS = ["package.json", "pnpm-workspace.yaml", ...LOCK_FILES, ...CONFIG_FILES];
-
-export const affectsInstall = (path: string) =>
-  INSTALL_INPUTS.includes(path.split("/").at(-1) ?? "") || path.endsWith(".patch");
 
 type Deps = {
   commands: ProjectCommands;
@@ -38,7 +34,7 @@ export class Installer {
   async provide() {
     const { commands, files, copy, installing } = this.deps;
     const { packages } = copy;
-    if (this.installs.length === 0 || commands.context.usesSharedModules) return packages.release();
+    if (this.installs.length === 0) return packages.release();
     const [key, had, shared] = await Promise.all([this.keyOf(files), packages.stamp(), this.shared()]);
     if (had.key === key && !had.isBorrowed) return packages.release();
 
@@ -55,15 +51,17 @@ export class Installer {
       const start = baseKey && (had.isBorrowed || !had.key) ? await shared?.find(baseKey) : undefined;
       await (start ? packages.copyFrom(start).finally(start.release) : packages.forget());
       // Manifests and lock files are restored afterwards, because we change nothing in a project unasked.
-      const inputs = this.installs.flatMap(({ folder }) => INSTALL_INPUTS.map((name) => inFolder(folder, name)));
+      const names = INSTALL_INPUTS.filter((name) => !name.includes("*"));
+      const inputs = this.installs.flatMap(({ folder }) => names.map((name) => inFolder(folder, name)));
       await copy.withWritable(inputs, () => this.install(commands, signal));
       await packages.markAsOwn(key);
     });
     commands.context.host.packages.tidy().catch((err) => log.error({ err }, "Could not remove unused packages"));
   }
 
-  private get installs(): Install[] {
+  private get installs(): PlannedInstall[] {
     const { manager, commands, installFolder: folder, furtherInstalls } = this.deps.plan;
+    if (this.deps.commands.context.usesSharedModules) return furtherInstalls;
     // The page's install comes last, since only one release of pnpm or Yarn is available at a time.
     return [...furtherInstalls, ...(commands.install === null ? [] : [{ folder, manager, command: commands.install }])];
   }
@@ -73,8 +71,9 @@ export class Installer {
     const { commands, files, making: folder, base } = this.deps;
     const { host, settings } = commands.context;
     if (!settings.app_id || !host.isolation.isolated) return undefined;
-    // A project with committed node_modules files cannot share, since the overlay would hide them.
-    if ((await files.paths()).some((path) => /(^|\/)node_modules\//.test(path))) return undefined;
+    // A project with committed packages cannot share, since the overlay would hide them.
+    if ((await files.paths()).some((path) => path.split("/").some((name) => PACKAGE_FOLDERS.includes(name))))
+      return undefined;
     return new SharedInstalls({ store: host.packages, appId: settings.app_id, commands, folder, base });
   }
 
@@ -102,7 +101,9 @@ export class Installer {
     const { registry_url } = this.deps.commands.context.settings;
     const facts = [inputs, installFolder, commands.install, registry_url, process.version];
     return createHash("sha256")
-      .update(JSON.stringify([...facts, ...furtherInstalls.map(({ folder }) => folder)]))
+      .update(
+        JSON.stringify([...facts, ...furtherInstalls.map(({ folder }) => folder), ...this.deps.commands.runtimes]),
+      )
       .digest("hex");
   }
 }

@@ -1,11 +1,13 @@
 import type { ProvidePackagesRequest } from "../../sandbox/inside/protocol.ts";
 import { type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import { NODE, SCRIPTS } from "../../sandbox/tools.ts";
+import { PACKAGE_FOLDERS } from "../../source/git.ts";
 import type { App } from "../app.ts";
 import { folderOf, inFolder } from "../project-tree.ts";
+import { affectsInstall } from "../toolchains/index.ts";
 
 /** These folders hold the packages, and the types that frameworks generate. */
-const LENT_FOLDERS = ["node_modules", ".nuxt", ".svelte-kit", ".astro", ".react-router"];
+const LENT_FOLDERS = [...PACKAGE_FOLDERS, ".nuxt", ".svelte-kit", ".astro", ".react-router"];
 
 const COPY_TOOLS = 'rm -rf tools; [ ! -d "$1/tools" ] || cp -a "$1/tools" tools';
 
@@ -23,8 +25,8 @@ export async function lendPackages(app: App, to: Mount, { packages, isBackground
   const borrowed = app.copy.packages.borrowed?.paths ?? [];
   const { host, folders } = app.deps;
   const { pathOf } = host.isolation;
-  const manifests = (await app.filesAt(app.copy.tree).paths()).filter((path) => /(^|\/)package\.json$/.test(path));
-  const paths = [...new Set(["", ...manifests.map(folderOf)])]
+  const manifests = (await app.filesAt(app.copy.tree).paths()).filter(affectsInstall);
+  const paths = [...new Set(["", ...manifests.map((path) => folderOf(path.replace(/requirements\/(?=[^/]*$)/, "")))])]
     .filter((folder) => !folder.includes("node_modules"))
     .flatMap((folder) => LENT_FOLDERS.map((name) => inFolder(folder, name)));
   const sources = [...new Set([...paths, ...borrowed])].map((path) => ({

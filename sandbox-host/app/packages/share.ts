@@ -2,17 +2,17 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Mount, runCommand, shell } from "../../sandbox/sandbox.ts";
 import type { Files } from "../../source/files.ts";
-import { GENERATED_FOLDERS } from "../../source/git.ts";
+import { GENERATED_FOLDERS, PACKAGE_FOLDERS } from "../../source/git.ts";
 import { ProjectCommands } from "../commands.ts";
 import { FIND_IN_HOME } from "../data/archive.ts";
 import type { Installed, PackageStore } from "./store.ts";
 
-const OTHER_GENERATED = GENERATED_FOLDERS.filter((name) => name !== "node_modules").map((name) => `-name ${name}`);
-const SKIP_GENERATED = `\\( ${OTHER_GENERATED.join(" -o ")} \\) -prune -o`;
+const anyNamed = (names: string[]) => `\\( ${names.map((name) => `-name ${name}`).join(" -o ")} \\)`;
+const SKIP_GENERATED = `${anyNamed(GENERATED_FOLDERS.filter((name) => !PACKAGE_FOLDERS.includes(name)))} -prune -o`;
 
 // Reads the source's paths from stdin. Prints whether the install built project files, then the package folders.
 const SORT_OUT = `mkdir layers empty; cd workspace
-  find . ${SKIP_GENERATED} -name node_modules -type d -prune -printf '%P\\n' > ../paths
+  find . ${SKIP_GENERATED} ${anyNamed(PACKAGE_FOLDERS)} -type d -prune -printf '%P\\n' > ../paths
   at=0; while read -r path; do mv "$path" "../layers/$at"; mkdir -p "../empty/$path"; at=$((at + 1)); done < ../paths
   xargs -0 rm -f -- 2> /dev/null || true
   find . ${SKIP_GENERATED} \\( -name .husky -o -name .yarn -o -name '*lock*' \\) -prune -o ! -type d -print | head -1 | wc -l

@@ -10,7 +10,7 @@ import { diskUsage } from "../../sandbox/watchdog/disk-usage.ts";
 const MAX_UNUSED_MS = 30 * 24 * 60 * 60_000;
 
 const INDEX = "index.json";
-/** `paths` are the project's node_modules folders. Each is stored in `layers/`, under its index in this list. */
+/** `paths` are the project's folders of packages. Each is stored in `layers/`, under its index in this list. */
 const Index = z.object({ paths: z.array(z.string()) });
 
 /** Describes one finished install. No session writes to it, and it is not removed until it is released. */
@@ -35,9 +35,17 @@ export class PackageStore {
     this.canLayer = canLayer;
   }
 
+  folderOf(appId: string, key: string): string {
+    return join(this.folder, appId, key);
+  }
+
+  has(appId: string, key: string): boolean {
+    return existsSync(join(this.folderOf(appId, key), INDEX));
+  }
+
   hold(appId: string, key: string): Installed | undefined {
-    const folder = join(this.folder, appId, key);
-    if (!existsSync(join(folder, INDEX))) return undefined;
+    const folder = this.folderOf(appId, key);
+    if (!this.has(appId, key)) return undefined;
     const markAsUsed = () => existsSync(folder) && utimesSync(folder, new Date(), new Date());
     const held: Installed = {
       ...Index.parse(JSON.parse(readFileSync(join(folder, INDEX), "utf8"))),
@@ -62,7 +70,7 @@ export class PackageStore {
   async add(appId: string, key: string, made: string, paths: string[]) {
     await writeFile(join(made, INDEX), JSON.stringify({ paths }));
     await mkdir(join(this.folder, appId), { recursive: true });
-    await rename(made, join(this.folder, appId, key));
+    await rename(made, this.folderOf(appId, key));
   }
 
   /** Moves the file `made` into the store. An install keeps one warm start, for its app's latest base. */

@@ -1,85 +1,58 @@
-import type { ServiceName } from "../../../worker/protocol/api/recipe.ts";
+import { ServiceName } from "../../../worker/protocol/api/recipe.ts";
+import { SERVICES } from "../services/index.ts";
+import type { Naming } from "../services/service.ts";
 import type { Variables } from "./env-files.ts";
 
-export const SERVICE_PORTS: Record<ServiceName, number> = { postgres: 5432, redis: 6379 };
-export const OWN_DATABASE = { user: "postgres", name: "app" };
-
-const HOST = "127.0.0.1";
-
-/** How a service is named in an app's variables: as a whole address, or in parts. */
-type Kind = { scheme: RegExp; usual: string; whole: RegExp; part: RegExp; address: string; parts: Variables };
-
-const KINDS: Record<ServiceName, Kind> = {
-  postgres: {
-    scheme: /^postgres(ql)?:\/\//,
-    usual: "DATABASE_URL",
-    whole: /^(DATABASE|DB|POSTGRES|PG|DIRECT)\w*_(URL|URI|STRING)(_\w+)?$|^DIRECT_URL$/,
-    part: /^(?:\w+_)?(?:DB|DATABASE|POSTGRES|PG)_?(HOST|PORT|USER|PASS|NAME|DATABASE|DB|SSL|DIALECT)(?:NAME|WORD)?$/,
-    address: `postgres://${OWN_DATABASE.user}:postgres@${HOST}:${SERVICE_PORTS.postgres}/${OWN_DATABASE.name}`,
-    parts: {
-      HOST,
-      PORT: `${SERVICE_PORTS.postgres}`,
-      USER: OWN_DATABASE.user,
-      PASS: "postgres",
-      SSL: "false",
-      DIALECT: "postgres",
-      NAME: OWN_DATABASE.name,
-      DATABASE: OWN_DATABASE.name,
-      DB: OWN_DATABASE.name,
-    },
-  },
-  redis: {
-    scheme: /^rediss?:\/\//,
-    usual: "REDIS_URL",
-    whole: /^REDIS_(URL|URI)$/,
-    part: /^(?:\w+_)?REDIS_(HOST|PORT|PASS)(?:WORD)?$/,
-    address: `redis://${HOST}:${SERVICE_PORTS.redis}`,
-    parts: { HOST, PORT: `${SERVICE_PORTS.redis}`, PASS: "" },
-  },
-};
-
-const DATABASE_SCHEME = /^(postgres(ql)?|mysql|mariadb|mongodb(\+srv)?|sqlserver|libsql|prisma(\+postgres)?):\/\//;
+const DATABASE_SCHEME = /^(postgres(ql)?|mysql|mariadb|mongodb|sqlserver|libsql|prisma)(\+\w+)?:\/\//;
 
 /** In a sandbox, loopback and a compose file's names can only mean what runs there. */
 const isElsewhere = (hostname: string) => /[.:]/.test(hostname) && !/^(127\.|0\.0\.0\.0|\[?::1)/.test(hostname);
 
-function hostsIn(variables: Variables, { scheme, part }: Pick<Kind, "scheme" | "part">): string[] {
+function hostsIn(variables: Variables, { scheme, part }: Pick<Naming, "scheme" | "part">): string[] {
   return Object.entries(variables).flatMap(([name, value]) => {
     // An address that cannot be read might lead anywhere.
     if (scheme.test(value)) return URL.parse(value)?.hostname ?? "unknown.invalid";
-    return part.exec(name)?.[1] === "HOST" ? value : [];
+    return /^(HOST|SERVER)$/.test(part.exec(name)?.[1] ?? "") ? value : [];
   });
 }
 
 export const mentions = (variables: Variables, service: ServiceName) =>
-  Object.values(variables).some((value) => KINDS[service].scheme.test(value));
+  Object.values(variables).some((value) => SERVICES[service].naming.scheme.test(value));
 
+/** Mail is always caught, since a preview must write to nobody. */
 export const namesOutside = (variables: Variables, service: ServiceName) =>
-  hostsIn(variables, KINDS[service]).some(isElsewhere);
+  service !== "mail" && hostsIn(variables, SERVICES[service].naming).some(isElsewhere);
 
 /** The service's usual port, and those that these name for it. */
 export function portsOf(variables: Variables, service: ServiceName): number[] {
-  const { scheme, part } = KINDS[service];
+  const { scheme, part } = SERVICES[service].naming;
   const named = Object.entries(variables).map(([name, value]) =>
     scheme.test(value) ? URL.parse(value)?.port : part.exec(name)?.[1] === "PORT" && value,
   );
-  return [SERVICE_PORTS[service], ...named.map(Number)];
+  return [SERVICES[service].port, ...named.map(Number)];
 }
 
 /** Whether any of these leads to a database of whatever kind that is not in the sandbox. */
 export const namesOutsideDatabase = (variables: Variables) =>
-  hostsIn(variables, { scheme: DATABASE_SCHEME, part: KINDS.postgres.part }).some(isElsewhere);
+  ServiceName.options
+    .filter((service) => SERVICES[service].isDatabase)
+    .flatMap((service) => hostsIn(variables, { scheme: DATABASE_SCHEME, part: SERVICES[service].naming.part }))
+    .some(isElsewhere);
 
 /** Our service's address, under each name by which the app asks for it. */
 export function addressesOf(service: ServiceName, known: Variables): Variables {
-  const { scheme, usual, whole, part, address, parts } = KINDS[service];
-  const filled = Object.entries({ [usual]: "", ...known }).flatMap(([name, value]) => {
-    const isOther = /^(file:|(?!postgres|redis)[a-z+]+:\/\/)/.test(value);
-    const ours = scheme.test(value) || (whole.test(name) && !isOther) ? address : parts[part.exec(name)?.[1] ?? ""];
+  const { scheme, usual, whole, part, address, parts } = SERVICES[service].naming;
+  const unset = Object.fromEntries(usual.map((name) => [name, ""]));
+  const filled = Object.entries({ ...unset, ...known }).flatMap(([name, value]) => {
+    const own = scheme.exec(value);
+    const isOther = !own && /^(file:|[a-z+\d]+:\/\/)/.test(value);
+    // The scheme tells SQLAlchemy which driver to use.
+    const withDriver = address.replace("://", `${own?.groups?.driver ?? ""}://`);
+    const ours = own || (whole.test(name) && !isOther) ? withDriver : parts[part.exec(name)?.[1] ?? ""];
+    const isAnothers = !own && SERVICES[service].isDatabase && /REDIS/.test(name);
+    const isMongos = !own && service !== "mongodb" && /MONGO/.test(name);
     // Tests and shadow databases empty theirs.
-    return ours === undefined || /TEST|SHADOW|PROD/.test(name) || (service === "postgres" && name.includes("REDIS"))
-      ? []
-      : [[name, ours]];
+    return ours === undefined || /TEST|SHADOW|PROD/.test(name) || isAnothers || isMongos ? [] : [[name, ours]];
   });
   return Object.fromEntries(filled);
 }

@@ -1,43 +1,26 @@
-import { type Recipe, ServiceName } from "../../../worker/protocol/api/recipe.ts";
+import { MAX_SETUP_STEPS, type Recipe, SetupStep } from "../../../worker/protocol/api/recipe.ts";
 import type { OpenProjectSettings } from "../../../worker/protocol/host/launch.ts";
-import type { App } from "../detect.ts";
 import { dependenciesOf } from "../manifest.ts";
-import { installFolder } from "../package-managers.ts";
 import type { ProjectTree } from "../project-tree.ts";
-import { mentions } from "./addresses.ts";
-import { envFilesOf } from "./env-files.ts";
+import { TOOLCHAINS } from "../toolchains/index.ts";
+import { installFolder } from "../toolchains/node/package-managers.ts";
+import type { App } from "../toolchains/toolchain.ts";
+import { detectServices } from "./detect-services.ts";
 import { detectProcesses, procfileOf } from "./processes.ts";
-import { detectSetup } from "./setup.ts";
-
-const SIGNS: Record<ServiceName, { package: RegExp; text: RegExp }> = {
-  postgres: {
-    package: /^(pg|postgres|pg-promise|slonik|@prisma\/adapter-pg)$/,
-    text: /^\s*image: *\S*(postgres|postgis|pgvector)|provider *= *"postgres/m,
-  },
-  redis: { package: /^(redis|ioredis|bull|bullmq|connect-redis)$/, text: /^\s*image: *\S*(redis|valkey)/m },
-};
 
 /** With one of these, an app that Vite serves has a server of its own too. */
 const SERVER_PACKAGE =
   /^(express|fastify|koa|hono|nitro|vike|@remix-run\/node|@tanstack\/(\w+-)?start|@solidjs\/start|@builder\.io\/qwik-city)$/;
 
-function detectServices(tree: ProjectTree, folders: string[]): ServiceName[] {
-  const packages = folders.flatMap((folder) => Object.keys(dependenciesOf(tree.manifests.get(folder))));
-  const files = folders
-    .map((folder) => envFilesOf(tree, folder))
-    .map(({ example, loaded }) => ({ ...example, ...loaded }));
-  const usesFile = files
-    .flatMap((variables) => Object.entries(variables))
-    .some(
-      ([name, value]) => /^(?!TEST).*(DATABASE_URL|DB_(CLIENT|DIALECT))$/.test(name) && /^file:|sqlite/.test(value),
-    );
-  return ServiceName.options.filter(
-    (service) =>
-      !(service === "postgres" && usesFile) &&
-      (packages.some((name) => SIGNS[service].package.test(name)) ||
-        files.some((variables) => mentions(variables, service)) ||
-        tree.settingsTexts.values().some((text) => SIGNS[service].text.test(text))),
-  );
+function detectSetup(tree: ProjectTree, folders: string[]): SetupStep[] {
+  const found = folders.flatMap((folder) => TOOLCHAINS.map((each) => ({ folder, steps: each.setupIn(tree, folder) })));
+  return SetupStep.shape.kind.options
+    .flatMap((kind) => {
+      const all = found.flatMap(({ folder, steps }) => (steps[kind] ? [{ kind, folder, command: steps[kind] }] : []));
+      // The top folder's script usually only calls a package's, and seeding twice would double the rows.
+      return all.some(({ folder }) => folder !== "") ? all.filter(({ folder }) => folder !== "") : all;
+    })
+    .slice(0, MAX_SETUP_STEPS);
 }
 
 /** The folders whose code the processes run: their own, and those of the workspace's packages that they use. */
@@ -63,5 +46,8 @@ export function detectRecipe(tree: ProjectTree, page: App, { root, start_command
   const release = procfileOf(tree, page.root).get("release");
   if (release && !setup.some(({ kind }) => kind === "migrate"))
     setup.unshift({ kind: "migrate", folder: page.root, command: release });
+  // The package.json of a server in another language builds its scripts and styles.
+  if (page.command && tree.manifests.get(page.root)?.scripts.build)
+    setup.unshift({ kind: "generate", folder: page.root, command: "npm run build" });
   return { services: detectServices(tree, folders), setup, processes };
 }

@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import { MAX_PROCESSES, type Process } from "../../../worker/protocol/api/recipe.ts";
-import { PLAIN_NODE } from "../../../worker/protocol/common/frameworks.ts";
-import { type App, appAt, findApps } from "../detect.ts";
+import { PLAIN_NODE, STATIC_SITE } from "../../../worker/protocol/common/frameworks.ts";
+import { allApps, findApps, isDocumentation } from "../detect.ts";
 import { inFolder, type ProjectTree } from "../project-tree.ts";
-import { detectedBuildCommand, detectedStartCommand, forPreview } from "../start-command.ts";
+import { isBundled } from "../toolchains/node/apps.ts";
+import { detectedBuildCommand, detectedStartCommand, forPreview } from "../toolchains/node/start-command.ts";
+import type { App } from "../toolchains/toolchain.ts";
 
 /** A script that starts several programs, each of which has a port of its own. */
 export const STARTS_SEVERAL =
@@ -11,7 +13,11 @@ export const STARTS_SEVERAL =
 
 const SERVER_SCRIPTS = ["server", "dev:server", "server:dev", "start:server", "backend", "dev:backend", "api", "start"];
 
-const isServer = ({ framework }: App) => framework.refresh === "restart";
+const FRONT_FOLDER = /(^|\/)(client|front-?end|web|ui)$/i;
+
+const isFront = ({ framework, manifest, root }: App) =>
+  framework.refresh === "hot" || (framework === PLAIN_NODE && FRONT_FOLDER.test(root) && isBundled(manifest));
+const isServer = (app: App) => app.framework.refresh === "restart" && !isFront(app);
 
 /** A back end in the top folder often has a `dev` script that starts the front end too. */
 function withoutFrontEnd(app: App): App | undefined {
@@ -23,19 +29,30 @@ function withoutFrontEnd(app: App): App | undefined {
 
 /** A project's one front end, with the servers beside it. Undefined for any other layout. */
 export function findFullStack(tree: ProjectTree): { page: App; servers: App[] } | undefined {
-  const all = [...tree.manifests.keys()].flatMap((folder) => appAt(tree, folder) ?? []);
-  const found = findApps(tree);
+  const all = allApps(tree).filter((app) => !isDocumentation(app));
+  const found = findApps(tree).filter((app) => !isDocumentation(app));
   const [top] = found.filter(({ root }) => root === "");
-  const leadsOthers = top && isServer(top) && STARTS_SEVERAL.test(top.manifest?.scripts[top.script ?? ""] ?? "");
-  const fronts = (leadsOthers ? all : found).filter(({ framework }) => framework.refresh === "hot");
-  const [page] = fronts;
-  if (!page || fronts.length > 1 || page === top) return undefined;
+  const startsSeveral = STARTS_SEVERAL.test(top?.manifest?.scripts[top.script ?? ""] ?? "");
+  const isBeside = (app: App) => top && isServer(top) && (startsSeveral || FRONT_FOLDER.test(app.root));
+  const fronts = all.filter((app) => isFront(app) && (isBeside(app) || found.some(({ root }) => root === app.root)));
+  const plainPages = [...tree.pageFolders].filter((folder) => /^(client|front-?end)$/i.test(folder));
+  // A server at the top usually serves such a folder itself, and so does one that names it.
+  const isPlain =
+    fronts.length === 0 &&
+    !top &&
+    plainPages.length === 1 &&
+    !tree.codeTexts.values().some((text) => text.includes(`../${plainPages[0]}`));
+  const [page] = isPlain ? plainPages.map((root) => ({ root, framework: STATIC_SITE })) : fronts;
+  if (!page || fronts.length > 1 || (page.root === "" && (startsSeveral || !all.some(({ command }) => command))))
+    return undefined;
   // The front end may depend on its API's package for types, which makes that look like a library.
   const isBackEnd = (app: App) =>
-    found.some(({ root }) => root === app.root) || (app.framework !== PLAIN_NODE && app.script);
+    found.some(({ root }) => root === app.root) || (app.framework !== PLAIN_NODE && (app.script ?? app.command));
   return {
     page,
-    servers: all.filter((app) => isServer(app) && isBackEnd(app)).flatMap((app) => withoutFrontEnd(app) ?? []),
+    servers: all
+      .filter((app) => isServer(app) && isBackEnd(app) && (page.root !== "" || app.command))
+      .flatMap((app) => withoutFrontEnd(app) ?? []),
   };
 }
 
@@ -54,7 +71,7 @@ export function procfileOf({ settingsTexts }: ProjectTree, folder: string): Map<
   const text =
     settingsTexts.get(inFolder(folder, "Procfile.dev")) ?? settingsTexts.get(inFolder(folder, "Procfile")) ?? "";
   return new Map(
-    Array.from(text.matchAll(/^([\w-]{1,40}): *(\S.*)/gm), ([, type = "", command = ""]) => [type, command.trim()]),
+    Array.from(text.matchAll(/^([\w-]{1,40}):[ \t]*(\S.*)/gm), ([, type = "", command = ""]) => [type, command.trim()]),
   );
 }
 

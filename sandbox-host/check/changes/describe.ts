@@ -1,11 +1,12 @@
 import type { Role } from "../../source/file-roles.ts";
 import { asWords, type ChangedFile, changedFile } from "./changed-file.ts";
+import { pythonChanges } from "./python-changes.ts";
 import { scriptChanges } from "./script-changes.ts";
 import { styleChanges } from "./style-changes.ts";
 import { logicPoint, templateChanges } from "./template-changes.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/i;
-const TEMPLATE = /\.(html?|vue|svelte|astro|mdx|ejs|hbs|handlebars|mustache|njk|liquid|twig)$/i;
+const TEMPLATE = /\.(html?|vue|svelte|astro|mdx|ejs|hbs|handlebars|mustache|njk|liquid|twig|jinja2?|j2)$/i;
 const STYLE = /\.(css|s[ac]ss|less|styl)$|(^|\/)tailwind\.config\.\w+$/i;
 const MEDIA = /\.(svg|png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|webm|wav|ogg)$/i;
 /** Any other kind of file may be code, in whatever language. */
@@ -38,6 +39,10 @@ function describeFile({ path, before, after, role }: Rewrite): ChangedFile | und
   }
   if (MEDIA.test(path)) return changedFile(path, "other", { isRestyled: true });
   if (DATA.test(path) || TEMPLATE.test(path)) return changedFile(path, "other", dataChanges(before, text));
+  if (path.endsWith(".py") && after !== undefined) {
+    const changes = pythonChanges(path, before.replace(/^\ufeff/, ""), text);
+    return changes.points.length > 0 ? changedFile(path, "script", { ...changes, text }) : undefined;
+  }
   if (!SCRIPT.test(path) || after === undefined) return changedFile(path, "unmeasured", { isLogic: true });
   try {
     const changes = scriptChanges(path, before, text);

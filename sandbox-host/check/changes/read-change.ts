@@ -1,4 +1,4 @@
-import { affectsInstall } from "../../app/packages/install.ts";
+import { affectsInstall } from "../../app/toolchains/index.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import { appSourceAmong } from "../../source/app-source.ts";
 import { guessRole } from "../../source/file-roles.ts";

@@ -74,7 +74,7 @@ export class Skeleton {
     return !LOOKS_ATTRIBUTE.test(name) && (ACTIVE_TAG.test(tag) || ACTIVE_ATTRIBUTE.test(name)) ? "logic" : "looks";
   }
 
-  private addString(text: string, isName: boolean) {
+  addString(text: string, isName: boolean) {
     const isWords = !isName && !NAME_LIKE.test(text) && (text.includes("<") || asWords([text]).length > 0);
     this.logic.push(isWords ? '"' : text);
     this.strings.push(text);

@@ -1,7 +1,7 @@
 import type { ChangeFacts, NetChange } from "../../../worker/protocol/api/export.ts";
 import { MAX_PULL_TEXT_CHARS } from "../../../worker/protocol/api/pull-request.ts";
 import { dependenciesOf, parseManifest } from "../../app/manifest.ts";
-import { LOCK_FILES } from "../../app/package-managers.ts";
+import { LOCK_FILES } from "../../app/toolchains/index.ts";
 import { type Change, changesBetween, Files } from "../../source/files.ts";
 import type { Git } from "../../source/git.ts";
 import { baseWith, exportableTree } from "../commits.ts";
@@ -17,7 +17,6 @@ const TEMPLATES = [".github/", "", "docs/"].map(
 const MIGRATION = /(^|\/)(migrations?|migrate|drizzle)\/(?!meta\/|migration_lock)/i;
 const VARIABLE = /(?:process\.env|import\.meta\.env|\benv)(?:\.|\[["'`])([A-Z][A-Z\d_]{2,})|^\+([A-Z][A-Z\d_]{2,})=/gm;
 const BUILT_IN = ["NODE_ENV", "DEV", "PROD", "MODE", "SSR", "BASE_URL"];
-const ANY_LOCK_FILES = [...LOCK_FILES, "bun.lock"];
 
 const isWorkflow = (path: string) => path.startsWith(".github/workflows/");
 
@@ -57,8 +56,8 @@ export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
   const changes = await changesBetween(git, from, to);
   // Lock files come last, so that they do not use up the size limit.
   const script = `from=$1 to=$2
-    { git diff-tree -p -M "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(exclude,glob)**/${name}'`).join(" ")}
-      git diff-tree -p "$from" "$to" -- ${ANY_LOCK_FILES.map((name) => `':(glob)**/${name}'`).join(" ")}
+    { git diff-tree -p -M "$from" "$to" -- ${LOCK_FILES.map((name) => `':(exclude,glob)**/${name}'`).join(" ")}
+      git diff-tree -p "$from" "$to" -- ${LOCK_FILES.map((name) => `':(glob)**/${name}'`).join(" ")}
     } | head -c ${MAX_DIFF_BYTES + 1}`;
   const diff = await git.bytes(script, { values: [from, to] });
   const earlierPaths = await before.paths();

@@ -6,7 +6,7 @@ import type { TextFile } from "../../source/files.ts";
 const MAX_NAMED = 5;
 const UNREADABLE = "\ufffd";
 
-const some = (names: (string | number)[]) =>
+export const some = (names: (string | number)[]) =>
   names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "");
 
 /** Returns the variables of a zip's private .env files, where later files win, and notices about what was skipped. */

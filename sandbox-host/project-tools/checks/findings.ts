@@ -2,9 +2,9 @@ const MAX_QUOTE_CHARS = 140;
 const MAX_OUTPUT_CHARS = 6_000;
 const MAX_NAMED = 15;
 
-/** Matches how Vitest, Jest, Node, TAP and Mocha name a failing test. */
+/** Matches how Vitest, Jest, Node, TAP, Mocha, pytest and unittest name a failing test. */
 const FAILED_TEST =
-  /^\s*(?:FAIL\s+(?=.* [>[] )|● (?!Console)|✖ (?!failing tests|\d+ problem)|not ok \d+ - )(.+?)(?: \([\d.]+ ?ms\)| \[ .* \])?$/;
+  /^\s*(?:FAIL\s+(?=.* [>[] )|● (?!Console)|✖ (?!failing tests|\d+ problem)|not ok \d+ - |FAILED (?=\S+::)|(?:FAIL|ERROR): (?=test))(.+?)(?:(?<=::\S+) - .*| \([\d.]+ ?ms\)| \[ .* \])?$/;
 const SAYS_FAILURE = /\berror\b|Error\b|\bfail(ed|ure)?\b|[✖×✗━]|not ok/i;
 /** These lines are skipped: counts change with any finding, and package managers end every failure the same way. */
 const NO_FINDING =

@@ -1,12 +1,14 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { ManagerRun } from "../../app/manager-run.ts";
 import { parseManifest } from "../../app/manifest.ts";
-import { choosePackageManager, installFolder, LOCK_FILES } from "../../app/package-managers.ts";
-import { INSTALL_INPUTS } from "../../app/packages/install.ts";
+import { ManagerRun } from "../../app/packages/manager-run.ts";
 import { LaunchFailure } from "../../app/plan.ts";
-import { folderOf, inFolder } from "../../app/project-tree.ts";
+import { ancestry, folderOf, inFolder } from "../../app/project-tree.ts";
 import type { Clone, ToolSandbox } from "../../app/tool-sandbox.ts";
+import { INSTALL_INPUTS, LOCK_FILES, TOOLCHAINS } from "../../app/toolchains/index.ts";
+import { node } from "../../app/toolchains/node/index.ts";
+import { python } from "../../app/toolchains/python/index.ts";
+import type { Toolchain } from "../../app/toolchains/toolchain.ts";
 import { keepNewest } from "../../sandbox/keep-newest.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { Tree } from "../../source/files.ts";
@@ -17,12 +19,12 @@ import type { default as tidyLock } from "./tidy-lock.ts";
 
 const MAX_RESOLVE_MS = 10 * 60_000;
 const MAX_REMEMBERED = 20;
-const OTHER_LOCK_FILES = ["bun.lock", "bun.lockb", "deno.lock"];
 
 export type StaleLock = { path: string; why: string };
 export type Locked = { tree: Tree; stale: StaleLock[] };
-export type PackageRequest = { verb: "add" | "addDev" | "remove"; names: string[] };
+export type PackageRequest = { verb: "add" | "addDev" | "remove"; names: string[]; folder?: string | undefined };
 
+type Project = { folder: string; toolchain: Toolchain };
 type Deps = { trial: ToolSandbox; git: GitScripts; history: Pick<History, "changesTo" | "filesAt"> };
 
 function lockedPart(manifest: string | undefined) {
@@ -40,28 +42,36 @@ export class Packages {
     this.deps = deps;
   }
 
-  /** Changes the app's own package.json. Throws a LaunchFailure with the package manager's reason. */
+  /** Changes the packages of a folder, by default the app's own. Throws a LaunchFailure with the package manager's reason. */
   change(tree: Tree, order: PackageRequest, signal: AbortSignal): Promise<Locked> {
-    return this.inClone(tree, signal, (clone) => this.resolve(clone, tree, clone.plan.app.root, order));
+    return this.inClone(tree, signal, (clone) => {
+      const { app } = clone.plan;
+      const { folder = app.root } = order;
+      const having = TOOLCHAINS.filter((each) =>
+        each.folders(clone.tree).some((own) => ancestry(folder).includes(own)),
+      );
+      const own = having.filter((each) => each.folders(clone.tree).includes(folder));
+      const toolchain = (folder === app.root && app.command ? having.at(-1) : own[0]) ?? having.at(-1) ?? node;
+      return this.resolve(clone, tree, { folder, toolchain }, order);
+    });
   }
 
   /** Brings the lock files into line with the dependencies that have changed since `base`. */
   async lock(base: Tree, tree: Tree, signal: AbortSignal): Promise<Locked> {
     const { history } = this.deps;
-    const folders = await this.changedFolders(base, tree);
-    if (folders.length === 0) return { tree, stale: [] };
+    const projects = await this.changedProjects(base, tree);
+    if (projects.length === 0) return { tree, stale: [] };
     const files = history.filesAt(tree);
-    const paths = (await files.paths()).filter((path) =>
-      [...LOCK_FILES, ...OTHER_LOCK_FILES].includes(posix.basename(path)),
-    );
+    const paths = (await files.paths()).filter((path) => LOCK_FILES.includes(posix.basename(path)));
     if (paths.length === 0) return { tree, stale: [] };
     const known = this.settled.get(await files.versionsOf(INSTALL_INPUTS));
     if (known) return { tree, stale: known };
 
     let locked: Locked = { tree, stale: [] };
-    for (const folder of folders) {
+    for (const project of projects) {
+      const { folder } = project;
       const from = locked.tree;
-      const next = await this.inClone(from, signal, (clone) => this.resolve(clone, from, folder)).catch(
+      const next = await this.inClone(from, signal, (clone) => this.resolve(clone, from, project)).catch(
         (error): Locked => {
           signal.throwIfAborted();
           const why =
@@ -80,7 +90,7 @@ export class Packages {
     return locked;
   }
 
-  private async changedFolders(base: Tree, tree: Tree): Promise<string[]> {
+  private async changedProjects(base: Tree, tree: Tree): Promise<Project[]> {
     const { history } = this.deps;
     const changed = (await history.changesTo(tree, base)).map(({ path }) => path);
     const named = (name: string) => changed.filter((path) => posix.basename(path) === name);
@@ -92,7 +102,12 @@ export class Packages {
     const differing = manifests.filter(
       (path) => !isDeepStrictEqual(lockedPart(before.get(path)), lockedPart(after.get(path))),
     );
-    return [...new Set([...differing, ...named("pnpm-workspace.yaml")].map(folderOf))];
+    const projectsOf = (toolchain: Toolchain, paths: string[]) =>
+      [...new Set(paths.map(folderOf))].map((folder) => ({ folder, toolchain }));
+    return [
+      ...projectsOf(node, [...differing, ...named("pnpm-workspace.yaml")]),
+      ...projectsOf(python, named("pyproject.toml")),
+    ];
   }
 
   private inClone(tree: Tree, stopped: AbortSignal, work: (clone: Clone) => Promise<Locked>) {
@@ -100,13 +115,18 @@ export class Packages {
     return this.deps.trial.use(tree, { packages: "none", mayCallOut: true, signal }, work);
   }
 
-  private async resolve(clone: Clone, tree: Tree, folder: string, order?: PackageRequest): Promise<Locked> {
+  private async resolve(
+    clone: Clone,
+    tree: Tree,
+    { folder, toolchain }: Project,
+    order?: PackageRequest,
+  ): Promise<Locked> {
     const { git, history } = this.deps;
     const { commands, plan, tree: project, signal } = clone;
     const { settings, host } = commands.context;
-    const root = installFolder(project, folder);
-    const manager = root === plan.installFolder ? plan.manager : choosePackageManager(project, root, null);
-    const present = [...LOCK_FILES, ...OTHER_LOCK_FILES].filter((name) => project.has(root, name));
+    const ownCommand = folder === plan.app.root ? settings.install_command : null;
+    const { folder: root, manager } = toolchain.installFor(project, folder, ownCommand);
+    const present = toolchain.lockFiles.filter((name) => project.has(root, name));
     const name = manager.lockFiles.find((own) => present.includes(own));
     const stale = present
       .filter((other) => other !== name)
@@ -118,18 +138,21 @@ export class Packages {
     const before = path ? await files.textOf(path) : "";
     const version = name?.endsWith(".json") && /"lockfileVersion": *([123])/.exec(before)?.[1];
     const command = `cd "$1" && shift && ${manager.change[order?.verb ?? "lock"]} "$@"${version ? ` --lockfile-version=${version}` : ""}`;
-    const values = [commands.pathOf(order ? folder : root), ...(order?.names ?? [])];
+    const owner = ancestry(folder).find((level) => project.has(level, manager.manifest)) ?? folder;
+    const values = [commands.pathOf(order ? owner : root), ...(order?.names ?? [])];
     await new ManagerRun(commands, files, manager, root).run(
       { command, values, retries: manager.retries.filter(({ isAboutScripts }) => !isAboutScripts) },
       signal,
     );
 
-    let next = order ? await clone.take([inFolder(folder, "package.json")]) : tree;
+    let next = order ? await clone.take([inFolder(owner, manager.manifest)]) : tree;
     if (name && path) {
       const after = await history.filesAt(await clone.take([path])).textOf(path);
-      const operatorRegistries = [host.operatorNpm.registry, ...Object.values(host.operatorNpm.scopes)].filter(
-        (address) => address !== settings.registry_url,
-      );
+      const operatorRegistries = [
+        host.operatorNpm.registry,
+        ...Object.values(host.operatorNpm.scopes),
+        host.indexes.python,
+      ].filter((address) => address !== settings.registry_url);
       const tidied = await runInWorker<typeof tidyLock>(
         import.meta.resolve("./tidy-lock.ts"),
         { name, before, after, operatorRegistries },

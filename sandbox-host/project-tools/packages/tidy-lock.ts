@@ -106,7 +106,7 @@ export default function tidyLock(order: Options): { text: string } | { whyNot: s
   const text = tidy?.(before, addressed) ?? addressed;
   const hosts = operatorRegistries
     .map((address) => new URL(address).host)
-    .filter((host) => !/^registry\.(npmjs\.org|yarnpkg\.com)$/.test(host));
+    .filter((host) => !/^(registry\.(npmjs\.org|yarnpkg\.com)|pypi\.org)$/.test(host));
   if (hosts.some((host) => text.includes(host) && !before.includes(host)))
     return { whyNot: "it would name this host's own registry" };
   return { text };

@@ -1,6 +1,7 @@
 // Tells the check which of the project's code has run in this process, over the process's own HTTP servers.
 import { appendFileSync, readFileSync } from "node:fs";
-import { get, Server } from "node:http";
+import http from "node:http";
+import https from "node:https";
 import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
 
@@ -72,7 +73,7 @@ function readScript(scriptId) {
   }
 }
 
-/** @typedef {{ peersFile?: string, startsWhenAsked?: boolean, mapOf?(path: string): string | undefined }} Options */
+/** @typedef {{ peersFile?: string, isPeer?: boolean, startsWhenAsked?: boolean, mapOf?(path: string): string | undefined }} Options */
 
 /** @param {import("./protocol.ts").CheckQuestion | string} question @param {string} subject @param {Options} options */
 function ownAnswers(question, subject, { startsWhenAsked, mapOf }) {
@@ -92,29 +93,34 @@ function ownAnswers(question, subject, { startsWhenAsked, mapOf }) {
 /** A script may start a front end and a back end, each in a process of its own. @param {string} peersFile @param {string} path @param {string} question */
 function askPeers(peersFile, path, question) {
   const lines = readFileSync(peersFile, "utf8").split("\n").filter(Boolean);
-  const ports = new Map(lines.map((line) => [line.split(" ")[0], line.split(" ")[1]]));
-  ports.delete(`${process.pid}`);
+  const addresses = new Map(lines.map((line) => [line.split(" ")[0], line.split(" ")[1]]));
+  addresses.delete(`${process.pid}`);
   const headers = { [HEADER]: question, "x-reshape-peer": "1" };
-  return [...new Set(ports.values())].map(
-    (port) =>
+  return [...new Set(addresses.values())].map(
+    (address = "") =>
       new Promise((resolve) => {
         // A ping is meant to find a peer that hangs, so it has no timeout.
         const signal = question === "ping" ? undefined : AbortSignal.timeout(PEER_MS);
-        const options = { host: "127.0.0.1", port, path, headers, agent: false, signal };
-        get(options, (answer) => resolve(json(answer).catch(() => []))).on("error", () => resolve([]));
+        // Python answers on a socket, which nothing takes for the app's own port.
+        const [scheme, port] = address.split(":");
+        const place = port ? { host: "127.0.0.1", port, rejectUnauthorized: false } : { socketPath: address };
+        const options = { ...place, path, headers, agent: false, signal };
+        (scheme === "https" ? https : http)
+          .get(options, (answer) => resolve(json(answer).catch(() => [])))
+          .on("error", () => resolve([]));
       }),
   );
 }
 
 /** @param {Options} options */
 export function serveCheckRequests(options) {
-  const { peersFile } = options;
-  const { emit } = Server.prototype;
-  /** @this {Server} @param {string} event @param {any[]} values */
-  Server.prototype.emit = function (event, ...values) {
+  const { peersFile, isPeer = true } = options;
+  const { emit } = http.Server.prototype;
+  /** @this {http.Server} @param {string} event @param {any[]} values */
+  function answering(event, ...values) {
     const address = event === "listening" && this.address();
-    if (peersFile && address && typeof address === "object")
-      appendFileSync(peersFile, `${process.pid} ${address.port}\n`);
+    if (peersFile && isPeer && address && typeof address === "object")
+      appendFileSync(peersFile, `${process.pid} ${this instanceof https.Server ? "https" : "http"}:${address.port}\n`);
     const [request, response] = values;
     const question = event === "request" && request.headers[HEADER];
     if (!question) return Reflect.apply(emit, this, [event, ...values]);
@@ -124,5 +130,6 @@ export function serveCheckRequests(options) {
       response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answers.flat())),
     );
     return true;
-  };
+  }
+  for (const { prototype } of [http.Server, https.Server]) Object.assign(prototype, { emit: answering });
 }

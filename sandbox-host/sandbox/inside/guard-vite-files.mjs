@@ -34,7 +34,7 @@ function isLoadedByPages({ config, environments, moduleGraph }, file, path) {
   if (importers.some((importer) => importer.file !== file && !STYLES.test(importer.file ?? ""))) return true;
   const name = basename(file).replace(/[^\w-]/g, "\\$&");
   const inAttribute = new RegExp(`=\\s*["']?([^\\s"'<>]*/)?${name}[\\s"'?#>]`);
-  if (pages.values().some((html) => inAttribute.test(html))) return true;
+  if ([...pages.values()].some((html) => inAttribute.test(html))) return true;
   const addresses = [`"${path}`, `'${path}`, `"${config.base}${encodeURI(path).slice(1)}`];
   const scripts = [...graph.idToModuleMap.values()].map(({ transformResult }) => transformResult?.code ?? "");
   return path.endsWith(basename(file)) && scripts.some((code) => addresses.some((address) => code.includes(address)));

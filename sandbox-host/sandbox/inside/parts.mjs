@@ -2,7 +2,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { pipeline } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 
 /** @typedef {import("./protocol.ts").Part} Part */
@@ -12,7 +15,13 @@ const RELEASE_TRIES = 100;
 /** A process that opens no port by then is taken to need none. */
 const PORT_TIMEOUT_MS = 60_000;
 /** A file watcher stays alive when the program under it has crashed. */
-const WATCHER_GAVE_UP = /\[nodemon\] app crashed|^Failed running '|^Node\.js v\d+\.\d+\.\d+$/;
+export const WATCHER_GAVE_UP = /\[nodemon\] app crashed|^Failed running '|^Node\.js v\d+\.\d+\.\d+$/;
+
+/** @param {number} port @param {string} path */
+function forwardToSocket(port, path) {
+  const server = createServer({ noDelay: true }, (client) => pipeline(client, connect(path), client, () => {}));
+  return once(server.listen(port, "127.0.0.1"), "listening");
+}
 
 /**
  * @param {{ report(message: import("./protocol.ts").ServeReport): void, openPorts(): number[], ownGroups: boolean, log?(line: string): void }} surroundings
@@ -23,7 +32,7 @@ export function partsRunner({ report, openPorts, ownGroups, log = console.log })
   const stoppers = new Map();
 
   /** @param {Part} part */
-  async function start({ name, cwd, command, env, until, mayFail }) {
+  async function start({ name, cwd, command, env, until, mayFail, forward }) {
     const known = new Set(openPorts());
     report({ type: "part", name, status: "starting" });
     mkdirSync(cwd, { recursive: true });
@@ -75,6 +84,7 @@ export function partsRunner({ report, openPorts, ownGroups, log = console.log })
     const deadline = Date.now() + PORT_TIMEOUT_MS;
     const hasPort = () => Date.now() > deadline || openPorts().some((port) => !known.has(port));
     while (until !== "started" && !(until === "port" ? hasPort() : hasLoggedReady)) await setTimeout(POLL_MS);
+    if (forward) await forwardToSocket(forward.port, join(cwd, forward.socket));
     own.push(...openPorts().filter((port) => !known.has(port)));
     report({ type: "part", name, status: "running" });
   }

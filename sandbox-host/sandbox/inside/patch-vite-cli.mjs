@@ -3,8 +3,8 @@
 import { Server } from "node:http";
 import modules from "node:module";
 import { guardFiles, REVIEWER_HEADER } from "./guard-vite-files.mjs";
+import { isViteCli, patched } from "./patch-vite-hooks.mjs";
 
-const CALL = "await createServer({";
 const NOT_GUARDED =
   "This app's dev server cannot be kept from handing out the project's files, so it is closed to reviewers.";
 
@@ -41,13 +41,14 @@ export function patchViteCli(workspace) {
   if (!/\/(\.bin\/vite|vite\/bin\/vite\.js)$/.test(program) || /^(build|preview)$/.test(args[0] ?? "")) return;
   refuseReviewersWithoutPlugins();
   const wrapped = `(await import(${JSON.stringify(import.meta.url)})).withPlugins(createServer, ${JSON.stringify(workspace)})`;
-  // A project may bring a Node of its own that has no such hooks.
-  const hooks = modules.registerHooks?.({
+  // Before 22.15, Node runs hooks only in a thread of their own, which is slower.
+  if (!modules.registerHooks)
+    return modules.register?.(new URL("./patch-vite-hooks.mjs", import.meta.url).href, { data: wrapped });
+  const hooks = modules.registerHooks({
     load(url, context, next) {
       const loaded = next(url, context);
-      if (!url.endsWith("/dist/node/cli.js")) return loaded;
-      hooks.deregister();
-      return { ...loaded, source: `${loaded.source}`.replace(CALL, () => `await ${wrapped}({`) };
+      if (isViteCli(url)) hooks.deregister();
+      return patched(url, loaded, wrapped);
     },
   });
 }

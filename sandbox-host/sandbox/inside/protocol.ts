@@ -30,6 +30,10 @@ export type Part = {
   /** The next part starts once this has happened. */
   until: "exit" | "port" | "started" | { line: string };
   mayFail?: boolean;
+  /** Connections to this port go to the socket, whose path is relative to `cwd`. */
+  forward?: { port: number; socket: string };
+  /** A browser may reach a service's ports only if this is set. */
+  isReachable?: boolean;
 };
 
 /** Reports are lines of JSON on descriptor 4. */
@@ -49,16 +53,20 @@ export type ServeRequest = {
   basePaths: string[];
   hostName: string | null;
   fallbackAfterMs: number;
+  /** This is false for a Node that is too old to load our script. */
+  canPreload: boolean;
+  mailPort: number | undefined;
   /** With a network of its own, whatever listens there is the app's. */
   ownsNetwork: boolean;
   /** This is set for a twin that has no network of its own, and must keep off these. */
   previewPorts: number[] | undefined;
 };
 
-/** `findSqlite` is a shell command. `programs` is the folder of PostgreSQL's tools. */
+/** `findSqlite` is a shell command. `programs` is the folder of a server's tools. */
 export type DatabasePlaces = {
   findSqlite: string;
   postgres: { sockets: string; port: number; user: string; programs: string } | undefined;
+  mysql: { socket: string; programs: string } | undefined;
 };
 
 export type MigrateRequest = DatabasePlaces & {

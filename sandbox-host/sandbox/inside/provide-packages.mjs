@@ -41,7 +41,7 @@ if (isBackground) lowerPriority();
 for (const { from, path } of sources) {
   rmSync(path, { recursive: true, force: true });
   if (!existsSync(join(from, path))) continue;
-  if (packages === "copy" || basename(path) !== "node_modules") copy(from, path);
+  if (packages === "copy" || !["node_modules", ".venv"].includes(basename(path))) copy(from, path);
   else if (packages === "link") link(from, path);
   else mkdirSync(path, { recursive: true });
 }

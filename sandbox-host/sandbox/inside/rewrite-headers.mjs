@@ -1,5 +1,6 @@
-// Changes a visit's headers on its way to the app: for a host name of the owner's choosing, and for HTTP Basic sign-in.
+// Changes a visit's headers on its way to the app: for a host name, for HTTP Basic sign-in, and for a server that speaks HTTPS.
 import { createServer, request as send } from "node:http";
+import { request as sendSecurely } from "node:https";
 import { pipeline } from "node:stream";
 
 /** @type {import("./protocol.ts").BasicCookie} */
@@ -42,16 +43,23 @@ function headersFrom({ rawHeaders }, hostName) {
 
 /**
  * Returns a function that takes over a connection. All of its requests go to one port.
- * @param {string | null} hostName
+ * @param {string | null} hostName @param {Set<number>} securePorts
  * @returns {(socket: import("node:net").Socket, port: number) => void}
  */
-export function headerRewriter(hostName) {
+export function headerRewriter(hostName, securePorts) {
   /** @type {WeakMap<object, number>} */
   const ports = new WeakMap();
   const forward = (/** @type {import("node:http").IncomingMessage} */ request) => {
     const { method, url: path, socket } = request;
     const to = { host: "127.0.0.1", port: ports.get(socket), agent: false };
-    return send({ ...to, method, path, headers: headersFor(request, hostName) }).on("error", () => socket.destroy());
+    const headers = headersFor(request, hostName);
+    const isSecure = securePorts.has(to.port ?? 0);
+    for (const name of /** @type {const} */ (["origin", "referer"]))
+      if (isSecure && headers[name])
+        headers[name] = headers[name].replace(`http://${headers.host}`, `https://${headers.host}`);
+    // A development certificate is one that the project has made for itself.
+    const options = { ...to, method, path, headers, rejectUnauthorized: false };
+    return (isSecure ? sendSecurely : send)(options).on("error", () => socket.destroy());
   };
   const headOf = (/** @type {import("node:http").IncomingMessage} */ { statusCode, statusMessage, rawHeaders }) =>
     `HTTP/1.1 ${statusCode} ${statusMessage}\r\n${rawHeaders.map((text, at) => text + (at % 2 ? "\r\n" : ": ")).join("")}\r\n`;

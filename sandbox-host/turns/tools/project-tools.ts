@@ -91,8 +91,8 @@ export function projectTools(
       const written = `Written: ${files.map(({ path }) => path).join(", ") || "nothing"}. Read and complete it before you look at the app.`;
       return { text: checking.redact([written, FROM_THE_APP, shortened(made.output.join("\n"))].join("\n")) };
     },
-    add_package: ({ names, dev }, signal) => changePackages({ verb: dev ? "addDev" : "add", names }, signal),
-    remove_package: ({ names }, signal) => changePackages({ verb: "remove", names }, signal),
+    add_package: ({ dev, ...order }, signal) => changePackages({ verb: dev ? "addDev" : "add", ...order }, signal),
+    remove_package: (order, signal) => changePackages({ verb: "remove", ...order }, signal),
   };
 }
 

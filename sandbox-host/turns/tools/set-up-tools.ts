@@ -1,13 +1,40 @@
-import { ToolRefusal, type Tools } from "../../codex/tools.ts";
+import type { SignInSteps, Step } from "../../../worker/protocol/page/views.ts";
+import { type ToolInput, ToolRefusal, type Tools } from "../../codex/tools.ts";
+import type { SetUpAttempts } from "../set-up-attempts.ts";
 import { describeSnapshot } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
 const LOG_LINES = 80;
 
+type Account = NonNullable<ToolInput<"try_recipe">["sign_in"]>;
+
+function signInStepsOf({ path, fields, password_field, button }: Account): SignInSteps {
+  const step = (action: Step["action"], tag: string, label: string, value = ""): Step => ({
+    action,
+    value,
+    path,
+    overwrote: [],
+    target: { tag, label, key: label, classes: "", position: "", source: "", others: [] },
+  });
+  const fills = Object.entries(fields).map(([label, value]) => step("fill", "input", label, value));
+  return { path, lead: [], steps: [...fills, step("click", "button", button)], password: fields[password_field] ?? "" };
+}
+
 export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
   const { pipeline, checking, report } = context.deps;
+
+  async function addTestUser(tries: SetUpAttempts, account: Account, signal: AbortSignal): Promise<string> {
+    const steps = signInStepsOf(account);
+    await pipeline.closeCodexTab();
+    const signedIn = await checking.visitors.trySignIn(steps, signal);
+    if (!signedIn || !tries.best) return "The sign-in did not get past the form. Look at that page for its labels.";
+    tries.best = { ...tries.best, test_user: { ...signedIn, steps, name: account.name } };
+    context.step(`Signed in as ${account.name}`);
+    return `The sign-in works, and leads to ${signedIn.path}. It is saved with this set-up.`;
+  }
+
   return {
-    async try_recipe(proposal, signal) {
+    async try_recipe({ sign_in, ...proposal }, signal) {
       const { tries } = context;
       if (!tries) throw new ToolRefusal("That works only when the product manager has chosen “Set it up for me”.");
       await pipeline.closeCodexTab();
@@ -24,8 +51,15 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
       const verdict = isShown
         ? "A page shows, so this is saved unless a later try shows one too."
         : "No sound page shows.";
+      const signInNote = isShown && sign_in ? [await addTestUser(tries, sign_in, signal)] : [];
       const page = snapshot ? [describeSnapshot(snapshot, context.whyHeld)] : [];
-      const lines = [`${verdict} Tries left: ${tries.left}.`, ...parts, ...page, context.describeServer(LOG_LINES)];
+      const lines = [
+        `${verdict} Tries left: ${tries.left}.`,
+        ...signInNote,
+        ...parts,
+        ...page,
+        context.describeServer(LOG_LINES),
+      ];
       return { text: lines.join("\n") };
     },
   };

@@ -1,4 +1,4 @@
-import { readOperatorNpm } from "../../../sandbox-host/app/registry-settings.ts";
+import { readOperatorNpm } from "../../../sandbox-host/app/toolchains/node/registry-settings.ts";
 import { findBrowser } from "../../../sandbox-host/check/browser/find-browser.ts";
 import { startInProcessHost } from "../../host/in-process.ts";
 import { sharedView, stepOn } from "../../host/views.ts";

@@ -34,6 +34,7 @@ export const createReactApp = {
       scripts: { start: "PORT=3006 HTTPS=true react-scripts start", build: "react-scripts build" },
       dependencies: { react: "19.3.1", "react-dom": "19.3.1", "react-scripts": "5.0.1" },
       browserslist: ["last 1 chrome version"],
+      proxy: "http://localhost:5000",
     });
     const files = { ...Object.fromEntries(copied), "package.json": base };
     return withManifest(files, JSON.parse(template["template.json"]).package);

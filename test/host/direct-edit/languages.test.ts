@@ -22,6 +22,13 @@ const SOURCES: Record<string, string[]> = {
     'function Cta({ label = "§" }) {} Cta.displayName = "Book now"',
     'const text = "§ at https://example.com/Book now"',
   ],
+  "templates/page.html": [
+    '{% if a < b and name == "Book now" %}<b class="{% if on == "x" %}a{% endif %}" title="§">§ {{ "Book now" }}</b>{% endif %}',
+    "{# Book now #}{% comment %}<p>Book now</p>{% endcomment %}<p>§</p>",
+    "<table>{% for row in rows %}<tr><td>§</td></tr>{% endfor %}</table>",
+  ],
+  "views/page.ejs": ['<% if (a > b) { say("Book now") } %><a href="<%= to("x") %>">§ <%- "Book now" %></a>'],
+  "views/page.hbs": ['{{#if (is a "Book now")}}§{{else}}{{{html}}} §{{/if}}{{!-- }} Book now --}}'],
   "server.js": [
     'res.send(`<h1 class="Book now ${size}">§ ${name}</h1><input placeholder="§">`)',
     'res.send("<a class=\\"Book now\\" title=\\"§\\">\\n§</a>")',

@@ -7,6 +7,7 @@ export const projectOf = (texts: Texts) => ({
   paths: async () => Object.keys(texts),
   read: async (paths: string[]) =>
     paths.filter((path) => path in texts).map((path) => ({ path, content: texts[path] })),
+  textOf: async (path: string) => texts[path],
   pathsMatching: async (pattern: string) => Object.keys(texts).filter((path) => new RegExp(pattern).test(texts[path])),
   pathsContaining: async (...words: string[]) =>
     Object.keys(texts).filter((path) => words.some((word) => texts[path].toLowerCase().includes(word.toLowerCase()))),

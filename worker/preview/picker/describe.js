@@ -26,7 +26,7 @@ function stepTo(element) {
 }
 
 /** Climbs to an element with a name of its own: a mere position that is unique now may not be after an edit. */
-function selectorOf(element) {
+export function selectorOf(element) {
   const steps = [];
   for (let at = element; at; at = at.parentElement) {
     steps.unshift(stepTo(at));

@@ -1,5 +1,6 @@
 // This is the picker's half inside the page. It shows what the last PickerCommand says, and decides nothing itself.
 import { describe } from "./describe.js";
+import { isInFrame, ownFrameSelectors, relayFrames } from "./frames.js";
 import { findAgain, identityOf, isOnPage } from "./identity.js";
 import { inspect, textAt } from "./inspect.js";
 import { draw } from "./overlay.js";
@@ -69,7 +70,7 @@ export function startPicker(post) {
     if (!outlines.some(({ element }) => element === underPointer))
       outlines.unshift({ element: underPointer, kind: "hover" });
     draw(isTyping ? [] : outlines);
-    if (watch) reportWatched(performance.now());
+    if (watch && !isInFrame(watch)) reportWatched(performance.now());
     if (picking || marks.length > 0 || watch) nextFrame = requestAnimationFrame(paint);
   }
 
@@ -98,17 +99,21 @@ export function startPicker(post) {
     addEventListener("keydown", onKey, { capture: true, signal: capture.signal });
   }
 
+  function show(command) {
+    const { watch } = command;
+    const startsTyping = watch?.run !== undefined && desiredState.watch?.run === undefined;
+    if (startsTyping) find(watch)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    desiredState = command;
+    inspected = {};
+    setPicking(command.picking);
+    stylePage(command, ownFrameSelectors());
+    showInFrames(command);
+    paint();
+  }
+  const showInFrames = relayFrames(post, () => show(desiredState));
+
   return {
-    show(command) {
-      const { watch } = command;
-      const startsTyping = watch?.run !== undefined && desiredState.watch?.run === undefined;
-      if (startsTyping) find(watch)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-      desiredState = command;
-      inspected = {};
-      setPicking(command.picking);
-      stylePage(command);
-      paint();
-    },
+    show,
 
     /** Outside picking, a double-click that may mean something to the app is left to it. */
     onDoubleClick({ clientX, clientY, defaultPrevented, target }) {

@@ -2,7 +2,7 @@
 const sheet = new CSSStyleSheet();
 export const isOwnSheet = (other) => other === sheet;
 
-// A frame inside the page would take the click for itself.
+// A frame that has no picker of its own would take the click for itself.
 const PICKING =
   "* { cursor: crosshair !important } iframe, embed, object, :disabled { pointer-events: none !important }";
 
@@ -20,8 +20,9 @@ function tryOutRule({ selector, tryOut = {} }) {
   return declarations.length > 0 ? `${selector} { ${declarations.join(" ")} }` : "";
 }
 
-export function stylePage({ picking, watch }) {
-  const rules = (picking ? PICKING : "") + (watch ? tryOutRule(watch) : "");
+export function stylePage({ picking, watch }, ownFrames) {
+  const open = ownFrames.map((selector) => `${selector} { pointer-events: auto !important }`).join("");
+  const rules = (picking ? PICKING + open : "") + (watch ? tryOutRule(watch) : "");
   sheet.replaceSync(rules);
   const others = document.adoptedStyleSheets.filter((other) => other !== sheet);
   document.adoptedStyleSheets = rules ? [...others, sheet] : others;

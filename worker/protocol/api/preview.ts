@@ -42,6 +42,10 @@ export const ServerState = z.object({
   blocked_hosts: z.array(BlockedHost).optional().describe("Hosts that the app or its install was kept from calling"),
   parts: z.array(PartState).optional().describe("The recipe's services, set-up steps and further processes"),
   is_imported: z.boolean().optional(),
+  has_back_end: z
+    .boolean()
+    .optional()
+    .describe("It runs apart from the front end, so a staging API could take its place"),
   earlier_data_at: z.iso
     .datetime()
     .optional()
@@ -108,6 +112,7 @@ export const ProjectAnalysis = ProjectDetection.extend({
   commands: z
     .object({ install: z.string().nullable(), build: z.string().nullable(), start: z.string().nullable() })
     .optional(),
+  runtimes: z.array(z.string()).optional().describe("Those that the app runs on, besides reshape's own Node"),
   recipe: Recipe.optional().describe("As found in the project's files"),
   checks: z.array(ProjectCheck).optional().describe("Found among the scripts"),
   dependencies: z.array(z.string()),

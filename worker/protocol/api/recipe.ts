@@ -10,9 +10,31 @@ export const Folder = z
   .refine((path) => !path.split(/[\\/]/).includes(".."), "The folder must be inside the project.");
 const Command = z.string().trim().min(1, "Enter a command").max(2_000);
 
-export const ServiceName = z.enum(["postgres", "redis"]);
+export const ServiceName = z.enum(["postgres", "mysql", "mongodb", "redis", "mail"]);
 export type ServiceName = z.infer<typeof ServiceName>;
-export const SERVICE_TITLES: Record<ServiceName, string> = { postgres: "PostgreSQL", redis: "Redis" };
+export const SERVICE_TITLES: Record<ServiceName, string> = {
+  postgres: "PostgreSQL",
+  mysql: "MySQL",
+  mongodb: "MongoDB",
+  redis: "Redis",
+  mail: "Mailbox",
+};
+/** The mailbox shows on this port of the app what the app has sent. */
+export const MAILBOX_PORT = 8025;
+
+const MAX_RUNTIMES = 8;
+const Runtime = z
+  .string()
+  .trim()
+  .regex(/^[a-z\d][\w.-]{0,39}(=\d[\w.]{0,19})?$/, "recipe: Name a runtime as go, or with its version as go=1.25");
+
+const StagingAddress = z
+  .string()
+  .trim()
+  .max(2_000)
+  .transform((typed) => URL.parse(typed.includes("://") ? typed : `https://${typed}`))
+  .transform((url) => (url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname.replace(/\/+$/, "") : ""))
+  .pipe(z.string().min(1, "recipe: Enter the API's address, such as https://staging.company.com"));
 
 /** A process, such as a back end, runs beside the one that serves the page. */
 export const Process = z.object({
@@ -36,6 +58,12 @@ export type SetupStep = z.infer<typeof SetupStep>;
 /** A recipe lists what a project needs besides the process that serves its page, in starting order. */
 export const Recipe = z
   .object({
+    runtimes: z
+      .array(Runtime)
+      .max(MAX_RUNTIMES)
+      .optional()
+      .describe("Packages of conda-forge, such as go=1.25, php or ruby. Node, Bun and Python are found by themselves"),
+    staging_api: StagingAddress.optional().describe("This stands in for the app's back end. Its host must be allowed"),
     services: z.array(ServiceName).max(ServiceName.options.length),
     setup: z.array(SetupStep).max(MAX_SETUP_STEPS),
     processes: z.array(Process).max(MAX_PROCESSES),
@@ -51,6 +79,7 @@ export const PartState = z.object({
   name: z.string().describe("Its lines in the log begin with this, in square brackets"),
   status: z.enum(["waiting", "starting", "running", "done", "failed"]),
   detail: z.string().optional().describe("Why it is not there, and what to do"),
+  needs_set_up: z.boolean().optional().describe("Another recipe is the remedy"),
 });
 export type PartState = z.infer<typeof PartState>;
 

@@ -36,7 +36,7 @@ const VITE_APP = { ...VITE, pageScript: /\bvite(?!\s+build)\b/ } as const;
 const NODE_SERVER = {
   port: 3000,
   marker: /^(src\/)?(server|app|index|main)\.[cm]?[jt]s$|^bin\/www$/,
-  program: /\b(node|nodemon|tsx|ts-node|ts-node-dev|nest|fastify)\b/,
+  program: /\b(node|nodemon|tsx|ts-node|ts-node-dev|nest|fastify|bun(?! run build| x))\b/,
   refresh: "restart",
 } as const;
 
@@ -52,7 +52,7 @@ export const STATIC_SITE: Framework = {
 };
 
 /** The first entry whose packages are all present wins, so more specific entries come first. */
-export const FRAMEWORKS: Framework[] = [
+export const NODE_FRAMEWORKS: Framework[] = [
   {
     id: "next",
     name: "Next.js",
@@ -115,7 +115,7 @@ export const FRAMEWORKS: Framework[] = [
       WDS_SOCKET_PORT: "0",
       HOST: "0.0.0.0",
       HTTPS: "false",
-      // Before version 5, react-scripts hashes with MD4, which Node disables by default.
+      // Before version 5, react-scripts hashes with MD4, which Node disables from 17 on.
       NODE_OPTIONS: "--openssl-legacy-provider",
     },
   },
@@ -140,3 +140,11 @@ export const FRAMEWORKS: Framework[] = [
   PLAIN_NODE,
   STATIC_SITE,
 ];
+
+const PYTHON_SERVER = { packages: [], refresh: "restart" } satisfies Partial<Framework>;
+
+export const DJANGO: Framework = { id: "django", name: "Django", port: 8000, marker: /^manage\.py$/, ...PYTHON_SERVER };
+export const FASTAPI: Framework = { id: "fastapi", name: "FastAPI", port: 8000, ...PYTHON_SERVER };
+export const FLASK: Framework = { id: "flask", name: "Flask", port: 5000, ...PYTHON_SERVER };
+
+export const FRAMEWORKS = [...NODE_FRAMEWORKS, DJANGO, FASTAPI, FLASK];

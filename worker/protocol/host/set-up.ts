@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { VariableName } from "../api/asks.ts";
 import { UpdateProjectSettings } from "../api/projects.ts";
+import { Credentials } from "./test-users.ts";
 
 export const MAX_SET_UP_TRIES = 6;
 
@@ -24,3 +25,9 @@ export const FoundSetUp = UpdateProjectSettings.pick({
     .default({}),
 });
 export type FoundSetUp = z.output<typeof FoundSetUp>;
+
+/** `test_user` has been seen to sign in with that set-up. */
+export const AdoptedSetUp = FoundSetUp.extend({
+  test_user: Credentials.extend({ name: z.string().min(1).max(40) }).optional(),
+});
+export type AdoptedSetUp = z.output<typeof AdoptedSetUp>;

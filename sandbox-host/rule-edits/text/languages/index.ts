@@ -19,7 +19,10 @@ function isAngularTemplate({ path, content }: TextFile): boolean {
 export const LANGUAGES = {
   script: { extensions: /\.(?:[cm]?[jt]s|[jt]sx)$/i, load: () => import("./script.ts") },
   angular: { extensions: /\.html$/i, claims: isAngularTemplate, load: () => import("./angular.ts") },
-  html: { extensions: /\.html?$/i, load: () => import("./html.ts") },
+  html: {
+    extensions: /\.(?:html?|ejs|hbs|handlebars|mustache|njk|jinja2?|j2|liquid|twig)$/i,
+    load: () => import("./html.ts"),
+  },
   vue: { extensions: /\.vue$/i, load: () => import("./vue.ts") },
   svelte: { extensions: /\.svelte$/i, load: () => import("./svelte.ts") },
   astro: { extensions: /\.astro$/i, load: () => import("./astro.ts") },

@@ -1,3 +1,4 @@
+import { mysqlEngine } from "./mysql.mjs";
 import { postgresEngine } from "./postgres.mjs";
 import { sqliteEngine } from "./sqlite.mjs";
 
@@ -5,9 +6,10 @@ import { sqliteEngine } from "./sqlite.mjs";
 /** @import { Database, Engine, Survey } from "./types.ts" */
 
 /** @param {DatabasePlaces} places */
-export const enginesAt = ({ findSqlite, postgres }) => [
+export const enginesAt = ({ findSqlite, postgres, mysql }) => [
   sqliteEngine(findSqlite),
   ...(postgres ? [postgresEngine(postgres)] : []),
+  ...(mysql ? [mysqlEngine(mysql)] : []),
 ];
 
 /** @param {Engine[]} engines */

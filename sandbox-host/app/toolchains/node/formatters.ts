@@ -1,5 +1,5 @@
-import { dependenciesOf } from "./manifest.ts";
-import { ancestry, type ProjectTree } from "./project-tree.ts";
+import { dependenciesOf } from "../../manifest.ts";
+import { ancestry, type ProjectTree } from "../../project-tree.ts";
 
 /** `command` rewrites the files that it is given, and runs in `folder`. */
 export type Formatter = { folder: string; command: string };

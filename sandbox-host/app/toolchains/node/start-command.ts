@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { STATIC_SITE } from "../../worker/protocol/common/frameworks.ts";
-import type { Start, ViteFlags } from "../sandbox/inside/protocol.ts";
-import { quote } from "../sandbox/sandbox.ts";
-import type { App } from "./detect.ts";
+import { STATIC_SITE } from "../../../../worker/protocol/common/frameworks.ts";
+import type { Start, ViteFlags } from "../../../sandbox/inside/protocol.ts";
+import { quote } from "../../../sandbox/sandbox.ts";
+import type { App } from "../toolchain.ts";
 
 /** Returns a script's command, preceded by the "pre" script that npm would run. */
 function scriptCommand({ manifest }: App, name: string): string {
@@ -12,6 +12,7 @@ function scriptCommand({ manifest }: App, name: string): string {
 /** Returns null for a static site. The script's text is run directly, which saves an npm process per session. */
 export function detectedStartCommand(app: App): string | null {
   if (app.framework === STATIC_SITE) return null;
+  if (app.command) return app.command;
   return app.script ? scriptCommand(app, app.script) : (app.framework.command ?? `node ${quote(`./${app.mainFile}`)}`);
 }
 
@@ -43,6 +44,10 @@ export function forPreview(command: string): string {
     "--env-file-if-exists",
   );
 }
+
+/** Node knows that flag from 22.9 on, so for an earlier one the shell looks for the file. */
+export const forOldNode = (command: string) =>
+  command.replace(/--env-file-if-exists[= ]([\w./-]+)/g, "$$([ ! -f $1 ] || echo --env-file=$1)");
 
 const TEXT = { type: "string" } as const;
 const SWITCH = { type: "boolean" } as const;

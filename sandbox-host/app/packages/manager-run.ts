@@ -1,11 +1,10 @@
-import type { Files } from "../source/files.ts";
-import type { ProjectCommands } from "./commands.ts";
-import { explainFailure } from "./explain-failure.ts";
-import { LOCK_FILES, type PackageManager, type Retry } from "./package-managers.ts";
-import { inFolder } from "./project-tree.ts";
-import { chooseRegistries, registryConfig } from "./registry-settings.ts";
-
-export const CONFIG_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml"];
+import type { Files } from "../../source/files.ts";
+import type { ProjectCommands } from "../commands.ts";
+import { explainFailure } from "../explain-failure.ts";
+import { inFolder } from "../project-tree.ts";
+import { CONFIG_FILES, LOCK_FILES } from "../toolchains/node/package-managers.ts";
+import { chooseRegistries, registryConfig } from "../toolchains/node/registry-settings.ts";
+import type { PackageManager, Retry } from "../toolchains/toolchain.ts";
 
 const PROVIDE = `[ "$(cat "$1/provides" 2>/dev/null)" = "$2" ] && exit
   rm -rf "$1" && mkdir -p "$1" && cd "$1" && npm install --prefix "$1" --prefer-offline "$2" && echo "$2" > provides`;
@@ -31,6 +30,7 @@ export class ManagerRun {
   ) {
     const { logs } = this.commands.context;
     if (this.manager.tool) await this.provide(this.manager.tool, signal);
+    if (this.manager.prepare) await this.prepare(this.manager.prepare, signal);
     for (;;) {
       const mark = logs.announce(command);
       if (await this.attempt(command, values, signal)) return;
@@ -42,12 +42,19 @@ export class ManagerRun {
     }
   }
 
-  /** pnpm and Yarn come from the operator's registry, in the version that the project asks for. */
+  /** Package managers come from the operator's registry, in the version that the project asks for. */
   private async provide(tool: string, signal: AbortSignal) {
     const mark = this.commands.context.logs.announce(`npm install ${tool}`);
     const values = [`${this.commands.cache}/tools`, tool];
     const succeeded = await this.commands.run("", () => ({ command: PROVIDE, values }), signal);
     if (!succeeded) throw explainFailure("install", this.commands.context.logs.since(mark));
+  }
+
+  private async prepare(command: string, signal: AbortSignal) {
+    const { logs } = this.commands.context;
+    const mark = logs.announce(`prepare ${this.manager.name}`);
+    if (!(await this.commands.run(this.folder, () => ({ command }), signal)))
+      throw explainFailure("install", logs.since(mark));
   }
 
   private async attempt(command: string, values: string[] | undefined, signal: AbortSignal): Promise<boolean> {

@@ -1,12 +1,12 @@
-import { MAX_SETUP_STEPS, SetupStep } from "../../../worker/protocol/api/recipe.ts";
-import { dependenciesOf } from "../manifest.ts";
-import type { ProjectTree } from "../project-tree.ts";
-import { forPreview } from "../start-command.ts";
-
-type Steps = Partial<Record<SetupStep["kind"], string | undefined | false>>;
+import semver from "semver";
+import type { SetupStep } from "../../../../worker/protocol/api/recipe.ts";
+import { dependenciesOf } from "../../manifest.ts";
+import type { ProjectTree } from "../../project-tree.ts";
+import type { MigrationTool, Steps } from "../toolchain.ts";
+import { forPreview } from "./start-command.ts";
 
 const DATABASE_PACKAGE =
-  /^(pg|postgres|sqlite3?|better-sqlite3|prisma|sequelize|knex|drizzle-orm|typeorm|kysely|@libsql\/client)$/;
+  /^(pg|postgres|mysql2?|mongoose|mongodb|sqlite3?|better-sqlite3|prisma|sequelize|knex|drizzle-orm|typeorm|kysely|@libsql\/client)$/;
 const MIGRATE_SCRIPTS = ["db:migrate", "migrate", "migration:run", "migrations:run", "migrate:latest", "migrate:up"];
 const SEED_SCRIPTS = ["db:seed", "seed", "db:seed:all", "seed:run"];
 /** These need a person, a container or a hosted service. */
@@ -22,11 +22,14 @@ const GENERATORS: Record<string, string> = {
   "sequelize-cli": 'sequelize-cli migration:generate --name "$1"',
 };
 
+const isPrisma8 = (tree: ProjectTree, folder: string) =>
+  (semver.coerce(dependenciesOf(tree.manifests.get(folder)).prisma)?.major ?? 0) >= 8;
+
 const usesDrizzle = (tree: ProjectTree, folder: string) =>
   "drizzle-kit" in dependenciesOf(tree.manifests.get(folder)) &&
   tree.within(folder).some((path) => path.startsWith("drizzle.config."));
 
-function stepsIn(tree: ProjectTree, folder: string): Steps {
+export function setupIn(tree: ProjectTree, folder: string): Steps {
   const manifest = tree.manifests.get(folder);
   const packages = dependenciesOf(manifest);
   const scripts = manifest?.scripts ?? {};
@@ -38,6 +41,13 @@ function stepsIn(tree: ProjectTree, folder: string): Steps {
   const migrate = script(MIGRATE_SCRIPTS);
   const seed = script(SEED_SCRIPTS);
 
+  // Prisma 8 has no command for seeds, and its own names for the rest.
+  if (isPrisma8(tree, folder) && has(/^prisma\.config\./))
+    return {
+      generate: "prisma contract emit",
+      migrate: has(/(^|\/)migrations\/./) ? "prisma db migrate" : "prisma db update",
+      seed,
+    };
   if (("prisma" in packages || "@prisma/client" in packages) && has(/^(src\/)?prisma\/.*\.prisma$/)) {
     return {
       generate: "prisma generate",
@@ -66,31 +76,17 @@ function stepsIn(tree: ProjectTree, folder: string): Steps {
   return migrate || Object.keys(packages).some((name) => DATABASE_PACKAGE.test(name)) ? { migrate, seed } : {};
 }
 
-export function detectSetup(tree: ProjectTree, folders: string[]): SetupStep[] {
-  const found = folders.map((folder) => ({ folder, steps: stepsIn(tree, folder) }));
-  return SetupStep.shape.kind.options
-    .flatMap((kind) => {
-      const all = found.flatMap(({ folder, steps }) => (steps[kind] ? [{ kind, folder, command: steps[kind] }] : []));
-      // The top folder's script usually only calls a package's, and seeding twice would double the rows.
-      return all.length > 1 ? all.filter(({ folder }) => folder !== "") : all;
-    })
-    .slice(0, MAX_SETUP_STEPS);
-}
-
-/** Returns the command that builds what a project's schema files declare, where its migrations are a separate matter. */
-export function declaredSchemaCommand(tree: ProjectTree, { folder, command }: SetupStep): string | undefined {
-  if (/\bpush\b/.test(command)) return undefined;
-  if (/\bprisma\b/.test(command)) return PRISMA_PUSH;
-  return usesDrizzle(tree, folder) ? DRIZZLE_PUSH : undefined;
-}
-
-/** Returns the command with which the project's own tool writes a new migration. It takes the name as "$1". */
-export function generatorCommand(tree: ProjectTree, { folder, command }: SetupStep): string | undefined {
-  if (/\bpush\b/.test(command)) return undefined;
-  if (usesDrizzle(tree, folder)) return 'drizzle-kit generate --name "$1"';
+export function migrationToolOf(tree: ProjectTree, { folder, command }: SetupStep): MigrationTool {
+  if (/\bpush\b|db update/.test(command)) return {};
+  if (isPrisma8(tree, folder)) return { generator: 'prisma contract emit && prisma migration plan --name "$1"' };
+  if (usesDrizzle(tree, folder) && !/\bprisma\b/.test(command))
+    return { schemaBuilder: DRIZZLE_PUSH, generator: 'drizzle-kit generate --name "$1"' };
   const packages = dependenciesOf(tree.manifests.get(folder));
   const tool = Object.keys(GENERATORS).find((name) => name in packages);
   // The flags say where the tool's settings and migrations are.
   const flags = command.match(/ (--(knexfile|cwd|env|config|migrations-(dir|path)|schema)|-m)[ =]\S+/g) ?? [];
-  return tool && `${GENERATORS[tool]}${flags.join("")}`;
+  return {
+    schemaBuilder: /\bprisma\b/.test(command) ? PRISMA_PUSH : undefined,
+    generator: tool && `${GENERATORS[tool]}${flags.join("")}`,
+  };
 }

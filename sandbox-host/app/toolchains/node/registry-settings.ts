@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
 import * as z from "zod";
-import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
-import { npmFolder } from "../sandbox/tools.ts";
+import type { LaunchSettings } from "../../../../worker/protocol/host/launch.ts";
+import { npmFolder } from "../../../sandbox/tools.ts";
 
 const withSlash = (address: string) => address.replace(/\/*$/, "/");
 
@@ -56,6 +56,7 @@ export function registryConfig({ main, scopes }: Registries, settings: LaunchSet
     pnpm_config_registry: main,
     ...Object.fromEntries(scoped.map(([scope, address]) => [`npm_config_${scope}:registry`, address])),
     YARN_NPM_REGISTRY_SERVER: main,
+    BUN_CONFIG_REGISTRY: main,
     // A project's own .npmrc most often takes its token from these variables.
     NPM_TOKEN: token ?? settings.env.NPM_TOKEN ?? "",
     NODE_AUTH_TOKEN: token ?? settings.env.NODE_AUTH_TOKEN ?? "",

@@ -1,0 +1,101 @@
+import { parse } from "smol-toml";
+import * as z from "zod";
+import { ancestry, folderOf, inFolder, type ProjectTree } from "../../project-tree.ts";
+
+/** Of each list, the first that a folder has is installed. Files for development usually include the others. */
+const REQUIREMENT_FILES = [
+  ["requirements.txt", "requirements/base.txt", "requirements/common.txt"],
+  ["requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt"],
+  ["requirements/local.txt", "requirements/dev.txt", "requirements/development.txt"],
+];
+
+const Requirements = z.array(z.string().catch("")).catch([]);
+const Table = z.record(z.string(), z.union([z.string(), z.object({ version: z.string() })]).catch("")).catch({});
+const PyProject = z.object({
+  project: z.object({ "requires-python": z.string().optional(), dependencies: Requirements }).optional(),
+  "dependency-groups": z.record(z.string(), Requirements).catch({}),
+  tool: z
+    .object({
+      poetry: z
+        .object({
+          dependencies: Table,
+          "dev-dependencies": Table,
+          group: z.record(z.string(), z.object({ dependencies: Table })).catch({}),
+        })
+        .optional(),
+    })
+    .optional(),
+});
+
+export type PythonProject = {
+  folder: string;
+  kind: "pyproject" | "poetry" | "requirements";
+  requirementFiles: string[];
+  /** Maps each package's normalised name to what it says of the version. */
+  packages: Map<string, string>;
+  pythonRange: string | undefined;
+  hasDevGroup: boolean;
+};
+
+const normalised = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-");
+
+function packagesIn(lines: string[]): [string, string][] {
+  return lines.flatMap((line) => {
+    const [, name, version = ""] = /^\s*([a-z\d][\w.-]*)\s*(?:\[[^\]]*\])?([^;#]*)/i.exec(line) ?? [];
+    return name ? [[normalised(name), version.trim()]] : [];
+  });
+}
+
+function readPyProject(text = "") {
+  try {
+    return PyProject.parse(parse(text.trim()));
+  } catch {
+    return undefined;
+  }
+}
+
+function readProject(tree: ProjectTree, folder: string): PythonProject | undefined {
+  const textOf = (name: string) => tree.setUpTexts.get(inFolder(folder, name));
+  const { project, tool, "dependency-groups": groups = {} } = readPyProject(textOf("pyproject.toml")) ?? {};
+  const { poetry } = tool ?? {};
+  const requirementFiles = REQUIREMENT_FILES.flatMap((names) => names.find((name) => tree.has(folder, name)) ?? []);
+  const declared = [project?.dependencies ?? [], ...Object.values(groups)].flat();
+  const poetrys = [poetry, ...Object.values(poetry?.group ?? {}), { dependencies: poetry?.["dev-dependencies"] }]
+    .flatMap((table) => Object.entries(table?.dependencies ?? {}))
+    .map(([name, wanted]): [string, string] => [
+      normalised(name),
+      typeof wanted === "string" ? wanted : wanted.version,
+    ]);
+  const isPoetrys = poetrys.length > 0 || tree.has(folder, "poetry.lock");
+  const isDeclared = (project?.dependencies.length ?? 0) > 0;
+  if (!isPoetrys && !isDeclared && requirementFiles.length === 0) return undefined;
+  const kind = isPoetrys ? "poetry" : isDeclared ? "pyproject" : "requirements";
+  const listed = requirementFiles.flatMap((name) => textOf(name)?.split("\n") ?? []);
+  const packages = new Map(kind === "requirements" ? packagesIn(listed) : [...packagesIn(declared), ...poetrys]);
+  const pythonRange = project?.["requires-python"] ?? packages.get("python");
+  packages.delete("python");
+  return { folder, kind, requirementFiles, packages, pythonRange, hasDevGroup: "dev" in groups };
+}
+
+const read = new WeakMap<ProjectTree, Map<string, PythonProject | undefined>>();
+
+/** Detection asks this for each of a server's files, so a folder is read only once. */
+function projectAt(tree: ProjectTree, folder: string): PythonProject | undefined {
+  const known = read.get(tree) ?? new Map<string, PythonProject | undefined>();
+  if (!known.has(folder)) read.set(tree, known.set(folder, readProject(tree, folder)));
+  return known.get(folder);
+}
+
+/** Returns the project that a folder's code belongs to. */
+export const projectAround = (tree: ProjectTree, folder: string) =>
+  ancestry(folder)
+    .values()
+    .map((level) => projectAt(tree, level))
+    .find(Boolean);
+
+export function projectFolders(tree: ProjectTree): string[] {
+  const folders = [...tree.setUpTexts.keys()]
+    .filter((path) => /(\.txt|pyproject\.toml)$/.test(path))
+    .map((path) => folderOf(path).replace(/(^|\/)requirements$/, ""));
+  return [...new Set(folders)].filter((folder) => projectAt(tree, folder));
+}
