@@ -1,12 +1,11 @@
 import type { IncomingMessage } from "node:http";
-import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
+import { LOCAL_NAME, PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
 
 /** Port 0 stands for the page's own port, which the browser need not know. */
 const PAGE_PORT = 0;
 
 const MARK = new RegExp(`[?&]${PORT_PARAMETER}=(\\d{1,5})(?=$|#)`);
-const LOCAL_ADDRESS =
-  /^https?:\/\/(?:(?:[\w-]+\.)*(?:localhost|lvh\.me|localtest\.me)|host\.docker\.internal|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)(?:\/+|$|(?=[?#]))/i;
+const LOCAL_ADDRESS = new RegExp(`^https?://(?:${LOCAL_NAME.source}):(\\d+)(?:/+|$|(?=[?#]))`, "i");
 
 const markIn = (address = "") => MARK.exec(address)?.[1];
 const marked = (path: string, port: number) =>

@@ -154,6 +154,20 @@ test("an abort ends the wait and keeps the browser, and a crash costs only a new
   expect(launched).toHaveLength(2);
 });
 
+test("a page reaches its app's ports under other local names, and no other port", async () => {
+  const names = [];
+  app.routes["/api"] = (request, response) => response.end(String(names.push(request.headers.host)));
+  const addresses = ["api.localhost:4400", "api.lvh.me:4400", "api.localhost:4401", "lvh.me.example.test:4400"];
+  app.routes["/names"] = script(
+    `for (const address of ${JSON.stringify(addresses)})
+      await fetch("http://" + address + "/api", { mode: "no-cors" }).catch(() => {});`,
+    "Calling",
+  );
+  const { checker } = newChecker();
+  await inspectPages(checker, { target: { ...app.target, ports: new Set([4400]) }, paths: ["/names"] });
+  expect(names).toEqual(["api.localhost:4400", "api.lvh.me:4400"]);
+});
+
 test("an idle browser closes", async () => {
   const { launched, inspect } = newChecker({ idleMs: 50 });
   expect(await inspect()).toMatchObject(HEALTHY);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, type Server, type Socket } from "node:net";
 import { portOf } from "../../sandbox/handover.ts";
-import { type AppTarget, LOOPBACK_NAMES } from "./report.ts";
+import { type AppTarget, isLocalName } from "./report.ts";
 
 const MAX_CONNECTIONS = 512;
 
@@ -9,11 +9,17 @@ const MAX_CONNECTIONS = 512;
 const NO_AUTHENTICATION = Buffer.of(5, 0);
 const CONNECTED = Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0);
 const NOT_ALLOWED = Buffer.of(5, 2, 0, 1, 0, 0, 0, 0, 0, 0);
-const connectRequest = (host: string, port: number) =>
-  Buffer.of(5, 1, 0, 3, host.length, ...Buffer.from(host), port >> 8, port & 255);
+const CONNECT_BY_NAME = Buffer.of(5, 1, 0, 3);
+
+function destinationOf(request: Buffer) {
+  const isWhole = request.subarray(0, 4).equals(CONNECT_BY_NAME) && request.length === 7 + request.readUInt8(4);
+  return isWhole
+    ? { name: request.toString("latin1", 5, request.length - 2), port: request.readUInt16BE(request.length - 2) }
+    : undefined;
+}
 
 /**
- * The browser's only way out: a SOCKS proxy that joins the app's ports on `localhost` to its socket and refuses all else.
+ * The browser's only way out: a SOCKS proxy that joins the app's ports on this machine to its socket and refuses all else.
  * It copies bytes, so WebSockets need nothing more, and it never opens a network connection.
  */
 export class Gateway {
@@ -51,9 +57,9 @@ export class Gateway {
     client.setNoDelay().write(NO_AUTHENTICATION);
     const [request] = await once(client, "data");
     const { target } = this;
-    const isFor = (name: string, port: number) => connectRequest(name, port).equals(request);
-    const isOthers = [...(target?.ports ?? [])].some((port) => LOOPBACK_NAMES.some((name) => isFor(name, port)));
-    if (!target || !(isFor("localhost", target.port) || isOthers)) return void client.end(NOT_ALLOWED);
+    const { name = "", port = 0 } = destinationOf(request) ?? {};
+    const isPage = name === "localhost" && port === target?.port;
+    if (!target || !(isPage || (isLocalName(name) && target.ports?.has(port)))) return void client.end(NOT_ALLOWED);
 
     const app = connect(target.socketPath).on("error", () => client.destroy());
     client.on("close", () => app.destroy()).write(CONNECTED);

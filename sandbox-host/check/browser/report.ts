@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { LOCAL_NAME } from "../../../worker/protocol/api/preview.ts";
 import type { Egress } from "../../sandbox/egress/policy.ts";
 
 /** HTTP and WebSockets over this Unix socket reach a dev server that believes it is http://localhost:<port>. */
@@ -54,12 +55,13 @@ export function ownUrl(address: string, base: string): URL | undefined {
   return url?.protocol === "http:" && url.origin === URL.parse(base)?.origin ? url : undefined;
 }
 
-export const LOOPBACK_NAMES = ["localhost", "127.0.0.1"];
+const WHOLE_LOCAL_NAME = new RegExp(`^(?:${LOCAL_NAME.source})$`);
+export const isLocalName = (name: string) => WHOLE_LOCAL_NAME.test(name);
 
 /** The address, if one of the app's processes answers there. */
 export function appUrl(address: string, base: string, ports?: ReadonlySet<number>): URL | undefined {
   const url = URL.parse(address, base);
-  const isOthers = url?.protocol === "http:" && LOOPBACK_NAMES.includes(url.hostname) && ports?.has(Number(url.port));
+  const isOthers = url?.protocol === "http:" && isLocalName(url.hostname) && ports?.has(Number(url.port));
   return isOthers ? url : ownUrl(address, base);
 }
 

@@ -143,6 +143,10 @@ export type DataAction = z.infer<typeof DataAction>;
 /** This query parameter names the app's port that a preview request is for. The app never sees it. */
 export const PORT_PARAMETER = "__reshape_port";
 
+/** These are the names by which a developer's machine calls itself. */
+export const LOCAL_NAME =
+  /(?:[\w-]+\.)*(?:localhost|lvh\.me|localtest\.me)|host\.docker\.internal|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]/;
+
 export const START_PATH = "/__reshape/start";
 
 export function viaTestUser({ origin, pathname, search, hash }: URL): string {
