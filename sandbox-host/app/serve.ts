@@ -96,10 +96,10 @@ export async function serve(
   const { host, folders, logs, settings } = commands.context;
   const { root, framework } = plan.app;
   const nodeMajor = nodeMajorIn(commands.runtimes);
-  // A framework's server code may load packages that were built for the app's own Node.
-  const mayUseOurNode = nodeMajor === undefined || (framework.pageScript && plan.recipe.setup.length === 0);
   const { start: command } = plan.commands;
-  const start: Start = mayUseOurNode || command === null ? parseStartCommand(command) : { kind: "command", command };
+  // We serve a plain Vite from our own process, which would not be on the Node that the app pins.
+  const start: Start =
+    nodeMajor === undefined || command === null ? parseStartCommand(command) : { kind: "command", command };
   const canPreload = (nodeMajor ?? FIRST_WITH_PRELOAD) >= FIRST_WITH_PRELOAD;
   // Before 17, Node refuses the option that a later one needs.
   const frameworkEnv = { ...framework.env, ...((nodeMajor ?? 17) < 17 && { NODE_OPTIONS: "" }) };

@@ -71,6 +71,22 @@ test("a front end without its back end says so, and takes a staging API", async 
   });
 });
 
+test("a blocked host that the app runs without is said to be harmless, and its notice goes", async () => {
+  const { page, panel } = await openImported(browser, product, {
+    "package.json": manifest({ scripts: { start: "node server.js" } }),
+    "server.js": `require("http").createServer(async (_, response) => {
+      await fetch("https://statistics.invalid/").catch(() => {});
+      response.setHeader("content-type", "text/html").end(${JSON.stringify(htmlPage("<h1>Shop</h1>"))});
+    }).listen(process.env.PORT);`,
+  });
+  await page.clock.install();
+  await page.reload();
+  const notice = panel.getByText("statistics.invalid. It runs without");
+  await notice.waitFor();
+  await page.clock.fastForward("01:01");
+  await expect.poll(() => notice.count()).toBe(0);
+});
+
 test("a text in one of the app's own frames is selected and edited", async () => {
   const files = {
     "index.html": htmlPage("<h1>Shop</h1>", '<iframe title="Basket" src="/basket.html"></iframe>'),

@@ -1,20 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
-import { readOperatorNpm } from "../../sandbox-host/app/toolchains/node/registry-settings.ts";
-import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
-import { HostSettings } from "../../sandbox-host/settings.ts";
 import { MAILBOX_PORT } from "../../worker/protocol/api/recipe.ts";
 import { startInProcessHost } from "../host/in-process.ts";
 import { sharedView, stepOn } from "../host/views.ts";
 import { addFiles, addTest, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { JOURNEY_TIMEOUT_MS } from "./journey.ts";
+import { ONLINE } from "./stacks/online.ts";
 import { extensionsOnBun, go, mongo, mysqlOnNode20 } from "./stacks/others.ts";
 import { django, fastApi, flask } from "./stacks/python.ts";
 import { ACCOUNT } from "./stacks/shared.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
-const indexes = HostSettings.pick({ PIP_INDEX_URL: true, GOPROXY: true, CONDA_CHANNEL: true }).parse(process.env);
-const online = { ...(await readOperatorNpm()), indexes, browserPath: await findBrowser() };
 afterAll(close);
 
 const LONG = { timeout: JOURNEY_TIMEOUT_MS };
@@ -30,7 +26,7 @@ const PAT = {
 };
 
 async function imported({ files, settings }, app_id = randomUUID()) {
-  const session = await sessionOf(files, { ...online, project: { app_id, secret_seed: "seed" } });
+  const session = await sessionOf(files, { ...ONLINE, project: { app_id, secret_seed: "seed" } });
   if (settings) {
     expect(session.workspace.app.server.state.error).toMatch(/app is a \w+ server, which reshape has to be told/);
     Object.assign(session.settings, settings);

@@ -47,18 +47,16 @@ async function installAtHome({ program, lock }, files, args) {
   onTestFinished(() => rm(folder, { recursive: true }));
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   const env = {
-    ...{
-      PATH: process.env.PATH,
-      HOME: join(folder, "home"),
-      npm_config_registry: HOME_REGISTRY,
-      npm_config_audit: "false",
-    },
-    ...{ npm_config_update_notifier: "false", YARN_ENABLE_TELEMETRY: "0", YARN_NPM_REGISTRY_SERVER: HOME_REGISTRY },
-    ...{
-      YARN_UNSAFE_HTTP_WHITELIST: "localhost",
-      YARN_NODE_LINKER: "node-modules",
-      YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
-    },
+    PATH: process.env.PATH,
+    HOME: join(folder, "home"),
+    npm_config_registry: HOME_REGISTRY,
+    npm_config_audit: "false",
+    npm_config_update_notifier: "false",
+    YARN_ENABLE_TELEMETRY: "0",
+    YARN_NPM_REGISTRY_SERVER: HOME_REGISTRY,
+    YARN_UNSAFE_HTTP_WHITELIST: "localhost",
+    YARN_NODE_LINKER: "node-modules",
+    YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
     ...(program.startsWith("yarn") && {
       YARN_REGISTRY: HOME_REGISTRY,
       YARN_DISABLE_SELF_UPDATE_CHECK: "true",

@@ -7,6 +7,7 @@ import { manifest } from "../support/archives.ts";
 import { makeCertificate } from "../support/certificate.ts";
 import { sendJson, serveOnLoopback } from "../support/loopback.ts";
 import { addTest, say } from "../support/model-service.ts";
+import { startNpmRegistry } from "../support/npm-registry.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -52,6 +53,19 @@ test("an app whose Node cannot be fetched runs on ours and says so, and one whos
   expect(stateOf(pinned).parts).toMatchObject([{ detail: expect.stringMatching(/needs node 20.*Node 24 instead/) }]);
   const python = await sessionOf({ "requirements.txt": "flask", "app.py": "app = Flask(__name__)" });
   expect(stateOf(python).error).toMatch(/^The app needs python 3.12, which could not be fetched/);
+});
+
+test("an app whose only driver is Neon's is told to name a database there", async () => {
+  const registry = await startNpmRegistry();
+  onTestFinished(() => registry.close());
+  await registry.publish("@neondatabase/serverless", "1.0.0");
+  const dependencies = { "@neondatabase/serverless": "1.0.0" };
+  const files = { "package.json": manifest({ dependencies }), "server.js": serving('"Up"') };
+  expect(stateOf(await sessionOf(files, { registry: registry.url })).parts).toContainEqual({
+    name: "database",
+    status: "failed",
+    detail: expect.stringContaining("@neondatabase/serverless, which works only with"),
+  });
 });
 
 test("a server that speaks only HTTPS is shown and checked", async () => {

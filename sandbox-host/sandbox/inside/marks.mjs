@@ -23,7 +23,7 @@ export async function addMarks(source, workspace, file, viteParser) {
   // Entities mean the same in HTML, Vue and JSX, and in every encoding.
   const path = relative(workspace, file).replace(/[^\w./-]/gu, (character) => `&#${character.codePointAt(0)};`);
   const marked = new MagicString(text).prepend(source.slice(0, source.length - text.length));
-  const lineStarts = [0, ...text.matchAll(/\n/g).map(({ index }) => index + 1)];
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   let line = 1;
   // An HTML parser reports a tag again when it reopens it.
   const unique = new Map(elements.map(({ start, nameEnd }) => [start, nameEnd]));

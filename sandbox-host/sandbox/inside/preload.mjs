@@ -1,4 +1,5 @@
 // This is loaded into each Node process of a dev server that a command starts.
+// That is the app's own Node, so all that this imports has to run on Node 18.
 import "./small-workers.mjs";
 import { serveCheckRequests, startCoverage } from "./coverage.mjs";
 import { followMovedPorts, movePorts } from "./own-ports.mjs";

@@ -67,7 +67,7 @@ function readProject(tree: ProjectTree, folder: string): PythonProject | undefin
       typeof wanted === "string" ? wanted : wanted.version,
     ]);
   const isPoetrys = poetrys.length > 0 || tree.has(folder, "poetry.lock");
-  const isDeclared = (project?.dependencies.length ?? 0) > 0;
+  const isDeclared = project && (project.dependencies.length > 0 || tree.has(folder, "uv.lock"));
   if (!isPoetrys && !isDeclared && requirementFiles.length === 0) return undefined;
   const kind = isPoetrys ? "poetry" : isDeclared ? "pyproject" : "requirements";
   const listed = requirementFiles.flatMap((name) => textOf(name)?.split("\n") ?? []);
