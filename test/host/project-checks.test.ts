@@ -177,7 +177,7 @@ test("each part's checks are found, and the top folder's unless they only run th
   const top = { workspaces: ["*"], scripts: { test: "npm test --workspaces", lint: "eslint ." } };
   const client = { scripts: { dev: "vite", test: "vitest", build: "vite build" }, dependencies: { vite: "8" } };
   const parts = { "": top, client, server: { scripts: { test: "node --test" } } };
-  const found = (manifests) => checksIn(manifests, "client", [{ folder: "server" }]);
+  const found = (manifests) => checksIn(manifests, "client", [{ folder: "server", command: "node ." }]);
   expect(found(parts)).toEqual([
     { name: "Lint (top folder)", command: "yarn run lint", folder: "" },
     { name: "Tests (client)", command: "yarn run test" },
