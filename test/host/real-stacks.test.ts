@@ -1,6 +1,9 @@
 // @module-tag slow
+import { once } from "node:events";
+import { createServer } from "node:https";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { WebSocket, WebSocketServer } from "ws";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { MAILBOX_PORT } from "../../worker/protocol/api/recipe.ts";
 import { manifest } from "../support/archives.ts";
@@ -126,6 +129,31 @@ test("a front end runs against a staging API that admits only localhost:3000", a
   const steps = [{ go_to: "/" }, { expect: "Ana at /v1/me" }];
   const kept = await session.workspace.recordTest({ title: "Me", steps, visitor: "" }, AbortSignal.timeout(60_000));
   expect(kept.steps).toEqual(steps);
+});
+
+test("a staging API's WebSocket is reached from the origin that it admits", async () => {
+  const { key, cert, caFile, remove } = await makeCertificate("127.0.0.1");
+  const api = createServer({ key, cert }, (_, out) =>
+    out.setHeader("access-control-allow-origin", "http://localhost:3000").end(),
+  );
+  new WebSocketServer({ server: api }).on("connection", (socket, { headers }) =>
+    socket.on("message", (text) => socket.send(`${text} from ${headers.origin}`)),
+  );
+  await once(api.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => remove(api.close()));
+  const address = `127.0.0.1:${api.address().port}`;
+  const recipe = { services: [], setup: [], processes: [], staging_api: `https://${address}` };
+  const session = await sessionOf(
+    { "package.json": starting("node server.js"), "server.js": serving('"Up"') },
+    { caFile, EGRESS_ALLOW: [address], project: { recipe } },
+  );
+  const { socketPath } = await session.workspace.app.target();
+  const headers = { host: "localhost:8787", origin: "http://localhost:5173" };
+  const socket = new WebSocket(`ws+unix:${socketPath}:/live`, { headers });
+  await once(socket, "open");
+  socket.send("Hello");
+  expect(`${(await once(socket, "message"))[0]}`).toBe("Hello from http://localhost:3000");
+  socket.close();
 });
 
 test("files that Git LFS keeps are named as missing", async () => {

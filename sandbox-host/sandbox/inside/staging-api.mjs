@@ -73,4 +73,15 @@ http
     });
     request.pipe(outgoing);
   })
+  .on("upgrade", async (request, socket) => {
+    const outgoing = await forward(request);
+    socket.on("error", () => outgoing.destroy());
+    outgoing.on("error", () => socket.destroy()).on("response", () => socket.destroy());
+    outgoing.end().on("upgrade", ({ headers }, upstream, head) => {
+      const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+      socket.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`);
+      socket.write(head);
+      pipeline(socket, upstream, socket, () => {});
+    });
+  })
   .listen(Number(port), "127.0.0.1");
