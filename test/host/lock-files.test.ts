@@ -123,15 +123,22 @@ describe.each(Object.entries(MANAGERS))("with %s", (_name, manager) => {
   });
 });
 
-test("a lock file that cannot be written is named, and a project without one gets none", SLOW, async () => {
-  const session = await sessionOf({ ...PROJECT, "bun.lock": "{}" }, { registry: registry.url });
-  model.script(useTool("add_package", { names: ["farewell@^1"], dev: true }), say("Done."));
-  expect(await session.ask("Add it")).toMatchObject({
-    files: ["package.json"],
+test("another manager's lock file is named as stale, and a project without one gets none", SLOW, async () => {
+  const adding = useTool("add_package", { names: ["farewell@^1"], dev: true });
+  async function addTo(files) {
+    const session = await sessionOf(files, { registry: registry.url });
+    model.script(adding, say("Done."));
+    const reply = await session.ask("Add it");
+    expect(JSON.parse(await session.running("package.json")).devDependencies).toEqual({ farewell: "^1.0.0" });
+    return reply;
+  }
+  expect(await addTo(PROJECT)).toMatchObject({ files: ["package.json"], notes: [] });
+  const lock = await installAtHome(MANAGERS.npm, PROJECT, ["install"]);
+  expect(await addTo({ ...PROJECT, "package-lock.json": lock, "bun.lock": "{}" })).toMatchObject({
+    files: ["package-lock.json", "package.json"],
     staleLocks: ["bun.lock"],
     notes: [expect.stringMatching(/`bun.lock` could not be updated.*An engineer must/)],
   });
-  expect(JSON.parse(await session.running("package.json")).devDependencies).toEqual({ farewell: "^1.0.0" });
 });
 
 describe("a lock file that was written on the host", () => {

@@ -77,7 +77,7 @@ test("an ignored file is reported if a page loads it, though its folder has a to
   expect(model.calls.at(-1).text).toMatch(/The files: \[\\"coverage\/plans\.js\\"\]/);
 });
 
-test("words on the page prove neither Python nor a second string", SLOW, async () => {
+test("words on the page prove neither Ruby nor a second string", SLOW, async () => {
   const server = (one, two) =>
     `const routes = { "/": () => ${one}, "/never": () => ${two} };\n${serving("routes[request.url]?.()")}`;
   const session = await sessionOf({ "server.js": server('"Old"', '"*"') }, { browserPath });
@@ -85,10 +85,10 @@ test("words on the page prove neither Python nor a second string", SLOW, async (
     status: "partial",
     note: expect.stringContaining("Part of the changed code in server.js never ran."),
   });
-  expect((await write(session, { "report.py": 'title = rows["Customers"] / 0' })).verdict).toMatchObject({
+  expect((await write(session, { "report.rb": 'title = rows["Customers"] / 0' })).verdict).toMatchObject({
     status: "partial",
     note: expect.stringContaining(
-      "The check measures only JavaScript and TypeScript, so it cannot see whether the changed code in report.py ran.",
+      "The check measures only JavaScript, TypeScript and Python, so it cannot see whether the changed code in report.rb ran.",
     ),
   });
 });

@@ -80,7 +80,7 @@ test.each([
 test("doctor passes on a good machine", async () => {
   const { all, exitCode } = await reshape.run(["doctor"], { MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY });
   expect(all).toMatch(
-    /^ok +Isolation .*\nok +Chromium .*in the sandbox.\nok +Codex .*\nok +PostgreSQL .*\nok +Redis .*\nok +Model .*$/,
+    /^ok +Isolation .*\nok +Chromium .*in the sandbox.\nok +Codex .*\nok +PostgreSQL .*\nok +Redis .*\n(ok|note) +Runtimes .*\nok +Model .*$/,
   );
   expect(exitCode).toBe(0);
 });
@@ -90,7 +90,9 @@ test("doctor names a browser that does not start and a refused key, without the 
   await writeFile(CHROME_PATH, '#!/bin/sh\ntest "$1" = --version\n', { mode: 0o755 });
   const settings = { SANDBOX: "off", CHROME_PATH, MODEL_BASE_URL: model.url, DEMO_API_KEY: "sk-dummy-wrong" };
   const { stdout, exitCode } = await reshape.run(["doctor"], settings);
-  expect(stdout).toMatch(/^note +Isolation .*\nbroken Chromium .*CHROME_PATH.*\n(ok .*\n){3}broken Model .*refuses/);
+  expect(stdout).toMatch(
+    /^note +Isolation .*\nbroken Chromium .*CHROME_PATH.*\n(ok .*\n){3}.* Runtimes .*\nbroken Model .*refuses/,
+  );
   expect(stdout).not.toContain(settings.DEMO_API_KEY);
   expect(exitCode).toBe(1);
 });
