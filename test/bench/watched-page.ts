@@ -1,6 +1,6 @@
 import { EventEmitter, on } from "node:events";
 import { DEMO_KEY } from "../support/model-service.ts";
-import { startProduct } from "../support/product.ts";
+import { OWN_INDEXES, startProduct } from "../support/product.ts";
 import { signInWith } from "../support/screens.ts";
 
 export const LINK_TEXT = "Become a host";
@@ -9,7 +9,7 @@ export const LINK_TEXT = "Become a host";
 export async function benchProduct({ model, cleanUp }, settings = {}) {
   const defaults = { CHECK_PAGES: "", CHECK_PICTURES: "", READY_WORKSPACE: "" };
   const paying = { MODEL_BASE_URL: model.url, DEMO_API_KEY: DEMO_KEY, MESSAGE_LIMIT_DEMO: "0" };
-  const product = await startProduct({ SANDBOX: "on", ...defaults, ...paying, ...settings });
+  const product = await startProduct({ SANDBOX: "on", ...OWN_INDEXES, ...defaults, ...paying, ...settings });
   cleanUp.defer(() => product.dispose());
   return product;
 }

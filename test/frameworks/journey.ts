@@ -7,7 +7,7 @@ import { apiClient, PASSWORD } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { launchBrowser, newVisitor, workspaceOf } from "../support/browser.ts";
 import { startGitServer } from "../support/git-server.ts";
-import { startProduct } from "../support/product.ts";
+import { OWN_INDEXES, startProduct } from "../support/product.ts";
 
 /** Bounds a hang. A first install of a large framework takes minutes on a busy machine. */
 export const JOURNEY_TIMEOUT_MS = 10 * 60_000;
@@ -18,7 +18,12 @@ const INSTALL_FILES = /(^|\/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|
 /** One product with isolation on, a git server, and one signed-in person in a browser. */
 export async function startStage(settings = {}) {
   const git = await startGitServer();
-  const product = await startProduct({ SANDBOX: "on", GIT_ALLOW: `127.0.0.1:${git.port}`, ...settings });
+  const product = await startProduct({
+    SANDBOX: "on",
+    GIT_ALLOW: `127.0.0.1:${git.port}`,
+    ...OWN_INDEXES,
+    ...settings,
+  });
   const browser = await launchBrowser();
   const page = await newVisitor(browser, product);
   await page.goto("/");

@@ -19,11 +19,9 @@ import { NO_GUIDANCE } from "../../worker/protocol/api/guidance.ts";
 import { DEFAULT_PROJECT_SETTINGS } from "../../worker/protocol/host/launch.ts";
 import { zipOf } from "../support/archives.ts";
 import { addFiles, DEMO_KEY, startModelService } from "../support/model-service.ts";
+import { NO_INDEXES } from "../support/product.ts";
 
 const NEVER = new AbortController().signal;
-
-const NOWHERE = "http://127.0.0.1:9";
-const NO_INDEXES = { PIP_INDEX_URL: NOWHERE, GOPROXY: NOWHERE, CONDA_CHANNEL: `${NOWHERE}/conda-forge` };
 
 const PLAIN_REQUEST = { changedMeanwhile: [], elements: [], attachments: [], earlierAttachments: [] };
 

@@ -14,6 +14,14 @@ export const ROOT = join(import.meta.dirname, "../..");
 /** What a user gets who sets nothing. Full journeys run on these. */
 export const SHIPPED_DEFAULTS = { CHECK_PAGES: "", CHECK_PICTURES: "", PROJECT_CHECKS: "", READY_WORKSPACE: "" };
 
+export const NO_INDEXES = {
+  PIP_INDEX_URL: "http://127.0.0.1:9",
+  GOPROXY: "http://127.0.0.1:9",
+  CONDA_CHANNEL: "http://127.0.0.1:9/conda-forge",
+};
+/** The long suites and the benchmarks install from this machine's own indexes. */
+export const OWN_INDEXES = Object.fromEntries(Object.keys(NO_INDEXES).map((name) => [name, process.env[name]]));
+
 // Empty settings overrule a developer's own .env. The services default to a closed port, never to the internet.
 export const BASE_SETTINGS = {
   ...Object.fromEntries([...WORKER_SETTING_NAMES, ...Object.keys(HostSettings.shape)].map((name) => [name, ""])),
@@ -25,6 +33,7 @@ export const BASE_SETTINGS = {
   MODEL_BASE_URL: "http://127.0.0.1:9/v1",
   CHATGPT_ISSUER: "http://127.0.0.1:9",
   GITHUB_API_URL: "http://127.0.0.1:9",
+  ...NO_INDEXES,
 };
 
 /** For tests that are not about the check, whose browser would take most of their time. Verdicts are then partial. */
