@@ -34,10 +34,10 @@ const astroPage = (body) => `---\n---\n<html lang="en"><head><title>Shop</title>
 
 export const astro = {
   name: "Astro",
-  manager: "npm",
+  manager: "bun",
   package: "astro",
   from: "zip",
-  detected: { project_type: "astro", package_manager: "npm", confidence: 1 },
+  detected: { project_type: "astro", package_manager: "bun", confidence: 1 },
   edit: { text: "Our storefront", file: "src/pages/index.astro" },
   deepRoute,
   files: () => ({

@@ -22,6 +22,15 @@ const OLD_PACKAGES: Record<string, { before: number; node: number }> = {
   gatsby: { before: 4, node: 16 },
 };
 
+/** From each of these releases on, a package refuses any Node before the one given. */
+const NEW_PACKAGES: Record<string, Record<number, number>> = {
+  vite: { 5: 18, 7: 20 },
+  next: { 14: 18, 16: 20 },
+  astro: { 3: 18, 6: 22 },
+  nuxt: { 4: 20 },
+  "@angular/cli": { 17: 18, 20: 20 },
+};
+
 const lowest = (range: string | undefined) => (semver.validRange(range) ? semver.minVersion(range ?? "") : null);
 
 function pinnedMajor(tree: ProjectTree, folder: string): number | undefined {
@@ -42,19 +51,27 @@ function majorByAge(tree: ProjectTree, folder: string): number {
   return Math.min(isOfNpm6 ? 20 : OWN_MAJOR, ...limits);
 }
 
+/** A team that has upgraded its packages often leaves the old pin behind. */
+function isOutgrown(tree: ProjectTree, folder: string, major: number): boolean {
+  const packages = dependenciesOf(tree.manifests.get(folder));
+  return Object.entries(NEW_PACKAGES).some(([name, needs]) =>
+    Object.entries(needs).some(([from, node]) => (lowest(packages[name])?.major ?? 0) >= Number(from) && major < node),
+  );
+}
+
 function majorFor(tree: ProjectTree, folder: string): number {
   const range = ancestry(folder)
     .map((level) => semver.validRange(tree.manifests.get(level)?.engines?.node))
     .find(Boolean);
   const admitted = Object.values(RELEASES).filter((major) => semver.intersects(range ?? "*", `${major}.x`));
   const byAge = majorByAge(tree, folder);
-  return (
+  const major =
     pinnedMajor(tree, folder) ??
     admitted.find((major) => major <= byAge) ??
     admitted.at(-1) ??
     lowest(range ?? "")?.major ??
-    byAge
-  );
+    byAge;
+  return isOutgrown(tree, folder, major) ? OWN_MAJOR : major;
 }
 
 export function runtimesFor(tree: ProjectTree, folder: string): string[] {
