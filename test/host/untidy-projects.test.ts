@@ -97,7 +97,8 @@ describe("installing", () => {
     await product.start();
     await session.running();
     expect(await pageText()).toBe("hello");
-    expect([registry.requests, await session.logs()]).toEqual([[], "$ node server.js"]);
+    // The pinned Node cannot be fetched here, so each host that starts tries again.
+    expect([registry.requests, await session.logs()]).toEqual([[], "$ fetch node=14\n$ node server.js"]);
   });
 
   test("follows a turn that adds a dependency by hand", async () => {
