@@ -1,7 +1,6 @@
 /** Redirects a page's calls to "localhost" to the app's own ports, so that they do not reach the user's computer. */
-export function reachOtherPorts({ parameter, failedHeader }) {
-  const LOCAL =
-    /^(([\w-]+\.)*(localhost|lvh\.me|localtest\.me)|host\.docker\.internal|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
+export function reachOtherPorts({ parameter, failedHeader, localName }) {
+  const LOCAL = new RegExp(`^(?:${localName})$`);
   const mark = (port) => new RegExp(`[?&]${parameter}=${port}(?=$|#)`);
   if (mark(0).test(location.href)) history.replaceState(history.state, "", location.href.replace(mark(0), ""));
 

@@ -1,4 +1,4 @@
-import { BRIDGE_PATH, PORT_PARAMETER } from "../protocol/api/preview.ts";
+import { BRIDGE_PATH, LOCAL_NAME, PORT_PARAMETER } from "../protocol/api/preview.ts";
 import { CALL_FAILED_HEADER } from "../protocol/host/calls.ts";
 import pageStorage from "../protocol/page/page-storage.mjs?raw";
 import pageTargets from "../protocol/page/page-targets.mjs?raw";
@@ -40,7 +40,7 @@ const VIEW_ROUTE = JSON.stringify({ path: VIEW_PATH, signInPath: SIGN_IN_PATH, m
 /** This is one classic script, since a module would run after the app's first scripts. Each part is a function. */
 const BRIDGE = `(() => {
 ${[reachOtherPorts, bridge, ...Object.values(BRIDGE_PARTS)].join("").replaceAll(/^export /gm, "")}
-reachOtherPorts(${JSON.stringify({ parameter: PORT_PARAMETER, failedHeader: CALL_FAILED_HEADER })});
+reachOtherPorts(${JSON.stringify({ parameter: PORT_PARAMETER, failedHeader: CALL_FAILED_HEADER, localName: LOCAL_NAME.source })});
 bridge({ ${Object.keys(BRIDGE_PARTS)} }, ${VIEW_ROUTE});
 })();`;
 

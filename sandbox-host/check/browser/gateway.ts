@@ -11,7 +11,7 @@ const CONNECTED = Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0);
 const NOT_ALLOWED = Buffer.of(5, 2, 0, 1, 0, 0, 0, 0, 0, 0);
 const CONNECT_BY_NAME = Buffer.of(5, 1, 0, 3);
 
-function destinationOf(request: Buffer) {
+function readConnectRequest(request: Buffer) {
   const isWhole = request.subarray(0, 4).equals(CONNECT_BY_NAME) && request.length === 7 + request.readUInt8(4);
   return isWhole
     ? { name: request.toString("latin1", 5, request.length - 2), port: request.readUInt16BE(request.length - 2) }
@@ -57,7 +57,7 @@ export class Gateway {
     client.setNoDelay().write(NO_AUTHENTICATION);
     const [request] = await once(client, "data");
     const { target } = this;
-    const { name = "", port = 0 } = destinationOf(request) ?? {};
+    const { name = "", port = 0 } = readConnectRequest(request) ?? {};
     const isPage = name === "localhost" && port === target?.port;
     if (!target || !(isPage || (isLocalName(name) && target.ports?.has(port)))) return void client.end(NOT_ALLOWED);
 
