@@ -64,6 +64,8 @@ test("a front end without its back end says so, and takes a staging API", async 
   await page.getByLabel("The API's address").fill(" staging.example.com/v1/ ");
   await audit(page, "a staging API");
   await button(page, "Save and restart").click();
+  // An open dialog hides the panel from a search by role.
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await panel.getByText("also has a Go server").waitFor({ state: "detached" });
   expect(await user.call("GET", `/projects/settings/${session.id}`)).toMatchObject({
     recipe: { staging_api: "https://staging.example.com/v1" },

@@ -129,6 +129,8 @@ test("another manager's lock file is named as stale, and a project without one g
     const session = await sessionOf(files, { registry: registry.url });
     model.script(adding, say("Done."));
     const reply = await session.ask("Add it");
+    expect(toolOutputIn(model.calls[1])).toContain("Added: farewell");
+    expect(reply.kind, JSON.stringify(reply.verdict)).toBe("changed");
     expect(JSON.parse(await session.running("package.json")).devDependencies).toEqual({ farewell: "^1.0.0" });
     return reply;
   }

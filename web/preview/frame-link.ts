@@ -30,6 +30,7 @@ export class FrameLink {
     const { origin } = new URL(address);
     const ended = new AbortController();
     let hellos = 0;
+    let loads = 0;
     let isSigningIn = false;
     const onMessage = (event: MessageEvent) => {
       if (event.origin !== origin || event.source !== iframe.contentWindow) return;
@@ -48,10 +49,16 @@ export class FrameLink {
     };
     // A picture, plain text and the browser's own error page all load without our script.
     const onLoad = async () => {
+      const load = ++loads;
       await new Promise((resolve) => setTimeout(resolve, HELLO_MS));
       // Our own page leads on to the app, whose greeting belongs to the next load.
       if (isSigningIn) {
         isSigningIn = false;
+        return;
+      }
+      // Another page has loaded meanwhile, and its greeting must be left for it.
+      if (load < loads) {
+        hellos = Math.max(0, hellos - 1);
         return;
       }
       const hadScript = hellos > 0;

@@ -20,6 +20,8 @@ const redirect = (location: string, cookie: string) =>
 const KEEP_SIGN_IN = `const keep = () => {
   const bytes = new TextEncoder().encode(user.value + ":" + password.value);
   document.cookie = "${BASIC_COOKIE}=" + btoa(String.fromCharCode(...bytes)) + "; Path=/";
+  // Chromium stores a cookie in the background, and a read waits for that.
+  document.cookie;
   location.reload();
 };
 go.onclick = keep;
