@@ -1,6 +1,6 @@
-import { lookup } from "node:dns/promises";
 import ipaddr from "ipaddr.js";
 import type { BlockedHost } from "../../../worker/protocol/api/preview.ts";
+import { lookUp } from "./look-up.ts";
 
 export type Destination = { hostname: string; port: number };
 
@@ -73,12 +73,12 @@ export const looksPrivate = (hostname: string) =>
 export async function checkDestination(
   rules: EgressRules,
   destination: Destination,
-  resolve = lookup,
+  resolve = lookUp,
 ): Promise<Decision> {
   const isTrusted = matchesRules(rules.trusted, destination);
   if (!isTrusted && looksPrivate(destination.hostname)) return { refusal: "private" };
   if (!isTrusted && !matchesRules(rules.publicOnly, destination)) return { refusal: "not_allowed" };
-  const found = await resolve(destination.hostname, { all: true, order: "ipv4first" }).catch(() => []);
+  const found = await resolve(destination.hostname).catch(() => []);
   if (!found[0]) return { refusal: "unknown_name" };
   return isTrusted || found.every(({ address }) => isPublicAddress(address))
     ? { address: found[0].address }
