@@ -21,7 +21,7 @@ interface BlockedHostsProps {
 
 export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsProps) {
   const { server } = useSnapshot(preview.state);
-  const dismissed = useSnapshot(dismissals.state).hosts;
+  const { hosts: dismissed, fadedHosts: faded } = useSnapshot(dismissals.state);
   const [showsAll, setShowsAll] = useState(false);
   const isOwner = useMay("owner");
   const allow = useMutation({
@@ -36,10 +36,9 @@ export function BlockedHosts({ sessionId, preview, dismissals }: BlockedHostsPro
 
   const { page } = useSnapshot(preview.frame.state);
   const isWorking = server?.status !== "error" && page !== "broken";
-  const [faded, setFaded] = useState<string[]>([]);
   const hidden = isWorking ? [...dismissed, ...faded] : dismissed;
   const blocked = server?.blocked_hosts?.filter(({ host }) => !hidden.includes(host)) ?? [];
-  const fade = useEffectEvent(() => setFaded([...faded, ...blocked.map(({ host }) => host)]));
+  const fade = useEffectEvent(() => dismissals.update({ fadedHosts: [...faded, ...blocked.map(({ host }) => host)] }));
   const isHarmless = blocked.length > 0 && server?.running && isWorking && !showsAll;
   useEffect(() => {
     const timer = isHarmless ? setTimeout(fade, HARMLESS_SHOWN_MS) : undefined;

@@ -2,7 +2,11 @@ import { proxy } from "valtio/vanilla";
 import * as z from "zod";
 import { recall } from "../lib/recall.ts";
 
-const Stored = z.object({ hosts: z.array(z.string()), importError: z.string().nullable() });
+const Stored = z.object({
+  hosts: z.array(z.string()),
+  fadedHosts: z.array(z.string()),
+  importError: z.string().nullable(),
+});
 type Dismissed = z.infer<typeof Stored>;
 
 /** The server repeats these notices in every status, so the tab remembers which the user has dismissed. */
@@ -12,7 +16,9 @@ export class Dismissals {
 
   constructor(sessionId: string) {
     this.#key = `dismissed:${sessionId}`;
-    this.state = proxy(recall(Stored, sessionStorage.getItem(this.#key)) ?? { hosts: [], importError: null });
+    this.state = proxy(
+      recall(Stored, sessionStorage.getItem(this.#key)) ?? { hosts: [], fadedHosts: [], importError: null },
+    );
   }
 
   update(change: Partial<Dismissed>) {

@@ -16,9 +16,12 @@ export function StagingApiButton({ sessionId, preview, ...props }: StagingApiBut
   const [address, setAddress] = useState<string>();
   const save = useMutation({
     async mutationFn(staging_api: string) {
-      const { allowed_hosts } = await projectsApi.settings(sessionId);
+      const [saved, detected] = await Promise.all([projectsApi.settings(sessionId), projectsApi.analyze(sessionId)]);
+      const { allowed_hosts } = saved;
+      const { runtimes, setup = [] } = saved.recipe ?? detected.recipe ?? {};
+      const frontEnds = setup.filter(({ kind, folder }) => kind === "generate" && folder === detected.root);
       const changes = {
-        recipe: { services: [], setup: [], processes: [], staging_api },
+        recipe: { runtimes, services: [], setup: frontEnds, processes: [], staging_api },
         allowed_hosts: [...allowed_hosts, staging_api],
       };
       await projectsApi.updateSettings(sessionId, changes);
