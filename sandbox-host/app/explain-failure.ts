@@ -44,6 +44,7 @@ const CAUSES: Cause[] = [
       name ? `the package ${name} was not found.` : `there is no such version as ${version}.`,
     isCode: true,
   },
+  { when: /Failed to build `([\w.-]+)/, say: ([, name]) => `the package ${name} could not be compiled.` },
   { when: /ENOSPC/, say: () => "the disk is full." },
   { when: /EADDRINUSE\D+[\d.]*:(\d+)/, say: ([, port]) => `another program is using its port, ${port}.`, isCode: true },
   {

@@ -11,9 +11,9 @@ const SETTINGS_FILE =
 const SET_UP_FILE =
   /(^|\/)(\.(nvmrc|(node|bun|python)-version|tool-versions)|runtime\.txt|pyproject\.toml|Dockerfile|vite\.config\.\w+|proxy\.conf\.json|setupProxy\.js)$/;
 const REQUIREMENTS_FILE = /(^|\/)([\w-]*requirements[\w-]*|requirements\/\w+)\.txt$/;
-/** Such files usually make the app, or connect to its database. */
+/** Such files usually make the app, connect to its database, or sign its sessions. */
 const CENTRAL_CODE =
-  /(^|\/)((settings|config|db|database)\/[\w.-]+|(db|database|config|settings|knexfile|connection|pool|data-source|server|app|application|api|main|run|wsgi|manage|index|__init__|mail\w*|email\w*)(\.\w+)?)\.(py|[cm]?[jt]s)$|^(\w+\/)?\w+\.py$/i;
+  /(^|\/)((settings|config|db|database)\/[\w.-]+|(db|database|config|settings|knexfile|connection|pool|data-source|server|app|application|api|main|run|wsgi|manage|index|__init__|e?mail\w*|\w*(auth|token|jwt|session|passport)\w*)(\.\w+)?)\.(py|[cm]?[jt]s)$|^(\w+\/)?\w+\.py$/i;
 const MAX_CODE_FILES = 80;
 const MAX_CODE_CHARS = 100_000;
 const MAX_REQUIREMENTS = { files: 20, bytes: 100_000 };

@@ -20,8 +20,8 @@ export const NO_MICROMAMBA =
 
 // "$1" is a program, and "$2" says where packages come from. A runtime holds its own path, so it is made where it stays.
 const FROM_CONDA = `program=$1 channel=$2; shift 2
-  "$program" create --yes --quiet --no-rc --root-prefix "$PWD/home" --prefix "$PWD/env" --override-channels --channel "$channel" "$@"
-  code=$?; rm -rf home; exit $code`;
+  "$program" create --yes --no-rc --root-prefix "$PWD/home" --prefix "$PWD/env" --override-channels --channel "$channel" "$@" > log 2>&1
+  code=$?; [ $code = 0 ] || tail -8 log; rm -rf home log; exit $code`;
 const FROM_NPM = `node "$1" install --global --prefix "$PWD/env" --registry "$2" --no-audit --no-fund --no-update-notifier "$3"
   code=$?; rm -rf home; exit $code`;
 
@@ -29,6 +29,12 @@ export const findMicromamba = () =>
   [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".local/bin")]
     .map((folder) => join(folder, "micromamba"))
     .find(existsSync);
+
+/** Node came with OpenSSL 1 until 17, and the bundlers of its time need that one's hashes. */
+const condaPackagesOf = (spec: string) => [
+  spec.replace(/^[^=]+/, (name) => CONDA_NAMES[name] ?? name),
+  ...(/^node=1[0-6]\b/.test(spec) ? ["openssl=1.1"] : []),
+];
 
 const keyOf = (runtime: string) => runtime.replace(/[^\w.]+/g, "-");
 /** Bun's makers publish each release on npm. */
@@ -83,9 +89,7 @@ function download({ host, logs }: Context, runtime: string, folder: Mount, signa
         file: "",
         address: indexes.conda,
       };
-  const packages = isOnNpm(runtime)
-    ? [runtime.replace("=", "@")]
-    : runtime.split(" ").map((spec) => spec.replace(/^[^=]+/, (name) => CONDA_NAMES[name] ?? name));
+  const packages = isOnNpm(runtime) ? [runtime.replace("=", "@")] : runtime.split(" ").flatMap(condaPackagesOf);
   const service = new OnlineService(isolation, {
     script: "run.mjs",
     cwd: folder,

@@ -141,3 +141,17 @@ createRoot(document.querySelector("main")).render(<h1>Open tickets</h1>);`,
   expect(await session.preview("/main.jsx")).toContain("main.jsx:3:");
   expect(await session.ask('Change "Open tickets" to "To do"')).toMatchObject({ verdict: { status: "passed" } });
 });
+
+test("Node 16 has the hash that webpack 4 needs, and a release that does not exist is named", LONG, async () => {
+  const server = JS.server.replace('"Hello"', 'require("crypto").createHash("md4").digest("hex") + process.version');
+  const session = await imported({
+    ".nvmrc": "16",
+    "package.json": manifest({ scripts: { start: "node server.js" } }),
+    "server.js": server,
+  });
+  expect(await session.preview("/")).toMatch(/^<h1>31d6cfe0d16ae931b73c59d7e0c089c0v16\./);
+
+  session.settings.recipe = { runtimes: ["go=0.1"], services: [], setup: [], processes: [] };
+  await session.start();
+  expect(session.workspace.app.server.state.error).toContain("no such package or release");
+});

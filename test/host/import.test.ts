@@ -90,12 +90,13 @@ describe("a zip as people make it", () => {
     await session.import(
       await zipOf({
         "index.html": page("Hi"),
-        ".gitignore": "dist/\n.env\n",
+        ".gitignore": "dist/\n.env*\n",
+        ".env.example": "SHOP=",
         "dist/out.js": "",
         ".env": "API_KEY=dummy-zip-secret",
       }),
     );
-    expect(await allFiles()).toEqual([".gitignore", "index.html"]);
+    expect(await allFiles()).toEqual([".env.example", ".gitignore", "index.html"]);
     expect((await user.call("GET", `/projects/settings/${session.id}`)).env_names).toEqual(["API_KEY"]);
   });
 

@@ -74,6 +74,12 @@ test.each([
     "FLASK_APP=shop:app flask",
   ],
   ["flask", { "app.py": 'app = Flask("a")\nif __name__ == "__main__":\n  app.run()' }, "", "python app.py"],
+  [
+    "-r requirements/web.txt",
+    { "requirements/web.txt": "-r ../requirements.txt\nFlask", "a.py": "app = Flask()" },
+    "",
+    "flask run",
+  ],
   ["django", { "site/manage.py": "import django" }, "site", "python manage.py runserver"],
 ])("%s with %j starts in %j as %s", async (name, files, root, start) => {
   expect(await planOf({ "requirements.txt": name, ...files })).toMatchObject({
@@ -81,6 +87,24 @@ test.each([
     installFolder: "",
     commands: { start: expect.stringContaining(start) },
   });
+});
+
+test.each([
+  ["-r base.txt", "-r requirements/base.txt -r requirements/dev.txt", "requirements/base.txt"],
+  [
+    "ruff",
+    "-r requirements.txt -r requirements/live.txt -r requirements/base.txt -r requirements/dev.txt",
+    "requirements.txt",
+  ],
+])("with %j as the developers' list, the install reads %s", async (list, lists, manifest) => {
+  const { manager } = await planOf({
+    ...DJANGO,
+    "requirements.txt": "-r requirements/live.txt",
+    "requirements/live.txt": "-r base.txt\nuwsgi",
+    "requirements/base.txt": "django",
+    "requirements/dev.txt": list,
+  });
+  expect(manager).toMatchObject({ install: `uv pip install ${lists}`, manifest });
 });
 
 describe("the right app", () => {
@@ -153,6 +177,27 @@ describe("services", () => {
     expect(given).toMatchObject({ DB_HOST: "127.0.0.1", SMTP_HOST: "127.0.0.1", EMAIL_FROM: "a@example.com" });
     expect(given.DB_NAME).toBeUndefined();
   });
+});
+
+const MONGOOSE = manifest({ express: "4", mongoose: "8", nodemailer: "7" }, { start: "node a.js" });
+test.each([
+  [{ "package.json": MONGOOSE, "utils/makeToken.js": "sign(process.env.JWT_SECRET)" }, "JWT_SECRET", /^\w{64}$/],
+  [{ "package.json": MONGOOSE, "server.js": "connect(process.env.DATABASE)" }, "DATABASE", /^mongodb:/],
+  [{ "package.json": MONGOOSE, ".env.example": "DATABASE=shop" }, "DATABASE", /^shop$/],
+  [{ "package.json": MONGOOSE, ".env.example": "EMAIL_USE_TLS=True" }, "EMAIL_USE_TLS", /^False$/],
+  [{ "package.json": MONGOOSE, ".env.example": "SMTP_SECURE=1" }, "SMTP_SECURE", /^0$/],
+  [{ ...DJANGO, "shop/settings/dev.py": "" }, "DJANGO_SETTINGS_MODULE", /^shop\.settings\.dev$/],
+])("with %j the app's %s is %s", async (files, name, value) => {
+  const { services } = (await planOf(files)).recipe;
+  const sources = { tree: await treeOf(files), services, settings: { env: {}, secret_seed: "seed" } };
+  expect(variablesFor(sources, "").given[name]).toMatch(value);
+});
+
+test("a page whose bundler reads only a .env file gets the example as one", async () => {
+  const files = { "package.json": manifest({ "dotenv-webpack": "8" }, { dev: "webpack serve" }), ".env.example": "" };
+  expect((await planOf(files)).recipe.setup).toEqual([
+    { kind: "generate", folder: "", command: "cp .env.example .env" },
+  ]);
 });
 
 test("an example's references are expanded, and none can go on for ever", () => {

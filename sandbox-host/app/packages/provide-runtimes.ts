@@ -32,7 +32,9 @@ export async function provideRuntimes({ copy, installing, ...context }: Deps): P
       continue;
     }
     const isUnknown = logs.since(mark).some((line) => /does not exist|No matching version/.test(line));
-    const cause = isUnknown ? "There is no such release." : "Its download failed, and the log has the details.";
+    const cause = isUnknown
+      ? "There is no such package or release."
+      : "Its download failed, and the log has the details.";
     const problem = `The app needs ${runtime.replaceAll("=", " ")}, which could not be fetched. ${canProvide(host, runtime) ? cause : NO_MICROMAMBA}`;
     const fallback = FALLBACKS.find(([pattern]) => pattern.test(runtime))?.[1];
     if (!fallback) throw new LaunchFailure(problem, { kind: isUnknown ? "install" : "host" });

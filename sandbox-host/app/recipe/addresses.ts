@@ -39,20 +39,32 @@ export const namesOutsideDatabase = (variables: Variables) =>
     .flatMap((service) => hostsIn(variables, { scheme: DATABASE_SCHEME, part: SERVICES[service].naming.part }))
     .some(isElsewhere);
 
+const SPELLINGS_OF_NO: [RegExp, string][] = [
+  [/^(True|False)$/, "False"],
+  [/^(TRUE|FALSE)$/, "FALSE"],
+  [/^[01]$/, "0"],
+];
+
+/** An app may take a switch only in the spelling that its example has. */
+const spelledLike = (value: string, ours: string) =>
+  (ours === "false" && SPELLINGS_OF_NO.find(([pattern]) => pattern.test(value))?.[1]) || ours;
+
 /** Our service's address, under each name by which the app asks for it. */
 export function addressesOf(service: ServiceName, known: Variables): Variables {
   const { scheme, usual, whole, part, address, parts } = SERVICES[service].naming;
   const unset = Object.fromEntries(usual.map((name) => [name, ""]));
   const filled = Object.entries({ ...unset, ...known }).flatMap(([name, value]) => {
     const own = scheme.exec(value);
-    const isOther = !own && /^(file:|[a-z+\d]+:\/\/)/.test(value);
+    const isOther = !own && (/^(file:|[a-z+\d]+:\/\/)/.test(value) || (name === "DATABASE" && value !== ""));
     // The scheme tells SQLAlchemy which driver to use.
     const withDriver = address.replace("://", `${own?.groups?.driver ?? ""}://`);
     const ours = own || (whole.test(name) && !isOther) ? withDriver : parts[part.exec(name)?.[1] ?? ""];
     const isAnothers = !own && SERVICES[service].isDatabase && /REDIS/.test(name);
     const isMongos = !own && service !== "mongodb" && /MONGO/.test(name);
     // Tests and shadow databases empty theirs.
-    return ours === undefined || /TEST|SHADOW|PROD/.test(name) || isAnothers || isMongos ? [] : [[name, ours]];
+    return ours === undefined || /TEST|SHADOW|PROD/.test(name) || isAnothers || isMongos
+      ? []
+      : [[name, spelledLike(value, ours)]];
   });
   return Object.fromEntries(filled);
 }

@@ -33,13 +33,20 @@ function foldersInUse(tree: ProjectTree, roots: string[]): string[] {
   return [...new Set([...folders, ...roots.map((root) => installFolder(tree, root))])];
 }
 
+/** This plugin gives a page the variables of a file, and by default none of the process's. */
+const envFileSteps = (tree: ProjectTree, { root: folder, manifest }: App): SetupStep[] =>
+  "dotenv-webpack" in dependenciesOf(manifest) && tree.has(folder, ".env.example") && !tree.has(folder, ".env")
+    ? [{ kind: "generate", folder, command: "cp .env.example .env" }]
+    : [];
+
 export function detectRecipe(tree: ProjectTree, page: App, { root, start_command }: OpenProjectSettings): Recipe {
   const processes = start_command === null ? detectProcesses(tree, page, root !== null) : [];
   const { pageScript, id } = page.framework;
   const runsInBrowser =
     (pageScript !== undefined || ["static", "angular", "create-react-app"].includes(id)) && start_command === null;
   const hasServerPackage = Object.keys(dependenciesOf(page.manifest)).some((name) => SERVER_PACKAGE.test(name));
-  if (runsInBrowser && !hasServerPackage && processes.length === 0) return { services: [], setup: [], processes };
+  const copying = envFileSteps(tree, page);
+  if (runsInBrowser && !hasServerPackage && processes.length === 0) return { services: [], setup: copying, processes };
 
   const folders = foldersInUse(tree, [page.root, ...processes.map(({ folder }) => folder)]);
   const setup = detectSetup(tree, folders);
@@ -49,5 +56,5 @@ export function detectRecipe(tree: ProjectTree, page: App, { root, start_command
   // The package.json of a server in another language builds its scripts and styles.
   if (page.command && tree.manifests.get(page.root)?.scripts.build)
     setup.unshift({ kind: "generate", folder: page.root, command: "npm run build" });
-  return { services: detectServices(tree, folders), setup, processes };
+  return { services: detectServices(tree, folders), setup: [...copying, ...setup], processes };
 }

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { ServiceName } from "../../../worker/protocol/api/recipe.ts";
 import type { LaunchSettings } from "../../../worker/protocol/host/launch.ts";
-import type { ProjectTree } from "../project-tree.ts";
+import { inFolder, type ProjectTree } from "../project-tree.ts";
 import { addressesOf } from "./addresses.ts";
 import { envFilesOf, type Variables } from "./env-files.ts";
 import { expandVariables } from "./expand.ts";
@@ -31,13 +31,21 @@ function namesInCode({ codeTexts }: ProjectTree, folder: string): Variables {
   return Object.fromEntries(names.map((name) => [name, ""]));
 }
 
+/** A project with several settings modules may leave it to each developer to name theirs. */
+function djangoSettings(tree: ProjectTree, folder: string): Variables {
+  const manager = tree.codeTexts.get(inFolder(folder, "manage.py"));
+  if (!manager || manager.includes("DJANGO_SETTINGS_MODULE")) return {};
+  const path = tree.within(folder).find((each) => /^(\w+\/)*settings\/(dev|development|local)\.py$/.test(each));
+  return path ? { DJANGO_SETTINGS_MODULE: path.slice(0, -3).replaceAll("/", ".") } : {};
+}
+
 /**
  * A folder's variables: the example's, then generated secrets, then the owner's, then the addresses of our services.
  * `empty` names those that the example leaves to be filled in.
  */
 export function variablesFor({ tree, settings, services, stagingApi }: Sources, folder: string) {
   const { example, loaded } = envFilesOf(tree, folder);
-  const asked = { ...namesInCode(tree, folder), ...example };
+  const asked = { ...namesInCode(tree, folder), ...djangoSettings(tree, folder), ...example };
   const secret = (name: string) =>
     createHmac("sha256", settings.secret_seed ?? "")
       .update(name)

@@ -21,7 +21,7 @@ export const mongodb: ServiceDefinition = {
   naming: {
     scheme: /^mongodb(\+srv)?:\/\//,
     usual: ["MONGODB_URI", "MONGO_URI"],
-    whole: /^(\w*(MONGO|ATLAS)\w*|DATABASE_|DB_|CONNECTION_)(URL|URI|STRING)$/,
+    whole: /^(\w*(MONGO|ATLAS)\w*|DATABASE_|DB_|CONNECTION_)(URL|URI|STRING)$|^DATABASE$/,
     part: /^(?:\w+_)?MONGO(?:DB)?_(HOST|PORT)$/,
     address: `mongodb://${SERVICE_HOST}:${PORT}/${OWN_DATABASE}`,
     parts: { HOST: SERVICE_HOST, PORT: `${PORT}` },

@@ -6,6 +6,7 @@ import { decodeBuffer } from "encoding-sniffer";
 import { type Entry, getFileNameLowLevel, type ZipFile } from "yauzl";
 import { MAX_PROJECT_FILES } from "../../../worker/protocol/common/limits.ts";
 import { parseManifest } from "../../app/manifest.ts";
+import { isEnvExample } from "../../app/recipe/env-files.ts";
 import { runInWorker } from "../../sandbox/threads.ts";
 import type { TextFile } from "../../source/files.ts";
 import { GENERATED_FOLDERS } from "../../source/git.ts";
@@ -101,7 +102,9 @@ export async function listProject(zip: ZipFile, signal: AbortSignal) {
   );
   const ignored = await ignoredAmong(rules, all, signal);
   const envRank = ({ path }: ZipItem) => ENV_FILES.indexOf(posix.basename(path));
-  const isPrivate = (item: ZipItem) => ignored.has(item.path) || /(^|\/)\.env(\.\w+)?\.local$/.test(item.path);
+  // A rule such as ".env*" also matches the example, which a team commits all the same.
+  const isPrivate = ({ path }: ZipItem) =>
+    (ignored.has(path) && !isEnvExample(path)) || /(^|\/)\.env(\.\w+)?\.local$/.test(path);
   const { kept = [], left = [] } = Object.groupBy(all, (item) => (isPrivate(item) ? "left" : "kept"));
   checkLimits(kept.map(({ entry }) => entry.uncompressedSize));
 

@@ -44,6 +44,12 @@ export const python: Toolchain = {
       PYTHONPATH: `${folders[0]}:${folders[0]}/src`,
       // Python tells a stale compiled file by its time in whole seconds, which two quick edits would defeat.
       PYTHONDONTWRITEBYTECODE: "1",
+      // Before 3.7, Python would otherwise take files and output to be ASCII.
+      LANG: "C.UTF-8",
+      // The linker that comes with Python cannot find the host's libraries.
+      CC: "cc",
+      CXX: "c++",
+      LDSHARED: "cc -shared",
       // `fastapi dev` would set this.
       FASTAPI_ENV: "development",
       PYTEST_ADDOPTS: "-p no:cacheprovider",

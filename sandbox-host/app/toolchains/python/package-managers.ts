@@ -7,11 +7,16 @@ const EXCLUDED = ".venv/excluded.txt";
 
 /** Scripts call pip, and older packages import `pkg_resources`, which setuptools 81 dropped. */
 const PREPARE = `uv venv --quiet --seed --allow-existing --python python3 .venv && uv pip install --quiet 'setuptools<81' &&
-  printf '%s\\n' psycopg2 psycopg-c pywin32 pypiwin32 twisted-iocpsupport pkg-resources > ${EXCLUDED}`;
+  printf '%s\\n' psycopg2 psycopg-c mysqlclient uwsgi pywin32 pypiwin32 twisted-iocpsupport pkg-resources > ${EXCLUDED}`;
 
-/** A list that was frozen on someone's computer names packages for Windows, or that need PostgreSQL's headers. */
+/** A list that was frozen on someone's computer names packages for Windows, or that need a database's headers. */
 const RETRIES: Retry[] = [
-  { when: /pg_config|libpq-fe|pywin32|iocpsupport|pkg.resources==/, flag: `--excludes ${EXCLUDED} psycopg2-binary` },
+  {
+    when: /pg_config|libpq-fe|pywin32|iocpsupport|pkg.resources==|Failed to build `(mysqlclient|uwsgi)/,
+    flag: `--excludes ${EXCLUDED} psycopg2-binary`,
+  },
+  // uv's compiler needs Python 3.7.
+  { when: /Failed to bytecode-compile/, flag: "--no-compile-bytecode" },
 ];
 
 const COMMON = { prepare: PREPARE, retries: RETRIES, manifest: "pyproject.toml" };

@@ -1,13 +1,16 @@
+import { posix } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import { ancestry, folderOf, inFolder, type ProjectTree } from "../../project-tree.ts";
 
-/** Of each list, the first that a folder has is installed. Files for development usually include the others. */
+/** Of each row, the first that a folder has counts. The first row is for the app itself, and the others for its developers. */
 const REQUIREMENT_FILES = [
   ["requirements.txt", "requirements/base.txt", "requirements/common.txt"],
   ["requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt"],
   ["requirements/local.txt", "requirements/dev.txt", "requirements/development.txt"],
 ];
+
+const INCLUDE = /^(?:-r|--requirement)[ =]*([\w./-]+)/gm;
 
 const Requirements = z.array(z.string().catch("")).catch([]);
 const Table = z.record(z.string(), z.union([z.string(), z.object({ version: z.string() })]).catch("")).catch({});
@@ -46,6 +49,27 @@ function packagesIn(lines: string[]): [string, string][] {
   });
 }
 
+/** Returns these lists, and then those that they include. */
+function withIncluded({ setUpTexts }: ProjectTree, folder: string, names: string[]): string[] {
+  const lists = new Set(names);
+  for (const name of lists)
+    for (const [, other = ""] of setUpTexts.get(inFolder(folder, name))?.matchAll(INCLUDE) ?? [])
+      lists.add(posix.join(folderOf(name), other));
+  return [...lists];
+}
+
+/** A developers' list that includes another is whole, and spares the packages that only production needs. */
+function requirementFilesOf(tree: ProjectTree, folder: string): string[] {
+  const [main = [], ...others] = REQUIREMENT_FILES.map((names) =>
+    names.filter((name) => tree.has(folder, name)).slice(0, 1),
+  );
+  const developers = withIncluded(tree, folder, others.flat());
+  if (developers.length === others.flat().length) return [...withIncluded(tree, folder, main), ...developers];
+  // A new package is added to the first, so that has to be one that production includes too.
+  const shared = withIncluded(tree, folder, main).filter((name) => developers.includes(name));
+  return [...new Set([...shared, ...developers.toReversed()])];
+}
+
 function readPyProject(text = "") {
   try {
     return PyProject.parse(parse(text.trim()));
@@ -58,7 +82,7 @@ function readProject(tree: ProjectTree, folder: string): PythonProject | undefin
   const textOf = (name: string) => tree.setUpTexts.get(inFolder(folder, name));
   const { project, tool, "dependency-groups": groups = {} } = readPyProject(textOf("pyproject.toml")) ?? {};
   const { poetry } = tool ?? {};
-  const requirementFiles = REQUIREMENT_FILES.flatMap((names) => names.find((name) => tree.has(folder, name)) ?? []);
+  const requirementFiles = requirementFilesOf(tree, folder);
   const declared = [project?.dependencies ?? [], ...Object.values(groups)].flat();
   const poetrys = [poetry, ...Object.values(poetry?.group ?? {}), { dependencies: poetry?.["dev-dependencies"] }]
     .flatMap((table) => Object.entries(table?.dependencies ?? {}))
