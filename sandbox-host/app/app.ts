@@ -107,6 +107,7 @@ export class App {
     try {
       this.server.lastStartMs = Number.POSITIVE_INFINITY;
       await this.server.pause(async () => {
+        this.server.logs.clear();
         await this.copy.empty();
         await this.copy.show(tree);
       });
@@ -167,6 +168,13 @@ export class App {
     const { host_name, allowed_hosts, env } = settings;
     const own = { recipe: settings.recipe ?? recipe, variables_that_stay: Object.keys(env), host_name, allowed_hosts };
     return { root, apps, commands, ...own, parts: this.server.state.parts };
+  }
+
+  /** Returns the commands that seed the app under its present settings, less those that are `known`. */
+  async seeds(known: string[] = []): Promise<string[]> {
+    const { plan } = await this.plan(this.copy.tree);
+    const seeds = plan?.recipe.setup.filter(({ kind }) => kind === "seed") ?? [];
+    return seeds.map(({ command }) => command).filter((command) => !known.includes(command));
   }
 
   /** The result has no plan if no app is found in that tree. */

@@ -174,8 +174,6 @@ export class DevServer {
             this.app = app;
             this.runId = randomUUID();
             this.lastStartMs = this.startingForMs;
-            // The install and the build have done without these.
-            for (const { host, by_install } of this.blocked.values()) if (by_install) this.blocked.delete(host);
             this.report({ status: "running", port: app.port, error: null });
           }
           failure = await Promise.race([app.crashed, aborted]);
@@ -225,6 +223,9 @@ export class DevServer {
         this.report(this.state);
       },
       onPhase: (name) => {
+        // The install and the build have done without these.
+        if (name === "starting")
+          for (const { host, by_install } of this.blocked.values()) if (by_install) this.blocked.delete(host);
         const started_at = new Date().toISOString();
         const deadline_at = new Date(Date.now() + PHASE_LIMITS_MS[name]).toISOString();
         this.report({ status: "starting", ...DOWN, phase: { name, started_at, deadline_at } });

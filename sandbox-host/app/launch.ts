@@ -5,8 +5,9 @@ import { log } from "../log.ts";
 import type { Egress } from "../sandbox/egress/policy.ts";
 import type { Files } from "../source/files.ts";
 import { type CommandContext, ProjectCommands } from "./commands.ts";
-import { isDue, type Migration, type MigrationRules, migrate, progressOf } from "./data/migrate.ts";
+import { isDue, type Migration, type MigrationRules, migrate } from "./data/migrate.ts";
 import { schemaOf } from "./data/schema.ts";
+import { SeededData } from "./data/seeded-data.ts";
 import { describeLog, explainFailure } from "./explain-failure.ts";
 import { dependenciesOf } from "./manifest.ts";
 import { Installer } from "./packages/install.ts";
@@ -48,10 +49,7 @@ type Planned =
 
 export type LaunchContext = Omit<CommandContext, Planned> & {
   files: Files;
-  copy: Pick<
-    RunningCopy,
-    "packages" | "runtimes" | "missingRuntimes" | "withWritable" | "databases" | "isFresh" | "beforeReset"
-  >;
+  copy: RunningCopy;
   migrationRules: MigrationRules;
   onMigrated(migration: Migration): void;
   /** This is set for a twin, which must keep off these ports where it has no network of its own. */
@@ -139,12 +137,18 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
   const { databases } = copy;
   const { setup } = plan.recipe;
   const has = (kind: SetupStep["kind"]) => ownsData && setup.some((step) => step.kind === kind);
-  const progress = has("migrate") || has("seed") ? await progressOf(databases) : undefined;
+  const hasSteps = has("migrate") || has("seed");
+  const seededData = hasSteps && !previewPorts ? await SeededData.of(context) : undefined;
+  copy.hasRun = true;
+  await seededData?.take();
+  const progress = hasSteps ? await databases.beginProgress() : undefined;
   const schema = has("migrate") ? await schemaOf(files, setup) : undefined;
   const due = {
     ownsData,
     migrate: !!schema && !!progress && isDue(progress, schema),
-    seed: progress?.isSeeded === false,
+    seeds: setup.filter(
+      ({ kind, command }) => kind === "seed" && (progress?.isSeeded === false || progress?.newSeeds?.includes(command)),
+    ),
   };
   const { parts, states, migrations, lastSeed } = partsOf(commands, tree, plan, due);
   states.unshift(...notices);
@@ -184,12 +188,13 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
       onPart(state) {
         onPart(state);
         // Seeding twice would double the rows, so a seed counts as done once it has begun.
-        const seeded = { isSeeded: true, hasSeedFailed: state.status === "failed" };
+        const seeded = { isSeeded: true, newSeeds: [], hasSeedFailed: state.status === "failed" };
         if (state.name === lastSeed) recorded = recorded.then(() => databases.record(seeded));
         recorded.catch(() => {});
       },
     }),
   ).finally(() => recorded.catch(() => {}));
+  await seededData?.leave(served);
   saveWarmStart(context);
   return {
     ...served,

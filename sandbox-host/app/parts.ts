@@ -146,11 +146,11 @@ export function partsOf(
   commands: ProjectCommands,
   tree: ProjectTree,
   plan: Plan,
-  due: { ownsData: boolean; migrate: boolean; seed: boolean },
+  due: { ownsData: boolean; migrate: boolean; seeds: SetupStep[] },
 ) {
   const services = serviceParts(commands, tree, plan);
   const migrations = stepParts(commands, plan.recipe.setup, "migrate");
-  const seeds = stepParts(commands, plan.recipe.setup, "seed");
+  const seeds = stepParts(commands, due.seeds, "seed");
   const processes = plan.recipe.processes.map(
     ({ name, folder, command, listens }): Part => ({
       name,
@@ -161,8 +161,8 @@ export function partsOf(
     }),
   );
   // Some back ends create their own tables as they start, so seeds come after them.
-  const later = [...stagingParts(commands, tree, plan), ...processes, ...(due.seed ? seeds : [])];
-  const skipped = due.ownsData ? [] : [...migrations, ...seeds];
+  const later = [...stagingParts(commands, tree, plan), ...processes, ...seeds];
+  const skipped = due.ownsData ? [] : [...migrations, ...stepParts(commands, plan.recipe.setup, "seed")];
   const states = [
     ...servicesOf(commands.context, plan).missing,
     ...(plan.shortfall

@@ -24,6 +24,8 @@ export class RunningCopy {
   tree: Tree = "";
   /** This is true if the copy was made in this run, and has received only one tree and its packages. */
   isFresh = false;
+  /** This is true once an app has been started in it, which may have saved something. */
+  hasRun = false;
   readonly packages: InstalledPackages;
   /** These are the runtimes that it has used, which the store keeps until it closes. */
   readonly runtimes = new Map<string, Installed>();
@@ -70,6 +72,7 @@ export class RunningCopy {
       await this.shrink();
       await this.makeModulesFolder();
       this.isFresh = true;
+      this.hasRun = false;
     });
   }
 
@@ -126,12 +129,16 @@ export class RunningCopy {
   }
 
   /** Nothing may be running in the copy, and it is left with the snapshot's files. */
-  async loadData({ path, isGzipped = false, commit, deleted, databases }: Snapshot, options?: RemoveOptions) {
+  async loadData(snapshot: Snapshot, options?: RemoveOptions) {
     // The data's own files come first, so that a source file that has changed since replaces data as usual.
-    await this.show(commit);
-    this.isFresh = false;
+    await this.show(snapshot.commit);
     await this.removeData(options);
-    await this.steps.add(async () => {
+    await this.addData(snapshot);
+  }
+
+  /** The copy must have the snapshot's files and no data, and nothing may be running in it. */
+  addData({ path, isGzipped = false, deleted, databases }: Snapshot) {
+    return this.steps.add(async () => {
       await this.requireLedger().remove(deleted);
       await this.archive.unpack(path, isGzipped);
       if (databases) await this.databases.setProgress(databases);
@@ -141,6 +148,7 @@ export class RunningCopy {
   /** Nothing may be running in the copy. Unless the install is kept, the next one brings back what it generated. */
   removeData({ keepsInstall = false }: RemoveOptions = {}) {
     return this.steps.add(async () => {
+      this.isFresh = false;
       if (!keepsInstall) await this.packages.forget();
       await Promise.all([
         this.requireLedger().removeData(keepsInstall),

@@ -123,8 +123,11 @@ export class Twin {
     return this.steps.add(async () => {
       this.app.tried = setUp;
       this.server.lastStartMs = Number.POSITIVE_INFINITY;
-      await this.load(this.tree, () =>
-        isEmpty ? this.app.copy.removeData({ keepsInstall: true }) : this.app.copy.databases.markStepsPending(),
+      const { copy } = this.app;
+      await this.load(this.tree, async () =>
+        isEmpty
+          ? copy.removeData({ keepsInstall: true })
+          : copy.databases.markStepsPending(await this.app.seeds(await this.deps.preview.seeds())),
       );
       this.hasSaved = true;
     });

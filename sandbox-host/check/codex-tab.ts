@@ -15,6 +15,7 @@ const MAX_KEPT_STEPS = 40;
 export type PageSnapshot = {
   path: string;
   whyNot?: string | undefined;
+  lacksScript?: boolean | undefined;
   problems: Problem[];
   failedRequests?: string[];
   pendingRequests?: string[];
@@ -136,11 +137,12 @@ export class CodexTab {
     const outline = await outlineOf(tab);
     open.outline = outline && redact(outline);
     const diff = earlierOutline && open.outline ? changedLines(earlierOutline, open.outline) : undefined;
-    const { whyNot, problems, held } = visit.result;
+    const { whyNot, lacksScript, problems, held } = visit.result;
     const { dialogs, load } = tab.activity;
     return {
       path: redact(tab.path),
       whyNot: tab.steps.length === 0 ? whyNot : undefined,
+      lacksScript,
       problems: problems.map((problem) => ({ ...problem, message: redact(problem.message) })),
       failedRequests: tab.failedRequests.map(redact),
       pendingRequests: [...load.pending]

@@ -22,6 +22,10 @@ export class LogTail {
     return this.kept.slice(-this.maxLines);
   }
 
+  clear() {
+    this.kept = [];
+  }
+
   hide(values: string[]) {
     const parts = values.flatMap((value) => [...value.split(/\r?\n/), encodeURIComponent(value.toWellFormed())]);
     const all = new Set([...this.secrets, ...parts.filter(({ length }) => length >= MIN_SECRET_CHARS)]);

@@ -7,7 +7,6 @@ import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
 import type { JobInput } from "../../worker/protocol/host/jobs.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
-import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import { App } from "../app/app.ts";
 import type { AppHost } from "../app/app-host.ts";
 import type { Capacity } from "../app/capacity.ts";
@@ -68,7 +67,6 @@ type Deps = {
     BlobApi & {
       baseCommit(): Promise<string>;
       launchSettings(): Promise<LaunchSettings>;
-      testUsers(): Promise<HostsTestUser[]>;
     };
   emit(event: HostEvent): void;
   log: Logger;

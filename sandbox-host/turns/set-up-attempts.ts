@@ -10,19 +10,30 @@ const TOUCHES_DATA = /migrat|\bseed|db[: ](push|reset|drop)/i;
 
 type Proposal = Omit<ToolInput<"try_recipe">, "sign_in">;
 
-const showsPage = ({ whyNot, problems }: PageSnapshot) =>
-  [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot) &&
-  problems.every(({ kind }) => kind === "logged_error");
+/** A page that throws is still more than the user had, and its errors are for an ordinary request to fix. */
+export type Showing = "sound" | "flawed" | "none";
+
+function showingOf({ whyNot, lacksScript, problems }: PageSnapshot): Showing {
+  const kinds = problems.map(({ kind }) => kind).filter((kind) => kind !== "logged_error");
+  const isReached = lacksScript || [undefined, WHY_NOT.signIn, WHY_NOT.elsewhere].includes(whyNot);
+  if (!isReached || kinds.some((kind) => kind !== "exception")) return "none";
+  return kinds.length === 0 ? "sound" : "flawed";
+}
 
 /** Runs the recipes that Codex tries in one turn. Each starts in the twin from the copied data, and none is saved here. */
 export class SetUpAttempts {
-  /** This is the last set-up with which a page showed. */
+  /** This is the last set-up with which a sound page showed, or else any page. */
   best: AdoptedSetUp | undefined;
+  bestShowing: Showing = "none";
   count = 0;
   private readonly twin: Twin;
 
-  constructor(twin: Twin) {
+  private readonly root: string | undefined;
+
+  /** `root` is the folder of the page's process before any try. */
+  constructor(twin: Twin, root: string | undefined) {
     this.twin = twin;
+    this.root = root;
   }
 
   get left() {
@@ -41,13 +52,19 @@ export class SetUpAttempts {
     if (commands.some((command) => TOUCHES_DATA.test(command ?? "")))
       throw new ToolRefusal("Migrations and seeds belong in set-up steps of the kinds migrate and seed.");
     const random = random_variables.map(({ name, bytes, encoding }) => [name, randomBytes(bytes).toString(encoding)]);
-    const tried = { ...proposal, variables: { ...proposal.variables, ...Object.fromEntries(random) } };
-    this.count++;
+    // Left to detection, a start command would run in the top folder.
+    const folder = start_command ? { root: this.root } : {};
+    const tried = { ...folder, ...proposal, variables: { ...proposal.variables, ...Object.fromEntries(random) } };
+    this.twin.server.logs.add(`Try ${++this.count} begins here.`);
     await this.twin.restart({ setUp: tried });
     const snapshot = await look();
-    const isShown = snapshot !== undefined && showsPage(snapshot);
-    if (isShown) this.best = tried;
-    return { snapshot, isShown };
+    const showing = snapshot ? showingOf(snapshot) : "none";
+    const isBest = showing === "sound" || (showing === "flawed" && this.bestShowing !== "sound");
+    if (isBest) {
+      this.best = tried;
+      this.bestShowing = showing;
+    }
+    return { snapshot, showing, isBest };
   }
 
   async end() {

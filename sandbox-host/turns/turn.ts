@@ -7,6 +7,7 @@ import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { ModelAccess } from "../../worker/protocol/host/model-access.ts";
 import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
+import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import type { TurnAssignment, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
 import type { SourcePackages } from "../app/packages/lend.ts";
@@ -48,6 +49,7 @@ export type TurnApi = {
   tests(): Promise<KeptTest[]>;
   upstreamToken(url: string): Promise<string | undefined>;
   adoptVariables(found: Record<string, string>): Promise<unknown>;
+  testUsers(): Promise<HostsTestUser[]>;
   adoptSetUp(found: AdoptedSetUp): Promise<unknown>;
 };
 
@@ -180,10 +182,7 @@ export class Turns {
         return updateTurn({ ...own, incoming, tokenFor: (url) => api.upstreamToken(url) }, request, task.resolve);
       case "set_up":
         checks.forget();
-        return setUpTurn(
-          { app, twin: checking.twin, pipeline, codex, adoptSetUp: (found) => api.adoptSetUp(found) },
-          request,
-        );
+        return setUpTurn({ app, twin: checking.twin, pipeline, codex, api }, request);
       case "describe":
         return describeTurn({ exports, pipeline, codex }, request, task);
       case "restore":

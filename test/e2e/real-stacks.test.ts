@@ -12,8 +12,9 @@ const [product, browser] = await Promise.all([sharedProduct(WITH_PICTURES, { api
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => model.close());
 
+/** The words of its form are on the page twice. */
 const FORM =
-  '<form method="post"><label>Email <input name="email"></label><label>Password <input name="password" type="password"></label><button>Continue</button></form>';
+  '<a href="/">Continue</a><form><label>Email <input name="email"></label></form><form method="post"><label>Email <input name="email"></label><label>Password <input name="password" type="password"></label><button>Continue</button></form>';
 /** It starts only in a way that no rule knows, and mails a link that signs in. */
 const DESK = {
   "package.json": manifest({ scripts: { start: "node server.js" } }),
@@ -53,6 +54,19 @@ test("a set-up ends with a test user, and a mailed link leads back into the app"
   await audit(page, "the mailbox");
   await preview.getByRole("link", { name: "Sign me in" }).click();
   await preview.getByRole("heading", { name: "Tickets" }).waitFor();
+});
+
+test("an app that runs can be set up too, from its sign-in page or from the settings", async () => {
+  const { page, panel } = await openImported(browser, product, DESK, { start_command: "node server.js --serve" });
+  await panel.getByText("No account in this app?").waitFor();
+  await audit(page, "an offer of an account");
+  model.script(say("Use pat@example.com."), say("Nothing is missing."));
+  await button(panel, "Set it up for me").click();
+  await page.getByRole("log").getByText("No other set-up was tried").waitFor();
+  await button(panel, "Dismiss").click();
+  await panel.getByRole("button", { name: /settings/i }).click();
+  await button(page.getByRole("dialog"), "Set it up for me").click();
+  await page.getByRole("log").getByText("Nothing is missing.").waitFor();
 });
 
 test("a front end without its back end says so, and takes a staging API", async () => {

@@ -87,7 +87,7 @@ test("a first start's bundle serves later sessions of the same files, unless a t
   const server = FILES["server.js"].replace("\n", `\n${bundling}`).replace("saved.txt", BUNDLE);
   await git.commit("team/bundled", { ...FILES, "server.js": server });
   const { first, newChange, appId } = await imported({ git_url: `${git.url}/team/bundled.git` });
-  const kept = () => globSync(`host/packages/${appId}/*/warm-*.tar`, { cwd: product.dataDir });
+  const kept = () => globSync(`host/packages/${appId}/*/warm-*`, { cwd: product.dataDir });
   const bundleIn = (session) => read(session, `/${BUNDLE}`);
   const bundle = await bundleIn(first);
   await expect.poll(kept, { timeout: 30_000 }).toHaveLength(1);
@@ -106,6 +106,34 @@ test("a first start's bundle serves later sessions of the same files, unless a t
 
   await newChange();
   await expect.poll(() => kept().join(), { timeout: 30_000 }).toMatch(new RegExp(`^(?!${earlier})[^,]+$`));
+});
+
+test("what the seeds made serves later sessions of the same files and settings, and what a user saved does not", async () => {
+  const writing = (name) => `node -p 'crypto.randomUUID()' > ${name}`;
+  const scripts = { start: "node server.js", migrate: writing("migrated.txt"), seed: writing("saved.txt") };
+  await git.commit("team/seeded", { ...FILES, "package.json": manifest({ scripts, dependencies: { greeting: "1" } }) });
+  const { first, newChange } = await imported({ git_url: `${git.url}/team/seeded.git` });
+  const dataIn = async (session) => [await read(session, "/migrated.txt"), await read(session, "/saved.txt")];
+  const seeded = await dataIn(first);
+  await first.preview("/spoil");
+  const second = await newChange();
+  expect(await dataIn(second)).toEqual(seeded);
+
+  const madeAnew = seeded.map((text) => expect.stringMatching(RegExp(`^(?!${text})[\\w-]{36}\n$`)));
+  await user.call("POST", `/projects/data/${second.id}/reset`);
+  expect(await dataIn(await second.running())).toEqual(madeAnew);
+  await first.configure({ env: "SHOP=other" });
+  expect(await read(first, "/saved.txt")).toBe("spoilt");
+  expect(await dataIn(await newChange())).toEqual(madeAnew);
+});
+
+test("data that was saved before the app had seeds reaches no other session", async () => {
+  const { first, newChange } = await imported(await zipOf(FILES));
+  await first.preview("/spoil");
+  await first.configure({
+    recipe: { services: [], processes: [], setup: [{ kind: "seed", folder: "", command: "true" }] },
+  });
+  expect([await read(first, "/saved.txt"), await read(await newChange(), "/saved.txt")]).toEqual(["spoilt", "absent"]);
 });
 
 test("Codex reads the shared packages, and one that it adds is its session's alone", async () => {

@@ -1,5 +1,7 @@
 // @module-tag slow
 import { afterAll, expect, test } from "vitest";
+import { changeData } from "../../sandbox-host/app/data/change-data.ts";
+import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
 import { MAX_SET_UP_TRIES } from "../../worker/protocol/host/set-up.ts";
 import { manifest } from "../support/archives.ts";
 import { held, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
@@ -13,6 +15,7 @@ const UNUSUAL_APP = {
   "package.json": manifest({ scripts: { start: "node server.js" } }),
   "tools/tables.js": `${OPEN} db.exec("CREATE TABLE IF NOT EXISTS notes (title)");`,
   "tools/rows.js": `${OPEN} db.exec("INSERT INTO notes VALUES ('Seeded')");`,
+  "tools/admin.js": `${OPEN} db.exec("INSERT INTO notes VALUES ('Admin')");`,
   "server.js": `${OPEN} console.log("Signing with", process.env.SIGNING);
     const titles = () => db.prepare("SELECT title FROM notes").all().map(({ title }) => title);
     titles();
@@ -27,8 +30,8 @@ const WORKS = {
 };
 const FAILS = { ...WORKS, start_command: "exit 3" };
 
-async function brokenApp() {
-  const session = await sessionOf(UNUSUAL_APP, { project: { env: { SHOP: "owner's" } } });
+async function brokenApp(options = {}) {
+  const session = await sessionOf(UNUSUAL_APP, { project: { env: { SHOP: "owner's" } }, ...options });
   const state = async () => {
     await session.workspace.app.server.settled(new AbortController().signal);
     return session.workspace.app.server.state;
@@ -51,8 +54,8 @@ test("the set-up with which a page showed is saved, with its rows once, the owne
   expect(await setUp()).toMatchObject({ kind: "unchanged", notes: [expect.stringContaining("saved it")] });
   expect(outputs().slice(1)).toEqual([
     expect.stringContaining("belong in set-up steps"),
-    expect.stringMatching(/A page shows[\s\S]*Signing with \[hidden\]/),
-    expect.stringContaining("No sound page shows. Tries left: 4"),
+    expect.stringMatching(/This is saved[\s\S]*Signing with \[hidden\]/),
+    expect.stringContaining("not saved, as no working page shows. Tries left: 4"),
   ]);
   expect(model.calls[0].text).toContain("variables_that_stay");
   expect(model.calls.at(-1).text).not.toContain(session.settings.env.SIGNING);
@@ -63,6 +66,55 @@ test("the set-up with which a page showed is saved, with its rows once, the owne
     "Seeded owner's 32",
     UNUSUAL_APP["server.js"],
   ]);
+});
+
+test("a page that throws, or lacks another site's script, is saved, but not in place of a sound one", async () => {
+  const { session, setUp } = await brokenApp({ browserPath: await findBrowser(), project: {} });
+  const showing = (SHOP) => useTool("try_recipe", { ...WORKS, variables: { ...WORKS.variables, SHOP } });
+  const throwing = "<script>null.x</script>";
+  const lacking = '<script src="https://cdn.invalid/jquery.js"></script><script>jQuery()</script>';
+  model.script(showing(throwing), showing(lacking), showing(throwing), say("It runs."));
+  await setUp();
+  expect(outputs().map((text) => /(This .*) shows\./.exec(text)[1])).toEqual([
+    "This is saved unless a later try does as well, as a page with errors",
+    "This is saved unless a later try does as well, as a page",
+    "This try is not saved, as a page with errors",
+  ]);
+  expect(session.settings.env.SHOP).toBe(lacking);
+});
+
+test("a second set-up runs only its new seed, on the user's rows, and those can be brought back", async () => {
+  const { session, setUp } = await brokenApp();
+  model.script(useTool("try_recipe", WORKS), say("It runs."));
+  await setUp();
+  const setup = [...WORKS.recipe.setup, step("seed", "admin")];
+  model.script(useTool("try_recipe", { recipe: { ...WORKS.recipe, setup } }), say("Sign in as Admin."));
+  expect((await setUp()).notes).toEqual([expect.stringContaining("saved it"), expect.stringContaining("earlier data")]);
+  expect(await session.preview("/")).toMatch(/^Seeded,Admin /);
+  await changeData(session.workspace.app, session.workspace.data, "rewind");
+  expect(await session.preview("/")).toMatch(/^Seeded /);
+});
+
+test("a set-up's seed runs although the failed start has left an empty database", async () => {
+  const { session, setUp } = await brokenApp({ project: { env: { STORE: "notes.db" } } });
+  expect(await session.running("notes.db")).toBe("");
+  model.script(useTool("try_recipe", WORKS), say("It runs."));
+  await setUp();
+  expect([outputs()[0], await session.preview("/")]).toEqual(
+    [/seed: done/, /^Seeded /].map((words) => expect.stringMatching(words)),
+  );
+});
+
+test("another start command runs in the folder that was detected", async () => {
+  const session = await sessionOf({
+    "client/index.html": "<h1>Shop</h1>",
+    "README.md": "Our shop",
+    "api/package.json": UNUSUAL_APP["package.json"],
+  });
+  const { root } = await session.workspace.app.analyse();
+  model.script(useTool("try_recipe", { start_command: "pwd; exit 3" }), say("No."));
+  await session.ask("Set it up for me", { task: { type: "set_up" } });
+  expect([root, outputs()[0]]).toEqual(["client", expect.stringContaining("/workspace/client")]);
 });
 
 test("tries are bounded, and Codex's word that it works saves nothing", async () => {

@@ -3,13 +3,18 @@ import type { ComponentProps } from "react";
 import { Button } from "../ui/button.tsx";
 import type { PreviewActions } from "./preview-actions.ts";
 
-export function SetUpButton({ actions, ...props }: { actions: PreviewActions } & ComponentProps<typeof Button>) {
+type SetUpButtonProps = { actions: PreviewActions; onSent?(): void } & ComponentProps<typeof Button>;
+
+export function SetUpButton({ actions, onSent, ...props }: SetUpButtonProps) {
   if (!actions.setUp) return null;
   return (
     <Button
       title="Codex reads the project and tries other settings. No file is changed."
       disabled={actions.turnIsRunning}
-      onClick={actions.setUp}
+      onClick={() => {
+        actions.setUp?.();
+        onSent?.();
+      }}
       {...props}
     >
       <WandSparkles />

@@ -25,6 +25,7 @@ interface SettingsDialogProps {
   showsCommands: boolean;
   onSaved(changes: UpdateProjectSettings): void;
   onImport(): void;
+  setUpButton: ReactNode;
   onClose(): void;
   /** A session of an app adds these further sections. */
   children: ReactNode;
@@ -58,6 +59,7 @@ function Settings({
   showsCommands,
   onSaved,
   onImport,
+  setUpButton,
   onClose,
   children,
 }: SettingsDialogProps & { saved: ProjectSettings }) {
@@ -101,6 +103,7 @@ function Settings({
             </p>
           )}
         </div>
+        {setUpButton}
         <Button size="sm" disabled={!isOwner} onClick={onImport}>
           <FolderInput className="size-3.5" />
           Import a project

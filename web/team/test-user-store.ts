@@ -9,6 +9,8 @@ interface TestUserState {
   isSwitching: boolean;
   /** A sign-in that the person has just made can be kept. */
   isOffered: boolean;
+  /** The person has got in, or has declined help with that. */
+  hasAccount: boolean;
 }
 
 interface Frame {
@@ -26,6 +28,7 @@ export class TestUserStore {
     isSignedOut: false,
     isSwitching: false,
     isOffered: false,
+    hasAccount: false,
   });
   readonly frame: Frame;
   #hasSentSignIn = false;
@@ -50,13 +53,15 @@ export class TestUserStore {
       Object.assign(this.state, { name: null, hasFailed: false, isOffered: false });
     } else if (message.type === "reshape:password") {
       if (message.isAsked) Object.assign(this.state, { isSignedOut: true, isOffered: false });
-      else if (this.#hasSentSignIn) Object.assign(this.state, { isSignedOut: false, isOffered: true });
+      else if (this.#hasSentSignIn)
+        Object.assign(this.state, { isSignedOut: false, isOffered: true, hasAccount: true });
       else if (this.state.name) this.state.isSignedOut = false;
       this.#hasSentSignIn &&= message.isAsked;
     }
   }
 
   dismiss() {
+    this.state.hasAccount = true;
     Object.assign(this.state, { isOffered: false, hasFailed: false, ...(this.state.hasFailed && { name: null }) });
   }
 }

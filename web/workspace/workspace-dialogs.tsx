@@ -3,7 +3,9 @@ import { useSnapshot } from "valtio";
 import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { HistoryPanel } from "../history/history-panel.tsx";
+import type { PreviewActions } from "../preview/preview-actions.ts";
 import { showsApp } from "../preview/preview-rules.ts";
+import { SetUpButton } from "../preview/set-up-button.tsx";
 import { TestsDialog } from "../preview/tests-dialog.tsx";
 import { ImportDialog } from "../project/import-dialog.tsx";
 import { SettingsDialog } from "../project/settings-dialog.tsx";
@@ -17,6 +19,7 @@ export type DialogName = "rename" | "keep-work" | "settings" | "import" | "histo
 
 interface WorkspaceDialogsProps extends WorkspaceStores {
   session: Session;
+  actions: PreviewActions;
   dialog: DialogName | null;
   onDialog(dialog: DialogName | null): void;
   onShowChat(): void;
@@ -30,6 +33,7 @@ export function WorkspaceDialogs({
   testUsers,
   recording,
   shareLocation,
+  actions,
   dialog,
   onDialog,
   onShowChat,
@@ -72,6 +76,7 @@ export function WorkspaceDialogs({
           showsCommands={server?.status === "error"}
           onSaved={(changes) => void preview.onSettingsSaved(changes)}
           onImport={() => onDialog("import")}
+          setUpButton={<SetUpButton size="sm" actions={actions} onSent={close} />}
           onClose={close}
         >
           {session.app_id && <TestUsersSection sessionId={session.id} appId={session.app_id} store={testUsers} />}

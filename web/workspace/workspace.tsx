@@ -18,6 +18,7 @@ import type { PreviewActions } from "../preview/preview-actions.ts";
 import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
 import { RecordingNotice } from "../preview/recording-notice.tsx";
+import { SetUpButton } from "../preview/set-up-button.tsx";
 import { ChosenComment } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
 import { MemberDecision } from "../review/decisions.tsx";
@@ -125,7 +126,14 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               session.app_id
                 ? {
                     control: <ViewAs appId={session.app_id} store={stores.testUsers} disabled={!showsApp(server)} />,
-                    notice: <TestUserNotice sessionId={session.id} appId={session.app_id} store={stores.testUsers} />,
+                    notice: (
+                      <TestUserNotice
+                        sessionId={session.id}
+                        appId={session.app_id}
+                        store={stores.testUsers}
+                        setUpButton={previewActions.setUp && <SetUpButton size="sm" actions={previewActions} />}
+                      />
+                    ),
                   }
                 : undefined
             }
@@ -192,7 +200,14 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
         </TabPanel>
       </div>
 
-      <WorkspaceDialogs session={session} {...stores} dialog={dialog} onDialog={setDialog} onShowChat={showChat} />
+      <WorkspaceDialogs
+        session={session}
+        {...stores}
+        actions={previewActions}
+        dialog={dialog}
+        onDialog={setDialog}
+        onShowChat={showChat}
+      />
     </Tabs>
   );
 }

@@ -67,6 +67,15 @@ export class Databases {
     return DatabaseProgress.optional().parse(await this.read());
   }
 
+  /** Returns the progress, and starts one if need be. A database that the project came with must not be seeded over. */
+  async beginProgress(): Promise<DatabaseProgress> {
+    const stored = await this.progress();
+    if (stored) return stored;
+    const progress = { schema: "0", isMigrated: false, isSeeded: await this.hasSqlite() };
+    await this.setProgress(progress);
+    return progress;
+  }
+
   setProgress(progress: z.infer<typeof State>) {
     return writeAtomically(this.stateFile, JSON.stringify(progress));
   }
@@ -77,9 +86,9 @@ export class Databases {
   }
 
   /** Makes steps due again after the commands change. Migrations can always run again, and so can a failed seed. */
-  async markStepsPending() {
-    const state = await this.read();
-    await this.record({ isMigrated: false, isSeeded: state?.isSeeded && !state.hasSeedFailed });
+  async markStepsPending(newSeeds: string[]) {
+    const state = newSeeds.length > 0 ? await this.beginProgress() : await this.read();
+    await this.record({ isMigrated: false, isSeeded: state?.isSeeded && !state.hasSeedFailed, newSeeds });
   }
 
   /**
@@ -106,7 +115,7 @@ export class Databases {
     await this.setProgress({ ...state, isInTransaction: undefined });
   }
 
-  async hasSqlite(): Promise<boolean> {
+  private async hasSqlite(): Promise<boolean> {
     return (await this.run(`${findSqlite([""])} -print | head -1`)) !== "";
   }
 

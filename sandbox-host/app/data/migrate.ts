@@ -55,15 +55,6 @@ type Deps = {
   signal: AbortSignal;
 };
 
-/** Returns the databases' progress. A database that the project came with must not be seeded over. */
-export async function progressOf(databases: Databases): Promise<DatabaseProgress> {
-  const stored = await databases.progress();
-  if (stored) return stored;
-  const progress = { schema: "0", isMigrated: false, isSeeded: await databases.hasSqlite() };
-  await databases.setProgress(progress);
-  return progress;
-}
-
 export const isDue = ({ schema, isMigrated, files }: DatabaseProgress, wanted: Schema) =>
   schema !== wanted.id || !isMigrated || !files;
 

@@ -17,7 +17,9 @@ const Index = z.object({ paths: z.array(z.string()) });
 export type Installed = z.infer<typeof Index> & { folder: string; release(): void };
 
 export const layerOf = ({ folder }: Installed, position: number) => join(folder, "layers", `${position}`);
-export const warmStartOf = ({ folder }: Installed, tree: string) => join(folder, `warm-${tree}.tar`);
+/** A first start leaves its tools' caches, and the data that the seeds made. */
+type WarmKind = "warm" | "data";
+export const warmStartOf = ({ folder }: Installed, kind: WarmKind, id: string) => join(folder, `${kind}-${id}`);
 
 /** Stores the installs that the sessions of each app share on this host. */
 export class PackageStore {
@@ -73,11 +75,12 @@ export class PackageStore {
     await rename(made, this.folderOf(appId, key));
   }
 
-  /** Moves the file `made` into the store. An install keeps one warm start, for its app's latest base. */
-  async addWarmStart(installed: Installed, tree: string, made: string) {
+  /** Moves `made` into the store. An install keeps one warm start of each kind, for its app's latest base. */
+  async addWarmStart(installed: Installed, kind: WarmKind, id: string, made: string) {
     const { folder } = installed;
-    for await (const earlier of glob("warm-*.tar", { cwd: folder })) await rm(join(folder, earlier), { force: true });
-    await rename(made, warmStartOf(installed, tree));
+    for await (const earlier of glob(`${kind}-*`, { cwd: folder }))
+      await rm(join(folder, earlier), { recursive: true, force: true });
+    await rename(made, warmStartOf(installed, kind, id));
     this.sizes.delete(folder);
   }
 

@@ -39,7 +39,7 @@ export class WarmStart {
   /** Unpacks the caches into new layers. They fit only their own tree, as a linked package may be in the bundle. */
   async take(installed: Installed, files: Files) {
     const { cwd, mounts } = this.place;
-    const file = { host: warmStartOf(installed, await files.treeId()), inside: "/warm.tar" };
+    const file = { host: warmStartOf(installed, "warm", await files.treeId()), inside: "/warm.tar" };
     const command = shell("tar -xf /warm.tar -C / --no-same-owner");
     if (existsSync(file.host)) await runCommand(this.isolation, { command, cwd, mounts: [...mounts, file] });
   }
@@ -52,10 +52,10 @@ export class WarmStart {
     for (let looks = 0; looks < MAX_LOOKS && isFresh(); looks++) {
       await setTimeout(POLL_MS, undefined, { signal });
       const tree = await files.treeId();
-      if (existsSync(warmStartOf(installed, tree)) || tree !== (await (await baseFiles()).treeId())) return;
+      if (existsSync(warmStartOf(installed, "warm", tree)) || tree !== (await (await baseFiles()).treeId())) return;
       try {
         await runCommand(this.isolation, { ...this.place, command: shell(PACK) }, { signal });
-        if (existsSync(made) && isFresh()) return await store.addWarmStart(installed, tree, made);
+        if (existsSync(made) && isFresh()) return await store.addWarmStart(installed, "warm", tree, made);
       } finally {
         for (const file of [part, made]) await rm(file, { force: true });
       }

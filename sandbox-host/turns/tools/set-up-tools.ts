@@ -5,6 +5,7 @@ import { describeSnapshot } from "./describe.ts";
 import type { ToolContext } from "./tool-context.ts";
 
 const LOG_LINES = 80;
+const SHOWN = { sound: "a page", flawed: "a page with errors", none: "no working page" };
 
 type Account = NonNullable<ToolInput<"try_recipe">["sign_in"]>;
 
@@ -27,7 +28,8 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
     const steps = signInStepsOf(account);
     await pipeline.closeCodexTab();
     const signedIn = await checking.visitors.trySignIn(steps, signal);
-    if (!signedIn || !tries.best) return "The sign-in did not get past the form. Look at that page for its labels.";
+    if (!signedIn || !tries.best)
+      return "The sign-in did not get past the form. The log may say why. Else take the same steps with type and click, and look at the page.";
     tries.best = { ...tries.best, test_user: { ...signedIn, steps, name: account.name } };
     context.step(`Signed in as ${account.name}`);
     return `The sign-in works, and leads to ${signedIn.path}. It is saved with this set-up.`;
@@ -40,21 +42,19 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
       await pipeline.closeCodexTab();
       await pipeline.tryOut(context.start);
       report({ status: "running", detail: `Trying set-up ${tries.count + 1}` });
-      const { snapshot, isShown } = await tries.attempt(proposal, async () => {
+      const { snapshot, showing, isBest } = await tries.attempt(proposal, async () => {
         await checking.twin.ready(signal);
         checking.prefetcher.forget();
         return (await context.tab()).look(await context.tabOptions(false), { path: "/" });
       });
-      context.step(`Tried set-up ${tries.count}: ${isShown ? "a page showed" : "no page showed"}`);
+      context.step(`Tried set-up ${tries.count}: ${SHOWN[showing]} showed`);
       const parts =
         checking.twin.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
-      const verdict = isShown
-        ? "A page shows, so this is saved unless a later try shows one too."
-        : "No sound page shows.";
-      const signInNote = isShown && sign_in ? [await addTestUser(tries, sign_in, signal)] : [];
+      const fate = isBest ? "This is saved unless a later try does as well" : "This try is not saved";
+      const signInNote = isBest && sign_in ? [await addTestUser(tries, sign_in, signal)] : [];
       const page = snapshot ? [describeSnapshot(snapshot, context.whyHeld)] : [];
       const lines = [
-        `${verdict} Tries left: ${tries.left}.`,
+        `${fate}, as ${SHOWN[showing]} shows. Tries left: ${tries.left}.`,
         ...signInNote,
         ...parts,
         ...page,

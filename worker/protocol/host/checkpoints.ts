@@ -28,6 +28,8 @@ export const DatabaseProgress = z.object({
   isMigrated: z.boolean(),
   isSeeded: z.boolean(),
   hasSeedFailed: z.boolean().optional(),
+  /** A set-up has added these seeds, so they run even on data that has been seeded. */
+  newSeeds: z.array(z.string()).optional(),
   /** These are fingerprints of the migration files of `schema`. */
   files: z.array(z.hex()).optional(),
   /** The databases have had these schemas before, the latest last. */

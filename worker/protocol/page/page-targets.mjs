@@ -81,7 +81,10 @@ export function pageTargets() {
     for (const element of elementsIn(document)) {
       if (element.localName !== target.tag && !element.matches(CONTROL)) continue;
       if (!isShown(element)) continue;
-      const score = likeness(target, identity(element, indexes));
+      const alike = likeness(target, identity(element, indexes));
+      // A page often has a sign-in form's words twice, and a target without a position is known by its words alone.
+      const isInSignIn = alike >= ENOUGH && !target.position && element.form?.querySelector("[type=password]");
+      const score = alike + (isInSignIn ? 1.5 : 0);
       if (score > best.score) best = { score, element };
     }
     return best.element;
