@@ -14,7 +14,7 @@ afterAll(() => model.close());
 
 /** The words of its form are on the page twice. */
 const FORM =
-  '<a href="/">Continue</a><form><label>Email <input name="email"></label></form><form method="post"><label>Email <input name="email"></label><label>Password <input name="password" type="password"></label><button>Continue</button></form>';
+  '<a href="/">Continue</a><form><label>Email <input name="email"></label></form><form method="post"><label>Email <input name="email"></label><label>Password* <input name="password" type="password"></label><button>Continue</button></form>';
 /** It starts only in a way that no rule knows, and mails a link that signs in. */
 const DESK = {
   "package.json": manifest({ scripts: { start: "node server.js" } }),

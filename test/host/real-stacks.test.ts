@@ -33,6 +33,15 @@ test("set-up files are read as people write them", async () => {
   expect(await session.preview("/")).toBe("Hello,Corner shop online,true");
 });
 
+test("a compiler's own port is not taken for the app, which comes up later", async () => {
+  const helper = 'require("http").createServer((_, out) => out.writeHead(404).end("Cannot GET /")).listen(4001);';
+  const session = await sessionOf({
+    "package.json": starting("node server.js"),
+    "server.js": `${helper} setTimeout(() => { ${serving('"Shop"')} }, 3_000);`,
+  });
+  expect(await session.preview("/")).toBe("Shop");
+});
+
 test("a crash that a watcher holds is reported, and asks for the empty variable whose library threw", async () => {
   const session = await sessionOf({
     "package.json": starting("node --watch server.js"),

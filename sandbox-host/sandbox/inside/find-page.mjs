@@ -3,6 +3,8 @@ import https from "node:https";
 import { setTimeout } from "node:timers/promises";
 
 const POLL_MS = 100;
+/** A compiler may open a port of its own, which has no page, well before it starts the app on the expected one. */
+const HELPER_PORT_WAIT_MS = 15_000;
 
 /** A `Way` says how a server wants to be asked. @typedef {{ hostName: string | null, isSecure: boolean }} Way */
 /** @typedef {Way & { port: number, entry: string }} Found */
@@ -54,9 +56,9 @@ async function probe(hostName, port, basePaths) {
   if (!root) return undefined;
   const { way, status, isPage } = root;
   for (const entry of status === 404 ? basePaths : []) {
-    if ((await requestPage(way, port, entry))?.isPage) return { ...way, port, entry, isPage: true };
+    if ((await requestPage(way, port, entry))?.isPage) return { ...way, port, entry, isPage: true, status: 200 };
   }
-  return { ...way, port, entry: "/", isPage };
+  return { ...way, port, entry: "/", isPage, status };
 }
 
 /**
@@ -70,7 +72,7 @@ export async function findPage({ reportedPorts, expectedPort, basePaths, hostNam
   const probing = new Set();
   /** @type {Found | undefined} */
   let best;
-  /** @type {(Found & { since: number }) | undefined} */
+  /** @type {(Found & { since: number, status: number }) | undefined} */
   let fallback;
   for (;;) {
     const reported = reportedPorts();
@@ -92,6 +94,8 @@ export async function findPage({ reportedPorts, expectedPort, basePaths, hostNam
     const isOtherCompiling = [...probing].some(
       (port) => port !== fallback?.port && reported.some(([other]) => other === port),
     );
-    if (fallback && !isOtherCompiling && Date.now() - fallback.since > fallbackAfterMs) return fallback;
+    const mayBeHelper = fallback?.status === 404 && expectedPort !== undefined && fallback.port !== expectedPort;
+    const waitMs = mayBeHelper ? HELPER_PORT_WAIT_MS : fallbackAfterMs;
+    if (fallback && !isOtherCompiling && Date.now() - fallback.since > waitMs) return fallback;
   }
 }

@@ -62,7 +62,9 @@ export function pageTargets() {
     );
 
   function likeness(target, found) {
-    const same = (name) => target[name] !== "" && target[name] === found[name];
+    // A required field's label ends in a star, which nobody says when they name it.
+    const plain = (text) => text.replace(/(?<=\p{L}) ?[*:]+$/u, "");
+    const same = (name) => target[name] !== "" && plain(target[name]) === plain(found[name]);
     if (!same("label") && found.label && target.others.includes(found.label)) return 0;
     const fileOf = ({ source }) => source.replace(/:\d+:\d+$/, "");
     const inSameFile = target.source !== "" && fileOf(target) === fileOf(found);
