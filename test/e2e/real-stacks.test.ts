@@ -57,13 +57,16 @@ test("a set-up ends with a test user, and a mailed link leads back into the app"
 });
 
 test("an app that runs can be set up too, from its sign-in page or from the settings", async () => {
-  const { page, panel } = await openImported(browser, product, DESK, { start_command: "node server.js --serve" });
+  const { page, panel, preview } = await openImported(browser, product, DESK, {
+    start_command: "node server.js --serve",
+  });
   await panel.getByText("No account in this app?").waitFor();
   await audit(page, "an offer of an account");
   model.script(say("Use pat@example.com."), say("Nothing is missing."));
   await button(panel, "Set it up for me").click();
   await page.getByRole("log").getByText("No other set-up was tried").waitFor();
-  await button(panel, "Dismiss").click();
+  await preview.locator("body").evaluate(() => location.assign("/link"));
+  await panel.getByText("No account in this app?").waitFor({ state: "detached" });
   await panel.getByRole("button", { name: /settings/i }).click();
   await button(page.getByRole("dialog"), "Set it up for me").click();
   await page.getByRole("log").getByText("Nothing is missing.").waitFor();

@@ -142,6 +142,15 @@ createRoot(document.querySelector("main")).render(<h1>Open tickets</h1>);`,
   expect(await session.ask('Change "Open tickets" to "To do"')).toMatchObject({ verdict: { status: "passed" } });
 });
 
+test("Python 3.6 gets its packages", LONG, async () => {
+  const session = await imported({
+    "runtime.txt": "python-3.6.15",
+    "requirements.txt": "Flask==1.1.4",
+    "app.py": 'import sys, flask\napp = flask.Flask("a")\napp.route("/")(lambda: sys.version)',
+  });
+  expect(await session.preview("/")).toMatch(/^3\.6\./);
+});
+
 test("Node 16 has the hash that webpack 4 needs, and a release that does not exist is named", LONG, async () => {
   const server = JS.server.replace('"Hello"', 'require("crypto").createHash("md4").digest("hex") + process.version');
   const session = await imported({

@@ -54,8 +54,8 @@ test("the set-up with which a page showed is saved, with its rows once, the owne
   expect(await setUp()).toMatchObject({ kind: "unchanged", notes: [expect.stringContaining("saved it")] });
   expect(outputs().slice(1)).toEqual([
     expect.stringContaining("belong in set-up steps"),
-    expect.stringMatching(/This is saved[\s\S]*Signing with \[hidden\]/),
-    expect.stringContaining("not saved, as no working page shows. Tries left: 4"),
+    expect.stringMatching(/This try is saved[\s\S]*Signing with \[hidden\]/),
+    expect.stringContaining("no working page. This try is not saved. Tries left: 4"),
   ]);
   expect(model.calls[0].text).toContain("variables_that_stay");
   expect(model.calls.at(-1).text).not.toContain(session.settings.env.SIGNING);
@@ -75,10 +75,10 @@ test("a page that throws, or lacks another site's script, is saved, but not in p
   const lacking = '<script src="https://cdn.invalid/jquery.js"></script><script>jQuery()</script>';
   model.script(showing(throwing), showing(lacking), showing(throwing), say("It runs."));
   await setUp();
-  expect(outputs().map((text) => /(This .*) shows\./.exec(text)[1])).toEqual([
-    "This is saved unless a later try does as well, as a page with errors",
-    "This is saved unless a later try does as well, as a page",
-    "This try is not saved, as a page with errors",
+  expect(outputs().map((text) => /It shows (.*? saved)/.exec(text)[1])).toEqual([
+    "a page with errors. This try is saved",
+    "a page. This try is saved",
+    "a page with errors. This try is not saved",
   ]);
   expect(session.settings.env.SHOP).toBe(lacking);
 });

@@ -161,6 +161,19 @@ test("Prisma 8 is given its own commands", async () => {
 });
 
 describe("services", () => {
+  test.each([
+    ["django", []],
+    ["django\npsycopg[binary]", ["postgres"]],
+  ])("settings that fall back on SQLite get, with the packages %j, the services %j", async (list, services) => {
+    const files = {
+      ...DJANGO,
+      "requirements.txt": list,
+      "compose.yaml": "services: { db: { image: postgres } }",
+      "shop/settings.py": '"ENGINE": "django.db.backends.sqlite3"',
+    };
+    expect((await planOf(files)).recipe.services).toEqual(services);
+  });
+
   test("the one SQL database that the example chooses runs, with the names that the code gives", async () => {
     const files = {
       "package.json": manifest({ express: "4", pg: "8", mysql2: "3", nodemailer: "7" }, { start: "node a.js" }),

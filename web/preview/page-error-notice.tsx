@@ -16,7 +16,7 @@ import { VariablesForm } from "./variables-form.tsx";
 
 /** A broken page is reloaded shortly after a turn, and its old errors must not flash up before that. */
 const AFTER_TURN_MS = 1_000;
-const MAY_BE_SET_UP = /\berror 5\d\d$|page is blank|Failed to fetch|Network Error/;
+const MAY_BE_SET_UP = /\berror 5\d\d$|page is blank|did not load$|Failed to fetch|Network Error/;
 
 /** A server's error says little on the page, and its cause is in the log. */
 function useMissingVariables(sessionId: string, errors: readonly { message: string }[]) {

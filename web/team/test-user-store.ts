@@ -9,6 +9,7 @@ interface TestUserState {
   isSwitching: boolean;
   /** A sign-in that the person has just made can be kept. */
   isOffered: boolean;
+  asksForPassword: boolean;
   /** The person has got in, or has declined help with that. */
   hasAccount: boolean;
 }
@@ -28,6 +29,7 @@ export class TestUserStore {
     isSignedOut: false,
     isSwitching: false,
     isOffered: false,
+    asksForPassword: false,
     hasAccount: false,
   });
   readonly frame: Frame;
@@ -52,6 +54,7 @@ export class TestUserStore {
       this.#hasSentSignIn = true;
       Object.assign(this.state, { name: null, hasFailed: false, isOffered: false });
     } else if (message.type === "reshape:password") {
+      this.state.asksForPassword = message.isAsked;
       if (message.isAsked) Object.assign(this.state, { isSignedOut: true, isOffered: false });
       else if (this.#hasSentSignIn)
         Object.assign(this.state, { isSignedOut: false, isOffered: true, hasAccount: true });

@@ -46,7 +46,7 @@ type TestUserNoticeProps = ViewAsProps & { sessionId: string; setUpButton: React
 export function TestUserNotice({ sessionId, appId, store, setUpButton }: TestUserNoticeProps) {
   const { data: app } = useQuery(appQuery(appId));
   const users = app?.test_users ?? [];
-  const { name, hasFailed, isOffered, isSignedOut, hasAccount } = useSnapshot(store.state);
+  const { name, hasFailed, isOffered, asksForPassword, hasAccount } = useSnapshot(store.state);
   const isOwner = useMay("owner");
   if (hasFailed && name && users.some((user) => user.name === name)) {
     const retry = (
@@ -61,7 +61,7 @@ export function TestUserNotice({ sessionId, appId, store, setUpButton }: TestUse
       </Notice>
     );
   }
-  if (app && users.length === 0 && isSignedOut && !hasAccount && setUpButton) {
+  if (app && users.length === 0 && asksForPassword && !hasAccount && setUpButton) {
     return (
       <Notice tone="neutral" actions={setUpButton} onDismiss={() => store.dismiss()}>
         No account in this app? Codex can make you one for testing.

@@ -47,7 +47,11 @@ export function detectServices(tree: ProjectTree, folders: string[]): ServiceNam
   });
   // A project may bring drivers for several SQL databases, and uses one.
   const sql = found.filter((service) => SQL.includes(service));
-  const usesFile = choices.some((value) => /^file:|sqlite/.test(value));
+  // Settings often fall back on SQLite, and then only production has a server and its driver.
+  const hasDriver = sql.some((service) => packages.some((name) => SERVICES[service].signs.package.test(name)));
+  const usesFile =
+    choices.some((value) => /^file:|sqlite/.test(value)) ||
+    (!hasDriver && tree.codeTexts.values().some((text) => /backends\.sqlite3|sqlite:\/\//.test(text)));
   const used = usesFile
     ? undefined
     : (sql.find((service) => choices.some((value) => value.startsWith(service))) ?? sql[0]);

@@ -22,10 +22,11 @@ function describeOutline({ outline, isDiff }: PageSnapshot): string {
 /** `whyHeld` says why the app's saving requests are held back. */
 export function describeSnapshot(snapshot: PageSnapshot, whyHeld: string): string {
   const { path, whyNot, problems, failedRequests = [], pendingRequests = [], dialogs = [], held = [] } = snapshot;
+  const lead = snapshot.lacksScript ? "" : "the page that was asked for is not shown, as ";
   const errors = problems.map(({ message }) => message);
   return [
     FROM_THE_APP,
-    `Page: ${path}${whyNot ? ` (the page that was asked for is not shown, as ${whyNot})` : ""}`,
+    `Page: ${path}${whyNot ? ` (${lead}${whyNot})` : ""}`,
     ...(errors.length > 0 ? section("Errors", errors) : ["No errors."]),
     ...section("Dialogs, which were accepted", dialogs),
     ...section("Failed requests", failedRequests),

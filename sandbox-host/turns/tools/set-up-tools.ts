@@ -50,11 +50,11 @@ export function setUpTools(context: ToolContext): Pick<Tools, "try_recipe"> {
       context.step(`Tried set-up ${tries.count}: ${SHOWN[showing]} showed`);
       const parts =
         checking.twin.server.state.parts?.map(({ name, status, detail }) => `${name}: ${detail ?? status}`) ?? [];
-      const fate = isBest ? "This is saved unless a later try does as well" : "This try is not saved";
+      const fate = isBest ? "This try is saved, unless a later one does as well" : "This try is not saved";
       const signInNote = isBest && sign_in ? [await addTestUser(tries, sign_in, signal)] : [];
       const page = snapshot ? [describeSnapshot(snapshot, context.whyHeld)] : [];
       const lines = [
-        `${fate}, as ${SHOWN[showing]} shows. Tries left: ${tries.left}.`,
+        `It shows ${SHOWN[showing]}. ${fate}. Tries left: ${tries.left}.`,
         ...signInNote,
         ...parts,
         ...page,

@@ -1,6 +1,7 @@
 import { ancestry, type ProjectTree } from "../../project-tree.ts";
 import type { Install, PackageManager, Retry } from "../toolchain.ts";
 import { type PythonProject, projectAround } from "./project.ts";
+import { pythonFor } from "./version.ts";
 
 const LOCKED = ".venv/locked.txt";
 const EXCLUDED = ".venv/excluded.txt";
@@ -15,8 +16,6 @@ const RETRIES: Retry[] = [
     when: /pg_config|libpq-fe|pywin32|iocpsupport|pkg.resources==|Failed to build `(mysqlclient|uwsgi)/,
     flag: `--excludes ${EXCLUDED} psycopg2-binary`,
   },
-  // uv's compiler needs Python 3.7.
-  { when: /Failed to bytecode-compile/, flag: "--no-compile-bytecode" },
 ];
 
 const COMMON = { prepare: PREPARE, retries: RETRIES, manifest: "pyproject.toml" };
@@ -76,8 +75,10 @@ export function installFor(tree: ProjectTree, appRoot: string): Install {
   const project = projectAround(tree, appRoot);
   if (!project) throw new Error(`There is no Python project around ${appRoot}`);
   const { folder, kind } = project;
-  if (kind !== "pyproject")
-    return { folder, manager: (kind === "poetry" ? poetry : requirements)(project), isNeeded: true };
-  const workspace = ancestry(folder).find((level) => tree.has(level, "uv.lock"));
-  return { folder: workspace ?? folder, manager: uv(project, workspace !== undefined), isNeeded: true };
+  const workspace = kind === "pyproject" ? ancestry(folder).find((level) => tree.has(level, "uv.lock")) : undefined;
+  const manager =
+    kind === "pyproject" ? uv(project, workspace !== undefined) : (kind === "poetry" ? poetry : requirements)(project);
+  // uv's compiler needs Python 3.7.
+  const prefix = /^3\.[0-6]$/.test(pythonFor(tree, folder)) ? "export UV_COMPILE_BYTECODE=0; " : "";
+  return { folder: workspace ?? folder, manager: { ...manager, install: prefix + manager.install }, isNeeded: true };
 }

@@ -50,7 +50,9 @@ def script_of(path, entries):
     first_lines = {}
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.stmt):
-            first_lines.update(dict.fromkeys(range(node.lineno, node.end_lineno + 1), node.lineno))
+            # Python tells where a statement ends from 3.8 on.
+            last_line = getattr(node, "end_lineno", node.lineno)
+            first_lines.update(dict.fromkeys(range(node.lineno, last_line + 1), node.lineno))
 
     def function(name, is_inside):
         ran = {line for _, line, in_function in entries if in_function == is_inside and line < len(offsets)}
