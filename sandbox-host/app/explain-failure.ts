@@ -64,6 +64,8 @@ const CAUSES: Cause[] = [
 ];
 
 const BLOCKED = /^Blocked: (\S+)/;
+/** Flask prints this after the error that kept it from loading the app, and so the app's commands. */
+const FLASK_USAGE = /^(?:Usage: flask|Try 'flask|Error: No such command 'db')/;
 /** Matches the first line of an error, as Node, Python and the shell write it. */
 const HEADLINE = /^(?:Uncaught |\[)?(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|sh): /;
 /** Matches what Node, package managers and watchers print after the program has failed. */
@@ -121,7 +123,9 @@ export function explainFailure(
       output,
     );
   // A script that starts several programs prefixes their lines with numbers, which are removed.
-  const lines = output.filter((line) => !BLOCKED.test(line)).map((line) => line.replace(/^\[\d+\] /, ""));
+  const lines = output
+    .filter((line) => !BLOCKED.test(line) && !FLASK_USAGE.test(line))
+    .map((line) => line.replace(/^\[\d+\] /, ""));
   // A package manager reports its failure over many lines, so all but its warnings are kept.
   const failure = stage === "install" ? lines.filter((line) => !/\bwarn/i.test(line)) : endOf(lines);
 

@@ -29,6 +29,8 @@ export const PHASE_LIMITS_MS: Record<Phase, number> = {
   starting: 3 * 60_000,
 };
 
+const NO_HOME_PAGE = "A server runs, but it has no home page. It may be only a part of the app.";
+
 export type RunningApp = RunningServer & {
   formatters: Formatter[];
   egress: Egress;
@@ -194,6 +196,10 @@ export async function launch(context: LaunchContext): Promise<RunningApp> {
       },
     }),
   ).finally(() => recorded.catch(() => {}));
+  if (served.isMissing) {
+    states.push({ name: "page", status: "failed", detail: NO_HOME_PAGE, needs_set_up: true });
+    reportStatus();
+  }
   await seededData?.leave(served);
   saveWarmStart(context);
   return {

@@ -30,6 +30,7 @@ const Page = z.object({
   port: z.int(),
   entry: PagePath,
   restartsItself: z.boolean().optional(),
+  isMissing: z.boolean().optional(),
 });
 const Report = z.discriminatedUnion("type", [
   Page,
@@ -37,7 +38,7 @@ const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ports"), ports: z.array(z.int()) }),
 ]);
 
-export type RunningServer = Pick<z.infer<typeof Page>, "port" | "entry"> & {
+export type RunningServer = Pick<z.infer<typeof Page>, "port" | "entry" | "isMissing"> & {
   socketPath: string;
   /** These are all the ports that its processes have listened on. A request's Host header picks one. */
   ports: Set<number>;
@@ -179,6 +180,7 @@ export async function serve(
       stop,
       port: first.port,
       entry: first.entry,
+      isMissing: first.isMissing,
       countsScripts: canPreload && !commands.runtimes.some((runtime) => runtime.startsWith("bun")),
       socketPath: socket.path,
       isPlainSite: framework === STATIC_SITE && plan.commands.start === null,

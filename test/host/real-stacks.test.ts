@@ -42,6 +42,14 @@ test("a compiler's own port is not taken for the app, which comes up later", asy
   expect(await session.preview("/")).toBe("Shop");
 });
 
+test("a server without a home page is not passed off as the app", async () => {
+  const server = 'require("http").createServer((_, out) => out.writeHead(404).end()).listen(process.env.PORT);';
+  const session = await sessionOf({ "package.json": starting("node server.js"), "server.js": server });
+  expect(stateOf(session).parts).toMatchObject([
+    { detail: expect.stringContaining("no home page"), needs_set_up: true },
+  ]);
+});
+
 test("a crash that a watcher holds is reported, and asks for the empty variable whose library threw", async () => {
   const session = await sessionOf({
     "package.json": starting("node --watch server.js"),

@@ -50,6 +50,10 @@ test.for([
     "Error: connect ECONNREFUSED 127.0.0.1:6379\n    at connect (a.js:1:1)\nTypeError: a is not a function",
     "it reported “TypeError: a is not a function”.",
   ],
+  [
+    "ModuleNotFoundError: No module named 'psycopg'\nUsage: flask [OPTIONS]\nTry 'flask --help' for help.\nError: No such command 'db'.",
+    "it needs psycopg, which is missing.",
+  ],
 ])("%j is explained", ([log, reason]) => expect(explain(log).message).toBe(`The app stopped: ${reason}`));
 
 test.for([

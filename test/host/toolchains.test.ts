@@ -107,6 +107,14 @@ test.each([
   expect(manager).toMatchObject({ install: `uv pip install ${lists}`, manifest });
 });
 
+test.each([
+  ['@click.command("seed")\n@with_appcontext\ndef fill():', "seed"],
+  ["@app.cli.command()\ndef wipe():\n  pass\n@app.cli.command()\ndef seed_db():", "seed-db"],
+])("Flask's command %j seeds the app", async (code, name) => {
+  const { recipe } = await planOf({ "requirements.txt": "flask", "a.py": "app = Flask()", "shop/cli.py": code });
+  expect(recipe.setup).toEqual([{ kind: "seed", folder: "", command: `FLASK_APP=a:app flask ${name}` }]);
+});
+
 describe("the right app", () => {
   const DOCS = { "docs/package.json": manifest({ astro: "5" }) };
   const api = (folder) => ({ [`${folder}/package.json`]: EXPRESS });

@@ -11,7 +11,9 @@ const PAGE_SLOT = /^(?:Routes?|RouterProvider|Outlet|RouterView|NuxtPage)$/;
 const ROUTE_FILE = /(?:^|\/)(?:pages\/|routes\/|page\.\w+$)/;
 const LAYOUT_FILE = /(?:^|\/)(?:layouts\/|(?:[+_]?layout|_app|_document)\.\w+$)/;
 const PARAMETER_FILE = /(?:^|\/)(?:app|pages|routes)\/.*(?:\[.+\]|\$\w)/;
-const TEMPLATE_LOOP = /\{%-?\s*for\b|\{\{?#each\b|\*ngFor\b|@for(?:each)?\b|\s(?:v-for|ng-repeat|th:each)=|<%[^=]/;
+const LOOP_TAG = /\{%-?\s*(?<end>end)?for\b|\{\{?(?:#|(?<close>\/))each\b/g;
+/** Where such a loop ends is not told by pattern, so it counts for its whole file. */
+const OTHER_LOOP = /\*ngFor\b|@for(?:each)?\b|\s(?:v-for|ng-repeat|th:each)=|<%[^=]/;
 const SCRIPT_LOOP = /\.(?:map|flatMap|forEach|from|repeat)\(|\b(?:for|while)\s*\(/;
 
 export const IN_LIST = "The app can draw this more than once, as in a list, and it would change in every item.";
@@ -51,10 +53,18 @@ function isOnePage({ elementUses, routes }: ComponentUses): boolean {
   return routes.length > 0 ? elementUses.length === 0 : drawn.every((text) => text && text === drawn[0]);
 }
 
-/** An HTML file is one page, unless it is a template with a loop, or another file includes it. */
-async function htmlReuseWarning(project: Project, { path, content }: TextFile): Promise<string | undefined> {
-  if (TEMPLATE_LOOP.test(content)) return IN_LIST;
-  const isDocument = /<(?:!doctype|html|body)\b/i.test(content);
+/** Tells whether a template's loop may enclose a position, or without one, whether there is any loop. */
+function isInLoop(content: string, at?: number): boolean {
+  const tags = Array.from(content.slice(0, at).matchAll(LOOP_TAG), ({ groups }) =>
+    groups?.end || groups?.close ? -1 : 1,
+  );
+  return OTHER_LOOP.test(content) || (at === undefined ? tags.length : tags.reduce((sum, each) => sum + each, 0)) > 0;
+}
+
+/** An HTML file is one page, unless a template's loop repeats the place, or another file includes it. */
+async function htmlReuseWarning(project: Project, { path, content }: TextFile, at?: number) {
+  if (isInLoop(content, at)) return IN_LIST;
+  const isDocument = /<(?:!doctype|html|body)\b|\{%-?\s*extends\b/i.test(content);
   const before = isDocument ? "(?:extends|include)\\W+" : `(?<!href=)["']`;
   const mention = new RegExp(`${before}(?:[^"'\\s]*/)?${RegExp.escape(basename(path))}`, "i");
   const others = await project.read((await project.pathsContaining(basename(path))).filter((each) => each !== path));
@@ -76,7 +86,8 @@ export async function elementReuseWarning(
   for (let depth = 0; located; depth++) {
     const { file, element }: LocatedElement = located;
     if (element.inList && !isRow) return IN_LIST;
-    if (element.language === "html") return inside.length > 0 ? ON_OTHER_PAGES : htmlReuseWarning(project, file);
+    if (element.language === "html")
+      return inside.length > 0 ? ON_OTHER_PAGES : htmlReuseWarning(project, file, element.start);
     if (surroundsPages(located) || LAYOUT_FILE.test(file.path)) return ON_OTHER_PAGES;
     const uses = await usesOf(project, located);
     const isPage = isOnePage(uses);
@@ -97,13 +108,18 @@ export async function elementReuseWarning(
 }
 
 /** Warns about a text outside any known element, unless its file leads, import by import, to one page. */
-export async function fileReuseWarning(project: Project, first: TextFile, isRow = false): Promise<string | undefined> {
+export async function fileReuseWarning(
+  project: Project,
+  first: TextFile,
+  { start, isRow }: { start: number; isRow?: boolean },
+) {
   let file: TextFile | undefined = first;
   for (let depth = 0; file && depth < MAX_DEPTH; depth++) {
     const { path, content }: TextFile = file;
     if (depth > 0 && /\.html?$/i.test(path)) return htmlReuseWarning(project, file);
-    if (!isRow && (TEMPLATE_LOOP.test(content) || SCRIPT_LOOP.test(content))) return IN_LIST;
-    if (/\.html?$/i.test(path)) return htmlReuseWarning(project, file);
+    const at = depth === 0 ? start : undefined;
+    if (!isRow && (isInLoop(content, at) || SCRIPT_LOOP.test(content))) return IN_LIST;
+    if (/\.html?$/i.test(path)) return htmlReuseWarning(project, file, at);
     if (LAYOUT_FILE.test(path)) return ON_OTHER_PAGES;
     if (PARAMETER_FILE.test(path)) return ON_MANY_PAGES;
     const loads = new RegExp(`(?:\\bfrom|\\bimport|\\brequire|\\bfetch|\\ssrc)[\\s(=]*(?=["'])\\S*?${pathTo(path)}`);

@@ -65,7 +65,7 @@ export async function textReuseWarning(
   if (located?.element.inList && (picked.copies ?? 1) === 1) return IN_LIST;
   if (origin.located) return elementReuseWarning(project, origin.located);
   const isTranslation = isTranslationFile(file.path);
-  if (!span.kind && !isTranslation) return fileReuseWarning(project, file);
+  if (!span.kind && !isTranslation) return fileReuseWarning(project, file, { start: span.start });
 
   const count = await countUsesByName(project, origin);
   if (count > 1) return `This text is used in ${count} places in the app, and all of them would change.`;
@@ -78,6 +78,6 @@ export async function textReuseWarning(
   if (isShared) return FROM_DATA;
   const elsewhere = located
     ? await elementReuseWarning(project, located, { isRow })
-    : await fileReuseWarning(project, file, isRow);
+    : await fileReuseWarning(project, file, { start: span.start, isRow });
   return elsewhere && FROM_DATA;
 }

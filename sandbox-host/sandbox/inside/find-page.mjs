@@ -7,7 +7,7 @@ const POLL_MS = 100;
 const HELPER_PORT_WAIT_MS = 15_000;
 
 /** A `Way` says how a server wants to be asked. @typedef {{ hostName: string | null, isSecure: boolean }} Way */
-/** @typedef {Way & { port: number, entry: string }} Found */
+/** @typedef {Way & { port: number, entry: string, status: number }} Found */
 
 /**
  * Waits as long as it takes, since a first page may compile for a minute. The status is 0 if the server hung up.
@@ -72,7 +72,7 @@ export async function findPage({ reportedPorts, expectedPort, basePaths, hostNam
   const probing = new Set();
   /** @type {Found | undefined} */
   let best;
-  /** @type {(Found & { since: number, status: number }) | undefined} */
+  /** @type {(Found & { since: number }) | undefined} */
   let fallback;
   for (;;) {
     const reported = reportedPorts();

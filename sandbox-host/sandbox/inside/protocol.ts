@@ -40,7 +40,7 @@ export type Part = {
 export type ServeReport =
   | { type: "part"; name: string; status: "starting" | "running" | "done" | "failed" }
   | { type: "ports"; ports: number[] }
-  | { type: "page"; port: number; entry: string; restartsItself?: boolean };
+  | { type: "page"; port: number; entry: string; restartsItself?: boolean; isMissing?: boolean };
 
 export type ServeRequest = {
   parts: Part[];

@@ -16,7 +16,7 @@ import { partsRunner, WATCHER_GAVE_UP } from "./parts.mjs";
 import { serveFiles } from "./serve-files.mjs";
 import { serveVite } from "./serve-vite.mjs";
 
-/** @typedef {{ entry: string, restartsItself?: boolean, address(): { port: number } | string | null | undefined }} RunningServer */
+/** @typedef {{ entry: string, restartsItself?: boolean, isMissing?: boolean, address(): { port: number } | string | null | undefined }} RunningServer */
 
 const PORTS_EVERY_MS = 1_000;
 const DRAIN_MS = 200;
@@ -133,7 +133,7 @@ async function serveByCommand(command) {
     await once(server, "listening");
     checkPort = Object(server.address()).port;
   }
-  return { entry, address: () => ({ port }) };
+  return { entry, isMissing: found.status === 404, address: () => ({ port }) };
 }
 
 /** @returns {Promise<RunningServer>} */

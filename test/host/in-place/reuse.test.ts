@@ -166,6 +166,11 @@ describe("an element that shows once on this page", () => {
       "other pages",
     ],
     ["by a template's loop", { "a.html": "{% for a in b %}<p>Old</p>{% endfor %}" }, "more than once"],
+    [
+      "by the outer of two loops",
+      { "a.html": "{% for a in b %}{% for c in a %}{% endfor %}<p>Old</p>{% endfor %}" },
+      "more than once",
+    ],
     ["by Svelte's loop", { "routes/+page.svelte": "{#each a as b}<p>Old</p>{/each}" }, "more than once"],
   ])("is asked about if it is also drawn %s", async (_, files, words) => {
     expect(await edit(files, retype)).toEqual(warned(words));
@@ -192,6 +197,13 @@ describe("an element that shows once on this page", () => {
       {
         "App.vue": "<template>☞<p>Old</p></template>",
         "m.js": 'import App from "./App.vue"; createApp(App).mount("#a")',
+      },
+    ],
+    [
+      "a template's loops before and after it",
+      {
+        "a.html": '{% extends "b.html" %}{% for a in b %}{% endfor %}<p>Old</p>{% for a in b %}{% endfor %}',
+        "views.py": 'render_template("a.html")',
       },
     ],
     ["a link to its page", { "a.html": "☞<p>Old</p>", "b.html": '<a href="a.html">A</a>' }],

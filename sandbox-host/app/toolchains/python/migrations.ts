@@ -6,6 +6,7 @@ import { appIn } from "./apps.ts";
 import { projectAround } from "./project.ts";
 
 const SEED = /^(seed\w*|populate\w*|initial_data|load_(initial|demo|sample)_data)$/;
+const CLI_COMMAND = /@(?:app\.cli|click)\.command\((?:(?:name=)?["']([\w-]+)["'])?.*\n(?: *@.*\n)* *def (\w+)/g;
 const MAX_FIXTURES = 20;
 
 function djangoSeed(paths: string[]): string | undefined {
@@ -19,13 +20,25 @@ function djangoSeed(paths: string[]): string | undefined {
     : undefined;
 }
 
+/** Click names a command after its function, with dashes, unless it is given a name. */
+function flaskSeed({ codeTexts }: ProjectTree): string | undefined {
+  return codeTexts
+    .values()
+    .flatMap((text) => text.matchAll(CLI_COMMAND))
+    .map(([, given, own = ""]) => given ?? own.replaceAll("_", "-"))
+    .find((name) => SEED.test(name.replaceAll("-", "_")));
+}
+
 export function setupIn(tree: ProjectTree, folder: string): Steps {
   const project = projectAround(tree, folder);
   const app = project && appIn(tree, project.folder);
   if (!project || (app?.root !== folder && project.folder !== folder)) return {};
   const paths = tree.within(folder);
   const script = paths.find((path) => SEED.test(/^(?:\w+\/)?(\w+)\.py$/.exec(path)?.[1] ?? ""));
-  const seed = app?.root === folder && script && `python -m ${script.slice(0, -3).replace("/", ".")}`;
+  const command = app?.flaskApp && flaskSeed(tree);
+  const seed =
+    app?.root === folder &&
+    (command ? `${app.flaskApp} flask ${command}` : script && `python -m ${script.slice(0, -3).replace("/", ".")}`);
   // Some projects leave their migrations out of git, and the last flag makes those apps' tables.
   if (app?.framework.id === "django" && app.root === folder)
     return { migrate: "python manage.py migrate --noinput --run-syncdb", seed: djangoSeed(paths) ?? seed };
