@@ -90,6 +90,11 @@ test.each([
 });
 
 test.each([
+  [
+    "-r lint.txt",
+    "-r requirements.txt -r requirements/live.txt -r requirements/base.txt -r requirements/dev.txt -r requirements/lint.txt",
+    "requirements.txt",
+  ],
   ["-r base.txt", "-r requirements/base.txt -r requirements/dev.txt", "requirements/base.txt"],
   [
     "ruff",

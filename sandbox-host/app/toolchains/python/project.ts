@@ -58,16 +58,16 @@ function withIncluded({ setUpTexts }: ProjectTree, folder: string, names: string
   return [...lists];
 }
 
-/** A developers' list that includes another is whole, and spares the packages that only production needs. */
+/** A developers' list that includes one of the app's own is whole, and spares the packages that only production needs. */
 function requirementFilesOf(tree: ProjectTree, folder: string): string[] {
   const [main = [], ...others] = REQUIREMENT_FILES.map((names) =>
     names.filter((name) => tree.has(folder, name)).slice(0, 1),
   );
   const developers = withIncluded(tree, folder, others.flat());
-  if (developers.length === others.flat().length) return [...withIncluded(tree, folder, main), ...developers];
+  const own = withIncluded(tree, folder, main);
+  const shared = own.filter((name) => developers.includes(name));
   // A new package is added to the first, so that has to be one that production includes too.
-  const shared = withIncluded(tree, folder, main).filter((name) => developers.includes(name));
-  return [...new Set([...shared, ...developers.toReversed()])];
+  return [...new Set([...(shared.length > 0 ? shared : own), ...developers])];
 }
 
 function readPyProject(text = "") {
