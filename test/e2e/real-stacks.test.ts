@@ -60,13 +60,13 @@ test("an app that runs can be set up too, from its sign-in page or from the sett
   const { page, panel, preview } = await openImported(browser, product, DESK, {
     start_command: "node server.js --serve",
   });
-  await panel.getByText("No account in this app?").waitFor();
+  await page.getByText("No account in this app?").waitFor();
   await audit(page, "an offer of an account");
   model.script(say("Use pat@example.com."), say("Nothing is missing."));
-  await button(panel, "Set it up for me").click();
+  await button(page, "Set it up for me").click();
   await page.getByRole("log").getByText("No other set-up was tried").waitFor();
   await preview.locator("body").evaluate(() => location.assign("/link"));
-  await panel.getByText("No account in this app?").waitFor({ state: "detached" });
+  await page.getByText("No account in this app?").waitFor({ state: "detached" });
   await panel.getByRole("button", { name: /settings/i }).click();
   await button(page.getByRole("dialog"), "Set it up for me").click();
   await page.getByRole("log").getByText("Nothing is missing.").waitFor();

@@ -78,6 +78,8 @@ async function signedInApp(settings) {
   await composer.fill("One moment");
   await button(preview, "Enter").click();
   await preview.getByText("Here since 2020").waitFor();
+  // This offer moves the page, so a click that is aimed before it would miss.
+  await page.getByText("Is this a test account?").waitFor();
 
   let replies = 0;
   async function change(from, to) {

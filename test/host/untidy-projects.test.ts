@@ -98,7 +98,8 @@ describe("installing", () => {
     await session.running();
     expect(await pageText()).toBe("hello");
     // The pinned Node cannot be fetched here, so each host that starts tries again.
-    expect([registry.requests, await session.logs()]).toEqual([[], "$ fetch node=14\n$ node server.js"]);
+    const commands = (await session.logs()).match(/^\$ .*/gm);
+    expect([registry.requests, commands]).toEqual([[], ["$ fetch node=14", "$ node server.js"]]);
   });
 
   test("follows a turn that adds a dependency by hand", async () => {

@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { SIGNED_OUT } from "../../worker/protocol/api/apps.ts";
 import { appQuery } from "../lib/queries.ts";
@@ -40,13 +39,10 @@ export function ViewAs({ appId, store, disabled }: ViewAsProps & { disabled: boo
   );
 }
 
-type TestUserNoticeProps = ViewAsProps & { sessionId: string; setUpButton: ReactNode };
-
-/** Offers an owner an account in the app, or to keep the sign-in that they have made. Or says that a test user's has failed. */
-export function TestUserNotice({ sessionId, appId, store, setUpButton }: TestUserNoticeProps) {
-  const { data: app } = useQuery(appQuery(appId));
-  const users = app?.test_users ?? [];
-  const { name, hasFailed, isOffered, asksForPassword, hasAccount } = useSnapshot(store.state);
+/** Offers an owner to keep the sign-in that they have just made, or says that a test user's has failed. */
+export function TestUserNotice({ sessionId, appId, store }: ViewAsProps & { sessionId: string }) {
+  const users = useQuery(appQuery(appId)).data?.test_users ?? [];
+  const { name, hasFailed, isOffered } = useSnapshot(store.state);
   const isOwner = useMay("owner");
   if (hasFailed && name && users.some((user) => user.name === name)) {
     const retry = (
@@ -58,13 +54,6 @@ export function TestUserNotice({ sessionId, appId, store, setUpButton }: TestUse
       <Notice tone="warn" actions={retry} onDismiss={() => store.dismiss()}>
         Signing in as <bdi>{name}</bdi> did not work. The account may be gone from this data, or its password changed.{" "}
         {isOwner ? "Sign in yourself, and keep that under the same name." : "An owner can save it again."}
-      </Notice>
-    );
-  }
-  if (app && users.length === 0 && asksForPassword && !hasAccount && setUpButton) {
-    return (
-      <Notice tone="neutral" actions={setUpButton} onDismiss={() => store.dismiss()}>
-        No account in this app? Codex can make you one for testing.
       </Notice>
     );
   }

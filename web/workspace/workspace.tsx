@@ -24,6 +24,7 @@ import { CommentBox } from "../review/comment-box.tsx";
 import { MemberDecision } from "../review/decisions.tsx";
 import { ShareButtons } from "../review/share-buttons.tsx";
 import { PublishButton } from "../sites/publish-button.tsx";
+import { NoAccountNotice } from "../team/no-account-notice.tsx";
 import { TeamBar } from "../team/team-bar.tsx";
 import { TestUserNotice, ViewAs } from "../team/view-as.tsx";
 import { For } from "../ui/role.tsx";
@@ -126,14 +127,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
               session.app_id
                 ? {
                     control: <ViewAs appId={session.app_id} store={stores.testUsers} disabled={!showsApp(server)} />,
-                    notice: (
-                      <TestUserNotice
-                        sessionId={session.id}
-                        appId={session.app_id}
-                        store={stores.testUsers}
-                        setUpButton={previewActions.setUp && <SetUpButton size="sm" actions={previewActions} />}
-                      />
-                    ),
+                    notice: <TestUserNotice sessionId={session.id} appId={session.app_id} store={stores.testUsers} />,
                   }
                 : undefined
             }
@@ -173,6 +167,13 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
           </SummaryStrip>
         </TabPanel>
         <TabPanel value="chat" forceMount className={clsx(PANEL, expanded && "md:hidden")}>
+          {appId && previewActions.setUp && (
+            <NoAccountNotice
+              appId={appId}
+              store={stores.testUsers}
+              setUpButton={<SetUpButton size="sm" actions={previewActions} />}
+            />
+          )}
           <ChatPanel
             chat={chat}
             account={{
