@@ -97,7 +97,7 @@ export function projectTools(
 }
 
 export function askingTools(context: ToolContext): Pick<Tools, "ask_for_variable" | "ask_for_host" | "ask_to_save"> {
-  const { asking, report } = context.deps;
+  const { asking, pipeline, report } = context.deps;
 
   async function ask(reason: string, form: Form, what: string, signal: AbortSignal): Promise<ToolResult> {
     if (!context.tries) context.requireWriting();
@@ -118,9 +118,12 @@ export function askingTools(context: ToolContext): Pick<Tools, "ask_for_variable
   return {
     ask_for_variable: ({ name, reason }, signal) => ask(reason, { kind: "variable", name }, `for ${name}`, signal),
     ask_for_host: ({ host, reason }, signal) => ask(reason, { kind: "host", host }, `to allow ${host}`, signal),
-    ask_to_save: async ({ reason }, signal) =>
-      context.maySave
-        ? { text: "Your clicks may save already." }
-        : ask(reason, { kind: "saving" }, "whether it may save", signal),
+    async ask_to_save({ reason }, signal) {
+      // Only a running twin tells whether saving is safe.
+      await (await pipeline.begin()).hasCopied;
+      await context.twin.ready(signal);
+      if (context.maySave) return { text: "Your clicks may save already." };
+      return ask(reason, { kind: "saving" }, "whether it may save", signal);
+    },
   };
 }
