@@ -56,7 +56,7 @@ export function PreviewDetails({ sessionId, preview, detection }: PreviewDetails
         {isResetting && (
           <ConfirmDialog
             title="Reset the app's data?"
-            description="The app starts again from the data that it had when a test user was last kept, or else from its own sample data. That goes for teammates and reviewers too, and you can take it back until the next reset. What the app has stored in your browser is cleared, except cookies. Your changes stay, and no outside database is touched."
+            description="The app starts again from the data that it had when a test user was last kept, or else from its own sample data. That goes for teammates and reviewers too, and you can take it back until the next reset, or the next set-up that adds sample data. What the app has stored in your browser is cleared, except cookies. Your changes stay, and no outside database is touched."
             confirmLabel="Reset data"
             failure="Failed to reset the data"
             action={() => {
