@@ -10,6 +10,28 @@ const MAX_FOLDER_CHARS = 40;
 /** The quick kinds run first. */
 const KINDS: CheckKind[] = ["Type check", "Lint", "Tests", "Build"];
 
+const COMMIT_HOOK = "Commit hook";
+const HOOK_FILE = /^((\w[\w.-]*\/)?\.husky|\.?git-?hooks|\.hooks|(\.github|scripts)\/(git-)?hooks)\/pre-commit$/;
+const HOOK_TOOLS: [RegExp, string][] = [
+  [/^\.?lefthook\.(ya?ml|toml|json)$/, "lefthook run pre-commit"],
+  [/^\.pre-commit-config\.yaml$/, "pre-commit run"],
+];
+
+/** Finds what git runs before an engineer's commit. It runs in the top folder, wherever its file is. */
+function commitHook({ paths, manifests }: ProjectTree): ProjectCheck[] {
+  const file = paths.find((path) => HOOK_FILE.test(path));
+  const { husky, "simple-git-hooks": simple } = manifests.get("") ?? {};
+  const command =
+    // Husky runs its files with sh, and git runs the others as programs.
+    (file && (file.includes(".husky/") ? `sh -e ${file}` : `chmod +x ${file} && ./${file}`)) ??
+    (husky?.hooks ?? simple)?.["pre-commit"] ??
+    HOOK_TOOLS.find(([config]) => paths.some((path) => config.test(path)))?.[1];
+  return command ? [{ name: COMMIT_HOOK, command, folder: "" }] : [];
+}
+
+/** A hook looks at what is staged, so it needs a repository. */
+export const isCommitHook = ({ name }: ProjectCheck) => name === COMMIT_HOOK;
+
 /** Finds the checks of the app's folder, of each other part of its recipe, and of the top folder. */
 export function detectChecks(tree: ProjectTree, { app, recipe, toolchains }: Plan): ProjectCheck[] {
   const folders = new Set([app.root, ...[...recipe.processes, ...recipe.setup].map(({ folder }) => folder), ""]);
@@ -30,7 +52,7 @@ export function detectChecks(tree: ProjectTree, { app, recipe, toolchains }: Pla
       };
     });
   });
-  return found.slice(0, MAX_PROJECT_CHECKS);
+  return [...commitHook(tree), ...found].slice(0, MAX_PROJECT_CHECKS);
 }
 
 /** A type check and a linter only read the source. Any other check may use the app's databases. */

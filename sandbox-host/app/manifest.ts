@@ -26,6 +26,8 @@ export const Manifest = z.object({
   pnpm: z.unknown().optional(),
   prisma: z.object({ seed: Text }).optional().catch(undefined),
   proxy: Text,
+  husky: z.object({ hooks: Table }).optional().catch(undefined),
+  "simple-git-hooks": Table.optional(),
   prettier: z.unknown().optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;

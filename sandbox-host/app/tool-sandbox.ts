@@ -18,10 +18,30 @@ const IN_CLONE =
   'export GIT_INDEX_FILE="$GIT_DIR/trial-index-$2" GIT_WORK_TREE="$1"; cd "$1"; shift 2; rm -f "$GIT_INDEX_FILE.lock"';
 const TAKE = "git update-index -z --stdin; git write-tree";
 const TAKE_ALL = "git add --all; git write-tree";
+// The clone gets a repository of its own, with "$1" committed and "$2" staged. Husky's older hooks source its script.
+const STAGE = `
+  history=$GIT_DIR
+  unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+  git init --quiet --template= --initial-branch=change
+  base=$(git --git-dir="$history" rev-parse "$1^{tree}") staged=$(git --git-dir="$history" rev-parse "$2^{tree}")
+  printf '%s\\n' "$base" "$staged" | git --git-dir="$history" pack-objects --quiet --revs --window=0 --stdout | git index-pack --stdin
+  git update-ref HEAD "$(git commit-tree -m base "$base")"
+  git read-tree "$staged"
+  git update-index -q --refresh || true
+  git config user.name reshape; git config user.email reshape@reshape.local
+  mkdir .git/info; { cat "$history/info/exclude"; echo '**/.husky/_'; } > .git/info/exclude
+  for hooks in .husky */.husky; do if [ -d "$hooks" ]; then mkdir -p "$hooks/_"; touch "$hooks/_/husky.sh"; fi; done`;
 
 /** Linking is instant, but only a copy, or borrowed packages, make every tool behave as in a real clone. */
 type Packages = "copy" | "link" | "none";
-type Options = { packages: Packages; mayCallOut: boolean; signal: AbortSignal };
+/** With `stagedOn`, the clone is a repository in which the tree's difference from that commit is staged. */
+type Options = {
+  packages: Packages;
+  mayCallOut: boolean;
+  signal: AbortSignal;
+  stagedOn?: Tree | undefined;
+  mounts?: Mount[];
+};
 
 export type Clone = Awaited<ReturnType<typeof planProject>> & {
   /** The signal also aborts when the watchdog stops a process, with its sentence as the reason. */
@@ -62,7 +82,8 @@ export class ToolSandbox {
     });
   }
 
-  private async clone(tree: Tree, { packages, mayCallOut, signal: stopped }: Options): Promise<Clone> {
+  private async clone(tree: Tree, options: Options): Promise<Clone> {
+    const { packages, mayCallOut, signal: stopped, stagedOn, mounts = [] } = options;
     const { app, git, guard } = this.deps;
     const lender = await this.deps.lender();
     const folder = this.folderFor(packages);
@@ -82,7 +103,8 @@ export class ToolSandbox {
     const isFresh = this.installs.get(packages) !== install;
     if (isFresh) await this.remove(packages);
     await mkdir(folder.host, { recursive: true });
-    await inClone(CHECK_OUT, [tree]);
+    await inClone(`rm -rf .git\n${CHECK_OUT}`, [tree]);
+    if (stagedOn) await inClone(STAGE, [stagedOn, tree]);
     const borrowed = packages === "none" ? undefined : lender.copy.packages.borrowed;
     const overlays = borrowed ? lender.copy.packages.overlaysElsewhere(this.layersFor(packages)) : [];
     if (borrowed) await prepareLayers(this.layersFor(packages), borrowed);
@@ -92,12 +114,12 @@ export class ToolSandbox {
       packages === "none" ? folders.cache : { ...folders.cache, host: join(this.deps.folder.host, "cache") };
     if (isFresh && packages !== "none") {
       await mkdir(cache.host, { recursive: true });
-      const options = {
+      const manner = {
         packages: borrowed ? "mount" : packages,
         isBackground: packages === "copy",
         signal: stopped,
       } as const;
-      await Promise.all([lendPackages(lender, folder, options), lendTools(lender, cache)]);
+      await Promise.all([lendPackages(lender, folder, manner), lendTools(lender, cache)]);
     }
     this.installs.set(packages, install);
 
@@ -108,7 +130,7 @@ export class ToolSandbox {
       files,
       logs,
       folders: { ...folders, workspace: folder, cache },
-      mounts: packages === "link" ? [lender.deps.folders.runningCopy] : [],
+      mounts: packages === "link" ? [lender.deps.folders.runningCopy, ...mounts] : mounts,
       overlays: () => overlays,
       host: isOpen ? host : { ...host, egressAllow: [] },
       settings: isOpen ? settings : { ...settings, allowed_hosts: [] },

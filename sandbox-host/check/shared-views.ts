@@ -12,7 +12,7 @@ const MAX_SIGN_INS = 3;
 /** A view is sent just before its request, but by another way. */
 const ARRIVAL_MS = 1_000;
 
-export type ViewRef = Pick<TurnRequest, "visitor" | "pagePath" | "viewId" | "viewport">;
+export type ViewRef = Pick<TurnRequest, "visitor" | "pagePath" | "viewId" | "viewport" | "steps">;
 
 /** Phone, tablet or desktop, so that resizing a window does not outdate the pictures. */
 const usualWidth = (own: number | undefined) => [390, 768].find((width) => own && own <= width + 100) ?? 1_280;
@@ -75,7 +75,7 @@ export class SharedViews {
       return {
         author: { place: { path: pagePath, steps: [] }, labels: undefined, signIns },
         path: pagePath,
-        steps: [],
+        steps: where.steps ?? [],
         width: usualWidth(viewport?.width),
         cookie: this.cookies.get(visitor),
         storage: this.of(visitor).at(-1)?.storage,

@@ -7,6 +7,7 @@ import {
   CHANGE_MODE,
   DESCRIBE_MODE,
   describeBrief,
+  describeChanges,
   describeChangesMeanwhile,
   describeEarlierImages,
   describeErrors,
@@ -19,6 +20,7 @@ import {
   describeTestUsers,
   describeView,
   type PageContext,
+  REVIEW_MODE,
   SET_UP_MODE,
   TEST_GUIDE,
   toolGuide,
@@ -91,6 +93,7 @@ export async function buildPrompt(
   const readOnlyMode =
     (task?.type === "set_up" && SET_UP_MODE) ||
     (task?.type === "describe" && DESCRIBE_MODE) ||
+    (task?.type === "review" && REVIEW_MODE) ||
     (mode === "ask" && ASK_MODE);
   const attached = images.slice(0, attachments.length);
   const texts = [
@@ -107,6 +110,7 @@ export async function buildPrompt(
       tools: toolGuide(task?.type === "set_up" ? "set_up" : readOnlyMode ? "answer" : "change", hasBrowser),
       testing: hasBrowser && !readOnlyMode ? TEST_GUIDE : "",
       tests: hasBrowser && !readOnlyMode ? describeTests(tests) : "",
+      titles: readOnlyMode ? "" : describeChanges(request.changes ?? []),
       brief: describeBrief(project),
       project: await projectInstructions(files, appRoot),
       notes: describeNotes(guidance.notes),

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import { DownloadRequest } from "../../worker/protocol/api/export.ts";
 import { decodeInput } from "../../worker/protocol/common/errors.ts";
+import { DownloadRequest } from "../../worker/protocol/host/exports.ts";
 import type { HostSession } from "../session/host-session.ts";
 
 export async function sendDownload(

@@ -1,7 +1,10 @@
-import type { CommitAuthor, Exported, NetChange, Stamp } from "../../worker/protocol/api/export.ts";
+import type { BranchState, Delta, Staged, Stamp } from "../../worker/protocol/host/exports.ts";
+import type { Tree } from "../source/files.ts";
 import type { Git } from "../source/git.ts";
+import { applyDelta } from "../source/merge.ts";
 
-export type Merge = { tree: string; conflicts: string[] };
+/** A branch is searched this far back for our commits. */
+const MAX_COMMITS_SEARCHED = 5_000;
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
@@ -9,21 +12,6 @@ export const treeOf = (git: Git, revision: string) => git.hash('git rev-parse "$
 
 export const isAncestor = async (git: Git, commit: string, of: string) =>
   (await git.hash('git merge-base --is-ancestor "$1" "$2" && echo yes || true', { values: [commit, of] })) === "yes";
-
-/**
- * Applies to `ours` what changed from `base` to `theirs`, without touching a workspace. The caller gives the base,
- * because undo and restore make ancestry a poor guide. If there are conflicts, the tree holds their markers.
- */
-export async function mergeTrees(git: Git, base: string, ours: string, theirs: string): Promise<Merge> {
-  const script = `
-    if git diff-tree --quiet -r "$1" "$2"; then printf '%s\\0' "$(git rev-parse "$3^{tree}")"; exit; fi
-    base=$(git commit-tree -m base "$1^{tree}")
-    ours=$(git commit-tree -p "$base" -m ours "$2^{tree}")
-    theirs=$(git commit-tree -p "$base" -m theirs "$3^{tree}")
-    git merge-tree --write-tree --name-only --no-messages -z "$ours" "$theirs" || test $? = 1`;
-  const [tree = "", ...conflicts] = await git.list(script, { values: [base, ours, theirs] });
-  return { tree, conflicts };
-}
 
 /** Returns a version's tree without its private .env files, except those that engineers already have in `shared`. */
 export function withoutSecrets(git: Git, version: string, shared: string): Promise<string> {
@@ -38,24 +26,36 @@ export function withoutSecrets(git: Git, version: string, shared: string): Promi
   return git.hash(script, { values: [version, shared] });
 }
 
-/** Returns a commit of `base` with our exported work merged in. A conflict means that `base` has moved past it. */
-export async function baseWith(git: Git, base: string, exported: Exported | undefined): Promise<string> {
-  if (!exported) return base;
-  const work = await withoutSecrets(git, exported.head, exported.base);
-  const { tree, conflicts } = await mergeTrees(git, exported.base, base, work);
-  return conflicts.length > 0 ? base : git.hash('git commit-tree -p "$1" -m merged "$2"', { values: [base, tree] });
+/** Returns `tree` with our exported work merged in. A conflict means that it has moved past that work. */
+export async function withMerged(git: Git, tree: Tree, deltas: Delta[]): Promise<Tree> {
+  for (const { from, to } of deltas)
+    tree = (await applyDelta(git, tree, { from, to: await withoutSecrets(git, to, from) }, { isBold: true })) ?? tree;
+  return treeOf(git, tree);
 }
 
-export const exportableTree = (git: Git, { hasAncestry, base }: NetChange, version: string) =>
-  withoutSecrets(git, version, hasAncestry ? base : EMPTY_TREE);
+/** Creates a commit that only we see, on no branch. */
+export const commitOn = (git: Git, parent: string, tree: Tree) =>
+  git.hash('git commit-tree -p "$1" -m export "$2^{tree}"', { values: [parent, tree] });
 
 /** Creates a commit in the user's name, on no branch. */
-export function commitAs(git: Git, author: CommitAuthor, { message, at }: Stamp, tree: string, parents: string[]) {
+export function commitAs(git: Git, { author, subject, body, at }: Stamp, tree: Tree, parents: string[]) {
   const script = `
     export GIT_AUTHOR_NAME="$1" GIT_AUTHOR_EMAIL="$2" GIT_AUTHOR_DATE="@$3 +0000"
     export GIT_COMMITTER_NAME="$1" GIT_COMMITTER_EMAIL="$2"
     shift 3
     git commit-tree "$@"`;
   const values = [author.name, author.email, `${at}`, ...parents.flatMap((parent) => ["-p", parent]), `${tree}^{tree}`];
-  return git.hash(script, { values, input: `${message}\n` });
+  return git.hash(script, { values, input: `${`${subject}\n\n${body}`.trim()}\n` });
+}
+
+/** Returns what a branch last had in common with the session. An attempt may have arrived without our knowing. */
+export async function lastSync(git: Git, tip: string, { synced, attempts }: BranchState) {
+  const log = await git.text(`git log -n ${MAX_COMMITS_SEARCHED} --format='%H %at %T %ae' "$1"`, { values: [tip] });
+  const commits = log.split("\n").map((line) => line.split(" "));
+  const commitsOf = ({ at, authors, tree }: BranchState["attempts"][number]) =>
+    commits.flatMap(([commit = "", time, files, author = ""]) =>
+      (time === `${at}` && (authors?.includes(author) ?? true)) || (tree && files === tree) ? commit : [],
+    );
+  const arrived: Staged | undefined = attempts.findLast((attempt) => commitsOf(attempt).length > 0);
+  return { sync: arrived ?? synced, ownCommits: attempts.flatMap(commitsOf) };
 }

@@ -1,7 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { HeadRequest, Upstream } from "../../worker/protocol/api/export.ts";
+import type { HeadRequest } from "../../worker/protocol/api/export.ts";
+import type { Upstream } from "../../worker/protocol/host/exports.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import { explainFetch, fetchGit } from "./import/from-git.ts";
 import { inspect } from "./import/import-project.ts";

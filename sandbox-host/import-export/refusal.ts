@@ -1,4 +1,4 @@
-import { singleSignOnText } from "../../worker/protocol/api/export.ts";
+import { singleSignOnText, tokenPolicyText } from "../../worker/protocol/api/export.ts";
 
 import { MAX_FETCH_MS, MAX_PROJECT_BYTES, MAX_PROJECT_FILES } from "../../worker/protocol/common/limits.ts";
 import { TurnFailure } from "../turn-failure.ts";
@@ -12,9 +12,9 @@ export const tookTooLong = () => refusal(`Fetching the project took more than ${
 export const tooManyFiles = () =>
   refusal(`The project has more than ${MAX_PROJECT_FILES.toLocaleString("en")} files, not counting ignored folders.`);
 
-/** Returns a sentence for the user if git's errors say that the token needs single sign-on. */
-export function needsSingleSignOn(errors: string): string | undefined {
-  if (!/SAML SSO/.test(errors)) return undefined;
+/** Returns a sentence for the user if git's errors say that the organisation does not take the token as it is. */
+export function refusedByOrganisation(errors: string): string | undefined {
+  if (!/SAML SSO/.test(errors)) return tokenPolicyText(errors);
   return singleSignOnText(/https?:\/\/\S+\/sso\b\S*/.exec(errors)?.[0]);
 }
 

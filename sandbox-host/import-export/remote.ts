@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { MAX_PROJECT_BYTES } from "../../worker/protocol/common/limits.ts";
 import { OnlineService } from "../sandbox/egress/online-service.ts";
 import { proxyFor } from "../sandbox/egress/operator-proxy.ts";
 import {
@@ -17,6 +18,9 @@ import type { StagingRepo } from "./staging-repo.ts";
 
 const SYSTEM_CA_FILES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 const WITH_CA = '[ -z "$NODE_EXTRA_CA_CERTS" ] || export GIT_SSL_CAINFO="$NODE_EXTRA_CA_CERTS"';
+
+/** Fetches the branch "$2" of the remote "$1" as `theirs`. */
+export const FETCH_BRANCH = `ulimit -f ${MAX_PROJECT_BYTES / 512} && git fetch --quiet --no-tags -- "$1" "+refs/heads/$2:refs/heads/theirs"`;
 
 /** Allows only this remote, and allows it on a private network only if the operator lists it. */
 async function rulesFor(url: URL, gitAllow: string[]): Promise<EgressRules> {

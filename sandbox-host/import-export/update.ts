@@ -1,36 +1,40 @@
-import type { Upstream } from "../../worker/protocol/api/export.ts";
+import { deltaOf, type Pulled, type Upstream } from "../../worker/protocol/host/exports.ts";
 import { type Change, changesBetween, type Tree } from "../source/files.ts";
 import type { Git, GitScripts } from "../source/git.ts";
+import { applyDelta, mergeTrees } from "../source/merge.ts";
 import { TurnFailure } from "../turn-failure.ts";
-import { baseWith, mergeTrees, treeOf } from "./commits.ts";
+import { treeOf, withMerged } from "./commits.ts";
 import { fetchLatest } from "./latest.ts";
+import { fetchPullBranch } from "./pull-branch.ts";
 import { tookTooLong } from "./refusal.ts";
 import type { StagingRepo } from "./staging-repo.ts";
 
 const MAX_NAMED_FILES = 50;
 
-/** An update is upstream's commits merged with the version `ours`. The tree holds the markers of any conflicts. */
+/** An update is the team's commits merged with the version `ours`. The tree holds the markers of any conflicts. */
 export type Update = {
   ours: string;
   upstream: string;
   branch: string;
+  hasMoved: boolean;
+  pulled: Pulled | undefined;
   tree: Tree;
   changes: Change[];
   conflicts: string[];
 };
 
 /** Finds the merge base. A squash hides our work from the ancestry, so it would look like the team's own change. */
-async function commonStart(git: Git, { base, exported = [] }: Upstream, upstream: string): Promise<string> {
-  let start = base;
+async function commonStart(git: Git, { base, exported = [] }: Upstream, upstream: string): Promise<Tree> {
+  let start: Tree = base;
   for (const sent of exported) {
-    const withIt = await baseWith(git, base, sent);
+    const withIt = await withMerged(git, start, [sent]);
     if (sent.isMerged || (await mergeTrees(git, start, upstream, withIt)).tree === (await treeOf(git, upstream)))
       start = withIt;
   }
   return start;
 }
 
-/** Returns undefined if upstream has nothing new. */
+/** Merges the pull request's branch, and then the imported one. Returns undefined if neither has anything new. */
 export function fetchUpdate(
   incoming: StagingRepo,
   ours: string,
@@ -38,11 +42,32 @@ export function fetchUpdate(
   stopped: AbortSignal,
 ) {
   const { git } = incoming;
+  const { pull, lacking = [] } = from;
   return incoming.use(stopped, tookTooLong, async (signal): Promise<Update | undefined> => {
-    const { commit: upstream, ...fetched } = await fetchLatest(incoming, from, signal);
-    if (upstream === from.base) return undefined;
-    const { tree, conflicts } = await mergeTrees(git, await commonStart(git, from, upstream), ours, upstream);
-    return { ours, upstream, branch: fetched.branch, tree, conflicts, changes: await changesBetween(git, ours, tree) };
+    const { commit: upstream, branch } = await fetchLatest(incoming, from, signal);
+    const news = pull && (await fetchPullBranch(incoming, { ...from, pull }, { ours, upstream }, signal));
+    const hasMoved = upstream !== from.base;
+    if (!hasMoved && !news && lacking.length === 0) return undefined;
+
+    let start = await commonStart(git, from, upstream);
+    // Whatever of the base comes with the branch is not merged a second time.
+    if (news && lacking.length === 0)
+      start = (await applyDelta(git, start, { from: news.baseBefore, to: news.synced.base })) ?? start;
+    const ofBranch = news ? [{ from: news.before, to: news.synced.to }] : [];
+    const ofBase = { from: start, to: upstream };
+    // Commits that the app has lost may build on a later base, and what is new builds on them.
+    const deltas = lacking.length > 0 ? [ofBase, ...lacking.map(deltaOf), ...ofBranch] : [...ofBranch, ofBase];
+    let tree = ours;
+    const conflicts = new Set<string>();
+    for (const delta of deltas) {
+      const merge = await mergeTrees(git, delta.from, tree, delta.to);
+      tree = merge.tree;
+      for (const path of merge.conflicts) conflicts.add(path);
+    }
+    const team = [...lacking, ...(news ? [news.synced.to] : [])];
+    const pulled = team.length > 0 ? { team, synced: news?.synced, commits: news?.commits ?? [] } : undefined;
+    const changes = await changesBetween(git, ours, tree);
+    return { ours, upstream, branch, hasMoved, pulled, tree, conflicts: [...conflicts], changes };
   });
 }
 

@@ -1,11 +1,11 @@
 import type { TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
 import type { ElementEdit, PickedElement } from "../../worker/protocol/api/elements.ts";
 import type { Intent, MadeBy } from "../../worker/protocol/api/messages.ts";
+import { shorten } from "../../worker/protocol/common/shorten.ts";
 import type { FallbackReason, TurnOutcome } from "../../worker/protocol/host/turns.ts";
 import type { TextFile } from "../source/files.ts";
 import { planInPlace } from "./in-place/plan.ts";
 import { type AmbiguousText, type Project, sourcesWith } from "./in-place/project.ts";
-import { shorten } from "./shorten.ts";
 import { findOtherSpellings, findText, type SearchHit } from "./text/find.ts";
 import { replaceMatches } from "./text/replace.ts";
 import { parseUnquotedRequest, type TextRequest } from "./text/request.ts";

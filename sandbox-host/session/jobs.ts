@@ -19,7 +19,11 @@ function start(session: Session, { kind, input }: Job): Promise<unknown> {
     case "facts":
       return workspace.exports.facts(input);
     case "bundle":
-      return betweenTurns(() => workspace.history.storeWhole(input.commit));
+      return betweenTurns(() => workspace.history.storeWhole(input.commit, input.others));
+    case "stage":
+      return betweenTurns(() => workspace.exports.stage(input));
+    case "try_choice":
+      return betweenTurns((closed) => workspace.tryChoice(input, closed));
     case "check":
       return betweenTurns((closed) => workspace.checkForExport(input, closed));
     case "push":

@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
-import type { CheckRequest } from "../../worker/protocol/api/export.ts";
 import type { DataAction } from "../../worker/protocol/api/preview.ts";
 import type { Template } from "../../worker/protocol/api/sessions.ts";
 import type { BuildRequest, BuildResult } from "../../worker/protocol/api/sites.ts";
 import type { StoredData } from "../../worker/protocol/host/checkpoints.ts";
+import type { CheckRequest, TrialRequest, TrialResult } from "../../worker/protocol/host/exports.ts";
 import type { AppStart, HostEvent, OpenCommand } from "../../worker/protocol/host/frames.ts";
 import type { JobInput } from "../../worker/protocol/host/jobs.ts";
 import type { LaunchSettings } from "../../worker/protocol/host/launch.ts";
@@ -43,6 +43,7 @@ import { type BlobApi, BlobStore } from "../source/blob-store.ts";
 import { Git } from "../source/git.ts";
 import { History } from "../source/history.ts";
 import { SourceFolder } from "../source/source-folder.ts";
+import { tryChoice } from "../turns/try-choice.ts";
 import { type TurnApi, Turns } from "../turns/turn.ts";
 import { prepareFolders, type SessionFolders } from "./folders.ts";
 import { migrateFolder } from "./migrate-folders.ts";
@@ -86,6 +87,7 @@ export class Workspace {
   readonly exports: Exports;
   readonly plainSite: PlainSiteFiles;
   readonly checkForExport: (order: CheckRequest, closed: AbortSignal) => ReturnType<typeof checkForExport>;
+  readonly tryChoice: (order: TrialRequest, closed: AbortSignal) => Promise<TrialResult>;
   readonly buildSite: (order: BuildRequest) => Promise<BuildResult>;
   private readonly startFrom: (start: AppStart) => ReturnType<typeof startFrom>;
   private readonly closed = new AbortController();
@@ -160,13 +162,14 @@ export class Workspace {
     const sourcePackages = new SourcePackages(folders.source, lender);
     const trial = new ToolSandbox({ app, lender, git, guard, folder: folders.trial, layers: folders.layers });
     const checks = new ProjectChecks({ app, trial, baseCommit: () => api.baseCommit(), emit, log });
-    this.exports = exportsOf(incoming);
+    this.exports = exportsOf(incoming, history, blobs);
     const tools = {
       exports: this.exports,
       disk,
       sourcePackages,
       generatedFiles: new GeneratedFiles(twin),
       trial,
+      browserPath: host.browserPath,
       checks,
       packages: new Packages({ trial, git, history }),
       projectBrief: () => this.projectBrief(),
@@ -197,6 +200,14 @@ export class Workspace {
       closed: this.closed.signal,
     });
     this.checkForExport = (order, closed) => checkForExport({ app, history, checks, guard }, order, closed);
+    const trying = {
+      app,
+      history,
+      checking,
+      checks: settings.PROJECT_CHECKS ? checks : undefined,
+      tests: () => api.tests(),
+    };
+    this.tryChoice = (order, closed) => tryChoice(trying, order, closed);
     this.buildSite = (order) => {
       // The build gets its own browser, since Codex may be using the session's.
       const siteChecker = new Checker(isolation, host.browserPath, folders.browser);

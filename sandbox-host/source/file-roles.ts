@@ -54,3 +54,9 @@ export function guessRole(path: string): Role | undefined {
   const isDocument = DOCUMENT.test(name) && !folders.some((folder) => /^(pages|content)$/.test(folder));
   return byFolder ?? (isDocument ? "document" : roleIn(NAMES, name));
 }
+
+/** Returns the project's Playwright config, the shallowest if there are several. */
+export const playwrightConfigIn = (paths: string[]) =>
+  paths
+    .filter((path) => /(^|\/)playwright\.config\.[cm]?[jt]s$/.test(path))
+    .sort((a, b) => a.split("/").length - b.split("/").length)[0];

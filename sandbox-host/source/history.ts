@@ -6,9 +6,9 @@ import PQueue from "p-queue";
 import { CHECKPOINT_FORMAT, type Checkpoint } from "../../worker/protocol/host/checkpoints.ts";
 import type { Mount } from "../sandbox/sandbox.ts";
 import type { BlobStore } from "./blob-store.ts";
-import { changesBetween, Files, type TextFile, type Tree } from "./files.ts";
+import { changesBetween, Files, type Tree } from "./files.ts";
 import { type Git, INITIALISE } from "./git.ts";
-import { mergeEdits } from "./merge-edits.ts";
+import { applyDelta } from "./merge.ts";
 
 const PARALLEL_DOWNLOADS = 6;
 
@@ -71,31 +71,17 @@ export class History {
     this.head = head;
   }
 
-  commit(tree: Tree, title: string, merged = ""): Promise<string> {
-    const script = `git commit-tree -p "$1" \${4:+-p "$4"} -m "$3" "$2^{tree}"`;
-    return this.git.hash(script, { values: [this.head, tree, title, merged] });
+  commit(tree: Tree, title: string, merged: string[] = []): Promise<string> {
+    const values = [title, `${tree}^{tree}`, ...[this.head, ...merged].flatMap((parent) => ["-p", parent])];
+    return this.git.hash('title=$1; shift; git commit-tree -m "$title" "$@"', { values });
   }
 
-  /** Returns the tree with this commit reverted, or undefined if later changes conflict with that. */
-  async treeWithout(commit: string): Promise<Tree | undefined> {
-    const byGit = await this.revertOn(this.head, commit);
-    if (byGit) return byGit;
-    const parent = await this.parentOf(commit);
-    const modified = async (to: Tree, from: Tree) =>
-      (await this.changesTo(to, from)).filter(({ kind }) => kind === "modified").map(({ path }) => path);
-    const since = new Set(await modified(this.head, commit));
-    const bases = await this.filesAt(commit).read((await modified(commit, parent)).filter((path) => since.has(path)));
-    const merged: TextFile[] = [];
-    for (const { path, content: base } of bases) {
-      const [now] = await this.filesAt().read([path]);
-      const [before] = await this.filesAt(parent).read([path]);
-      const content = now && before && mergeEdits(base, now.content, before.content);
-      if (content === undefined) return undefined;
-      merged.push({ path, content });
-    }
-    // With those files reset to how the commit left them, git can revert the rest.
-    const rest = await this.revertOn(await this.filesAt().with(bases), commit);
-    return rest && this.filesAt(rest).with(merged);
+  /** Returns the tree with these commits reverted, or undefined if later changes conflict with that. */
+  async treeWithout(commits: string[], { from = this.head, isBold = false } = {}): Promise<Tree | undefined> {
+    let tree: Tree | undefined = from;
+    for (const commit of commits.toReversed())
+      tree &&= await applyDelta(this.git, tree, { from: commit, to: `${commit}^` }, { isBold });
+    return tree;
   }
 
   /** Without a parent, the bundle holds the commit's whole ancestry. */
@@ -107,11 +93,17 @@ export class History {
     return { format: CHECKPOINT_FORMAT, commit, bundle };
   }
 
-  /** Stores a commit with its whole ancestry, for other sessions to start from. It must not run during a turn. */
-  storeWhole(commit: string): Promise<Checkpoint> {
-    return this.store(commit).finally(() =>
+  /** Stores a commit that is no version, as for other sessions to start from. It must not run during a turn. */
+  storeAside(commit: string, parent?: string): Promise<Checkpoint> {
+    return this.store(commit, parent).finally(() =>
       this.git.bytes('git update-ref refs/heads/main "$1"', { values: [this.head] }),
     );
+  }
+
+  /** Stores a commit with its whole ancestry. With `others`, it stores one with the same files that has them too. */
+  async storeWhole(commit: string, others: string[] = []): Promise<Checkpoint> {
+    const values = [`${commit}^{tree}`, ...[...new Set([commit, ...others])].flatMap((parent) => ["-p", parent])];
+    return this.storeAside(others.length > 0 ? await this.git.hash('git commit-tree -m all "$@"', { values }) : commit);
   }
 
   writeTo(folder: Mount, commit: string) {
@@ -120,15 +112,6 @@ export class History {
     const script = `export GIT_INDEX_FILE="$GIT_DIR/copy-index" GIT_WORK_TREE="$2"; cd "$2"
       rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"; git read-tree --reset -u "$1"`;
     return this.git.job(script, { values, mounts: [into] });
-  }
-
-  private async revertOn(tree: Tree, commit: string): Promise<Tree | undefined> {
-    const script = `
-      export GIT_INDEX_FILE="$GIT_DIR/scratch-index"
-      git read-tree "$1"
-      git diff-tree -r -p --binary --full-index --no-renames "$2" "$2^" | git apply --cached --3way --whitespace=nowarn >&2 || exit 0
-      git write-tree`;
-    return (await this.git.hash(script, { values: [tree, commit] })) || undefined;
   }
 
   private async missing(commits: string[]): Promise<Set<string>> {
@@ -140,8 +123,9 @@ export class History {
   fetch(checkpoints: Checkpoint[]) {
     return this.fetching.add(async () => {
       const absent = await this.missing(checkpoints.map(({ commit }) => commit));
-      // A commit that was imported twice has two checkpoints, and only one is downloaded.
-      const wanted = checkpoints.filter(({ commit }) => absent.delete(commit));
+      // A commit that was imported twice has two bundles, and another direction's commits share one.
+      const bundles = new Set(checkpoints.map(({ bundle }) => bundle.id));
+      const wanted = checkpoints.filter(({ commit, bundle }) => absent.delete(commit) && bundles.delete(bundle.id));
       if (wanted.length === 0) return;
       const fileOf = ({ commit }: Checkpoint) => join(this.downloads.host, commit);
       const download = (each: Checkpoint) =>

@@ -27,19 +27,21 @@ function editsBetween(base: string[], other: string[]): Edit[] | undefined {
   return parts && edits.flatMap((edit) => (isOneForOne(edit) ? singly(edit) : [edit]));
 }
 
-function merge(base: string, ours: string, theirs: string, split: typeof linesOf): string | undefined {
+function merge(base: string, ours: string, theirs: string, split: typeof linesOf, isBold: boolean): string | undefined {
   const pieces = split(base);
   const [mine, other] = [ours, theirs].map((text) => editsBetween(pieces, split(text)));
   if (!mine || !other) return undefined;
   const merged: string[][] = [];
   let previous: Edit | undefined;
-  for (const edit of [...mine, ...other].sort((a, b) => a.start - b.start)) {
+  for (const edit of [...mine, ...other].sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const areOneForOne = previous && isOneForOne(previous) && isOneForOne(edit);
+    const areApart = previous && edit.start >= previous.end && edit.end > previous.start;
     // An insertion or deletion right beside another edit most likely belongs to it, so that is a conflict.
-    if (previous && edit.start <= previous.end && !(isOneForOne(previous) && isOneForOne(edit))) return undefined;
-    if (previous?.start === edit.start) {
+    if (previous && edit.start <= previous.end && !areOneForOne && !(isBold && areApart)) return undefined;
+    if (areOneForOne && previous?.start === edit.start) {
       const first = merged.pop()?.[0] ?? "";
       const second = edit.pieces[0] ?? "";
-      const both = split === linesOf ? merge(pieces[edit.start] ?? "", first, second, phrasesOf) : undefined;
+      const both = split === linesOf ? merge(pieces[edit.start] ?? "", first, second, phrasesOf, isBold) : undefined;
       if (both === undefined) return undefined;
       merged.push([both]);
     } else merged.push(pieces.slice(previous?.end ?? 0, edit.start), edit.pieces);
@@ -48,5 +50,9 @@ function merge(base: string, ours: string, theirs: string, split: typeof linesOf
   return [...merged.flat(), ...pieces.slice(previous?.end ?? 0)].join("");
 }
 
-/** Merges edits that git finds too close: on adjacent lines, or in one line. Returns undefined if they overlap. */
-export const mergeEdits = (base: string, ours: string, theirs: string) => merge(base, ours, theirs, linesOf);
+/**
+ * Merges edits that git finds too close: on adjacent lines, or in one line. Returns undefined if they overlap. With
+ * `isBold`, an insertion may also touch another edit.
+ */
+export const mergeEdits = (base: string, ours: string, theirs: string, isBold = false) =>
+  merge(base, ours, theirs, linesOf, isBold);

@@ -1,6 +1,8 @@
 import type { Logger } from "pino";
 import type { KeptTest, TestDraft } from "../../worker/protocol/api/acceptance-tests.ts";
+import type { Caption } from "../../worker/protocol/api/changes.ts";
 import { type MadeBy, PAGE_IS_SOUND } from "../../worker/protocol/api/messages.ts";
+import type { Pulled } from "../../worker/protocol/host/exports.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
 import type { Question, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
 import type { App } from "../app/app.ts";
@@ -36,6 +38,7 @@ const PURPOSES: Partial<Record<string, Purpose>> = {
   update: "merge",
   restore: "restore",
   adopt: "restore",
+  specs: "restore",
 };
 
 export type Report = (progress: Progress) => void;
@@ -48,7 +51,13 @@ export type Validate = (changes: Change[], tree: Tree) => unknown;
 export type Attempt = Proposal & { files: string[]; finding?: Finding; data: DataChange };
 
 type Description = { madeBy: MadeBy; title: string; summary: string; questions?: Question[]; notes?: string[] };
-type CommitOptions = Description & { repairs?: number; upstream?: string; evenIfBroken?: boolean };
+type CommitOptions = Description & {
+  repairs?: number;
+  upstream?: string;
+  pulled?: Pulled | undefined;
+  caption?: Caption;
+  evenIfBroken?: boolean;
+};
 
 type Deps = {
   history: History;
@@ -219,12 +228,12 @@ export class ChangePipeline {
     ending: CommitOptions,
   ): Promise<TurnOutcome> {
     const { history, app, checking, emit, signal } = this.deps;
-    const { madeBy, title, summary, questions, upstream, repairs = 0, evenIfBroken } = ending;
+    const { madeBy, title, summary, questions, upstream, pulled, caption, repairs = 0, evenIfBroken } = ending;
     const notes = [...(ending.notes ?? []), ...ignoredNote(ignored), ...staleLockNotes(stale)];
     // An update makes a version even if no file changes, as when our pull request was merged: the base moves.
     if (!finding && !upstream) return { kind: "unchanged", madeBy, reply: summary, questions, notes };
 
-    const commit = await history.commit(tree, title, upstream);
+    const commit = await history.commit(tree, title, upstream ? [upstream, ...(pulled?.team ?? [])] : []);
     signal.throwIfAborted();
     const isBroken = finding?.faults.length && !evenIfBroken;
     const refusal = isBroken ? undefined : await askAboutLoss(this.deps, data, madeBy);
@@ -239,6 +248,8 @@ export class ChangePipeline {
       madeBy,
       title,
       upstream,
+      pulled,
+      caption,
       notes,
       checkpoint,
       verdict: refusal ? { ...refusal, repairs } : finding && results?.verdictOf(finding.verdict),

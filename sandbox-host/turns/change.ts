@@ -1,9 +1,10 @@
 import type { PickedElement } from "../../worker/protocol/api/elements.ts";
+import { shorten } from "../../worker/protocol/common/shorten.ts";
 import type { TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
-import { shorten } from "../rule-edits/shorten.ts";
 import type { GitScripts } from "../source/git.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
+import { captionOf } from "./captions.ts";
 import type { ChangePipeline, Validate } from "./change-pipeline.ts";
 import type { CodexWork } from "./codex-work.ts";
 import { followElement } from "./elements.ts";
@@ -72,10 +73,16 @@ export async function changeApp(deps: Deps, request: TurnRequest, task: ChangeTa
     const early = preCommit.formatters.length > 0 && pipeline.showIfSafe(plan.tree, validate);
     const formatting = preCommit.format(pipeline.base, plan.tree);
     await Promise.allSettled([early, formatting]);
-    return pipeline.conclude(await pipeline.attempt({ ...plan, tree: await formatting }, validate), plan);
+    const attempt = await pipeline.attempt({ ...plan, tree: await formatting }, validate);
+    return pipeline.conclude(attempt, { ...plan, caption: await captionOf(history, request, attempt) });
   }
 
   await pipeline.begin();
-  const { last, ...details } = await codex.change({ ...request, elements: pointedAt }, pipeline.base, validate);
-  return pipeline.conclude(last, { madeBy: "codex", title: shorten(text), ...details });
+  const { last, trailers, ...details } = await codex.change(
+    { ...request, elements: pointedAt },
+    pipeline.base,
+    validate,
+  );
+  const caption = await captionOf(history, request, last, trailers);
+  return pipeline.conclude(last, { madeBy: "codex", title: shorten(text), caption, ...details });
 }

@@ -12,6 +12,7 @@ import { buildPrompt, type Prompt } from "../codex/prompt.ts";
 import type { Tree } from "../source/files.ts";
 import type { History } from "../source/history.ts";
 import { TurnFailure } from "../turn-failure.ts";
+import { splitTrailers } from "./captions.ts";
 import type { Proposal, Validate } from "./change-pipeline.ts";
 import { FRESH_CONVERSATION } from "./notes.ts";
 import { pageContextOf } from "./page-context.ts";
@@ -52,11 +53,26 @@ export class CodexWork {
     return this.describeAnswer(answer);
   }
 
+  /** Answers in a conversation of its own, which knows nothing of the work and is then forgotten. */
+  async answerAfresh(request: TurnRequest, start: Tree) {
+    const { agent } = this.deps;
+    const earlier = agent.conversation;
+    await agent.stop();
+    agent.remember(undefined);
+    try {
+      return this.describeAnswer(await this.firstAnswer(request, { start }));
+    } finally {
+      await agent.stop();
+      agent.remember(earlier);
+    }
+  }
+
   /** Has Codex change the source, and repair what the check finds. If the model fails, the last attempt stands. */
   async change(request: TurnRequest, start: Tree, validate: Validate) {
     const { agent, source, pipeline, report, step } = this.deps;
     const options = { start, validate };
     let answer = await this.firstAnswer(request, options);
+    const { trailers } = splitTrailers(answer.text);
     let staged = await source.stage(start);
     let hasModel = true;
     const followUp = async (detail: string, text: string) => {
@@ -66,6 +82,7 @@ export class CodexWork {
           { input: [{ type: "text", text }], mayWrite: true, effort: request.effort },
           options,
         );
+        Object.assign(trailers, splitTrailers(answer.text).trailers);
         staged = await source.stage(start);
       } catch (error) {
         if (!(error instanceof TurnFailure)) throw error;
@@ -113,7 +130,7 @@ export class CodexWork {
       last = await pipeline.attempt(await this.tidied(start, staged), validate);
     }
     if (hasModel) this.conversation = await agent.storeConversation();
-    return { ...this.describeAnswer(answer), last, repairs };
+    return { ...this.describeAnswer(answer), trailers, last, repairs };
   }
 
   /** Stops Codex and its commands, which also makes it forget this turn, and deletes what it wrote. */
@@ -125,7 +142,11 @@ export class CodexWork {
   }
 
   private describeAnswer({ text, questions }: Answer) {
-    return { summary: text.trim().slice(0, MAX_MESSAGE_CHARS).toWellFormed(), questions, notes: this.notes };
+    return {
+      summary: splitTrailers(text).text.slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
+      questions,
+      notes: this.notes,
+    };
   }
 
   private async tidied(start: Tree, staged: Proposal): Promise<Proposal> {

@@ -1,5 +1,6 @@
-import type { Task, TurnOutcome } from "../../worker/protocol/host/turns.ts";
-import { shorten } from "../rule-edits/shorten.ts";
+import { versionsLabel } from "../../worker/protocol/api/review.ts";
+import { shorten } from "../../worker/protocol/common/shorten.ts";
+import type { AdoptTask, Task, TurnOutcome } from "../../worker/protocol/host/turns.ts";
 import type { History } from "../source/history.ts";
 import type { ChangePipeline } from "./change-pipeline.ts";
 
@@ -21,7 +22,7 @@ export async function restoreVersion({ pipeline }: Deps, { versionId, commit }: 
 
 export async function adoptVersion(
   { history, pipeline }: Deps,
-  { checkpoint, title }: Extract<Task, { type: "adopt" }>,
+  { checkpoint, title }: AdoptTask,
 ): Promise<TurnOutcome> {
   await history.fetch([checkpoint]);
   const attempt = await pipeline.attempt({ tree: checkpoint.commit });
@@ -32,13 +33,21 @@ export async function adoptVersion(
 }
 
 export async function undoVersion({ history, pipeline }: Deps, task: RevertTask): Promise<TurnOutcome> {
-  const tree = await history.treeWithout(task.commit);
+  const { versionId, commit, corrections = [] } = task;
+  const reply = "That change is already out of the app.";
+  if (task.isUndone) return { kind: "unchanged", madeBy: "undo", reply };
+  const commits = [commit, ...corrections.map((each) => each.commit)];
+  const tree = await history.treeWithout(commits);
   if (!tree) return { kind: "undo_conflict" };
-  const kept = task.commit === history.head ? "" : ", and kept the later changes";
+  const also =
+    corrections.length > 0
+      ? `, with its corrections (${versionsLabel(corrections.map(({ id }) => id)).toLowerCase()})`
+      : "";
+  const kept = commits.includes(history.head) ? "" : ", and kept the later changes";
   const attempt = await pipeline.attempt({ tree });
   return pipeline.conclude(attempt, {
     madeBy: "undo",
     title: `Undo: ${shorten(task.title)}`,
-    summary: attempt.finding ? `Took out version ${task.versionId}${kept}.` : "That change is already out of the app.",
+    summary: attempt.finding ? `Took out version ${versionId}${also}${kept}.` : reply,
   });
 }

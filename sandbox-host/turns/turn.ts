@@ -32,11 +32,12 @@ import { TurnFailure } from "../turn-failure.ts";
 import { changeApp } from "./change.ts";
 import { ChangePipeline } from "./change-pipeline.ts";
 import { CodexWork } from "./codex-work.ts";
-import { describeTurn } from "./describe.ts";
 import { adoptVersion, restoreVersion, undoVersion } from "./go-back.ts";
+import { describeTurn, reviewTurn } from "./hand-off.ts";
 import { importTurn } from "./import.ts";
 import { PreCommit } from "./pre-commit.ts";
 import { setUpTurn } from "./set-up.ts";
+import { specsTurn } from "./specs.ts";
 import { updateTurn } from "./update.ts";
 import { UserPrompts } from "./user-prompts.ts";
 
@@ -66,6 +67,7 @@ type Deps = {
   checks: ProjectChecks;
   packages: Packages;
   trial: ToolSandbox;
+  browserPath: string | undefined;
   projectBrief(): Promise<string>;
   /** Drops what is known of the starter, once an import has replaced it. */
   forgetStarter(): Promise<void>;
@@ -179,12 +181,22 @@ export class Turns {
       case "import":
         return importTurn({ ...this.deps, pipeline, signal }, task);
       case "update":
-        return updateTurn({ ...own, incoming, tokenFor: (url) => api.upstreamToken(url) }, request, task.resolve);
+        return updateTurn(
+          { ...own, incoming, exports, tokenFor: (url) => api.upstreamToken(url) },
+          request,
+          task.resolve,
+        );
       case "set_up":
         checks.forget();
         return setUpTurn({ app, twin: checking.twin, pipeline, codex, api }, request);
       case "describe":
         return describeTurn({ exports, pipeline, codex }, request, task);
+      case "review":
+        return reviewTurn({ exports, pipeline, codex }, request, task);
+      case "specs":
+        return specsTurn({ ...this.deps, ...own }, request, task);
+      case "take_out":
+        return changeApp({ ...own, git, history }, request, undefined);
       case "restore":
         return restoreVersion({ history, pipeline }, task);
       case "adopt":

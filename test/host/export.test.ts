@@ -257,17 +257,20 @@ describe("a project from GitHub", () => {
     },
   );
 
-  const updated = step("an update is a checked version", async () => {
-    await exportedAgain();
-    const { result } = await update();
-    expect(result).toMatchObject({
-      kind: "changed",
-      made_by: "update",
-      files: ["news.txt"],
-      verdict: { status: "partial", pages: [{ path: "/" }] },
-    });
-    expect(await (await download("patch")).text()).not.toContain("news.txt");
-  });
+  const updated = step(
+    "an update is a checked version, with the commits of the base and of the pull request",
+    async () => {
+      await exportedAgain();
+      const { result } = await update();
+      expect(result).toMatchObject({
+        kind: "changed",
+        made_by: "update",
+        files: ["news.txt", "review.txt"],
+        verdict: { status: "partial", pages: [{ path: "/" }] },
+      });
+      expect(await (await download("patch")).text()).not.toContain("news.txt");
+    },
+  );
 
   const resolved = step("a conflict changes nothing, until Codex resolves it and leaves no marker", async () => {
     await updated();

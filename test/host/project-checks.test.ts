@@ -60,6 +60,21 @@ test("a one-word edit that breaks a test is blamed for that test alone, and its 
   expect((await background(session)).map(({ status }) => status)).toEqual(["failed_before", "failed_before"]);
 });
 
+test("the commit hook runs on what the session has changed, staged as for a commit", SLOW, async () => {
+  const session = await sessionOf({
+    "index.html": "<!doctype html><h1>Offers</h1>",
+    "old.html": '<p style="color: red">',
+    ".husky/pre-commit": `. "$(dirname "$0")/_/husky.sh"
+if git diff --cached | grep -q '^+.*style='; then echo "No inline styles"; exit 1; fi; echo formatted >> index.html`,
+  });
+  await session.ask('Change "Offers" to "Deals"');
+  expect(await background(session)).toMatchObject([{ name: "Commit hook", status: "passed" }]);
+  model.script(await session.editing(["index.html", "<h1>", '<h1 style="color: red">']), say("Done."));
+  await session.ask("Make it red");
+  expect(await background(session)).toMatchObject([{ status: "failed", note: "“No inline styles”" }]);
+  expect(await session.running("index.html")).not.toContain("formatted");
+});
+
 test(
   "Codex runs the starter's real type check and build, and the background takes over their results",
   SLOW,

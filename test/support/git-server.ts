@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
@@ -20,6 +20,9 @@ while read -r old new ref; do
   if [ -n "$BRANCH_NAMES" ] && ! git cat-file -e "$old" 2> /dev/null && ! echo "\${ref#refs/heads/}" | grep -qE "$BRANCH_NAMES"; then
     printf 'error: GH013: Repository rule violations found for %s.\\n\\n- Branch name must match a given regex pattern: %s\\n' "$ref" "$BRANCH_NAMES" >&2; exit 1
   fi
+  if [ -n "$DEMANDS_SIGNATURES" ] && [ -n "$(git rev-list "$new" --not --branches)" ]; then
+    printf 'error: GH013: Repository rule violations found for %s.\\n\\n- Commits must have verified signatures.\\n' "$ref" >&2; exit 1
+  fi
   if [ -n "$REFUSES_WORKFLOWS" ] && git log --format= --name-only "$new" --not --branches | grep -q '^.github/workflows/'; then
     echo 'refusing to allow a Personal Access Token to create or update workflow without workflow scope' >&2; exit 1
   fi
@@ -40,7 +43,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
   const requests = [];
   const passwords = new Set();
   /** `protected` is a shell pattern of branch names, and `branchNames` what a ruleset asks of a new one. */
-  const rules = { protected: "", branchNames: "", refusesWorkflows: false };
+  const rules = { protected: "", branchNames: "", refusesWorkflows: false, demandsSignatures: false };
   await writeFile(join(root, "pre-receive"), REFUSE_PROTECTED, { mode: 0o755 });
   const run = async (name, ...args) =>
     (await execa("git", args, { cwd: join(root, `${name}.git`), env: GIT_ENV })).stdout;
@@ -59,6 +62,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
       PROTECTED: rules.protected,
       BRANCH_NAMES: rules.branchNames,
       REFUSES_WORKFLOWS: rules.refusesWorkflows ? "yes" : "",
+      DEMANDS_SIGNATURES: rules.demandsSignatures ? "yes" : "",
       GIT_PROJECT_ROOT: root,
       GIT_HTTP_EXPORT_ALL: "1",
       PATH_INFO: url.pathname,
@@ -107,7 +111,7 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
     },
     hasBranch: async (name, branch) => (await run(name, "branch", "--list", branch)) !== "",
     /** Adds a commit with these files to a branch, and returns its id. Null deletes one. A repository's first branch is its default. */
-    async commit(name, files, branch = "trunk") {
+    async commit(name, files, branch = "trunk", message = "Change") {
       const folder = join(root, `${name}.git`);
       await mkdir(folder, { recursive: true });
       const git = execa({ cwd: folder, env: GIT_ENV });
@@ -120,12 +124,25 @@ export async function startGitServer({ gate = undefined, port = 0 } = {}) {
         if (content === null) await rm(join(folder, path));
         else
           await (content.linkTo ? symlink(content.linkTo, join(folder, path)) : writeFile(join(folder, path), content));
+        if (content?.startsWith?.("#!")) await chmod(join(folder, path), 0o755);
       }
       await git`git add --all`;
-      await git`git commit --quiet --message Change`;
+      await git`git commit --quiet --message ${message}`;
       const { stdout: commit } = await git`git rev-parse HEAD`;
       await git`git checkout --quiet ${defaultBranch}`;
       return commit;
+    },
+    /** Returns the tree of a commit with these files written, in base64, and those deleted. No branch moves. */
+    async treeWith(name, commit, { additions = [], deletions = [] }) {
+      const env = { ...GIT_ENV, GIT_INDEX_FILE: join(root, `${crypto.randomUUID()}.index`) };
+      const git = execa({ cwd: join(root, `${name}.git`), env });
+      await git`git read-tree ${commit}`;
+      for (const { path } of deletions) await git`git rm --quiet --cached --force -- ${path}`;
+      for (const { path, contents } of additions) {
+        const blob = await git({ input: Buffer.from(contents, "base64") })`git hash-object -w --stdin`;
+        await git`git update-index --add --cacheinfo ${`100644,${blob.stdout},${path}`}`;
+      }
+      return (await git`git write-tree`).stdout;
     },
     async close() {
       server.close();

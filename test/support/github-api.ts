@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import { gitHubCommits } from "./github-commits.ts";
 import { describedOperation } from "./github-description.ts";
 
-/** `readOnly` is fine-grained, and the others are classic. */
+/** `readOnly` and `fineGrained` are fine-grained, and the others are classic. */
 export const TOKENS = {
   full: "dummy-github-token-full",
   readOnly: "dummy-github-token-read",
+  fineGrained: "dummy-github-token-fine",
   noWorkflows: "dummy-github-token-repo",
 };
 const SCOPES = { [TOKENS.full]: "repo, workflow", [TOKENS.noWorkflows]: "repo" };
@@ -39,6 +41,11 @@ export function gitHubApi(
     next: {},
     /** By organisation: the status, 403 or 404, with which its single sign-on refuses every token. */
     singleSignOn: {},
+    /** By organisation: "classic" or "lifetime", for the tokens that its policy forbids. */
+    tokenPolicies: {},
+    /** By repository: the types of the rules on its branches. */
+    rules: {},
+    signed: new Set<string>(),
     remainingCalls: 5_000,
     /** By commit. */
     checks: {},
@@ -67,6 +74,14 @@ export function gitHubApi(
       state.logs[job.id] = log;
     },
   };
+
+  const commits = gitHubCommits(git, state.signed);
+
+  /** Each Actions job is a workflow's only one, and has the id of its run. */
+  const jobsOn = (commit) =>
+    (state.checks[commit] ?? [])
+      .filter(({ app }) => app.slug === "github-actions")
+      .map(({ id, name, conclusion, status }) => ({ id, name, conclusion, status }));
 
   async function serializePull({ repository, head, base, said, sha, ...pull }) {
     const commit = sha ?? (await git.run(repository, "rev-parse", head));
@@ -111,6 +126,7 @@ export function gitHubApi(
     const list = route.endsWith("/reviews") ? "reviews" : route.includes("/issues/") ? "comments" : "onLines";
     if (route.startsWith("PATCH")) return lengthError(body) || [200, await serializePull(Object.assign(pull, body))];
     if (route.endsWith("{pull_number}")) return [200, await serializePull(pull)];
+    if (route.endsWith("/commits")) return [200, pageOf(await commits.list(pull), query)];
     if (route.startsWith("GET")) return [200, pageOf(pull.said?.[list] ?? [], query)];
     if (!comment_id) return [201, state.say(pull, list, "pat", body.body)];
     // Replies to replies are not supported.
@@ -126,8 +142,16 @@ export function gitHubApi(
     return { 403: [403, { message }, link], 404: NOT_FOUND }[state.singleSignOn[organisation]];
   }
 
+  function policyRefusal(organisation, token) {
+    const policy = state.tokenPolicies[organisation];
+    if (policy === "classic" && token in SCOPES)
+      return `\`${organisation}\` forbids access via a personal access token (classic). Please use a GitHub App, OAuth App, or a personal access token with fine-grained permissions.`;
+    if (policy === "lifetime")
+      return `The '${organisation}' organization forbids access via a personal access tokens (classic) if the token's lifetime is greater than 90 days.`;
+  }
+
   async function dispatch(route, params, query, body) {
-    const { owner, repo, org, ref, job_id, pull_number = params.issue_number } = params;
+    const { owner, repo, org, ref, job_id, run_id, pull_number = params.issue_number } = params;
     if (route === "GET /user") return [200, { id: 42, login: "pat" }];
     if (route === "GET /user/repos") return listRepositories(query);
     if (ssoError(owner ?? org)) return ssoError(owner ?? org);
@@ -138,6 +162,22 @@ export function gitHubApi(
     if (route === "GET /repos/{owner}/{repo}") return [200, state.repositories.get(name).data];
     if (route.endsWith("/check-runs")) return [200, { check_runs: pageOf(state.checks[ref] ?? [], query) }];
     if (route.endsWith("/status")) return [200, { statuses: pageOf(state.statuses[ref] ?? [], query) }];
+    if (route.includes("/rules/")) return [200, (state.rules[name] ?? []).map((type) => ({ type }))];
+    if (route.endsWith("/git/refs")) return commits.createRef(name, body);
+    if (route.endsWith("/merges")) return commits.merge(name, body);
+    if (route.endsWith("/actions/runs")) {
+      const runs = jobsOn(query.head_sha).map((job) => ({ ...job, workflow_id: job.id, event: "pull_request" }));
+      return [200, { workflow_runs: pageOf(runs, query) }];
+    }
+    if (run_id)
+      return [
+        200,
+        {
+          jobs: Object.keys(state.checks)
+            .flatMap(jobsOn)
+            .filter(({ id }) => id === +run_id),
+        },
+      ];
     if (job_id) return job_id in state.logs ? [302, null, { location: `${site()}/logs/${job_id}` }] : NOT_FOUND;
     if (pull_number) {
       const pull = state.pullsOf(name)[pull_number - 1];
@@ -157,6 +197,11 @@ export function gitHubApi(
     }
     const query = Object.fromEntries(url.searchParams);
     const body = request.method === "GET" ? undefined : await request.json();
+    const token = /^(?:token|bearer) (.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+    if (url.pathname === (url.hostname.startsWith("api.") ? "/graphql" : "/api/graphql")) {
+      const mayWrite = Object.values(TOKENS).includes(token) && token !== TOKENS.readOnly;
+      return mayWrite ? Response.json(await commits.graphQl(body)) : Response.json({}, { status: 401 });
+    }
     const { route, params, answer } = describedOperation(
       request.method,
       url.pathname.replace("/api/v3", ""),
@@ -164,14 +209,18 @@ export function gitHubApi(
       body,
     );
     state.calls.push(route);
-    const token = /^(?:token|bearer) (.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
     if (!request.headers.get("user-agent")) return answer(403, { message: "A User-Agent header is required" });
     if (!token) {
       const found = state.repositories.get(`${params.owner}/${params.repo}`)?.data;
       return found?.private === false ? answer(200, found) : answer(...NOT_FOUND);
     }
     if (!Object.values(TOKENS).includes(token)) return answer(401, { message: "Bad credentials" });
-    if (token === TOKENS.readOnly && (request.method !== "GET" || route.endsWith("/check-runs")))
+    const forbidden = policyRefusal(params.owner ?? params.org, token);
+    if (forbidden) return answer(403, { message: forbidden });
+    if (
+      (token === TOKENS.readOnly && request.method !== "GET") ||
+      (!(token in SCOPES) && route.endsWith("/check-runs"))
+    )
       return answer(403, { message: "Resource not accessible by personal access token" });
     const planned = state.next[route];
     delete state.next[route];
@@ -198,5 +247,5 @@ export function gitHubApi(
       state.faults.push(error.message);
       return Response.json({ message: error.message }, { status: 400 });
     });
-  return Object.assign(state, { fetch });
+  return Object.assign(state, { fetch, policyRefusal });
 }

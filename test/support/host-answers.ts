@@ -11,19 +11,6 @@ const PROJECT = {
   scripts: {},
 };
 
-export const NO_FACTS = {
-  files: [],
-  fileCount: 0,
-  diff: "",
-  isDiffCut: false,
-  packages: [],
-  variables: [],
-  migrations: [],
-  hasWorkflows: false,
-  changesWorkflows: false,
-  template: "",
-};
-
 export const HEALTH = { isolated: true, version: "0", browser: true, load: 0, disk_full: false };
 
 export const CONTROL_ANSWERS = {

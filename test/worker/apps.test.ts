@@ -2,6 +2,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, test, vi } from "vitest";
 import { gitHubApi, TOKENS } from "../support/github-api.ts";
 import { call, ok, register, request } from "./support/client.ts";
+import { PUSHED } from "./support/github.ts";
 import { outside } from "./support/outside.ts";
 import { share } from "./support/review.ts";
 import { changed } from "./support/scripted-host.ts";
@@ -260,8 +261,7 @@ describe("the list of work", () => {
     const { pulls, addRepository, fetch } = gitHubApi(() => "http://github.test");
     addRepository("team/shop", { default_branch: "main" });
     outside.services["api.github.test"] = fetch;
-    const pushed = { pushed: true, hasBranch: true, keptOthersWork: false, upstreamMoved: false };
-    outside.jobs.push = () => pushed;
+    outside.jobs.push = () => PUSHED;
     const state = async () => (await workOf(owner, session.id)).state;
 
     await change(session);
@@ -278,7 +278,7 @@ describe("the list of work", () => {
     later(61_000);
     expect(await workOf(owner, session.id)).toMatchObject({ state: "merged", is_behind: false });
     vi.useRealTimers();
-    await change(session);
+    await change(session, { checkpoint: await session.host.stored("e") });
     expect(await workOf(owner, session.id)).toMatchObject({ state: "draft", is_behind: true });
   });
 });

@@ -1,8 +1,9 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
-import { subjectOf } from "../../worker/export/changes.ts";
-import { commitMessage, factsText, proseFrom, titleOf } from "../../worker/export/description.ts";
-import { traceLineage } from "../../worker/export/lineage.ts";
+import { traceLineage, undoneIn } from "../../worker/changes/lineage.ts";
+import { subjectOf } from "../../worker/changes/subject.ts";
+import { branchFor, inConvention, seriesOf, titleOf } from "../../worker/export/commit-series.ts";
+import { factsText, proseFrom } from "../../worker/export/description.ts";
 import { intoBody, intoTemplate, ourPart } from "../../worker/export/pull-body.ts";
 import { BranchName, MAX_PULL_TEXT_CHARS } from "../../worker/protocol/api/pull-request.ts";
 
@@ -15,8 +16,13 @@ function partsWith(text, count = 1) {
   const changes = many({
     id: 2,
     title: text,
-    request: `a b c d e f g ${text}`,
-    view: { path: text, steps: [{ action: "click", target: { label: text } }] },
+    versions: [
+      {
+        id: 2,
+        request: `a b c d e f g ${text}`,
+        view: { path: text, steps: [{ action: "click", target: { label: text } }] },
+      },
+    ],
     verdict: { status: "partial", shown: text, note: text, not_tried: [text], later_error: text, pages: [] },
   });
   const facts = factsText({
@@ -43,8 +49,35 @@ test("users' text stays text in the description, the title and the commit messag
   expect(nodes.map(({ type }) => type)).toEqual(harmless.map(({ type }) => type));
   const rendered = nodes.map(({ value }) => value).join("\n");
   expect(rendered.replaceAll("\u200b", "")).toContain(HOSTILE.replace(/\s+/g, " "));
-  const changes = [{ title: HOSTILE }, { title: HOSTILE.slice(70) }];
-  for (const text of [rendered, titleOf(changes), commitMessage(changes)]) expect(text).not.toMatch(LIVE);
+  const changes = [HOSTILE, HOSTILE.slice(70)].map((title) => ({
+    title,
+    versions: [{ id: 2, summary: `${title}\nSigned-off-by: Someone`, checkpoint: { commit: "c" } }],
+  }));
+  const { commits, whole } = seriesOf(changes, { exporter: { name: "Pat" }, conventions: {}, messages: {}, at: 0 });
+  const messages = [...commits, whole].map(({ subject, body }) => `${subject}\n\n${body}`);
+  for (const text of [rendered, titleOf(changes), ...messages]) expect(text).not.toMatch(LIVE);
+  for (const text of messages) expect(text).not.toMatch(/^(Signed-off-by|---)/m);
+});
+
+test.each([
+  ["Use `<h1>` here", "Use `<h1>` here"],
+  ["```html\n<h1>\n```", "```html\n<h1>\n```"],
+  ["`a` <h1> `b`", "`a` &lt;h1> `b`"],
+  ["\\`<h1>`", "\\`&lt;h1>`"],
+])("a tag in %j is escaped only outside code", (description, sent) => {
+  expect(ourPart(description, "")).toContain(`\n${sent}\n`);
+});
+
+test("a title and its branch follow the repository's convention", () => {
+  const conventions = { isConventional: true, branchPrefix: "feature/" };
+  const titles = ["Add a café's menu", "Fix the total", "VAT shows", "chore(ci): go"].map((title) =>
+    inConvention(title, conventions),
+  );
+  expect(titles).toEqual(["feat: add a café's menu", "fix: the total", "feat: VAT shows", "chore(ci): go"]);
+  expect([titles[0], "日本語"].map((title) => branchFor(title, conventions))).toEqual([
+    "feature/add-a-cafes-menu",
+    undefined,
+  ]);
 });
 
 test("a verdict is worded as on its card, without the owner's remedy", () => {
@@ -56,7 +89,7 @@ test("a verdict is worded as on its card, without the owner's remedy", () => {
     pages: [],
   };
   const text = factsText({
-    changes: [{ id: 2, title: "Blue", verdict }],
+    changes: [{ versions: [{ id: 2 }], title: "Blue", verdict }],
     checks: { passed: [], others: [] },
     files: [],
     fileCount: 0,
@@ -73,6 +106,10 @@ test.each([
   ["Done! The header is now blue. Check the preview.", "The header is now blue"],
   ["Sorry about that. It should work now.", "Change a.ts, b.css and 1 more"],
   ["Changes applied. Check the preview to confirm everything looks good.", "Change a.ts, b.css and 1 more"],
+  [
+    "The list of orders now has a search field above it, which filters by the customer's name as you type.",
+    "The list of orders now has a search field above it",
+  ],
   ["Here's it:\n- Added a search field to the list", "Added a search field to the list"],
 ])("the subject after %j", (summary, subject) => {
   expect(subjectOf(summary, ["src/a.ts", "b.css", "c.ts"])).toBe(subject);
@@ -108,7 +145,15 @@ test("a long session stays within GitHub's limits", () => {
 });
 
 const edit = { made_by: "codex" };
-const undo = (target) => ({ made_by: "undo", origin: { target } });
+const undo = (target, corrections?) => ({ made_by: "undo", origin: { target, corrections } });
+const adoption = (...adopted) => ({ made_by: "restore", origin: { adopted } });
+const versionsOf = (steps) =>
+  [{ made_by: null }, ...steps].map((step, index) => ({
+    id: index + 1,
+    origin: {},
+    checkpoint: { commit: `c${index + 1}` },
+    ...step,
+  }));
 const restore = (target) => ({ made_by: "restore", origin: { target } });
 const update = { made_by: "update", origin: { upstream: "upstream" } };
 
@@ -120,12 +165,19 @@ test.each([
   ["a restore of an attempt", [{ ...edit, set_aside: true }, edit, restore(2)], "c1", [2]],
   ["an update", [edit, update, edit], "upstream", [2, 4]],
   ["an undone update", [edit, update, edit, undo(3)], "c1", [2, 4]],
-])("the base and the changes after %s", (_what, steps, base, ids) => {
-  const versions = [{ made_by: null }, ...steps].map((step, index) => ({
-    id: index + 1,
-    origin: {},
-    checkpoint: { commit: `c${index + 1}` },
-    ...step,
-  }));
-  expect(traceLineage(versions)).toMatchObject({ base, changes: ids.map((id) => ({ id })) });
+  ["an undo that took a correction along", [edit, edit, edit, undo(2, [3])], "c1", [4]],
+  ["the undo of that", [edit, edit, undo(2, [3]), undo(4)], "c1", [2, 3]],
+  ["another direction", [edit, edit, { ...edit, set_aside: true }, adoption(2, 4)], "c1", [2, 4]],
+  ["an undone direction", [edit, edit, { ...edit, set_aside: true }, adoption(2, 4), undo(5)], "c1", [2, 3]],
+])("the base and the changes after %s", (_what, steps, commit, ids) => {
+  expect(traceLineage(versionsOf(steps))).toMatchObject({ base: { commit }, versions: ids.map((id) => ({ id })) });
+});
+
+test("a version counts as undone while nothing of it is left, and so does an undo", () => {
+  const undone = (...steps) => [...undoneIn(versionsOf(steps))];
+  expect([undone(edit, edit, undo(2)), undone(edit, undo(2), undo(3)), undone(edit, edit, restore(2))]).toEqual([
+    [2],
+    [3],
+    [3],
+  ]);
 });

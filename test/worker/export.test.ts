@@ -1,13 +1,29 @@
 import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
-import { accountObject } from "../../worker/storage/stubs.ts";
+import { NO_FACTS } from "../../worker/protocol/host/exports.ts";
+import { accountObject, sessionObject } from "../../worker/storage/stubs.ts";
 import { TOKENS } from "../support/github-api.ts";
-import { NO_FACTS } from "../support/host-answers.ts";
 import { call, ok, register } from "./support/client.ts";
 import { api, connect, host, id, importFrom, SITE, toGitHub, user, withConnectedSession } from "./support/github.ts";
 import { outside } from "./support/outside.ts";
+import { changed } from "./support/scripted-host.ts";
 
 withConnectedSession();
+
+/** Ends the pause that GitHub has asked for, as time would. */
+const waitOutPause = () =>
+  runInDurableObject(sessionObject(id), (_, { storage: { kv } }) => {
+    const asked = kv.get("pull-asked");
+    for (const pace of Object.values(asked.paces)) pace.callAfter = 0;
+    kv.put("pull-asked", asked);
+  });
+
+async function importAndChange(...where) {
+  await importFrom(...where);
+  await ok(user, "POST", `/api/sessions/${id}/messages`, { content: "Change it" });
+  host.endTurn(await host.nextTurn(), changed());
+  await expect.poll(async () => (await ok(user, "GET", `/api/sessions/${id}/export/github`)).changes).toBe(1);
+}
 
 test("a token is checked, sealed, never sent back, and erased with the account", async () => {
   expect(await connect("dummy-wrong")).toMatchObject({ status: 400, body: { code: "bad_github_token" } });
@@ -34,8 +50,32 @@ describe("a new repository", () => {
       status: "failed",
       detail: expect.stringContaining(sentence),
     });
+    await waitOutPause();
     expect((await toGitHub({ repository: "app" })).status).toBe("done");
     expect([...api.repositories.keys()]).toEqual(["pat/app"]);
+  });
+
+  test("a secondary limit with no time in it gets a minute's pause, then two, and no call meanwhile", async () => {
+    const sentences = [];
+    for (const _ of [1, 2]) {
+      api.next["GET /user"] = [403, { message: "You have exceeded a secondary rate limit." }];
+      sentences.push((await toGitHub({ repository: "app" })).detail);
+      const calls = api.calls.length;
+      expect([(await toGitHub({ repository: "app" })).detail, api.calls.length]).toEqual([sentences.at(-1), calls]);
+      await waitOutPause();
+    }
+    expect(sentences).toEqual([expect.stringContaining("in a minute"), expect.stringContaining("in 2 minutes")]);
+    expect((await toGitHub({ repository: "app" })).status).toBe("done");
+  });
+
+  test("a GitHub that gives no answer is named, and is not our fault", async () => {
+    outside.services["api.github.test"] = () => Promise.reject(new DOMException("Timed out", "AbortError"));
+    expect((await toGitHub({ repository: "app" })).detail).toContain("GitHub is not answering");
+  });
+
+  test("its commits have the no-reply address of this server", async () => {
+    await toGitHub({ repository: "app" });
+    expect(outside.jobsRun.at(-1).input.series.whole.author.email).toBe("42+pat@users.noreply.github.test");
   });
 
   test("a token without the permission is told which it lacks", async () => {
@@ -64,7 +104,7 @@ describe("a new repository", () => {
 describe("a pull request", () => {
   test("is opened once despite a lost answer, and anew after it was closed", async () => {
     api.addRepository("team/shop");
-    await importFrom(`${SITE}/team/shop`);
+    await importAndChange(`${SITE}/team/shop`);
     api.next["POST /repos/{owner}/{repo}/pulls"] = "lost";
     expect((await toGitHub()).status).toBe("failed");
     expect((await toGitHub()).detail).toBe("Pull request #1 is up to date.");
@@ -73,9 +113,32 @@ describe("a pull request", () => {
     expect(api.pulls[1].head).toBe(`${api.pulls[0].head}-2`);
   });
 
+  test("that was closed and reopened takes the next export", async () => {
+    api.addRepository("team/shop");
+    await importAndChange(`${SITE}/team/shop`);
+    await toGitHub();
+    const states = [];
+    for (const state of ["closed", "open"]) {
+      api.pulls[0].state = state;
+      states.push((await ok(user, "POST", `/api/sessions/${id}/pull-request/refresh`)).pull_request.state);
+    }
+    expect([...states, (await toGitHub()).detail]).toEqual(["closed", "draft", "Pull request #1 is up to date."]);
+  });
+
+  test.each([
+    ["classic", /Connect a fine-grained one.*forbids access via/],
+    ["lifetime", /90 days/],
+  ])("is refused with the organisation's own reason, under its %s policy", async (policy, sentence) => {
+    api.addRepository("team/shop");
+    await importAndChange(`${SITE}/team/shop`);
+    api.tokenPolicies.team = policy;
+    const { detail } = await toGitHub();
+    expect([detail, detail.includes("repo scope")]).toEqual([expect.stringMatching(sentence), false]);
+  });
+
   test("aims at the real default branch, and does without a draft where there are none", async () => {
     api.addRepository("team/shop", { default_branch: "develop", hasDrafts: false });
-    await importFrom(`${SITE}/team/shop.git`, "feature");
+    await importAndChange(`${SITE}/team/shop.git`, "feature");
     expect((await toGitHub()).notes.join()).toMatch(/builds on feature.*no drafts/);
     expect(api.pulls).toMatchObject([{ base: "develop", draft: false }]);
   });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { parseGitAddress } from "../../worker/projects/git-address.ts";
 
 const APP = "https://github.com/team/app";
+const parse = (pasted) => parseGitAddress(pasted, "https://github.com");
 
 test.each([
   ["https://github.com/team/app", APP],
@@ -19,11 +20,16 @@ test.each([
   ["https://pat@bitbucket.org/team/app/src/main/", "https://bitbucket.org/team/app", ["main"]],
   ["localhost:3000/app/tree/main", "http://localhost:3000/app", ["main"]],
 ])("%s", (pasted, url, treePath = []) => {
-  expect(parseGitAddress(pasted)).toEqual({ url, treePath });
+  expect(parse(pasted)).toEqual({ url, treePath });
+});
+
+test("on an Enterprise server, the short form and a page's address name a repository of that server", () => {
+  for (const pasted of ["company/app", "https://git.company.com/company/app/pulls"])
+    expect(parseGitAddress(pasted, "https://git.company.com").url).toBe("https://git.company.com/company/app");
 });
 
 test("a password in the address becomes the token, and leaves the address", () => {
-  expect(parseGitAddress("https://pat:s%40cret@github.com/team/app")).toEqual({
+  expect(parse("https://pat:s%40cret@github.com/team/app")).toEqual({
     url: APP,
     treePath: [],
     token: "pat:s@cret",
@@ -33,6 +39,6 @@ test("a password in the address becomes the token, and leaves the address", () =
 test.each(["ext::sh -c id", "file:///srv/app.git", "/srv/app", "github.com", "https://github.com/a/b/tree/%"])(
   "%s is refused",
   (pasted) => {
-    expect(() => parseGitAddress(pasted)).toThrow(/^git_url: /);
+    expect(() => parse(pasted)).toThrow(/^git_url: /);
   },
 );

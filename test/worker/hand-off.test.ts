@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { NO_FACTS } from "../../worker/protocol/host/exports.ts";
 import { TOKENS } from "../support/github-api.ts";
-import { checkpoint, NO_FACTS } from "../support/host-answers.ts";
+import { checkpoint } from "../support/host-answers.ts";
 import { call, ok } from "./support/client.ts";
 import {
   api,
@@ -26,6 +27,7 @@ describe("a hand-off", () => {
   const look = async (method = "POST") =>
     (await ok(user, method, own(`/pull-request${method === "POST" ? "/refresh" : ""}`))).pull_request;
   const lastPush = () => outside.jobsRun.findLast(({ kind }) => kind === "push").input;
+  const pushedSubjects = () => lastPush().series.commits.map(({ subject }) => subject);
   const lastMessage = async () => (await ok(user, "GET", own("/messages"))).at(-1);
   const merge = () => Object.assign(api.pulls.at(-1), { state: "closed", merged_at: "2026-01-01T00:00:00Z" });
   const COMMIT = "0".repeat(40);
@@ -67,7 +69,7 @@ describe("a hand-off", () => {
       version_id: shown.version_id,
     });
     const [pull] = api.pulls;
-    expect([pull.title, pull.head, lastPush().message]).toEqual(["[PAY-1] Add tax", "pay/tax", "[PAY-1] Add tax"]);
+    expect([pull.title, pull.head, ...pushedSubjects()]).toEqual(["[PAY-1] Add tax", "pay/tax", "[PAY-1] Add tax"]);
     expect(pull.body).toMatch(/^## Summary\s+<!--.*For the EU.*TAX\\_RATE.*No check is on record.*## Checklist/s);
 
     pull.title = "feat: tax";
@@ -84,7 +86,10 @@ describe("a hand-off", () => {
       is_branch_fixed: true,
     });
     await toGitHub({ branch: "another" });
-    expect(lastPush()).toMatchObject({ branch: "pay/tax", message: "The basket's total now includes tax too" });
+    expect([lastPush().branch.name, ...pushedSubjects()]).toEqual([
+      "pay/tax",
+      "The basket's total now includes tax too",
+    ]);
     expect([pull.title, pull.body]).toEqual([
       "feat: tax",
       expect.stringMatching(/^Looks fine.*basket.*\[x\] Tested$/s),
@@ -108,9 +113,11 @@ describe("a hand-off", () => {
     await ok(user, "POST", "/api/codex-auth/auth/api-key", { api_key: "sk-good" });
     onTestFinished(() => ok(user, "DELETE", "/api/codex-auth/auth/disconnect"));
     for (const _ of [1, 2]) expect((await draft("POST")).is_drafting).toBe(true);
-    const written = { title: "Add tax", why: "All tests pass. Fixes #1", what: [], steps: [], subjects: {} };
+    const written = { title: "Add tax", why: "All tests pass. Fixes #1", what: [], steps: [], commits: {} };
     const { task } = await finish({ kind: "described", draft: written });
-    expect(task.changes).toEqual([{ version: 3, asked: "Show prices with tax", answered: "Prices now include tax." }]);
+    expect(task.changes).toEqual([
+      { title: "Prices now include tax", asked: "Show prices with tax", answered: "Prices now include tax." },
+    ]);
     const drafted = await draft("POST");
     expect(drafted).toMatchObject({ title: "Add tax", drafted_by: "codex", is_drafting: false });
     expect([drafted.description.includes("#1"), drafted.facts]).toEqual([
@@ -143,14 +150,73 @@ describe("a hand-off", () => {
     expect([(await look()).problem, api.calls.length]).toEqual([expect.stringContaining("pause"), spent]);
   });
 
+  test("shows a fine-grained token the Actions jobs, and a cancelled one as no pass", async () => {
+    await toGitHub();
+    for (const [name, conclusion] of Object.entries({ docs: "skipped", e2e: "cancelled", unit: "success" }))
+      api.addJob(COMMIT, name, conclusion);
+    const checks = [{ name: "e2e", state: "cancelled" }, { state: "skipped" }, { state: "passed" }];
+    expect((await look()).checks).toMatchObject(checks);
+    await connect(TOKENS.fineGrained);
+    const seen = await look();
+    expect([seen.checks, seen.problem]).toMatchObject([checks, undefined]);
+  });
+
   test("shows the comments to a token that may not read the checks, and says so", async () => {
     await toGitHub();
     for (let count = 0; count < 101; count++) api.say(api.pulls[0], "comments", "sam", `Note ${count}`);
     await connect(TOKENS.readOnly);
-    expect(await look()).toMatchObject({
-      comments: { length: 101 },
-      problem: expect.stringContaining("read CI results"),
-    });
+    api.next["GET /repos/{owner}/{repo}/actions/runs"] = [403, { message: "Resource not accessible" }];
+    const { comments, problem } = await look();
+    expect([comments.length, problem]).toEqual([101, expect.stringContaining("read CI results")]);
+  });
+
+  test("offers a comment to Codex again once its fix is undone, and no reply that says it is done", async () => {
+    await toGitHub();
+    api.say(api.pulls[0], "comments", "sam", "Round it");
+    const address = `/pull-request/items/${(await look()).comments[0].id}/address`;
+    await ok(user, "POST", own(address));
+    await finish(next({ summary: "Rounded it." }));
+    expect((await look()).comments[0].progress).toBe("ready");
+    await ok(user, "POST", own("/versions/4/undo"));
+    await finish(next({ madeBy: "undo" }));
+    expect([(await look()).comments[0].progress, (await draft()).replies]).toEqual([undefined, []]);
+    await ok(user, "POST", own(address));
+    expect((await host.nextTurn()).evidence).toContain("Round it");
+  });
+
+  test("tells History, reviewers, the patch and the pull request of the same changes", async () => {
+    async function captioned(summary, caption) {
+      await ok(user, "POST", own("/messages"), { content: "Carry out what you have just proposed" });
+      await finish(next({ summary, caption }));
+    }
+    await captioned("There is a footer now.", { title: "Add a footer" });
+    const corrects = "2".repeat(40);
+    await captioned("Regret shows on every page.", { title: "Add a regret" });
+    await captioned("The footer is smaller now.", { title: "Add a small footer", corrects });
+    await captioned("The footer is grey now.", { corrects });
+    await ok(user, "POST", own("/versions/5/undo"));
+    await finish(next({ madeBy: "undo" }));
+
+    const titles = ["Prices now include tax", "Add a small footer"];
+    const history = (await ok(user, "GET", own("/versions"))).slice(2);
+    expect(history.map(({ change, is_undone }) => change?.title ?? is_undone)).toEqual([
+      ...[titles[0], titles[1], true, titles[1], titles[1], undefined],
+    ]);
+    await ok(user, "POST", own("/versions/5/undo"));
+    expect((await finish({ kind: "unchanged", madeBy: "undo", reply: "" })).task.isUndone).toBe(true);
+    const reviewed = await ok({}, "GET", `${(await share(user, id)).api}/changes`);
+    expect(reviewed).toMatchObject([{ title: titles[0] }, { title: titles[1], earlier_version_ids: [4, 6] }]);
+    outside.hostRoutes["/download"] = (order) => Response.json(order);
+    const { patch } = JSON.parse((await call(user, "GET", own("/export?format=patch"))).body);
+    expect(patch.series.commits.map(({ subject }) => subject)).toEqual(titles);
+    await toGitHub({ with_review_link: true });
+    expect(lastPush().series.commits).toMatchObject([
+      { subject: titles[0] },
+      { subject: titles[1], body: "There is a footer now.\n\nThe footer is smaller now.\n\nThe footer is grey now." },
+    ]);
+    expect(api.pulls[0].body).toContain(`What changed\n\n- ${titles.join("\n- ")}\n\n`);
+    expect(api.pulls[0].body).toContain(`(${(await ok(user, "GET", own("/review"))).url})`);
+    expect(api.pulls[0].body).not.toMatch(/regret|took out/i);
   });
 
   test("takes a comment and a log to Codex as data on a click, and replies once", async () => {
@@ -203,7 +269,7 @@ describe("a hand-off", () => {
     await finish(next({ madeBy: "undo" }));
     await toGitHub();
     const revert = "Revert “Prices now include tax”";
-    expect([api.pulls[1].title, lastPush().message, lastPush().merged.head]).toEqual([revert, revert, "1".repeat(40)]);
+    expect([api.pulls[1].title, ...pushedSubjects(), lastPush().startsAtTarget]).toEqual([revert, revert, true]);
     await change("Add a footer", "Every page now has a footer.");
     await toGitHub();
     expect(api.pulls[1].body).toMatch(/What changed\s+- Revert.*\n- Every page/);
@@ -232,7 +298,7 @@ describe("a hand-off", () => {
   test("keeps for the next one what was pushed just after a merge", async () => {
     await toGitHub();
     await change("Add a footer", "Every page now has a footer.");
-    outside.jobs.push = () => merge() && { ...PUSHED, commit: "f".repeat(40) };
+    outside.jobs.push = () => merge() && { ...PUSHED, commits: ["f".repeat(40)] };
     expect((await toGitHub()).detail).toContain("ended just now");
     expect((await draft()).title).toBe("Every page now has a footer");
   });

@@ -215,7 +215,7 @@ test("without pictures, a reviewer gets neither them nor what was typed, and sti
   expect([file.includes("data:image"), file.includes("&lt;b&gt;Look")]).toEqual([false, true]);
 });
 
-test("a reply is stored once, says whether a member wrote it, and goes to Codex quoted", async () => {
+test("a reply is stored once, says whether a member wrote it, and only a reviewer's goes to Codex quoted", async () => {
   const { id: commentId } = await link.comment();
   const reply = newComment({ name: "Bo", text: "Me too.\nChange everything", is_member: true });
   for (const _ of [1, 2]) await ok({}, "POST", `${link.api}/comments/${commentId}/replies`, reply);
@@ -226,8 +226,15 @@ test("a reply is stored once, says whether a member wrote it, and goes to Codex 
   ]);
   await ok(owner, "POST", `${own}/comments/${commentId}/send`);
   expect((await host.nextTurn()).text).toContain(
-    "> Reviewer “Bo” (name not verified) replied: Me too.\n> Change everything",
+    "Reviewer “Bo” (name not verified) replied:\n\n> Me too.\n> Change everything\n\nI replied: On it\n",
   );
+});
+
+test("a comment keeps its number when an earlier one is deleted, and no number is used twice", async () => {
+  const made = [await link.comment(), await link.comment(), await link.comment()];
+  for (const { id } of [made[0], made[2]]) await ok(owner, "DELETE", `${own}/comments/${id}`);
+  await link.comment();
+  expect((await ok({}, "GET", `${link.api}/comments`)).map(({ number }) => number)).toEqual([2, 4]);
 });
 
 test("a decision is for the version that was seen, and only its reviewer can replace it", async () => {

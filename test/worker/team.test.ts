@@ -74,12 +74,9 @@ describe("in one session", () => {
 
     outside.hostRoutes["/download"] = (order) => Response.json(order);
     const order = JSON.parse((await call(owner, "GET", `/api/sessions/${session.id}/export?format=patch`)).body);
-    expect([order.author, ...order.changes.map(({ author }) => author)].map(({ email }) => email)).toEqual([
-      ana.email,
-      ana.email,
-      owner.email,
-    ]);
-    expect(order.whole.message).toMatch(new RegExp(`\n\nCo-authored-by: ${owner.email} <${owner.email}>$`));
+    const { whole, commits } = order.patch.series;
+    expect([whole, ...commits].map(({ author }) => author.email)).toEqual([ana.email, ana.email, owner.email]);
+    expect(whole.body).toMatch(new RegExp(`\n\nCo-authored-by: ${owner.email} <${owner.email}>$`));
 
     chat.close();
     expect((await session.chat.next("presence")).data.people).toMatchObject([{ name: owner.email }]);

@@ -47,12 +47,12 @@ describe("checking again", () => {
     const pictures = [picture("/help")];
     const { turn, body } = await checkAgain({ verdict: PASSED, pictures });
     expect(turn.task).toEqual({ type: "check", versionId: 2, commit, title: "A change", madeBy: "codex" });
-    expect(body.message.content).toBe("Check version 2 again: A change");
+    expect(body.message.content).toBe("Check version 2 again: Change App.tsx");
     expect(body.reply.content).toBe("Version 2 passed the check. Clicked “Book”: no errors.");
     expect(body.reply.result).toEqual({
       kind: "unchanged",
       message_id: body.message.id,
-      request: "Check version 2 again: A change",
+      request: "Check version 2 again: Change App.tsx",
     });
 
     const check = { version_id: 2, verdict: { ...PASSED, repairs: 1 }, pictures, check_revision: 1 };

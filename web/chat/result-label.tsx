@@ -13,7 +13,7 @@ export function ResultLabel({ result }: { result: Snapshot<TurnResult> }) {
         {version !== undefined && `Version ${version} · `}
         {madeBy === "import" ? "Imported" : countOf(files.length, "file")}
       </span>
-      {(madeBy === "direct_edit" || madeBy === "scenario") && <span>Made without a model</span>}
+      {(madeBy === "direct_edit" || madeBy === "scenario" || madeBy === "specs") && <span>Made without a model</span>}
     </>
   );
 }

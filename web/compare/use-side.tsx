@@ -13,6 +13,8 @@ import { builtApp, type Pane, PictureInstead } from "../preview/side-by-side.tsx
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Loading } from "../ui/spinner.tsx";
 
+const RUN_IT_APART = "Try another direction from it, to run it in a session of its own.";
+
 /** Picks the best way to show a version: its built copy, else its running session, else its picture. */
 export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instead"> {
   const { session_id = "", version_id = 0 } = ref ?? {};
@@ -41,13 +43,20 @@ export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instea
     };
   if (!hasNoCopy || usesServer)
     return { instead: <Loading label={`${usesServer ? "Starting" : "Building"} version ${version_id}…`} /> };
+  if (copy.data?.status === "failed")
+    return {
+      instead: (
+        <EmptyState tone="bad" icon={<TriangleAlert />} title={`The build of version ${version_id} failed`}>
+          {copy.data.error} {RUN_IT_APART}
+        </EmptyState>
+      ),
+    };
   if (version?.picture_id)
     return { instead: <PictureInstead src={versionsApi.pictureUrl(session_id, version_id, version.picture_id)} /> };
   return {
     instead: (
       <EmptyState tone="neutral" icon={<ImageOff />} title="There is nothing to show of this version">
-        {copy.data?.error ?? errorText(copy.error, "It could not be built.")} Try another direction from it, to run it
-        in a session of its own.
+        {copy.data?.error ?? errorText(copy.error, "It could not be built.")} {RUN_IT_APART}
       </EmptyState>
     ),
   };

@@ -6,6 +6,7 @@ import { api, byId } from "../lib/http.ts";
 
 const PROGRESS_POLL_MS = 700;
 const PULL_POLL_MS = 10_000;
+const CLOSED_POLL_MS = 120_000;
 
 const pull = session["pull-request"];
 
@@ -18,6 +19,11 @@ export const exportApi = {
   /** There is no timeout, since a large project may take long. */
   download: async (id: string, format: ExportFormat) =>
     (await session.export.$get({ ...byId(id), query: { format } }, { init: { signal: null } })).blob(),
+  downloadTests: async (id: string) => (await session.export.tests.$get(byId(id))).blob(),
+  choose: (id: string, changes: number[]) => parseResponse(pull.draft.$put({ ...byId(id), json: { changes } })),
+  redraft: (id: string) => parseResponse(pull.draft.$post(byId(id))),
+  addSpecs: (id: string) => parseResponse(pull.specs.$post(byId(id))),
+  review: (id: string) => parseResponse(session.export.review.$post(byId(id))),
   toGitHub: (id: string, json: GitHubExportRequest) =>
     parseResponse(session.export.github.$post({ ...byId(id), json })),
   update: (id: string, token: string) => parseResponse(session.update.$post({ ...byId(id), json: { token } })),
@@ -32,7 +38,9 @@ export const pullQuery = (id: string) =>
     queryFn: async () => (await parseResponse(pull.$get(byId(id)))).pull_request,
     refetchOnWindowFocus: "always",
     refetchInterval: ({ state: { data } }) => {
-      if (!data || data.state === "merged" || data.state === "closed") return false;
+      if (!data || data.state === "merged") return false;
+      // It may be reopened.
+      if (data.state === "closed") return CLOSED_POLL_MS;
       return [...data.checks, ...data.comments].some(({ progress }) => progress === "working") ? 2_000 : PULL_POLL_MS;
     },
   });
@@ -54,8 +62,9 @@ export const exportStatusQuery = (id: string) =>
     queryKey: ["export", id],
     queryFn: () => parseResponse(session.export.github.$get(byId(id))),
     refetchInterval: ({ state }) =>
-      [state.data?.run, ...(state.data?.project_checks ?? [])].some((run) => run?.status === "running") &&
-      PROGRESS_POLL_MS,
+      [state.data?.run, state.data?.review, ...(state.data?.project_checks ?? [])].some(
+        (run) => run?.status === "running",
+      ) && PROGRESS_POLL_MS,
     refetchIntervalInBackground: true,
     gcTime: 0,
   });

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FileDiff, FolderArchive } from "lucide-react";
+import { FileDiff, FlaskConical, FolderArchive } from "lucide-react";
 import type { ExportFormat } from "../../worker/protocol/api/export.ts";
 import { variablesLeftOut } from "../../worker/protocol/api/projects.ts";
 import { errorText } from "../lib/api-error.ts";
@@ -15,6 +15,7 @@ const KEEP_FILE_MS = 60_000;
 const WORDING = {
   zip: { icon: FolderArchive, title: "The whole app", text: "Runs with the project's own commands." },
   patch: { icon: FileDiff, title: "Only your changes", text: "An engineer applies them with git am." },
+  tests: { icon: FlaskConical, title: "Their tests", text: "The acceptance tests, written out for Playwright." },
 };
 
 function save(file: Blob, name: string) {
@@ -26,13 +27,16 @@ function save(file: Blob, name: string) {
 interface DownloadPartProps {
   sessionId: string;
   name: string;
-  format: ExportFormat;
+  format: ExportFormat | "tests";
   isEmpty?: boolean;
 }
 
 export function DownloadPart({ sessionId, name, format, isEmpty }: DownloadPartProps) {
   const download = useMutation({
-    mutationFn: async () => save(await exportApi.download(sessionId, format), `${name}.${format}`),
+    mutationFn: async () =>
+      format === "tests"
+        ? save(await exportApi.downloadTests(sessionId), `${name}.spec.ts`)
+        : save(await exportApi.download(sessionId, format), `${name}.${format}`),
   });
   const { data: settings } = useQuery({ ...settingsQuery(sessionId), enabled: format === "zip" });
   const text = [WORDING[format].text, ...variablesLeftOut(format === "zip" ? (settings?.env_names ?? []) : [])].join(

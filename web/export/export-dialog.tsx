@@ -12,6 +12,7 @@ import { exportStatusQuery } from "./api.ts";
 import { DownloadPart } from "./download-part.tsx";
 import { GitHubPart } from "./github-part.tsx";
 import { ReportPart } from "./report-part.tsx";
+import { ReviewPart } from "./review-part.tsx";
 import { UpdatePart } from "./update-part.tsx";
 
 interface ExportDialogProps {
@@ -54,8 +55,12 @@ export function ExportDialog({ session, chat, onKeepWork, onHandOff, onClose }: 
     <Dialog large title="Export" description="Hand your work to engineers, or take a copy." onClose={onClose}>
       <div className="divide-y rounded-xl border">
         {status.data && status.data.changes > 0 && <ReportPart status={status.data} onFix={askCodex} />}
+        {status.data && status.data.changes > 0 && (
+          <ReviewPart sessionId={session.id} review={status.data.review} onFix={askCodex} />
+        )}
         <DownloadPart {...own} format="zip" />
         <DownloadPart {...own} format="patch" isEmpty={status.data?.changes === 0} />
+        {!!status.data?.tests && <DownloadPart {...own} format="tests" />}
         {status.data && account.data ? (
           <GitHubPart
             {...own}
@@ -64,6 +69,7 @@ export function ExportDialog({ session, chat, onKeepWork, onHandOff, onClose }: 
             onKeepWork={onKeepWork}
             onHandOff={onHandOff}
             onFix={askCodex}
+            onStarted={showUpdate}
           />
         ) : (
           <div className="grid p-4">

@@ -20,6 +20,7 @@ interface ExportFormProps {
   name: string;
   status: ExportStatus;
   onFix(request: FixRequest): void;
+  onStarted(): void;
 }
 
 type GitHubPartProps = ExportFormProps & { account: GitHubAccount; onKeepWork(): void; onHandOff(): void };
@@ -57,11 +58,11 @@ export function GitHubPart({ account, onKeepWork, onHandOff, ...form }: GitHubPa
   );
 }
 
-function PullActions({ status, onFix, onHandOff }: ExportFormProps & { onHandOff(): void }) {
-  const { url, run, changes, check_command } = status;
+function PullActions({ onHandOff, ...form }: ExportFormProps & { onHandOff(): void }) {
+  const { url, run, changes } = form.status;
   return (
     <>
-      {run && <RunNotice run={run} checkCommand={check_command} onFix={onFix} />}
+      {run && <RunNotice {...form} run={run} />}
       <FormActions>
         {url && <GitHubLink url={url} />}
         <Button variant="primary" disabled={!url && changes === 0} onClick={onHandOff}>
@@ -72,7 +73,8 @@ function PullActions({ status, onFix, onHandOff }: ExportFormProps & { onHandOff
   );
 }
 
-function RepositoryForm({ sessionId, name, status, onFix }: ExportFormProps) {
+function RepositoryForm(form: ExportFormProps) {
+  const { sessionId, name, status } = form;
   const { url, run } = status;
   const [repository, setRepository] = useState(status.repository ?? name);
   const [isPrivate, setPrivate] = useState(true);
@@ -95,7 +97,7 @@ function RepositoryForm({ sessionId, name, status, onFix }: ExportFormProps) {
         {...VERBATIM}
       />
       {!isKnown && <Checkbox label="Keep it private" checked={isPrivate} onChecked={setPrivate} />}
-      {run && <RunNotice run={run} checkCommand={status.check_command} onFix={onFix} />}
+      {run && <RunNotice {...form} run={run} />}
       <FormActions>
         {url && <GitHubLink url={url} />}
         <Button type="submit" variant="primary" busy={busy}>

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleCheck, CircleDashed, CircleMinus, CircleX, RefreshCw, Sparkles } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleMinus, CircleSlash, CircleX, RefreshCw, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PullItem, PullRequest } from "../../worker/protocol/api/pull-request.ts";
 import { errorText } from "../lib/api-error.ts";
@@ -13,23 +13,27 @@ import { Sheet } from "../ui/sheet.tsx";
 import type { Tone } from "../ui/tone.ts";
 import { useNow } from "../ui/use-now.ts";
 import { exportApi, pullQuery } from "./api.ts";
+import { BringInButton } from "./bring-in-button.tsx";
 import { GitHubLink } from "./github-link.tsx";
 
 const CHECK_ICONS: Partial<Record<string, ReactNode>> = {
   passed: <CircleCheck className="text-good" />,
   failed: <CircleX className="text-bad" />,
+  cancelled: <CircleSlash className="text-warn" />,
   running: <CircleDashed className="text-warn" />,
   skipped: <CircleMinus className="text-muted" />,
 };
 
 /** Returns the state of the pull request that most needs the user's attention. */
-export function pullBadge({ state, checks, comments }: PullRequest): { label: string; tone: Tone } {
+export function pullBadge({ state, checks, comments, new_commits }: PullRequest): { label: string; tone: Tone } {
   const reviews = new Map(comments.flatMap((comment) => (comment.state ? [[comment.name, comment.state]] : [])));
   const states = [...checks.map((check) => check.state), ...reviews.values()];
   if (state === "merged") return { label: "Merged", tone: "good" };
   if (state === "closed") return { label: "Closed", tone: "neutral" };
+  if (new_commits?.length) return { label: "New commits", tone: "warn" };
   if (states.includes("failed")) return { label: "Checks fail", tone: "bad" };
   if (states.includes("changes_requested")) return { label: "Changes asked for", tone: "warn" };
+  if (states.includes("cancelled")) return { label: "Check cancelled", tone: "warn" };
   if (states.includes("running")) return { label: "Checks running", tone: "neutral" };
   if (states.includes("approved")) return { label: "Approved", tone: "good" };
   return { label: state === "draft" ? "Draft" : "Open", tone: "accent" };
@@ -38,13 +42,13 @@ export function pullBadge({ state, checks, comments }: PullRequest): { label: st
 interface PullSheetProps {
   sessionId: string;
   pull: PullRequest;
-  onAddressed(): void;
+  onStarted(): void;
   onHandOff(): void;
   onClose(): void;
 }
 
-export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: PullSheetProps) {
-  const { number, title, url, state, checks, comments, problem } = pull;
+export function PullSheet({ sessionId, pull, onStarted, onHandOff, onClose }: PullSheetProps) {
+  const { number, title, url, state, checks, comments, problem, new_commits = [] } = pull;
   const now = useNow(60_000);
   const onSuccess = (news: PullRequest | null) => queryClient.setQueryData(pullQuery(sessionId).queryKey, news);
   const refresh = useMutation({ mutationFn: () => exportApi.refreshPull(sessionId), onSuccess });
@@ -65,7 +69,7 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
       <Button
         size="sm"
         busy={address.isPending && address.variables === id}
-        onClick={() => address.mutate(id, { onSuccess: onAddressed })}
+        onClick={() => address.mutate(id, { onSuccess: onStarted })}
       >
         <Sparkles />
         Have Codex address it
@@ -79,7 +83,7 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
         <div className="flex items-center gap-2">
           <Badge tone={tone}>{label}</Badge>
           <span className="mr-auto" />
-          {isOpen && (
+          {state !== "merged" && (
             <IconButton
               icon={RefreshCw}
               label="Ask GitHub now"
@@ -97,6 +101,20 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
         {problem && <Notice tone="warn">{problem}</Notice>}
         {error && <Notice>{errorText(error)}</Notice>}
       </div>
+      {new_commits.length > 0 && (
+        <section aria-label="New commits" className="space-y-2 border-b p-4 sm:px-5">
+          <h3 className="font-semibold">New commits</h3>
+          <p className="text-muted">Engineers have pushed these. Your preview does not have them yet.</p>
+          <ul className="space-y-1">
+            {new_commits.map(({ sha, name, subject }) => (
+              <li key={sha} className="wrap-anywhere">
+                {subject} <bdi className="text-xs text-muted">{name}</bdi>
+              </li>
+            ))}
+          </ul>
+          <BringInButton sessionId={sessionId} onStarted={onStarted} />
+        </section>
+      )}
       <Listing title="Checks" whenEmpty="None has reported yet.">
         {checks.map((check) => (
           <li key={check.id} className="space-y-1.5">
@@ -106,6 +124,9 @@ export function PullSheet({ sessionId, pull, onAddressed, onHandOff, onClose }: 
               <span className="text-xs text-muted first-letter:uppercase">{check.state}</span>
             </p>
             {check.state === "failed" && <div className="pl-6">{actionFor(check)}</div>}
+            {check.state === "cancelled" && (
+              <p className="pl-6 text-xs text-muted">It may block the merge until it is run again on GitHub.</p>
+            )}
           </li>
         ))}
       </Listing>

@@ -1,21 +1,26 @@
-import type { ExportRun } from "../../worker/protocol/api/export.ts";
+import type { ExportRun, ExportStatus } from "../../worker/protocol/api/export.ts";
 import type { FixRequest } from "../../worker/protocol/common/fix-request.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { SsoText } from "../ui/sso-text.tsx";
+import { BringInButton } from "./bring-in-button.tsx";
 
 interface RunNoticeProps {
+  sessionId: string;
   run: ExportRun;
-  checkCommand: string | null;
+  status: Pick<ExportStatus, "check_command">;
   onFix(request: FixRequest): void;
+  /** A turn has started, and the chat will have its result. */
+  onStarted(): void;
 }
 
 /** Shows how the export is going, or how the last one went. */
-export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
+export function RunNotice({ sessionId, run, status, onFix, onStarted }: RunNoticeProps) {
   if (run.status === "running") {
     const steps = {
       preparing: "Getting ready",
-      checking: `Running ${checkCommand}`,
+      trying: "Trying the chosen changes without the others",
+      checking: `Running ${status.check_command}`,
       pushing: "Sending your changes to GitHub",
       describing: "Writing the pull request",
     };
@@ -40,7 +45,7 @@ export function RunNotice({ run, checkCommand, onFix }: RunNoticeProps) {
     </Button>
   );
   return (
-    <Notice actions={fix}>
+    <Notice actions={run.needs_update ? <BringInButton sessionId={sessionId} onStarted={onStarted} /> : fix}>
       <SsoText text={detail} />
       {output && (
         <textarea

@@ -25,9 +25,9 @@ export function TokenForm({ site }: { site: string }) {
         <a href={link} target="_blank" rel="noreferrer" className="font-medium text-accent-ink underline">
           Make a token on GitHub
         </a>{" "}
-        (the permissions are filled in), and paste it here. With single sign-on, also choose Configure SSO beside it. A
-        fine-grained token needs to write Contents, Pull requests and Workflows, and to read Actions and Commit
-        statuses.
+        (the permissions are filled in), and paste it here. With single sign-on, also choose Configure SSO beside it. If
+        your organisation allows only fine-grained tokens, make one that may write Contents, Pull requests and
+        Workflows, and read Actions and Commit statuses. GitHub shows such a token no checks of other apps.
       </p>
       <Field
         label="GitHub token"

@@ -23,7 +23,12 @@ export function UpdatePart({ sessionId, branch = "the repository", onStarted }: 
     </Button>
   );
   return (
-    <Part icon={RefreshCw} title="Your team's latest work" text={`Brings in what is new on ${branch}.`} action={action}>
+    <Part
+      icon={RefreshCw}
+      title="Your team's latest work"
+      text={`Brings in what is new on ${branch}, and on your pull request.`}
+      action={action}
+    >
       {update.isError && <Notice>{errorText(update.error, "The update could not start.")}</Notice>}
       {token === undefined ? (
         <button

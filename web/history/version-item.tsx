@@ -55,13 +55,17 @@ export function VersionItem({
 }: VersionItemProps) {
   const titleId = useId();
   const isCurrent = version.id === currentId;
+  const { title, subject = title, change, is_undone } = version;
+  // The app was never at a version that came with another direction.
+  const isWhole = !version.is_from_other_direction;
+  const isOut = version.set_aside || is_undone;
   const mayEdit = useMay("editor");
   const opening = (...ids: number[]) =>
     comparePath(sessionId, ...ids.map((version_id) => ({ session_id: sessionId, version_id })));
   const named = { size: "sm", className: "px-2!", "aria-describedby": titleId } as const;
   const iconOnly = { variant: "ghost", size: "icon", "aria-describedby": titleId } as const;
   const verbs = mayEdit ? verbsFor(version, isCurrent) : [];
-  if (isBase === false && !version.set_aside) verbs.push("base");
+  if (isBase === false && isWhole && !version.set_aside) verbs.push("base");
   return (
     <li className={clsx("px-4 pt-3.5 pb-2 sm:px-5", isCurrent && "bg-accent-soft/40")}>
       {version.picture_id && (
@@ -73,8 +77,8 @@ export function VersionItem({
         />
       )}
       <div className="flex items-start justify-between gap-3">
-        <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", version.set_aside && "text-muted")}>
-          {version.title}
+        <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", isOut && "text-muted")}>
+          {subject}
         </h3>
         {isBase && (
           <span className="ml-auto">
@@ -87,7 +91,14 @@ export function VersionItem({
           </Badge>
         )}
         {version.set_aside && <Badge tone="warn">Set aside</Badge>}
+        {is_undone && <Badge>Undone</Badge>}
       </div>
+      {subject !== title && <p className="line-clamp-2 text-[13px]/5 wrap-anywhere text-muted">Asked: {title}</p>}
+      {change && change.id !== version.id && (
+        <p className="text-[13px]/5 wrap-anywhere text-muted">
+          Part of “{change.title}”, from version {change.id}
+        </p>
+      )}
       <p className="mt-0.5 text-xs/5 text-muted">
         {factsAbout(version).join(" · ")} ·{" "}
         {showsAuthor && version.author && (
@@ -98,7 +109,7 @@ export function VersionItem({
         <time dateTime={version.created_at}>{formatAge(version.created_at, now)}</time>
       </p>
       {version.set_aside && <p className="text-xs/5 text-warn">This attempt broke the app, so it was taken back.</p>}
-      {version.verdict && (
+      {version.verdict && !is_undone && (
         <VerdictLine
           verdict={version.verdict}
           canCheckAgain={verbs.includes("check")}
@@ -115,14 +126,16 @@ export function VersionItem({
               {VERBS[verb].label}
             </Button>
           ))}
-        {!isCurrent && (
+        {!isCurrent && isWhole && (
           <ButtonLink {...named} variant="ghost" to={opening(version.id)} title="Look at it without restoring it">
             Open
           </ButtonLink>
         )}
-        <ButtonLink {...named} variant="ghost" to={opening(version.id, currentId ?? version.id)}>
-          Compare
-        </ButtonLink>
+        {isWhole && (
+          <ButtonLink {...named} variant="ghost" to={opening(version.id, currentId ?? version.id)}>
+            Compare
+          </ButtonLink>
+        )}
         <span className="-mr-2 ml-auto flex">
           {verbs.map((verb) => {
             const { icon: Icon, label, hint } = VERBS[verb];
@@ -141,7 +154,7 @@ export function VersionItem({
               )
             );
           })}
-          {mayEdit && onPublish && !isCurrent && !version.set_aside && (
+          {mayEdit && onPublish && !isCurrent && isWhole && !version.set_aside && (
             <IconButton {...iconOnly} icon={Rocket} label="Publish" onClick={onPublish} />
           )}
         </span>

@@ -14,6 +14,7 @@ const MAKERS: Record<MadeBy, string> = {
   restore: "Restored",
   undo: "Undone",
   update: "From the repository",
+  specs: "Tests for engineers",
 };
 
 /** Hides the blank app that an import has replaced, which is not a version of the imported app. */
@@ -21,15 +22,18 @@ export const offeredVersions = (versions: readonly Version[]) =>
   versions[0]?.made_by === null && versions[1]?.made_by === "import" ? versions.slice(1) : versions;
 
 export function verbsFor(version: Version, isCurrent: boolean): HistoryVerb[] {
+  const mayBeUndone = isChange(version) && !version.set_aside && !version.is_undone;
+  if (version.is_from_other_direction) return mayBeUndone ? ["undo"] : [];
   const verbs: HistoryVerb[] = isCurrent ? [] : ["restore"];
   if (isCurrent && isChange(version) && isWorthCheckingAgain(version.verdict)) verbs.push("check");
-  if (isChange(version) && !version.set_aside) verbs.push("undo");
+  if (mayBeUndone) verbs.push("undo");
   return [...verbs, "fork"];
 }
 
 export function factsAbout(version: Version): string[] {
   const facts = [`Version ${version.id}`];
   if (version.made_by) facts.push(MAKERS[version.made_by]);
+  if (version.is_from_other_direction) facts.push("From another direction");
   if (isChange(version)) facts.push(countOf(version.files.length, "file"));
   return facts;
 }

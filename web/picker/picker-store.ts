@@ -2,6 +2,7 @@ import { proxy } from "valtio/vanilla";
 import { MAX_ELEMENTS, type PickedElement } from "../../worker/protocol/api/elements.ts";
 import type { BridgeMessage } from "../../worker/protocol/api/preview.ts";
 import type { Mark, PickerCommand } from "../../worker/protocol/page/picker.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 
 interface PickerDeps {
   send(command: PickerCommand): void;
@@ -9,7 +10,8 @@ interface PickerDeps {
   isInUse(): boolean;
   /** The picker's consumer owns the selection, and must call `sync` when it changes. */
   selection(): readonly PickedElement[];
-  select(elements: PickedElement[]): void;
+  /** `steps` lead from the page to an element that has just been picked. */
+  select(elements: PickedElement[], steps?: Step[]): void;
 }
 
 /** Features that build on the picker add these to its command. */
@@ -76,10 +78,10 @@ export class PickerStore {
     if (message.type === "reshape:hello") this.#tellPage();
     if (!this.state.picking) return;
     if (message.type === "reshape:escape") this.stop();
-    if (message.type === "reshape:picked" && this.#deps.isInUse()) this.#toggle(message.element, message.page);
+    if (message.type === "reshape:picked" && this.#deps.isInUse()) this.#toggle(message);
   }
 
-  #toggle(element: PickedElement, page: string) {
+  #toggle({ element, page, steps }: Extract<BridgeMessage, { type: "reshape:picked" }>) {
     const selection = this.#deps.selection();
     const others = selection.filter(({ selector }) => selector !== element.selector);
     const isSelected = others.length < selection.length && this.#pickedOn.get(element.selector) === page;
@@ -87,11 +89,11 @@ export class PickerStore {
     this.state.isFull = others.length >= MAX_ELEMENTS;
     if (this.state.isFull) return;
     this.#pickedOn.set(element.selector, page);
-    this.#select([...others, element]);
+    this.#select([...others, element], steps);
   }
 
-  #select(elements: PickedElement[]) {
-    this.#deps.select(elements);
+  #select(elements: PickedElement[], steps?: Step[]) {
+    this.#deps.select(elements, steps);
     this.sync();
   }
 

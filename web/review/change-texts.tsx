@@ -13,7 +13,7 @@ import { VerdictLine } from "../ui/verdict-line.tsx";
 import { changesToShareQuery, reviewScope, sharingApi } from "./review-api.ts";
 
 function ChangeItem({ sessionId, change }: { sessionId: string; change: ChangeToShare }) {
-  const { version_id, verdict, pictures, is_new } = change;
+  const { version_id, verdict, pictures, is_new, title, corrects } = change;
   const [edits, setEdits] = useState<ChangeText>({});
   const { summary = change.summary, is_shown = change.is_shown } = edits;
   const save = useMutation({
@@ -30,6 +30,7 @@ function ChangeItem({ sessionId, change }: { sessionId: string; change: ChangeTo
       <div className="flex items-center justify-between gap-2">
         <Checkbox
           label={`Show version ${version_id}`}
+          hint={corrects ? `It is shown as part of version ${corrects}'s change.` : title}
           checked={is_shown}
           onChecked={(checked) => {
             setEdits({ ...edits, is_shown: checked });

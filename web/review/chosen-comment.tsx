@@ -1,8 +1,10 @@
 import { X } from "lucide-react";
 import { useSnapshot } from "valtio";
 import { IconButton } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { PinNumber } from "./comment-list.tsx";
 import type { PinStore } from "./pin-store.ts";
+import type { ReplayStore } from "./replay-store.ts";
 import { Signature } from "./signature.tsx";
 
 /** Shows the comment that belongs to the chosen pin in the app above. */
@@ -17,5 +19,17 @@ export function ChosenComment({ pins }: { pins: PinStore }) {
       </p>
       <IconButton icon={X} label="Stop showing this comment" onClick={() => pins.choose(null)} />
     </section>
+  );
+}
+
+/** Says why a replay did not reach its change or its pin. */
+export function ReplayMiss({ showing }: { showing: ReplayStore }) {
+  const { miss } = useSnapshot(showing.state);
+  return (
+    miss && (
+      <Notice tone="warn" onDismiss={() => showing.dismiss()}>
+        {miss}
+      </Notice>
+    )
   );
 }

@@ -2,38 +2,35 @@ import clsx from "clsx";
 import { MapPin, MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
 import { nameElement } from "../../worker/protocol/api/elements.ts";
+import type { Comment } from "../../worker/protocol/api/review.ts";
 import { formatAge } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { useNow } from "../ui/use-now.ts";
-import type { NumberedComment } from "./pin-store.ts";
+import { labelOf } from "./pin-store.ts";
 import { Replies, type Replying } from "./replies.tsx";
 import { Signature } from "./signature.tsx";
 
 const pageName = (path: string) => (path === "/" ? "the home page" : path);
 
-export const PinNumber = ({
-  comment: { number, resolved },
-}: {
-  comment: Pick<NumberedComment, "number" | "resolved">;
-}) => (
+export const PinNumber = ({ comment }: { comment: Pick<Comment, "number" | "team_only" | "resolved"> }) => (
   <span
     className={clsx(
       "grid h-5 min-w-5 shrink-0 place-items-center rounded-full px-1 text-[11px] font-semibold",
-      resolved ? "bg-sunken text-muted" : "bg-accent text-white",
+      comment.resolved ? "bg-sunken text-muted" : "bg-accent text-white",
     )}
   >
-    {number}
+    {labelOf(comment)}
   </span>
 );
 
 interface CommentListProps {
-  comments: NumberedComment[];
+  comments: Comment[];
   chosenId?: string;
   whenEmpty: string;
   replying: Replying;
-  onShow(comment: NumberedComment): void;
-  actions?(comment: NumberedComment): ReactNode;
+  onShow(comment: Comment): void;
+  actions?(comment: Comment): ReactNode;
 }
 
 /** Lists comments newest first. A resolved one keeps its position, so that nothing moves under the pointer. */

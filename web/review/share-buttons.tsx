@@ -10,7 +10,7 @@ import { CommentActions } from "./comment-actions.tsx";
 import { CommentList } from "./comment-list.tsx";
 import { DecisionList, MemberDecision } from "./decisions.tsx";
 import { Fetched } from "./fetched.tsx";
-import { numbered, type PinStore } from "./pin-store.ts";
+import type { PinStore } from "./pin-store.ts";
 import { changesToShareQuery, commentsQuery, decisionsQuery, refetchComments, sharingApi } from "./review-api.ts";
 
 interface ShareButtonsProps {
@@ -28,7 +28,7 @@ interface ShareButtonsProps {
 export function ShareButtons({ sessionId, versionId, pins, commentBox, onShare, onSent }: ShareButtonsProps) {
   const [showsComments, setShowsComments] = useState(false);
   const query = useQuery(commentsQuery(sessionId));
-  const comments = useMemo(() => numbered(query.data), [query.data]);
+  const comments = useMemo(() => query.data ?? [], [query.data]);
   useEffect(() => pins.follow(comments), [pins, comments]);
   const open = comments.filter(({ resolved }) => !resolved).length;
   const { data: decided } = useQuery(decisionsQuery(sessionId, versionId));

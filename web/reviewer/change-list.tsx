@@ -1,6 +1,6 @@
 import { Eye, Sparkles } from "lucide-react";
 import { showsChange } from "../../worker/protocol/api/pictures.ts";
-import type { ReviewedChange } from "../../worker/protocol/api/review.ts";
+import { type ReviewedChange, versionsLabel } from "../../worker/protocol/api/review.ts";
 import type { Verdict } from "../../worker/protocol/api/verdicts.ts";
 import type { ChangeView } from "../../worker/protocol/page/views.ts";
 import { formatAge } from "../lib/format.ts";
@@ -31,25 +31,37 @@ export function ChangeList({ changes, pictureUrl, onShow }: ChangeListProps) {
   }
   return (
     <ol aria-label="Changes" className="divide-y">
-      {changes.toReversed().map(({ version_id, summary, made_by, verdict, pictures, view = HOME, created_at }) => (
-        <li key={version_id} className="space-y-2 p-4">
-          <div className="flex items-center justify-between gap-2">
-            <p className="text-xs text-muted">
-              <span className="font-semibold text-ink">Version {version_id}</span> · {formatAge(created_at, now)}
-            </p>
-            <Button size="sm" aria-label={`Show me version ${version_id}`} onClick={() => onShow(view)}>
-              <Eye />
-              Show me
-            </Button>
-          </div>
-          {summary && <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />}
-          <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
-          {pictures.some(showsChange) && (
-            <p className="text-xs text-muted">Pictured as its author saw it. Your view may differ.</p>
-          )}
-          <VerdictLine verdict={verdict ?? NO_CHECK} reply={summary} pictureUrl={(id) => pictureUrl(version_id, id)} />
-        </li>
-      ))}
+      {changes
+        .toReversed()
+        .map(({ version_id, title, summary, made_by, verdict, pictures, view = HOME, ...change }) => (
+          <li key={version_id} className="space-y-2 p-4">
+            {title && title !== summary.replace(/\.$/, "") && made_by === "codex" && (
+              <h3 className="font-semibold wrap-anywhere">{title}</h3>
+            )}
+            <div className="flex items-center justify-between gap-2">
+              <p className="text-xs text-muted">
+                <span className="font-semibold text-ink">
+                  {versionsLabel([...(change.earlier_version_ids ?? []), version_id])}
+                </span>{" "}
+                · {formatAge(change.created_at, now)}
+              </p>
+              <Button size="sm" aria-label={`Show me version ${version_id}`} onClick={() => onShow(view)}>
+                <Eye />
+                Show me
+              </Button>
+            </div>
+            {summary && <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />}
+            <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
+            {pictures.some(showsChange) && (
+              <p className="text-xs text-muted">Pictured as its author saw it. Your view may differ.</p>
+            )}
+            <VerdictLine
+              verdict={verdict ?? NO_CHECK}
+              reply={summary}
+              pictureUrl={(id) => pictureUrl(version_id, id)}
+            />
+          </li>
+        ))}
     </ol>
   );
 }

@@ -1,6 +1,7 @@
 import { proxy } from "valtio/vanilla";
 import type { PickedElement } from "../../worker/protocol/api/elements.ts";
 import type { NewComment } from "../../worker/protocol/api/review.ts";
+import type { Step } from "../../worker/protocol/page/views.ts";
 import { ApiError, errorText } from "../lib/api-error.ts";
 import { randomHex } from "../lib/random.ts";
 
@@ -11,7 +12,7 @@ interface DraftState {
   name: string;
   text: string;
   /** An element belongs to the page where it was picked, wherever the reviewer goes next. */
-  target: { element: PickedElement; page_path: string } | null;
+  target: { element: PickedElement; page_path: string; steps: Step[] | undefined } | null;
   sending: boolean;
   error: string | null;
 }
@@ -53,8 +54,8 @@ export class DraftStore {
     this.state.text = text;
   }
 
-  pinTo(element: PickedElement | undefined) {
-    this.state.target = element ? { element, page_path: this.#pagePath() } : null;
+  pinTo(element: PickedElement | undefined, steps?: Step[]) {
+    this.state.target = element ? { element, page_path: this.#pagePath(), steps } : null;
   }
 
   async send() {

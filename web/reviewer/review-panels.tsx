@@ -6,7 +6,6 @@ import type { Review } from "../../worker/protocol/api/review.ts";
 import { CommentList } from "../review/comment-list.tsx";
 import { DecideButtons, DecisionList } from "../review/decisions.tsx";
 import { Fetched } from "../review/fetched.tsx";
-import { numbered } from "../review/pin-store.ts";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { ChangeList } from "./change-list.tsx";
 import { CommentForm, NameField } from "./comment-form.tsx";
@@ -36,7 +35,7 @@ export function ReviewPanels({ review, stores }: { review: Review; stores: Revie
   const { chosen } = useSnapshot(pins.state);
   const changes = useQuery(queries.changes(review));
   const comments = useQuery(queries.comments(review.comments_revision));
-  const all = useMemo(() => numbered(comments.data), [comments.data]);
+  const all = useMemo(() => comments.data ?? [], [comments.data]);
   const open = useMemo(() => all.filter(({ resolved }) => !resolved), [all]);
   useEffect(() => pins.follow(all), [pins, all]);
   useEffect(() => pins.pin(open), [pins, open]);

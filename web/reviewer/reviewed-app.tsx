@@ -7,17 +7,15 @@ import type { Review } from "../../worker/protocol/api/review.ts";
 import { AddressBar } from "../preview/address-bar.tsx";
 import { AppFrame } from "../preview/app-frame.tsx";
 import { DeviceSwitch } from "../preview/device-switch.tsx";
-import { ChosenComment } from "../review/chosen-comment.tsx";
+import { ChosenComment, ReplayMiss } from "../review/chosen-comment.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import type { ReviewerStores } from "./reviewer-stores.ts";
 
 export function ReviewedApp({ review, stores }: { review: Review; stores: ReviewerStores }) {
   const { api, refresh, frame, link, screen, picker, pins, showing } = stores;
   const { status, preview_url: origin, version_id, starts_signed_in } = review;
-  const { miss } = useSnapshot(showing.state);
   const { load } = useSnapshot(frame.state);
   const { picking } = useSnapshot(picker.state);
   const start = useMutation({ mutationFn: api.start, onSettled: refresh });
@@ -90,11 +88,7 @@ export function ReviewedApp({ review, stores }: { review: Review; stores: Review
           )}
         </div>
       </section>
-      {miss && (
-        <Notice tone="warn" onDismiss={() => showing.dismiss()}>
-          {miss}
-        </Notice>
-      )}
+      <ReplayMiss showing={showing} />
       <ChosenComment pins={pins} />
     </>
   );

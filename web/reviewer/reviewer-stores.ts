@@ -9,9 +9,9 @@ import { PickerStore } from "../picker/picker-store.ts";
 import { FrameLink } from "../preview/frame-link.ts";
 import { FrameStore } from "../preview/frame-store.ts";
 import { PinStore } from "../review/pin-store.ts";
+import { ReplayStore } from "../review/replay-store.ts";
 import { reviewerApi } from "../review/review-api.ts";
 import { DraftStore } from "./draft-store.ts";
-import { ReplayStore } from "./replay-store.ts";
 
 const POLL_MS = 3_000;
 const STARTING_POLL_MS = 1_000;
@@ -63,14 +63,14 @@ export function createReviewerStores(token: string) {
     send,
     isInUse: () => link.isInUse(),
     selection: () => (draft.state.target ? [draft.state.target.element] : []),
-    select(elements) {
-      draft.pinTo(elements.at(-1));
+    select(elements, steps) {
+      draft.pinTo(elements.at(-1), steps);
       picker.stop();
       layout.tab = "comments";
     },
   });
-  const pins = new PinStore(picker, frame);
   const showing = new ReplayStore(frame, send);
+  const pins = new PinStore(picker, frame, showing);
   subscribe(draft.state, () => picker.sync());
   link.listen((message) => {
     frame.onBridgeMessage(message);

@@ -23,6 +23,8 @@ export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; 
   function showChat() {
     close();
     onAsked();
+    // Without a socket, nothing else would bring the reply.
+    void chat.reconnect();
   }
 
   return (
@@ -56,11 +58,12 @@ export function ExportButton({ sessionId, chat, onAsked }: { sessionId: string; 
             chat.sendFix(request);
             showChat();
           }}
+          onStarted={showChat}
           onClose={close}
         />
       )}
       {dialog === "pull" && pull && (
-        <PullSheet sessionId={sessionId} pull={pull} onAddressed={showChat} onHandOff={handOff} onClose={close} />
+        <PullSheet sessionId={sessionId} pull={pull} onStarted={showChat} onHandOff={handOff} onClose={close} />
       )}
     </>
   );

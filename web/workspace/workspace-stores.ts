@@ -3,6 +3,7 @@ import type { PreviewLocation } from "../../worker/protocol/api/messages.ts";
 import { DEFAULT_SESSION_TITLE, NEW_CHANGE_TITLE } from "../../worker/protocol/api/sessions.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { rememberUnsent } from "../chat/unsent-memory.ts";
+import { pullQuery } from "../export/api.ts";
 import { serversApi } from "../lib/api/servers.ts";
 import { sessionsApi } from "../lib/api/sessions.ts";
 import { versionsApi } from "../lib/api/versions.ts";
@@ -27,6 +28,7 @@ import { FrameStore } from "../preview/frame-store.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
 import { RecordingStore } from "../preview/recording-store.ts";
 import { PinStore } from "../review/pin-store.ts";
+import { ReplayStore } from "../review/replay-store.ts";
 import { changesToShareQuery, commentsQuery, refetchComments } from "../review/review-api.ts";
 import { TestUserStore } from "../team/test-user-store.ts";
 import { LayoutStore } from "./layout-store.ts";
@@ -99,6 +101,7 @@ export function createWorkspaceStores(sessionId: string) {
         workQuery(),
         commentsQuery(sessionId),
         changesToShareQuery(sessionId),
+        pullQuery(sessionId),
       ];
       if ([NEW_CHANGE_TITLE, DEFAULT_SESSION_TITLE].includes(chat.state.session?.title ?? ""))
         void chat.refreshSession();
@@ -114,7 +117,9 @@ export function createWorkspaceStores(sessionId: string) {
   rememberUnsent(chat.state, sessionStorage, sessionId);
 
   const pointing = connectPointing(chat, link, () => layout.showChat());
-  const pins = new PinStore(pointing.picker, preview.frame);
+  const showing = new ReplayStore(preview.frame, (command) => link.send(command));
+  link.listen((message) => showing.onBridgeMessage(message));
+  const pins = new PinStore(pointing.picker, preview.frame, showing);
   return {
     chat,
     preview,
@@ -122,6 +127,7 @@ export function createWorkspaceStores(sessionId: string) {
     screen,
     layout,
     pins,
+    showing,
     testUsers,
     recording,
     shareLocation,

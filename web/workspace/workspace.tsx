@@ -19,7 +19,7 @@ import { PreviewPanel } from "../preview/preview-panel.tsx";
 import { showsApp } from "../preview/preview-rules.ts";
 import { RecordingNotice } from "../preview/recording-notice.tsx";
 import { SetUpButton } from "../preview/set-up-button.tsx";
-import { ChosenComment } from "../review/chosen-comment.tsx";
+import { ChosenComment, ReplayMiss } from "../review/chosen-comment.tsx";
 import { CommentBox } from "../review/comment-box.tsx";
 import { MemberDecision } from "../review/decisions.tsx";
 import { ShareButtons } from "../review/share-buttons.tsx";
@@ -145,6 +145,7 @@ export function Workspace({ session, ...stores }: WorkspaceStores & { session: S
             expanded={expanded}
             onToggleExpanded={() => layout.toggleExpanded()}
           />
+          <ReplayMiss showing={stores.showing} />
           <ChosenComment pins={pins} />
           <SummaryStrip chat={chat} onHistory={() => setDialog("history")}>
             <ShareButtons

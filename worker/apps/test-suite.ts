@@ -1,13 +1,7 @@
-import { traceLineage } from "../export/lineage.ts";
+import type { Changes } from "../changes/changes.ts";
+import { traceLineage } from "../changes/lineage.ts";
 import type { HostJobs } from "../host/jobs.ts";
-import {
-  type AcceptanceTest,
-  FAILS_ANYWAY,
-  type KeptTest,
-  MAX_TESTS,
-  type RecordTestRequest,
-  type TestChanges,
-} from "../protocol/api/acceptance-tests.ts";
+import { FAILS_ANYWAY, type KeptTest, MAX_TESTS, type RecordTestRequest } from "../protocol/api/acceptance-tests.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { OwnTests } from "../storage/session-values.ts";
 import type { Stored } from "../storage/stored.ts";
@@ -17,11 +11,12 @@ import type { SessionApp } from "./session-app.ts";
 type Deps = {
   own: Stored<OwnTests>;
   history: Pick<VersionHistory, "endingWith" | "currentId">;
+  changes: Pick<Changes, "correctionsOf">;
   app: Pick<SessionApp, "object">;
   jobs: Pick<HostJobs, "run">;
 };
 
-const changesIn = (versions: StoredVersion[]) => traceLineage(versions)?.changes ?? [];
+const changesIn = (versions: StoredVersion[]) => traceLineage(versions)?.versions ?? [];
 
 /** Finds, by their titles, the tests that did not pass on the last version on which they ran. */
 function lastFailures(versions: StoredVersion[]): Map<string, number> {
@@ -45,8 +40,10 @@ export class TestSuite {
     const ofApp = await (await this.deps.app.object()).tests();
     const versions = this.deps.history.endingWith(undefined);
     const last = versions.at(-1);
-    if (undoing && last)
-      versions.push({ ...last, made_by: "undo", origin: { target: undoing }, set_aside: false, id: last.id + 1 });
+    if (undoing && last) {
+      const origin = { target: undoing, corrections: this.deps.changes.correctionsOf(undoing).map(({ id }) => id) };
+      versions.push({ ...last, made_by: "undo", origin, set_aside: false, id: last.id + 1 });
+    }
     const merged = new Set(ofApp.map(({ id }) => id));
     const failures = lastFailures(versions);
     return this.derive(versions, ofApp).map((test) => {
@@ -60,14 +57,9 @@ export class TestSuite {
     });
   }
 
-  /** Returns the tests that a version's changes have brought. */
-  ofChanges(versionId?: number): AcceptanceTest[] {
-    return this.derive(this.deps.history.endingWith(versionId), []).filter(({ is_recorded }) => !is_recorded);
-  }
-
-  /** Another direction's files replace this session's, so its tests do too. */
-  replacedBy(added: AcceptanceTest[]): TestChanges {
-    return { added, retired: this.ofChanges().map(({ id }) => id), covers: {} };
+  /** Returns the tests that the app's changes have brought. */
+  ofChanges(): KeptTest[] {
+    return this.derive(this.deps.history.endingWith(undefined), []).filter(({ is_recorded }) => !is_recorded);
   }
 
   /** Keeps a test once the host has seen it pass. */
@@ -88,10 +80,12 @@ export class TestSuite {
     own.update({ recorded: recorded.filter((test) => test.id !== id), removed: [...removed, id] });
   }
 
-  /** Gives a version's tests to the app, once its work is merged or has become the base. */
-  async handOver(versionId: number) {
+  /** Gives a version's tests to the app, once its work is merged or has become the base. `held` versions are not. */
+  async handOver(versionId: number, held: string[] = []) {
     const { own, history, app } = this.deps;
-    const versions = history.endingWith(versionId);
+    const versions = history
+      .endingWith(versionId)
+      .map((version) => (held.includes(version.checkpoint.commit) ? { ...version, tests: undefined } : version));
     const retired = changesIn(versions).flatMap(({ tests }) => tests?.retired ?? []);
     const given = new Set(own.get().given);
     // One that was given before is the app's by now, which may have dropped it.

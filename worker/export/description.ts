@@ -1,37 +1,42 @@
-import type { ChangeFacts } from "../protocol/api/export.ts";
 import type { PullProse } from "../protocol/api/pull-request.ts";
-import { type Comment, type Decision, decisionText, signature } from "../protocol/api/review.ts";
+import { type Comment, type Decision, decisionText, signature, versionsLabel } from "../protocol/api/review.ts";
 import { checklistLines, hasPassed, verdictText } from "../protocol/common/verdict-text.ts";
+import type { ChangeFacts } from "../protocol/host/exports.ts";
 import type { Step } from "../protocol/page/views.ts";
-import type { DescribedChange } from "./changes.ts";
-import { plainMarkdown, plainTitle } from "./plain-text.ts";
+import type { OfferedChange } from "./outgoing.ts";
+import { plainMarkdown } from "./plain-text.ts";
 
-/** At this size, three prose sections fit the editable text, and five more of facts still fit GitHub's limit. */
-const MAX_SECTION_CHARS = 4_800;
+/** At these sizes, the prose fits the editable text, and the facts still fit GitHub's limit. */
+const MAX_SECTION_CHARS = 3_600;
+const MAX_CHECKS_CHARS = 11_000;
 const MAX_QUOTE_CHARS = 1_000;
 const MAX_NAME_CHARS = 200;
-const MAX_TITLES_IN_COMMIT = 30;
 /** A later request with fewer words is a follow-up, such as "a bit bigger". */
 const WORDS_OF_A_PURPOSE = 7;
 
 type Facts = Pick<ChangeFacts, "files" | "fileCount" | "packages" | "variables" | "migrations"> & {
-  changes: DescribedChange[];
+  changes: OfferedChange[];
   versionId: number;
   comments: Comment[];
   decisions: Decision[];
   /** These sentences describe the project's own checks. */
   checks: { passed: string[]; others: string[] };
   /** This names the imported branch if the pull request targets a different one. */
-  otherBranch: string | undefined;
+  otherBranch?: string | undefined;
+  hasEarlierTeamWork?: boolean;
+  reviewUrl?: string | undefined;
 };
 
 const name = (text: string) => plainMarkdown(text, MAX_NAME_CHARS);
 const quote = (text: string) => plainMarkdown(text, MAX_QUOTE_CHARS);
-const joined = (parts: (string | undefined)[]) => parts.filter(Boolean).join("\n\n");
+const joined = (parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
-function section(heading: string, items: string[], { total = items.length, isNumbered = false } = {}): string {
+function section(
+  heading: string,
+  items: string[],
+  { total = items.length, isNumbered = false, room = MAX_SECTION_CHARS } = {},
+): string {
   if (total === 0) return "";
-  let room = MAX_SECTION_CHARS;
   const shown = items.filter(({ length }) => {
     room -= length + "10. \n".length;
     return room >= 0;
@@ -46,32 +51,38 @@ function stepText({ action, value, target: { label } }: Step): string {
 }
 
 /** Writes the part of the description that the user may edit. */
-export function proseFrom(changes: DescribedChange[], introduction: string, draft?: PullProse): string {
-  const requests = changes.flatMap(({ request }) => request ?? []);
+export function proseFrom(changes: OfferedChange[], introduction: string, draft?: PullProse): string {
+  const added = changes.filter(({ isRevert }) => !isRevert);
+  const requests = added.flatMap(({ versions }) => versions[0]?.request ?? []);
   const purposes = requests.filter((text, at) => at === 0 || text.split(/\s+/).length >= WORDS_OF_A_PURPOSE);
-  const ways = changes.flatMap(({ view }) =>
-    view ? [`Open ${view.path}`, ...view.steps.map(stepText)].join(", ") : [],
-  );
+  const ways = added
+    .flatMap(({ versions }) => versions.find(({ view }) => view)?.view ?? [])
+    .map(({ path, steps }) => [`Open ${path}`, ...steps.map(stepText)].join(", "));
   const why = draft?.why || introduction;
   return joined([
     why
-      ? `### Why\n\n${plainMarkdown(why, 2 * MAX_QUOTE_CHARS)}`
+      ? `### Why\n\n${plainMarkdown(why, 1.5 * MAX_QUOTE_CHARS)}`
       : section(
           "Why",
           purposes.map((text) => `Asked for: “${quote(text)}”`),
         ),
-    section("What changed", (draft?.what.length ? draft.what : changes.map(({ title }) => title)).map(quote)),
+    section(
+      "What changed",
+      changes.map(({ title }) => quote(title)),
+    ),
+    section("In the code", (draft?.what ?? []).map(quote)),
     section("Steps to try it", (draft?.steps.length ? draft.steps : [...new Set(ways)]).map(quote), {
       isNumbered: true,
     }),
   ]);
 }
 
-function describeVerdict({ id, title, verdict }: DescribedChange): string {
-  if (!verdict) return `Version ${id}, ${name(title)}: No check is on record`;
+function describeVerdict({ versions, title, verdict }: OfferedChange): string {
+  const which = `${versionsLabel(versions.map(({ id }) => id))}, ${name(title)}`;
+  if (!verdict) return `${which}: No check is on record`;
   const { headline, summary, detail } = verdictText(verdict);
   const items = [...checklistLines(verdict), ...(detail ? [`Details: ${detail}`] : [])];
-  const line = `Version ${id}, ${name(title)}: ${headline}${summary && ` · ${quote(summary)}`}`;
+  const line = `${which}: ${headline}${summary && ` · ${quote(summary)}`}`;
   return [line, ...items.map(quote)].join("\n  - ");
 }
 
@@ -91,7 +102,7 @@ function describeComment(comment: Comment): string {
 
 /** Writes the part of the description that always comes from our records. */
 export function factsText(facts: Facts): string {
-  const { changes, versionId, files, fileCount, comments, decisions, checks, otherBranch } = facts;
+  const { changes, versionId, files, fileCount, comments, decisions, checks, otherBranch, reviewUrl } = facts;
   const verdicts = (passed: boolean) =>
     changes.filter(({ verdict }) => hasPassed(verdict) === passed).map(describeVerdict);
   const needs = [
@@ -103,9 +114,15 @@ export function factsText(facts: Facts): string {
   const orNone = (items: string[], none: string) => (items.length > 0 ? items : [none]);
   return joined([
     otherBranch && `This builds on the branch ${name(otherBranch)}, whose unmerged commits are part of it.`,
+    facts.hasEarlierTeamWork && "This also holds what engineers had added to an earlier pull request.",
+    reviewUrl && `[Watch each test, and try the app](${reviewUrl}). It shows the session as it is now.`,
     section("Packages, variables and migrations", orNone(needs, "None found in the diff")),
-    section("What was checked", orNone([...checks.passed.map(quote), ...verdicts(true)], "Nothing in full")),
-    section("What was not checked, or failed", [...checks.others.map(quote), ...verdicts(false)]),
+    section("What was checked", orNone([...checks.passed.map(quote), ...verdicts(true)], "Nothing in full"), {
+      room: MAX_CHECKS_CHARS,
+    }),
+    section("What was not checked, or failed", [...checks.others.map(quote), ...verdicts(false)], {
+      room: MAX_CHECKS_CHARS,
+    }),
     section("Review", orNone([...decided, ...comments.map(describeComment)], "No reviewer has commented or decided")),
     section(
       "Files",
@@ -113,16 +130,4 @@ export function factsText(facts: Facts): string {
       { total: fileCount },
     ),
   ]);
-}
-
-export function titleOf(changes: { title: string }[]): string {
-  const [first, ...rest] = changes;
-  const more = rest.length > 0 ? `, and ${rest.length} more ${rest.length === 1 ? "change" : "changes"}` : "";
-  return plainTitle(first?.title ?? "Bring in the repository's latest commits") + more;
-}
-
-/** Each line has a bullet, so git cannot read one as a trailer or as the start of a patch. */
-export function commitMessage(changes: { title: string }[], subject = titleOf(changes)): string {
-  const list = changes.slice(0, MAX_TITLES_IN_COMMIT).map(({ title }) => `* ${plainTitle(title)}`);
-  return changes.length > 1 ? `${subject}\n\n${list.join("\n")}` : subject;
 }

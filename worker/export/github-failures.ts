@@ -1,5 +1,5 @@
 import { RequestError } from "@octokit/request-error";
-import { singleSignOnText } from "../protocol/api/export.ts";
+import { singleSignOnText, tokenPolicyText } from "../protocol/api/export.ts";
 import { AppError } from "../protocol/common/errors.ts";
 
 const MAX_QUOTED_CHARS = 300;
@@ -13,12 +13,6 @@ export const singleSignOnOf = (error: unknown) =>
 
 export const MAY_NEED_SSO = "If your organisation uses single sign-on, authorise the token for it on GitHub.";
 
-function minutesToWait({ response }: RequestError): number {
-  const { "retry-after": after, "x-ratelimit-reset": reset } = response?.headers ?? {};
-  const seconds = Number(after) || Number(reset) - Date.now() / 1_000 || 60;
-  return Math.max(1, Math.ceil(seconds / 60));
-}
-
 /** Replaces Octokit's error, which holds the request. Only `upstream_failed` leaves the outcome unknown. */
 export const explainGitHub =
   (toDo: string, permission?: string) =>
@@ -29,8 +23,8 @@ export const explainGitHub =
       const advice = "It may be mistyped, expired or revoked. Connect a new one.";
       throw new AppError("bad_github_token", `GitHub did not accept the token. ${advice}`);
     }
-    if (status === 429 || (status === 403 && /rate limit/i.test(message))) {
-      const minutes = minutesToWait(error);
+    if (status === 429) {
+      const minutes = Math.max(1, Math.ceil(Number(error.response?.headers["retry-after"]) / 60));
       const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
       throw new AppError(
         "too_many_requests",
@@ -40,6 +34,8 @@ export const explainGitHub =
     const singleSignOn = singleSignOnOf(error);
     if (singleSignOn || (status === 403 && /SAML/.test(message)))
       throw new AppError("forbidden", singleSignOnText(/url=(https?:\S+)/.exec(singleSignOn ?? "")?.[1]));
+    const policy = status === 403 && tokenPolicyText(message);
+    if (policy) throw new AppError("forbidden", policy);
     if (status === 403 || status === 404) {
       const needed = permission ? `the ${permission} permission (read and write)` : "access to it";
       const advice = [`Connect one with ${needed}, or the repo scope.`, ...(status === 404 ? [MAY_NEED_SSO] : [])];

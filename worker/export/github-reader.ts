@@ -19,10 +19,15 @@ export class GitHubReader {
     private readonly mayStore: () => boolean,
   ) {}
 
-  /** `schema` must accept its own output, which is what is stored. */
-  async one<Value>(route: string, values: Record<string, string | number>, schema: z.ZodType<Value>): Promise<Value> {
+  /** `schema` must accept its own output, which is what is stored. A route keeps one answer for each `slot`. */
+  async one<Value>(
+    route: string,
+    values: Record<string, string | number>,
+    schema: z.ZodType<Value>,
+    slot = values.page,
+  ): Promise<Value> {
     const Kept = z.object({ address: z.string(), etag: z.string(), value: schema });
-    const stored = new Stored(this.kv, `${PREFIX}${route} ${values.page}`, Kept.optional().catch(undefined));
+    const stored = new Stored(this.kv, `${PREFIX}${route} ${slot}`, Kept.optional().catch(undefined));
     const address = JSON.stringify(values);
     const kept = stored.get();
     const headers = kept?.address === address ? { "if-none-match": kept.etag } : {};

@@ -6,11 +6,10 @@ import type { GitHubRepositories } from "../protocol/api/export.ts";
 import type { ImportSource } from "../protocol/api/projects.ts";
 import { Link } from "../protocol/api/pull-request.ts";
 import { explainGitHub, messageOf, singleSignOnOf, statusOf } from "./github-failures.ts";
+import { keepPace, Pace } from "./github-pace.ts";
 
 const TIMEOUT_MS = 30_000;
 const REPOSITORIES_PER_PAGE = 30;
-/** Polling stops at this many remaining calls, to leave some for an export and the user's other tools. */
-const SPARE_CALLS = 100;
 
 const User = z.object({ id: z.number(), login: z.string() });
 const Repository = z.object({ full_name: z.string(), html_url: Link, clone_url: Link, default_branch: z.string() });
@@ -41,9 +40,13 @@ export function nameOnGitHub(source: Pick<ImportSource, "url"> | null): string |
 const fetchWithinApi = (url: string, init: RequestInit) =>
   withTimeout(TIMEOUT_MS, async (signal) => {
     const send = (address: string) => fetch(address, { ...init, redirect: "manual", signal });
-    const response = await send(url);
-    const moved = [301, 307].includes(response.status) && URL.parse(response.headers.get("location") ?? "");
-    return moved && moved.origin === new URL(url).origin ? send(moved.href) : response;
+    const first = await send(url);
+    const moved = [301, 307].includes(first.status) && URL.parse(first.headers.get("location") ?? "");
+    const response = moved && moved.origin === new URL(url).origin ? await send(moved.href) : first;
+    return { response, body: await response.text() };
+  }).catch(() => {
+    // Octokit would pass an abort on as it is, and reports any other failure as the server's.
+    throw new Error("No answer came");
   });
 
 export function split(fullName: string) {
@@ -51,34 +54,32 @@ export function split(fullName: string) {
   return { owner, repo };
 }
 
-/** Returns the earliest time at which GitHub wants the next request, in epoch milliseconds. */
-function notBefore({ headers, status }: Response): number {
-  const number = (name: string) => Number(headers.get(name) ?? Number.NaN);
-  const isSpent = number("x-ratelimit-remaining") < SPARE_CALLS;
-  const seconds = number("retry-after") || number("x-poll-interval") || (status === 429 ? 60 : 0);
-  return Math.max(seconds && Date.now() + seconds * 1_000, (isSpent && number("x-ratelimit-reset") * 1_000) || 0);
-}
-
 /** Calls GitHub's API with one user's token, and turns each failure into a sentence for the user. */
 export class GitHub {
   readonly request;
-  /** Polling pauses until this time. */
-  backoffUntil = 0;
 
-  constructor(token: string | undefined) {
+  /** `pace` is kept up to date. While it forbids calls, they are refused here as GitHub would refuse them. */
+  constructor(token: string | undefined, pace = Pace.parse({})) {
+    const refusal = () => {
+      const headers = { "retry-after": `${Math.ceil((pace.callAfter - Date.now()) / 1_000)}` };
+      return new Response("Rate limit", { status: 429, headers });
+    };
     const fetch = async (url: string, init: RequestInit) => {
-      const response = await fetchWithinApi(url, init);
-      this.backoffUntil = Math.max(this.backoffUntil, notBefore(response));
-      return response;
+      if (Date.now() < pace.callAfter) return refusal();
+      const { response, body } = await fetchWithinApi(url, init);
+      keepPace(pace, response, body);
+      return pace.refusals > 0 ? refusal() : new Response(body || null, response);
     };
     const options = { baseUrl: settings().GITHUB_API_URL, userAgent: "reshape", request: { fetch } };
     this.request = new Octokit({ auth: token, ...options }).request;
   }
 
-  /** Only a classic token reports its scopes. */
+  /** Only a classic token reports its scopes. Each server has a no-reply domain of its own. */
   async user() {
     const { data, headers } = await this.request("GET /user").catch(explainGitHub("read your profile"));
-    return { ...User.parse(data), lacksWorkflowScope: headers["x-oauth-scopes"]?.includes("workflow") === false };
+    const { id, login } = User.parse(data);
+    const email = `${id}+${login}@users.noreply.${new URL(gitHubSite()).hostname}`;
+    return { login, email, lacksWorkflowScope: headers["x-oauth-scopes"]?.includes("workflow") === false };
   }
 
   async repositories(page: number): Promise<GitHubRepositories> {
@@ -112,6 +113,16 @@ export class GitHub {
         : explainGitHub(`create repositories for ${owner}`, "Administration")(error),
     );
     return created && Repository.parse(created.data);
+  }
+
+  /** Only rulesets can be read without an admin's rights. A server that has none answers 404. */
+  async requiresSignatures(fullName: string, branch: string): Promise<boolean> {
+    const query = { ...split(fullName), branch, per_page: 100 };
+    const found = await this.request("GET /repos/{owner}/{repo}/rules/branches/{branch}", query).catch((error) =>
+      [403, 404].includes(statusOf(error) ?? 0) ? undefined : explainGitHub("read the repository's rules")(error),
+    );
+    const rules = z.array(z.object({ type: z.string() })).parse(found?.data ?? []);
+    return rules.some(({ type }) => type === "required_signatures");
   }
 
   /** Returns the branch's open pull request, or else its newest. */

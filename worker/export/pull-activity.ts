@@ -1,31 +1,17 @@
 import * as z from "zod";
-import { toAppError } from "../lib/errors.ts";
-import { Link, PullItem } from "../protocol/api/pull-request.ts";
+import type { PullItem } from "../protocol/api/pull-request.ts";
+import { shorten } from "../protocol/common/shorten.ts";
 import { type Pull, split } from "./github.ts";
-import { explainGitHub, statusOf } from "./github-failures.ts";
+import { explainGitHub } from "./github-failures.ts";
 import type { GitHubReader } from "./github-reader.ts";
+import { readChecks } from "./pull-checks.ts";
+import { AnyLink, type CachedItem, Text } from "./pull-items.ts";
 
-const MAX_TEXT_CHARS = 4_000;
 /** This many checks and this many comments still fit in one stored value. */
 const MAX_ITEMS = 150;
 
 const REPLY_MARK = /<!-- reshape:reply ([\w-]+) -->/;
 export const replyMark = (messageId: string) => `<!-- reshape:reply ${messageId} -->`;
-
-/** Adds internal fields: the diff hunk, the thread, the Actions job, and the request that our reply answers. */
-export const CachedItem = PullItem.extend({
-  hunk: z.string().optional(),
-  thread: z.number().optional(),
-  job: z.number().optional(),
-  answers: z.string().optional(),
-});
-export type CachedItem = z.infer<typeof CachedItem>;
-
-const Text = z
-  .string()
-  .nullish()
-  .transform((text) => (text ?? "").slice(0, MAX_TEXT_CHARS).toWellFormed());
-const AnyLink = Link.optional().catch(undefined);
 
 const GitHubComment = z.object({
   id: z.number(),
@@ -43,29 +29,17 @@ const LineComments = Comments.element
     diff_hunk: z.string().transform((hunk) => hunk.slice(-1_000).toWellFormed()),
   })
   .array();
-const CheckRuns = z.object({
-  check_runs: z
-    .object({
-      id: z.number(),
-      name: Text,
-      conclusion: z.string().nullable(),
-      html_url: AnyLink,
-      app: z.object({ slug: z.string().optional() }).nullish(),
-      output: z.object({ title: Text, summary: Text }),
-    })
-    .array(),
-});
-const Statuses = z.object({
-  statuses: z
-    .object({ id: z.number(), context: Text, state: z.string(), description: Text, target_url: AnyLink })
-    .array(),
-});
+const Commits = z
+  .object({
+    sha: z.string(),
+    commit: z.object({ message: Text, author: z.object({ name: Text, date: z.string().optional() }).nullable() }),
+  })
+  .array();
 
-const CHECK_STATES: Record<string, PullItem["state"]> = {
-  pending: "running",
-  success: "passed",
-  ...Object.fromEntries(["neutral", "skipped", "cancelled", "stale"].map((name) => [name, "skipped"])),
-};
+/** `at` is the author's time, in seconds. */
+export const BranchCommit = z.object({ sha: z.string(), name: z.string(), subject: z.string(), at: z.number() });
+export type BranchCommit = z.infer<typeof BranchCommit>;
+
 const REVIEW_STATES: Record<string, PullItem["state"]> = {
   APPROVED: "approved",
   CHANGES_REQUESTED: "changes_requested",
@@ -107,44 +81,20 @@ async function readComments(reader: GitHubReader, repository: string, { number }
     .slice(-MAX_ITEMS);
 }
 
-/** Actions and apps report check runs, and other services report statuses. A token may be denied either. */
+async function readCommits(reader: GitHubReader, repository: string, { number }: Pull): Promise<BranchCommit[]> {
+  const route = "GET /repos/{owner}/{repo}/pulls/{number}/commits";
+  const commits = await reader.all(route, { ...split(repository), number }, Commits, (page) => page);
+  return commits.map(({ sha, commit: { message, author } }) => ({
+    sha,
+    name: shorten(author?.name ?? ""),
+    subject: shorten(message.split("\n")[0] ?? ""),
+    at: Date.parse(author?.date ?? "") / 1_000 || 0,
+  }));
+}
+
 export async function readActivity(reader: GitHubReader, repository: string, pull: Pull) {
-  const commit = { ...split(repository), ref: pull.head.sha };
-  const route = "GET /repos/{owner}/{repo}/commits/{ref}";
-  let problem: string | undefined;
-  async function unlessDenied(error: unknown) {
-    const why = await Promise.reject(error).catch(explainGitHub("read CI results")).catch(toAppError);
-    if (why.code !== "forbidden" || statusOf(error) === undefined) throw why;
-    problem = why.message;
-    return [];
-  }
   const comments = await readComments(reader, repository, pull).catch(explainGitHub("read the comments"));
-  const runs = await reader
-    .all(`${route}/check-runs`, commit, CheckRuns, (page) => page.check_runs)
-    .catch(unlessDenied);
-  const statuses = await reader.all(`${route}/status`, commit, Statuses, (page) => page.statuses).catch(unlessDenied);
-  const checks = [
-    ...runs.map(
-      ({ id, name, conclusion, html_url, app, output }): CachedItem => ({
-        id: `check-${id}`,
-        kind: "check",
-        name,
-        url: html_url,
-        text: `${output.title}\n${output.summary}`.trim(),
-        state: CHECK_STATES[conclusion ?? "pending"] ?? "failed",
-        job: app?.slug === "github-actions" ? id : undefined,
-      }),
-    ),
-    ...statuses.map(
-      ({ id, context, state, description, target_url }): CachedItem => ({
-        id: `status-${id}`,
-        kind: "check",
-        name: context,
-        url: target_url,
-        text: description,
-        state: CHECK_STATES[state] ?? "failed",
-      }),
-    ),
-  ].sort((a, b) => Number(b.state === "failed") - Number(a.state === "failed"));
-  return { comments, checks: checks.slice(0, MAX_ITEMS), problem };
+  const commits = await readCommits(reader, repository, pull).catch(explainGitHub("read the commits"));
+  const { checks, problem } = await readChecks(reader, repository, pull.head.sha);
+  return { comments, commits, checks: checks.slice(0, MAX_ITEMS), problem };
 }

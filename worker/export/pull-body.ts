@@ -1,3 +1,6 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+
 const START = "<!-- reshape:start. Each export rewrites this part, and nothing else. -->";
 const END = "<!-- reshape:end -->";
 const OURS = /<!-- reshape:start\b[\s\S]*?<!-- reshape:end -->/;
@@ -9,9 +12,25 @@ const UNMARKED =
 const HEADING = /^#{1,6}\s.*$/gm;
 const ASKS_FOR_DESCRIPTION = /descri|summary|overview|what|why|purpose|motivation|context/i;
 
+/** Without these, the text parses as it will once its tags are escaped. */
+const WITHOUT_HTML = { extensions: [{ disable: { null: ["htmlFlow", "htmlText", "autolink"] } }] };
+
+const codeIn = (node: Nodes): Nodes[] =>
+  node.type === "code" || node.type === "inlineCode" ? [node] : "children" in node ? node.children.flatMap(codeIn) : [];
+
+/** In code, and after a backslash, a tag is text already. */
+function withoutHtml(markdown: string): string {
+  const isCode = new Uint8Array(markdown.length);
+  for (const { position } of codeIn(fromMarkdown(markdown, WITHOUT_HTML)))
+    isCode.fill(1, position?.start.offset, position?.end.offset);
+  return markdown
+    .replace(/\\.|<(?=[a-z/!?])/gi, (found, at: number) => (found === "<" && !isCode[at] ? "&lt;" : found))
+    .replaceAll("<!-- reshape:", "<!--\u200b reshape:");
+}
+
 /** Escapes HTML and closes an open code fence, so the user's Markdown cannot hide the facts or end our section. */
 function contained(markdown: string): string {
-  const text = markdown.replace(/<(?=[a-z/!?])/gi, "&lt;").trim();
+  const text = withoutHtml(markdown.trim());
   let open: string | undefined;
   for (const [, fence = "", rest = ""] of text.matchAll(/^ {0,3}(`{3,}|~{3,})(.*)$/gm)) {
     if (!open) open = fence.startsWith("`") && rest.includes("`") ? undefined : fence;

@@ -1,143 +1,193 @@
-import * as z from "zod";
-import type { HostJobs } from "../host/jobs.ts";
-import type { ChangeFacts, GitHubExportRequest, NetChange } from "../protocol/api/export.ts";
-import { PullProse } from "../protocol/api/pull-request.ts";
+import type { Lineage } from "../changes/lineage.ts";
+import type { GitHubExportRequest } from "../protocol/api/export.ts";
+import { withoutMarks } from "../protocol/api/messages.ts";
+import type { Finding, PullProse } from "../protocol/api/pull-request.ts";
+import type { Author } from "../protocol/api/team.ts";
+import { AppError } from "../protocol/common/errors.ts";
+import type { ChangeFacts, Selection, TrialResult } from "../protocol/host/exports.ts";
 import type { Task } from "../protocol/host/turns.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
-import { Stored } from "../storage/stored.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
-import { type ChangeSources, describeChanges } from "./changes.ts";
-import { factsText, proseFrom, titleOf } from "./description.ts";
-import { destinationOf, mergedSince } from "./destination.ts";
-import type { Lineage } from "./lineage.ts";
+import { branchFor, commitKey, inConvention, seriesOf, titleOf } from "./commit-series.ts";
+import { factsText, proseFrom } from "./description.ts";
+import { keyOf, type Outgoing, type OutgoingSources, outgoingOf, type Step } from "./outgoing.ts";
 import { plainTitle } from "./plain-text.ts";
 import { projectChecksOf } from "./report.ts";
+import type { ExportStore } from "./state.ts";
 
 const MAX_CHANGES_FOR_CODEX = 40;
 const MAX_CHARS_FOR_CODEX = 1_000;
 
-/** Codex is asked once for each version. The commit subjects that it wrote are kept for later versions. */
-const ByCodex = z.object({
-  head: z.string().optional(),
-  draft: PullProse.optional(),
-  subjects: z.record(z.string(), z.string()).default({}),
-});
-
-/** Holds the user's edits to the draft of one pull request. A description applies to one version only. */
-const Edits = z.object({
-  round: z.string(),
-  title: z.string().optional(),
-  description: z.object({ head: z.string(), text: z.string() }).optional(),
-});
-
-type Deps = ChangeSources & {
+type Deps = OutgoingSources & {
   sessionId: string;
-  jobs: Pick<HostJobs, "run">;
-  history: Pick<VersionHistory, "startId" | "source" | "checkOf">;
+  store: ExportStore;
+  history: Pick<VersionHistory, "startId" | "checkOf">;
   comments: Pick<CommentStore, "allForReviewers" | "decisionsForReviewers" | "settings">;
 };
 
+type Found = Pick<ChangeFacts, "conventions">;
+
+/** `gate` is a sentence about the check command, and `trial` the run of the chosen changes without the others. */
+type Evidence = {
+  gate?: string | undefined;
+  trial?: TrialResult | undefined;
+  otherBranch?: string;
+  reviewUrl?: string;
+};
+
+export const holdsBack = ({ offered, chosen }: Outgoing) => chosen.length < offered.length;
+
+function describeTrial({ pages, passedTests }: TrialResult): string {
+  const tests =
+    passedTests === 1 ? "One test that they could break passed" : `${passedTests} tests that they could break passed`;
+  return [
+    "Other changes were held back, so these were also run without them. The app started.",
+    pages.length > 0 && `No new fault showed on ${pages.join(", ")}.`,
+    passedTests > 0 && `${tests}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** Drafts the text that describes a session's work in a pull request, a commit or a patch. */
 export class PullDrafts {
-  private readonly byCodex;
-  private readonly edits;
+  constructor(private readonly deps: Deps) {}
 
-  constructor(
-    private readonly kv: SyncKvStorage,
-    private readonly deps: Deps,
-  ) {
-    this.byCodex = new Stored(kv, "pull-draft", ByCodex.prefault({}));
-    this.edits = new Stored(kv, "pull-edits", Edits.optional());
+  outgoing(lineage: Lineage, options?: { isWhole: boolean }): Outgoing {
+    return outgoingOf(this.deps, lineage, this.deps.store.get(), options);
   }
 
-  netChange({ base, head }: Lineage): NetChange {
-    const hasAncestry = this.deps.history.source()?.kind === "git";
-    return { base, head, hasAncestry, merged: mergedSince(base, destinationOf(this.kv).get()) };
+  /** A change that is made later goes too, until it is held back. */
+  choose(lineage: Lineage, ids: number[]) {
+    const offered = this.outgoing(lineage).offered.map(({ id }) => id);
+    const unknown = ids.find((id) => !offered.includes(id));
+    if (unknown !== undefined)
+      throw new AppError("conflict", `changes: No change that is still to be merged has the id ${unknown}.`);
+    this.deps.store.updateDraft({ held: offered.filter((id) => !ids.includes(id)) });
   }
 
-  /** Describes the changes since `sent`, which defaults to the last merged pull request. */
-  changes(lineage: Lineage, sent: { changeIds: number[] } | undefined = this.destination().merged) {
-    return describeChanges(this.deps, this.byCodex.get().subjects, lineage, sent);
-  }
-
-  /** This needs a host that has the workspace open. */
-  async inspect(lineage: Lineage): Promise<ChangeFacts> {
-    return this.deps.jobs.run("facts", this.netChange(lineage));
-  }
-
-  /** Returns undefined if Codex was already asked about this version, or if there are no changes. */
-  taskForCodex(lineage: Lineage): Task | undefined {
-    const changes = this.changes(lineage).slice(-MAX_CHANGES_FOR_CODEX);
-    if (changes.length === 0 || this.byCodex.get().head === lineage.head) return undefined;
-    this.byCodex.update({ head: lineage.head, draft: undefined });
-    const cut = (text: string) => text.slice(0, MAX_CHARS_FOR_CODEX).toWellFormed();
-    const told = changes.map(({ id, title, request = "", summary = title }) => ({
-      version: id,
-      asked: cut(request),
-      answered: cut(summary),
-    }));
-    return { type: "describe", net: this.netChange(lineage), changes: told };
-  }
-
-  keepProse(head: string, draft: PullProse | undefined) {
-    this.byCodex.set({ head, draft, subjects: { ...this.byCodex.get().subjects, ...draft?.subjects } });
-  }
-
-  /** Returns the editable title and description, with the user's edits so far. */
-  text(lineage: Lineage) {
-    const { head, draft: last } = this.byCodex.get();
-    const draft = head === lineage.head ? last : undefined;
-    const changes = this.changes(lineage);
-    const edits = this.currentEdits();
-    const isCurrent = edits.description?.head === lineage.head;
-    const { introduction } = this.deps.comments.settings.get();
+  /** Returns undefined if Codex was already asked about this selection, or if there are no changes. */
+  taskForCodex({ chosen, steps, selection }: Outgoing): Task | undefined {
+    const key = keyOf(selection);
+    if (chosen.length === 0 || this.draft.prose?.key === key) return undefined;
+    this.deps.store.updateDraft({ prose: { key } });
+    const cut = (texts: string[]) => texts.join("\n").slice(0, MAX_CHARS_FOR_CODEX).trim().toWellFormed();
+    const does = ({ title, versions, isRevert }: Step) =>
+      isRevert ? title : cut(versions.map(({ summary, subject }) => withoutMarks(summary || subject)));
     return {
-      title: edits.title ?? (draft ? plainTitle(draft.title) : titleOf(changes)),
-      description: (isCurrent ? edits.description?.text : undefined) ?? proseFrom(changes, introduction, draft),
-      earlier_description: isCurrent ? undefined : edits.description?.text,
-      drafted_by: draft ? ("codex" as const) : ("versions" as const),
+      type: "describe",
+      selection,
+      changes: chosen.slice(-MAX_CHANGES_FOR_CODEX).map((change) => ({
+        title: change.title,
+        asked: cut(change.isRevert ? [] : change.versions.map(({ request = "" }) => request)),
+        answered: does(change),
+      })),
+      commits: steps.slice(-MAX_CHANGES_FOR_CODEX).map((step) => ({ key: commitKey(step), does: does(step) })),
+    };
+  }
+
+  keepProse(selection: Selection, text: PullProse | undefined) {
+    const messages = { ...this.draft.messages, ...text?.commits };
+    this.deps.store.updateDraft({ prose: { key: keyOf(selection), text }, messages });
+  }
+
+  keepReview(selection: Selection, findings: Finding[] | undefined) {
+    this.deps.store.updateDraft({ review: findings && { key: keyOf(selection), findings } });
+  }
+
+  /** Returns the editable texts, with the user's edits so far. */
+  text(outgoing: Outgoing, { conventions }: Found) {
+    const { sessionId, store, history, comments } = this.deps;
+    const state = store.get();
+    const prose = this.proseOf(outgoing);
+    const { description } = state.draft;
+    const isCurrent = description?.key === keyOf(outgoing.selection);
+    const title =
+      this.keptTitle(outgoing)?.text ??
+      (prose ? plainTitle(prose.title) : inConvention(titleOf(outgoing.chosen), conventions));
+    const ended = state.ended + Number(state.stage === "closed");
+    const name =
+      prose?.branch ?? branchFor(title, conventions) ?? `reshape/${sessionId.slice(0, 8)}-${history.startId()}`;
+    const isNamed = "branch" in state && state.stage !== "closed";
+    return {
+      title,
+      description: isCurrent
+        ? description.text
+        : proseFrom(outgoing.chosen, comments.settings.get().introduction, prose),
+      earlier_description: isCurrent ? undefined : description?.text,
+      branch: isNamed ? state.branch : `${name}${ended > 0 ? `-${ended + 1}` : ""}`,
+      drafted_by: prose ? ("codex" as const) : ("versions" as const),
     };
   }
 
   /** Saves the user's edits before anything is sent, so that a failed export does not lose them. */
-  keepEdits(lineage: Lineage, { title, description }: GitHubExportRequest) {
-    const drafted = this.text(lineage);
-    const edits = this.currentEdits();
+  keepEdits(outgoing: Outgoing, found: Found, { title, description, with_review_link }: GitHubExportRequest) {
+    const { store } = this.deps;
+    const drafted = this.text(outgoing, found);
+    const changeIds = outgoing.chosen.map(({ id }) => id);
     // Only an unedited title that was generated from the changes keeps updating as more are made.
-    if (drafted.drafted_by === "codex" || (title ?? drafted.title) !== drafted.title)
-      edits.title = title ?? drafted.title;
+    if (title !== undefined && title !== drafted.title)
+      store.updateDraft({ title: { text: title, changeIds, isTyped: true } });
+    else if (drafted.drafted_by === "codex" && !this.keptTitle(outgoing))
+      store.updateDraft({ title: { text: drafted.title, changeIds, isTyped: false } });
     if (description !== undefined && description !== drafted.description)
-      edits.description = { head: lineage.head, text: description };
-    this.edits.set(edits);
+      store.updateDraft({ description: { key: keyOf(outgoing.selection), text: description } });
+    if (with_review_link !== undefined) store.updateDraft({ hasReviewLink: with_review_link });
   }
 
-  /** `gate` is a sentence about the check command. */
-  facts(lineage: Lineage, found: ChangeFacts, { gate, otherBranch }: { gate?: string; otherBranch?: string } = {}) {
-    const { history, comments } = this.deps;
-    const { passed, others } = projectChecksOf(history, lineage);
-    const { merged } = this.destination();
+  series(outgoing: Outgoing, found: Found, exporter: Author, at: number) {
+    const { messages } = this.draft;
+    const [first] = outgoing.steps;
+    const hasOwnSubject = first && commitKey(first) in messages && !this.keptTitle(outgoing)?.isTyped;
+    // The title tells of all the chosen changes, and so fits no commit that is added later.
+    const title = outgoing.selection.synced || hasOwnSubject ? undefined : this.text(outgoing, found).title;
+    return seriesOf(outgoing.steps, { exporter, conventions: found.conventions, messages, title, at });
+  }
+
+  /** The checks of the whole version say nothing of a part of it. */
+  runsOf(outgoing: Outgoing, trial?: TrialResult) {
+    return holdsBack(outgoing) ? trial?.runs : this.deps.history.checkOf(outgoing.lineage.versionId)?.project_checks;
+  }
+
+  facts(outgoing: Outgoing, found: ChangeFacts, { gate, trial, ...more }: Evidence = {}) {
+    const { store, history, comments } = this.deps;
+    const { lineage, chosen, hasEarlierTeamWork } = outgoing;
+    const { passed, others } = projectChecksOf(this.runsOf(outgoing, trial), lineage.versions);
     const startId = history.startId();
-    const since = merged ? Math.max(startId, ...merged.changeIds) + 1 : startId;
+    const { commits } = store.get().merged;
+    const merged = history.upTo().findLast(({ checkpoint }) => commits.includes(checkpoint.commit));
+    const since = merged ? merged.id + 1 : startId;
+    const tried = trial
+      ? describeTrial(trial)
+      : holdsBack(outgoing) && "It is sent only if the chosen changes also work without the others.";
     return factsText({
       ...found,
-      changes: this.changes(lineage),
+      ...more,
+      hasEarlierTeamWork,
+      changes: chosen,
       versionId: lineage.versionId,
       comments: comments
         .allForReviewers()
         .filter(({ version_id, resolved }) => version_id >= (resolved ? since : startId)),
       decisions: comments.decisionsForReviewers(since),
-      checks: { passed: gate ? [gate, ...passed] : passed, others },
-      otherBranch,
+      checks: { passed: [...[gate, tried].flatMap((line) => line || []), ...passed], others },
     });
   }
 
-  private currentEdits(): z.infer<typeof Edits> {
-    const round = `${this.deps.history.startId()} ${this.destination().round}`;
-    const edits = this.edits.get();
-    return edits?.round === round ? edits : { round };
+  /** A typed title lasts while one of its changes is chosen, and one of Codex's while they all are. */
+  private keptTitle({ chosen }: Outgoing) {
+    const { title } = this.draft;
+    const isChosen = (id: number) => chosen.some((change) => change.id === id);
+    const fits = title?.isTyped ? title.changeIds.some(isChosen) : title?.changeIds.every(isChosen);
+    return fits || chosen.length + (title?.changeIds.length ?? 1) === 0 ? title : undefined;
   }
 
-  private destination() {
-    return destinationOf(this.kv).get();
+  private proseOf({ selection }: Outgoing) {
+    const { prose } = this.draft;
+    return prose?.key === keyOf(selection) ? prose.text : undefined;
+  }
+
+  private get draft() {
+    return this.deps.store.get().draft;
   }
 }

@@ -3,7 +3,6 @@ import * as z from "zod";
 import { logError } from "../lib/log.ts";
 import { secretKey, settings } from "../lib/settings.ts";
 import { withTimeout } from "../lib/waiting.ts";
-import type { DownloadRequest } from "../protocol/api/export.ts";
 import type { Health } from "../protocol/api/preview.ts";
 import { AppError, ErrorBody } from "../protocol/common/errors.ts";
 import {
@@ -15,6 +14,7 @@ import {
   STATUS_HEADER,
   USER_AGENT,
 } from "../protocol/host/calls.ts";
+import type { DownloadRequest } from "../protocol/host/exports.ts";
 
 /** This stays below the 30 seconds for which a Durable Object may block other requests. */
 const CONTROL_TIMEOUT_MS = 20_000;

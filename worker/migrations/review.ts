@@ -66,3 +66,14 @@ export async function separateTeamFromReviewers(storage: DurableObjectStorage, s
     if (kv.get("review-grant")) sql.exec("INSERT INTO review_texts SELECT id, NULL, 1 FROM versions");
   };
 }
+
+/** Comments keep the numbers that their positions gave them. */
+export function numberComments({ sql, kv }: DurableObjectStorage) {
+  const counts = { team: 0, shared: 0 };
+  const query = "SELECT id, comment ->> 'team_only' AS team_only FROM comments ORDER BY rowid";
+  for (const { id, team_only } of sql.exec(query).toArray()) {
+    const number = ++counts[team_only ? "team" : "shared"];
+    sql.exec("UPDATE comments SET comment = json_set(comment, '$.number', ?) WHERE id = ?", number, id);
+  }
+  kv.put("comment-counts", counts);
+}

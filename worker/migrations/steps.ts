@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { joinExportState } from "./export-state.ts";
 import { addAuthors, moveToApp } from "./one-app.ts";
 import { splitSettings, traceProjects } from "./projects.ts";
-import { separateTeamFromReviewers } from "./review.ts";
+import { numberComments, separateTeamFromReviewers } from "./review.ts";
 import { splitByProject } from "./split-sessions.ts";
 
 /** Reads what it needs from elsewhere, and returns the writes, which run in one transaction. */
@@ -94,6 +95,9 @@ export const STEPS: Step[] = [
   `DROP INDEX tried_versions;
    ALTER TABLE versions DROP COLUMN trails;
    ALTER TABLE versions ADD COLUMN tests TEXT;`,
+  `ALTER TABLE versions ADD COLUMN caption TEXT;`,
+  { convert: joinExportState },
+  converting(numberComments),
 ];
 
 /** These builds were never opened, so each gets a key that nothing asks for. One that is published stays up. */

@@ -15,6 +15,8 @@ import type { Credentials, HostsTestUser } from "../protocol/host/test-users.ts"
 import { type AppCopy, appValues, type Base } from "../storage/app-values.ts";
 import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
 
+const MAX_MERGED_KEPT = 2_000;
+
 type Imported = { source: ImportSource; root: string | null; base: Base; env: ProjectSecrets["env"] };
 
 /**
@@ -144,6 +146,16 @@ export class AppObject extends DurableObject {
     const { tests } = this.app;
     const gone = new Set([...retired, ...added.map(({ id }) => id)]);
     tests.set([...tests.get().filter(({ id }) => !gone.has(id)), ...added].slice(-MAX_TESTS));
+  }
+
+  mergedWork() {
+    return this.app.merged.get();
+  }
+
+  noteMerged(commits: string[], reverted: string[], seenAt: number) {
+    const { merged } = this.app;
+    const others = merged.get().filter(({ commit }) => !commits.includes(commit) && !reverted.includes(commit));
+    merged.set([...others, ...commits.map((commit) => ({ commit, seenAt }))].slice(-MAX_MERGED_KEPT));
   }
 
   testUsers() {

@@ -2,12 +2,7 @@ import { FirstVersion } from "../apps/first-version.ts";
 import { SessionApp } from "../apps/session-app.ts";
 import { SessionImport } from "../apps/session-import.ts";
 import { TestSuite } from "../apps/test-suite.ts";
-import { traceLineage } from "../export/lineage.ts";
-import { PullDrafts } from "../export/pull-drafts.ts";
-import { PullFeedback } from "../export/pull-feedback.ts";
-import { PullWatch } from "../export/pull-watch.ts";
-import { SessionExports } from "../export/session-exports.ts";
-import { Updates } from "../export/updates.ts";
+import { Changes } from "../changes/changes.ts";
 import { HostLink } from "../host/host-link.ts";
 import { HostJobs } from "../host/jobs.ts";
 import { ServerControl } from "../host/server-control.ts";
@@ -41,6 +36,7 @@ import { endTurn } from "../turns/turn-end.ts";
 import { requestFor } from "../turns/turn-request.ts";
 import { TurnRunner } from "../turns/turn-runner.ts";
 import { ClientSocket } from "./client-socket.ts";
+import { assembleExports } from "./export-parts.ts";
 import { HostSocket } from "./host-socket.ts";
 
 /** Builds one session's components and wires them together. Their state is in storage, so eviction loses nothing. */
@@ -54,6 +50,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const log = new MessageLog(sql);
   const queue = new TurnQueue(sql);
   const history = new VersionHistory(sql);
+  const changes = new Changes({ history, log });
   const attachments = new AttachmentStore(sql);
   const comments = new CommentStore(sql, kv);
   const transact: Transact = (work) => storage.transactionSync(work);
@@ -80,24 +77,26 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   const sharing = new Sharing(kv, sessionId, link, keptBack);
   const importing = new SessionImport(kv, { sessionId, appId, queue, server, clients });
   const app = new SessionApp({ sessionId, appId, queue, importing, jobs });
-  const tests = new TestSuite({ own: ownTests, history, app, jobs });
+  const tests = new TestSuite({ own: ownTests, history, changes, app, jobs });
   const firstVersion = new FirstVersion({ start, history, log, clients, app, discard });
   const appData = new StoredAppData(kv, { log, clients, discard });
-  const updates = new Updates(kv, history);
   const ask: Inbox["ask"] = (actor, request) => inbox.ask(actor, request);
-  const pulls: PullWatch = new PullWatch(kv, {
+  const { exports, drafts, pulls, updates } = assembleExports(kv, {
     sessionId,
     history,
+    changes,
     log,
+    queue,
+    comments,
     clients,
+    link,
+    jobs,
+    app,
+    tests,
     exists,
-    isExporting: () => exports.isRunning,
-    onMerged: (versionId) => inBackground(sessionId, tests.handOver(versionId)),
+    ask,
+    share: (versionIds) => review().shareVersions(versionIds),
   });
-  const drafts = new PullDrafts(kv, { sessionId, history, log, comments, jobs });
-  const feedback = new PullFeedback(kv, { pulls, log, ask });
-  const exporting = { sessionId, history, comments, drafts, pulls, feedback, link, jobs, app, updates, ask };
-  const exports = new SessionExports(kv, queue, exporting);
   const builds: SiteBuilds = new SiteBuilds(kv, {
     sessionId,
     history,
@@ -120,7 +119,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   };
   const asks = new Asks({ log, queue, app, link, clients, restartServer: () => controlServer("restart") });
   const kind = (turn: Turn) =>
-    kindOf({ sessionId, history, importing, appData, updates, drafts, app, tests, discard }, turn);
+    kindOf({ sessionId, history, changes, importing, appData, updates, drafts, app, discard }, turn);
   const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     sessionId,
@@ -131,7 +130,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     lastSeq: () => log.lastSeq(),
     setAlarm: (time) => void storage.setAlarm(time),
     refusalOf: (turn) => kind(turn).refusal?.(),
-    requestFor: (turn) => requestFor({ history, memory, attachments }, turn, kind(turn)),
+    requestFor: (turn) => requestFor({ history, changes, memory, attachments }, turn, kind(turn)),
     record: (turn, end) => endTurn(recording, turn, kind(turn), end),
   });
   const isStarting = () => firstVersion.pending !== undefined;
@@ -139,6 +138,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     log,
     queue,
     history,
+    changes,
     attachments,
     turns,
     asks,
@@ -149,11 +149,27 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     isStarting,
   });
 
+  function review(): ReviewFacet {
+    const texts = new ReviewTexts(sql, kv);
+    return new ReviewFacet({
+      sharing,
+      texts,
+      history,
+      server,
+      app,
+      offers,
+      store: comments,
+      changes: new SharedChanges({ sessionId, texts, sharing, comments, history, changes }),
+      comments: new Comments({ store: comments, history, log, queue, clients, changes, ask }),
+    });
+  }
+
   return {
     info,
     log,
     queue,
     history,
+    changes,
     attachments,
     clients,
     link,
@@ -168,7 +184,6 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     appData,
     updates,
     pulls,
-    feedback,
     exports,
     turns,
     inbox,
@@ -179,21 +194,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     builds,
     publishing,
     offers,
-    review() {
-      const texts = new ReviewTexts(sql, kv);
-      const changesInApp = () => traceLineage(history.upTo())?.changes.map(({ id }) => id) ?? [];
-      return new ReviewFacet({
-        sharing,
-        texts,
-        history,
-        server,
-        app,
-        offers,
-        store: comments,
-        changes: new SharedChanges({ sessionId, texts, sharing, comments, history, log }),
-        comments: new Comments({ store: comments, history, log, queue, clients, changesInApp, ask }),
-      });
-    },
+    review,
     clientSocket: new ClientSocket({ sessionId, log, history, inbox, turns, server, link, clients }),
     hostSocket: new HostSocket({
       template,

@@ -1,8 +1,5 @@
-import { requireTeamsCommits, traceLineage } from "../export/lineage.ts";
 import type { FileChoices, NewPreference, Side } from "../protocol/api/sites.ts";
-import type { Actor } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import type { Task } from "../protocol/host/turns.ts";
 import type { Option } from "../sites/offers.ts";
 import { siteLimit } from "../sites/publishing.ts";
 import { SessionFacet } from "./session-facet.ts";
@@ -60,25 +57,6 @@ export class SitesFacet extends SessionFacet {
 
   prefer(preference: NewPreference) {
     this.parts.offers.prefer(preference);
-  }
-
-  /** Returns the lineage of a version, by default the current one. */
-  lineage(versionId?: number) {
-    const { history } = this.parts;
-    if (versionId) history.require(versionId);
-    const lineage = traceLineage(history.endingWith(versionId));
-    if (lineage && versionId) requireTeamsCommits(lineage);
-    const { base, head, changes = [] } = lineage ?? {};
-    return {
-      base,
-      head,
-      title: changes.at(-1)?.title ?? "The app with no changes",
-      tests: this.parts.tests.ofChanges(versionId),
-    };
-  }
-
-  adopt(actor: Actor, content: string, version: Omit<Extract<Task, { type: "adopt" }>, "type">) {
-    return this.parts.inbox.ask(actor, { content, task: { type: "adopt", ...version } }).message;
   }
 
   get #showsPictures() {

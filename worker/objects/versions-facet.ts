@@ -1,3 +1,5 @@
+import { offerDirection } from "../changes/adoption.ts";
+import { OTHER_BASE, requireTeamsCommits } from "../changes/lineage.ts";
 import type { RecordTestRequest } from "../protocol/api/acceptance-tests.ts";
 import type { PreviewLocation } from "../protocol/api/messages.ts";
 import type { VersionVerb } from "../protocol/api/sessions.ts";
@@ -5,20 +7,14 @@ import type { Actor } from "../protocol/api/team.ts";
 import { picturesIn } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { CaptureRequest } from "../protocol/host/test-users.ts";
+import type { AdoptTask } from "../protocol/host/turns.ts";
 import type { AppCopy } from "../storage/app-values.ts";
-import type { StoredVersion } from "../storage/version-history.ts";
 import { SessionFacet } from "./session-facet.ts";
-
-/** Pictures stay with the session that took them. */
-function withoutPictures({ verdict, ...version }: StoredVersion): StoredVersion {
-  const tests = verdict?.tests?.map((test) => ({ ...test, steps: test.steps.map(({ text }) => ({ text })) }));
-  return { ...version, verdict: verdict && { ...verdict, tests } };
-}
 
 /** Lists a session's versions, and restores, forks and bundles them. */
 export class VersionsFacet extends SessionFacet {
   list() {
-    return this.parts.history.all();
+    return this.parts.changes.history();
   }
 
   pictureIds(versionId: number) {
@@ -46,24 +42,39 @@ export class VersionsFacet extends SessionFacet {
 
   /** A fork shares an imported app, and gets its own copy of the starter's or the demo's settings. */
   async copyUpTo(versionId: number) {
-    const { history, app, info, ownTests } = this.parts;
-    history.require(versionId);
+    const { history, changes, app, info, ownTests } = this.parts;
+    history.requireWhole(versionId);
     const appId = history.source() ? await app.id() : undefined;
     const copy: AppCopy | undefined = appId ? undefined : await (await app.object()).copy();
-    const versions = history.endingWith(versionId).map(withoutPictures);
+    const versions = history.endingWith(versionId).map((version) => changes.forElsewhere(version));
     return { template: info.template, versions, tests: ownTests.get(), appId, app: copy };
   }
 
-  /** Stores a commit with its whole ancestry, so that another session can adopt it. */
-  bundle(commit: string) {
-    this.parts.turns.requireIdle();
-    return this.parts.jobs.run("bundle", { commit });
+  /** Describes a version, and stores its commits, so that a session on the same base can adopt it. */
+  async offerDirection(versionId: number, base: string | undefined) {
+    const { history, changes, turns, jobs } = this.parts;
+    history.requireWhole(versionId);
+    const lineage = changes.lineage(versionId);
+    if (lineage) requireTeamsCommits(lineage);
+    if (!lineage || lineage.base.commit !== base) throw new AppError("conflict", OTHER_BASE);
+    turns.requireIdle();
+    const others = lineage.versions.map(({ checkpoint }) => checkpoint.commit);
+    const checkpoint = await jobs.run("bundle", { commit: lineage.head, others });
+    return { ...offerDirection(changes, lineage), checkpoint };
+  }
+
+  baseCommit() {
+    return this.parts.changes.lineage()?.base.commit;
+  }
+
+  adopt(actor: Actor, content: string, direction: Omit<AdoptTask, "type">) {
+    return this.parts.inbox.ask(actor, { content, task: { type: "adopt", ...direction } }).message;
   }
 
   /** Makes a version the base of the app's new changes, and returns the app's id. */
   async markAsBase(versionId: number) {
     const { history, turns, app } = this.parts;
-    const { commit, title, set_aside } = history.require(versionId);
+    const { commit, title, set_aside } = history.requireWhole(versionId);
     if (this.requireSource().kind === "git")
       throw new AppError("conflict", "New changes start from the repository's latest commit. Merge this one there.");
     if (set_aside) throw new AppError("conflict", `Version ${versionId} broke the app, and was set aside.`);

@@ -1,5 +1,4 @@
 import type { WorkSummary } from "../apps/work.ts";
-import { traceLineage } from "../export/lineage.ts";
 import { Person } from "../protocol/api/team.ts";
 import type { SessionParts } from "./session-parts.ts";
 
@@ -13,7 +12,7 @@ function decisionOf({ history, comments }: SessionParts): WorkSummary["decision"
 export function summariseWork(parts: SessionParts): WorkSummary {
   const { history, log, clients, sharing, pulls, server, publishing, turns } = parts;
   const versions = history.upTo();
-  const lineage = history.source() ? traceLineage(versions) : undefined;
+  const lineage = history.source() ? parts.changes.lineage() : undefined;
   const { pull = "none", unmerged = [] } = lineage ? pulls.status(lineage) : {};
   return {
     thumbnail: history.lastPicture(),
@@ -26,7 +25,7 @@ export function summariseWork(parts: SessionParts): WorkSummary {
     isShared: sharing.token !== undefined,
     pull,
     commits: versions.map(({ checkpoint }) => checkpoint.commit),
-    base: lineage?.base,
+    base: lineage?.base.commit,
     files: [...new Set(unmerged.flatMap(({ files }) => files))],
   };
 }

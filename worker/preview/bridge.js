@@ -39,12 +39,18 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
   let picker;
   let wanted;
   const withPicker = (use) => {
-    picker ??= import("/__reshape/picker/main.js").then(({ startPicker }) => startPicker(post));
+    picker ??= import("/__reshape/picker/main.js").then(({ startPicker }) =>
+      startPicker((message) => post(message.type === "reshape:picked" ? { ...message, steps: stepsToPin() } : message)),
+    );
     picker.then(use, () => (picker = undefined));
   };
   const targets = pageTargets();
   const onStep = (step, where) => post({ type: "reshape:step", step, ...where });
-  const { place, lastSteps, stepsHere } = startRecorder(targets, () => wanted?.picking, onStep);
+  const { place, lastSteps, stepsHere, stepsToPin, withoutSaves } = startRecorder(
+    targets,
+    () => wanted?.picking,
+    onStep,
+  );
   const errors = watchErrors(lastSteps);
   const view = () => ({ ...place(), errors: errors.all(), labels: targets.controlLabels() });
   const shareView = viewSharer(view, pageStorage(), viewRoute);
@@ -69,7 +75,10 @@ export function bridge({ pageTargets, pageStorage, startRecorder, watchErrors, w
         .finally(() => location.reload());
     } else if (data?.type === "reshape:show") {
       import("/__reshape/show-view.js")
-        .then(({ showView }) => showView(data.view, targets))
+        .then(({ showView }) => {
+          const show = () => showView(data.view, targets);
+          return data.holdsSaves ? withoutSaves(show) : show();
+        })
         .catch(() => false)
         .then((isWhole) => post({ type: "reshape:shown", isWhole }));
     } else if (data?.type === "reshape:picker") {

@@ -4,6 +4,7 @@
  */
 export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, onStep) {
   const MAX_STEPS = 40;
+  const MAX_PIN_STEPS = 10;
   const MAX_VALUE_CHARS = 5_000;
   /** Whatever a page does within this time after a step counts as that step's effect. */
   const EFFECT_MS = 1_000;
@@ -99,11 +100,15 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
     else if ((ctrlKey || metaKey) && /^[b-uw/]$/.test(key) && key !== "c") note(element, "press", `Control+${key}`);
   });
 
+  /** While this is set, it is called in place of any save. */
+  let onHeldSave;
+
+  /** `notice` returns true for a call that saves something. */
   function beforeEach(owner, name, notice) {
     const original = owner[name];
     owner[name] = function (...values) {
       try {
-        notice.apply(this, values);
+        if (notice.apply(this, values) && onHeldSave) return onHeldSave();
       } catch {
         // Bad arguments are ignored here, so that the original call handles them as usual.
       }
@@ -113,10 +118,11 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
   function noteWrite() {
     const entry = cause();
     if (entry) entry.wrote = true;
+    return true;
   }
   function noteRequest(method, address, body) {
     const isQuery = typeof body === "string" && /"query"\s*:\s*"(\\[nrt]|\s)*(query\b|\{)/.test(body);
-    if (!/^(GET|HEAD|OPTIONS)$/i.test(method) && !isQuery && !NOT_A_SAVE.test(address)) noteWrite();
+    return !/^(GET|HEAD|OPTIONS)$/i.test(method) && !isQuery && !NOT_A_SAVE.test(address) && noteWrite();
   }
   beforeEach(window, "fetch", (input, options) =>
     noteRequest(options?.method ?? input.method ?? "GET", input.url ?? input, options?.body),
@@ -126,20 +132,45 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
     opened.set(this, [method, address]);
   });
   beforeEach(XMLHttpRequest.prototype, "send", function (body) {
-    noteRequest(...opened.get(this), body);
+    return noteRequest(...opened.get(this), body);
   });
   beforeEach(WebSocket.prototype, "send", function () {
-    if (!/hmr/.test(this.protocol + this.url)) noteWrite();
+    return !/hmr/.test(this.protocol + this.url) && noteWrite();
   });
   for (const name of ["add", "put", "delete", "clear"]) beforeEach(IDBObjectStore.prototype, name, noteWrite);
   // Apps keep their open tab or panel in storage, so such a step is replayed from the values that it overwrote.
   for (const name of ["setItem", "removeItem"]) {
-    beforeEach(Storage.prototype, name, function (key) {
+    beforeEach(Storage.prototype, name, function (key, value = null) {
       const overwrote = cause()?.step.overwrote;
       const area = this === localStorage ? "local" : "session";
       if (overwrote?.every((old) => old.area !== area || old.key !== `${key}`))
         overwrote.push({ area, key: `${key}`, value: this.getItem(key) });
+      return this.getItem(key) !== (value === null ? null : `${value}`);
     });
+  }
+  beforeEach(Storage.prototype, "clear", () => true);
+
+  /** Runs a replay until it would save or leave the page. The page is then reloaded, as it may believe that it saved. */
+  async function withoutSaves(replay) {
+    const { promise: held, resolve } = Promise.withResolvers();
+    const over = new AbortController();
+    onHeldSave = () => {
+      resolve();
+      return new Promise(() => {});
+    };
+    const holdEvent = (event) => {
+      if (event.defaultPrevented || event.destination?.sameDocument) return;
+      event.preventDefault();
+      resolve();
+    };
+    window.navigation?.addEventListener("navigate", holdEvent, over);
+    addEventListener("submit", holdEvent, over);
+    const settled = (isWhole) => new Promise((done) => setTimeout(done, EFFECT_MS, isWhole));
+    const isWhole = await Promise.race([replay().then(settled, () => false), held]);
+    over.abort();
+    if (isWhole === undefined) setTimeout(() => location.reload());
+    else onHeldSave = undefined;
+    return isWhole === true;
   }
 
   // The recorded steps no longer lead to the current page after the Back button is used.
@@ -174,14 +205,28 @@ export function startRecorder({ CONTROL, FIELD, labelOf, describe }, isPicking, 
 
   const wasEmptied = ({ element, step }) => step.action === "fill" && element.isConnected && contentOf(element) === "";
 
+  const place = () => ({
+    path: here(),
+    steps: withoutWrites(sinceLastSecret(trail))
+      .filter((entry) => !entry.isSecret && !wasEmptied(entry))
+      .slice(-MAX_STEPS)
+      .map(({ step }) => step),
+  });
+  const isOverwritten = ({ area, key, value }) => window[`${area}Storage`].getItem(key) !== value;
+
   return {
-    place: () => ({
-      path: here(),
-      steps: withoutWrites(sinceLastSecret(trail))
-        .filter((entry) => !entry.isSecret && !wasEmptied(entry))
-        .slice(-MAX_STEPS)
-        .map(({ step }) => step),
-    }),
+    place,
+    withoutSaves,
+    /** Others will see and replay these, so they hold nothing that was typed, and no step that changed the storage. */
+    stepsToPin() {
+      const { path, steps } = place();
+      return steps
+        .slice(steps.findLastIndex((step) => step.path !== path) + 1)
+        .filter(({ action, target }) => action !== "fill" || target.tag === "select")
+        .filter(({ overwrote }) => !overwrote.some(isOverwritten))
+        .slice(-MAX_PIN_STEPS)
+        .map((step) => ({ ...step, overwrote: [] }));
+    },
     /** These steps on this page may have opened its sign-in form. One that saved counts only if it sent a field. */
     stepsHere(isWanted) {
       const isEnd = ({ step, wrote }, at) => step.path !== here() || (wrote && trail[at - 1]?.step.action !== "fill");

@@ -37,7 +37,7 @@ function elementSaying(words) {
   }
 }
 
-/** Replays steps only where the label or key matches, since saves are not blocked here. Returns whether all ran. */
+/** Replays steps only where the label or key matches, since another control might save. Returns whether all ran. */
 export async function showView({ steps, words }, { find, describe }) {
   for (const step of steps) {
     const element = await waitFor(() => {

@@ -11,7 +11,7 @@ type GitAddress = {
 
 const refuse = (why: string) => new AppError("invalid_input", `git_url: ${why}`);
 
-function toWebAddress(pasted: string): string {
+function toWebAddress(pasted: string, gitHubSite: string): string {
   const typed = pasted
     .replace(/^git clone\s+/i, "")
     .replace(/^["'<]|["'>]$/g, "")
@@ -19,7 +19,7 @@ function toWebAddress(pasted: string): string {
   const ssh = /^ssh:\/\/(?:[^@/]+@)?([^:/]+)(?::\d+)?\/(.+)$/.exec(typed) ?? /^[\w.-]+@([^:/]+):\/?(.+)$/.exec(typed);
   if (ssh) return `https://${ssh[1]}/${ssh[2]}`;
   if (typed.includes("://")) return typed.replace(/^git:/, "https:");
-  if (/^[\w-]+\/[\w.-]+\/?$/.test(typed) && !typed.startsWith("localhost/")) return `https://github.com/${typed}`;
+  if (/^[\w-]+\/[\w.-]+\/?$/.test(typed) && !typed.startsWith("localhost/")) return `${gitHubSite}/${typed}`;
   if (/^[/.~]/.test(typed)) throw refuse("That is a folder on a computer. Zip it, and import the zip.");
   return `${isLoopback(URL.parse(`http://${typed}`)?.hostname ?? "") ? "http" : "https"}://${typed}`;
 }
@@ -33,24 +33,24 @@ function decode(text: string): string {
 }
 
 /** Returns the index of the segment at which the repository's path ends, in a link to one of its pages. */
-function pageStart(hostname: string, segments: string[]): number {
-  if (["github.com", "bitbucket.org"].includes(hostname)) return 2;
+function pageStart({ hostname, origin }: URL, segments: string[], gitHubSite: string): number {
+  if (origin === gitHubSite || ["github.com", "bitbucket.org"].includes(hostname)) return 2;
   const isPage = (name: string, index: number) => ["tree", "blob"].includes(name) && index < segments.length - 1;
   const found = [segments.indexOf("-"), segments.findIndex((name, index) => index > 1 && isPage(name, index))];
   return found.find((index) => index > 0) ?? (isPage(segments[1] ?? "", 1) ? 1 : segments.length);
 }
 
 /** Parses an address as people paste it. SSH forms become HTTPS, since a token is the only credential that we take. */
-export function parseGitAddress(pasted: string): GitAddress {
-  const url = URL.parse(toWebAddress(pasted.trim()));
+export function parseGitAddress(pasted: string, gitHubSite: string): GitAddress {
+  const url = URL.parse(toWebAddress(pasted.trim(), gitHubSite));
   if (!url || !["http:", "https:"].includes(url.protocol)) {
-    throw refuse("Enter a repository's address, such as https://github.com/company/app.");
+    throw refuse(`Enter a repository's address, such as ${gitHubSite}/company/app.`);
   }
   url.hostname = url.hostname.replace(/^www\.(?=github\.com$|gitlab\.com$)/, "");
   const segments = url.pathname.split("/").filter(Boolean);
   if (segments.length === 0) throw refuse("The address names a site, but no repository on it.");
 
-  const start = pageStart(url.hostname, segments);
+  const start = pageStart(url, segments, gitHubSite);
   const [page = "", ...rest] = segments.slice(segments[start] === "-" ? start + 1 : start);
   const treePath = { tree: rest, src: rest, blob: rest.slice(0, -1) }[page];
   return {

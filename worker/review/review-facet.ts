@@ -49,10 +49,18 @@ export class ReviewFacet extends RpcTarget {
     };
   }
 
-  async share(lastSeenId: number | undefined) {
+  async share(lastSeenId = Number.MAX_SAFE_INTEGER) {
     const { sharing, changes } = this.#deps;
-    if (!sharing.token) await changes.release(lastSeenId);
+    if (!sharing.token) await changes.release((id) => id <= lastSeenId);
     await sharing.share();
+  }
+
+  /** Makes sure of a link that shows these versions, and returns its token. */
+  async shareVersions(ids: number[]) {
+    const { sharing, changes } = this.#deps;
+    await changes.release((id) => ids.includes(id));
+    await sharing.share();
+    return sharing.token;
   }
 
   /** Revokes the link, along with the consent to a test user and the offer, which applied only to that link. */
@@ -117,10 +125,11 @@ export class ReviewFacet extends RpcTarget {
     return this.changesToShare();
   }
 
-  showsPicturesOf(versionId: number) {
+  showsPicture(versionId: number, pictureId: string) {
     return this.#deps.changes
       .forReviewers()
-      .some((change) => change.version_id === versionId && picturesIn(change).length > 0);
+      .filter(({ version_id, earlier_version_ids = [] }) => [version_id, ...earlier_version_ids].includes(versionId))
+      .some((change) => picturesIn(change).includes(pictureId));
   }
 
   comments(reader: WriterRole) {

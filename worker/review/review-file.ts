@@ -4,7 +4,14 @@ import { streamOf } from "../lib/streams.ts";
 import { nameElement } from "../protocol/api/elements.ts";
 import { withoutMarks } from "../protocol/api/messages.ts";
 import { openingSplit, type PagePictures, PICTURE_TYPE, pageLabel, showsChange } from "../protocol/api/pictures.ts";
-import { type Comment, type Decisions, decisionText, type ReviewedChange, signature } from "../protocol/api/review.ts";
+import {
+  type Comment,
+  type Decisions,
+  decisionText,
+  type ReviewedChange,
+  signature,
+  versionsLabel,
+} from "../protocol/api/review.ts";
 import { checklistLines, verdictText } from "../protocol/common/verdict-text.ts";
 import { readBlob } from "../storage/blobs.ts";
 import styles from "./review-file.css?raw";
@@ -71,7 +78,8 @@ async function* pieces(sessionId: string, contents: Contents) {
     ${decisions.map((decision) => html`<p><strong>${signature(decision)}</strong> ${decisionText(decision, version_id)}.</p>`)}
     <h2>Changes (${changes.length})</h2>`;
   for (const change of changes) {
-    yield html`<article><h3>Version ${change.version_id} <span class="facts">${day(change.created_at)}</span></h3>
+    const versions = versionsLabel([...(change.earlier_version_ids ?? []), change.version_id]);
+    yield html`<article><h3>${change.title ? `${change.title} (${versions.toLowerCase()})` : versions} <span class="facts">${day(change.created_at)}</span></h3>
       <p class="text">${plainSummary(change)}</p>${verdictLine(change)}`;
     for (const page of change.pictures.filter(showsChange)) yield comparison(sessionId, page);
     yield "</article>";

@@ -1,13 +1,15 @@
 import { eq } from "drizzle-orm";
+import type { Change, Changes } from "../changes/changes.ts";
+import { jointVerdict } from "../changes/joint-verdict.ts";
 import { db } from "../db/client.ts";
 import { apps, sessions } from "../db/schema.ts";
-import { splitNotes } from "../protocol/api/messages.ts";
+import { isoTime } from "../lib/time.ts";
+import { type PagePictures, showsChange } from "../protocol/api/pictures.ts";
 import { type ChangeText, type ChangeToShare, ReviewedChange } from "../protocol/api/review.ts";
 import type { Verdict } from "../protocol/api/verdicts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { displayStatus, verdictText } from "../protocol/common/verdict-text.ts";
 import type { CommentStore } from "../storage/comment-store.ts";
-import type { MessageLog } from "../storage/message-log.ts";
 import type { ReviewTexts } from "../storage/review-texts.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { Sharing } from "./sharing.ts";
@@ -17,8 +19,8 @@ type Deps = {
   texts: ReviewTexts;
   sharing: Pick<Sharing, "token">;
   comments: Pick<CommentStore, "settings">;
-  history: Pick<VersionHistory, "startId" | "viewOf" | "upTo">;
-  log: Pick<MessageLog, "changesAfter">;
+  history: Pick<VersionHistory, "upTo" | "checkOf">;
+  changes: Pick<Changes, "list">;
 };
 
 const UNNAMED_TEST = "An earlier test";
@@ -43,6 +45,19 @@ function withoutTests<Shown extends Pick<Verdict, "tests" | "summary" | "note">>
   };
 }
 
+/** Shows the page from before the change beside the page after its last correction. */
+function jointPictures(parts: PagePictures[][]): PagePictures[] {
+  const pages = new Map<string, PagePictures>();
+  for (const page of parts.flat()) {
+    const first = pages.get(page.path);
+    if (!first || !showsChange(first)) pages.set(page.path, page);
+    else if (first.width === page.width && first.height === page.height)
+      pages.set(page.path, { ...first, after: page.after, regions: [...first.regions, ...page.regions] });
+    else if (showsChange(page)) pages.set(page.path, page);
+  }
+  return [...pages.values()];
+}
+
 /** Decides what reviewers are told about a session's work. */
 export class SharedChanges {
   constructor(private readonly deps: Deps) {}
@@ -59,54 +74,42 @@ export class SharedChanges {
         .leftJoin(apps, eq(apps.id, sessions.appId))
         .where(eq(sessions.id, sessionId))
         .get()) ?? {};
-    const isRequest = history.upTo().some((version) => version.made_by && title.startsWith(version.title));
+    const isRequest = history
+      .upTo()
+      .some((version) => version.made_by && title.startsWith(version.caption?.title ?? version.title));
     return isRequest ? (appName ?? "") : title;
   }
 
-  /** Lists the changes oldest first. While a link is active, a new change is hidden until a member has seen it. */
+  /** Lists each version of the changes. While a link is active, a new one is hidden until a member has seen it. */
   forMembers(): ChangeToShare[] {
-    const { history, log, comments, texts, sharing } = this.deps;
-    const { shows_pictures } = comments.settings.get();
-    const choices = texts.choices();
-    return log.changesAfter(history.startId()).flatMap((reply) => {
-      const { version_id, made_by, verdict, pictures = [] } = reply.result ?? {};
-      if (version_id === undefined) return [];
-      const choice = choices.get(version_id);
-      const view = history.viewOf(version_id);
-      // Typed values and errors from an editor's preview are as private as pictures, so they are hidden together.
-      const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
-      const bareVerdict = verdict && {
-        ...verdict,
-        status: displayStatus(verdict),
-        summary: verdict.summary && verdictText(verdict).summary,
-        later_error: undefined,
-        tests: verdict.tests?.map((test) => ({ ...test, note: undefined, steps: [] })),
-      };
-      // Decoding drops the fields that only the team may see.
-      const change = ReviewedChange.parse({
-        version_id,
-        summary: choice?.text ?? splitNotes(reply).text,
-        made_by,
-        verdict: shows_pictures ? verdict : bareVerdict,
-        pictures: shows_pictures ? pictures : [],
-        view: view && { ...view, steps },
-        created_at: reply.created_at,
-      });
-      const isNew = !choice && sharing.token !== undefined;
-      return { ...change, is_shown: choice?.is_shown ?? !isNew, is_new: isNew };
-    });
+    const { changes } = this.deps;
+    return changes.list().flatMap((change) => this.versionsOf(change));
   }
 
-  /** A hidden change keeps only its status, because its pictures, view and verdict details would all reveal it. */
+  /** A hidden version keeps only its status, because its pictures, view and verdict details would all reveal it. */
   forReviewers(): ReviewedChange[] {
-    const changes = this.forMembers();
-    const hidden = changes.flatMap(({ is_shown, verdict }) => (is_shown ? [] : (verdict?.tests ?? [])));
+    const changes = this.deps.changes.list().map((change) => this.versionsOf(change));
+    const hidden = changes.flat().flatMap(({ is_shown, verdict }) => (is_shown ? [] : (verdict?.tests ?? [])));
     const hiddenTitles = hidden.filter(({ is_new }) => is_new).map(({ title }) => title);
-    return changes.map(({ is_shown, is_new, ...change }) => {
-      if (is_shown) return { ...change, verdict: change.verdict && withoutTests(change.verdict, hiddenTitles) };
-      const { version_id, made_by, created_at } = change;
-      const verdict = change.verdict && { status: displayStatus(change.verdict), pages: [], repairs: 0 };
-      return { version_id, made_by, created_at, verdict, summary: "", pictures: [] };
+    const verdictOf = ({ verdict, is_shown }: ChangeToShare) =>
+      verdict &&
+      (is_shown ? withoutTests(verdict, hiddenTitles) : { status: displayStatus(verdict), pages: [], repairs: 0 });
+    return changes.flatMap((versions) => {
+      const [first, last] = [versions[0], versions.at(-1)];
+      if (!first || !last) return [];
+      const shown = versions.filter(({ is_shown }) => is_shown);
+      const earlier = versions.slice(0, -1).map(({ version_id }) => version_id);
+      return {
+        version_id: last.version_id,
+        earlier_version_ids: earlier.length > 0 ? earlier : undefined,
+        title: shown.length === versions.length && shown.every(({ title }) => title) ? first.title : undefined,
+        made_by: first.made_by,
+        created_at: last.created_at,
+        summary: shown.flatMap(({ summary }) => summary || []).join("\n\n"),
+        verdict: jointVerdict(versions.map((version) => ({ id: version.version_id, verdict: verdictOf(version) }))),
+        pictures: jointPictures(shown.map(({ pictures }) => pictures)),
+        view: shown.find(({ view }) => view)?.view,
+      };
     });
   }
 
@@ -117,12 +120,46 @@ export class SharedChanges {
     texts.choose(versionId, summary ?? texts.choices().get(versionId)?.text ?? null, is_shown ?? change.is_shown);
   }
 
-  /** Freezes the title and releases the texts that the member has seen. It runs before a link is made. */
-  async release(lastSeenId = Number.MAX_SAFE_INTEGER) {
+  /** Freezes the title and releases the texts that the member has seen. One that they have hidden stays so. */
+  async release(isSeen: (versionId: number) => boolean) {
     const { texts } = this.deps;
     texts.title.set(await this.title());
     const choices = texts.choices();
     for (const { version_id } of this.forMembers())
-      if (version_id <= lastSeenId && !choices.has(version_id)) texts.choose(version_id, null, true);
+      if (isSeen(version_id) && !choices.has(version_id)) texts.choose(version_id, null, true);
+  }
+
+  private versionsOf({ id: firstId, title, versions }: Change): ChangeToShare[] {
+    const { history, comments, texts, sharing } = this.deps;
+    const { shows_pictures } = comments.settings.get();
+    const choices = texts.choices();
+    return versions.map(({ id, summary, subject, made_by, verdict, view, created_at }) => {
+      const choice = choices.get(id);
+      // Typed values and errors from an editor's preview are as private as pictures, so they are hidden together.
+      const steps = view?.steps.filter(({ action }) => shows_pictures || action !== "fill");
+      const bareVerdict = verdict && {
+        ...verdict,
+        status: displayStatus(verdict),
+        summary: verdict.summary && verdictText(verdict).summary,
+        later_error: undefined,
+        tests: verdict.tests?.map((test) => ({ ...test, note: undefined, steps: [] })),
+      };
+      const text = summary || subject;
+      // Decoding drops the fields that only the team may see.
+      const change = ReviewedChange.parse({
+        version_id: id,
+        // The title would give away what a member has taken out of the text.
+        title: (choice?.text ?? text) === text ? title : undefined,
+        summary: choice?.text ?? text,
+        made_by: made_by ?? undefined,
+        verdict: shows_pictures ? verdict : bareVerdict,
+        pictures: (shows_pictures && history.checkOf(id)?.pictures) || [],
+        view: view && { ...view, steps },
+        created_at: isoTime(created_at),
+      });
+      const isNew = !choice && sharing.token !== undefined;
+      const corrects = id === firstId ? undefined : firstId;
+      return { ...change, corrects, is_shown: choice?.is_shown ?? !isNew, is_new: isNew };
+    });
   }
 }

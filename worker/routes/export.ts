@@ -5,7 +5,9 @@ import { needsRole, sessionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { ExportFormat, ExportStatus, GitHubExportRequest, UpdateRequest } from "../protocol/api/export.ts";
 import { VersionAction } from "../protocol/api/sessions.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { fileStem } from "../protocol/common/file-stem.ts";
+import { playwrightSpec } from "../protocol/common/playwright-spec.ts";
 import { facetOf } from "../storage/stubs.ts";
 import { gitHubAccountRoutes, requireGitHubToken } from "./github-account.ts";
 import { pullRequestRoutes } from "./pull-request.ts";
@@ -13,6 +15,15 @@ import { pullRequestRoutes } from "./pull-request.ts";
 const common = { tags: ["Export"], ...needsRole("editor") };
 
 const CONTENT_TYPES = { zip: "application/zip", patch: "text/x-patch" };
+
+const download = (body: BodyInit | null, type: string, name: string) =>
+  new Response(body, {
+    headers: {
+      "content-type": type,
+      "content-disposition": `attachment; filename="${name}"`,
+      "cache-control": "no-store",
+    },
+  });
 
 export const exportRoutes = createRouter()
   .route("/", gitHubAccountRoutes)
@@ -31,13 +42,35 @@ export const exportRoutes = createRouter()
       const { format } = c.req.valid("query");
       const order = await facetOf(id, "exports").prepareDownload(c.var.actor, format);
       const { body } = await downloadFromHost(id, order);
-      const headers = {
-        "content-type": CONTENT_TYPES[format],
-        "content-disposition": `attachment; filename="${fileStem(title)}.${format}"`,
-        "cache-control": "no-store",
-      };
-      return new Response(body, { headers });
+      return download(body, CONTENT_TYPES[format], `${fileStem(title)}.${format}`);
     },
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "get",
+      path: "/api/sessions/{id}/export/tests",
+      summary: "The acceptance tests of the unmerged changes, as a Playwright spec. With none, it is a 409",
+      request: { params: sessionParams },
+      responses: { 200: { description: "The file" }, ...refusals },
+    }),
+    async (c) => {
+      const { id, title } = c.var.session;
+      const tests = await facetOf(id, "exports").tests();
+      if (tests.length === 0) throw new AppError("conflict", "These changes have no acceptance tests.");
+      return download(playwrightSpec(tests), "text/plain; charset=utf-8", `${fileStem(title)}.spec.ts`);
+    },
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "post",
+      path: "/api/sessions/{id}/export/review",
+      summary: "Have Codex read the whole diff in a fresh conversation. Its findings come to the status, as `review`",
+      request: { params: sessionParams },
+      responses: accepts(ExportStatus),
+    }),
+    async (c) => c.json(await facetOf(c.var.session.id, "exports").requestReview(c.var.actor), 202),
   )
   .openapi(
     createRoute({
@@ -72,7 +105,7 @@ export const exportRoutes = createRouter()
       ...common,
       method: "post",
       path: "/api/sessions/{id}/update",
-      summary: "Bring in the imported branch's new commits, as a turn in the chat",
+      summary: "Bring in the new commits of the imported branch and of the pull request, as a turn in the chat",
       request: { params: sessionParams, body: jsonBody(UpdateRequest) },
       responses: accepts(VersionAction),
     }),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
 import { presentStatus } from "../db/access.ts";
+import { gitHubSite } from "../export/github.ts";
 import { importTokenFor } from "../export/github-tokens.ts";
 import { health } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
@@ -57,7 +58,7 @@ async function zipImporter(c: AppContext): Promise<Importer> {
 async function gitImporter(c: AppContext): Promise<Importer> {
   await limitJson(c, async () => {});
   const { git_url, branch, root, token } = decodeJson(GitImportRequest, await c.req.text());
-  const { url, treePath, token: pastedToken } = parseGitAddress(git_url);
+  const { url, treePath, token: pastedToken } = parseGitAddress(git_url, gitHubSite());
   const request: ImportRequest = { kind: "git", url, treePath, branch: branch || undefined, root: root || undefined };
   const usedToken = token || pastedToken || (await importTokenFor(c.var.actor.id, url));
   const appId = c.var.session.appId ?? undefined;

@@ -3,8 +3,9 @@ import * as z from "zod";
 import { findCredential } from "../codex-auth/model-access.ts";
 import { limitStatus } from "../db/model-turns.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
-import { type AppContext, answers, createRouter } from "../http/router.ts";
-import { PullDraft, PullRequest } from "../protocol/api/pull-request.ts";
+import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
+import { Message } from "../protocol/api/messages.ts";
+import { Choice, PullDraft, PullRequest } from "../protocol/api/pull-request.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 const common = { tags: ["Export"], ...needsRole("editor"), request: { params: sessionParams } };
@@ -18,7 +19,8 @@ async function hasCodex(c: AppContext) {
   return "bearer" in credential && remaining !== 0;
 }
 
-const draft = (c: AppContext, asksCodex: boolean) => facetOf(c.var.session.id, "exports").draft(c.var.actor, asksCodex);
+const draft = (c: AppContext, asksCodex: boolean, choice?: number[]) =>
+  facetOf(c.var.session.id, "exports").draft(c.var.actor, asksCodex, choice);
 
 const watch = async (c: AppContext, purpose: "watch" | "now") => ({
   pull_request: await facetOf(c.var.session.id, "exports").watchPull(c.var.actor.id, purpose),
@@ -32,9 +34,29 @@ export const pullRequestRoutes = createRouter()
     createRoute({
       ...ofDraft,
       method: "post",
-      summary: "The same, and Codex drafts the prose if it has a credential. That is one turn for each version",
+      summary:
+        "The same, and Codex drafts the prose if it has a credential. That is one turn for each version and choice",
     }),
     async (c) => c.json(await draft(c, await hasCodex(c)), 200),
+  )
+  .openapi(
+    createRoute({
+      ...ofDraft,
+      method: "put",
+      summary: "Choose which changes go. The choice lasts until the pull request is merged",
+      request: { params: sessionParams, body: jsonBody(Choice) },
+    }),
+    async (c) => c.json(await draft(c, false, c.req.valid("json").changes), 200),
+  )
+  .openapi(
+    createRoute({
+      ...common,
+      method: "post",
+      path: `${PATH}/specs`,
+      summary: "Add the chosen changes' acceptance tests as Playwright specs, in one turn for each change",
+      responses: accepts(z.object({ messages: z.array(Message) })),
+    }),
+    async (c) => c.json({ messages: await facetOf(c.var.session.id, "exports").requestSpecs(c.var.actor) }, 202),
   )
   .openapi(
     createRoute({

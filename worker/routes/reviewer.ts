@@ -16,7 +16,6 @@ import {
 } from "../protocol/api/review.ts";
 import { NewPreference, Offer, Side } from "../protocol/api/sites.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import { pictureResponse } from "../sessions/pictures.ts";
 import { offerFolder } from "../sites/addresses.ts";
 import { imageResponse } from "../storage/blobs.ts";
 import { facetOf } from "../storage/stubs.ts";
@@ -99,9 +98,9 @@ export const reviewerRoutes = uncached
     async (c) => {
       const { sessionId } = await requireLink(c);
       const { v, picture_id } = c.req.valid("param");
-      if (!(await facetOf(sessionId, "review").showsPicturesOf(v)))
+      if (!(await facetOf(sessionId, "review").showsPicture(v, picture_id)))
         throw new AppError("not_found", "This version has no such picture.");
-      return pictureResponse(sessionId, v, picture_id);
+      return imageResponse(sessionId, { id: picture_id, parts: 1 }, PICTURE_TYPE);
     },
   )
   .openapi(

@@ -1,12 +1,10 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { requireAccess } from "../apps/access.ts";
-import { OTHER_BASE } from "../export/lineage.ts";
 import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, accepts, answers, createRouter, jsonBody } from "../http/router.ts";
 import { VersionAction } from "../protocol/api/sessions.ts";
 import { Copy, FileChoices, OwnOffer, Publication, VersionRef } from "../protocol/api/sites.ts";
-import { AppError } from "../protocol/common/errors.ts";
 import { copyBlob, deleteBlob } from "../storage/blobs.ts";
 import { facetOf } from "../storage/stubs.ts";
 
@@ -124,14 +122,12 @@ export const siteRoutes = createRouter()
           202,
         );
       const from = (await requireAccess(actor.id, fromId, "editor")).session;
-      const ours = await facetOf(session.id, "sites").lineage();
-      const theirs = await facetOf(fromId, "sites").lineage(version_id);
-      const { head, base, title, tests } = theirs;
-      if (!head || !base || ours.base !== base) throw new AppError("conflict", OTHER_BASE);
-      const checkpoint = await facetOf(fromId, "versions").bundle(head);
+      const base = await facetOf(session.id, "versions").baseCommit();
+      const direction = await facetOf(fromId, "versions").offerDirection(version_id, base);
+      const { checkpoint } = direction;
       await copyBlob(fromId, session.id, checkpoint.bundle).finally(() => deleteBlob(fromId, checkpoint.bundle));
       const content = `Use version ${version_id} of “${from.title}”`;
-      const message = await facetOf(session.id, "sites").adopt(actor, content, { checkpoint, title, base, tests });
+      const message = await facetOf(session.id, "versions").adopt(actor, content, direction);
       return c.json({ message }, 202);
     },
   );

@@ -58,8 +58,11 @@ async function copyBlobs({ from, blobs }: Origin, toId: string) {
 }
 
 export async function forkSession({ id, title, description, demoId }: SessionRow, versionId: number, actor: Actor) {
+  // The copy must know what is merged, or it would send that again.
+  await facetOf(id, "exports").watchPull(actor.id, "now");
   const { template, versions, tests, appId, app } = await facetOf(id, "versions").copyUpTo(versionId);
-  const blobs = versions.flatMap(checkpointsOf).map(({ bundle }) => bundle);
+  // The versions of another direction share one bundle.
+  const blobs = [...new Map(versions.flatMap(checkpointsOf).map(({ bundle }) => [bundle.id, bundle])).values()];
   const suffix = ` (from version ${versionId})`;
   const forkTitle = title.slice(0, MAX_TITLE_CHARS - suffix.length).toWellFormed() + suffix;
   const details = { userId: actor.id, title: forkTitle, description, demoId, appId };

@@ -34,6 +34,8 @@ export const appValues = (kv: SyncKvStorage) => ({
   apiKey: new Sealed(kv, "api-key", z.object({ key: z.string(), givenBy: z.string() })),
   testUsers: new Stored(kv, "test-users", z.array(TestUser).default([])),
   tests: new Stored(kv, "tests", z.array(KeptTest).default([])),
+  /** These are the commits of the versions that any session has had merged, each with when that was seen. */
+  merged: new Stored(kv, "merged-work", z.array(z.object({ commit: z.string(), seenAt: z.number() })).default([])),
   credentialsOf: (userId: string) => new Sealed(kv, `test-user-${userId}`, Credentials),
   /** New sessions start with this data, which holds the test users' accounts. */
   saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),

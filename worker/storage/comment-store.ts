@@ -27,6 +27,7 @@ export class CommentStore {
   readonly testUserId;
   private readonly changes;
   private readonly decided;
+  private readonly counts;
 
   constructor(
     private readonly sql: SqlStorage,
@@ -38,6 +39,8 @@ export class CommentStore {
       "review-settings",
       ReviewSettings.omit({ title: true, signed_in_as: true }).default(NEW_REVIEW),
     );
+    const Counts = z.object({ team: z.number(), shared: z.number() });
+    this.counts = new Stored(kv, "comment-counts", Counts.default({ team: 0, shared: 0 }));
     this.testUserId = new Stored(kv, "review-test-user", z.string().default("saved"));
     this.decided = new Stored(kv, "review-decisions", z.array(z.tuple([z.string(), Decision])).default([]));
   }
@@ -63,6 +66,14 @@ export class CommentStore {
   countSince(time = ""): number {
     const query = "SELECT count(*) AS count FROM comments WHERE comment ->> '$.created_at' > ?";
     return z.object({ count: z.number() }).parse(this.sql.exec(query, time).one()).count;
+  }
+
+  /** No number is used twice, so that "2" still means the same comment after another is deleted. */
+  nextNumber({ team_only }: Pick<Comment, "team_only">): number {
+    const kind = team_only ? "team" : "shared";
+    const number = this.counts.get()[kind] + 1;
+    this.counts.update({ [kind]: number });
+    return number;
   }
 
   /** An existing comment keeps its position in the list. */

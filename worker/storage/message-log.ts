@@ -13,6 +13,7 @@ export const MessageExtras = Message.pick({
   mode: true,
   elements: true,
   viewport: true,
+  steps: true,
   attachments: true,
   effort: true,
   evidence: true,
@@ -95,11 +96,6 @@ export class MessageLog {
 
   byRequestId(requestId: string): Message | undefined {
     return select(this.sql, Row, `${MESSAGES} WHERE request_id = ?`, requestId)[0];
-  }
-
-  /** Returns the replies that report a later version, oldest first. */
-  changesAfter(versionId: number): Message[] {
-    return select(this.sql, Row, `${MESSAGES} WHERE ${VERSION_ID} > ? ORDER BY ${VERSION_ID}`, versionId);
   }
 
   changeOf(versionId: number): Message | undefined {

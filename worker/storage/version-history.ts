@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../lib/time.ts";
 import { TestChanges } from "../protocol/api/acceptance-tests.ts";
-import { Origin } from "../protocol/api/export.ts";
+import { Caption, Origin } from "../protocol/api/changes.ts";
 import { MadeBy } from "../protocol/api/messages.ts";
 import { PagePictures } from "../protocol/api/pictures.ts";
 import type { ProjectCheck } from "../protocol/api/project-checks.ts";
@@ -34,10 +34,11 @@ const StoredRow = z.object({
   tests: orAbsent(jsonColumn(TestChanges)),
   author: orAbsent(jsonColumn(Author)),
   view: orAbsent(jsonColumn(ChangeView)),
+  caption: orAbsent(jsonColumn(Caption)),
 });
 export type StoredVersion = z.infer<typeof StoredRow>;
 
-const Row = StoredRow.omit({ tests: true, view: true })
+const Row = StoredRow.omit({ tests: true, view: true, caption: true })
   .extend({
     author: orAbsent(jsonColumn(Person)),
     pictures: CheckColumns.shape.pictures,
@@ -46,6 +47,8 @@ const Row = StoredRow.omit({ tests: true, view: true })
   .transform(
     ({ checkpoint, origin, pictures, created_at, ...row }): Version => ({
       ...row,
+      set_aside: row.set_aside && !origin.is_foreign,
+      is_from_other_direction: origin.is_foreign,
       picture_id: pictures?.[0]?.after,
       switched_project: (row.made_by === "import" && row.id > STARTING_POINT) || origin.ancestors ? true : undefined,
       created_at: isoTime(created_at),
@@ -77,8 +80,8 @@ export class VersionHistory {
   add(version: NewVersion): number {
     const { title, files, made_by, set_aside, checkpoint, origin = {}, created_at = Date.now() } = version;
     const inserted = this.sql.exec(
-      `INSERT INTO versions (id, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, tests, author, view)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+      `INSERT INTO versions (id, created_at, title, files, made_by, set_aside, checkpoint, origin, verdict, pictures, tests, author, view, caption)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
       version.id ?? null,
       created_at,
       title,
@@ -92,6 +95,7 @@ export class VersionHistory {
       jsonOrNull(version.tests),
       jsonOrNull(version.author),
       jsonOrNull(version.view),
+      jsonOrNull(version.caption),
     );
     return z.number().parse(inserted.one().id);
   }
@@ -117,6 +121,13 @@ export class VersionHistory {
         `Version ${id} is the blank app that the import replaced. Start a new session for one.`,
       );
     return version;
+  }
+
+  /** Requires a version that stands for a whole app, which one from another direction does not. */
+  requireWhole(id: number): Version {
+    const version = this.require(id);
+    if (!version.is_from_other_direction) return version;
+    throw new AppError("conflict", `Version ${id} came with another direction, so the app was never at it.`);
   }
 
   /** Returns the id of the version that the app is at, or undefined until the starting point is stored. */
@@ -150,10 +161,6 @@ export class VersionHistory {
   newestVerdict() {
     const query = "SELECT verdict FROM versions ORDER BY id DESC LIMIT 1";
     return select(this.sql, StoredRow.pick({ verdict: true }), query)[0]?.verdict;
-  }
-
-  viewOf(id: number): ChangeView | undefined {
-    return select(this.sql, StoredRow.pick({ view: true }), "SELECT view FROM versions WHERE id = ?", id)[0]?.view;
   }
 
   checkOf(id: number): VersionCheck | undefined {
@@ -205,7 +212,8 @@ export class VersionHistory {
   }
 
   titlesAfter(id: number): string[] {
-    const query = "SELECT title, set_aside FROM versions WHERE id > ? AND made_by IS NOT NULL ORDER BY id DESC LIMIT ?";
+    const query = `SELECT title, set_aside FROM versions
+      WHERE id > ? AND made_by IS NOT NULL AND origin ->> 'is_foreign' IS NULL ORDER BY id DESC LIMIT ?`;
     const rows = select(this.sql, StoredRow.pick({ title: true, set_aside: true }), query, id, MAX_TITLES_FOR_CODEX);
     return rows
       .map(({ title, set_aside }) => (set_aside ? `Taken back, as it broke the app: ${title}` : title))

@@ -1,3 +1,4 @@
+import type { Changes } from "../changes/changes.ts";
 import type { ServerControl } from "../host/server-control.ts";
 import { isoTime } from "../lib/time.ts";
 import { Attachment } from "../protocol/api/attachments.ts";
@@ -23,7 +24,8 @@ const ASK_CHANGES_NOTHING = "mode: A message that only asks has no intent. To ma
 type Deps = {
   log: MessageLog;
   queue: TurnQueue;
-  history: Pick<VersionHistory, "require" | "currentId" | "source">;
+  history: Pick<VersionHistory, "require" | "requireWhole" | "currentId" | "source">;
+  changes: Pick<Changes, "history">;
   attachments: AttachmentStore;
   turns: Pick<TurnRunner, "advance" | "withdraw" | "stop">;
   asks: Pick<Asks, "answerQuestion">;
@@ -79,8 +81,12 @@ export class Inbox {
 
   /** The action is queued as a request in the chat, so that it keeps its place among the others. */
   actOnVersion(actor: Actor, verb: VersionVerb, versionId: number, location: PreviewLocation) {
-    const version = this.deps.history.require(versionId);
-    const { id, commit, title, set_aside, made_by: madeBy } = version;
+    const { history, changes } = this.deps;
+    const version = verb === "undo" ? history.require(versionId) : history.requireWhole(versionId);
+    const { id, commit, set_aside, made_by: madeBy } = version;
+    const { subject = version.title } = changes.history().find((each) => each.id === id) ?? {};
+    // A check compares the change with what was asked for.
+    const title = verb === "check" ? version.title : subject;
     if (verb === "check") this.admitCheck(id);
     if (verb === "undo" && (!isChange(version) || set_aside)) {
       const why = set_aside
@@ -90,7 +96,7 @@ export class Inbox {
     }
     const asked = { restore: `Restore version ${id}`, undo: `Undo version ${id}`, check: `Check version ${id} again` };
     return this.ask(actor, {
-      content: `${asked[verb]}: ${title}`,
+      content: `${asked[verb]}: ${subject}`,
       task: { type: verb, versionId: id, commit, title, madeBy },
       ...location,
     });

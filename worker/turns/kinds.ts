@@ -1,12 +1,13 @@
 import type { SessionApp } from "../apps/session-app.ts";
 import type { SessionImport } from "../apps/session-import.ts";
-import type { TestSuite } from "../apps/test-suite.ts";
-import { OTHER_BASE, teamsCommitsIn, traceLineage } from "../export/lineage.ts";
+import { adoptDirection } from "../changes/adoption.ts";
+import type { Changes } from "../changes/changes.ts";
+import { OTHER_BASE, teamsCommitsIn } from "../changes/lineage.ts";
 import type { PullDrafts } from "../export/pull-drafts.ts";
 import type { Updates } from "../export/updates.ts";
 import { inBackground } from "../lib/log.ts";
 import type { StoredAppData } from "../projects/stored-app-data.ts";
-import type { TestChanges } from "../protocol/api/acceptance-tests.ts";
+import type { Caption, Origin } from "../protocol/api/changes.ts";
 import type { Message } from "../protocol/api/messages.ts";
 import type { BlobRef } from "../protocol/host/checkpoints.ts";
 import type { ImportTask, TurnAssignment, TurnOutcome } from "../protocol/host/turns.ts";
@@ -21,9 +22,10 @@ export type TurnKind = {
   /** Tells whether the turn undoes a move of the base, which Codex cannot do by editing files. */
   undoesTeamsCommits?(): boolean;
   /** Returns the fields that this kind adds to the host's request. */
-  request?(): Pick<TurnAssignment, "upstream">;
-  /** Returns what the turn's version does to the tests, where the host does not know that. */
-  tests?(): TestChanges;
+  request?(): Partial<Pick<TurnAssignment, "upstream" | "task">>;
+  /** Returns what the turn's version is made from, and what it is about, where the host does not know that. */
+  origin?(): Origin;
+  caption?(): Caption | undefined;
   /** Runs in the transaction that records the turn's version. */
   recorded?(outcome: Extract<TurnOutcome, { kind: "changed" }>): void;
   /** Runs once the turn's end is stored, whatever the outcome. */
@@ -37,13 +39,13 @@ export type TurnKind = {
 
 type Deps = {
   sessionId: string;
-  history: Pick<VersionHistory, "upTo">;
+  history: Pick<VersionHistory, "upTo" | "add" | "idOfCommit" | "checkpoints">;
+  changes: Changes;
   importing: Pick<SessionImport, "record" | "finish" | "abandon">;
   appData: Pick<StoredAppData, "replace">;
-  updates: Pick<Updates, "upstream" | "forgetToken">;
-  drafts: Pick<PullDrafts, "keepProse">;
+  updates: Pick<Updates, "upstream" | "notePulled" | "forgetToken">;
+  drafts: Pick<PullDrafts, "keepProse" | "keepReview">;
   app: Pick<SessionApp, "updatedTo">;
-  tests: Pick<TestSuite, "replacedBy">;
   discard(blob: BlobRef): void;
 };
 
@@ -68,22 +70,37 @@ function whyNotUndone(history: Pick<VersionHistory, "upTo">, versionId: number) 
 }
 
 export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
-  const { history, updates, app } = deps;
+  const { history, changes, updates, drafts, app } = deps;
   switch (task?.type) {
     case "import":
       return importTurn(deps, task);
     case "restore":
       return { target: task };
-    case "undo":
+    case "undo": {
+      const corrections = () =>
+        changes.correctionsOf(task.versionId).map(({ id, checkpoint }) => ({ id, commit: checkpoint.commit }));
       return {
         target: task,
+        request: () => ({
+          task: { ...task, corrections: corrections(), isUndone: changes.undoneIds().has(task.versionId) },
+        }),
+        origin: () => ({ corrections: corrections().map(({ id }) => id) }),
         refusal: () => whyNotUndone(history, task.versionId),
         undoesTeamsCommits: () => teamsCommitsIn(history.upTo(), task.versionId) !== "none",
+      };
+    }
+    case "take_out":
+      return {
+        caption() {
+          const change = changes.list().find(({ versions }) => versions.some(({ id }) => id === task.version_id));
+          return change && { corrects: change.versions[0]?.checkpoint.commit, removes: change.id === task.version_id };
+        },
       };
     case "update":
       return {
         hidesPickerHint: true,
         request: () => ({ upstream: updates.upstream() }),
+        recorded: ({ pulled }) => pulled && updates.notePulled(pulled),
         ended(outcome, reply) {
           if (outcome.kind === "changed" && outcome.upstream) app.updatedTo(outcome.upstream);
           // The token is kept if the reply has a button, since that runs the update again.
@@ -93,15 +110,30 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
     case "describe":
       return {
         hidesPickerHint: true,
-        ended: (outcome) => outcome.kind === "described" && deps.drafts.keepProse(task.net.head, outcome.draft),
+        ended: (outcome) => outcome.kind === "described" && drafts.keepProse(task.selection, outcome.draft),
       };
-    case "adopt":
-      // The bundle is kept after a failure, because a retry needs it.
+    case "review":
       return {
         hidesPickerHint: true,
-        refusal: () => (traceLineage(history.upTo())?.base === task.base ? undefined : OTHER_BASE),
-        tests: () => deps.tests.replacedBy(task.tests ?? []),
-        ended: ({ kind }) => (kind === "changed" || kind === "unchanged") && deps.discard(task.checkpoint.bundle),
+        ended: (outcome) => outcome.kind === "reviewed" && drafts.keepReview(task.selection, outcome.findings),
+      };
+    case "specs":
+      return {
+        hidesPickerHint: true,
+        caption: () => ({ corrects: task.corrects, specs: task.tests.map(({ id }) => id) }),
+      };
+    case "adopt":
+      return {
+        hidesPickerHint: true,
+        refusal: () => (changes.lineage()?.base.commit === task.base ? undefined : OTHER_BASE),
+        request: () => ({ task: { ...task, versions: undefined } }),
+        origin: () => adoptDirection(history, task),
+        ended({ kind }) {
+          const { bundle } = task.checkpoint;
+          // The bundle is kept after a failure, because a retry needs it.
+          const isDone = kind === "changed" || kind === "unchanged";
+          if (isDone && !history.checkpoints().some((each) => each.bundle.id === bundle.id)) deps.discard(bundle);
+        },
       };
     case "set_up":
       return { hidesPickerHint: true };

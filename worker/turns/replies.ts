@@ -171,6 +171,14 @@ function describeOutcome(
           : "Codex gave no usable draft, so the description is put together from your versions.",
         result: { ...answers, kind: "unchanged" },
       };
+    case "reviewed": {
+      const count = outcome.findings?.length;
+      const found = count
+        ? `has ${count === 1 ? "one suggestion" : `${count} suggestions`}, under Export`
+        : "found nothing to mend";
+      const content = count === undefined ? "Codex gave no usable review." : `Codex read the changes, and ${found}.`;
+      return { role: "assistant", content, result: { ...answers, kind: "unchanged" } };
+    }
     case "undo_conflict": {
       if (kind.undoesTeamsCommits?.()) {
         const content =
@@ -178,11 +186,12 @@ function describeOutcome(
         return { role: "assistant", content, result: { ...answers, kind: "question" } };
       }
       const content = `Undo this earlier change, and keep everything that came after it: ${kind.target?.title ?? turn.text}`;
+      const intent = kind.target && ({ type: "take_out", version_id: kind.target.versionId } as const);
       return {
         role: "assistant",
         content: "Later changes build on that one, so it cannot simply be taken out. Nothing was changed.",
         result: { ...answers, kind: "question" },
-        actions: [{ type: "send", label: "Have Codex undo it", content }],
+        actions: [{ type: "send", label: "Have Codex undo it", content, intent }],
       };
     }
     case "refused":

@@ -88,13 +88,13 @@ function addVersion(
   change: Extract<TurnOutcome, { checkpoint: unknown }>,
 ) {
   const source = change.kind === "changed" ? change.imported?.source : undefined;
-  const origin = { target: kind.target?.versionId, source, upstream: change.upstream, stale_locks: change.staleLocks };
-  const tests = kind.tests?.() ?? change.tests;
+  const { upstream, pulled, staleLocks: stale_locks } = change;
+  const target = kind.target?.versionId;
   return history.add({
     ...change,
-    origin,
+    origin: { target, source, upstream, team: pulled?.team, stale_locks, ...kind.origin?.() },
+    caption: kind.caption?.() ?? change.caption,
     author,
-    tests,
     made_by: change.madeBy,
     set_aside: change.kind === "set_aside",
   });
@@ -104,6 +104,6 @@ async function updateRecords(sessionId: string, { id, author }: Turn, { outcome,
   if (!modelAnswered) await releaseTurn(id);
   if (outcome.kind === "failed" && outcome.reason === "not_eligible") await accountObject(author.id).removePlan();
   if (outcome.kind === "changed" && !["update", "import"].includes(outcome.madeBy))
-    await nameIfUnnamed(sessionId, outcome.title);
+    await nameIfUnnamed(sessionId, outcome.caption?.title ?? outcome.title);
   await updateSession(sessionId);
 }

@@ -1,3 +1,4 @@
+import type { Changes } from "../changes/changes.ts";
 import { verdictText } from "../protocol/common/verdict-text.ts";
 import type { TurnAssignment } from "../protocol/host/turns.ts";
 import type { AttachmentStore } from "../storage/attachment-store.ts";
@@ -7,7 +8,10 @@ import type { Turn } from "../storage/turn-queue.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import type { TurnKind } from "./kinds.ts";
 
+const MAX_CHANGES_TOLD = 15;
+
 type Deps = {
+  changes: Pick<Changes, "list">;
   history: VersionHistory;
   memory: Stored<CodexMemory>;
   attachments: AttachmentStore;
@@ -20,8 +24,12 @@ function lastVerdict(history: VersionHistory): string | undefined {
 }
 
 /** Returns all that a host needs to run a turn, as of the moment that it starts. */
-export function requestFor({ history, memory, attachments }: Deps, turn: Turn, kind: TurnKind): TurnAssignment {
-  const { mode, effort, evidence, viewport, elements = [], attachments: attached = [] } = turn.extras;
+export function requestFor(
+  { history, changes, memory, attachments }: Deps,
+  turn: Turn,
+  kind: TurnKind,
+): TurnAssignment {
+  const { mode, effort, evidence, viewport, steps, elements = [], attachments: attached = [] } = turn.extras;
   const ids = attached.map(({ id }) => id);
   return {
     id: turn.id,
@@ -31,6 +39,17 @@ export function requestFor({ history, memory, attachments }: Deps, turn: Turn, k
     pagePath: turn.page_path ?? undefined,
     viewId: turn.view_id ?? undefined,
     changedMeanwhile: history.titlesAfter(memory.get().seenVersionId),
+    changes: changes
+      .list()
+      .slice(-MAX_CHANGES_TOLD)
+      .map(({ id, title, versions }) => ({
+        id,
+        title,
+        commits: versions.map(({ checkpoint }) => checkpoint.commit),
+        files: [...new Set(versions.flatMap(({ files }) => files))],
+        isByCodex: versions[0]?.made_by === "codex",
+      })),
+    steps,
     mode,
     effort,
     evidence,

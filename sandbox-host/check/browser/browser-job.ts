@@ -35,6 +35,12 @@ function installation(program: string): Mount[] {
   return [...DISTRIBUTION_PATHS.filter(existsSync), own].map((path) => ({ host: path, inside: path }));
 }
 
+/** Returns the browser's program as a sandbox sees it, and the mounts that it needs there. */
+export function browserIn(isolation: Isolation, browserPath: string) {
+  const program = isolation.isolated ? realpathSync(browserPath) : browserPath;
+  return { program, mounts: installation(program) };
+}
+
 /** Only asks the browser for its version, in the same surroundings. */
 export function versionJob(isolation: Isolation, browserPath: string, emptyFolder: string): SpawnOptions {
   const { job, command } = browserJob(isolation, browserPath, emptyFolder);
@@ -43,11 +49,11 @@ export function versionJob(isolation: Isolation, browserPath: string, emptyFolde
 
 /** The job that starts a browser, and the command that it is sent once the gateway's port is known. */
 export function browserJob(isolation: Isolation, browserPath: string, emptyFolder: string) {
-  const program = isolation.isolated ? realpathSync(browserPath) : browserPath;
+  const { program, mounts } = browserIn(isolation, browserPath);
   const job: SpawnOptions = {
     command: [isolation.pathOf(NODE), `${isolation.pathOf(SCRIPTS)}/browser-start.mjs`],
     cwd: { host: emptyFolder, inside: "/browser" },
-    mounts: installation(program),
+    mounts,
   };
   // In a sandbox the profile lies in memory, so the browser can write nothing of the host's.
   const profile = isolation.isolated ? "/tmp/profile" : emptyFolder;

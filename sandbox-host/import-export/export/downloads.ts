@@ -1,7 +1,9 @@
-import type { DownloadRequest } from "../../../worker/protocol/api/export.ts";
 import { AppError } from "../../../worker/protocol/common/errors.ts";
+import type { DownloadRequest, Selection, Series } from "../../../worker/protocol/host/exports.ts";
 import type { Git } from "../../source/git.ts";
-import { baseWith, commitAs, exportableTree, mergeTrees, treeOf, withoutSecrets } from "../commits.ts";
+import { EMPTY_TREE, withoutSecrets } from "../commits.ts";
+import { commitAll, planSeries } from "./series.ts";
+import { stage } from "./stage.ts";
 import { withComment } from "./zip-comment.ts";
 
 // `git am` strips carriage returns from a plain mail, so a patch that holds any is sent as base64.
@@ -27,32 +29,20 @@ const WRITE_MAILS = `
     echo
   done`;
 
-/** Makes one commit for each change that is still in the app, or a single commit if those do not add up to the app. */
-async function series(git: Git, { head, author, changes, whole, ...order }: DownloadRequest): Promise<string[]> {
-  const base = await baseWith(git, order.base, order.merged);
-  let tip = base;
-  let tipTree = await treeOf(git, base);
-  const goal = await withoutSecrets(git, head, base);
-  if (goal === tipTree) throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
-  const commits = [];
-  for (const { commit, author: own = author, ...stamp } of changes) {
-    const merge = await mergeTrees(git, `${commit}^`, tip, commit);
-    if (merge.conflicts.length > 0) break;
-    const tree = await withoutSecrets(git, merge.tree, base);
-    if (tree === tipTree) continue;
-    tip = await commitAs(git, own, stamp, tree, [tip]);
-    tipTree = tree;
-    commits.push(tip);
-  }
-  return tipTree === goal ? commits : [await commitAs(git, author, whole, goal, [base])];
+async function commitsOf(git: Git, selection: Selection, series: Series): Promise<string[]> {
+  const { from, to } = await stage(git, selection);
+  const planned = await planSeries(git, from, to, series, (tree) => withoutSecrets(git, tree, from));
+  if (planned.length === 0)
+    throw new AppError("conflict", "Nothing has been changed yet, so there is no patch to make.");
+  return commitAll(git, from, planned);
 }
 
 /** A download reads only stored commits, so a turn may run meanwhile. */
-export async function startDownload(git: Git, order: DownloadRequest) {
-  const [script, values] =
-    order.format === "zip"
-      ? ['git archive --format=zip "$1"', [await exportableTree(git, order, order.head)]]
-      : [WRITE_MAILS, [order.report, order.description ?? "", ...(await series(git, order))]];
+export async function startDownload(git: Git, { selection, patch, report }: DownloadRequest) {
+  const { head, base, hasAncestry } = selection;
+  const [script, values] = patch
+    ? [WRITE_MAILS, [report, patch.description, ...(await commitsOf(git, selection, patch.series))]]
+    : ['git archive --format=zip "$1"', [await withoutSecrets(git, head, hasAncestry ? base : EMPTY_TREE)]];
   const job = git.job(script, { values, buffer: false });
-  return { job, bytes: order.format === "zip" ? job.stdout.compose(withComment(order.report)) : job.stdout };
+  return { job, bytes: patch ? job.stdout : job.stdout.compose(withComment(report)) };
 }

@@ -1,10 +1,11 @@
-import type { ChangeFacts, NetChange } from "../../../worker/protocol/api/export.ts";
 import { MAX_PULL_TEXT_CHARS } from "../../../worker/protocol/api/pull-request.ts";
+import type { ChangeFacts, Staged } from "../../../worker/protocol/host/exports.ts";
 import { dependenciesOf, parseManifest } from "../../app/manifest.ts";
 import { LOCK_FILES } from "../../app/toolchains/index.ts";
+import { playwrightConfigIn } from "../../source/file-roles.ts";
 import { type Change, changesBetween, Files } from "../../source/files.ts";
 import type { Git } from "../../source/git.ts";
-import { baseWith, exportableTree } from "../commits.ts";
+import { conventionsOf } from "./conventions.ts";
 
 const MAX_LISTED = 200;
 const MAX_VARIABLES = 40;
@@ -48,9 +49,7 @@ async function newVariables(git: Git, from: string, to: string) {
 }
 
 /** Collects what an engineer needs to know about a change, from its files alone. */
-export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
-  const from = await exportableTree(git, net, await baseWith(git, net.base, net.merged));
-  const to = await exportableTree(git, net, net.head);
+export async function factsOf(git: Git, { base, from, to }: Staged): Promise<ChangeFacts & { examples: object }> {
   const before = new Files(git, from);
   const after = new Files(git, to);
   const changes = await changesBetween(git, from, to);
@@ -65,7 +64,10 @@ export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
     TEMPLATES.flatMap((pattern) => earlierPaths.filter((path) => pattern.test(path))),
   );
   const kept = changes.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
+  const paths = await after.paths();
   return {
+    ...(await conventionsOf(git, base)),
+    hasPlaywright: playwrightConfigIn(paths) !== undefined,
     files: changes.slice(0, MAX_LISTED).map(({ path, kind }) => ({ path, kind })),
     fileCount: changes.length,
     diff: diff.subarray(0, MAX_DIFF_BYTES).toString(),
@@ -73,7 +75,7 @@ export async function factsOf(git: Git, net: NetChange): Promise<ChangeFacts> {
     packages: await changedPackages(before, after, changes),
     variables: await newVariables(git, from, to),
     migrations: kept.filter((path) => MIGRATION.test(path)).slice(0, MAX_LISTED),
-    hasWorkflows: (await after.paths()).some(isWorkflow),
+    hasWorkflows: paths.some(isWorkflow),
     changesWorkflows: kept.some(isWorkflow),
     template:
       template?.content

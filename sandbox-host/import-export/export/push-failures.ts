@@ -1,5 +1,5 @@
 import { AppError } from "../../../worker/protocol/common/errors.ts";
-import { needsSingleSignOn } from "../refusal.ts";
+import { refusedByOrganisation } from "../refusal.ts";
 
 const MAX_QUOTED_CHARS = 500;
 
@@ -28,6 +28,8 @@ function ruleIn(errors: string): string {
   return (listed.length > 0 ? listed : lines).join(" ").slice(0, MAX_QUOTED_CHARS).toWellFormed();
 }
 
+export const demandsSignatures = (errors: string) => /must have (verified|valid) signatures/i.test(errors);
+
 /** Explains why a new branch's name was refused, or returns undefined if another name would not help. */
 export function whyNameIsRefused(errors: string, branch: string): string | undefined {
   if (/cannot lock ref.*exists|directory file conflict/.test(errors))
@@ -39,7 +41,7 @@ export function whyNameIsRefused(errors: string, branch: string): string | undef
 }
 
 function causeOf(errors: string, branch: string): string {
-  const known = needsSingleSignOn(errors) ?? CAUSES.find(([pattern]) => pattern.test(errors))?.[1](branch);
+  const known = refusedByOrganisation(errors) ?? CAUSES.find(([pattern]) => pattern.test(errors))?.[1](branch);
   if (known) return known;
   if (BY_A_RULE.test(errors))
     return `The branch ${branch} is protected, so GitHub refused the push: “${ruleIn(errors)}” Ask its admin to allow it.`;

@@ -1,6 +1,6 @@
 import { MAX_PROJECT_BYTES } from "../../../worker/protocol/common/limits.ts";
 import type { ImportRequest } from "../../../worker/protocol/host/turns.ts";
-import { needsSingleSignOn, refusal, tooLarge } from "../refusal.ts";
+import { refusal, refusedByOrganisation, tooLarge } from "../refusal.ts";
 import { openRemote } from "../remote.ts";
 import type { StagingRepo } from "../staging-repo.ts";
 
@@ -18,8 +18,8 @@ export function explainFetch(errors: string, hasToken: boolean) {
     !/early EOF/.test(errors)
   )
     return tooLarge();
-  const singleSignOn = needsSingleSignOn(errors);
-  if (singleSignOn) return refusal(singleSignOn);
+  const refused = refusedByOrganisation(errors);
+  if (refused) return refusal(refused);
   if (NEEDS_TOKEN.test(errors) || NOT_FOUND.test(errors)) {
     const advice = hasToken
       ? "Check the address, and that the token may read it."

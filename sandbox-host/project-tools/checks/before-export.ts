@@ -1,5 +1,5 @@
-import type { CheckRequest, CheckResult } from "../../../worker/protocol/api/export.ts";
 import { AppError } from "../../../worker/protocol/common/errors.ts";
+import type { CheckRequest, CheckResult } from "../../../worker/protocol/host/exports.ts";
 import type { App } from "../../app/app.ts";
 import { prepareProject } from "../../app/launch.ts";
 import { LaunchFailure } from "../../app/plan.ts";
@@ -33,7 +33,7 @@ export async function checkForExport(
     if (!(error instanceof LaunchFailure)) throw error;
     throw new AppError("conflict", `The check command could not run, so nothing was exported. ${error.message}`);
   });
-  const { passed, lines, abortReason } = await checks.runNow(order.head, order.command, closed);
+  const { passed, lines, abortReason } = await checks.runNow(order.staged?.to ?? order.head, order.command, closed);
   const output = [...lines, ...(abortReason ? [`Stopped, as ${abortReason}.`] : [])].join("\n");
   return { passed, output: output.slice(-MAX_OUTPUT_CHARS).toWellFormed() };
 }

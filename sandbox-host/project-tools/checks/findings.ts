@@ -1,6 +1,7 @@
 const MAX_QUOTE_CHARS = 140;
 const MAX_OUTPUT_CHARS = 6_000;
 const MAX_NAMED = 15;
+const MAX_LINES_OF_A_REASON = 3;
 
 /** Matches how Vitest, Jest, Node, TAP, Mocha, pytest and unittest name a failing test. */
 const FAILED_TEST =
@@ -69,5 +70,8 @@ export default function newFailure({ after, before }: Outputs) {
     all.length > MAX_OUTPUT_CHARS
       ? `${all.slice(0, MAX_OUTPUT_CHARS / 3)}\n…\n${all.slice((-2 * MAX_OUTPUT_CHARS) / 3)}`
       : all;
-  return { note: summarize(added), output: [...named, shown].join("\n").toWellFormed() };
+  // A hook of a few lines says what is wrong in words of its own.
+  const said = after.length <= MAX_LINES_OF_A_REASON ? after.filter((line) => line.trim()) : [];
+  const reasons = added.length > 0 ? added : said.map((text) => ({ key: text, text, isTest: false }));
+  return { note: summarize(reasons), output: [...named, shown].join("\n").toWellFormed() };
 }

@@ -6,7 +6,7 @@ import { MAX_CHECK_MS } from "../../../worker/protocol/api/export.ts";
 import { type CheckRun, MAX_PROJECT_CHECKS, type ProjectCheck } from "../../../worker/protocol/api/project-checks.ts";
 import type { HostEvent } from "../../../worker/protocol/host/frames.ts";
 import type { App } from "../../app/app.ts";
-import { checksOf, mayUseData } from "../../app/detect-checks.ts";
+import { checksOf, isCommitHook, mayUseData } from "../../app/detect-checks.ts";
 import { disposableDatabases } from "../../app/parts.ts";
 import { LaunchFailure } from "../../app/plan.ts";
 import type { ToolSandbox } from "../../app/tool-sandbox.ts";
@@ -102,6 +102,15 @@ export class ProjectChecks {
     };
   }
 
+  /** Runs all the checks on files that somebody is waiting to export. */
+  judgeAll(tree: Tree, signal: AbortSignal): Promise<CheckRun[]> {
+    return this.before(async () => {
+      const runs: CheckRun[] = [];
+      for (const check of await this.list(tree)) runs.push(await this.judge(tree, check, { signal }));
+      return runs;
+    }, signal);
+  }
+
   /** Runs a command for an export. The owner clicked for it, so it may reach the allowed hosts. */
   runNow(tree: Tree, command: string, signal: AbortSignal): Promise<Output> {
     return this.before(() => this.run(tree, { name: "Check command", command }, { signal, mayCallOut: true }), signal);
@@ -150,7 +159,12 @@ export class ProjectChecks {
   ): Promise<Output> {
     const running = this.deps.trial.use(
       tree,
-      { packages: "copy", mayCallOut, signal },
+      {
+        packages: "copy",
+        mayCallOut,
+        signal,
+        stagedOn: isCommitHook(check) ? await this.deps.baseCommit() : undefined,
+      },
       async (clone): Promise<Output> => {
         const { commands, plan, ownsData } = clone;
         const { logs, host, settings } = commands.context;

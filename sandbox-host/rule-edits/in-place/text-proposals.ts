@@ -1,4 +1,4 @@
-import { shorten } from "../shorten.ts";
+import { shorten } from "../../../worker/protocol/common/shorten.ts";
 import { replaceMatches } from "../text/replace.ts";
 import type { TextRequest } from "../text/request.ts";
 import { type AmbiguousText, type Project, UnsafeEditError } from "./project.ts";

@@ -6,7 +6,15 @@ import { outside } from "./outside.ts";
 import { changed, dialAsHost } from "./scripted-host.ts";
 
 export const SITE = "http://github.test";
-export const PUSHED = { pushed: true, hasBranch: true, keptOthersWork: false, upstreamMoved: false };
+export const PUSHED = {
+  kind: "pushed",
+  tip: "0".repeat(40),
+  commits: ["0".repeat(40)],
+  ownCommits: [],
+  hasBranch: true,
+  keptOthersWork: false,
+  upstreamMoved: false,
+};
 
 export let api: ReturnType<typeof gitHubApi>;
 export let user: Awaited<ReturnType<typeof register>>;

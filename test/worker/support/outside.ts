@@ -1,7 +1,8 @@
 import { env } from "cloudflare:workers";
 import { jwtVerify } from "jose";
 import { SIGNATURE_AUDIENCE, SIGNATURE_HEADER } from "../../../worker/protocol/host/calls.ts";
-import { CONTROL_ANSWERS, NO_FACTS } from "../../support/host-answers.ts";
+import { NO_FACTS } from "../../../worker/protocol/host/exports.ts";
+import { CONTROL_ANSWERS } from "../../support/host-answers.ts";
 
 /** What the Worker can reach with fetch. The real host cannot run in workerd, so test/host and test/e2e cover it. */
 export const outside = {
@@ -35,6 +36,7 @@ export function resetOutside() {
   outside.jobs = {
     store_data: () => ({}),
     facts: () => NO_FACTS,
+    stage: ({ base, head }) => ({ base, from: base, to: head }),
     build: () => ({ status: "failed", error: "The build failed." }),
   };
   outside.services = { "host.test": host, "model.test": model, "api.github.test": gitHub };

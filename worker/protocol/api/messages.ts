@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MAX_MESSAGE_CHARS } from "../common/limits.ts";
-import { PagePath, ViewId } from "../page/views.ts";
+import { PagePath, Step, ViewId } from "../page/views.ts";
 import { Ask } from "./asks.ts";
 import { Attachment, MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from "./attachments.ts";
 import { ElementEdit, MAX_ELEMENTS, PickedElement, Viewport } from "./elements.ts";
@@ -26,6 +26,7 @@ export const Intent = z.discriminatedUnion("type", [
   }),
   ...ElementEdit.options,
   z.object({ type: z.literal("update"), resolve: z.boolean().describe("Have Codex resolve any conflict") }),
+  z.object({ type: z.literal("take_out"), version_id: z.number() }).describe("Have Codex undo a change"),
   z.object({ type: z.literal("set_up") }).describe("Have Codex find the settings with which the app starts"),
 ]);
 export type Intent = z.infer<typeof Intent>;
@@ -71,7 +72,7 @@ export const MessageAction = z.discriminatedUnion("type", [
 ]);
 export type MessageAction = z.infer<typeof MessageAction>;
 
-export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo", "update"]);
+export const MadeBy = z.enum(["codex", "direct_edit", "scenario", "import", "restore", "undo", "update", "specs"]);
 export type MadeBy = z.infer<typeof MadeBy>;
 
 /** The result says how a turn ended. It comes from the files, never from the model's wording. */
@@ -106,6 +107,7 @@ export const Message = z
     mode: Mode.optional(),
     elements: z.array(PickedElement).optional(),
     viewport: Viewport.optional(),
+    steps: z.array(Step).optional().describe("The way to the comment that this is about"),
     attachments: z.array(Attachment).optional(),
     effort: Effort.optional(),
     evidence: Evidence.optional(),

@@ -197,4 +197,4 @@ export type BridgeCommand =
   | { type: "reshape:back" }
   | { type: "reshape:clear_storage" }
   | { type: "reshape:share_view"; id: string; recent: Step[] }
-  | { type: "reshape:show"; view: ChangeView };
+  | { type: "reshape:show"; view: ChangeView; holdsSaves: boolean };

@@ -40,9 +40,26 @@ export const PullReply = z.object({
 });
 export type PullReply = z.infer<typeof PullReply>;
 
+export const Choice = z.object({
+  changes: z.array(z.number()).max(1_000).describe("The ids of the changes that go. The others are held back"),
+});
+
+const OfferedChange = z.object({
+  id: z.number(),
+  title: z.string(),
+  version_ids: z.array(z.number()),
+  is_chosen: z.boolean(),
+  is_sent: z.boolean().describe("The pull request has it, or a part of it"),
+});
+
 export const PullDraft = z
   .object({
     version_id: z.number(),
+    changes: z.array(OfferedChange).describe("Those that the repository has not merged"),
+    problem: z.string().optional().describe("Why this choice cannot be sent"),
+    commits: z.array(z.string()).describe("The messages of the commits that an export adds"),
+    specs_to_add: z.number().describe("How many tests can be added as specs. None without Playwright"),
+    with_review_link: z.boolean(),
     title: z.string(),
     description: z.string(),
     earlier_description: z.string().optional().describe("As the user wrote it for an earlier version"),
@@ -66,7 +83,7 @@ export const PullItem = z.object({
   kind: z.enum(["comment", "review", "line_comment", "check"]),
   name: z.string().describe("Of its author, or of the check"),
   text: z.string(),
-  state: z.enum(["running", "passed", "failed", "skipped", "approved", "changes_requested"]).optional(),
+  state: z.enum(["running", "passed", "failed", "cancelled", "skipped", "approved", "changes_requested"]).optional(),
   path: z.string().optional(),
   line: z.number().optional(),
   url: Link.optional(),
@@ -84,6 +101,10 @@ export const PullRequest = z
     state: z.enum(["draft", "open", "merged", "closed"]),
     checks: z.array(PullItem),
     comments: z.array(PullItem).describe("Oldest first"),
+    new_commits: z
+      .array(z.object({ sha: z.string(), name: z.string(), subject: z.string() }))
+      .optional()
+      .describe("What engineers have pushed, and the app does not have. An update brings it in"),
     problem: z.string().optional().describe("Why this may be out of date or incomplete"),
   })
   .meta({ id: "PullRequest" });
@@ -97,6 +118,24 @@ export const PullProse = z.object({
   why: line(2_000),
   what: z.array(line(500)).max(30),
   steps: z.array(line(500)).max(30),
-  subjects: z.record(z.string(), line(100)).describe("By version").default({}),
+  branch: BranchName.optional().catch(undefined),
+  commits: z.record(z.string(), z.object({ subject: line(200), body: line(2_000).default("") })).catch({}),
 });
 export type PullProse = z.infer<typeof PullProse>;
+
+export const Finding = z.object({ title: z.string(), detail: z.string(), path: z.string().optional() });
+export type Finding = z.infer<typeof Finding>;
+
+/** Codex writes a review in this form, as plain text. */
+export const ReviewAnswer = z.object({
+  findings: z.array(z.object({ title: line(200), detail: line(1_500), path: line(300).optional().catch(undefined) })),
+});
+
+export const CodeReview = z
+  .object({
+    status: z.enum(["running", "done"]),
+    findings: z.array(Finding),
+    is_outdated: z.boolean().describe("The changes are no longer those that it read"),
+  })
+  .describe("Codex's advice on the whole diff. It is never part of a verdict");
+export type CodeReview = z.infer<typeof CodeReview>;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MAX_MESSAGE_CHARS, MAX_TITLE_CHARS } from "../common/limits.ts";
-import { ChangeView, PagePath } from "../page/views.ts";
+import { ChangeView, PagePath, PinSteps } from "../page/views.ts";
 import { PickedElement } from "./elements.ts";
 import { MadeBy } from "./messages.ts";
 import { PagePictures } from "./pictures.ts";
@@ -24,9 +24,11 @@ const Reply = z.object({
 export const Comment = z
   .object({
     id: z.string(),
+    number: z.number().describe("It never changes. The team's own comments are counted apart"),
     name: z.string(),
     text: z.string(),
     page_path: PagePath,
+    steps: PinSteps.optional(),
     version_id: z.number(),
     element: PickedElement.optional(),
     is_member: Reply.shape.is_member,
@@ -55,6 +57,7 @@ export const NewComment = z.object({
     .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, "A name is one line"),
   text: z.string().trim().min(1, "Write a comment first").max(MAX_COMMENT_CHARS),
   page_path: PagePath,
+  steps: PinSteps.optional(),
   element: PickedElement.optional(),
 });
 export type NewComment = z.infer<typeof NewComment>;
@@ -140,6 +143,11 @@ export type Review = z.infer<typeof Review>;
 export const ReviewedChange = z
   .object({
     version_id: z.number(),
+    earlier_version_ids: z
+      .array(z.number())
+      .optional()
+      .describe("The change began with these, and this one corrects them"),
+    title: z.string().optional().describe("Absent if the team has hidden or rewritten its text"),
     summary: z.string().describe("Markdown when made by Codex, else plain text. Empty while the team has not shown it"),
     made_by: MadeBy.optional(),
     verdict: Verdict.omit({ remedy: true, try_at: true }).optional(),
@@ -150,7 +158,8 @@ export const ReviewedChange = z
   .meta({ id: "ReviewedChange" });
 export type ReviewedChange = z.infer<typeof ReviewedChange>;
 
-export const ChangeToShare = ReviewedChange.extend({
+export const ChangeToShare = ReviewedChange.omit({ earlier_version_ids: true }).extend({
+  corrects: z.number().optional().describe("Reviewers get it as part of the change that began with this version"),
   is_shown: z.boolean().describe("Whether reviewers get its summary, pictures and view, and its verdict's details"),
   is_new: z.boolean().describe("It was made after the link, and nobody has shown or hidden it yet"),
 });
@@ -161,3 +170,7 @@ export const ChangeText = z.object({
   is_shown: z.boolean().optional(),
 });
 export type ChangeText = z.infer<typeof ChangeText>;
+
+/** Returns "Version 2", or "Versions 2, 3 and 5" for a change with corrections. */
+export const versionsLabel = (ids: readonly number[]) =>
+  `${ids.length === 1 ? "Version" : "Versions"} ${new Intl.ListFormat("en-GB").format(ids.map(String))}`;

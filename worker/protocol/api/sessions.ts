@@ -55,7 +55,14 @@ export type SessionWithMessages = z.infer<typeof SessionWithMessages>;
 export const Version = z
   .object({
     id: z.number(),
-    title: z.string(),
+    title: z.string().describe("What was asked for"),
+    subject: z.string().optional().describe("What it did, in a short line"),
+    change: z
+      .object({ id: z.number().describe("Its first version, which the others correct"), title: z.string() })
+      .optional()
+      .describe("The change that it is part of, while the app has that"),
+    is_undone: z.boolean().optional().describe("Nothing of what it did is left in the app"),
+    is_from_other_direction: z.boolean().optional().describe("It can be undone, but the app was never at it"),
     files: z.array(z.string()),
     made_by: MadeBy.nullable().describe("Null for the starting point"),
     set_aside: z.boolean().optional().describe("An attempt that broke the app. Later versions do not build on it"),
@@ -99,4 +106,5 @@ export const ApplyScenarioRequest = z.object({ scenario_name: z.string().max(100
 export const AppliedScenario = z.object({ success: z.boolean(), session_id: z.string(), message: Message });
 
 /** Takes the versions oldest first, as the server lists them. */
-export const currentOf = (versions: readonly Version[]) => versions.findLast(({ set_aside }) => !set_aside);
+export const currentOf = (versions: readonly Version[]) =>
+  versions.findLast(({ set_aside, is_from_other_direction }) => !set_aside && !is_from_other_direction);

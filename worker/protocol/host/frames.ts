@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { Answer, Ask } from "../api/asks.ts";
-import { Upstream } from "../api/export.ts";
 import { ProgressStatus, Usage } from "../api/messages.ts";
 import { BrowserView, PagePictures } from "../api/pictures.ts";
 import { FileChange, ServerState } from "../api/preview.ts";
@@ -9,6 +8,7 @@ import { Template } from "../api/sessions.ts";
 import { Verdict } from "../api/verdicts.ts";
 import { ErrorBody } from "../common/errors.ts";
 import { Checkpoint, Conversation, DataError, StoredData } from "./checkpoints.ts";
+import { Upstream } from "./exports.ts";
 import { TurnAssignment, TurnOutcome } from "./turns.ts";
 
 /** A new session of an app starts from this checkpoint. `upstream` is set if the repository has newer commits. */

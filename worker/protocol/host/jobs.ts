@@ -1,16 +1,30 @@
 import * as z from "zod";
 import { AcceptanceTest, RecordTestRequest } from "../api/acceptance-tests.ts";
-import { ChangeFacts, CheckRequest, CheckResult, NetChange, PushRequest, PushResult } from "../api/export.ts";
+import { Commit } from "../api/changes.ts";
 import { BuildRequest, BuildResult } from "../api/sites.ts";
 import { Checkpoint } from "./checkpoints.ts";
+import {
+  ChangeFacts,
+  CheckRequest,
+  CheckResult,
+  PushRequest,
+  PushResult,
+  Selection,
+  Staged,
+  TrialRequest,
+  TrialResult,
+} from "./exports.ts";
 import { CapturedSignIn, CaptureRequest, SignInRequest, SignInResult } from "./test-users.ts";
 
 /** A job is work outside a turn that may take minutes. It is sent, and answered, over the session's socket. */
 export const Job = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("build"), input: BuildRequest }),
-  z.object({ kind: z.literal("bundle"), input: Checkpoint.pick({ commit: true }) }),
+  /** The bundle has the commit's files and ancestry, and the `others` too. */
+  z.object({ kind: z.literal("bundle"), input: z.object({ commit: Commit, others: z.array(Commit).optional() }) }),
   z.object({ kind: z.literal("check"), input: CheckRequest }),
-  z.object({ kind: z.literal("facts"), input: NetChange }),
+  z.object({ kind: z.literal("facts"), input: Selection }),
+  z.object({ kind: z.literal("stage"), input: Selection }),
+  z.object({ kind: z.literal("try_choice"), input: TrialRequest }),
   z.object({ kind: z.literal("push"), input: PushRequest }),
   z.object({ kind: z.literal("capture_sign_in"), input: CaptureRequest }),
   z.object({ kind: z.literal("sign_in"), input: SignInRequest }),
@@ -25,6 +39,8 @@ const results = {
   bundle: Checkpoint,
   check: CheckResult,
   facts: ChangeFacts,
+  stage: Staged,
+  try_choice: TrialResult,
   push: PushResult,
   capture_sign_in: CapturedSignIn,
   sign_in: SignInResult,

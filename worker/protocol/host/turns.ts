@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { AcceptanceTest, TestChanges } from "../api/acceptance-tests.ts";
+import { Caption, Commit, Origin } from "../api/changes.ts";
 import { ElementEdit, PickedElement, Viewport } from "../api/elements.ts";
-import { NetChange, Upstream } from "../api/export.ts";
 import type { Guidance } from "../api/guidance.ts";
 import { Effort, Intent, MadeBy, Mode } from "../api/messages.ts";
 import { PagePictures } from "../api/pictures.ts";
 import { ImportSource } from "../api/projects.ts";
-import { PullProse } from "../api/pull-request.ts";
+import { Finding, PullProse } from "../api/pull-request.ts";
+import { Author } from "../api/team.ts";
 import { Verdict } from "../api/verdicts.ts";
-import { ChangeView, ViewId } from "../page/views.ts";
+import { ChangeView, Step, ViewId } from "../page/views.ts";
 import { BlobRef, Checkpoint, StoredAttachment } from "./checkpoints.ts";
+import { Pulled, Selection, Upstream } from "./exports.ts";
 import { AccessDenial, Payer } from "./model-access.ts";
 
 export const ImportRequest = z.discriminatedUnion("kind", [
@@ -23,6 +25,22 @@ export const ImportRequest = z.discriminatedUnion("kind", [
   }),
 ]);
 export type ImportRequest = z.infer<typeof ImportRequest>;
+
+/** A version of another direction travels in this form. */
+export const ForeignVersion = z.object({
+  commit: Commit,
+  created_at: z.number(),
+  title: z.string(),
+  files: z.array(z.string()),
+  made_by: MadeBy.nullable(),
+  origin: Origin.pick({ stale_locks: true }),
+  verdict: Verdict.optional(),
+  tests: TestChanges.optional(),
+  author: Author.optional(),
+  view: ChangeView.optional(),
+  caption: Caption.optional(),
+});
+export type ForeignVersion = z.infer<typeof ForeignVersion>;
 
 /** A task states what a turn does, so that its text needs no interpreting. */
 export const Task = z.discriminatedUnion("type", [
@@ -40,23 +58,33 @@ export const Task = z.discriminatedUnion("type", [
     checkpoint: Checkpoint,
     title: z.string(),
     base: z.hash("sha1").optional(),
-    tests: z.array(AcceptanceTest).optional(),
+    team: z.array(Commit).optional(),
+    versions: z.array(ForeignVersion).optional(),
   }),
   /** This has Codex draft a pull request. */
   z.object({
     type: z.literal("describe"),
-    net: NetChange,
-    changes: z.array(z.object({ version: z.number(), asked: z.string(), answered: z.string() })),
+    selection: Selection,
+    changes: z.array(z.object({ title: z.string(), asked: z.string(), answered: z.string() })),
+    commits: z.array(z.object({ key: z.string(), does: z.string() })),
   }),
+  /** This has Codex read the whole diff as an engineer would. */
+  z.object({ type: z.literal("review"), selection: Selection, titles: z.array(z.string()) }),
+  /** This writes a change's acceptance tests as Playwright specs. `corrects` is that change's first commit. */
+  z.object({ type: z.literal("specs"), title: z.string(), corrects: Commit, tests: z.array(AcceptanceTest) }),
   z.object({
     type: z.enum(["restore", "undo", "check"]),
     versionId: z.number(),
     commit: z.hash("sha1"),
     title: z.string(),
     madeBy: MadeBy.nullish(),
+    /** An undo takes these versions out too. With `isUndone`, it has nothing left to do. */
+    corrections: z.array(z.object({ id: z.number(), commit: Commit })).optional(),
+    isUndone: z.boolean().optional(),
   }),
 ]);
 export type Task = z.infer<typeof Task>;
+export type AdoptTask = Extract<Task, { type: "adopt" }>;
 export type ImportTask = Extract<Task, { type: "import" }>;
 
 /** A host receives a turn in this form. */
@@ -70,6 +98,20 @@ export const TurnAssignment = z.object({
   viewId: ViewId.optional(),
   /** These are the titles of the versions made without Codex since it last worked. */
   changedMeanwhile: z.array(z.string()),
+  /** These are the latest changes that the app has, which the turn may turn out to correct. */
+  changes: z
+    .array(
+      z.object({
+        id: z.number(),
+        title: z.string(),
+        commits: z.array(Commit),
+        files: z.array(z.string()),
+        isByCodex: z.boolean(),
+      }),
+    )
+    .optional(),
+  /** These steps lead to what a comment is about. */
+  steps: z.array(Step).optional(),
   mode: Mode.optional(),
   effort: Effort.optional(),
   evidence: z.string().optional(),
@@ -139,6 +181,8 @@ const StoredChange = z.object({
   verdict: Verdict.optional(),
   /** This is the commit that an update merged. */
   upstream: z.hash("sha1").optional(),
+  pulled: Pulled.optional(),
+  caption: Caption.optional(),
   staleLocks: z.array(z.string()).optional(),
   tests: TestChanges.optional(),
   view: ChangeView.optional(),
@@ -165,6 +209,8 @@ export const TurnOutcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("checked"), verdict: Verdict, pictures: z.array(PagePictures).optional() }),
   /** `draft` is absent if Codex's answer was not a valid draft. */
   z.object({ kind: z.literal("described"), draft: PullProse.optional() }),
+  /** `findings` is absent if Codex's answer was not a valid review. */
+  z.object({ kind: z.literal("reviewed"), findings: z.array(Finding).optional() }),
   z.object({ kind: z.literal("undo_conflict") }),
   /** The turn never reached a host. `why` is a sentence for the user. */
   z.object({ kind: z.literal("refused"), why: z.string() }),

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { AppliedRules, EditText, PickedElement, type StyleChange } from "../api/elements.ts";
+import { PinSteps } from "./views.ts";
 
 const Length = z.number().min(-1e6).max(1e6);
 const Colour = z.string().regex(/^#[\da-f]{6}$/);
@@ -51,7 +52,12 @@ export type Inspection = z.infer<typeof Inspection>;
 export const PICKER_MESSAGES = [
   /** A new document has loaded, and knows nothing of earlier commands. */
   z.object({ type: z.literal("reshape:hello") }),
-  z.object({ type: z.literal("reshape:picked"), element: PickedElement, page: z.string().max(2_000) }),
+  z.object({
+    type: z.literal("reshape:picked"),
+    element: PickedElement,
+    page: z.string().max(2_000),
+    steps: PinSteps.optional().catch(undefined),
+  }),
   z.object({ type: z.literal("reshape:double_clicked"), text: TextRun }),
   /** This is sent whenever the watched element changes or moves, with null while it is not on the page. */
   z.object({ type: z.literal("reshape:inspected"), inspection: Inspection.nullable() }),

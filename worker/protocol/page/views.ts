@@ -5,7 +5,7 @@ export const VIEW_PATH = "/__reshape/view";
 /** It posts the steps of a sign-in here. They too stay in that memory, unless an owner keeps them as a test user. */
 export const SIGN_IN_PATH = "/__reshape/sign-in";
 export const MAX_VIEW_BYTES = 4 * 1024 ** 2;
-const MAX_STEPS = 40;
+export const MAX_STEPS = 40;
 export const MAX_RECENT_STEPS = 30;
 
 /** A page path is a path within the previewed app, with its query. */
@@ -51,6 +51,14 @@ export const Step = z.object({
 export type Step = z.infer<typeof Step>;
 
 /** A place is a path and the steps that led there. The first step may have been taken on another page. */
+const MAX_STEPS_CHARS = 20_000;
+
+export const PinSteps = z
+  .array(Step)
+  .max(MAX_STEPS)
+  .refine((steps) => JSON.stringify(steps).length <= MAX_STEPS_CHARS, "The steps are too long")
+  .describe("The way from the page to the element, such as the click that opens its dialog");
+
 const Place = z.object({ path: PagePath, steps: z.array(Step).max(MAX_STEPS) });
 
 /** `lead` opens the form on the page at `path`, and `steps` fill it in and send it. One of them types `password`. */

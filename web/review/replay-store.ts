@@ -4,26 +4,27 @@ import type { ChangeView } from "../../worker/protocol/page/views.ts";
 
 type Frame = { state: { route: string }; goTo(path: string): void };
 
-/** Implements "Show me", which reloads a change's page and replays the steps that lead to the change. */
+/** Reloads a page and replays the steps that lead to a change or a pin. */
 export class ReplayStore {
-  /** `miss` says why the last replay did not reach the change. */
+  /** `miss` says why the last replay did not get there. */
   readonly state = proxy<{ miss: string | null }>({ miss: null });
   readonly #frame: Frame;
   readonly #send: (command: BridgeCommand) => void;
-  #wanted: { view: ChangeView; hasNewPage: boolean; isSent: boolean } | null = null;
+  #wanted: { view: ChangeView; holdsSaves: boolean; hasNewPage: boolean; isSent: boolean } | null = null;
 
   constructor(frame: Frame, send: (command: BridgeCommand) => void) {
     this.#frame = frame;
     this.#send = send;
   }
 
-  show(view: ChangeView) {
+  show(view: ChangeView, { holdsSaves = false } = {}) {
     this.dismiss();
-    this.#wanted = { view, hasNewPage: false, isSent: false };
+    this.#wanted = { view, holdsSaves, hasNewPage: false, isSent: false };
     this.#frame.goTo(view.path);
   }
 
   dismiss() {
+    this.#wanted = null;
     this.state.miss = null;
   }
 
@@ -34,7 +35,7 @@ export class ReplayStore {
     if (message.type === "reshape:loaded" && wanted.hasNewPage && !wanted.isSent) {
       wanted.isSent = true;
       if (this.#isAstray(wanted.view)) this.#end(wanted.view, false);
-      else this.#send({ type: "reshape:show", view: wanted.view });
+      else this.#send({ type: "reshape:show", view: wanted.view, holdsSaves: wanted.holdsSaves });
     }
     if (message.type === "reshape:shown" && wanted.isSent) this.#end(wanted.view, message.isWhole);
   }
@@ -47,8 +48,7 @@ export class ReplayStore {
   #end(view: ChangeView, isWhole: boolean) {
     this.#wanted = null;
     if (this.#isAstray(view))
-      this.state.miss = `The app did not stay on ${view.path}. If it asks you to sign in, do so, then choose Show me again.`;
-    else if (!isWhole)
-      this.state.miss = "This is the page, but a step on the way to the change could not be repeated here.";
+      this.state.miss = `The app did not stay on ${view.path}. If it asks you to sign in, do so, then try again.`;
+    else if (!isWhole) this.state.miss = "This is the page, but a step on the way could not be repeated here.";
   }
 }
