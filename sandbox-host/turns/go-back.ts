@@ -6,6 +6,8 @@ import type { ChangePipeline } from "./change-pipeline.ts";
 
 // Going back is the owner's own decision about exactly these files, so protected paths do not apply.
 
+const MAX_NAMED = 10;
+
 type Deps = { history: History; pipeline: ChangePipeline };
 type RevertTask = Extract<Task, { commit: string }>;
 
@@ -22,14 +24,25 @@ export async function restoreVersion({ pipeline }: Deps, { versionId, commit }: 
 
 export async function adoptVersion(
   { history, pipeline }: Deps,
-  { checkpoint, title }: AdoptTask,
+  { checkpoint, title, dropped }: AdoptTask,
 ): Promise<TurnOutcome> {
   await history.fetch([checkpoint]);
   const attempt = await pipeline.attempt({ tree: checkpoint.commit });
+  const named = (dropped ?? []).slice(-MAX_NAMED).map((each) => `“${each}”`);
+  if (dropped && dropped.length > MAX_NAMED) named.push(`${dropped.length - MAX_NAMED} more`);
+  const lost =
+    named.length > 0
+      ? `\n\nThat takes out ${new Intl.ListFormat("en-GB").format(named)}, which History still has.`
+      : "";
   const summary = attempt.finding
-    ? `The app is now as in the other direction: ${title}`
+    ? `The app is now as in the other direction: ${title}${lost}`
     : "The app is already like that.";
-  return pipeline.conclude(attempt, { madeBy: "restore", title: shorten(title), summary });
+  // If the direction's changes are not known, this version stands for them, and so has their title.
+  return pipeline.conclude(attempt, {
+    madeBy: "restore",
+    title: shorten(dropped ? `Use the other direction: ${title}` : title),
+    summary,
+  });
 }
 
 export async function undoVersion({ history, pipeline }: Deps, task: RevertTask): Promise<TurnOutcome> {
@@ -45,9 +58,12 @@ export async function undoVersion({ history, pipeline }: Deps, task: RevertTask)
       : "";
   const kept = commits.includes(history.head) ? "" : ", and kept the later changes";
   const attempt = await pipeline.attempt({ tree });
+  const undone = task.madeBy === "undo" && /^Undo: (.*)/.exec(task.title)?.[1];
   return pipeline.conclude(attempt, {
     madeBy: "undo",
-    title: `Undo: ${shorten(task.title)}`,
-    summary: attempt.finding ? `Took out version ${versionId}${also}${kept}.` : reply,
+    title: undone ? `Put back: ${shorten(undone)}` : `Undo: ${shorten(task.title)}`,
+    summary: attempt.finding
+      ? `${undone ? `Put back “${undone}”` : `Took out version ${versionId}`}${also}${kept}.`
+      : reply,
   });
 }

@@ -156,7 +156,16 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   expect(await dialog.getByLabel("Title").inputValue()).toBe(draft.title);
   expect(JSON.stringify(model.calls.at(-1).body)).toContain("+CLOSE_DAYS=30");
   await dialog.getByLabel("Description").fill("Sales asked, twice.");
-  await dialog.getByText("The diff").click();
+  model.script(say(JSON.stringify({ findings: [{ title: "A stray space", detail: "Take it out." }] })));
+  await button(dialog, "Have Codex review it").click();
+  await dialog.getByText("A stray space").waitFor();
+  model.script(say("That space is needed."));
+  await button(dialog, "Fix it").click();
+  await owner.log.getByText("That space is needed.").waitFor();
+  await button(page, "Export").click();
+  await button(dialog, "Prepare pull request").click();
+  expect(await dialog.getByLabel("Description").inputValue()).toBe("Sales asked, twice.");
+  await dialog.getByText("The diff", { exact: true }).click();
   await dialog.getByText("+CLOSE_DAYS=30").waitFor();
   await audit(page, "the draft");
   await button(dialog, "Open pull request").click();

@@ -136,6 +136,31 @@ test("an engineer's push shows and comes in, and Codex resolves it where both ch
   expect((await session.act("update", {})).content).toBe("The repository has nothing new.");
 });
 
+test("a direction that is taken after a merge sends neither the merged work nor the engineers'", async () => {
+  const { name, session, call, pull } = await projectOf({ "index.html": page("One", "Two", "Three", "Four") });
+  await session.ask('Change "One" to "Uno"');
+  await session.toGitHub();
+  await git.commit(name, { "theirs.txt": "Theirs" }, pull().head);
+  const { result } = await session.act("update", {});
+  await git.run(name, "merge", "--quiet", "--squash", pull().head);
+  await git.run(name, "commit", "--quiet", "--message", "Squashed");
+  Object.assign(pull(), { state: "closed", merged_at: new Date().toISOString() });
+
+  const other = await user.session((await call("POST", `/versions/${result.version_id}/fork`)).id).running();
+  onTestFinished(() => user.call("DELETE", `/sessions/${other.id}`));
+  model.script(run("echo 'db.exec(`ALTER TABLE a ADD b`)' > 'é d.js'"), say("Done.\nTitle: Add a column"));
+  const added = await other.ask("Add a column");
+  await other.toGitHub();
+  expect(await git.run(name, "diff", "--name-only", "-z", `trunk...${pull().head}`)).toBe("é d.js\0");
+  expect(pull().body).toContain("Migration: é d.js");
+  expect(pull().body).not.toMatch(/engineers|Uno|theirs/);
+
+  await session.ask('Change "Four" to "Cuatro"');
+  const used = await session.act("versions", { session_id: other.id, version_id: added.result.version_id });
+  expect(used.content).toContain("takes out “Change “Four” to “Cuatro””");
+  expect((await user.call("GET", "/work")).find(({ id }) => id === session.id).overlaps).toEqual([]);
+});
+
 test.each(["ruleset", "refused push"])("where a %s demands signatures, GitHub makes each commit", async (how) => {
   const { name, session, codex, log, onBranch } = await projectOf({ "index.html": page("One"), "old.txt": "Old" });
   git.rules.demandsSignatures = true;

@@ -16,8 +16,8 @@ const headIs = (digit) => (outside.hostRoutes["/head"] = () => Response.json(dig
 const workOf = async (user, id) => (await ok(user, "GET", "/api/work")).find((each) => each.id === id);
 const later = (ms) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms });
 
-async function change(session, outcome = {}) {
-  session.host.endTurn(await session.ask(), { ...changed(), checkpoint: await session.host.stored("d"), ...outcome });
+async function change(session, outcome = {}, digit = "d") {
+  session.host.endTurn(await session.ask(), { ...changed(), checkpoint: await session.host.stored(digit), ...outcome });
   return session.reply();
 }
 
@@ -214,8 +214,8 @@ describe("the list of work", () => {
     const apart = await newChange();
     const pictures = [{ path: "/", width: 8, height: 6, before: null, after: crypto.randomUUID(), regions: [] }];
     await change(session, { files: ["a.ts", "b.ts"], pictures });
-    await change(next, { files: ["b.ts", "c.ts"], title: "Next" });
-    await change(apart, { files: ["d.ts"] });
+    await change(next, { files: ["b.ts", "c.ts"], title: "Next" }, "1");
+    await change(apart, { files: ["d.ts"] }, "2");
     expect(await workOf(owner, session.id)).toMatchObject({
       thumbnail: { version_id: 3, picture_id: pictures[0].after },
       overlaps: [{ session_id: next.id, files: ["b.ts"] }],
@@ -228,7 +228,7 @@ describe("the list of work", () => {
 
   test("names only a few overlaps, however many sessions change one file", async () => {
     const { owner, newChange } = await importedApp();
-    for (let count = 0; count < 5; count++) await change(await newChange(), { files: ["a.ts"] });
+    for (let count = 0; count < 5; count++) await change(await newChange(), { files: ["a.ts"] }, `${count}`);
     const counts = (await ok(owner, "GET", "/api/work")).map(({ overlaps }) => overlaps.length);
     expect(counts.sort()).toEqual([0, 3, 3, 3, 3, 3]);
   });
@@ -278,7 +278,7 @@ describe("the list of work", () => {
     later(61_000);
     expect(await workOf(owner, session.id)).toMatchObject({ state: "merged", is_behind: false });
     vi.useRealTimers();
-    await change(session, { checkpoint: await session.host.stored("e") });
+    await change(session, {}, "e");
     expect(await workOf(owner, session.id)).toMatchObject({ state: "draft", is_behind: true });
   });
 });

@@ -260,7 +260,7 @@ describe("a hand-off", () => {
     for (const _ of [1, 2]) expect((await look()).state).toBe("merged");
     const [earlier, notice] = (await ok(user, "GET", own("/messages"))).slice(-2);
     expect([earlier.content, notice.content]).toEqual([
-      "Prices now include tax.",
+      expect.stringContaining("#1 is open"),
       expect.stringContaining("#1 was merged"),
     ]);
     expect(await ok(user, "GET", own("/export/github"))).toMatchObject({ changes: 0, run: null });

@@ -183,9 +183,9 @@ function VersionChoice({ side, chosen: { session_id, version_id }, directions, o
       >
         {offeredVersions(versions)
           .toReversed()
-          .map(({ id, title }) => (
+          .map(({ id, title, subject = title }) => (
             <option key={id} value={id}>
-              {id}: {title}
+              {id}: {subject}
             </option>
           ))}
       </select>

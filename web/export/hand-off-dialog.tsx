@@ -27,7 +27,7 @@ export function HandOffDialog(props: HandOffProps) {
     <Dialog
       large
       title="Pull request"
-      description={`Nothing goes to ${status.data?.repository ?? "GitHub"} until you send it.`}
+      description={`Only what you send from here goes to ${status.data?.repository ?? "GitHub"}.`}
       onClose={onClose}
     >
       {failure && (

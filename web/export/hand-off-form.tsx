@@ -26,6 +26,7 @@ import { GitHubLink } from "./github-link.tsx";
 import { ReviewPart } from "./review-part.tsx";
 import { RunNotice } from "./run-notice.tsx";
 import { SpecsPart } from "./specs-part.tsx";
+import { useTypedForm } from "./use-typed-form.ts";
 
 export interface HandOffProps {
   sessionId: string;
@@ -42,10 +43,10 @@ type FormProps = HandOffProps & { draft: PullDraft; status: ExportStatus; onOutd
 export function HandOffForm(props: FormProps) {
   const { sessionId, draft, status, onSkip, onFix, onStarted, onOutdated, onClose } = props;
   // Only typed fields are kept here, so the other fields follow a newer draft.
-  const [typed, setTyped] = useState<Partial<PullText>>({});
-  const [typedReplies, setTypedReplies] = useState<Record<string, string>>({});
+  const form = useTypedForm(sessionId);
+  const { texts: typed, replies: typedReplies, withLink = draft.with_review_link } = form;
+  const setTyped = (texts: typeof typed) => form.update({ texts });
   const [setAside, setSetAside] = useState<string>();
-  const [withLink, setWithLink] = useState(draft.with_review_link);
   const [hasCodex] = useState(draft.drafted_by === "codex");
   const { title, description, branch, template } = { ...draft, ...typed };
   const written = { title, description, branch, template };
@@ -79,6 +80,7 @@ export function HandOffForm(props: FormProps) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each end of a run
   useEffect(() => {
     if (ended) void queryClient.invalidateQueries({ queryKey: pullQuery(sessionId).queryKey });
+    if (ended === "done") form.forget();
     if (ended === "failed") onOutdated();
   }, [ended]);
 
@@ -162,15 +164,15 @@ export function HandOffForm(props: FormProps) {
           maxLength={MAX_REPLY_CHARS}
           readOnly={busy}
           value={text}
-          onValue={(value) => setTypedReplies({ ...typedReplies, [item_id]: value })}
+          onValue={(value) => form.update({ replies: { ...typedReplies, [item_id]: value } })}
         />
       ))}
       <Checkbox
         label="Add the review link"
-        hint="Whoever can read the pull request can then watch the tests and try the app, with its data."
+        hint="Whoever can read the pull request can then watch the tests and try the app, with its data. Under Share, an owner can have it start as a test user."
         checked={withLink}
         disabled={busy}
-        onChecked={setWithLink}
+        onChecked={(checked) => form.update({ withLink: checked })}
       />
       {chosen.length > 0 && (
         <div className="divide-y rounded-xl border">
@@ -210,7 +212,14 @@ export function HandOffForm(props: FormProps) {
       </div>
       <FormActions pinned>
         {!refusal && notice && <div className="w-full">{notice}</div>}
-        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          onClick={() => {
+            form.forget();
+            onClose();
+          }}
+        >
+          Cancel
+        </Button>
         <Button type="submit" variant="primary" busy={busy} disabled={!maySend}>
           {isOpen ? "Update pull request" : "Open pull request"}
         </Button>

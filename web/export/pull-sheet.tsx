@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleCheck, CircleDashed, CircleMinus, CircleSlash, CircleX, RefreshCw, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PullItem, PullRequest } from "../../worker/protocol/api/pull-request.ts";
@@ -12,7 +12,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import type { Tone } from "../ui/tone.ts";
 import { useNow } from "../ui/use-now.ts";
-import { exportApi, pullQuery } from "./api.ts";
+import { exportApi, exportStatusQuery, pullQuery } from "./api.ts";
 import { BringInButton } from "./bring-in-button.tsx";
 import { GitHubLink } from "./github-link.tsx";
 
@@ -56,6 +56,7 @@ export function PullSheet({ sessionId, pull, onStarted, onHandOff, onClose }: Pu
   const { label, tone } = pullBadge(pull);
   const error = address.error ?? refresh.error;
   const isOpen = state === "open" || state === "draft";
+  const run = useQuery(exportStatusQuery(sessionId)).data?.run;
 
   function actionFor({ id, progress }: PullItem) {
     if (!isOpen) return null;
@@ -97,6 +98,18 @@ export function PullSheet({ sessionId, pull, onStarted, onHandOff, onClose }: Pu
           <p className="text-xs text-muted">
             It is a draft. Choose Ready for review on GitHub, so that it can be merged.
           </p>
+        )}
+        {isOpen && run?.status === "done" && run.is_outdated && (
+          <Notice
+            tone="accent"
+            actions={
+              <Button size="sm" onClick={onHandOff}>
+                Read and send it
+              </Button>
+            }
+          >
+            {run.detail}
+          </Notice>
         )}
         {problem && <Notice tone="warn">{problem}</Notice>}
         {error && <Notice>{errorText(error)}</Notice>}

@@ -12,7 +12,7 @@ const MAKERS: Record<MadeBy, string> = {
   scenario: "Prepared change",
   import: "Imported",
   restore: "Restored",
-  undo: "Undone",
+  undo: "An undo",
   update: "From the repository",
   specs: "Tests for engineers",
 };

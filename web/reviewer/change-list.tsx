@@ -50,6 +50,7 @@ export function ChangeList({ changes, pictureUrl, onShow }: ChangeListProps) {
                 Show me
               </Button>
             </div>
+            {!summary && <p className="text-muted">The team has not described this change here.</p>}
             {summary && <MessageText message={{ content: summary, result: { kind: "changed", made_by } }} />}
             <ChangePictures pages={pictures} urlOf={(id) => pictureUrl(version_id, id)} />
             {pictures.some(showsChange) && (

@@ -22,6 +22,7 @@ export type WorkSummary = Pick<Work, "thumbnail" | "is_running" | "is_working" |
   pull: PullStatus;
   base?: string | undefined;
   commits: string[];
+  unmerged: string[];
   files: string[];
 };
 
@@ -51,11 +52,14 @@ function overlapFinder(all: SessionWork[]) {
   const keyOf = ({ session }: SessionWork, file: string) => `${session.appId} ${file}`;
   const uses = all.flatMap((work) => [...work.files].map((file) => ({ work, key: keyOf(work, file) })));
   const byFile = Map.groupBy(uses, ({ key }) => key);
+  // A direction whose every change the other session has had is no rival of it.
+  const isPartOf = (one: SessionWork, other: SessionWork) =>
+    one.summary.unmerged.every((commit) => other.summary.commits.includes(commit));
   return (work: SessionWork): SessionWork[] => {
     const others = new Set<SessionWork>();
     for (const file of work.files) {
       for (const { work: other } of byFile.get(keyOf(work, file)) ?? []) {
-        if (other !== work) others.add(other);
+        if (!isPartOf(work, other) && !isPartOf(other, work)) others.add(other);
         if (others.size === MAX_OVERLAPS_NAMED) return [...others];
       }
     }

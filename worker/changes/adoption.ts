@@ -20,6 +20,13 @@ export function offerDirection(changes: Changes, lineage: Lineage) {
   };
 }
 
+/** Returns the titles of this session's changes that the other direction lacks, if its own are known. */
+export function droppedBy(changes: Changes, { versions }: AdoptTask): string[] | undefined {
+  const kept = new Set(versions?.map(({ commit }) => commit));
+  const dropped = changes.list().filter((change) => !kept.has(change.versions[0]?.checkpoint.commit ?? ""));
+  return versions && dropped.map(({ title }) => title);
+}
+
 /** Stores those versions of another direction that this session lacks, and returns the origin of the adopting one. */
 export function adoptDirection(history: Pick<VersionHistory, "add" | "idOfCommit">, task: AdoptTask): Origin {
   const add = ({ commit, origin, ...version }: ForeignVersion) =>

@@ -9,6 +9,7 @@ import type { CommentStore } from "../storage/comment-store.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
 import { failedCommand, failedTrial, tryChoice } from "./gates.ts";
 import type { GitHub, Repository } from "./github.ts";
+import { keyOf } from "./outgoing.ts";
 import { intoBody, intoTemplate, ourPart } from "./pull-body.ts";
 import { holdsBack, type PullDrafts } from "./pull-drafts.ts";
 import type { PullFeedback } from "./pull-feedback.ts";
@@ -134,7 +135,8 @@ async function toPullRequest(job: Checked, repository: Repository): Promise<Expo
   ];
   const noteWritten = () => {
     const state = store.get();
-    if (state.stage === "open") store.set({ ...state, written });
+    const review = state.draft.review?.key === keyOf(outgoing.selection) ? state.draft.review : undefined;
+    if (state.stage === "open") store.set({ ...state, written, draft: { ...state.draft, review } });
   };
   pulls.outdate();
   if (pull) {

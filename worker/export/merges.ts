@@ -47,21 +47,26 @@ export class Merges {
     const versionId = history.idOfCommit(sent.head);
     const held = history.upTo().flatMap(({ checkpoint: { commit } }) => (commits.includes(commit) ? [] : commit));
     if (versionId) inBackground(sessionId, handOverTests(versionId, held));
-    await (await app()).noteMerged(sent.commits, sent.reverts, seenAt);
+    await (await app()).noteMerged([...sent.commits, ...team.map(({ commit }) => commit)], sent.reverts, seenAt);
   }
 
-  /** Takes note of those of the app's versions that another session has had merged. */
-  async learn({ versions }: Lineage) {
-    const { store, app } = this.deps;
+  /** Takes note of those of the app's versions, and of its engineers' commits, that another session has had merged. */
+  async learn({ versions, team }: Lineage) {
+    const { store, history, app } = this.deps;
     const known = new Map((await (await app()).mergedWork()).map(({ commit, seenAt }) => [commit, seenAt]));
     const { merged } = store.get();
-    const news = versions.flatMap(({ checkpoint: { commit } }) => {
+    const own = versions.map(({ checkpoint }) => checkpoint.commit);
+    const noted = new Set([...merged.commits, ...merged.deltas.flatMap((delta) => delta.team)]);
+    const inOrder = new Set(
+      history.upTo().flatMap(({ checkpoint, origin }) => [...(origin.team ?? []), checkpoint.commit]),
+    );
+    const news = [...inOrder].flatMap((commit) => {
       const seenAt = known.get(commit);
-      return seenAt === undefined || merged.commits.includes(commit) ? [] : { ...deltaOf(commit), seenAt, team: [] };
+      if (seenAt === undefined || noted.has(commit) || !(own.includes(commit) || team.includes(commit))) return [];
+      return { ...deltaOf(commit), seenAt, team: team.includes(commit) ? [commit] : [] };
     });
     if (news.length === 0) return;
-    store.update({
-      merged: { commits: [...merged.commits, ...news.map(({ to }) => to)], deltas: [...merged.deltas, ...news] },
-    });
+    const commits = news.flatMap(({ to }) => (own.includes(to) ? to : []));
+    store.update({ merged: { commits: [...merged.commits, ...commits], deltas: [...merged.deltas, ...news] } });
   }
 }

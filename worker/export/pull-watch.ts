@@ -71,7 +71,7 @@ export class PullWatch {
     const open = seen?.state === "draft" ? "draft" : "open";
     const ended = state.stage === "ended" && state.isMerged ? "merged" : "closed";
     const known = { title: "", checks: [], comments: [], commits: [], ...seen, ...state.pull };
-    if (state.stage !== "open") return { ...known, state: ended };
+    if (state.stage !== "open") return { ...known, state: ended, new_commits: undefined };
     const { team: inApp = [] } = this.deps.changes.lineage() ?? {};
     const pulled = state.team.filter(({ commit }) => inApp.includes(commit)).flatMap(({ commits }) => commits);
     const times = [...state.attempts, state.sent].map(({ at }) => at);
@@ -171,6 +171,8 @@ export class PullWatch {
       this.tell(
         `Pull request #${number} was closed without being merged. Your work is still here, and can go into a new one.`,
       );
+    else if (before.stage === "pushed")
+      this.tell(`Pull request #${number} is open. Its checks and comments show under the preview.`);
     else if (before.stage === "closed" && stage === "open")
       this.tell(`Pull request #${number} was reopened, so your next export goes there.`);
   }

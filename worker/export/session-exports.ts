@@ -40,6 +40,7 @@ type Deps = ExportDeps & {
   link: Pick<HostLink, "attach">;
   /** Returns the tests that the app's changes have brought. */
   tests(): KeptTest[];
+  testUsers(): Promise<{ name: string }[]>;
   ask(actor: Actor, request: { content: string; task: Task }): { message: Message; turnId: string };
 };
 
@@ -155,7 +156,10 @@ export class SessionExports extends RpcTarget {
 
   /** Returns the acceptance tests of the work that is not merged. */
   async tests(): Promise<KeptTest[]> {
-    return testsOf(this.deps.drafts.outgoing(await this.storedLineage()).offered, this.deps.tests());
+    const tests = testsOf(this.deps.drafts.outgoing(await this.storedLineage()).offered, this.deps.tests());
+    // A test that names nobody ran as whoever asked for the change, and a preview starts as the first test user.
+    const [first] = await this.deps.testUsers();
+    return tests.map((test) => ({ ...test, as: test.as ?? first?.name }));
   }
 
   async prepareDownload(exporter: Author, format: ExportFormat) {

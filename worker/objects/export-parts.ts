@@ -54,6 +54,7 @@ export function assembleExports(kv: SyncKvStorage, { tests, ...given }: Deps) {
     pulls,
     feedback,
     tests: () => tests.ofChanges(),
+    testUsers: async () => (await deps.app.object()).testUsers(),
   });
   return { exports, drafts, pulls, updates };
 }

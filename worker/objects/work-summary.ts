@@ -26,6 +26,7 @@ export function summariseWork(parts: SessionParts): WorkSummary {
     pull,
     commits: versions.map(({ checkpoint }) => checkpoint.commit),
     base: lineage?.base.commit,
+    unmerged: unmerged.map(({ checkpoint }) => checkpoint.commit),
     files: [...new Set(unmerged.flatMap(({ files }) => files))],
   };
 }

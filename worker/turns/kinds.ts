@@ -1,6 +1,6 @@
 import type { SessionApp } from "../apps/session-app.ts";
 import type { SessionImport } from "../apps/session-import.ts";
-import { adoptDirection } from "../changes/adoption.ts";
+import { adoptDirection, droppedBy } from "../changes/adoption.ts";
 import type { Changes } from "../changes/changes.ts";
 import { OTHER_BASE, teamsCommitsIn } from "../changes/lineage.ts";
 import type { PullDrafts } from "../export/pull-drafts.ts";
@@ -126,7 +126,7 @@ export function kindOf(deps: Deps, { task, message_id }: Turn): TurnKind {
       return {
         hidesPickerHint: true,
         refusal: () => (changes.lineage()?.base.commit === task.base ? undefined : OTHER_BASE),
-        request: () => ({ task: { ...task, versions: undefined } }),
+        request: () => ({ task: { ...task, versions: undefined, dropped: droppedBy(changes, task) } }),
         origin: () => adoptDirection(history, task),
         ended({ kind }) {
           const { bundle } = task.checkpoint;

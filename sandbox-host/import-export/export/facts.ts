@@ -16,6 +16,7 @@ const TEMPLATES = [".github/", "", "docs/"].map(
   (folder) => new RegExp(`^${folder}pull_request_template(\\.md|\\.txt)?$`, "i"),
 );
 const MIGRATION = /(^|\/)(migrations?|migrate|drizzle)\/(?!meta\/|migration_lock)/i;
+const SCHEMA_STATEMENT = "\\b(alter +table|(create|drop) +(unique +)?(table|index))\\b";
 const VARIABLE = /(?:process\.env|import\.meta\.env|\benv)(?:\.|\[["'`])([A-Z][A-Z\d_]{2,})|^\+([A-Z][A-Z\d_]{2,})=/gm;
 const BUILT_IN = ["NODE_ENV", "DEV", "PROD", "MODE", "SSR", "BASE_URL"];
 
@@ -48,6 +49,16 @@ async function newVariables(git: Git, from: string, to: string) {
   return names.filter((name) => !known.split("\n").includes(name));
 }
 
+/** Finds the files whose added lines change a database's schema, as an app does that has no migration files. */
+async function schemaChanges(git: Git, from: string, to: string): Promise<string[]> {
+  const script = `git -c core.quotePath=false diff-tree -p -U0 "$1" "$2" | grep -aiE "^[+]{3} b/|^[+].*$3" | head -c ${MAX_DIFF_BYTES}`;
+  const lines = (await git.text(script, { values: [from, to, SCHEMA_STATEMENT] })).split("\n");
+  const isHeading = (line = "") => !line || line.startsWith("+++ b/");
+  return lines.flatMap((line, at) =>
+    line && isHeading(line) && !isHeading(lines[at + 1]) ? line.slice(6).trim() : [],
+  );
+}
+
 /** Collects what an engineer needs to know about a change, from its files alone. */
 export async function factsOf(git: Git, { base, from, to }: Staged): Promise<ChangeFacts & { examples: object }> {
   const before = new Files(git, from);
@@ -65,6 +76,7 @@ export async function factsOf(git: Git, { base, from, to }: Staged): Promise<Cha
   );
   const kept = changes.filter(({ kind }) => kind !== "deleted").map(({ path }) => path);
   const paths = await after.paths();
+  const altering = await schemaChanges(git, from, to);
   return {
     ...(await conventionsOf(git, base)),
     hasPlaywright: playwrightConfigIn(paths) !== undefined,
@@ -74,7 +86,7 @@ export async function factsOf(git: Git, { base, from, to }: Staged): Promise<Cha
     isDiffCut: diff.length > MAX_DIFF_BYTES,
     packages: await changedPackages(before, after, changes),
     variables: await newVariables(git, from, to),
-    migrations: kept.filter((path) => MIGRATION.test(path)).slice(0, MAX_LISTED),
+    migrations: kept.filter((path) => MIGRATION.test(path) || altering.includes(path)).slice(0, MAX_LISTED),
     hasWorkflows: paths.some(isWorkflow),
     changesWorkflows: kept.some(isWorkflow),
     template:

@@ -60,6 +60,8 @@ export const Task = z.discriminatedUnion("type", [
     base: z.hash("sha1").optional(),
     team: z.array(Commit).optional(),
     versions: z.array(ForeignVersion).optional(),
+    /** These are the titles of the changes that the app loses by it. */
+    dropped: z.array(z.string()).optional(),
   }),
   /** This has Codex draft a pull request. */
   z.object({
