@@ -1,9 +1,8 @@
-import { randomBytes, randomInt } from "node:crypto";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import * as z from "zod";
-import { hashPassword } from "../worker/accounts/passwords.ts";
+import { hashPassword, randomPassword } from "../worker/accounts/passwords.ts";
 import { packageFolder, ROOT } from "./boot/installation.mjs";
 import { refuse } from "./boot/refusal.mjs";
 import { loadSettings } from "./launcher/settings.ts";
@@ -16,7 +15,7 @@ const email =
 // wrangler takes no parameters, so values travel as hexadecimal, which cannot be read as SQL.
 const literal = (text: string) => `CAST(x'${Buffer.from(text).toString("hex")}' AS TEXT)`;
 
-const password = `r${randomBytes(12).toString("base64url")}${randomInt(10)}`;
+const password = randomPassword();
 const sql = `
   DELETE FROM sign_ins WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});
   DELETE FROM preview_grants WHERE user_id IN (SELECT id FROM users WHERE email = ${literal(email)});

@@ -22,6 +22,8 @@ const env = {
   PORT: `${port}`,
   DATA_DIR: dataDir,
   HOST_PORT: hostPort,
+  // Only Cloudflare can take an object back in time, so here a replaced file need only outlast a backup.
+  KEEP_REPLACED_HOURS: given.KEEP_REPLACED_HOURS || "1",
   PUBLIC_URL: given.PUBLIC_URL || `http://localhost:${port}`,
   SANDBOX_HOST_URL: given.SANDBOX_HOST_URL || `http://127.0.0.1:${hostPort}`,
 };

@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
 import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
-import { TOOLS_PATH } from "./relay.ts";
+import { IDLE_TIMEOUT_MS, TOOLS_PATH } from "./relay.ts";
 import { TOOL_SERVER } from "./tools.ts";
 
 export const TICKET_VARIABLE = "RELAY_TICKET";
@@ -58,6 +58,8 @@ export function codexConfig({ relayPort, workspace, home, confineCommands }: Opt
         // The two retry counts multiply. With pauses that double from 0.2 s, nine fill the meter's retry window.
         request_max_retries: 0,
         stream_max_retries: 9,
+        // The relay must give up first, since it counts the tries and tells the user.
+        stream_idle_timeout_ms: 2 * IDLE_TIMEOUT_MS,
       },
     },
     mcp_servers: {

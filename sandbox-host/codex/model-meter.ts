@@ -1,6 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import type { ModelAccess, ModelGrant, Payer } from "../../worker/protocol/host/model-access.ts";
+import {
+  type ModelAccess,
+  type ModelGrant,
+  NO_TOKENS,
+  type Payer,
+  uncachedTokens,
+} from "../../worker/protocol/host/model-access.ts";
 import { TurnFailure } from "../turn-failure.ts";
 import { classify, isTransient, ModelFailure, ServiceError } from "./failures.ts";
 
@@ -47,7 +53,7 @@ export class ModelMeter {
   /** This is the last failure that was left for Codex to retry. */
   transientFailure: TurnFailure | undefined;
   model: string | undefined;
-  readonly tokens = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+  readonly tokens = { ...NO_TOKENS };
   private lastGrant: ModelGrant | undefined;
   private calls = 0;
   private retry: { since: number; tries: number; notBefore: number } | undefined;
@@ -72,7 +78,7 @@ export class ModelMeter {
   /** Asks the Worker anew for each call, so that a refreshed token is picked up and a removed one is not used. */
   async grant(rejected?: string): Promise<ModelGrant> {
     const access = await this.askWorker(rejected);
-    if (!access.granted) throw new TurnFailure(access.reason);
+    if (!access.granted) throw new TurnFailure(access.reason, access.detail);
     this.lastGrant = access;
     return access;
   }
@@ -84,9 +90,8 @@ export class ModelMeter {
 
   /** Codex repeats a failed call by itself. The retry is held here for as long as the service has asked. */
   async admitCall(signal: AbortSignal) {
-    const { input_tokens, cached_tokens, output_tokens } = this.tokens;
-    const paidFor = input_tokens - cached_tokens + output_tokens;
-    if (++this.calls > MAX_TURN_CALLS || paidFor > MAX_TURN_TOKENS) throw new TurnFailure("turn_too_long");
+    if (++this.calls > MAX_TURN_CALLS || uncachedTokens(this.tokens) > MAX_TURN_TOKENS)
+      throw new TurnFailure("turn_too_long");
     this.transientFailure = undefined;
     const waitMs = (this.retry?.notBefore ?? 0) - Date.now();
     if (waitMs > 0) await setTimeout(waitMs, undefined, { signal });

@@ -16,8 +16,8 @@ import type { Tools } from "./tools.ts";
 const MAX_REQUEST_BYTES = 100 * 1024 * 1024;
 /** The ChatGPT plan route refuses plain bodies of about 1 MiB. */
 const COMPRESS_ABOVE_BYTES = 512 * 1024;
-/** A model may think for a while, and a local one may first have to load. */
-const IDLE_TIMEOUT_MS = 120_000;
+/** This is Codex's own default. A model may think for a while, and a local one may first have to load. */
+export const IDLE_TIMEOUT_MS = 300_000;
 
 export const TOOLS_PATH = "/mcp";
 

@@ -5,7 +5,7 @@ import { Guidance } from "../../worker/protocol/api/guidance.ts";
 import { AppError, ErrorBody } from "../../worker/protocol/common/errors.ts";
 import { USER_AGENT } from "../../worker/protocol/host/calls.ts";
 import { DEFAULT_PROJECT_SETTINGS, LaunchSettings } from "../../worker/protocol/host/launch.ts";
-import { ModelAccess } from "../../worker/protocol/host/model-access.ts";
+import { ModelAccess, type ModelAccessRequest } from "../../worker/protocol/host/model-access.ts";
 import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
 import { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 
@@ -42,8 +42,8 @@ export class WorkerApi {
     }
   }
 
-  async modelAccess(turnId: string, rejected?: string): Promise<ModelAccess> {
-    const answer = await this.request("POST", "/model-access", JSON.stringify({ turnId, rejected }));
+  async modelAccess(request: ModelAccessRequest): Promise<ModelAccess> {
+    const answer = await this.request("POST", "/model-access", JSON.stringify(request));
     return ModelAccess.parse(JSON.parse(answer.toString()));
   }
 

@@ -5,7 +5,7 @@ import type { Guidance } from "../../worker/protocol/api/guidance.ts";
 import { PICTURE_TYPE } from "../../worker/protocol/api/pictures.ts";
 import { MAX_TURN_MS } from "../../worker/protocol/common/limits.ts";
 import type { HostEvent } from "../../worker/protocol/host/frames.ts";
-import type { ModelAccess } from "../../worker/protocol/host/model-access.ts";
+import type { ModelAccess, ModelAccessRequest } from "../../worker/protocol/host/model-access.ts";
 import type { AdoptedSetUp } from "../../worker/protocol/host/set-up.ts";
 import type { HostsTestUser } from "../../worker/protocol/host/test-users.ts";
 import type { TurnAssignment, TurnOutcome, TurnRequest } from "../../worker/protocol/host/turns.ts";
@@ -45,7 +45,7 @@ const BROWSER_VIEW_WIDTH = 640;
 
 /** Turns make these calls to the session's object. */
 export type TurnApi = {
-  modelAccess(turnId: string, rejected?: string): Promise<ModelAccess>;
+  modelAccess(request: ModelAccessRequest): Promise<ModelAccess>;
   guidance(): Promise<Guidance>;
   tests(): Promise<KeptTest[]>;
   upstreamToken(url: string): Promise<string | undefined>;
@@ -116,7 +116,7 @@ export class Turns {
       progress = next;
       emit({ type: "turn_progress", turnId, ...progress, modelAnswered: meter.answered });
     };
-    const meter: ModelMeter = new ModelMeter((rejected) => api.modelAccess(turnId, rejected), {
+    const meter: ModelMeter = new ModelMeter((rejected) => api.modelAccess({ turnId, rejected, used: meter.tokens }), {
       onAnswer: report,
       onDelay: (detail) => detail !== progress.detail && report({ status: "working", detail }),
     });

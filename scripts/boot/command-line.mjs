@@ -10,6 +10,13 @@ Usage
   reshape doctor                  Checks isolation, Chromium, Codex and the model connection
   reshape reset-password <email>  Prints a new password. With --remote, for a deployment
 
+For a running reshape: this computer's, or the one at PUBLIC_URL with its AUTH_SECRET
+  reshape backup <file>                       Writes all that it holds
+  reshape restore <file>                      Loads a backup into one that is empty
+  reshape add-user <email>                    Makes an account, even if sign-up is closed
+  reshape disable-user <email> [<successor>]  Shuts a person out. The successor gets the apps that only they own
+  reshape enable-user <email>                 Lets them in again
+
 Options
   --port <number>      The port to listen on (PORT, default 8000; for a host, HOST_PORT)
   --data-dir <folder>  Where everything is stored (DATA_DIR, default .data)
@@ -28,12 +35,22 @@ const OPTIONS = /** @type {const} */ ({
   version: { type: "boolean", short: "v" },
 });
 
-/** Each is a script of the same name. @type {Record<string, { options: string[], operands: number }>} */
+const OF_OPERATOR = { script: "operator", options: ["port", "data-dir"], operands: 1 };
+
+/**
+ * Each is a script of the same name, unless it names another.
+ * @type {Record<string, { script?: string, options: string[], operands: number }>}
+ */
 const COMMANDS = {
   start: { options: ["port", "data-dir", ...(IS_CHECKOUT ? ["dev"] : [])], operands: 0 },
   host: { options: ["port", "data-dir"], operands: 0 },
   doctor: { options: ["port", "data-dir"], operands: 0 },
   "reset-password": { options: ["data-dir", "remote"], operands: 1 },
+  backup: OF_OPERATOR,
+  restore: OF_OPERATOR,
+  "add-user": OF_OPERATOR,
+  "disable-user": { ...OF_OPERATOR, operands: 2 },
+  "enable-user": OF_OPERATOR,
 };
 
 /** @param {string} problem @returns {never} */
@@ -72,5 +89,6 @@ export function readCommandLine(args) {
     settings[name === "host" ? "HOST_PORT" : "PORT"] = port;
   }
   if (typeof dataDir === "string") settings.DATA_DIR = dataDir;
-  return { name, args: [...switches, "--", ...operands], settings };
+  const { script } = command;
+  return { name: script ?? name, args: [...switches, "--", ...(script ? [name] : []), ...operands], settings };
 }

@@ -31,14 +31,18 @@ export function loadSettings() {
   return { port, dataDir, env };
 }
 
+const secretsFile = (dataDir: string) => join(dataDir, "secrets.env");
+
+export const generatedSecrets = (dataDir: string) => readEnvFile(secretsFile(dataDir));
+
 /** Fills in the secrets that are not set, from those that were generated on the first start. */
 export function withSecrets(env: NodeJS.ProcessEnv, dataDir: string): NodeJS.ProcessEnv {
-  const path = join(dataDir, "secrets.env");
+  const path = secretsFile(dataDir);
   if (!existsSync(path)) {
     const lines = SECRET_NAMES.map((name) => `${name}=${randomBytes(32).toString("hex")}\n`);
     writeFileSync(path, lines.join(""), { mode: 0o600, flush: true });
   }
-  const generated = readEnvFile(path);
+  const generated = generatedSecrets(dataDir);
   return { ...env, ...Object.fromEntries(SECRET_NAMES.map((name) => [name, env[name] || generated[name]])) };
 }
 

@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { launchBrowser } from "../support/browser.ts";
 import { startModelService } from "../support/model-service.ts";
 import { again, python } from "./again.ts";
+import { backup } from "./backup.ts";
 import { capacity } from "./capacity.ts";
 import { edits } from "./edits.ts";
 import { history } from "./history.ts";
@@ -40,7 +41,7 @@ const TARGETS = {
 const isVerdicts = process.argv[2] === "verdicts";
 const GROUPS = isVerdicts
   ? { verdicts: verdicts(process.argv.slice(3)) }
-  : { starts, again, python, edits, proof, twin, history, capacity, sockets, large };
+  : { starts, again, python, edits, proof, twin, history, capacity, sockets, large, backup };
 
 const { values, positionals } = parseArgs({
   args: isVerdicts ? [] : undefined,

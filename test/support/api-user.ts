@@ -121,8 +121,12 @@ export function apiClient(product, token) {
   };
 }
 
-export async function register(product, userType = "demo", fullName = undefined) {
-  const email = `${randomUUID()}@example.com`;
+export async function register(
+  product,
+  userType = "demo",
+  fullName = undefined,
+  email = `${randomUUID()}@example.com`,
+) {
   const account = { email, password: PASSWORD, user_type: userType, full_name: fullName };
   const { access_token } = await apiClient(product, "").call("POST", "/auth/register", account);
   const user = { email, ...apiClient(product, access_token) };

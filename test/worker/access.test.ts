@@ -31,6 +31,7 @@ const ROUTES = [
   ["POST /api/auth/login", PUBLIC, ({ email }) => ({ email, password: PASSWORD })],
   ["GET /api/auth/me", SIGNED_IN],
   ["GET /api/auth/guest", PUBLIC],
+  ["GET /api/auth/options", PUBLIC],
   ["POST /api/auth/refresh", SIGNED_IN],
   ["POST /api/auth/logout", SIGNED_IN],
   ["POST /api/auth/upgrade", [409, 409, 409, 409, 200, 401, 401], fresh],
@@ -60,6 +61,8 @@ const ROUTES = [
   ["PUT /api/apps/{id}", OWNERS, () => ({ name: "Renamed" })],
   ["DELETE /api/apps/{id}", OWNERS],
   ["DELETE /api/apps/{id}/test-sign-in", OWNERS],
+  ["GET /api/apps/{id}/activity", OWNERS],
+  ["GET /api/apps/{id}/usage", OWNERS],
   ["GET /api/apps/{id}/members", MEMBERS],
   ["PUT /api/apps/{id}/members/{user_id}", OWNERS, () => ({ role: "owner" })],
   ["DELETE /api/apps/{id}/members/{user_id}", owners(409)],
@@ -196,7 +199,17 @@ const FOR_HOSTS = [
   "GET /api/host/blobs/{blobId}/{part}",
   "POST /api/host/model-access",
 ];
-const UNDOCUMENTED = [["GET /api/preview/proxy/{id}/*", members(302)]];
+const FOR_OPERATORS = [
+  ...["POST /users", "POST /users/disable", "POST /users/enable", "GET /origin", "POST /migrations"],
+  ...["GET /units/{kind}", "GET /units/{kind}/{id}", "PUT /units/{kind}/{id}"],
+  ...["GET /file", "PUT /file", "PUT /restore", "DELETE /restore"],
+].map((route) => route.replace(" ", " /api/operator"));
+
+const UNDOCUMENTED = [
+  ["GET /api/preview/proxy/{id}/*", members(302)],
+  ["GET /api/auth/oidc", Array(7).fill(404)],
+  ["GET /api/auth/oidc/callback", Array(7).fill(404)],
+];
 
 async function newCallers() {
   const owner = await register();
@@ -291,7 +304,8 @@ describe("as an owner, an editor, a viewer, a stranger, a guest, nobody and an e
 
   test("a host's routes refuse them all", async () => {
     for (const who of (await cast()).callers) {
-      for (const route of FOR_HOSTS) expect((await call(who, ...route.split(" "))).status, route).toBe(401);
+      for (const route of [...FOR_HOSTS, ...FOR_OPERATORS])
+        expect((await call(who, ...route.split(" "))).status, route).toBe(401);
       expect(await (await openSocket(who, "/api/host/socket")).closed).toBe(CloseCode.invalidToken);
     }
   });
@@ -303,6 +317,7 @@ test("the table covers every route", () => {
     ...[...ROUTES, ...UNDOCUMENTED].map(([route]) => route),
     ...Object.keys(SOCKETS),
     ...FOR_HOSTS,
+    ...FOR_OPERATORS,
     "GET /api/host/socket",
   ];
   expect(new Set(served.map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "{$1}")}`))).toEqual(

@@ -194,7 +194,10 @@ test("a new host is told the latest data, and the user is told once when that is
   await call(session.host, "PUT", oldPart, "data");
   expect((await request(session.host, "GET", oldPart)).status).toBe(200);
   for (const data of [old, latest]) session.host.emit({ type: "data_stored", data });
-  await expect.poll(async () => (await request(session.host, "GET", oldPart)).status).toBe(404);
+  env.KEEP_REPLACED_HOURS = "0";
+  const afterAlarm = () =>
+    runDurableObjectAlarm(env.SESSIONS.getByName(session.id)).then(() => request(session.host, "GET", oldPart));
+  await expect.poll(async () => (await afterAlarm()).status).toBe(404);
   for (const trouble of ["too_large", "too_large"]) session.host.emit({ type: "data_trouble", trouble });
   session.host.emit({ type: "sleepy" });
   await session.host.closed;

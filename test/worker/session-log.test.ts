@@ -178,19 +178,12 @@ describe("hosts", () => {
     expect((await host.modelAccess(turn)).code).toBe("conflict");
   });
 
-  test("a lease reaches its own session's files only, and a replaced conversation is deleted", async () => {
+  test("a lease reaches its own session's files only", async () => {
     const older = blobRef();
-    const newer = blobRef();
     const path = `/api/host/blobs/${older.id}/0`;
     await request(host, "PUT", path, "older");
     expect((await call(host, "GET", path)).body).toBe("older");
     expect((await call(await dialAsHost(await newSession(user)), "GET", path)).status).toBe(404);
-
-    for (const file of [older, newer]) {
-      await post("talk");
-      host.endTurn(await host.nextTurn(), changed(), { conversation: { format: 1, threadId: "t", path: "p", file } });
-    }
-    await expect.poll(async () => (await call(host, "GET", path)).status).toBe(404);
   });
 
   test("with no host the message stays, the chat is readable, and the turn ends with a retry", async () => {

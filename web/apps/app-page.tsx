@@ -4,10 +4,12 @@ import { useParams } from "react-router";
 import { errorText, hasCode } from "../lib/api-error.ts";
 import { appQuery } from "../lib/queries.ts";
 import { SessionList } from "../sessions/session-list.tsx";
+import { ActivityCard } from "../team/activity-card.tsx";
 import { originOf } from "../team/app-list.tsx";
 import { AppSettingsCard } from "../team/app-settings-card.tsx";
 import { MembersCard } from "../team/members-card.tsx";
 import { NewChangeButton } from "../team/new-change-button.tsx";
+import { UsageCard } from "../team/usage-card.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Loading } from "../ui/spinner.tsx";
@@ -56,7 +58,13 @@ export default function AppPage() {
       <SessionList appId={app.id} />
       <div className="grid items-start gap-5 md:grid-cols-2">
         <MembersCard app={app} />
-        {app.role === "owner" && <AppSettingsCard app={app} />}
+        {app.role === "owner" && (
+          <>
+            <AppSettingsCard app={app} />
+            <ActivityCard appId={app.id} />
+            <UsageCard app={app} />
+          </>
+        )}
       </div>
     </div>
   );

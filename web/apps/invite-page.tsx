@@ -2,8 +2,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link2Off } from "lucide-react";
 import { useNavigate, useParams } from "react-router";
 import { useSnapshot } from "valtio";
+import { AS_ROLE } from "../../worker/protocol/api/team.ts";
 import { CredentialsForm } from "../auth/credentials-form.tsx";
 import { FullAccountForm } from "../auth/full-account-form.tsx";
+import { WaysIn } from "../auth/ways-in.tsx";
 import { membersApi } from "../lib/api/apps.ts";
 import { errorText } from "../lib/api-error.ts";
 import { identity } from "../lib/identity.ts";
@@ -11,7 +13,6 @@ import { WHAT_ROLES_DO } from "../team/role-select.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { AS_ROLE } from "../ui/role.tsx";
 import { Loading } from "../ui/spinner.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { useTitle } from "../ui/use-title.ts";
@@ -51,18 +52,20 @@ export default function InvitePage() {
             Join as {user.email}
           </Button>
         ) : (
-          <Tabs defaultValue="new">
-            <TabList aria-label="Your account" className="mb-5">
-              <Tab value="new">I am new here</Tab>
-              <Tab value="known">I have an account</Tab>
-            </TabList>
-            <TabPanel value="new">
-              <FullAccountForm onDone={join} />
-            </TabPanel>
-            <TabPanel value="known">
-              <CredentialsForm onDone={join} />
-            </TabPanel>
-          </Tabs>
+          <WaysIn invitation={token}>
+            <Tabs defaultValue="new">
+              <TabList aria-label="Your account" className="mb-5">
+                <Tab value="new">I am new here</Tab>
+                <Tab value="known">I have an account</Tab>
+              </TabList>
+              <TabPanel value="new">
+                <FullAccountForm invitation={token} onDone={join} />
+              </TabPanel>
+              <TabPanel value="known">
+                <CredentialsForm onDone={join} />
+              </TabPanel>
+            </Tabs>
+          </WaysIn>
         )}
       </div>
     </div>

@@ -33,6 +33,9 @@ async function authenticate(call: () => Promise<AuthResponse>, failure: string) 
 export const login = (email: string, password: string) =>
   authenticate(() => authApi.login(email, password), "Login failed");
 
+/** The company's provider has left a new sign-in in the cookie. */
+export const finishProviderSignIn = () => authenticate(authApi.tokenFromCookie, "Login failed");
+
 /** A demo account is upgraded in place, and the server adopts a guest's sessions, so no work is lost. */
 export function registerFullAccount(details: UpgradeRequest) {
   const call = identity.user?.user_type === "demo" ? authApi.upgrade : authApi.register;

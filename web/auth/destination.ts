@@ -2,11 +2,15 @@ import { dismissToast, toast } from "../ui/toasts.tsx";
 
 const KEY = "sign-in-destination";
 const EXPLANATION_MS = 10_000;
-const NEEDS_SIGN_IN = /^\/(apps|chat|dashboard)(\/|$)/;
+const NEEDS_SIGN_IN = /^\/(apps|chat|dashboard|invite)(\/|$)/;
+
+export function rememberPage() {
+  if (NEEDS_SIGN_IN.test(location.pathname)) sessionStorage.setItem(KEY, location.pathname);
+}
 
 /** Tells the user why they had to leave the page, and remembers the page for after the sign-in. */
 export function interruptForSignIn(explanation: string) {
-  if (NEEDS_SIGN_IN.test(location.pathname)) sessionStorage.setItem(KEY, location.pathname);
+  rememberPage();
   toast("warn", explanation, EXPLANATION_MS);
 }
 

@@ -15,11 +15,11 @@ function knownEmail(): string {
   return user?.user_type === "demo" && user.email && !isDemoEmail(user.email) ? user.email : "";
 }
 
-export function FullAccountForm({ onDone }: { onDone(): void }) {
+export function FullAccountForm({ invitation, onDone }: { invitation?: string; onDone(): void }) {
   const form = useAuthForm({ fullName: "", email: knownEmail(), password: "", confirmation: "" });
   const { fullName, email, password, confirmation } = form.values;
   const isValid = areFilledIn(email) && checkNewPassword(password, confirmation).isValid;
-  const register = () => registerFullAccount({ email, password, full_name: fullName.trim() || undefined });
+  const register = () => registerFullAccount({ email, password, full_name: fullName.trim() || undefined, invitation });
 
   return (
     <Form error={form.error} onSubmit={() => form.submit(register(), onDone)}>

@@ -4,6 +4,7 @@ import { clearAuthError } from "../lib/identity.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { CredentialsForm } from "./credentials-form.tsx";
 import { resumeAfterSignIn } from "./destination.ts";
+import { NewHere, WaysIn } from "./ways-in.tsx";
 
 export default function SignInDialog({ onClose }: { onClose(): void }) {
   const [registering, setRegistering] = useState(false);
@@ -27,13 +28,15 @@ export default function SignInDialog({ onClose }: { onClose(): void }) {
       description={registering ? "Create an account to keep your sessions." : "Pick up where you left off."}
       onClose={onClose}
     >
-      <CredentialsForm registering={registering} onDone={onDone} />
-      <p className="mt-5 text-center text-muted">
+      <WaysIn>
+        <CredentialsForm registering={registering} onDone={onDone} />
+      </WaysIn>
+      <NewHere>
         {registering ? "Already have an account? " : "New to reshape? "}
         <button type="button" className="link" onClick={toggle}>
           {registering ? "Sign In" : "Sign Up"}
         </button>
-      </p>
+      </NewHere>
     </Dialog>
   );
 }

@@ -1,9 +1,11 @@
 import { ArrowLeft, Check } from "lucide-react";
-import { Link, useNavigate } from "react-router";
+import { Link, Navigate, useNavigate } from "react-router";
+import { useSignInOptions } from "../lib/sign-in-options.ts";
 import { Tab, TabList, TabPanel, Tabs } from "../ui/tabs.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { DemoAccountForm } from "./demo-account-form.tsx";
 import { FullAccountForm } from "./full-account-form.tsx";
+import { WaysIn } from "./ways-in.tsx";
 
 const BENEFITS = ["Unlimited messages", "Save your sessions", "Export to GitHub", "Priority support"];
 
@@ -11,6 +13,8 @@ export default function SignUpPage() {
   useTitle("Sign up");
   const navigate = useNavigate();
   const onDone = () => navigate("/chat");
+  const options = useSignInOptions();
+  if (options?.has_demo === false) return <Navigate to="/login" replace />;
 
   return (
     <div className="mx-auto w-full max-w-3xl px-4 py-6 sm:py-14">
@@ -27,7 +31,9 @@ export default function SignUpPage() {
               <Tab value="demo">Demo account</Tab>
             </TabList>
             <TabPanel value="full">
-              <FullAccountForm onDone={onDone} />
+              <WaysIn>
+                <FullAccountForm onDone={onDone} />
+              </WaysIn>
             </TabPanel>
             <TabPanel value="demo">
               <DemoAccountForm onDone={onDone} />

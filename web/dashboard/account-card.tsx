@@ -3,6 +3,7 @@ import type { User } from "../../worker/protocol/api/accounts.ts";
 import { ChangePasswordDialog } from "../auth/change-password-dialog.tsx";
 import { KeepWorkDialog } from "../auth/keep-work-dialog.tsx";
 import { formatDate } from "../lib/format.ts";
+import { useSignInOptions } from "../lib/sign-in-options.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { SectionCard } from "../ui/section-card.tsx";
@@ -11,6 +12,7 @@ import { DeleteAccountDialog } from "./delete-account-dialog.tsx";
 export function AccountCard({ user }: { user: User }) {
   const [dialog, setDialog] = useState<"keep-work" | "password" | "delete" | null>(null);
   const close = () => setDialog(null);
+  const options = useSignInOptions();
   const isFull = user.user_type === "connected";
   const rows = {
     Name: user.full_name,
@@ -32,9 +34,10 @@ export function AccountCard({ user }: { user: User }) {
           ))}
       </dl>
       <div className="mt-5 flex flex-wrap gap-2">
-        {isFull ? (
+        {isFull && user.has_password && options?.has_passwords && (
           <Button onClick={() => setDialog("password")}>Change password</Button>
-        ) : (
+        )}
+        {!isFull && (
           <Button variant="primary" onClick={() => setDialog("keep-work")}>
             Keep this work
           </Button>

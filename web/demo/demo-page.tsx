@@ -7,6 +7,8 @@ import type { Session } from "../../worker/protocol/api/sessions.ts";
 import { demosApi } from "../lib/api/demos.ts";
 import { errorText } from "../lib/api-error.ts";
 import { formatAge } from "../lib/format.ts";
+import { identity } from "../lib/identity.ts";
+import { useSignInOptions } from "../lib/sign-in-options.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Spinner } from "../ui/spinner.tsx";
@@ -14,7 +16,15 @@ import { TONES } from "../ui/tone.ts";
 import { useTitle } from "../ui/use-title.ts";
 import { DEMO_STEPS, setUpDemo } from "./demo-setup.ts";
 
-export default function DemoPage({ preloadWorkspace }: { preloadWorkspace(): Promise<void> }) {
+type Props = { preloadWorkspace(): Promise<void> };
+
+export default function DemoPage(props: Props) {
+  const options = useSignInOptions();
+  if (!options) return <DemoProgress step={0} />;
+  return options.has_demo || identity.token ? <Demo {...props} /> : <Navigate to="/login" replace />;
+}
+
+function Demo({ preloadWorkspace }: Props) {
   useTitle("Demo");
   const [search] = useSearchParams();
   const [step, setStep] = useState(0);

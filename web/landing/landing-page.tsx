@@ -1,6 +1,8 @@
+import clsx from "clsx";
 import { ArrowRight, Layers, MessageSquareText, ShieldCheck, Zap } from "lucide-react";
 import { useSnapshot } from "valtio";
 import { identity } from "../lib/identity.ts";
+import { useSignInOptions } from "../lib/sign-in-options.ts";
 import { ButtonLink } from "../ui/button.tsx";
 import { useTitle } from "../ui/use-title.ts";
 import { HowItWorks } from "./how-it-works.tsx";
@@ -28,6 +30,8 @@ const QUALITIES = [
 export function LandingPage() {
   useTitle(undefined);
   const { token } = useSnapshot(identity);
+  const options = useSignInOptions();
+  const isOpen = options?.has_demo !== false;
 
   return (
     <div className="relative isolate">
@@ -43,20 +47,28 @@ export function LandingPage() {
           <p className="mx-auto mt-5 max-w-xl text-base/7 text-balance text-muted sm:text-lg/7">
             Bring your own app, say what should be different, and watch it change beside your words.
           </p>
-          <div className="mt-8 flex justify-center gap-3">
-            <ButtonLink to="/demo" variant="primary" size="lg">
-              Try Demo
-              <ArrowRight />
-            </ButtonLink>
-            <ButtonLink to={token ? "/chat" : "/signup"} size="lg">
-              {token ? "New Chat" : "Sign Up"}
-            </ButtonLink>
+          <div className={clsx(!options && "invisible")}>
+            <div className="mt-8 flex justify-center gap-3">
+              <ButtonLink to={isOpen || token ? "/demo" : "/login"} variant="primary" size="lg">
+                {isOpen || token ? "Try Demo" : "Sign In"}
+                <ArrowRight />
+              </ButtonLink>
+              {(isOpen || token) && (
+                <ButtonLink to={token ? "/chat" : "/signup"} size="lg">
+                  {token ? "New Chat" : "Sign Up"}
+                </ButtonLink>
+              )}
+            </div>
+            {!token && (
+              <p className="mt-4 text-[13px] text-muted">
+                {isOpen
+                  ? "The demo needs no account and no key. Sign up to import your own React, Vue, Next.js or Node app."
+                  : options?.needs_invitation
+                    ? "This reshape is by invitation. Ask an app's owner for a link."
+                    : `This reshape is for your company. Sign in with ${options?.provider}.`}
+              </p>
+            )}
           </div>
-          {!token && (
-            <p className="mt-4 text-[13px] text-muted">
-              The demo needs no account and no key. Sign up to import your own React, Vue, Next.js or Node app.
-            </p>
-          )}
         </section>
 
         <ProductIllustration />

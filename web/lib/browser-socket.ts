@@ -1,6 +1,6 @@
 import { socketAddress } from "./address.ts";
+import { API_BASE } from "./api-base.ts";
 import type { Socket, SocketEvents } from "./channel.ts";
-import { API_BASE } from "./http.ts";
 import { requestToken } from "./token-storage.ts";
 
 export function openSocket(path: string, query: Record<string, string>, events: SocketEvents): Socket {

@@ -2,7 +2,7 @@ import { hc } from "hono/client";
 import type * as z from "zod";
 import { ErrorBody } from "../../worker/protocol/common/errors.ts";
 import type { Api } from "../../worker/routes/api.ts";
-import { baseAddress } from "./address.ts";
+import { API_BASE } from "./api-base.ts";
 import { ApiError } from "./api-error.ts";
 import { systemClock, Timer } from "./clock.ts";
 import { handleUnauthorised, identity } from "./identity.ts";
@@ -10,8 +10,6 @@ import { requestToken } from "./token-storage.ts";
 
 /** This is long enough for a cold host to open a workspace, and ensures that nothing spins forever. */
 const REQUEST_TIMEOUT_MS = 60_000;
-
-export const API_BASE = baseAddress(import.meta.env.VITE_API_URL, location.origin);
 
 interface ClientOptions {
   withoutToken?: boolean;
@@ -37,6 +35,7 @@ export const api = createClient({});
 export const apiWithoutToken = createClient({ withoutToken: true });
 /** A 401 from signing in is about the password, so this client shows it instead of ending the sign-in. */
 export const apiForSignIn = createClient({ showsOwn401: true });
+export const apiForCookie = createClient({ withoutToken: true, showsOwn401: true });
 
 /** Hono's client puts a parameter into the path as it is, and an id may come from the address bar. */
 export const byId = <Others extends object>(id: string, others?: Others) => ({

@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
 import { useSnapshot } from "valtio";
-import { API_BASE } from "../lib/http.ts";
+import { API_BASE } from "../lib/api-base.ts";
 import { Spinner } from "../ui/spinner.tsx";
 import { AppFrame } from "./app-frame.tsx";
 import type { FrameStore } from "./frame-store.ts";

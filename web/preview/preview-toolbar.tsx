@@ -14,7 +14,7 @@ import type { ReactNode } from "react";
 import { useSnapshot } from "valtio";
 import { PORT_PARAMETER } from "../../worker/protocol/api/preview.ts";
 import { MAILBOX_PORT } from "../../worker/protocol/api/recipe.ts";
-import { API_BASE } from "../lib/http.ts";
+import { API_BASE } from "../lib/api-base.ts";
 import type { ScreenStore } from "../lib/screen-store.ts";
 import { LiveBadge, ServerBadge } from "../ui/badge.tsx";
 import { Button, buttonClass, IconButton } from "../ui/button.tsx";

@@ -70,6 +70,7 @@ export function MembersCard({ app }: { app: App }) {
                 <p className="truncate font-medium">
                   <bdi>{name}</bdi>
                   {user_id === ownId && <span className="font-normal text-muted"> (you)</span>}
+                  {member.is_disabled && <span className="font-normal text-muted"> (disabled)</span>}
                 </p>
                 {email !== name && <p className="truncate text-[13px] text-muted">{email}</p>}
               </div>

@@ -9,4 +9,3 @@ export const useMay = (least: Role) => isAtLeast(use(RoleContext), least);
 export const For = ({ least, children }: { least: Role; children: ReactNode }) => useMay(least) && children;
 
 export const ROLE_NAMES: Record<Role, string> = { owner: "Owner", editor: "Editor", viewer: "Viewer" };
-export const AS_ROLE: Record<Role, string> = { owner: "an owner", editor: "an editor", viewer: "a viewer" };

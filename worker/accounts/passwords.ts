@@ -1,4 +1,4 @@
-import { randomBytes, scryptSync, timingSafeEqual } from "node:crypto";
+import { randomBytes, randomInt, scryptSync, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
 
 // This OWASP setting fits workerd's cap on N * r * p. Each hash records its cost, so the cost can be raised later.
@@ -13,6 +13,9 @@ const StoredHash = z.tuple([z.literal("scrypt"), Cost, Cost, Cost, z.string(), z
 // Keyboards differ in how they compose accented letters.
 const derive = (password: string, salt: string, cost: typeof COST) =>
   scryptSync(password.normalize("NFKC"), salt, KEY_BYTES, cost);
+
+/** It has the letter and the number that every password needs. */
+export const randomPassword = () => `r${randomBytes(12).toString("base64url")}${randomInt(10)}`;
 
 export function hashPassword(password: string, { isRandom = false } = {}): string {
   const salt = randomBytes(16).toString("base64url");

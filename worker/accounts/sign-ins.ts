@@ -1,21 +1,30 @@
-import { and, eq, lt } from "drizzle-orm";
+import { and, eq, isNull, lt } from "drizzle-orm";
 import * as z from "zod";
 import { accessOf } from "../db/access.ts";
 import { db } from "../db/client.ts";
 import { forgetGrants } from "../db/preview-grants.ts";
 import { previewGrants, signIns, type UserRow, users } from "../db/schema.ts";
+import { settings } from "../lib/settings.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { readToken, signToken } from "../lib/tokens.ts";
 import { facetOf } from "../storage/stubs.ts";
 
 export const SIGN_IN_LIFETIME_MS = 30 * DAY_MS;
+/** Use does not extend this, so that whoever has left the company is soon asked to sign in again. */
+const VOUCHED_LIFETIME_MS = 7 * DAY_MS;
+
+/** `id` names a sign-in to extend. A new one `isVouched` if it came through the company's provider. */
+export type SignInKind = { id?: string; isVouched?: boolean };
 
 export type Caller = { user: UserRow; signInId: string; renewedAt: number; expiresAt: number };
 
 const Claims = z.object({ sub: z.string(), sid: z.string(), exp: z.number() });
 
 /** Starts a sign-in, or extends the given one, and returns a token for it. */
-export async function issueToken(userId: string, existingSignInId?: string): Promise<string> {
+export async function issueToken(
+  userId: string,
+  { id: existingSignInId, isVouched }: SignInKind = {},
+): Promise<string> {
   const id = existingSignInId ?? crypto.randomUUID();
   const now = Date.now();
   await db().batch([
@@ -25,7 +34,9 @@ export async function issueToken(userId: string, existingSignInId?: string): Pro
     // This must not be an upsert: a renewal that races a sign-out would bring the row back.
     existingSignInId
       ? db().update(signIns).set({ renewedAt: now }).where(eq(signIns.id, id))
-      : db().insert(signIns).values({ id, userId, renewedAt: now }),
+      : db()
+          .insert(signIns)
+          .values({ id, userId, renewedAt: now, vouchedAt: isVouched ? now : null }),
     db().update(users).set({ lastSeenAt: now }).where(eq(users.id, userId)),
   ]);
   const exp = Math.floor((now + SIGN_IN_LIFETIME_MS) / 1_000);
@@ -36,12 +47,17 @@ export async function findCaller(token: string | undefined): Promise<Caller | un
   const claims = token && (await readToken("reshape-user", Claims, token));
   if (!claims) return undefined;
   const found = await db()
-    .select({ user: users, renewedAt: signIns.renewedAt })
+    .select({ user: users, renewedAt: signIns.renewedAt, vouchedAt: signIns.vouchedAt })
     .from(signIns)
     .innerJoin(users, eq(users.id, signIns.userId))
-    .where(and(eq(signIns.id, claims.sid), eq(users.id, claims.sub)))
+    .where(and(eq(signIns.id, claims.sid), eq(users.id, claims.sub), isNull(users.disabledAt)))
     .get();
-  return found && { ...found, signInId: claims.sid, expiresAt: claims.exp * 1_000 };
+  if (!found) return undefined;
+  const { user, renewedAt, vouchedAt } = found;
+  const expiresAt = Math.min(claims.exp * 1_000, (vouchedAt ?? Infinity) + VOUCHED_LIFETIME_MS);
+  const isByPassword = user.userType === "connected" && vouchedAt === null;
+  if (expiresAt <= Date.now() || (isByPassword && settings().OIDC_ONLY)) return undefined;
+  return { user, renewedAt, signInId: claims.sid, expiresAt };
 }
 
 type SignOut = {

@@ -1,12 +1,16 @@
 import { and, eq, ne } from "drizzle-orm";
 import { db } from "../db/client.ts";
+import { restoringBackupId } from "../db/installation.ts";
 import { type UserRow, users } from "../db/schema.ts";
 import { isoTime } from "../lib/time.ts";
 import { DEMO_DOMAIN, isDemoEmail, type User } from "../protocol/api/accounts.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { accountObject } from "../storage/stubs.ts";
 
-export type Identity = Pick<typeof users.$inferInsert, "email" | "passwordHash" | "fullName" | "userType">;
+export type Identity = Pick<
+  typeof users.$inferInsert,
+  "email" | "passwordHash" | "fullName" | "userType" | "oidcSubject"
+>;
 
 export const findUser = (id: string) => db().select().from(users).where(eq(users.id, id)).get();
 export const findUserByEmail = (email: string) => db().select().from(users).where(eq(users.email, email)).get();
@@ -29,6 +33,8 @@ async function releaseAddress(email: Identity["email"], forUserId: string) {
 export async function createUser(identity: Identity): Promise<UserRow> {
   const id = crypto.randomUUID();
   const now = Date.now();
+  if (await restoringBackupId())
+    throw new AppError("conflict", "This reshape is being restored from a backup. Try again when that has finished.");
   await releaseAddress(identity.email, id);
   const user = await db()
     .insert(users)
@@ -50,5 +56,6 @@ export const presentUser = (user: UserRow): User => ({
   email: user.email,
   full_name: user.fullName,
   user_type: user.userType,
+  has_password: user.passwordHash !== null,
   created_at: isoTime(user.createdAt),
 });

@@ -73,6 +73,7 @@ export async function revokeInvitation(appId: string, name: string) {
     .where(and(eq(invitations.appId, appId), isNamed))
     .returning();
   if (!revoked) throw new AppError("not_found", "This app has no such invitation.");
+  return revoked;
 }
 
 /** Revokes invitations that the user made or used, so that none can give back a role that they have lost. */

@@ -1,7 +1,8 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
+import { audit } from "../db/audit-log.ts";
 import { db } from "../db/client.ts";
-import { apps } from "../db/schema.ts";
+import { type AppRow, apps } from "../db/schema.ts";
 import { sessionIdsOfApp } from "../db/sessions.ts";
 import { callHost } from "../host/client.ts";
 import { logError } from "../lib/log.ts";
@@ -32,15 +33,20 @@ export async function newChange(appId: string, details: Pick<NewSession, "userId
 /** The index row is deleted last, so that a deletion that fails halfway can be run again. */
 export async function deleteApp(appId: string) {
   for (const id of await sessionIdsOfApp(appId)) await deleteSession(id);
-  await appObject(appId).erase(appId);
+  await appObject(appId).erase();
   await callHost({ method: "DELETE", path: "/packages", input: appId }, z.unknown()).catch((error) =>
     logError("Could not erase an app's packages on a host", error, { appId }),
   );
   await db().delete(apps).where(eq(apps.id, appId));
 }
 
-export async function renameApp(appId: string, name: string) {
-  await db().update(apps).set({ name }).where(eq(apps.id, appId));
+export async function updateApp(app: AppRow, userId: string, changes: Pick<AppRow, "name" | "monthlyTokenCap">) {
+  const { name, monthlyTokenCap: cap } = changes;
+  const log = (text: string) => audit({ appId: app.id }, userId, "setting", text);
+  await db().update(apps).set(changes).where(eq(apps.id, app.id));
+  if (name !== app.name) await log(`renamed the app from “${app.name}” to “${name}”`);
+  if (cap !== app.monthlyTokenCap)
+    await log(cap === null ? "removed the key's cap" : `capped the key at ${cap.toLocaleString("en")} tokens a month`);
 }
 
 export async function announceChange(appId: string) {

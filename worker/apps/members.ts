@@ -1,16 +1,17 @@
 import { and, eq, exists, inArray, ne, notExists, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import { authorOf } from "../db/access.ts";
+import { audit } from "../db/audit-log.ts";
 import { db } from "../db/client.ts";
 import { forgetGrants } from "../db/preview-grants.ts";
 import { type AppRow, appMembers, previewGrants, sessions, users } from "../db/schema.ts";
 import { sessionIdsOfApp } from "../db/sessions.ts";
 import type { Member } from "../protocol/api/apps.ts";
-import { Role } from "../protocol/api/team.ts";
+import { AS_ROLE, Role } from "../protocol/api/team.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import { appObject, facetOf } from "../storage/stubs.ts";
 import { membershipsOf } from "./access.ts";
-import { revokeLinksKnownTo } from "./invitations.ts";
+import { noteUse, requireInvitation, revokeLinksKnownTo } from "./invitations.ts";
 import { announceChange, deleteApp } from "./lifecycle.ts";
 
 const isMember = (appId: string, userId: string) => and(eq(appMembers.appId, appId), eq(appMembers.userId, userId));
@@ -27,7 +28,7 @@ export async function listMembers(appId: string): Promise<Member[]> {
     .sort((a, b) => Role.options.indexOf(b.role) - Role.options.indexOf(a.role))
     .map(({ user, role }) => {
       const { id, name, email = null } = authorOf(user);
-      return { user_id: id, name, email, role };
+      return { user_id: id, name, email, role, is_disabled: user.disabledAt ? true : undefined };
     });
 }
 
@@ -61,7 +62,7 @@ export async function setRole(appId: string, userId: string, role: Role | null) 
  * Removes a member, replaces the review links that they may have copied, and returns those sessions' ids. The member is
  * a viewer meanwhile: they cannot read the new links, and a removal that fails halfway can be run again.
  */
-export async function removeMember(appId: string, userId: string): Promise<string[]> {
+export async function removeMember(appId: string, userId: string, byUserId: string): Promise<string[]> {
   const member = (await listMembers(appId)).find(({ user_id }) => user_id === userId);
   const replaced: string[] = [];
   if (member) {
@@ -70,11 +71,17 @@ export async function removeMember(appId: string, userId: string): Promise<strin
       if (await facetOf(id, "team").replaceReviewLink(member.name)) replaced.push(id);
   }
   await setRole(appId, userId, null);
+  await audit(
+    { appId },
+    byUserId,
+    "member",
+    byUserId === userId ? "left the app" : `removed ${member?.email ?? member?.name}`,
+  );
   return replaced;
 }
 
 /** Revokes the preview addresses, invitations, API key, sockets and turns that an earlier role allowed. */
-async function enforceRole(appId: string, userId: string, role: Role | null) {
+export async function enforceRole(appId: string, userId: string, role: Role | null) {
   const ofApp = db().select({ id: sessions.id }).from(sessions).where(eq(sessions.appId, appId));
   const ownAddresses = and(eq(previewGrants.userId, userId), inArray(previewGrants.sessionId, ofApp));
   // Owners and editors have the same preview access, so they keep their address and their sign-in there.
@@ -102,7 +109,7 @@ export async function appsNeedingAnOwner(userId: string): Promise<AppRow[]> {
 export async function leaveAllApps(userId: string) {
   for (const { app } of await membershipsOf(userId)) {
     const isAlone = (await listMembers(app.id)).length === 1;
-    await (isAlone ? deleteApp(app.id) : removeMember(app.id, userId));
+    await (isAlone ? deleteApp(app.id) : removeMember(app.id, userId, userId));
   }
   const owner = sql`(select user_id from app_members where app_id = sessions.app_id and role = 'owner')`;
   await db()
@@ -129,7 +136,16 @@ export async function adoptMemberships(visitorId: string, userId: string) {
   }
 }
 
-/** Adds a member or raises their role. It never lowers a role. */
+/** Returns the app that the user has joined, or was a member of already. */
+export async function acceptInvitation(token: string, userId: string): Promise<AppRow> {
+  const { id, app, role } = await requireInvitation(token);
+  await noteUse(id, userId);
+  if (await join(app.id, userId, role))
+    await audit({ appId: app.id }, userId, "member", `joined by invitation, as ${AS_ROLE[role]}`);
+  return app;
+}
+
+/** Adds a member or raises their role, and returns whether it did. It never lowers a role. */
 export async function join(appId: string, userId: string, role: Role) {
   const lower = Role.options.slice(0, Role.options.indexOf(role));
   const [changed] = await db()
@@ -141,7 +157,8 @@ export async function join(appId: string, userId: string, role: Role) {
       setWhere: inArray(appMembers.role, lower),
     })
     .returning();
-  if (!changed) return;
+  if (!changed) return false;
   forgetGrants();
   await Promise.all((await sessionIdsOfApp(appId)).map((id) => facetOf(id, "team").enforceRole(userId, role)));
+  return true;
 }

@@ -25,7 +25,7 @@ const LATEST = "The repository's latest commit";
 type Deps = {
   sessionId: string;
   appId: Stored<string>;
-  queue: Pick<TurnQueue, "runningTask">;
+  queue: Pick<TurnQueue, "running" | "runningTask">;
   importing: Pick<SessionImport, "finish">;
   jobs: Pick<HostJobs, "run">;
 };
@@ -50,8 +50,8 @@ export class SessionApp extends RpcTarget {
     return (await this.object()).guidance();
   }
 
-  async changeGuidance(change: Partial<Guidance>): Promise<Guidance> {
-    return (await this.object()).changeGuidance(change);
+  async changeGuidance(userId: string, change: Partial<Guidance>): Promise<Guidance> {
+    return (await this.object()).changeGuidance(userId, change);
   }
 
   async settings() {
@@ -66,26 +66,28 @@ export class SessionApp extends RpcTarget {
     return { ...open, ...secrets, source, seedId, app_id: source ? id : undefined };
   }
 
-  async changeSettings(change: SettingsChange) {
-    await (await this.object()).changeSettings(change);
+  async changeSettings(userId: string, change: SettingsChange) {
+    await (await this.object()).changeSettings(userId, change);
     await restartSessions(await this.id(), this.deps.sessionId);
   }
 
-  async grant(form: SettingsForm, value: string | undefined) {
-    await (await this.object()).grantForm(form, value);
+  async grant(userId: string, form: SettingsForm, value: string | undefined) {
+    await (await this.object()).grantForm(userId, form, value);
     await restartSessions(await this.id(), this.deps.sessionId);
   }
 
   /** Saves the settings that Codex found. The owner's variables win, including those entered meanwhile. */
   async adoptSetUp({ variables, test_user, ...found }: AdoptedSetUp) {
-    if (this.deps.queue.runningTask()?.type !== "set_up") throw new AppError("conflict", "No set-up is under way.");
+    const { queue } = this.deps;
+    const userId = queue.running()?.author.id;
+    if (!userId || queue.runningTask()?.type !== "set_up") throw new AppError("conflict", "No set-up is under way.");
     const { env } = await this.launchSettings();
-    await this.changeSettings({ ...found, variables: { ...variables, ...env } });
+    await this.changeSettings(userId, { ...found, variables: { ...variables, ...env } });
     const appId = await this.id();
     // A team's own test users come with their starting data, which another would replace.
     if (!test_user || (await appObject(appId).hasTestUsers())) return;
     const { name, ...credentials } = test_user;
-    await appObject(appId).saveTestUser(appId, name, credentials, undefined);
+    await appObject(appId).saveTestUser(userId, name, credentials, undefined);
   }
 
   startedFromLatest(checkpoint: Checkpoint) {
@@ -121,7 +123,7 @@ export class SessionApp extends RpcTarget {
         );
       }
       if (data) await copyBlob(sessionId, { appId }, data.file);
-      await appObject(appId).saveTestUser(appId, name, signIn, data);
+      await appObject(appId).saveTestUser(request.visitor, name, signIn, data);
     } finally {
       if (data) await deleteBlob(sessionId, data.file);
     }
@@ -134,14 +136,14 @@ export class SessionApp extends RpcTarget {
   /** An app that is listed in D1 outlives its sessions. An unlisted app is erased with the session of the same id. */
   async eraseIfUnlisted() {
     const { sessionId } = this.deps;
-    if ((await db().$count(apps, eq(apps.id, sessionId))) === 0) await appObject(sessionId).erase(sessionId);
+    if ((await db().$count(apps, eq(apps.id, sessionId))) === 0) await appObject(sessionId).erase();
   }
 
   /** The checkpoint must be self-contained, which means that its bundle holds the whole ancestry. */
   private async setBase(checkpoint: Checkpoint, title: string) {
     const appId = await this.id();
     await copyBlob(this.deps.sessionId, { appId }, checkpoint.bundle);
-    await appObject(appId).setBase(appId, { checkpoint, title });
+    await appObject(appId).setBase({ checkpoint, title });
   }
 }
 

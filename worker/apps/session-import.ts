@@ -116,7 +116,7 @@ export class SessionImport {
 
     await copyBlob(sessionId, { appId }, checkpoint.bundle);
     const { env = {} } = (await this.secrets.get()) ?? {};
-    await appObject(appId).takeImport(appId, { source, root, env, base: { checkpoint, title } });
+    await appObject(appId).takeImport({ source, root, env, base: { checkpoint, title } });
     const listSession = db().update(sessions).set({ appId }).where(eq(sessions.id, sessionId));
     if (appId !== sessionId) {
       await listSession;

@@ -1,5 +1,7 @@
+import { ownersOf } from "../db/access.ts";
 import { reserveTurn } from "../db/model-turns.ts";
 import type { UserRow } from "../db/schema.ts";
+import { beginUsage, hasReachedCap, type TurnRun } from "../db/token-usage.ts";
 import { settings } from "../lib/settings.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { AccessDenial, ModelAccess, Payer } from "../protocol/host/model-access.ts";
@@ -23,14 +25,22 @@ export async function findCredential(user: UserRow, appId: string | null, reject
 export async function grantModelAccess(
   user: UserRow,
   appId: string | null,
-  turnId: string,
+  run: TurnRun,
   rejected?: string,
 ): Promise<ModelAccess> {
   const credential = await findCredential(user, appId, rejected);
   if ("denial" in credential) return { granted: false, reason: credential.denial };
   const { payer, bearer } = credential;
-  const denial = await reserveTurn(user, turnId, payer);
+  if (appId && payer === "app_key" && (await hasReachedCap(appId))) {
+    const owners = (await ownersOf(appId)).map(({ name, email = name }) =>
+      name === email ? name : `${name} (${email})`,
+    );
+    const detail = `The cap is set by ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(owners)}.`;
+    return { granted: false, reason: "app_budget", detail };
+  }
+  const denial = await reserveTurn(user, run.turnId, payer);
   if (denial) return { granted: false, reason: denial };
+  if (appId) await beginUsage(run, { appId, userId: user.id, payer });
   const { MODEL_BASE_URL: baseUrl, CODEX_MODEL, DEMO_MODEL } = settings();
   return { granted: true, payer, bearer, baseUrl, model: (payer === "demo_key" && DEMO_MODEL) || CODEX_MODEL };
 }

@@ -3,7 +3,7 @@ import { newPreviewLabel, previewOrigin } from "../lib/preview-addresses.ts";
 import { type SharedStatus, statusFor } from "../protocol/api/preview.ts";
 import type { Actor, Author, Role } from "../protocol/api/team.ts";
 import { db } from "./client.ts";
-import { appMembers, previewGrants, type SessionRow, sessions, type UserRow } from "./schema.ts";
+import { appMembers, previewGrants, type SessionRow, sessions, type UserRow, users } from "./schema.ts";
 
 export type Access = { session: SessionRow; userId: string; role: Role; previewLabel: string | null };
 
@@ -45,3 +45,14 @@ export function authorOf({ id, userType, fullName, email }: UserRow): Author {
 }
 
 export const actorOf = (user: UserRow, role: Role): Actor => ({ ...authorOf(user), role });
+
+/** Returns the owners who can still sign in. */
+export async function ownersOf(appId: string): Promise<Author[]> {
+  const rows = await db()
+    .select({ user: users })
+    .from(appMembers)
+    .innerJoin(users, eq(users.id, appMembers.userId))
+    .where(and(eq(appMembers.appId, appId), eq(appMembers.role, "owner"), isNull(users.disabledAt)))
+    .orderBy(appMembers.joinedAt);
+  return rows.map(({ user }) => authorOf(user));
+}

@@ -11,3 +11,14 @@ export async function agentHostId(): Promise<string> {
   ]);
   return (stored ?? fresh).value;
 }
+
+const RESTORING = "restoring";
+
+/** Returns the id of the backup whose restore has begun and not ended. */
+export const restoringBackupId = async () =>
+  (await db().select().from(installation).where(eq(installation.name, RESTORING)).get())?.value;
+
+export async function markRestoring(backupId: string | undefined) {
+  if (backupId) await db().insert(installation).values({ name: RESTORING, value: backupId });
+  else await db().delete(installation).where(eq(installation.name, RESTORING));
+}

@@ -8,6 +8,9 @@ export const users = sqliteTable("users", {
   userType: text("user_type", { enum: ["connected", "demo", "guest"] }).notNull(),
   createdAt: integer("created_at").notNull(),
   lastSeenAt: integer("last_seen_at").notNull(),
+  /** This is the OpenID Connect issuer, a space, and its subject for this person. */
+  oidcSubject: text("oidc_subject").unique(),
+  disabledAt: integer("disabled_at"),
 });
 export type UserRow = typeof users.$inferSelect;
 
@@ -20,6 +23,8 @@ export const signIns = sqliteTable(
       .notNull()
       .references(() => users.id, { onDelete: "cascade" }),
     renewedAt: integer("renewed_at").notNull(),
+    /** The company's provider vouched for the person at this time. It is null for any other way in. */
+    vouchedAt: integer("vouched_at"),
   },
   (table) => [index("sign_ins_user").on(table.userId)],
 );
@@ -28,6 +33,7 @@ export const apps = sqliteTable("apps", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
   createdAt: integer("created_at").notNull(),
+  monthlyTokenCap: integer("monthly_token_cap"),
 });
 export type AppRow = typeof apps.$inferSelect;
 
@@ -121,19 +127,58 @@ export const sites = sqliteTable(
   (table) => [index("sites_session").on(table.sessionId)],
 );
 
+const payer = () => text("payer", { enum: ["chatgpt", "api_key", "app_key", "demo_key"] }).notNull();
+
 /** A row outlives its user, so that deleting an account does not refill the demo key's total. */
 export const modelTurns = sqliteTable(
   "model_turns",
   {
     turnId: text("turn_id").primaryKey(),
     userId: text("user_id").references(() => users.id, { onDelete: "set null" }),
-    payer: text("payer", { enum: ["chatgpt", "api_key", "app_key", "demo_key"] }).notNull(),
+    payer: payer(),
     createdAt: integer("created_at").notNull(),
   },
   (table) => [
     index("model_turns_user").on(table.userId),
     index("model_turns_payer").on(table.payer),
     index("model_turns_time").on(table.createdAt),
+  ],
+);
+
+/** The audit log keeps names and titles as they were, so that an entry outlives its person and its session. */
+export const auditEvents = sqliteTable(
+  "audit_events",
+  {
+    appId: appId(),
+    /** Each app counts its own. */
+    id: integer("id").notNull(),
+    createdAt: integer("created_at").notNull(),
+    name: text("name").notNull(),
+    email: text("email"),
+    action: text("action").notNull(),
+    text: text("text").notNull(),
+    sessionTitle: text("session_title"),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.id] })],
+);
+
+/** A turn that loses its host runs again, and pays again, so each run has a row. */
+export const tokenUsage = sqliteTable(
+  "token_usage",
+  {
+    turnId: text("turn_id").notNull(),
+    runId: text("run_id").notNull(),
+    appId: appId(),
+    userId: text("user_id").notNull(),
+    payer: payer(),
+    /** It is written as 2027-01, in UTC. */
+    month: text("month").notNull(),
+    tokens: integer("tokens").notNull(),
+    cachedTokens: integer("cached_tokens").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.turnId, table.runId] }),
+    index("token_usage_app").on(table.appId, table.month),
   ],
 );
 

@@ -36,7 +36,7 @@ export type ExportDeps = {
   jobs: Pick<HostJobs, "run">;
   app: { settings(): Promise<ProjectSettings> };
   /** Makes sure of a review link that shows these versions, and returns its token. */
-  share(versionIds: number[]): Promise<string | undefined>;
+  share(userId: string, versionIds: number[]): Promise<string | undefined>;
 };
 
 type ExportJob = ExportDeps & {
@@ -85,9 +85,12 @@ async function toOwnRepository(job: Checked): Promise<ExportRun> {
   ]);
 }
 
-async function reviewUrlFor({ store, outgoing, share }: Checked) {
+async function reviewUrlFor({ store, outgoing, share, exporterId }: Checked) {
   if (!store.get().draft.hasReviewLink) return undefined;
-  const token = await share(outgoing.chosen.flatMap(({ versions }) => versions.map(({ id }) => id)));
+  const token = await share(
+    exporterId,
+    outgoing.chosen.flatMap(({ versions }) => versions.map(({ id }) => id)),
+  );
   return token && new URL(`/review/${token}`, settings().PUBLIC_URL).href;
 }
 

@@ -1,4 +1,5 @@
 import { json } from "node:stream/consumers";
+import { audit } from "../db/audit-log.ts";
 import type { HostJobs } from "../host/jobs.ts";
 import type { Author } from "../protocol/api/team.ts";
 import { ApiSteps, Attempt, type ChangeFacts, type PushResult, type Staged } from "../protocol/host/exports.ts";
@@ -79,7 +80,7 @@ async function sign(
 
 /** Brings a branch to the staged files, and records that. `isNew` tells whether it gained any commit. */
 export async function push(job: Push, target: Target) {
-  const { store, jobs, github, token, outgoing } = job;
+  const { sessionId, store, jobs, github, token, exporter, outgoing } = job;
   const { repository, into } = target;
   const needsSignature = into !== undefined && (await github.requiresSignatures(repository.full_name, into));
   const { attempt, series, branch } = begin(job, target.branch);
@@ -104,5 +105,7 @@ export async function push(job: Push, target: Target) {
   const hasBranch = result.hasBranch || commits.length > 0;
   if (hasBranch)
     noteArrival(store, attempt, [...result.ownCommits, ...commits], result.keptOthersWork ? undefined : tip);
+  if (commits.length > 0)
+    await audit({ sessionId }, exporter.id, "export", `pushed to the branch ${branch.name} of ${repository.full_name}`);
   return { ...result, kind: "pushed" as const, tip, hasBranch, isNew: commits.length > 0 };
 }

@@ -95,6 +95,11 @@ export class HostLink {
     this.closeSockets();
   }
 
+  /** Hosts may hold leases that were issued after a backup was made. None has counted as fast as the clock. */
+  outbidEarlierLeases() {
+    this.state.update({ issuedLease: Date.now() });
+  }
+
   isCurrent({ lease, runId }: HostAdmission): boolean {
     const state = this.state.get();
     return lease === state.activeLease && runId === state.runId;

@@ -4,12 +4,12 @@ import { settings } from "../lib/settings.ts";
 import { AppError } from "../protocol/common/errors.ts";
 import type { AppContext } from "./router.ts";
 
-function cookie() {
+function cookie(suffix = "") {
   const { protocol, port } = new URL(settings().PUBLIC_URL);
   const secure = protocol === "https:";
   // Browsers share cookies between ports, so each instance on one computer needs its own cookie name.
   const name = secure ? "__Host-reshape" : `reshape_${port}`;
-  return { name, options: { secure, path: "/", httpOnly: true, sameSite: "Lax" } as const };
+  return { name: name + suffix, options: { secure, path: "/", httpOnly: true, sameSite: "Lax" } as const };
 }
 
 export function setTokenCookie(c: AppContext, token: string) {
@@ -34,4 +34,15 @@ export function readTokenCookie(c: AppContext): string | undefined {
   const token = getCookie(c, cookie().name);
   if (token) refuseOtherOrigins(c);
   return token;
+}
+
+/** Ties a visit to the company's provider to this browser. */
+export function setAttemptCookie(c: AppContext, attempt: string, maxAge: number) {
+  const { name, options } = cookie("-oidc");
+  setCookie(c, name, attempt, { ...options, maxAge });
+}
+
+export function takeAttemptCookie(c: AppContext): string | undefined {
+  const { name, options } = cookie("-oidc");
+  return deleteCookie(c, name, options);
 }

@@ -1,9 +1,12 @@
 import { createMiddleware } from "hono/factory";
 import * as z from "zod";
-import { type Caller, findCaller, issueToken, SIGN_IN_LIFETIME_MS } from "../accounts/sign-ins.ts";
+import { isAdmitted, requireDemo } from "../accounts/admission.ts";
+import { adoptWork } from "../accounts/removal.ts";
+import { type Caller, findCaller, issueToken, SIGN_IN_LIFETIME_MS, type SignInKind } from "../accounts/sign-ins.ts";
 import { createUser } from "../accounts/users.ts";
 import { requireAccess, requireMembership } from "../apps/access.ts";
 import { actorOf } from "../db/access.ts";
+import type { UserRow } from "../db/schema.ts";
 import { HOUR_MS } from "../lib/time.ts";
 import { bearerToken } from "../lib/tokens.ts";
 import { migrateSessionsOf } from "../migrations/due-sessions.ts";
@@ -17,15 +20,15 @@ import { throttleAddress } from "./throttle.ts";
 /** A sign-in is renewed at most this often, so that polling does not keep writing to the database. */
 const RENEW_AFTER_MS = HOUR_MS;
 
-export async function signIn(c: AppContext, userId: string, existingSignInId?: string): Promise<AuthResponse> {
-  const token = await issueToken(userId, existingSignInId);
+export async function signIn(c: AppContext, userId: string, kind?: SignInKind): Promise<AuthResponse> {
+  const token = await issueToken(userId, kind);
   setTokenCookie(c, token);
   return { access_token: token, token_type: "bearer", expires_in: SIGN_IN_LIFETIME_MS / 1_000 };
 }
 
 export async function requireCaller(token: string | undefined): Promise<Caller> {
   const caller = await findCaller(token);
-  if (caller) return caller;
+  if (caller && isAdmitted(caller.user)) return caller;
   throw new AppError("invalid_token", token ? "Your sign-in has expired. Please sign in again." : "Please sign in.");
 }
 
@@ -33,7 +36,7 @@ export const tokenOf = (c: AppContext) => bearerToken(c.req.raw) ?? readTokenCoo
 
 const signedIn = createMiddleware<AppEnv>(async (c, next) => {
   const caller = await requireCaller(tokenOf(c));
-  if (Date.now() - caller.renewedAt > RENEW_AFTER_MS) await signIn(c, caller.user.id, caller.signInId);
+  if (Date.now() - caller.renewedAt > RENEW_AFTER_MS) await signIn(c, caller.user.id, { id: caller.signInId });
   await migrateSessionsOf(caller.user.id);
   c.set("caller", caller);
   await next();
@@ -52,7 +55,16 @@ export async function bearerDemo(c: AppContext) {
   return user?.userType === "demo" ? user : undefined;
 }
 
+/** The sessions of this browser's guest or demo account come along. */
+export async function signInWithWork(c: AppContext, user: UserRow, kind?: SignInKind): Promise<AuthResponse> {
+  const visitor = (await bearerDemo(c)) ?? (await cookieUser(c));
+  if (visitor?.userType === "guest" || (visitor?.userType === "demo" && user.userType === "connected"))
+    await adoptWork(visitor.id, user.id);
+  return signIn(c, user.id, kind);
+}
+
 export async function signInNewGuest(c: AppContext) {
+  requireDemo();
   // Without this, any site could replace a visitor's cookie with a guest's.
   refuseOtherOrigins(c);
   await throttleAddress(c, "guest");

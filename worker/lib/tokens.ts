@@ -1,8 +1,9 @@
 import { type JWTPayload, jwtVerify, SignJWT } from "jose";
 import type * as z from "zod";
+import type { OPERATOR_AUDIENCE } from "../protocol/operator/calls.ts";
 import { secretKey } from "./settings.ts";
 
-type Audience = "reshape-user" | "reshape-lease";
+type Audience = "reshape-user" | "reshape-lease" | "reshape-oidc" | typeof OPERATOR_AUDIENCE;
 
 export const signToken = (audience: Audience, claims: JWTPayload) =>
   new SignJWT(claims).setProtectedHeader({ alg: "HS256" }).setAudience(audience).sign(secretKey("AUTH_SECRET"));

@@ -73,9 +73,11 @@ async function listApp(id: string, { origin }: Import, title: string, team: Memb
   const taken = (await appsOf(team[0]?.user_id ?? "")).map(({ name }) => name);
   let name = wanted.toWellFormed();
   for (let number = 2; taken.includes(name); number++) name = `${wanted.toWellFormed()} (${number})`;
-  const addMember = env.DB.prepare("INSERT OR IGNORE INTO app_members VALUES (?, ?, ?, ?)");
+  const addMember = env.DB.prepare(
+    "INSERT OR IGNORE INTO app_members (app_id, user_id, role, joined_at) VALUES (?, ?, ?, ?)",
+  );
   await env.DB.batch([
-    env.DB.prepare("INSERT OR IGNORE INTO apps VALUES (?, ?, ?)").bind(id, name, Date.now()),
+    env.DB.prepare("INSERT OR IGNORE INTO apps (id, name, created_at) VALUES (?, ?, ?)").bind(id, name, Date.now()),
     ...team.map(({ user_id, role, joined_at }) => addMember.bind(id, user_id, role, joined_at)),
   ]);
 }

@@ -4,10 +4,12 @@ import * as z from "zod";
 import { expiryTime, removeAccount } from "../accounts/removal.ts";
 import { findUser } from "../accounts/users.ts";
 import { appsNeedingAnOwner } from "../apps/members.ts";
+import { backUpObject } from "../backup/objects.ts";
 import { ChatGptPlan } from "../codex-auth/chatgpt-plan.ts";
 import { type Callback, ChatGptSignIn, type SignInStart } from "../codex-auth/chatgpt-sign-in.ts";
 import type { Credential } from "../codex-auth/model-access.ts";
 import { DAY_MS } from "../lib/time.ts";
+import type { Snapshot } from "../migrations/snapshot.ts";
 import type { CodexStatus } from "../protocol/api/codex-auth.ts";
 import { Sealed } from "../storage/vault.ts";
 
@@ -70,6 +72,14 @@ export class AccountObject extends DurableObject {
       this.signIn.cancelAttempts();
       return this.plan.remove();
     });
+  }
+
+  backUp() {
+    return backUpObject(this.ctx, "user", this.ctx.id.name ?? "");
+  }
+
+  restore({ values }: Snapshot) {
+    for (const [name, value] of values) this.ctx.storage.kv.put(name, value);
   }
 
   async erase() {

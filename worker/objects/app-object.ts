@@ -1,7 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
+import PQueue from "p-queue";
 import { appNotFound } from "../apps/access.ts";
+import { backUpObject } from "../backup/objects.ts";
+import { audit } from "../db/audit-log.ts";
 import { MINUTE_MS } from "../lib/time.ts";
-import { nameTheTestSignIn } from "../migrations/test-users.ts";
+import { migrateApp } from "../migrations/app-object.ts";
+import type { Snapshot } from "../migrations/snapshot.ts";
+import { describeDifference, labelledSettings } from "../projects/settings-audit.ts";
 import { type SettingsChange, SettingsStore } from "../projects/settings-store.ts";
 import { type KeptTest, MAX_TESTS } from "../protocol/api/acceptance-tests.ts";
 import { isSameName, MAX_TEST_USERS } from "../protocol/api/apps.ts";
@@ -13,7 +18,8 @@ import type { BlobRef, StoredData } from "../protocol/host/checkpoints.ts";
 import type { ProjectSecrets } from "../protocol/host/launch.ts";
 import type { Credentials, HostsTestUser } from "../protocol/host/test-users.ts";
 import { type AppCopy, appValues, type Base } from "../storage/app-values.ts";
-import { deleteAllBlobs, deleteBlob } from "../storage/blobs.ts";
+import { deleteAllBlobs } from "../storage/blobs.ts";
+import { RetiredBlobs } from "../storage/retired-blobs.ts";
 
 const MAX_MERGED_KEPT = 2_000;
 
@@ -24,6 +30,9 @@ type Imported = { source: ImportSource; root: string | null; base: Base; env: Pr
  * An import gives the app a name and members, which are stored in D1.
  */
 export class AppObject extends DurableObject {
+  private readonly appId = this.ctx.id.name ?? "";
+  private readonly retired = new RetiredBlobs(this.ctx.storage);
+  private readonly auditing = new PQueue({ concurrency: 1 });
   private readonly stored = appValues(this.ctx.storage.kv);
   private readonly store = new SettingsStore(this.ctx.storage.kv);
   /** Times are kept for each user, since one user's token may see a repository that another's cannot. */
@@ -31,7 +40,7 @@ export class AppObject extends DurableObject {
 
   constructor(ctx: DurableObjectState, env: Cloudflare.Env) {
     super(ctx, env);
-    nameTheTestSignIn(ctx.storage.kv);
+    migrateApp(ctx.storage.kv, this.appId);
   }
 
   /** Throws once the app is deleted, so that nothing is written afterwards. */
@@ -55,14 +64,14 @@ export class AppObject extends DurableObject {
   }
 
   /** Makes an import the app's base. The first import also sets the app's source. This is idempotent. */
-  async takeImport(appId: string, { source, root, base, env }: Imported) {
+  async takeImport({ source, root, base, env }: Imported) {
     const { info, store } = this.app;
     if (!info.source) {
       store.startOver(root);
       this.stored.info.set({ ...info, source });
     }
-    await store.addVariables(env);
-    await this.setBase(appId, base);
+    await this.auditing.add(() => store.addVariables(env));
+    await this.setBase(base);
   }
 
   /** Throws unless the app has been imported. */
@@ -80,28 +89,28 @@ export class AppObject extends DurableObject {
     return { ...(await store.readSettings()), ...info };
   }
 
-  changeSettings(change: SettingsChange) {
-    return this.app.store.changeSettings(change);
+  changeSettings(userId: string, change: SettingsChange) {
+    return this.audited(userId, () => this.app.store.changeSettings(change));
   }
 
-  grantForm(form: SettingsForm, value: string | undefined) {
-    return this.app.store.grantForm(form, value);
+  grantForm(userId: string, form: SettingsForm, value: string | undefined) {
+    return this.audited(userId, () => this.app.store.grantForm(form, value));
   }
 
   guidance() {
     return this.app.guidance.get();
   }
 
-  changeGuidance(change: Partial<Guidance>): Guidance {
+  async changeGuidance(userId: string, change: Partial<Guidance>): Promise<Guidance> {
     const { guidance } = this.app;
-    guidance.set(changedGuidance(guidance.get(), change));
+    await this.audited(userId, () => guidance.set(changedGuidance(guidance.get(), change)));
     return guidance.get();
   }
 
-  async setBase(appId: string, next: Base) {
+  async setBase(next: Base) {
     const replaced = this.app.base.get()?.checkpoint.bundle;
     this.app.base.set(next);
-    if (replaced && replaced.id !== next.checkpoint.bundle.id) await this.retire(appId, replaced);
+    await this.replaceFile(replaced, next.checkpoint.bundle);
   }
 
   /** A repository's latest code is its head, and a zip's is its base. */
@@ -128,13 +137,15 @@ export class AppObject extends DurableObject {
 
   async setApiKey(key: string | null, givenBy: string) {
     const sealed = key === null ? undefined : await this.app.apiKey.seal({ key, givenBy });
-    this.app.apiKey.sealed = sealed;
+    await this.audited(givenBy, () => {
+      this.app.apiKey.sealed = sealed;
+    });
   }
 
   /** Removes the app's key if this user gave it, and returns whether they did. */
   async forgetKeyOf(userId: string) {
     const isTheirs = (await this.stored.apiKey.get())?.givenBy === userId;
-    if (isTheirs) this.stored.apiKey.clear();
+    if (isTheirs) await this.auditing.add(() => this.stored.apiKey.clear());
     return isTheirs;
   }
 
@@ -176,20 +187,22 @@ export class AppObject extends DurableObject {
   }
 
   /** A user who replaces one of the same name gets a new id, so that no consent to the old one carries over. */
-  async saveTestUser(appId: string, name: string, credentials: Credentials, data: StoredData | undefined) {
-    const user = { id: crypto.randomUUID(), name, signs_in_afresh: credentials.steps !== undefined };
-    const sealed = await this.app.credentialsOf(user.id).seal(credentials);
-    const { testUsers, credentialsOf, saved } = this.app;
-    const users = testUsers.get();
-    const old = users.find((other) => isSameName(other.name, name));
-    if (!old && users.length >= MAX_TEST_USERS)
-      throw new AppError("conflict", `The app has ${MAX_TEST_USERS} test users already. Forget one first.`);
-    const replaced = saved.get()?.data?.file;
-    if (old) credentialsOf(old.id).clear();
-    credentialsOf(user.id).sealed = sealed;
-    testUsers.set(old ? users.with(users.indexOf(old), user) : [...users, user]);
-    saved.set({ at: Date.now(), data });
-    if (replaced) await this.retire(appId, replaced);
+  saveTestUser(userId: string, name: string, credentials: Credentials, data: StoredData | undefined) {
+    return this.audited(userId, async () => {
+      const user = { id: crypto.randomUUID(), name, signs_in_afresh: credentials.steps !== undefined };
+      const sealed = await this.app.credentialsOf(user.id).seal(credentials);
+      const { testUsers, credentialsOf, saved } = this.app;
+      const users = testUsers.get();
+      const old = users.find((other) => isSameName(other.name, name));
+      if (!old && users.length >= MAX_TEST_USERS)
+        throw new AppError("conflict", `The app has ${MAX_TEST_USERS} test users already. Forget one first.`);
+      const replaced = saved.get()?.data?.file;
+      if (old) credentialsOf(old.id).clear();
+      credentialsOf(user.id).sealed = sealed;
+      testUsers.set(old ? users.with(users.indexOf(old), user) : [...users, user]);
+      saved.set({ at: Date.now(), data });
+      await this.replaceFile(replaced, data?.file);
+    });
   }
 
   hasTestUsers(): boolean {
@@ -197,17 +210,29 @@ export class AppObject extends DurableObject {
   }
 
   /** Without a name it forgets them all. The starting data goes with the last. */
-  async forgetTestUsers(appId: string, name: string | undefined) {
-    const { testUsers, credentialsOf, saved } = this.app;
-    const { gone = [], kept = [] } = Object.groupBy(testUsers.get(), (user) =>
-      name === undefined || isSameName(user.name, name) ? "gone" : "kept",
-    );
-    for (const { id } of gone) credentialsOf(id).clear();
-    testUsers.set(kept);
-    if (kept.length > 0) return;
-    const data = saved.get()?.data;
-    saved.set(undefined);
-    if (data) await deleteBlob({ appId }, data.file);
+  forgetTestUsers(userId: string, name: string | undefined) {
+    return this.audited(userId, async () => {
+      const { testUsers, credentialsOf, saved } = this.app;
+      const { gone = [], kept = [] } = Object.groupBy(testUsers.get(), (user) =>
+        name === undefined || isSameName(user.name, name) ? "gone" : "kept",
+      );
+      for (const { id } of gone) credentialsOf(id).clear();
+      testUsers.set(kept);
+      if (kept.length > 0) return;
+      const data = saved.get()?.data;
+      saved.set(undefined);
+      await this.replaceFile(data?.file, undefined);
+    });
+  }
+
+  backUp() {
+    return backUpObject(this.ctx, "app", this.appId);
+  }
+
+  async restore(snapshot: Snapshot) {
+    if (this.stored.info.get()) return;
+    this.storeValues(snapshot.values);
+    migrateApp(this.ctx.storage.kv, this.appId);
   }
 
   /** This method and the next are for migrations, which must not depend on the methods above. */
@@ -219,14 +244,28 @@ export class AppObject extends DurableObject {
     for (const [name, value] of values) this.ctx.storage.kv.put(name, value);
   }
 
-  async erase(appId: string) {
+  async erase() {
     await this.ctx.storage.deleteAll();
-    await deleteAllBlobs({ appId });
+    await deleteAllBlobs({ appId: this.appId });
   }
 
-  private async retire(appId: string, blob: BlobRef) {
-    const earlier = this.app.retired.get();
-    this.app.retired.set(blob);
-    if (earlier) await deleteBlob({ appId }, earlier);
+  override alarm() {
+    return this.retired.sweep();
+  }
+
+  /** Changes take turns, so that the log has each under the right name. */
+  private audited(userId: string, change: () => unknown): Promise<void> {
+    return this.auditing.add(async () => {
+      const before = await labelledSettings(this.app);
+      await change();
+      const text = describeDifference(before, await labelledSettings(this.app));
+      if (text) await audit({ appId: this.appId }, userId, "setting", text);
+    });
+  }
+
+  private async replaceFile(old: BlobRef | undefined, next: BlobRef | undefined) {
+    const owner = { appId: this.appId };
+    if (next) this.retired.keep(owner, next);
+    if (old && old.id !== next?.id) await this.retired.add(owner, old);
   }
 }

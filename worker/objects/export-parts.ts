@@ -31,7 +31,7 @@ type Deps = {
   tests: TestSuite;
   ask: Inbox["ask"];
   exists(): boolean;
-  share(versionIds: number[]): Promise<string | undefined>;
+  share(userId: string, versionIds: number[]): Promise<string | undefined>;
 };
 
 /** Builds the components that take a session's work to a repository, and bring the team's back. */

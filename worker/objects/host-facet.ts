@@ -10,10 +10,10 @@ export class HostFacet extends SessionFacet {
     return this.parts.turns.runningTurnId;
   }
 
-  /** Returns the user whose credentials a turn uses, or undefined unless that turn is running. */
-  actingUserId(turnId: string) {
+  /** Returns the user whose credentials a turn uses, and its run, or undefined unless that turn is running. */
+  actingUser(turnId: string) {
     const running = this.parts.queue.running();
-    return running?.id === turnId ? running.author.id : undefined;
+    return running?.id === turnId ? { userId: running.author.id, runId: this.parts.link.runId ?? "" } : undefined;
   }
 
   /** Returns the git token for an import, for a new change's first version, or for the running update. */

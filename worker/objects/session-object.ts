@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import { backUpObject } from "../backup/objects.ts";
 import { isListed, sessionNotFound } from "../db/sessions.ts";
 import { cleanUpOnHost, eraseOnHost } from "../host/client.ts";
 import { MINUTE_MS } from "../lib/time.ts";
@@ -8,10 +9,11 @@ import type { Snapshot } from "../migrations/snapshot.ts";
 import { PING_TEXT, PONG_TEXT } from "../protocol/api/frames.ts";
 import { decodeJson } from "../protocol/common/errors.ts";
 import { STORE_ON_STOP_MS } from "../protocol/host/calls.ts";
+import { Unit } from "../protocol/operator/backup.ts";
 import { ADMISSION_HEADER, Admission } from "../sockets/admission.ts";
 import { upgradeOrRefuse } from "../sockets/upgrade.ts";
 import { deleteAllBlobs } from "../storage/blobs.ts";
-import { type SessionContents, type SessionInfo, sessionValues } from "../storage/session-values.ts";
+import { type SessionContents, SessionInfo, sessionValues } from "../storage/session-values.ts";
 import { ChatFacet } from "./chat-facet.ts";
 import { HostFacet } from "./host-facet.ts";
 import { ServerFacet } from "./server-facet.ts";
@@ -54,6 +56,30 @@ export class SessionObject extends DurableObject {
     await this.migrate(info);
   }
 
+  /** The app's data is first stored as it is now, unless that would have to wait for a turn. */
+  async backUp() {
+    await this.storeData();
+    return backUpObject(this.ctx, "session", this.ctx.id.name ?? "", this.existing?.appData.backupWarning);
+  }
+
+  /** The session is asleep afterwards, and no host that ran it before can claim it. */
+  async restoreBackup(body: Response) {
+    const snapshot = Unit.shape.object.parse(await body.json());
+    await this.restore(SessionInfo.parse(new Map(snapshot.values).get("info")), snapshot);
+    this.session.link.outbidEarlierLeases();
+    this.session.server.sleep();
+  }
+
+  /** Carries on with the turn, the import and the deletions that a restored session was waiting for. */
+  resume() {
+    return this.ctx.storage.setAlarm(Date.now());
+  }
+
+  private async storeData() {
+    if (this.existing?.link.isConnected && !this.existing.turns.runningTurnId)
+      await waitAtMost(STORE_ON_STOP_MS, Promise.allSettled([this.existing.jobs.run("store_data", {})]));
+  }
+
   private get session(): SessionParts {
     if (!this.existing) throw sessionNotFound();
     return this.existing;
@@ -93,10 +119,9 @@ export class SessionObject extends DurableObject {
 
   /** Frees the processes and the disk, unless a turn is using them. */
   async cleanUp(): Promise<boolean> {
-    const { turns, server, link, jobs, info } = this.session;
+    const { turns, server, info } = this.session;
     // A host that has been released can no longer store the app's data.
-    if (link.isConnected && !turns.runningTurnId)
-      await waitAtMost(STORE_ON_STOP_MS, Promise.allSettled([jobs.run("store_data", {})]));
+    await this.storeData();
     if (turns.runningTurnId) return false;
     server.control("stop");
     server.releaseHost();
@@ -181,7 +206,8 @@ export class SessionObject extends DurableObject {
     const id = this.existing?.info.id;
     if (!id || !this.values.isUnlisted.get() || (await isListed(id))) {
       this.existing?.turns.watch();
-      return this.existing?.importing.finish();
+      await this.existing?.importing.finish();
+      return this.existing?.retired.sweep();
     }
     await deleteAllBlobs(id);
     await this.destroy();

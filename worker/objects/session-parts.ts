@@ -23,6 +23,7 @@ import { AttachmentStore } from "../storage/attachment-store.ts";
 import { deleteBlob } from "../storage/blobs.ts";
 import { CommentStore } from "../storage/comment-store.ts";
 import { MessageLog } from "../storage/message-log.ts";
+import { RetiredBlobs } from "../storage/retired-blobs.ts";
 import { ReviewTexts } from "../storage/review-texts.ts";
 import { type SessionInfo, sessionValues } from "../storage/session-values.ts";
 import type { Transact } from "../storage/stored.ts";
@@ -59,8 +60,10 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     const applied = log.appliedScenarios();
     return isDemo() ? SCENARIOS.map(({ name }) => name).filter((name) => !applied.includes(name)) : [];
   };
+  const retired = new RetiredBlobs(storage);
+  const discard = (blob: BlobRef) => inBackground(sessionId, retired.add(sessionId, blob));
   // Storage is flushed first, because a file must outlive every stored reference to it.
-  const discard = (blob: BlobRef) =>
+  const erase = (blob: BlobRef) =>
     inBackground(
       sessionId,
       storage.sync().then(() => deleteBlob(sessionId, blob)),
@@ -95,7 +98,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     tests,
     exists,
     ask,
-    share: (versionIds) => review().shareVersions(versionIds),
+    share: (userId, versionIds) => review().shareVersions(userId, versionIds),
   });
   const builds: SiteBuilds = new SiteBuilds(kv, {
     sessionId,
@@ -107,7 +110,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     inUse: () => publishing.indexId,
   });
   const publishing = new Publishing(kv, { sessionId, builds, history, exists });
-  const offers = new Offers(kv, sessionId, keptBack);
+  const offers = new Offers(kv, sessionId, keptBack, retired);
 
   const checks = new CheckUpdates({ history, log, queue, link });
   const controlServer = async (action: ServerAction) => {
@@ -119,8 +122,8 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
   };
   const asks = new Asks({ log, queue, app, link, clients, restartServer: () => controlServer("restart") });
   const kind = (turn: Turn) =>
-    kindOf({ sessionId, history, changes, importing, appData, updates, drafts, app, discard }, turn);
-  const recording = { sessionId, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
+    kindOf({ sessionId, history, changes, importing, appData, updates, drafts, app, discard, erase }, turn);
+  const recording = { sessionId, link, log, queue, history, checks, memory, clients, transact, openScenarios, discard };
   const turns: TurnRunner = new TurnRunner({
     sessionId,
     queue,
@@ -182,6 +185,7 @@ export function assembleSession(ctx: DurableObjectState, info: SessionInfo) {
     firstVersion,
     importing,
     appData,
+    retired,
     updates,
     pulls,
     exports,

@@ -10,8 +10,8 @@ export class SitesFacet extends SessionFacet {
     return this.parts.publishing.status();
   }
 
-  publish(versionId: number, hasGuestLimits: boolean) {
-    return this.parts.publishing.publish(versionId, hasGuestLimits);
+  publish(userId: string, versionId: number, hasGuestLimits: boolean) {
+    return this.parts.publishing.publish(userId, versionId, hasGuestLimits);
   }
 
   async chooseFiles(choices: FileChoices) {
@@ -22,8 +22,8 @@ export class SitesFacet extends SessionFacet {
     return publication;
   }
 
-  unpublish(options: { keepAddress: boolean }) {
-    return this.parts.publishing.unpublish(options);
+  unpublish(userId: string, options: { keepAddress: boolean }) {
+    return this.parts.publishing.unpublish(userId, options);
   }
 
   copy(versionId: number, hasGuestLimits: boolean) {
@@ -40,11 +40,13 @@ export class SitesFacet extends SessionFacet {
     throw new AppError("conflict", `Version ${versionId} has neither a built copy nor a picture to show reviewers.`);
   }
 
-  async setOffer(options: Option[]) {
-    const { offers, review } = this.parts;
+  async setOffer(userId: string, options: Option[]) {
+    const { offers, review, sharing } = this.parts;
     await offers.set(options);
+    if (options.length === 0) return;
     // A member who offers two versions has not read the changes' texts, so none of those is released.
-    if (options.length > 0) await review().share(0);
+    await review().share(userId, 0);
+    await sharing.audit(userId, "offered reviewers two versions");
   }
 
   offer(forReviewers: boolean) {

@@ -28,10 +28,11 @@ export class TeamFacet extends RpcTarget {
     if (!role) await builds.closeAddresses();
   }
 
-  /** Replaces the review link, which a departing member may have copied. Returns false if there is no link. */
-  async replaceReviewLink(leaver: string) {
+  /** Replaces the review link, which a departing member may have copied. Returns false if none was replaced. */
+  async replaceReviewLink(leaver: string, leftAt = Infinity) {
     if (!this.parts) return false;
     const { sharing, offers, log, clients } = this.parts;
+    if (Date.parse(sharing.replacedAt ?? "") >= leftAt) return false;
     if (!(await sharing.replace())) return false;
     await offers.replaceAddresses();
     const content = `The review link was replaced, because ${leaver} is no longer a member and may have had it. Reviewers need the new one, which is under Share.`;

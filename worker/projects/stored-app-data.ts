@@ -1,5 +1,5 @@
 import { MAX_APP_DATA_BYTES } from "../protocol/common/limits.ts";
-import { type BlobRef, type DataError, StoredData } from "../protocol/host/checkpoints.ts";
+import { type BlobRef, DataError, StoredData } from "../protocol/host/checkpoints.ts";
 import { type Clients, frameOf } from "../sockets/clients.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import { Stored } from "../storage/stored.ts";
@@ -22,12 +22,20 @@ type Deps = {
 /** Tracks the latest copy of the app's data in R2. */
 export class StoredAppData {
   private readonly copy;
+  private readonly trouble;
 
   constructor(
     kv: SyncKvStorage,
     private readonly deps: Deps,
   ) {
     this.copy = new Stored(kv, "app-data", StoredData.optional());
+    this.trouble = new Stored(kv, "app-data-trouble", DataError.optional());
+  }
+
+  get backupWarning(): string | undefined {
+    const trouble = this.trouble.get();
+    if (trouble === undefined || trouble === "unreadable") return undefined;
+    return `Its app's latest data is only on its host, as it ${trouble === "too_large" ? "is too large to store" : "could not be stored"}.`;
   }
 
   get(): StoredData | undefined {
@@ -37,12 +45,14 @@ export class StoredAppData {
   replace(data: StoredData | undefined) {
     const replaced = this.copy.get();
     this.copy.set(data);
+    this.trouble.set(undefined);
     if (replaced) this.deps.discard(replaced.file);
   }
 
   reportError(trouble: DataError) {
     const { log, clients } = this.deps;
     const content = WORDING[trouble];
+    this.trouble.set(trouble);
     if (log.last()?.content !== content) clients.toChat(frameOf(log.append({ role: "system", content })));
   }
 }

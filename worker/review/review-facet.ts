@@ -49,28 +49,29 @@ export class ReviewFacet extends RpcTarget {
     };
   }
 
-  async share(lastSeenId = Number.MAX_SAFE_INTEGER) {
+  async share(userId: string, lastSeenId = Number.MAX_SAFE_INTEGER) {
     const { sharing, changes } = this.#deps;
     if (!sharing.token) await changes.release((id) => id <= lastSeenId);
-    await sharing.share();
+    await sharing.share(userId);
   }
 
   /** Makes sure of a link that shows these versions, and returns its token. */
-  async shareVersions(ids: number[]) {
+  async shareVersions(userId: string, ids: number[]) {
     const { sharing, changes } = this.#deps;
     await changes.release((id) => ids.includes(id));
-    await sharing.share();
+    await sharing.share(userId);
     return sharing.token;
   }
 
   /** Revokes the link, along with the consent to a test user and the offer, which applied only to that link. */
-  async revoke() {
+  async revoke(userId: string) {
     this.#deps.store.settings.update({ starts_signed_in: false });
-    await this.#deps.sharing.revoke();
+    await this.#deps.sharing.revoke(userId);
     await this.#deps.offers.set([]);
   }
 
-  async changeSettings({ role }: Actor, { title, signed_in_as: name, ...change }: Partial<ReviewSettings>) {
+  async changeSettings({ id: userId, role }: Actor, { title, signed_in_as: name, ...change }: Partial<ReviewSettings>) {
+    const earlier = await this.testUser();
     if (change.starts_signed_in || name !== undefined) {
       requireRole(role, "owner");
       const users = await this.#testUsers();
@@ -82,6 +83,9 @@ export class ReviewFacet extends RpcTarget {
     }
     if (title !== undefined) this.#deps.texts.title.set(title);
     this.#deps.store.settings.update(change);
+    const now = await this.testUser();
+    if (now?.id !== earlier?.id)
+      await this.#deps.sharing.audit(userId, `had reviewers start ${now ? `as “${now.name}”` : "signed out"}`);
   }
 
   /** Returns the test user as whom reviewers start, if any. */

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { and, eq, isNotNull } from "drizzle-orm";
 import PQueue from "p-queue";
 import * as z from "zod";
+import { audit } from "../db/audit-log.ts";
 import { db } from "../db/client.ts";
 import { previewGrants } from "../db/schema.ts";
 import type { HostLink } from "../host/host-link.ts";
@@ -41,7 +42,7 @@ export class Sharing {
     return this.grant.get()?.replacedAt;
   }
 
-  share() {
+  share(userId: string) {
     return this.oneAtATime.add(async () => {
       if (this.token) return;
       const grant = newGrant();
@@ -50,14 +51,17 @@ export class Sharing {
         .values({ sessionId: this.sessionId, label: grant.label, reviewToken: grant.token });
       this.grant.set(grant);
       this.syncHost();
+      await this.audit(userId, "made a review link");
     });
   }
 
-  revoke() {
+  revoke(userId: string) {
     return this.oneAtATime.add(async () => {
+      const wasShared = this.token !== undefined;
       await db().delete(previewGrants).where(this.isLink);
       this.grant.set(undefined);
       this.syncHost();
+      if (wasShared) await this.audit(userId, "revoked the review link");
     });
   }
 
@@ -86,6 +90,10 @@ export class Sharing {
       ended: this.ended.get(),
       keptBack: this.keptBack(),
     });
+  }
+
+  audit(userId: string, text: string) {
+    return audit({ sessionId: this.sessionId }, userId, "share", text);
   }
 
   private get isLink() {

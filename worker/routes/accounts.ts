@@ -1,11 +1,13 @@
 import { createRoute } from "@hono/zod-openapi";
+import { isAdmitted, requireDemo, requirePasswords, requireWelcome, signInOptions } from "../accounts/admission.ts";
 import { hashPassword, verifyPassword } from "../accounts/passwords.ts";
-import { adoptWork, removeAccount } from "../accounts/removal.ts";
+import { removeAccount } from "../accounts/removal.ts";
 import { revokeSignIns } from "../accounts/sign-ins.ts";
 import { createUser, findUserByEmail, type Identity, presentUser, updateUser } from "../accounts/users.ts";
+import { acceptInvitation } from "../apps/members.ts";
 import { clearTokenCookie } from "../http/cookie.ts";
-import { bearerDemo, cookieGuest, cookieUser, needsToken, signIn } from "../http/guards.ts";
-import { answers, createRouter, jsonBody } from "../http/router.ts";
+import { bearerDemo, cookieGuest, cookieUser, needsToken, signIn, signInWithWork } from "../http/guards.ts";
+import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
 import { throttled, throttlePasswordGuess } from "../http/throttle.ts";
 import {
   AuthResponse,
@@ -14,7 +16,9 @@ import {
   GuestStatus,
   isDemoEmail,
   LoginRequest,
+  OIDC_FAILURES,
   RegisterRequest,
+  SignInOptions,
   UpgradeRequest,
   User,
   type UserType,
@@ -31,13 +35,38 @@ const identityOf = ({ email, password, full_name }: UpgradeRequest, userType: Us
   userType,
 });
 
-/** The user keeps their id, and so their sessions and credential. Earlier tokens stop working. */
-async function changeIdentity(userId: string, identity: Identity) {
-  await updateUser(userId, identity);
-  await revokeSignIns(userId, { keepsPreviews: true });
+/** A demo account that has been shut out has only its cookie left. */
+async function cookieVisitor(c: AppContext) {
+  const user = await cookieUser(c);
+  return user && (user.userType === "guest" || !isAdmitted(user)) ? user : undefined;
+}
+
+/** A guest or demo account keeps its id, and so its sessions and credential. Its earlier tokens stop working. */
+async function signUp(c: AppContext, input: UpgradeRequest, userType: UserType, visitorId: string | undefined) {
+  requirePasswords();
+  if (userType === "demo") requireDemo();
+  await requireWelcome(input.invitation);
+  const identity = identityOf(input, userType);
+  if (visitorId) {
+    await updateUser(visitorId, identity);
+    await revokeSignIns(visitorId, { keepsPreviews: true });
+  }
+  const userId = visitorId ?? (await createUser(identity)).id;
+  if (input.invitation) await acceptInvitation(input.invitation, userId);
+  return signIn(c, userId);
 }
 
 export const accountRoutes = createRouter()
+  .openapi(
+    createRoute({
+      method: "get",
+      path: "/api/auth/options",
+      summary: "The ways in which people can sign up and sign in",
+      tags,
+      responses: answers(SignInOptions),
+    }),
+    (c) => c.json(signInOptions(), 200),
+  )
   .openapi(
     createRoute({
       method: "post",
@@ -50,10 +79,9 @@ export const accountRoutes = createRouter()
     }),
     async (c) => {
       const input = c.req.valid("json");
-      const visitor = (await bearerDemo(c)) ?? (await cookieGuest(c));
-      const identity = identityOf(input, isDemoEmail(input.email) ? "demo" : (input.user_type ?? "connected"));
-      if (visitor) await changeIdentity(visitor.id, identity);
-      return c.json(await signIn(c, (visitor ?? (await createUser(identity))).id), 200);
+      const visitor = (await bearerDemo(c)) ?? (await cookieVisitor(c));
+      const userType = isDemoEmail(input.email) ? "demo" : (input.user_type ?? "connected");
+      return c.json(await signUp(c, input, userType, visitor?.id), 200);
     },
   )
   .openapi(
@@ -68,15 +96,15 @@ export const accountRoutes = createRouter()
     }),
     async (c) => {
       const { email, password } = c.req.valid("json");
+      requirePasswords();
       await throttlePasswordGuess(c, email);
       const user = await findUserByEmail(email);
       if (!verifyPassword(password, user?.passwordHash) || !user) {
         throw new AppError("invalid_credentials", "Incorrect email or password.");
       }
-      const visitor = (await bearerDemo(c)) ?? (await cookieUser(c));
-      if (visitor?.userType === "guest" || (visitor?.userType === "demo" && user.userType === "connected"))
-        await adoptWork(visitor.id, user.id);
-      return c.json(await signIn(c, user.id), 200);
+      if (user.disabledAt) throw new AppError("forbidden", OIDC_FAILURES.disabled);
+      if (!isAdmitted(user)) requireDemo();
+      return c.json(await signInWithWork(c, user), 200);
     },
   )
   .openapi(
@@ -109,7 +137,7 @@ export const accountRoutes = createRouter()
       ...needsToken,
       responses: answers(AuthResponse),
     }),
-    async (c) => c.json(await signIn(c, c.var.caller.user.id, c.var.caller.signInId), 200),
+    async (c) => c.json(await signIn(c, c.var.caller.user.id, { id: c.var.caller.signInId }), 200),
   )
   .openapi(
     createRoute({
@@ -144,8 +172,7 @@ export const accountRoutes = createRouter()
       if (isDemoEmail(input.email)) {
         throw new AppError("invalid_input", "email: A full account needs your own address, not a demo one.");
       }
-      await changeIdentity(user.id, identityOf(input, "connected"));
-      return c.json(await signIn(c, user.id), 200);
+      return c.json(await signUp(c, input, "connected", user.id), 200);
     },
   )
   .openapi(
@@ -161,6 +188,7 @@ export const accountRoutes = createRouter()
     async (c) => {
       const { user } = c.var.caller;
       const input = c.req.valid("json");
+      requirePasswords();
       await throttlePasswordGuess(c, user.id);
       if (!verifyPassword(input.current_password, user.passwordHash)) {
         throw new AppError("wrong_password", "Your current password is not correct.");

@@ -1,6 +1,7 @@
 import { createRouter } from "../http/router.ts";
 import { acceptanceTestRoutes } from "./acceptance-tests.ts";
 import { accountRoutes } from "./accounts.ts";
+import { activityRoutes } from "./activity.ts";
 import { appRoutes } from "./apps.ts";
 import { attachmentRoutes } from "./attachments.ts";
 import { chatRoutes } from "./chat.ts";
@@ -10,6 +11,7 @@ import { demoRoutes } from "./demos.ts";
 import { devServerRoutes } from "./dev-servers.ts";
 import { exportRoutes } from "./export.ts";
 import { memberRoutes } from "./members.ts";
+import { oidcRoutes } from "./oidc.ts";
 import { projectRoutes } from "./projects.ts";
 import { quotaRoutes } from "./quota.ts";
 import { memberReviewRoutes } from "./review-members.ts";
@@ -20,10 +22,12 @@ import { versionRoutes } from "./versions.ts";
 
 export const api = createRouter()
   .route("/", accountRoutes)
+  .route("/", oidcRoutes)
   .route("/", quotaRoutes)
   .route("/", demoRoutes)
   .route("/", appRoutes)
   .route("/", memberRoutes)
+  .route("/", activityRoutes)
   .route("/", sessionRoutes)
   .route("/", chatRoutes)
   .route("/", attachmentRoutes)

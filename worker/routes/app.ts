@@ -6,6 +6,7 @@ import { api } from "./api.ts";
 import { uploadRoutes } from "./attachments.ts";
 import { hostRoutes } from "./host.ts";
 import { importRoutes } from "./imports.ts";
+import { operatorRoutes } from "./operator.ts";
 import { servePage, wakeEarly } from "./pages.ts";
 import { previewRoutes } from "./preview.ts";
 import { socketRoutes } from "./sockets.ts";
@@ -18,6 +19,7 @@ app.onError(errorResponse);
 app.route("/", hostRoutes);
 app.route("/", importRoutes);
 app.route("/", uploadRoutes);
+app.route("/", operatorRoutes);
 
 app.use("/api/*", limitJson);
 

@@ -2,12 +2,13 @@ import { createRoute } from "@hono/zod-openapi";
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { type Membership, membershipsOf, requireMembership } from "../apps/access.ts";
-import { announceChange, deleteApp, renameApp } from "../apps/lifecycle.ts";
+import { announceChange, deleteApp, updateApp } from "../apps/lifecycle.ts";
 import { presentApp } from "../apps/present.ts";
 import { restartSessions } from "../apps/session-app.ts";
 import { describeWork } from "../apps/work.ts";
 import { checkKey } from "../codex-auth/model-access.ts";
 import { accessOf } from "../db/access.ts";
+import { audit } from "../db/audit-log.ts";
 import { sessions } from "../db/schema.ts";
 import { appParams, needsAppRole, needsRole, needsToken, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody } from "../http/router.ts";
@@ -67,18 +68,26 @@ export const appRoutes = createRouter()
     }),
     async (c) => {
       const { app, role } = c.var.membership;
-      const { name = app.name, api_key, notes, protected_paths, ...settings } = c.req.valid("json");
+      const userId = c.var.caller.user.id;
+      const {
+        name = app.name,
+        monthly_token_cap: monthlyTokenCap = app.monthlyTokenCap,
+        api_key,
+        notes,
+        protected_paths,
+        ...settings
+      } = c.req.valid("json");
       const stored = appObject(app.id);
       if (api_key) await throttleAddress(c, "api-key").then(() => checkKey(api_key));
       if (Object.keys(settings).length > 0) {
-        await stored.changeSettings(toSettingsChange(settings));
+        await stored.changeSettings(userId, toSettingsChange(settings));
         await restartSessions(app.id);
       }
-      if (api_key !== undefined) await stored.setApiKey(api_key, c.var.caller.user.id);
-      await stored.changeGuidance(toGuidanceChange({ notes, protected_paths }));
-      if (name !== app.name) await renameApp(app.id, name);
+      if (api_key !== undefined) await stored.setApiKey(api_key, userId);
+      await stored.changeGuidance(userId, toGuidanceChange({ notes, protected_paths }));
+      await updateApp(app, userId, { name, monthlyTokenCap });
       await announceChange(app.id);
-      return c.json(await withSettings({ app: { ...app, name }, role }), 200);
+      return c.json(await withSettings({ app: { ...app, name, monthlyTokenCap }, role }), 200);
     },
   )
   .openapi(
@@ -124,7 +133,9 @@ export const appRoutes = createRouter()
       responses: answers(App),
     }),
     async (c) => {
-      const appId = await facetOf(c.var.session.id, "versions").markAsBase(c.req.valid("param").v);
+      const { id: sessionId, v } = c.req.valid("param");
+      const appId = await facetOf(sessionId, "versions").markAsBase(v);
+      await audit({ sessionId }, c.var.actor.id, "setting", `made version ${v} the base of new changes`);
       return c.json(await ownApp(c, appId), 200);
     },
   )
@@ -161,7 +172,7 @@ export const appRoutes = createRouter()
     }),
     async (c) => {
       const { id } = c.var.membership.app;
-      await appObject(id).forgetTestUsers(id, c.req.valid("query").name);
+      await appObject(id).forgetTestUsers(c.var.caller.user.id, c.req.valid("query").name);
       return c.json(await presentApp(c.var.membership), 200);
     },
   );

@@ -1,5 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
+import { requireDemo } from "../accounts/admission.ts";
 import { accessOf, actorOf } from "../db/access.ts";
 import { sessionNotFound } from "../db/sessions.ts";
 import { health } from "../host/client.ts";
@@ -38,7 +39,7 @@ const ofHealth = {
 } as const;
 const demoParams = z.object({ id: z.string().describe("The demo's id") });
 
-function requireDemo(id: string) {
+function requireKnownDemo(id: string) {
   if (id !== DEMO.id) throw new AppError("not_found", `demo_id: There is no such demo. Try ${DEMO.id}.`);
 }
 
@@ -72,7 +73,7 @@ export const demoRoutes = createRouter()
       responses: answers(DemoSession),
     }),
     async (c) => {
-      requireDemo(c.req.valid("json").demo_id);
+      requireKnownDemo(c.req.valid("json").demo_id);
       return c.json(await createDemoSession(c, c.var.caller.user.id), 200);
     },
   )
@@ -86,7 +87,8 @@ export const demoRoutes = createRouter()
       responses: answers(DemoSession),
     }),
     async (c) => {
-      requireDemo(c.req.valid("json").demo_id);
+      requireKnownDemo(c.req.valid("json").demo_id);
+      requireDemo();
       const guest = (await cookieGuest(c)) ?? (await signInNewGuest(c));
       return c.json(await createDemoSession(c, guest.id), 200);
     },
@@ -101,7 +103,7 @@ export const demoRoutes = createRouter()
       responses: answers(z.array(Scenario)),
     }),
     (c) => {
-      requireDemo(c.req.valid("param").id);
+      requireKnownDemo(c.req.valid("param").id);
       return c.json([...SCENARIOS], 200);
     },
   )
@@ -115,7 +117,7 @@ export const demoRoutes = createRouter()
       responses: answers(QuickStart),
     }),
     (c) => {
-      requireDemo(c.req.valid("param").id);
+      requireKnownDemo(c.req.valid("param").id);
       return c.json(QUICK_START, 200);
     },
   )
@@ -132,7 +134,7 @@ export const demoRoutes = createRouter()
     async (c) => {
       const { id: demoId } = c.req.valid("param");
       const { scenario_name: name, session_id: wantedId } = c.req.valid("json");
-      requireDemo(demoId);
+      requireKnownDemo(demoId);
       const scenario = SCENARIOS.find((candidate) => candidate.name === name);
       if (!scenario) {
         const names = SCENARIOS.map((known) => known.name).join(", ");

@@ -1,5 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
+import { audit } from "../db/audit-log.ts";
 import { downloadFromHost } from "../host/client.ts";
 import { needsRole, sessionParams } from "../http/guards.ts";
 import { accepts, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
@@ -42,6 +43,7 @@ export const exportRoutes = createRouter()
       const { format } = c.req.valid("query");
       const order = await facetOf(id, "exports").prepareDownload(c.var.actor, format);
       const { body } = await downloadFromHost(id, order);
+      await audit({ sessionId: id }, c.var.actor.id, "export", `downloaded a ${format}`);
       return download(body, CONTENT_TYPES[format], `${fileStem(title)}.${format}`);
     },
   )
@@ -58,6 +60,7 @@ export const exportRoutes = createRouter()
       const { id, title } = c.var.session;
       const tests = await facetOf(id, "exports").tests();
       if (tests.length === 0) throw new AppError("conflict", "These changes have no acceptance tests.");
+      await audit({ sessionId: id }, c.var.actor.id, "export", "downloaded the tests");
       return download(playwrightSpec(tests), "text/plain; charset=utf-8", `${fileStem(title)}.spec.ts`);
     },
   )

@@ -5,6 +5,7 @@ import * as z from "zod";
 import { findUser } from "../accounts/users.ts";
 import { grantModelAccess } from "../codex-auth/model-access.ts";
 import { accessTo } from "../db/access.ts";
+import { noteUsage } from "../db/token-usage.ts";
 import { readLease } from "../host/lease.ts";
 import { connectSocket } from "../http/connect-socket.ts";
 import { type AppContext, createRouter } from "../http/router.ts";
@@ -117,12 +118,13 @@ hostRoutes.get("/api/host/blobs/:blobId/:part", async (c) => {
 
 hostRoutes.post("/api/host/model-access", async (c) => {
   const { sessionId } = await leaseholder(c);
-  const { turnId, rejected } = decodeJson(ModelAccessRequest, await c.req.text());
-  const userId = await facetOf(sessionId, "host").actingUserId(turnId);
+  const { turnId, rejected, used } = decodeJson(ModelAccessRequest, await c.req.text());
+  const { userId, runId = "" } = (await facetOf(sessionId, "host").actingUser(turnId)) ?? {};
+  if (used) await noteUsage({ turnId, runId }, used);
   const [user, access] = userId ? await Promise.all([findUser(userId), accessTo(userId, sessionId)]) : [];
   const answer: ModelAccess =
     user && access && access.role !== "viewer"
-      ? await grantModelAccess(user, access.session.appId, turnId, rejected)
+      ? await grantModelAccess(user, access.session.appId, { turnId, runId }, rejected)
       : { granted: false, reason: "turn_over" };
   return c.json(answer);
 });

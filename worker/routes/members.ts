@@ -1,14 +1,15 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
 import { requireMembership } from "../apps/access.ts";
-import { invite, listInvitations, noteUse, requireInvitation, revokeInvitation } from "../apps/invitations.ts";
-import { join, listMembers, removeMember, setRole } from "../apps/members.ts";
+import { invite, listInvitations, requireInvitation, revokeInvitation } from "../apps/invitations.ts";
+import { acceptInvitation, listMembers, removeMember, setRole } from "../apps/members.ts";
 import { presentApp } from "../apps/present.ts";
+import { audit } from "../db/audit-log.ts";
 import { appParams, needsAppRole, needsToken } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
 import { App, Invitation, InvitationLink, Invited, Member, NewInvitation, Removal } from "../protocol/api/apps.ts";
 import { Success } from "../protocol/api/sessions.ts";
-import { requireRole } from "../protocol/api/team.ts";
+import { AS_ROLE, requireRole } from "../protocol/api/team.ts";
 
 const tags = ["Members"];
 const ofMember = {
@@ -48,11 +49,17 @@ export const memberRoutes = createRouter()
     }),
     async (c) => {
       const { id, user_id } = c.req.valid("param");
-      await setRole(id, user_id, c.req.valid("json").role);
-      return c.json(
-        (await listMembers(id)).find((member) => member.user_id === user_id),
-        200,
-      );
+      const { role } = c.req.valid("json");
+      const member = (await listMembers(id)).find((each) => each.user_id === user_id);
+      await setRole(id, user_id, role);
+      if (member && member.role !== role)
+        await audit(
+          { appId: id },
+          c.var.caller.user.id,
+          "member",
+          `made ${member.email ?? member.name} ${AS_ROLE[role]}`,
+        );
+      return c.json(member && { ...member, role }, 200);
     },
   )
   .openapi(
@@ -66,7 +73,10 @@ export const memberRoutes = createRouter()
     async (c) => {
       const { id, user_id } = c.req.valid("param");
       if (user_id !== c.var.caller.user.id) requireRole(c.var.membership.role, "owner");
-      return c.json({ success: true, replaced_review_links: await removeMember(id, user_id) }, 200);
+      return c.json(
+        { success: true, replaced_review_links: await removeMember(id, user_id, c.var.caller.user.id) },
+        200,
+      );
     },
   )
   .openapi(
@@ -88,7 +98,10 @@ export const memberRoutes = createRouter()
     }),
     async (c) => {
       const { role, days } = c.req.valid("json");
-      return c.json(await invite(c.var.membership.app.id, c.var.caller.user.id, role, days), 200);
+      const [appId, userId] = [c.var.membership.app.id, c.var.caller.user.id];
+      const link = await invite(appId, userId, role, days);
+      await audit({ appId }, userId, "invitation", `made an invitation link for ${role}s`);
+      return c.json(link, 200);
     },
   )
   .openapi(
@@ -101,7 +114,9 @@ export const memberRoutes = createRouter()
       responses: answers(Success),
     }),
     async (c) => {
-      await revokeInvitation(c.var.membership.app.id, c.req.valid("param").invitation_id);
+      const { id: appId, invitation_id } = c.req.valid("param");
+      const { role } = await revokeInvitation(appId, invitation_id);
+      await audit({ appId }, c.var.caller.user.id, "invitation", `revoked an invitation link for ${role}s`);
       return c.json({ success: true }, 200);
     },
   )
@@ -130,9 +145,7 @@ export const memberRoutes = createRouter()
     }),
     async (c) => {
       const userId = c.var.caller.user.id;
-      const { id, app, role } = await requireInvitation(c.req.valid("param").token);
-      await noteUse(id, userId);
-      await join(app.id, userId, role);
+      const app = await acceptInvitation(c.req.valid("param").token, userId);
       return c.json({ ...(await presentApp(await requireMembership(userId, app.id, "viewer"))), app_id: app.id }, 200);
     },
   );

@@ -1,4 +1,5 @@
 import { env } from "cloudflare:workers";
+import { isAdmitted } from "../accounts/admission.ts";
 import { requireAccess } from "../apps/access.ts";
 import { cookieUser } from "../http/guards.ts";
 import { createRouter } from "../http/router.ts";
@@ -46,7 +47,7 @@ export const wakeEarly = createRouter();
 wakeEarly.get("/chat/:id", (c, next) => {
   async function wake() {
     const user = await cookieUser(c);
-    if (user)
+    if (user && isAdmitted(user))
       await facetOf((await requireAccess(user.id, c.req.param("id"), "viewer")).session.id, "server").status("visit");
   }
   // Errors are ignored, because the page itself says what is wrong with the address.

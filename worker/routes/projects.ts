@@ -80,7 +80,7 @@ export const projectRoutes = createRouter()
     }),
     async (c) => {
       const { id } = c.var.session;
-      await facetOf(id, "app").changeSettings(toSettingsChange(c.req.valid("json")));
+      await facetOf(id, "app").changeSettings(c.var.actor.id, toSettingsChange(c.req.valid("json")));
       await facetOf(id, "server").control("restart");
       return c.json(await facetOf(id, "app").settings(), 200);
     },

@@ -1,5 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
+import { audit } from "../db/audit-log.ts";
 import { needsRole, sessionParams, versionParams } from "../http/guards.ts";
 import { type AppContext, answers, createRouter, jsonBody, refusals } from "../http/router.ts";
 import { isLocalInstall, settings } from "../lib/settings.ts";
@@ -56,7 +57,7 @@ export const memberReviewRoutes = createRouter()
         query: z.object({ seen: z.coerce.number().int().optional().describe("The last version whose text is shown") }),
       },
     }),
-    async (c) => c.json(await linkAfter(c, (review) => review.share(c.req.valid("query").seen)), 200),
+    async (c) => c.json(await linkAfter(c, (review) => review.share(c.var.actor.id, c.req.valid("query").seen)), 200),
   )
   .openapi(
     createRoute({ ...ofChanges, method: "get", summary: "The changes as reviewers get them, oldest first" }),
@@ -85,7 +86,7 @@ export const memberReviewRoutes = createRouter()
     async (c) => c.json(await linkAfter(c, (review) => review.changeSettings(c.var.actor, c.req.valid("json"))), 200),
   )
   .openapi(createRoute({ ...ofLink, method: "delete", summary: "Revoke the review link. Comments stay" }), async (c) =>
-    c.json(await linkAfter(c, (review) => review.revoke()), 200),
+    c.json(await linkAfter(c, (review) => review.revoke(c.var.actor.id)), 200),
   )
   .openapi(
     createRoute({
@@ -103,6 +104,7 @@ export const memberReviewRoutes = createRouter()
         review.decisions("reviewer"),
         review.link(),
       ]);
+      await audit({ sessionId: c.var.session.id }, c.var.actor.id, "share", "downloaded the review as a file");
       return reviewFile(c.var.session.id, { title, changes, comments, introduction, ...decided });
     },
   )

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { requireMembership } from "../apps/access.ts";
 import { newChange } from "../apps/lifecycle.ts";
 import { accessOf } from "../db/access.ts";
+import { audit } from "../db/audit-log.ts";
 import { presentSession, sessionNotFound, updateSession } from "../db/sessions.ts";
 import { needsRole, needsToken, sessionParams } from "../http/guards.ts";
 import { answers, createRouter, jsonBody } from "../http/router.ts";
@@ -102,7 +103,10 @@ export const sessionRoutes = createRouter()
       if (notes !== undefined || protected_paths !== undefined) requireRole(role, "owner");
       const session = await updateSession(c.var.session.id, details);
       if (!session) throw sessionNotFound();
-      const guidance = await facetOf(session.id, "app").changeGuidance(toGuidanceChange({ notes, protected_paths }));
+      const guidance = await facetOf(session.id, "app").changeGuidance(
+        c.var.actor.id,
+        toGuidanceChange({ notes, protected_paths }),
+      );
       await facetOf(session.id, "team").announceChange();
       return c.json({ ...presentSession(session, role), ...guidance }, 200);
     },
@@ -120,6 +124,7 @@ export const sessionRoutes = createRouter()
     async (c) => {
       const { session, actor } = c.var;
       if (session.userId !== actor.id) requireRole(actor.role, "owner");
+      await audit({ sessionId: session.id }, actor.id, "delete", "deleted the session");
       await deleteSession(session.id);
       return c.json({ success: true }, 200);
     },

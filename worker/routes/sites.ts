@@ -32,7 +32,7 @@ export const siteRoutes = createRouter()
     }),
     async (c) => {
       const { v } = c.req.valid("param");
-      const publication = await facetOf(c.var.session.id, "sites").publish(v, hasGuestLimits(c));
+      const publication = await facetOf(c.var.session.id, "sites").publish(c.var.actor.id, v, hasGuestLimits(c));
       return publication.status === "building" ? c.json(publication, 202) : c.json(publication, 200);
     },
   )
@@ -60,7 +60,7 @@ export const siteRoutes = createRouter()
     }),
     async (c) => {
       const keepAddress = c.req.valid("query").keep_address === true;
-      return c.json(await facetOf(c.var.session.id, "sites").unpublish({ keepAddress }), 200);
+      return c.json(await facetOf(c.var.session.id, "sites").unpublish(c.var.actor.id, { keepAddress }), 200);
     },
   )
   .openapi(
@@ -96,12 +96,12 @@ export const siteRoutes = createRouter()
           return facetOf(session_id, "sites").option(version_id, hasGuestLimits(c));
         }),
       );
-      await facetOf(c.var.session.id, "sites").setOffer(options);
+      await facetOf(c.var.session.id, "sites").setOffer(c.var.actor.id, options);
       return c.json(await ownOffer(c), 200);
     },
   )
   .openapi(createRoute({ ...ofOffer, method: "delete", summary: "End the offer, with its preferences" }), async (c) => {
-    await facetOf(c.var.session.id, "sites").setOffer([]);
+    await facetOf(c.var.session.id, "sites").setOffer(c.var.actor.id, []);
     return c.json({ offer: null }, 200);
   })
   .openapi(

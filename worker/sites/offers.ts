@@ -4,7 +4,8 @@ import { previewOrigin } from "../lib/preview-addresses.ts";
 import { MAX_DECISIONS } from "../protocol/api/review.ts";
 import { BuiltSite, type NewPreference, type Offer, Side, VersionRef } from "../protocol/api/sites.ts";
 import { AppError } from "../protocol/common/errors.ts";
-import { copyBlob, deleteBlob } from "../storage/blobs.ts";
+import { copyBlob } from "../storage/blobs.ts";
+import type { RetiredBlobs } from "../storage/retired-blobs.ts";
 import { Stored } from "../storage/stored.ts";
 import { closeSites, newSiteLabel, offerFolder, pointSite } from "./addresses.ts";
 
@@ -35,6 +36,7 @@ export class Offers {
     kv: SyncKvStorage,
     private readonly sessionId: string,
     private readonly keptBack: () => string[],
+    private readonly retired: Pick<RetiredBlobs, "add" | "keep">,
   ) {
     this.offered = new Stored(kv, "review-offer", Offered.optional());
   }
@@ -70,10 +72,13 @@ export class Offers {
       const earlier = this.offered.get()?.options ?? [];
       await closeSites(...earlier.map(({ label }) => label));
       this.offered.set(undefined);
-      for (const blob of earlier.flatMap(blobsOf)) await deleteBlob(this.owner, blob);
+      for (const blob of earlier.flatMap(blobsOf)) await this.retired.add(this.owner, blob);
       if (options.length === 0) return;
       for (const option of options)
-        for (const blob of blobsOf(option)) await copyBlob(option.session_id, this.owner, blob);
+        for (const blob of blobsOf(option)) {
+          this.retired.keep(this.owner, blob);
+          await copyBlob(option.session_id, this.owner, blob);
+        }
       this.offered.set({ options: [], preferences: [] });
       await this.storeOptions(options);
     });

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import * as z from "zod";
+import { audit } from "../db/audit-log.ts";
 import { inBackground } from "../lib/log.ts";
 import { previewOrigin } from "../lib/preview-addresses.ts";
 import { isLocalInstall } from "../lib/settings.ts";
@@ -91,9 +92,9 @@ export class Publishing {
     return this.status();
   }
 
-  async publish(versionId: number, hasGuestLimits: boolean): Promise<Publication> {
+  async publish(userId: string, versionId: number, hasGuestLimits: boolean): Promise<Publication> {
     this.deps.history.require(versionId);
-    const wanted = {};
+    const wanted = { userId };
     this.wanted = wanted;
     this.failure.set(INTERRUPTED);
     const work = this.buildAndSwitch(wanted, versionId, hasGuestLimits, this.choices.get()).finally(() => {
@@ -107,18 +108,25 @@ export class Publishing {
     return this.status();
   }
 
-  async unpublish({ keepAddress }: { keepAddress: boolean }): Promise<Publication> {
+  async unpublish(userId: string, { keepAddress }: { keepAddress: boolean }): Promise<Publication> {
     this.wanted = undefined;
     await this.switching.add(async () => {
+      const wasUp = this.published.get() !== undefined;
       await closeSites(this.label.get());
       this.published.set(undefined);
       this.failure.set(undefined);
       if (!keepAddress) this.label.set(undefined);
+      if (wasUp) await audit({ sessionId: this.deps.sessionId }, userId, "publish", "took the published site down");
     });
     return this.status();
   }
 
-  private async buildAndSwitch(wanted: object, versionId: number, hasGuestLimits: boolean, choices: FileChoices) {
+  private async buildAndSwitch(
+    wanted: { userId: string },
+    versionId: number,
+    hasGuestLimits: boolean,
+    choices: FileChoices,
+  ) {
     const { sessionId, builds } = this.deps;
     const result = await builds.build(versionId, siteLimit(hasGuestLimits));
     await this.switching.add(async () => {
@@ -131,6 +139,7 @@ export class Publishing {
         this.label.set(label);
         await pointSite({ label, sessionId, indexId, expiresAt, choices });
         this.published.set({ label, versionId, indexId, expiresAt });
+        await audit({ sessionId }, wanted.userId, "publish", `published version ${versionId}`);
       }
       if (this.wanted === wanted) this.failure.set(failure);
       if (result.status === "needs_server") throw new AppError("conflict", NEEDS_SERVER);

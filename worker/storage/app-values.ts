@@ -4,7 +4,7 @@ import { TestUser } from "../protocol/api/apps.ts";
 import { Head } from "../protocol/api/export.ts";
 import { Guidance, NO_GUIDANCE } from "../protocol/api/guidance.ts";
 import { ImportSource } from "../protocol/api/projects.ts";
-import { BlobRef, Checkpoint, StoredData } from "../protocol/host/checkpoints.ts";
+import { Checkpoint, StoredData } from "../protocol/host/checkpoints.ts";
 import { DEFAULT_PROJECT_SETTINGS, OpenProjectSettings, ProjectSecrets } from "../protocol/host/launch.ts";
 import { Credentials } from "../protocol/host/test-users.ts";
 import { Stored } from "./stored.ts";
@@ -39,6 +39,4 @@ export const appValues = (kv: SyncKvStorage) => ({
   credentialsOf: (userId: string) => new Sealed(kv, `test-user-${userId}`, Credentials),
   /** New sessions start with this data, which holds the test users' accounts. */
   saved: new Stored(kv, "test-sign-in-saved", z.object({ at: z.number(), data: StoredData.optional() }).optional()),
-  /** The last replaced blob is kept until the next one is replaced, since a new session may be copying it. */
-  retired: new Stored(kv, "retired", BlobRef.optional()),
 });

@@ -77,6 +77,16 @@ export async function deleteBlob(owner: BlobOwner, { id, parts }: Pick<BlobRef, 
   await env.CHECKPOINTS.delete(Array.from({ length: parts }, (_, part) => partKey(owner, id, part)));
 }
 
+export async function listKeys(owner: BlobOwner): Promise<string[]> {
+  const keys: string[] = [];
+  for (let cursor: string | undefined; ; ) {
+    const page = await env.CHECKPOINTS.list({ prefix: prefixOf(owner), cursor });
+    keys.push(...page.objects.map(({ key }) => key));
+    if (!page.truncated) return keys;
+    cursor = page.cursor;
+  }
+}
+
 export async function deleteAllBlobs(owner: BlobOwner) {
   for (let more = true; more; ) {
     const { objects, truncated } = await env.CHECKPOINTS.list({ prefix: prefixOf(owner) });

@@ -7,7 +7,7 @@ import { AppStart } from "../protocol/host/frames.ts";
 import { Stored } from "./stored.ts";
 import type { StoredVersion } from "./version-history.ts";
 
-const SessionInfo = z.object({ id: z.string(), template: Template });
+export const SessionInfo = z.object({ id: z.string(), template: Template });
 export type SessionInfo = z.infer<typeof SessionInfo>;
 
 const PendingStart = AppStart.extend({ source: ImportSource, whyNotLatest: z.string().optional() });

@@ -70,7 +70,7 @@ export class Asks {
     requireRole(author.role, "owner");
     this.saving.add(askId);
     try {
-      await app.grant(form, value);
+      await app.grant(author.id, form, value);
       await restartServer();
       return this.record(askId, { role: "system", content: describeGrant(form), author }, true);
     } finally {

@@ -7,7 +7,7 @@ import type { FailureReason, FallbackReason, TurnOutcome } from "../protocol/hos
 
 type Failure = Extract<TurnOutcome, { kind: "failed" }>;
 
-/** `kept` marks a request that never reached a model, as opposed to one that went wrong. */
+/** `kept` marks a request that waits for someone to pay, as opposed to one that went wrong. */
 type Wording = { text: string; offers?: MessageAction[]; kept?: true; lacksModel?: true };
 
 const CONNECT: MessageAction = { type: "connect", label: "Connect Codex" };
@@ -39,6 +39,11 @@ const WORDING: Record<FailureReason, Wording> = {
     offers: [CONNECT],
     kept: true,
     lacksModel: true,
+  },
+  app_budget: {
+    text: "This app's key has reached its cap for the month, so this request is kept, and your app is unchanged. Ask an owner to raise the cap, or connect Codex with your own account.",
+    offers: [CONNECT],
+    kept: true,
   },
   sign_in_expired: { text: "Your ChatGPT sign-in has expired. Connect Codex again, then retry.", offers: [CONNECT] },
   bad_credential: {

@@ -47,9 +47,10 @@ type Deps = {
   drafts: Pick<PullDrafts, "keepProse" | "keepReview">;
   app: Pick<SessionApp, "updatedTo">;
   discard(blob: BlobRef): void;
+  erase(blob: BlobRef): void;
 };
 
-function importTurn({ sessionId, importing, appData, discard }: Deps, task?: ImportTask): TurnKind {
+function importTurn({ sessionId, importing, appData, erase }: Deps, task?: ImportTask): TurnKind {
   const zip = task?.request.kind === "zip" ? task.request : undefined;
   return {
     recorded({ imported, checkpoint, title }) {
@@ -57,7 +58,8 @@ function importTurn({ sessionId, importing, appData, discard }: Deps, task?: Imp
       appData.replace(undefined);
     },
     ended(outcome) {
-      if (zip) discard(zip.file);
+      // A zip may hold .env files, which are kept only encrypted.
+      if (zip) erase(zip.file);
       if (outcome.kind === "changed") return inBackground(sessionId, importing.finish());
       importing.abandon(outcome.kind === "failed" ? describeFailure(outcome, "").content : "The import was stopped.");
     },

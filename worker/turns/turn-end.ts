@@ -1,5 +1,6 @@
 import { releaseTurn } from "../db/model-turns.ts";
 import { nameIfUnnamed, updateSession } from "../db/sessions.ts";
+import { dropUsage, noteUsage } from "../db/token-usage.ts";
 import { inBackground } from "../lib/log.ts";
 import type { Usage } from "../protocol/api/messages.ts";
 import type { BlobRef, Conversation } from "../protocol/host/checkpoints.ts";
@@ -25,6 +26,7 @@ export type TurnEnd = {
 
 type Deps = {
   sessionId: string;
+  link: { runId: string | null };
   log: MessageLog;
   queue: TurnQueue;
   history: VersionHistory;
@@ -72,7 +74,7 @@ export function endTurn(deps: Deps, turn: Turn, kind: TurnKind, end: TurnEnd) {
   if (reply) clients.toChat(frameOf(reply));
   if (reply && wasRunning) clients.toChat({ type: "status", data: { text: isOk(reply) ? "done." : "error" } });
   if (replaced) discard(replaced.file);
-  inBackground(sessionId, updateRecords(sessionId, turn, end));
+  inBackground(sessionId, updateRecords(deps, turn, end));
   kind.ended?.(outcome, reply);
 }
 
@@ -100,8 +102,13 @@ function addVersion(
   });
 }
 
-async function updateRecords(sessionId: string, { id, author }: Turn, { outcome, modelAnswered }: TurnEnd) {
-  if (!modelAnswered) await releaseTurn(id);
+async function updateRecords(
+  { sessionId, link }: Deps,
+  { id, author }: Turn,
+  { outcome, modelAnswered, usage }: TurnEnd,
+) {
+  if (usage) await noteUsage({ turnId: id, runId: link.runId ?? "" }, usage);
+  if (!modelAnswered) await Promise.all([releaseTurn(id), dropUsage(id)]);
   if (outcome.kind === "failed" && outcome.reason === "not_eligible") await accountObject(author.id).removePlan();
   if (outcome.kind === "changed" && !["update", "import"].includes(outcome.madeBy))
     await nameIfUnnamed(sessionId, outcome.caption?.title ?? outcome.title);

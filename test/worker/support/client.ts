@@ -2,6 +2,7 @@ import { env, exports } from "cloudflare:workers";
 import { expect } from "vitest";
 import { hashPassword } from "../../../worker/accounts/passwords.ts";
 import { createUser } from "../../../worker/accounts/users.ts";
+import { signToken } from "../../../worker/lib/tokens.ts";
 
 export const PASSWORD = "correct horse 1";
 
@@ -48,6 +49,8 @@ export async function register(userType = "connected", who?: Who) {
     : call({}, "POST", "/api/auth/login", account));
   return { email, token: body.access_token, ownCookie: cookie };
 }
+
+export const operator = async () => ({ token: await signToken("reshape-operator", { exp: Date.now() / 1_000 + 60 }) });
 
 export async function newGuest() {
   const { body, cookie } = await call({}, "POST", "/api/demos/create-session-anon", { demo_id: "airbnb-clone" });

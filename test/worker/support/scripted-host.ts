@@ -40,8 +40,8 @@ export async function dialAsHost(sessionId, { runId = crypto.randomUUID(), token
       await call(who, "PUT", `/api/host/blobs/${made.bundle.id}/0`, "bundle");
       return made;
     },
-    modelAccess: async (turn, rejected?) =>
-      (await call(who, "POST", "/api/host/model-access", { turnId: turn.id, rejected })).body,
+    modelAccess: async (turn, rejected?, used?) =>
+      (await call(who, "POST", "/api/host/model-access", { turnId: turn.id, rejected, used })).body,
   };
   return host;
 }

@@ -13,6 +13,8 @@ export const appsApi = {
   get: (id: string) => parseResponse(app.$get(byId(id))),
   update: (id: string, json: UpdateApp) => parseResponse(app.$put({ ...byId(id), json })),
   delete: (id: string) => parseResponse(app.$delete(byId(id))),
+  activity: (id: string, before?: number) => parseResponse(app.activity.$get({ ...byId(id), query: { before } })),
+  usage: (id: string) => parseResponse(app.usage.$get(byId(id))),
   work: (app_id?: string) => parseResponse(api.work.$get({ query: { app_id } })),
   markAsBase: (sessionId: string, v: number) =>
     parseResponse(session.versions[":v"].base.$post(byId(sessionId, { v }))),

@@ -1,6 +1,6 @@
 import { parseResponse } from "hono/client";
 import type { RegisterRequest, UpgradeRequest } from "../../../worker/protocol/api/accounts.ts";
-import { api, apiForSignIn } from "../http.ts";
+import { api, apiForCookie, apiForSignIn } from "../http.ts";
 
 export const authApi = {
   register: (json: RegisterRequest) => parseResponse(apiForSignIn.auth.register.$post({ json })),
@@ -10,6 +10,7 @@ export const authApi = {
   changePassword: (current_password: string, new_password: string) =>
     parseResponse(api.auth.password.$post({ json: { current_password, new_password } })),
   refresh: () => parseResponse(api.auth.refresh.$post()),
+  tokenFromCookie: () => parseResponse(apiForCookie.auth.refresh.$post()),
   logout: () => parseResponse(api.auth.logout.$post()),
   me: () => parseResponse(api.auth.me.$get()),
   deleteAccount: () => parseResponse(api.auth.me.$delete()),

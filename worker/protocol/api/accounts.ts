@@ -20,7 +20,7 @@ export function passwordProblems(password: string): string[] {
 }
 
 const TypedEmail = z.string().trim().toLowerCase().max(254);
-const Email = TypedEmail.regex(z.regexes.html5Email, "Enter an address such as name@company.com");
+export const Email = TypedEmail.regex(z.regexes.html5Email, "Enter an address such as name@company.com");
 const TypedPassword = z.string().min(1).max(MAX_PASSWORD_CHARS);
 const NewPassword = z
   .string()
@@ -39,12 +39,18 @@ export const User = z
     email: z.string().nullable().describe("Null for a guest"),
     full_name: z.string().nullable(),
     user_type: UserType,
+    has_password: z.boolean(),
     created_at: z.iso.datetime(),
   })
   .meta({ id: "User" });
 export type User = z.infer<typeof User>;
 
-export const UpgradeRequest = z.object({ email: Email, password: NewPassword, full_name: FullName });
+export const UpgradeRequest = z.object({
+  email: Email,
+  password: NewPassword,
+  full_name: FullName,
+  invitation: z.string().max(200).optional().describe("The token of an invitation, whose app the account joins"),
+});
 export type UpgradeRequest = z.infer<typeof UpgradeRequest>;
 
 export const RegisterRequest = UpgradeRequest.extend({ user_type: z.enum(["connected", "demo"]).optional() });
@@ -73,3 +79,26 @@ export type MessageLimitStatus = z.infer<typeof MessageLimitStatus>;
 export const ResetMessageCountQuery = z.object({
   email: TypedEmail.optional().describe("Whose count to reset; needs the X-Admin-Token header"),
 });
+
+export const SignInOptions = z
+  .object({
+    needs_invitation: z.boolean().describe("A new account needs one"),
+    has_demo: z.boolean().describe("Guests and demo accounts may enter"),
+    has_passwords: z.boolean(),
+    provider: z.string().nullable().describe("The name of the company's sign-in"),
+  })
+  .meta({ id: "SignInOptions" });
+export type SignInOptions = z.infer<typeof SignInOptions>;
+
+/** A sign-in through the company's provider comes back with one of these codes, so that no address can put words on our page. */
+export const OIDC_FAILURES = {
+  refused: "Your company's sign-in refused the request, or it was cancelled.",
+  expired: "That sign-in has expired, or was used already. Please start again.",
+  unavailable: "Your company's sign-in is not answering, or is not set up correctly. Tell whoever runs this reshape.",
+  unverified: "Your company's sign-in did not confirm your email address. Tell whoever runs this reshape.",
+  domain: "That email address is not one of this company's. Sign in with your work account.",
+  taken: "That email address belongs to another person's account here. Tell whoever runs this reshape.",
+  uninvited: "A new account needs an invitation here. Ask an app's owner for a link.",
+  disabled: "This account is disabled. Ask whoever runs this reshape.",
+};
+export type OidcFailure = keyof typeof OIDC_FAILURES;

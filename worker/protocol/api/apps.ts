@@ -46,6 +46,7 @@ export const App = Guidance.extend({
     .object({ commit: z.string(), title: z.string() })
     .describe("What a new change starts from, unless the repository has a later commit"),
   api_key: z.string().nullable().describe("How the key ends that pays for members who have no credential"),
+  monthly_token_cap: z.number().nullable().describe("What that key may spend in a month, in uncached tokens"),
   test_sign_in_at: z.iso.datetime().nullable().describe("When a test user was last saved"),
   test_users: z.array(TestUser).describe("A preview starts as the first"),
   local_only: z.boolean().describe("A local install answers on its own computer only"),
@@ -60,11 +61,18 @@ export const UpdateApp = z.object({
   ...UpdateProjectSettings.shape,
   name: z.string().trim().min(1, "Give the app a name").max(MAX_TITLE_CHARS).optional(),
   api_key: ApiKeyRequest.shape.api_key.nullish().describe("An OpenAI API key. Null removes it"),
+  monthly_token_cap: z.int().min(0).nullish().describe("Null removes it"),
 });
 export type UpdateApp = z.input<typeof UpdateApp>;
 
 export const Member = z
-  .object({ user_id: z.string(), name: z.string(), email: z.string().nullable(), role: Role })
+  .object({
+    user_id: z.string(),
+    name: z.string(),
+    email: z.string().nullable(),
+    role: Role,
+    is_disabled: z.boolean().optional(),
+  })
   .meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
 

@@ -5,6 +5,8 @@ import { AppError } from "../common/errors.ts";
 export const Role = z.enum(["viewer", "editor", "owner"]);
 export type Role = z.infer<typeof Role>;
 
+export const AS_ROLE = { viewer: "a viewer", editor: "an editor", owner: "an owner" };
+
 export const isAtLeast = (role: Role, least: Role) => Role.options.indexOf(role) >= Role.options.indexOf(least);
 
 const REFUSALS = {
