@@ -181,3 +181,17 @@ test("with Tailwind, a style shows over a CSS module's, and other screen sizes k
   await resize(preview.getByText("Who is in"), 20);
   await expect.poll(() => styleOf(preview.getByText("Who is in"), "fontSize")).toBe("20px");
 });
+
+test("on a phone, the style panel leaves the selected element in view, wherever that is", async () => {
+  const rows = Array.from({ length: 12 }, (_, at) => `<p style="margin: 0; height: 24px">Row ${at}.</p>`);
+  const { page, preview, panel, select } = await open({ "index.html": htmlPage(...rows) });
+  await page.setViewportSize({ width: 375, height: 667 });
+  await page.getByRole("tab", { name: "Preview" }).click();
+  for (const at of [0, 4, 5, 6, 11]) {
+    const row = preview.getByText(`Row ${at}.`);
+    await select(row);
+    const [over, under] = (await Promise.all([panel.boundingBox(), row.boundingBox()])).sort((a, b) => a.y - b.y);
+    expect(over.y + over.height, `row ${at}`).toBeLessThanOrEqual(under.y);
+    await button(panel, "Unselect").click();
+  }
+});

@@ -16,7 +16,7 @@ const isDark = (page: Page) => page.evaluate(() => getComputedStyle(document.doc
 
 it.each([
   ["light", 1440],
-  ["dark", 375],
+  ["dark", 320],
 ] as const)("passes axe and fits on every route: %s, %i px", async (colorScheme, width) => {
   const page = await newVisitor(browser, product, { colorScheme, reducedMotion: "reduce" });
   async function visit(path: string, text: string) {

@@ -88,5 +88,14 @@ export async function audit(page: Page, screen: string) {
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
   const overflows = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
-  expect.soft({ findings, overflows }, screen).toEqual({ findings: [], overflows: false });
+  const overlapping = await page.evaluate(() => {
+    const controls = [...document.querySelectorAll("header.sticky :is(a, button)")];
+    const left = (at) => controls[at]?.getBoundingClientRect().left ?? Infinity;
+    return controls
+      .filter((each, at) => each.getBoundingClientRect().right > left(at + 1) + 1)
+      .map((each) => each.textContent);
+  });
+  expect
+    .soft({ findings, overflows, overlapping }, screen)
+    .toEqual({ findings: [], overflows: false, overlapping: [] });
 }

@@ -13,7 +13,7 @@ const SignOutButton = lazy(() => import("../auth/sign-out-button.tsx"));
 const NAV_LINK = buttonClass({
   variant: "ghost",
   size: "sm",
-  className: "aria-[current=page]:bg-sunken aria-[current=page]:text-ink",
+  className: "max-[23rem]:px-1.5! aria-[current=page]:bg-sunken aria-[current=page]:text-ink",
 });
 
 export function Header() {
@@ -21,7 +21,7 @@ export function Header() {
   const [signingIn, setSigningIn] = useState(false);
 
   return (
-    <header className="sticky top-0 z-20 flex shrink-0 items-center gap-2 border-b bg-canvas px-3 sm:gap-4 sm:px-5">
+    <header className="sticky top-0 z-20 flex shrink-0 items-center gap-1 border-b bg-canvas px-3 sm:gap-4 sm:px-5">
       <Link to="/" className="my-3 shrink-0 rounded-md">
         <Wordmark markOnlyOnPhones={user !== null} />
       </Link>

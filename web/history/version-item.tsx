@@ -76,7 +76,7 @@ export function VersionItem({
           className="float-right mb-1 ml-3 h-16 w-24 rounded-md border object-cover object-top"
         />
       )}
-      <div className="flex items-start justify-between gap-3">
+      <div className="flex items-start justify-between gap-x-3 max-sm:flex-wrap">
         <h3 id={titleId} className={clsx("line-clamp-2 font-medium wrap-anywhere", isOut && "text-muted")}>
           {subject}
         </h3>

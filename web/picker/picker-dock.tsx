@@ -27,12 +27,14 @@ export function PickerDock({ picker, editor, screen }: PickerDockProps) {
   if (!picking || typing) return null;
 
   // The dock stays clear of the element, so that it neither hides it nor catches a double-click's second click.
-  const isAbove = subject !== null && subject.box.top > height / 2;
+  const isAbove = subject !== null && subject.box.top + subject.box.height / 2 > 0.4 * height;
   return (
     <div
       className={clsx(
         "pointer-events-none absolute inset-2 z-10 flex justify-center",
         isAbove ? "items-start" : "items-end",
+        // A phone's preview is barely taller than the panel, so there it also lies over our own bars.
+        subject && "max-md:fixed max-md:top-26 max-md:z-20",
       )}
     >
       {subject ? (

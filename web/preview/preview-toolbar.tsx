@@ -1,5 +1,6 @@
 import {
   ExternalLink,
+  Info,
   ListChecks,
   Mail,
   Maximize2,
@@ -24,7 +25,7 @@ import { DeviceSwitch } from "./device-switch.tsx";
 import { isAllowed, proxyPath, showsApp } from "./preview-rules.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
-const SMALL = "w-7! *:size-3.5";
+const SMALL = "w-7! *:size-3.5 @max-xs:w-6!";
 
 interface PreviewToolbarProps {
   sessionId: string;
@@ -142,11 +143,12 @@ export function PreviewToolbar({
             <Button
               size="sm"
               variant="ghost"
-              className="w-16"
+              className="w-16 @max-md:w-7 @max-md:px-0! @max-xs:w-6"
               aria-expanded={showsDetails}
               onClick={handlers.onToggleDetails}
             >
-              {showsDetails ? "Hide" : "Details"}
+              <Info className="size-3.5! @md:hidden" />
+              <span className="@max-md:sr-only">{showsDetails ? "Hide" : "Details"}</span>
             </Button>
           </>
         )}

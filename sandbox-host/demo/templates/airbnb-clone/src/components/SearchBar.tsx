@@ -16,7 +16,7 @@ export function SearchBar() {
 
   return (
     <search className="relative order-last flex w-full min-w-0 items-center rounded-full border border-line bg-surface pr-2 shadow-soft wide:order-none wide:max-w-lg">
-      <label className="min-w-0 flex-1 cursor-text rounded-full py-2 pl-5 transition focus-within:bg-subtle hover:bg-subtle">
+      <label className="min-w-16 flex-1 cursor-text rounded-full py-2 pl-5 transition focus-within:bg-subtle hover:bg-subtle">
         <span className="block text-xs font-semibold">Where</span>
         <input
           type="text"
