@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
-import { DatabaseSync } from "node:sqlite";
+import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
 import { BACKUP_FORMAT, Header, type Kind, Unit, type UnitName } from "../../worker/protocol/operator/backup.ts";
@@ -21,6 +21,7 @@ const entryOf = ({ kind, id }: UnitName) => `${kind}/${id}`;
  */
 export class BackupFile {
   private readonly database: DatabaseSync;
+  private readonly statements = new Map<string, StatementSync>();
 
   private constructor(database: DatabaseSync) {
     this.database = database;
@@ -83,7 +84,7 @@ export class BackupFile {
 
   /** Drops the files that are not among these, which belong to no unit, and makes the backup one finished file. */
   seal(keys: Set<string>) {
-    const remove = this.database.prepare("DELETE FROM entries WHERE name = ?");
+    const remove = this.statement("DELETE FROM entries WHERE name = ?");
     for (const { name } of this.list("file/")) if (!keys.has(name.slice("file/".length))) remove.run(name);
     this.write("seal", Buffer.from(this.digest()));
     this.database.exec("PRAGMA synchronous = FULL; PRAGMA journal_mode = DELETE");
@@ -91,7 +92,7 @@ export class BackupFile {
   }
 
   private verify(path: string, onChecked: (done: number, total: number) => void) {
-    const pragma = (name: string) => this.database.prepare(`PRAGMA ${name}`).get()?.[name];
+    const pragma = (name: string) => this.statement(`PRAGMA ${name}`).get()?.[name];
     if (pragma("application_id") !== APPLICATION_ID) throw new Refusal(`${path} is no backup of reshape.`);
     const format = pragma("user_version");
     if (format !== BACKUP_FORMAT)
@@ -114,21 +115,28 @@ export class BackupFile {
     return hash.digest("hex");
   }
 
+  /** A statement keeps its last values, so one for each call would hold many files in memory. */
+  private statement(sql: string): StatementSync {
+    const statement = this.statements.get(sql) ?? this.database.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
   private list(prefix: string) {
-    const query = this.database.prepare("SELECT name, sha256 FROM entries WHERE name GLOB ? ORDER BY name");
+    const query = this.statement("SELECT name, sha256 FROM entries WHERE name GLOB ? ORDER BY name");
     return Listed.array().parse(query.all(`${prefix}*`));
   }
 
   private has(name: string) {
-    return this.database.prepare("SELECT 1 FROM entries WHERE name = ?").get(name) !== undefined;
+    return this.statement("SELECT 1 FROM entries WHERE name = ?").get(name) !== undefined;
   }
 
   private read(name: string): Buffer<ArrayBuffer> {
-    const { body } = Entry.parse(this.database.prepare("SELECT body FROM entries WHERE name = ?").get(name));
+    const { body } = Entry.parse(this.statement("SELECT body FROM entries WHERE name = ?").get(name));
     return Buffer.from(body.buffer, body.byteOffset, body.length);
   }
 
   private write(name: string, content: Uint8Array) {
-    this.database.prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)").run(name, sha256(content), content);
+    this.statement("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)").run(name, sha256(content), content);
   }
 }
