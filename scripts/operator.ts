@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { refuse } from "./boot/refusal.mjs";
@@ -21,6 +21,8 @@ const COMMANDS: Record<string, (instance: Instance) => Promise<void>> = {
 
 if (!operand.trim())
   refuse(`Name the ${command.endsWith("user") ? "account by its email" : "file"}: see "reshape --help".`);
+if (!command.endsWith("user") && (operand.endsWith("/") || statSync(path(), { throwIfNoEntry: false })?.isDirectory()))
+  refuse(`${operand} is a folder: name a file.`);
 
 await COMMANDS[command]?.(new Instance()).catch((error) => {
   // Node's and SQLite's own errors have a code, and say what is wrong with the disk.

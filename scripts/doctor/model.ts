@@ -4,7 +4,7 @@ import { broken, type Finding, note, ok, reasonOf } from "./finding.ts";
 
 const TIMEOUT_MS = 15_000;
 
-export const ModelSettings = WorkerSettings.pick({
+export const ModelSettings = z.object(WorkerSettings.shape).pick({
   MODEL_BASE_URL: true,
   DEMO_API_KEY: true,
   CODEX_MODEL: true,

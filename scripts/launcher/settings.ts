@@ -6,7 +6,8 @@ import * as z from "zod";
 import { describeBadSetting, Port, setting } from "../../worker/protocol/common/settings.ts";
 import { refuse } from "../boot/refusal.mjs";
 
-const SECRET_NAMES = ["AUTH_SECRET", "CREDENTIAL_SECRET", "HOST_SECRET"];
+const STORED_UNDER = ["AUTH_SECRET", "CREDENTIAL_SECRET"];
+const SECRET_NAMES = [...STORED_UNDER, "HOST_SECRET"];
 /** A later start needs little, and is how sessions get deleted. */
 const FIRST_START_BYTES = 64 * 1024 ** 2;
 const LATER_START_BYTES = 4 * 1024 ** 2;
@@ -35,8 +36,22 @@ const secretsFile = (dataDir: string) => join(dataDir, "secrets.env");
 
 export const generatedSecrets = (dataDir: string) => readEnvFile(secretsFile(dataDir));
 
+/** Falling back to a generated secret would sign everyone out, and hide every key and variable. */
+function requireSecretsGivenBefore(env: NodeJS.ProcessEnv, dataDir: string) {
+  const path = join(dataDir, "secrets-given");
+  const generated = generatedSecrets(dataDir);
+  const before = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
+  const missing = STORED_UNDER.filter((name) => before.includes(name) && !env[name]);
+  if (missing.length > 0)
+    refuse(
+      `The data in ${dataDir} was last used with your own ${missing.join(" and ")}: set the same again, or delete ${path} to use what secrets.env has.`,
+    );
+  writeFileSync(path, STORED_UNDER.filter((name) => env[name] && env[name] !== generated[name]).join("\n"));
+}
+
 /** Fills in the secrets that are not set, from those that were generated on the first start. */
 export function withSecrets(env: NodeJS.ProcessEnv, dataDir: string): NodeJS.ProcessEnv {
+  requireSecretsGivenBefore(env, dataDir);
   const path = secretsFile(dataDir);
   if (!existsSync(path)) {
     const lines = SECRET_NAMES.map((name) => `${name}=${randomBytes(32).toString("hex")}\n`);

@@ -41,6 +41,7 @@ export class BackupFile {
   /** Reads every entry first, and refuses a file of which any part is damaged or missing. */
   static toRestore(path: string, onChecked: (done: number, total: number) => void): BackupFile {
     if (!existsSync(path)) throw new Refusal(`There is no file ${path}.`);
+    if (path.endsWith(".partial")) throw new Refusal(`${path} is a backup that was never finished.`);
     try {
       const file = new BackupFile(new DatabaseSync(path, { readOnly: true }));
       file.verify(path, onChecked);

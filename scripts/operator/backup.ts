@@ -1,4 +1,5 @@
 import { existsSync, renameSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Kind, Origin, Unit, type UnitName } from "../../worker/protocol/operator/backup.ts";
@@ -40,6 +41,7 @@ async function save(instance: Instance, file: BackupFile, name: UnitName): Promi
 
 export async function backUp(instance: Instance, path: string) {
   if (existsSync(path)) throw new Refusal(`${path} exists already. Choose another name, or delete it.`);
+  if (!existsSync(dirname(path))) throw new Refusal(`There is no folder ${dirname(path)}.`);
   const origin = await instance.call(Origin, "GET", "/origin");
   const partial = `${path}.partial`;
   const file = BackupFile.toWrite(partial);

@@ -10,7 +10,9 @@ export async function addUser(instance: Instance, email: string) {
 
 export async function disableUser(instance: Instance, email: string, successor?: string) {
   const { ownerless } = await instance.call(Disabled, "POST", "/users/disable", { email, successor });
-  console.log(`${email} is disabled. Their sign-ins, previews and links have ended, and their work is kept.`);
+  console.log(
+    `${email} is disabled. Their sign-ins, previews and links have ended, as has any API key that they gave a team. Their work is kept.`,
+  );
   if (ownerless.length === 0) return;
   const names = ownerless.map((name) => JSON.stringify(name)).join(", ");
   console.log(
@@ -22,5 +24,5 @@ export async function disableUser(instance: Instance, email: string, successor?:
 
 export async function enableUser(instance: Instance, email: string) {
   await instance.call(z.unknown(), "POST", "/users/enable", { email });
-  console.log(`${email} can sign in again.`);
+  console.log(`${email} can sign in.`);
 }

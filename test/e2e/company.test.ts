@@ -42,7 +42,7 @@ const added = step("the pages say that it is by invitation, and the operator's f
   await page.goto("/");
   await page.getByText("This reshape is by invitation.").waitFor();
   expect(await page.getByRole("link", { name: /Try Demo|Sign Up/ }).count()).toBe(0);
-  for (const path of ["/signup", "/demo"]) {
+  for (const path of ["/signup", "/demo", "/chat"]) {
     await page.goto(path);
     await page.getByText("A new account needs an invitation here.").waitFor();
   }
@@ -51,6 +51,15 @@ const added = step("the pages say that it is by invitation, and the operator's f
   await audit(page, "signing in by invitation");
   await button(page.getByRole("main"), "Sign In").click();
   await button(page, "Sign Out").waitFor();
+
+  // Her earlier token ends as the provider takes the account over, and the new one takes its place.
+  idp.signsIn = person("ana");
+  await page.goto("/login");
+  await page.getByRole("link", { name: "Sign in with Acme ID" }).click();
+  await button(page, "Create New Session").waitFor();
+  await page.getByRole("link", { name: "Account" }).click();
+  await button(page, "Delete account").waitFor();
+  expect(await button(page, "Change password").count()).toBe(0);
 });
 
 test.each([

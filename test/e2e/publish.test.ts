@@ -82,7 +82,7 @@ test("the demo is published, compared with another direction, and the winner bro
   await audit(visitor, "the review of the demo");
   await button(sideOf(page, "A"), "Use this one").click();
   await owner.preview.getByText("Earn with us").waitFor();
-  await owner.log.getByText("Version 4").waitFor();
+  await owner.log.getByText("Version 5").waitFor();
 
   for (const [width, colorScheme] of [
     [375, "light"],
@@ -91,7 +91,7 @@ test("the demo is published, compared with another direction, and the winner bro
     await page.setViewportSize({ width, height: width > 400 ? 1080 : 740 });
     await page.emulateMedia({ colorScheme });
     await page.reload();
-    await owner.log.getByText("Version 4").waitFor();
+    await owner.log.getByText("Version 5").waitFor();
     await audit(page, `the chat at ${width}`);
     if (width < 400) await page.getByRole("tab", { name: "Preview" }).click();
     await owner.preview.locator("main a").first().waitFor();

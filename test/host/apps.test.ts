@@ -71,7 +71,10 @@ test("an app's packages are installed once, and nothing that a session writes re
   ]);
   expect((await second.ask('Change "First words" to "Next words"')).result.kind).toBe("changed");
   const work = await user.call("GET", `/work?app_id=${appId}`);
-  expect(work.find(({ id }) => id === first.id)).toMatchObject({ is_behind: true, overlaps: { length: 2 } });
+  expect(work.find(({ id }) => id === first.id)).toMatchObject({
+    is_behind: true,
+    overlaps: [{ session_id: second.id }],
+  });
   await user.call("POST", "/dev-servers/shutdown-all");
 
   const other = await imported(source);

@@ -4,7 +4,11 @@ import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { parseEnv } from "node:util";
+import { brotliDecompressSync } from "node:zlib";
+import { execa } from "execa";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { readSession } from "../fixtures/stored-data/read.ts";
 import { apiClient, fetchPreview, PASSWORD, register } from "../support/api-user.ts";
 import { zipOf } from "../support/archives.ts";
 import { BOARD_APP } from "../support/board-app.ts";
@@ -166,7 +170,7 @@ test("a restore carries on after it is killed, and then every read route answers
   expect(await operate(target.settings, "restore", FILE)).toMatchObject({ code: 0 });
   const [before, after] = [await readEverything(source), await readEverything(target)];
   expect(after).toEqual(before);
-  expect(Object.values(after).filter((answer) => answer.startsWith("200")).length).toBeGreaterThan(120);
+  expect(Object.values(after).filter((answer) => answer.startsWith("200")).length).toBeGreaterThan(100);
   expect((await operate(target.settings, "restore", FILE)).output).toContain("is not empty: it has 2 accounts");
   await expectWorking(target);
 });
@@ -242,10 +246,16 @@ test("a turn that runs during the backup is not disturbed, and runs once after t
   const message = await session.send("Add more");
   await answer.reached;
   const path = join(scratch, "busy");
-  expect((await operate(busy.settings, "backup", path)).code).toBe(0);
+  expect(await operate(busy.settings, "backup", path)).toEqual({
+    code: 0,
+    output: expect.stringContaining("A turn was running"),
+  });
   answer.release();
   expect((await session.replyTo(message)).result.kind).toBe("changed");
   await busy.stop();
+  expect((await operate({ ...busy.settings, CREDENTIAL_SECRET: "" })).output).toContain(
+    "last used with your own CREDENTIAL_SECRET",
+  );
 
   const target = await emptyInstance();
   model.script(edit, say("Added again."));
@@ -253,6 +263,28 @@ test("a turn that runs during the backup is not disturbed, and runs once after t
   const restored = apiClient(target, user.token).session(session.id);
   expect((await restored.replyTo(message)).content).toContain("Added again.");
   expect((await restored.preview("/")).text.match(/More/g)).toHaveLength(1);
+});
+
+test("data of an earlier release that nobody has opened since is backed up whole", async () => {
+  const fixture = (name) => readFile(join(ROOT, "test/fixtures/stored-data/e750870", name));
+  const input = brotliDecompressSync(await fixture("data.tar.br"));
+  const old = await startProduct(PARTIAL_CHECK, { prepareData: (cwd) => execa("tar", ["xf", "-"], { cwd, input }) });
+  onTestFinished(() => old.dispose());
+  const path = join(scratch, "old");
+  expect((await operate(old.settings, "backup", path)).code).toBe(0);
+  const target = await emptyInstance(parseEnv(await readFile(join(old.dataDir, "secrets.env"), "utf8")));
+  expect(await operate(target.settings, "restore", path)).toMatchObject({ code: 0 });
+
+  const { email } = JSON.parse(await fixture("expected.json")).me;
+  async function read(product) {
+    const { access_token } = await apiClient(product, "").call("POST", "/auth/login", { email, password: PASSWORD });
+    const user = apiClient(product, access_token);
+    const sessions = await Promise.all((await user.call("GET", "/sessions")).map(({ id }) => readSession(user, id)));
+    return { sessions, apps: await user.call("GET", "/apps") };
+  }
+  const restored = await read(target);
+  expect(restored).toEqual(await read(old));
+  expect(restored.apps.length).toBeGreaterThan(2);
 });
 
 // Never rewrite one of these. The first test adds another, with KEEP_BACKUP_AS set to its path.

@@ -74,7 +74,8 @@ describe("the company's sign-in", () => {
       401,
       CloseCode.invalidToken,
     ]);
-    expect(await statusOf({ token: await issueToken(account.id) }, "GET", `/api/sessions/${id}`)).toBe(200);
+    const opens = async (kind) => statusOf({ token: await issueToken(account.id, kind) }, "GET", `/api/sessions/${id}`);
+    expect([await opens({ isVouched: true }), await opens({})]).toEqual([200, 401]);
   });
 
   test("knows a person by their subject, and never by an address that is unverified or was someone else's", async () => {
@@ -86,6 +87,15 @@ describe("the company's sign-in", () => {
     expect((await accountFor(vouched(renamed, "ana"))).id).toBe(id);
     expect((await accountFor(vouched(user.email, "newcomer"))).id).not.toBe(id);
     expect((await accountFor(vouched(renamed, "ana", "https://next.test"))).id).toBe(id);
+  });
+
+  test("gives a leaver's address to the next person, with none of their work, once the leaver is disabled", async () => {
+    const { email } = fresh();
+    const leaver = await accountFor(vouched(email, `first ${email}`));
+    await operate("/disable", { email });
+    const next = await accountFor(vouched(email, `next ${email}`));
+    expect([next.email, next.id === leaver.id]).toEqual([email, false]);
+    await expect(accountFor(vouched(email, `first ${email}`))).rejects.toThrow("disabled");
   });
 
   test("does not hand a person the demo account that someone made with their address", async () => {

@@ -3,6 +3,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { CredentialsForm } from "./credentials-form.tsx";
 import { FullAccountForm } from "./full-account-form.tsx";
+import { WaysIn } from "./ways-in.tsx";
 
 export function KeepWorkDialog({ onClose }: { onClose(): void }) {
   const [hasAccount, setHasAccount] = useState(false);
@@ -25,7 +26,7 @@ export function KeepWorkDialog({ onClose }: { onClose(): void }) {
       }
       onClose={onClose}
     >
-      {hasAccount ? <CredentialsForm onDone={onDone} /> : <FullAccountForm onDone={onDone} />}
+      <WaysIn>{hasAccount ? <CredentialsForm onDone={onDone} /> : <FullAccountForm onDone={onDone} />}</WaysIn>
       <p className="mt-5 text-center text-muted">
         {hasAccount ? "New to reshape? " : "Already have an account? "}
         <button type="button" className="link" onClick={() => setHasAccount(!hasAccount)}>

@@ -51,6 +51,7 @@ export default function LoginPage() {
       {options?.has_passwords && (
         <p className="mt-4 px-6 text-center text-xs/5 text-balance text-muted">
           Forgot your password? Whoever runs this reshape can reset it for you.
+          {options.provider && ` It ends once you have signed in with ${options.provider}.`}
         </p>
       )}
     </div>

@@ -12,6 +12,9 @@ interface Identity {
   restoring: boolean;
 }
 
+// The company's sign-in has just left a new cookie, which renewing an earlier token would replace.
+if (globalThis.location?.search === "?provider=done") storeToken(null);
+
 const token = persistedToken();
 
 /** Holds who is signed in. A guest has no user here, because only the server can read a guest's cookie. */

@@ -82,7 +82,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
         )}
         {replaced_at && (
           <Notice tone="warn">
-            {`This link replaced the last one on ${formatDate(replaced_at)}, when a member left. Reviewers need this one.`}
+            {`This link replaced the last one on ${formatDate(replaced_at)}, when a member lost access. Reviewers need this one.`}
           </Notice>
         )}
         {local_only && (

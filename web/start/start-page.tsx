@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { MessageSquarePlus, Plus } from "lucide-react";
 import { useState } from "react";
+import { Navigate } from "react-router";
 import { useSnapshot } from "valtio";
 import { authApi } from "../lib/api/auth.ts";
 import { identity } from "../lib/identity.ts";
+import { useSignInOptions } from "../lib/sign-in-options.ts";
 import { SessionList } from "../sessions/session-list.tsx";
 import { AppList } from "../team/app-list.tsx";
 import { Button } from "../ui/button.tsx";
@@ -17,6 +19,8 @@ export default function StartPage() {
   const { token } = useSnapshot(identity);
   const guest = useQuery({ queryKey: ["guest"], queryFn: authApi.guestStatus, enabled: !token, gcTime: 0 });
   const [creating, setCreating] = useState(false);
+  const options = useSignInOptions();
+  if (!token && options?.has_demo === false) return <Navigate to="/login" replace />;
 
   return (
     <div className="mx-auto w-full max-w-3xl space-y-5 px-4 pb-12 sm:pt-6">

@@ -64,7 +64,7 @@ function CapForm({ app, spent }: { app: App; spent: number }) {
         label="Monthly cap on the team's key, in tokens"
         inputMode="numeric"
         placeholder="No cap"
-        hint={`The key has paid for ${spent.toLocaleString()} this month. Cached input does not count. At the cap, requests are kept until you raise it.`}
+        hint={`The key has paid for ${spent.toLocaleString()} this month. Cached input does not count. At the cap, a request is kept for its author to run later.`}
         value={typed ?? app.monthly_token_cap?.toLocaleString("en") ?? ""}
         onValue={setTyped}
       />

@@ -20,14 +20,15 @@ export async function accountFor({ subject, issuer, email, name }: Vouched, invi
 
   const linked = await db().select().from(users).where(eq(users.oidcSubject, subject)).get();
   const holder = await findUserByEmail(email).then((user) => (user?.userType === "connected" ? user : undefined));
-  if ((linked ?? holder)?.disabledAt) throw new OidcError("disabled");
+  // A company may give a leaver's address to someone new.
+  const isAnothers = holder?.oidcSubject?.startsWith(`${issuer} `) && holder.id !== linked?.id;
+  if ((linked ?? (isAnothers ? undefined : holder))?.disabledAt) throw new OidcError("disabled");
   if (linked) {
     if (!holder) await updateUser(linked.id, { email });
     return linked;
   }
-  if (holder) {
-    // A company may give a leaver's address to someone new.
-    if (holder.oidcSubject?.startsWith(`${issuer} `)) throw new OidcError("taken");
+  if (isAnothers && !holder?.disabledAt) throw new OidcError("taken");
+  if (holder && !isAnothers) {
     // Nobody verified the address when the account was made, so whoever made it may be someone else.
     await updateUser(holder.id, { oidcSubject: subject, passwordHash: null });
     await revokeSignIns(holder.id);
@@ -36,6 +37,7 @@ export async function accountFor({ subject, issuer, email, name }: Vouched, invi
   await requireWelcome(invitation).catch((error) => {
     throw error instanceof AppError ? new OidcError("uninvited") : error;
   });
+  if (holder) await updateUser(holder.id, { email: email.replace("@", `+former-${holder.id.slice(0, 8)}@`) });
   const fullName = name && shorten(name, MAX_TITLE_CHARS);
   const user = await createUser({ email, fullName, userType: "connected", oidcSubject: subject });
   if (invitation) await acceptInvitation(invitation, user.id);

@@ -56,7 +56,9 @@ export async function findCaller(token: string | undefined): Promise<Caller | un
   const { user, renewedAt, vouchedAt } = found;
   const expiresAt = Math.min(claims.exp * 1_000, (vouchedAt ?? Infinity) + VOUCHED_LIFETIME_MS);
   const isByPassword = user.userType === "connected" && vouchedAt === null;
-  if (expiresAt <= Date.now() || (isByPassword && settings().OIDC_ONLY)) return undefined;
+  // A sign-in may have been under way while its password was taken away.
+  const hasPassword = user.passwordHash !== null && !settings().OIDC_ONLY;
+  if (expiresAt <= Date.now() || (isByPassword && !hasPassword)) return undefined;
   return { user, renewedAt, signInId: claims.sid, expiresAt };
 }
 

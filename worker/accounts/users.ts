@@ -30,11 +30,16 @@ async function releaseAddress(email: Identity["email"], forUserId: string) {
     .where(and(eq(users.email, email), eq(users.userType, "demo"), ne(users.id, forUserId)));
 }
 
+/** An account that is missing now may be on its way. */
+export async function refuseDuringRestore() {
+  if (await restoringBackupId())
+    throw new AppError("conflict", "This reshape is being restored from a backup. Try again when that has finished.");
+}
+
 export async function createUser(identity: Identity): Promise<UserRow> {
   const id = crypto.randomUUID();
   const now = Date.now();
-  if (await restoringBackupId())
-    throw new AppError("conflict", "This reshape is being restored from a backup. Try again when that has finished.");
+  await refuseDuringRestore();
   await releaseAddress(identity.email, id);
   const user = await db()
     .insert(users)

@@ -145,8 +145,15 @@ export class AppObject extends DurableObject {
   /** Removes the app's key if this user gave it, and returns whether they did. */
   async forgetKeyOf(userId: string) {
     const isTheirs = (await this.stored.apiKey.get())?.givenBy === userId;
-    if (isTheirs) await this.auditing.add(() => this.stored.apiKey.clear());
-    return isTheirs;
+    if (!isTheirs) return false;
+    await this.auditing.add(() => this.stored.apiKey.clear());
+    await audit(
+      { appId: this.appId },
+      userId,
+      "setting",
+      "no longer pays: the team's API key was theirs, and is removed",
+    );
+    return true;
   }
 
   tests() {

@@ -59,7 +59,9 @@ export class SessionObject extends DurableObject {
   /** The app's data is first stored as it is now, unless that would have to wait for a turn. */
   async backUp() {
     await this.storeData();
-    return backUpObject(this.ctx, "session", this.ctx.id.name ?? "", this.existing?.appData.backupWarning);
+    const { appData, turns, link } = this.existing ?? {};
+    const warning = appData?.backupWarning(Boolean(turns?.runningTurnId && link?.isConnected));
+    return backUpObject(this.ctx, "session", this.ctx.id.name ?? "", warning);
   }
 
   /** The session is asleep afterwards, and no host that ran it before can claim it. */

@@ -35,7 +35,7 @@ export class TeamFacet extends RpcTarget {
     if (Date.parse(sharing.replacedAt ?? "") >= leftAt) return false;
     if (!(await sharing.replace())) return false;
     await offers.replaceAddresses();
-    const content = `The review link was replaced, because ${leaver} is no longer a member and may have had it. Reviewers need the new one, which is under Share.`;
+    const content = `The review link was replaced, because ${leaver} has lost access and may have had it. Reviewers need the new one, which is under Share.`;
     clients.toChat(frameOf(log.append({ role: "system", content })));
     return true;
   }

@@ -32,9 +32,10 @@ export class StoredAppData {
     this.trouble = new Stored(kv, "app-data-trouble", DataError.optional());
   }
 
-  get backupWarning(): string | undefined {
+  backupWarning(isInTurn: boolean): string | undefined {
     const trouble = this.trouble.get();
-    if (trouble === undefined || trouble === "unreadable") return undefined;
+    if (trouble === undefined || trouble === "unreadable")
+      return isInTurn ? "A turn was running, so what its app has saved in the last minutes may be missing." : undefined;
     return `Its app's latest data is only on its host, as it ${trouble === "too_large" ? "is too large to store" : "could not be stored"}.`;
   }
 

@@ -3,7 +3,14 @@ import { isAdmitted, requireDemo, requirePasswords, requireWelcome, signInOption
 import { hashPassword, verifyPassword } from "../accounts/passwords.ts";
 import { removeAccount } from "../accounts/removal.ts";
 import { revokeSignIns } from "../accounts/sign-ins.ts";
-import { createUser, findUserByEmail, type Identity, presentUser, updateUser } from "../accounts/users.ts";
+import {
+  createUser,
+  findUserByEmail,
+  type Identity,
+  presentUser,
+  refuseDuringRestore,
+  updateUser,
+} from "../accounts/users.ts";
 import { acceptInvitation } from "../apps/members.ts";
 import { clearTokenCookie } from "../http/cookie.ts";
 import { bearerDemo, cookieGuest, cookieUser, needsToken, signIn, signInWithWork } from "../http/guards.ts";
@@ -99,6 +106,7 @@ export const accountRoutes = createRouter()
       requirePasswords();
       await throttlePasswordGuess(c, email);
       const user = await findUserByEmail(email);
+      if (!user) await refuseDuringRestore();
       if (!verifyPassword(password, user?.passwordHash) || !user) {
         throw new AppError("invalid_credentials", "Incorrect email or password.");
       }
