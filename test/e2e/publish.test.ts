@@ -112,6 +112,8 @@ test("the demo is published, compared with another direction, and the winner bro
   await button(page, "Take it down").click();
   await dialog.getByText(`The address stays ${url}`).waitFor();
   await expect.poll(async () => (await fetchPreview(url, "/")).status).toBe(404);
+  await page.goto(`/chat/${session.id}/compare?v=${session.id}.2&v=${session.id}.6`);
+  await sideOf(page, "B").getByText("The build of version 6 failed").waitFor();
 });
 
 test("a static site is published without its private files or links, and the user adds one", async () => {

@@ -169,3 +169,53 @@ test("a reviewer's hot-reload socket only listens, and revoking ends open socket
   expect([owners.readyState, (await fetchPreview(preview_url, "/")).status]).toEqual([WebSocket.OPEN, 404]);
   owners.terminate();
 });
+
+test("a pin inside a dialog is found again, and no step of a reviewer's saves anything for the owner", async () => {
+  const { user, session } = await sessionOf({
+    "index.html": htmlPage(
+      `<button onclick="document.querySelector('dialog').show()">Edit</button>`,
+      `<button onclick="localStorage.setItem('wiped', 'yes')">Wipe</button>`,
+      "<dialog><p>Due date</p></dialog>",
+    ),
+  });
+  const { url } = await user.call("POST", `/sessions/${session.id}/review`);
+  const reviewer = await newVisitor(browser, product);
+  const field = workspaceOf(reviewer).preview.getByText("Due date");
+  await reviewer.goto(url);
+  await button(workspaceOf(reviewer).preview, "Edit").click();
+  await button(reviewer, "Comment").click();
+  await expect.poll(() => field.evaluate((element) => getComputedStyle(element).cursor)).toBe("crosshair");
+  await field.click();
+  await reviewer.getByLabel("Your name").fill("Ana");
+  await reviewer.getByLabel("Your comment").fill("Say when");
+  await button(reviewer, "Send").click();
+  const comments = () => user.call("GET", `/sessions/${session.id}/comments`);
+  await expect.poll(comments).toMatchObject([{ steps: [{ action: "click", target: { label: "Edit" } }] }]);
+  const [pinned] = await comments();
+  const steps = JSON.parse(JSON.stringify(pinned.steps).replaceAll("Edit", "Wipe").replaceAll("(1)", "(2)"));
+  const forged = { ...pinned, id: crypto.randomUUID(), text: "Look here", steps };
+  await apiClient(product, "").call("POST", `${new URL(url).pathname}/comments`, forged);
+
+  const owner = await newVisitor(browser, product);
+  const { preview, previewFrame } = workspaceOf(owner);
+  await signInWith(owner, user.token);
+  await owner.goto(`/chat/${session.id}`);
+  await previewIsLive(owner);
+  async function show(text) {
+    await button(owner, "Comments, 2 open").click();
+    await owner
+      .getByRole("dialog")
+      .getByRole("listitem")
+      .filter({ hasText: text })
+      .getByRole("button", { name: /^Show/ })
+      .click();
+  }
+  await show("Say when");
+  await preview.getByText("Due date").waitFor();
+  await preview.locator('[data-label="1"]').waitFor();
+  await show("Look here");
+  await owner.getByText("a step on the way could not be repeated").waitFor();
+  await button(preview, "Wipe").waitFor();
+  const wiped = async () => (await previewFrame()).evaluate(() => localStorage.getItem("wiped"));
+  await expect.poll(wiped).toBeNull();
+});

@@ -77,6 +77,7 @@ export default function ComparePage() {
   const panes = refs.map((ref, at) => {
     const side = Side.options[at] ?? "A";
     const isInUse = ref.session_id === sessionId && ref.version_id === current?.id;
+    const { note, ...shown } = sides[at] ?? {};
     const header = (
       <>
         {refs.length > 1 && <h2 className="font-semibold">{side}</h2>}
@@ -92,9 +93,10 @@ export default function ComparePage() {
           </Button>
         )}
         {isOffered && offer && <Preferences side={side} preferences={offer.preferences} />}
+        {note && <p className="basis-full text-xs text-warn">{note}</p>}
       </>
     );
-    return { name: `Version ${side}`, header, ...sides[at] };
+    return { name: `Version ${side}`, header, ...shown };
   });
 
   return (

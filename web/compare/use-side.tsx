@@ -16,7 +16,7 @@ import { Loading } from "../ui/spinner.tsx";
 const RUN_IT_APART = "Try another direction from it, to run it in a session of its own.";
 
 /** Picks the best way to show a version: its built copy, else its running session, else its picture. */
-export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instead"> {
+export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instead"> & { note?: string | undefined } {
   const { session_id = "", version_id = 0 } = ref ?? {};
   const copy = useQuery({ ...copyQuery({ session_id, version_id }), enabled: !!ref });
   const { data: versions = [] } = useQuery({ ...versionsQuery(session_id), enabled: !!ref });
@@ -32,7 +32,13 @@ export function useSide(ref: VersionRef | undefined): Pick<Pane, "app" | "instea
 
   if (copy.data?.url) return { app: builtApp(copy.data.url) };
   if (usesServer && server)
-    return { app: { origin: server.preview_url, addressOf: (route) => API_BASE + proxyPath(session_id, route, 0) } };
+    return {
+      app: { origin: server.preview_url, addressOf: (route) => API_BASE + proxyPath(session_id, route, 0) },
+      note:
+        copy.data?.status === "failed"
+          ? `The build of version ${version_id} failed, so this is its live preview.`
+          : undefined,
+    };
   if (usesServer && startError)
     return {
       instead: (
