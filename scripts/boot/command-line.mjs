@@ -8,7 +8,7 @@ Usage
   reshape [start]                 Runs reshape, and prints its address
   reshape host                    Runs a sandbox host for the Worker at PUBLIC_URL, with its HOST_SECRET
   reshape doctor                  Checks isolation, Chromium, Codex and the model connection
-  reshape reset-password <email>  Prints a new password. With --remote, for a deployment
+  reshape reset-password <email>  Prints a new password. With --remote, by way of Cloudflare
 
 For a running reshape: this computer's, or the one at PUBLIC_URL with its AUTH_SECRET
   reshape backup <file>                       Writes all that it holds
@@ -45,7 +45,7 @@ const COMMANDS = {
   start: { options: ["port", "data-dir", ...(IS_CHECKOUT ? ["dev"] : [])], operands: 0 },
   host: { options: ["port", "data-dir"], operands: 0 },
   doctor: { options: ["port", "data-dir"], operands: 0 },
-  "reset-password": { options: ["data-dir", "remote"], operands: 1 },
+  "reset-password": { options: ["port", "data-dir", "remote"], operands: 1 },
   backup: OF_OPERATOR,
   restore: OF_OPERATOR,
   "add-user": OF_OPERATOR,

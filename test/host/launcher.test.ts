@@ -1,9 +1,12 @@
+import { once } from "node:events";
 import { cp, mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { WebSocket } from "ws";
 import { freePort } from "../../scripts/launcher/ports.ts";
+import { CloseCode } from "../../worker/protocol/api/frames.ts";
 import { apiClient, register } from "../support/api-user.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { DEMO_KEY, run, startModelService } from "../support/model-service.ts";
@@ -106,20 +109,33 @@ test.each(["auto", "off"])(
   },
 );
 
-test("the operator can reset a password, which signs the user out", SLOW, async () => {
+test("the operator can reset a password, which signs the user out, whether or not reshape runs", SLOW, async () => {
   const product = await startProduct();
+  const reset = async (email) => {
+    const command = npmRun(["reset-password", "--", email], product.settings);
+    return { code: await command.ended, output: command.output.trim() };
+  };
+  const signIn = (email, { output }) =>
+    apiClient(product, "").call("POST", "/auth/login", { email, password: output.split(" ").at(-1) });
   try {
     const user = await register(product, "connected");
-    const reset = npmRun(["reset-password", "--", user.email.toUpperCase()], product.settings);
-    expect(await reset.ended, reset.output).toBe(0);
-    const password = reset.output.trim().split(" ").at(-1);
+    const { id } = await user.starterSession();
+    const socket = new WebSocket(`${product.url}/api/chat/ws?sessionId=${id}&token=${user.token}`);
+    await once(socket, "message");
+    const closed = once(socket, "close");
+    const first = await reset(user.email.toUpperCase());
+    expect(first).toEqual({ code: 0, output: expect.stringMatching(/^\S+ is signed out/) });
+    expect((await closed)[0]).toBe(CloseCode.invalidToken);
     await expect(user.call("GET", "/auth/me")).rejects.toThrow("401");
-    expect(await apiClient(product, "").call("POST", "/auth/login", { email: user.email, password })).toHaveProperty(
-      "access_token",
-    );
+    const { access_token: token } = await signIn(user.email, first);
+    expect(await reset("no@example.com")).toEqual({ code: 1, output: "No account has the email no@example.com." });
 
-    const unknown = npmRun(["reset-password", "--", "x' or '1'='1"], product.settings);
-    expect([await unknown.ended, unknown.output.trim()]).toEqual([1, "No account has the email x' or '1'='1."]);
+    await product.stop();
+    expect(await reset("x' or '1'='1")).toEqual({ code: 1, output: "No account has the email x' or '1'='1." });
+    const second = await reset(user.email);
+    await product.start();
+    await expect(apiClient(product, token).call("GET", "/auth/me")).rejects.toThrow("401");
+    expect(await signIn(user.email, second)).toHaveProperty("access_token");
   } finally {
     await product.dispose();
   }

@@ -125,6 +125,18 @@ describe("the company's sign-in", () => {
     expect(await findCaller(renewed)).toBeUndefined();
   });
 
+  test("sends nothing more to a socket that only listens, once its sign-in has run out", async () => {
+    const { session, join } = await importedApp({ owner: await register() });
+    const { id } = await ok(await join("viewer"), "GET", "/api/auth/me");
+    const listener = await openChat({ token: await issueToken(id, { isVouched: true }) }, session.id);
+    await listener.next("session_status");
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 8 * DAY_MS });
+    session.chat.send({ type: "chat_message", data: { message: { content: "Next year's prices" } } });
+    await session.chat.next("chat_response");
+    expect(await listener.closed).toBe(CloseCode.invalidToken);
+    expect(JSON.stringify(listener.frames)).not.toContain("prices");
+  });
+
   test.each([
     [{ OIDC_ONLY: "on" }, "OIDC_ISSUER is needed"],
     [{ ...OIDC, OIDC_CLIENT_SECRET: "" }, "OIDC_CLIENT_SECRET is needed"],

@@ -7,7 +7,7 @@ import { RequestId } from "../protocol/api/messages.ts";
 import { AppError, decodeJson } from "../protocol/common/errors.ts";
 import { MAX_JSON_BYTES } from "../protocol/common/limits.ts";
 import type { ClientAdmission } from "../sockets/admission.ts";
-import { type Clients, frameOf, sendFrame, sendStatus } from "../sockets/clients.ts";
+import { type Clients, frameOf, sendFrame, sendStatus, signedOut } from "../sockets/clients.ts";
 import { closeWithError } from "../sockets/upgrade.ts";
 import type { MessageLog } from "../storage/message-log.ts";
 import type { VersionHistory } from "../storage/version-history.ts";
@@ -16,8 +16,6 @@ import type { TurnRunner } from "../turns/turn-runner.ts";
 
 /** The envelope is decoded first, so that the error for a bad frame can still name its request. */
 const Envelope = z.object({ requestId: RequestId.optional() });
-
-export const signedOut = () => new AppError("invalid_token", "Your sign-in has ended. Please sign in again.");
 
 type Deps = {
   sessionId: string;

@@ -1,8 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { sessionNotFound } from "../db/sessions.ts";
 import type { Actor, Role } from "../protocol/api/team.ts";
-import { frameOf } from "../sockets/clients.ts";
-import { signedOut } from "./client-socket.ts";
+import { frameOf, signedOut } from "../sockets/clients.ts";
 import type { SessionParts } from "./session-parts.ts";
 
 /** Tells a session of changes to its app and members. These calls are broadcast, so a deleted session ignores them. */

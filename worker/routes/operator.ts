@@ -1,9 +1,10 @@
 import { env } from "cloudflare:workers";
 import * as z from "zod";
-import { signInOptions } from "../accounts/admission.ts";
+import { requirePasswords, signInOptions } from "../accounts/admission.ts";
 import { disableUser, enableUser } from "../accounts/disabling.ts";
 import { hashPassword, randomPassword } from "../accounts/passwords.ts";
-import { createUser, findUserByEmail } from "../accounts/users.ts";
+import { revokeSignIns } from "../accounts/sign-ins.ts";
+import { createUser, findUserByEmail, updateUser } from "../accounts/users.ts";
 import { listIds } from "../backup/rows.ts";
 import { backUpUnit, beginRestore, origin, restoreUnit } from "../backup/units.ts";
 import { markRestoring, restoringBackupId } from "../db/installation.ts";
@@ -45,6 +46,15 @@ operatorRoutes.post("/users", async (c) => {
     throw new AppError("email_taken", `${email} has an account already.`);
   const password = signInOptions().has_passwords ? randomPassword() : null;
   await createUser({ email, userType: "connected", passwordHash: password && hashPassword(password) });
+  return c.json({ password });
+});
+
+operatorRoutes.post("/users/password", async (c) => {
+  requirePasswords();
+  const { id } = await requireUser((await bodyOf(c, NamedUser)).email);
+  const password = randomPassword();
+  await updateUser(id, { passwordHash: hashPassword(password) });
+  await revokeSignIns(id);
   return c.json({ password });
 });
 

@@ -2,9 +2,11 @@ import { type ChatServerFrame, CloseCode, type PreviewServerFrame } from "../pro
 import type { Message } from "../protocol/api/messages.ts";
 import { type SharedStatus, statusFor } from "../protocol/api/preview.ts";
 import type { Person } from "../protocol/api/team.ts";
-import type { AppError } from "../protocol/common/errors.ts";
+import { AppError } from "../protocol/common/errors.ts";
 import { type Channel, ClientAdmission } from "./admission.ts";
 import { closeWithError } from "./upgrade.ts";
+
+export const signedOut = () => new AppError("invalid_token", "Your sign-in has ended. Please sign in again.");
 
 export function sendFrame(socket: WebSocket, frame: ChatServerFrame | PreviewServerFrame) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(frame));
@@ -73,7 +75,10 @@ export class Clients {
     for (const socket of this.on(channel)) socket.send(text);
   }
 
+  /** A client that only listens must not outlast its sign-in either. */
   private on(channel: Channel) {
-    return this.ctx.getWebSockets(channel).filter((socket) => socket.readyState === WebSocket.OPEN);
+    const open = () => this.ctx.getWebSockets(channel).filter((socket) => socket.readyState === WebSocket.OPEN);
+    for (const socket of open()) if (Date.now() > admissionOf(socket).expiresAt) closeWithError(socket, signedOut());
+    return open();
   }
 }
