@@ -185,13 +185,21 @@ test("with Tailwind, a style shows over a CSS module's, and other screen sizes k
 test("on a phone, the style panel leaves the selected element in view, wherever that is", async () => {
   const rows = Array.from({ length: 12 }, (_, at) => `<p style="margin: 0; height: 24px">Row ${at}.</p>`);
   const { page, preview, panel, select } = await open({ "index.html": htmlPage(...rows) });
-  await page.setViewportSize({ width: 375, height: 667 });
-  await page.getByRole("tab", { name: "Preview" }).click();
-  for (const at of [0, 4, 5, 6, 11]) {
-    const row = preview.getByText(`Row ${at}.`);
-    await select(row);
-    const [over, under] = (await Promise.all([panel.boundingBox(), row.boundingBox()])).sort((a, b) => a.y - b.y);
-    expect(over.y + over.height, `row ${at}`).toBeLessThanOrEqual(under.y);
-    await button(panel, "Unselect").click();
+  async function selectEach(size, numbers) {
+    await page.setViewportSize(size);
+    await page.getByRole("tab", { name: "Preview" }).click();
+    for (const at of numbers) {
+      const row = preview.getByText(`Row ${at}.`);
+      await select(row);
+      const [over, under] = (await Promise.all([panel.boundingBox(), row.boundingBox()])).sort((a, b) => a.y - b.y);
+      expect(over.y + over.height, `row ${at} at ${size.width} px`).toBeLessThanOrEqual(under.y);
+      await button(panel, "Unselect").click();
+    }
   }
+  await selectEach({ width: 375, height: 667 }, [0, 4, 5, 6, 11]);
+
+  // A notice pushes the page down.
+  await preview.locator("body").evaluate(() => reportError(new Error("The chart has no data")));
+  await page.getByText("The chart has no data").first().waitFor({ state: "attached" });
+  await selectEach({ width: 320, height: 568 }, [0, 2, 4]);
 });

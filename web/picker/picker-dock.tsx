@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { useLayoutEffect, useRef, useState } from "react";
 import { useSnapshot } from "valtio";
 import { MAX_ELEMENTS } from "../../worker/protocol/api/elements.ts";
 import { pageSize, type ScreenStore } from "../lib/screen-store.ts";
@@ -23,18 +24,26 @@ interface PickerDockProps {
 export function PickerDock({ picker, editor, screen }: PickerDockProps) {
   const { picking, guided, selected, isFull } = useSnapshot(picker.state);
   const { subject, typing } = useSnapshot(editor.state);
-  const { height } = pageSize(useSnapshot(screen.state));
-  if (!picking || typing) return null;
+  const { scale } = pageSize(useSnapshot(screen.state));
+  const dock = useRef<HTMLDivElement>(null);
+  const [isAbove, setIsAbove] = useState(false);
 
   // The dock stays clear of the element, so that it neither hides it nor catches a double-click's second click.
-  const isAbove = subject !== null && subject.box.top + subject.box.height / 2 > 0.4 * height;
+  useLayoutEffect(() => {
+    const [room, page] = [dock.current, dock.current?.parentElement].map((each) => each?.getBoundingClientRect());
+    if (!subject || !room || !page) return setIsAbove(false);
+    setIsAbove(page.top + (subject.box.top + subject.box.height / 2) * scale > room.top + room.height / 2);
+  });
+  if (!picking || typing) return null;
+
   return (
     <div
+      ref={dock}
       className={clsx(
         "pointer-events-none absolute inset-2 z-10 flex justify-center",
         isAbove ? "items-start" : "items-end",
         // A phone's preview is barely taller than the panel, so there it also lies over our own bars.
-        subject && "max-md:fixed max-md:top-26 max-md:z-20",
+        subject && "max-md:fixed max-md:z-20 max-md:[@media(height>=40rem)]:top-26",
       )}
     >
       {subject ? (
