@@ -17,9 +17,7 @@ afterAll(() => model.close());
 const sideOf = (page, side) => page.getByRole("region", { name: `Version ${side}` });
 const appOf = (page, side) => sideOf(page, side).frameLocator("iframe");
 
-test("the demo is published, compared with another direction, and the winner brought back", {
-  timeout: 300_000,
-}, async () => {
+test("the demo is published, compared with another direction, and the winner brought back", async () => {
   const user = await register(product);
   const session = await user.demoSession();
   await session.configure({ env: "VITE_MAP_KEY=dummy-map-key\nSERVER_KEY=dummy-server-key" });
@@ -173,6 +171,9 @@ test("an app that needs a server keeps the placeholder, and is compared by its s
 
   await page.goto(`/chat/${session.id}/compare?v=cut-sho`);
   await appOf(page, "A").getByText("Third").waitFor();
+  await button(page, "Compare").click();
+  await appOf(page, "B").getByText("Third").waitFor();
+  expect(await page.getByLabel("Version of A").inputValue()).toBe("3");
   await page.goto(`/chat/${crypto.randomUUID()}/compare`);
   await page.getByRole("heading", { name: "These versions did not open" }).waitFor();
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { scenariosLeft, timeline } from "../../web/chat/timeline.ts";
-import { offeredVersions, verbsFor } from "../../web/history/versions.ts";
+import { offeredVersions, pairFor, verbsFor } from "../../web/history/versions.ts";
 import { ApiError } from "../../web/lib/api-error.ts";
 import type { Version } from "../../worker/protocol/api/sessions.ts";
 import { currentOf } from "../../worker/protocol/api/sessions.ts";
@@ -29,6 +29,11 @@ it("leaves out a starter that an import replaced, but not a demo", () => {
   );
   expect(offeredVersions(versions).map(({ id }) => id)).toEqual([2]);
   expect(offeredVersions(versions.slice(0, 1)).map(({ id }) => id)).toEqual([1]);
+});
+
+it("compares a version with the current one, and that with the last that the app was at", () => {
+  const versions = [{ id: 1 }, { id: 2, set_aside: true }, { id: 3, is_from_other_direction: true }, { id: 4 }];
+  expect([2, 4].map((id) => pairFor(versions, id).join())).toEqual(["2,4", "1,4"]);
 });
 
 it("offers a scenario again after going back", () => {

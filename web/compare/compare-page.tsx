@@ -4,7 +4,7 @@ import { Navigate, useNavigate, useParams, useSearchParams } from "react-router"
 import type { Work } from "../../worker/protocol/api/apps.ts";
 import { currentOf } from "../../worker/protocol/api/sessions.ts";
 import { Side, VersionRef } from "../../worker/protocol/api/sites.ts";
-import { comparePath, offeredVersions } from "../history/versions.ts";
+import { comparePath, offeredVersions, pairFor } from "../history/versions.ts";
 import { offerQuery, sitesApi } from "../lib/api/sites.ts";
 import { errorText } from "../lib/api-error.ts";
 import { versionsQuery, workQuery } from "../lib/queries.ts";
@@ -74,6 +74,10 @@ export default function ComparePage() {
     return <Navigate to={comparePath(sessionId, { session_id: sessionId, version_id: current.id })} replace />;
   }
 
+  const own = (version_id: number) => ({ session_id: sessionId, version_id });
+  const pairWith = (ref: VersionRef, currentId: number) =>
+    ref.session_id === sessionId ? pairFor(versions.data ?? [], ref.version_id).map(own) : [ref, own(currentId)];
+
   const panes = refs.map((ref, at) => {
     const side = Side.options[at] ?? "A";
     const isInUse = ref.session_id === sessionId && ref.version_id === current?.id;
@@ -118,7 +122,7 @@ export default function ComparePage() {
         </ButtonLink>
         <span className="order-last ml-auto flex items-center gap-2">
           {refs.length < 2 && current && (
-            <Button size="sm" onClick={() => show([...refs, { session_id: sessionId, version_id: current.id }])}>
+            <Button size="sm" onClick={() => show(refs.flatMap((ref) => pairWith(ref, current.id)))}>
               <Columns2 />
               Compare
             </Button>

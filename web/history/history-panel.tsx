@@ -17,7 +17,7 @@ import { Loading } from "../ui/spinner.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { VersionItem } from "./version-item.tsx";
-import { type HistoryVerb, offeredVersions } from "./versions.ts";
+import { type HistoryVerb, offeredVersions, pairFor } from "./versions.ts";
 
 const PAGE_SIZE = 40;
 const FAILURES: Record<HistoryVerb, string> = {
@@ -128,7 +128,8 @@ export function HistoryPanel({
                 key={version.id}
                 sessionId={sessionId}
                 version={version}
-                currentId={current?.id}
+                isCurrent={version === current}
+                pair={pairFor(versions, version.id)}
                 onPublish={isStatic ? () => onPublish(version.id) : undefined}
                 isBase={choosesBase ? version.commit === app.base.commit : undefined}
                 showsAuthor={appId !== null}

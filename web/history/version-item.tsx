@@ -25,7 +25,9 @@ const VERBS: Record<HistoryVerb, { label: string; hint: string; icon?: LucideIco
 interface VersionItemProps {
   sessionId: string;
   version: Version;
-  currentId: number | undefined;
+  isCurrent: boolean;
+  /** Compare opens these versions. */
+  pair: number[];
   onPublish: (() => void) | undefined;
   /** This is true if new changes start from the version, and undefined if the user cannot choose that. */
   isBase: boolean | undefined;
@@ -42,7 +44,8 @@ interface VersionItemProps {
 export function VersionItem({
   sessionId,
   version,
-  currentId,
+  isCurrent,
+  pair,
   onPublish,
   isBase,
   showsAuthor,
@@ -54,7 +57,6 @@ export function VersionItem({
   children,
 }: VersionItemProps) {
   const titleId = useId();
-  const isCurrent = version.id === currentId;
   const { title, subject = title, change, is_undone } = version;
   // The app was never at a version that came with another direction.
   const isWhole = !version.is_from_other_direction;
@@ -132,7 +134,7 @@ export function VersionItem({
           </ButtonLink>
         )}
         {isWhole && (
-          <ButtonLink {...named} variant="ghost" to={opening(version.id, currentId ?? version.id)}>
+          <ButtonLink {...named} variant="ghost" to={opening(...pair)}>
             Compare
           </ButtonLink>
         )}

@@ -1,5 +1,5 @@
 import type { MadeBy } from "../../worker/protocol/api/messages.ts";
-import { isChange, type Version, type VersionVerb } from "../../worker/protocol/api/sessions.ts";
+import { currentOf, isChange, type Version, type VersionVerb } from "../../worker/protocol/api/sessions.ts";
 import type { VersionRef } from "../../worker/protocol/api/sites.ts";
 import { isWorthCheckingAgain } from "../../worker/protocol/common/verdict-text.ts";
 import { countOf } from "../lib/format.ts";
@@ -36,6 +36,14 @@ export function factsAbout(version: Version): string[] {
   if (version.is_from_other_direction) facts.push("From another direction");
   if (isChange(version)) facts.push(countOf(version.files.length, "file"));
   return facts;
+}
+
+/** Returns the versions to show side by side: this one and the current one, or for that one, the one before it. */
+export function pairFor(versions: readonly Version[], id: number): number[] {
+  const current = currentOf(versions)?.id ?? id;
+  if (id !== current) return [id, current];
+  const before = offeredVersions(versions).filter((each) => each.id < id);
+  return [currentOf(before)?.id ?? id, id];
 }
 
 /** With only one version, the page just opens that version. */
