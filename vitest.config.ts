@@ -1,5 +1,6 @@
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+import { TEST_TIMEOUT_MS, WAIT_TIMEOUT_MS } from "./test/support/timeouts.ts";
 
 const workerd = cloudflareTest({
   wrangler: { configPath: "wrangler.toml" },
@@ -21,8 +22,11 @@ const workerd = cloudflareTest({
   },
 });
 
-// These bound a hang. No test passes or fails by how fast the machine is.
-const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 100 } } };
+const timeouts = {
+  testTimeout: TEST_TIMEOUT_MS,
+  hookTimeout: TEST_TIMEOUT_MS,
+  expect: { poll: { timeout: WAIT_TIMEOUT_MS, interval: 100 } },
+};
 
 const tags = [{ name: "slow", description: "Left to npm run test:all, unless its file or its name is asked for" }];
 
@@ -33,7 +37,7 @@ export default defineConfig({
     // A third worker fills the time that two spend waiting.
     maxWorkers: 3,
     globalSetup: "test/support/global-setup.ts",
-    teardownTimeout: timeouts.hookTimeout,
+    teardownTimeout: WAIT_TIMEOUT_MS,
     silent: "passed-only",
     projects: [
       { plugins: [workerd], test: { ...project("worker"), setupFiles: ["test/worker/setup.ts"] } },

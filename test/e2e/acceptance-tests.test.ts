@@ -15,9 +15,7 @@ afterAll(() => model.close());
 const TITLE = "An author posts, and finds it marked as new after a reload";
 const isLoaded = (image) => image.evaluate((node) => node.decode().then(() => node.naturalWidth > 0));
 
-test("a test is watched by its author and a reviewer, and a recorded one guards the next change until it is removed", {
-  timeout: 240_000,
-}, async () => {
+test("a test is watched by its author and a reviewer, and a recorded one guards the next change until it is removed", async () => {
   const { page, panel, preview, session, user, send } = await openImported(browser, product, BOARD_APP);
   const verdict = page.getByRole("log").locator("[data-verdict]").last();
   await preview.getByText("Posts: 1").waitFor();

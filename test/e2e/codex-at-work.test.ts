@@ -7,7 +7,7 @@ import { newVisitor, sharedBrowser, workspaceOf } from "../support/browser.ts";
 import { addFile, askUser, DEMO_KEY, held, refuse, say, startModelService, useTool } from "../support/model-service.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { audit, button, closeVisitors, htmlPage, previewIsLive, signInWith } from "../support/screens.ts";
-import { BACKGROUND_CHECK_TIMEOUT_MS } from "../support/suites.ts";
+import { BACKGROUND_CHECK_TIMEOUT_MS } from "../support/timeouts.ts";
 
 const model = await startModelService();
 const browser = await sharedBrowser();

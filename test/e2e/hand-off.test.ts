@@ -45,7 +45,7 @@ draw();
 `,
 };
 
-test("a change is reviewed, handed off, corrected and merged", { timeout: 300_000 }, async () => {
+test("a change is reviewed, handed off, corrected and merged", async () => {
   await git.commit(NAME, CRM);
   for (let number = 0; number < 30; number++) api.addRepository(`pat/old-${number}`);
   api.addRepository(NAME);
@@ -221,7 +221,7 @@ test("a change is reviewed, handed off, corrected and merged", { timeout: 300_00
   await git.run(NAME, "commit", "--quiet", "--message", "Squashed");
   Object.assign(pull, { state: "closed", merged_at: new Date().toISOString() });
   await owner.send('Change "Closes on" to "Closing on"');
-  await owner.log.getByText("Pull request #1 was merged.").waitFor({ timeout: 60_000 });
+  await owner.log.getByText("Pull request #1 was merged.").waitFor();
   await audit(page, "after the merge");
   await button(page, "Export").click();
   await button(dialog, "Update from repository").click();

@@ -85,7 +85,7 @@ test("on the demo the card compares the pages, the open preview never goes back,
   const { log, preview, previewFrame, send } = workspaceOf(page);
   await preview.getByText("Become a host").waitFor();
   await send('Change "Prices are in US dollars." to "All in US dollars."');
-  await log.getByRole("figure", { name: "Before and after" }).waitFor({ timeout: 90_000 });
+  await log.getByRole("figure", { name: "Before and after" }).waitFor();
   await expect.poll(async () => (await session.messages()).at(-1).result.verdict.pages).toHaveLength(3);
   const frame = await previewFrame();
   await frame.evaluate(() => {
@@ -97,7 +97,7 @@ test("on the demo the card compares the pages, the open preview never goes back,
 
   await send('Change "Become a host" to "List your home"');
   const card = log.getByRole("figure", { name: "Before and after" }).nth(1);
-  await card.waitFor({ timeout: 90_000 });
+  await card.waitFor();
   const [{ regions }] = (await session.messages()).at(-1).result.pictures;
   expect(
     regions.filter(({ y, height }) => y + height > 96),

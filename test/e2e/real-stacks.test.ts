@@ -33,7 +33,7 @@ require("http").createServer(async (request, response) => {
 }).listen(process.env.PORT);`,
 };
 
-test("a set-up ends with a test user, and a mailed link leads back into the app", { timeout: 240_000 }, async () => {
+test("a set-up ends with a test user, and a mailed link leads back into the app", async () => {
   const { page, panel, preview, session, user } = await openImported(browser, product, DESK);
   const fields = { Email: "pat@example.com", Password: "dummy-password" };
   const sign_in = { name: "Pat", path: "/", fields, password_field: "Password", button: "Continue" };

@@ -14,9 +14,7 @@ const browser = await sharedBrowser();
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => model.close());
 
-test("an owner sets an app up once, and a colleague on a phone joins it, changes it and is removed", {
-  timeout: 240_000,
-}, async () => {
+test("an owner sets an app up once, and a colleague on a phone joins it, changes it and is removed", async () => {
   const owner = await openImported(browser, product, WHOLE_APP, WHOLE_APP_SETTINGS);
   const dialog = owner.page.getByRole("dialog");
   await owner.preview.getByRole("link", { name: "Sign in" }).click();

@@ -11,9 +11,7 @@ const [product, browser] = await Promise.all([sharedProduct({}, { apiKey: model.
 afterEach(() => closeVisitors(browser, product.url));
 afterAll(() => model.close());
 
-test("an owner keeps two test users, who are signed in afresh for the check, after a restart and for each reviewer", {
-  timeout: 240_000,
-}, async () => {
+test("an owner keeps two test users, who are signed in afresh for the check, after a restart and for each reviewer", async () => {
   const { page, panel, preview, session, user, send } = await openImported(browser, product, DESK_APP);
   const viewAs = panel.getByLabel("View as");
   async function signIn(name, password = DESK_PASSWORDS[name]) {

@@ -86,7 +86,7 @@ async function signedInApp(settings) {
     model.script(addFile("app.js", APP.replace(from, to)), say("Done."), say("I cannot."));
     await send("Do it");
     const line = log.locator("[data-verdict]").nth(replies++);
-    await line.waitFor({ timeout: 90_000 });
+    await line.waitFor();
     return line;
   }
   return { session, page, log, preview, shared, change };
@@ -118,7 +118,7 @@ test("a click in the preview between typing a direct edit and sending it is part
   await button(preview, "Report").click();
   expect(shared.join()).not.toContain('"label":"Report"');
   await button(page, "Send").click();
-  await log.getByText("clicked Report: no errors.").waitFor({ state: "attached", timeout: 90_000 });
+  await log.getByText("clicked Report: no errors.").waitFor({ state: "attached" });
   expect(shared.join()).toContain('"label":"Report"');
 });
 
@@ -133,7 +133,7 @@ test("code behind a held save is partial, an error there marks the version, and 
   await button(preview, "Add one").click();
   await expect.poll(() => line.textContent()).toContain("later reported an error: “receipt is not defined”");
   await button(log, "Check again").click();
-  await log.getByText("could be checked only in part").waitFor({ timeout: 90_000 });
+  await log.getByText("could be checked only in part").waitFor();
   expect((await session.preview("/saves")).text).toBe("1");
 });
 

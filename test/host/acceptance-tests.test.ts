@@ -1,7 +1,9 @@
 // @module-tag slow
+
 import { expect, test } from "vitest";
 import { reworded } from "../../sandbox-host/check/tests/reword.ts";
 import { addTest, say } from "../support/model-service.ts";
+import { WAIT_TIMEOUT_MS } from "../support/timeouts.ts";
 import { posting, startBoards } from "./boards.ts";
 
 const { model, board, outputs } = await startBoards();
@@ -87,7 +89,7 @@ test("with no test it is amber, and a recorded one makes it green, follows new w
   expect(model.calls).toHaveLength(3);
 
   const record = (steps) =>
-    session.workspace.recordTest({ title: "Posting", steps, visitor: "" }, AbortSignal.timeout(60_000));
+    session.workspace.recordTest({ title: "Posting", steps, visitor: "" }, AbortSignal.timeout(WAIT_TIMEOUT_MS));
   await expect(record([{ go_to: "/" }, { expect: "Zebra" }])).rejects.toThrow("It stopped at ““Zebra” shows”");
   const fresh = await record([...posting("Welcome"), { expect: "Welcome" }]);
   expect(fresh.steps.slice(-2)).toEqual([{ reload: true }, { expect: "Welcome (test)" }]);
@@ -115,7 +117,9 @@ test("an undo is kept though tests fail, and each of those is named", async () =
   const { id } = await session.ask("Make posts shout");
   for (const title of ["1", "2"]) {
     const steps = [...posting(title), { reload: true }, { expect: `${title}!` }];
-    session.tests.push(await session.workspace.recordTest({ title, steps, visitor: "" }, AbortSignal.timeout(60_000)));
+    session.tests.push(
+      await session.workspace.recordTest({ title, steps, visitor: "" }, AbortSignal.timeout(WAIT_TIMEOUT_MS)),
+    );
   }
   expect(await session.goBack("undo", id)).toMatchObject({
     kind: "changed",

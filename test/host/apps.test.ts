@@ -93,7 +93,7 @@ test("a first start's bundle serves later sessions of the same files, unless a t
   const kept = () => globSync(`host/packages/${appId}/*/warm-*`, { cwd: product.dataDir });
   const bundleIn = (session) => read(session, `/${BUNDLE}`);
   const bundle = await bundleIn(first);
-  await expect.poll(kept, { timeout: 30_000 }).toHaveLength(1);
+  await expect.poll(kept).toHaveLength(1);
   await first.preview("/spoil");
   expect([await bundleIn(first), await bundleIn(await newChange())]).toEqual(["spoilt", bundle]);
   await user.call("POST", "/dev-servers/shutdown-all");
@@ -108,7 +108,7 @@ test("a first start's bundle serves later sessions of the same files, unless a t
   expect(kept()).toEqual(earlier);
 
   await newChange();
-  await expect.poll(() => kept().join(), { timeout: 30_000 }).toMatch(new RegExp(`^(?!${earlier})[^,]+$`));
+  await expect.poll(() => kept().join()).toMatch(new RegExp(`^(?!${earlier})[^,]+$`));
 });
 
 test("what the seeds made serves later sessions of the same files and settings, and what a user saved does not", async () => {

@@ -102,7 +102,7 @@ beforeAll(async () => {
   await editor.session(board.id).status();
   Object.assign(ids, { board: board.id, site: site.id, starter: starter.id });
   await post(await board.running(), "Saved a moment ago");
-}, 200_000);
+});
 
 afterAll(async () => {
   await source?.dispose();

@@ -1,4 +1,5 @@
 // @module-tag slow
+
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
@@ -12,8 +13,9 @@ import { jsonLines, prepareHost, startNginx } from "../support/cluster.ts";
 import { addFile, DEMO_KEY, held, say, startModelService } from "../support/model-service.ts";
 import { startProduct } from "../support/product.ts";
 import { step } from "../support/suites.ts";
+import { WAIT_TIMEOUT_MS } from "../support/timeouts.ts";
 
-const RECOVERY = { timeout: 90_000, interval: 200 };
+const RECOVERY = { timeout: WAIT_TIMEOUT_MS, interval: 200 };
 const VARIABLE = "a-project-secret-0001";
 
 const APP = `

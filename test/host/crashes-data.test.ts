@@ -1,4 +1,5 @@
 // @module-tag slow
+
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
@@ -7,8 +8,9 @@ import { zipOf } from "../support/archives.ts";
 import { addFile, DEMO_KEY, held, say, startModelService, useTool } from "../support/model-service.ts";
 import { PARTIAL_CHECK, startProduct } from "../support/product.ts";
 import { sqlApp } from "../support/sql-app.ts";
+import { WAIT_TIMEOUT_MS } from "../support/timeouts.ts";
 
-const RECOVERY = { timeout: 90_000, interval: 200 };
+const RECOVERY = { timeout: WAIT_TIMEOUT_MS, interval: 200 };
 const WRITE_EVERY_MS = 50;
 /** A migration takes about this long, so that the kills fall all over it. */
 const SPREAD_MS = 1_500;
@@ -33,7 +35,7 @@ const product = await startProduct({
 afterAll(() => Promise.all([product.dispose(), model.close()]));
 
 test("every row that was acknowledged outlasts turns that migrate, fail, are stopped, undone and killed", {
-  timeout: 120_000 * (KILLS + 1),
+  timeout: 2 * WAIT_TIMEOUT_MS * (KILLS + 1),
 }, async () => {
   const user = await register(product);
   const session = await user.starterSession();

@@ -1,4 +1,5 @@
 // @module-tag slow
+
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -9,12 +10,13 @@ import { register } from "../support/api-user.ts";
 import { addFile, DEMO_KEY, held, say, startModelService } from "../support/model-service.ts";
 import { survivors } from "../support/processes.ts";
 import { startProduct } from "../support/product.ts";
+import { WAIT_TIMEOUT_MS } from "../support/timeouts.ts";
 
 const KILLS = process.env.CHAOS ? 100 : 4;
 /** About the length of a check, so that the kills after the model's last answer fall all over it. */
 const SPREAD_MS = 1_500;
 const MOMENTS = ["the request", "the model's edit", "the model's answer"];
-const RECOVERY = { timeout: 90_000, interval: 200 };
+const RECOVERY = { timeout: WAIT_TIMEOUT_MS, interval: 200 };
 
 const VICTIMS = {
   Codex: /bin\/codex app-server$/,

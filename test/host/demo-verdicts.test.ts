@@ -8,9 +8,7 @@ const { sessionOf, close } = await startInProcessHost();
 const browserPath = await findBrowser();
 afterAll(close);
 
-test("each of the demo's suggestions is green by its own tests, on top of all the others", {
-  timeout: 600_000,
-}, async () => {
+test("each of the demo's suggestions is green by its own tests, on top of all the others", async () => {
   const session = await sessionOf(undefined, { browserPath, template: "airbnb-clone" });
   for (const { name, prompt } of SCENARIOS) {
     const { verdict } = await session.ask(prompt, { task: { type: "scenario", name } });

@@ -183,7 +183,6 @@ const schedule = fc.array(fc.tuple(fc.constantFrom(...MOVES), fc.nat(127)), {
 
 test.each(Array.from({ length: SCHEDULES }, (_, at) => at + 1))(
   "in schedule %d, each export holds the base, the engineers' commits and the chosen changes, and names just those",
-  { timeout: 400_000 },
   async (seed) => {
     const [moves] = fc.sample(schedule, { seed, numRuns: 1, unbiased: true });
     const world = new World(`team/schedule-${seed}`);

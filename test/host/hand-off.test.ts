@@ -187,7 +187,7 @@ test("Codex reviews the whole diff in a fresh conversation, and its findings cha
   model.script(run("echo x > written.txt"), say(JSON.stringify({ findings })));
   await call("POST", "/export/review");
   const review = async () => (await call("GET", "/export/github")).review;
-  await expect.poll(review, { timeout: 60_000 }).toEqual({ status: "done", findings, is_outdated: false });
+  await expect.poll(review).toEqual({ status: "done", findings, is_outdated: false });
   expect([/debug/.test(model.calls[0].text), /request to forget/.test(model.calls[0].text)]).toEqual([true, false]);
   expect(await session.versions()).toEqual(before);
   await session.toGitHub();
@@ -211,9 +211,7 @@ test("without Playwright, the tests are a download", async () => {
   expect(await response.text()).toMatch(/^import .*@playwright\/test.*test\("Add says that it's added"/s);
 });
 
-test("the tests become a spec in the project's style once its Playwright passes them", {
-  timeout: 400_000,
-}, async () => {
+test("the tests become a spec in the project's style once its Playwright passes them", async () => {
   await Promise.all(["playwright", "playwright-core"].map(registry.republish));
   const project = await projectOf({
     "package.json": manifest({

@@ -9,7 +9,8 @@ import { manifest } from "../support/archives.ts";
 import { serveOnLoopback } from "../support/loopback.ts";
 import { addFile, run, say, toolOutputIn, useTool } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
-import { BACKGROUND_CHECK_TIMEOUT_MS, SLOW } from "../support/suites.ts";
+import { SLOW } from "../support/suites.ts";
+import { BACKGROUND_CHECK_TIMEOUT_MS } from "../support/timeouts.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 import { startInProcessHost } from "./in-process.ts";
 

@@ -1,4 +1,5 @@
 // @module-tag slow
+
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ import { makeCertificate } from "../support/certificate.ts";
 import { sendJson, serveOnLoopback } from "../support/loopback.ts";
 import { addTest, say } from "../support/model-service.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
+import { WAIT_TIMEOUT_MS } from "../support/timeouts.ts";
 import { startInProcessHost } from "./in-process.ts";
 
 const { model, sessionOf, close } = await startInProcessHost();
@@ -144,7 +146,10 @@ test("a front end runs against a staging API that admits only localhost:3000", a
     },
   );
   const steps = [{ go_to: "/" }, { expect: "Ana at /v1/me" }];
-  const kept = await session.workspace.recordTest({ title: "Me", steps, visitor: "" }, AbortSignal.timeout(60_000));
+  const kept = await session.workspace.recordTest(
+    { title: "Me", steps, visitor: "" },
+    AbortSignal.timeout(WAIT_TIMEOUT_MS),
+  );
   expect(kept.steps).toEqual(steps);
 });
 

@@ -18,7 +18,7 @@ async function verdictOf(session, edits, more = [], request = {}) {
 }
 const inHeader = (markup) => ["page.html", "</h1>", `</h1>${markup}`];
 
-test("faults that throw nothing are set aside without any test", { timeout: 300_000 }, async () => {
+test("faults that throw nothing are set aside without any test", async () => {
   const session = await sessionOf(BOARD_APP, { browserPath });
   const faults = [
     [["page.html", 'name="title"', 'name="fullTitle"'], "could no longer save", "POST /api/posts answered 400"],
@@ -49,9 +49,7 @@ test("faults that throw nothing are set aside without any test", { timeout: 300_
     });
 });
 
-test("looks are green where they show, and amber where they do not, or make the page harder to use", {
-  timeout: 300_000,
-}, async () => {
+test("looks are green where they show, and amber where they do not, or make the page harder to use", async () => {
   const session = await sessionOf(BOARD_APP, { browserPath, CHECK_PICTURES: true });
   const changes = [
     [["style.css", "#222", "#036"], "passed", "It shows on the home page"],

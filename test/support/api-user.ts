@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { WebSocket } from "ws";
+import { WAIT_TIMEOUT_MS } from "./timeouts.ts";
 
 export const PASSWORD = "correct horse 1";
 
@@ -63,15 +64,15 @@ export function apiClient(product, token) {
       send: (content, extra = {}) => call("POST", `/sessions/${id}/messages`, { content, role: "user", ...extra }),
       async replyTo(message, nth = 0) {
         const replies = async () => (await client.messages()).filter(({ result }) => result?.message_id === message.id);
-        return (await pollUntil(replies, ({ length }) => length > nth, 90_000))[nth];
+        return (await pollUntil(replies, ({ length }) => length > nth, WAIT_TIMEOUT_MS))[nth];
       },
       ask: async (content, extra = {}) => client.replyTo(await client.send(content, extra)),
       async running() {
-        await pollUntil(client.status, ({ status }) => status === "running", 45_000);
+        await pollUntil(client.status, ({ status }) => status === "running", WAIT_TIMEOUT_MS);
         return client;
       },
       /** The status once the server is no longer starting. */
-      settled: (timeout = 90_000) => pollUntil(client.status, ({ status }) => status !== "starting", timeout),
+      settled: (timeout = WAIT_TIMEOUT_MS) => pollUntil(client.status, ({ status }) => status !== "starting", timeout),
       /** A zip's bytes, or a git request. Moves on to the session that holds the import, and returns its settled status. */
       async import(project, timeout?) {
         id = client.id = (await call("POST", `/projects/import/${id}`, project)).session_id;
@@ -97,7 +98,7 @@ export function apiClient(product, token) {
         const path = `/sessions/${id}/export/github`;
         await call("POST", path, body);
         const read = () => call("GET", path);
-        return (await pollUntil(read, ({ run }) => run.status !== "running", 90_000)).run;
+        return (await pollUntil(read, ({ run }) => run.status !== "running", WAIT_TIMEOUT_MS)).run;
       },
       logs: async () => (await call("GET", `/dev-servers/logs/${id}?lines=1000`)).logs.join("\n"),
       preview: async (path, headers?) => fetchPreview((await client.status()).preview_url, path, headers),

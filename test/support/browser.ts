@@ -1,8 +1,7 @@
 import { type Browser, chromium } from "playwright-core";
 import { COSTLY_FEATURES } from "../../sandbox-host/check/browser/browser-job.ts";
 import { findBrowser } from "../../sandbox-host/check/browser/find-browser.ts";
-
-const TIMEOUT_MS = 45_000;
+import { WAIT_TIMEOUT_MS } from "./timeouts.ts";
 
 export async function launchBrowser(flags = []) {
   return chromium.launch({
@@ -32,7 +31,7 @@ export async function newVisitor(browser, product, options = {}) {
     reducedMotion: "reduce",
     ...options,
   });
-  context.setDefaultTimeout(TIMEOUT_MS);
+  context.setDefaultTimeout(WAIT_TIMEOUT_MS);
   return context.newPage();
 }
 

@@ -7,6 +7,7 @@ import { vi } from "vitest";
 import { findNginx, NO_NGINX } from "../../deploy/find-nginx.ts";
 import { freePort } from "../../scripts/launcher/ports.ts";
 import { ROOT } from "./product.ts";
+import { WAIT_TIMEOUT_MS } from "./timeouts.ts";
 
 export const jsonLines = (text) => text.match(/^\{.*\}$/gm)?.map((line) => JSON.parse(line)) ?? [];
 
@@ -72,7 +73,7 @@ export async function startNginx(hosts) {
   child.stderr.on("data", (chunk) => (errors += chunk));
   const isListening = () => readFile(join(prefix, "nginx.pid"));
   await Promise.race([
-    vi.waitFor(isListening, 45_000),
+    vi.waitFor(isListening, WAIT_TIMEOUT_MS),
     ended.then(() => Promise.reject(new Error(`nginx ended early:\n${errors}`))),
   ]);
   return {

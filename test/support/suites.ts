@@ -3,9 +3,6 @@ import { test } from "vitest";
 /** Options that leave a test or a suite to `npm run test:all`. */
 export const SLOW = { tags: ["slow"] };
 
-/** A project's own checks run at the lowest priority, so they get little of a core while other tests run. */
-export const BACKGROUND_CHECK_TIMEOUT_MS = 240_000;
-
 /**
  * A test that later ones carry on from. They await what this returns, which runs it unless it has run already, so that
  * each passes alone and a whole run pays for it once.

@@ -1,5 +1,6 @@
 import { expect, vi } from "vitest";
 import { facetOf } from "../../../worker/storage/stubs.ts";
+import { WAIT_TIMEOUT_MS } from "../../support/timeouts.ts";
 import { call, newSession, ok, openChat, register } from "./client.ts";
 import { changed, dialAsHost } from "./scripted-host.ts";
 
@@ -44,7 +45,7 @@ export async function hostedSession(user, id: string, dial = {}) {
       const answer = url ? call(user, "POST", path, { git_url: url, token }) : call(user, "POST", path, "zip", ZIP);
       const isNew = (each) => !known.some(({ id }) => id === each.id);
       const added = async () => (await ok(user, "GET", "/api/sessions")).find(isNew).id;
-      const target = isBlank ? session : await hostedSession(user, await vi.waitFor(added, 45_000));
+      const target = isBlank ? session : await hostedSession(user, await vi.waitFor(added, WAIT_TIMEOUT_MS));
       const turn = await target.host.nextTurn();
       if (!isBlank) await storeStart(target);
       const outcome = { ...changed(), checkpoint: await target.host.stored(), madeBy: "import", imported };
