@@ -41,6 +41,8 @@ type Options = {
   signal: AbortSignal;
   stagedOn?: Tree | undefined;
   mounts?: Mount[];
+  /** Nobody waits for this work, so its packages are copied at the lowest priority. */
+  isBackground?: boolean | undefined;
 };
 
 export type Clone = Awaited<ReturnType<typeof planProject>> & {
@@ -83,7 +85,7 @@ export class ToolSandbox {
   }
 
   private async clone(tree: Tree, options: Options): Promise<Clone> {
-    const { packages, mayCallOut, signal: stopped, stagedOn, mounts = [] } = options;
+    const { packages, mayCallOut, signal: stopped, stagedOn, mounts = [], isBackground = false } = options;
     const { app, git, guard } = this.deps;
     const lender = await this.deps.lender();
     const folder = this.folderFor(packages);
@@ -114,11 +116,7 @@ export class ToolSandbox {
       packages === "none" ? folders.cache : { ...folders.cache, host: join(this.deps.folder.host, "cache") };
     if (isFresh && packages !== "none") {
       await mkdir(cache.host, { recursive: true });
-      const manner = {
-        packages: borrowed ? "mount" : packages,
-        isBackground: packages === "copy",
-        signal: stopped,
-      } as const;
+      const manner = { packages: borrowed ? "mount" : packages, isBackground, signal: stopped } as const;
       await Promise.all([lendPackages(lender, folder, manner), lendTools(lender, cache)]);
     }
     this.installs.set(packages, install);

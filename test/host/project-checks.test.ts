@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { detectChecks } from "../../sandbox-host/app/detect-checks.ts";
+import { lendPackages } from "../../sandbox-host/app/packages/lend.ts";
 import { planLaunch } from "../../sandbox-host/app/plan.ts";
 import { inFolder, ProjectTree } from "../../sandbox-host/app/project-tree.ts";
 import newFailure from "../../sandbox-host/project-tools/checks/findings.ts";
@@ -13,6 +14,8 @@ import { SLOW } from "../support/suites.ts";
 import { BACKGROUND_CHECK_TIMEOUT_MS } from "../support/timeouts.ts";
 import { WHOLE_APP, WHOLE_APP_SETTINGS } from "../support/whole-app.ts";
 import { startInProcessHost } from "./in-process.ts";
+
+vi.mock("../../sandbox-host/app/packages/lend.ts", { spy: true });
 
 const { model, sessionOf, close } = await startInProcessHost();
 afterAll(close);
@@ -132,6 +135,20 @@ test(
     session.workspace.checks.forget();
     expect(await background(session)).toMatchObject([{ name: "Check command", status: "passed" }]);
     api.close();
+  },
+);
+
+test.each([true, false])(
+  "packages are copied at the lowest priority only if nobody waits: %s",
+  SLOW,
+  async (isBackground) => {
+    const session = await sessionOf(SHOP, { project: { checks: [{ name: "Quick", command: "true" }] } });
+    const { checkpoint } = await session.ask('Change "Buy now" to "Order"');
+    lendPackages.mockClear();
+    if (isBackground) await background(session);
+    else await session.workspace.checks.runNow(checkpoint.commit, "true", new AbortController().signal);
+    const forChecks = lendPackages.mock.calls.filter(([, to]) => to.host.endsWith("trial/copy"));
+    expect(forChecks.map(([, , manner]) => manner.isBackground)).toEqual([isBackground]);
   },
 );
 

@@ -162,6 +162,7 @@ export class ProjectChecks {
       {
         packages: "copy",
         mayCallOut,
+        isBackground,
         signal,
         stagedOn: isCommitHook(check) ? await this.deps.baseCommit() : undefined,
       },
