@@ -200,7 +200,8 @@ const FOR_HOSTS = [
   "POST /api/host/model-access",
 ];
 const FOR_OPERATORS = [
-  ...["POST /users", "POST /users/disable", "POST /users/enable", "GET /origin", "POST /migrations"],
+  ...["POST /users", "POST /users/password", "POST /users/disable", "POST /users/enable"],
+  ...["GET /origin", "POST /migrations"],
   ...["GET /units/{kind}", "GET /units/{kind}/{id}", "PUT /units/{kind}/{id}"],
   ...["GET /file", "PUT /file", "PUT /restore", "DELETE /restore"],
 ].map((route) => route.replace(" ", " /api/operator"));
