@@ -59,6 +59,7 @@ export default function ComparePage() {
     onSuccess: () => navigate(`/chat/${sessionId}`),
   });
   const show = (next: VersionRef[]) => navigate(comparePath(sessionId, ...next), { replace: true });
+  const own = (version_id: number) => ({ session_id: sessionId, version_id });
   const error = use.error ?? ask.error;
 
   if (versions.error && !versions.data) {
@@ -71,10 +72,9 @@ export default function ComparePage() {
   }
   if (refs.length === 0) {
     if (!current) return <Loading label="Opening the versions…" />;
-    return <Navigate to={comparePath(sessionId, { session_id: sessionId, version_id: current.id })} replace />;
+    return <Navigate to={comparePath(sessionId, own(current.id))} replace />;
   }
 
-  const own = (version_id: number) => ({ session_id: sessionId, version_id });
   const pairWith = (ref: VersionRef, currentId: number) =>
     ref.session_id === sessionId ? pairFor(versions.data ?? [], ref.version_id).map(own) : [ref, own(currentId)];
 

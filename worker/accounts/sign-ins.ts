@@ -8,6 +8,8 @@ import { settings } from "../lib/settings.ts";
 import { DAY_MS } from "../lib/time.ts";
 import { readToken, signToken } from "../lib/tokens.ts";
 import { facetOf } from "../storage/stubs.ts";
+import { hashPassword } from "./passwords.ts";
+import { updateUser } from "./users.ts";
 
 export const SIGN_IN_LIFETIME_MS = 30 * DAY_MS;
 /** Use does not extend this, so that whoever has left the company is soon asked to sign in again. */
@@ -82,4 +84,10 @@ export async function revokeSignIns(userId: string, { onlySignInId, keepsPreview
   await Promise.all(
     sessions.map(({ session: { id } }) => facetOf(id, "team").signOut(userId, onlySignInId, labels.get(id))),
   );
+}
+
+/** Whoever knew the old password may be signed in, so every sign-in ends. */
+export async function changePassword(userId: string, password: string) {
+  await updateUser(userId, { passwordHash: hashPassword(password) });
+  await revokeSignIns(userId);
 }

@@ -2,7 +2,7 @@ import { createRoute } from "@hono/zod-openapi";
 import { isAdmitted, requireDemo, requirePasswords, requireWelcome, signInOptions } from "../accounts/admission.ts";
 import { hashPassword, verifyPassword } from "../accounts/passwords.ts";
 import { removeAccount } from "../accounts/removal.ts";
-import { revokeSignIns } from "../accounts/sign-ins.ts";
+import { changePassword, revokeSignIns } from "../accounts/sign-ins.ts";
 import {
   createUser,
   findUserByEmail,
@@ -201,8 +201,7 @@ export const accountRoutes = createRouter()
       if (!verifyPassword(input.current_password, user.passwordHash)) {
         throw new AppError("wrong_password", "Your current password is not correct.");
       }
-      await updateUser(user.id, { passwordHash: hashPassword(input.new_password) });
-      await revokeSignIns(user.id);
+      await changePassword(user.id, input.new_password);
       return c.json(await signIn(c, user.id), 200);
     },
   )

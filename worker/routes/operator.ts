@@ -3,8 +3,8 @@ import * as z from "zod";
 import { requirePasswords, signInOptions } from "../accounts/admission.ts";
 import { disableUser, enableUser } from "../accounts/disabling.ts";
 import { hashPassword, randomPassword } from "../accounts/passwords.ts";
-import { revokeSignIns } from "../accounts/sign-ins.ts";
-import { createUser, findUserByEmail, updateUser } from "../accounts/users.ts";
+import { changePassword } from "../accounts/sign-ins.ts";
+import { createUser, findUserByEmail } from "../accounts/users.ts";
 import { listIds } from "../backup/rows.ts";
 import { backUpUnit, beginRestore, origin, restoreUnit } from "../backup/units.ts";
 import { markRestoring, restoringBackupId } from "../db/installation.ts";
@@ -53,8 +53,7 @@ operatorRoutes.post("/users/password", async (c) => {
   requirePasswords();
   const { id } = await requireUser((await bodyOf(c, NamedUser)).email);
   const password = randomPassword();
-  await updateUser(id, { passwordHash: hashPassword(password) });
-  await revokeSignIns(id);
+  await changePassword(id, password);
   return c.json({ password });
 });
 
